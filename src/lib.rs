@@ -5,3 +5,6 @@
 extern crate alloc;
 
 pub mod lanes;
+
+#[cfg(feature = "std")]
+pub mod hlsl;

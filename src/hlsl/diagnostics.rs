@@ -1,0 +1,152 @@
+//! Places in the source, and errors put into words.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use codespan_reporting::diagnostic::{Diagnostic, Label};
+use codespan_reporting::files::SimpleFiles;
+use codespan_reporting::term;
+
+use super::Source;
+
+/// Positions from here up stand for tokens that came out of a macro, one position each.
+const FIRST_EXPANDED: u32 = 1 << 31;
+/// How many of the macros around an error are shown.
+const MACROS_SHOWN: usize = 3;
+
+/// A range of positions in a [`SourceMap`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    /// From the start of this span to the end of `last`.
+    pub fn to(self, last: Span) -> Span {
+        Span { start: self.start, end: last.end }
+    }
+}
+
+impl From<Span> for naga::Span {
+    fn from(span: Span) -> Self {
+        naga::Span::new(span.start, span.end)
+    }
+}
+
+impl From<naga::Span> for Span {
+    fn from(span: naga::Span) -> Self {
+        span.to_range().map_or_else(Span::default, |range| Span { start: range.start as u32, end: range.end as u32 })
+    }
+}
+
+/// One fault, with its places. It is boxed so that results stay small.
+#[derive(Clone, Debug)]
+pub(super) struct Error(Box<Details>);
+
+#[derive(Clone, Debug)]
+struct Details {
+    span: Span,
+    message: String,
+    related: Vec<(Span, String)>,
+    notes: Vec<String>,
+}
+
+impl Error {
+    pub fn new(span: Span, message: impl Into<String>) -> Self {
+        Self(Box::new(Details { span, message: message.into(), related: Vec::new(), notes: Vec::new() }))
+    }
+}
+
+#[derive(Clone, Debug)]
+struct File {
+    source: Source,
+    start: u32,
+}
+
+/// A token that a macro produced.
+#[derive(Clone, Copy, Debug)]
+struct Expanded {
+    written: Span,
+    invocation: Span,
+}
+
+/// The files of one compilation, laid end to end so that a span says which file it is in.
+#[derive(Clone, Debug, Default)]
+pub struct SourceMap {
+    files: Vec<File>,
+    expanded: Vec<Expanded>,
+}
+
+impl SourceMap {
+    /// An error at one of the module's spans.
+    pub fn error(&self, span: naga::Span, message: impl Into<String>) -> Diagnostics {
+        self.report(&[Error::new(span.into(), message)])
+    }
+
+    fn expansion_at(&self, position: u32) -> Option<Expanded> {
+        self.expanded.get(position.checked_sub(FIRST_EXPANDED)? as usize).copied()
+    }
+
+    /// The file and byte range of a span; for text that a macro made, those of the outermost invocation.
+    fn locate(&self, mut span: Span) -> Option<(usize, Range<usize>)> {
+        while let Some(expanded) = self.expansion_at(span.start) {
+            span.start = expanded.invocation.start;
+        }
+        while let Some(expanded) = self.expansion_at(span.end.saturating_sub(1)) {
+            span.end = expanded.invocation.end;
+        }
+        let index = self.files.partition_point(|file| file.start <= span.start).checked_sub(1)?;
+        let File { source, start } = &self.files[index];
+        let offset = |position: u32| source.text.floor_char_boundary(position.saturating_sub(*start) as usize);
+        let from = offset(span.start);
+        let line_end = source.text[from..].find(['\r', '\n']).map_or(source.text.len(), |length| from + length);
+        Some((index, from..offset(span.end).clamp(from, line_end)))
+    }
+
+    fn diagnostic(&self, Error(error): &Error) -> Diagnostic<usize> {
+        let mut labels = Vec::from_iter(self.locate(error.span).map(|(file, range)| Label::primary(file, range)));
+        let macros = std::iter::successors(self.expansion_at(error.span.start), |inner| {
+            self.expansion_at(inner.invocation.start)
+        });
+        let macros = macros.take(MACROS_SHOWN).map(|expanded| (expanded.written, "in this macro"));
+        for (span, text) in macros.chain(error.related.iter().map(|(span, text)| (*span, text.as_str()))) {
+            labels.extend(self.locate(span).map(|(file, range)| Label::secondary(file, range).with_message(text)));
+        }
+        Diagnostic::error().with_message(&error.message).with_labels(labels).with_notes(error.notes.clone())
+    }
+
+    pub(super) fn report(&self, errors: &[Error]) -> Diagnostics {
+        let mut files = SimpleFiles::new();
+        for File { source, .. } in &self.files {
+            files.add(source.path.display().to_string(), &*source.text);
+        }
+        let config = term::Config { chars: term::Chars::ascii(), ..term::Config::default() };
+        let texts = errors.iter().map(|error| {
+            term::emit_into_string(&config, &files, &self.diagnostic(error))
+                .unwrap_or_else(|_| format!("error: {}\n\n", error.0.message))
+        });
+        Diagnostics { text: texts.collect::<String>().trim_end().into() }
+    }
+}
+
+/// Why a compilation failed: each error with `path:line:column`, the line and a caret.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Diagnostics {
+    text: Arc<str>,
+}
+
+impl fmt::Display for Diagnostics {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.text)
+    }
+}
+
+impl fmt::Debug for Diagnostics {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, formatter)
+    }
+}
+
+impl std::error::Error for Diagnostics {}

@@ -1,0 +1,114 @@
+//! What goes into the compiler and what comes out.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::SourceMap;
+
+/// One file of HLSL.
+#[derive(Clone, Debug)]
+pub struct Source {
+    /// Shown in messages; `#include` starts from its folder.
+    pub path: PathBuf,
+    /// The file's text.
+    pub text: Arc<str>,
+}
+
+/// Everything that one compilation reads.
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    /// The host's declarations that the user's file sees, apart from `namespace engine`.
+    pub prelude: &'a [Source],
+    /// The user's file.
+    pub user: Option<&'a Source>,
+    /// The host's own code, as if concatenated. It sees the prelude, and the user's globals as `user::Name`.
+    pub main: &'a [Source],
+    /// Macros for the prelude and main only.
+    pub defines: &'a [(&'a str, i32)],
+    /// Functions of main that become entry points of the same name.
+    pub entry_points: &'a [(&'a str, naga::ShaderStage)],
+    /// Functions of main that are kept as plain functions of the same name.
+    pub exports: &'a [&'a str],
+    /// The bind group of the user's uniforms, textures and samplers.
+    pub user_group: u32,
+    /// Reads the file that an `#include` names.
+    pub read_include: &'a dyn Fn(&Path) -> std::io::Result<Arc<str>>,
+}
+
+/// A validated module.
+#[derive(Debug)]
+pub struct Compiled {
+    /// What the entry points and exports reach.
+    pub module: naga::Module,
+    /// The validator's findings.
+    pub info: naga::valid::ModuleInfo,
+    /// What the user's file declares.
+    pub user: UserInterface,
+    /// Resolves the module's spans.
+    pub sources: SourceMap,
+}
+
+/// What the user's file declares. It does not depend on main or on the defines.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct UserInterface {
+    /// The global functions that have a body.
+    pub functions: Vec<UserFunction>,
+    /// The uniforms; a struct is listed by its members, as `light.color`.
+    pub uniforms: Vec<Uniform>,
+    /// The block at binding 0 with initialisers applied: a multiple of four words, or empty.
+    pub uniform_defaults: Vec<u32>,
+    /// The `Texture2D`s.
+    pub textures: Vec<Resource>,
+    /// The `SamplerState`s.
+    pub samplers: Vec<Resource>,
+}
+
+/// A global function of the user's.
+#[derive(Clone, Debug, PartialEq)]
+pub struct UserFunction {
+    /// Its name.
+    pub name: String,
+    /// Such as `float3(float3, inout float3)`, with typedefs resolved and without `in` or `const`.
+    pub signature: String,
+    /// Where its name is written.
+    pub span: naga::Span,
+    /// Whether it, or anything it calls, can `discard` or `clip`.
+    pub discards: bool,
+    /// Whether it, or anything it calls, takes derivatives or samples at an implicit level.
+    pub takes_derivatives: bool,
+}
+
+/// A value that the host sets by name.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Uniform {
+    /// Its name.
+    pub name: String,
+    /// Its type as HLSL spells it.
+    pub type_name: String,
+    /// What its scalars are.
+    pub kind: UniformKind,
+    /// The index of each scalar among the block's 32-bit words, in initializer-list order.
+    pub offsets: Vec<u32>,
+}
+
+/// How a uniform's words are read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum UniformKind {
+    /// The bits of an `f32`.
+    Float,
+    /// An `i32`.
+    Int,
+    /// A `u32`.
+    Uint,
+    /// Zero or one.
+    Bool,
+}
+
+/// A texture or sampler in the user's bind group.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Resource {
+    /// Its name.
+    pub name: String,
+    /// Its binding in the group.
+    pub binding: u32,
+}
