@@ -4,7 +4,18 @@
 
 extern crate alloc;
 
+pub mod frame;
 pub mod lanes;
+pub mod model;
+mod sample;
+pub mod soft;
+
+#[cfg(feature = "std")]
+mod files;
+#[cfg(feature = "std")]
+pub mod shader;
+
+pub use glam;
 
 #[cfg(feature = "std")]
 pub mod hlsl;

@@ -1,0 +1,45 @@
+// From a surface's colour to the framebuffer's.
+
+#define TONE_MAP_NEUTRAL 1
+#define TONE_MAP_ACES 2
+
+// Khronos PBR Neutral: colours below the knee keep their hue and brightness, and those above go toward white.
+float3 NeutralToneMap(float3 color)
+{
+    const float knee = 0.76;
+    const float room = 1.0 - knee;
+    float darkest = min(color.r, min(color.g, color.b));
+    color -= darkest < 0.08 ? darkest * (1.0 - 6.25 * darkest) : 0.04;
+    float peak = max(max(color.r, knee), max(color.g, color.b));
+    float squeezed = 1.0 - room * room / (peak + room - knee);
+    float kept = 1.0 / (1.0 + 0.15 * (peak - squeezed));
+    return lerp(squeezed, color * (squeezed / peak), kept);
+}
+
+// Narkowicz's rational fit to the ACES film curve.
+float3 AcesToneMap(float3 color)
+{
+    color *= 0.6;
+    return color * (2.51 * color + 0.03) / (color * (2.43 * color + 0.59) + 0.14);
+}
+
+float3 ToneMap(float3 color)
+{
+    color = clamp(color * exposure.x, 0.0, 65504.0);
+    if (TONE_MAP == TONE_MAP_NEUTRAL)
+        return NeutralToneMap(color);
+    if (TONE_MAP == TONE_MAP_ACES)
+        return AcesToneMap(color);
+    return color;
+}
+
+// Clamps to 0..1, and turns NaN to 0 on every GPU, which `saturate` need not.
+float4 Clamped(float4 color)
+{
+    return min(select(color > 0.0, color, 0.0), 1.0);
+}
+
+float3 EncodeSrgb(float3 color)
+{
+    return select(color <= 0.0031308, color * 12.92, 1.055 * pow(color, 1.0 / 2.4) - 0.055);
+}

@@ -1,0 +1,145 @@
+// The GPU's entry points.
+
+[[vk::binding(2, 0)]] cbuffer PassUniforms
+{
+    float4x4 passClipFromWorld;
+    float2 passSize;
+    float2 depthLimits;
+    float snapsVertices;
+    float shadowTexelSize;  // 1 / the side of the shadow texture; a smaller map lies in its layer's top left
+};
+
+float CompareDepth(float2 texel, float layer, float depth)
+{
+    return shadowTexture.SampleCmpLevelZero(shadowSampler, float3(texel * shadowTexelSize, layer), depth);
+}
+
+struct VertexInput
+{
+    [[vk::location(0)]] float3 position : POSITION;
+    [[vk::location(1)]] float3 normal : NORMAL;
+    [[vk::location(2)]] float2 uv : TEXCOORD0;
+#if HAS_VERTEX_COLORS
+    [[vk::location(3)]] float4 color : COLOR0;
+#endif
+    [[vk::location(4)]] float4 row0 : TEXCOORD1;
+    [[vk::location(5)]] float4 row1 : TEXCOORD2;
+    [[vk::location(6)]] float4 row2 : TEXCOORD3;
+    [[vk::location(7)]] float4 tint : TEXCOORD4;
+    [[vk::location(8)]] float4 params : TEXCOORD5;
+    [[vk::location(9)]] float4 hookColor : TEXCOORD6;
+};
+
+struct Interpolated
+{
+    float4 clip : SV_Position;
+    [[vk::location(0)]] float3 position : TEXCOORD0;
+    [[vk::location(1)]] float3 normal : TEXCOORD1;
+    [[vk::location(2)]] float3 uv : TEXCOORD2;
+    [[vk::location(3)]] float4 color : TEXCOORD3;
+    [[vk::location(4)]] nointerpolation float4 tint : TEXCOORD4;
+#if SHADING == VERTEX_LIT
+    [[vk::location(5)]] float3 frontLight : TEXCOORD5;
+    [[vk::location(6)]] float3 backLight : TEXCOORD6;
+    [[vk::location(7)]] float4 frontStrengths : TEXCOORD7;
+    [[vk::location(8)]] float4 backStrengths : TEXCOORD8;
+#endif
+#if HAS_SHADE
+    [[vk::location(9)]] nointerpolation float4 row0 : TEXCOORD9;
+    [[vk::location(10)]] nointerpolation float4 row1 : TEXCOORD10;
+    [[vk::location(11)]] nointerpolation float4 row2 : TEXCOORD11;
+    [[vk::location(12)]] nointerpolation float4 params : TEXCOORD12;
+    [[vk::location(13)]] nointerpolation float4 hookColor : TEXCOORD13;
+#endif
+};
+
+float4 Project(float3 position)
+{
+    float4 projected = mul(passClipFromWorld, float4(position, 1.0));
+    projected.z = clamp(projected.z, depthLimits.x, depthLimits.y);
+    if (snapsVertices != 0.0 && projected.w > 0.0)
+    {
+        float2 scale = passSize * float2(0.5, -0.5);
+        float2 corner = round(projected.xy / projected.w * scale + passSize * 0.5);
+        projected.xy = (corner - passSize * 0.5) / scale * projected.w;
+    }
+    return projected;
+}
+
+Interpolated VertexMain(VertexInput input)
+{
+    Instance instance = { input.row0, input.row1, input.row2, input.tint, input.params, input.hookColor };
+    Vertex vertex = { input.position, input.normal, input.uv, float4(1.0, 1.0, 1.0, 1.0) };
+#if HAS_VERTEX_COLORS
+    vertex.color = input.color;
+#endif
+    Varyings v = ShadeVertex(Displaced(vertex, instance), instance);
+
+    Interpolated output;
+    output.clip = Project(v.position);
+    output.position = v.position;
+    output.normal = v.normal;
+    output.uv = v.uv;
+    output.color = v.color;
+    output.tint = instance.tint;
+#if SHADING == VERTEX_LIT
+    output.frontLight = v.frontLight;
+    output.backLight = v.backLight;
+    output.frontStrengths = v.frontStrengths;
+    output.backStrengths = v.backStrengths;
+#endif
+#if HAS_SHADE
+    output.row0 = instance.row0;
+    output.row1 = instance.row1;
+    output.row2 = instance.row2;
+    output.params = instance.params;
+    output.hookColor = instance.color;
+#endif
+    return output;
+}
+
+float4 ShadeOrKill(Interpolated input, bool isFront)
+{
+    Varyings v = (Varyings)0;
+    Instance instance = (Instance)0;
+    v.position = input.position;
+    v.normal = input.normal;
+    v.uv = input.uv;
+    v.color = input.color;
+    instance.tint = input.tint;
+#if SHADING == VERTEX_LIT
+    v.frontLight = input.frontLight;
+    v.backLight = input.backLight;
+    v.frontStrengths = input.frontStrengths;
+    v.backStrengths = input.backStrengths;
+#endif
+#if HAS_SHADE
+    instance.row0 = input.row0;
+    instance.row1 = input.row1;
+    instance.row2 = input.row2;
+    instance.params = input.params;
+    instance.color = input.hookColor;
+#endif
+    // `ddy` runs upward.
+    float2 position = float2(input.clip.x, passSize.y - input.clip.y);
+    Pixel pixel = { position, isFront, ddx(v.uv), -ddy(v.uv), ddx(v.position), -ddy(v.position) };
+    Shaded shaded = ShadePixel(v, instance, pixel);
+#if HAS_HOLES
+    if (!shaded.isKept)
+        __kill();
+#endif
+    return shaded.color;
+}
+
+// Gives straight alpha, and with LINEAR leaves the encoding to the target's format.
+float4 PixelMain(Interpolated input, bool isFront : SV_IsFrontFace) : SV_Target
+{
+    hasShadowMaps = true;
+    return ShadeOrKill(input, isFront);
+}
+
+// For the shadow passes of a surface with holes; the others need no pixel stage.
+void ShadowMain(Interpolated input, bool isFront : SV_IsFrontFace)
+{
+    ShadeOrKill(input, isFront);
+}

@@ -1,0 +1,81 @@
+// The light formula.
+
+static const float LightLimit = 2.0;
+
+// Shadow maps are drawn from displaced vertices, so `Displace` cannot read them. The pixel stage sets this.
+static bool hasShadowMaps = false;
+
+// n.l times reach and cone: the share of a light's colour that falls on a surface, shadows aside.
+float Strength(int index, float3 position, float3 normal)
+{
+    float strength = 0.0;
+    if (lights[index].kind == DirectionalLight)
+    {
+        strength = max(0.0, dot(normal, -lights[index].direction));
+    }
+    else
+    {
+        float3 toLight = lights[index].position - position;
+        float distanceSquared = dot(toLight, toLight);
+        float reach = 1.0 - distanceSquared * lights[index].inverseRangeSquared;
+        if (reach > 0.0)
+        {
+            float inverseDistance = rsqrt(max(distanceSquared, 1e-30));
+            strength = max(0.0, dot(normal, toLight)) * inverseDistance * (reach * reach);
+            if (lights[index].kind == SpotLight)
+            {
+                float cosine = dot(toLight, -lights[index].direction) * inverseDistance;
+                float t = saturate((cosine - lights[index].cosOuter) * lights[index].cone.x);
+                strength *= t * t * (3.0 - 2.0 * t);
+            }
+        }
+    }
+    return strength;
+}
+
+// The ambient, and the lights that cast no shadow.
+float3 UnshadowedLight(float3 position, float3 normal)
+{
+    float3 sum = uAmbient;
+    for (int index = SHADOW_COUNT; index < uLightCount; index++)
+        sum += lights[index].color * Strength(index, position, normal);
+    return sum;
+}
+
+// The strength of each light that casts one.
+float4 ShadowedStrengths(float3 position, float3 normal)
+{
+    float4 strengths = 0.0;
+    if (SHADOW_COUNT > 0) strengths.x = Strength(0, position, normal);
+    if (SHADOW_COUNT > 1) strengths.y = Strength(1, position, normal);
+    if (SHADOW_COUNT > 2) strengths.z = Strength(2, position, normal);
+    if (SHADOW_COUNT > 3) strengths.w = Strength(3, position, normal);
+    return strengths;
+}
+
+float3 ShadowedLight(int slot, float strength, float3 position, float3 normal)
+{
+    if (hasShadowMaps)
+        strength *= Shadow(slot, position, normal);
+    return lights[slot].color * strength;
+}
+
+// Puts the two together. Vertex lighting works them out at the vertices, and calls this at each pixel.
+float3 TotalLight(float3 sum, float4 strengths, float3 position, float3 normal)
+{
+    if (SHADOW_COUNT > 0) sum += ShadowedLight(0, strengths.x, position, normal);
+    if (SHADOW_COUNT > 1) sum += ShadowedLight(1, strengths.y, position, normal);
+    if (SHADOW_COUNT > 2) sum += ShadowedLight(2, strengths.z, position, normal);
+    if (SHADOW_COUNT > 3) sum += ShadowedLight(3, strengths.w, position, normal);
+    return min(sum, LightLimit);
+}
+
+namespace engine
+{
+float3 Light(float3 position, float3 normal)
+{
+    if (!HAS_LIGHTS)
+        return 1.0;
+    return TotalLight(UnshadowedLight(position, normal), ShadowedStrengths(position, normal), position, normal);
+}
+}

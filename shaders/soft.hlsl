@@ -1,0 +1,39 @@
+// What the software back end calls. src/frame/signature.rs counts these functions' scalars.
+
+float CompareDepth(float2 texel, float layer, float depth)
+{
+    return shadowTexture.SampleCmpLevelZero(shadowSampler, float3(texel, layer), depth);
+}
+
+Vertex DisplaceMain(Vertex vertex, Instance instance)
+{
+    return Displaced(vertex, instance);
+}
+
+Varyings VertexMain(Vertex vertex, Instance instance)
+{
+    return ShadeVertex(vertex, instance);
+}
+
+struct PixelResult
+{
+    uint packedColor;  // the framebuffer's bytes, red lowest
+    float4 color;      // for blending
+    bool isKept;
+};
+
+// `right` and `down` are the varyings' slopes on the triangle itself, so no neighbouring pixel is needed.
+PixelResult PixelMain(Varyings v, Varyings right, Varyings down, Instance instance, float2 position, bool isFront)
+{
+    Pixel pixel = { position, isFront, right.uv, down.uv, right.position, down.position };
+    hasShadowMaps = true;
+    Shaded shaded = ShadePixel(v, instance, pixel);
+    float4 stored = float4(LINEAR ? EncodeSrgb(shaded.color.rgb) : shaded.color.rgb, shaded.color.a);
+    // Adding 2^23 leaves the nearest whole number in the lowest byte.
+    uint4 bytes = asuint(stored * 255.0 + 8388608.0);
+    PixelResult result;
+    result.packedColor = (bytes.r & 255u) | bytes.g << 8 | bytes.b << 16 | bytes.a << 24;
+    result.color = float4(shaded.color.rgb, shaded.isKept ? shaded.color.a : 0.0);
+    result.isKept = shaded.isKept;
+    return result;
+}

@@ -1,0 +1,190 @@
+// A surface from its vertices to its pixels, with the hook joined in. Both back ends wrap these functions.
+// The upper-case names are a variant's switches; src/shader/variant.rs sets them.
+
+#define UNLIT 0
+#define VERTEX_LIT 1
+#define FLAT 2
+
+struct Vertex
+{
+    float3 position;
+    float3 normal;
+    float2 uv;
+    float4 color;
+};
+
+struct Instance
+{
+    float4 row0;  // of the model matrix
+    float4 row1;
+    float4 row2;
+    float4 tint;
+    float4 params;  // w is the step over which displaced normals are measured
+    float4 color;
+};
+
+struct Varyings
+{
+    float3 position;
+    float3 normal;
+    float3 uv;  // with AFFINE_UV, uv times clip-space w, and w
+    float4 color;
+    float3 frontLight;  // the rest are for VERTEX_LIT
+    float3 backLight;
+    float4 frontStrengths;
+    float4 backStrengths;
+};
+
+// What a back end knows of a pixel besides the varyings.
+struct Pixel
+{
+    float2 position;  // from the bottom left
+    bool isFront;
+    float3 uvRight;  // how the varyings change from one pixel to the next
+    float3 uvDown;
+    float3 positionRight;
+    float3 positionDown;
+};
+
+struct Shaded
+{
+    float4 color;  // from 0 to 1, with straight alpha; linear with LINEAR
+    bool isKept;
+};
+
+// The inverse transpose of the model matrix, times its determinant.
+float3x3 Cofactors(Instance instance)
+{
+    float3 x = instance.row0.xyz, y = instance.row1.xyz, z = instance.row2.xyz;
+    return float3x3(cross(y, z), cross(z, x), cross(x, y));
+}
+
+float3 Unit(float3 direction)
+{
+    return direction * rsqrt(max(dot(direction, direction), 1e-36));
+}
+
+void EnterHook(Instance instance)
+{
+    float3x3 cofactors = Cofactors(instance);
+    float scale = 1.0 / dot(instance.row0.xyz, cofactors[0]);
+    const float4 lastRow = float4(0.0, 0.0, 0.0, 1.0);
+    uNormalMatrix = float4x4(float4(cofactors[0] * scale, 0.0), float4(cofactors[1] * scale, 0.0),
+                             float4(cofactors[2] * scale, 0.0), lastRow);
+    uModel = float4x4(instance.row0, instance.row1, instance.row2, lastRow);
+    float4x4 clipFromWorld = cameraClipFromWorld;
+    clipFromWorld[2] = clipFromWorld[3] - clipFromWorld[2];  // hooks see depth run from 0 to 1
+    uMvp = mul(clipFromWorld, uModel);
+    uTint = instance.tint;
+    uParams = instance.params.xyz;
+    uColor = instance.color;
+    user::__initialize();
+}
+
+Vertex Displaced(Vertex vertex, Instance instance)
+{
+#if HAS_DISPLACE
+    float3 position = vertex.position, normal = vertex.normal;
+    EnterHook(instance);
+    vertex.position = user::Displace(position, normal);
+#if DISPLACE_NORMALS
+    float3 tangent = Unit(cross(normal, abs(normal.y) < 0.9 ? float3(0.0, 1.0, 0.0) : float3(1.0, 0.0, 0.0)));
+    float stride = instance.params.w;
+    user::__initialize();
+    float3 along = user::Displace(position + tangent * stride, normal) - vertex.position;
+    user::__initialize();
+    float3 across = user::Displace(position + cross(normal, tangent) * stride, normal) - vertex.position;
+    float3 bent = cross(along / stride, across / stride);
+    vertex.normal = dot(bent, bent) > 1e-12 ? Unit(bent) : normal;
+#endif
+#endif
+    return vertex;
+}
+
+// Takes a vertex that is displaced already.
+Varyings ShadeVertex(Vertex vertex, Instance instance)
+{
+    Varyings v = (Varyings)0;
+    float4 local = float4(vertex.position, 1.0);
+    v.position = float3(dot(instance.row0, local), dot(instance.row1, local), dot(instance.row2, local));
+
+    // Dividing by the scale keeps very small and very large objects' normals within a float's range.
+    float3x3 cofactors = Cofactors(instance);
+    float3 normal = mul(cofactors, vertex.normal);
+    float longest = max(max(abs(normal.x), abs(normal.y)), max(abs(normal.z), 1e-36));
+    v.normal = Unit(normal * ((dot(instance.row0.xyz, cofactors[0]) < 0.0 ? -1.0 : 1.0) / longest));
+
+    // Perspective correction divides by w again, which leaves uv linear across the screen.
+    float w = AFFINE_UV ? dot(cameraClipFromWorld[3], float4(v.position, 1.0)) : 1.0;
+    v.uv = float3(vertex.uv * w, w);
+    v.color = vertex.color;
+    if (SHADING == VERTEX_LIT)
+    {
+        v.frontLight = UnshadowedLight(v.position, v.normal);
+        v.frontStrengths = ShadowedStrengths(v.position, v.normal);
+    }
+    if (SHADING == VERTEX_LIT && DOUBLE_SIDED)
+    {
+        v.backLight = UnshadowedLight(v.position, -v.normal);
+        v.backStrengths = ShadowedStrengths(v.position, -v.normal);
+    }
+    return v;
+}
+
+float2 Uv(float3 interpolated)
+{
+    return AFFINE_UV ? interpolated.xy / interpolated.z : interpolated.xy;
+}
+
+float4 Texel(Varyings v, Pixel pixel)
+{
+    float2 uv = Uv(v.uv);
+    if (!HAS_TEXTURE)
+        return 1.0;
+    if (!HAS_MIP_LEVELS)
+        return uTexture.SampleLevel(uTextureSampler, uv, 0.0);
+    if (AFFINE_UV)
+        return uTexture.SampleGrad(uTextureSampler, uv, Uv(v.uv + pixel.uvRight) - uv, Uv(v.uv + pixel.uvDown) - uv);
+    return uTexture.SampleGrad(uTextureSampler, uv, pixel.uvRight.xy, pixel.uvDown.xy);
+}
+
+Shaded ShadePixel(Varyings v, Instance instance, Pixel pixel)
+{
+    bool isFront = !DOUBLE_SIDED || pixel.isFront;
+    Fragment f;
+    f.uv = Uv(v.uv);
+    f.position = v.position;
+    f.pixel = pixel.position;
+    f.albedo = Texel(v, pixel) * materialColor * instance.tint;
+    if (HAS_VERTEX_COLORS)
+        f.albedo *= v.color;
+
+    if (SHADING == FLAT)
+        f.normal = Unit(cross(Unit(pixel.positionDown), Unit(pixel.positionRight)));
+    else
+        f.normal = Unit(isFront ? v.normal : -v.normal);
+
+    if (SHADING == UNLIT)
+        f.light = 1.0;
+    else if (SHADING == VERTEX_LIT)
+        f.light = TotalLight(isFront ? v.frontLight : v.backLight, isFront ? v.frontStrengths : v.backStrengths,
+                             f.position, f.normal);
+    else
+        f.light = engine::Light(f.position, f.normal);
+    f.base = float4(f.albedo.rgb * f.light, BLEND || POST ? f.albedo.a : 1.0);
+
+    Shaded shaded;
+    shaded.color = f.base;
+    shaded.isKept = !CUTOUT || f.albedo.a >= 0.5;
+#if HAS_SHADE
+    EnterHook(instance);
+    shaded.color = user::Shade(f);
+    shaded.isKept = shaded.isKept && !__discarded();
+#endif
+    if (!BLEND)
+        shaded.color.a = f.base.a;
+    if (TONE_MAPPED)
+        shaded.color.rgb = ToneMap(shaded.color.rgb);
+    shaded.color = Clamped(shaded.color);
+    return shaded;
+}

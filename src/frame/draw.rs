@@ -1,0 +1,106 @@
+//! What is added to a frame, and the draw packets that it becomes.
+
+use alloc::sync::Arc;
+use core::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Affine3, Vec3, Vec4};
+
+use super::Surface;
+use crate::model::{Bounds, Mesh};
+
+/// A model with the values that may differ from one object to the next.
+#[derive(Clone, Copy)]
+pub struct Object<'a> {
+    /// Each mesh with its surface.
+    pub parts: &'a [(Arc<Mesh>, Arc<Surface>)],
+    /// Multiplies the surfaces' colour.
+    pub tint: Vec4,
+    /// The hook's `uParams`.
+    pub params: Vec3,
+    /// The hook's `uColor`.
+    pub color: Vec4,
+    /// Layers draw from the lowest to the highest.
+    pub layer: i32,
+    /// Whether it is drawn into shadow maps.
+    pub cast_shadows: bool,
+    /// How far `Displace` moves a vertex at most, in object space.
+    pub max_displacement: Option<f32>,
+}
+
+impl<'a> Object<'a> {
+    /// Untinted, on layer 0, casting shadows.
+    pub fn new(parts: &'a [(Arc<Mesh>, Arc<Surface>)]) -> Self {
+        let (tint, color) = (Vec4::ONE, Vec4::ONE);
+        Self { parts, tint, params: Vec3::ZERO, color, layer: 0, cast_shadows: true, max_displacement: None }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    Object,
+    Overlay,
+    Post,
+}
+
+/// Some copies of one mesh with one surface.
+#[derive(Clone)]
+pub(crate) struct Draw {
+    pub mesh: Arc<Mesh>,
+    pub surface: Arc<Surface>,
+    /// Into the frame's transforms. Never empty.
+    pub instances: Range<u32>,
+    pub role: Role,
+    pub layer: i32,
+    pub cast_shadows: bool,
+    /// The object-space box that nothing drawn leaves; `None` if `Displace` may go anywhere.
+    pub bounds: Option<Bounds>,
+    /// Its place among the draws as they were added.
+    pub number: u32,
+    tint: Vec4,
+    params: Vec4,
+    color: Vec4,
+}
+
+/// `Instance` in `shaders/surface.hlsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct Instance {
+    pub rows: [Vec4; 3],
+    pub tint: Vec4,
+    /// `uParams`, and in w the step over which displaced normals are measured.
+    pub params: Vec4,
+    pub color: Vec4,
+}
+
+impl Draw {
+    pub(super) fn new(
+        role: Role,
+        object: &Object<'_>,
+        (mesh, surface): &(Arc<Mesh>, Arc<Surface>),
+        instances: Range<u32>,
+        number: u32,
+    ) -> Self {
+        let reach = if surface.shader.programs.displace.is_some() { object.max_displacement } else { Some(0.0) };
+        Self {
+            mesh: Arc::clone(mesh),
+            surface: Arc::clone(surface),
+            instances,
+            role,
+            layer: object.layer,
+            cast_shadows: object.cast_shadows && role == Role::Object,
+            bounds: reach.map(|reach| mesh.bounds().grown(reach)),
+            number,
+            tint: object.tint,
+            params: object.params.extend(mesh.bounds().half_size().max_element() / 256.0),
+            color: object.color,
+        }
+    }
+
+    /// What the shaders know of the copy with this transform.
+    #[inline]
+    pub fn instance(&self, transform: &Affine3) -> Instance {
+        let rows = [0, 1, 2].map(|row| transform.matrix3.row(row).extend(transform.translation[row]));
+        Instance { rows, tint: self.tint, params: self.params, color: self.color }
+    }
+}

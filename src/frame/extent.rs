@@ -1,0 +1,126 @@
+//! How far a frame's objects reach, for framing them and for fitting planes and shadow maps.
+
+use alloc::vec::Vec;
+use core::cell::RefCell;
+
+use fearless_simd::Level;
+use glam::{Affine3, Vec3};
+
+use super::resources::DrawResources;
+use super::{Draw, Frame, Role, signature};
+use crate::lanes::{Machine, Program};
+use crate::model::Bounds;
+
+/// How many of a displaced mesh's vertices are tried.
+const SAMPLED_VERTICES: usize = 64;
+/// How many of its copies are tried, if `Displace` can tell them apart.
+const SAMPLED_COPIES: usize = 16;
+/// What is added on each side for the vertices and copies that were not tried, as a share of half the longest side.
+const SAMPLING_MARGIN: f32 = 0.25;
+
+/// The object-space box of each draw, in the order of adding.
+#[derive(Default)]
+pub(super) struct Extents {
+    boxes: Vec<Bounds>,
+    machine: Machine,
+}
+
+/// Boxes around the objects, in some space.
+pub(super) struct Extent {
+    pub all: Bounds,
+    pub casters: Bounds,
+    /// Leaves out the largest flat object. It is most often a floor, which is too wide for a sharp shadow map and
+    /// cannot shadow itself.
+    pub without_floor: Bounds,
+    /// False if some box is an estimate.
+    pub is_certain: bool,
+}
+
+impl Extents {
+    pub fn clear(&mut self) {
+        self.boxes.clear();
+    }
+
+    /// Takes in the draws that were added since the last call.
+    pub fn measure(&mut self, frame: &Frame) {
+        for draw in &frame.draws[self.boxes.len()..] {
+            let bounds = match (draw.bounds, &draw.surface.shader.programs.displace) {
+                (None, Some(displace)) => estimate(&mut self.machine, frame, draw, displace),
+                (bounds, _) => bounds.unwrap_or(draw.mesh.bounds()),
+            };
+            self.boxes.push(bounds);
+        }
+    }
+
+    pub fn along(&self, frame: &Frame, space_from_world: &Affine3) -> Extent {
+        let (mut casters, mut without_floor, mut floor) = (Bounds::EMPTY, Bounds::EMPTY, Bounds::EMPTY);
+        let mut is_certain = true;
+        for (draw, local) in frame.draws.iter().zip(&self.boxes).filter(|(draw, _)| draw.role == Role::Object) {
+            let mut bounds = copies(frame, draw, *local, space_from_world);
+            is_certain &= draw.bounds.is_some();
+            if draw.cast_shadows {
+                casters = casters.union(bounds);
+            }
+            let is_flat = draw.instances.len() == 1 && local.half_size().min_element() == 0.0;
+            if is_flat && (floor.is_empty() || bounds.half_size().length() > floor.half_size().length()) {
+                core::mem::swap(&mut floor, &mut bounds);
+            }
+            without_floor = without_floor.union(bounds);
+        }
+        Extent { all: without_floor.union(floor), casters, without_floor, is_certain }
+    }
+}
+
+/// The box around all copies of a draw.
+fn copies(frame: &Frame, draw: &Draw, local: Bounds, space_from_world: &Affine3) -> Bounds {
+    let transforms = &frame.transforms[draw.instances.start as usize..draw.instances.end as usize];
+    // Copies that only stand in different places share one box, so each costs no more than a point.
+    let runs = transforms.chunk_by(|a, b| a.matrix3 == b.matrix3).map(|run| {
+        let shape = local.transformed(&Affine3::from_mat3(space_from_world.matrix3 * run[0].matrix3));
+        let places = Bounds::around(run.iter().map(|copy| space_from_world.transform_point3(copy.translation)));
+        Bounds { min: places.min + shape.min, max: places.max + shape.max }
+    });
+    runs.filter(|bounds| bounds.min.is_finite() && bounds.max.is_finite()).fold(Bounds::EMPTY, Bounds::union)
+}
+
+/// Runs `Displace` on a few vertices.
+fn estimate(machine: &mut Machine, frame: &Frame, draw: &Draw, displace: &Program) -> Bounds {
+    let vertices = draw.mesh.vertices();
+    let count = vertices.len().min(SAMPLED_VERTICES);
+    let transform_rows = signature::VERTEX..signature::VERTEX + 12;
+    let reads_transform = displace.inputs().iter().any(|input| transform_rows.contains(input));
+    let distinct_copies = if reads_transform { draw.instances.len() } else { 1 };
+
+    let scratch = RefCell::default();
+    let resources = DrawResources::new(frame, &draw.surface, Level::baseline(), &scratch);
+    machine.prepare(displace, &resources);
+    let mut bounds = Bounds::EMPTY;
+    for copy in spread(distinct_copies, SAMPLED_COPIES) {
+        let instance = draw.instance(&frame.transforms[draw.instances.start as usize + copy]);
+        for (lane, vertex) in spread(vertices.len(), SAMPLED_VERTICES).enumerate() {
+            let arguments = signature::vertex_arguments(&draw.mesh, vertex, &instance);
+            for (row, &input) in machine.rows_mut().iter_mut().zip(displace.inputs()) {
+                row.0[lane] = arguments[input];
+            }
+        }
+        // The back end reports a fault when it meets it itself.
+        if machine.run(Level::baseline(), displace, &resources, count).is_ok() {
+            let rows = [0, 1, 2].map(|axis| &machine.rows()[displace.output_row(axis)].0);
+            let moved = (0..count).map(|lane| Vec3::from(rows.map(|row| f32::from_bits(row[lane]))));
+            bounds = bounds.union(Bounds::around(moved.filter(|position| position.is_finite())));
+        }
+    }
+    if bounds.is_empty() {
+        return draw.mesh.bounds();
+    }
+    let is_complete = vertices.len() <= SAMPLED_VERTICES && distinct_copies <= SAMPLED_COPIES;
+    let size = bounds.half_size().max(draw.mesh.bounds().half_size()).max_element();
+    if is_complete { bounds } else { bounds.grown(size * SAMPLING_MARGIN) }
+}
+
+/// At most `most` indices below `count`, scattered so that they do not line up with a grid's rows.
+fn spread(count: usize, most: usize) -> impl Iterator<Item = usize> {
+    const GOLDEN_RATIO: u32 = 0x9e37_79b9;
+    let scattered = move |step: usize| (u64::from((step as u32).wrapping_mul(GOLDEN_RATIO)) * count as u64) >> 32;
+    (0..count.min(most)).map(move |step| if count <= most { step } else { scattered(step) as usize })
+}

@@ -1,0 +1,91 @@
+//! Which of a scene's lights are drawn, and which of those cast shadows.
+
+use alloc::vec::Vec;
+
+use glam::Vec3;
+
+use crate::model::{Light, LightKind};
+
+/// The lights of a frame, within the limits of what is drawn.
+#[derive(Debug, Default)]
+pub struct Lighting {
+    pub(super) ambient: Vec3,
+    /// In the order given, with unit directions. `shadows` is set only on those that get a map.
+    pub(super) lights: Vec<Light>,
+    is_lit: bool,
+    dropped: Vec<usize>,
+    dropped_shadows: Vec<usize>,
+}
+
+impl Lighting {
+    /// The most lights that are drawn, besides the ambient.
+    pub const MAX_LIGHTS: usize = 32;
+    /// The most lights that cast shadows.
+    pub const MAX_SHADOWS: usize = 4;
+
+    /// Sums the ambient lights, and keeps the strongest of the others.
+    pub fn new(lights: &[Light]) -> Self {
+        let (ambient, mut kept): (Vec<usize>, Vec<usize>) =
+            (0..lights.len()).partition(|&index| lights[index].kind == LightKind::Ambient);
+        let strength = |index: usize| lights[index].color.abs().element_sum();
+        kept.sort_by(|&a, &b| strength(b).total_cmp(&strength(a)));
+        let mut dropped = kept.split_off(kept.len().min(Self::MAX_LIGHTS));
+        let mut dropped_shadows: Vec<usize> =
+            kept.iter().copied().filter(|&index| lights[index].shadows).skip(Self::MAX_SHADOWS).collect();
+        for indices in [&mut kept, &mut dropped, &mut dropped_shadows] {
+            indices.sort_unstable();
+        }
+        let keep = |&index: &usize| Light {
+            direction: lights[index].direction.normalize_or(Vec3::NEG_Y),
+            shadows: lights[index].shadows && !dropped_shadows.contains(&index),
+            ..lights[index]
+        };
+        Self {
+            ambient: ambient.iter().map(|&index| lights[index].color).sum(),
+            lights: kept.iter().map(keep).collect(),
+            is_lit: !lights.is_empty(),
+            dropped,
+            dropped_shadows,
+        }
+    }
+
+    /// Whether there is any light, ambient included. Without one, lit surfaces are drawn unlit.
+    pub fn is_lit(&self) -> bool {
+        self.is_lit
+    }
+
+    /// How many lights get a shadow map.
+    pub fn shadow_count(&self) -> usize {
+        self.shadowed().count()
+    }
+
+    /// The indices of the lights that are not drawn.
+    pub fn dropped(&self) -> &[usize] {
+        &self.dropped
+    }
+
+    /// The indices of the lights that are drawn without the shadows that they ask for.
+    pub fn dropped_shadows(&self) -> &[usize] {
+        &self.dropped_shadows
+    }
+
+    pub(super) fn shadowed(&self) -> impl Iterator<Item = &Light> {
+        self.lights.iter().filter(|light| light.shadows)
+    }
+}
+
+impl Clone for Lighting {
+    fn clone(&self) -> Self {
+        let mut copy = Self::default();
+        copy.clone_from(self);
+        copy
+    }
+
+    /// Keeps the memory, which a derived `Clone` would not: a frame does this each time it begins.
+    fn clone_from(&mut self, source: &Self) {
+        (self.ambient, self.is_lit) = (source.ambient, source.is_lit);
+        self.lights.clone_from(&source.lights);
+        self.dropped.clone_from(&source.dropped);
+        self.dropped_shadows.clone_from(&source.dropped_shadows);
+    }
+}

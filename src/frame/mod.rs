@@ -1,0 +1,182 @@
+//! One frame as sorted draws, lights and fitted views: all that the two back ends must agree on, decided once.
+//!
+//! Fill a [`Frame`] between [`Frame::begin`] and [`Frame::finish`], then hand it to a back end. It keeps its memory,
+//! so one frame serves a whole animation.
+
+mod draw;
+mod extent;
+mod lighting;
+mod order;
+pub(crate) mod resources;
+mod shadow;
+pub(crate) mod signature;
+mod surface;
+pub(crate) mod uniforms;
+mod view;
+
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use glam::{Affine3, Vec4};
+
+pub use draw::Object;
+pub(crate) use draw::{Draw, Instance, Role};
+pub use lighting::Lighting;
+pub(crate) use order::{Step, StepKind};
+pub(crate) use shadow::{SHADOW_SLOPE_BIAS, ShadowView};
+pub use surface::Surface;
+pub(crate) use surface::{HookValues, Programs, Shader, Stages, binding};
+pub(crate) use view::View;
+
+use crate::model::{Bounds, Camera, Mesh};
+
+/// What holds for the whole picture.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Settings {
+    /// Width and height in pixels, each from 1 to [`Settings::MAX_SIDE`].
+    pub size: [u32; 2],
+    /// The bytes of a pixel where nothing is drawn.
+    pub background: [u8; 4],
+    /// Whether each pixel has four samples instead of one.
+    pub multisample: bool,
+    /// Whether projected vertices move to the nearest pixel corner.
+    pub vertex_snap: bool,
+    /// Whether surfaces give linear colour, which is blended as such and stored as sRGB.
+    pub linear: bool,
+    /// Multiplies linear colour before it is tone mapped.
+    pub exposure: f32,
+    /// The hooks' `uTime`, in seconds.
+    pub time: f32,
+    /// The hooks' `uMouse`.
+    pub mouse: Vec4,
+}
+
+impl Settings {
+    /// The longest side that a picture or a shadow map may have.
+    pub const MAX_SIDE: u32 = 16384;
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            size: [1280, 720],
+            background: [0, 0, 0, 255],
+            multisample: false,
+            vertex_snap: false,
+            linear: false,
+            exposure: 1.0,
+            time: 0.0,
+            mouse: Vec4::ZERO,
+        }
+    }
+}
+
+/// Everything that one picture is drawn from.
+#[derive(Default)]
+pub struct Frame {
+    pub(crate) settings: Settings,
+    /// In the order of drawing, once the frame is finished.
+    pub(crate) draws: Vec<Draw>,
+    pub(crate) transforms: Vec<Affine3>,
+    /// Covers `draws` up to `post`, in order.
+    pub(crate) steps: Vec<Step>,
+    /// Each of these draws replaces the picture, and has the picture so far as its texture.
+    pub(crate) post: Range<usize>,
+    pub(crate) camera: View,
+    /// For 2D content and post hooks: one unit is a pixel, from the top left.
+    pub(crate) screen: View,
+    /// One for each layer of the shadow texture.
+    pub(crate) shadow_views: Vec<ShadowView>,
+    pub(crate) hook_uniforms: uniforms::HookUniforms,
+    pub(crate) engine_uniforms: uniforms::EngineUniforms,
+    lighting: Lighting,
+    extents: extent::Extents,
+    object_count: usize,
+}
+
+impl Frame {
+    /// Empties the frame. The surfaces that are added must have been made for this lighting's number of shadows.
+    pub fn begin(&mut self, settings: Settings, lighting: &Lighting) {
+        self.settings = Settings { size: settings.size.map(|side| side.clamp(1, Settings::MAX_SIDE)), ..settings };
+        self.lighting.clone_from(lighting);
+        self.draws.clear();
+        self.transforms.clear();
+        self.steps.clear();
+        self.shadow_views.clear();
+        self.post = 0..0;
+        self.extents.clear();
+        self.object_count = 0;
+        self.hook_uniforms.set(&self.settings, lighting);
+        self.engine_uniforms.set(&self.settings, lighting);
+    }
+
+    /// Adds one copy of a model for each transform, which takes it from object space to the world.
+    pub fn add_object(&mut self, object: &Object<'_>, transforms: impl IntoIterator<Item = Affine3>) {
+        self.object_count += self.add(Role::Object, object, transforms);
+    }
+
+    /// Adds 2D content, which is blended over its layer's objects in the order of adding. The transform takes the
+    /// mesh to pixels from the picture's top left.
+    pub fn add_overlay(&mut self, object: &Object<'_>, transform: Affine3) {
+        self.add(Role::Overlay, object, [transform]);
+    }
+
+    /// Adds a hook that runs over the finished picture. The transform stretches the mesh over it, as for an overlay.
+    pub fn add_post(&mut self, object: &Object<'_>, transform: Affine3) {
+        self.add(Role::Post, object, [transform]);
+    }
+
+    /// The box around the objects added so far, with an estimate of where `Displace` takes them.
+    pub fn bounds(&mut self) -> Bounds {
+        self.measure();
+        self.extents.along(self, &Affine3::IDENTITY).all
+    }
+
+    /// Fits the camera's planes and the shadow maps, and puts the draws in order.
+    pub fn finish(&mut self, camera: &Camera) {
+        self.hook_uniforms.camera_position = camera.position;
+        if camera.near.is_none() || camera.far.is_none() || self.lighting.shadow_count() > 0 {
+            self.measure();
+        }
+        let lens = view::Lens::fit(self, camera);
+        self.camera = lens.view(&self.settings);
+        self.screen = View::screen(self.settings.size);
+        self.engine_uniforms.clip_from_world = self.camera.clip_from_world.transpose();
+        shadow::fit_all(self, &lens);
+        order::sort(self, camera.position);
+    }
+
+    /// What holds for the whole picture.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// How many objects were added, counting each copy.
+    pub fn object_count(&self) -> usize {
+        self.object_count
+    }
+
+    /// How many triangles those objects have, before any culling.
+    pub fn triangle_count(&self) -> usize {
+        let objects = self.draws.iter().filter(|draw| draw.role == Role::Object);
+        objects.map(|draw| draw.mesh.triangles().len() * draw.instances.len()).sum()
+    }
+
+    fn add(&mut self, role: Role, object: &Object<'_>, transforms: impl IntoIterator<Item = Affine3>) -> usize {
+        let first = self.transforms.len() as u32;
+        self.transforms.extend(transforms);
+        let instances = first..self.transforms.len() as u32;
+        let is_drawn = |(mesh, _): &&(Arc<Mesh>, Arc<Surface>)| !instances.is_empty() && !mesh.triangles().is_empty();
+        for part in object.parts.iter().filter(is_drawn) {
+            self.draws.push(Draw::new(role, object, part, instances.clone(), self.draws.len() as u32));
+        }
+        instances.len()
+    }
+
+    fn measure(&mut self) {
+        let mut extents = core::mem::take(&mut self.extents);
+        extents.measure(self);
+        self.extents = extents;
+    }
+}

@@ -1,0 +1,125 @@
+//! Fits each shadow map to what it must hold.
+
+use glam::{Affine3, Mat4, Vec2, Vec3, Vec3Swizzles, Vec4};
+
+use super::uniforms::ShadowUniforms;
+use super::view::{LEAST_DEPTH, Lens, look_along, orthographic, perspective};
+use super::{Frame, Settings, View};
+use crate::model::{Bounds, Light, LightKind};
+
+/// Casters are pushed back by this many texels' worth of their own depth slope. The rest of the bias is the normal
+/// offset in `shaders/shadow.hlsl`.
+pub(crate) const SHADOW_SLOPE_BIAS: f32 = 1.0;
+
+/// Texels left around what a map must hold, for the filter and the normal offset to read.
+const MARGIN_TEXELS: f32 = 3.0;
+/// A wider spot has finer shadows in a cube of maps than in one.
+const WIDEST_SPOT: f32 = 60.0;
+/// The share of the visible region that is added on each side, since hooks ask `LightAt` about nearby points.
+const VISIBLE_MARGIN: f32 = 0.1;
+/// Each face's direction and up, in the order that `CubeTexel` in `shaders/shadow.hlsl` numbers them.
+const CUBE_FACES: [(Vec3, Vec3); 6] = [
+    (Vec3::X, Vec3::Y),
+    (Vec3::NEG_X, Vec3::Y),
+    (Vec3::Y, Vec3::Z),
+    (Vec3::NEG_Y, Vec3::Z),
+    (Vec3::Z, Vec3::Y),
+    (Vec3::NEG_Z, Vec3::Y),
+];
+
+/// One square layer of the shadow texture. It holds the depth of every draw that casts shadows.
+pub(crate) type ShadowView = View;
+
+/// The values of `ShadowMap::shape`.
+#[derive(Clone, Copy)]
+enum Shape {
+    Parallel,
+    Cone,
+    Cube,
+}
+
+pub(super) fn fit_all(frame: &mut Frame, lens: &Lens) {
+    for slot in 0..frame.lighting.shadow_count() {
+        let Some(&light) = frame.lighting.shadowed().nth(slot) else { break };
+        let size = light.shadow_size.clamp(16, Settings::MAX_SIDE);
+        let first_layer = frame.shadow_views.len();
+        let uniforms = match light.kind {
+            LightKind::Point | LightKind::Spot => fit_local(frame, &light, size),
+            _ => fit_directional(frame, lens, &light, size),
+        };
+        let half = size as f32 / 2.0;
+        let texel_from_clip =
+            Mat4::from_cols(Vec4::X * half, Vec4::Y * -half, Vec4::Z, Vec4::new(half, half, 0.0, 1.0));
+        frame.engine_uniforms.shadows[slot] = ShadowUniforms {
+            texel_from_world: (texel_from_clip * frame.shadow_views[first_layer].clip_from_world).transpose(),
+            first_layer: first_layer as f32,
+            size: size as f32,
+            ..uniforms
+        };
+    }
+}
+
+/// How much wider than its content a map is.
+fn widening(size: u32) -> f32 {
+    size as f32 / (size as f32 - 2.0 * MARGIN_TEXELS)
+}
+
+fn fit_directional(frame: &mut Frame, lens: &Lens, light: &Light, size: u32) -> ShadowUniforms {
+    let light_from_world = look_along(Vec3::ZERO, light.direction, Vec3::Y);
+    let extent = frame.extents.along(frame, &light_from_world);
+    let farthest = -frame.extents.along(frame, &lens.eye_from_world).all.min.z;
+    let distance = farthest.min(lens.far).min(light.shadow_distance.unwrap_or(f32::INFINITY)).max(0.0);
+    let visible = Bounds::around(lens.corners(distance).map(|corner| light_from_world.transform_point3(corner)));
+    let visible = visible.grown(visible.half_size().xy().max_element() * VISIBLE_MARGIN);
+
+    // Shadows fall only where the light sees a caster, something else, and a place in view.
+    let regions = [extent.casters, extent.without_floor, visible];
+    let min = regions.iter().fold(Vec2::MIN, |min, region| min.max(region.min.xy()));
+    let max = regions.iter().fold(Vec2::MAX, |max, region| max.min(region.max.xy()));
+    let (min, max) = if min.cmplt(max).all() { (min, max) } else { (Vec2::ZERO, Vec2::ONE) };
+
+    // Sides that change in steps and a centre on a whole texel keep shadows from crawling as things move.
+    let stepped = |side: f32| libm::exp2f(libm::ceilf(libm::log2f(side) * 8.0) / 8.0);
+    let sides = ((max - min) * widening(size)).max(Vec2::splat((max - min).max_element() / 2.0)).map(stepped);
+    let texel = sides / size as f32;
+    let centre = ((min + max) / 2.0 / texel).round() * texel;
+
+    let depths = if extent.all.is_empty() { Bounds::around([Vec3::ZERO]) } else { extent.all };
+    let depths = depths.grown((depths.half_size().z * 0.01).max(sides.max_element() * 0.01));
+    let projection = orthographic(centre, sides / 2.0, -depths.max.z, -depths.min.z);
+    let view = View::new(projection * Mat4::from(light_from_world), [size; 2]);
+    frame.shadow_views.push(View { depth_limits: [LEAST_DEPTH, 1.0], ..view });
+    ShadowUniforms {
+        shape: Shape::Parallel as u8 as f32,
+        texel_width: texel.max_element(),
+        inverse_reach_squared: light.shadow_distance.map_or(0.0, |reach| 1.0 / (reach * reach).max(f32::MIN_POSITIVE)),
+        ..ShadowUniforms::default()
+    }
+}
+
+fn fit_local(frame: &mut Frame, light: &Light, size: u32) -> ShadowUniforms {
+    let around = frame.extents.along(frame, &Affine3::from_translation(-light.position)).without_floor;
+    let far = light.range.max(1e-20);
+    // `min` passes over the NaN and the infinity that an empty box gives.
+    let near = far.min(around.min.abs().max(around.max.abs()).length()).max(far * 1e-4) * 1e-3;
+    let is_cone = light.kind == LightKind::Spot && light.outer_angle <= WIDEST_SPOT;
+    let cone = [(light.direction, Vec3::Y)];
+    let (shape, half_angle, faces) = match is_cone {
+        true => (Shape::Cone, light.outer_angle.max(0.01), &cone[..]),
+        false => (Shape::Cube, 45.0, &CUBE_FACES[..]),
+    };
+    let tangent = libm::tanf(half_angle.to_radians()) * widening(size);
+    let projection = perspective(Vec2::splat(tangent), near, far);
+    for &(direction, up) in faces {
+        let light_from_world = Mat4::from(look_along(light.position, direction, up));
+        frame.shadow_views.push(View::new(projection * light_from_world, [size; 2]));
+    }
+    ShadowUniforms {
+        shape: shape as u8 as f32,
+        texel_width: 2.0 * tangent / size as f32,
+        face_scale: size as f32 / 2.0 / tangent,
+        depth_offset: -projection.z_axis.z,
+        depth_scale: projection.w_axis.z,
+        ..ShadowUniforms::default()
+    }
+}

@@ -1,0 +1,82 @@
+//! A material together with the compiled shader that draws it.
+
+use alloc::string::String;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+
+use crate::lanes::{Fault, Program};
+use crate::model::{Id, Material, Sampler, Texture};
+
+/// Where the shaders find their resources; `shaders/` declares the same numbers.
+pub(crate) mod binding {
+    use crate::lanes::Binding;
+
+    pub const HOOK_FRAME_UNIFORMS: Binding = Binding { group: 0, binding: 0 };
+    pub const ENGINE_UNIFORMS: Binding = Binding { group: 0, binding: 1 };
+    /// The material's colour, as one `float4`.
+    pub const MATERIAL_UNIFORMS: Binding = Binding { group: 1, binding: 0 };
+    pub const TEXTURE: Binding = Binding { group: 1, binding: 1 };
+    pub const SAMPLER: Binding = Binding { group: 1, binding: 2 };
+    /// The uniforms that a hook declares. Its textures and samplers follow in the same group.
+    pub const HOOK_UNIFORMS: Binding = Binding { group: 2, binding: 0 };
+}
+
+/// A material that is ready to draw: compiled with its hook, and with the values of that hook's uniforms.
+pub struct Surface {
+    pub(crate) id: Id,
+    pub(crate) material: Material,
+    pub(crate) shader: Arc<Shader>,
+    pub(crate) hook: HookValues,
+}
+
+/// What a hook's own uniforms, textures and samplers hold. The numbers are bindings in the hook's group.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct HookValues {
+    /// Empty if the hook declares no uniform.
+    pub uniforms: Vec<u32>,
+    /// `None` is white.
+    pub textures: Vec<(u32, Option<Arc<Texture>>)>,
+    pub samplers: Vec<(u32, Sampler)>,
+}
+
+/// One variant of the built-in shader, joined to a hook.
+pub(crate) struct Shader {
+    pub id: Id,
+    pub programs: Programs,
+    /// What the GPU's module and the place of a fault are made from.
+    #[cfg(feature = "std")]
+    pub source: crate::shader::Variant,
+}
+
+/// A shader as the CPU runs it.
+pub(crate) struct Programs {
+    /// From a vertex to its moved position, and then its normal if `displaces_normals`.
+    pub displace: Option<Program>,
+    pub displaces_normals: bool,
+    /// Gives `PACKED_COLOR` for a solid surface, else `COLOR`.
+    pub color: Stages,
+    /// Gives `IS_KEPT`. Only a surface with a cutout or a `discard` has it.
+    pub coverage: Option<Stages>,
+}
+
+/// A pixel program, and the vertex program that makes just the varyings it reads.
+pub(crate) struct Stages {
+    pub vertex: Program,
+    pub pixel: Program,
+    /// The vertex program's row for each of the pixel program's first inputs: the varyings that it reads, then
+    /// those whose slopes to the right it reads, then those whose slopes downward.
+    pub sources: [Vec<usize>; 3],
+}
+
+impl Shader {
+    #[cfg(feature = "std")]
+    pub fn describe_fault(&self, fault: Fault, message: String) -> crate::hlsl::Diagnostics {
+        self.source.error_at(fault.span, message)
+    }
+
+    /// A board does not have the hook's text.
+    #[cfg(not(feature = "std"))]
+    pub fn describe_fault(&self, _: Fault, message: String) -> String {
+        message
+    }
+}

@@ -1,0 +1,116 @@
+//! The uniform blocks of a frame, laid out as `shaders/` declares them. Matrices are stored by rows.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Mat4, Vec2, Vec3, Vec4};
+
+use super::{Lighting, Settings};
+use crate::model::{Light, LightKind};
+
+type PerLight<T> = [T; Lighting::MAX_LIGHTS];
+
+/// `FrameUniforms` in `shaders/api.hlsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub(crate) struct HookUniforms {
+    pub camera_position: Vec3,
+    time: f32,
+    ambient: Vec3,
+    light_count: u32,
+    mouse: Vec4,
+    viewport: Vec2,
+    padding: Vec2,
+    light_position: PerLight<Vec4>,
+    light_direction: PerLight<Vec4>,
+    light_color: PerLight<Vec4>,
+    light_cone: PerLight<Vec4>,
+}
+
+/// `EngineUniforms` in `shaders/uniforms.hlsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub(crate) struct EngineUniforms {
+    pub clip_from_world: Mat4,
+    exposure: Vec4,
+    pub shadows: [ShadowUniforms; Lighting::MAX_SHADOWS],
+    /// Those with shadows come first.
+    lights: PerLight<LightUniforms>,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+struct LightUniforms {
+    position: Vec3,
+    inverse_range_squared: f32,
+    direction: Vec3,
+    cos_outer: f32,
+    color: Vec3,
+    kind: f32,
+    /// x is one over the difference of the cone's cosines.
+    cone: Vec4,
+}
+
+/// `ShadowMap` in `shaders/uniforms.hlsl`, which says what each field means.
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub(crate) struct ShadowUniforms {
+    pub texel_from_world: Mat4,
+    pub shape: f32,
+    pub first_layer: f32,
+    pub size: f32,
+    pub texel_width: f32,
+    pub face_scale: f32,
+    pub depth_offset: f32,
+    pub depth_scale: f32,
+    pub inverse_reach_squared: f32,
+}
+
+fn kind_number(light: &Light) -> f32 {
+    match light.kind {
+        LightKind::Ambient | LightKind::Directional => 0.0,
+        LightKind::Point => 1.0,
+        LightKind::Spot => 2.0,
+    }
+}
+
+/// The cosines of the outer and the inner angle.
+fn cone(light: &Light) -> Vec2 {
+    Vec2::new(libm::cosf(light.outer_angle.to_radians()), libm::cosf(light.inner_angle.to_radians()))
+}
+
+impl HookUniforms {
+    pub(super) fn set(&mut self, settings: &Settings, lighting: &Lighting) {
+        *self = Self {
+            time: settings.time,
+            ambient: lighting.ambient,
+            light_count: lighting.lights.len() as u32,
+            mouse: settings.mouse,
+            viewport: Vec2::from(settings.size.map(|side| side as f32)),
+            ..Self::zeroed()
+        };
+        for (index, light) in lighting.lights.iter().enumerate() {
+            self.light_position[index] = light.position.extend(kind_number(light));
+            self.light_direction[index] = light.direction.extend(light.range);
+            self.light_color[index] = light.color.extend(1.0);
+            self.light_cone[index] = cone(light).extend(0.0).extend(0.0);
+        }
+    }
+}
+
+impl EngineUniforms {
+    pub(super) fn set(&mut self, settings: &Settings, lighting: &Lighting) {
+        *self = Self { exposure: Vec4::splat(settings.exposure), ..Self::zeroed() };
+        let plain = lighting.lights.iter().filter(|light| !light.shadows);
+        for (uniforms, light) in self.lights.iter_mut().zip(lighting.shadowed().chain(plain)) {
+            let cone = cone(light);
+            *uniforms = LightUniforms {
+                position: light.position,
+                inverse_range_squared: 1.0 / (light.range * light.range).max(f32::MIN_POSITIVE),
+                direction: light.direction,
+                cos_outer: cone.x,
+                color: light.color,
+                kind: kind_number(light),
+                cone: Vec4::splat(1.0 / (cone.y - cone.x).max(1e-6)),
+            };
+        }
+    }
+}

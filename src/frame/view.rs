@@ -1,0 +1,116 @@
+//! Projections, and the camera's fitted planes.
+
+use glam::camera::rh::view::look_to_affine3;
+use glam::{Affine3, Mat4, Vec2, Vec3, Vec4};
+
+use super::{Frame, Settings};
+use crate::model::{Camera, Projection};
+
+/// How the world lands on a picture or a shadow map.
+///
+/// Clip space has +Y up. Depth is reversed, 1 at the near plane and 0 at the far one, where floats are finest: an
+/// empty depth buffer holds 0, and the greater depth wins.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct View {
+    pub clip_from_world: Mat4,
+    pub size: [u32; 2],
+    /// Each vertex's clip-space z is held between these, so that a fitted plane flattens what it would cut off.
+    pub depth_limits: [f32; 2],
+    pub vertex_snap: bool,
+}
+
+/// The least depth that still wins over an empty depth buffer.
+pub(super) const LEAST_DEPTH: f32 = 1e-6;
+
+impl View {
+    pub(super) fn new(clip_from_world: Mat4, size: [u32; 2]) -> Self {
+        Self { clip_from_world, size, depth_limits: [f32::MIN, f32::MAX], vertex_snap: false }
+    }
+
+    pub(super) fn screen(size: [u32; 2]) -> Self {
+        let (across, down) = (Vec4::X * (2.0 / size[0] as f32), Vec4::Y * (-2.0 / size[1] as f32));
+        Self::new(Mat4::from_cols(across, down, Vec4::ZERO, Vec4::new(-1.0, 1.0, 0.5, 1.0)), size)
+    }
+}
+
+/// From the world to the space of an eye that looks along -Z.
+pub(super) fn look_along(eye: Vec3, direction: Vec3, up: Vec3) -> Affine3 {
+    let is_across = |up: &Vec3| direction.cross(*up).length_squared() > 1e-10;
+    let up = [up.normalize_or_zero(), Vec3::NEG_Z].into_iter().find(is_across).unwrap_or(Vec3::Y);
+    look_to_affine3(eye, direction, up)
+}
+
+/// A perspective projection with reversed depth. `tangents` are half the view's sides at distance 1.
+pub(super) fn perspective(tangents: Vec2, near: f32, far: f32) -> Mat4 {
+    let offset = near / (far - near);
+    let (z, w) = (Vec4::new(0.0, 0.0, offset, -1.0), Vec4::Z * (near + near * offset));
+    Mat4::from_cols(Vec4::X / tangents.x, Vec4::Y / tangents.y, z, w)
+}
+
+/// A parallel projection with reversed depth.
+pub(super) fn orthographic(centre: Vec2, half_size: Vec2, near: f32, far: f32) -> Mat4 {
+    let origin = (-centre / half_size).extend(far / (far - near)).extend(1.0);
+    Mat4::from_cols(Vec4::X / half_size.x, Vec4::Y / half_size.y, Vec4::Z / (far - near), origin)
+}
+
+/// A camera whose planes are settled.
+pub(super) struct Lens {
+    pub eye_from_world: Affine3,
+    is_perspective: bool,
+    /// Half the view's sides: at distance 1 with perspective, else everywhere.
+    half_size: Vec2,
+    near: f32,
+    pub far: f32,
+    is_far_fitted: bool,
+}
+
+impl Lens {
+    pub fn fit(frame: &Frame, camera: &Camera) -> Self {
+        let sight = camera.target - camera.position;
+        let eye_from_world = look_along(camera.position, sight.normalize_or(Vec3::NEG_Z), camera.up);
+        let (is_perspective, half_height) = match camera.projection {
+            Projection::Perspective { fov } => (true, libm::tanf(fov.to_radians() / 2.0)),
+            Projection::Orthographic { height } => (false, height / 2.0),
+        };
+        let (near, far) = match (camera.near, camera.far) {
+            (Some(near), Some(far)) => (near, far),
+            (near, far) => {
+                let extent = frame.extents.along(frame, &eye_from_world);
+                let farthest = far.unwrap_or(-extent.all.min.z).max(near.unwrap_or(0.0));
+                let farthest = if farthest > 0.0 && farthest.is_finite() { farthest } else { 1.0 };
+                let nearest = if extent.is_certain { -extent.all.max.z } else { 0.0 };
+                // Depth is too coarse far away if the near plane is much closer than this.
+                let closest = (farthest * 1e-4).min(sight.length() * 1e-2).max(farthest * 1e-7);
+                let fitted_near = if is_perspective { (nearest.min(farthest) * 0.5).max(closest) } else { 0.0 };
+                let fitted_far = if is_perspective { f32::INFINITY } else { farthest * 2.0 };
+                (near.unwrap_or(fitted_near), far.unwrap_or(fitted_far))
+            }
+        };
+        let [width, height] = frame.settings.size.map(|side| side as f32);
+        let half_size = Vec2::new(width / height, 1.0) * half_height;
+        Self { eye_from_world, is_perspective, half_size, near, far, is_far_fitted: camera.far.is_none() }
+    }
+
+    pub fn view(&self, settings: &Settings) -> View {
+        let projection = match self.is_perspective {
+            true => perspective(self.half_size, self.near, self.far),
+            false => orthographic(Vec2::ZERO, self.half_size, self.near, self.far),
+        };
+        let mut view = View::new(projection * Mat4::from(self.eye_from_world), settings.size);
+        view.vertex_snap = settings.vertex_snap;
+        if self.is_far_fitted && !self.is_perspective {
+            view.depth_limits[0] = LEAST_DEPTH;
+        }
+        view
+    }
+
+    /// The corners, in the world, of what the camera sees up to a distance.
+    pub fn corners(&self, distance: f32) -> impl Iterator<Item = Vec3> {
+        let world_from_eye = self.eye_from_world.inverse();
+        [self.near, distance].into_iter().flat_map(move |distance| {
+            let Vec2 { x, y } = self.half_size * if self.is_perspective { distance } else { 1.0 };
+            [(x, y), (x, -y), (-x, y), (-x, -y)]
+                .map(|(x, y)| world_from_eye.transform_point3(Vec3::new(x, y, -distance)))
+        })
+    }
+}

@@ -1,0 +1,57 @@
+//! Axis-aligned boxes.
+
+use glam::{Affine3, Vec3};
+
+/// An axis-aligned box. It is empty when `min` is above `max` on some axis.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bounds {
+    /// The least coordinates.
+    pub min: Vec3,
+    /// The greatest coordinates.
+    pub max: Vec3,
+}
+
+impl Bounds {
+    /// Holds nothing, and leaves a union as it is.
+    pub const EMPTY: Self = Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
+
+    /// The smallest box around the points.
+    pub fn around(points: impl IntoIterator<Item = Vec3>) -> Self {
+        points.into_iter().fold(Self::EMPTY, |bounds, point| bounds.union(Self { min: point, max: point }))
+    }
+
+    /// Whether the box holds no point at all. A flat box is not empty.
+    pub fn is_empty(self) -> bool {
+        !self.min.cmple(self.max).all()
+    }
+
+    /// The smallest box around both.
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    /// The middle of the box.
+    pub fn centre(self) -> Vec3 {
+        self.min * 0.5 + self.max * 0.5
+    }
+
+    /// From the middle to the `max` corner.
+    pub fn half_size(self) -> Vec3 {
+        self.max * 0.5 - self.min * 0.5
+    }
+
+    /// The box with every side moved out by `margin`.
+    pub fn grown(self, margin: f32) -> Self {
+        Self { min: self.min - margin, max: self.max + margin }
+    }
+
+    /// The smallest box around this one once it is transformed.
+    pub fn transformed(self, transform: &Affine3) -> Self {
+        if self.is_empty() {
+            return self;
+        }
+        let centre = transform.transform_point3(self.centre());
+        let half_size = transform.matrix3.abs() * self.half_size();
+        Self { min: centre - half_size, max: centre + half_size }
+    }
+}

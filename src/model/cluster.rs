@@ -1,0 +1,194 @@
+//! Splits a mesh into small clusters, which the software back end culls, bins and transforms as units.
+
+use alloc::vec;
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use glam::Vec3;
+
+use super::{Bounds, Mesh};
+
+/// The most triangles in a cluster.
+pub const MAX_TRIANGLES: usize = 128;
+/// The most vertices in a cluster, so that a byte numbers them.
+pub const MAX_VERTICES: usize = 256;
+/// How many positions lie side by side in a [`PositionGroup`].
+pub const GROUP: usize = 8;
+
+/// The x, the y and the z of eight positions.
+pub type PositionGroup = [[f32; GROUP]; 3];
+
+/// Which triangles share a cluster.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Grouping {
+    /// Those that lie close together.
+    Spatial,
+    /// Those that follow each other in the mesh, since blending depends on their order.
+    InOrder,
+}
+
+/// A mesh's clusters, and the arrays that they index.
+#[derive(Default)]
+pub struct Clusters {
+    pub list: Vec<Cluster>,
+    /// Each cluster's distinct positions; a short last group is filled up with one of them.
+    pub positions: Vec<PositionGroup>,
+    /// Each cluster's vertices, as indices into the mesh's.
+    pub vertices: Vec<u32>,
+    pub triangles: Vec<Triangle>,
+    /// Each triangle's number in the mesh, which settles ties in depth.
+    pub numbers: Vec<u32>,
+}
+
+pub struct Cluster {
+    pub bounds: Bounds,
+    pub cone: Cone,
+    pub positions: Range<u32>,
+    pub vertices: Range<u32>,
+    pub triangles: Range<u32>,
+}
+
+/// Indices within a cluster. Vertices on a seam or a crease share one position, which is projected once.
+#[derive(Clone, Copy, Default)]
+pub struct Triangle {
+    pub positions: [u8; 3],
+    pub vertices: [u8; 3],
+}
+
+/// Holds the normals of all of a cluster's triangles.
+#[derive(Clone, Copy)]
+pub struct Cone {
+    pub axis: Vec3,
+    /// The sine of the widest angle from the axis; above 1 if some normal is at right angles or more.
+    pub spread: f32,
+}
+
+/// A triangle on its way into a cluster.
+#[derive(Clone, Copy)]
+struct Loose {
+    centre: Vec3,
+    number: u32,
+}
+
+impl Clusters {
+    pub fn new(mesh: &Mesh, grouping: Grouping) -> Self {
+        let mut loose: Vec<Loose> = (0..mesh.triangles().len() as u32)
+            .map(|number| Loose { centre: corners(mesh, number).iter().sum(), number })
+            .collect();
+        let mut builder = Builder {
+            mesh,
+            grouping,
+            clusters: Self::default(),
+            seen: vec![(0, 0); mesh.vertices().len()],
+            attempt: 0,
+        };
+        builder.clusters.triangles.reserve_exact(loose.len());
+        builder.clusters.numbers.reserve_exact(loose.len());
+        builder.split(&mut loose);
+        builder.clusters
+    }
+}
+
+fn corners(mesh: &Mesh, number: u32) -> [Vec3; 3] {
+    mesh.triangles()[number as usize].map(|index| mesh.vertices()[index as usize].position)
+}
+
+struct Builder<'a> {
+    mesh: &'a Mesh,
+    grouping: Grouping,
+    clusters: Clusters,
+    /// For each of the mesh's vertices: the last attempt that used it, and its index there.
+    seen: Vec<(u32, u8)>,
+    attempt: u32,
+}
+
+impl Builder<'_> {
+    /// Halves the triangles along their longest side until each part fits a cluster.
+    fn split(&mut self, loose: &mut [Loose]) {
+        if loose.is_empty() || (loose.len() <= MAX_TRIANGLES && self.try_add(loose)) {
+            return;
+        }
+        // Cutting at a whole number of clusters keeps all but one of them full.
+        let half = loose.len() / 2;
+        let cut = if loose.len() > MAX_TRIANGLES { half.next_multiple_of(MAX_TRIANGLES) } else { half };
+        if self.grouping == Grouping::Spatial {
+            let axis = Bounds::around(loose.iter().map(|triangle| triangle.centre)).half_size().max_position();
+            // The number breaks ties, so the parts do not depend on how the library selects.
+            loose.select_nth_unstable_by(cut, |a, b| {
+                a.centre[axis].total_cmp(&b.centre[axis]).then(a.number.cmp(&b.number))
+            });
+        }
+        let (first, second) = loose.split_at_mut(cut);
+        self.split(first);
+        self.split(second);
+    }
+
+    /// Adds the triangles as one cluster, unless they have too many vertices.
+    fn try_add(&mut self, loose: &mut [Loose]) -> bool {
+        loose.sort_unstable_by_key(|triangle| triangle.number);
+        let first_vertex = self.clusters.vertices.len();
+        self.attempt += 1;
+        for &index in loose.iter().flat_map(|triangle| &self.mesh.triangles()[triangle.number as usize]) {
+            if self.seen[index as usize].0 != self.attempt {
+                self.seen[index as usize] = (self.attempt, (self.clusters.vertices.len() - first_vertex) as u8);
+                self.clusters.vertices.push(index);
+            }
+        }
+        let vertices = &self.clusters.vertices[first_vertex..];
+        if vertices.len() > MAX_VERTICES {
+            self.clusters.vertices.truncate(first_vertex);
+            return false;
+        }
+
+        let (positions, position_of) = weld(self.mesh, vertices);
+        let Clusters { list, positions: groups, vertices, triangles, numbers } = &mut self.clusters;
+        let (first_group, first_triangle) = (groups.len(), triangles.len());
+        groups.extend(positions.chunks(GROUP).map(|group| {
+            core::array::from_fn(|axis| core::array::from_fn(|lane| group.get(lane).unwrap_or(&group[0])[axis]))
+        }));
+        for triangle in &*loose {
+            let vertices = self.mesh.triangles()[triangle.number as usize].map(|index| self.seen[index as usize].1);
+            triangles.push(Triangle { positions: vertices.map(|vertex| position_of[usize::from(vertex)]), vertices });
+            numbers.push(triangle.number);
+        }
+        list.push(Cluster {
+            bounds: Bounds::around(positions),
+            cone: normal_cone(self.mesh, loose),
+            positions: first_group as u32..groups.len() as u32,
+            vertices: first_vertex as u32..vertices.len() as u32,
+            triangles: first_triangle as u32..triangles.len() as u32,
+        });
+        true
+    }
+}
+
+/// The distinct positions of some vertices, and each vertex's place among them.
+fn weld(mesh: &Mesh, vertices: &[u32]) -> (Vec<Vec3>, [u8; MAX_VERTICES]) {
+    let position = |vertex: u8| mesh.vertices()[vertices[usize::from(vertex)] as usize].position;
+    let mut sorted: Vec<_> =
+        (0..vertices.len()).map(|vertex| (position(vertex as u8).to_array().map(f32::to_bits), vertex as u8)).collect();
+    sorted.sort_unstable();
+    let (mut positions, mut position_of) = (Vec::new(), [0; MAX_VERTICES]);
+    for same in sorted.chunk_by(|a, b| a.0 == b.0) {
+        for &(_, vertex) in same {
+            position_of[usize::from(vertex)] = positions.len() as u8;
+        }
+        positions.push(position(same[0].1));
+    }
+    (positions, position_of)
+}
+
+fn normal_cone(mesh: &Mesh, loose: &[Loose]) -> Cone {
+    const OPEN: Cone = Cone { axis: Vec3::ZERO, spread: 2.0 };
+    // Rounding vertices to the pixel grid can turn a triangle that is nearly edge-on to face the eye.
+    const MARGIN: f32 = 0.03;
+    let normals: Vec<Vec3> = loose
+        .iter()
+        .map(|triangle| corners(mesh, triangle.number))
+        .filter(|[a, b, c]| a != b && b != c && c != a)
+        .map(|[a, b, c]| (b - a).cross(c - a).normalize_or_zero())
+        .collect();
+    let axis = normals.iter().sum::<Vec3>().normalize_or_zero();
+    let cosine = normals.iter().map(|normal| normal.dot(axis)).fold(1.0, f32::min);
+    if cosine > 0.0 { Cone { axis, spread: libm::sqrtf(1.0 - cosine * cosine) + MARGIN } } else { OPEN }
+}

@@ -1,0 +1,59 @@
+//! Light sources.
+
+use glam::Vec3;
+
+/// A light. Each kind reads only the fields that name it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Light {
+    /// What shape of light it is.
+    pub kind: LightKind,
+    /// Colour times intensity.
+    pub color: Vec3,
+    /// The way a directional or spot light travels, of any length but zero.
+    pub direction: Vec3,
+    /// Where a point or spot light stands.
+    pub position: Vec3,
+    /// The distance at which a point or spot light has faded to nothing.
+    pub range: f32,
+    /// Degrees from a spot's axis within which it is at full strength.
+    pub inner_angle: f32,
+    /// Degrees from a spot's axis past which it is dark.
+    pub outer_angle: f32,
+    /// Whether it casts shadows.
+    pub shadows: bool,
+    /// The side of its shadow map, in texels.
+    pub shadow_size: u32,
+    /// How far from the camera a directional light's shadows reach; `None` for the whole view.
+    pub shadow_distance: Option<f32>,
+}
+
+/// The shapes of light.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LightKind {
+    /// The same from every side.
+    Ambient,
+    /// Parallel rays, like the sun's.
+    Directional,
+    /// From one point, in all directions.
+    Point,
+    /// From one point, in a cone.
+    Spot,
+}
+
+impl Light {
+    /// A white light of intensity 1 at the origin, shining down, with no shadows.
+    pub const fn new(kind: LightKind) -> Self {
+        Self {
+            kind,
+            color: Vec3::ONE,
+            direction: Vec3::NEG_Y,
+            position: Vec3::ZERO,
+            range: 10.0,
+            inner_angle: 20.0,
+            outer_angle: 30.0,
+            shadows: false,
+            shadow_size: 2048,
+            shadow_distance: None,
+        }
+    }
+}

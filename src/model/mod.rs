@@ -1,0 +1,32 @@
+//! Meshes, textures, materials, lights and cameras as plain data.
+
+mod bounds;
+mod camera;
+pub(crate) mod cluster;
+mod light;
+mod material;
+mod mesh;
+mod picture;
+pub mod srgb;
+mod texture;
+
+use core::sync::atomic::{AtomicUsize, Ordering};
+
+pub use bounds::Bounds;
+pub use camera::{Camera, Projection};
+pub use light::{Light, LightKind};
+pub use material::{Alpha, Filter, Material, Sampler, Shading, Wrap};
+pub use mesh::{Mesh, MeshError, Vertex};
+pub use picture::Picture;
+pub use texture::{Encoding, Texture, TextureError};
+
+/// Tells one immutable mesh, texture, shader or surface from every other, so a back end can cache its copy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Id(usize);
+
+impl Id {
+    pub(crate) fn next() -> Self {
+        static NEXT: AtomicUsize = AtomicUsize::new(0);
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+}

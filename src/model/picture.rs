@@ -1,0 +1,62 @@
+//! A finished picture.
+
+use alloc::vec::Vec;
+
+/// Pixels in rows from the top, each red, green, blue and straight alpha.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct Picture {
+    width: u32,
+    height: u32,
+    /// Words rather than byte arrays, for their alignment.
+    pixels: Vec<u32>,
+}
+
+impl Picture {
+    /// A transparent black picture.
+    pub fn new(width: u32, height: u32) -> Self {
+        Self { width, height, pixels: alloc::vec![0; width as usize * height as usize] }
+    }
+
+    /// Changes the size, keeping the memory where it can. What the pixels then hold is unspecified.
+    pub fn resize(&mut self, width: u32, height: u32) {
+        if (width, height) != (self.width, self.height) {
+            (self.width, self.height) = (width, height);
+            self.pixels.resize(width as usize * height as usize, 0);
+        }
+    }
+
+    /// Pixels across.
+    pub fn width(&self) -> u32 {
+        self.width
+    }
+
+    /// Pixels down.
+    pub fn height(&self) -> u32 {
+        self.height
+    }
+
+    /// Every pixel, in rows from the top.
+    pub fn pixels(&self) -> &[[u8; 4]] {
+        bytemuck::cast_slice(&self.pixels)
+    }
+
+    /// Every pixel, to be changed.
+    pub fn pixels_mut(&mut self) -> &mut [[u8; 4]] {
+        bytemuck::cast_slice_mut(&mut self.pixels)
+    }
+
+    /// The pixel `x` from the left and `y` from the top, if the picture has one there.
+    pub fn pixel(&self, x: u32, y: u32) -> Option<[u8; 4]> {
+        (x < self.width && y < self.height).then(|| self.pixels()[y as usize * self.width as usize + x as usize])
+    }
+
+    pub(crate) fn words_mut(&mut self) -> &mut [u32] {
+        &mut self.pixels
+    }
+}
+
+impl core::fmt::Debug for Picture {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        write!(f, "Picture({}x{})", self.width, self.height)
+    }
+}

@@ -1,0 +1,111 @@
+//! A user's HLSL file, checked against what a hook must be.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::variant::{self, Variant};
+use super::{ShaderError, Uniforms};
+use crate::files;
+use crate::hlsl::{self, Compiled, Source, UserFunction, UserInterface};
+use crate::model::Id;
+
+/// HLSL that defines `Displace`, `Shade` or both, and is known to compile.
+#[derive(Debug)]
+pub struct Hook {
+    pub(super) id: Id,
+    pub(super) source: Source,
+    pub(super) interface: Arc<UserInterface>,
+    pub(super) displace: Option<UserFunction>,
+    pub(super) shade: Option<UserFunction>,
+    /// Kept so that every variant is compiled from the same text, whatever happens to the files.
+    includes: HashMap<PathBuf, Arc<str>>,
+}
+
+impl Hook {
+    /// Reads and checks a hook file.
+    pub fn load(path: &Path) -> Result<Arc<Self>, ShaderError> {
+        let text = files::read_text(path).map_err(|cause| ShaderError::Read { path: path.to_owned(), cause })?;
+        Self::from_text(path, &text)
+    }
+
+    /// Checks a hook's text. `path` names it in messages, and its `#include`s are found from there.
+    pub fn from_text(path: &Path, text: &str) -> Result<Arc<Self>, ShaderError> {
+        let source = Source { path: path.to_owned(), text: text.into() };
+        let includes = RefCell::new(HashMap::new());
+        let read_include = |path: &Path| {
+            let text = Arc::<str>::from(files::read_text(path)?);
+            includes.borrow_mut().insert(path.to_owned(), Arc::clone(&text));
+            Ok(text)
+        };
+        let compiled = hlsl::compile(&variant::request(Some(&source), &read_include))?;
+
+        let displace = find(&compiled, "Displace", "float3(float3, float3)", "float3 position, float3 normal")?;
+        let shade = find(&compiled, "Shade", "float4(Fragment)", "Fragment f")?;
+        if displace.is_none() && shade.is_none() {
+            return Err(ShaderError::NoHook(source.path));
+        }
+        let (interface, includes) = (Arc::new(compiled.user), includes.into_inner());
+        let hook = Arc::new(Self { id: Id::next(), source, interface, displace, shade, includes });
+        // Only a vertex stage finds what `Displace` may not do.
+        if hook.displace.is_some() {
+            Variant::plain(&hook).gpu_module()?;
+        }
+        Ok(hook)
+    }
+
+    /// The file that it came from.
+    pub fn path(&self) -> &Path {
+        &self.source.path
+    }
+
+    /// Whether it defines `Displace`.
+    pub fn displaces(&self) -> bool {
+        self.displace.is_some()
+    }
+
+    /// Whether it defines `Shade`.
+    pub fn shades(&self) -> bool {
+        self.shade.is_some()
+    }
+
+    /// The uniforms and textures that it declares, with their initial values.
+    pub fn uniforms(&self) -> Uniforms {
+        Uniforms::new(Arc::clone(&self.interface))
+    }
+
+    /// The hook on a textured, pixel-lit surface, as the WGSL that wgpu gets.
+    pub fn to_wgsl(self: &Arc<Self>) -> Result<String, ShaderError> {
+        Variant::plain(self).wgsl()
+    }
+
+    /// The same in GLSL ES 3.00: the vertex shader, then the fragment shader.
+    pub fn to_glsl(self: &Arc<Self>) -> Result<[String; 2], ShaderError> {
+        let module = Variant::plain(self).gpu_module()?;
+        Ok([hlsl::to_glsl(&module, Variant::VERTEX_ENTRY)?, hlsl::to_glsl(&module, Variant::PIXEL_ENTRY)?])
+    }
+
+    pub(super) fn include(&self, path: &Path) -> io::Result<Arc<str>> {
+        self.includes.get(path).cloned().ok_or_else(|| io::ErrorKind::NotFound.into())
+    }
+}
+
+/// The hook function of this name. Overloads are welcome, as long as one has the signature.
+fn find(
+    compiled: &Compiled,
+    name: &str,
+    signature: &str,
+    parameters: &str,
+) -> Result<Option<UserFunction>, ShaderError> {
+    let named = || compiled.user.functions.iter().filter(|function| function.name == name);
+    match (named().find(|function| function.signature == signature), named().next()) {
+        (None, Some(wrong)) => {
+            let result = signature.split('(').next().unwrap_or_default();
+            let message = format!("`{name}` has the wrong signature: it must be `{result} {name}({parameters})`");
+            Err(compiled.sources.error(wrong.span, message).into())
+        }
+        (found, _) => Ok(found.cloned()),
+    }
+}

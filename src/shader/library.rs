@@ -1,0 +1,99 @@
+//! Makes surfaces, sharing each shader and each surface among all who ask for the same.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::variant::Switches;
+use super::{Hook, ShaderError, Style, Uniforms, Variant};
+use crate::frame::{HookValues, Shader, Surface};
+use crate::model::{Id, Material, Mesh, Sampler};
+
+/// What a surface is for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Usage {
+    /// A 3D object.
+    #[default]
+    Object,
+    /// 2D content: unlit, blended, double-sided and not tone mapped, whatever its material says.
+    Overlay,
+    /// A hook over the finished picture, which is its texture. Of its material only the sampler counts.
+    Post,
+}
+
+/// All that a surface is made from.
+#[derive(Clone, Copy)]
+pub struct SurfaceRequest<'a> {
+    /// The mesh that it will be drawn on; any other that equally has or lacks vertex colours will do as well.
+    pub mesh: &'a Mesh,
+    /// How it looks.
+    pub material: &'a Material,
+    /// What it is for.
+    pub usage: Usage,
+    /// A hook to join in.
+    pub hook: Option<&'a Arc<Hook>>,
+    /// Values that this hook's [`Hook::uniforms`] made. With `None`, or another hook's, it has its initial ones.
+    pub uniforms: Option<&'a Uniforms>,
+    /// Whether normals bend to follow `Displace`.
+    pub displace_normals: bool,
+}
+
+impl<'a> SurfaceRequest<'a> {
+    /// For a 3D object with no hook.
+    pub fn new(mesh: &'a Mesh, material: &'a Material) -> Self {
+        Self { mesh, material, usage: Usage::Object, hook: None, uniforms: None, displace_normals: false }
+    }
+}
+
+/// The surfaces of frames of one [`Style`]. Equal requests get the same surface, which is what lets the back ends
+/// draw many objects as one.
+pub struct Library {
+    style: Style,
+    shaders: HashMap<(Switches, Option<Id>), Arc<Shader>>,
+    surfaces: HashMap<SurfaceKey, Arc<Surface>>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct SurfaceKey {
+    shader: Id,
+    color: [u32; 4],
+    sampler: Sampler,
+    textures: Vec<Option<Id>>,
+    uniforms: Vec<u32>,
+}
+
+impl Library {
+    /// An empty library.
+    pub fn new(style: Style) -> Self {
+        Self { style, shaders: HashMap::new(), surfaces: HashMap::new() }
+    }
+
+    /// Compiles what has not been compiled before.
+    pub fn surface(&mut self, request: &SurfaceRequest<'_>) -> Result<Arc<Surface>, ShaderError> {
+        let (variant, material) = Variant::choose(&self.style, request);
+        let shader = self.shader(variant)?;
+        let hook = request.hook.map_or_else(HookValues::default, |hook| {
+            let given = request.uniforms.filter(|uniforms| uniforms.are_for(&hook.interface));
+            given.map_or_else(|| hook.uniforms().values, |uniforms| uniforms.values.clone())
+        });
+        let textures = hook.textures.iter().map(|(_, texture)| texture).chain([&material.texture]);
+        let key = SurfaceKey {
+            shader: shader.id,
+            color: material.color.to_array().map(f32::to_bits),
+            sampler: material.sampler,
+            textures: textures.map(|texture| texture.as_ref().map(|texture| texture.id())).collect(),
+            uniforms: hook.uniforms.clone(),
+        };
+        let make = || Arc::new(Surface { id: Id::next(), material, shader, hook });
+        Ok(Arc::clone(self.surfaces.entry(key).or_insert_with(make)))
+    }
+
+    fn shader(&mut self, variant: Variant) -> Result<Arc<Shader>, ShaderError> {
+        let key = variant.key();
+        if let Some(shader) = self.shaders.get(&key) {
+            return Ok(Arc::clone(shader));
+        }
+        let shader = Arc::new(Shader { id: Id::next(), programs: variant.programs()?, source: variant });
+        self.shaders.insert(key, Arc::clone(&shader));
+        Ok(shader)
+    }
+}

@@ -1,0 +1,42 @@
+//! Joins a hook to the built-in shading, and compiles the result for both back ends.
+
+mod hook;
+mod library;
+mod uniforms;
+mod variant;
+
+use std::path::PathBuf;
+
+pub use hook::Hook;
+pub use library::{Library, SurfaceRequest, Usage};
+pub use uniforms::{UniformError, Uniforms};
+pub(crate) use variant::Variant;
+pub use variant::{Style, ToneMap};
+
+use crate::hlsl::{Diagnostics, WriteError};
+
+/// Why a hook cannot be used.
+#[derive(Debug, thiserror::Error)]
+pub enum ShaderError {
+    /// Its file cannot be read.
+    #[error("cannot read the hook {}: {cause}", path.display())]
+    Read {
+        /// The file.
+        path: PathBuf,
+        /// What the system said.
+        cause: std::io::Error,
+    },
+    /// It defines neither function.
+    #[error(
+        "{} is not a hook: it defines neither `float3 Displace(float3 position, float3 normal)` nor \
+         `float4 Shade(Fragment f)`",
+        .0.display()
+    )]
+    NoHook(PathBuf),
+    /// It is not valid HLSL, or cannot run.
+    #[error(transparent)]
+    Source(#[from] Diagnostics),
+    /// It cannot be translated.
+    #[error(transparent)]
+    Write(#[from] WriteError),
+}

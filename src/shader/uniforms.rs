@@ -1,0 +1,133 @@
+//! Values for what a hook declares, set by name.
+
+use std::sync::Arc;
+
+use crate::frame::HookValues;
+use crate::hlsl::{UniformKind, UserInterface};
+use crate::model::{Filter, Sampler, Texture, Wrap};
+
+/// The values of one hook's uniforms and textures. [`Hook::uniforms`](super::Hook::uniforms) makes them.
+#[derive(Clone, Debug)]
+pub struct Uniforms {
+    interface: Arc<UserInterface>,
+    pub(super) values: HookValues,
+}
+
+/// Why a value does not fit a hook.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum UniformError {
+    /// The hook has nothing of this name.
+    #[error("the hook declares no uniform `{name}`{}", nearest.as_ref().map(|name| format!("; did you mean `{name}`?")).unwrap_or_default())]
+    Unknown {
+        /// What was asked for.
+        name: String,
+        /// A declared name that is much like it.
+        nearest: Option<String>,
+    },
+    /// The value is of another type.
+    #[error("`{name}` is declared as `{type_name}`, so it takes {wanted}")]
+    Type {
+        /// The uniform.
+        name: String,
+        /// Its type in HLSL.
+        type_name: String,
+        /// What would fit, in words.
+        wanted: String,
+    },
+}
+
+impl Uniforms {
+    pub(super) fn new(interface: Arc<UserInterface>) -> Self {
+        let values = HookValues {
+            uniforms: interface.uniform_defaults.clone(),
+            textures: interface.textures.iter().map(|texture| (texture.binding, None)).collect(),
+            samplers: interface
+                .samplers
+                .iter()
+                .map(|sampler| (sampler.binding, sampler_named(&sampler.name)))
+                .collect(),
+        };
+        Self { interface, values }
+    }
+
+    /// How many numbers the uniform of this name holds; `None` for a texture or an unknown name.
+    pub fn number_count(&self, name: &str) -> Option<usize> {
+        self.interface.uniforms.iter().find(|uniform| uniform.name == name).map(|uniform| uniform.offsets.len())
+    }
+
+    /// Whether the hook declares a texture of this name.
+    pub fn is_texture(&self, name: &str) -> bool {
+        self.interface.textures.iter().any(|texture| texture.name == name)
+    }
+
+    /// Sets a scalar, vector, matrix (by rows) or array from all of its numbers. A `bool` takes 0 or 1, and a
+    /// struct's member is named as `light.color`.
+    pub fn set(&mut self, name: &str, numbers: &[f64]) -> Result<(), UniformError> {
+        let uniform = self.interface.uniforms.iter().find(|uniform| uniform.name == name);
+        let uniform = uniform.ok_or_else(|| self.mismatch(name))?;
+        let words: Option<Vec<u32>> = numbers.iter().map(|&number| to_word(uniform.kind, number)).collect();
+        let words = words.filter(|words| words.len() == uniform.offsets.len()).ok_or_else(|| self.mismatch(name))?;
+        for (&offset, word) in uniform.offsets.iter().zip(words) {
+            self.values.uniforms[offset as usize] = word;
+        }
+        Ok(())
+    }
+
+    /// Sets a `Texture2D`.
+    pub fn set_texture(&mut self, name: &str, texture: Arc<Texture>) -> Result<(), UniformError> {
+        let index = self.interface.textures.iter().position(|texture| texture.name == name);
+        let index = index.ok_or_else(|| self.mismatch(name))?;
+        self.values.textures[index].1 = Some(texture);
+        Ok(())
+    }
+
+    /// The error for a value that does not fit this name: it says what would.
+    pub fn mismatch(&self, name: &str) -> UniformError {
+        let UserInterface { uniforms, textures, .. } = &*self.interface;
+        let (type_name, wanted) = match uniforms.iter().find(|uniform| uniform.name == name) {
+            Some(uniform) => (uniform.type_name.clone(), describe(uniform.kind, uniform.offsets.len())),
+            None if self.is_texture(name) => ("Texture2D".to_owned(), "an image".to_owned()),
+            None => {
+                let names = uniforms.iter().map(|uniform| &uniform.name).chain(textures.iter().map(|t| &t.name));
+                let distances = names.map(|known| (strsim::damerau_levenshtein(name, known), known));
+                let nearest = distances.min().filter(|(distance, _)| *distance <= name.len() / 2);
+                return UniformError::Unknown { name: name.to_owned(), nearest: nearest.map(|(_, name)| name.clone()) };
+            }
+        };
+        UniformError::Type { name: name.to_owned(), type_name, wanted }
+    }
+
+    pub(super) fn are_for(&self, interface: &Arc<UserInterface>) -> bool {
+        Arc::ptr_eq(&self.interface, interface)
+    }
+}
+
+fn to_word(kind: UniformKind, number: f64) -> Option<u32> {
+    let whole = (number.fract() == 0.0).then_some(number as i64);
+    match kind {
+        UniformKind::Float => (number as f32).is_finite().then_some((number as f32).to_bits()),
+        UniformKind::Int => i32::try_from(whole?).ok().map(i32::cast_unsigned),
+        UniformKind::Uint => u32::try_from(whole?).ok(),
+        UniformKind::Bool => u32::try_from(whole?).ok().filter(|&word| word <= 1),
+    }
+}
+
+fn describe(kind: UniformKind, count: usize) -> String {
+    let (one, many) = match kind {
+        UniformKind::Float => ("one finite number", "finite numbers"),
+        UniformKind::Int => ("one whole number of 32 bits", "whole numbers of 32 bits"),
+        UniformKind::Uint => ("one whole number from 0 to 4294967295", "whole numbers from 0 to 4294967295"),
+        UniformKind::Bool => ("true or false", "values, each true or false"),
+    };
+    if count == 1 { one.to_owned() } else { format!("{count} {many}") }
+}
+
+/// A hook's own sampler is set up by its name, as in Unity.
+fn sampler_named(name: &str) -> Sampler {
+    let name = name.to_ascii_lowercase();
+    let filters = [("point", Filter::Point), ("trilinear", Filter::Trilinear), ("linear", Filter::Bilinear)];
+    let wraps = [("clamp", Wrap::Clamp), ("mirror", Wrap::Mirror)];
+    let filter = filters.into_iter().find(|(word, _)| name.contains(word)).unwrap_or_default().1;
+    let wrap = wraps.into_iter().find(|(word, _)| name.contains(word)).unwrap_or_default().1;
+    Sampler { filter, wrap: [wrap; 2] }
+}

@@ -1,0 +1,277 @@
+//! One setting of the built-in shader's switches, and its compilation for each back end.
+
+use std::io;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
+
+use naga::ShaderStage;
+
+use super::{Hook, ShaderError, SurfaceRequest, Usage};
+use crate::frame::signature::{COLOR, IS_KEPT, PACKED_COLOR, PIXEL_INSTANCE, VARYINGS, VERTEX};
+use crate::frame::{Lighting, Programs, Stages, binding};
+use crate::hlsl::{self, Compiled, Diagnostics, Request, Source};
+use crate::lanes::{self, Program};
+use crate::model::{Alpha, Filter, Id, Material, Shading};
+
+macro_rules! built_in {
+    ($($name:literal),+) => {
+        [$(Source {
+            path: concat!("<built in>/", $name).into(),
+            text: include_str!(concat!("../../shaders/", $name)).into(),
+        }),+]
+    };
+}
+
+static PRELUDE: LazyLock<[Source; 1]> = LazyLock::new(|| built_in!("api.hlsl"));
+static SHADING: LazyLock<[Source; 5]> =
+    LazyLock::new(|| built_in!("uniforms.hlsl", "shadow.hlsl", "light.hlsl", "color.hlsl", "surface.hlsl"));
+static BACK_ENDS: LazyLock<[Source; 2]> = LazyLock::new(|| built_in!("soft.hlsl", "gpu.hlsl"));
+
+/// What all the surfaces of a frame are compiled for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Style {
+    /// Whether colour is linear, as in the frame's settings.
+    pub linear: bool,
+    /// The curve for linear colour.
+    pub tone_map: ToneMap,
+    /// With `false`, uv is linear across the screen.
+    pub perspective_correct: bool,
+    is_lit: bool,
+    shadow_count: usize,
+}
+
+impl Style {
+    /// Display colour with correct perspective, for any lighting that has as many shadows as this one.
+    pub fn new(lighting: &Lighting) -> Self {
+        let (is_lit, shadow_count) = (lighting.is_lit(), lighting.shadow_count());
+        Self { linear: false, tone_map: ToneMap::None, perspective_correct: true, is_lit, shadow_count }
+    }
+}
+
+/// How linear colour above 1 is brought into range.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum ToneMap {
+    /// It is cut off.
+    #[default]
+    None,
+    /// Khronos PBR Neutral.
+    Neutral,
+    /// A film-like curve.
+    Aces,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Switches {
+    style: Style,
+    usage: Usage,
+    shading: Shading,
+    alpha: Alpha,
+    double_sided: bool,
+    has_texture: bool,
+    has_mip_levels: bool,
+    has_vertex_colors: bool,
+    displace_normals: bool,
+}
+
+/// The built-in shader with its switches set, and a hook.
+#[derive(Clone, Debug)]
+pub(crate) struct Variant {
+    switches: Switches,
+    hook: Option<Arc<Hook>>,
+}
+
+/// A compilation of the prelude and a hook alone.
+pub(super) fn request<'a>(
+    user: Option<&'a Source>,
+    read_include: &'a dyn Fn(&Path) -> io::Result<Arc<str>>,
+) -> Request<'a> {
+    let user_group = binding::HOOK_UNIFORMS.group;
+    Request {
+        prelude: &*PRELUDE,
+        user,
+        main: &[],
+        defines: &[],
+        entry_points: &[],
+        exports: &[],
+        user_group,
+        read_include,
+    }
+}
+
+impl Variant {
+    pub const VERTEX_ENTRY: &str = "VertexMain";
+    pub const PIXEL_ENTRY: &str = "PixelMain";
+    /// Only a variant with holes has it.
+    pub const SHADOW_ENTRY: &str = "ShadowMain";
+
+    /// The variant for a request, and its material as it will really be drawn.
+    pub(super) fn choose(style: &Style, request: &SurfaceRequest<'_>) -> (Self, Material) {
+        let flat = Material { shading: Shading::Unlit, double_sided: true, ..Material::default() };
+        let Material { color, sampler, texture, shading, .. } = request.material.clone();
+        let material = match request.usage {
+            Usage::Object if style.is_lit || shading == Shading::Unlit => request.material.clone(),
+            Usage::Object => Material { shading: Shading::Unlit, ..request.material.clone() },
+            Usage::Overlay => Material { alpha: Alpha::Blend, color, sampler, texture, ..flat },
+            Usage::Post => Material { sampler, ..flat },
+        };
+        let switches = Switches {
+            style: *style,
+            usage: request.usage,
+            shading: material.shading,
+            alpha: material.alpha,
+            double_sided: material.double_sided,
+            has_texture: material.texture.is_some() || request.usage == Usage::Post,
+            has_mip_levels: material.texture.is_some() && sampler.filter == Filter::Trilinear,
+            has_vertex_colors: !request.mesh.colors().is_empty(),
+            displace_normals: request.displace_normals && request.hook.is_some_and(|hook| hook.displaces()),
+        };
+        (Self { switches, hook: request.hook.cloned() }, material)
+    }
+
+    /// A hook on a textured, pixel-lit surface.
+    pub(super) fn plain(hook: &Arc<Hook>) -> Self {
+        let switches = Switches {
+            style: Style { is_lit: true, ..Style::new(&Lighting::default()) },
+            usage: Usage::Object,
+            shading: Shading::PixelLit,
+            alpha: Alpha::Opaque,
+            double_sided: false,
+            has_texture: true,
+            has_mip_levels: true,
+            has_vertex_colors: false,
+            displace_normals: false,
+        };
+        Self { switches, hook: Some(Arc::clone(hook)) }
+    }
+
+    pub(super) fn key(&self) -> (Switches, Option<Id>) {
+        (self.switches, self.hook.as_ref().map(|hook| hook.id))
+    }
+
+    /// Whether a cutout or a `discard` drops some pixels.
+    pub fn has_holes(&self) -> bool {
+        let shade = self.hook.as_ref().and_then(|hook| hook.shade.as_ref());
+        self.switches.alpha == Alpha::Cutout || shade.is_some_and(|shade| shade.discards)
+    }
+
+    /// Whether the GPU's vertex entry reads a colour.
+    pub fn has_vertex_colors(&self) -> bool {
+        self.switches.has_vertex_colors
+    }
+
+    /// The entry points of `shaders/gpu.hlsl`, as wgpu gets them.
+    pub fn wgsl(&self) -> Result<String, ShaderError> {
+        Ok(hlsl::to_wgsl(&self.gpu_module()?)?)
+    }
+
+    pub(super) fn gpu_module(&self) -> Result<naga::Module, Diagnostics> {
+        let entry_points = [
+            (Self::VERTEX_ENTRY, ShaderStage::Vertex),
+            (Self::PIXEL_ENTRY, ShaderStage::Fragment),
+            (Self::SHADOW_ENTRY, ShaderStage::Fragment),
+        ];
+        let mut module = self.compile(&entry_points[..2 + usize::from(self.has_holes())], &[])?.module;
+        if self.hook.is_some() {
+            hlsl::limit_loops(&mut module, lanes::LOOP_BUDGET);
+        }
+        Ok(module)
+    }
+
+    /// The error for a fault in one of the CPU's programs. Faults are rare, so their places are not kept but found
+    /// by compiling again.
+    pub fn error_at(&self, span: Range<u32>, message: String) -> Diagnostics {
+        match self.cpu_module() {
+            Ok(compiled) => compiled.sources.error(naga::Span::new(span.start, span.end), message),
+            Err(error) => error,
+        }
+    }
+
+    pub(super) fn programs(&self) -> Result<Programs, Diagnostics> {
+        let compiled = self.cpu_module()?;
+        let displaces_normals = self.switches.displace_normals;
+        let moved = if displaces_normals { 0..6 } else { 0..3 };
+        let color = if self.switches.alpha == Alpha::Blend { COLOR..COLOR + 4 } else { PACKED_COLOR..PACKED_COLOR + 1 };
+        let displace = || lower(&compiled, "DisplaceMain", VERTEX, |scalar| moved.contains(&scalar));
+        Ok(Programs {
+            displace: self.displaces().then(displace).transpose()?,
+            displaces_normals,
+            color: stages(&compiled, color)?,
+            coverage: self.has_holes().then(|| stages(&compiled, IS_KEPT..IS_KEPT + 1)).transpose()?,
+        })
+    }
+
+    fn displaces(&self) -> bool {
+        self.hook.as_ref().is_some_and(|hook| hook.displaces()) && self.switches.usage == Usage::Object
+    }
+
+    fn cpu_module(&self) -> Result<Compiled, Diagnostics> {
+        self.compile(&[], &["DisplaceMain", "VertexMain", "PixelMain"])
+    }
+
+    fn compile(&self, entry_points: &[(&str, ShaderStage)], exports: &[&str]) -> Result<Compiled, Diagnostics> {
+        let is_for_gpu = !entry_points.is_empty();
+        let main: Vec<Source> = SHADING.iter().chain([&BACK_ENDS[usize::from(is_for_gpu)]]).cloned().collect();
+        let hook = self.hook.as_deref();
+        let read_include = |path: &Path| hook.ok_or(io::ErrorKind::NotFound)?.include(path);
+        let request = request(hook.map(|hook| &hook.source), &read_include);
+        hlsl::compile(&Request { main: &main, defines: &self.defines(), entry_points, exports, ..request })
+    }
+
+    fn defines(&self) -> Vec<(&'static str, i32)> {
+        let Switches { style, usage, alpha, .. } = self.switches;
+        let flags = [
+            // Both back ends count rows downward, and hooks see y run upward.
+            ("FLIP_DDY", true),
+            ("HAS_LIGHTS", style.is_lit),
+            ("LINEAR", style.linear),
+            ("TONE_MAPPED", style.linear && usage == Usage::Object),
+            ("AFFINE_UV", !style.perspective_correct && usage == Usage::Object),
+            ("POST", usage == Usage::Post),
+            ("CUTOUT", alpha == Alpha::Cutout),
+            ("BLEND", alpha == Alpha::Blend),
+            ("DOUBLE_SIDED", self.switches.double_sided),
+            ("HAS_TEXTURE", self.switches.has_texture),
+            ("HAS_MIP_LEVELS", self.switches.has_mip_levels),
+            ("HAS_VERTEX_COLORS", self.switches.has_vertex_colors),
+            ("HAS_DISPLACE", self.displaces()),
+            ("DISPLACE_NORMALS", self.switches.displace_normals),
+            ("HAS_SHADE", self.hook.as_ref().is_some_and(|hook| hook.shades())),
+            ("HAS_HOLES", self.has_holes()),
+        ];
+        let numbers = [
+            ("SHADING", self.switches.shading as i32),
+            ("TONE_MAP", style.tone_map as i32),
+            ("SHADOW_COUNT", style.shadow_count as i32),
+        ];
+        flags.into_iter().map(|(name, flag)| (name, i32::from(flag))).chain(numbers).collect()
+    }
+}
+
+/// The pixel program that gives these results, and a vertex program to feed it.
+fn stages(compiled: &Compiled, results: Range<usize>) -> Result<Stages, Diagnostics> {
+    let pixel = lower(compiled, "PixelMain", IS_KEPT + 1, |scalar| results.contains(&scalar))?;
+    let is_read = |varying| pixel.inputs().iter().any(|&input| input < PIXEL_INSTANCE && input % VARYINGS == varying);
+    let vertex = lower(compiled, "VertexMain", VARYINGS, is_read)?;
+    let sources = [0, 1, 2].map(|part| {
+        let inputs = pixel.inputs().iter().filter(|&input| input / VARYINGS == part);
+        inputs.map(|input| vertex.output_row(input % VARYINGS)).collect()
+    });
+    Ok(Stages { vertex, pixel, sources })
+}
+
+fn lower(
+    compiled: &Compiled,
+    name: &str,
+    result_count: usize,
+    is_wanted: impl Fn(usize) -> bool,
+) -> Result<Program, Diagnostics> {
+    let Compiled { module, info, sources, .. } = compiled;
+    let function = module.functions.fetch_if(|function| function.name.as_deref() == Some(name));
+    let function = function.ok_or_else(|| sources.error(naga::Span::UNDEFINED, format!("`{name}` is missing")))?;
+    let wanted: Vec<bool> = (0..result_count).map(is_wanted).collect();
+    lanes::lower(module, info, function, &wanted).map_err(|error| {
+        let span = error.span.map_or(naga::Span::UNDEFINED, |span| naga::Span::new(span.start, span.end));
+        sources.error(span, error.message)
+    })
+}

@@ -1,0 +1,52 @@
+//! Why the software back end could not draw.
+
+use alloc::format;
+use core::fmt;
+
+use crate::frame::Surface;
+use crate::lanes::{Fault, LOOP_BUDGET};
+
+/// Why the software back end could not start, or could not finish a frame.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The system would not start the threads.
+    #[cfg(feature = "std")]
+    #[error("cannot start the drawing threads: {0}")]
+    Threads(#[from] rayon::ThreadPoolBuildError),
+    /// A hook's loops passed their budget. The message shows the loop.
+    #[cfg(feature = "std")]
+    #[error(transparent)]
+    Hook(crate::hlsl::Diagnostics),
+    /// A hook's loops passed their budget.
+    #[cfg(not(feature = "std"))]
+    #[error("{0}")]
+    Hook(alloc::string::String),
+    /// The shadow maps are too large together.
+    #[error("the shadow maps would take {0} MiB, and the limit is 4096; lower `shadow_size`")]
+    ShadowMemory(u64),
+}
+
+/// What a hook was working on.
+pub(super) enum Place {
+    Vertex(u32),
+    Pixel([u32; 2]),
+    ShadowTexel([u32; 2]),
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Vertex(index) => write!(f, "vertex {index}"),
+            Self::Pixel([x, y]) => write!(f, "pixel {x},{y}"),
+            Self::ShadowTexel([x, y]) => write!(f, "texel {x},{y} of a shadow map"),
+        }
+    }
+}
+
+impl Error {
+    #[cold]
+    pub(super) fn in_hook(surface: &Surface, fault: Fault, place: Place) -> Self {
+        let message = format!("this loop passed the budget of {LOOP_BUDGET} iterations at {place}");
+        Self::Hook(surface.shader.describe_fault(fault, message))
+    }
+}

@@ -1,0 +1,64 @@
+//! What a frame cost, stage by stage.
+
+/// The times and counts of the last frame. Without the `std` feature the times are zero.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Stats {
+    pub(super) bin_ms: f64,
+    pub(super) shadow_ms: f64,
+    pub(super) tile_ms: f64,
+    pub(super) post_ms: f64,
+    pub(super) counts: Counts,
+}
+
+/// Summed over the picture and its shadow maps.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Counts {
+    pub clusters_binned: u64,
+    pub clusters_occluded: u64,
+    pub triangles_rasterised: u64,
+    pub vertices_shaded: u64,
+    pub pixels_shaded: u64,
+}
+
+impl Stats {
+    /// Each stage's name and wall-clock milliseconds, in the order that they run.
+    pub fn stages(&self) -> impl Iterator<Item = (&'static str, f64)> {
+        [("bin", self.bin_ms), ("shadows", self.shadow_ms), ("tiles", self.tile_ms), ("post", self.post_ms)].into_iter()
+    }
+
+    /// How much work there was. A cluster or triangle counts once for each tile that it reaches.
+    pub fn counts(&self) -> impl Iterator<Item = (&'static str, u64)> {
+        let counts = self.counts;
+        [
+            ("clusters_binned", counts.clusters_binned),
+            ("clusters_occluded", counts.clusters_occluded),
+            ("triangles_rasterised", counts.triangles_rasterised),
+            ("vertices_shaded", counts.vertices_shaded),
+            ("pixels_shaded", counts.pixels_shaded),
+        ]
+        .into_iter()
+    }
+}
+
+impl core::ops::AddAssign for Counts {
+    fn add_assign(&mut self, other: Self) {
+        self.clusters_binned += other.clusters_binned;
+        self.clusters_occluded += other.clusters_occluded;
+        self.triangles_rasterised += other.triangles_rasterised;
+        self.vertices_shaded += other.vertices_shaded;
+        self.pixels_shaded += other.pixels_shaded;
+    }
+}
+
+/// Runs a stage, and adds its time to `total_ms`.
+pub(super) fn timed<T>(total_ms: &mut f64, stage: impl FnOnce() -> T) -> T {
+    #[cfg(feature = "std")]
+    let start = std::time::Instant::now();
+    let result = stage();
+    #[cfg(feature = "std")]
+    let elapsed_ms = start.elapsed().as_secs_f64() * 1e3;
+    #[cfg(not(feature = "std"))]
+    let elapsed_ms = 0.0;
+    *total_ms += elapsed_ms;
+    result
+}
