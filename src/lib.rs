@@ -11,10 +11,14 @@ mod sample;
 pub mod soft;
 
 #[cfg(feature = "std")]
+mod error;
+#[cfg(feature = "std")]
 mod files;
 #[cfg(feature = "std")]
 pub mod shader;
 
+#[cfg(feature = "std")]
+pub use error::Error;
 pub use glam;
 
 #[cfg(feature = "std")]

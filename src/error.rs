@@ -1,0 +1,99 @@
+//! What can go wrong, put into words that name the file, the place and the cause.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::{fmt, io};
+
+use codespan_reporting::diagnostic::{Diagnostic, Label};
+use codespan_reporting::files::SimpleFile;
+use codespan_reporting::term;
+
+use crate::hlsl::Diagnostics;
+use crate::shader::ShaderError;
+
+/// Why something could not be loaded, drawn or saved. Its text is meant to follow `error: `.
+#[derive(thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A file cannot be read.
+    #[error("cannot read {}: {cause}", path.display())]
+    Read {
+        /// The file.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// A file cannot be written. Whatever it held before is untouched.
+    #[error("cannot write {}: {cause}", path.display())]
+    Write {
+        /// The file.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// A file as a whole is not what it should be.
+    #[error("{}: {cause}", path.display())]
+    Unusable {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// One place in a scene or a model is wrong.
+    #[error("{}", without_prefix(report))]
+    Located {
+        /// The cause, `path:line:column`, and the line with a caret.
+        report: String,
+    },
+    /// A hook cannot be compiled, or failed while it ran.
+    #[error("{}", without_prefix(&.0.to_string()))]
+    Shader(ShaderError),
+}
+
+/// How much of a line is shown past the place of an error. Generated files may be one long line.
+const LONGEST_EXCERPT: usize = 200;
+
+impl Error {
+    pub(crate) fn unusable(path: &Path, cause: impl fmt::Display) -> Self {
+        Self::Unusable { path: path.to_owned(), cause: cause.to_string() }
+    }
+
+    /// An error at some bytes of a file's text. Only their first line is shown.
+    pub(crate) fn at(path: &Path, text: &str, span: Range<usize>, cause: impl fmt::Display) -> Self {
+        let start = text.floor_char_boundary(span.start);
+        let line_end = text[start..].find(['\r', '\n']).map_or(text.len(), |length| start + length);
+        let shown = &text[..text.floor_char_boundary(line_end.min(start + LONGEST_EXCERPT))];
+        let label = Label::primary((), start..shown.floor_char_boundary(span.end).max(start));
+        // codespan counts only line feeds. Neither change moves a byte.
+        let shown = shown.replace("\r\n", " \n").replace('\r', "\n");
+        let diagnostic = Diagnostic::error().with_message(&cause).with_label(label);
+        let config = term::Config { chars: term::Chars::ascii(), ..term::Config::default() };
+        match term::emit_into_string(&config, &SimpleFile::new(path.display().to_string(), shown), &diagnostic) {
+            Ok(report) => Self::Located { report: report.trim_end().to_owned() },
+            Err(_) => Self::unusable(path, cause),
+        }
+    }
+}
+
+fn without_prefix(report: &str) -> &str {
+    report.strip_prefix("error: ").unwrap_or(report)
+}
+
+impl From<ShaderError> for Error {
+    fn from(error: ShaderError) -> Self {
+        Self::Shader(error)
+    }
+}
+
+impl From<Diagnostics> for Error {
+    fn from(diagnostics: Diagnostics) -> Self {
+        Self::Shader(diagnostics.into())
+    }
+}
+
+/// The same as `Display`, because this is what a `main` that returns an error prints.
+impl fmt::Debug for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, formatter)
+    }
+}
