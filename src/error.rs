@@ -48,6 +48,12 @@ pub enum Error {
     /// A hook cannot be compiled, or failed while it ran.
     #[error("{}", without_prefix(&.0.to_string()))]
     Shader(ShaderError),
+    /// The GPU back end was demanded, and does not work.
+    #[error("cannot draw on a GPU: {0}")]
+    Gpu(String),
+    /// The software back end cannot start, or cannot draw a frame.
+    #[error("{}", without_prefix(&.0.to_string()))]
+    Software(#[from] crate::soft::Error),
 }
 
 /// How much of a line is shown past the place of an error. Generated files may be one long line.

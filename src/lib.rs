@@ -14,12 +14,18 @@ pub mod soft;
 mod error;
 #[cfg(feature = "std")]
 mod files;
+#[cfg(feature = "gpu")]
+mod gpu;
+#[cfg(feature = "std")]
+mod renderer;
 #[cfg(feature = "std")]
 pub mod shader;
 
 #[cfg(feature = "std")]
 pub use error::Error;
 pub use glam;
+#[cfg(feature = "std")]
+pub use renderer::{Backend, Description, Options, Purpose, Renderer, Simd, Stats};
 
 #[cfg(feature = "std")]
 pub mod hlsl;

@@ -17,7 +17,7 @@ pub(crate) struct Step {
     pub clears_depth: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum StepKind {
     /// Opaque and cutout objects of one layer. They test and write depth, so their order only settles ties.
     Solid,

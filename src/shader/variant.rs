@@ -149,6 +149,14 @@ impl Variant {
         (self.switches, self.hook.as_ref().map(|hook| hook.id))
     }
 
+    /// What messages call it.
+    #[cfg(feature = "gpu")]
+    pub fn name(&self) -> String {
+        let Switches { shading, alpha, .. } = self.switches;
+        let hook = self.hook.as_ref().map(|hook| hook.source.path.display().to_string());
+        hook.unwrap_or_else(|| format!("the {alpha:?} {shading:?} shader"))
+    }
+
     /// Whether a cutout or a `discard` drops some pixels.
     pub fn has_holes(&self) -> bool {
         let shade = self.hook.as_ref().and_then(|hook| hook.shade.as_ref());
@@ -156,6 +164,7 @@ impl Variant {
     }
 
     /// Whether the GPU's vertex entry reads a colour.
+    #[cfg(feature = "gpu")]
     pub fn has_vertex_colors(&self) -> bool {
         self.switches.has_vertex_colors
     }

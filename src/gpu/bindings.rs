@@ -1,0 +1,171 @@
+//! What all of a frame's draws read: its uniforms, shadow maps, instances and commands.
+
+use bytemuck::{Pod, Zeroable, bytes_of, cast_slice};
+use glam::{Mat4, Vec2};
+use wgpu::{BindingResource, Buffer, BufferUsages};
+
+use super::Error;
+use super::device::Device;
+use super::layouts::{PASS_UNIFORMS, SHADOW_SAMPLER, SHADOW_TEXTURE};
+use super::lists::Lists;
+use super::ring::Ring;
+use super::targets::ShadowMaps;
+use crate::frame::uniforms::{EngineUniforms, HookUniforms};
+use crate::frame::{Frame, Lighting, View, binding};
+
+const MAX_VIEWS: usize = 2 + 6 * Lighting::MAX_SHADOWS;
+
+/// `PassUniforms` in `shaders/gpu.hlsl`, padded to the widest alignment that an adapter may ask for.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct PassUniforms {
+    clip_from_world: Mat4,
+    size: Vec2,
+    depth_limits: [f32; 2],
+    snaps_vertices: f32,
+    shadow_texel_size: f32,
+    padding: [f32; 42],
+}
+
+const _: () = assert!(size_of::<PassUniforms>() == 256);
+
+/// One of a frame's views.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Eye {
+    Camera,
+    Screen,
+    Shadow(usize),
+}
+
+pub(super) struct Bindings {
+    pub shadow_maps: ShadowMaps,
+    pub instances: Buffer,
+    pub commands: Buffer,
+    with_shadows: wgpu::BindGroup,
+    /// A pass cannot bind the texture that it draws into.
+    without_shadows: wgpu::BindGroup,
+    uniforms: Uniforms,
+    passes: Vec<PassUniforms>,
+}
+
+/// The parts of the frame's bind group that never change.
+struct Uniforms {
+    layout: wgpu::BindGroupLayout,
+    hook: Buffer,
+    engine: Buffer,
+    passes: Buffer,
+    shadow_sampler: wgpu::Sampler,
+}
+
+impl Bindings {
+    pub fn new(device: &Device, layout: wgpu::BindGroupLayout) -> Result<Self, Error> {
+        let (uniforms, shadow_maps) = (Uniforms::new(device, layout)?, ShadowMaps::new(device, 1, 0)?);
+        let group = uniforms.group(device, &shadow_maps);
+        let command_usage = if device.has_indirect_draws { BufferUsages::INDIRECT } else { BufferUsages::empty() };
+        Ok(Self {
+            shadow_maps,
+            instances: device.buffer("instances", 4096, BufferUsages::VERTEX | BufferUsages::COPY_DST)?,
+            commands: device.buffer("draw commands", 4096, command_usage | BufferUsages::COPY_DST)?,
+            with_shadows: group.clone(),
+            without_shadows: group,
+            uniforms,
+            passes: Vec::new(),
+        })
+    }
+
+    /// The bind group and the dynamic offset for a view.
+    pub fn group(&self, eye: Eye) -> (&wgpu::BindGroup, u32) {
+        let (group, index) = match eye {
+            Eye::Camera => (&self.with_shadows, 0),
+            Eye::Screen => (&self.with_shadows, 1),
+            Eye::Shadow(layer) => (&self.without_shadows, 2 + layer),
+        };
+        (group, (index * size_of::<PassUniforms>()) as u32)
+    }
+
+    /// Records the upload of a frame's data, and gives the ring's buffer that carries it.
+    pub fn fill(
+        &mut self,
+        device: &Device,
+        (ring, encoder): (&Ring, &mut wgpu::CommandEncoder),
+        frame: &Frame,
+        lists: &Lists,
+    ) -> Result<Buffer, Error> {
+        self.fit_shadow_maps(device, frame)?;
+        self.passes.clear();
+        let views = [&frame.camera, &frame.screen].into_iter().chain(&frame.shadow_views);
+        self.passes.extend(views.map(|view| PassUniforms::new(view, self.shadow_maps.side)));
+        let instances = cast_slice(lists.instances());
+        let commands = if device.has_indirect_draws { cast_slice(&lists.commands) } else { &[] };
+        make_room(device, "instances", &mut self.instances, instances)?;
+        make_room(device, "draw commands", &mut self.commands, commands)?;
+        let parcels = [
+            (&self.uniforms.hook, bytes_of(&frame.hook_uniforms)),
+            (&self.uniforms.engine, bytes_of(&frame.engine_uniforms)),
+            (&self.uniforms.passes, cast_slice(&self.passes)),
+            (&self.instances, instances),
+            (&self.commands, commands),
+        ];
+        ring.send(device, encoder, &parcels)
+    }
+
+    fn fit_shadow_maps(&mut self, device: &Device, frame: &Frame) -> Result<(), Error> {
+        let side = frame.shadow_views.iter().map(|view| view.size[0]).max().unwrap_or(1);
+        if (side, frame.shadow_views.len()) != (self.shadow_maps.side, self.shadow_maps.layers.len()) {
+            self.shadow_maps = ShadowMaps::new(device, side, frame.shadow_views.len())?;
+            self.with_shadows = self.uniforms.group(device, &self.shadow_maps);
+        }
+        Ok(())
+    }
+}
+
+fn make_room(device: &Device, label: &str, buffer: &mut Buffer, bytes: &[u8]) -> Result<(), Error> {
+    if buffer.size() < bytes.len() as u64 {
+        *buffer = device.buffer(label, device.with_room(bytes.len() as u64), buffer.usage())?;
+    }
+    Ok(())
+}
+
+impl Uniforms {
+    fn new(device: &Device, layout: wgpu::BindGroupLayout) -> Result<Self, Error> {
+        let buffer = |label, size| device.buffer(label, size as u64, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
+        Ok(Self {
+            layout,
+            hook: buffer("hooks' frame uniforms", size_of::<HookUniforms>())?,
+            engine: buffer("engine uniforms", size_of::<EngineUniforms>())?,
+            passes: buffer("pass uniforms", size_of::<[PassUniforms; MAX_VIEWS]>())?,
+            shadow_sampler: device.raw.create_sampler(&wgpu::SamplerDescriptor {
+                label: Some("shadow comparison"),
+                mag_filter: wgpu::FilterMode::Linear,
+                min_filter: wgpu::FilterMode::Linear,
+                compare: Some(wgpu::CompareFunction::GreaterEqual),
+                ..Default::default()
+            }),
+        })
+    }
+
+    fn group(&self, device: &Device, shadow_maps: &ShadowMaps) -> wgpu::BindGroup {
+        let size = wgpu::BufferSize::new(size_of::<PassUniforms>() as u64);
+        let resources = [
+            (binding::HOOK_FRAME_UNIFORMS.binding, self.hook.as_entire_binding()),
+            (binding::ENGINE_UNIFORMS.binding, self.engine.as_entire_binding()),
+            (PASS_UNIFORMS, BindingResource::Buffer(wgpu::BufferBinding { buffer: &self.passes, offset: 0, size })),
+            (SHADOW_TEXTURE, BindingResource::TextureView(&shadow_maps.all)),
+            (SHADOW_SAMPLER, BindingResource::Sampler(&self.shadow_sampler)),
+        ];
+        device.bind_group("frame", &self.layout, resources)
+    }
+}
+
+impl PassUniforms {
+    fn new(view: &View, shadow_side: u32) -> Self {
+        Self {
+            clip_from_world: view.clip_from_world.transpose(),
+            size: Vec2::from(view.size.map(|side| side as f32)),
+            depth_limits: view.depth_limits,
+            snaps_vertices: f32::from(view.vertex_snap),
+            shadow_texel_size: 1.0 / shadow_side as f32,
+            padding: Zeroable::zeroed(),
+        }
+    }
+}

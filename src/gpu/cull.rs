@@ -1,0 +1,67 @@
+//! Which boxes a view can see.
+
+use glam::{Vec3, Vec4};
+
+use crate::frame::View;
+use crate::model::Bounds;
+
+/// The view is widened by this share, so that rounding never drops what touches its edge.
+const SLACK: f32 = 1e-3;
+
+/// The planes around a view. A point is inside where each gives zero or more.
+pub(super) struct Frustum([Vec4; 6]);
+
+impl Frustum {
+    pub fn new(view: &View) -> Self {
+        let [x, y, z, w] = [0, 1, 2, 3].map(|row| view.clip_from_world.row(row));
+        // Where depth is held to a limit, what lies past that plane is flattened onto it and still drawn.
+        let far = if view.depth_limits[0] > 0.0 { Vec4::W } else { z };
+        let w = w * (1.0 + SLACK);
+        let near = if view.depth_limits[1] < f32::MAX { Vec4::W } else { w - z };
+        Self([w - x, w + x, w - y, w + y, far, near])
+    }
+
+    /// Where a box may be moved to, and still reach into this frustum. Its copies then cost no more than points.
+    pub fn around(&self, shape: Bounds) -> Self {
+        let (centre, half_size) = (shape.centre(), shape.half_size());
+        Self(self.0.map(|plane| {
+            let normal = plane.truncate();
+            normal.extend(plane.w + normal.dot(centre) + normal.abs().dot(half_size))
+        }))
+    }
+
+    /// When in doubt, as with NaN, the point is not outside.
+    #[inline]
+    pub fn excludes(&self, point: Vec3) -> bool {
+        self.0.iter().any(|plane| plane.truncate().dot(point) + plane.w < 0.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::frame::{Frame, Lighting, Settings};
+    use crate::model::Camera;
+
+    #[test]
+    fn a_box_with_a_point_in_view_is_kept_and_most_others_are_not() {
+        let mut frame = Frame::default();
+        frame.begin(Settings::default(), &Lighting::default());
+        frame.finish(&Camera { near: Some(1.0), far: Some(8.0), ..Camera::default() });
+        let frustum = Frustum::new(&frame.camera);
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut point = |reach: f32| (Vec3::new(random.f32(), random.f32(), random.f32()) * 2.0 - 1.0) * reach;
+        let (mut seen, mut kept) = (0, 0);
+        for _ in 0..5000 {
+            let (corners, place) = ([point(1.0), point(1.0)], point(10.0));
+            let is_seen = corners.iter().any(|corner| {
+                let clip = frame.camera.clip_from_world * (corner + place).extend(1.0);
+                clip.x.abs().max(clip.y.abs()) <= clip.w && (0.0..=clip.w).contains(&clip.z)
+            });
+            let is_kept = !frustum.around(Bounds::around(corners)).excludes(place);
+            assert!(is_kept || !is_seen, "{corners:?} at {place}");
+            (seen, kept) = (seen + u32::from(is_seen), kept + u32::from(is_kept));
+        }
+        assert!(seen > 100 && kept < seen * 2, "{seen} seen, {kept} kept");
+    }
+}

@@ -1,0 +1,39 @@
+//! Why the GPU did not draw.
+
+use crate::shader::ShaderError;
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Error {
+    #[error("{0}")]
+    Unavailable(String),
+    #[error("the GPU was lost: {0}")]
+    Lost(String),
+    #[error("the GPU ran out of memory")]
+    OutOfMemory,
+    /// This frame cannot be drawn, but a smaller one can.
+    #[error("{0}")]
+    PastLimit(String),
+    #[error("the GPU's driver refused the frame: {0}")]
+    Refused(String),
+    #[error(transparent)]
+    Shader(#[from] ShaderError),
+}
+
+impl Error {
+    /// Fails if `wanted` is more of something than the adapter allows.
+    pub fn check_limit<T: PartialOrd + std::fmt::Display>(what: &str, wanted: T, limit: T) -> Result<(), Self> {
+        if wanted > limit {
+            return Err(Self::PastLimit(format!("{what} is {wanted}, and the GPU's limit is {limit}")));
+        }
+        Ok(())
+    }
+}
+
+impl From<wgpu::Error> for Error {
+    fn from(error: wgpu::Error) -> Self {
+        match error {
+            wgpu::Error::OutOfMemory { .. } => Self::OutOfMemory,
+            other => Self::Refused(other.to_string().trim_end().to_owned()),
+        }
+    }
+}

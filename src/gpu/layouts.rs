@@ -1,0 +1,85 @@
+//! The bind groups that `shaders/` declares.
+
+use wgpu::{BindGroupLayout, BindingType, SamplerBindingType, TextureSampleType, TextureViewDimension};
+
+use super::Error;
+use super::device::Device;
+use crate::frame::{HookValues, binding};
+
+pub(super) const FRAME_GROUP: u32 = binding::ENGINE_UNIFORMS.group;
+pub(super) const MATERIAL_GROUP: u32 = binding::MATERIAL_UNIFORMS.group;
+pub(super) const HOOK_GROUP: u32 = binding::HOOK_UNIFORMS.group;
+
+// The bindings of the frame's group that only the GPU has.
+pub(super) const PASS_UNIFORMS: u32 = 2;
+pub(super) const SHADOW_TEXTURE: u32 = 3;
+pub(super) const SHADOW_SAMPLER: u32 = 4;
+
+/// Besides a hook's own, a shader has the material's texture and the shadow maps, and a sampler for each.
+const BUILT_IN_TEXTURES: usize = 2;
+
+const UNIFORMS: BindingType = uniforms(false);
+const TEXTURE: BindingType = texture(TextureSampleType::Float { filterable: true }, TextureViewDimension::D2);
+const SAMPLER: BindingType = BindingType::Sampler(SamplerBindingType::Filtering);
+
+const fn uniforms(has_dynamic_offset: bool) -> BindingType {
+    BindingType::Buffer { ty: wgpu::BufferBindingType::Uniform, has_dynamic_offset, min_binding_size: None }
+}
+
+const fn texture(sample_type: TextureSampleType, view_dimension: TextureViewDimension) -> BindingType {
+    BindingType::Texture { sample_type, view_dimension, multisampled: false }
+}
+
+/// The layouts that do not depend on a hook.
+pub(super) struct Layouts {
+    pub frame: BindGroupLayout,
+    pub material: BindGroupLayout,
+}
+
+impl Layouts {
+    pub fn new(device: &Device) -> Self {
+        let frame = [
+            (binding::HOOK_FRAME_UNIFORMS.binding, UNIFORMS),
+            (binding::ENGINE_UNIFORMS.binding, UNIFORMS),
+            (PASS_UNIFORMS, uniforms(true)),
+            (SHADOW_TEXTURE, texture(TextureSampleType::Depth, TextureViewDimension::D2Array)),
+            (SHADOW_SAMPLER, BindingType::Sampler(SamplerBindingType::Comparison)),
+        ];
+        let material = [
+            (binding::MATERIAL_UNIFORMS.binding, UNIFORMS),
+            (binding::TEXTURE.binding, TEXTURE),
+            (binding::SAMPLER.binding, SAMPLER),
+        ];
+        Self { frame: layout(device, "frame", frame), material: layout(device, "material", material) }
+    }
+}
+
+/// One texture, at binding 0.
+pub(super) fn lone_texture(device: &Device) -> BindGroupLayout {
+    layout(device, "lone texture", [(0, TEXTURE)])
+}
+
+/// What a hook declares.
+pub(super) fn hook(device: &Device, label: &str, values: &HookValues) -> Result<BindGroupLayout, Error> {
+    let HookValues { uniforms, textures, samplers } = values;
+    let room = |limit: u32| (limit as usize).saturating_sub(BUILT_IN_TEXTURES);
+    let limits = [
+        ("number of textures", textures.len(), room(device.limits.max_sampled_textures_per_shader_stage)),
+        ("number of samplers", samplers.len(), room(device.limits.max_samplers_per_shader_stage)),
+        ("size in bytes of the uniforms", uniforms.len() * 4, device.limits.max_uniform_buffer_binding_size as usize),
+    ];
+    for (what, wanted, limit) in limits {
+        Error::check_limit(&format!("the {what} in {label}"), wanted, limit)?;
+    }
+    let uniforms = (!uniforms.is_empty()).then_some((binding::HOOK_UNIFORMS.binding, UNIFORMS));
+    let textures = textures.iter().map(|(binding, _)| (*binding, TEXTURE));
+    let samplers = samplers.iter().map(|(binding, _)| (*binding, SAMPLER));
+    Ok(layout(device, label, uniforms.into_iter().chain(textures).chain(samplers)))
+}
+
+fn layout(device: &Device, label: &str, bindings: impl IntoIterator<Item = (u32, BindingType)>) -> BindGroupLayout {
+    let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
+    let entry = |(binding, ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
+    let entries: Vec<_> = bindings.into_iter().map(entry).collect();
+    device.raw.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some(label), entries: &entries })
+}

@@ -1,0 +1,132 @@
+//! What each view draws: the copies that it can see, and the commands that draw them.
+
+use std::ops::Range;
+
+use bytemuck::Zeroable;
+use wgpu::util::DrawIndexedIndirectArgs;
+
+use super::cull::Frustum;
+use super::packets::Packets;
+use super::pool::Pool;
+use super::store::{Keyed, Orders, State};
+use crate::frame::{Frame, Instance, View};
+
+/// Commands that need the same state.
+pub(super) struct Run {
+    pub step: u32,
+    pub state: State,
+    pub commands: Range<usize>,
+}
+
+#[derive(Default)]
+pub(super) struct Lists {
+    pub commands: Vec<DrawIndexedIndirectArgs>,
+    /// How many copies the camera cannot see.
+    pub culled: u64,
+    /// Longer than `instance_count`, if an earlier frame had more.
+    instances: Vec<Instance>,
+    instance_count: u32,
+    runs: Vec<Run>,
+    /// The runs of the picture, and then of each shadow map.
+    views: Vec<Range<usize>>,
+    /// The group and transform of each copy in the current view.
+    visible: Vec<(u32, u32)>,
+    /// For each packet: first how many of its copies are in view, and then where the next one goes.
+    cursors: Vec<u32>,
+}
+
+impl Lists {
+    pub fn build(&mut self, frame: &Frame, packets: &Packets, orders: &Orders, pool: &Pool) {
+        self.commands.clear();
+        self.runs.clear();
+        self.views.clear();
+        self.instance_count = 0;
+        for (index, view) in [&frame.camera].into_iter().chain(&frame.shadow_views).enumerate() {
+            let is_shadow = index > 0;
+            let culled = self.cull(frame, packets, view, is_shadow);
+            if !is_shadow {
+                self.culled = culled;
+            }
+            self.add_commands(if is_shadow { &orders.shadows } else { &orders.picture }, pool);
+            self.add_instances(frame, packets);
+        }
+    }
+
+    pub fn instances(&self) -> &[Instance] {
+        &self.instances[..self.instance_count as usize]
+    }
+
+    pub fn shadow_runs(&self, layer: usize) -> &[Run] {
+        &self.runs[self.views[1 + layer].clone()]
+    }
+
+    pub fn step_runs(&self, step: usize) -> &[Run] {
+        let runs = &self.runs[self.views[0].clone()];
+        let start_of = |step: usize| runs.partition_point(|run| (run.step as usize) < step);
+        &runs[start_of(step)..start_of(step + 1)]
+    }
+
+    /// Lists and counts the copies in view, and gives the number of the others.
+    fn cull(&mut self, frame: &Frame, packets: &Packets, view: &View, is_shadow: bool) -> u64 {
+        self.visible.clear();
+        self.cursors.clear();
+        self.cursors.resize(packets.packets.len(), 0);
+        let frustum = Frustum::new(view);
+        let mut total = 0;
+        for (index, group) in (0..).zip(&packets.groups).filter(|(_, group)| group.casts_shadows || !is_shadow) {
+            let places = group.shape.map(|shape| frustum.around(shape));
+            let is_seen = |copy: &u32| {
+                places.as_ref().is_none_or(|places| !places.excludes(frame.transforms[*copy as usize].translation))
+            };
+            let before = self.visible.len();
+            self.visible.extend(group.transforms.clone().filter(is_seen).map(|copy| (index, copy)));
+            self.cursors[group.packet as usize] += (self.visible.len() - before) as u32;
+            total += group.transforms.len();
+        }
+        (total - self.visible.len()) as u64
+    }
+
+    /// Gives each packet in view a command, and room for its instances.
+    fn add_commands(&mut self, order: &[Keyed], pool: &Pool) {
+        let first_run = self.runs.len();
+        for &Keyed { step, state, mesh, packet, .. } in order {
+            let first_instance = self.instance_count;
+            let instance_count = std::mem::replace(&mut self.cursors[packet as usize], first_instance);
+            if instance_count == 0 {
+                continue;
+            }
+            self.instance_count += instance_count;
+            let mesh = &pool.meshes[mesh];
+            let (index_count, first_index, base_vertex) = (mesh.index_count, mesh.first_index, mesh.base_vertex);
+            let next = self.commands.len();
+            match self.runs[first_run..].last_mut().filter(|run| (run.step, run.state) == (step, state)) {
+                Some(_) if self.commands[next - 1].first_index == first_index => {
+                    self.commands[next - 1].instance_count += instance_count;
+                    continue;
+                }
+                Some(run) => run.commands.end += 1,
+                None => self.runs.push(Run { step, state, commands: next..next + 1 }),
+            }
+            self.commands.push(DrawIndexedIndirectArgs {
+                index_count,
+                instance_count,
+                first_index,
+                base_vertex,
+                first_instance,
+            });
+        }
+        self.views.push(first_run..self.runs.len());
+    }
+
+    /// The last step of a counting sort, which keeps the cost linear in the number of copies.
+    fn add_instances(&mut self, frame: &Frame, packets: &Packets) {
+        self.instances.resize(self.instances.len().max(self.instance_count as usize), Instance::zeroed());
+        for &(group, copy) in &self.visible {
+            let group = &packets.groups[group as usize];
+            let cursor = &mut self.cursors[group.packet as usize];
+            self.instances[*cursor as usize] =
+                frame.draws[group.draw as usize].instance(&frame.transforms[copy as usize]);
+            *cursor += 1;
+        }
+    }
+}

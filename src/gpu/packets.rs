@@ -1,0 +1,81 @@
+//! Merges a frame's draws into packets, each of which one instanced command can draw.
+
+use std::ops::Range;
+
+use glam::{Affine3, Mat3};
+
+use super::cache::QuickMap;
+use crate::frame::{Draw, Frame, Role, StepKind};
+use crate::model::{Bounds, Id};
+
+/// All the copies of one mesh with one surface in one step, or those that follow each other where order matters.
+pub(super) struct Packet {
+    /// Into the frame's steps. Each post hook counts as one more step after them.
+    pub step: u32,
+    /// The first of its draws, which stands for them all.
+    pub draw: u32,
+    pub is_mirrored: bool,
+    pub casts_shadows: bool,
+}
+
+/// Copies from one draw that differ only in where they stand.
+pub(super) struct Group {
+    pub packet: u32,
+    pub draw: u32,
+    pub transforms: Range<u32>,
+    /// The box around one copy if it stood at the origin. With `None` no copy is culled.
+    pub shape: Option<Bounds>,
+    pub casts_shadows: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Packets {
+    pub packets: Vec<Packet>,
+    /// In the frame's order.
+    pub groups: Vec<Group>,
+    /// The packets that still take copies, by surface, mesh and whether they are mirrored.
+    open: QuickMap<(Id, Id, bool), u32>,
+}
+
+impl Packets {
+    pub fn collect(&mut self, frame: &Frame) {
+        self.packets.clear();
+        self.groups.clear();
+        let steps = frame.steps.iter().map(|step| (step.draws.clone(), step.kind == StepKind::Solid));
+        let post = frame.post.clone().map(|draw| (draw..draw + 1, false));
+        for (step, (draws, may_reorder)) in steps.chain(post).enumerate() {
+            self.open.clear();
+            for index in draws {
+                self.add(frame, step as u32, index, may_reorder);
+            }
+        }
+    }
+
+    fn add(&mut self, frame: &Frame, step: u32, index: usize, may_reorder: bool) {
+        let draw = &frame.draws[index];
+        let Range { mut start, end } = draw.instances;
+        for alike in frame.transforms[start as usize..end as usize].chunk_by(|a, b| a.matrix3 == b.matrix3) {
+            let is_mirrored = alike[0].matrix3.determinant() < 0.0;
+            let next = self.packets.len() as u32;
+            let packet = self.open.entry((draw.surface.id, draw.mesh.id(), is_mirrored)).or_insert(next);
+            if *packet == next || !(may_reorder || *packet + 1 == next) {
+                *packet = next;
+                self.packets.push(Packet { step, draw: index as u32, is_mirrored, casts_shadows: false });
+            }
+            self.packets[*packet as usize].casts_shadows |= draw.cast_shadows;
+            self.groups.push(Group {
+                packet: *packet,
+                draw: index as u32,
+                transforms: start..start + alike.len() as u32,
+                shape: shape(draw, alike[0].matrix3),
+                casts_shadows: draw.cast_shadows,
+            });
+            start += alike.len() as u32;
+        }
+    }
+}
+
+fn shape(draw: &Draw, matrix: Mat3) -> Option<Bounds> {
+    let bounds = draw.bounds.filter(|_| draw.role == Role::Object)?;
+    Some(bounds.transformed(&Affine3::from_mat3(matrix)))
+}

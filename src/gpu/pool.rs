@@ -1,0 +1,157 @@
+//! All meshes in one vertex buffer and one index buffer, so that any of them can share a draw command.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::Arc;
+use std::time::Instant;
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec4;
+use range_alloc::RangeAllocator;
+use wgpu::BufferUsages;
+
+use super::Error;
+use super::cache::{Cache, Handle};
+use super::device::Device;
+use crate::model::{Id, Mesh, Vertex};
+
+const FIRST_SIZE: u64 = 1 << 16;
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct ColoredVertex(Vertex, Vec4);
+
+/// How a mesh's bytes are read. Meshes with the same layout can share a draw command.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Layout {
+    has_colors: bool,
+    has_wide_indices: bool,
+}
+
+impl Layout {
+    pub fn vertex_size(self) -> u64 {
+        vertex_size(self.has_colors)
+    }
+
+    pub fn index_format(self) -> wgpu::IndexFormat {
+        if self.has_wide_indices { wgpu::IndexFormat::Uint32 } else { wgpu::IndexFormat::Uint16 }
+    }
+}
+
+pub(super) fn vertex_size(has_colors: bool) -> u64 {
+    (if has_colors { size_of::<ColoredVertex>() } else { size_of::<Vertex>() }) as u64
+}
+
+/// Where a mesh lies in the pool.
+pub(super) struct Placed {
+    pub layout: Layout,
+    pub base_vertex: i32,
+    pub first_index: u32,
+    pub index_count: u32,
+    vertex_bytes: Range<u64>,
+    index_bytes: Range<u64>,
+}
+
+pub(super) struct Pool {
+    pub vertices: Arena,
+    pub indices: Arena,
+    pub meshes: Cache<(Id, bool), Placed>,
+}
+
+impl Pool {
+    pub fn new(device: &Device) -> Result<Self, Error> {
+        Ok(Self {
+            vertices: Arena::new(device, "vertex pool", BufferUsages::VERTEX)?,
+            indices: Arena::new(device, "index pool", BufferUsages::INDEX)?,
+            meshes: Cache::default(),
+        })
+    }
+
+    /// Uploads the mesh unless it is there already, with or without colours as its shader wants it.
+    pub fn get(&mut self, device: &Device, mesh: &Arc<Mesh>, has_colors: bool, now: Instant) -> Result<Handle, Error> {
+        self.meshes.get((mesh.id(), has_colors), mesh, now, || {
+            // On GL the highest index always restarts the primitive.
+            let layout = Layout { has_colors, has_wide_indices: mesh.vertices().len() > usize::from(u16::MAX) };
+            let vertex_bytes = self.vertices.add(device, &vertex_bytes(mesh, layout), layout.vertex_size())?;
+            let index_bytes = self.indices.add(device, &index_bytes(mesh, layout), wgpu::COPY_BUFFER_ALIGNMENT);
+            let index_bytes = index_bytes.inspect_err(|_| self.vertices.free(&vertex_bytes))?;
+            Ok(Placed {
+                layout,
+                base_vertex: (vertex_bytes.start / layout.vertex_size()) as i32,
+                first_index: (index_bytes.start / if layout.has_wide_indices { 4 } else { 2 }) as u32,
+                index_count: mesh.triangles().len() as u32 * 3,
+                vertex_bytes,
+                index_bytes,
+            })
+        })
+    }
+
+    pub fn sweep(&mut self, now: Instant) {
+        self.meshes.sweep(now, |placed| {
+            self.vertices.free(&placed.vertex_bytes);
+            self.indices.free(&placed.index_bytes);
+        });
+    }
+
+    pub fn size_in_bytes(&self) -> u64 {
+        self.vertices.buffer.size() + self.indices.buffer.size()
+    }
+}
+
+fn vertex_bytes(mesh: &Mesh, layout: Layout) -> Cow<'_, [u8]> {
+    if !layout.has_colors {
+        return bytemuck::cast_slice(mesh.vertices()).into();
+    }
+    let colors = mesh.colors().iter().copied().chain(std::iter::repeat(Vec4::ONE));
+    let colored = mesh.vertices().iter().zip(colors).map(|(&vertex, color)| ColoredVertex(vertex, color));
+    colored.flat_map(bytemuck::cast::<_, [u8; size_of::<ColoredVertex>()]>).collect()
+}
+
+fn index_bytes(mesh: &Mesh, layout: Layout) -> Cow<'_, [u8]> {
+    let indices = mesh.triangles().as_flattened();
+    if layout.has_wide_indices {
+        return bytemuck::cast_slice(indices).into();
+    }
+    let padding = std::iter::repeat_n(&0, indices.len() % 2);
+    indices.iter().chain(padding).flat_map(|&index| (index as u16).to_ne_bytes()).collect()
+}
+
+/// A buffer that hands out ranges of itself, and grows when none is long enough.
+pub(super) struct Arena {
+    pub buffer: wgpu::Buffer,
+    label: &'static str,
+    ranges: RangeAllocator<u64>,
+}
+
+impl Arena {
+    fn new(device: &Device, label: &'static str, usage: BufferUsages) -> Result<Self, Error> {
+        let buffer = device.buffer(label, FIRST_SIZE, usage | BufferUsages::COPY_SRC | BufferUsages::COPY_DST)?;
+        Ok(Self { buffer, label, ranges: RangeAllocator::new(0..FIRST_SIZE) })
+    }
+
+    fn add(&mut self, device: &Device, bytes: &[u8], alignment: u64) -> Result<Range<u64>, Error> {
+        let length = bytes.len() as u64;
+        loop {
+            if let Ok(range) = self.ranges.allocate_range_aligned(length, alignment) {
+                device.write(&self.buffer, range.start, bytes);
+                return Ok(range);
+            }
+            self.grow(device, device.with_room(self.buffer.size() + length + alignment))?;
+        }
+    }
+
+    fn free(&mut self, range: &Range<u64>) {
+        self.ranges.free_range(range.clone());
+    }
+
+    fn grow(&mut self, device: &Device, size: u64) -> Result<(), Error> {
+        let larger = device.buffer(self.label, size, self.buffer.usage())?;
+        // Submitted at once, because writes that are queued later run before the frame's own commands.
+        let mut encoder = device.encoder(self.label);
+        encoder.copy_buffer_to_buffer(&self.buffer, 0, &larger, 0, self.buffer.size());
+        device.submit(encoder)?;
+        self.buffer = larger;
+        self.ranges.grow_to(size);
+        Ok(())
+    }
+}

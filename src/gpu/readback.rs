@@ -1,0 +1,100 @@
+//! Brings a finished picture, and the time that it took, back to the CPU.
+
+use std::time::Duration;
+
+use wgpu::{Buffer, BufferUsages, CommandEncoder};
+
+use super::Error;
+use super::device::Device;
+use crate::model::Picture;
+
+/// The two timestamps of a frame, which follow its pixels.
+const STAMPS_SIZE: u64 = 2 * wgpu::QUERY_SIZE as u64;
+
+pub(super) struct Readback {
+    idle: Vec<Buffer>,
+    clock: Option<(wgpu::QuerySet, Buffer)>,
+}
+
+/// A buffer that a picture is copied to.
+pub(super) struct Parcel {
+    buffer: Buffer,
+    size: [u32; 2],
+}
+
+fn bytes_per_row(width: u32) -> u32 {
+    (width * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT)
+}
+
+impl Parcel {
+    /// Call once the copy is submitted.
+    pub fn start_mapping(&self) {
+        // A failure shows when the mapped range is asked for.
+        self.buffer.map_async(wgpu::MapMode::Read, .., drop);
+    }
+}
+
+impl Readback {
+    pub fn new(device: &Device) -> Result<Self, Error> {
+        let make_clock = || {
+            let queries =
+                wgpu::QuerySetDescriptor { label: Some("frame time"), ty: wgpu::QueryType::Timestamp, count: 2 };
+            let stamps = device.buffer("frame time", STAMPS_SIZE, BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC);
+            stamps.map(|stamps| (device.raw.create_query_set(&queries), stamps))
+        };
+        Ok(Self { idle: Vec::new(), clock: device.has_timestamps.then(make_clock).transpose()? })
+    }
+
+    pub fn start_clock(&self, encoder: &mut CommandEncoder) {
+        if let Some((queries, _)) = &self.clock {
+            encoder.write_timestamp(queries, 0);
+        }
+    }
+
+    /// Records the copy, and stops the clock.
+    pub fn pack(
+        &mut self,
+        device: &Device,
+        encoder: &mut CommandEncoder,
+        picture: &wgpu::Texture,
+    ) -> Result<Parcel, Error> {
+        let row = bytes_per_row(picture.width());
+        let pixels_size = u64::from(row) * u64::from(picture.height());
+        let size = pixels_size + STAMPS_SIZE;
+        self.idle.retain(|buffer| buffer.size() == size);
+        let make = || device.buffer("picture's read-back", size, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
+        let buffer = self.idle.pop().map_or_else(make, Ok)?;
+        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row), ..Default::default() };
+        let destination = wgpu::TexelCopyBufferInfo { buffer: &buffer, layout };
+        encoder.copy_texture_to_buffer(picture.as_image_copy(), destination, picture.size());
+        if let Some((queries, stamps)) = &self.clock {
+            encoder.write_timestamp(queries, 1);
+            encoder.resolve_query_set(queries, 0..2, stamps, 0);
+            encoder.copy_buffer_to_buffer(stamps, 0, &buffer, pixels_size, STAMPS_SIZE);
+        }
+        Ok(Parcel { buffer, size: [picture.width(), picture.height()] })
+    }
+
+    /// Takes a parcel whose submission is done. Gives the GPU's time, if it has a clock.
+    pub fn unpack(
+        &mut self,
+        device: &Device,
+        parcel: Parcel,
+        picture: &mut Picture,
+    ) -> Result<Option<Duration>, Error> {
+        let Parcel { buffer, size: [width, height] } = parcel;
+        let mapped = buffer.get_mapped_range(..).map_err(|cause| device.explain(cause))?;
+        let (pixels, stamps) = mapped.split_at(mapped.len() - STAMPS_SIZE as usize);
+        picture.resize(width, height);
+        let rows = picture.pixels_mut().as_flattened_mut().chunks_mut(width as usize * 4);
+        for (row, padded) in rows.zip(pixels.chunks(bytes_per_row(width) as usize)) {
+            row.copy_from_slice(&padded[..row.len()]);
+        }
+        let [start, end]: [u64; 2] = bytemuck::pod_read_unaligned(stamps);
+        drop(mapped);
+        buffer.unmap();
+        self.idle.push(buffer);
+        let nanoseconds = end.saturating_sub(start) as f64 * f64::from(device.queue.get_timestamp_period());
+        Ok(self.clock.as_ref().map(|_| Duration::from_nanos(nanoseconds as u64)))
+    }
+}

@@ -1,0 +1,79 @@
+//! Shows frames in a window, with no read-back.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use wgpu::CurrentSurfaceTexture;
+use winit::window::Window;
+
+use super::device::{self, Device};
+use super::{Error, Gpu, Request};
+use crate::frame::Frame;
+
+pub(super) struct Swapchain {
+    surface: wgpu::Surface<'static>,
+    config: wgpu::SurfaceConfiguration,
+    is_outdated: bool,
+}
+
+impl Gpu {
+    /// Opens an adapter that can draw to this window.
+    pub fn with_window(request: &Request, window: &Arc<Window>) -> Result<Self, Error> {
+        let unusable = |cause: &str| Error::Unavailable(format!("the GPU cannot draw to the window: {cause}"));
+        let instance =
+            device::instance(wgpu::InstanceDescriptor::new_with_display_handle(Box::new(Arc::clone(window))));
+        let surface = instance.create_surface(Arc::clone(window)).map_err(|cause| unusable(&cause.to_string()))?;
+        let device = Device::open(&instance, request, Some(&surface))?;
+        let config = surface.get_default_config(&device.adapter, 1, 1).ok_or_else(|| unusable("it has no format"))?;
+        // The picture's bytes are shown as they are.
+        let (format, present_mode) = (config.format.remove_srgb_suffix(), wgpu::PresentMode::Fifo);
+        let config = wgpu::SurfaceConfiguration { format, present_mode, ..config };
+        Ok(Self { swapchain: Some(Swapchain { surface, config, is_outdated: true }), ..Self::on(device)? })
+    }
+
+    /// Gives `false` if the window takes no frame just now.
+    pub fn present(&mut self, frame: &Frame) -> Result<bool, Error> {
+        let Some(swapchain) = &mut self.swapchain else { return Ok(false) };
+        let Some(image) = swapchain.next_image(&self.device, frame.settings.size)? else { return Ok(false) };
+        let start = Instant::now();
+        let mut encoder = self.device.encoder("frame");
+        let mut recording = self.record(frame, &mut encoder, start)?;
+        let entry = if frame.settings.linear { "show_srgb" } else { "show" };
+        let target = (&image.texture.create_view(&Default::default()), wgpu::Color::BLACK);
+        self.screen.draw((&self.device, &mut encoder), entry, &recording.picture, target);
+        recording.stats.draw_calls += 1;
+        (_, self.stats) = self.submit(encoder, recording)?;
+        self.device.queue.present(image);
+        self.device.check().map(|()| true)
+    }
+}
+
+impl Swapchain {
+    fn next_image(
+        &mut self,
+        device: &Device,
+        [width, height]: [u32; 2],
+    ) -> Result<Option<wgpu::SurfaceTexture>, Error> {
+        if self.is_outdated || (width, height) != (self.config.width, self.config.height) {
+            Error::check_limit(
+                "the longer side of the window",
+                width.max(height),
+                device.limits.max_texture_dimension_2d,
+            )?;
+            (self.config.width, self.config.height) = (width, height);
+            self.surface.configure(&device.raw, &self.config);
+            device.check()?;
+        }
+        let image = self.surface.get_current_texture();
+        self.is_outdated = matches!(image, CurrentSurfaceTexture::Suboptimal(_) | CurrentSurfaceTexture::Outdated);
+        match image {
+            CurrentSurfaceTexture::Success(image) | CurrentSurfaceTexture::Suboptimal(image) => Ok(Some(image)),
+            CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded | CurrentSurfaceTexture::Outdated => {
+                Ok(None)
+            }
+            CurrentSurfaceTexture::Lost | CurrentSurfaceTexture::Validation => {
+                Err(device.explain("its window is gone"))
+            }
+        }
+    }
+}

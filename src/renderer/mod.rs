@@ -1,0 +1,108 @@
+//! Chooses a back end, and falls back.
+
+#[cfg(feature = "gpu")]
+mod accelerator;
+#[cfg(not(feature = "gpu"))]
+#[path = "no_accelerator.rs"]
+mod accelerator;
+mod options;
+mod sequence;
+
+#[cfg(feature = "window")]
+use std::sync::Arc;
+
+use accelerator::Accelerator;
+pub use options::{Backend, Description, Options, Purpose, Stats};
+
+use crate::Error;
+use crate::frame::Frame;
+use crate::model::Picture;
+pub use crate::soft::Simd;
+use crate::soft::{Rasteriser, Tuning};
+
+/// Turns frames into pictures.
+///
+/// A GPU that is lost, or runs out of memory, is started afresh. If that does not help, or a frame is past the GPU's
+/// limits, the software back end takes over. Each of these is logged once.
+pub struct Renderer {
+    rasteriser: Rasteriser,
+    accelerator: Option<Accelerator>,
+}
+
+impl Renderer {
+    /// Starts the back end that the options and the purpose call for, and logs which it is.
+    pub fn new(options: &Options, purpose: Purpose) -> Result<Self, Error> {
+        Self::start(options, purpose, || Accelerator::headless(options.backend))
+    }
+
+    #[cfg(feature = "window")]
+    pub(crate) fn with_window(options: &Options, window: &Arc<winit::window::Window>) -> Result<Self, Error> {
+        Self::start(options, Purpose::Sequence, || Accelerator::with_window(options.backend, window))
+    }
+
+    fn start(
+        options: &Options,
+        purpose: Purpose,
+        start_gpu: impl FnOnce() -> Result<Accelerator, String>,
+    ) -> Result<Self, Error> {
+        let Options { backend, threads, tile_size, simd } = *options;
+        let mut renderer =
+            Self { rasteriser: Rasteriser::new(Tuning { threads, tile_size, simd })?, accelerator: None };
+        let wants_gpu = !matches!((backend, purpose), (Backend::Software, _) | (Backend::Auto, Purpose::Still));
+        match wants_gpu.then(start_gpu).transpose() {
+            Ok(accelerator) => {
+                renderer.accelerator = accelerator;
+                log::info!("drawing with {}", renderer.description());
+            }
+            Err(cause) if backend == Backend::Gpu => return Err(Error::Gpu(cause)),
+            Err(cause) => {
+                let level = if backend == Backend::Auto { log::Level::Info } else { log::Level::Warn };
+                log::log!(level, "drawing with {}, because {cause}", renderer.description());
+            }
+        }
+        Ok(renderer)
+    }
+
+    /// Draws a finished frame. The picture takes the frame's size.
+    pub fn draw(&mut self, frame: &Frame, picture: &mut Picture) -> Result<(), Error> {
+        if !self.accelerator.as_mut().map_or(Ok(false), |gpu| gpu.draw(frame, picture))? {
+            self.rasteriser.draw(frame, picture)?;
+        }
+        Ok(())
+    }
+
+    /// Draws straight to the window, and says whether the window took the frame. After `None` no GPU holds the
+    /// window any more, and the caller must show pictures itself.
+    #[cfg(feature = "window")]
+    pub(crate) fn present(&mut self, frame: &Frame) -> Result<Option<bool>, Error> {
+        let is_shown = self.accelerator.as_mut().map_or(Ok(None), |gpu| gpu.present(frame))?;
+        if is_shown.is_none() {
+            self.accelerator = None;
+        }
+        Ok(is_shown)
+    }
+
+    /// What the last frame cost.
+    pub fn stats(&self) -> Stats {
+        self.accelerator.as_ref().and_then(Accelerator::stats).unwrap_or_else(|| {
+            let stats = self.rasteriser.stats();
+            Stats { stages: stats.stages().collect(), counts: stats.counts().collect(), ..Stats::default() }
+        })
+    }
+
+    /// What drew the last frame, or will draw the first.
+    pub fn description(&self) -> Description {
+        let on_gpu = self.accelerator.as_ref().and_then(Accelerator::adapter);
+        let (backend, adapter, threads) = match on_gpu {
+            Some(adapter) => ("gpu", adapter, 1),
+            None => ("software", "twinlight rasteriser".to_owned(), self.rasteriser.threads()),
+        };
+        Description { backend, adapter, threads }
+    }
+
+    /// The device and queue of the GPU back end, for work of your own. They change if the device is lost.
+    #[cfg(feature = "gpu")]
+    pub fn wgpu_device(&self) -> Option<(&wgpu::Device, &wgpu::Queue)> {
+        self.accelerator.as_ref()?.device()
+    }
+}

@@ -1,0 +1,45 @@
+//! What stands for the accelerator in a build without the `gpu` feature. None can be made.
+
+use super::{Backend, Stats};
+use crate::Error;
+use crate::frame::Frame;
+use crate::model::Picture;
+
+pub(super) enum Accelerator {}
+pub(super) enum Ticket {}
+
+impl Accelerator {
+    pub fn headless(_: Backend) -> Result<Self, String> {
+        Err("this build lacks the `gpu` feature".to_owned())
+    }
+
+    #[cfg(feature = "window")]
+    pub fn with_window(backend: Backend, _: &winit::window::Window) -> Result<Self, String> {
+        Self::headless(backend)
+    }
+
+    pub fn draw(&mut self, _: &Frame, _: &mut Picture) -> Result<bool, Error> {
+        match *self {}
+    }
+
+    #[cfg(feature = "window")]
+    pub fn present(&mut self, _: &Frame) -> Result<Option<bool>, Error> {
+        match *self {}
+    }
+
+    pub fn send(&mut self, _: &Frame) -> Option<Ticket> {
+        match *self {}
+    }
+
+    pub fn receive(&mut self, _: Ticket, _: &mut Picture) -> bool {
+        match *self {}
+    }
+
+    pub fn stats(&self) -> Option<Stats> {
+        match *self {}
+    }
+
+    pub fn adapter(&self) -> Option<String> {
+        match *self {}
+    }
+}
