@@ -1,84 +1,50 @@
 //! Runs a shader function over many pixels or vertices at once on the CPU.
+//!
+//! # The form
+//!
+//! [`lower`] turns a naga function into a [`Program`]: calls are inlined and every vector, matrix, struct and array is
+//! split into 32-bit scalars. A value that is the same for all lanes lives in a *slot* and is worked out once; any
+//! other lives in a [`Row`], one lane for each pixel. What depends only on uniforms runs in [`Machine::prepare`].
+//!
+//! A program is a short list of steps. Most of the work is in *kernels*, runs of arithmetic on rows with no branch in
+//! them. The steps between kernels (branches, loops, arithmetic on slots, texture lookups) run once for the whole
+//! batch, in plain Rust, so their cost is shared by up to [`BATCH`] lanes and lookups are made on long slices.
+//!
+//! # Divergence
+//!
+//! Stores are never masked. Each path through the function has its own values, and a `select` joins them where paths
+//! meet, so a loop counter stays in a slot even in a loop that lanes leave at different times. Every operation is
+//! total, which makes skipping a branch only a saving: the machine keeps one bit for each vector of eight lanes,
+//! clears it while none of the eight takes the branch or stays in the loop, and kernels pass over those vectors.
+//!
+//! # Two ways to run a kernel
+//!
+//! The interpreter is portable and safe. It takes a group of lanes through the whole kernel and keeps the last result
+//! in registers. On x86-64 with AVX2 the JIT turns a kernel into a few machine loops over the live vectors. Each is cut
+//! short enough for the processor to overlap several turns of it, which hides latency as interleaving by hand would,
+//! while every vector still has all the registers.
+//!
+//! # The same bits
+//!
+//! Both know only the operations in `op.rs`, which IEEE 754 fixes; `sin` and the rest are expanded above them. The
+//! sign and payload of a NaN result are not fixed, and a shader cannot see them: a bit cast makes them canonical.
 
 mod host;
+mod interpreter;
+#[cfg(all(feature = "std", target_arch = "x86_64"))]
+mod jit;
+#[cfg_attr(not(feature = "std"), expect(dead_code, reason = "only lowering makes programs"))]
+mod lookup;
+#[cfg(feature = "std")]
+mod lower;
+mod machine;
+#[cfg_attr(not(feature = "std"), expect(dead_code, reason = "only lowering makes programs"))]
+mod op;
+#[cfg_attr(not(feature = "std"), expect(dead_code, reason = "only lowering makes programs"))]
+mod program;
 
 pub use host::{BATCH, Binding, Fault, LOOP_BUDGET, MipLevel, Resources, Row};
-
-use alloc::vec::Vec;
-
-/// A function that cannot be lowered.
-#[derive(Debug, thiserror::Error)]
-#[error("{message}")]
-pub struct LowerError {
-    /// The cause.
-    pub message: alloc::string::String,
-    /// The naga span of the construct, where it has one.
-    pub span: Option<core::ops::Range<u32>>,
-}
-
-/// Lowers `function`. Arguments and the result are flattened to scalars in declaration order.
 #[cfg(feature = "std")]
-pub fn lower(
-    _module: &naga::Module,
-    _info: &naga::valid::ModuleInfo,
-    _function: naga::Handle<naga::Function>,
-    _wanted: &[bool],
-) -> Result<Program, LowerError> {
-    Err(LowerError { message: "shaders cannot be lowered yet".into(), span: None })
-}
-
-/// A lowered function.
-#[derive(Debug)]
-pub struct Program {
-    inputs: Vec<usize>,
-    outputs: Vec<usize>,
-}
-
-impl Program {
-    /// The argument scalars really read, ascending; the k-th of them is row k.
-    pub fn inputs(&self) -> &[usize] {
-        &self.inputs
-    }
-
-    /// Where a wanted result is after [`Machine::run`].
-    pub fn output_row(&self, result_scalar: usize) -> usize {
-        self.outputs[result_scalar]
-    }
-
-    /// Whether the caller must fill lanes in 2x2 blocks.
-    pub fn takes_derivatives(&self) -> bool {
-        false
-    }
-}
-
-/// The caller's scratch memory.
-#[derive(Default)]
-pub struct Machine {
-    rows: Vec<Row>,
-}
-
-impl Machine {
-    /// Sizes the rows and runs the work that depends only on uniforms.
-    pub fn prepare(&mut self, _program: &Program, _resources: &dyn Resources) {}
-
-    /// The rows: inputs before a run, results after it.
-    pub fn rows(&self) -> &[Row] {
-        &self.rows
-    }
-
-    /// The rows, for filling in the inputs.
-    pub fn rows_mut(&mut self) -> &mut [Row] {
-        &mut self.rows
-    }
-
-    /// Runs the first `count` lanes.
-    pub fn run(
-        &mut self,
-        _level: fearless_simd::Level,
-        _program: &Program,
-        _resources: &dyn Resources,
-        _count: usize,
-    ) -> Result<(), Fault> {
-        Ok(())
-    }
-}
+pub use lower::{LowerError, lower};
+pub use machine::Machine;
+pub use program::Program;

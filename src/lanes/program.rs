@@ -1,0 +1,145 @@
+//! A lowered function: steps over slots and rows.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use super::host::{BATCH, Binding};
+use super::interpreter::Instruction;
+use super::lookup::Lookup;
+use super::op::{Division, Op};
+
+/// How many lanes are skipped or run together.
+pub(super) const VECTOR: usize = 8;
+
+/// One bit for each vector of a batch, set if it has to run.
+pub(super) type Active = u32;
+
+const _: () = assert!(BATCH <= VECTOR * Active::BITS as usize);
+
+/// Where a value is kept.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub(super) enum Place {
+    /// One word that serves all lanes.
+    Slot(u32),
+    Row(u32),
+}
+
+/// One operation of a kernel.
+#[derive(Clone, Copy, Debug)]
+#[cfg(feature = "std")]
+pub(super) struct RowOp {
+    pub op: Op,
+    pub row: u32,
+    /// Only the first `op.arity()` mean anything.
+    pub operands: [Place; 3],
+    /// Where in the kernel the result is read for the last time; past its end if a later step reads it.
+    pub last_read: usize,
+}
+
+#[cfg(feature = "std")]
+impl RowOp {
+    pub(super) fn reads(&self) -> &[Place] {
+        &self.operands[..self.op.arity()]
+    }
+}
+
+/// Words that a program reads by index.
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+pub(super) enum Source {
+    Buffer(Binding),
+    Table(Box<[u32]>),
+}
+
+/// Reads `source[index + offset]` into `to`. `index` and `to` are both slots or both rows.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Read {
+    pub to: u32,
+    pub source: u32,
+    pub index: u32,
+    pub offset: u32,
+}
+
+/// What the machine does once for a whole batch. A `target` is the index of a step.
+#[derive(Clone, Debug)]
+pub(super) enum Step {
+    Scalar {
+        op: Op,
+        slot: u32,
+        operands: [u32; 3],
+    },
+    Load(Read),
+    TextureSize {
+        slot: u32,
+        texture: Binding,
+        axis: u8,
+    },
+    Kernel(u32),
+    Gather(Read),
+    Divide {
+        division: Division,
+        row: u32,
+        operands: [u32; 2],
+    },
+    Lookup(Box<Lookup>),
+    /// Jumps if the slot is false. For a row, drops the vectors where it is all false, and jumps if none is left.
+    SkipUnless {
+        condition: Place,
+        target: u32,
+    },
+    /// Ends a turn of a loop: tests as `SkipUnless` does, but jumps in the other case.
+    RepeatIf {
+        condition: Place,
+        target: u32,
+        turns: u32,
+        span: Range<u32>,
+    },
+    SaveActive {
+        slot: u32,
+    },
+    RestoreActive {
+        slot: u32,
+    },
+}
+
+/// A function that is ready to run on a [`Machine`](super::Machine).
+#[derive(Debug, Default)]
+pub struct Program {
+    pub(super) inputs: Vec<usize>,
+    /// The row of each result scalar that was wanted.
+    pub(super) outputs: Vec<Option<u32>>,
+    pub(super) takes_derivatives: bool,
+    /// If so, no step overwrites an input.
+    pub(super) has_loops: bool,
+    pub(super) row_count: usize,
+    /// The first value of every slot, which is all that a constant needs.
+    pub(super) slots: Vec<u32>,
+    pub(super) sources: Vec<Source>,
+    pub(super) uniform_steps: Vec<Step>,
+    pub(super) steps: Vec<Step>,
+    pub(super) interpreted: Vec<Vec<Instruction>>,
+    #[cfg(all(feature = "std", target_arch = "x86_64"))]
+    pub(super) jit: super::jit::Jit,
+}
+
+impl Program {
+    /// The argument scalars really read, ascending; the k-th of them is row k.
+    pub fn inputs(&self) -> &[usize] {
+        &self.inputs
+    }
+
+    /// Where a result is after [`Machine::run`](super::Machine::run). Results may share a row.
+    ///
+    /// # Panics
+    ///
+    /// If that result was not wanted.
+    #[inline]
+    pub fn output_row(&self, result_scalar: usize) -> usize {
+        self.outputs[result_scalar].expect("only wanted results have a row") as usize
+    }
+
+    /// Whether the caller must fill lanes in 2x2 blocks: top left, top right, bottom left, bottom right.
+    pub fn takes_derivatives(&self) -> bool {
+        self.takes_derivatives
+    }
+}
