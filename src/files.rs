@@ -1,9 +1,91 @@
 //! Reading and writing users' files.
 
-use std::io;
-use std::path::Path;
+use std::borrow::Cow;
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
-/// A file's text: UTF-8, or what its byte order mark says.
+use tempfile::NamedTempFile;
+
+use crate::Error;
+
+/// All of a file. Devices and pipes are refused, since they may never end.
+pub(crate) fn read(path: &Path) -> io::Result<Vec<u8>> {
+    if fs::metadata(path)?.is_file() { fs::read(path) } else { Err(io::Error::other("it is not a regular file")) }
+}
+
+/// Bytes as text: UTF-8, or what their byte order mark says.
+pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
 pub(crate) fn read_text(path: &Path) -> io::Result<String> {
-    Ok(encoding_rs::UTF_8.decode(&std::fs::read(path)?).0.into_owned())
+    Ok(decode(&read(path)?).into_owned())
+}
+
+/// For `map_err`.
+pub(crate) fn unreadable(path: &Path) -> impl FnOnce(io::Error) -> Error {
+    |cause| Error::Read { path: path.to_owned(), cause }
+}
+
+/// For `map_err`.
+pub(crate) fn unwritable(path: &Path) -> impl FnOnce(io::Error) -> Error {
+    |cause| Error::Write { path: path.to_owned(), cause }
+}
+
+/// The folder that names inside a file are relative to.
+pub(crate) fn folder_of(path: &Path) -> &Path {
+    path.parent().unwrap_or(Path::new(""))
+}
+
+/// A file name as written in another file, with either slash.
+pub(crate) fn written_path(name: &str) -> PathBuf {
+    name.replace('\\', "/").into()
+}
+
+/// One path for all the ways of naming a file.
+pub(crate) fn real_place(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
+/// In lower case, and empty if there is none.
+pub(crate) fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// Whether the path is something like `/dev/null`, which must be written to and never replaced.
+pub(crate) fn is_stream(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir())
+}
+
+/// Finds most of what would stop [`write_whole`], and changes nothing.
+pub(crate) fn check_writable(path: &Path) -> io::Result<()> {
+    if is_stream(path) { Ok(()) } else { stand_in(path).map(drop) }
+}
+
+/// Replaces a file in one step, so that a failure leaves the old one.
+pub(crate) fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    if is_stream(path) {
+        return fs::write(path, bytes);
+    }
+    let (mut file, target) = stand_in(path)?;
+    file.as_file_mut().write_all(bytes)?;
+    file.persist(target)?;
+    Ok(())
+}
+
+/// An empty file with the permissions that `path` should end with, and the real place of `path`, behind any link.
+fn stand_in(path: &Path) -> io::Result<(NamedTempFile, PathBuf)> {
+    let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let old = fs::metadata(&target).ok();
+    if old.is_some() {
+        // Renaming would get round a file's protection.
+        fs::OpenOptions::new().write(true).open(&target)?;
+    }
+    let create = |path: &Path| fs::File::create_new(path);
+    let file = tempfile::Builder::new().prefix(".twinlight").make_in(folder_of(&target), create)?;
+    if let Some(old) = old {
+        file.as_file().set_permissions(old.permissions())?;
+    }
+    Ok((file, target))
 }

@@ -17,6 +17,11 @@ pub struct Options {
     pub simd: Simd,
 }
 
+impl Options {
+    /// The most threads that a scene file or the command line may ask for.
+    pub const MAX_THREADS: usize = 1024;
+}
+
 /// Which back end draws.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Backend {

@@ -1,0 +1,45 @@
+//! `twinlight info`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use serde_json::json;
+use twinlight::import::Model;
+
+use super::{Outcome, Status, print};
+
+#[derive(Args)]
+pub struct Info {
+    /// A model file (.obj)
+    model: PathBuf,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+impl Info {
+    pub fn run(&self) -> Outcome {
+        let model = Model::load(&self.model)?;
+        let meshes = || model.parts().iter().map(|(mesh, _)| mesh);
+        let triangles: usize = meshes().map(|mesh| mesh.triangles().len()).sum();
+        let vertices: usize = meshes().map(|mesh| mesh.vertices().len()).sum();
+        let (parts, textures) = (model.parts().len(), model.image_count());
+        let in_file = |corner: twinlight::glam::Vec3| [0, 1, 2].map(|axis| model.origin()[axis] + widen(corner[axis]));
+        let bounds @ [min, max] = [model.bounds().min, model.bounds().max].map(in_file);
+        if self.json {
+            let counts = [("triangles", triangles), ("vertices", vertices), ("parts", parts), ("textures", textures)];
+            let mut report = serde_json::Value::from_iter(counts);
+            report["bounds"] = json!(bounds);
+            print(report)?;
+        } else {
+            print(format_args!("triangles  {triangles}\nvertices   {vertices}\nparts      {parts}"))?;
+            print(format_args!("textures   {textures}\nbounds     {min:?} to {max:?}"))?;
+        }
+        Ok(Status::Fine)
+    }
+}
+
+/// By its decimal digits, so that 0.1 does not become 0.10000000149.
+fn widen(number: f32) -> f64 {
+    number.to_string().parse().unwrap_or(number.into())
+}

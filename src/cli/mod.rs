@@ -1,0 +1,89 @@
+//! Parses the command line, runs one command, and turns its result into an exit status.
+
+mod bench;
+mod check;
+mod compare;
+mod info;
+mod logger;
+mod render;
+mod stage;
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Draws 3D scenes with HLSL hooks: one scene, the same picture on a GPU and without one.
+#[derive(Parser)]
+#[command(name = "twinlight", version, after_help = AFTER_HELP)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// Also print details, and the messages of the graphics libraries
+    #[arg(short, long, global = true, display_order = 100)]
+    verbose: bool,
+}
+
+const AFTER_HELP: &str = "\
+Examples:
+  twinlight render -o demo.png
+  twinlight render statue.obj -o statue.png --size 800x600
+  twinlight render toon.hlsl --on torus -o toon.png
+
+Exit status: 0 fine; 1 the pictures differ; 2 the input or the call is wrong.";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Draw a scene, a model or a hook to a PNG file, with no window or display
+    Render(render::Render),
+    /// Time the frames of a scene
+    Bench(bench::Bench),
+    /// Compile hooks and load scenes and models, drawing nothing
+    Check(check::Check),
+    /// Count what a model file holds
+    Info(info::Info),
+    /// Compare the pixels of two pictures
+    Compare(compare::Compare),
+}
+
+/// How a command ended. The numbers are exit statuses.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Status {
+    Fine = 0,
+    Different = 1,
+    Wrong = 2,
+}
+
+type Outcome = Result<Status, Box<dyn std::error::Error>>;
+
+pub fn run() -> ExitCode {
+    let arguments = Arguments::parse();
+    logger::start(arguments.verbose);
+    let outcome = match arguments.command {
+        Command::Render(command) => command.run(),
+        Command::Bench(command) => command.run(),
+        Command::Check(command) => command.run(),
+        Command::Info(command) => command.run(),
+        Command::Compare(command) => command.run(),
+    };
+    ExitCode::from(settle(outcome) as u8)
+}
+
+/// Prints the error, if there is one.
+fn settle(outcome: Outcome) -> Status {
+    outcome.unwrap_or_else(|error| {
+        log::error!("{error}");
+        Status::Wrong
+    })
+}
+
+/// Writes a result to standard output. A reader that has gone, as `head` does, is no fault.
+fn print(result: impl Display) -> Result<(), twinlight::Error> {
+    match writeln!(io::stdout(), "{result}") {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            Err(twinlight::Error::Write { path: "standard output".into(), cause })
+        }
+        _ => Ok(()),
+    }
+}

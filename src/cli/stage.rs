@@ -1,0 +1,87 @@
+//! What every command that draws has in common: the input, and the flags that win over its `[render]`.
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+use twinlight::frame::Settings;
+use twinlight::{Backend, Options, Scene, Simd};
+
+#[derive(Args)]
+pub struct Stage {
+    /// A scene (.toml), a model (.obj) or a hook (.hlsl, .shader) [default: the built-in demo]
+    input: Option<PathBuf>,
+    /// What a hook is shown on: a model file, a primitive's name, or `screen` [default: sphere]
+    #[arg(long, value_name = "SUBJECT", requires = "input")]
+    on: Option<PathBuf>,
+    /// The picture's size in pixels [default: the scene's]
+    #[arg(long, value_name = "WxH", value_parser = parse_size)]
+    size: Option<[u32; 2]>,
+    /// Which back end draws [default: the scene's, else auto]
+    #[arg(long, ignore_case = true)]
+    backend: Option<BackendName>,
+    /// How many threads work [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=Options::MAX_THREADS as i64))]
+    threads: Option<u32>,
+    /// The side of the software back end's tiles; it changes speed, never a pixel
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=Settings::MAX_SIDE.into()))]
+    tile_size: Option<u32>,
+    /// The widest vector instructions to use; it changes speed, never a pixel
+    #[arg(long, ignore_case = true, default_value = "auto")]
+    simd: SimdName,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum BackendName {
+    Auto,
+    Gpu,
+    Software,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum SimdName {
+    Auto,
+    Avx2,
+    Baseline,
+}
+
+impl Stage {
+    pub fn open(&self) -> Result<(Scene, Options), Box<dyn std::error::Error>> {
+        let threads = self.threads.map(|threads| threads as usize);
+        if let Some(threads) = threads {
+            // Files are loaded on this pool.
+            let cores = std::thread::available_parallelism().map_or(1, usize::from);
+            rayon::ThreadPoolBuilder::new().num_threads(threads.min(cores)).build_global()?;
+        }
+        let mut scene = match (&self.input, &self.on) {
+            (None, _) => Scene::demo()?,
+            (Some(input), None) => Scene::open(input)?,
+            (Some(input), Some(subject)) if Scene::is_hook_path(input) => Scene::open_hook(input, subject)?,
+            (Some(input), Some(_)) => {
+                return Err(format!("`--on` needs a hook, but {} is not one", input.display()).into());
+            }
+        };
+        scene.set_size(self.size.unwrap_or(scene.size()));
+        let own = scene.options();
+        let options = Options {
+            backend: self.backend.map_or(own.backend, |name| match name {
+                BackendName::Auto => Backend::Auto,
+                BackendName::Gpu => Backend::Gpu,
+                BackendName::Software => Backend::Software,
+            }),
+            threads: threads.or(own.threads),
+            tile_size: self.tile_size.or(own.tile_size),
+            simd: match self.simd {
+                SimdName::Auto => Simd::Auto,
+                SimdName::Avx2 => Simd::Avx2,
+                SimdName::Baseline => Simd::Baseline,
+            },
+        };
+        Ok((scene, options))
+    }
+}
+
+fn parse_size(text: &str) -> Result<[u32; 2], String> {
+    let side = |side: &str| side.trim().parse().ok().filter(|side| (1..=Settings::MAX_SIDE).contains(side));
+    let size = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    size.ok_or_else(|| format!("expected a size such as 1280x720, with each side from 1 to {}", Settings::MAX_SIDE))
+}

@@ -1,0 +1,99 @@
+//! Image files as textures, each decoded once.
+
+use std::collections::HashMap;
+use std::io::Cursor;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use image::imageops::{self, FilterType};
+use image::{DynamicImage, GrayImage, ImageFormat, ImageReader, Limits, Luma, Rgba, RgbaImage};
+
+use crate::model::{Encoding, Texture};
+use crate::{Error, files};
+
+/// The colour image and the coverage image of a texture.
+type Sources = [Option<PathBuf>; 2];
+type Loaded = Result<Arc<Texture>, Arc<Error>>;
+
+/// The textures of one scene. Many threads may ask at once; each texture is made by the first.
+pub(crate) struct Images {
+    encoding: Encoding,
+    textures: Mutex<HashMap<Sources, Arc<OnceLock<Loaded>>>>,
+}
+
+impl Images {
+    pub fn new(encoding: Encoding) -> Self {
+        Self { encoding, textures: Mutex::default() }
+    }
+
+    pub fn texture(&self, path: &Path) -> Loaded {
+        self.masked(Some(path), None)
+    }
+
+    /// A texture whose colour, white if absent, and coverage come from different files.
+    pub fn masked(&self, color: Option<&Path>, coverage: Option<&Path>) -> Loaded {
+        let sources = [color, coverage].map(|path| path.map(files::real_place));
+        // A file that is named for both already has its coverage in its alpha.
+        let coverage = coverage.filter(|_| sources[0] != sources[1]);
+        let slot = Arc::clone(self.textures.lock().unwrap_or_else(PoisonError::into_inner).entry(sources).or_default());
+        slot.get_or_init(|| self.make(color, coverage).map(Arc::new).map_err(Arc::new)).clone()
+    }
+
+    fn make(&self, color: Option<&Path>, coverage: Option<&Path>) -> Result<Texture, Error> {
+        let mut image = match color {
+            Some(path) => decode_image(path)?.into_rgba8(),
+            None => RgbaImage::from_pixel(1, 1, Rgba([255; 4])),
+        };
+        if let Some(path) = coverage {
+            image = with_alpha(image, coverage_of(decode_image(path)?));
+        }
+        Texture::new(image.width(), image.height(), image.as_raw().as_chunks().0, self.encoding)
+            .map_err(|cause| Error::unusable(color.or(coverage).unwrap_or(Path::new("")), cause))
+    }
+}
+
+/// The format comes from the bytes, or from the name for TGA, which has no signature.
+pub(crate) fn decode_image(path: &Path) -> Result<DynamicImage, Error> {
+    let bytes = files::read(path).map_err(files::unreadable(path))?;
+    let format = match image::guess_format(&bytes) {
+        _ if super::is_lfs_pointer(&bytes) => return Err(Error::unusable(path, super::LFS_POINTER)),
+        Ok(format) if format.reading_enabled() => format,
+        _ if files::extension(path) == "tga" => ImageFormat::Tga,
+        _ => return Err(Error::unusable(path, "it is not a PNG, JPEG, BMP or TGA image")),
+    };
+    let mut limits = Limits::no_limits();
+    (limits.max_image_width, limits.max_image_height) = (Some(Texture::MAX_SIDE), Some(Texture::MAX_SIDE));
+    limits.max_alloc = Some(u64::from(Texture::MAX_SIDE).pow(2) * 5);
+    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
+    reader.limits(limits);
+    reader.decode().map_err(|error| match error {
+        image::ImageError::Limits(_) => {
+            Error::unusable(path, format!("the image is too large; a side may be {} at most", Texture::MAX_SIDE))
+        }
+        _ => Error::unusable(path, format!("the image is damaged: {}", error.to_string().trim_end())),
+    })
+}
+
+/// Its alpha, or its grey level if no texel is transparent.
+fn coverage_of(image: DynamicImage) -> GrayImage {
+    if image.color().has_alpha() {
+        let rgba = image.to_rgba8();
+        if rgba.pixels().any(|texel| texel[3] < 255) {
+            return GrayImage::from_fn(rgba.width(), rgba.height(), |x, y| Luma([rgba[(x, y)][3]]));
+        }
+    }
+    image.into_luma8()
+}
+
+/// The smaller of the two is stretched to the other.
+fn with_alpha(mut image: RgbaImage, mut alpha: GrayImage) -> RgbaImage {
+    let (width, height) = (image.width().max(alpha.width()), image.height().max(alpha.height()));
+    if image.dimensions() != (width, height) {
+        image = imageops::resize(&image, width, height, FilterType::Triangle);
+    }
+    if alpha.dimensions() != (width, height) {
+        alpha = imageops::resize(&alpha, width, height, FilterType::Triangle);
+    }
+    image.pixels_mut().zip(alpha.pixels()).for_each(|(texel, alpha)| texel[3] = alpha[0]);
+    image
+}

@@ -1,0 +1,26 @@
+//! Finds the files that a model names, which were often written down on another machine.
+
+use std::path::{Component, Path, PathBuf};
+
+use crate::files;
+
+/// Tries the name from each folder in any letter case, and then just its last part.
+pub(super) fn find(name: &str, folders: &[&Path]) -> Option<PathBuf> {
+    let whole = files::written_path(name.trim_matches('"'));
+    let names = [whole.as_path(), Path::new(whole.file_name()?)];
+    names.iter().find_map(|name| folders.iter().find_map(|folder| in_any_case(folder, name)))
+}
+
+fn in_any_case(folder: &Path, name: &Path) -> Option<PathBuf> {
+    let step = |folder: PathBuf, component: Component<'_>| {
+        let exact = folder.join(component);
+        if exact.exists() {
+            return Some(exact);
+        }
+        let wanted = component.as_os_str().to_string_lossy().to_lowercase();
+        let entries = Path::new(".").join(&folder).read_dir().ok()?.flatten().map(|entry| entry.file_name());
+        // The least, so that the choice does not depend on the file system's order.
+        entries.filter(|entry| entry.to_string_lossy().to_lowercase() == wanted).min().map(|entry| folder.join(entry))
+    };
+    name.components().try_fold(folder.to_owned(), step).filter(|path| path.is_file())
+}

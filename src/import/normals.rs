@@ -1,0 +1,117 @@
+//! Makes normals for the corners that have none.
+
+use std::collections::HashMap;
+
+use glam::{DVec3, Vec3};
+
+use super::polygons;
+use crate::model::Vertex;
+
+/// Which faces share a normal where they meet.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Smoothing {
+    /// The file does not say, so faces do unless they meet at a crease.
+    #[default]
+    ByAngle,
+    Flat,
+    Group(u32),
+}
+
+/// The cosine of the angle between two faces, about 50 degrees, past which their edge is a crease.
+const CREASE: f64 = 0.64;
+const NONE: u32 = u32::MAX;
+
+/// The faces that share one normal at one point.
+struct Patch {
+    smoothing: Smoothing,
+    /// Weighted by area.
+    sum: DVec3,
+    /// The previous patch at the same point.
+    previous: u32,
+}
+
+/// Gathers faces, and then gives each of their corners the mean normal of its patch.
+#[derive(Default)]
+pub(super) struct NormalMaker {
+    /// The copies of a vertex along a uv seam share a point, so that the seam does not show.
+    points: HashMap<[u32; 3], u32>,
+    point_of_vertex: Vec<u32>,
+    latest_patch_at_point: Vec<u32>,
+    patches: Vec<Patch>,
+    /// The place of each corner that lacks a normal, and its patch.
+    corners: Vec<(usize, u32)>,
+}
+
+impl NormalMaker {
+    /// Takes in the face whose corners start at place `first`. A vertex lacks a normal if that is zero.
+    pub fn add_face(&mut self, vertices: &[Vertex], first: usize, face: &[u32], smoothing: Smoothing) {
+        let lacks_normal = |index: u32| vertices[index as usize].normal == Vec3::ZERO;
+        if !face.iter().any(|&index| lacks_normal(index)) {
+            return;
+        }
+        let normal = polygons::area_normal(vertices, face);
+        let flat = (smoothing == Smoothing::Flat).then(|| self.new_patch(smoothing, NONE));
+        for (place, &index) in (first..).zip(face).filter(|&(_, &index)| lacks_normal(index)) {
+            let patch = flat.unwrap_or_else(|| {
+                let point = self.point(vertices, index);
+                self.patch_at(point, smoothing, normal)
+            });
+            self.patches[patch as usize].sum += normal;
+            self.corners.push((place, patch));
+        }
+    }
+
+    /// Sets the normals. A vertex that needs several is copied, and the original of each copy is returned.
+    pub fn apply(self, vertices: &mut Vec<Vertex>, corners: &mut [u32]) -> Vec<u32> {
+        let mut owners = vec![NONE; vertices.len()];
+        let (mut copies, mut originals) = (HashMap::new(), Vec::new());
+        for (place, patch) in self.corners {
+            let index = corners[place];
+            let normal = || self.patches[patch as usize].sum.normalize_or(DVec3::Y).as_vec3();
+            if owners[index as usize] == NONE {
+                owners[index as usize] = patch;
+                vertices[index as usize].normal = normal();
+            } else if owners[index as usize] != patch {
+                corners[place] = *copies.entry((index, patch)).or_insert_with(|| {
+                    originals.push(index);
+                    vertices.push(Vertex { normal: normal(), ..vertices[index as usize] });
+                    vertices.len() as u32 - 1
+                });
+            }
+        }
+        originals
+    }
+
+    fn point(&mut self, vertices: &[Vertex], index: u32) -> usize {
+        self.point_of_vertex.resize(vertices.len(), NONE);
+        let point = &mut self.point_of_vertex[index as usize];
+        if *point == NONE {
+            // Adding zero turns -0 into 0.
+            let bits = (vertices[index as usize].position + 0.0).to_array().map(f32::to_bits);
+            let next = self.points.len() as u32;
+            *point = *self.points.entry(bits).or_insert(next);
+            self.latest_patch_at_point.resize(self.points.len(), NONE);
+        }
+        *point as usize
+    }
+
+    fn patch_at(&mut self, point: usize, smoothing: Smoothing, normal: DVec3) -> u32 {
+        // Patches of one group stay apart too if they face away from each other, as the sides of a leaf do.
+        let least = if smoothing == Smoothing::ByAngle { CREASE } else { -0.99 };
+        let mut index = self.latest_patch_at_point[point];
+        while let Some(patch) = self.patches.get(index as usize) {
+            let lengths = (patch.sum.length_squared() * normal.length_squared()).sqrt();
+            if patch.smoothing == smoothing && patch.sum.dot(normal) >= least * lengths {
+                return index;
+            }
+            index = patch.previous;
+        }
+        self.latest_patch_at_point[point] = self.new_patch(smoothing, self.latest_patch_at_point[point]);
+        self.latest_patch_at_point[point]
+    }
+
+    fn new_patch(&mut self, smoothing: Smoothing, previous: u32) -> u32 {
+        self.patches.push(Patch { smoothing, sum: DVec3::ZERO, previous });
+        self.patches.len() as u32 - 1
+    }
+}

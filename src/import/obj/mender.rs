@@ -1,0 +1,260 @@
+//! Feeds tobj an OBJ file one statement at a time, in the forms that it reads correctly.
+//!
+//! tobj sees only vertices and faces, so it returns one mesh with the faces in file order. The rest goes into an
+//! [`Outline`]. Because tobj reads no further than it has parsed, the place of its error is the last statement given.
+
+use std::io::{self, BufRead, Read};
+use std::ops::Range;
+
+use super::outline::{FaceKind, Outline};
+use super::statements::{Statement, Statements, respell};
+use crate::import::normals::Smoothing;
+
+/// What a corner's three indices count.
+const ATTRIBUTES: [&str; 3] = ["vertex", "texture coordinate", "normal"];
+
+/// Why the reading stopped.
+pub(super) enum Stop {
+    Fault(Range<usize>, String),
+    /// tobj needs a colour on every vertex or on none, so the file must be read again with `has_colors`.
+    FoundColors,
+}
+
+pub(super) struct Mender<'a> {
+    statements: Statements<'a>,
+    has_colors: bool,
+    outline: Outline,
+    material: Option<usize>,
+    smoothing: Smoothing,
+    /// How many of each attribute there have been.
+    counts: [i64; 3],
+    /// The highest index of each attribute that came before its definition, and its place.
+    early_uses: [(i64, Range<usize>); 3],
+    /// The statement that tobj is reading: its mended text, how much of that is read, and its place.
+    line: Vec<u8>,
+    consumed: usize,
+    latest: Option<Statement<'a>>,
+    stop: Option<Stop>,
+}
+
+impl<'a> Mender<'a> {
+    pub fn new(text: &'a str, has_colors: bool) -> Self {
+        Self {
+            statements: Statements::new(text),
+            has_colors,
+            outline: Outline::default(),
+            material: None,
+            smoothing: Smoothing::default(),
+            counts: [0; 3],
+            early_uses: Default::default(),
+            line: Vec::new(),
+            consumed: 0,
+            latest: None,
+            stop: None,
+        }
+    }
+
+    /// Joins tobj's result to the outline, or its error to a place.
+    pub fn finish<T>(self, parsed: Result<T, tobj::LoadError>) -> Result<(T, Outline), Stop> {
+        match (parsed, self.stop, self.latest) {
+            (Ok(parsed), ..) => Ok((parsed, self.outline)),
+            (_, Some(stop), _) => Err(stop),
+            (Err(error), None, latest) => Err(latest.as_ref().and_then(bad_number).unwrap_or_else(|| {
+                Stop::Fault(latest.map(|statement| statement.span()).unwrap_or_default(), error.to_string())
+            })),
+        }
+    }
+
+    /// Leaves the next line for tobj in `line`, or nothing at the end of the file.
+    fn advance(&mut self) -> Result<(), Stop> {
+        self.line.clear();
+        self.consumed = 0;
+        while self.line.is_empty() {
+            let Some(statement) = self.statements.next() else { return self.check_early_uses() };
+            self.mend(&statement)?;
+            self.latest = Some(statement);
+        }
+        self.line.push(b'\n');
+        Ok(())
+    }
+
+    fn mend(&mut self, statement: &Statement<'_>) -> Result<(), Stop> {
+        match statement.keyword() {
+            "v" => return self.attribute(statement, 0),
+            "vt" => return self.attribute(statement, 1),
+            "vn" => return self.attribute(statement, 2),
+            "f" => return self.face(statement),
+            "usemtl" => self.material = Some(self.outline.material_number(statement.name())),
+            "mtllib" => self.outline.libraries.push(statement.name().to_owned()),
+            "s" => self.smoothing = smoothing(statement.data().trim()),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn attribute(&mut self, statement: &Statement<'_>, attribute: usize) -> Result<(), Stop> {
+        let data = statement.data();
+        let (count, is_plain) = survey(data);
+        let (kept, padding) = match (attribute, count) {
+            (0, 6..) if !self.has_colors => return Err(Stop::FoundColors),
+            (0, 6..) => (6, ""),
+            (0, 3..) if self.has_colors => (3, " nan nan nan"),
+            (1, 1) => (1, " 0"),
+            (1, 2..) => (2, ""),
+            (_, 3..) => (3, ""),
+            _ => {
+                let wanted = if attribute == 1 { "two" } else { "three" };
+                let cause = format!("a {} needs {wanted} numbers, but this one has {count}", ATTRIBUTES[attribute]);
+                return Err(Stop::Fault(statement.span(), cause));
+            }
+        };
+        self.counts[attribute] += 1;
+        self.line.extend_from_slice(statement.keyword().as_bytes());
+        if is_plain && kept == count {
+            self.add_word(data);
+        } else {
+            for word in data.split_ascii_whitespace().take(kept) {
+                if is_plain { self.add_word(word) } else { self.add_word(&respell(word)) }
+            }
+        }
+        self.line.extend_from_slice(padding.as_bytes());
+        Ok(())
+    }
+
+    fn face(&mut self, statement: &Statement<'_>) -> Result<(), Stop> {
+        let corners = statement.data().split_ascii_whitespace();
+        let (mut count, mut given) = (0, [0; 3]);
+        for corner in corners.clone() {
+            let indices = self.check_corner(statement, corner)?;
+            given = [0, 1, 2].map(|attribute| given[attribute] + usize::from(indices[attribute] != 0));
+            count += 1;
+        }
+        if count < 3 {
+            // A point or a line, unless the file breaks off here.
+            let cause = "the file ends in the middle of a face".to_owned();
+            return if self.statements.is_cut_short() { Err(Stop::Fault(statement.span(), cause)) } else { Ok(()) };
+        }
+        let [_, has_uv, has_normal] = given.map(|given| given == count);
+        let material = *self.material.get_or_insert_with(|| self.outline.material_number(""));
+        self.outline.add_face(FaceKind { material, smoothing: self.smoothing, has_uv, has_normal });
+        self.line.push(b'f');
+        // An attribute that only some corners have is dropped from the face.
+        if given.iter().all(|&given| given == 0 || given == count) {
+            self.add_word(statement.data());
+        } else {
+            corners.for_each(|corner| self.add_corner(corner, [true, has_uv, has_normal]));
+        }
+        Ok(())
+    }
+
+    /// A corner's indices, with 0 for those that it leaves out.
+    fn check_corner(&mut self, statement: &Statement<'_>, corner: &str) -> Result<[i64; 3], Stop> {
+        let fault = |cause: String| Stop::Fault(statement.span_of(corner), cause);
+        let indices = indices_of(corner)
+            .ok_or_else(|| fault(format!("`{corner}` is not a corner: expected `v`, `v/vt`, `v//vn` or `v/vt/vn`")))?;
+        if indices[0] == 0 {
+            return Err(fault("there is no vertex 0: an index starts at 1".to_owned()));
+        }
+        for (attribute, &index) in indices.iter().enumerate() {
+            let (name, count) = (ATTRIBUTES[attribute], self.counts[attribute]);
+            if index < -count {
+                return Err(fault(format!("the {name} index {index} is out of range: there are {count} so far")));
+            }
+            if index > count.max(self.early_uses[attribute].0) {
+                self.early_uses[attribute] = (index, statement.span_of(corner));
+            }
+        }
+        Ok(indices)
+    }
+
+    fn check_early_uses(&self) -> Result<(), Stop> {
+        for ((name, count), (index, span)) in ATTRIBUTES.iter().zip(self.counts).zip(&self.early_uses) {
+            // Some exporters number uvs or normals that they never write. tobj then ignores those indices.
+            if *index > count && (count > 0 || *name == ATTRIBUTES[0]) {
+                let cause = format!("the {name} index {index} is out of range: the file has {count}");
+                return Err(Stop::Fault(span.clone(), cause));
+            }
+        }
+        Ok(())
+    }
+
+    fn add_corner(&mut self, corner: &str, wanted: [bool; 3]) {
+        self.line.push(b' ');
+        for (index, is_wanted) in corner.split('/').zip(wanted) {
+            self.line.extend_from_slice(if is_wanted { index.as_bytes() } else { b"" });
+            self.line.push(b'/');
+        }
+    }
+
+    fn add_word(&mut self, word: &str) {
+        self.line.push(b' ');
+        self.line.extend_from_slice(word.as_bytes());
+    }
+}
+
+/// How many words there are, and whether they hold only what an ordinary number does.
+fn survey(data: &str) -> (usize, bool) {
+    let (mut count, mut is_plain, mut was_space) = (0, true, true);
+    for byte in data.bytes() {
+        let is_space = byte.is_ascii_whitespace();
+        count += usize::from(was_space & !is_space);
+        is_plain &= !matches!(byte, b',' | b'#' | b'(');
+        was_space = is_space;
+    }
+    (count, is_plain)
+}
+
+fn indices_of(corner: &str) -> Option<[i64; 3]> {
+    let (mut indices, mut signs, mut attribute) = ([0i64; 3], [1; 3], 0);
+    for byte in corner.bytes() {
+        match byte {
+            b'0'..=b'9' => {
+                indices[attribute] = indices[attribute].checked_mul(10)?.checked_add((byte - b'0').into())?
+            }
+            b'/' if attribute < 2 => attribute += 1,
+            b'-' if indices[attribute] == 0 => signs[attribute] = -1,
+            b'+' if indices[attribute] == 0 => {}
+            _ => return None,
+        }
+    }
+    Some([0, 1, 2].map(|attribute| indices[attribute] * signs[attribute]))
+}
+
+fn smoothing(word: &str) -> Smoothing {
+    match word.parse() {
+        Ok(0) => Smoothing::Flat,
+        Ok(group) => Smoothing::Group(group),
+        Err(_) if word.eq_ignore_ascii_case("off") => Smoothing::Flat,
+        Err(_) => Smoothing::Group(1),
+    }
+}
+
+fn bad_number(statement: &Statement<'_>) -> Option<Stop> {
+    let is_bad = |word: &&str| statement.keyword() != "f" && respell(word).parse::<f64>().is_err();
+    let word = statement.data().split_ascii_whitespace().find(is_bad)?;
+    Some(Stop::Fault(statement.span_of(word), format!("`{word}` is not a number")))
+}
+
+impl BufRead for Mender<'_> {
+    fn fill_buf(&mut self) -> io::Result<&[u8]> {
+        if self.consumed == self.line.len()
+            && let Err(stop) = self.advance()
+        {
+            self.stop = Some(stop);
+            return Err(io::ErrorKind::InvalidData.into());
+        }
+        Ok(&self.line[self.consumed..])
+    }
+
+    fn consume(&mut self, length: usize) {
+        self.consumed += length;
+    }
+}
+
+impl Read for Mender<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.fill_buf()?.read(buffer)?;
+        self.consume(length);
+        Ok(length)
+    }
+}

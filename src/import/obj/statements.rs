@@ -1,0 +1,112 @@
+//! The statements of an OBJ or MTL file, whatever its line ends and spacing.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+/// One line that is neither empty nor a comment, joined to those that it continues on.
+pub(super) struct Statement<'a> {
+    /// Where it starts in the file's text.
+    start: usize,
+    text: Cow<'a, str>,
+    keyword_length: usize,
+}
+
+impl Statement<'_> {
+    pub fn keyword(&self) -> &str {
+        &self.text[..self.keyword_length]
+    }
+
+    /// What follows the keyword, if that is a name. A `#` inside a word is part of it.
+    pub fn name(&self) -> &str {
+        let rest = self.rest();
+        let is_comment = |&at: &usize| {
+            let is_alone = |neighbour: Option<char>| neighbour.is_none_or(char::is_whitespace);
+            is_alone(rest[..at].chars().next_back()) && is_alone(rest[at + 1..].chars().next())
+        };
+        let comment = rest.match_indices('#').map(|(at, _)| at).find(is_comment);
+        rest[..comment.unwrap_or(rest.len())].trim_end()
+    }
+
+    /// What follows the keyword, if that is numbers.
+    pub fn data(&self) -> &str {
+        let rest = self.rest();
+        // Old Microsoft libraries print a NaN as `-1.#IND`.
+        let comment = memchr::memchr_iter(b'#', rest.as_bytes()).find(|&at| !rest[..at].ends_with("1."));
+        &rest[..comment.unwrap_or(rest.len())]
+    }
+
+    /// The place of the whole statement in the file's text.
+    pub fn span(&self) -> Range<usize> {
+        self.span_of(&self.text)
+    }
+
+    /// The place in the file's text of a slice of this statement.
+    pub fn span_of(&self, part: &str) -> Range<usize> {
+        let start = self.start + (part.as_ptr().addr() - self.text.as_ptr().addr());
+        start..start + part.len()
+    }
+
+    fn rest(&self) -> &str {
+        self.text[self.keyword_length..].trim_start()
+    }
+}
+
+pub(super) struct Statements<'a> {
+    text: &'a str,
+    next_line: usize,
+}
+
+impl<'a> Statements<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { text, next_line: 0 }
+    }
+
+    /// Whether the last statement ran into the end of the file, with no line end.
+    pub fn is_cut_short(&self) -> bool {
+        self.next_line > self.text.len()
+    }
+
+    /// The next line that is not blank, trimmed, and where it starts.
+    fn line(&mut self) -> Option<(usize, &'a str)> {
+        loop {
+            let rest = self.text.get(self.next_line..)?;
+            let length = memchr::memchr2(b'\n', b'\r', rest.as_bytes()).unwrap_or(rest.len());
+            let line = rest[..length].trim_start();
+            let start = self.next_line + length - line.len();
+            self.next_line += length + 1;
+            // Some files are padded with zeros, or end with the DOS end-of-file mark.
+            let line = line.trim_end_matches(|letter: char| letter <= ' ');
+            if !line.is_empty() {
+                return Some((start, line));
+            }
+        }
+    }
+}
+
+impl<'a> Iterator for Statements<'a> {
+    type Item = Statement<'a>;
+
+    fn next(&mut self) -> Option<Statement<'a>> {
+        let (start, line) = std::iter::from_fn(|| self.line()).find(|(_, line)| !line.starts_with('#'))?;
+        let mut text = Cow::Borrowed(line);
+        while text.ends_with('\\') {
+            text.to_mut().pop();
+            let Some((next_start, next)) = self.line() else { break };
+            // Spaces stand in for the line end, so that places in the statement are places in the file.
+            let gap = next_start - start - text.len();
+            text.to_mut().extend(std::iter::repeat_n(' ', gap));
+            text.to_mut().push_str(next);
+        }
+        let keyword_length = text.find(char::is_whitespace).unwrap_or(text.len());
+        Some(Statement { start, text, keyword_length })
+    }
+}
+
+/// A number as Rust spells it, from the ways that C libraries and locales do.
+pub(super) fn respell(number: &str) -> Cow<'_, str> {
+    if number.contains(".#") || number.to_ascii_lowercase().contains("nan(") {
+        Cow::Borrowed("nan")
+    } else {
+        Cow::Owned(number.trim_end_matches(',').replace(',', "."))
+    }
+}

@@ -1,0 +1,202 @@
+//! Joins a scene file's entries to their assets, and compiles their surfaces.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::sync::Arc;
+
+use ab_glyph::FontArc;
+use glam::{Affine3, DVec3, Vec2, Vec3, Vec4};
+
+use super::assets::{self, Assets};
+use super::file::{HookEntry, ObjectEntry, Placement, SceneFile, Shape, SpriteEntry, TextEntry, UniformValue};
+use super::pose::{Pose, Repeat};
+use super::primitives::{self, Primitive};
+use super::text;
+use crate::Error;
+use crate::frame::{Lighting, Object, Surface};
+use crate::import::Model;
+use crate::model::{Filter, Material, Mesh, Sampler, Texture, Wrap};
+use crate::shader::{Hook, Library, Style, SurfaceRequest, Uniforms, Usage};
+
+/// A [`frame::Object`](Object) that owns its parts.
+pub(super) struct Item {
+    parts: Vec<(Arc<Mesh>, Arc<Surface>)>,
+    values: Object<'static>,
+}
+
+impl Item {
+    pub fn object(&self) -> Object<'_> {
+        Object { parts: &self.parts, ..self.values }
+    }
+}
+
+/// A 3D object, less its pose.
+pub(super) struct Body {
+    pub item: Item,
+    pub origin: DVec3,
+    pub repeat: Repeat,
+}
+
+pub(super) struct Assembler<'a> {
+    file: &'a SceneFile,
+    assets: &'a Assets,
+    library: Library,
+    primitives: HashMap<Primitive, Model>,
+    /// From (0, 0) to (1, 1), with the same uv.
+    unit_square: Arc<Mesh>,
+    /// Whether some surface wants light.
+    pub needs_light: bool,
+}
+
+impl<'a> Assembler<'a> {
+    pub fn new(file: &'a SceneFile, assets: &'a Assets, lighting: &Lighting) -> Result<Self, Error> {
+        let mut style = Style::new(lighting);
+        (style.linear, style.tone_map) = (file.render.settings.linear, file.render.tone_map);
+        style.perspective_correct = file.render.perspective_correct;
+        let square = primitives::rectangles([[[Vec2::ZERO, Vec2::ONE]; 2]]);
+        let unit_square = Arc::new(square.map_err(|cause| Error::unusable(&file.source.path, cause))?);
+        Ok(Self {
+            file,
+            assets,
+            library: Library::new(style),
+            primitives: HashMap::new(),
+            unit_square,
+            needs_light: false,
+        })
+    }
+
+    pub fn object(&mut self, entry: &ObjectEntry) -> Result<(Body, Pose), Error> {
+        let model = self.model(&entry.shape)?;
+        let (hook, uniforms) = self.hook(&entry.hook)?.unzip();
+        let mut parts = Vec::new();
+        for (mesh, own) in model.parts() {
+            let material = self.material(entry, own);
+            self.needs_light |= material.shading != crate::model::Shading::Unlit;
+            let request = SurfaceRequest {
+                hook,
+                uniforms: uniforms.as_ref(),
+                displace_normals: entry.displace_normals,
+                ..SurfaceRequest::new(mesh, &material)
+            };
+            parts.push((Arc::clone(mesh), self.library.surface(&request)?));
+        }
+        let ObjectEntry { tint, layer, cast_shadows, max_displacement, repeat, .. } = *entry;
+        let values = Object { tint, layer, cast_shadows, max_displacement, ..hook_values(&entry.hook) };
+        let pose = if matches!(entry.shape, Shape::FittedModel(_)) { fitted(&model, entry.pose) } else { entry.pose };
+        Ok((Body { item: Item { parts, values }, origin: model.origin(), repeat }, pose))
+    }
+
+    pub fn sprite(&mut self, entry: &SpriteEntry) -> Result<(Item, Affine3), Error> {
+        let texture = entry.image.as_ref().map(|image| Arc::clone(self.assets.textures.get(image)));
+        let own_size = texture.as_ref().map(|texture| Vec2::from(texture.size(0).map(|side| side as f32)));
+        let size = entry.size.or(own_size).unwrap_or_default();
+        let item = self.overlay(Arc::clone(&self.unit_square), texture, entry.filter, entry.placement)?;
+        Ok((item, stretch(entry.placement.position, size)))
+    }
+
+    pub fn text(&mut self, entry: &TextEntry) -> Result<(Item, Affine3), Error> {
+        let font = match &entry.font {
+            Some(font) => Some(self.assets.fonts.get(font).clone()),
+            None => FontArc::try_from_slice(epaint_default_fonts::HACK_REGULAR).ok(),
+        };
+        let cause = "this text has too many different letters for its `height`; split it, or make it smaller";
+        let typeset = font.and_then(|font| text::typeset(&font, &entry.text, entry.height));
+        let (mesh, atlas) = typeset.ok_or_else(|| self.file.source.error(entry.span.clone(), cause))?;
+        let item = self.overlay(Arc::new(mesh), Some(Arc::new(atlas)), Filter::Point, entry.placement)?;
+        Ok((item, stretch(entry.placement.position.round(), Vec2::ONE)))
+    }
+
+    pub fn post(&mut self, entry: &HookEntry) -> Result<Item, Error> {
+        let (hook, uniforms) = self.hook(entry)?.unzip();
+        if let Some(shader) = entry.shader.as_ref().filter(|_| hook.is_some_and(|hook| !hook.shades())) {
+            let cause = "a hook that runs over the picture must define `float4 Shade(Fragment f)`";
+            return Err(assets::at(&self.file.source, shader, cause));
+        }
+        let material = clamped(None, Filter::Bilinear);
+        let request = SurfaceRequest::new(&self.unit_square, &material);
+        let request = SurfaceRequest { usage: Usage::Post, hook, uniforms: uniforms.as_ref(), ..request };
+        let parts = vec![(Arc::clone(&self.unit_square), self.library.surface(&request)?)];
+        Ok(Item { parts, values: hook_values(entry) })
+    }
+
+    fn overlay(
+        &mut self,
+        mesh: Arc<Mesh>,
+        texture: Option<Arc<Texture>>,
+        filter: Filter,
+        placement: Placement,
+    ) -> Result<Item, Error> {
+        let material = clamped(texture, filter);
+        let request = SurfaceRequest { usage: Usage::Overlay, ..SurfaceRequest::new(&mesh, &material) };
+        let surface = self.library.surface(&request)?;
+        let values = Object { tint: placement.color, layer: placement.layer, ..Object::new(&[]) };
+        Ok(Item { parts: vec![(mesh, surface)], values })
+    }
+
+    fn model(&mut self, shape: &Shape) -> Result<Model, Error> {
+        let model = match shape {
+            Shape::Model(model) | Shape::FittedModel(model) => self.assets.models.get(model),
+            Shape::Primitive(primitive) => match self.primitives.entry(*primitive) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(slot) => {
+                    let mesh = primitive.mesh().map_err(|cause| Error::unusable(&self.file.source.path, cause))?;
+                    slot.insert(Model::from_mesh(mesh))
+                }
+            },
+        };
+        Ok(model.clone())
+    }
+
+    fn material(&self, entry: &ObjectEntry, own: &Material) -> Material {
+        let texture = entry.texture.as_ref().map(|image| self.assets.textures.get(image));
+        Material {
+            shading: entry.shading.unwrap_or(own.shading),
+            alpha: entry.alpha.unwrap_or(own.alpha),
+            double_sided: entry.double_sided.unwrap_or(own.double_sided),
+            color: own.color,
+            texture: texture.or(own.texture.as_ref()).cloned(),
+            sampler: Sampler { filter: entry.filter.unwrap_or(own.sampler.filter), ..own.sampler },
+        }
+    }
+
+    fn hook(&self, entry: &HookEntry) -> Result<Option<(&'a Arc<Hook>, Uniforms)>, Error> {
+        let Some(shader) = &entry.shader else { return Ok(None) };
+        let hook = self.assets.hooks.get(shader);
+        let mut uniforms = hook.uniforms();
+        for uniform in &entry.uniforms {
+            let name = &uniform.name;
+            let result = match &uniform.value {
+                UniformValue::Numbers(numbers) => uniforms.set(name, numbers),
+                UniformValue::Color(color) => uniforms.set(name, &channels(*color, uniforms.number_count(name))),
+                UniformValue::Image(image) => uniforms.set_texture(name, Arc::clone(self.assets.textures.get(image))),
+            };
+            result.map_err(|cause| self.file.source.error(uniform.span.clone(), cause))?;
+        }
+        Ok(Some((hook, uniforms)))
+    }
+}
+
+fn hook_values(entry: &HookEntry) -> Object<'static> {
+    Object { params: entry.params, color: entry.color, ..Object::new(&[]) }
+}
+
+fn channels(color: Vec4, wanted: Option<usize>) -> Vec<f64> {
+    color.as_dvec4().to_array()[..if wanted == Some(3) { 3 } else { 4 }].to_vec()
+}
+
+fn clamped(texture: Option<Arc<Texture>>, filter: Filter) -> Material {
+    Material { texture, sampler: Sampler { filter, wrap: [Wrap::Clamp; 2] }, ..Material::default() }
+}
+
+/// Takes the unit square to a rectangle of the picture.
+pub(super) fn stretch(corner: Vec2, size: Vec2) -> Affine3 {
+    Affine3 { translation: corner.extend(0.0), ..Affine3::from_scale(size.extend(1.0)) }
+}
+
+fn fitted(model: &Model, pose: Pose) -> Pose {
+    let bounds = model.bounds();
+    let longest = f64::from(bounds.half_size().max_element()) * 2.0;
+    let scale = if longest > 0.0 { 1.0 / longest } else { 1.0 };
+    let foot = model.origin() + Vec3 { y: bounds.min.y, ..bounds.centre() }.as_dvec3();
+    Pose { position: DVec3::NEG_Y * 0.5 - foot * scale, scale: DVec3::splat(scale), ..pose }
+}

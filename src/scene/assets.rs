@@ -1,0 +1,119 @@
+//! The files that a scene names. Each is read once, and all at the same time.
+
+use std::collections::HashMap;
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use ab_glyph::FontArc;
+use rayon::prelude::*;
+
+use super::file::{HookEntry, Reference, SceneFile, Shape, Source, UniformValue};
+use crate::import::{Images, Model};
+use crate::model::{Encoding, Texture};
+use crate::shader::{Hook, ShaderError};
+use crate::{Error, files};
+
+/// Hooks that are part of the program, by name.
+pub(super) type BuiltInHooks = &'static [(&'static str, &'static str)];
+
+/// Something loaded for each of the references that it was made from.
+pub(super) struct Shelf<T> {
+    numbers: HashMap<PathBuf, usize>,
+    items: Vec<T>,
+}
+
+pub(super) struct Assets {
+    pub models: Shelf<Model>,
+    pub hooks: Shelf<Arc<Hook>>,
+    pub textures: Shelf<Arc<Texture>>,
+    pub fonts: Shelf<FontArc>,
+}
+
+impl Assets {
+    pub fn load(file: &SceneFile, built_in: BuiltInHooks) -> Result<Self, Error> {
+        let source = &file.source;
+        let images = Images::new(if file.render.settings.linear { Encoding::Srgb } else { Encoding::Plain });
+        let hook_entries = || file.objects.iter().map(|object| &object.hook).chain(&file.posts);
+        let models = file.objects.iter().filter_map(|object| match &object.shape {
+            Shape::Model(model) | Shape::FittedModel(model) => Some(model),
+            Shape::Primitive(_) => None,
+        });
+        let textures = file.objects.iter().filter_map(|object| object.texture.as_ref());
+        let sprites = file.sprites.iter().filter_map(|sprite| sprite.image.as_ref());
+        let textures = textures.chain(sprites).chain(hook_entries().flat_map(uniform_images));
+
+        let load_model = |model: &Reference| Model::load_sharing(&model.path, &images).map_err(blame(source, model));
+        let load_texture = |image: &Reference| images.texture(&image.path).map_err(|error| at(source, image, error));
+        let hooks = hook_entries().filter_map(|hook| hook.shader.as_ref());
+        let ((hooks, textures), models) = rayon::join(
+            || {
+                let hooks = || Shelf::load(hooks, |hook| load_hook(&hook.path, built_in).map_err(blame(source, hook)));
+                rayon::join(hooks, || Shelf::load(textures, load_texture))
+            },
+            || Shelf::load(models, load_model),
+        );
+        let fonts = file.texts.iter().filter_map(|text| text.font.as_ref());
+        let fonts = Shelf::load(fonts, |font| load_font(&font.path).map_err(blame(source, font)));
+        Ok(Self { models: models?, hooks: hooks?, textures: textures?, fonts: fonts? })
+    }
+}
+
+impl<T: Send> Shelf<T> {
+    /// The error is that of the first reference that fails, whichever thread gets there first.
+    fn load<'a>(
+        references: impl Iterator<Item = &'a Reference>,
+        load: impl Fn(&Reference) -> Result<T, Error> + Sync,
+    ) -> Result<Self, Error> {
+        let (mut numbers, mut real_places, mut distinct) = (HashMap::new(), HashMap::new(), Vec::new());
+        for reference in references {
+            numbers.entry(reference.path.clone()).or_insert_with(|| {
+                *real_places.entry(files::real_place(&reference.path)).or_insert_with(|| {
+                    distinct.push(reference);
+                    distinct.len() - 1
+                })
+            });
+        }
+        let items: Vec<Result<T, Error>> = distinct.par_iter().map(|reference| load(reference)).collect();
+        Ok(Self { numbers, items: items.into_iter().collect::<Result<_, _>>()? })
+    }
+
+    pub fn get(&self, reference: &Reference) -> &T {
+        &self.items[self.numbers[&reference.path]]
+    }
+}
+
+fn uniform_images(hook: &HookEntry) -> impl Iterator<Item = &Reference> {
+    hook.uniforms.iter().filter_map(|uniform| match &uniform.value {
+        UniformValue::Image(image) => Some(image),
+        _ => None,
+    })
+}
+
+fn load_hook(path: &Path, built_in: BuiltInHooks) -> Result<Arc<Hook>, Error> {
+    Ok(match built_in.iter().find(|(name, _)| path.ends_with(name)) {
+        Some((_, text)) => Hook::from_text(path, text)?,
+        None => Hook::load(path)?,
+    })
+}
+
+fn load_font(path: &Path) -> Result<FontArc, Error> {
+    let bytes = files::read(path).map_err(files::unreadable(path))?;
+    FontArc::try_from_vec(bytes).map_err(|_| Error::unusable(path, "it is not a TrueType or OpenType font"))
+}
+
+/// Moves an error that has no place of its own to the line that names its file.
+fn blame(source: &Source, reference: &Reference) -> impl FnOnce(Error) -> Error {
+    move |error| match error {
+        Error::Located { .. } | Error::Shader(ShaderError::Source(_)) => error,
+        _ if reference.span.is_none() => error,
+        _ => at(source, reference, error),
+    }
+}
+
+pub(super) fn at(source: &Source, reference: &Reference, cause: impl Display) -> Error {
+    match reference.span.clone() {
+        Some(span) => source.error(span, cause),
+        None => Error::unusable(&reference.path, cause),
+    }
+}

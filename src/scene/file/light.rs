@@ -1,0 +1,48 @@
+//! `[[light]]`.
+
+use glam::Vec4;
+
+use super::{Table, Value};
+use crate::Error;
+use crate::model::{Light, LightKind};
+
+/// A point light's six maps of this side already take 1.5 GiB.
+const MAX_SHADOW_SIZE: u32 = 8192;
+
+const KINDS: [(&str, LightKind); 4] = [
+    ("ambient", LightKind::Ambient),
+    ("directional", LightKind::Directional),
+    ("point", LightKind::Point),
+    ("spot", LightKind::Spot),
+];
+
+pub(super) fn read(mut table: Table<'_>, linear: bool) -> Result<Light, Error> {
+    let kind = table.get("kind", |value| value.choice(&KINDS))?;
+    let default = Light::new(kind.unwrap_or(LightKind::Ambient));
+    let angle = |value: Value<'_>| value.number_if(|angle| (0.0..=180.0).contains(&angle), "from 0 to 180");
+    let outer_angle = table.or("outer_angle", default.outer_angle, angle)?;
+    let color = table.or("color", Vec4::ONE, |value| value.color(linear))?;
+    let light = Light {
+        kind: default.kind,
+        color: color.truncate() * table.or("intensity", 1.0, Value::not_negative)?,
+        direction: table.or("direction", default.direction, Value::direction)?,
+        position: table.or("position", default.position, Value::vector)?,
+        range: table.or("range", default.range, Value::positive)?,
+        inner_angle: table.or("inner_angle", default.inner_angle.min(outer_angle), angle)?,
+        outer_angle,
+        shadows: table.or("shadows", false, Value::boolean)?,
+        shadow_size: table.or("shadow_size", default.shadow_size, |value| value.whole(1..=MAX_SHADOW_SIZE))?,
+        shadow_distance: table.get("shadow_distance", Value::positive)?,
+    };
+    table.finish()?;
+    if kind.is_none() {
+        return Err(
+            table.error_at("kind", "a light needs a `kind`: \"ambient\", \"directional\", \"point\" or \"spot\"")
+        );
+    }
+    if light.inner_angle > outer_angle {
+        let cause = format!("`inner_angle` must not be greater than `outer_angle`, which is {outer_angle}");
+        return Err(table.error_at("inner_angle", cause));
+    }
+    Ok(light)
+}

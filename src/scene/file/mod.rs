@@ -1,0 +1,97 @@
+//! A scene file as plain data. Every value is checked here; the files that it names are not yet read.
+
+mod camera;
+mod hook;
+mod light;
+mod object;
+mod overlay;
+mod render;
+mod table;
+mod value;
+
+use toml::de::DeTable;
+
+pub(super) use camera::CameraEntry;
+pub(super) use hook::{HookEntry, UniformValue};
+pub(super) use object::{ObjectEntry, Shape};
+pub(super) use overlay::{Placement, SpriteEntry, TextEntry};
+pub(super) use render::RenderEntry;
+pub(super) use table::Source;
+use table::Table;
+pub(super) use value::Reference;
+use value::Value;
+
+use crate::Error;
+use crate::model::{Filter, Light};
+
+/// The newest version of the format that is understood.
+const VERSION: u32 = 1;
+
+const FILTERS: [(&str, Filter); 3] =
+    [("point", Filter::Point), ("bilinear", Filter::Bilinear), ("trilinear", Filter::Trilinear)];
+
+pub(super) struct SceneFile {
+    pub source: Source,
+    pub render: RenderEntry,
+    pub camera: CameraEntry,
+    pub lights: Vec<Light>,
+    pub objects: Vec<ObjectEntry>,
+    /// The objects' indices, with each parent before its children.
+    pub parents_first: Vec<usize>,
+    pub sprites: Vec<SpriteEntry>,
+    pub texts: Vec<TextEntry>,
+    pub posts: Vec<HookEntry>,
+    pub test_times: Vec<f32>,
+}
+
+impl SceneFile {
+    pub fn parse(source: Source) -> Result<Self, Error> {
+        let document = DeTable::parse(&source.text).map_err(|error| {
+            source.error(error.span().unwrap_or_default(), format!("this is not valid TOML: {}", error.message()))
+        })?;
+        let mut root = Table::new(&source, 0..0, Some(document.get_ref()));
+        root.get("version", check_version)?;
+        root.unsupported("environment")?;
+        let render = RenderEntry::read(root.table("render")?)?;
+        let linear = render.settings.linear;
+        let camera = CameraEntry::read(root.table("camera")?)?;
+        let lights = root.each("light", |table| light::read(table, linear))?;
+        let mut objects = root.each("object", |table| ObjectEntry::read(table, linear))?;
+        let sprites = root.each("sprite", |table| SpriteEntry::read(table, linear))?;
+        let texts = root.each("text", |table| TextEntry::read(table, linear))?;
+        let posts = root.each("post", |table| HookEntry::read_post(table, linear))?;
+        let test_times = read_test(root.table("test")?)?;
+        root.finish()?;
+        object::check_copy_count(&source, &objects)?;
+        let parents_first = object::link_parents(&source, &mut objects)?;
+        drop(document);
+        Ok(Self { source, render, camera, lights, objects, parents_first, sprites, texts, posts, test_times })
+    }
+}
+
+fn check_version(value: Value<'_>) -> Result<(), Error> {
+    match value.whole(1..=u32::MAX)? {
+        ..=VERSION => Ok(()),
+        version => Err(value.error(format!(
+            "the scene is of version {version}, which is newer than this twinlight knows; it reads version {VERSION}"
+        ))),
+    }
+}
+
+fn read_layer(table: &mut Table<'_>) -> Result<i32, Error> {
+    table.or("order", 0, |value| value.whole(i32::MIN..=i32::MAX))
+}
+
+/// The times of the scene's stored pictures.
+fn read_test(mut table: Table<'_>) -> Result<Vec<f32>, Error> {
+    let times = table.or("time", vec![0.0], |value| match value.items() {
+        Some(times) => times.map(Value::number).collect(),
+        None => Ok(vec![value.number()?]),
+    })?;
+    // These say how pictures are compared, so a scene draws the same whatever they hold.
+    for key in ["metric", "max_pixels", "max_difference", "max_flip", "cross_check", "ignore"] {
+        table.value(key);
+    }
+    table.finish()?;
+    Ok(times)
+}

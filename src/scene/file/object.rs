@@ -1,0 +1,170 @@
+//! `[[object]]`.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use glam::{DVec3, Vec4};
+
+use super::table::suggestion;
+use super::{FILTERS, HookEntry, Reference, Source, Table, Value};
+use crate::Error;
+use crate::model::{Alpha, Filter, Shading};
+use crate::scene::pose::{Pose, Repeat};
+use crate::scene::primitives::Primitive;
+
+/// The most copies that a scene's objects may have together.
+const MAX_COPIES: u32 = 4_000_000;
+
+const SHADINGS: [(&str, Shading); 4] = [
+    ("unlit", Shading::Unlit),
+    ("vertex_lit", Shading::VertexLit),
+    ("flat", Shading::Flat),
+    ("pixel_lit", Shading::PixelLit),
+];
+const ALPHAS: [(&str, Alpha); 3] = [("opaque", Alpha::Opaque), ("cutout", Alpha::Cutout), ("blend", Alpha::Blend)];
+
+pub(in crate::scene) enum Shape {
+    Primitive(Primitive),
+    Model(Reference),
+    /// A model that is moved and scaled to stand on the floor of the unit cube, whatever its pose says.
+    FittedModel(Reference),
+}
+
+/// A material's key that is `None` is left to the model.
+pub(in crate::scene) struct ObjectEntry {
+    repeat_span: Range<usize>,
+    name: Option<String>,
+    parent: Option<(String, Range<usize>)>,
+    pub shape: Shape,
+    pub pose: Pose,
+    pub repeat: Repeat,
+    pub shading: Option<Shading>,
+    pub texture: Option<Reference>,
+    pub filter: Option<Filter>,
+    pub alpha: Option<Alpha>,
+    pub double_sided: Option<bool>,
+    pub tint: Vec4,
+    pub cast_shadows: bool,
+    pub hook: HookEntry,
+    pub displace_normals: bool,
+    pub max_displacement: Option<f32>,
+    pub layer: i32,
+}
+
+impl ObjectEntry {
+    pub(super) fn read(mut table: Table<'_>, linear: bool) -> Result<Self, Error> {
+        let object = Self {
+            repeat_span: table.span_of("repeat"),
+            name: table.get("name", Value::string)?.map(str::to_owned),
+            parent: table.get("parent", |value| Ok((value.string()?.to_owned(), value.span())))?,
+            shape: read_shape(&mut table)?,
+            pose: read_pose(&mut table)?,
+            repeat: table.or("repeat", Repeat::ONCE, read_repeat)?,
+            shading: table.get("shading", read_shading)?,
+            texture: table.get("texture", Value::reference)?,
+            filter: table.get("filter", |value| value.choice(&FILTERS))?,
+            alpha: table.get("alpha", |value| value.choice(&ALPHAS))?,
+            double_sided: table.get("double_sided", Value::boolean)?,
+            tint: table.or("tint", Vec4::ONE, |value| value.color(linear))?,
+            cast_shadows: table.or("cast_shadows", true, Value::boolean)?,
+            hook: HookEntry::read(&mut table, linear)?,
+            displace_normals: table.or("displace_normals", false, Value::boolean)?,
+            max_displacement: table.get("max_displacement", Value::not_negative)?,
+            layer: super::read_layer(&mut table)?,
+        };
+        ["metallic", "roughness", "animation"].into_iter().try_for_each(|key| table.unsupported(key))?;
+        table.finish()?;
+        if let (None, Some(uniform)) = (&object.hook.shader, object.hook.uniforms.first()) {
+            let cause = format!("`uniforms` sets `{}`, but the object has no `shader` to declare it", uniform.name);
+            return Err(table.error_at("uniforms", cause));
+        }
+        Ok(object)
+    }
+}
+
+fn read_shape(table: &mut Table<'_>) -> Result<Shape, Error> {
+    match (table.get("model", Value::reference)?, table.get("primitive", |value| value.choice(&Primitive::NAMES))?) {
+        (Some(_), Some(_)) => Err(table.error_at("primitive", "an object has a `model` or a `primitive`, not both")),
+        (Some(model), None) => Ok(Shape::Model(model)),
+        (None, primitive) => Ok(Shape::Primitive(primitive.unwrap_or(Primitive::Cube))),
+    }
+}
+
+fn read_pose(table: &mut Table<'_>) -> Result<Pose, Error> {
+    let scale = |value: Value<'_>| match value.items() {
+        Some(_) => value.precise_vector(),
+        None => value.precise().map(DVec3::splat),
+    };
+    Ok(Pose {
+        parent: None,
+        position: table.or("position", DVec3::ZERO, Value::precise_vector)?,
+        rotation: table.or("rotation", DVec3::ZERO, Value::precise_vector)?,
+        spin: table.or("spin", DVec3::ZERO, Value::precise_vector)?,
+        scale: table.or("scale", DVec3::ONE, scale)?,
+    })
+}
+
+fn read_repeat(value: Value<'_>) -> Result<Repeat, Error> {
+    let mut table = value.table()?;
+    let count = table.get("count", |value| value.list(|count| count.whole(1..=MAX_COPIES)))?;
+    let step = table.get("step", Value::precise_vector)?;
+    table.finish()?;
+    let repeat = count.zip(step).map(|(count, step)| Repeat { count, step });
+    repeat.ok_or_else(|| value.must_be("a table with both `count = [nx, ny, nz]` and `step = [dx, dy, dz]`"))
+}
+
+fn read_shading(value: Value<'_>) -> Result<Shading, Error> {
+    let is_pbr = value.as_string().is_some_and(|word| word.eq_ignore_ascii_case("pbr"));
+    if is_pbr { Err(value.unsupported("shading = \"pbr\"")) } else { value.choice(&SHADINGS) }
+}
+
+pub(super) fn check_copy_count(source: &Source, objects: &[ObjectEntry]) -> Result<(), Error> {
+    let mut total = 0u128;
+    for object in objects {
+        total += object.repeat.count.iter().map(|&count| u128::from(count)).product::<u128>();
+        if total > MAX_COPIES.into() {
+            let cause = format!("with this `repeat` the scene has {total} objects; the limit is {MAX_COPIES}");
+            return Err(source.error(object.repeat_span.clone(), cause));
+        }
+    }
+    Ok(())
+}
+
+/// Turns each `parent` into an index, and returns the objects' indices with each parent before its children.
+pub(super) fn link_parents(source: &Source, objects: &mut [ObjectEntry]) -> Result<Vec<usize>, Error> {
+    let mut named: BTreeMap<String, Vec<usize>> = BTreeMap::new();
+    for (index, name) in objects.iter().enumerate().filter_map(|(index, object)| Some((index, object.name.clone()?))) {
+        named.entry(name).or_default().push(index);
+    }
+    for object in objects.iter_mut() {
+        let Some((name, span)) = &object.parent else { continue };
+        let hint = || suggestion(name, named.keys().map(String::as_str));
+        object.pose.parent = match named.get(name).map(Vec::as_slice) {
+            Some(&[parent]) => Some(parent),
+            Some(_) => return Err(source.error(span.clone(), format!("several objects are named `{name}`"))),
+            None => return Err(source.error(span.clone(), format!("no object is named `{name}`{}", hint()))),
+        };
+    }
+    parents_first(source, objects)
+}
+
+fn parents_first(source: &Source, objects: &[ObjectEntry]) -> Result<Vec<usize>, Error> {
+    // Each object is marked with the start of the first walk up the family tree that met it.
+    let (mut order, mut walks) = (Vec::new(), vec![None; objects.len()]);
+    for start in 0..objects.len() {
+        let first = order.len();
+        for index in std::iter::successors(Some(start), |&index| objects[index].pose.parent) {
+            match (walks[index], &objects[index].parent) {
+                (None, _) => walks[index] = Some(start),
+                (Some(walk), Some((name, span))) if walk == start => {
+                    let cause = format!("`parent` forms a cycle: `{name}` would be its own ancestor");
+                    return Err(source.error(span.clone(), cause));
+                }
+                _ => break,
+            }
+            order.push(index);
+        }
+        order[first..].reverse();
+    }
+    Ok(order)
+}

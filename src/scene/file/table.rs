@@ -1,0 +1,106 @@
+//! TOML tables that know their place in the file, and which keys were asked of them.
+
+use std::fmt::Display;
+use std::ops::Range;
+use std::path::PathBuf;
+
+use toml::de::DeTable;
+
+use super::value::Value;
+use crate::Error;
+
+/// A scene file's name and text.
+pub(in crate::scene) struct Source {
+    pub path: PathBuf,
+    pub text: String,
+}
+
+impl Source {
+    pub fn error(&self, span: Range<usize>, cause: impl Display) -> Error {
+        Error::at(&self.path, &self.text, span, cause)
+    }
+}
+
+/// Ask for each key that the table may hold, and then [`Table::finish`] refuses the others.
+pub(super) struct Table<'a> {
+    source: &'a Source,
+    span: Range<usize>,
+    /// `None` for a table that the file leaves out.
+    entries: Option<&'a DeTable<'a>>,
+    known: Vec<&'static str>,
+}
+
+impl<'a> Table<'a> {
+    pub fn new(source: &'a Source, span: Range<usize>, entries: Option<&'a DeTable<'a>>) -> Self {
+        Self { source, span, entries, known: Vec::new() }
+    }
+
+    pub fn value(&mut self, key: &'static str) -> Option<Value<'a>> {
+        self.known.push(key);
+        Some(Value::new(self.source, key, self.entries?.get(key)?))
+    }
+
+    pub fn get<T>(
+        &mut self,
+        key: &'static str,
+        read: impl FnOnce(Value<'a>) -> Result<T, Error>,
+    ) -> Result<Option<T>, Error> {
+        self.value(key).map(read).transpose()
+    }
+
+    pub fn or<T>(
+        &mut self,
+        key: &'static str,
+        default: T,
+        read: impl FnOnce(Value<'a>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        Ok(self.get(key, read)?.unwrap_or(default))
+    }
+
+    /// A `[key]`, which is empty if the file has none.
+    pub fn table(&mut self, key: &'static str) -> Result<Self, Error> {
+        self.or(key, Self::new(self.source, 0..0, None), Value::table)
+    }
+
+    /// Every `[[key]]`.
+    pub fn each<T>(&mut self, key: &'static str, read: impl Fn(Self) -> Result<T, Error>) -> Result<Vec<T>, Error> {
+        let Some(value) = self.value(key) else { return Ok(Vec::new()) };
+        let tables =
+            value.items().ok_or_else(|| value.must_be(format!("a list of tables, each headed `[[{key}]]`")))?;
+        tables.map(|table| read(table.table()?)).collect()
+    }
+
+    /// Refuses a key of the format that this version cannot draw.
+    pub fn unsupported(&mut self, key: &'static str) -> Result<(), Error> {
+        self.value(key).map_or(Ok(()), |value| Err(value.unsupported(key)))
+    }
+
+    /// The place of one key's value, or of the table's heading if it lacks that key.
+    pub fn span_of(&self, key: &str) -> Range<usize> {
+        self.entries.and_then(|entries| entries.get(key)).map_or_else(|| self.span.clone(), |value| value.span())
+    }
+
+    pub fn error_at(&self, key: &str, cause: impl Display) -> Error {
+        self.source.error(self.span_of(key), cause)
+    }
+
+    /// Refuses the first key that was never asked for.
+    pub fn finish(&self) -> Result<(), Error> {
+        let keys = self.entries.into_iter().flat_map(|entries| entries.keys());
+        let unknown = keys.filter(|key| !self.known.contains(&&**key.get_ref())).min_by_key(|key| key.span().start);
+        let Some(key) = unknown else { return Ok(()) };
+        let hint = suggestion(key.get_ref(), self.known.iter().copied());
+        Err(self.source.error(key.span(), format!("unknown key `{}`{hint}", key.get_ref())))
+    }
+}
+
+/// The end of a message that offers the name most like a wrong one.
+pub(super) fn suggestion<'a>(wrong: &str, known: impl Iterator<Item = &'a str>) -> String {
+    // Enough to tell any names apart, and it keeps the comparison quick.
+    let shorten = |name: &str| name.to_lowercase().chars().take(64).collect::<String>();
+    let wrong = shorten(wrong);
+    let likeness =
+        |name: &str| strsim::normalized_damerau_levenshtein(&wrong, name) + strsim::jaro_winkler(&wrong, name);
+    let nearest = known.map(|name| (likeness(&shorten(name)), name)).max_by(|a, b| a.0.total_cmp(&b.0));
+    nearest.map(|(_, name)| format!("; did you mean `{name}`?")).unwrap_or_default()
+}

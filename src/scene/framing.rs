@@ -1,0 +1,80 @@
+//! The camera at a given time, with whatever the file leaves open fitted to the scene.
+
+use glam::{Vec2, Vec3};
+
+use super::file::CameraEntry;
+use super::pose::sin_cos;
+use crate::model::{Bounds, Camera, Projection};
+
+/// How much of the picture, from its centre to its edge, the scene may fill.
+const FILL: f32 = 0.92;
+/// Where a fitted camera stands, as right, up and back: in front, turned enough to show a side and the top.
+const THREE_QUARTERS: Vec3 = Vec3::new(0.42, 0.36, 1.0);
+
+pub(super) struct Framing {
+    pub entry: CameraEntry,
+    /// What must be seen.
+    pub bounds: Bounds,
+    /// Whether it must be seen from every side.
+    pub turns: bool,
+}
+
+impl Framing {
+    pub const UNIT_CUBE: Bounds = Bounds { min: Vec3::splat(-0.5), max: Vec3::splat(0.5) };
+
+    pub fn camera(&self, time: f32, size: [u32; 2]) -> Camera {
+        let CameraEntry { up, fov, near, far, orbit, .. } = self.entry;
+        let target = self.entry.target.unwrap_or(self.bounds.centre());
+        let (start, fitted_height) = match self.entry.position {
+            Some(position) => (position, 2.0),
+            None => self.fit(target, size[0] as f32 / size[1] as f32),
+        };
+        let position = if orbit == 0.0 { start } else { target + turn(start - target, up, orbit * f64::from(time)) };
+        let projection = match self.entry.is_perspective {
+            true => Projection::Perspective { fov },
+            false => Projection::Orthographic { height: self.entry.height.unwrap_or(fitted_height) },
+        };
+        // A camera that stands at the centre of the scene still needs something to look at.
+        let target = if target == position { position - front(up) } else { target };
+        Camera { position, target, up, projection, near, far }
+    }
+
+    /// The position, and the height of a parallel view, that show all of the bounds.
+    fn fit(&self, target: Vec3, aspect: f32) -> (Vec3, f32) {
+        let (up, front) = (self.entry.up, front(self.entry.up));
+        let back = (up.cross(front) * THREE_QUARTERS.x + up * THREE_QUARTERS.y + front * THREE_QUARTERS.z).normalize();
+        let right = up.cross(back).normalize();
+        let corners = corners(self.bounds).map(|corner| corner - target);
+        let radius = corners.iter().map(|corner| corner.as_dvec3().length() as f32).fold(0.0, f32::max);
+        let shape = Vec2::new(aspect, 1.0) * FILL;
+        let (sin, cos) = sin_cos(f64::from(self.entry.fov) / 2.0);
+        let tangent = sin / cos;
+
+        // Half the height of the least view that holds a corner, at the corner's own depth.
+        let reach =
+            |corner: &Vec3| (Vec2::new(corner.dot(right), corner.dot(back.cross(right))).abs() / shape).max_element();
+        let (half_height, distance) = if self.turns {
+            (radius / shape.min_element(), libm::hypotf(radius / shape.min_element() / tangent, radius))
+        } else {
+            let distances = corners.iter().map(|corner| corner.dot(back) + reach(corner) / tangent);
+            (corners.iter().map(reach).fold(0.0, f32::max), distances.fold(radius, f32::max))
+        };
+        let distance = if self.entry.is_perspective { distance } else { radius * 2.0 };
+        (target + back * distance.max(radius + self.entry.near.unwrap_or(0.0)), half_height * 2.0)
+    }
+}
+
+/// +Z, made square to `up`; -Y if that is Z.
+fn front(up: Vec3) -> Vec3 {
+    if up.z.abs() > 0.99 { Vec3::NEG_Y } else { Vec3::Z }.reject_from_normalized(up).normalize()
+}
+
+fn corners(Bounds { min, max }: Bounds) -> [Vec3; 8] {
+    core::array::from_fn(|corner| Vec3::select([1, 2, 4].map(|bit| corner & bit != 0).into(), max, min))
+}
+
+/// Counter-clockwise, seen from the tip of the unit axis.
+fn turn(vector: Vec3, axis: Vec3, degrees: f64) -> Vec3 {
+    let (sin, cos) = sin_cos(degrees);
+    vector * cos + axis.cross(vector) * sin + axis * (axis.dot(vector) * (1.0 - cos))
+}

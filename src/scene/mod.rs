@@ -1,0 +1,234 @@
+//! A scene file, and its frame at a given time.
+//!
+//! Loading has three steps: `file` checks the text, `assets` reads what it names, and `assemble` compiles the
+//! surfaces. After that a frame costs only the poses that move.
+
+mod assemble;
+mod assets;
+mod file;
+mod framing;
+mod pose;
+mod primitives;
+mod stages;
+mod text;
+
+use std::path::Path;
+use std::sync::{Mutex, PoisonError};
+
+use glam::{Affine3, Vec2, Vec3, Vec4};
+
+use assemble::{Assembler, Body, Item};
+use assets::{Assets, BuiltInHooks};
+use file::{SceneFile, Source};
+use framing::Framing;
+use pose::Poses;
+
+use crate::frame::{Frame, Lighting, Settings};
+use crate::import::Model;
+use crate::model::{Camera, Picture};
+use crate::{Error, Options, Purpose, Renderer, files};
+
+/// Objects, lights, a camera and 2D content, loaded and ready to draw at any time.
+pub struct Scene {
+    settings: Settings,
+    options: Options,
+    lighting: Lighting,
+    framing: Framing,
+    bodies: Vec<Body>,
+    /// Kept from frame to frame, so that building one allocates nothing.
+    poses: Mutex<Poses>,
+    overlays: Vec<(Item, Affine3)>,
+    posts: Vec<Item>,
+    is_animated: bool,
+    test_times: Vec<f32>,
+}
+
+/// When and how a scene is seen. The default is time 0, as the scene's file says.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Moment {
+    /// In seconds.
+    pub time: f32,
+    /// The picture's size, in place of the scene's.
+    pub size: Option<[u32; 2]>,
+    /// A camera in place of the scene's.
+    pub camera: Option<Camera>,
+    /// The hooks' `uMouse`.
+    pub mouse: Vec4,
+}
+
+impl Moment {
+    /// The scene as its file says, at this many seconds.
+    pub fn at(time: f32) -> Self {
+        Self { time, ..Self::default() }
+    }
+}
+
+impl Scene {
+    /// Opens a scene (`.toml`), a model (`.obj`), which is framed and lit, or a hook (`.hlsl` or `.shader`), which is
+    /// shown on a sphere.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        match files::extension(path).as_str() {
+            "toml" => Self::from_text(path, &files::read_text(path).map_err(files::unreadable(path))?),
+            _ if Model::is_model_path(path) => Self::load(stages::model(path)?, &[]),
+            _ if Self::is_hook_path(path) => Self::open_hook(path, "sphere"),
+            _ => {
+                path.metadata().map_err(files::unreadable(path))?;
+                Err(Error::unusable(
+                    path,
+                    "this version opens scenes (.toml), models (.obj) and hooks (.hlsl, .shader)",
+                ))
+            }
+        }
+    }
+
+    /// Whether [`Scene::open`] takes a file of this name for a hook.
+    pub fn is_hook_path(path: impl AsRef<Path>) -> bool {
+        matches!(files::extension(path.as_ref()).as_str(), "hlsl" | "shader")
+    }
+
+    /// Shows a hook on a model file, on a primitive such as `torus`, or on `screen`: over the whole picture.
+    pub fn open_hook(path: impl AsRef<Path>, subject: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::load(stages::hook(path.as_ref(), subject.as_ref())?, &[])
+    }
+
+    /// Loads a scene file's text. `path` names it in messages, and the files that it names are found from there.
+    pub fn from_text(path: impl AsRef<Path>, text: &str) -> Result<Self, Error> {
+        Self::load(SceneFile::parse(Source { path: path.as_ref().to_owned(), text: text.to_owned() })?, &[])
+    }
+
+    /// The built-in demo, which needs no files.
+    pub fn demo() -> Result<Self, Error> {
+        Self::load(stages::demo()?, stages::DEMO_HOOKS)
+    }
+
+    /// The picture's width and height.
+    pub fn size(&self) -> [u32; 2] {
+        self.settings.size
+    }
+
+    /// Changes the picture's size. Each side is held between 1 and [`Settings::MAX_SIDE`].
+    pub fn set_size(&mut self, size: [u32; 2]) {
+        self.settings.size = within_limits(size);
+    }
+
+    /// How the scene's file asks to be drawn.
+    pub fn options(&self) -> Options {
+        self.options
+    }
+
+    /// Whether the picture may change with time: something spins, the camera orbits, or there is a hook.
+    pub fn is_animated(&self) -> bool {
+        self.is_animated
+    }
+
+    /// The times at which the scene's `[test]` table asks for a picture.
+    pub fn test_times(&self) -> &[f32] {
+        &self.test_times
+    }
+
+    /// The scene's own camera, at this many seconds.
+    pub fn camera(&self, time: f32) -> Camera {
+        self.framing.camera(time, self.settings.size)
+    }
+
+    /// Draws one picture, at this many seconds. For many, keep a [`Renderer`] and use [`Scene::build_frame`].
+    pub fn render(&self, time: f32, options: &Options) -> Result<Picture, Error> {
+        let (mut frame, mut picture) = (Frame::default(), Picture::default());
+        self.build_frame(&mut frame, &Moment::at(time));
+        Renderer::new(options, Purpose::Still)?.draw(&frame, &mut picture)?;
+        Ok(picture)
+    }
+
+    /// Fills and finishes a frame. Once the frame has held this scene, it allocates nothing.
+    pub fn build_frame(&self, frame: &mut Frame, moment: &Moment) {
+        let size = moment.size.map_or(self.settings.size, within_limits);
+        frame.begin(Settings { size, time: moment.time, mouse: moment.mouse, ..self.settings }, &self.lighting);
+        self.add_bodies(frame, moment.time);
+        for (item, transform) in &self.overlays {
+            frame.add_overlay(&item.object(), *transform);
+        }
+        for item in &self.posts {
+            frame.add_post(&item.object(), assemble::stretch(Vec2::ZERO, size.map(|side| side as f32).into()));
+        }
+        frame.finish(&moment.camera.unwrap_or_else(|| self.framing.camera(moment.time, size)));
+    }
+
+    fn add_bodies(&self, frame: &mut Frame, time: f32) {
+        let mut poses = self.poses.lock().unwrap_or_else(PoisonError::into_inner);
+        poses.set_time(time);
+        for (index, body) in self.bodies.iter().enumerate() {
+            frame.add_object(&body.item.object(), poses.copies(index, body.origin, &body.repeat));
+        }
+    }
+
+    fn load(file: SceneFile, built_in: BuiltInHooks) -> Result<Self, Error> {
+        let assets = Assets::load(&file, built_in)?;
+        let lighting = Lighting::new(&file.lights);
+        let mut assembler = Assembler::new(&file, &assets, &lighting)?;
+        let (bodies, poses) = file.objects.iter().map(|entry| assembler.object(entry)).collect::<Result<_, _>>()?;
+        let mut overlays: Vec<_> =
+            file.sprites.iter().map(|entry| assembler.sprite(entry)).collect::<Result<_, _>>()?;
+        for entry in &file.texts {
+            overlays.push(assembler.text(entry)?);
+        }
+        let posts = file.posts.iter().map(|entry| assembler.post(entry)).collect::<Result<Vec<_>, _>>()?;
+        report_lights(&file.source.path, &lighting, assembler.needs_light);
+
+        let poses = Poses::new(poses, &file.parents_first);
+        let turns = poses.any_moves() || file.camera.orbit != 0.0;
+        let has_hook = !posts.is_empty() || file.objects.iter().any(|object| object.hook.shader.is_some());
+        let mut scene = Self {
+            settings: file.render.settings,
+            options: file.render.options,
+            lighting,
+            framing: Framing { entry: file.camera, bounds: Framing::UNIT_CUBE, turns },
+            bodies,
+            poses: Mutex::new(poses),
+            overlays,
+            posts,
+            is_animated: turns || has_hook,
+            test_times: file.test_times,
+        };
+        if file.camera.position.is_none() || file.camera.target.is_none() {
+            scene.measure();
+        }
+        Ok(scene)
+    }
+
+    /// Finds what a fitted camera must show. It is done once, so that the camera holds still while things move.
+    fn measure(&mut self) {
+        let mut frame = Frame::default();
+        frame.begin(self.settings, &self.lighting);
+        self.add_bodies(&mut frame, 0.0);
+        let bounds = frame.bounds();
+        if !bounds.is_empty() && bounds.half_size() != Vec3::ZERO {
+            self.framing.bounds = bounds;
+        }
+    }
+}
+
+impl std::fmt::Debug for Scene {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "Scene({} objects, {} sprites and texts)", self.bodies.len(), self.overlays.len())
+    }
+}
+
+fn within_limits(size: [u32; 2]) -> [u32; 2] {
+    size.map(|side| side.clamp(1, Settings::MAX_SIDE))
+}
+
+fn report_lights(path: &Path, lighting: &Lighting, needs_light: bool) {
+    let path = path.display();
+    let list = |lights: &[usize]| Vec::from_iter(lights.iter().map(|index| format!("light {}", index + 1))).join(", ");
+    if needs_light && !lighting.is_lit() {
+        log::warn!("{path}: the scene has no lights, so its objects are drawn unlit");
+    }
+    if let dropped @ [_, ..] = lighting.dropped() {
+        log::warn!("{path}: only the {} strongest lights are drawn; left out: {}", Lighting::MAX_LIGHTS, list(dropped));
+    }
+    if let dropped @ [_, ..] = lighting.dropped_shadows() {
+        let most = Lighting::MAX_SHADOWS;
+        log::warn!("{path}: only the {most} strongest lights cast shadows; drawn without: {}", list(dropped));
+    }
+}

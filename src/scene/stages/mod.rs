@@ -1,0 +1,53 @@
+//! The built-in scenes: the demo, and the stages on which a model or a hook is shown alone.
+
+use std::path::Path;
+
+use glam::{Vec3, Vec4};
+
+use super::assets::BuiltInHooks;
+use super::file::{HookEntry, Reference, SceneFile, Shape, Source};
+use super::primitives::Primitive;
+use crate::Error;
+use crate::import::Model;
+
+pub(super) const DEMO_HOOKS: BuiltInHooks = &[];
+
+pub(super) fn demo() -> Result<SceneFile, Error> {
+    parse(Path::new("demo.toml"), include_str!("../../../hlsl_hooks/demo.toml"))
+}
+
+pub(super) fn model(path: &Path) -> Result<SceneFile, Error> {
+    let mut stage = parse(path, include_str!("model.toml"))?;
+    stage.objects[0].shape = Shape::FittedModel(given(path));
+    Ok(stage)
+}
+
+/// `subject` is `screen`, a primitive's name or a model file.
+pub(super) fn hook(path: &Path, subject: &Path) -> Result<SceneFile, Error> {
+    let mut stage = parse(path, include_str!("hook.toml"))?;
+    let hook = HookEntry { shader: Some(given(path)), params: Vec3::ZERO, color: Vec4::ONE, uniforms: Vec::new() };
+    let is_named = |name: &str| subject.as_os_str().eq_ignore_ascii_case(name);
+    if is_named("screen") {
+        stage.posts.push(hook);
+        return Ok(stage);
+    }
+    stage.objects[0].hook = hook;
+    stage.objects[0].shape = match Primitive::NAMES.into_iter().find(|(name, _)| is_named(name)) {
+        Some((_, primitive)) => Shape::Primitive(primitive),
+        None if Model::is_model_path(subject) || subject.exists() => Shape::FittedModel(given(subject)),
+        None => {
+            let names = Primitive::NAMES.map(|(name, _)| name).join(", ");
+            let cause = format!("a hook is shown on a model file, on `screen`, or on a primitive: {names}");
+            return Err(Error::unusable(subject, cause));
+        }
+    };
+    Ok(stage)
+}
+
+fn parse(path: &Path, text: &str) -> Result<SceneFile, Error> {
+    SceneFile::parse(Source { path: path.to_owned(), text: text.to_owned() })
+}
+
+fn given(path: &Path) -> Reference {
+    Reference { path: path.to_owned(), span: None }
+}

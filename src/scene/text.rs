@@ -1,0 +1,92 @@
+//! Text as one rectangle for each glyph, on an atlas that is white with alpha.
+
+use std::collections::BTreeMap;
+
+use ab_glyph::{Font, FontArc, GlyphId, OutlinedGlyph, ScaleFont, point};
+use glam::{UVec2, Vec2};
+
+use super::primitives;
+use crate::model::{Encoding, Mesh, Texture};
+
+/// How many places within a pixel a glyph may start at. With one, the gaps between small letters are uneven.
+const PHASES: f32 = 4.0;
+/// The longest side of an atlas; every GPU takes it.
+const MAX_ATLAS_SIDE: u32 = 8192;
+const TAB: &str = "    ";
+
+/// A glyph and its phase.
+type Stamp = (GlyphId, u8);
+
+/// A glyph's pixels, and where they are in the atlas.
+struct Cell {
+    outline: OutlinedGlyph,
+    size: UVec2,
+    place: UVec2,
+}
+
+/// A mesh in whole pixels from the text's top left, and its atlas. `None` if the glyphs do not fit one.
+pub(super) fn typeset(font: &FontArc, text: &str, height: f32) -> Option<(Mesh, Texture)> {
+    let pens = lay_out(font, text, height);
+    let mut cells: BTreeMap<Stamp, Option<Cell>> = BTreeMap::new();
+    for &(stamp, _) in &pens {
+        cells.entry(stamp).or_insert_with(|| Cell::new(font, stamp, height));
+    }
+    let size = pack(cells.values_mut().flatten().collect())?;
+
+    let mut pixels = vec![[255, 255, 255, 0]; size.element_product() as usize];
+    for Cell { outline, place, .. } in cells.values().flatten() {
+        outline.draw(|x, y, cover| {
+            pixels[((place.y + y) * size.x + place.x + x) as usize][3] = (cover * 255.0 + 0.5) as u8
+        });
+    }
+    let rectangles = pens.iter().filter_map(|(stamp, pen)| {
+        let cell = cells[stamp].as_ref()?;
+        let corner = *pen + Vec2::new(cell.outline.px_bounds().min.x, cell.outline.px_bounds().min.y);
+        let uvs = [cell.place, cell.place + cell.size].map(|texel| texel.as_vec2() / size.as_vec2());
+        Some([[corner, corner + cell.size.as_vec2()], uvs])
+    });
+    Some((primitives::rectangles(rectangles).ok()?, Texture::without_mips(size.x, size.y, &pixels, Encoding::Plain)))
+}
+
+/// Each glyph, and the whole pixel on its baseline where it starts.
+fn lay_out(font: &FontArc, text: &str, height: f32) -> Vec<(Stamp, Vec2)> {
+    let (font, mut pens) = (font.as_scaled(height), Vec::new());
+    for (number, line) in text.replace('\t', TAB).lines().enumerate() {
+        let baseline = (font.ascent() + number as f32 * (height + font.line_gap())).round();
+        let (mut x, mut previous) = (0.0f32, None);
+        for glyph in line.chars().filter(|letter| !letter.is_control()).map(|letter| font.glyph_id(letter)) {
+            x += previous.replace(glyph).map_or(0.0, |previous| font.kern(previous, glyph));
+            pens.push(((glyph, ((x - x.floor()) * PHASES) as u8), Vec2::new(x.floor(), baseline)));
+            x += font.h_advance(glyph);
+        }
+    }
+    pens
+}
+
+impl Cell {
+    /// `None` for a blank.
+    fn new(font: &FontArc, (glyph, phase): Stamp, height: f32) -> Option<Self> {
+        let outline =
+            font.outline_glyph(glyph.with_scale_and_position(height, point(f32::from(phase) / PHASES, 0.0)))?;
+        let size = UVec2::new(outline.px_bounds().width() as u32, outline.px_bounds().height() as u32);
+        Some(Self { outline, size, place: UVec2::ZERO })
+    }
+}
+
+/// Sets the cells on shelves, a texel apart, and returns the size of the atlas.
+fn pack(cells: Vec<&mut Cell>) -> Option<UVec2> {
+    let widest = cells.iter().map(|cell| cell.size.max_element()).max().unwrap_or(0);
+    let width = widest.saturating_add(2).saturating_mul(cells.len().isqrt() as u32 + 1).min(MAX_ATLAS_SIDE);
+    let (mut next, mut bottom) = (UVec2::ONE, 1);
+    for cell in cells {
+        if next.x.saturating_add(cell.size.x) >= width {
+            next = UVec2::new(1, bottom);
+        }
+        let end = next.saturating_add(cell.size).saturating_add(UVec2::ONE);
+        if end.max_element() > MAX_ATLAS_SIDE {
+            return None;
+        }
+        (cell.place, next.x, bottom) = (next, end.x, bottom.max(end.y));
+    }
+    Some(UVec2::new(width, bottom))
+}
