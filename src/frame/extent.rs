@@ -7,8 +7,9 @@ use fearless_simd::Level;
 use glam::{Affine3, Vec3};
 
 use super::resources::DrawResources;
+use super::vertices::VertexBatch;
 use super::{Draw, Frame, Role, signature};
-use crate::lanes::{Machine, Program};
+use crate::lanes::Program;
 use crate::model::Bounds;
 
 /// How many of a displaced mesh's vertices are tried.
@@ -22,7 +23,7 @@ const SAMPLING_MARGIN: f32 = 0.25;
 #[derive(Default)]
 pub(super) struct Extents {
     boxes: Vec<Bounds>,
-    machine: Machine,
+    batch: VertexBatch,
 }
 
 /// Boxes around the objects, in some space.
@@ -45,7 +46,7 @@ impl Extents {
     pub fn measure(&mut self, frame: &Frame) {
         for draw in &frame.draws[self.boxes.len()..] {
             let bounds = match (draw.bounds, &draw.surface.shader.programs.displace) {
-                (None, Some(displace)) => estimate(&mut self.machine, frame, draw, displace),
+                (None, Some(displace)) => estimate(&mut self.batch, frame, draw, displace),
                 (bounds, _) => bounds.unwrap_or(draw.mesh.bounds()),
             };
             self.boxes.push(bounds);
@@ -84,7 +85,7 @@ fn copies(frame: &Frame, draw: &Draw, local: Bounds, space_from_world: &Affine3)
 }
 
 /// Runs `Displace` on a few vertices.
-fn estimate(machine: &mut Machine, frame: &Frame, draw: &Draw, displace: &Program) -> Bounds {
+fn estimate(batch: &mut VertexBatch, frame: &Frame, draw: &Draw, displace: &Program) -> Bounds {
     let vertices = draw.mesh.vertices();
     let count = vertices.len().min(SAMPLED_VERTICES);
     let transform_rows = signature::VERTEX..signature::VERTEX + 12;
@@ -93,19 +94,16 @@ fn estimate(machine: &mut Machine, frame: &Frame, draw: &Draw, displace: &Progra
 
     let scratch = RefCell::default();
     let resources = DrawResources::new(frame, &draw.surface, Level::baseline(), &scratch);
-    machine.prepare(displace, &resources);
+    let mut indices = [0; SAMPLED_VERTICES];
+    indices.iter_mut().zip(spread(vertices.len(), SAMPLED_VERTICES)).for_each(|(slot, index)| *slot = index as u32);
+    batch.prepare(displace, &resources);
     let mut bounds = Bounds::EMPTY;
     for copy in spread(distinct_copies, SAMPLED_COPIES) {
         let instance = draw.instance(&frame.transforms[draw.instances.start as usize + copy]);
-        for (lane, vertex) in spread(vertices.len(), SAMPLED_VERTICES).enumerate() {
-            let arguments = signature::vertex_arguments(&draw.mesh, vertex, &instance);
-            for (row, &input) in machine.rows_mut().iter_mut().zip(displace.inputs()) {
-                row.0[lane] = arguments[input];
-            }
-        }
+        batch.push(displace, &draw.mesh, &indices[..count], &instance);
         // The back end reports a fault when it meets it itself.
-        if machine.run(Level::baseline(), displace, &resources, count).is_ok() {
-            let rows = [0, 1, 2].map(|axis| &machine.rows()[displace.output_row(axis)].0);
+        if let Ok(rows) = batch.run(displace, &resources) {
+            let rows = [0, 1, 2].map(|axis| &rows[displace.output_row(axis)].0);
             let moved = (0..count).map(|lane| Vec3::from(rows.map(|row| f32::from_bits(row[lane]))));
             bounds = bounds.union(Bounds::around(moved.filter(|position| position.is_finite())));
         }

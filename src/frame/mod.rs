@@ -12,6 +12,7 @@ mod shadow;
 pub(crate) mod signature;
 mod surface;
 pub(crate) mod uniforms;
+pub(crate) mod vertices;
 mod view;
 
 use alloc::sync::Arc;

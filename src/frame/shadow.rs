@@ -87,7 +87,7 @@ fn fit_directional(frame: &mut Frame, lens: &Lens, light: &Light, size: u32) -> 
     let depths = if extent.all.is_empty() { Bounds::around([Vec3::ZERO]) } else { extent.all };
     let depths = depths.grown((depths.half_size().z * 0.01).max(sides.max_element() * 0.01));
     let projection = orthographic(centre, sides / 2.0, -depths.max.z, -depths.min.z);
-    let view = View::new(projection * Mat4::from(light_from_world), [size; 2]);
+    let view = View::new(projection, light_from_world, [size; 2]);
     frame.shadow_views.push(View { depth_limits: [LEAST_DEPTH, 1.0], ..view });
     ShadowUniforms {
         shape: Shape::Parallel as u8 as f32,
@@ -111,8 +111,7 @@ fn fit_local(frame: &mut Frame, light: &Light, size: u32) -> ShadowUniforms {
     let tangent = libm::tanf(half_angle.to_radians()) * widening(size);
     let projection = perspective(Vec2::splat(tangent), near, far);
     for &(direction, up) in faces {
-        let light_from_world = Mat4::from(look_along(light.position, direction, up));
-        frame.shadow_views.push(View::new(projection * light_from_world, [size; 2]));
+        frame.shadow_views.push(View::new(projection, look_along(light.position, direction, up), [size; 2]));
     }
     ShadowUniforms {
         shape: shape as u8 as f32,

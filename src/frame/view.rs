@@ -13,6 +13,8 @@ use crate::model::{Camera, Projection};
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct View {
     pub clip_from_world: Mat4,
+    /// Where the eye is, with w = 1; for a parallel view, the direction toward it, with w = 0.
+    pub eye: Vec4,
     pub size: [u32; 2],
     /// Each vertex's clip-space z is held between these, so that a fitted plane flattens what it would cut off.
     pub depth_limits: [f32; 2],
@@ -23,13 +25,20 @@ pub(crate) struct View {
 pub(super) const LEAST_DEPTH: f32 = 1e-6;
 
 impl View {
-    pub(super) fn new(clip_from_world: Mat4, size: [u32; 2]) -> Self {
-        Self { clip_from_world, size, depth_limits: [f32::MIN, f32::MAX], vertex_snap: false }
+    pub(super) fn new(projection: Mat4, eye_from_world: Affine3, size: [u32; 2]) -> Self {
+        let is_parallel = projection.w_axis.w != 0.0;
+        Self {
+            clip_from_world: projection * Mat4::from(eye_from_world),
+            eye: Mat4::from(eye_from_world.inverse()) * if is_parallel { Vec4::Z } else { Vec4::W },
+            size,
+            depth_limits: [f32::MIN, f32::MAX],
+            vertex_snap: false,
+        }
     }
 
     pub(super) fn screen(size: [u32; 2]) -> Self {
         let (across, down) = (Vec4::X * (2.0 / size[0] as f32), Vec4::Y * (-2.0 / size[1] as f32));
-        Self::new(Mat4::from_cols(across, down, Vec4::ZERO, Vec4::new(-1.0, 1.0, 0.5, 1.0)), size)
+        Self::new(Mat4::from_cols(across, down, Vec4::ZERO, Vec4::new(-1.0, 1.0, 0.5, 1.0)), Affine3::IDENTITY, size)
     }
 }
 
@@ -96,7 +105,7 @@ impl Lens {
             true => perspective(self.half_size, self.near, self.far),
             false => orthographic(Vec2::ZERO, self.half_size, self.near, self.far),
         };
-        let mut view = View::new(projection * Mat4::from(self.eye_from_world), settings.size);
+        let mut view = View::new(projection, self.eye_from_world, settings.size);
         view.vertex_snap = settings.vertex_snap;
         if self.is_far_fitted && !self.is_perspective {
             view.depth_limits[0] = LEAST_DEPTH;

@@ -18,6 +18,12 @@ pub const GROUP: usize = 8;
 /// The x, the y and the z of eight positions.
 pub type PositionGroup = [[f32; GROUP]; 3];
 
+#[inline]
+pub fn position_at(groups: &[PositionGroup], index: u8) -> Vec3 {
+    let (group, lane) = (usize::from(index) / GROUP, usize::from(index) % GROUP);
+    Vec3::from(groups[group].each_ref().map(|axis| axis[lane]))
+}
+
 /// Which triangles share a cluster.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Grouping {
@@ -42,6 +48,8 @@ pub struct Clusters {
 
 pub struct Cluster {
     pub bounds: Bounds,
+    /// Half the diagonal of `bounds`.
+    pub radius: f32,
     pub cone: Cone,
     pub positions: Range<u32>,
     pub vertices: Range<u32>,
@@ -151,8 +159,10 @@ impl Builder<'_> {
             triangles.push(Triangle { positions: vertices.map(|vertex| position_of[usize::from(vertex)]), vertices });
             numbers.push(triangle.number);
         }
+        let bounds = Bounds::around(positions);
         list.push(Cluster {
-            bounds: Bounds::around(positions),
+            bounds,
+            radius: bounds.half_size().length(),
             cone: normal_cone(self.mesh, loose),
             positions: first_group as u32..groups.len() as u32,
             vertices: first_vertex as u32..vertices.len() as u32,

@@ -89,6 +89,10 @@ impl Mesh {
         self.bounds
     }
 
+    pub(crate) fn has_clusters(&self, grouping: Grouping) -> bool {
+        self.clusters[grouping as usize].get().is_some()
+    }
+
     pub(crate) fn clusters(&self, grouping: Grouping) -> &Clusters {
         self.clusters[grouping as usize].get_or_init(|| Box::new(Clusters::new(self, grouping)))
     }

@@ -105,6 +105,12 @@ impl Texture {
         self.levels[level.min(self.levels.len() - 1)]
     }
 
+    /// Present if its colour must be decoded.
+    #[inline]
+    pub(crate) fn srgb_tables(&self) -> Option<&'static srgb::Tables> {
+        (self.encoding == Encoding::Srgb).then(srgb::Tables::get)
+    }
+
     pub(crate) fn words(&self) -> &[u32] {
         &self.texels
     }
@@ -128,7 +134,7 @@ impl Texture {
 
     /// Each level is made from a 16-bit copy of the one above, so rounding does not add up.
     fn add_mips(&mut self, pixels: &[[u8; 4]]) {
-        let tables = (self.encoding == Encoding::Srgb).then(srgb::Tables::get);
+        let tables = self.srgb_tables();
         let widen = |[r, g, b, a]: [u8; 4]| match tables {
             Some(tables) => [tables.decode(r), tables.decode(g), tables.decode(b), u16::from(a) * 257],
             None => [r, g, b, a].map(|byte| u16::from(byte) * 257),

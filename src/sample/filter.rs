@@ -7,7 +7,7 @@ use fearless_simd_macros::simd;
 use super::address::{SUBTEXELS, locate};
 use super::{Scratch, read, write};
 use crate::lanes::MipLevel;
-use crate::model::{Encoding, Filter, Sampler, Texture, srgb};
+use crate::model::{Encoding, Filter, Sampler, Texture, Wrap, srgb};
 
 /// Red, green, blue and alpha for each lane; a channel that nobody reads is `None`.
 type Channels<'a> = [Option<&'a mut [f32]>; 4];
@@ -62,20 +62,25 @@ fn nearest<S: Simd>(simd: S, scratch: &mut Scratch, texture: &Texture, count: us
     for (channel, lanes) in rgba.iter_mut().enumerate() {
         let Some(lanes) = lanes else { continue };
         for at in (0..count).step_by(S::f32s::LEN) {
-            write(unpack::<S>(read::<S, S::i32s>(simd, texels, at).bitcast(), channel, texture.encoding()), lanes, at);
+            write(
+                unpack::<S>(read::<S, S::i32s>(simd, texels, at).bitcast(), channel, texture.srgb_tables()),
+                lanes,
+                at,
+            );
         }
     }
 }
 
-/// One channel of some texels, from 0 to 1.
+/// One channel of some pixels, from 0 to 1. With `tables`, colour is decoded from sRGB.
 #[inline(always)]
-fn unpack<S: Simd>(texels: S::u32s, channel: usize, encoding: Encoding) -> S::f32s {
-    let bytes: S::i32s = ((texels >> (8 * channel as u32)) & 255).bitcast();
-    if encoding == Encoding::Plain || channel == 3 {
-        return bytes.to_float::<S::f32s>() * (1.0 / 255.0);
+pub(crate) fn unpack<S: Simd>(pixels: S::u32s, channel: usize, tables: Option<&srgb::Tables>) -> S::f32s {
+    let bytes: S::i32s = ((pixels >> (8 * channel as u32)) & 255).bitcast();
+    match tables {
+        Some(tables) if channel < 3 => {
+            S::f32s::from_fn(pixels.token(), |lane| tables.decode_to_float(bytes[lane] as u8))
+        }
+        _ => bytes.to_float::<S::f32s>() * (1.0 / 255.0),
     }
-    let tables = srgb::Tables::get();
-    S::f32s::from_fn(texels.token(), |lane| tables.decode_to_float(bytes[lane] as u8))
 }
 
 /// Writes a mip level's result, or blends the next level's into it.
@@ -127,6 +132,7 @@ fn spread<S: Simd>(texels: S::u32s, low: usize) -> S::u16s {
 /// Bilinear filtering of sRGB texels, which must be decoded first.
 #[simd]
 fn mix_decoded<S: Simd>(simd: S, scratch: &Scratch, count: usize, is_next: bool, rgba: &mut Channels<'_>) {
+    let tables = Some(srgb::Tables::get());
     for at in (0..count).step_by(S::f32s::LEN) {
         let [a, b, c, d] = scratch.footprints.texels(simd, at);
         let right =
@@ -134,8 +140,8 @@ fn mix_decoded<S: Simd>(simd: S, scratch: &Scratch, count: usize, is_next: bool,
         let down = read::<S, S::i32s>(simd, &scratch.fractions[1], at).to_float::<S::f32s>() * (1.0 / SUBTEXELS as f32);
         for (channel, lanes) in rgba.iter_mut().enumerate() {
             let Some(lanes) = lanes else { continue };
-            let (a, b) = (unpack::<S>(a, channel, Encoding::Srgb), unpack::<S>(b, channel, Encoding::Srgb));
-            let (c, d) = (unpack::<S>(c, channel, Encoding::Srgb), unpack::<S>(d, channel, Encoding::Srgb));
+            let (a, b) = (unpack::<S>(a, channel, tables), unpack::<S>(b, channel, tables));
+            let (c, d) = (unpack::<S>(c, channel, tables), unpack::<S>(d, channel, tables));
             let (top, bottom) = (a + (b - a) * right, c + (d - c) * right);
             put(simd, top + (bottom - top) * down, scratch, is_next, lanes, at);
         }
@@ -174,14 +180,14 @@ fn gather_with<S: Simd>(
             let from_middle = (read::<S, S::f32s>(simd, &scratch.uv[axis], at) - 0.5) * side as f32;
             let is_at_edge =
                 from_middle.simd_lt(0.5 - side as f32 / 2.0) | from_middle.simd_ge(side as f32 / 2.0 - 0.5);
-            if sampler.wrap[axis] != crate::model::Wrap::Repeat {
+            if sampler.wrap[axis] != Wrap::Repeat {
                 texels[1 + axis] = is_at_edge.select(texels[0], texels[1 + axis]);
                 texels[3] = is_at_edge.select(texels[2 - axis], texels[3]);
             }
         }
         for (lanes, corner) in corners.iter_mut().zip([2, 3, 1, 0]) {
             if let Some(lanes) = lanes {
-                write(unpack::<S>(texels[corner], channel.min(3), texture.encoding()), lanes, at);
+                write(unpack::<S>(texels[corner], channel.min(3), texture.srgb_tables()), lanes, at);
             }
         }
     }
@@ -189,7 +195,7 @@ fn gather_with<S: Simd>(
 
 /// The texel at whole coordinates; outside the image, the nearest one.
 pub(crate) fn load(texture: &Texture, [x, y]: [&[i32]; 2], levels: &[i32], mut rgba: Channels<'_>) {
-    let tables = (texture.encoding() == Encoding::Srgb).then(srgb::Tables::get);
+    let tables = texture.srgb_tables();
     for lane in 0..x.len() {
         let level = texture.level(levels[lane].max(0) as usize);
         let (x, y) = (x[lane].clamp(0, level.width as i32 - 1), y[lane].clamp(0, level.height as i32 - 1));

@@ -7,7 +7,7 @@ mod address;
 mod filter;
 mod shadow;
 
-pub(crate) use filter::{filter, gather, load};
+pub(crate) use filter::{filter, gather, load, unpack};
 pub(crate) use shadow::{DEPTH_ONE, ShadowLayer, ShadowMaps, compare};
 
 use fearless_simd::prelude::*;

@@ -1,63 +1,38 @@
-//! The software back end.
+//! The software back end: a tiled rasteriser whose pixels depend on neither threads, tile size nor SIMD level.
+//!
+//! A frame runs in stages, each shared out among the threads:
+//!
+//! 1. `bin` displaces and culls clusters of triangles, and lists each in the tiles that it reaches.
+//! 2. Each tile of each shadow map is drawn, keeping only depth.
+//! 3. Each tile of the picture is drawn (`tile`). Its clusters are projected (`project`), set up (`setup`) and walked
+//!    in 4x4 blocks (`raster`), near to far, keeping depth and a triangle's id (`depth`). The pixels that stay visible
+//!    are packed (`fragments`) and shaded once each (`shade`).
+//! 4. Each post hook draws over the result in the same way.
 
+mod bin;
+mod clip;
+mod color;
+mod depth;
 mod error;
+mod fragments;
+mod grid;
+mod holes;
+mod interpolate;
+mod pass;
+mod piece;
+mod project;
+mod raster;
+mod rasteriser;
+mod setup;
+mod shade;
+mod slots;
 mod stats;
+mod target;
+mod tile;
+mod tuning;
+mod workers;
 
 pub use error::Error;
+pub use rasteriser::Rasteriser;
 pub use stats::Stats;
-
-use crate::frame::Frame;
-use crate::model::Picture;
-
-/// The widest vector instructions that may be used. None of them changes a pixel.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Simd {
-    /// The best that this CPU has.
-    #[default]
-    Auto,
-    /// At most AVX2.
-    Avx2,
-    /// Only what every CPU of this kind has, and no generated machine code.
-    Baseline,
-}
-
-/// Choices that change the speed, and never a pixel.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Tuning {
-    /// How many threads draw; `None` for one on each core.
-    pub threads: Option<usize>,
-    /// The side of a tile, rounded up to a power of two from 8 to 128; `None` suits it to the picture.
-    pub tile_size: Option<u32>,
-    /// Which instructions may be used.
-    pub simd: Simd,
-}
-
-/// Draws frames on the CPU.
-pub struct Rasteriser {
-    tuning: Tuning,
-    stats: Stats,
-}
-
-impl Rasteriser {
-    /// Starts the threads.
-    pub fn new(tuning: Tuning) -> Result<Self, Error> {
-        Ok(Self { tuning, stats: Stats::default() })
-    }
-
-    /// Draws a finished frame, giving the picture its size.
-    pub fn draw(&mut self, frame: &Frame, picture: &mut Picture) -> Result<(), Error> {
-        picture.resize(frame.settings.size[0], frame.settings.size[1]);
-        picture.pixels_mut().fill(frame.settings.background);
-        Ok(())
-    }
-
-    /// How many threads draw.
-    pub fn threads(&self) -> usize {
-        self.tuning.threads.unwrap_or(1)
-    }
-
-    /// What the last frame cost.
-    pub fn stats(&self) -> &Stats {
-        &self.stats
-    }
-}
+pub use tuning::{Simd, Tuning};

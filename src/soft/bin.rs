@@ -1,0 +1,332 @@
+//! Displaces and culls clusters, and lists them in the tiles that they reach.
+
+use alloc::vec::Vec;
+use core::cell::RefCell;
+use core::ops::Range;
+use core::sync::atomic::{AtomicUsize, Ordering};
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+use fearless_simd_macros::simd;
+use glam::{Affine3, Vec3, Vec4, Vec4Swizzles};
+
+use super::Error;
+use super::error::Place;
+use super::pass::{Pass, grouping};
+use super::piece::{Item, Piece};
+use super::project::Projector;
+use super::workers::Workers;
+use crate::frame::resources::DrawResources;
+use crate::frame::vertices::VertexBatch;
+use crate::frame::{Draw, Frame, View};
+use crate::lanes::Program;
+use crate::model::Bounds;
+use crate::model::cluster::{Cluster, GROUP, PositionGroup};
+use crate::sample;
+
+/// How many pieces a thread takes at a time.
+const PIECES_PER_JOB: u64 = 64;
+const END_OF_LIST: u32 = u32::MAX;
+
+/// What each tile of some passes must draw.
+pub(super) struct Bins {
+    binners: Vec<Binner>,
+    /// How many pieces come before each draw, and at the end how many there are.
+    piece_starts: Vec<u64>,
+}
+
+/// One thread's share of the bins: a linked list for each tile, in flat arrays.
+#[derive(Default)]
+struct Binner {
+    number: u32,
+    items: Vec<Item>,
+    heads: Vec<u32>,
+    links: Vec<Link>,
+    /// For each displaced piece, its positions and then any bent normals.
+    moved: Vec<PositionGroup>,
+    batch: VertexBatch,
+}
+
+#[derive(Clone, Copy)]
+struct Link {
+    item: u32,
+    next: u32,
+}
+
+#[derive(Clone, Copy)]
+struct Job<'a> {
+    frame: &'a Frame,
+    passes: &'a [Pass],
+    scratch: &'a RefCell<sample::Scratch>,
+}
+
+impl Bins {
+    pub fn new(threads: usize) -> Self {
+        let binners = (0..threads as u32).map(|number| Binner { number, ..Binner::default() }).collect();
+        Self { binners, piece_starts: Vec::new() }
+    }
+
+    pub fn fill(&mut self, workers: &Workers, level: Level, frame: &Frame, passes: &[Pass]) -> Result<(), Error> {
+        self.cluster_new_meshes(workers, frame)?;
+        self.piece_starts.clear();
+        let mut piece_count = 0;
+        for draw in &frame.draws {
+            self.piece_starts.push(piece_count);
+            piece_count += draw.mesh.clusters(grouping(draw)).list.len() as u64 * draw.instances.len() as u64;
+        }
+        self.piece_starts.push(piece_count);
+
+        let bin_count = passes.last().map_or(0, |pass| pass.first_bin + pass.grid.tile_count());
+        self.binners.iter_mut().for_each(|binner| binner.clear(bin_count));
+        let (starts, next_job) = (&self.piece_starts, AtomicUsize::new(0));
+        let job_count = piece_count.div_ceil(PIECES_PER_JOB) as usize;
+        workers.run(&mut self.binners, job_count, |binner| {
+            let job = Job { frame, passes, scratch: &RefCell::default() };
+            loop {
+                let first = next_job.fetch_add(1, Ordering::Relaxed) as u64 * PIECES_PER_JOB;
+                if first >= piece_count {
+                    return Ok(());
+                }
+                let pieces = first..piece_count.min(first + PIECES_PER_JOB);
+                dispatch!(level, simd => bin_pieces(simd, binner, job, starts, pieces))?;
+            }
+        })
+    }
+
+    /// A mesh is clustered on first use; this only makes that happen on all threads.
+    fn cluster_new_meshes(&mut self, workers: &Workers, frame: &Frame) -> Result<(), Error> {
+        let new_count = frame.draws.iter().filter(|draw| !draw.mesh.has_clusters(grouping(draw))).count();
+        let next = AtomicUsize::new(if new_count == 0 { frame.draws.len() } else { 0 });
+        workers.run(&mut self.binners, new_count, |_| {
+            while let Some(draw) = frame.draws.get(next.fetch_add(1, Ordering::Relaxed)) {
+                draw.mesh.clusters(grouping(draw));
+            }
+            Ok(())
+        })
+    }
+
+    pub fn item_count(&self) -> usize {
+        self.binners.iter().map(|binner| binner.items.len()).sum()
+    }
+
+    /// The items of one tile, in no order.
+    pub fn items(&self, bin: usize) -> impl Iterator<Item = &Item> {
+        self.binners.iter().flat_map(move |binner| {
+            let link = |index: u32| binner.links.get(index as usize);
+            let links = core::iter::successors(link(binner.heads[bin]), move |previous| link(previous.next));
+            links.map(|link| &binner.items[link.item as usize])
+        })
+    }
+
+    #[inline]
+    pub fn piece<'a>(&'a self, frame: &'a Frame, item: &Item) -> Piece<'a> {
+        fn part<'a, T>(all: &'a [T], range: &Range<u32>) -> &'a [T] {
+            &all[range.start as usize..range.end as usize]
+        }
+        let draw = &frame.draws[item.draw as usize];
+        let (clusters, programs) = (draw.mesh.clusters(grouping(draw)), &draw.surface.shader.programs);
+        let cluster = &clusters.list[item.cluster as usize];
+        let is_displaced = programs.displace.is_some();
+        let (positions, normals) = if is_displaced {
+            let groups = cluster.vertices.len().div_ceil(GROUP);
+            let moved = &self.binners[item.moved[0] as usize].moved[item.moved[1] as usize..];
+            moved[..if programs.displaces_normals { 2 * groups } else { groups }].split_at(groups)
+        } else {
+            (part(&clusters.positions, &cluster.positions), &[][..])
+        };
+        Piece {
+            draw,
+            transform: &frame.transforms[item.instance as usize],
+            triangles: part(&clusters.triangles, &cluster.triangles),
+            numbers: part(&clusters.numbers, &cluster.triangles),
+            vertices: part(&clusters.vertices, &cluster.vertices),
+            positions,
+            normals,
+            is_displaced,
+        }
+    }
+}
+
+#[simd]
+fn bin_pieces<S: Simd>(
+    simd: S,
+    binner: &mut Binner,
+    job: Job<'_>,
+    starts: &[u64],
+    pieces: Range<u64>,
+) -> Result<(), Error> {
+    let first_draw = starts.partition_point(|&start| start <= pieces.start) - 1;
+    for index in (first_draw..job.frame.draws.len()).take_while(|&index| starts[index] < pieces.end) {
+        let draw = &job.frame.draws[index];
+        let cluster_count = draw.mesh.clusters(grouping(draw)).list.len() as u64;
+        let own = pieces.start.saturating_sub(starts[index])..pieces.end.min(starts[index + 1]) - starts[index];
+        for copy in own.start / cluster_count..own.end.div_ceil(cluster_count) {
+            let first = copy * cluster_count;
+            let clusters = own.start.saturating_sub(first) as usize..(own.end - first).min(cluster_count) as usize;
+            let instance = draw.instances.start + copy as u32;
+            match &draw.surface.shader.programs.displace {
+                None => binner.bin_rigid(simd, job, index, instance, clusters),
+                Some(displace) => bin_displaced(simd, binner, job, (index, displace), instance, clusters)?,
+            }
+        }
+    }
+    Ok(())
+}
+
+#[simd]
+fn bin_displaced<S: Simd>(
+    simd: S,
+    binner: &mut Binner,
+    job: Job<'_>,
+    (index, displace): (usize, &Program),
+    instance: u32,
+    clusters: Range<usize>,
+) -> Result<(), Error> {
+    let (draw, transform) = (&job.frame.draws[index], &job.frame.transforms[instance as usize]);
+    let mut is_in_reach = false;
+    for pass in job.passes {
+        if let Some(view) = pass.view(job.frame, index) {
+            is_in_reach |= may_show(simd, &Projector::new(simd, view, transform), draw, pass);
+        }
+    }
+    if !is_in_reach {
+        return Ok(());
+    }
+    let resources = DrawResources::new(job.frame, &draw.surface, simd.level(), job.scratch);
+    binner.batch.prepare(displace, &resources);
+    for cluster in clusters {
+        let (moved, item_count) = ([binner.number, binner.moved.len() as u32], binner.items.len());
+        let bounds = binner.displace(&resources, draw, displace, transform, cluster)?;
+        for pass in job.passes {
+            let Some(view) = pass.view(job.frame, index).filter(|_| !bounds.is_empty()) else { continue };
+            if let Some(footprint) = Projector::new(simd, view, transform).footprint(simd, &bounds, pass.grid.area()) {
+                binner.add(pass, Item { draw: index as u32, instance, cluster: cluster as u32, moved, footprint });
+            }
+        }
+        if binner.items.len() == item_count {
+            binner.moved.truncate(moved[1] as usize);
+        }
+    }
+    Ok(())
+}
+
+#[inline(always)]
+fn may_show<S: Simd>(simd: S, projector: &Projector, draw: &Draw, pass: &Pass) -> bool {
+    match &draw.bounds {
+        Some(bounds) => projector.footprint(simd, bounds, pass.grid.area()).is_some(),
+        None => true,
+    }
+}
+
+impl Binner {
+    fn clear(&mut self, bin_count: usize) {
+        self.items.clear();
+        self.links.clear();
+        self.moved.clear();
+        self.heads.clear();
+        self.heads.resize(bin_count, END_OF_LIST);
+    }
+
+    #[inline(always)]
+    fn add(&mut self, pass: &Pass, item: Item) {
+        pass.grid.for_tiles_under(item.footprint.rect, |tile| {
+            let next = core::mem::replace(&mut self.heads[pass.first_bin + tile], self.links.len() as u32);
+            self.links.push(Link { item: self.items.len() as u32, next });
+        });
+        self.items.push(item);
+    }
+
+    #[inline(always)]
+    fn bin_rigid<S: Simd>(&mut self, simd: S, job: Job<'_>, index: usize, instance: u32, clusters: Range<usize>) {
+        let (draw, transform) = (&job.frame.draws[index], &job.frame.transforms[instance as usize]);
+        let list = &draw.mesh.clusters(grouping(draw)).list;
+        for pass in job.passes {
+            let Some(view) = pass.view(job.frame, index) else { continue };
+            let projector = Projector::new(simd, view, transform);
+            // A mesh of one cluster gains nothing from being tested as a whole, and seldom all faces away.
+            let is_large = list.len() > 1;
+            if is_large && !may_show(simd, &projector, draw, pass) {
+                continue;
+            }
+            let has_backs_dropped = is_large && !draw.surface.material.double_sided && !view.vertex_snap;
+            let eye = if has_backs_dropped { Some(local_eye(view, transform)) } else { None };
+            for cluster in clusters.clone() {
+                if eye.is_some_and(|eye| faces_away(&list[cluster], eye)) {
+                    continue;
+                }
+                if let Some(footprint) = projector.footprint(simd, &list[cluster].bounds, pass.grid.area()) {
+                    self.add(
+                        pass,
+                        Item { draw: index as u32, instance, cluster: cluster as u32, moved: [0; 2], footprint },
+                    );
+                }
+            }
+        }
+    }
+
+    /// Runs `Displace` on a cluster's vertices, keeps the results, and returns the box around them.
+    #[inline(always)]
+    fn displace(
+        &mut self,
+        resources: &DrawResources<'_>,
+        draw: &Draw,
+        displace: &Program,
+        transform: &Affine3,
+        cluster: usize,
+    ) -> Result<Bounds, Error> {
+        let clusters = draw.mesh.clusters(grouping(draw));
+        let Range { start, end } = clusters.list[cluster].vertices;
+        let vertices = &clusters.vertices[start as usize..end as usize];
+        self.batch.push(displace, &draw.mesh, vertices, &draw.instance(transform));
+        let rows = self.batch.run(displace, resources).map_err(|fault| {
+            let place = Place::Vertex(vertices[fault.lane]);
+            Error::in_hook(&draw.surface, fault, place)
+        })?;
+
+        let first_group = self.moved.len();
+        for first_result in [0, 3].into_iter().take(1 + usize::from(draw.surface.shader.programs.displaces_normals)) {
+            let axes = [0, 1, 2].map(|axis| {
+                let lanes: &[f32] = bytemuck::cast_slice(&rows[displace.output_row(first_result + axis)].0);
+                lanes.as_chunks::<GROUP>().0
+            });
+            self.moved.extend((0..vertices.len().div_ceil(GROUP)).map(|group| axes.map(|axis| axis[group])));
+        }
+        Ok(finite_bounds(&mut self.moved[first_group..], vertices.len()))
+    }
+}
+
+/// The box around the first `count` positions, but for coordinates that are not finite. Spare lanes of the last group
+/// are overwritten with a real position.
+#[inline(always)]
+fn finite_bounds(groups: &mut [PositionGroup], count: usize) -> Bounds {
+    let groups = &mut groups[..count.div_ceil(GROUP)];
+    for lanes in groups.last_mut().into_iter().flatten() {
+        let first = lanes[0];
+        lanes[(count - 1) % GROUP + 1..].fill(first);
+    }
+    let (mut min, mut max) = ([[f32::MAX; GROUP]; 3], [[f32::MIN; GROUP]; 3]);
+    for group in &*groups {
+        let extremes = min.as_flattened_mut().iter_mut().zip(max.as_flattened_mut());
+        for ((min, max), &value) in extremes.zip(group.as_flattened()) {
+            *min = if value < *min && value >= f32::MIN { value } else { *min };
+            *max = if value > *max && value <= f32::MAX { value } else { *max };
+        }
+    }
+    let corner = |lanes: PositionGroup, pick: fn(f32, f32) -> f32| {
+        Vec3::from(lanes.map(|axis| axis.into_iter().fold(axis[0], pick)))
+    };
+    Bounds { min: corner(min, f32::min), max: corner(max, f32::max) }
+}
+
+/// The view's eye in an instance's own space. With w = 0 it is the direction toward a parallel view's eye.
+#[inline]
+fn local_eye(view: &View, transform: &Affine3) -> Vec4 {
+    (transform.matrix3.inverse() * (view.eye.xyz() - transform.translation * view.eye.w)).extend(view.eye.w)
+}
+
+#[inline]
+fn faces_away(cluster: &Cluster, eye: Vec4) -> bool {
+    let sight = cluster.bounds.centre() * eye.w - eye.xyz();
+    let ahead = sight.dot(cluster.cone.axis) - cluster.radius * eye.w;
+    ahead > 0.0 && ahead * ahead > cluster.cone.spread * cluster.cone.spread * sight.length_squared()
+}

@@ -1,0 +1,86 @@
+//! One cluster of one instance: the unit that is binned, and drawn in each tile that it reaches.
+
+use glam::Affine3;
+
+use super::project::Footprint;
+use crate::frame::{Draw, Instance};
+use crate::model::cluster::{MAX_TRIANGLES, PositionGroup, Triangle};
+
+/// A piece as a bin holds it.
+#[derive(Clone, Copy)]
+pub(super) struct Item {
+    pub draw: u32,
+    /// Into the frame's transforms.
+    pub instance: u32,
+    pub cluster: u32,
+    /// For a displaced piece: the binner that holds its moved vertices, and their first group there.
+    pub moved: [u32; 2],
+    pub footprint: Footprint,
+}
+
+/// What an [`Item`] refers to.
+pub(super) struct Piece<'a> {
+    pub draw: &'a Draw,
+    pub transform: &'a Affine3,
+    pub triangles: &'a [Triangle],
+    /// Each triangle's number in the mesh.
+    pub numbers: &'a [u32],
+    /// Indices into the mesh's vertices.
+    pub vertices: &'a [u32],
+    /// One for each of `vertices` if the piece is displaced, else each distinct one.
+    pub positions: &'a [PositionGroup],
+    /// Empty unless `Displace` bends them.
+    pub normals: &'a [PositionGroup],
+    pub is_displaced: bool,
+}
+
+impl Piece<'_> {
+    /// Where a triangle's corners are among `positions`.
+    #[inline(always)]
+    pub fn point_indices(&self, triangle: &Triangle) -> [u8; 3] {
+        *if self.is_displaced { &triangle.vertices } else { &triangle.positions }
+    }
+
+    #[inline(always)]
+    pub fn instance(&self) -> Instance {
+        self.draw.instance(self.transform)
+    }
+}
+
+/// Names a triangle within a tile: its piece's slot, whether its back is seen, and its place in the piece.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct TriangleId(i32);
+
+impl TriangleId {
+    pub const BACK: i32 = MAX_TRIANGLES as i32;
+    const SLOT_SHIFT: u32 = Self::BACK.ilog2() + 1;
+    pub const SLOT_LIMIT: u32 = 1 << (32 - Self::SLOT_SHIFT);
+
+    pub fn first_of(slot: u32) -> Self {
+        Self((slot << Self::SLOT_SHIFT).cast_signed())
+    }
+
+    pub fn plus(self, triangles: usize) -> Self {
+        Self(self.0 + triangles as i32)
+    }
+
+    pub fn from_bits(bits: i32) -> Self {
+        Self(bits)
+    }
+
+    pub fn bits(self) -> i32 {
+        self.0
+    }
+
+    pub fn slot(self) -> u32 {
+        self.0.cast_unsigned() >> Self::SLOT_SHIFT
+    }
+
+    pub fn is_back(self) -> bool {
+        self.0 & Self::BACK != 0
+    }
+
+    pub fn triangle(self) -> usize {
+        (self.0 & (Self::BACK - 1)) as usize
+    }
+}

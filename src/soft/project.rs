@@ -1,0 +1,198 @@
+//! From object space to the subpixel grid.
+
+use bytemuck::{Pod, Zeroable};
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x4, f32x8};
+use glam::{Affine3, Vec4};
+
+use super::grid::Rect;
+use crate::frame::View;
+use crate::model::Bounds;
+use crate::model::cluster::{GROUP, PositionGroup};
+use crate::sample::DEPTH_ONE;
+
+/// Vertices are rounded to this fraction of a pixel.
+pub(super) const SUBPIXELS: i32 = 256;
+/// Triangles that reach further than this from the picture's centre are clipped, which keeps an edge's extent under
+/// 2^23 subpixels.
+pub(super) const GUARD_BAND: f32 = (16_000 * SUBPIXELS) as f32;
+
+/// A projected vertex.
+#[repr(C, align(16))]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub(super) struct Point {
+    /// In whole subpixels from the top left. Behind the eye they are mirrored, as dividing by w leaves them.
+    pub x: f32,
+    pub y: f32,
+    /// Up to [`DEPTH_ONE`]; or one of the two marks of a vertex that cannot be drawn without clipping.
+    pub depth: f32,
+    pub inverse_w: f32,
+}
+
+impl Point {
+    /// Before the near plane, or outside the guard band.
+    pub const OUTSIDE: f32 = -1.0;
+    pub const TOO_FAR: f32 = -2.0;
+}
+
+/// x, y, z and w of eight vertices, with x and y scaled to subpixels from the picture's centre, and y down.
+pub(super) type ClipGroup<S> = [f32x8<S>; 4];
+
+/// Where a box may show.
+#[derive(Clone, Copy)]
+pub(super) struct Footprint {
+    pub rect: Rect,
+    /// No depth within it is greater.
+    pub nearest: i32,
+}
+
+/// One instance as one view sees it.
+pub(super) struct Projector {
+    columns: [[f32; 4]; 4],
+    /// Half the picture's size, in subpixels.
+    pub centre: [f32; 2],
+    depth_limits: [f32; 2],
+    vertex_snap: bool,
+}
+
+impl Projector {
+    #[inline(always)]
+    pub fn new<S: Simd>(simd: S, view: &View, transform: &Affine3) -> Self {
+        let centre = [view.size[0] as f32 * (SUBPIXELS / 2) as f32, view.size[1] as f32 * (SUBPIXELS / 2) as f32];
+        let scale = f32x4::load_array(simd, [centre[0], -centre[1], 1.0, 1.0]);
+        let matrix = &view.clip_from_world;
+        let (x, y, z) = (vector(simd, matrix.x_axis), vector(simd, matrix.y_axis), vector(simd, matrix.z_axis));
+        let local =
+            [transform.matrix3.x_axis, transform.matrix3.y_axis, transform.matrix3.z_axis, transform.translation];
+        let mut columns = [[0.0; 4]; 4];
+        for index in 0..4 {
+            let turned = x * local[index].x + y * local[index].y + z * local[index].z;
+            let column = if index == 3 { turned + vector(simd, matrix.w_axis) } else { turned };
+            columns[index] = (column * scale).to_array();
+        }
+        Self { columns, centre, depth_limits: view.depth_limits, vertex_snap: view.vertex_snap }
+    }
+
+    #[inline(always)]
+    fn transform<S: Simd>(&self, [x, y, z]: [f32x8<S>; 3]) -> ClipGroup<S> {
+        let mut clip = [x; 4];
+        for (row, clip) in clip.iter_mut().enumerate() {
+            *clip =
+                x * self.columns[0][row] + y * self.columns[1][row] + z * self.columns[2][row] + self.columns[3][row];
+        }
+        // Selects, unlike `min` and `max`, treat NaN alike on every CPU.
+        let [least, most] = self.depth_limits;
+        clip[2] = clip[2].simd_lt(least).select(f32x8::splat(x.simd, least), clip[2]);
+        clip[2] = clip[2].simd_gt(most).select(f32x8::splat(x.simd, most), clip[2]);
+        clip
+    }
+
+    #[inline(always)]
+    pub fn to_clip<S: Simd>(&self, simd: S, [x, y, z]: &PositionGroup) -> ClipGroup<S> {
+        let (x, y, z) = (f32x8::load_array(simd, *x), f32x8::load_array(simd, *y), f32x8::load_array(simd, *z));
+        let mut clip = self.transform([x, y, z]);
+        if self.vertex_snap {
+            let w = clip[3];
+            for (along, centre) in clip.iter_mut().zip(self.centre) {
+                let pixel = ((*along / w + centre) * (1.0 / SUBPIXELS as f32)).round_ties_even();
+                *along = w.simd_gt(0.0).select((pixel * SUBPIXELS as f32 - centre) * w, *along);
+            }
+        }
+        clip
+    }
+
+    /// x, y, depth and 1/w, unmarked.
+    #[inline(always)]
+    pub fn divide<S: Simd>(&self, [x, y, z, w]: ClipGroup<S>) -> [f32x8<S>; 4] {
+        // A vertex in the eye's own plane still takes part in interpolation, so it must land somewhere finite.
+        let least_w = (x.abs() + y.abs()) * 1e-12;
+        let inverse_w = f32x8::splat(x.simd, 1.0) / w.abs().simd_lt(least_w).select(least_w, w);
+        let x = (x * inverse_w + self.centre[0]).round_ties_even();
+        let y = (y * inverse_w + self.centre[1]).round_ties_even();
+        [x, y, z * inverse_w * DEPTH_ONE, inverse_w]
+    }
+
+    #[inline(always)]
+    pub fn project<S: Simd>(&self, simd: S, positions: &[PositionGroup], points: &mut [Point]) {
+        for (group, points) in positions.iter().zip(points.as_chunks_mut::<GROUP>().0) {
+            let clip @ [x, y, z, w] = self.to_clip(simd, group);
+            let guard = w * GUARD_BAND;
+            let is_inside = x.abs().simd_lt(guard) & y.abs().simd_lt(guard) & z.simd_le(w);
+            let mut fields = self.divide(clip);
+            fields[2] = is_inside.select(fields[2], f32x8::splat(simd, Point::OUTSIDE));
+            fields[2] = z.simd_lt(0.0).select(f32x8::splat(simd, Point::TOO_FAR), fields[2]);
+            store_points(fields, points);
+        }
+    }
+
+    /// `None` if nothing in the box can show within `area`.
+    #[inline(always)]
+    pub fn footprint<S: Simd>(&self, simd: S, bounds: &Bounds, area: Rect) -> Option<Footprint> {
+        let mut corners = [f32x8::splat(simd, 0.0); 3];
+        for (axis, bits) in [0xaa, 0xcc, 0xf0].into_iter().enumerate() {
+            let (min, max) = (f32x8::splat(simd, bounds.min[axis]), f32x8::splat(simd, bounds.max[axis]));
+            corners[axis] = fearless_simd::mask32x8::from_bitmask(simd, bits).select(max, min);
+        }
+        let [x, y, z, w] = self.transform(corners);
+        let (reach_x, reach_y) = (w * (self.centre[0] + PADDING), w * (self.centre[1] + PADDING));
+        let is_cut_off = x.simd_gt(reach_x).all_true()
+            | x.simd_lt(-reach_x).all_true()
+            | y.simd_gt(reach_y).all_true()
+            | y.simd_lt(-reach_y).all_true()
+            | z.simd_gt(w + w.abs() * DEPTH_SLACK).all_true()
+            | z.simd_lt(0.0).all_true();
+        if is_cut_off {
+            return None;
+        }
+        let in_front = w.simd_gt(0.0);
+        let inverse_w = f32x8::splat(simd, 1.0) / w;
+        let (left, right) = self.span(x, w, inverse_w, 0);
+        let (top, bottom) = self.span(y, w, inverse_w, 1);
+        let rect = Rect { left, top, right, bottom }.intersection(area);
+        let depth = z * inverse_w * (DEPTH_ONE * (1.0 + DEPTH_SLACK)) + 64.0;
+        let depth = (in_front & depth.simd_lt(DEPTH_ONE)).select(depth, f32x8::splat(simd, DEPTH_ONE));
+        (!rect.is_empty()).then_some(Footprint { rect, nearest: (depth.reduce_max() as i32).max(1) })
+    }
+
+    /// The pixels along one axis that a box's corners span.
+    #[inline(always)]
+    fn span<S: Simd>(&self, along: f32x8<S>, w: f32x8<S>, inverse_w: f32x8<S>, axis: usize) -> (i32, i32) {
+        let (simd, place) = (along.simd, along * inverse_w);
+        let is_placed = w.simd_gt(0.0) & place.simd_eq(place);
+        let mut least = is_placed.select(place, f32x8::splat(simd, f32::MAX)).reduce_min();
+        let mut most = is_placed.select(place, f32x8::splat(simd, f32::MIN)).reduce_max();
+        // An edge to a corner behind the eye runs off the picture, on the side of the span where that corner lies.
+        if !is_placed.all_true() {
+            least = if (is_placed | along.simd_ge(w * least)).all_true() { least } else { f32::MIN };
+            most = if (is_placed | along.simd_le(w * most)).all_true() { most } else { f32::MAX };
+        }
+        let to_pixel = |subpixels: f32| (subpixels + self.centre[axis]) as i32 >> SUBPIXELS.ilog2();
+        (to_pixel(least - PADDING), to_pixel(most + PADDING) + 1)
+    }
+}
+
+/// Covers the rounding of a box's corners, and `vertex_snap`.
+const PADDING: f32 = (SUBPIXELS * 9 / 16) as f32;
+/// Covers the rounding of their depth.
+const DEPTH_SLACK: f32 = 4e-6;
+
+#[inline(always)]
+fn vector<S: Simd>(simd: S, column: Vec4) -> f32x4<S> {
+    f32x4::load_array(simd, column.to_array())
+}
+
+#[inline(always)]
+pub(super) fn store_points<S: Simd>([x, y, depth, inverse_w]: [f32x8<S>; 4], points: &mut [Point; GROUP]) {
+    let (x, y, depth, inverse_w) = (x.split(), y.split(), depth.split(), inverse_w.split());
+    let (low, high) = bytemuck::cast_slice_mut::<_, f32>(points).split_at_mut(16);
+    f32x4::store_four_interleaved([x.0, y.0, depth.0, inverse_w.0], low);
+    f32x4::store_four_interleaved([x.1, y.1, depth.1, inverse_w.1], high);
+}
+
+/// The x, y, depth and 1/w of eight points.
+#[inline(always)]
+pub(super) fn load_points<S: Simd>(simd: S, points: &[Point; GROUP]) -> [f32x8<S>; 4] {
+    let (low, high) = bytemuck::cast_slice::<_, f32>(points).split_at(16);
+    let (low, high) = (f32x4::load_four_interleaved(simd, low), f32x4::load_four_interleaved(simd, high));
+    [low[0].combine(high[0]), low[1].combine(high[1]), low[2].combine(high[2]), low[3].combine(high[3])]
+}

@@ -1,0 +1,214 @@
+//! Runs a frame's passes.
+
+use alloc::vec::Vec;
+use core::sync::atomic::{AtomicBool, Ordering};
+
+use fearless_simd::{Level, dispatch};
+
+use super::bin::Bins;
+use super::grid::{BLOCK, Grid, Rect};
+use super::pass::{Pass, PassKind};
+use super::stats::timed;
+use super::target::{TilePixels, Tiles};
+use super::tile::{self, Context, Painter};
+use super::workers::Workers;
+use super::{Error, Stats, Tuning};
+use crate::frame::Frame;
+use crate::model::{Encoding, Picture, Texture};
+use crate::sample::{ShadowLayer, ShadowMaps};
+
+/// The most texels in all of a frame's shadow maps.
+const MOST_SHADOW_TEXELS: u64 = 1 << 30;
+
+/// Draws frames on the CPU. It owns all the memory that drawing needs, and keeps it from frame to frame.
+pub struct Rasteriser {
+    crew: Crew,
+    tile_size: Option<u32>,
+    passes: Vec<Pass>,
+    bins: Bins,
+    shadow_maps: ShadowMaps,
+    /// For each tile of the shadow maps, whether its texels are known to be 0. Most are never drawn in, and need
+    /// not be cleared again.
+    is_blank: Vec<AtomicBool>,
+    stats: Stats,
+}
+
+/// The threads, each with its memory.
+struct Crew {
+    level: Level,
+    workers: Workers,
+    painters: Vec<Painter>,
+}
+
+impl Rasteriser {
+    /// Starts the threads.
+    pub fn new(tuning: Tuning) -> Result<Self, Error> {
+        let workers = Workers::new(tuning.threads)?;
+        let painters = (0..workers.count()).map(|_| Painter::default()).collect();
+        Ok(Self {
+            bins: Bins::new(workers.count()),
+            crew: Crew { level: tuning.simd.level(), workers, painters },
+            tile_size: tuning.tile_size,
+            passes: Vec::new(),
+            shadow_maps: ShadowMaps::default(),
+            is_blank: Vec::new(),
+            stats: Stats::default(),
+        })
+    }
+
+    /// Draws a finished frame, giving the picture its size.
+    pub fn draw(&mut self, frame: &Frame, picture: &mut Picture) -> Result<(), Error> {
+        let [width, height] = frame.settings.size;
+        picture.resize(width, height);
+        let whole = Rect::of_size(frame.settings.size);
+        self.begin(frame)?;
+        self.add_pass(PassKind::Picture, whole);
+        frame.post.clone().for_each(|draw| self.add_pass(PassKind::Post { draw }, whole));
+        self.run_passes(frame, picture)
+    }
+
+    /// Draws the same pixels with memory for only a strip of them, as a display without a framebuffer needs.
+    ///
+    /// `show` gets the first row's number and the strip, from the top down. A strip's height is `rows` rounded up to a
+    /// multiple of 4. A post hook reads the whole picture, so a frame that has one comes as one strip.
+    pub fn draw_in_strips(
+        &mut self,
+        frame: &Frame,
+        rows: u32,
+        strip: &mut Picture,
+        mut show: impl FnMut(u32, &Picture),
+    ) -> Result<(), Error> {
+        if !frame.post.is_empty() {
+            return self.draw(frame, strip).map(|()| show(0, strip));
+        }
+        let whole = Rect::of_size(frame.settings.size);
+        let rows = rows.clamp(1, frame.settings.size[1]).next_multiple_of(BLOCK as u32);
+        self.begin(frame)?;
+        for top in (0..whole.bottom).step_by(rows as usize) {
+            let area = Rect { top, bottom: top + rows as i32, ..whole }.intersection(whole);
+            strip.resize(area.width() as u32, area.height() as u32);
+            self.add_pass(PassKind::Picture, area);
+            self.run_passes(frame, strip)?;
+            self.passes.clear();
+            show(top as u32, strip);
+        }
+        Ok(())
+    }
+
+    /// How many threads draw.
+    pub fn threads(&self) -> usize {
+        self.crew.workers.count()
+    }
+
+    /// What the last frame cost.
+    pub fn stats(&self) -> &Stats {
+        &self.stats
+    }
+
+    /// Starts the list of passes with the shadow maps, and makes room for those.
+    fn begin(&mut self, frame: &Frame) -> Result<(), Error> {
+        self.stats = Stats::default();
+        self.passes.clear();
+        for (layer, view) in frame.shadow_views.iter().enumerate() {
+            self.add_pass(PassKind::Shadow { layer }, Rect::of_size(view.size));
+        }
+        let sizes = frame.shadow_views.iter().map(|view| view.size[0]);
+        if sizes.clone().eq(self.shadow_maps.layers.iter().map(|layer| layer.size)) {
+            return Ok(());
+        }
+        let (mut layers, mut texel_count) = (Vec::new(), 0);
+        for size in sizes {
+            layers.push(ShadowLayer { first_texel: texel_count as u32, size });
+            texel_count += u64::from(size * size);
+        }
+        if texel_count > MOST_SHADOW_TEXELS {
+            return Err(Error::ShadowMemory((texel_count * 4) >> 20));
+        }
+        self.shadow_maps = ShadowMaps { depths: alloc::vec![0; texel_count as usize], layers };
+        self.is_blank =
+            self.passes.iter().flat_map(|pass| 0..pass.grid.tile_count()).map(|_| AtomicBool::new(true)).collect();
+        Ok(())
+    }
+
+    fn add_pass(&mut self, kind: PassKind, area: Rect) {
+        let first_bin = self.passes.last().map_or(0, |pass| pass.first_bin + pass.grid.tile_count());
+        self.passes.push(Pass { kind, grid: Grid::new(area, self.tile_size, self.threads()), first_bin });
+    }
+
+    fn run_passes(&mut self, frame: &Frame, picture: &mut Picture) -> Result<(), Error> {
+        let Self { crew, passes, bins, shadow_maps, is_blank, stats, .. } = self;
+        timed(&mut stats.bin_ms, || bins.fill(&crew.workers, crew.level, frame, passes))?;
+        stats.counts.clusters_binned += bins.item_count() as u64;
+        for pass in &*passes {
+            let context = Context { frame, pass, bins, shadow_maps: None, picture: None };
+            match pass.kind {
+                PassKind::Shadow { layer } => {
+                    let ShadowLayer { first_texel, size } = shadow_maps.layers[layer];
+                    let depths = &mut shadow_maps.depths[first_texel as usize..][..(size * size) as usize];
+                    timed(&mut stats.shadow_ms, || crew.draw_shadow(&context, depths, &is_blank[pass.first_bin..]))?;
+                }
+                PassKind::Picture => {
+                    let context = Context { shadow_maps: Some(shadow_maps), ..context };
+                    timed(&mut stats.tile_ms, || crew.draw_color(&context, picture))?;
+                }
+                PassKind::Post { .. } => timed(&mut stats.post_ms, || {
+                    let encoding = if frame.settings.linear { Encoding::Srgb } else { Encoding::Plain };
+                    let so_far = Texture::without_mips(picture.width(), picture.height(), picture.pixels(), encoding);
+                    crew.draw_color(
+                        &Context { shadow_maps: Some(shadow_maps), picture: Some(&so_far), ..context },
+                        picture,
+                    )
+                })?,
+            }
+        }
+        crew.painters.iter_mut().for_each(|painter| stats.counts += painter.take_counts());
+        Ok(())
+    }
+}
+
+impl Crew {
+    fn draw_shadow(&mut self, context: &Context<'_>, depths: &mut [u32], is_blank: &[AtomicBool]) -> Result<(), Error> {
+        let level = self.level;
+        self.for_each_tile(context, depths, |painter, target, has_items| {
+            let was_blank = is_blank[target.tile().index].swap(!has_items, Ordering::Relaxed);
+            if has_items {
+                return dispatch!(level, simd => tile::draw_shadow(simd, painter, context, target));
+            }
+            if !was_blank {
+                target.fill(0);
+            }
+            Ok(())
+        })
+    }
+
+    fn draw_color(&mut self, context: &Context<'_>, picture: &mut Picture) -> Result<(), Error> {
+        let (level, settings, is_post) = (self.level, &context.frame.settings, context.picture.is_some());
+        self.for_each_tile(context, picture.words_mut(), |painter, target, has_items| {
+            if has_items && settings.multisample && !is_post {
+                dispatch!(level, simd => tile::draw_color::<_, 4>(simd, painter, context, target))?;
+            } else if has_items {
+                dispatch!(level, simd => tile::draw_color::<_, 1>(simd, painter, context, target))?;
+            } else if !is_post {
+                target.fill(u32::from_le_bytes(settings.background));
+            }
+            Ok(())
+        })
+    }
+
+    /// `draw` gets a painter that has loaded the tile's items, and whether there are any.
+    fn for_each_tile(
+        &mut self,
+        context: &Context<'_>,
+        pixels: &mut [u32],
+        draw: impl Fn(&mut Painter, &mut TilePixels<'_>, bool) -> Result<(), Error> + Sync,
+    ) -> Result<(), Error> {
+        let tiles = Tiles::new(context.pass.grid, pixels);
+        self.workers.run(&mut self.painters, context.pass.grid.tile_count(), |painter| {
+            while let Some(mut target) = tiles.claim() {
+                let has_items = painter.load(context, &target.tile());
+                draw(painter, &mut target, has_items).inspect_err(|_| tiles.abandon())?;
+            }
+            Ok(())
+        })
+    }
+}

@@ -1,0 +1,270 @@
+//! Culls triangles and finds their edge and depth equations, eight at a time.
+//!
+//! Coverage is exact, and depth is a function of the triangle and the pixel alone, so neither depends on the tile.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, i32x8, mask32x8};
+use fearless_simd_macros::simd;
+
+use super::clip::clip;
+use super::grid::{Rect, Tile};
+use super::piece::{Piece, TriangleId};
+use super::project::{Point, Projector, SUBPIXELS, load_points};
+use crate::model::cluster::{GROUP, MAX_VERTICES};
+
+/// The bits of a depth slope that lie below one unit.
+pub(super) const DEPTH_FRACTION_BITS: u32 = 16;
+/// How far multisampling's samples lie from a pixel's centre along an axis, in subpixels.
+const SAMPLE_REACH: i32 = 96;
+/// An edge function beyond this in the middle of a tile has one sign all over it, and one within it cannot overflow.
+const SETTLED: f32 = (1 << 30) as f32;
+/// A triangle of fewer subpixels across than this has an area and edge functions that fit 32 bits anywhere near it.
+const SMALL: i32 = 1 << 15;
+
+type Lanes = [i32; GROUP];
+
+/// What the triangles of one piece are set up for.
+pub(super) struct Rules {
+    pub tile: Tile,
+    /// The part of the tile that the piece may touch.
+    pub scissor: Rect,
+    pub nearest: i32,
+    pub is_multisampled: bool,
+    pub is_double_sided: bool,
+    pub is_mirrored: bool,
+    /// Depth is lowered by this many pixels' worth of its slope.
+    pub slope_bias: f32,
+}
+
+/// Up to eight triangles. Values are those at the centre of the top left pixel of each one's first block.
+#[derive(Default)]
+pub(super) struct Setups {
+    /// A bit for each lane that holds a triangle to draw.
+    pub live: u32,
+    pub id: Lanes,
+    pub first_block: Lanes,
+    pub columns: Lanes,
+    pub rows: Lanes,
+    pub edges: [Edges; 3],
+    pub depth: Depths,
+}
+
+/// A sample is inside where `start + right * x + down * y` is not negative, for x and y in pixels.
+#[derive(Default)]
+pub(super) struct Edges {
+    pub start: Lanes,
+    pub right: Lanes,
+    pub down: Lanes,
+    /// The 256ths that `start` was rounded down by, which samples off the centre need.
+    pub remainder: Lanes,
+}
+
+#[derive(Default)]
+pub(super) struct Depths {
+    /// At the centre of the pixel that holds the first vertex, and how far from there the first block starts.
+    pub anchor: Lanes,
+    pub offset: [Lanes; 2],
+    /// The change for each pixel to the right and down: whole units, and the fraction.
+    pub slope: [Lanes; 2],
+    pub slope_fraction: [Lanes; 2],
+    /// Depth is held between these, as an edge-on triangle's slopes are not to be trusted.
+    pub least: Lanes,
+    pub most: Lanes,
+}
+
+/// The x, y, depth and 1/w of each of eight triangles' corners.
+type Corners<S> = [[f32x8<S>; 4]; 3];
+
+/// Calls `draw` with those of a piece's triangles that may cover a sample, in their order.
+#[simd]
+pub(super) fn set_up_piece<S: Simd>(
+    simd: S,
+    piece: &Piece<'_>,
+    (projector, points): (&Projector, &[Point; MAX_VERTICES]),
+    (rules, first_id): (&Rules, TriangleId),
+    setups: &mut Setups,
+    draw: &mut dyn FnMut(&Setups),
+) {
+    let lane_numbers = i32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]);
+    for (group, triangles) in piece.triangles.chunks(GROUP).enumerate() {
+        let mut gathered = [[Point::default(); GROUP]; 3];
+        for lane in 0..GROUP {
+            let indices = piece.point_indices(&triangles[lane.min(triangles.len() - 1)]);
+            for corner in 0..3 {
+                gathered[corner][lane] = points[usize::from(indices[corner])];
+            }
+        }
+        let corners =
+            [load_points(simd, &gathered[0]), load_points(simd, &gathered[1]), load_points(simd, &gathered[2])];
+        let ids = lane_numbers + first_id.plus(group * GROUP).bits();
+        let present = (1 << triangles.len()) - 1;
+        let is_marked = corners[0][2].simd_lt(0.0) | corners[1][2].simd_lt(0.0) | corners[2][2].simd_lt(0.0);
+        let marked = is_marked.to_bitmask() as u32 & present;
+        set_up(simd, &corners, ids, present & !marked, rules, setups);
+
+        let mut to_clip = if marked == 0 { 0 } else { marked & !out_of_reach(&corners, rules.scissor) };
+        while to_clip != 0 {
+            let lane = to_clip.trailing_zeros() as usize;
+            to_clip &= to_clip - 1;
+            let later = setups.live & (!0 << lane);
+            setups.live &= !later;
+            draw(setups);
+            setups.live = later;
+            let id = first_id.plus(group * GROUP + lane);
+            draw_clipped(simd, piece, projector, piece.point_indices(&triangles[lane]), (rules, id), draw);
+        }
+        if setups.live != 0 {
+            draw(setups);
+        }
+    }
+}
+
+/// A bit for each triangle that lies wholly behind the eye, beyond the far plane, or to one side of the scissor.
+#[inline(always)]
+fn out_of_reach<S: Simd>(corners: &Corners<S>, scissor: Rect) -> u32 {
+    let mut sides = [mask32x8::splat(corners[0][0].simd, true); 6];
+    for &[x, y, depth, inverse_w] in corners {
+        sides[0] &= inverse_w.simd_lt(0.0);
+        sides[1] &= depth.simd_eq(Point::TOO_FAR);
+        sides[2] &= ((x - ((scissor.left - 1) * SUBPIXELS) as f32) * inverse_w).simd_lt(0.0);
+        sides[3] &= ((x - ((scissor.right + 1) * SUBPIXELS) as f32) * inverse_w).simd_gt(0.0);
+        sides[4] &= ((y - ((scissor.top - 1) * SUBPIXELS) as f32) * inverse_w).simd_lt(0.0);
+        sides[5] &= ((y - ((scissor.bottom + 1) * SUBPIXELS) as f32) * inverse_w).simd_gt(0.0);
+    }
+    (sides[0] | sides[1] | sides[2] | sides[3] | sides[4] | sides[5]).to_bitmask() as u32
+}
+
+#[simd]
+#[cold]
+fn draw_clipped<S: Simd>(
+    simd: S,
+    piece: &Piece<'_>,
+    projector: &Projector,
+    indices: [u8; 3],
+    (rules, id): (&Rules, TriangleId),
+    draw: &mut dyn FnMut(&Setups),
+) {
+    let polygon = clip(simd, projector, piece.positions, indices);
+    let points = polygon.points.as_flattened();
+    let (second, third) =
+        (core::array::from_fn(|lane| points[lane + 1]), core::array::from_fn(|lane| points[lane + 2]));
+    let fan = [load_points(simd, &[points[0]; GROUP]), load_points(simd, &second), load_points(simd, &third)];
+    let mut setups = Setups::default();
+    set_up(simd, &fan, i32x8::splat(simd, id.bits()), (1 << polygon.count.saturating_sub(2)) - 1, rules, &mut setups);
+    draw(&setups);
+}
+
+#[inline(always)]
+fn set_up<S: Simd>(simd: S, corners: &Corners<S>, ids: i32x8<S>, present: u32, rules: &Rules, setups: &mut Setups) {
+    let [a, b, c] = corners;
+    let x: [i32x8<S>; 3] = [a[0].to_int(), b[0].to_int(), c[0].to_int()];
+    let y: [i32x8<S>; 3] = [a[1].to_int(), b[1].to_int(), c[1].to_int()];
+
+    // The pixels with a sample in each triangle's box.
+    let reach = if rules.is_multisampled { SAMPLE_REACH } else { 0 };
+    let (min_x, max_x) = (x[0].min(x[1]).min(x[2]), x[0].max(x[1]).max(x[2]));
+    let (min_y, max_y) = (y[0].min(y[1]).min(y[2]), y[0].max(y[1]).max(y[2]));
+    let left = ((min_x + (SUBPIXELS / 2 - 1 - reach)) >> 8).max(rules.scissor.left);
+    let top = ((min_y + (SUBPIXELS / 2 - 1 - reach)) >> 8).max(rules.scissor.top);
+    let last_x = ((max_x - (SUBPIXELS / 2 - reach)) >> 8).min(rules.scissor.right - 1);
+    let last_y = ((max_y - (SUBPIXELS / 2 - reach)) >> 8).min(rules.scissor.bottom - 1);
+    let is_empty = left.simd_gt(last_x) | top.simd_gt(last_y);
+
+    // Twice the area, positive if the corners run clockwise. Wrapped integers are exact where floats are too small
+    // to be sure of.
+    let sides = [[b[0] - a[0], b[1] - a[1]], [c[0] - a[0], c[1] - a[1]]];
+    let rough = sides[0][0] * sides[1][1] - sides[1][0] * sides[0][1];
+    let exact = (x[1] - x[0]) * (y[2] - y[0]) - (x[2] - x[0]) * (y[1] - y[0]);
+    let area = rough.abs().simd_lt(SETTLED).select(exact.to_float(), rough);
+    let is_back = if rules.is_mirrored { area.simd_lt(0.0) } else { area.simd_gt(0.0) };
+    let is_dropped = is_empty | area.simd_eq(0.0) | (is_back & mask32x8::splat(simd, !rules.is_double_sided));
+    setups.live = present & !(is_dropped.to_bitmask() as u32);
+    if setups.live == 0 {
+        return;
+    }
+
+    let start = [left & !3, top & !3];
+    let (columns, rows) = (((last_x - start[0]) >> 2) + 1, ((last_y - start[1]) >> 2) + 1);
+    let block_row = (start[1] - rules.tile.area.top) >> 2 << (rules.tile.shift - 2);
+    setups.first_block = (block_row + ((start[0] - rules.tile.area.left) >> 2)).to_array();
+    (setups.columns, setups.rows) = (columns.to_array(), rows.to_array());
+    setups.id = (ids | (is_back.to_vector() & TriangleId::BACK)).to_array();
+
+    let flip = area.simd_lt(0.0).to_vector();
+    let has_large = (max_x - min_x).max(max_y - min_y).simd_ge(SMALL).to_bitmask() as u32 & setups.live != 0;
+    let middle = has_large.then_some([columns << 1, rows << 1]);
+    for (from, to) in [(0, 1), (1, 2), (2, 0)] {
+        let normal = [((y[from] - y[to]) ^ flip) - flip, ((x[to] - x[from]) ^ flip) - flip];
+        set_up_edge(normal, [x[from], y[from]], start, middle, &mut setups.edges[from]);
+    }
+    set_up_depth([a[2], b[2], c[2]], sides, area, [x[0], y[0]], start, rules, &mut setups.depth);
+}
+
+/// `normal` points inward from an edge through `vertex`. `middle` is how far the middle of the blocks lies from
+/// `start`; small triangles do without it.
+#[inline(always)]
+fn set_up_edge<S: Simd>(
+    normal: [i32x8<S>; 2],
+    vertex: [i32x8<S>; 2],
+    start: [i32x8<S>; 2],
+    middle: Option<[i32x8<S>; 2]>,
+    edges: &mut Edges,
+) {
+    let [mut right, mut down] = normal;
+    // The top-left rule: the neighbour has the opposite normal, so exactly one of the two takes a sample on the edge.
+    let owns_ties = right.simd_gt(0) | (right.simd_eq(0) & down.simd_gt(0));
+
+    // From the vertex to the first pixel's centre is some whole pixels and at most half of one. Steps are whole
+    // pixels, so the sign is kept if the sum is divided by 256 and rounded down.
+    let (to_x, to_y) = (-vertex[0] + SUBPIXELS, -vertex[1] + SUBPIXELS);
+    let (pixels_x, pixels_y) = (start[0] + (to_x >> 8), start[1] + (to_y >> 8));
+    let fine = right * ((to_x & 255) - 128) + down * ((to_y & 255) - 128) + !owns_ties.to_vector();
+    let mut value = right * pixels_x + down * pixels_y + (fine >> 8);
+
+    if let Some([across, downward]) = middle {
+        let along_x = right.to_float::<f32x8<S>>() * (pixels_x + across).to_float::<f32x8<S>>();
+        let rough = along_x + down.to_float::<f32x8<S>>() * (pixels_y + downward).to_float::<f32x8<S>>();
+        let is_open = rough.abs().simd_lt(SETTLED);
+        value = is_open.select(value, rough.simd_lt(0.0).to_vector());
+        (right, down) = (right & is_open.to_vector(), down & is_open.to_vector());
+    }
+    *edges = Edges {
+        start: value.to_array(),
+        right: right.to_array(),
+        down: down.to_array(),
+        remainder: (fine & 255).to_array(),
+    };
+}
+
+#[inline(always)]
+fn set_up_depth<S: Simd>(
+    z: [f32x8<S>; 3],
+    sides: [[f32x8<S>; 2]; 2],
+    area: f32x8<S>,
+    first_vertex: [i32x8<S>; 2],
+    start: [i32x8<S>; 2],
+    rules: &Rules,
+    depths: &mut Depths,
+) {
+    const STEEPEST: f32 = (1 << 29) as f32;
+    let scale = f32x8::splat(area.simd, SUBPIXELS as f32) / area;
+    let rises = [z[1] - z[0], z[2] - z[0]];
+    let slopes = [rises[0] * sides[1][1] - rises[1] * sides[0][1], rises[1] * sides[0][0] - rises[0] * sides[1][0]];
+    let (mut anchor, mut steepest) = (z[0], f32x8::splat(area.simd, 0.0));
+    for axis in 0..2 {
+        let slope = (slopes[axis] * scale).max(-STEEPEST).min(STEEPEST);
+        let to_centre = (-(first_vertex[axis] & 255) + SUBPIXELS / 2).to_float::<f32x8<S>>() * (1.0 / SUBPIXELS as f32);
+        anchor += slope * to_centre;
+        steepest = steepest.max(slope.abs());
+        let whole = slope.round_ties_even();
+        depths.slope[axis] = whole.to_int::<i32x8<S>>().to_array();
+        depths.slope_fraction[axis] =
+            ((slope - whole) * (1 << DEPTH_FRACTION_BITS) as f32).to_int::<i32x8<S>>().to_array();
+        depths.offset[axis] = (start[axis] - (first_vertex[axis] >> 8)).to_array();
+    }
+    let bias = steepest * rules.slope_bias;
+    depths.anchor = (anchor - bias).to_int::<i32x8<S>>().to_array();
+    // An empty depth buffer holds 0, which even a surface on the far plane must beat.
+    depths.least = (z[0].min(z[1]).min(z[2]) - bias).to_int::<i32x8<S>>().max(1).to_array();
+    depths.most = (z[0].max(z[1]).max(z[2]) - bias).to_int::<i32x8<S>>().max(1).min(rules.nearest).to_array();
+}

@@ -1,0 +1,67 @@
+//! Lets threads write different tiles of one image at once.
+
+#![expect(unsafe_code, reason = "a tile's rows are not one slice, so the borrow checker cannot split them off")]
+
+use core::marker::PhantomData;
+use core::ptr::NonNull;
+use core::sync::atomic::{AtomicUsize, Ordering};
+
+use super::grid::{Grid, Tile};
+
+/// Hands out each tile of an image once.
+pub(super) struct Tiles<'a> {
+    grid: Grid,
+    pixels: NonNull<u32>,
+    next: AtomicUsize,
+    borrow: PhantomData<&'a mut [u32]>,
+}
+
+// SAFETY: the pixels are reached only through a `TilePixels`, and no two of those overlap.
+unsafe impl Sync for Tiles<'_> {}
+
+/// The sole access to one tile's pixels.
+pub(super) struct TilePixels<'a> {
+    tiles: &'a Tiles<'a>,
+    tile: Tile,
+}
+
+impl<'a> Tiles<'a> {
+    /// `pixels` are the rows of the grid's area.
+    pub fn new(grid: Grid, pixels: &'a mut [u32]) -> Self {
+        assert_eq!(pixels.len(), grid.area().width() * grid.area().height());
+        Self { grid, pixels: NonNull::from(pixels).cast(), next: AtomicUsize::new(0), borrow: PhantomData }
+    }
+
+    /// A tile that nobody has had yet.
+    pub fn claim(&self) -> Option<TilePixels<'_>> {
+        let index = self.next.fetch_add(1, Ordering::Relaxed);
+        (index < self.grid.tile_count()).then(|| TilePixels { tiles: self, tile: self.grid.tile(index) })
+    }
+
+    /// Makes the tiles that are left go undrawn.
+    pub fn abandon(&self) {
+        self.next.fetch_max(self.grid.tile_count(), Ordering::Relaxed);
+    }
+}
+
+impl TilePixels<'_> {
+    pub fn tile(&self) -> Tile {
+        self.tile
+    }
+
+    /// The tile's rows, from its top.
+    #[inline]
+    pub fn rows(&mut self) -> impl Iterator<Item = &mut [u32]> {
+        let (whole, area, pixels) = (self.tiles.grid.area(), self.tile.area, self.tiles.pixels);
+        (area.top..area.bottom).map(move |y| {
+            let first = (y - whole.top) as usize * whole.width() + (area.left - whole.left) as usize;
+            // SAFETY: a grid's tiles lie within its area, whose pixels `Tiles` borrows mutably, and do not overlap.
+            // `claim` gives out each tile once, and this iterator borrows that claim and yields each row once.
+            unsafe { core::slice::from_raw_parts_mut(pixels.add(first).as_ptr(), area.width()) }
+        })
+    }
+
+    pub fn fill(&mut self, value: u32) {
+        self.rows().for_each(|row| row.fill(value));
+    }
+}

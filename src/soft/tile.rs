@@ -1,0 +1,380 @@
+//! Draws one tile of a pass.
+//!
+//! Solid pieces go near to far into the depth buffer, leaving only a triangle's id at each sample; then what is still
+//! visible is shaded, a surface at a time. Blended pieces are shaded as they come.
+
+use alloc::vec::Vec;
+use core::cell::RefCell;
+use core::cmp::Reverse;
+
+use fearless_simd::mask32x16;
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
+
+use super::Error;
+use super::bin::Bins;
+use super::color::Colors;
+use super::depth::{Block, DepthBuffer, Nearest, Visibility, samples_of};
+use super::fragments::{Fragments, Passing};
+use super::grid::Tile;
+use super::holes::{self, Candidates, Waiting};
+use super::pass::{Pass, PassKind};
+use super::piece::{Item, Piece, TriangleId};
+use super::project::Projector;
+use super::raster::{Sink, walk};
+use super::setup::{Rules, Setups, set_up_piece};
+use super::shade::{self, Output, Shader};
+use super::slots::Slots;
+use super::stats::Counts;
+use super::target::TilePixels;
+use crate::frame::resources::DrawResources;
+use crate::frame::{Frame, SHADOW_SLOPE_BIAS, Stages, StepKind, Surface};
+use crate::model::cluster::GROUP;
+use crate::model::{Id, Texture};
+use crate::sample::{self, ShadowMaps};
+
+/// Blended fragments are shaded once this many wait, so that their list stays in the cache.
+const MOST_WAITING_FRAGMENTS: usize = 4096;
+
+/// What all the tiles of a pass share.
+#[derive(Clone, Copy)]
+pub(super) struct Context<'a> {
+    pub frame: &'a Frame,
+    pub pass: &'a Pass,
+    pub bins: &'a Bins,
+    pub shadow_maps: Option<&'a ShadowMaps>,
+    /// The picture so far, in a post pass.
+    pub picture: Option<&'a Texture>,
+}
+
+/// One thread's memory for drawing tiles.
+#[derive(Default)]
+pub(super) struct Painter {
+    items: Vec<Item>,
+    /// Indices into `items`, in the order of drawing.
+    queue: Vec<(DrawOrder, u32)>,
+    canvas: Canvas,
+}
+
+/// Fields compare from the top down.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum DrawOrder {
+    /// Holes cost a shader run for each candidate pixel, so those surfaces wait until the others hide what they can.
+    Solid {
+        has_holes: bool,
+        near_to_far: Reverse<i32>,
+    },
+    Blended {
+        draw: u32,
+        cluster: u32,
+    },
+}
+
+#[derive(Default)]
+struct Canvas {
+    tile: Tile,
+    depth: DepthBuffer,
+    visibility: Visibility,
+    colors: Colors,
+    slots: Slots,
+    setups: Setups,
+    fragments: Fragments,
+    waiting: Waiting,
+    shader: Shader,
+    scratch: RefCell<sample::Scratch>,
+    /// Indices of slots, grouped by surface.
+    by_surface: Vec<(Id, u32)>,
+    counts: Counts,
+}
+
+impl Painter {
+    pub fn take_counts(&mut self) -> Counts {
+        core::mem::take(&mut self.canvas.counts)
+    }
+
+    /// Fetches a tile's items, and says whether there are any.
+    pub fn load(&mut self, context: &Context<'_>, tile: &Tile) -> bool {
+        self.items.clear();
+        self.items.extend(context.bins.items(context.pass.first_bin + tile.index));
+        !self.items.is_empty()
+    }
+
+    /// Queues some of the items, which must be all solid or all blended.
+    fn enqueue(&mut self, context: &Context<'_>, items: core::ops::Range<usize>) {
+        self.queue.clear();
+        self.queue.extend(items.map(|index| {
+            let Item { draw, cluster, footprint, .. } = self.items[index];
+            let drawn = &context.frame.draws[draw as usize];
+            let has_holes = drawn.surface.shader.programs.coverage.is_some();
+            let solid = DrawOrder::Solid { has_holes, near_to_far: Reverse(footprint.nearest) };
+            (if context.pass.blends(drawn) { DrawOrder::Blended { draw, cluster } } else { solid }, index as u32)
+        }));
+        self.queue.sort_unstable_by_key(|&(order, _)| order);
+    }
+}
+
+/// Draws the loaded items into a tile of a shadow map.
+#[simd]
+pub(super) fn draw_shadow<S: Simd>(
+    simd: S,
+    painter: &mut Painter,
+    context: &Context<'_>,
+    target: &mut TilePixels<'_>,
+) -> Result<(), Error> {
+    painter.canvas.begin(simd, target.tile(), 1);
+    painter.enqueue(context, 0..painter.items.len());
+    let canvas = &mut painter.canvas;
+    for &(_, index) in &painter.queue {
+        let Some(opened) = canvas.open(simd, context, &painter.items[index as usize], 1) else { continue };
+        if canvas.find_holes::<S, 1>(simd, context, &opened)? {
+            holes::release::<S, 1>(simd, &canvas.waiting, &mut canvas.depth);
+        } else {
+            opened.rasterise::<S, 1>(simd, &canvas.slots, &mut canvas.setups, &mut canvas.depth, &mut canvas.counts);
+        }
+        canvas.slots.pop();
+    }
+    canvas.depth.copy_to(target);
+    Ok(())
+}
+
+/// Draws the loaded items into a tile of the picture, with `N` samples for each pixel.
+#[simd]
+pub(super) fn draw_color<S: Simd, const N: usize>(
+    simd: S,
+    painter: &mut Painter,
+    context: &Context<'_>,
+    target: &mut TilePixels<'_>,
+) -> Result<(), Error> {
+    let (tile, steps) = (target.tile(), &context.frame.steps);
+    painter.canvas.begin(simd, tile, N);
+    painter.canvas.colors.clear(&tile, &context.frame.settings, N);
+    if context.pass.kind != PassKind::Picture {
+        painter.canvas.colors.copy_from(target);
+        painter.enqueue(context, 0..painter.items.len());
+        draw_solid::<S, N>(simd, painter, context)?;
+    } else {
+        if steps.len() > 1 {
+            painter.items.sort_unstable_by_key(|item| item.draw);
+        }
+        let (mut first, mut has_depth, mut must_clear) = (0, false, false);
+        for step in steps {
+            let end = first + painter.items[first..].partition_point(|item| (item.draw as usize) < step.draws.end);
+            // 2D content ignores depth, and objects after it start afresh, so it is drawn on an empty depth buffer.
+            must_clear |= step.clears_depth || step.kind == StepKind::Overlay;
+            if first == end {
+                continue;
+            }
+            if core::mem::take(&mut must_clear) && core::mem::take(&mut has_depth) {
+                painter.canvas.depth.clear(simd, &tile, N);
+            }
+            painter.enqueue(context, first..end);
+            match step.kind {
+                StepKind::Solid => draw_solid::<S, N>(simd, painter, context)?,
+                StepKind::Blended | StepKind::Overlay => draw_blended::<S, N>(simd, painter, context)?,
+            }
+            (first, has_depth) = (end, has_depth || step.kind == StepKind::Solid);
+        }
+    }
+    painter.canvas.colors.resolve_to(simd, target);
+    Ok(())
+}
+
+#[simd]
+fn draw_solid<S: Simd, const N: usize>(simd: S, painter: &mut Painter, context: &Context<'_>) -> Result<(), Error> {
+    let canvas = &mut painter.canvas;
+    canvas.visibility.patch_count = 0;
+    canvas.by_surface.clear();
+    for &(_, index) in &painter.queue {
+        let Some(opened) = canvas.open(simd, context, &painter.items[index as usize], N) else { continue };
+        let has_holes = canvas.find_holes::<S, N>(simd, context, &opened)?;
+        let first_patch = canvas.visibility.patch_count;
+        let is_earlier = |a, b| context.rank(&canvas.slots, a) < context.rank(&canvas.slots, b);
+        let mut nearest =
+            Nearest { depth: &mut canvas.depth.0, visibility: &mut canvas.visibility, is_earlier: &is_earlier };
+        if has_holes {
+            holes::release::<S, N>(simd, &canvas.waiting, &mut nearest);
+        } else {
+            opened.rasterise::<S, N>(simd, &canvas.slots, &mut canvas.setups, &mut nearest, &mut canvas.counts);
+        }
+
+        let (patches, slot) = (first_patch as u32..canvas.visibility.patch_count as u32, canvas.slots.list.len() - 1);
+        if patches.is_empty() {
+            canvas.slots.pop();
+        } else {
+            canvas.slots.list[slot].patches = patches;
+            canvas.by_surface.push((opened.piece.draw.surface.id, slot as u32));
+        }
+    }
+    shade_visible::<S, N>(simd, canvas, context)
+}
+
+#[simd]
+fn shade_visible<S: Simd, const N: usize>(simd: S, canvas: &mut Canvas, context: &Context<'_>) -> Result<(), Error> {
+    canvas.by_surface.sort_unstable();
+    let mut next = 0;
+    while let Some(&(id, slot)) = canvas.by_surface.get(next) {
+        let surface = &context.frame.draws[canvas.slots.list[slot as usize].item.draw as usize].surface;
+        let stages = &surface.shader.programs.color;
+        canvas.fragments.begin(canvas.tile, stages.pixel.takes_derivatives());
+        for &(_, slot) in canvas.by_surface[next..].iter().take_while(|(other, _)| *other == id) {
+            let patches = &canvas.slots.list[slot as usize].patches;
+            for patch in &canvas.visibility.patches[patches.start as usize..patches.end as usize] {
+                let mut samples = [mask32x16::splat(simd, false); N];
+                for (sample, ids) in samples_of::<N>(&mut canvas.visibility.ids, patch.block).iter().enumerate() {
+                    samples[sample] = ids.load(simd).simd_eq(patch.id.bits());
+                }
+                canvas.fragments.push(simd, patch.id, patch.block, samples);
+            }
+            next += 1;
+        }
+        canvas.shade(simd, context, surface, Purpose::Store)?;
+    }
+    Ok(())
+}
+
+#[simd]
+fn draw_blended<S: Simd, const N: usize>(simd: S, painter: &mut Painter, context: &Context<'_>) -> Result<(), Error> {
+    let canvas = &mut painter.canvas;
+    let surface_of = |index: u32| &*context.frame.draws[painter.items[index as usize].draw as usize].surface;
+    for run in painter.queue.chunk_by(|a, b| surface_of(a.1).id == surface_of(b.1).id) {
+        let surface = surface_of(run[0].1);
+        let mut rest = run.iter();
+        while rest.len() > 0 {
+            let slot_count = canvas.slots.list.len();
+            canvas.fragments.begin(canvas.tile, surface.shader.programs.color.pixel.takes_derivatives());
+            while canvas.fragments.len() < MOST_WAITING_FRAGMENTS
+                && let Some(&(_, index)) = rest.next()
+            {
+                let Some(opened) = canvas.open(simd, context, &painter.items[index as usize], N) else { continue };
+                let mut passing = Passing { depth: &mut canvas.depth.0, fragments: &mut canvas.fragments };
+                opened.rasterise::<S, N>(simd, &canvas.slots, &mut canvas.setups, &mut passing, &mut canvas.counts);
+            }
+            canvas.shade(simd, context, surface, Purpose::Blend)?;
+            (slot_count..canvas.slots.list.len()).for_each(|_| canvas.slots.pop());
+        }
+    }
+    Ok(())
+}
+
+impl Context<'_> {
+    /// Of two triangles at one depth, the one with the lower rank shows.
+    fn rank(&self, slots: &Slots, id: TriangleId) -> (u32, u32, u32) {
+        let item = &slots.of(id).item;
+        (item.draw, item.instance, self.bins.piece(self.frame, item).numbers[id.triangle()])
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Purpose<'a> {
+    Store,
+    Blend,
+    Coverage(&'a Stages),
+}
+
+/// A piece whose vertices are projected into the last slot.
+struct Opened<'a> {
+    piece: Piece<'a>,
+    projector: Projector,
+    rules: Rules,
+}
+
+impl Opened<'_> {
+    #[inline(always)]
+    fn rasterise<S: Simd, const N: usize>(
+        &self,
+        simd: S,
+        slots: &Slots,
+        setups: &mut Setups,
+        sink: &mut impl Sink<N>,
+        counts: &mut Counts,
+    ) {
+        let (id, rules) = (slots.last_id(), &self.rules);
+        set_up_piece(
+            simd,
+            &self.piece,
+            (&self.projector, slots.points(slots.of(id))),
+            (rules, id),
+            setups,
+            &mut |setups| {
+                counts.triangles_rasterised += u64::from(setups.live.count_ones());
+                walk(simd, &rules.tile, setups, sink);
+            },
+        );
+    }
+}
+
+impl Canvas {
+    #[inline(always)]
+    fn begin<S: Simd>(&mut self, simd: S, tile: Tile, samples: usize) {
+        self.tile = tile;
+        self.depth.clear(simd, &tile, samples);
+        if self.slots.clear() {
+            self.visibility.ids.clear();
+        }
+        self.visibility.ids.resize(self.visibility.ids.len().max(self.depth.0.len()), Block::default());
+    }
+
+    /// Gives an item a slot and projects its vertices, unless it is hidden.
+    #[inline(always)]
+    fn open<'a, S: Simd>(&mut self, simd: S, context: &Context<'a>, item: &Item, samples: usize) -> Option<Opened<'a>> {
+        if self.depth.hides(simd, &self.tile, samples, &item.footprint) {
+            self.counts.clusters_occluded += 1;
+            return None;
+        }
+        let piece = context.bins.piece(context.frame, item);
+        let projector = Projector::new(simd, context.pass.view(context.frame, item.draw as usize)?, piece.transform);
+        projector.project(simd, piece.positions, self.slots.push(*item, piece.positions.len() * GROUP));
+        let rules = Rules {
+            tile: self.tile,
+            scissor: item.footprint.rect.intersection(self.tile.area),
+            nearest: item.footprint.nearest,
+            is_multisampled: samples > 1,
+            is_double_sided: piece.draw.surface.material.double_sided,
+            is_mirrored: piece.transform.matrix3.determinant() < 0.0,
+            slope_bias: if context.pass.is_shadow() { SHADOW_SLOPE_BIAS } else { 0.0 },
+        };
+        Some(Opened { piece, projector, rules })
+    }
+
+    /// If the piece may have holes, rasterises it into `waiting`, asks its shader about each pixel, and returns true.
+    #[inline(always)]
+    fn find_holes<S: Simd, const N: usize>(
+        &mut self,
+        simd: S,
+        context: &Context<'_>,
+        opened: &Opened<'_>,
+    ) -> Result<bool, Error> {
+        let surface = &opened.piece.draw.surface;
+        let Some(stages) = &surface.shader.programs.coverage else { return Ok(false) };
+        self.fragments.begin(self.tile, stages.pixel.takes_derivatives());
+        self.waiting.clear();
+        let passing = Passing { depth: &mut self.depth.0, fragments: &mut self.fragments };
+        let mut candidates = Candidates { passing, waiting: &mut self.waiting };
+        opened.rasterise::<S, N>(simd, &self.slots, &mut self.setups, &mut candidates, &mut self.counts);
+        self.shade(simd, context, surface, Purpose::Coverage(stages))?;
+        Ok(true)
+    }
+
+    /// Shades the listed fragments.
+    fn shade<S: Simd>(
+        &mut self,
+        simd: S,
+        context: &Context<'_>,
+        surface: &Surface,
+        purpose: Purpose<'_>,
+    ) -> Result<(), Error> {
+        let (stages, output) = match purpose {
+            Purpose::Store => (&surface.shader.programs.color, Output::Store(&mut self.colors)),
+            Purpose::Blend => (&surface.shader.programs.color, Output::Blend(&mut self.colors)),
+            Purpose::Coverage(stages) => (stages, Output::Coverage(&mut self.waiting.is_kept)),
+        };
+        let Context { frame, pass, bins, shadow_maps, picture } = *context;
+        let resources =
+            DrawResources { shadow_maps, picture, ..DrawResources::new(frame, surface, simd.level(), &self.scratch) };
+        let is_shadow = pass.is_shadow();
+        let height = if is_shadow { pass.grid.area().height() as u32 } else { frame.settings.size[1] };
+        let job =
+            shade::Job { resources, stages, bins, slots: &self.slots, fragments: &self.fragments, height, is_shadow };
+        shade::shade(simd, &mut self.shader, &job, output, &mut self.counts)
+    }
+}
