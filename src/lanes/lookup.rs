@@ -5,7 +5,7 @@ use core::ops::Range;
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::host::{Binding, MipLevel, Resources, Row};
-use super::program::{Active, VECTOR};
+use super::program::{Active, VECTOR, stretches};
 
 /// The most operands that a lookup has.
 pub(super) const MAX_OPERANDS: usize = 6;
@@ -48,13 +48,9 @@ impl Lookup {
     /// Makes one call for each stretch of active vectors.
     pub(super) fn run(&self, resources: &dyn Resources, rows: &mut [Row], active: Active) {
         // The host takes pairs of vectors, and looking up one idle pair costs less than another call.
-        let pairs = u64::from((active | active >> 1) & 0x5555_5555) * 3;
-        let mut left = pairs | (pairs << 2 & pairs >> 2);
-        while left != 0 {
-            let start = left.trailing_zeros();
-            let end = start + (left >> start).trailing_ones();
-            self.call(resources, rows, start as usize * VECTOR..end as usize * VECTOR);
-            left &= u64::MAX << end;
+        let pairs = ((active | active >> 1) & 0x5555_5555) * 3;
+        for vectors in stretches(pairs | (pairs << 2 & pairs >> 2)) {
+            self.call(resources, rows, vectors.start * VECTOR..vectors.end * VECTOR);
         }
     }
 

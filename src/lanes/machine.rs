@@ -8,7 +8,7 @@ use fearless_simd::{Level, dispatch, i32x8, mask32x8, prelude::*};
 
 use super::host::{BATCH, Fault, LOOP_BUDGET, Resources, Row};
 use super::interpreter;
-use super::program::{Active, Place, Program, Read, Source, Step, VECTOR};
+use super::program::{Active, Place, Program, Read, Step, VECTOR};
 
 /// The caller's scratch memory, one for each thread and stage. It grows to fit a program and then never allocates.
 #[derive(Default)]
@@ -23,39 +23,14 @@ struct Context<'a> {
     level: Level,
     program: &'a Program,
     resources: &'a dyn Resources,
-    #[cfg(all(feature = "std", target_arch = "x86_64"))]
-    native: Option<super::jit::Native<'a>>,
 }
 
-impl<'a> Context<'a> {
-    #[inline]
-    fn new(level: Level, program: &'a Program, resources: &'a dyn Resources) -> Self {
-        Self {
-            level,
-            program,
-            resources,
-            #[cfg(all(feature = "std", target_arch = "x86_64"))]
-            native: program.jit.native(level),
-        }
-    }
-
-    /// How many lanes a kernel works on together.
-    fn width(&self) -> usize {
-        #[cfg(all(feature = "std", target_arch = "x86_64"))]
-        if self.native.is_some() {
-            return VECTOR;
-        }
-        interpreter::GROUP
-    }
-
-    #[inline]
-    fn run_kernel(&self, kernel: usize, rows: &mut [Row], slots: &[u32], active: Active) {
-        #[cfg(all(feature = "std", target_arch = "x86_64"))]
-        if let Some(native) = self.native {
-            return native.run(kernel, rows, slots, active);
-        }
-        interpreter::run(self.level, &self.program.interpreted[kernel], rows, slots, active);
-    }
+/// How far a run has come.
+pub(super) struct Progress {
+    /// The index of a step.
+    pub next: usize,
+    pub active: Active,
+    pub turns: u32,
 }
 
 impl Machine {
@@ -66,9 +41,8 @@ impl Machine {
             self.rows.resize(program.row_count + spare_rows, Row::zeroed());
         }
         self.slots.clone_from(&program.slots);
-        let context = Context::new(Level::baseline(), program, resources);
-        let outcome = self.execute(context, &program.uniform_steps, 0);
-        debug_assert!(outcome.is_ok(), "uniform steps hold no loop");
+        let mut sources = Sources::new(program, resources);
+        program.uniform_steps.iter().for_each(|step| take_on_slots(step, &mut self.slots, &mut sources));
     }
 
     /// The rows: inputs before a run, results after it.
@@ -103,16 +77,28 @@ impl Machine {
         if count == 0 {
             return Ok(());
         }
-        let context = Context::new(level, program, resources);
+        let context = Context { level, program, resources };
         let count = count.next_multiple_of(block_size(program));
         self.run_together(context, count).or_else(|_| self.run_apart(context, count))
     }
 
     /// Counts a turn whenever any lane takes it, so it may stop although no lane has passed the budget.
     fn run_together(&mut self, context: Context, count: usize) -> Result<(), Range<u32>> {
-        self.pad_inputs(context.program, count, context.width());
+        let Context { level, program, resources } = context;
+        self.pad_inputs(program, count);
         let active = Active::MAX >> (Active::BITS as usize - count.div_ceil(VECTOR));
-        self.execute(context, &context.program.steps, active)
+        let mut progress = Progress { next: 0, active, turns: 0 };
+        let mut sources = Sources::new(program, resources);
+        #[cfg(all(feature = "std", target_arch = "x86_64"))]
+        let mut native = super::jit::Native::new(level, program, resources);
+        loop {
+            #[cfg(all(feature = "std", target_arch = "x86_64"))]
+            if let Some(native) = &mut native {
+                native.advance(&mut self.rows, &mut self.slots, &mut progress);
+            }
+            let Some(step) = program.steps.get(progress.next) else { return Ok(()) };
+            self.take(step, level, &mut sources, &mut progress)?;
+        }
     }
 
     /// Runs each lane alone, which counts its turns exactly.
@@ -141,67 +127,76 @@ impl Machine {
         Ok(())
     }
 
-    /// Repeats the last lane or block up to a multiple of `width`, so that idle lanes do only what a real one does.
-    fn pad_inputs(&mut self, program: &Program, count: usize, width: usize) {
-        let end = (count + width - 1) & !(width - 1);
-        if end == count {
+    /// Repeats the last lane or block to the end of its vector, so that idle lanes do only what a real one does.
+    fn pad_inputs(&mut self, program: &Program, count: usize) {
+        if count.is_multiple_of(VECTOR) {
             return;
         }
         for Row(row) in &mut self.rows[..program.inputs.len()] {
-            let last: [u32; VECTOR] = match program.takes_derivatives {
-                true => core::array::from_fn(|i| row[count - 4 + i % 4]),
-                false => [row[count - 1]; VECTOR],
-            };
-            for lane in (count..end).step_by(VECTOR) {
-                row[lane..lane + VECTOR].copy_from_slice(&last);
+            if program.takes_derivatives {
+                row.copy_within(count - 4..count, count);
+            } else {
+                let last = row[count - 1];
+                row[count..][..VECTOR].fill(last);
             }
         }
     }
 
-    /// On passing the budget, gives the span of the loop.
-    fn execute(&mut self, context: Context, steps: &[Step], mut active: Active) -> Result<(), Range<u32>> {
-        let Context { level, program, resources, .. } = context;
-        let (rows, slots) = (&mut self.rows[..], &mut self.slots[..]);
-        let mut sources = Sources { program, resources, last: (u32::MAX, &[]) };
-        let (mut next, mut turns_taken) = (0, 0);
-        while let Some(step) = steps.get(next) {
-            next += 1;
-            match *step {
-                Step::Scalar { op, slot, operands: [a, b, c] } => {
-                    slots[slot as usize] = op.apply([slots[a as usize], slots[b as usize], slots[c as usize]]);
-                }
-                Step::Load(read) => slots[read.to as usize] = word(sources.get(read), slots[read.index as usize]),
-                Step::TextureSize { slot, texture, axis } => {
-                    slots[slot as usize] = resources.texture_size(texture, 0)[usize::from(axis)];
-                }
-                Step::Kernel(index) => context.run_kernel(index as usize, rows, slots, active),
-                Step::Gather(read) => {
-                    let words = sources.get(read);
-                    map_lanes(rows, active, read.to, [read.index; 2], |index, _| word(words, index));
-                }
-                Step::Divide { division, row, operands } => {
-                    map_lanes(rows, active, row, operands, |a, b| division.apply(a, b));
-                }
-                Step::Lookup(ref lookup) => lookup.run(resources, rows, active),
-                Step::SkipUnless { condition, target } => {
-                    if !holds(level, condition, rows, slots, &mut active) {
-                        next = target as usize;
-                    }
-                }
-                Step::RepeatIf { condition, target, turns, ref span } => {
-                    turns_taken += turns;
-                    if turns_taken > LOOP_BUDGET {
-                        return Err(span.clone());
-                    }
-                    if holds(level, condition, rows, slots, &mut active) {
-                        next = target as usize;
-                    }
-                }
-                Step::SaveActive { slot } => slots[slot as usize] = active,
-                Step::RestoreActive { slot } => active = slots[slot as usize],
+    /// If the step passes the budget, gives the span of its loop.
+    #[inline(always)]
+    fn take(
+        &mut self,
+        step: &Step,
+        level: Level,
+        sources: &mut Sources,
+        progress: &mut Progress,
+    ) -> Result<(), Range<u32>> {
+        let Sources { program, resources, .. } = *sources;
+        let (rows, slots, active) = (&mut self.rows[..], &mut self.slots[..], progress.active);
+        progress.next += 1;
+        match *step {
+            Step::Scalar { .. } | Step::Load(_) | Step::TextureSize { .. } => take_on_slots(step, slots, sources),
+            Step::Kernel(index) => interpreter::run(level, &program.kernels[index as usize], rows, slots, active),
+            Step::Gather(read) => {
+                let words = sources.get(read);
+                map_lanes(rows, active, read.to, [read.index; 2], |index, _| word(words, index));
             }
+            Step::Divide { division, row, operands } => {
+                map_lanes(rows, active, row, operands, |a, b| division.apply(a, b));
+            }
+            Step::Lookup(ref lookup) => lookup.run(resources, rows, active),
+            Step::SkipUnless { condition, target } => {
+                if !holds(level, condition, rows, slots, &mut progress.active) {
+                    progress.next = target as usize;
+                }
+            }
+            Step::RepeatIf { condition, target, turns, ref span } => {
+                progress.turns += turns;
+                if progress.turns > LOOP_BUDGET {
+                    return Err(span.clone());
+                }
+                if holds(level, condition, rows, slots, &mut progress.active) {
+                    progress.next = target as usize;
+                }
+            }
+            Step::SaveActive { slot } => slots[slot as usize] = active,
+            Step::RestoreActive { slot } => progress.active = slots[slot as usize],
         }
         Ok(())
+    }
+}
+
+#[inline]
+fn take_on_slots(step: &Step, slots: &mut [u32], sources: &mut Sources) {
+    match *step {
+        Step::Scalar { op, slot, operands: [a, b, c] } => {
+            slots[slot as usize] = op.apply([slots[a as usize], slots[b as usize], slots[c as usize]]);
+        }
+        Step::Load(read) => slots[read.to as usize] = word(sources.get(read), slots[read.index as usize]),
+        Step::TextureSize { slot, texture, axis } => {
+            slots[slot as usize] = sources.resources.texture_size(texture, 0)[usize::from(axis)];
+        }
+        _ => unreachable!("{step:?} works on rows"),
     }
 }
 
@@ -218,15 +213,15 @@ struct Sources<'a> {
 }
 
 impl<'a> Sources<'a> {
+    fn new(program: &'a Program, resources: &'a dyn Resources) -> Self {
+        Self { program, resources, last: (u32::MAX, &[]) }
+    }
+
     /// The words from the read's offset on.
     #[inline]
     fn get(&mut self, read: Read) -> &'a [u32] {
         if self.last.0 != read.source {
-            let words = match &self.program.sources[read.source as usize] {
-                Source::Buffer(binding) => self.resources.buffer(*binding),
-                Source::Table(words) => words,
-            };
-            self.last = (read.source, words);
+            self.last = (read.source, self.program.sources[read.source as usize].words(self.resources));
         }
         self.last.1.get(read.offset as usize..).unwrap_or_default()
     }

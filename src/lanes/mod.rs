@@ -8,7 +8,7 @@
 //!
 //! A program is a short list of steps. Most of the work is in *kernels*, runs of arithmetic on rows with no branch in
 //! them. The steps between kernels (branches, loops, arithmetic on slots, texture lookups) run once for the whole
-//! batch, in plain Rust, so their cost is shared by up to [`BATCH`] lanes and lookups are made on long slices.
+//! batch, so their cost is shared by up to [`BATCH`] lanes and lookups are made on long slices.
 //!
 //! # Divergence
 //!
@@ -17,12 +17,12 @@
 //! total, which makes skipping a branch only a saving: the machine keeps one bit for each vector of eight lanes,
 //! clears it while none of the eight takes the branch or stays in the loop, and kernels pass over those vectors.
 //!
-//! # Two ways to run a kernel
+//! # Two ways to run a program
 //!
-//! The interpreter is portable and safe. It takes a group of lanes through the whole kernel and keeps the last result
-//! in registers. On x86-64 with AVX2 the JIT turns a kernel into a few machine loops over the live vectors. Each is cut
-//! short enough for the processor to overlap several turns of it, which hides latency as interleaving by hand would,
-//! while every vector still has all the registers.
+//! The interpreter is portable and safe. It does one operation at a time on whole rows. On x86-64 with AVX2 the JIT
+//! compiles the steps, and turns each kernel into a few machine loops over the live vectors. Each is cut short enough
+//! for the processor to overlap several turns of it, which hides latency as interleaving by hand would, while every
+//! vector still has all the registers.
 //!
 //! # The same bits
 //!

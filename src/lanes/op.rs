@@ -72,7 +72,6 @@ pub(super) const INT_LIMIT: f32 = 2_147_483_648.0;
 
 impl Op {
     /// How many operands it reads.
-    #[cfg(feature = "std")]
     pub(super) fn arity(self) -> usize {
         use Op::*;
         match self {
@@ -82,7 +81,6 @@ impl Op {
         }
     }
 
-    #[cfg(feature = "std")]
     pub(super) fn commutes(self) -> bool {
         use Op::*;
         matches!(self, Add | Mul | Equal | NotEqual | And | Or | Xor)

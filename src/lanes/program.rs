@@ -4,8 +4,7 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::host::{BATCH, Binding};
-use super::interpreter::Instruction;
+use super::host::{BATCH, Binding, Resources};
 use super::lookup::Lookup;
 use super::op::{Division, Op};
 
@@ -17,6 +16,18 @@ pub(super) type Active = u32;
 
 const _: () = assert!(BATCH <= VECTOR * Active::BITS as usize);
 
+/// Each run of set bits.
+#[inline]
+pub(super) fn stretches(bits: Active) -> impl Iterator<Item = Range<usize>> {
+    let mut left = u64::from(bits);
+    core::iter::from_fn(move || {
+        let start = (left != 0).then(|| left.trailing_zeros())?;
+        let end = start + (left >> start).trailing_ones();
+        left &= u64::MAX << end;
+        Some(start as usize..end as usize)
+    })
+}
+
 /// Where a value is kept.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub(super) enum Place {
@@ -27,7 +38,6 @@ pub(super) enum Place {
 
 /// One operation of a kernel.
 #[derive(Clone, Copy, Debug)]
-#[cfg(feature = "std")]
 pub(super) struct RowOp {
     pub op: Op,
     pub row: u32,
@@ -37,7 +47,6 @@ pub(super) struct RowOp {
     pub last_read: usize,
 }
 
-#[cfg(feature = "std")]
 impl RowOp {
     pub(super) fn reads(&self) -> &[Place] {
         &self.operands[..self.op.arity()]
@@ -49,6 +58,16 @@ impl RowOp {
 pub(super) enum Source {
     Buffer(Binding),
     Table(Box<[u32]>),
+}
+
+impl Source {
+    #[inline]
+    pub(super) fn words<'a>(&'a self, resources: &'a dyn Resources) -> &'a [u32] {
+        match self {
+            Source::Buffer(binding) => resources.buffer(*binding),
+            Source::Table(words) => words,
+        }
+    }
 }
 
 /// Reads `source[index + offset]` into `to`. `index` and `to` are both slots or both rows.
@@ -117,9 +136,9 @@ pub struct Program {
     pub(super) sources: Vec<Source>,
     pub(super) uniform_steps: Vec<Step>,
     pub(super) steps: Vec<Step>,
-    pub(super) interpreted: Vec<Vec<Instruction>>,
+    pub(super) kernels: Vec<Vec<RowOp>>,
     #[cfg(all(feature = "std", target_arch = "x86_64"))]
-    pub(super) jit: super::jit::Jit,
+    pub(super) code: std::sync::OnceLock<Option<super::jit::Code>>,
 }
 
 impl Program {

@@ -8,8 +8,8 @@ use crate::lanes::program::{Place, RowOp};
 
 const REGISTERS: usize = 16;
 
-/// `end` is where in its kernel the piece ends.
-pub(super) fn emit_loop(assembler: &mut Assembler, piece: &[RowOp], end: usize) {
+/// Emits all but the end of the loop, and gives its top. `end` is where in its kernel the piece ends.
+pub(super) fn emit_piece(assembler: &mut Assembler, piece: &[RowOp], end: usize) -> usize {
     // Slots are spread once, before the loop, into the registers that a dry run shows to be spare.
     let slots = slots_by_use(piece);
     let needed = Cache::new(&mut Assembler::default(), piece, &slots, REGISTERS).emit(end).max(3);
@@ -21,7 +21,7 @@ pub(super) fn emit_loop(assembler: &mut Assembler, piece: &[RowOp], end: usize) 
     }
     let top = assembler.begin_loop();
     Cache::new(assembler, piece, pinned, free).emit(end);
-    assembler.end_loop(top);
+    top
 }
 
 /// The slots that the piece reads, the most used first.

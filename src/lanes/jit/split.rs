@@ -15,7 +15,7 @@ use crate::lanes::program::{Place, RowOp};
 const RATE: u32 = 3;
 
 /// The mean wait of an operation, in cycles, at which that rate fills the queue.
-const MAX_WAIT: u32 = 24;
+const MAX_WAIT: u32 = 11;
 
 const MAX_LENGTH: usize = 160;
 

@@ -5,8 +5,7 @@ use std::ops::Range;
 use naga::FastHashMap;
 
 use super::schedule::{Line, Schedule};
-use crate::lanes::interpreter;
-use crate::lanes::program::{Program, RowOp, Step};
+use crate::lanes::program::{Program, Step};
 
 pub(super) fn allocate(Schedule { mut program, mut lines }: Schedule) -> Program {
     let last_uses = find_last_uses(&program, &mut lines);
@@ -16,12 +15,7 @@ pub(super) fn allocate(Schedule { mut program, mut lines }: Schedule) -> Program
         }
     }
     share_rows(&mut program, &mut lines, &last_uses);
-    let kernels = assemble(&mut program, lines);
-    program.interpreted = kernels.iter().map(|kernel| interpreter::translate(kernel)).collect();
-    #[cfg(target_arch = "x86_64")]
-    {
-        program.jit = crate::lanes::jit::Jit::new(kernels);
-    }
+    assemble(&mut program, lines);
     program
 }
 
@@ -91,9 +85,8 @@ fn share_rows(program: &mut Program, lines: &mut [Line], last_uses: &[usize]) {
     program.row_count = fresh.start as usize;
 }
 
-/// Fills in the program's steps, and gives the kernels that they name.
-fn assemble(program: &mut Program, lines: Vec<Line>) -> Vec<Vec<RowOp>> {
-    let mut kernels = Vec::new();
+/// Fills in the program's steps and kernels.
+fn assemble(program: &mut Program, lines: Vec<Line>) {
     let mut labels = FastHashMap::default();
     let mut lines = lines.into_iter().enumerate().peekable();
     while let Some((start, line)) = lines.next() {
@@ -106,8 +99,8 @@ fn assemble(program: &mut Program, lines: Vec<Line>) -> Vec<Vec<RowOp>> {
                     kernel.push(operation);
                 }
                 kernel.iter_mut().for_each(|operation| operation.last_read -= start);
-                program.steps.push(Step::Kernel(kernels.len() as u32));
-                kernels.push(kernel);
+                program.steps.push(Step::Kernel(program.kernels.len() as u32));
+                program.kernels.push(kernel);
             }
         }
     }
@@ -116,5 +109,4 @@ fn assemble(program: &mut Program, lines: Vec<Line>) -> Vec<Vec<RowOp>> {
             *target = labels[target];
         }
     }
-    kernels
 }

@@ -255,16 +255,16 @@ impl Scheduler<'_> {
     }
 
     fn branch(&mut self, region: usize, mask: Option<Place>) {
-        self.flush();
         let mut condition = self.place(self.graph.regions[region].condition);
         let varies = matches!(condition, Place::Row(_));
-        if let (true, Some(mask)) = (varies, mask) {
-            let both = self.new_place(true);
-            self.emit(Op::And, both, &[condition, mask]);
-            condition = both;
-        }
         let target = self.new_label();
         self.keeping_active(varies, |this| {
+            this.flush();
+            if let (true, Some(mask)) = (varies, mask) {
+                let both = this.new_place(true);
+                this.emit(Op::And, both, &[condition, mask]);
+                condition = both;
+            }
             this.step(Step::SkipUnless { condition, target });
             this.items(region, if varies { Some(condition) } else { mask });
             this.flush();
