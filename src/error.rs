@@ -51,6 +51,9 @@ pub enum Error {
     /// The GPU back end was demanded, and does not work.
     #[error("cannot draw on a GPU: {0}")]
     Gpu(String),
+    /// A window cannot be opened, or drawn to.
+    #[error("cannot show a window: {0}")]
+    Window(String),
     /// The software back end cannot start, or cannot draw a frame.
     #[error("{}", without_prefix(&.0.to_string()))]
     Software(#[from] crate::soft::Error),

@@ -43,6 +43,8 @@ pub mod model;
 mod sample;
 pub mod soft;
 
+#[cfg(feature = "window")]
+mod app;
 #[cfg(feature = "std")]
 mod error;
 #[cfg(feature = "std")]
@@ -62,6 +64,8 @@ pub mod shader;
 #[cfg(feature = "std")]
 pub mod testing;
 
+#[cfg(feature = "window")]
+pub use app::view;
 #[cfg(feature = "std")]
 pub use error::Error;
 pub use glam;

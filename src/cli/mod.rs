@@ -6,7 +6,10 @@ mod compare;
 mod info;
 mod logger;
 mod render;
+mod sequence;
 mod stage;
+#[cfg(feature = "window")]
+mod view;
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -35,6 +38,9 @@ Exit status: 0 fine; 1 the pictures differ; 2 the input or the call is wrong.";
 
 #[derive(Subcommand)]
 enum Command {
+    /// Show a scene, a model or a hook in a window
+    #[cfg(feature = "window")]
+    View(view::View),
     /// Draw a scene, a model or a hook to a PNG file, with no window or display
     Render(render::Render),
     /// Time the frames of a scene
@@ -61,6 +67,8 @@ pub fn run() -> ExitCode {
     let arguments = Arguments::parse();
     logger::start(arguments.verbose);
     let outcome = match arguments.command {
+        #[cfg(feature = "window")]
+        Command::View(command) => command.run(),
         Command::Render(command) => command.run(),
         Command::Bench(command) => command.run(),
         Command::Check(command) => command.run(),

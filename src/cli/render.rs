@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use twinlight::model::Picture;
 
+use super::sequence::Sequence;
 use super::stage::Stage;
 use super::{Outcome, Status};
 
@@ -17,14 +18,21 @@ pub struct Render {
     #[arg(long, value_name = "SECONDS", default_value_t = 0.0, allow_negative_numbers = true, value_parser = parse_time)]
     time: f32,
     #[command(flatten)]
+    sequence: Sequence,
+    #[command(flatten)]
     stage: Stage,
 }
 
 impl Render {
     pub fn run(&self) -> Outcome {
-        Picture::check_save(&self.output)?;
+        let is_sequence = self.sequence.is_asked_for();
+        Picture::check_save(if is_sequence { self.sequence.path(&self.output, 0) } else { self.output.clone() })?;
         let (scene, options) = self.stage.open()?;
-        scene.render(self.time, &options)?.save(&self.output)?;
+        if is_sequence {
+            self.sequence.render(&scene, &options, self.time, &self.output)?;
+        } else {
+            scene.render(self.time, &options)?.save(&self.output)?;
+        }
         Ok(Status::Fine)
     }
 }

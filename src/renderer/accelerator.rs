@@ -147,3 +147,6 @@ impl Accelerator {
         Ok(result)
     }
 }
+
+#[cfg(test)]
+mod tests;

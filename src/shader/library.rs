@@ -87,6 +87,11 @@ impl Library {
         Ok(Arc::clone(self.surfaces.entry(key).or_insert_with(make)))
     }
 
+    /// Drops the surfaces that only this library still holds, and with them their textures. Shaders are kept.
+    pub fn forget_unused(&mut self) {
+        self.surfaces.retain(|_, surface| Arc::strong_count(surface) > 1);
+    }
+
     fn shader(&mut self, variant: Variant) -> Result<Arc<Shader>, ShaderError> {
         let key = variant.key();
         if let Some(shader) = self.shaders.get(&key) {

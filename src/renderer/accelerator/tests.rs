@@ -1,0 +1,66 @@
+//! What happens on an adapter that is too small, or that fails.
+
+use super::*;
+use crate::{Moment, Options, Purpose, Renderer, Scene};
+
+const SOFTWARE: Options =
+    Options { backend: Backend::Software, threads: None, tile_size: None, simd: crate::Simd::Auto };
+
+/// Within the limits of OpenGL ES 3.0, and with sides of at most 64.
+fn small_gpu() -> Option<Accelerator> {
+    let least = wgpu::Limits::downlevel_webgl2_defaults();
+    let limits = Some(wgpu::Limits { max_texture_dimension_2d: 64, max_buffer_size: 1 << 20, ..least });
+    let start = move || Gpu::new(&Request { needs_hardware: false, limits: limits.clone() });
+    let skip = |cause: &String| {
+        assert!(std::env::var_os("TWINLIGHT_REQUIRE_GPU").is_none(), "{cause}");
+        eprintln!("skipped: {cause}");
+    };
+    Accelerator::new(Backend::Gpu, Box::new(start)).inspect_err(skip).ok()
+}
+
+#[test]
+fn a_frame_past_the_limits_is_still_drawn_and_the_next_is_the_gpus_again() {
+    let Some(accelerator) = small_gpu() else { return };
+    let mut renderer = Renderer { accelerator: Some(accelerator), ..Renderer::new(&SOFTWARE, Purpose::Still).unwrap() };
+    let folder = tempfile::tempdir().unwrap();
+    let mut wide = Picture::new(65, 2);
+    wide.pixels_mut().fill([200, 100, 0, 255]);
+    wide.save(folder.path().join("wide.png")).unwrap();
+    let mut draw = |size: u32, light: &str, object: &str| {
+        let text =
+            format!("render.size = [{size}, 48]\n[[light]]\nkind = 'directional'\n{light}\n[[object]]\n{object}");
+        let scene = Scene::from_text(folder.path().join("scene.toml"), &text).unwrap();
+        let (mut frame, mut picture) = (Frame::default(), Picture::default());
+        scene.build_frame(&mut frame, &Moment::default());
+        renderer.draw(&frame, &mut picture).unwrap();
+        assert!(picture.pixels().iter().any(|pixel| pixel[0] > 0), "nothing shows in {text}");
+        (renderer.description().backend, picture == scene.render(0.0, &SOFTWARE).unwrap())
+    };
+    for (size, light, object) in [
+        (65, "", ""),
+        (64, "shadows = true", ""),
+        (64, "", "texture = 'wide.png'"),
+        (64, "", "repeat = { count = [25, 25, 25], step = [1, 1, 1] }"),
+    ] {
+        assert_eq!(draw(size, light, object), ("software", true), "{size} {light} {object}");
+        assert_eq!(draw(64, "shadows = true\nshadow_size = 64", "").0, "gpu", "after {size} {light} {object}");
+    }
+}
+
+#[test]
+fn running_out_of_memory_starts_afresh_once_and_then_gives_way() {
+    let Some(mut accelerator) = small_gpu() else { return };
+    let mut outcomes = [Err(gpu::Error::OutOfMemory), Ok(7)].into_iter();
+    assert_eq!(accelerator.attempt(|_| outcomes.next().unwrap()).unwrap(), Some(7));
+    assert_eq!(accelerator.attempt(|_| Err::<(), _>(gpu::Error::OutOfMemory)).unwrap(), None);
+    assert_eq!((accelerator.restarts, accelerator.adapter()), (2, None));
+}
+
+#[test]
+fn a_refused_frame_is_an_error_only_if_the_gpu_was_demanded() {
+    let Some(mut accelerator) = small_gpu() else { return };
+    let refuse = |_: &mut Gpu| Err::<(), _>(gpu::Error::Refused("no".to_owned()));
+    assert!(accelerator.attempt(refuse).is_err());
+    accelerator.is_demanded = false;
+    assert_eq!(accelerator.attempt(refuse).unwrap(), None);
+}

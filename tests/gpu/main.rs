@@ -1,0 +1,9 @@
+//! The GPU back end, on whichever adapter wgpu's environment variables choose.
+
+#![cfg(feature = "gpu")]
+#![cfg(test)]
+
+mod batching;
+mod pictures;
+mod recovery;
+mod stage;
