@@ -1,22 +1,43 @@
-//! Ends runaway loops on the GPU.
+//! Ends loops that would run on for too long.
 
 use naga::{BinaryOperator, Block, Expression, Function, GlobalVariable, Handle, Literal, Module, Span, Statement};
 
-/// Makes every loop end once the invocation has begun `budget` iterations of all its loops together.
+/// Makes every loop end once the invocation has run `budget` iterations of all its loops together.
 pub fn limit_loops(module: &mut Module, budget: u32) {
-    let ty = naga::Type { name: None, inner: naga::TypeInner::Scalar(naga::Scalar::U32) };
-    let ty = module.types.insert(ty, Span::UNDEFINED);
-    let counter = module.global_variables.append(private_global("iterations", ty), Span::UNDEFINED);
+    let counter = add_private(module, "iterations", naga::Scalar::U32);
+    guard_loops(module, &|expressions| count_and_break(expressions, counter, budget));
+}
+
+/// Once the global `flag` is raised, makes every loop end after `budget` more iterations of them all.
+pub(super) fn limit_loops_after(module: &mut Module, flag: Handle<GlobalVariable>, budget: u32) {
+    let counter = add_private(module, "helper_iterations", naga::Scalar::U32);
     guard_loops(module, &|expressions| {
-        let mut add = |expression| expressions.append(expression, Span::UNDEFINED);
-        let pointer = add(Expression::GlobalVariable(counter));
-        let (one, limit) = (add(Expression::Literal(Literal::U32(1))), add(Expression::Literal(Literal::U32(budget))));
-        let count = add(Expression::Load { pointer });
-        let value = add(Expression::Binary { op: BinaryOperator::Add, left: count, right: one });
-        let spent = add(Expression::Binary { op: BinaryOperator::Greater, left: count, right: limit });
-        let emit = Statement::Emit(naga::Range::new_from_bounds(count, spent));
-        Block::from_vec(vec![emit, break_if(spent), Statement::Store { pointer, value }])
+        let pointer = expressions.append(Expression::GlobalVariable(flag), Span::UNDEFINED);
+        let condition = expressions.append(Expression::Load { pointer }, Span::UNDEFINED);
+        let guard = match budget {
+            0 => break_if(condition),
+            _ => {
+                Statement::If { condition, accept: count_and_break(expressions, counter, budget), reject: Block::new() }
+            }
+        };
+        Block::from_vec(vec![Statement::Emit(naga::Range::new_from_bounds(condition, condition)), guard])
     });
+}
+
+fn count_and_break(expressions: &mut naga::Arena<Expression>, counter: Handle<GlobalVariable>, budget: u32) -> Block {
+    let mut add = |expression| expressions.append(expression, Span::UNDEFINED);
+    let pointer = add(Expression::GlobalVariable(counter));
+    let (one, limit) = (add(Expression::Literal(Literal::U32(1))), add(Expression::Literal(Literal::U32(budget))));
+    let count = add(Expression::Load { pointer });
+    let value = add(Expression::Binary { op: BinaryOperator::Add, left: count, right: one });
+    let spent = add(Expression::Binary { op: BinaryOperator::GreaterEqual, left: count, right: limit });
+    let emit = Statement::Emit(naga::Range::new_from_bounds(count, spent));
+    Block::from_vec(vec![emit, break_if(spent), Statement::Store { pointer, value }])
+}
+
+pub(super) fn add_private(module: &mut Module, name: &str, scalar: naga::Scalar) -> Handle<GlobalVariable> {
+    let ty = module.types.insert(naga::Type { name: None, inner: naga::TypeInner::Scalar(scalar) }, Span::UNDEFINED);
+    module.global_variables.append(private_global(name, ty), Span::UNDEFINED)
 }
 
 pub(super) fn private_global(name: &str, ty: Handle<naga::Type>) -> GlobalVariable {
@@ -34,32 +55,33 @@ pub(super) fn break_if(condition: Handle<Expression>) -> Statement {
     Statement::If { condition, accept: Block::from_vec(vec![Statement::Break]), reject: Block::new() }
 }
 
-type Guard<'a> = &'a dyn Fn(&mut naga::Arena<Expression>) -> Block;
-
 /// Puts the statements that `guard` makes at the top of every loop.
-pub(super) fn guard_loops(module: &mut Module, guard: Guard<'_>) {
-    let functions = module.functions.iter_mut().map(|(_, function)| function);
-    for Function { body, expressions, .. } in functions.chain(module.entry_points.iter_mut().map(|e| &mut e.function)) {
-        guard_block(body, expressions, guard);
+fn guard_loops(module: &mut Module, guard: &dyn Fn(&mut naga::Arena<Expression>) -> Block) {
+    let entry_points = module.entry_points.iter_mut().map(|entry| &mut entry.function);
+    for Function { body, expressions, .. } in
+        module.functions.iter_mut().map(|(_, function)| function).chain(entry_points)
+    {
+        visit(body, &mut |statement| {
+            if let Statement::Loop { body, .. } = statement {
+                body.splice(0..0, guard(expressions));
+            }
+        });
     }
 }
 
-fn guard_block(block: &mut Block, expressions: &mut naga::Arena<Expression>, guard: Guard<'_>) {
+/// Visits every statement, each after those inside it.
+pub(super) fn visit(block: &mut Block, visitor: &mut dyn FnMut(&mut Statement)) {
     for statement in block.iter_mut() {
         match statement {
-            Statement::Block(inner) => guard_block(inner, expressions, guard),
-            Statement::If { accept, reject, .. } => {
-                guard_block(accept, expressions, guard);
-                guard_block(reject, expressions, guard);
+            Statement::Block(inner) => visit(inner, visitor),
+            Statement::If { accept: first, reject: second, .. }
+            | Statement::Loop { body: first, continuing: second, .. } => {
+                visit(first, visitor);
+                visit(second, visitor);
             }
-            Statement::Switch { cases, .. } => {
-                cases.iter_mut().for_each(|case| guard_block(&mut case.body, expressions, guard));
-            }
-            Statement::Loop { body, .. } => {
-                guard_block(body, expressions, guard);
-                body.splice(0..0, guard(expressions));
-            }
+            Statement::Switch { cases, .. } => cases.iter_mut().for_each(|case| visit(&mut case.body, visitor)),
             _ => {}
         }
+        visitor(statement);
     }
 }

@@ -8,7 +8,7 @@ use codespan_reporting::diagnostic::{Diagnostic, Label};
 use codespan_reporting::files::SimpleFiles;
 use codespan_reporting::term;
 
-use super::Source;
+use super::{Source, limits};
 
 /// Positions from here up stand for tokens that came out of a macro, one position each.
 const FIRST_EXPANDED: u32 = 1 << 31;
@@ -57,6 +57,65 @@ impl Error {
     pub fn new(span: Span, message: impl Into<String>) -> Self {
         Self(Box::new(Details { span, message: message.into(), related: Vec::new(), notes: Vec::new() }))
     }
+
+    /// The echo of an error that has been reported already.
+    pub fn echo() -> Self {
+        Self::new(Span::default(), "")
+    }
+
+    pub fn related(mut self, span: Span, text: impl Into<String>) -> Self {
+        self.0.related.push((span, text.into()));
+        self
+    }
+
+    pub fn note(mut self, text: impl Into<String>) -> Self {
+        self.0.notes.push(text.into());
+        self
+    }
+
+    pub fn help(self, text: impl fmt::Display) -> Self {
+        self.note(format!("help: {text}"))
+    }
+}
+
+pub(super) type Result<T> = std::result::Result<T, Error>;
+
+/// The errors of one run.
+#[derive(Default)]
+pub(super) struct Errors {
+    list: Vec<Error>,
+    stopped: bool,
+}
+
+impl Errors {
+    pub fn push(&mut self, error: Error) {
+        let repeats = |old: &Error| old.0.span == error.0.span && old.0.message == error.0.message;
+        if !self.stopped && !error.0.message.is_empty() && !self.list.iter().any(repeats) {
+            self.list.push(error);
+            self.stopped = self.list.len() == limits::ERRORS;
+        }
+    }
+
+    /// Records an error after which nothing more is worth saying.
+    pub fn stop(&mut self, error: Error) -> Error {
+        self.push(error);
+        self.stopped = true;
+        Error::echo()
+    }
+
+    pub fn stopped(&self) -> bool {
+        self.stopped
+    }
+
+    pub fn check(&mut self) -> std::result::Result<(), Vec<Error>> {
+        if self.list.is_empty() { Ok(()) } else { Err(std::mem::take(&mut self.list)) }
+    }
+}
+
+impl From<Error> for Vec<Error> {
+    fn from(error: Error) -> Self {
+        vec![error]
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -83,6 +142,31 @@ impl SourceMap {
     /// An error at one of the module's spans.
     pub fn error(&self, span: naga::Span, message: impl Into<String>) -> Diagnostics {
         self.report(&[Error::new(span.into(), message)])
+    }
+
+    /// Adds a file, and gives the position of its first byte.
+    pub(super) fn add(&mut self, source: &Source) -> Result<u32> {
+        let start = self.files.last().map_or(1, |file| file.start + file.source.text.len() as u32 + 1);
+        if start as usize + source.text.len() > limits::SOURCE_BYTES {
+            let (path, limit) = (source.path.display(), limits::SOURCE_BYTES >> 20);
+            return Err(Error::new(Span::default(), format!("{path} takes the shader past the limit of {limit} MiB")));
+        }
+        self.files.push(File { source: source.clone(), start });
+        Ok(start)
+    }
+
+    /// The span of a token that is `written` in a macro's body, as one `invocation` produces it.
+    pub(super) fn expand(&mut self, written: Span, invocation: Span) -> Span {
+        let start = FIRST_EXPANDED + self.expanded.len() as u32;
+        self.expanded.push(Expanded { written, invocation });
+        Span { start, end: start + 1 }
+    }
+
+    /// The path of the file that holds a span, and that file's text up to the span.
+    pub(super) fn text_before(&self, span: Span) -> Option<(&std::path::Path, &str)> {
+        let (file, range) = self.locate(span)?;
+        let source = &self.files[file].source;
+        Some((&source.path, &source.text[..range.start]))
     }
 
     fn expansion_at(&self, position: u32) -> Option<Expanded> {

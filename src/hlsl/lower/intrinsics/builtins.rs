@@ -1,0 +1,115 @@
+//! The intrinsics that a formula cannot express.
+
+use naga::{DerivativeAxis, DerivativeControl, Expression, MathFunction, RelationalFunction, Statement};
+
+use crate::hlsl::ast::UnaryOp;
+use crate::hlsl::diagnostics::Result;
+use crate::hlsl::lower::Lowerer;
+use crate::hlsl::lower::body::Effect;
+use crate::hlsl::lower::value::Value;
+use crate::hlsl::types::{Kind, Numeric, Shape};
+
+type Outcome<'a> = Result<Value<'a>>;
+
+pub fn nothing<'a>(_: &mut Lowerer<'a>, _: &[Value<'a>]) -> Outcome<'a> {
+    Ok(Value::VOID)
+}
+
+pub fn discarded<'a>(lowerer: &mut Lowerer<'a>, _: &[Value<'a>]) -> Outcome<'a> {
+    let flag = lowerer.discarded_flag();
+    Ok(lowerer.load(flag))
+}
+
+pub fn kill<'a>(lowerer: &mut Lowerer<'a>, _: &[Value<'a>]) -> Outcome<'a> {
+    if lowerer.side == crate::hlsl::lower::Side::User {
+        return Err(lowerer.error("unknown function `__kill`").help("write `discard;`"));
+    }
+    lowerer.push(Statement::Kill);
+    Ok(Value::VOID)
+}
+
+pub fn clip<'a>(lowerer: &mut Lowerer<'a>, values: &[Value<'a>]) -> Outcome<'a> {
+    let is_outside = lowerer.formula("any(x < 0)", &[("x", values[0])])?;
+    lowerer.discard_if(is_outside);
+    Ok(Value::VOID)
+}
+
+pub fn abs<'a>(lowerer: &mut Lowerer<'a>, values: &[Value<'a>]) -> Outcome<'a> {
+    match values[0].numeric().kind() {
+        Kind::Float => Ok(lowerer.on_floats(MathFunction::Abs, values, &|x| x(0).abs())),
+        Kind::Int => lowerer.formula("max(x, -x)", &[("x", values[0])]),
+        _ => Ok(values[0]),
+    }
+}
+
+/// A square is a product, as in FXC, so that it has a value for a negative base.
+pub fn pow<'a>(lowerer: &mut Lowerer<'a>, values: &[Value<'a>]) -> Outcome<'a> {
+    if values[1].bits().is_some_and(|bits| bits.iter().all(|&bits| bits == 2f32.to_bits())) {
+        return lowerer.formula("x * x", &[("x", values[0])]);
+    }
+    Ok(lowerer.on_floats(MathFunction::Pow, values, &|x| libm::powf(x(0), x(1))))
+}
+
+pub fn select<'a>(lowerer: &mut Lowerer<'a>, values: &[Value<'a>]) -> Outcome<'a> {
+    lowerer.choose(values[0], values[1], values[2])
+}
+
+pub fn as_float<'a>(lowerer: &mut Lowerer<'a>, values: &[Value<'a>]) -> Outcome<'a> {
+    Ok(lowerer.bitcast(values[0], Kind::Float))
+}
+
+pub fn as_int<'a>(lowerer: &mut Lowerer<'a>, values: &[Value<'a>]) -> Outcome<'a> {
+    Ok(lowerer.bitcast(values[0], Kind::Int))
+}
+
+pub fn as_uint<'a>(lowerer: &mut Lowerer<'a>, values: &[Value<'a>]) -> Outcome<'a> {
+    Ok(lowerer.bitcast(values[0], Kind::Uint))
+}
+
+pub fn all<'a>(lowerer: &mut Lowerer<'a>, values: &[Value<'a>]) -> Outcome<'a> {
+    Ok(reduce(lowerer, RelationalFunction::All, values[0]))
+}
+
+pub fn any<'a>(lowerer: &mut Lowerer<'a>, values: &[Value<'a>]) -> Outcome<'a> {
+    Ok(reduce(lowerer, RelationalFunction::Any, values[0]))
+}
+
+fn reduce<'a>(lowerer: &mut Lowerer<'a>, fun: RelationalFunction, flags: Value<'a>) -> Value<'a> {
+    if let Some(bits) = flags.bits() {
+        let result = if fun == RelationalFunction::All { !bits.contains(&0) } else { bits.contains(&1) };
+        return lowerer.filled(Kind::Bool, result.into());
+    }
+    if let Shape::Matrix(rows, _) = flags.numeric().shape {
+        let of_rows = lowerer.build(Numeric::new(Kind::Bool, Shape::Vector(rows)), |lowerer, index, _| {
+            let row = lowerer.part(flags, index);
+            reduce(lowerer, fun, row)
+        });
+        return reduce(lowerer, fun, of_rows);
+    }
+    if flags.ty.is_single() {
+        return flags.retyped(Kind::Bool);
+    }
+    let argument = lowerer.handle(flags);
+    lowerer.compute(Kind::Bool, Expression::Relational { fun, argument })
+}
+
+pub fn ddx<'a>(lowerer: &mut Lowerer<'a>, values: &[Value<'a>]) -> Outcome<'a> {
+    Ok(derivative(lowerer, DerivativeAxis::X, values[0]))
+}
+
+pub fn ddy<'a>(lowerer: &mut Lowerer<'a>, values: &[Value<'a>]) -> Outcome<'a> {
+    let slope = derivative(lowerer, DerivativeAxis::Y, values[0]);
+    lowerer.unary(if lowerer.flips_ddy { UnaryOp::Negate } else { UnaryOp::Plus }, slope)
+}
+
+/// Every derivative is the fine one, so that all GPUs and the CPU agree.
+fn derivative<'a>(lowerer: &mut Lowerer<'a>, axis: DerivativeAxis, value: Value<'a>) -> Value<'a> {
+    if value.bits().is_some() {
+        return lowerer.filled(value.ty, 0);
+    }
+    lowerer.note(Effect::Derivative);
+    lowerer.by_rows(&[value], &mut |lowerer, row| {
+        let expr = lowerer.handle(row[0]);
+        lowerer.compute(row[0].ty, Expression::Derivative { axis, ctrl: DerivativeControl::Fine, expr })
+    })
+}

@@ -1,0 +1,150 @@
+//! The user's uniforms, textures and samplers.
+//!
+//! The block is an array of `uint4` registers with one vector in each. Any type fits that, on every GPU, though
+//! WGSL allows no bool in a uniform and GL lays out small matrices in its own way.
+
+use naga::{Expression, GlobalVariable, Handle, ImageDimension, ResourceBinding};
+
+use super::Lowerer;
+use super::value::Value;
+use super::variables::{Access, Home};
+use crate::hlsl::ast::{BinaryOp, Name, Variable};
+use crate::hlsl::diagnostics::{Error, Result};
+use crate::hlsl::types::{Kind, Numeric, Shape, Texture, Type};
+use crate::hlsl::{Resource, Uniform, UniformKind, UserInterface, limits};
+
+const REGISTER: Numeric = Numeric::new(Kind::Uint, Shape::Vector(4));
+
+pub struct Uniforms {
+    pub interface: UserInterface,
+    /// While one uniform's default is worked out, the others stand for theirs.
+    pub reads_defaults: bool,
+    group: u32,
+    block: Option<Handle<GlobalVariable>>,
+}
+
+impl Uniforms {
+    pub fn new(group: u32) -> Self {
+        Self { interface: UserInterface::default(), reads_defaults: false, group, block: None }
+    }
+
+    /// Adds a value to the block, and lists it: a struct by its members.
+    fn add(&mut self, name: String, ty: Type<'_>, bits: &[u32]) {
+        let innermost = std::iter::successors(Some(ty), |ty| matches!(ty, Type::Array(_)).then(|| ty.part(0).0)).last();
+        if let Some(Type::Numeric(numeric)) = innermost {
+            return self.add_numbers(name, ty, numeric, bits);
+        }
+        if let Type::Struct(record) = ty
+            && record.fields.is_empty()
+        {
+            self.interface.uniform_defaults.extend([0; 4]);
+        }
+        for index in 0..ty.part_count() {
+            let name = match ty {
+                Type::Struct(record) if record.base().is_some() && index == 0 => name.clone(),
+                Type::Struct(record) => format!("{name}.{}", record.fields[index as usize].name),
+                _ => format!("{name}[{index}]"),
+            };
+            let (part, before) = ty.part(index);
+            self.add(name, part, &bits[before.scalars as usize..][..part.size().scalars as usize]);
+        }
+    }
+
+    fn add_numbers(&mut self, name: String, ty: Type<'_>, element: Numeric, bits: &[u32]) {
+        let (words, mut offsets) = (&mut self.interface.uniform_defaults, Vec::new());
+        for vector in bits.chunks(bits.len() / ty.size().registers as usize) {
+            offsets.extend((words.len() as u32..).take(vector.len()));
+            words.extend(vector.iter().chain(&[0; 3]).take(4));
+        }
+        let kind = match element.kind() {
+            Kind::Bool => UniformKind::Bool,
+            Kind::Int => UniformKind::Int,
+            Kind::Uint => UniformKind::Uint,
+            Kind::Float => UniformKind::Float,
+        };
+        self.interface.uniforms.push(Uniform { name, type_name: ty.to_string(), kind, offsets });
+    }
+}
+
+impl<'a> Lowerer<'a> {
+    pub(super) fn declare_uniform(&mut self, variable: &'a Variable<'a>) -> Result<()> {
+        self.uniforms.reads_defaults = true;
+        let initialized = self.unreached(|this| this.initialized(variable));
+        self.uniforms.reads_defaults = false;
+        let (ty, value) = initialized?;
+        if !ty.is_data() {
+            return self.declare_resource(variable.name, ty);
+        }
+        let default = value.unwrap_or_else(|| self.filled(ty, 0)).bits().ok_or_else(|| {
+            Error::new(variable.value.map_or(self.span, |value| value.span), "a uniform's default must be a constant")
+                .help("a global that is worked out as the shader runs must be `static`")
+        })?;
+        let first = self.uniforms.interface.uniform_defaults.len() as u32 / 4;
+        if first + ty.size().registers > limits::UNIFORM_REGISTERS {
+            let error = self.error(format!("the uniforms hold more than {} vectors", limits::UNIFORM_REGISTERS));
+            return Err(error.help("a table that the scene does not set can be `static const`"));
+        }
+        self.define(variable.name, ty, Home::Register(first, default), Access::Uniform)?;
+        self.uniforms.add(variable.name.text.to_owned(), ty, default);
+        Ok(())
+    }
+
+    fn declare_resource(&mut self, name: Name<'a>, ty: Type<'a>) -> Result<()> {
+        let global = self.resource_global(name.text, ty);
+        let has_sampler = matches!(ty, Type::Texture(Texture { has_sampler: true, .. }));
+        let sampler = has_sampler.then(|| self.resource_global(name.text, Type::Sampler { compares: false }));
+        self.define(name, ty, Home::Resource(global, sampler), Access::Uniform)
+    }
+
+    /// What a scene cannot supply gets no binding, and is an error only where it is reached.
+    fn resource_global(&mut self, name: &str, ty: Type<'a>) -> Handle<GlobalVariable> {
+        let UserInterface { textures, samplers, .. } = &mut self.uniforms.interface;
+        let binding = (1 + textures.len() + samplers.len()) as u32;
+        let list = match ty {
+            Type::Texture(Texture { dimension: ImageDimension::D2, is_array: false, texel, .. }) => {
+                (texel.kind() == Kind::Float).then_some(textures)
+            }
+            Type::Sampler { compares: false } => Some(samplers),
+            _ => None,
+        };
+        let binding = list.map(|list| {
+            list.push(Resource { name: name.to_owned(), binding });
+            ResourceBinding { group: self.uniforms.group, binding }
+        });
+        self.add_global(name, ty, binding)
+    }
+
+    pub(super) fn load_register(
+        &mut self,
+        ty: Type<'a>,
+        fixed: u32,
+        computed: Option<Handle<Expression>>,
+    ) -> Value<'a> {
+        let binding = ResourceBinding { group: self.uniforms.group, binding: 0 };
+        let block = self.uniforms.block.unwrap_or_else(|| self.add_global("uniforms", REGISTER.into(), Some(binding)));
+        self.uniforms.block = Some(block);
+        let base = self.add(Expression::GlobalVariable(block));
+        let pointer = match computed {
+            Some(offset) => {
+                let index = self.apply_constant(BinaryOp::Add, Value::computed(Kind::Uint, offset), fixed);
+                Expression::Access { base, index: self.handle(index) }
+            }
+            None => Expression::AccessIndex { base, index: fixed },
+        };
+        let pointer = self.add(pointer);
+        let register = self.compute(REGISTER, Expression::Load { pointer });
+        let words = self.pick(register, &[0, 1, 2, 3][..ty.size().scalars as usize]);
+        let is_float = ty.numeric().is_some_and(|numeric| numeric.kind() == Kind::Float);
+        let words = if is_float { self.bitcast(words, Kind::Float) } else { words };
+        self.coerce(words, ty)
+    }
+
+    /// Gives the block its type, now that its length is known.
+    pub(super) fn size_uniform_block(&mut self) -> Result<()> {
+        if let Some(block) = self.uniforms.block {
+            let ty = self.array_of(REGISTER.into(), self.uniforms.interface.uniform_defaults.len() as u64 / 4)?;
+            self.module.global_variables[block].ty = self.naga_type(ty);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,349 @@
+//! A recursive-descent parser that never backtracks, and carries on after an error.
+
+mod declaration;
+mod expression;
+mod literal;
+mod statement;
+
+use bumpalo::Bump;
+use naga::FastHashMap;
+
+use super::ast::{Expr, Item, Name, Path, Segment};
+use super::diagnostics::{Error, Errors, Result, Span};
+use super::lex::{Token, TokenKind};
+use super::{limits, types, wording};
+
+/// What a name is known to be. `(a) - b` and `a < b > (c)` cannot be read without knowing.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Class {
+    Value,
+    Type,
+    TypeTemplate,
+    FunctionTemplate,
+}
+
+pub type Classes<'a> = FastHashMap<&'a str, Class>;
+
+struct Parser<'a, 'r> {
+    arena: &'a Bump,
+    /// Ends with an `End` token, which is never passed.
+    tokens: Vec<Token<'a>>,
+    at: usize,
+    depth: u32,
+    classes: &'r mut Classes<'a>,
+    /// The classes that names had before the open scopes changed them.
+    hidden: Vec<(&'a str, Option<Class>)>,
+    in_template_arguments: bool,
+    function_depth: u32,
+    errors: &'r mut Errors,
+}
+
+/// The declarations of a file. The names of its types are added to `classes`.
+pub fn file<'a>(
+    arena: &'a Bump,
+    tokens: Vec<Token<'a>>,
+    classes: &mut Classes<'a>,
+    errors: &mut Errors,
+) -> &'a [Item<'a>] {
+    let mut parser = Parser::new(arena, tokens, classes, errors);
+    let mut items = Vec::new();
+    while !parser.is_done() {
+        if parser.eat("}") {
+            parser.errors.push(Error::new(parser.previous(), "this `}` has no `{` to close"));
+        } else {
+            parser.recovering(|parser| parser.item(&mut items));
+        }
+    }
+    arena.alloc_slice_copy(&items)
+}
+
+/// Tokens that are one expression and nothing else.
+pub fn lone_expression<'a>(arena: &'a Bump, tokens: Vec<Token<'a>>) -> Result<Expr<'a>> {
+    let (mut classes, mut errors) = Default::default();
+    let mut parser = Parser::new(arena, tokens, &mut classes, &mut errors);
+    let expr = parser
+        .expression()
+        .and_then(|expr| if parser.is_done() { Ok(expr) } else { Err(parser.expected("an operator")) });
+    errors.check().map_err(|mut errors| errors.swap_remove(0)).and(expr)
+}
+
+fn is_reserved(word: &str) -> bool {
+    matches!(
+        word,
+        "break" | "case" | "cbuffer" | "class" | "const" | "continue" | "default" | "discard" | "do" | "else"
+    ) || matches!(word, "enum" | "false" | "for" | "if" | "in" | "inout" | "namespace" | "operator" | "out" | "return")
+        || matches!(word, "static" | "struct" | "switch" | "template" | "true" | "typedef" | "uniform" | "while")
+}
+
+impl<'a, 'r> Parser<'a, 'r> {
+    fn new(arena: &'a Bump, mut tokens: Vec<Token<'a>>, classes: &'r mut Classes<'a>, errors: &'r mut Errors) -> Self {
+        tokens.push(Token::new(TokenKind::End, "", tokens.last().map_or_else(Span::default, |last| last.span)));
+        Self {
+            arena,
+            tokens,
+            at: 0,
+            depth: 0,
+            classes,
+            hidden: Vec::new(),
+            in_template_arguments: false,
+            function_depth: 0,
+            errors,
+        }
+    }
+
+    fn ahead(&self, count: usize) -> &Token<'a> {
+        &self.tokens[(self.at + count).min(self.tokens.len() - 1)]
+    }
+
+    fn text(&self) -> &'a str {
+        self.tokens[self.at].text
+    }
+
+    fn span(&self) -> Span {
+        self.tokens[self.at].span
+    }
+
+    fn previous(&self) -> Span {
+        self.tokens[self.at.saturating_sub(1)].span
+    }
+
+    fn is_done(&self) -> bool {
+        self.ahead(0).kind == TokenKind::End || self.errors.stopped()
+    }
+
+    fn is_name(&self, count: usize) -> bool {
+        let token = self.ahead(count);
+        token.kind == TokenKind::Word && !is_reserved(token.text)
+    }
+
+    fn advance(&mut self) -> Token<'a> {
+        let token = self.tokens[self.at];
+        self.at += usize::from(token.kind != TokenKind::End);
+        token
+    }
+
+    fn eat(&mut self, text: &str) -> bool {
+        let found = self.text() == text;
+        self.at += usize::from(found);
+        found
+    }
+
+    /// Parses with `rule` if the next token is `text`.
+    fn after<T>(&mut self, text: &str, rule: impl FnOnce(&mut Self) -> Result<T>) -> Result<Option<T>> {
+        self.eat(text).then(|| rule(self)).transpose()
+    }
+
+    fn expect(&mut self, text: &str) -> Result<()> {
+        if self.eat(text) { Ok(()) } else { Err(self.expected(&format!("`{text}`"))) }
+    }
+
+    fn expected(&self, wanted: &str) -> Error {
+        let Token { kind, text, span, .. } = *self.ahead(0);
+        let message = match (kind, text.chars().next()) {
+            (TokenKind::Stray, Some('"')) => "this string is never closed".to_owned(),
+            (TokenKind::Stray, Some(stray)) => format!("unexpected character {stray:?} (U+{:04X})", u32::from(stray)),
+            (TokenKind::End, _) => format!("expected {wanted} after this"),
+            _ => format!("expected {wanted}, found `{text}`"),
+        };
+        Error::new(span, message)
+    }
+
+    fn unsupported(&self, what: &str) -> Error {
+        Error::new(self.span(), format!("{what} are not supported"))
+    }
+
+    /// A `;` that is missing at the end of a line is reported there, and the next line is read as usual.
+    fn semicolon(&mut self) -> Result<()> {
+        let next = self.ahead(0);
+        if next.text == ";" || next.kind == TokenKind::Stray || !(next.starts_line || next.text == "}") {
+            return self.expect(";");
+        }
+        self.errors.push(Error::new(self.previous(), "expected `;` after this"));
+        Ok(())
+    }
+
+    fn name(&mut self) -> Result<Name<'a>> {
+        if !self.is_name(0) {
+            return Err(self.expected("a name"));
+        }
+        let Token { text, span, .. } = self.advance();
+        Ok(Name { text, span })
+    }
+
+    fn deepen(&mut self) -> Result<()> {
+        self.depth += 1;
+        if self.depth > limits::NESTING {
+            let error = Error::new(self.span(), wording::too_deep("brackets, operators or blocks", limits::NESTING));
+            return Err(self.errors.stop(error));
+        }
+        Ok(())
+    }
+
+    fn nested<T>(&mut self, rule: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let depth = self.depth;
+        let result = self.deepen().and_then(|()| rule(self));
+        self.depth = depth;
+        result
+    }
+
+    /// Reports a failure of `rule`, and skips the rest of the statement or declaration.
+    fn recovering(&mut self, rule: impl FnOnce(&mut Self) -> Result<()>) {
+        let start = self.at;
+        let Err(error) = self.nested(rule) else { return };
+        self.errors.push(error);
+        self.in_template_arguments = false;
+        let failed_at = std::mem::replace(&mut self.at, start);
+        let (mut braces, mut in_for_header) = (0, false);
+        while !self.is_done() && (braces > 0 || self.text() != "}") {
+            let text = self.advance().text;
+            braces += i32::from(text == "{") - i32::from(text == "}");
+            in_for_header = text == "for" || (in_for_header && text != "{" && !self.ahead(0).starts_line);
+            let ends = (text == ";" && !in_for_header) || text == "}";
+            if ends && braces == 0 && self.at > failed_at && self.text() != "else" {
+                break;
+            }
+        }
+    }
+
+    /// Runs `rule` again and again between braces.
+    fn braced(&mut self, mut rule: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
+        let open = self.span();
+        self.expect("{")?;
+        while !self.eat("}") {
+            if self.is_done() {
+                return Err(self.errors.stop(Error::new(open, "this `{` is never closed with `}`")));
+            }
+            self.recovering(&mut rule);
+        }
+        Ok(())
+    }
+
+    /// Elements between commas, and the token that closes them. Only braces allow a last comma.
+    fn list<T: Copy>(&mut self, close: &str, mut rule: impl FnMut(&mut Self) -> Result<T>) -> Result<&'a [T]> {
+        let mut elements = Vec::new();
+        let mut may_close = true;
+        while !(may_close && self.eat_closing(close)) {
+            elements.push(rule(self)?);
+            let has_comma = self.eat(",");
+            may_close = !has_comma || close == "}";
+            if !(has_comma || self.text() == close || (close, self.text()) == (">", ">>")) {
+                return Err(self.expected(&format!("`,` or `{close}`")));
+            }
+        }
+        Ok(self.arena.alloc_slice_copy(&elements))
+    }
+
+    /// The `>>` of `A<B<C>>` closes two lists.
+    fn eat_closing(&mut self, close: &str) -> bool {
+        let is_double = close == ">" && self.text() == ">>";
+        if is_double {
+            self.tokens[self.at].text = ">";
+        }
+        is_double || self.eat(close)
+    }
+
+    fn class_of(&self, name: &str) -> Class {
+        self.classes.get(name).copied().unwrap_or_else(|| match name {
+            _ if types::is_builtin_template(name) => Class::TypeTemplate,
+            _ if types::builtin(name).is_some() => Class::Type,
+            _ => Class::Value,
+        })
+    }
+
+    fn classify(&mut self, name: &'a str, class: Class) {
+        if self.class_of(name) != class {
+            self.hidden.push((name, self.classes.insert(name, class)));
+        }
+    }
+
+    fn scoped<T>(&mut self, rule: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let start = self.hidden.len();
+        let result = rule(self);
+        for (name, class) in self.hidden.drain(start..).rev() {
+            match class {
+                Some(class) => self.classes.insert(name, class),
+                None => self.classes.remove(name),
+            };
+        }
+        result
+    }
+
+    fn segment(&mut self) -> Result<Segment<'a>> {
+        let is_marked = self.eat("template");
+        let name = self.name()?;
+        let has_arguments = self.text() == "<"
+            && (is_marked || matches!(self.class_of(name.text), Class::TypeTemplate | Class::FunctionTemplate));
+        let arguments = has_arguments.then(|| self.template_arguments()).transpose()?;
+        Ok(Segment { name, arguments })
+    }
+
+    fn template_arguments(&mut self) -> Result<&'a [Expr<'a>]> {
+        self.expect("<")?;
+        self.list(">", Self::template_argument)
+    }
+
+    fn template_argument(&mut self) -> Result<Expr<'a>> {
+        self.modifiers()?;
+        self.with_template_arguments(true, |parser| parser.nested(Self::conditional))
+    }
+
+    fn with_template_arguments<T>(&mut self, inside: bool, rule: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let outer = std::mem::replace(&mut self.in_template_arguments, inside);
+        let result = rule(self);
+        self.in_template_arguments = outer;
+        result
+    }
+
+    fn path(&mut self) -> Result<Path<'a>> {
+        let start = self.span();
+        self.eat("typename");
+        if self.eat("unsigned") {
+            let size = self.text().strip_prefix("int").filter(|_| types::builtin(self.text()).is_some());
+            self.at += usize::from(size.is_some());
+            let text = self.arena.alloc_str(&format!("uint{}", size.unwrap_or_default()));
+            return Ok(Path::of(Name { text, span: start.to(self.previous()) }));
+        }
+        let from_root = self.eat("::");
+        let (mut qualifiers, mut last) = (Vec::new(), self.segment()?);
+        while self.text() == "::" && self.ahead(1).text != "operator" {
+            self.advance();
+            qualifiers.push(std::mem::replace(&mut last, self.segment()?));
+        }
+        let qualifiers = self.arena.alloc_slice_copy(&qualifiers);
+        Ok(Path { from_root, qualifiers, last, span: start.to(self.previous()) })
+    }
+
+    /// If a path begins `from` tokens ahead: how far ahead it ends, and the class of its last name.
+    fn scan_path(&self, mut from: usize) -> Option<(usize, Class)> {
+        from += usize::from(self.ahead(from).text == "::");
+        while self.is_name(from) {
+            let class = self.class_of(self.ahead(from).text);
+            from += 1;
+            if class == Class::TypeTemplate && self.ahead(from).text == "<" {
+                from = self.scan_template_arguments(from)?;
+            }
+            if self.ahead(from).text != "::" {
+                return Some((from, class));
+            }
+            from += 1;
+        }
+        None
+    }
+
+    fn scan_template_arguments(&self, from: usize) -> Option<usize> {
+        let (mut angles, mut brackets) = (0, 0);
+        for count in from..from + 4 * limits::NESTING as usize {
+            match self.ahead(count).text {
+                "(" => brackets += 1,
+                ")" => brackets -= 1,
+                "<" if brackets == 0 => angles += 1,
+                close @ (">" | ">>") if brackets == 0 => angles -= close.len() as i32,
+                _ => {}
+            }
+            if angles <= 0 {
+                return Some(count + 1);
+            }
+        }
+        None
+    }
+}

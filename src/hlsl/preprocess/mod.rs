@@ -1,0 +1,218 @@
+//! C's preprocessor: directives here, macro expansion and `#if` arithmetic beside it.
+
+mod condition;
+mod macros;
+
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use bumpalo::Bump;
+use naga::{FastHashMap, FastHashSet};
+
+use super::diagnostics::{Error, Result, Span};
+use super::lex::{Token, TokenKind, spell, tokenize};
+use super::{Source, SourceMap, limits};
+use macros::Macro;
+
+pub type ReadInclude<'r> = &'r dyn Fn(&Path) -> std::io::Result<Arc<str>>;
+
+/// One set of macros, and the files read with it.
+pub struct Preprocessor<'a, 'r> {
+    arena: &'a Bump,
+    sources: &'r mut SourceMap,
+    read_include: ReadInclude<'r>,
+    macros: FastHashMap<&'a str, Macro<'a>>,
+    included: FastHashMap<PathBuf, &'a [Token<'a>]>,
+    once: FastHashSet<PathBuf>,
+    output: Vec<Token<'a>>,
+    produced: usize,
+    include_depth: usize,
+    argument_depth: u32,
+    in_condition: bool,
+}
+
+/// An open `#if`.
+struct Conditional {
+    span: Span,
+    active: bool,
+    /// No later branch may be taken.
+    settled: bool,
+    has_else: bool,
+}
+
+impl<'a, 'r> Preprocessor<'a, 'r> {
+    pub fn new(arena: &'a Bump, sources: &'r mut SourceMap, read_include: ReadInclude<'r>) -> Self {
+        let mut preprocessor = Self {
+            arena,
+            sources,
+            read_include,
+            macros: FastHashMap::default(),
+            included: FastHashMap::default(),
+            once: FastHashSet::default(),
+            output: Vec::new(),
+            produced: 0,
+            include_depth: 0,
+            argument_depth: 0,
+            in_condition: false,
+        };
+        preprocessor.define_number("__HLSL_VERSION", 2021);
+        preprocessor
+    }
+
+    /// The files' tokens, one file after another, with directives obeyed and macros expanded.
+    pub fn run(&mut self, files: &'a [Source]) -> Result<Vec<Token<'a>>> {
+        for file in files {
+            let tokens = tokenize(&file.text, self.sources.add(file)?)?;
+            self.output.reserve(tokens.len() + 1);
+            self.file(&file.path, &tokens)?;
+        }
+        Ok(std::mem::take(&mut self.output))
+    }
+
+    fn file(&mut self, path: &Path, tokens: &[Token<'a>]) -> Result<()> {
+        let mut open: Vec<Conditional> = Vec::new();
+        // Text waits until the macros are about to change, so that a macro's arguments may span an `#if`.
+        let mut text = Vec::new();
+        for line in tokens.chunk_by(|_, next| !next.starts_line) {
+            let active = open.last().is_none_or(|conditional| conditional.active);
+            match line {
+                [hash, name, rest @ ..] if hash.text == "#" => {
+                    let span = hash.span.to(name.span);
+                    if !self.conditional(name.text, rest, span, &mut open)? && active {
+                        self.flush(&mut text)?;
+                        self.directive(path, name.text, rest, span)?;
+                    }
+                }
+                [hash] if hash.text == "#" => {}
+                _ if active => text.extend_from_slice(line),
+                _ => {}
+            }
+        }
+        match open.last() {
+            Some(conditional) => Err(Error::new(conditional.span, "this conditional is never closed with `#endif`")),
+            None => self.flush(&mut text),
+        }
+    }
+
+    fn flush(&mut self, text: &mut Vec<Token<'a>>) -> Result<()> {
+        let mut output = std::mem::take(&mut self.output);
+        self.expand(text, &mut output)?;
+        self.output = output;
+        text.clear();
+        Ok(())
+    }
+
+    /// Obeys the directive if it is one of the `#if` family, and says whether it was.
+    fn conditional(&mut self, name: &str, rest: &[Token<'a>], span: Span, open: &mut Vec<Conditional>) -> Result<bool> {
+        let unopened = || Error::new(span, format!("`#{name}` has no `#if` before it"));
+        let mut conditional = match name {
+            "if" | "ifdef" | "ifndef" => {
+                let settled = open.last().is_some_and(|outer| !outer.active);
+                Conditional { span, active: false, settled, has_else: false }
+            }
+            "elif" | "else" => open.pop().ok_or_else(unopened)?,
+            "endif" => return open.pop().map(|_| true).ok_or_else(unopened),
+            _ => return Ok(false),
+        };
+        if conditional.has_else {
+            return Err(Error::new(span, format!("`#{name}` cannot follow `#else`")));
+        }
+        conditional.has_else = name == "else";
+        conditional.active = !conditional.settled
+            && match name {
+                "else" => true,
+                "if" | "elif" => self.condition(rest, span)?,
+                _ => self.macros.contains_key(macro_name(rest, span)?) == (name == "ifdef"),
+            };
+        conditional.settled |= conditional.active;
+        open.push(conditional);
+        Ok(true)
+    }
+
+    fn directive(&mut self, path: &Path, name: &str, rest: &[Token<'a>], span: Span) -> Result<()> {
+        match name {
+            "define" => self.define(macro_name(rest, span)?, &rest[1..], span)?,
+            "undef" => drop(self.macros.remove(macro_name(rest, span)?)),
+            "include" => self.include(path, rest, span)?,
+            "error" => return Err(Error::new(span, format!("#error: {}", spell(rest)))),
+            "pragma" if rest.first().is_some_and(|word| word.text == "once") => drop(self.once.insert(tidy(path))),
+            "pragma" | "line" | "warning" => {}
+            "version" | "extension" => {
+                return Err(Error::new(span, format!("`#{name}` is GLSL")).help("HLSL needs no such line"));
+            }
+            _ => return Err(Error::new(span, format!("unknown directive `#{name}`"))),
+        }
+        Ok(())
+    }
+
+    fn include(&mut self, from: &Path, operand: &[Token<'a>], span: Span) -> Result<()> {
+        let name = self.include_name(operand, span)?;
+        let span = operand.last().map_or(span, |last| span.to(last.span));
+        let path = from.parent().unwrap_or(from).join(name.replace('\\', "/"));
+        let key = tidy(&path);
+        if self.once.contains(&key) {
+            return Ok(());
+        }
+        if self.include_depth == limits::INCLUDE_DEPTH {
+            let message = format!("includes are nested more than {} deep", limits::INCLUDE_DEPTH);
+            return Err(Error::new(span, message).help("if a file includes itself in a cycle, give it `#pragma once`"));
+        }
+        let tokens = match self.included.get(&key) {
+            Some(&tokens) => tokens,
+            None => {
+                let text = (self.read_include)(&path).map_err(|cause| {
+                    Error::new(span, format!("cannot read `{name}`: {cause}"))
+                        .note("an include is found from the folder of the file that names it")
+                })?;
+                let base = self.sources.add(&Source { path: path.clone(), text: text.clone() })?;
+                let tokens = &*self.arena.alloc_slice_copy(&tokenize(self.arena.alloc_str(&text), base)?);
+                *self.included.entry(key).or_insert(tokens)
+            }
+        };
+        self.charge(tokens.len() + path.as_os_str().len(), span)?;
+        self.include_depth += 1;
+        self.file(&path, tokens)?;
+        self.include_depth -= 1;
+        Ok(())
+    }
+
+    fn include_name(&mut self, operand: &[Token<'a>], span: Span) -> Result<String> {
+        let mut tokens = Vec::new();
+        match operand.first() {
+            Some(first) if first.kind == TokenKind::Word => self.expand(operand, &mut tokens)?,
+            _ => tokens.extend_from_slice(operand),
+        }
+        match &tokens[..] {
+            [name, ..] if name.kind == TokenKind::String => Ok(name.text[1..name.text.len() - 1].to_owned()),
+            [open, name @ .., close] if open.text == "<" && close.text == ">" => Ok(spell(name)),
+            _ => Err(Error::new(span, "expected a file name in quotes after `#include`")),
+        }
+    }
+
+    fn charge(&mut self, tokens: usize, span: Span) -> Result<()> {
+        self.produced += tokens;
+        if self.produced > limits::EXPANDED_TOKENS {
+            let message = format!("macros and includes expand to more than {} tokens", limits::EXPANDED_TOKENS);
+            return Err(Error::new(span, message));
+        }
+        Ok(())
+    }
+}
+
+fn macro_name<'a>(tokens: &[Token<'a>], directive: Span) -> Result<&'a str> {
+    let name = tokens.first().filter(|token| token.kind == TokenKind::Word);
+    name.map(|token| token.text).ok_or_else(|| Error::new(directive, "expected a macro's name after this"))
+}
+
+/// One spelling for the paths that lead to a file through `.` and `..`.
+fn tidy(path: &Path) -> PathBuf {
+    let mut tidied = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if tidied.file_name().is_some() => drop(tidied.pop()),
+            _ => tidied.push(component),
+        }
+    }
+    tidied
+}

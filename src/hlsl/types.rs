@@ -1,0 +1,419 @@
+//! HLSL's types, their names, and how they meet in an expression.
+
+use std::fmt;
+
+use super::ast::Variable;
+
+/// What a scalar's 32 bits mean, in the order in which kinds are promoted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Kind {
+    Bool,
+    Int,
+    Uint,
+    Float,
+}
+
+/// The scalar names. Each is a type of its own to overloading, though all are held in 32 bits.
+const SCALARS: [(&str, Kind); 13] = [
+    ("bool", Kind::Bool),
+    ("int", Kind::Int),
+    ("uint", Kind::Uint),
+    ("float", Kind::Float),
+    ("half", Kind::Float),
+    ("double", Kind::Float),
+    ("min16float", Kind::Float),
+    ("min10float", Kind::Float),
+    ("min16int", Kind::Int),
+    ("min12int", Kind::Int),
+    ("min16uint", Kind::Uint),
+    ("int16_t", Kind::Int),
+    ("uint16_t", Kind::Uint),
+];
+
+const ALIASES: [(&str, &str); 7] = [
+    ("dword", "uint"),
+    ("fixed", "half"),
+    ("float16_t", "half"),
+    ("float32_t", "float"),
+    ("float64_t", "double"),
+    ("int32_t", "int"),
+    ("uint32_t", "uint"),
+];
+
+/// Types that need a kind of memory or a width that shaders here do not have.
+const UNSUPPORTED: &str = "Buffer RWBuffer StructuredBuffer RWStructuredBuffer AppendStructuredBuffer \
+    ConsumeStructuredBuffer ByteAddressBuffer RWByteAddressBuffer RWTexture1D RWTexture1DArray RWTexture2D \
+    RWTexture2DArray RWTexture3D Texture1DArray Texture2DMS Texture2DMSArray RaytracingAccelerationStructure \
+    RayQuery InputPatch OutputPatch PointStream LineStream TriangleStream int64_t uint64_t";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Scalar {
+    pub kind: Kind,
+    /// An index of [`SCALARS`], or beyond it the number of an enum.
+    variant: u16,
+}
+
+impl Scalar {
+    pub const HALF: Self = Self { kind: Kind::Float, variant: 4 };
+
+    pub const fn of(kind: Kind) -> Self {
+        Self { kind, variant: kind as u16 }
+    }
+
+    pub fn of_enum(kind: Kind, number: u16) -> Self {
+        Self { kind, variant: number.saturating_add(SCALARS.len() as u16) }
+    }
+
+    pub fn is_plain(self) -> bool {
+        self == Self::of(self.kind)
+    }
+
+    /// What arithmetic works in: a bool or an enum becomes an integer.
+    pub fn promoted(self) -> Self {
+        let is_enum = usize::from(self.variant) >= SCALARS.len();
+        if is_enum || self.kind == Kind::Bool { Self::of(self.kind.max(Kind::Int)) } else { self }
+    }
+
+    pub fn common(self, other: Self) -> Self {
+        match self.kind.cmp(&other.kind) {
+            std::cmp::Ordering::Less => other,
+            std::cmp::Ordering::Equal if self != other => Self::of(self.kind),
+            _ => self,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Shape {
+    Scalar,
+    Vector(u8),
+    /// Rows, then columns.
+    Matrix(u8, u8),
+}
+
+impl Shape {
+    /// The shape of `count` components picked out of something.
+    pub fn of_length(count: u8) -> Self {
+        if count == 1 { Self::Scalar } else { Self::Vector(count) }
+    }
+
+    pub fn count(self) -> u8 {
+        match self {
+            Self::Scalar => 1,
+            Self::Vector(length) => length,
+            Self::Matrix(rows, columns) => rows * columns,
+        }
+    }
+
+    pub fn is_matrix(self) -> bool {
+        matches!(self, Self::Matrix(..))
+    }
+
+    /// Whether this converts to `to`: a scalar spreads, and anything longer is cut to fit.
+    pub fn fits(self, to: Self) -> bool {
+        let is_line = |shape| !matches!(shape, Self::Matrix(2.., 2..));
+        match (self, to) {
+            _ if self.count() == 1 || to.count() == 1 => true,
+            (Self::Matrix(rows, columns), Self::Matrix(to_rows, to_columns)) => {
+                rows >= to_rows && columns >= to_columns
+            }
+            _ => self.count() == to.count() || (self.count() > to.count() && is_line(self) && is_line(to)),
+        }
+    }
+
+    fn common(self, other: Self) -> Option<Self> {
+        match (self, other) {
+            (Self::Scalar, _) => Some(other),
+            _ if other.count() == 1 => Some(self),
+            _ if self.count() == 1 => Some(other),
+            (Self::Matrix(a, b), Self::Matrix(c, d)) => Some(Self::Matrix(a.min(c), b.min(d))),
+            _ if other.fits(self) => Some(self),
+            _ => self.fits(other).then_some(other),
+        }
+    }
+}
+
+/// A scalar, vector or matrix.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Numeric {
+    pub scalar: Scalar,
+    pub shape: Shape,
+}
+
+impl Numeric {
+    pub const fn new(kind: Kind, shape: Shape) -> Self {
+        Self { scalar: Scalar::of(kind), shape }
+    }
+
+    pub fn kind(self) -> Kind {
+        self.scalar.kind
+    }
+
+    pub fn with_kind(self, kind: Kind) -> Self {
+        Self::new(kind, self.shape)
+    }
+
+    pub fn with_shape(self, shape: Shape) -> Self {
+        Self { shape, ..self }
+    }
+
+    pub fn promoted(self) -> Self {
+        Self { scalar: self.scalar.promoted(), ..self }
+    }
+
+    /// The type at which two operands meet.
+    pub fn common(self, other: Self) -> Option<Self> {
+        Some(Self { scalar: self.scalar.common(other.scalar), shape: self.shape.common(other.shape)? })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Texture {
+    pub dimension: naga::ImageDimension,
+    pub is_array: bool,
+    pub is_depth: bool,
+    /// Direct3D 9's `sampler2D`, which holds a sampler too.
+    pub has_sampler: bool,
+    pub texel: Numeric,
+}
+
+/// Each texture's name, dimension, and whether it is an array and has a sampler.
+const TEXTURES: [(&str, naga::ImageDimension, bool, bool); 10] = {
+    use naga::ImageDimension::{Cube, D1, D2, D3};
+    [
+        ("Texture2D", D2, false, false),
+        ("Texture1D", D1, false, false),
+        ("Texture3D", D3, false, false),
+        ("TextureCube", Cube, false, false),
+        ("Texture2DArray", D2, true, false),
+        ("TextureCubeArray", Cube, true, false),
+        ("sampler1D", D1, false, true),
+        ("sampler2D", D2, false, true),
+        ("sampler3D", D3, false, true),
+        ("samplerCUBE", Cube, false, true),
+    ]
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Array<'a> {
+    pub element: Type<'a>,
+    pub length: u32,
+    pub size: Size,
+}
+
+/// How much a type holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Size {
+    pub scalars: u32,
+    /// Vectors and lone scalars. Each has a 16-byte register of its own among the user's uniforms.
+    pub registers: u32,
+    /// Arrays and structs inside one another.
+    pub depth: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Field<'a> {
+    pub name: &'a str,
+    pub ty: Type<'a>,
+    /// The size of the fields before it.
+    pub start: Size,
+    /// `None` for the base struct, which is the first field of a struct that inherits.
+    pub declaration: Option<&'a Variable<'a>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ScopeId(pub usize);
+
+#[derive(Clone, Copy, Debug)]
+pub struct Struct<'a> {
+    pub name: &'a str,
+    pub fields: &'a [Field<'a>],
+    pub size: Size,
+    /// Holds its members' names, and tells it from every other struct.
+    pub scope: ScopeId,
+}
+
+impl<'a> Struct<'a> {
+    pub fn base(&self) -> Option<&'a Struct<'a>> {
+        match self.fields.first()? {
+            Field { ty: Type::Struct(base), declaration: None, .. } => Some(base),
+            _ => None,
+        }
+    }
+
+    /// This struct, its base, and so on.
+    pub fn lineage(&'a self) -> impl Iterator<Item = &'a Struct<'a>> {
+        std::iter::successors(Some(self), |record| record.base())
+    }
+}
+
+impl PartialEq for Struct<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.scope == other.scope
+    }
+}
+
+impl Eq for Struct<'_> {}
+
+impl std::hash::Hash for Struct<'_> {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.scope.hash(state);
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Type<'a> {
+    Void,
+    Numeric(Numeric),
+    Array(&'a Array<'a>),
+    Struct(&'a Struct<'a>),
+    Texture(Texture),
+    Sampler { compares: bool },
+}
+
+impl From<Numeric> for Type<'_> {
+    fn from(numeric: Numeric) -> Self {
+        Self::Numeric(numeric)
+    }
+}
+
+impl From<Kind> for Type<'_> {
+    fn from(kind: Kind) -> Self {
+        Self::Numeric(Numeric::new(kind, Shape::Scalar))
+    }
+}
+
+impl<'a> Type<'a> {
+    pub fn numeric(self) -> Option<Numeric> {
+        if let Self::Numeric(numeric) = self { Some(numeric) } else { None }
+    }
+
+    /// Whether it is made of numbers, and so can be stored.
+    pub fn is_data(self) -> bool {
+        matches!(self, Self::Numeric(_) | Self::Array(_) | Self::Struct(_))
+    }
+
+    pub fn size(self) -> Size {
+        match self {
+            Self::Numeric(Numeric { shape, .. }) => {
+                let registers = if let Shape::Matrix(rows, _) = shape { rows } else { 1 };
+                Size { scalars: shape.count().into(), registers: registers.into(), depth: 0 }
+            }
+            Self::Array(array) => array.size,
+            Self::Struct(record) => record.size,
+            _ => Size::default(),
+        }
+    }
+
+    /// The number of components, rows, elements or fields.
+    pub fn part_count(self) -> u32 {
+        match self {
+            Self::Numeric(Numeric { shape: Shape::Vector(count) | Shape::Matrix(count, _), .. }) => count.into(),
+            Self::Array(array) => array.length,
+            Self::Struct(record) => record.fields.len() as u32,
+            _ => 0,
+        }
+    }
+
+    /// The type of one part, and the size of the parts before it.
+    pub fn part(self, index: u32) -> (Type<'a>, Size) {
+        let part = match self {
+            Self::Struct(record) => return (record.fields[index as usize].ty, record.fields[index as usize].start),
+            Self::Array(array) => array.element,
+            Self::Numeric(numeric @ Numeric { shape: Shape::Matrix(_, columns), .. }) => {
+                numeric.with_shape(Shape::Vector(columns)).into()
+            }
+            Self::Numeric(numeric) => numeric.with_shape(Shape::Scalar).into(),
+            _ => Self::Void,
+        };
+        let Size { scalars, registers, depth } = part.size();
+        (part, Size { scalars: scalars * index, registers: registers * index, depth })
+    }
+
+    /// Whether naga sees it as one scalar, as it does `float1`.
+    pub fn is_single(self) -> bool {
+        matches!(self, Self::Numeric(Numeric { shape: Shape::Scalar | Shape::Vector(1), .. }))
+    }
+
+    /// Whether it is a scalar or a vector, which naga's operators take.
+    pub fn is_line(self) -> bool {
+        self.numeric().is_some_and(|numeric| !numeric.shape.is_matrix())
+    }
+}
+
+/// The type that a built-in name such as `float3x3` or `Texture2D` stands for.
+pub fn builtin(name: &str) -> Option<Type<'static>> {
+    let float4 = Numeric::new(Kind::Float, Shape::Vector(4));
+    let (stem, shape) = match *name.as_bytes() {
+        [.., rows @ b'1'..=b'4', b'x', columns @ b'1'..=b'4'] => {
+            (&name[..name.len() - 3], Shape::Matrix(rows - b'0', columns - b'0'))
+        }
+        [.., length @ b'1'..=b'4'] => (&name[..name.len() - 1], Shape::Vector(length - b'0')),
+        _ => (name, Shape::Scalar),
+    };
+    let stem = ALIASES.iter().find(|(alias, _)| *alias == stem).map_or(stem, |(_, meaning)| meaning);
+    if let Some(variant) = SCALARS.iter().position(|(scalar, _)| *scalar == stem) {
+        return Some(Numeric { scalar: Scalar { kind: SCALARS[variant].1, variant: variant as u16 }, shape }.into());
+    }
+    Some(match name {
+        "void" => Type::Void,
+        "vector" => float4.into(),
+        "matrix" => float4.with_shape(Shape::Matrix(4, 4)).into(),
+        "SamplerState" | "sampler" => Type::Sampler { compares: false },
+        "SamplerComparisonState" => Type::Sampler { compares: true },
+        _ => {
+            let &(_, dimension, is_array, has_sampler) = TEXTURES.iter().find(|texture| texture.0 == name)?;
+            Type::Texture(Texture { dimension, is_array, is_depth: false, has_sampler, texel: float4 })
+        }
+    })
+}
+
+pub fn is_unsupported(name: &str) -> bool {
+    name.len() >= "Buffer".len() && UNSUPPORTED.contains(name) && UNSUPPORTED.split(' ').any(|other| other == name)
+}
+
+/// Whether a built-in name takes arguments in angle brackets.
+pub fn is_builtin_template(name: &str) -> bool {
+    matches!(name, "vector" | "matrix" | "ConstantBuffer")
+        || (name.starts_with("Texture") && builtin(name).is_some())
+        || is_unsupported(name)
+}
+
+/// The built-in names that a misspelt type is most likely to mean.
+pub const COMMON_NAMES: &str = "void bool bool2 bool3 bool4 int int2 int3 int4 uint uint2 uint3 uint4 float float2 \
+    float3 float4 half half2 half3 half4 float2x2 float3x3 float4x4 Texture2D SamplerState";
+
+/// `{:#}` spells every scalar by its kind, so that `half3` reads `float3`.
+impl fmt::Display for Type<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Void => formatter.write_str("void"),
+            Self::Numeric(Numeric { scalar, shape }) => {
+                let spelt = SCALARS.get(usize::from(scalar.variant)).filter(|_| !formatter.alternate());
+                let name = spelt.unwrap_or(&SCALARS[scalar.kind as usize]).0;
+                match shape {
+                    Shape::Scalar => formatter.write_str(name),
+                    Shape::Vector(length) => write!(formatter, "{name}{length}"),
+                    Shape::Matrix(rows, columns) => write!(formatter, "{name}{rows}x{columns}"),
+                }
+            }
+            Self::Array(mut array) => {
+                let mut sizes = format!("[{}]", array.length);
+                while let Self::Array(inner) = array.element {
+                    sizes += &format!("[{}]", inner.length);
+                    array = inner;
+                }
+                array.element.fmt(formatter)?;
+                formatter.write_str(&sizes)
+            }
+            Self::Struct(record) => formatter.write_str(record.name.split('#').next().unwrap_or_default()),
+            Self::Texture(Texture { dimension, is_array, has_sampler, .. }) => {
+                let entry =
+                    TEXTURES.iter().find(|entry| (entry.1, entry.2, entry.3) == (dimension, is_array, has_sampler));
+                formatter.write_str(entry.map_or("texture", |entry| entry.0))
+            }
+            Self::Sampler { compares: false } => formatter.write_str("SamplerState"),
+            Self::Sampler { compares: true } => formatter.write_str("SamplerComparisonState"),
+        }
+    }
+}
