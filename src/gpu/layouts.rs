@@ -4,6 +4,7 @@ use wgpu::{BindGroupLayout, BindingType, SamplerBindingType, TextureSampleType, 
 
 use super::Error;
 use super::device::Device;
+use super::gl::Alias;
 use crate::frame::{HookValues, binding};
 
 pub(super) const FRAME_GROUP: u32 = binding::ENGINE_UNIFORMS.group;
@@ -60,11 +61,20 @@ pub(super) fn lone_texture(device: &Device) -> BindGroupLayout {
 }
 
 /// What a hook declares.
-pub(super) fn hook(device: &Device, label: &str, values: &HookValues) -> Result<BindGroupLayout, Error> {
+pub(super) fn hook(
+    device: &Device,
+    label: &str,
+    values: &HookValues,
+    aliases: &[Alias],
+) -> Result<BindGroupLayout, Error> {
     let HookValues { uniforms, textures, samplers } = values;
     let room = |limit: u32| (limit as usize).saturating_sub(BUILT_IN_TEXTURES);
     let limits = [
-        ("number of textures", textures.len(), room(device.limits.max_sampled_textures_per_shader_stage)),
+        (
+            "number of textures",
+            textures.len() + aliases.len(),
+            room(device.limits.max_sampled_textures_per_shader_stage),
+        ),
         ("number of samplers", samplers.len(), room(device.limits.max_samplers_per_shader_stage)),
         ("size in bytes of the uniforms", uniforms.len() * 4, device.limits.max_uniform_buffer_binding_size as usize),
     ];
@@ -73,6 +83,7 @@ pub(super) fn hook(device: &Device, label: &str, values: &HookValues) -> Result<
     }
     let uniforms = (!uniforms.is_empty()).then_some((binding::HOOK_UNIFORMS.binding, UNIFORMS));
     let textures = textures.iter().map(|(binding, _)| (*binding, TEXTURE));
+    let textures = textures.chain(aliases.iter().map(|alias| (alias.binding, TEXTURE)));
     let samplers = samplers.iter().map(|(binding, _)| (*binding, SAMPLER));
     Ok(layout(device, label, uniforms.into_iter().chain(textures).chain(samplers)))
 }

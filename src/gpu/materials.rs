@@ -8,6 +8,8 @@ use wgpu::{BindingResource, BufferUsages};
 use super::Error;
 use super::cache::{Cache, Handle};
 use super::device::Device;
+use super::gl::Alias;
+use super::layouts::HOOK_GROUP;
 use super::pipelines::Module;
 use super::targets::Backdrop;
 use super::textures::Textures;
@@ -48,13 +50,17 @@ impl Materials {
             let color = uniform_buffer(device, "material colour", bytemuck::bytes_of(&surface.material.color))?;
             let sampler = textures.sampler(device, surface.material.sampler);
             let own = textures.view(device, surface.material.texture.as_ref(), now)?;
+            let texture = backdrop.map_or(own, |picture| &picture.view).clone();
             let resources = [
                 (binding::MATERIAL_UNIFORMS.binding, color.as_entire_binding()),
-                (binding::TEXTURE.binding, BindingResource::TextureView(backdrop.map_or(own, |picture| &picture.view))),
+                (binding::TEXTURE.binding, BindingResource::TextureView(&texture)),
                 (binding::SAMPLER.binding, BindingResource::Sampler(&sampler)),
             ];
             let material_group = device.bind_group(&format!("material for {}", module.label), layout, resources);
-            Ok(Material { material_group, hook_group: hook_group(device, textures, module, &surface.hook, now)? })
+            Ok(Material {
+                material_group,
+                hook_group: hook_group(device, textures, module, (&surface.hook, &texture), now)?,
+            })
         };
         match backdrop {
             Some(backdrop) => groups.get((surface.id, Some(backdrop.id)), backdrop, now, make),
@@ -78,7 +84,7 @@ fn hook_group(
     device: &Device,
     textures: &mut Textures,
     module: &Module,
-    values: &HookValues,
+    (values, material_texture): (&HookValues, &wgpu::TextureView),
     now: Instant,
 ) -> Result<wgpu::BindGroup, Error> {
     let label = format!("uniforms of {}", module.label);
@@ -87,6 +93,10 @@ fn hook_group(
     let mut views = Vec::new();
     for (binding, texture) in &values.textures {
         views.push((*binding, textures.view(device, texture.as_ref(), now)?.clone()));
+    }
+    for Alias { binding, original } in &module.aliases {
+        let own = views.iter().find(|(known, _)| (HOOK_GROUP, *known) == (original.group, original.binding));
+        views.push((*binding, own.map_or(material_texture, |(_, view)| view).clone()));
     }
     let samplers: Vec<_> =
         values.samplers.iter().map(|&(binding, how)| (binding, textures.sampler(device, how))).collect();

@@ -8,6 +8,7 @@ mod cache;
 mod cull;
 mod device;
 mod error;
+mod gl;
 mod layouts;
 mod lists;
 mod materials;

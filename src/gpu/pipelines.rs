@@ -7,9 +7,10 @@ use wgpu::{CompareFunction, TextureFormat, VertexAttribute, VertexStepMode, vert
 use super::Error;
 use super::cache::{Cache, Handle};
 use super::device::Device;
+use super::gl::{self, Alias};
 use super::layouts::{self, Layouts};
 use super::pool::vertex_size;
-use crate::frame::{Instance, SHADOW_SLOPE_BIAS, StepKind, Surface};
+use crate::frame::{HookValues, Instance, SHADOW_SLOPE_BIAS, StepKind, Surface};
 use crate::model::Id;
 use crate::shader::Variant;
 
@@ -32,6 +33,7 @@ pub(super) enum Pass {
 pub(super) struct Module {
     pub label: String,
     pub hook_layout: wgpu::BindGroupLayout,
+    pub aliases: Vec<Alias>,
     layout: wgpu::PipelineLayout,
     code: wgpu::ShaderModule,
 }
@@ -67,16 +69,17 @@ impl Pipelines {
 impl Module {
     fn new(device: &Device, layouts: &Layouts, surface: &Surface) -> Result<Self, Error> {
         let label = surface.shader.source.name();
-        let hook_layout = layouts::hook(device, &label, &surface.hook)?;
+        let (wgsl, aliases) = source(device, surface)?;
+        let hook_layout = layouts::hook(device, &label, &surface.hook, &aliases)?;
         let layout = device.raw.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             label: Some(&label),
             bind_group_layouts: &[Some(&layouts.frame), Some(&layouts.material), Some(&hook_layout)],
             immediate_size: 0,
         });
-        let source = wgpu::ShaderSource::Wgsl(surface.shader.source.wgsl()?.into());
+        let source = wgpu::ShaderSource::Wgsl(wgsl.into());
         let code = device.raw.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(&label), source });
         device.check()?;
-        Ok(Self { label, hook_layout, layout, code })
+        Ok(Self { label, hook_layout, aliases, layout, code })
     }
 
     fn pipeline(
@@ -120,6 +123,19 @@ impl Module {
         let pipeline = device.create(|raw| raw.create_render_pipeline(&descriptor));
         device.check().map(|()| pipeline)
     }
+}
+
+fn source(device: &Device, surface: &Surface) -> Result<(String, Vec<Alias>), Error> {
+    let wgsl = surface.shader.source.wgsl()?;
+    if device.adapter.get_info().backend != wgpu::Backend::Gl {
+        return Ok((wgsl, Vec::new()));
+    }
+    let (wgsl, HookValues { textures, samplers, .. }) = (gl::without_level_queries(wgsl), &surface.hook);
+    if samplers.is_empty() {
+        return Ok((wgsl, Vec::new()));
+    }
+    let taken = textures.iter().map(|(binding, _)| binding).chain(samplers.iter().map(|(binding, _)| binding));
+    gl::with_one_sampler_each(&wgsl, taken.max().map_or(0, |last| last + 1))
 }
 
 fn vertex_buffers(has_colors: bool) -> [Option<wgpu::VertexBufferLayout<'static>>; 2] {

@@ -133,9 +133,12 @@ fn a_hooks_own_uniforms_and_textures_reach_both_stages_through_any_sampler() {
     let text = "
         float2 gain; Texture2D heights; Texture2D unset; SamplerState pointClamp; SamplerState linearMirror;
         float3 Displace(float3 p, float3 n) { return p * (gain.x + heights.SampleLevel(pointClamp, 0.3, 0).r); }
+        float4 Read(Texture2D image, SamplerState how, float2 uv) { return image.Sample(how, uv * 2); }
         float4 Shade(Fragment f) {
-            float4 own = uTexture.SampleLevel(linearMirror, f.uv * 2, 0) * unset.Sample(pointClamp, f.uv);
-            return f.base * 0.3 + own * 0.3 + heights.Sample(linearMirror, f.uv * 2) * gain.y;
+            uint width, height, levels;
+            heights.GetDimensions(0, width, height, levels);
+            float4 own = Read(uTexture, linearMirror, f.uv) * Read(unset, pointClamp, f.uv);
+            return f.base * 0.3 + own * 0.3 + Read(heights, linearMirror, f.uv) * gain.y * levels / 5;
         }";
     let hook = Hook::from_text("own.hlsl".as_ref(), text).unwrap();
     let mut uniforms = hook.uniforms();
