@@ -1,0 +1,97 @@
+//! Nothing that changes the speed changes a pixel.
+
+use std::sync::Arc;
+
+use twinlight::frame::{Frame, Settings};
+use twinlight::glam::{Affine3, Quat, Vec3};
+use twinlight::model::{Alpha, Camera, Encoding, Filter, Light, LightKind, Picture, Shading, Texture};
+use twinlight::soft::{Rasteriser, Simd, Tuning};
+
+use crate::stage::*;
+
+const HOOK: &str = "
+    float3 Displace(float3 p, float3 n) { return p + n * 0.1 * sin(p.y * 9.0); }
+    float4 Shade(Fragment f) {
+        clip(frac(f.uv.x * 5.0) - 0.2);
+        float glow = 0.0;
+        for (int i = 0; i < int(f.uv.y * 9.0); i++) glow += pow(f.uv.x, 1.3) * 0.05;
+        return f.base + glow + fwidth(f.uv.x) * 4.0 * uTexture.Sample(uTextureSampler, f.uv * 3.0);
+    }";
+
+/// Crossing objects of every kind, under each kind of shadow, seen from among them.
+fn busy_frame(seed: u64) -> Frame {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let shadowed = |kind| Light { shadows: true, shadow_size: 150, color: Vec3::splat(0.5), ..Light::new(kind) };
+    let lights = [
+        Light { direction: Vec3::new(1.0, -2.0, -1.0), ..shadowed(LightKind::Directional) },
+        Light { position: Vec3::new(0.0, 5.0, 0.0), outer_angle: 40.0, ..shadowed(LightKind::Spot) },
+        Light { position: Vec3::new(1.0, 2.5, 1.0), ..shadowed(LightKind::Point) },
+    ];
+    let (multisample, linear) = (seed % 2 == 1, seed % 4 >= 2);
+    let mut stage =
+        Stage::new(Settings { multisample, linear, background: [9, 20, 40, 128], ..sized(181, 115) }, &lights);
+
+    let pixels: Vec<[u8; 4]> = (0..23 * 32).map(|_| random.u32(..).to_le_bytes()).collect();
+    let texture =
+        Arc::new(Texture::new(23, 32, &pixels, if linear { Encoding::Srgb } else { Encoding::Plain }).expect("valid"));
+    stage.add(&Prop::lit(floor(300.0, 3)).with(|m| m.texture = Some(Arc::clone(&texture))), Affine3::IDENTITY);
+    let (plain, hooked) = (Prop::lit(ball(20)), Prop::lit(ball(12)).hooked(HOOK));
+    for index in 0..24 {
+        let prop = if index % 5 == 4 { hooked.clone() } else { plain.clone() }.with(|material| {
+            material.shading = [Shading::PixelLit, Shading::VertexLit, Shading::Flat, Shading::Unlit][index % 4];
+            material.alpha = [Alpha::Opaque, Alpha::Cutout, Alpha::Blend][index % 3];
+            material.sampler.filter = [Filter::Trilinear, Filter::Point, Filter::Bilinear][index / 8];
+            material.texture = Some(Arc::clone(&texture));
+            material.double_sided = index % 2 == 0;
+        });
+        let place = Vec3::new(random.f32() * 8.0 - 4.0, random.f32() * 1.5, random.f32() * 8.0 - 4.0);
+        let (scale, turn) = (Vec3::splat(0.2 + random.f32() * 0.8), Quat::from_rotation_x(random.f32() * 6.0));
+        stage.add(&prop, Affine3::from_scale_rotation_translation(scale, turn, place));
+    }
+    stage.finish(&Camera { position: Vec3::new(0.5, 2.0, 4.5), near: Some(0.8), ..Camera::default() })
+}
+
+fn assert_busy(picture: &Picture) {
+    let colors: std::collections::HashSet<_> = picture.pixels().iter().collect();
+    assert!(colors.len() > 3000, "only {} colours: the objects are out of view", colors.len());
+}
+
+#[test]
+fn threads_tiles_and_simd_never_change_a_pixel() {
+    for seed in 0..4 {
+        let frame = busy_frame(seed);
+        let expected = draw(&frame);
+        assert_busy(&expected);
+        for (threads, tile_size, simd) in [(1, 128, Simd::Auto), (7, 8, Simd::Avx2), (3, 32, Simd::Baseline)] {
+            let tuning = Tuning { threads: Some(threads), tile_size: Some(tile_size), simd };
+            assert_eq!(
+                first_difference(&try_draw(&frame, tuning).unwrap(), &expected),
+                None,
+                "seed {seed}, {tuning:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn strips_add_up_to_the_whole_picture() {
+    let frame = busy_frame(1);
+    let mut rows = Vec::new();
+    let show = |top: u32, strip: &Picture| {
+        assert_eq!((top as usize * 181, strip.height()), (rows.len(), 12.min(115 - top)));
+        rows.extend_from_slice(strip.pixels());
+    };
+    Rasteriser::new(Tuning::default()).unwrap().draw_in_strips(&frame, 10, &mut Picture::default(), show).unwrap();
+    assert!(rows == draw(&frame).pixels());
+}
+
+#[test]
+fn a_frame_leaves_no_trace_in_the_next() {
+    let (mut rasteriser, mut picture) = (Rasteriser::new(Tuning::default()).unwrap(), Picture::default());
+    for seed in [4, 5, 8] {
+        let frame = busy_frame(seed);
+        rasteriser.draw(&frame, &mut picture).unwrap();
+        assert_busy(&picture);
+        assert_eq!(first_difference(&picture, &draw(&frame)), None, "seed {seed}");
+    }
+}
