@@ -38,9 +38,27 @@ pub(super) fn triangulate(vertices: &[Vertex], corners: &[u32], triangles: &mut 
     let outline = corners.iter().map(|&index| position(vertices, index) - position(vertices, corners[0]));
     let mut ears: Vec<u32> = Vec::new();
     Earcut::new().earcut(outline.map(|point| DVec2::new(point.dot(across), point.dot(up)).to_array()), &[], &mut ears);
+    add_skipped_corners(&mut ears, corners.len() as u32);
     for ear in ears.as_chunks().0 {
         let [a, b, c] = ear.map(|corner| corners[corner as usize]);
         triangles.push(if faces_forward([a, b, c]) { [a, b, c] } else { [a, c, b] });
+    }
+}
+
+/// earcut skips corners that lie on a straight edge or in a twist. A neighbouring face may use them, so each is
+/// joined on with a triangle of its own, lest a crack open.
+fn add_skipped_corners(ears: &mut Vec<u32>, count: u32) {
+    let mut is_used = vec![false; count as usize];
+    ears.iter().for_each(|&corner| is_used[corner as usize] = true);
+    let first = ears.first().copied().unwrap_or(0);
+    let mut anchor = first;
+    for corner in (first + 1..first + count).map(|corner| corner % count) {
+        let next = (corner + 1) % count;
+        if is_used[corner as usize] {
+            anchor = corner;
+        } else if next != anchor {
+            ears.extend([anchor, corner, next]);
+        }
     }
 }
 

@@ -1,10 +1,10 @@
-//! Feeds tobj an OBJ file one statement at a time, in the forms that it reads correctly.
+//! Rewrites an OBJ file in the forms that tobj reads correctly, and checks its indices while their place is known.
 //!
 //! tobj sees only vertices and faces, so it returns one mesh with the faces in file order. The rest goes into an
-//! [`Outline`]. Because tobj reads no further than it has parsed, the place of its error is the last statement given.
+//! [`Outline`].
 
-use std::io::{self, BufRead, Read};
 use std::ops::Range;
+use std::sync::mpsc::SyncSender;
 
 use super::outline::{FaceKind, Outline};
 use super::statements::{Statement, Statements, respell};
@@ -12,12 +12,16 @@ use crate::import::normals::Smoothing;
 
 /// What a corner's three indices count.
 const ATTRIBUTES: [&str; 3] = ["vertex", "texture coordinate", "normal"];
+/// How much mended text is handed on at once.
+const BLOCK_BYTES: usize = 1 << 17;
 
 /// Why the reading stopped.
 pub(super) enum Stop {
     Fault(Range<usize>, String),
     /// tobj needs a colour on every vertex or on none, so the file must be read again with `has_colors`.
     FoundColors,
+    /// A fault of no one place.
+    Failed(String),
 }
 
 pub(super) struct Mender<'a> {
@@ -30,11 +34,8 @@ pub(super) struct Mender<'a> {
     counts: [i64; 3],
     /// The highest index of each attribute that came before its definition, and its place.
     early_uses: [(i64, Range<usize>); 3],
-    /// The statement that tobj is reading: its mended text, how much of that is read, and its place.
-    line: Vec<u8>,
-    consumed: usize,
-    latest: Option<Statement<'a>>,
-    stop: Option<Stop>,
+    /// Mended text that is not yet handed on.
+    block: Vec<u8>,
 }
 
 impl<'a> Mender<'a> {
@@ -47,35 +48,24 @@ impl<'a> Mender<'a> {
             smoothing: Smoothing::default(),
             counts: [0; 3],
             early_uses: Default::default(),
-            line: Vec::new(),
-            consumed: 0,
-            latest: None,
-            stop: None,
+            block: Vec::new(),
         }
     }
 
-    /// Joins tobj's result to the outline, or its error to a place.
-    pub fn finish<T>(self, parsed: Result<T, tobj::LoadError>) -> Result<(T, Outline), Stop> {
-        match (parsed, self.stop, self.latest) {
-            (Ok(parsed), ..) => Ok((parsed, self.outline)),
-            (_, Some(stop), _) => Err(stop),
-            (Err(error), None, latest) => Err(latest.as_ref().and_then(bad_number).unwrap_or_else(|| {
-                Stop::Fault(latest.map(|statement| statement.span()).unwrap_or_default(), error.to_string())
-            })),
-        }
-    }
-
-    /// Leaves the next line for tobj in `line`, or nothing at the end of the file.
-    fn advance(&mut self) -> Result<(), Stop> {
-        self.line.clear();
-        self.consumed = 0;
-        while self.line.is_empty() {
-            let Some(statement) = self.statements.next() else { return self.check_early_uses() };
+    /// Sends the mended text in blocks. It stops early if the receiver does.
+    pub fn run(mut self, sender: SyncSender<Vec<u8>>) -> Result<Outline, Stop> {
+        while let Some(statement) = self.statements.next() {
             self.mend(&statement)?;
-            self.latest = Some(statement);
+            let is_full = self.block.len() >= BLOCK_BYTES;
+            if is_full && sender.send(std::mem::replace(&mut self.block, Vec::with_capacity(2 * BLOCK_BYTES))).is_err()
+            {
+                return Ok(self.outline);
+            }
         }
-        self.line.push(b'\n');
-        Ok(())
+        self.check_early_uses()?;
+        // If the receiver has gone, it has an error of its own to tell.
+        sender.send(self.block).ok();
+        Ok(self.outline)
     }
 
     fn mend(&mut self, statement: &Statement<'_>) -> Result<(), Stop> {
@@ -109,7 +99,7 @@ impl<'a> Mender<'a> {
             }
         };
         self.counts[attribute] += 1;
-        self.line.extend_from_slice(statement.keyword().as_bytes());
+        self.block.extend_from_slice(statement.keyword().as_bytes());
         if is_plain && kept == count {
             self.add_word(data);
         } else {
@@ -117,7 +107,8 @@ impl<'a> Mender<'a> {
                 if is_plain { self.add_word(word) } else { self.add_word(&respell(word)) }
             }
         }
-        self.line.extend_from_slice(padding.as_bytes());
+        self.block.extend_from_slice(padding.as_bytes());
+        self.block.push(b'\n');
         Ok(())
     }
 
@@ -137,13 +128,14 @@ impl<'a> Mender<'a> {
         let [_, has_uv, has_normal] = given.map(|given| given == count);
         let material = *self.material.get_or_insert_with(|| self.outline.material_number(""));
         self.outline.add_face(FaceKind { material, smoothing: self.smoothing, has_uv, has_normal });
-        self.line.push(b'f');
+        self.block.push(b'f');
         // An attribute that only some corners have is dropped from the face.
         if given.iter().all(|&given| given == 0 || given == count) {
             self.add_word(statement.data());
         } else {
             corners.for_each(|corner| self.add_corner(corner, [true, has_uv, has_normal]));
         }
+        self.block.push(b'\n');
         Ok(())
     }
 
@@ -179,16 +171,16 @@ impl<'a> Mender<'a> {
     }
 
     fn add_corner(&mut self, corner: &str, wanted: [bool; 3]) {
-        self.line.push(b' ');
+        self.block.push(b' ');
         for (index, is_wanted) in corner.split('/').zip(wanted) {
-            self.line.extend_from_slice(if is_wanted { index.as_bytes() } else { b"" });
-            self.line.push(b'/');
+            self.block.extend_from_slice(if is_wanted { index.as_bytes() } else { b"" });
+            self.block.push(b'/');
         }
     }
 
     fn add_word(&mut self, word: &str) {
-        self.line.push(b' ');
-        self.line.extend_from_slice(word.as_bytes());
+        self.block.push(b' ');
+        self.block.extend_from_slice(word.as_bytes());
     }
 }
 
@@ -205,19 +197,20 @@ fn survey(data: &str) -> (usize, bool) {
 }
 
 fn indices_of(corner: &str) -> Option<[i64; 3]> {
-    let (mut indices, mut signs, mut attribute) = ([0i64; 3], [1; 3], 0);
-    for byte in corner.bytes() {
-        match byte {
-            b'0'..=b'9' => {
-                indices[attribute] = indices[attribute].checked_mul(10)?.checked_add((byte - b'0').into())?
-            }
-            b'/' if attribute < 2 => attribute += 1,
-            b'-' if indices[attribute] == 0 => signs[attribute] = -1,
-            b'+' if indices[attribute] == 0 => {}
-            _ => return None,
+    let (mut indices, mut rest) = ([0i64; 3], corner.as_bytes());
+    for index in &mut indices {
+        let sign = if rest.starts_with(b"-") { -1 } else { 1 };
+        if let [b'-' | b'+', b'0'..=b'9', ..] = rest {
+            rest = &rest[1..];
         }
+        while let [digit @ b'0'..=b'9', after @ ..] = rest {
+            *index = index.checked_mul(10)?.checked_add(i64::from(digit - b'0'))?;
+            rest = after;
+        }
+        *index *= sign;
+        rest = if rest.is_empty() { rest } else { rest.strip_prefix(b"/")? };
     }
-    Some([0, 1, 2].map(|attribute| indices[attribute] * signs[attribute]))
+    rest.is_empty().then_some(indices)
 }
 
 fn smoothing(word: &str) -> Smoothing {
@@ -229,32 +222,10 @@ fn smoothing(word: &str) -> Smoothing {
     }
 }
 
-fn bad_number(statement: &Statement<'_>) -> Option<Stop> {
-    let is_bad = |word: &&str| statement.keyword() != "f" && respell(word).parse::<f64>().is_err();
-    let word = statement.data().split_ascii_whitespace().find(is_bad)?;
-    Some(Stop::Fault(statement.span_of(word), format!("`{word}` is not a number")))
-}
-
-impl BufRead for Mender<'_> {
-    fn fill_buf(&mut self) -> io::Result<&[u8]> {
-        if self.consumed == self.line.len()
-            && let Err(stop) = self.advance()
-        {
-            self.stop = Some(stop);
-            return Err(io::ErrorKind::InvalidData.into());
-        }
-        Ok(&self.line[self.consumed..])
-    }
-
-    fn consume(&mut self, length: usize) {
-        self.consumed += length;
-    }
-}
-
-impl Read for Mender<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let length = self.fill_buf()?.read(buffer)?;
-        self.consume(length);
-        Ok(length)
-    }
+/// Finds what tobj refused, since its errors have no place.
+pub(super) fn first_bad_number(text: &str) -> Option<Stop> {
+    Statements::new(text).filter(|statement| matches!(statement.keyword(), "v" | "vt" | "vn")).find_map(|statement| {
+        let word = statement.data().split_ascii_whitespace().find(|word| respell(word).parse::<f64>().is_err())?;
+        Some(Stop::Fault(statement.span_of(word), format!("`{word}` is not a number")))
+    })
 }
