@@ -10,10 +10,15 @@ use super::primitives::Primitive;
 use crate::Error;
 use crate::import::Model;
 
-pub(super) const DEMO_HOOKS: BuiltInHooks = &[];
+pub(super) const DEMO_HOOKS: BuiltInHooks = &[
+    ("heart.hlsl", include_str!("../../../hlsl_hooks/demo/heart.hlsl")),
+    ("brass.hlsl", include_str!("../../../hlsl_hooks/demo/brass.hlsl")),
+    ("columns.hlsl", include_str!("../../../hlsl_hooks/demo/columns.hlsl")),
+    ("halo.hlsl", include_str!("../../../hlsl_hooks/demo/halo.hlsl")),
+];
 
 pub(super) fn demo() -> Result<SceneFile, Error> {
-    parse(Path::new("demo.toml"), include_str!("../../../hlsl_hooks/demo.toml"))
+    parse(Path::new("demo.toml"), include_str!("../../../hlsl_hooks/demo/demo.toml"))
 }
 
 pub(super) fn model(path: &Path) -> Result<SceneFile, Error> {
