@@ -1,0 +1,10 @@
+//! Scenes, models and the command line, driven as their users drive them.
+
+#![cfg(test)]
+
+mod commands;
+mod gallery;
+mod obj;
+mod refusals;
+mod rules;
+mod support;
