@@ -259,6 +259,8 @@ pub struct Variable<'a> {
     pub name: Name<'a>,
     pub sizes: Sizes<'a>,
     pub semantic: Option<&'a str>,
+    /// The bits of a bit field.
+    pub width: Option<Expr<'a>>,
     pub value: Option<Expr<'a>>,
 }
 
@@ -266,6 +268,7 @@ pub struct Variable<'a> {
 pub struct Function<'a> {
     pub modifiers: Modifiers,
     pub result: Path<'a>,
+    pub result_sizes: Sizes<'a>,
     /// An operator's name is its spelling, such as `+` or `[]`.
     pub name: Path<'a>,
     pub parameters: &'a [Variable<'a>],

@@ -51,11 +51,30 @@ struct Details {
     message: String,
     related: Vec<(Span, String)>,
     notes: Vec<String>,
+    is_unsupported: bool,
 }
 
 impl Error {
     pub fn new(span: Span, message: impl Into<String>) -> Self {
-        Self(Box::new(Details { span, message: message.into(), related: Vec::new(), notes: Vec::new() }))
+        Self(Box::new(Details {
+            span,
+            message: message.into(),
+            related: Vec::new(),
+            notes: Vec::new(),
+            is_unsupported: false,
+        }))
+    }
+
+    /// Valid HLSL that cannot run here. In the user's code it is held back until something reaches it, so that a
+    /// library may hold such code.
+    pub fn unsupported(span: Span, message: impl Into<String>) -> Self {
+        let mut error = Self::new(span, message);
+        error.0.is_unsupported = true;
+        error
+    }
+
+    pub fn as_unsupported(&self) -> Option<(&str, Span)> {
+        self.0.is_unsupported.then_some((&self.0.message, self.0.span))
     }
 
     /// The echo of an error that has been reported already.

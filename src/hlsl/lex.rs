@@ -88,6 +88,8 @@ fn token(text: &str) -> (TokenKind, usize) {
         [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => return (TokenKind::Number, number(bytes)),
         [first, ..] if is_word_byte(*first) => return (TokenKind::Word, run(bytes, 0, is_word_byte)),
         [b'"', ..] => return string(bytes),
+        [b'\'', b'\\', b' '..=b'~', b'\'', ..] => return (TokenKind::Number, 4),
+        [b'\'', b' '..=b'~', b'\'', ..] => return (TokenKind::Number, 3),
         [b'<', b'<', b'=', ..] | [b'>', b'>', b'=', ..] | [b'.', b'.', b'.', ..] => 3,
         [first @ (b'<' | b'>' | b'+' | b'-' | b'&' | b'|' | b':' | b'#'), second, ..] if first == second => 2,
         [b'<' | b'>' | b'+' | b'-' | b'*' | b'/' | b'%' | b'&' | b'|' | b'^' | b'!' | b'=', b'=', ..] => 2,

@@ -9,7 +9,7 @@ pub const EXPANDED_TOKENS: usize = 2_000_000;
 /// Brackets, operators, statements, macro arguments or types inside one another.
 pub const NESTING: u32 = 128;
 /// Branches and loops inside one another. WGSL allows 127 braces, and guards add a few.
-pub const BRANCH_NESTING: u32 = 80;
+pub const BRANCH_NESTING: u32 = 64;
 /// Scalars in one array or struct.
 pub const SCALARS: u32 = 65_536;
 /// 16-byte registers in the user's block of uniforms.

@@ -18,6 +18,7 @@
 //!
 //! In the module, a `floatRxC` is naga's `matRxC` (rows stored as columns); other matrices are arrays of rows.
 
+mod arena;
 mod ast;
 mod budget;
 mod diagnostics;
@@ -31,19 +32,18 @@ mod types;
 mod wording;
 mod write;
 
-use bumpalo::Bump;
-
 pub use budget::limit_loops;
 pub use diagnostics::{Diagnostics, SourceMap};
 pub use interface::{Compiled, Request, Resource, Source, Uniform, UniformKind, UserFunction, UserInterface};
 pub use write::{WriteError, to_glsl, to_wgsl};
 
+use arena::Arena;
 use diagnostics::{Error, Errors};
 use preprocess::Preprocessor;
 
 /// Compiles the prelude, the user's file and the host's main code into one module.
 pub fn compile(request: &Request<'_>) -> Result<Compiled, Diagnostics> {
-    let arena = Bump::with_capacity(1 << 16);
+    let arena = Arena::new();
     let mut sources = SourceMap::default();
     let lowered = read(&arena, request, &mut sources).and_then(|program| lower::lower(&arena, &program, request));
     let (module, user) = lowered.map_err(|errors| sources.report(&errors))?;
@@ -51,7 +51,7 @@ pub fn compile(request: &Request<'_>) -> Result<Compiled, Diagnostics> {
     Ok(Compiled { module, info, user, sources })
 }
 
-fn read<'a>(arena: &'a Bump, request: &Request<'a>, sources: &mut SourceMap) -> Result<ast::Program<'a>, Vec<Error>> {
+fn read<'a>(arena: &'a Arena, request: &Request<'a>, sources: &mut SourceMap) -> Result<ast::Program<'a>, Vec<Error>> {
     let mut host = Preprocessor::new(arena, sources, request.read_include);
     request.defines.iter().for_each(|&(name, value)| host.define_number(name, value));
     let (prelude, main) = (host.run(request.prelude)?, host.run(request.main)?);

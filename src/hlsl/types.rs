@@ -44,7 +44,7 @@ const ALIASES: [(&str, &str); 7] = [
 const UNSUPPORTED: &str = "Buffer RWBuffer StructuredBuffer RWStructuredBuffer AppendStructuredBuffer \
     ConsumeStructuredBuffer ByteAddressBuffer RWByteAddressBuffer RWTexture1D RWTexture1DArray RWTexture2D \
     RWTexture2DArray RWTexture3D Texture1DArray Texture2DMS Texture2DMSArray RaytracingAccelerationStructure \
-    RayQuery InputPatch OutputPatch PointStream LineStream TriangleStream int64_t uint64_t";
+    RayQuery InputPatch OutputPatch PointStream LineStream TriangleStream int64_t uint64_t string";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Scalar {
@@ -55,6 +55,9 @@ pub struct Scalar {
 
 impl Scalar {
     pub const HALF: Self = Self { kind: Kind::Float, variant: 4 };
+
+    /// A number such as `0x9e3779b9`: too large for an `int`, but one where it meets one.
+    pub const LARGE_LITERAL: Self = Self { kind: Kind::Uint, variant: u16::MAX };
 
     pub const fn of(kind: Kind) -> Self {
         Self { kind, variant: kind as u16 }
@@ -76,6 +79,9 @@ impl Scalar {
 
     pub fn common(self, other: Self) -> Self {
         match self.kind.cmp(&other.kind) {
+            _ if [self, other].contains(&Self::LARGE_LITERAL) && self.kind.min(other.kind) == Kind::Int => {
+                Self::of(Kind::Int)
+            }
             std::cmp::Ordering::Less => other,
             std::cmp::Ordering::Equal if self != other => Self::of(self.kind),
             _ => self,
@@ -217,6 +223,8 @@ pub struct Field<'a> {
     pub ty: Type<'a>,
     /// The size of the fields before it.
     pub start: Size,
+    /// How many high bits a bit field lacks.
+    pub spare_bits: u32,
     /// `None` for the base struct, which is the first field of a struct that inherits.
     pub declaration: Option<&'a Variable<'a>>,
 }
@@ -330,6 +338,11 @@ impl<'a> Type<'a> {
         (part, Size { scalars: scalars * index, registers: registers * index, depth })
     }
 
+    /// How many high bits a part lacks, for being a bit field.
+    pub fn spare_bits(self, index: u32) -> u32 {
+        if let Self::Struct(record) = self { record.fields[index as usize].spare_bits } else { 0 }
+    }
+
     /// Whether naga sees it as one scalar, as it does `float1`.
     pub fn is_single(self) -> bool {
         matches!(self, Self::Numeric(Numeric { shape: Shape::Scalar | Shape::Vector(1), .. }))
@@ -369,6 +382,7 @@ pub fn builtin(name: &str) -> Option<Type<'static>> {
 }
 
 pub fn is_unsupported(name: &str) -> bool {
+    let name = if name.contains("64_t") { name.trim_end_matches(['1', '2', '3', '4', 'x']) } else { name };
     name.len() >= "Buffer".len() && UNSUPPORTED.contains(name) && UNSUPPORTED.split(' ').any(|other| other == name)
 }
 

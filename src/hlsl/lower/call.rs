@@ -5,7 +5,7 @@ use naga::{Expression, Statement};
 use super::body::Effect;
 use super::functions::{Callable, FunctionId, FunctionInfo, Parameter};
 use super::place::{Address, Operand, Place};
-use super::scope::{Entity, Searched, Wanted};
+use super::scope::{Entity, Searched, Wanted, failure};
 use super::value::{Form, Value};
 use super::{Lowerer, intrinsics};
 use crate::hlsl::ast::{Expr, ExprKind, Path, Segment};
@@ -78,7 +78,32 @@ impl<'a> Lowerer<'a> {
         if self.find(searched, name.text, |_| true).is_some() {
             return self.call_object(callee, exprs);
         }
-        self.call_keyword(name, exprs).unwrap_or_else(|| Err(self.unknown("function", searched, name, is_callable)))
+        if let Some(result) = self.call_keyword(name, exprs) {
+            return result;
+        }
+        let unknown = |this: &Self| this.unknown("function", searched, name, is_callable);
+        let arguments = self
+            .arguments(exprs)
+            .map_err(|error| if error.as_unsupported().is_some() { error } else { unknown(self) })?;
+        if self.overload_levels(searched, name.text, &arguments).is_empty() {
+            return Err(unknown(self));
+        }
+        self.call_overloaded(searched, &path.last, &[], &arguments)
+    }
+
+    /// The overloads in each scope that has any: from the inside out, then around the arguments' structs.
+    fn overload_levels(&self, searched: Searched, name: &str, arguments: &[Argument<'a>]) -> Vec<Vec<Callable>> {
+        let homes = arguments.iter().filter_map(|argument| match argument.value.ty {
+            Type::Struct(record) if searched.goes_outward => Some(self.enclosing(record.scope).skip(1)),
+            _ => None,
+        });
+        let mut levels = Vec::new();
+        for overloads in self.levels(searched).chain(homes.flatten()).map(|scope| self.overloads_within(scope, name)) {
+            if !overloads.is_empty() && !levels.contains(&overloads) {
+                levels.push(overloads);
+            }
+        }
+        levels
     }
 
     fn overloads_within(&self, scope: ScopeId, name: &str) -> Vec<Callable> {
@@ -106,8 +131,7 @@ impl<'a> Lowerer<'a> {
         intrinsics: &'static [intrinsics::Intrinsic],
         arguments: &[Argument<'a>],
     ) -> Result<Value<'a>> {
-        let levels = self.levels(searched).map(|scope| self.overloads_within(scope, name.name.text));
-        let levels: Vec<_> = levels.filter(|overloads| !overloads.is_empty()).collect();
+        let levels = self.overload_levels(searched, name.name.text, arguments);
         let best = levels.iter().find_map(|overloads| self.best(overloads, name, arguments));
         let intrinsic = intrinsics::matching(intrinsics, arguments);
         match (best, intrinsic) {
@@ -143,8 +167,8 @@ impl<'a> Lowerer<'a> {
                 match self.best(&overloads, name, arguments) {
                     Some(best) => self.only(&best, arguments).and_then(|id| self.invoke(id, Some(object), arguments)),
                     None if !overloads.is_empty() => Err(self.no_overload(&overloads, name, arguments)),
-                    None if matches!(self.find_within(record.scope, text, |_| true), Some(Entity::Failed)) => {
-                        Err(Error::echo())
+                    None if let Some(Entity::Failed(cause)) = self.find_within(record.scope, text, |_| true) => {
+                        Err(failure(cause, self.span))
                     }
                     None => Err(wording::suggest(missing(), text, self.scopes[record.scope.0].names.keys().copied())),
                 }

@@ -6,7 +6,7 @@ use super::value::Value;
 use super::{Lowerer, fold, naga_types};
 use crate::hlsl::ast::BinaryOp;
 use crate::hlsl::diagnostics::{Error, Result, Span};
-use crate::hlsl::types::{Kind, Numeric, Scalar, Shape, Type};
+use crate::hlsl::types::{Kind, Numeric, Scalar, Shape, Texture, Type};
 
 // Each step costs more than a call's worth of the steps above it.
 const WIDEN: u64 = 1;
@@ -29,8 +29,7 @@ pub fn cost<'a>(from: Type<'a>, to: Type<'a>) -> Option<u64> {
         }
         (Type::Struct(from), Type::Struct(to)) => from.lineage().position(|base| base == to).map(|steps| steps as u64),
         (Type::Texture(from), Type::Texture(to)) => {
-            let is_alike =
-                from.texel.kind() == to.texel.kind() && from == crate::hlsl::types::Texture { texel: from.texel, ..to };
+            let is_alike = from.texel.kind() == to.texel.kind() && from == Texture { texel: from.texel, ..to };
             is_alike.then_some(NARROW)
         }
         _ => None,

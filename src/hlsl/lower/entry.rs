@@ -68,7 +68,8 @@ impl<'a> Lowerer<'a> {
         }
         let modifiers = Modifiers { location: written.modifiers.location, ..Modifiers::default() };
         let (semantic, ty) = (written.semantic, written.result);
-        let declaration = Variable { modifiers, ty, name: written.name.last.name, sizes: &[], semantic, value: None };
+        let declaration =
+            Variable { modifiers, ty, name: written.name.last.name, sizes: &[], semantic, width: None, value: None };
         let mut outputs = Vec::new();
         self.outputs(&declaration, result, &mut outputs)?;
         let components = outputs.iter().map(|(value, _)| self.handle(*value)).collect();

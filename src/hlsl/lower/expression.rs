@@ -5,9 +5,9 @@ use naga::{Block, Statement};
 use super::Lowerer;
 use super::call::Argument;
 use super::place::{Operand, Place};
-use super::scope::{Entity, Wanted};
+use super::scope::{Entity, Wanted, failure};
 use super::value::Value;
-use crate::hlsl::ast::{BinaryOp, Expr, ExprKind, Literal, Name, Path};
+use crate::hlsl::ast::{BinaryOp, Expr, ExprKind, Literal, Name, Path, UnaryOp};
 use crate::hlsl::diagnostics::{Error, Result};
 use crate::hlsl::types::{self, Kind, Numeric, Scalar, Shape, Type};
 
@@ -16,6 +16,30 @@ const CHEAP_OPERATIONS: usize = 40;
 
 /// One side of `?:`, `&&` or `||`.
 type Side<'s, 'a> = &'s dyn Fn(&mut Lowerer<'a>) -> Result<Value<'a>>;
+
+/// The value of arithmetic on integer literals that have no suffix. DXC works it out in 64 bits, so `1 << 31` is
+/// positive and `-2147483648` is negative.
+fn plain_integer(expr: &Expr<'_>) -> Option<i64> {
+    match expr.kind {
+        ExprKind::Literal(Literal::Int(value)) => value.try_into().ok(),
+        ExprKind::Unary(UnaryOp::Negate, operand) => plain_integer(operand)?.checked_neg(),
+        ExprKind::Chain(first, rest) => plain_integers(first, rest).nth(rest.len()),
+        _ => None,
+    }
+}
+
+/// The value after each operand of a chain, for as long as it is a plain integer.
+fn plain_integers(first: &Expr<'_>, rest: &[(BinaryOp, Expr<'_>)]) -> impl Iterator<Item = i64> {
+    let mut rest = rest.iter();
+    std::iter::successors(plain_integer(first), move |&left| {
+        let (op, right) = rest.next().filter(|(op, _)| !op.gives_bool())?;
+        op.on_integers(left.into(), plain_integer(right)?.into(), 64)?.try_into().ok()
+    })
+}
+
+fn as_literal(value: i64) -> Option<Literal> {
+    (i64::from(i32::MIN)..=u32::MAX.into()).contains(&value).then_some(Literal::Int(value as u64))
+}
 
 impl<'a> Lowerer<'a> {
     pub(super) fn value(&mut self, expr: &'a Expr<'a>) -> Result<Value<'a>> {
@@ -41,7 +65,10 @@ impl<'a> Lowerer<'a> {
 
     fn computation(&mut self, expr: &'a Expr<'a>) -> Result<Value<'a>> {
         match expr.kind {
-            ExprKind::Literal(literal) => self.literal(literal),
+            ExprKind::Literal(literal) => Ok(self.literal(literal)),
+            ExprKind::Unary(..) if let Some(literal) = plain_integer(expr).and_then(as_literal) => {
+                Ok(self.literal(literal))
+            }
             ExprKind::Unary(op, operand) => self.prefix(op, operand),
             ExprKind::Step { op, gives_old_value, target } => self.step(op, gives_old_value, target),
             ExprKind::Chain(first, rest) => self.chain(first, rest),
@@ -61,19 +88,20 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    fn literal(&mut self, literal: Literal) -> Result<Value<'a>> {
+    fn literal(&mut self, literal: Literal) -> Value<'a> {
         let (scalar, bits) = match literal {
             Literal::Bool(value) => (Scalar::of(Kind::Bool), value.into()),
             Literal::Float(value) => (Scalar::of(Kind::Float), value.to_bits()),
             Literal::Half(value) => (Scalar::HALF, value.to_bits()),
-            Literal::Int(value) if let Ok(value) = i32::try_from(value) => (Scalar::of(Kind::Int), value as u32),
+            Literal::Int(value) if let Ok(value) = i32::try_from(value as i64) => (Scalar::of(Kind::Int), value as u32),
+            Literal::Int(value) if let Ok(value) = u32::try_from(value) => (Scalar::LARGE_LITERAL, value),
             Literal::Int(value) | Literal::Uint(value) => match u32::try_from(value) {
                 Ok(value) => (Scalar::of(Kind::Uint), value),
                 // Such a number is written to scale a float, as in `x / 4294967296`.
                 Err(_) => (Scalar::of(Kind::Float), (value as f32).to_bits()),
             },
         };
-        Ok(self.filled(Numeric { scalar, shape: Shape::Scalar }, bits))
+        self.filled(Numeric { scalar, shape: Shape::Scalar }, bits)
     }
 
     fn named(&mut self, path: &'a Path<'a>) -> Result<Operand<'a>> {
@@ -86,8 +114,8 @@ impl<'a> Lowerer<'a> {
                 let object = object.ok_or_else(|| self.error(format!("the field `{}` needs an object", name.text)))?;
                 Ok(self.operand_part(object, index))
             }
-            Some(Entity::Failed) => Err(Error::echo()),
-            Some(Entity::Unsupported(ty)) => Err(self.error(format!("`{}` is not supported: it is {ty}", name.text))),
+            Some(Entity::Failed(cause)) => Err(failure(cause, name.span)),
+            None if name.text.ends_with("DescriptorHeap") => Err(self.unsupported(format_args!("`{}`", name.text))),
             Some(Entity::Functions(_)) => {
                 Err(self.error(format!("`{0}` is a function; call it as `{0}(...)`", name.text)))
             }
@@ -98,6 +126,13 @@ impl<'a> Lowerer<'a> {
     }
 
     fn index(&mut self, object: &'a Expr<'a>, index: &'a Expr<'a>) -> Result<Operand<'a>> {
+        if let ExprKind::Index([Expr { kind: ExprKind::Member(texture, member), .. }, level]) = object.kind
+            && member.name.text == "mips"
+            && let Type::Texture(_) = self.unreached(|this| this.operand(texture))?.ty()
+        {
+            let (texture, level, at) = (self.operand(texture)?, self.argument(level)?, self.argument(index)?);
+            return self.call_operator(texture, "[]", &[at, level]).map(Operand::Value);
+        }
         let (object, index) = (self.operand(object)?, self.argument(index)?);
         match object.ty() {
             Type::Struct(_) | Type::Texture(_) => self.call_operator(object, "[]", &[index]).map(Operand::Value),
@@ -115,7 +150,7 @@ impl<'a> Lowerer<'a> {
         self.call_method(object, &name, arguments)
     }
 
-    fn prefix(&mut self, op: crate::hlsl::ast::UnaryOp, operand: &'a Expr<'a>) -> Result<Value<'a>> {
+    fn prefix(&mut self, op: UnaryOp, operand: &'a Expr<'a>) -> Result<Value<'a>> {
         let operand = self.operand(operand)?;
         if let Type::Struct(_) = operand.ty() {
             return self.call_operator(operand, op.spelling(), &[]);
@@ -125,8 +160,13 @@ impl<'a> Lowerer<'a> {
     }
 
     fn chain(&mut self, first: &'a Expr<'a>, rest: &'a [(BinaryOp, Expr<'a>)]) -> Result<Value<'a>> {
-        let mut left = self.operand(first)?;
-        for (op, right) in rest {
+        let folded =
+            plain_integers(first, rest).enumerate().filter_map(|(used, value)| Some((used, as_literal(value)?)));
+        let (used, mut left) = match folded.last() {
+            Some((used, literal)) => (used, Operand::Value(self.literal(literal))),
+            None => (0, self.operand(first)?),
+        };
+        for (op, right) in &rest[used..] {
             left = Operand::Value(self.infix(*op, left, right)?);
         }
         Ok(self.read(left))
@@ -206,7 +246,7 @@ impl<'a> Lowerer<'a> {
         let place = self.target(target)?;
         let value = match op {
             Some(op) if let Type::Struct(_) = place.ty => {
-                let name = self.arena.alloc_str(&format!("{}=", op.spelling()));
+                let name = self.arena.text(&format!("{}=", op.spelling()));
                 return self.call_operator(Operand::Place(place), name, &[Argument::of(value, source.span)]);
             }
             Some(op) => {
@@ -227,7 +267,11 @@ impl<'a> Lowerer<'a> {
     }
 
     fn target(&mut self, expr: &'a Expr<'a>) -> Result<Place<'a>> {
-        self.operand(expr)?.writable().ok_or_else(|| self.not_writable(expr))
+        let operand = self.operand(expr)?;
+        if let ty @ (Type::Texture(_) | Type::Sampler { .. }) = operand.ty() {
+            return Err(self.unsupported(format_args!("assigning to a `{ty}`")));
+        }
+        operand.writable().ok_or_else(|| self.not_writable(expr))
     }
 
     /// Says why an expression cannot be assigned to.

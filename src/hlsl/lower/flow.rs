@@ -11,7 +11,7 @@ use crate::hlsl::diagnostics::{Error, Result};
 use crate::hlsl::types::Kind;
 
 /// Each `else if` nests in WGSL, so a longer chain is cut into pieces of this length.
-const NESTED_ARMS: usize = 8;
+const NESTED_ARMS: usize = 6;
 
 type Arm<'a> = (Expr<'a>, Stmt<'a>);
 type Rest<'r, 'a> = &'r dyn Fn(&mut Lowerer<'a>) -> Result<()>;
@@ -27,8 +27,9 @@ impl<'a> Lowerer<'a> {
             _ => self.convert(value, Kind::Bool, expr.span),
         });
         condition.unwrap_or_else(|error| {
-            self.errors.push(error);
-            self.filled(Kind::Bool, 1)
+            self.report(error);
+            let unknown = self.discarded_flag();
+            self.load(unknown)
         })
     }
 

@@ -10,6 +10,7 @@ use super::variables::Access;
 use super::{Lowerer, Side, USER_SCOPE};
 use crate::hlsl::ast::{self, Expr, Name, Variable};
 use crate::hlsl::diagnostics::{Error, Result, Span};
+use crate::hlsl::limits;
 use crate::hlsl::types::{ScopeId, Struct, Texture, Type};
 
 /// A handle in the lowerer's drafts, whose index is also that of its [`FunctionInfo`].
@@ -66,7 +67,7 @@ impl<'a> Lowerer<'a> {
     fn parameter(&mut self, written: &'a Variable<'a>) -> Result<Parameter<'a>> {
         let (ty, modifiers) = (self.variable_type(written)?, written.modifiers);
         if modifiers.is_out && !ty.is_data() {
-            return Err(Error::new(written.ty.span, format!("a `{ty}` cannot be an `out` parameter")));
+            return Err(self.unsupported(format_args!("a `{ty}` as an `out` parameter")));
         }
         let is_read = modifiers.is_in || !modifiers.is_out;
         Ok(Parameter { ty, is_read, is_written: modifiers.is_out, default: written.value.as_ref() })
@@ -78,20 +79,18 @@ impl<'a> Lowerer<'a> {
         written: &'a ast::Function<'a>,
         owner: Option<&'a Struct<'a>>,
     ) -> Result<FunctionInfo<'a>> {
-        let result = self.resolve_type(&written.result)?;
+        let result = self.sized_type(&written.result, written.result_sizes)?;
         if !result.is_data() && result != Type::Void {
-            return Err(Error::new(written.result.span, format!("returning a `{result}` is not supported")));
+            return Err(self.unsupported(format_args!("returning a `{result}`")));
         }
         let parameters = written.parameters.iter().map(|parameter| self.parameter(parameter));
         let parameters = parameters.collect::<Result<Vec<_>>>()?;
-        if parameters.len() > crate::hlsl::limits::PARAMETERS {
-            return Err(
-                self.error(format!("a function can have at most {} parameters", crate::hlsl::limits::PARAMETERS))
-            );
+        if parameters.len() > limits::PARAMETERS {
+            return Err(self.error(format!("a function can have at most {} parameters", limits::PARAMETERS)));
         }
         Ok(FunctionInfo {
             name: written.name.last.name,
-            parameters: self.arena.alloc_slice_copy(&parameters),
+            parameters: self.arena.slice(&parameters),
             result,
             owner: owner.filter(|_| !written.modifiers.is_static),
             scope: self.scope,
@@ -116,7 +115,7 @@ impl<'a> Lowerer<'a> {
         let old = self.overloads_here(name.text);
         self.work += old.len() * added.len();
         let all: Vec<_> = old.iter().chain(added.iter().filter(|new| !old.contains(new))).copied().collect();
-        let entity = Entity::Functions(self.arena.alloc_slice_copy(&all));
+        let entity = Entity::Functions(self.arena.slice(&all));
         if !old.is_empty() {
             self.scopes[self.scope.0].names.remove(name.text);
         }
@@ -171,7 +170,7 @@ impl<'a> Lowerer<'a> {
         }
         let merged = old.parameters.iter().zip(new.parameters);
         let merged = merged.map(|(old, new)| Parameter { default: old.default.or(new.default), ..*new });
-        old.parameters = self.arena.alloc_slice_fill_iter(merged);
+        old.parameters = self.arena.collect(merged);
         if new.definition.is_some() {
             (old.name, old.definition) = (new.name, new.definition);
             self.queue.extend(old.is_wanted.then_some(id));
@@ -200,10 +199,11 @@ impl<'a> Lowerer<'a> {
             let (mut body, scope) = (Body::default(), self.new_scope(scope));
             body.id = Some(id);
             let span = written.name.span;
-            let result = self.in_body(&mut body, |this| {
-                this.in_scope(scope, |this| this.at(span, |this| this.fill_body(id, written)))
+            self.in_body(&mut body, |this| {
+                if let Err(error) = this.in_scope(scope, |this| this.at(span, |this| this.fill_body(id, written))) {
+                    this.report(error);
+                }
             });
-            self.report(result);
             self.finish_body(id, body);
             self.side = reader;
         }
@@ -295,7 +295,7 @@ impl<'a> Lowerer<'a> {
             is_wanted: true,
             effects: None,
         });
-        let overloads = Entity::Functions(self.arena.alloc([Callable::Function(id)]));
+        let overloads = Entity::Functions(self.arena.one([Callable::Function(id)]));
         self.in_scope(USER_SCOPE, |this| this.bind(name, overloads));
         let body = std::mem::take(&mut self.initializer);
         self.finish_body(id, body);

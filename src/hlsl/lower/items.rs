@@ -17,26 +17,44 @@ pub struct Fields<'a> {
 
 impl<'a> Fields<'a> {
     /// Adds a field, or a base if it has no declaration, and gives its place.
-    pub fn push(&mut self, lowerer: &Lowerer<'a>, ty: Type<'a>, declaration: Option<&'a Variable<'a>>) -> Result<u32> {
+    pub fn push(
+        &mut self,
+        lowerer: &mut Lowerer<'a>,
+        ty: Type<'a>,
+        declaration: Option<&'a Variable<'a>>,
+    ) -> Result<u32> {
         if !ty.is_data() {
-            return Err(lowerer
-                .error(format!("a `{ty}` inside a struct is not supported"))
-                .help("pass it as a parameter"));
+            return Err(lowerer.unsupported(format_args!("a `{ty}` inside a struct")));
         }
+        let width = declaration.and_then(|field| field.width.as_ref());
+        let spare_bits = width.map_or(Ok(0), |width| match lowerer.constant_integer(width)? {
+            bits @ 1..=32
+                if ty.is_single() && ty.numeric().is_some_and(|ty| matches!(ty.kind(), Kind::Int | Kind::Uint)) =>
+            {
+                Ok(32 - bits as u32)
+            }
+            _ => Err(Error::new(width.span, "a bit field is an integer of 1 to 32 bits")),
+        })?;
         let (start, added) = (self.size, ty.size());
         self.size = lowerer.checked_size(Size {
             scalars: start.scalars + added.scalars,
             registers: start.registers + added.registers,
             depth: start.depth.max(added.depth + 1),
         })?;
-        self.list.push(Field { name: declaration.map_or("base", |field| field.name.text), ty, start, declaration });
+        self.list.push(Field {
+            name: declaration.map_or("base", |field| field.name.text),
+            ty,
+            start,
+            spare_bits,
+            declaration,
+        });
         Ok(self.list.len() as u32 - 1)
     }
 
-    pub fn finish(self, lowerer: &Lowerer<'a>, name: &'a str, scope: ScopeId) -> Result<&'a Struct<'a>> {
+    pub fn finish(self, lowerer: &Lowerer<'a>, name: &'a str, scope: ScopeId) -> &'a Struct<'a> {
         // Even an empty struct counts toward the limit on size, as it takes time to build.
         let size = Size { registers: self.size.registers.max(1), ..self.size };
-        Ok(lowerer.arena.alloc(Struct { name, fields: lowerer.arena.alloc_slice_copy(&self.list), size, scope }))
+        lowerer.arena.one(Struct { name, fields: lowerer.arena.slice(&self.list), size, scope })
     }
 }
 
@@ -52,16 +70,19 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Reports a failed declaration, and keeps the uses of its name from adding to the noise.
-    fn declaring(&mut self, item: &Item<'a>, declare: impl FnOnce(&mut Self) -> Result<()>) {
+    /// Gives the cause, if the declaration is valid but not supported.
+    fn declaring(&mut self, item: &Item<'a>, declare: impl FnOnce(&mut Self) -> Result<()>) -> Option<&'a str> {
         let name = item.name();
         if !self.errors.stopped()
             && let Err(error) = self.at(name.span, declare)
         {
-            self.errors.push(error);
+            let cause = self.report(error);
             if self.declared_here(name.text).is_none() {
-                self.bind(name, Entity::Failed);
+                self.bind(name, Entity::Failed(cause));
             }
+            return cause;
         }
+        None
     }
 
     /// `owner` is the struct of which a function or template is a member.
@@ -133,7 +154,7 @@ impl<'a> Lowerer<'a> {
             if let Some(value) = value {
                 next = self.in_scope(scope, |this| this.constant_integer(value))?;
             }
-            let home = Home::Constant(self.arena.alloc([next as u32]));
+            let home = Home::Constant(self.arena.one([next as u32]));
             self.in_scope(scope, |this| this.define(*name, ty, home, Access::Const))?;
             if !written.is_scoped {
                 self.define(*name, ty, home, Access::Const)?;
@@ -160,9 +181,12 @@ impl<'a> Lowerer<'a> {
             self.in_scope(scope, |this| this.include_scope(base.scope));
         }
         for item in written.members.iter().filter(|item| !is_method(item)) {
-            self.in_scope(scope, |this| this.declaring(item, |this| this.data_member(item, &mut fields)));
+            let cause = self.in_scope(scope, |this| this.declaring(item, |this| this.data_member(item, &mut fields)));
+            if let (Some(cause), Item::Variable(_)) = (cause, item) {
+                return Err(Error::unsupported(name.span, cause));
+            }
         }
-        let record = fields.finish(self, name.text, scope)?;
+        let record = fields.finish(self, name.text, scope);
         self.declare(name, Entity::Type(Type::Struct(record)))?;
         origin.inspect(|&origin| self.templates.record(origin, Type::Struct(record)));
         for item in written.members.iter().filter(is_method) {

@@ -39,6 +39,7 @@ impl<'a> Lowerer<'a> {
         self.errors.check()?;
 
         let summaries = self.summaries()?;
+
         let roots = [&entry_points[..], &exports].concat();
         if let Some((message, span)) = roots.iter().find_map(|id| summaries[id.index()].unsupported) {
             return Err(Error::new(span, message).into());
@@ -127,7 +128,7 @@ impl<'a> Lowerer<'a> {
         };
         let (info, summary) = (&self.functions[callee.index()], known[callee.index()]);
         if info.effects.is_none() {
-            let message = self.arena.alloc_str(&format!("`{}` is declared, but never defined", info.name.text));
+            let message = self.arena.text(&format!("`{}` is declared, but never defined", info.name.text));
             Summary { unsupported: Some((message, span)), ..none }
         } else if (self.functions[caller.index()].side, info.side) == (Side::User, Side::Host) {
             // What is said of the user's functions must not depend on main.

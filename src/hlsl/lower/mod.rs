@@ -27,9 +27,9 @@ mod uniforms;
 mod value;
 mod variables;
 
-use bumpalo::Bump;
 use naga::{FastHashMap, Handle};
 
+use super::arena::Arena;
 use super::ast::{Expr, Item, Program};
 use super::diagnostics::{Error, Errors, Result, Span};
 use super::types::{ScopeId, Type};
@@ -54,7 +54,7 @@ enum Side {
 }
 
 struct Lowerer<'a> {
-    arena: &'a Bump,
+    arena: &'a Arena,
     errors: Errors,
     side: Side,
     scope: ScopeId,
@@ -87,7 +87,7 @@ struct Lowerer<'a> {
 }
 
 pub fn lower<'a>(
-    arena: &'a Bump,
+    arena: &'a Arena,
     program: &Program<'a>,
     request: &Request<'a>,
 ) -> std::result::Result<(naga::Module, UserInterface), Vec<Error>> {
@@ -100,7 +100,7 @@ pub fn lower<'a>(
 }
 
 impl<'a> Lowerer<'a> {
-    fn new(arena: &'a Bump, request: &Request<'_>) -> Self {
+    fn new(arena: &'a Arena, request: &Request<'_>) -> Self {
         let mut module = naga::Module::default();
         let discarded = super::budget::add_private(&mut module, "discarded", naga::Scalar::BOOL);
         Self {
@@ -145,10 +145,19 @@ impl<'a> Lowerer<'a> {
         Error::new(self.span, message)
     }
 
-    fn report(&mut self, result: Result<()>) {
-        if let Err(error) = result {
+    fn unsupported(&self, what: impl std::fmt::Display) -> Error {
+        Error::unsupported(self.span, format!("{what} is not supported"))
+    }
+
+    /// Records an error, or holds it back until the current function is reached. In that case it gives the cause.
+    fn report(&mut self, error: Error) -> Option<&'a str> {
+        let Some((cause, span)) = error.as_unsupported().filter(|_| self.side == Side::User) else {
             self.errors.push(error);
-        }
+            return None;
+        };
+        let cause = self.arena.text(cause);
+        self.body.effects.push((body::Effect::Unsupported(cause), span));
+        Some(cause)
     }
 
     /// Runs one step of the recursion at `span`, within the limits on depth and size.

@@ -6,6 +6,7 @@ use super::convert::cost;
 use super::functions::{Callable, FunctionId, FunctionInfo};
 use crate::hlsl::ast::Segment;
 use crate::hlsl::diagnostics::{Error, Result};
+use crate::hlsl::types::Type;
 use crate::hlsl::wording;
 
 /// How many overloads an error lists.
@@ -27,7 +28,7 @@ impl<'a> FunctionInfo<'a> {
         self.argument_counts().contains(&arguments.len()).then_some(())?;
         let costs = self.parameters.iter().zip(arguments).map(|(parameter, argument)| {
             let going_in = if parameter.is_read { cost(argument.value.ty, parameter.ty)? } else { 0 };
-            let is_base = matches!(parameter.ty, crate::hlsl::types::Type::Struct(_)) && going_in > 0;
+            let is_base = matches!(parameter.ty, Type::Struct(_)) && going_in > 0;
             let coming_out = if parameter.is_written && !is_base { cost(parameter.ty, argument.value.ty)? } else { 0 };
             Some(going_in.max(coming_out))
         });

@@ -3,10 +3,11 @@
 use naga::{Expression, Handle, MathFunction, Statement};
 
 use super::Lowerer;
+use super::scope::{Entity, failure};
 use super::value::Value;
 use crate::hlsl::ast::{BinaryOp, Name};
 use crate::hlsl::diagnostics::{Error, Result, Span};
-use crate::hlsl::types::{Kind, Numeric, Shape, Struct, Type};
+use crate::hlsl::types::{Kind, Numeric, ScopeId, Shape, Struct, Type};
 use crate::hlsl::wording;
 
 #[derive(Clone, Copy, Debug)]
@@ -19,6 +20,8 @@ pub struct Place<'a> {
 #[derive(Clone, Copy, Debug)]
 pub enum Address {
     Pointer(Handle<Expression>),
+    /// A bit field, which has a whole integer to itself, and how many high bits it lacks.
+    Bits(Handle<Expression>, u32),
     /// Components of the numeric value behind a pointer, counted along its rows.
     Swizzle {
         pointer: Handle<Expression>,
@@ -87,6 +90,10 @@ impl<'a> Lowerer<'a> {
     pub(super) fn load(&mut self, place: Place<'a>) -> Value<'a> {
         match place.address {
             Address::Pointer(pointer) => self.compute(place.ty, Expression::Load { pointer }),
+            Address::Bits(pointer, spare) => {
+                let whole = self.compute(place.ty, Expression::Load { pointer });
+                self.without_high_bits(whole, spare)
+            }
             Address::Swizzle { pointer, whole, components } => {
                 let whole = self.compute(whole, Expression::Load { pointer });
                 self.pick(whole, &components[..place.ty.size().scalars as usize])
@@ -102,7 +109,7 @@ impl<'a> Lowerer<'a> {
     /// Writes a value of the place's own type.
     pub(super) fn store(&mut self, place: Place<'a>, value: Value<'a>) {
         match place.address {
-            Address::Pointer(pointer) => {
+            Address::Pointer(pointer) | Address::Bits(pointer, _) => {
                 let value = self.handle(value);
                 self.push(Statement::Store { pointer, value });
             }
@@ -135,8 +142,12 @@ impl<'a> Lowerer<'a> {
         let (ty, before) = place.ty.part(index);
         let address = match place.address {
             Address::Register(fixed, computed) => Address::Register(fixed + before.registers, computed),
-            Address::Pointer(base) | Address::Swizzle { pointer: base, .. } => {
-                Address::Pointer(self.access(place.ty, Expression::AccessIndex { base, index }))
+            Address::Pointer(base) | Address::Bits(base, _) | Address::Swizzle { pointer: base, .. } => {
+                let pointer = self.access(place.ty, Expression::AccessIndex { base, index });
+                match place.ty.spare_bits(index) {
+                    0 => Address::Pointer(pointer),
+                    spare => Address::Bits(pointer, spare),
+                }
             }
         };
         Operand::Place(Place { ty, address, ..place })
@@ -187,20 +198,19 @@ impl<'a> Lowerer<'a> {
     }
 
     fn field(&mut self, object: Operand<'a>, record: &'a Struct<'a>, name: Name<'a>) -> Option<Result<Operand<'a>>> {
-        use super::scope::Entity;
         match self.find_within(record.scope, name.text, |_| true)? {
             Entity::Field(owner, index) => {
                 let base = self.upcast(object, owner)?;
                 Some(Ok(self.operand_part(base, index)))
             }
             Entity::Variable(variable) => Some(self.variable(variable)),
-            Entity::Failed => Some(Err(Error::echo())),
+            Entity::Failed(cause) => Some(Err(failure(cause, name.span))),
             _ => None,
         }
     }
 
     /// The part of an object that is the struct whose scope is `owner`: itself, or one of its bases.
-    pub(super) fn upcast(&mut self, object: Operand<'a>, owner: crate::hlsl::types::ScopeId) -> Option<Operand<'a>> {
+    pub(super) fn upcast(&mut self, object: Operand<'a>, owner: ScopeId) -> Option<Operand<'a>> {
         let Type::Struct(record) = object.ty() else { return None };
         let steps = record.lineage().position(|base| base.scope == owner)?;
         Some((0..steps).fold(object, |object, _| self.operand_part(object, 0)))

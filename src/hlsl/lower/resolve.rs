@@ -1,6 +1,6 @@
 //! Turns written types into [`Type`]s.
 
-use super::scope::{Entity, Searched};
+use super::scope::{Entity, Searched, failure};
 use super::value::Value;
 use super::{Lowerer, Side};
 use crate::hlsl::ast::{Expr, ExprKind, Path, Segment, Sizes, Variable};
@@ -21,7 +21,7 @@ impl<'a> Lowerer<'a> {
         let entity = match segment.arguments {
             // Inside an instance, the template's name alone is that instance.
             Some(_) => {
-                self.find(searched, name.text, |entity| matches!(entity, Entity::TypeTemplate(_) | Entity::Failed))
+                self.find(searched, name.text, |entity| matches!(entity, Entity::TypeTemplate(_) | Entity::Failed(_)))
             }
             None => self.find(searched, name.text, |entity| entity.is_type()),
         };
@@ -30,14 +30,15 @@ impl<'a> Lowerer<'a> {
             Some(Entity::TypeTemplate(template)) => self
                 .at(name.span, |this| this.instantiate_type(template, segment.arguments.unwrap_or_default()))
                 .map(Some),
-            Some(_) => Err(Error::echo()),
+            Some(Entity::Failed(cause)) => Err(failure(cause, name.span)),
+            Some(_) => Ok(None),
             None if !searched.goes_outward => Ok(None),
             None => match (types::builtin(name.text), segment.arguments) {
                 (ty, Some(arguments)) if ty.is_some() || name.text == "ConstantBuffer" => {
                     self.at(name.span, |this| this.builtin_instance(ty, arguments)).map(Some)
                 }
                 (None, _) if types::is_unsupported(name.text) => {
-                    Err(Error::new(name.span, format!("`{}` is not supported", name.text)))
+                    Err(Error::unsupported(name.span, format!("`{}` is not supported", name.text)))
                 }
                 (ty, _) => Ok(ty),
             },
@@ -81,7 +82,9 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn sized_type(&mut self, element: &Path<'a>, sizes: Sizes<'a>) -> Result<Type<'a>> {
         sizes.iter().rev().try_fold(self.resolve_type(element)?, |element, size| {
-            let size = size.as_ref().ok_or_else(|| self.error("this array needs a size"))?;
+            let Some(size) = size else {
+                return self.array_of(element, 1).and_then(|_| Err(self.error("this array needs a size")));
+            };
             let length = self.constant_integer(size)?.try_into().unwrap_or(0);
             self.at(size.span, |this| this.array_of(element, length))
         })
@@ -96,7 +99,7 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn array_of(&mut self, element: Type<'a>, length: u64) -> Result<Type<'a>> {
         if !element.is_data() {
-            return Err(self.error(format!("arrays of `{element}` are not supported")));
+            return Err(self.unsupported(format_args!("an array of `{element}`")));
         }
         if length == 0 {
             return Err(self.error("an array must have at least one element"));
@@ -107,7 +110,7 @@ impl<'a> Lowerer<'a> {
             registers: each.registers.saturating_mul(length),
             depth: each.depth + 1,
         })?;
-        Ok(Type::Array(self.arena.alloc(Array { element, length, size })))
+        Ok(Type::Array(self.arena.one(Array { element, length, size })))
     }
 
     pub(super) fn checked_size(&self, size: Size) -> Result<Size> {

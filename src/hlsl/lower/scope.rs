@@ -20,10 +20,8 @@ pub enum Entity<'a> {
     Enum(Type<'a>, ScopeId),
     TypeTemplate(usize),
     Namespace(ScopeId),
-    /// A global of the named type, which may be declared but not used.
-    Unsupported(&'a str),
-    /// Its declaration had an error, so its uses say nothing more.
-    Failed,
+    /// Its declaration had an error, or else is not supported for this cause.
+    Failed(Option<&'a str>),
 }
 
 /// Which entities a lookup is after. It passes over others, so `float step = step(a, b)` works.
@@ -31,7 +29,7 @@ pub type Wanted = fn(Entity<'_>) -> bool;
 
 impl Entity<'_> {
     pub fn is_type(self) -> bool {
-        matches!(self, Self::Type(_) | Self::Enum(..) | Self::TypeTemplate(_) | Self::Failed)
+        matches!(self, Self::Type(_) | Self::Enum(..) | Self::TypeTemplate(_) | Self::Failed(_))
     }
 }
 
@@ -47,6 +45,11 @@ impl Scope<'_> {
     pub fn new(parent: Option<ScopeId>) -> Self {
         Self { names: FastHashMap::default(), parent, includes: Vec::new() }
     }
+}
+
+/// The error for using a name whose declaration failed.
+pub fn failure(cause: Option<&str>, span: Span) -> Error {
+    cause.map_or_else(Error::echo, |cause| Error::unsupported(span, cause))
 }
 
 pub fn redefinition(name: Name<'_>, first: Span) -> Error {
@@ -94,7 +97,7 @@ impl<'a> Lowerer<'a> {
     pub(super) fn declare(&mut self, name: Name<'a>, entity: Entity<'a>) -> Result<()> {
         match (self.declared_here(name.text), entity) {
             (Some((Entity::Type(old), _)), Entity::Type(new)) if old == new => {}
-            (None | Some((Entity::Failed, _)), _) => self.bind(name, entity),
+            (None | Some((Entity::Failed(_), _)), _) => self.bind(name, entity),
             (Some((_, first)), _) => return Err(redefinition(name, first)),
         }
         Ok(())

@@ -14,9 +14,10 @@ impl<'a> Lowerer<'a> {
     /// An error in one statement is reported, and the next is read.
     pub(super) fn statements(&mut self, statements: &'a [Stmt<'a>]) {
         for statement in statements {
-            if !self.errors.stopped() {
-                let result = self.at(statement.span, |this| this.statement(statement));
-                self.report(result);
+            if !self.errors.stopped()
+                && let Err(error) = self.at(statement.span, |this| this.statement(statement))
+            {
+                self.report(error);
             }
         }
     }

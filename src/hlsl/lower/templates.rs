@@ -75,11 +75,15 @@ struct Deduction<'a, 't> {
     templates: &'t Templates<'a>,
     parameters: Parameters<'a>,
     found: Vec<Option<Binding<'a>>>,
+    /// What is found inside `Pair<T>` holds, and a plain `T` elsewhere is converted to it.
+    is_settled: Vec<bool>,
+    is_inside_arguments: bool,
 }
 
 impl<'a, 't> Deduction<'a, 't> {
     fn new(templates: &'t Templates<'a>, parameters: Parameters<'a>) -> Self {
-        Self { templates, parameters, found: vec![None; parameters.len()] }
+        let (found, is_settled) = (vec![None; parameters.len()], vec![false; parameters.len()]);
+        Self { templates, parameters, found, is_settled, is_inside_arguments: false }
     }
 
     fn sized(&mut self, pattern: &Path<'a>, sizes: Sizes<'a>, mut actual: Type<'a>) {
@@ -93,19 +97,24 @@ impl<'a, 't> Deduction<'a, 't> {
 
     fn argument(&mut self, pattern: &Expr<'a>, actual: Binding<'a>) {
         if let ExprKind::Path(path) = pattern.kind {
+            let outer = std::mem::replace(&mut self.is_inside_arguments, true);
             self.path(path, actual);
+            self.is_inside_arguments = outer;
         }
     }
 
     fn path(&mut self, pattern: &Path<'a>, actual: Binding<'a>) {
         if let Some(index) = self.parameters.iter().position(|parameter| pattern.word() == Some(parameter.name.text)) {
-            // Two numeric types meet as they would in an expression, so `Max(x, 0)` works.
             self.found[index] = match (self.found[index], actual) {
+                (old, _) if self.is_settled[index] => old,
+                _ if self.is_inside_arguments => Some(actual),
+                // Two numeric types meet as they would in an expression, so `Max(x, 0)` works.
                 (Some(Binding::Type(Type::Numeric(old))), Binding::Type(Type::Numeric(new))) => {
                     Some(Binding::Type(old.common(new).unwrap_or(old).into()))
                 }
                 (old, _) => old.or(Some(actual)),
             };
+            self.is_settled[index] |= self.is_inside_arguments;
         } else if let (Some(patterns), Binding::Type(ty)) = (pattern.last.arguments, actual) {
             for (pattern, actual) in patterns.iter().zip(self.templates.arguments_of(ty)) {
                 self.argument(pattern, actual);
@@ -124,7 +133,7 @@ impl<'a> Lowerer<'a> {
         let (name, number) = (item.name(), self.templates.declared.len());
         match item {
             Item::Function(function) if function.name.is_qualified() => {
-                return Err(self.error("defining a template outside its struct or namespace is not supported"));
+                return Err(self.unsupported("defining a template outside its struct or namespace"));
             }
             Item::Function(function) if parameters.is_empty() => return self.specialize_function(function),
             Item::Function(function) if let Some(earlier) = self.prototype_of(parameters, function) => {
@@ -210,7 +219,7 @@ impl<'a> Lowerer<'a> {
             self.in_scope(scope, |this| this.bind_parameter(parameter, found.get(index).copied().flatten()))
         });
         let bindings = bindings.collect::<Result<Vec<_>>>()?;
-        Ok((scope, self.arena.alloc_slice_copy(&bindings)))
+        Ok((scope, self.arena.slice(&bindings)))
     }
 
     fn bind_parameter(

@@ -75,10 +75,10 @@ impl<'a> Lowerer<'a> {
         if !ty.is_data() {
             return self.declare_resource(variable.name, ty);
         }
-        let default = value.unwrap_or_else(|| self.filled(ty, 0)).bits().ok_or_else(|| {
-            Error::new(variable.value.map_or(self.span, |value| value.span), "a uniform's default must be a constant")
-                .help("a global that is worked out as the shader runs must be `static`")
-        })?;
+        let Some(default) = value.unwrap_or_else(|| self.filled(ty, 0)).bits() else {
+            // The block can hold only constants, so this one is worked out as the shader runs, and cannot be set.
+            return self.declare_static(variable, Access::Uniform);
+        };
         let first = self.uniforms.interface.uniform_defaults.len() as u32 / 4;
         if first + ty.size().registers > limits::UNIFORM_REGISTERS {
             let error = self.error(format!("the uniforms hold more than {} vectors", limits::UNIFORM_REGISTERS));
@@ -90,28 +90,31 @@ impl<'a> Lowerer<'a> {
     }
 
     fn declare_resource(&mut self, name: Name<'a>, ty: Type<'a>) -> Result<()> {
+        let sampler = Type::Sampler { compares: false };
+        let has_sampler = match ty {
+            Type::Texture(Texture { dimension: ImageDimension::D2, is_array: false, texel, has_sampler, .. })
+                if texel.kind() == Kind::Float =>
+            {
+                has_sampler
+            }
+            _ if ty == sampler => false,
+            _ => {
+                let cause =
+                    format!("this `{ty}` is not supported: only 2D textures of floats and plain samplers can be set");
+                return Err(Error::unsupported(name.span, cause));
+            }
+        };
         let global = self.resource_global(name.text, ty);
-        let has_sampler = matches!(ty, Type::Texture(Texture { has_sampler: true, .. }));
-        let sampler = has_sampler.then(|| self.resource_global(name.text, Type::Sampler { compares: false }));
+        let sampler = has_sampler.then(|| self.resource_global(name.text, sampler));
         self.define(name, ty, Home::Resource(global, sampler), Access::Uniform)
     }
 
-    /// What a scene cannot supply gets no binding, and is an error only where it is reached.
     fn resource_global(&mut self, name: &str, ty: Type<'a>) -> Handle<GlobalVariable> {
         let UserInterface { textures, samplers, .. } = &mut self.uniforms.interface;
         let binding = (1 + textures.len() + samplers.len()) as u32;
-        let list = match ty {
-            Type::Texture(Texture { dimension: ImageDimension::D2, is_array: false, texel, .. }) => {
-                (texel.kind() == Kind::Float).then_some(textures)
-            }
-            Type::Sampler { compares: false } => Some(samplers),
-            _ => None,
-        };
-        let binding = list.map(|list| {
-            list.push(Resource { name: name.to_owned(), binding });
-            ResourceBinding { group: self.uniforms.group, binding }
-        });
-        self.add_global(name, ty, binding)
+        let list = if let Type::Texture(_) = ty { textures } else { samplers };
+        list.push(Resource { name: name.to_owned(), binding });
+        self.add_global(name, ty, Some(ResourceBinding { group: self.uniforms.group, binding }))
     }
 
     pub(super) fn load_register(

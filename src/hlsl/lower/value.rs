@@ -4,6 +4,7 @@ use naga::{Expression, Handle, Literal, SwizzleComponent};
 
 use super::Lowerer;
 use super::naga_types::{vector_size, wraps_elements};
+use crate::hlsl::ast::BinaryOp;
 use crate::hlsl::types::{Kind, Numeric, Shape, Type};
 
 #[derive(Clone, Copy, Debug)]
@@ -77,7 +78,7 @@ impl<'a> Lowerer<'a> {
     pub(super) fn constant(&mut self, ty: impl Into<Type<'a>>, bits_at: impl FnMut(usize) -> u32) -> Value<'a> {
         let ty = ty.into();
         self.work += ty.size().scalars as usize;
-        Value { ty, form: Form::Constant(self.arena.alloc_slice_fill_with(ty.size().scalars as usize, bits_at)) }
+        Value { ty, form: Form::Constant(self.arena.collect((0..ty.size().scalars as usize).map(bits_at))) }
     }
 
     /// A constant with the same bits in every scalar.
@@ -170,13 +171,22 @@ impl<'a> Lowerer<'a> {
     /// A component, row, element or field.
     pub(super) fn part(&mut self, value: Value<'a>, index: u32) -> Value<'a> {
         let ty = value.ty.part(index).0;
-        match value.form {
+        let part = match value.form {
             Form::Constant(bits) => Value { ty, form: Form::Constant(slice_of(value.ty, bits, index).1) },
             Form::Computed(base) if !value.ty.is_single() => {
                 Value::computed(ty, self.access(value.ty, Expression::AccessIndex { base, index }))
             }
             _ => value.retyped(ty),
+        };
+        self.without_high_bits(part, value.ty.spare_bits(index))
+    }
+
+    pub(super) fn without_high_bits(&mut self, value: Value<'a>, count: u32) -> Value<'a> {
+        if count == 0 {
+            return value;
         }
+        let raised = self.apply_constant(BinaryOp::ShiftLeft, value, count);
+        self.apply_constant(BinaryOp::ShiftRight, raised, count)
     }
 
     /// Joins parts of the right kind. Those of a vector may be shorter vectors.

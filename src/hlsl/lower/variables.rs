@@ -2,7 +2,6 @@
 
 use naga::{AddressSpace, Expression, GlobalVariable, Handle};
 
-use super::body::Effect;
 use super::functions::FunctionId;
 use super::place::{Address, Operand, Place};
 use super::scope::Entity;
@@ -10,7 +9,7 @@ use super::value::{Form, Value};
 use super::{Lowerer, Side};
 use crate::hlsl::ast::{Buffer, Item, Modifiers, Name, UnaryOp, Variable};
 use crate::hlsl::diagnostics::{Error, Result, Span};
-use crate::hlsl::types::{self, Kind, Struct, Type};
+use crate::hlsl::types::{Kind, Type};
 
 /// A variable that has been declared.
 #[derive(Clone, Copy, Debug)]
@@ -53,7 +52,7 @@ impl Var<'_> {
     pub fn read_only_error(&self, span: Span, side: Side) -> Error {
         let refusal = |why| Error::new(span, format!("cannot assign to `{}`: it is {why}", self.name.text));
         match (self.access, self.home) {
-            _ if !self.ty.is_data() => refusal("a texture or a sampler"),
+            _ if !self.ty.is_data() => refusal("a texture, which is read-only"),
             (Access::Const, _) => refusal("`const`").related(self.name.span, "declared here"),
             (_, Home::Register(..)) if side == Side::User => refusal("a uniform, which is read-only")
                 .related(self.name.span, "declared here")
@@ -65,13 +64,13 @@ impl Var<'_> {
 
 impl<'a> Lowerer<'a> {
     pub(super) fn define(&mut self, name: Name<'a>, ty: Type<'a>, home: Home<'a>, access: Access) -> Result<()> {
-        self.declare(name, Entity::Variable(self.arena.alloc(Var { name, ty, home, access })))
+        self.declare(name, Entity::Variable(self.arena.one(Var { name, ty, home, access })))
     }
 
     /// Names a value that cannot change, in place of whatever had the name.
     pub(super) fn bind_value(&mut self, name: Name<'a>, value: Value<'a>) {
         let home = value.bits().map_or(Home::Local(Operand::Value(value), self.body.id), Home::Constant);
-        self.bind(name, Entity::Variable(self.arena.alloc(Var { name, ty: value.ty, home, access: Access::Const })));
+        self.bind(name, Entity::Variable(self.arena.one(Var { name, ty: value.ty, home, access: Access::Const })));
     }
 
     pub(super) fn define_local(&mut self, name: Name<'a>, operand: Operand<'a>, access: Access) -> Result<()> {
@@ -92,7 +91,7 @@ impl<'a> Lowerer<'a> {
                 let base = self.add(Expression::GlobalVariable(global));
                 Address::Pointer(member.map_or(base, |index| self.add(Expression::AccessIndex { base, index })))
             }
-            Home::Resource(global, sampler) => return Ok(Operand::Value(self.resource(variable, global, sampler))),
+            Home::Resource(global, sampler) => return Ok(Operand::Value(self.resource(ty, global, sampler))),
             Home::Register(_, default) if self.uniforms.reads_defaults => {
                 return Ok(Operand::Value(Value { ty, form: Form::Constant(default) }));
             }
@@ -103,17 +102,13 @@ impl<'a> Lowerer<'a> {
 
     fn resource(
         &mut self,
-        variable: &Var<'a>,
+        ty: Type<'a>,
         global: Handle<GlobalVariable>,
         sampler: Option<Handle<GlobalVariable>>,
     ) -> Value<'a> {
-        if self.module.global_variables[global].binding.is_none() {
-            let message = format!("`{}` is not supported: a scene can bind only 2D textures of floats", variable.ty);
-            self.note(Effect::Unsupported(self.arena.alloc_str(&message)));
-        }
         let first = self.add(Expression::GlobalVariable(global));
         let sampler = sampler.map(|sampler| self.add(Expression::GlobalVariable(sampler)));
-        Value { ty: variable.ty, form: sampler.map_or(Form::Computed(first), |sampler| Form::Pair(first, sampler)) }
+        Value { ty, form: sampler.map_or(Form::Computed(first), |sampler| Form::Pair(first, sampler)) }
     }
 
     pub(super) fn add_global(
@@ -134,25 +129,11 @@ impl<'a> Lowerer<'a> {
     pub(super) fn declare_variable(&mut self, variable: &'a Variable<'a>) -> Result<()> {
         let is_global = self.body.id.is_none();
         match variable.modifiers {
-            _ if is_global && let Some(what) = self.unusable(variable) => {
-                self.declare(variable.name, Entity::Unsupported(what))
-            }
-            Modifiers { is_static: true, .. } => self.declare_static(variable),
+            Modifiers { is_group_shared: true, .. } => Err(self.unsupported("`groupshared`")),
+            Modifiers { is_static: true, .. } => self.declare_static(variable, Access::of(variable.modifiers)),
             _ if !is_global => self.declare_local(variable),
             _ if self.side == Side::User => self.declare_uniform(variable),
             _ => self.declare_bound(variable),
-        }
-    }
-
-    /// What a global is, if it is of a kind that libraries declare but that cannot be used here.
-    fn unusable(&self, variable: &Variable<'a>) -> Option<&'a str> {
-        let name = variable.ty.last.name.text;
-        if types::is_unsupported(name) {
-            Some(self.arena.alloc_str(&format!("a `{name}`")))
-        } else if !variable.sizes.is_empty() && types::builtin(name).is_some_and(|ty| !ty.is_data()) {
-            Some("an array of textures or samplers")
-        } else {
-            variable.modifiers.is_group_shared.then_some("`groupshared`")
         }
     }
 
@@ -164,7 +145,7 @@ impl<'a> Lowerer<'a> {
                 self.define(name, ty, Home::Constant(bits), access)
             }
             Some(value) if !ty.is_data() => self.define_local(name, Operand::Value(value), Access::Const),
-            None if !ty.is_data() => Err(self.error(format!("a local `{ty}` must be initialised"))),
+            None if !ty.is_data() => Err(self.unsupported(format_args!("a local `{ty}` with no initializer"))),
             _ => {
                 let place = self.local(Some(name.text), ty);
                 value.inspect(|&value| self.store(place, value));
@@ -173,11 +154,11 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    fn declare_static(&mut self, variable: &'a Variable<'a>) -> Result<()> {
-        let (name, access) = (variable.name, Access::of(variable.modifiers));
+    pub(super) fn declare_static(&mut self, variable: &'a Variable<'a>, access: Access) -> Result<()> {
+        let name = variable.name;
         let (ty, value) = self.unreached(|this| this.initialized(variable))?;
         if !ty.is_data() {
-            return Err(self.error(format!("a `static` `{ty}` is not supported")));
+            return Err(self.unsupported(format_args!("a `static` `{ty}`")));
         }
         let value = value.unwrap_or_else(|| self.filled(ty, 0));
         if let Some(bits) = value.bits().filter(|_| access == Access::Const) {
@@ -208,7 +189,7 @@ impl<'a> Lowerer<'a> {
     pub(super) fn initialize_member(&mut self, declared: &Var<'a>, variable: &'a Variable<'a>) -> Result<()> {
         let Home::Global(global, None) = declared.home else {
             self.scopes[self.scope.0].names.remove(variable.name.text);
-            return self.declare_static(variable);
+            return self.declare_static(variable, declared.access);
         };
         let Some(expr) = &variable.value else { return Ok(()) };
         self.at_start(|this| {
@@ -264,7 +245,7 @@ impl<'a> Lowerer<'a> {
             let ty = self.variable_type(member)?;
             record.push(self, ty, Some(member))?;
         }
-        let record: &Struct<'a> = record.finish(self, buffer.name.text, scope)?;
+        let record = record.finish(self, buffer.name.text, scope);
         let global = self.host_global(buffer.name, Type::Struct(record), buffer.modifiers)?;
         (0..).zip(record.fields).zip(buffer.members).try_for_each(|((index, field), item)| {
             self.define(item.name(), field.ty, Home::Global(global, Some(index)), Access::Uniform)

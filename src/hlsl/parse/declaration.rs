@@ -9,12 +9,13 @@ use crate::hlsl::lex::TokenKind;
 
 /// Modifiers that may also be used as names.
 const SOFT_MODIFIERS: &str = "inline extern export precise volatile shared groupshared row_major column_major snorm \
-    unorm linear centroid sample nointerpolation noperspective globallycoherent constexpr";
+    unorm linear centroid sample nointerpolation noperspective globallycoherent constexpr point line triangle \
+    lineadj triangleadj";
 
 impl<'a> Parser<'a, '_> {
     /// Adds the items of one declaration, which may make several or none.
     pub(super) fn item(&mut self, items: &mut Vec<Item<'a>>) -> Result<()> {
-        let modifiers = self.modifiers()?;
+        let (is_template, modifiers) = (std::mem::take(&mut self.starts_template), self.modifiers()?);
         match self.text() {
             ";" => drop(self.advance()),
             "namespace" => items.push(self.namespace()?),
@@ -28,7 +29,7 @@ impl<'a> Parser<'a, '_> {
                 let error = Error::new(self.span(), format!("`{}` is GLSL", self.text()));
                 return Err(error.help("HLSL needs no such qualifier"));
             }
-            _ => self.variables_or_function(modifiers, items)?,
+            _ => self.variables_or_function(modifiers, is_template, items)?,
         }
         Ok(())
     }
@@ -36,14 +37,15 @@ impl<'a> Parser<'a, '_> {
     fn members(&mut self) -> Result<&'a [Item<'a>]> {
         let mut items = Vec::new();
         self.braced(|parser| parser.item(&mut items))?;
-        Ok(self.arena.alloc_slice_copy(&items))
+        Ok(self.arena.slice(&items))
     }
 
     pub(super) fn is_modifier(&self, count: usize) -> bool {
         let word = self.ahead(count).text;
         matches!(word, "static" | "const" | "uniform" | "in" | "out" | "inout")
             || (self.ahead(count + 1).kind == TokenKind::Word
-                && !matches!(self.ahead(count + 2).text, "=" | ";" | "(")
+                && (self.ahead(count + 2).kind == TokenKind::Word
+                    || matches!(self.ahead(count + 2).text, "<" | ">" | "::" | ")"))
                 && SOFT_MODIFIERS.split(' ').any(|modifier| modifier == word))
     }
 
@@ -109,9 +111,6 @@ impl<'a> Parser<'a, '_> {
     fn semantics(&mut self) -> Result<Option<&'a str>> {
         let mut semantic = None;
         while self.eat(":") {
-            if self.ahead(0).kind == TokenKind::Number {
-                return Err(self.unsupported("bit fields"));
-            }
             let name = self.name()?;
             match self.text() {
                 "(" => self.skip_group("(", ")")?,
@@ -135,7 +134,7 @@ impl<'a> Parser<'a, '_> {
         self.advance();
         let name = if self.text() == "{" { Name { text: "", span: self.previous() } } else { self.name()? };
         let members = match self.text() {
-            "::" => std::slice::from_ref(self.arena.alloc(self.nested(Self::namespace)?)),
+            "::" => std::slice::from_ref(self.arena.one(self.nested(Self::namespace)?)),
             _ => self.members()?,
         };
         Ok(Item::Namespace(name, members))
@@ -146,21 +145,29 @@ impl<'a> Parser<'a, '_> {
         let name = self.name()?;
         self.semantics()?;
         let members = self.members()?;
-        Ok(Item::Buffer(self.arena.alloc(Buffer { modifiers, name, members })))
+        Ok(Item::Buffer(self.arena.one(Buffer { modifiers, name, members })))
     }
 
     fn using(&mut self) -> Result<Item<'a>> {
         self.advance();
         let item = if self.eat("namespace") {
-            Item::UsingNamespace(self.arena.alloc(self.path()?))
+            Item::UsingNamespace(self.arena.one(self.path()?))
         } else if self.ahead(1).text == "=" {
             let name = self.name()?;
             self.advance();
             let (modifiers, ty, sizes) = (self.modifiers()?, self.path()?, self.sizes()?);
             self.classify(name.text, Class::Type);
-            Item::Typedef(self.arena.alloc(Variable { modifiers, ty, name, sizes, semantic: None, value: None }))
+            Item::Typedef(self.arena.one(Variable {
+                modifiers,
+                ty,
+                name,
+                sizes,
+                semantic: None,
+                width: None,
+                value: None,
+            }))
         } else {
-            Item::Using(self.arena.alloc(self.path()?))
+            Item::Using(self.arena.one(self.path()?))
         };
         self.semicolon()?;
         Ok(item)
@@ -172,7 +179,7 @@ impl<'a> Parser<'a, '_> {
         let ty = self.type_or_definition(items)?;
         loop {
             let name = self.name()?;
-            items.push(Item::Typedef(self.arena.alloc(self.variable(modifiers, ty, name)?)));
+            items.push(Item::Typedef(self.arena.one(self.variable(modifiers, ty, name)?)));
             self.classify(name.text, Class::Type);
             if !self.eat(",") {
                 return self.semicolon();
@@ -189,6 +196,7 @@ impl<'a> Parser<'a, '_> {
             if matches!(parser.text(), "struct" | "class") {
                 parser.classify(parser.ahead(1).text, Class::TypeTemplate);
             }
+            parser.starts_template = true;
             parser.nested(|parser| parser.item(&mut inner)).map(|()| parameters)
         })?;
         let (item, class) = match inner[..] {
@@ -198,7 +206,7 @@ impl<'a> Parser<'a, '_> {
             _ => return Err(Error::new(start, "only a function, a struct or a `using` alias can be a template")),
         };
         self.classify(item.name().text, class);
-        items.push(Item::Template(parameters, self.arena.alloc(item)));
+        items.push(Item::Template(parameters, self.arena.one(item)));
         Ok(())
     }
 
@@ -216,7 +224,7 @@ impl<'a> Parser<'a, '_> {
             return self.name();
         }
         let span = self.previous();
-        Ok(Name { text: self.arena.alloc_str(&format!("unnamed#{}", span.start)), span })
+        Ok(Name { text: self.arena.text(&format!("unnamed#{}", span.start)), span })
     }
 
     /// A type's name. A struct or enum that is defined in its place is added to `items`.
@@ -247,7 +255,7 @@ impl<'a> Parser<'a, '_> {
             parser.path()
         })?;
         let members = self.members()?;
-        Ok(Item::Struct(self.arena.alloc(Struct { name: Segment { name, arguments }, base, members })))
+        Ok(Item::Struct(self.arena.one(Struct { name: Segment { name, arguments }, base, members })))
     }
 
     fn enumeration(&mut self) -> Result<Item<'a>> {
@@ -258,10 +266,15 @@ impl<'a> Parser<'a, '_> {
         let base = self.after(":", Self::path)?;
         self.expect("{")?;
         let values = self.list("}", |parser| Ok((parser.name()?, parser.after("=", Self::assignment)?)))?;
-        Ok(Item::Enum(self.arena.alloc(Enum { name, is_scoped, base, values })))
+        Ok(Item::Enum(self.arena.one(Enum { name, is_scoped, base, values })))
     }
 
-    fn variables_or_function(&mut self, mut modifiers: Modifiers, items: &mut Vec<Item<'a>>) -> Result<()> {
+    fn variables_or_function(
+        &mut self,
+        mut modifiers: Modifiers,
+        is_template: bool,
+        items: &mut Vec<Item<'a>>,
+    ) -> Result<()> {
         if self.text() == "operator" {
             return Err(self.unsupported("conversion operators"));
         }
@@ -273,15 +286,18 @@ impl<'a> Parser<'a, '_> {
         self.more_modifiers(&mut modifiers)?;
         let mut name = self.declared_name()?;
         if self.text() == "(" {
+            if is_template {
+                self.classify(name.last.name.text, Class::FunctionTemplate);
+            }
             let function = self.scoped(|parser| parser.function(modifiers, ty, name))?;
-            items.push(Item::Function(self.arena.alloc(function)));
+            items.push(Item::Function(self.arena.one(function)));
             return Ok(());
         }
         loop {
             let variable = self.variable(modifiers, ty, name.last.name)?;
             items.push(match name.is_qualified() {
-                true => Item::StaticMember(self.arena.alloc((name, variable))),
-                false => Item::Variable(self.arena.alloc(variable)),
+                true => Item::StaticMember(self.arena.one((name, variable))),
+                false => Item::Variable(self.arena.one(variable)),
             });
             if !self.eat(",") {
                 return self.semicolon();
@@ -311,7 +327,7 @@ impl<'a> Parser<'a, '_> {
             token => return Err(Error::new(token.span, "this is not an operator that a struct can define")),
         };
         let path = Path::of(Name { text, span: start.to(self.previous()) });
-        Ok(Path { qualifiers: self.arena.alloc_slice_copy(&qualifiers), ..path })
+        Ok(Path { qualifiers: self.arena.slice(&qualifiers), ..path })
     }
 
     /// What follows a variable's name.
@@ -320,13 +336,16 @@ impl<'a> Parser<'a, '_> {
         if self.function_depth > 0 {
             self.classify(name.text, Class::Value);
         }
-        let (sizes, semantic) = (self.sizes()?, self.semantics()?);
+        let sizes = self.sizes()?;
+        let has_width = self.ahead(1).kind == TokenKind::Number || self.ahead(1).text == "(";
+        let width = if has_width { self.after(":", Self::conditional)? } else { None };
+        let semantic = self.semantics()?;
         let has_old_state = self.text() == "=" && self.ahead(1).text == "sampler_state";
         self.at += 2 * usize::from(has_old_state);
         if self.text() == "{" && ty.last.name.text.to_ascii_lowercase().starts_with("sampler") {
             self.skip_group("{", "}")?;
         }
-        Ok(Variable { modifiers, ty, name, sizes, semantic, value: self.after("=", Self::initializer)? })
+        Ok(Variable { modifiers, ty, name, sizes, semantic, width, value: self.after("=", Self::initializer)? })
     }
 
     fn function(&mut self, modifiers: Modifiers, result: Path<'a>, name: Path<'a>) -> Result<Function<'a>> {
@@ -334,10 +353,11 @@ impl<'a> Parser<'a, '_> {
         self.at += usize::from(self.text() == "void" && self.ahead(1).text == ")");
         self.function_depth += 1;
         let function = self.list(")", Self::parameter).and_then(|parameters| {
+            let result_sizes = self.sizes()?;
             self.eat("const");
             let semantic = self.semantics()?;
             let body = if self.eat(";") { None } else { Some(self.block()?) };
-            Ok(Function { modifiers, result, name, parameters, semantic, body })
+            Ok(Function { modifiers, result, result_sizes, name, parameters, semantic, body })
         });
         self.function_depth -= 1;
         function

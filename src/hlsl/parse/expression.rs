@@ -31,7 +31,7 @@ impl<'a> Parser<'a, '_> {
         while self.eat(",") {
             parts.push(self.assignment()?);
         }
-        Ok(self.finish(first.span, ExprKind::Comma(self.arena.alloc_slice_copy(&parts))))
+        Ok(self.finish(first.span, ExprKind::Comma(self.arena.slice(&parts))))
     }
 
     /// An expression, or a list in braces.
@@ -54,7 +54,7 @@ impl<'a> Parser<'a, '_> {
             };
             parser.advance();
             let value = parser.assignment()?;
-            Ok(parser.finish(target.span, ExprKind::Assign(op, parser.arena.alloc([target, value]))))
+            Ok(parser.finish(target.span, ExprKind::Assign(op, parser.arena.one([target, value]))))
         })
     }
 
@@ -66,7 +66,7 @@ impl<'a> Parser<'a, '_> {
         let yes = self.expression()?;
         self.expect(":")?;
         let no = if self.in_template_arguments { self.nested(Self::conditional)? } else { self.assignment()? };
-        Ok(self.finish(condition.span, ExprKind::Conditional(self.arena.alloc([condition, yes, no]))))
+        Ok(self.finish(condition.span, ExprKind::Conditional(self.arena.one([condition, yes, no]))))
     }
 
     /// Operands joined by operators that bind more tightly than `weakest`.
@@ -83,7 +83,7 @@ impl<'a> Parser<'a, '_> {
         if rest.is_empty() {
             return Ok(first);
         }
-        Ok(self.finish(first.span, ExprKind::Chain(self.arena.alloc(first), self.arena.alloc_slice_copy(&rest))))
+        Ok(self.finish(first.span, ExprKind::Chain(self.arena.one(first), self.arena.slice(&rest))))
     }
 
     fn unary(&mut self) -> Result<Expr<'a>> {
@@ -112,7 +112,7 @@ impl<'a> Parser<'a, '_> {
     /// The operand after a one-token prefix.
     fn prefixed(&mut self) -> Result<&'a Expr<'a>> {
         self.advance();
-        Ok(self.arena.alloc(self.nested(Self::unary)?))
+        Ok(self.arena.one(self.nested(Self::unary)?))
     }
 
     fn is_cast(&self) -> bool {
@@ -138,7 +138,7 @@ impl<'a> Parser<'a, '_> {
         let (ty, sizes) = (self.path()?, self.sizes()?);
         self.expect(")")?;
         let operand = self.nested(Self::unary)?;
-        Ok(self.finish(start, ExprKind::Cast(self.arena.alloc(Cast { ty, sizes, operand }))))
+        Ok(self.finish(start, ExprKind::Cast(self.arena.one(Cast { ty, sizes, operand }))))
     }
 
     pub(super) fn sizes(&mut self) -> Result<Sizes<'a>> {
@@ -147,23 +147,23 @@ impl<'a> Parser<'a, '_> {
             sizes.push((self.text() != "]").then(|| self.assignment()).transpose()?);
             self.expect("]")?;
         }
-        Ok(self.arena.alloc_slice_copy(&sizes))
+        Ok(self.arena.slice(&sizes))
     }
 
     fn postfix(&mut self) -> Result<Expr<'a>> {
         let mut expr = self.primary()?;
         loop {
             let kind = if self.eat("(") {
-                ExprKind::Call(self.arena.alloc(expr), self.list(")", Self::assignment)?)
+                ExprKind::Call(self.arena.one(expr), self.list(")", Self::assignment)?)
             } else if self.eat(".") {
-                ExprKind::Member(self.arena.alloc(expr), self.arena.alloc(self.segment()?))
+                ExprKind::Member(self.arena.one(expr), self.arena.one(self.segment()?))
             } else if self.eat("[") {
                 let index = self.expression()?;
                 self.expect("]")?;
-                ExprKind::Index(self.arena.alloc([expr, index]))
+                ExprKind::Index(self.arena.one([expr, index]))
             } else if let Some(op) = step_operator(self.text()) {
                 self.advance();
-                ExprKind::Step { op, gives_old_value: true, target: self.arena.alloc(expr) }
+                ExprKind::Step { op, gives_old_value: true, target: self.arena.one(expr) }
             } else {
                 return Ok(expr);
             };
@@ -192,7 +192,7 @@ impl<'a> Parser<'a, '_> {
                 ExprKind::String
             }
             (_, "true" | "false") => ExprKind::Literal(Literal::Bool(self.advance().text == "true")),
-            _ if self.is_name(0) || token.text == "::" => ExprKind::Path(self.arena.alloc(self.path()?)),
+            _ if self.is_name(0) || token.text == "::" => ExprKind::Path(self.arena.one(self.path()?)),
             _ => return Err(self.expected("an expression")),
         };
         Ok(self.finish(token.span, kind))

@@ -4,6 +4,9 @@ use crate::hlsl::ast::Literal;
 
 /// The value of a number token, if it is well formed.
 pub fn number(text: &str) -> Option<Literal> {
+    if let Some(quoted) = text.strip_prefix('\'') {
+        return character(quoted.as_bytes()).map(|code| Literal::Int(code.into()));
+    }
     if let Some(digits) = text.strip_prefix("0x").or_else(|| text.strip_prefix("0X")) {
         return integer(digits, 16);
     }
@@ -19,6 +22,17 @@ pub fn number(text: &str) -> Option<Literal> {
     match text.strip_suffix(['h', 'H']) {
         Some(digits) => digits.parse().ok().map(Literal::Half),
         None => text.strip_suffix(['f', 'F', 'l', 'L']).unwrap_or(text).parse().ok().map(Literal::Float),
+    }
+}
+
+fn character(quoted: &[u8]) -> Option<u8> {
+    match *quoted {
+        [b'\\', b'n', _] => Some(b'\n'),
+        [b'\\', b'r', _] => Some(b'\r'),
+        [b'\\', b't', _] => Some(b'\t'),
+        [b'\\', b'0', _] => Some(0),
+        [b'\\', plain @ (b'\\' | b'\'' | b'"'), _] | [plain, _] => Some(plain),
+        _ => None,
     }
 }
 

@@ -5,9 +5,9 @@ mod expression;
 mod literal;
 mod statement;
 
-use bumpalo::Bump;
 use naga::FastHashMap;
 
+use super::arena::Arena;
 use super::ast::{Expr, Item, Name, Path, Segment};
 use super::diagnostics::{Error, Errors, Result, Span};
 use super::lex::{Token, TokenKind};
@@ -25,7 +25,7 @@ pub enum Class {
 pub type Classes<'a> = FastHashMap<&'a str, Class>;
 
 struct Parser<'a, 'r> {
-    arena: &'a Bump,
+    arena: &'a Arena,
     /// Ends with an `End` token, which is never passed.
     tokens: Vec<Token<'a>>,
     at: usize,
@@ -34,13 +34,15 @@ struct Parser<'a, 'r> {
     /// The classes that names had before the open scopes changed them.
     hidden: Vec<(&'a str, Option<Class>)>,
     in_template_arguments: bool,
+    /// Whether the next declaration follows `template <...>`.
+    starts_template: bool,
     function_depth: u32,
     errors: &'r mut Errors,
 }
 
 /// The declarations of a file. The names of its types are added to `classes`.
 pub fn file<'a>(
-    arena: &'a Bump,
+    arena: &'a Arena,
     tokens: Vec<Token<'a>>,
     classes: &mut Classes<'a>,
     errors: &mut Errors,
@@ -54,11 +56,11 @@ pub fn file<'a>(
             parser.recovering(|parser| parser.item(&mut items));
         }
     }
-    arena.alloc_slice_copy(&items)
+    arena.slice(&items)
 }
 
 /// Tokens that are one expression and nothing else.
-pub fn lone_expression<'a>(arena: &'a Bump, tokens: Vec<Token<'a>>) -> Result<Expr<'a>> {
+pub fn lone_expression<'a>(arena: &'a Arena, tokens: Vec<Token<'a>>) -> Result<Expr<'a>> {
     let (mut classes, mut errors) = Default::default();
     let mut parser = Parser::new(arena, tokens, &mut classes, &mut errors);
     let expr = parser
@@ -76,7 +78,7 @@ fn is_reserved(word: &str) -> bool {
 }
 
 impl<'a, 'r> Parser<'a, 'r> {
-    fn new(arena: &'a Bump, mut tokens: Vec<Token<'a>>, classes: &'r mut Classes<'a>, errors: &'r mut Errors) -> Self {
+    fn new(arena: &'a Arena, mut tokens: Vec<Token<'a>>, classes: &'r mut Classes<'a>, errors: &'r mut Errors) -> Self {
         tokens.push(Token::new(TokenKind::End, "", tokens.last().map_or_else(Span::default, |last| last.span)));
         Self {
             arena,
@@ -86,6 +88,7 @@ impl<'a, 'r> Parser<'a, 'r> {
             classes,
             hidden: Vec::new(),
             in_template_arguments: false,
+            starts_template: false,
             function_depth: 0,
             errors,
         }
@@ -230,7 +233,7 @@ impl<'a, 'r> Parser<'a, 'r> {
                 return Err(self.expected(&format!("`,` or `{close}`")));
             }
         }
-        Ok(self.arena.alloc_slice_copy(&elements))
+        Ok(self.arena.slice(&elements))
     }
 
     /// The `>>` of `A<B<C>>` closes two lists.
@@ -300,7 +303,7 @@ impl<'a, 'r> Parser<'a, 'r> {
         if self.eat("unsigned") {
             let size = self.text().strip_prefix("int").filter(|_| types::builtin(self.text()).is_some());
             self.at += usize::from(size.is_some());
-            let text = self.arena.alloc_str(&format!("uint{}", size.unwrap_or_default()));
+            let text = self.arena.text(&format!("uint{}", size.unwrap_or_default()));
             return Ok(Path::of(Name { text, span: start.to(self.previous()) }));
         }
         let from_root = self.eat("::");
@@ -309,7 +312,7 @@ impl<'a, 'r> Parser<'a, 'r> {
             self.advance();
             qualifiers.push(std::mem::replace(&mut last, self.segment()?));
         }
-        let qualifiers = self.arena.alloc_slice_copy(&qualifiers);
+        let qualifiers = self.arena.slice(&qualifiers);
         Ok(Path { from_root, qualifiers, last, span: start.to(self.previous()) })
     }
 

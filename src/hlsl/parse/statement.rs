@@ -8,7 +8,7 @@ impl<'a> Parser<'a, '_> {
     pub(super) fn block(&mut self) -> Result<&'a [Stmt<'a>]> {
         let mut statements = Vec::new();
         self.scoped(|parser| parser.braced(|parser| parser.statement().map(|statement| statements.push(statement))))?;
-        Ok(self.arena.alloc_slice_copy(&statements))
+        Ok(self.arena.slice(&statements))
     }
 
     fn statement(&mut self) -> Result<Stmt<'a>> {
@@ -36,7 +36,7 @@ impl<'a> Parser<'a, '_> {
         let kind = if self.text() == ";" || self.is_declaration() {
             let mut items = Vec::new();
             self.item(&mut items)?;
-            StmtKind::Items(self.arena.alloc_slice_copy(&items))
+            StmtKind::Items(self.arena.slice(&items))
         } else {
             let expr = self.expression()?;
             self.semicolon()?;
@@ -84,10 +84,10 @@ impl<'a> Parser<'a, '_> {
             }
             self.attributes(&mut Modifiers::default())?;
             if self.text() != "if" {
-                break Some(&*self.arena.alloc(self.body()?));
+                break Some(self.arena.one(self.body()?));
             }
         };
-        Ok(StmtKind::If(self.arena.alloc_slice_copy(&arms), otherwise))
+        Ok(StmtKind::If(self.arena.slice(&arms), otherwise))
     }
 
     fn for_loop(&mut self) -> Result<StmtKind<'a>> {
@@ -99,7 +99,7 @@ impl<'a> Parser<'a, '_> {
         let step = self.expression_before(")")?;
         self.expect(")")?;
         let body = self.body()?;
-        Ok(StmtKind::Loop(self.arena.alloc(Loop { start, condition, step, body, tests_first: true })))
+        Ok(StmtKind::Loop(self.arena.one(Loop { start, condition, step, body, tests_first: true })))
     }
 
     fn while_loop(&mut self) -> Result<StmtKind<'a>> {
@@ -110,14 +110,14 @@ impl<'a> Parser<'a, '_> {
             None => self.body()?,
         };
         let tests_first = first_body.is_none();
-        Ok(StmtKind::Loop(self.arena.alloc(Loop { start: None, condition, step: None, body, tests_first })))
+        Ok(StmtKind::Loop(self.arena.one(Loop { start: None, condition, step: None, body, tests_first })))
     }
 
     fn switch(&mut self) -> Result<StmtKind<'a>> {
         let selector = self.header("switch")?;
         let mut cases = Vec::new();
         self.scoped(|parser| parser.braced(|parser| parser.case().map(|case| cases.push(case))))?;
-        Ok(StmtKind::Switch(selector, self.arena.alloc_slice_copy(&cases)))
+        Ok(StmtKind::Switch(selector, self.arena.slice(&cases)))
     }
 
     fn case(&mut self) -> Result<Case<'a>> {
@@ -132,6 +132,6 @@ impl<'a> Parser<'a, '_> {
         while !matches!(self.text(), "case" | "default" | "}") && !self.is_done() {
             self.recovering(|parser| parser.statement().map(|statement| body.push(statement)));
         }
-        Ok(Case { label, span, body: self.arena.alloc_slice_copy(&body) })
+        Ok(Case { label, span, body: self.arena.slice(&body) })
     }
 }

@@ -33,10 +33,10 @@ struct Argument<'a> {
 
 impl<'a> Preprocessor<'a, '_> {
     pub fn define_number(&mut self, name: &'a str, value: i32) {
-        let digits = self.arena.alloc_str(&value.unsigned_abs().to_string());
-        let tokens = [(TokenKind::Punctuation, "-"), (TokenKind::Number, &*digits)];
+        let digits = self.arena.text(&value.unsigned_abs().to_string());
+        let tokens = [(TokenKind::Punctuation, "-"), (TokenKind::Number, digits)];
         let tokens = tokens.map(|(kind, text)| Token::new(kind, text, Span::default()));
-        let body = self.arena.alloc_slice_copy(&tokens[usize::from(value >= 0)..]);
+        let body = self.arena.slice(&tokens[usize::from(value >= 0)..]);
         let span = Span::default();
         self.macros.insert(name, Macro { parameters: None, variadic: false, body, span, expanding: false });
     }
@@ -60,13 +60,13 @@ impl<'a> Preprocessor<'a, '_> {
                     .ok_or_else(|| Error::new(body[0].span.to(body[close].span), "expected names between commas"))?,
                 );
             }
-            parameters = Some(&*self.arena.alloc_slice_copy(&names));
+            parameters = Some(self.arena.slice(&names));
             body = &body[close + 1..];
         }
         if let Some(paste) = [body.first(), body.last()].into_iter().flatten().find(|token| token.text == "##") {
             return Err(Error::new(paste.span, "`##` needs a token on each side"));
         }
-        let body = self.arena.alloc_slice_copy(body);
+        let body = self.arena.slice(body);
         self.macros.insert(name, Macro { parameters, variadic, body, span, expanding: false });
         Ok(())
     }
@@ -139,7 +139,7 @@ impl<'a> Preprocessor<'a, '_> {
             }
             _ => return Ok(word),
         };
-        Ok(Token { kind, text: self.arena.alloc_str(&text), ..word })
+        Ok(Token { kind, text: self.arena.text(&text), ..word })
     }
 
     /// Reads up to the closing bracket, and gives the span of the whole invocation too.
@@ -203,7 +203,7 @@ impl<'a> Preprocessor<'a, '_> {
                 && let Some(index) = body.peek().and_then(|next| index_of(next))
             {
                 body.next();
-                let text = self.arena.alloc_str(&format!("{:?}", spell(&arguments[index].written)));
+                let text = self.arena.text(&format!("{:?}", spell(&arguments[index].written)));
                 self.charge(text.len(), at)?;
                 result.push(Token::new(TokenKind::String, text, at));
             } else if let Some(index) = index_of(token) {
@@ -243,7 +243,7 @@ impl<'a> Preprocessor<'a, '_> {
             // `, ## __VA_ARGS__` drops the comma when nothing follows it.
             tokens.truncate(if tokens.len() == right { right - 1 } else { tokens.len() });
         } else if let Some(second) = tokens.get(right) {
-            let text = self.arena.alloc_str(&[left.text, second.text].concat());
+            let text = self.arena.text(&[left.text, second.text].concat());
             self.charge(text.len(), left.span)?;
             // FXC lets two tokens that do not join, as in `a##.x`, stay as they are.
             if let Ok([joined]) = tokenize(text, 0).as_deref() {

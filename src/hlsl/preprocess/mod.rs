@@ -6,9 +6,9 @@ mod macros;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use bumpalo::Bump;
 use naga::{FastHashMap, FastHashSet};
 
+use super::arena::Arena;
 use super::diagnostics::{Error, Result, Span};
 use super::lex::{Token, TokenKind, spell, tokenize};
 use super::{Source, SourceMap, limits};
@@ -18,7 +18,7 @@ pub type ReadInclude<'r> = &'r dyn Fn(&Path) -> std::io::Result<Arc<str>>;
 
 /// One set of macros, and the files read with it.
 pub struct Preprocessor<'a, 'r> {
-    arena: &'a Bump,
+    arena: &'a Arena,
     sources: &'r mut SourceMap,
     read_include: ReadInclude<'r>,
     macros: FastHashMap<&'a str, Macro<'a>>,
@@ -41,7 +41,7 @@ struct Conditional {
 }
 
 impl<'a, 'r> Preprocessor<'a, 'r> {
-    pub fn new(arena: &'a Bump, sources: &'r mut SourceMap, read_include: ReadInclude<'r>) -> Self {
+    pub fn new(arena: &'a Arena, sources: &'r mut SourceMap, read_include: ReadInclude<'r>) -> Self {
         let mut preprocessor = Self {
             arena,
             sources,
@@ -165,7 +165,7 @@ impl<'a, 'r> Preprocessor<'a, 'r> {
                         .note("an include is found from the folder of the file that names it")
                 })?;
                 let base = self.sources.add(&Source { path: path.clone(), text: text.clone() })?;
-                let tokens = &*self.arena.alloc_slice_copy(&tokenize(self.arena.alloc_str(&text), base)?);
+                let tokens = self.arena.slice(&tokenize(self.arena.text(&text), base)?);
                 *self.included.entry(key).or_insert(tokens)
             }
         };

@@ -4,9 +4,9 @@ use naga::{DerivativeAxis, DerivativeControl, Expression, MathFunction, Relation
 
 use crate::hlsl::ast::UnaryOp;
 use crate::hlsl::diagnostics::Result;
-use crate::hlsl::lower::Lowerer;
 use crate::hlsl::lower::body::Effect;
 use crate::hlsl::lower::value::Value;
+use crate::hlsl::lower::{Lowerer, Side};
 use crate::hlsl::types::{Kind, Numeric, Shape};
 
 type Outcome<'a> = Result<Value<'a>>;
@@ -21,7 +21,7 @@ pub fn discarded<'a>(lowerer: &mut Lowerer<'a>, _: &[Value<'a>]) -> Outcome<'a> 
 }
 
 pub fn kill<'a>(lowerer: &mut Lowerer<'a>, _: &[Value<'a>]) -> Outcome<'a> {
-    if lowerer.side == crate::hlsl::lower::Side::User {
+    if lowerer.side == Side::User {
         return Err(lowerer.error("unknown function `__kill`").help("write `discard;`"));
     }
     lowerer.push(Statement::Kill);

@@ -206,7 +206,7 @@ impl<'a> Lowerer<'a> {
         }
         let mut tokens = lex::tokenize(text, 0)?;
         tokens.iter_mut().for_each(|token| token.span = Span::default());
-        let expr = self.arena.alloc(parse::lone_expression(self.arena, tokens)?);
+        let expr = self.arena.one(parse::lone_expression(self.arena, tokens)?);
         let steps = if let ExprKind::Comma(steps) = expr.kind { steps } else { std::slice::from_ref(expr) };
         Ok(self.formulas.entry(text).or_insert(steps))
     }
@@ -225,7 +225,7 @@ impl<'a> Lowerer<'a> {
                 ty.map(|ty| self.filled(Kind::Uint, 4 * ty.size().scalars))
             }
             (text, _) if UNSUPPORTED_PREFIXES.iter().any(|prefix| text.starts_with(prefix)) => {
-                Err(Error::new(name.span, format!("the intrinsic `{text}` is not supported")))
+                Err(Error::unsupported(name.span, format!("the intrinsic `{text}` is not supported")))
             }
             _ => return None,
         })

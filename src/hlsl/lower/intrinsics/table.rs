@@ -11,6 +11,8 @@ use super::{Intrinsic, builtins as rust, entry, matrices};
 pub static INTRINSICS: &[Intrinsic] = &[
     entry("AddUint64", Integers, "uint2 a, uint2 b", Formula("low = a.x + b.x, uint2(low, a.y + b.y + (low < a.x))")),
     entry("D3DCOLORtoUBYTE4", Floats, "float4 x", Formula("int4(x.zyxw * 255.001953)")),
+    entry("IsHelperLane", Any, "", Rust(rust::discarded)),
+    entry("NonUniformResourceIndex", Any, "index", Formula("index")),
     entry("__discarded", Any, "", Rust(rust::discarded)),
     entry("__kill", Any, "", Rust(rust::kill)),
     entry("abs", Numbers, "x", Rust(rust::abs)),
@@ -114,19 +116,12 @@ pub static INTRINSICS: &[Intrinsic] = &[
     entry("step", Floats, "edge, x", Binary(Math::Step, |edge, x| f32::from(x >= edge))),
     entry("tan", Floats, "x", Unary(Math::Tan, libm::tanf)),
     entry("tanh", Floats, "x", Unary(Math::Tanh, libm::tanhf)),
-    entry("tex1D", Any, "sampler1D s, float u", Formula("s.Sample(u)")),
-    entry("tex1Dlod", Any, "sampler1D s, float4 t", Formula("s.SampleLevel(t.x, t.w)")),
     entry("tex2D", Any, "sampler2D s, float2 uv", Formula("s.Sample(uv)")),
     entry("tex2D", Any, "sampler2D s, float2 uv, float2 dx, float2 dy", Formula("s.SampleGrad(uv, dx, dy)")),
     entry("tex2Dbias", Any, "sampler2D s, float4 t", Formula("s.SampleBias(t.xy, t.w)")),
     entry("tex2Dgrad", Any, "sampler2D s, float2 uv, float2 dx, float2 dy", Formula("s.SampleGrad(uv, dx, dy)")),
     entry("tex2Dlod", Any, "sampler2D s, float4 t", Formula("s.SampleLevel(t.xy, t.w)")),
     entry("tex2Dproj", Any, "sampler2D s, float4 t", Formula("s.Sample(t.xy / t.w)")),
-    entry("tex3D", Any, "sampler3D s, float3 uvw", Formula("s.Sample(uvw)")),
-    entry("tex3Dlod", Any, "sampler3D s, float4 t", Formula("s.SampleLevel(t.xyz, t.w)")),
-    entry("texCUBE", Any, "samplerCUBE s, float3 direction", Formula("s.Sample(direction)")),
-    entry("texCUBEbias", Any, "samplerCUBE s, float4 t", Formula("s.SampleBias(t.xyz, t.w)")),
-    entry("texCUBElod", Any, "samplerCUBE s, float4 t", Formula("s.SampleLevel(t.xyz, t.w)")),
     entry("transpose", Any, "m", Rust(matrices::transpose)),
     entry("trunc", Floats, "x", Unary(Math::Trunc, f32::trunc)),
     entry("unpack_s8s32", Any, "uint x", Formula("asint(x) << int4(24, 16, 8, 0) >> 24")),
@@ -134,7 +129,7 @@ pub static INTRINSICS: &[Intrinsic] = &[
 ];
 
 /// Beginnings of the names of intrinsics that need waves, memory or stages that hooks do not have.
-pub const UNSUPPORTED_PREFIXES: [&str; 17] = [
+pub const UNSUPPORTED_PREFIXES: [&str; 26] = [
     "WaveActive",
     "WaveGet",
     "WaveIs",
@@ -152,4 +147,13 @@ pub const UNSUPPORTED_PREFIXES: [&str; 17] = [
     "asdouble",
     "msad4",
     "abort",
+    "errorf",
+    "tex1D",
+    "tex3D",
+    "texCUBE",
+    "asfloat16",
+    "asint16",
+    "asuint16",
+    "CheckAccessFullyMapped",
+    "GetAttributeAtVertex",
 ];

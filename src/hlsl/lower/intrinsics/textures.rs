@@ -2,6 +2,7 @@
 
 use naga::{Expression, Handle, ImageDimension, ImageQuery, SampleLevel};
 
+use crate::hlsl::ast::BinaryOp;
 use crate::hlsl::diagnostics::{Error, Result};
 use crate::hlsl::lower::Lowerer;
 use crate::hlsl::lower::body::Effect;
@@ -103,6 +104,9 @@ impl<'a> Lowerer<'a> {
         Some(match name {
             "Load" | "[]" => self.load_texel(image, name, arguments),
             "GetDimensions" => self.dimensions(image, arguments),
+            _ if name.starts_with("GatherCmp") || name == "SampleCmpLevel" => {
+                Err(self.unsupported(format_args!("`{name}`")))
+            }
             _ => {
                 let &(_, lookup) = LOOKUPS.iter().find(|(other, _)| *other == name)?;
                 let own_sampler = match value.form {
@@ -133,11 +137,11 @@ impl<'a> Lowerer<'a> {
         self.query(image, Numeric::new(Kind::Uint, Shape::Vector(axes)), ImageQuery::Size { level })
     }
 
-    /// Stands in for a lookup that is an error only if it is reached.
-    fn unsupported(&mut self, image: Image<'a>, name: &str, ty: impl Into<Type<'a>>) -> Value<'a> {
-        let message = format!("`{name}` is not supported on this `{}`", image.value.ty);
-        self.note(Effect::Unsupported(self.arena.alloc_str(&message)));
-        self.filled(ty, 0)
+    /// GLSL ES cannot ask, so this is the length of a full chain of mip levels.
+    fn level_count(&mut self, image: Image<'a>) -> Result<Value<'a>> {
+        let size = self.size(image, None);
+        let size = self.pick(size, &[0, 1.min(size.numeric().shape.count() - 1)]);
+        self.formula("firstbithigh(size.x | size.y) + 1", &[("size", size)])
     }
 
     fn look_up(
@@ -148,6 +152,14 @@ impl<'a> Lowerer<'a> {
         arguments: &[Argument<'a>],
     ) -> Result<Value<'a>> {
         let required = 2 + lookup.extra_count();
+        let is_plain = (image.ty.dimension, image.ty.is_array) == (ImageDimension::D2, false);
+        let is_filterable = image.ty.texel.kind() == Kind::Float && image.ty.is_depth == lookup.compares();
+        if !is_filterable || (matches!(lookup, Lookup::Gather(_)) && !is_plain) {
+            return Err(self.unsupported(format_args!("`{name}` on this `{}`", image.value.ty)));
+        }
+        if arguments.len() > required + 1 {
+            return Err(self.unsupported(format_args!("`{name}` with a clamp, a status or several offsets")));
+        }
         self.check_count(name, required..=required + 1, arguments.len())?;
         let sampler = self.take(&arguments[0], Type::Sampler { compares: lookup.compares() })?;
         let has_layer = image.ty.is_array && !matches!(lookup, Lookup::LevelOfDetail { .. });
@@ -156,18 +168,6 @@ impl<'a> Lowerer<'a> {
         let extra_type = if lookup == Lookup::Gradients { uv.ty } else { Kind::Float.into() };
         let extras = arguments[2..required].iter().map(|extra| self.take(extra, extra_type));
         let extras = extras.collect::<Result<Vec<_>>>()?;
-        let is_plain = (image.ty.dimension, image.ty.is_array) == (ImageDimension::D2, false);
-        let is_filterable = image.ty.texel.kind() == Kind::Float && image.ty.is_depth == lookup.compares();
-        match lookup {
-            Lookup::Gather(_) if !(is_plain && is_filterable) => {
-                return Ok(self.unsupported(image, name, image.ty.texel.with_shape(Shape::Vector(4))));
-            }
-            Lookup::Compare | Lookup::CompareLevelZero if !is_filterable => {
-                return Ok(self.unsupported(image, name, Kind::Float));
-            }
-            _ if !is_filterable => return Ok(self.unsupported(image, name, image.ty.texel)),
-            _ => {}
-        }
         if let Some(offset) = arguments.get(required) {
             let level = extras.first().filter(|_| lookup == Lookup::Level);
             uv = self.shifted(image, uv, offset, level.copied())?;
@@ -186,7 +186,7 @@ impl<'a> Lowerer<'a> {
     }
 
     fn small_int(&self, value: u8) -> Value<'a> {
-        Value { ty: Kind::Int.into(), form: Form::Constant(self.arena.alloc([value.into()])) }
+        Value { ty: Kind::Int.into(), form: Form::Constant(self.arena.one([value.into()])) }
     }
 
     /// An offset counts texels of the given level, or else of the largest.
@@ -218,7 +218,7 @@ impl<'a> Lowerer<'a> {
         if !is_clamped {
             return Ok(level);
         }
-        let count = self.query(image, Kind::Uint, ImageQuery::NumLevels);
+        let count = self.level_count(image)?;
         self.formula("clamp(level, 0, count - 1)", &[("level", level), ("count", count)])
     }
 
@@ -256,21 +256,25 @@ impl<'a> Lowerer<'a> {
         self.coerce(texel, image.ty.texel)
     }
 
-    /// Outside the texture it gives zero, as Direct3D does.
+    /// `Load(at and level, offset)`, or `[]` with `(at, level)`. Outside the texture it gives zero, as in Direct3D.
     fn load_texel(&mut self, image: Image<'a>, name: &str, arguments: &[Argument<'a>]) -> Result<Value<'a>> {
         let has_level = name == "Load";
-        self.check_count(name, 1..=1 + usize::from(has_level), arguments.len())?;
+        self.check_count(name, 1..=2, arguments.len())?;
         if image.ty.dimension == ImageDimension::Cube {
             return Err(self.error(format!("a `{}` can only be sampled", image.value.ty)));
         }
         let layers = u8::from(image.ty.is_array);
         let all = self.take(&arguments[0], image.coordinates(Kind::Int, layers + u8::from(has_level)))?;
         let mut at = self.coerce(all, image.coordinates(Kind::Int, 0));
-        if let Some(offset) = arguments.get(1) {
+        if let Some(offset) = arguments.get(1).filter(|_| has_level) {
             let offset = self.take(offset, at.ty)?;
-            at = self.apply(crate::hlsl::ast::BinaryOp::Add, at, offset);
+            at = self.apply(BinaryOp::Add, at, offset);
         }
-        let level = if has_level { self.component(all, image.axes() + layers) } else { self.small_int(0) };
+        let level = match arguments.get(1) {
+            _ if has_level => self.component(all, image.axes() + layers),
+            Some(level) => self.take(level, Kind::Int)?,
+            None => self.small_int(0),
+        };
         let layer = image.ty.is_array.then(|| self.component(all, image.axes()));
         let size = self.size(image, None);
         let named = [("at", at), ("size", size), ("level", level)];
@@ -303,7 +307,7 @@ impl<'a> Lowerer<'a> {
         let (size, mut values) = (self.size(image, level), Vec::new());
         self.flatten(size, &mut values);
         values.extend(image.ty.is_array.then(|| self.query(image, Kind::Uint, ImageQuery::NumLayers)));
-        values.extend(level.map(|_| self.query(image, Kind::Uint, ImageQuery::NumLevels)));
+        values.extend(level.map(|_| self.level_count(image)).transpose()?);
         for (output, value) in outputs.iter().zip(values) {
             self.store_converted(output.output()?, value)?;
         }
