@@ -19,8 +19,9 @@ pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
 
+/// A file's text, with every line ending in `\n`.
 pub(crate) fn read_text(path: &Path) -> io::Result<String> {
-    Ok(decode(&read(path)?).into_owned())
+    Ok(decode(&read(path)?).replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 /// For `map_err`.

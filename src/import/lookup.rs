@@ -1,6 +1,9 @@
 //! Finds the files that a model names, which were often written down on another machine.
 
+use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
+
+use unicode_normalization::UnicodeNormalization;
 
 use crate::files;
 
@@ -17,10 +20,15 @@ fn in_any_case(folder: &Path, name: &Path) -> Option<PathBuf> {
         if exact.exists() {
             return Some(exact);
         }
-        let wanted = component.as_os_str().to_string_lossy().to_lowercase();
+        let wanted = fold(component.as_os_str());
         let entries = Path::new(".").join(&folder).read_dir().ok()?.flatten().map(|entry| entry.file_name());
         // The least, so that the choice does not depend on the file system's order.
-        entries.filter(|entry| entry.to_string_lossy().to_lowercase() == wanted).min().map(|entry| folder.join(entry))
+        entries.filter(|entry| fold(entry) == wanted).min().map(|entry| folder.join(entry))
     };
     name.components().try_fold(folder.to_owned(), step).filter(|path| path.is_file())
+}
+
+/// What Windows and macOS take for one name: its case does not count, nor how its accents are composed.
+fn fold(name: &OsStr) -> String {
+    name.to_string_lossy().to_lowercase().nfc().collect()
 }

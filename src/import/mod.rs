@@ -35,7 +35,11 @@ impl Model {
             path.metadata().map_err(files::unreadable(path))?;
             return Err(Error::unusable(path, "this version reads only OBJ models, whose names end in `.obj`"));
         }
-        obj::load(path, images)
+        let model = obj::load(path, images)?;
+        if model.bounds().min == model.bounds().max {
+            log::warn!("{}: all of its faces lie at one point, so nothing can be seen of it", path.display());
+        }
+        Ok(model)
     }
 
     pub(crate) fn is_model_path(path: &Path) -> bool {

@@ -19,6 +19,8 @@ pub(super) enum Smoothing {
 
 /// The cosine of the angle between two faces, about 50 degrees, past which their edge is a crease.
 const CREASE: f64 = 0.64;
+/// How many patches at one point are searched, which keeps the time linear for any file.
+const MOST_PATCHES: usize = 64;
 const NONE: u32 = u32::MAX;
 
 /// The faces that share one normal at one point.
@@ -99,7 +101,8 @@ impl NormalMaker {
         // Patches of one group stay apart too if they face away from each other, as the sides of a leaf do.
         let least = if smoothing == Smoothing::ByAngle { CREASE } else { -0.99 };
         let mut index = self.latest_patch_at_point[point];
-        while let Some(patch) = self.patches.get(index as usize) {
+        for _ in 0..MOST_PATCHES {
+            let Some(patch) = self.patches.get(index as usize) else { break };
             let lengths = (patch.sum.length_squared() * normal.length_squared()).sqrt();
             if patch.smoothing == smoothing && patch.sum.dot(normal) >= least * lengths {
                 return index;

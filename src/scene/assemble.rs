@@ -15,7 +15,7 @@ use super::text;
 use crate::Error;
 use crate::frame::{Lighting, Object, Surface};
 use crate::import::Model;
-use crate::model::{Filter, Material, Mesh, Sampler, Texture, Wrap};
+use crate::model::{Filter, Material, Mesh, Sampler, Shading, Texture, Wrap};
 use crate::shader::{Hook, Library, Style, SurfaceRequest, Uniforms, Usage};
 
 /// A [`frame::Object`](Object) that owns its parts.
@@ -71,7 +71,7 @@ impl<'a> Assembler<'a> {
         let mut parts = Vec::new();
         for (mesh, own) in model.parts() {
             let material = self.material(entry, own);
-            self.needs_light |= material.shading != crate::model::Shading::Unlit;
+            self.needs_light |= material.shading != Shading::Unlit;
             let request = SurfaceRequest {
                 hook,
                 uniforms: uniforms.as_ref(),
@@ -99,6 +99,10 @@ impl<'a> Assembler<'a> {
             Some(font) => Some(self.assets.fonts.get(font).clone()),
             None => FontArc::try_from_slice(epaint_default_fonts::HACK_REGULAR).ok(),
         };
+        if let Some(letter) = font.as_ref().and_then(|font| text::missing_letter(font, &entry.text)) {
+            let cause = format!("the font has no `{letter}`, so a box is drawn instead; name another with `font`");
+            log::warn!("{}", self.file.source.error(entry.span.clone(), cause));
+        }
         let cause = "this text has too many different letters for its `height`; split it, or make it smaller";
         let typeset = font.and_then(|font| text::typeset(&font, &entry.text, entry.height));
         let (mesh, atlas) = typeset.ok_or_else(|| self.file.source.error(entry.span.clone(), cause))?;

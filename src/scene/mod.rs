@@ -174,6 +174,9 @@ impl Scene {
         }
         let posts = file.posts.iter().map(|entry| assembler.post(entry)).collect::<Result<Vec<_>, _>>()?;
         report_lights(&file.source.path, &lighting, assembler.needs_light);
+        if file.objects.is_empty() && overlays.is_empty() && posts.is_empty() {
+            log::warn!("{}: the scene has no object, sprite, text or post effect", file.source.path.display());
+        }
 
         let poses = Poses::new(poses, &file.parents_first);
         let turns = poses.any_moves() || file.camera.orbit != 0.0;

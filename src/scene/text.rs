@@ -48,6 +48,11 @@ pub(super) fn typeset(font: &FontArc, text: &str, height: f32) -> Option<(Mesh, 
     Some((primitives::rectangles(rectangles).ok()?, Texture::without_mips(size.x, size.y, &pixels, Encoding::Plain)))
 }
 
+/// The first letter that the font has no glyph for.
+pub(super) fn missing_letter(font: &FontArc, text: &str) -> Option<char> {
+    text.chars().find(|&letter| !letter.is_control() && font.glyph_id(letter) == GlyphId(0))
+}
+
 /// Each glyph, and the whole pixel on its baseline where it starts.
 fn lay_out(font: &FontArc, text: &str, height: f32) -> Vec<(Stamp, Vec2)> {
     let (font, mut pens) = (font.as_scaled(height), Vec::new());

@@ -48,11 +48,16 @@ fn a_hook_is_shown_on_whatever_is_asked_for() {
 }
 
 #[test]
-fn missing_and_surplus_lights_are_mentioned_once() {
+fn what_makes_a_picture_less_than_its_scene_is_mentioned_once() {
     let folder = Folder::new();
     let light = |index| format!("[[light]]\nkind = 'point'\nintensity = {}\n", if index == 6 { 0.1 } else { 1.0 });
     let crowded: String = (0..33).map(light).collect();
-    for (text, words) in [("[[object]]\n[[object]]", "no lights"), (&crowded, "left out: light 7\n")] {
+    for (text, words) in [
+        ("[[object]]\n[[object]]", "no lights"),
+        (&crowded, "left out: light 7\n"),
+        ("", "has no object"),
+        ("[[text]]\ntext = '山川'", "has no `山`"),
+    ] {
         let messages = folder.write("scene.toml", text).succeed("bench scene.toml --frames 2 --size 8x8").messages;
         assert_eq!(messages.matches(words).count(), 1, "{messages}");
     }

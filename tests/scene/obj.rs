@@ -105,6 +105,16 @@ fn a_long_file_is_read_whole_and_its_faults_are_placed() {
 }
 
 #[test]
+fn an_image_is_found_however_its_accents_are_composed() {
+    let folder = Folder::new();
+    folder
+        .quarters("e\u{301}mail.png")
+        .write("card.obj", CARD)
+        .write("card.mtl", PAINT.replace("paint.", "\u{c9}mail."));
+    assert_eq!(Model::load(folder.path("card.obj")).unwrap().image_count(), 1);
+}
+
+#[test]
 fn faces_without_uvs_do_not_shift_those_of_others() {
     let model = load(CARD.replace("f 1", "f 1 2 3\nf 1//1 2//1 3//1\nf 1"), PAINT);
     assert_eq!(corners(&model)[6..], corners(&load(CARD, PAINT)));

@@ -30,6 +30,10 @@ fn an_unknown_key_is_shown_with_a_caret_and_the_nearest_key() {
 fn a_wrong_scene_is_refused_at_its_line() {
     let cases = [
         ("[render]\nsize = [1, 2", "2:", "not valid TOML"),
+        ("[[object]]\nmodel = \"art\\ship.obj\"", "2:14", "write a path with `/`"),
+        ("[[object]]\nmodel = \"art\\tank.obj\"", "2:9", "write a path with `/`"),
+        ("[camera]\nfov =\u{a0}40", "2:6", "U+00A0"),
+        ("[camera]\r\rfov = 0", "3:7", "above 0"),
         ("version = 2\nhologram = true", "1:11", "newer"),
         ("[[lights]]", "1:3", "did you mean `light`?"),
         ("[[light]]\nknd = 'spot'", "2:1", "did you mean `kind`?"),

@@ -121,6 +121,7 @@ fn text_stays_in_its_lines_and_moves_by_whole_pixels() {
         [left + 3, top + 2, right + 3, bottom + 2]
     );
     assert_eq!(covered(&text("text = \"H\\nH\""))[3], covered(&text("text = 'H'"))[3] + 16);
+    assert_eq!(text("text = 'e\u{301}'"), text("text = '\u{e9}'"));
     assert_eq!(text("text = ' '"), Folder::new().draw(""));
 }
 

@@ -27,6 +27,8 @@ use crate::model::{Filter, Light};
 /// The newest version of the format that is understood.
 const VERSION: u32 = 1;
 
+const BACKSLASH_HINT: &str = "in double quotes a backslash starts an escape, so write a path with `/`";
+
 const FILTERS: [(&str, Filter); 3] =
     [("point", Filter::Point), ("bilinear", Filter::Bilinear), ("trilinear", Filter::Trilinear)];
 
@@ -46,9 +48,7 @@ pub(super) struct SceneFile {
 
 impl SceneFile {
     pub fn parse(source: Source) -> Result<Self, Error> {
-        let document = DeTable::parse(&source.text).map_err(|error| {
-            source.error(error.span().unwrap_or_default(), format!("this is not valid TOML: {}", error.message()))
-        })?;
+        let document = DeTable::parse(&source.text).map_err(|error| syntax_error(&source, &error))?;
         let mut root = Table::new(&source, 0..0, Some(document.get_ref()));
         root.get("version", check_version)?;
         root.unsupported("environment")?;
@@ -67,6 +67,18 @@ impl SceneFile {
         drop(document);
         Ok(Self { source, render, camera, lights, objects, parents_first, sprites, texts, posts, test_times })
     }
+}
+
+fn syntax_error(source: &Source, error: &toml::de::Error) -> Error {
+    let span = error.span().unwrap_or_default();
+    let (before, after) = source.text.split_at(source.text.floor_char_boundary(span.start));
+    let hint = match after.chars().next() {
+        _ if before.ends_with('\\') => format!("; {BACKSLASH_HINT}"),
+        // Text pasted from a page or a document may hold spaces and quotes that only look like plain ones.
+        Some(letter) if !letter.is_ascii() => format!("; the character here is U+{:04X}", u32::from(letter)),
+        _ => String::new(),
+    };
+    source.error(span, format!("this is not valid TOML: {}{hint}", error.message()))
 }
 
 fn check_version(value: Value<'_>) -> Result<(), Error> {

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use glam::{Vec2, Vec4};
+use unicode_normalization::UnicodeNormalization;
 
 use super::{FILTERS, Reference, Table, Value};
 use crate::Error;
@@ -29,6 +30,7 @@ pub(in crate::scene) struct SpriteEntry {
 
 pub(in crate::scene) struct TextEntry {
     pub placement: Placement,
+    /// With accents joined to their letters, as fonts have them.
     pub text: String,
     pub span: Range<usize>,
     pub height: f32,
@@ -70,7 +72,7 @@ impl TextEntry {
         let height = table.or("height", 16.0, |value| value.number_if(is_height, wanted))?;
         let font = table.get("font", Value::reference)?;
         table.finish()?;
-        let text = text.ok_or_else(|| table.error_at("text", "a `[[text]]` needs a `text` key"))?.to_owned();
+        let text = text.ok_or_else(|| table.error_at("text", "a `[[text]]` needs a `text` key"))?.nfc().collect();
         Ok(Self { placement, text, span: table.span_of("text"), height, font })
     }
 }

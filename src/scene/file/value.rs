@@ -83,6 +83,9 @@ impl<'a> Value<'a> {
     pub fn reference(self) -> Result<Reference, Error> {
         let name = self.as_string().filter(|name| !name.is_empty());
         let name = name.ok_or_else(|| self.must_be("a file's name in quotes"))?;
+        if name.contains(char::is_control) {
+            return Err(self.error(format!("`{}` holds a control character; {}", self.key, super::BACKSLASH_HINT)));
+        }
         let path = files::folder_of(&self.source.path).join(files::written_path(name));
         Ok(Reference { path, span: Some(self.span()) })
     }
