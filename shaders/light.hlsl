@@ -56,7 +56,7 @@ float4 ShadowedStrengths(float3 position, float3 normal)
 float3 ShadowedLight(int slot, float strength, float3 position, float3 normal)
 {
     if (hasShadowMaps)
-        strength *= Shadow(slot, position, normal);
+        strength *= Shadow(slot, position, normal, strength > 0.0);
     return lights[slot].color * strength;
 }
 

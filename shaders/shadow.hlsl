@@ -24,7 +24,7 @@ float4 CubeTexel(int slot, float3 ray)
 }
 
 // How much of a light reaches a point, from 0 to 1.
-float Shadow(int slot, float3 position, float3 normal)
+float Shadow(int slot, float3 position, float3 normal, bool isNeeded)
 {
     float lift = shadowMaps[slot].texelWidth * NormalOffsetTexels;
     float4 place;
@@ -50,7 +50,9 @@ float Shadow(int slot, float3 position, float3 normal)
     float halfSize = shadowMaps[slot].size * 0.5;
     float2 offCentre = abs(place.xy - halfSize);
     bool isInside = max(offCentre.x, offCentre.y) < halfSize - 0.5;
-    float lit = CompareDepth(place.xy, shadowMaps[slot].firstLayer + place.w, max(place.z, 0.0));
+    // A lookup that does not matter reads a corner, which stays in the cache.
+    float2 texel = isInside && isNeeded ? place.xy : 0.0;
+    float lit = CompareDepth(texel, shadowMaps[slot].firstLayer + place.w, max(place.z, 0.0));
     lit = isInside ? lit : 1.0;
 
     if (shadowMaps[slot].inverseReachSquared > 0.0)

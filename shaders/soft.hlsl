@@ -23,7 +23,7 @@ struct PixelResult
 };
 
 // `right` and `down` are the varyings' slopes on the triangle itself, so no neighbouring pixel is needed.
-PixelResult PixelMain(Varyings v, Varyings right, Varyings down, Instance instance, float2 position, bool isFront)
+PixelResult PixelMain(Varyings v, Varyings right, Varyings down, Instance instance, bool isFront, float2 position)
 {
     Pixel pixel = { position, isFront, right.uv, down.uv, right.position, down.position };
     hasShadowMaps = true;

@@ -42,6 +42,7 @@ pub mod lanes;
 pub mod model;
 mod sample;
 pub mod soft;
+mod transpose;
 
 #[cfg(feature = "window")]
 mod app;

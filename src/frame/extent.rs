@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::cell::RefCell;
 
-use fearless_simd::Level;
+use fearless_simd::{Level, dispatch};
 use glam::{Affine3, Vec3};
 
 use super::resources::DrawResources;
@@ -102,7 +102,7 @@ fn estimate(batch: &mut VertexBatch, frame: &Frame, draw: &Draw, displace: &Prog
         let instance = draw.instance(&frame.transforms[draw.instances.start as usize + copy]);
         batch.push(displace, &draw.mesh, &indices[..count], &instance);
         // The back end reports a fault when it meets it itself.
-        if let Ok(rows) = batch.run(displace, &resources) {
+        if let Ok(rows) = dispatch!(resources.level, simd => batch.run(simd, displace, &resources)) {
             let rows = [0, 1, 2].map(|axis| &rows[displace.output_row(axis)].0);
             let moved = (0..count).map(|lane| Vec3::from(rows.map(|row| f32::from_bits(row[lane]))));
             bounds = bounds.union(Bounds::around(moved.filter(|position| position.is_finite())));

@@ -84,7 +84,7 @@ impl Resources for DrawResources<'_> {
 
     fn load(&self, texture: Binding, xy: [&[i32]; 2], level: &[i32], rgba: [Option<&mut [f32]>; 4]) {
         match self.texture(texture) {
-            Some(texture) => sample::load(texture, xy, level, rgba),
+            Some(texture) => sample::load(self.level, &mut self.scratch.borrow_mut(), texture, (xy, level), rgba),
             None => fill_white(rgba),
         }
     }

@@ -7,11 +7,11 @@ pub const VERTEX: usize = 12;
 pub const INSTANCE: usize = size_of::<Instance>() / 4;
 pub const VARYINGS: usize = 27;
 
-// The pixel function takes the varyings, their slopes to the right and down, and then these.
-pub const PIXEL_INSTANCE: usize = 3 * VARYINGS;
-pub const PIXEL_X: usize = PIXEL_INSTANCE + INSTANCE;
-pub const PIXEL_Y: usize = PIXEL_X + 1;
-pub const IS_FRONT: usize = PIXEL_X + 2;
+/// The pixel function takes the varyings, their slopes to the right and down, then from here the flat values, and last
+/// the pixel's position.
+pub const FIRST_FLAT: usize = 3 * VARYINGS;
+/// An instance, and whether the face is a front one.
+pub const FLATS: usize = INSTANCE + 1;
 
 // It returns these.
 pub const PACKED_COLOR: usize = 0;

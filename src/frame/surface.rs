@@ -63,9 +63,16 @@ pub(crate) struct Programs {
 pub(crate) struct Stages {
     pub vertex: Program,
     pub pixel: Program,
-    /// The vertex program's row for each of the pixel program's first inputs: the varyings that it reads, then
-    /// those whose slopes to the right it reads, then those whose slopes downward.
-    pub sources: [Vec<usize>; 3],
+    /// The vertex program's row for each varying that is needed. The first `value_count` are the pixel program's first
+    /// inputs; of the others it reads only slopes.
+    pub varying_rows: Vec<usize>,
+    pub value_count: usize,
+    /// Its next inputs: the slopes to the right, then those downward, as indices into `varying_rows`.
+    pub slopes: [Vec<usize>; 2],
+    /// Then these of the flat values.
+    pub flats: Vec<usize>,
+    /// Its rows for the pixel's x and y, if it reads them.
+    pub pixel_rows: [Option<usize>; 2],
 }
 
 impl Shader {

@@ -1,68 +1,85 @@
 //! Feeds vertices to one of a shader's vertex programs.
 
-use alloc::vec::Vec;
+use fearless_simd::prelude::*;
 
 use super::Instance;
 use super::resources::DrawResources;
 use super::signature::{INSTANCE, VERTEX};
 use crate::lanes::{BATCH, Fault, Machine, Program, Row};
 use crate::model::{Mesh, Vertex};
+use crate::transpose::to_fields;
 
 /// The scalars of a [`Vertex`]; the colour's follow them among a program's arguments.
 const VERTEX_WORDS: usize = size_of::<Vertex>() / 4;
 
 /// Up to [`BATCH`] vertices, of any meshes and instances, on their way through a program.
-#[derive(Default)]
 pub(crate) struct VertexBatch {
     machine: Machine,
-    vertices: Vec<Vertex>,
+    vertices: [Vertex; BATCH],
+    count: usize,
+    /// The rows at which the program's inputs of colour, and of the instance, start.
+    first_color_row: usize,
+    first_instance_row: usize,
+}
+
+impl Default for VertexBatch {
+    fn default() -> Self {
+        let vertices = [Vertex::default(); BATCH];
+        Self { machine: Machine::default(), vertices, count: 0, first_color_row: 0, first_instance_row: 0 }
+    }
 }
 
 impl VertexBatch {
     pub fn prepare(&mut self, program: &Program, resources: &DrawResources<'_>) {
         self.machine.prepare(program, resources);
-        self.vertices.clear();
+        self.count = 0;
+        self.first_color_row = program.inputs().partition_point(|&input| input < VERTEX_WORDS);
+        self.first_instance_row = program.inputs().partition_point(|&input| input < VERTEX);
     }
 
     pub fn len(&self) -> usize {
-        self.vertices.len()
+        self.count
     }
 
     /// Adds some of a mesh's vertices, and returns them in case they must be changed.
     #[inline(always)]
     pub fn push(&mut self, program: &Program, mesh: &Mesh, indices: &[u32], instance: &Instance) -> &mut [Vertex] {
-        const STRIDE: usize = 16;
-        let lanes = self.len()..self.len() + indices.len();
-        debug_assert!(lanes.end <= BATCH);
-        self.vertices.extend(indices.iter().map(|&index| mesh.vertices()[index as usize]));
-        let instance: &[u32; INSTANCE] = bytemuck::cast_ref(instance);
-        for (row, &input) in self.machine.rows_mut().iter_mut().zip(program.inputs()) {
-            if let Some(word) = input.checked_sub(VERTEX) {
-                // Whole vectors may run past the last lane, into the row's spare ones.
-                for lane in lanes.clone().step_by(STRIDE) {
-                    row.0[lane..lane + STRIDE].fill(instance[word]);
-                }
-            } else if let Some(channel) = input.checked_sub(VERTEX_WORDS) {
-                for (lane, &index) in row.0[lanes.clone()].iter_mut().zip(indices) {
-                    *lane = mesh.colors().get(index as usize).map_or(1.0, |color| color[channel]).to_bits();
-                }
+        let lanes = self.count..self.count + indices.len();
+        self.count = lanes.end;
+        let (rows, inputs) = (self.machine.rows_mut(), program.inputs());
+        for (row, input) in rows.iter_mut().zip(inputs).take(self.first_instance_row).skip(self.first_color_row) {
+            for (lane, &index) in row.0[lanes.clone()].iter_mut().zip(indices) {
+                *lane = mesh.colors().get(index as usize).map_or(1.0, |color| color[input - VERTEX_WORDS]).to_bits();
             }
         }
-        &mut self.vertices[lanes]
+        // Whole vectors may run past the last lane, into the rows' spare ones.
+        let (instance, mut lane) = (bytemuck::cast_ref::<_, [u32; INSTANCE]>(instance), lanes.start);
+        while lane < lanes.end.min(BATCH) {
+            for (row, input) in rows[self.first_instance_row..].iter_mut().zip(&inputs[self.first_instance_row..]) {
+                row.0[lane..lane + 16].fill(instance[input - VERTEX]);
+            }
+            lane += 16;
+        }
+        let (vertices, all) = (&mut self.vertices[lanes], mesh.vertices());
+        for (vertex, &index) in vertices.iter_mut().zip(indices) {
+            *vertex = all[index as usize];
+        }
+        vertices
     }
 
     /// Runs the program and empties the batch. The rows hold the results, a lane for each vertex in turn.
     #[inline(always)]
-    pub fn run(&mut self, program: &Program, resources: &DrawResources<'_>) -> Result<&[Row], Fault> {
-        let vertices: &[[u32; VERTEX_WORDS]] = bytemuck::cast_slice(&self.vertices);
-        let inputs = program.inputs().iter().take_while(|&&input| input < VERTEX_WORDS);
-        for (row, &input) in self.machine.rows_mut().iter_mut().zip(inputs) {
-            for (lane, vertex) in row.0.iter_mut().zip(vertices) {
-                *lane = vertex[input];
+    pub fn run<S: Simd>(&mut self, simd: S, program: &Program, resources: &DrawResources<'_>) -> Result<&[Row], Fault> {
+        let count = core::mem::take(&mut self.count);
+        let groups: &[[[[f32; 4]; 2]; 8]] = bytemuck::cast_slice(&self.vertices);
+        let (rows, inputs) = (self.machine.rows_mut(), &program.inputs()[..self.first_color_row]);
+        for (group, vertices) in groups.iter().enumerate().take(count.div_ceil(8)) {
+            let half = |half: usize| core::array::from_fn(|vertex| &vertices[vertex][half]);
+            let fields = [to_fields(simd, half(0)), to_fields(simd, half(1))];
+            for (row, input) in rows.iter_mut().zip(inputs) {
+                fields[input / 4 % 2][input % 4].to_bits().store_slice(&mut row.0[8 * group..][..8]);
             }
         }
-        let count = self.vertices.len();
-        self.vertices.clear();
         self.machine.run(resources.level, program, resources, count)?;
         Ok(self.machine.rows())
     }

@@ -68,7 +68,7 @@ fn upload(device: &Device, texture: &Texture) -> Result<wgpu::TextureView, Error
     let view = device.texture(&label, Image { levels: texture.level_count() as u32, ..image })?;
     for mip_level in 0..texture.level_count() as u32 {
         let [width, height] = texture.size(mip_level as usize);
-        let texels = texture.rows(mip_level as usize).collect::<Vec<_>>().concat();
+        let texels = texture.pixels(mip_level as usize);
         device.count_upload(size_of_val(&texels[..]));
         device.queue.write_texture(
             wgpu::TexelCopyTextureInfo { mip_level, ..view.texture().as_image_copy() },

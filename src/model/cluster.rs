@@ -41,7 +41,10 @@ pub struct Clusters {
     pub positions: Vec<PositionGroup>,
     /// Each cluster's vertices, as indices into the mesh's.
     pub vertices: Vec<u32>,
-    pub triangles: Vec<Triangle>,
+    /// Each triangle's corners among its cluster's vertices, and among its positions: vertices on a seam or a crease
+    /// share one, which is projected once. Both end with a group to spare.
+    pub vertex_indices: Vec<[u8; 3]>,
+    pub position_indices: Vec<[u8; 3]>,
     /// Each triangle's number in the mesh, which settles ties in depth.
     pub numbers: Vec<u32>,
 }
@@ -54,13 +57,6 @@ pub struct Cluster {
     pub positions: Range<u32>,
     pub vertices: Range<u32>,
     pub triangles: Range<u32>,
-}
-
-/// Indices within a cluster. Vertices on a seam or a crease share one position, which is projected once.
-#[derive(Clone, Copy, Default)]
-pub struct Triangle {
-    pub positions: [u8; 3],
-    pub vertices: [u8; 3],
 }
 
 /// Holds the normals of all of a cluster's triangles.
@@ -90,9 +86,9 @@ impl Clusters {
             seen: vec![(0, 0); mesh.vertices().len()],
             attempt: 0,
         };
-        builder.clusters.triangles.reserve_exact(loose.len());
-        builder.clusters.numbers.reserve_exact(loose.len());
         builder.split(&mut loose);
+        builder.clusters.vertex_indices.extend([[0; 3]; GROUP]);
+        builder.clusters.position_indices.extend([[0; 3]; GROUP]);
         builder.clusters
     }
 }
@@ -149,14 +145,16 @@ impl Builder<'_> {
         }
 
         let (positions, position_of) = weld(self.mesh, vertices);
-        let Clusters { list, positions: groups, vertices, triangles, numbers } = &mut self.clusters;
-        let (first_group, first_triangle) = (groups.len(), triangles.len());
+        let Clusters { list, positions: groups, vertices, vertex_indices, position_indices, numbers } =
+            &mut self.clusters;
+        let (first_group, first_triangle) = (groups.len(), numbers.len());
         groups.extend(positions.chunks(GROUP).map(|group| {
             core::array::from_fn(|axis| core::array::from_fn(|lane| group.get(lane).unwrap_or(&group[0])[axis]))
         }));
         for triangle in &*loose {
             let vertices = self.mesh.triangles()[triangle.number as usize].map(|index| self.seen[index as usize].1);
-            triangles.push(Triangle { positions: vertices.map(|vertex| position_of[usize::from(vertex)]), vertices });
+            vertex_indices.push(vertices);
+            position_indices.push(vertices.map(|vertex| position_of[usize::from(vertex)]));
             numbers.push(triangle.number);
         }
         let bounds = Bounds::around(positions);
@@ -166,7 +164,7 @@ impl Builder<'_> {
             cone: normal_cone(self.mesh, loose),
             positions: first_group as u32..groups.len() as u32,
             vertices: first_vertex as u32..vertices.len() as u32,
-            triangles: first_triangle as u32..triangles.len() as u32,
+            triangles: first_triangle as u32..numbers.len() as u32,
         });
         true
     }

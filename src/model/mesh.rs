@@ -93,6 +93,7 @@ impl Mesh {
         self.clusters[grouping as usize].get().is_some()
     }
 
+    #[inline]
     pub(crate) fn clusters(&self, grouping: Grouping) -> &Clusters {
         self.clusters[grouping as usize].get_or_init(|| Box::new(Clusters::new(self, grouping)))
     }

@@ -6,9 +6,10 @@ pub(crate) mod cluster;
 mod light;
 mod material;
 mod mesh;
+mod mips;
 mod picture;
 pub mod srgb;
-mod texture;
+pub(crate) mod texture;
 
 use core::sync::atomic::{AtomicUsize, Ordering};
 

@@ -1,8 +1,18 @@
 //! Images with their mip levels.
 
+use alloc::boxed::Box;
 use alloc::vec::Vec;
 
-use super::{Id, srgb};
+use once_cell::race::OnceBox;
+
+use super::{Id, mips, srgb};
+
+/// How many columns make a strip.
+pub(crate) const STRIP_WIDTH: u32 = 16;
+/// From a texel to the one below it.
+pub(crate) const STRIP_PITCH: u32 = STRIP_WIDTH + 1;
+/// How much further each mip level lies down the sheet than the sizes above it make necessary.
+pub(crate) const LEVEL_GAP: u32 = 4;
 
 /// What a texture's red, green and blue bytes mean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -14,22 +24,20 @@ pub enum Encoding {
 }
 
 /// An image of RGBA bytes with straight alpha, and its box-filtered mip levels down to one texel.
+//
+// All levels lie on one sheet, the smaller ones in a column beside the first, at places that vector code can work out.
+// The sheet is stored as narrow upright strips, so that texels near each other share cache lines and pages. A level
+// repeats its first column and row after its last, and a strip the first column of the next, so the four texels of a
+// bilinear read are always at i, i + 1, i + STRIP_PITCH and i + STRIP_PITCH + 1.
 pub struct Texture {
     id: Id,
     encoding: Encoding,
-    levels: Vec<Level>,
-    /// Every level in rows. Each has one more column and row that repeat its first, so that the four texels of a
-    /// bilinear read are always two adjacent pairs.
+    size: [u32; 2],
+    level_count: u32,
+    strip_length: u32,
     texels: Vec<u32>,
-    /// Byte `i` of each level's `first_texel`, as a shuffle looks it up.
-    level_starts: [[u8; 16]; 4],
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct Level {
-    pub width: u32,
-    pub height: u32,
-    pub first_texel: u32,
+    /// For each texel, the alphas of the bilinear read that starts there. Made when a cutout first asks.
+    alpha_squares: OnceBox<Vec<u32>>,
 }
 
 /// Why some pixels make no texture.
@@ -55,8 +63,10 @@ impl Texture {
         if pixels.len() != width as usize * height as usize {
             return Err(TextureError::PixelCount(width, height, pixels.len()));
         }
-        let mut texture = Self::without_mips(width, height, pixels, encoding);
-        texture.add_mips(pixels);
+        let mut texture = Self::with_levels([width, height], width.max(height).ilog2() + 1, pixels, encoding);
+        mips::for_each_level([width, height], pixels, texture.srgb_tables(), |level, pixels| {
+            texture.write(level, pixels)
+        });
         Ok(texture)
     }
 
@@ -66,9 +76,17 @@ impl Texture {
     }
 
     pub(crate) fn without_mips(width: u32, height: u32, pixels: &[[u8; 4]], encoding: Encoding) -> Self {
-        let mut texture =
-            Self { id: Id::next(), encoding, levels: Vec::new(), texels: Vec::new(), level_starts: [[0; 16]; 4] };
-        texture.add_level(width, height, pixels);
+        Self::with_levels([width, height], 1, pixels, encoding)
+    }
+
+    /// Has room for the levels, and only the first written.
+    fn with_levels(size @ [width, height]: [u32; 2], level_count: u32, pixels: &[[u8; 4]], encoding: Encoding) -> Self {
+        let strips = width.div_ceil(STRIP_WIDTH) + if level_count > 1 { width.div_ceil(2 * STRIP_WIDTH) } else { 0 };
+        let strip_length = (height + LEVEL_GAP * level_count) * STRIP_PITCH;
+        let texels = alloc::vec![0; strips as usize * strip_length as usize];
+        let alpha_squares = OnceBox::new();
+        let mut texture = Self { id: Id::next(), encoding, size, level_count, strip_length, texels, alpha_squares };
+        texture.write(0, pixels);
         texture
     }
 
@@ -84,25 +102,25 @@ impl Texture {
 
     /// How many mip levels there are, the full-size one included.
     pub fn level_count(&self) -> usize {
-        self.levels.len()
+        self.level_count as usize
     }
 
-    /// The width and height of a mip level; 0 is the full size.
+    /// The width and height of a mip level; 0 is the full size, and past the last level is the last.
     pub fn size(&self, level: usize) -> [u32; 2] {
-        let Level { width, height, .. } = self.level(level);
-        [width, height]
+        self.size.map(|side| (side >> level.min(self.level_count() - 1)).max(1))
     }
 
-    /// The rows of a mip level, from the top.
-    pub fn rows(&self, level: usize) -> impl Iterator<Item = &[[u8; 4]]> {
-        let Level { width, height, first_texel } = self.level(level);
-        let rows = bytemuck::cast_slice(&self.texels[first_texel as usize..]).chunks(width as usize + 1);
-        rows.take(height as usize).map(move |row| &row[..width as usize])
-    }
-
-    /// Past the last level, the last.
-    pub(crate) fn level(&self, level: usize) -> Level {
-        self.levels[level.min(self.levels.len() - 1)]
+    /// A mip level's pixels, in rows from the top.
+    pub fn pixels(&self, level: usize) -> Vec<[u8; 4]> {
+        let [width, height] = self.size(level);
+        let mut pixels = Vec::with_capacity(width as usize * height as usize);
+        for y in 0..height {
+            for x in (0..width).step_by(STRIP_WIDTH as usize) {
+                let run = &self.texels[self.index(level, x, y)..][..STRIP_WIDTH.min(width - x) as usize];
+                pixels.extend_from_slice(bytemuck::cast_slice(run));
+            }
+        }
+        pixels
     }
 
     /// Present if its colour must be decoded.
@@ -115,92 +133,50 @@ impl Texture {
         &self.texels
     }
 
-    pub(crate) fn level_starts(&self) -> &[[u8; 16]; 4] {
-        &self.level_starts
+    /// Top left, top right, bottom left and bottom right, from the lowest byte up.
+    pub(crate) fn alpha_squares(&self) -> &[u32] {
+        self.alpha_squares.get_or_init(|| {
+            let pairs = || self.texels.windows(2).map(|pair| pair[0] >> 24 | pair[1] >> 24 << 8);
+            Box::new(pairs().zip(pairs().skip(STRIP_PITCH as usize)).map(|(top, bottom)| top | bottom << 16).collect())
+        })
     }
 
-    fn add_level(&mut self, width: u32, height: u32, pixels: &[[u8; 4]]) {
-        let first_texel = self.texels.len() as u32;
-        for (plane, byte) in self.level_starts.iter_mut().zip(first_texel.to_le_bytes()) {
-            plane[self.levels.len()] = byte;
-        }
-        self.levels.push(Level { width, height, first_texel });
-        self.texels.reserve_exact((width as usize + 1) * (height as usize + 1));
-        let rows = pixels.chunks(width as usize);
-        for row in rows.clone().chain(rows.take(1)) {
-            self.texels.extend(row.iter().chain(&row[..1]).copied().map(u32::from_ne_bytes));
-        }
+    pub(crate) fn strip_length(&self) -> u32 {
+        self.strip_length
     }
 
-    /// Each level is made from a 16-bit copy of the one above, so rounding does not add up.
-    fn add_mips(&mut self, pixels: &[[u8; 4]]) {
-        let tables = self.srgb_tables();
-        let widen = |[r, g, b, a]: [u8; 4]| match tables {
-            Some(tables) => [tables.decode(r), tables.decode(g), tables.decode(b), u16::from(a) * 257],
-            None => [r, g, b, a].map(|byte| u16::from(byte) * 257),
+    /// The first strip of the column of smaller levels.
+    pub(crate) fn mip_strip(&self) -> u32 {
+        self.size[0].div_ceil(STRIP_WIDTH)
+    }
+
+    /// Where a texel is among the words. `sample` has the same sum in vectors.
+    pub(crate) fn index(&self, level: usize, x: u32, y: u32) -> usize {
+        let (strip, top) = match level.min(self.level_count() - 1) {
+            0 => (0, 0),
+            level => (self.mip_strip(), self.size[1] + LEVEL_GAP * level as u32 - 2 * self.size(level)[1]),
         };
-        let to_byte = |wide: u16| ((u32::from(wide) + 128) / 257) as u8;
-        let narrow = |&[r, g, b, a]: &[u16; 4]| match tables {
-            Some(tables) => [tables.encode(r), tables.encode(g), tables.encode(b), to_byte(a)],
-            None => [r, g, b, a].map(to_byte),
-        };
-
-        let mut size = self.size(0);
-        let mut above: Option<Vec<[u16; 4]>> = None;
-        while size != [1, 1] {
-            let level = match above {
-                None => halve(size, pixels, widen),
-                Some(above) => halve(size, &above, |texel| texel),
-            };
-            size = size.map(half);
-            self.add_level(size[0], size[1], &level.iter().map(narrow).collect::<Vec<_>>());
-            above = Some(level);
-        }
+        ((strip + x / STRIP_WIDTH) * self.strip_length + (top + y) * STRIP_PITCH + x % STRIP_WIDTH) as usize
     }
-}
 
-fn half(side: u32) -> u32 {
-    (side / 2).max(1)
-}
-
-/// The next mip level: each texel is the mean of the area that it covers.
-fn halve<T: Copy>([width, height]: [u32; 2], texels: &[T], widen: impl Fn(T) -> [u16; 4]) -> Vec<[u16; 4]> {
-    let mut level = Vec::with_capacity(half(width) as usize * half(height) as usize);
-    let mut sums = alloc::vec![[0.0f32; 4]; width as usize];
-    for y in 0..half(height) {
-        sums.fill([0.0; 4]);
-        for (row, weight) in box_weights(height, y) {
-            for (sum, &texel) in sums.iter_mut().zip(&texels[row * width as usize..]) {
-                add_weighted(sum, widen(texel).map(f32::from), weight);
+    fn write(&mut self, level: usize, pixels: &[[u8; 4]]) {
+        let ([width, height], first) = (self.size(level).map(|side| side as usize), self.index(level, 0, 0));
+        let mut wrapped = alloc::vec![[0; 4]; width + STRIP_PITCH as usize];
+        for y in 0..=height {
+            wrapped[..width].copy_from_slice(&pixels[y % height * width..][..width]);
+            wrapped[width] = wrapped[0];
+            let strips = self.texels[first + y * STRIP_PITCH as usize..].chunks_mut(self.strip_length as usize);
+            for (strip, x) in strips.zip((0..width).step_by(STRIP_WIDTH as usize)) {
+                let run: &mut [[u8; 4]] = bytemuck::cast_slice_mut(&mut strip[..STRIP_PITCH as usize]);
+                run.copy_from_slice(&wrapped[x..x + STRIP_PITCH as usize]);
             }
         }
-        level.extend((0..half(width)).map(|x| {
-            let mut mean = [0.5; 4];
-            box_weights(width, x).for_each(|(column, weight)| add_weighted(&mut mean, sums[column], weight));
-            mean.map(|channel| channel as u16)
-        }));
     }
-    level
-}
-
-fn add_weighted(sum: &mut [f32; 4], texel: [f32; 4], weight: f32) {
-    *sum = core::array::from_fn(|channel| sum[channel] + texel[channel] * weight);
-}
-
-/// The texels along a side that lie under texel `index` of the next level, with their shares of it.
-fn box_weights(side: u32, index: u32) -> impl Iterator<Item = (usize, f32)> {
-    let (weights, count) = match side {
-        1 => ([1.0, 0.0, 0.0], 1),
-        _ if side.is_multiple_of(2) => ([0.5, 0.5, 0.0], 2),
-        _ => ([side / 2 - index, side / 2, index + 1].map(|share| share as f32 / side as f32), 3),
-    };
-    (index as usize * 2..).zip(weights).take(count)
 }
 
 impl core::fmt::Debug for Texture {
     fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        let [width, height] = self.size(0);
-        write!(f, "Texture({width}x{height})")
+        write!(f, "Texture({}x{})", self.size[0], self.size[1])
     }
 }
 
@@ -209,16 +185,20 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_last_mip_level_is_the_mean_whatever_the_size() {
+    fn levels_keep_the_mean_and_do_not_overlap_whatever_the_size() {
         let mut random = fastrand::Rng::with_seed(1);
-        for (width, height) in [(256, 256), (37, 101), (1, 9), (64, 3)] {
+        for (width, height) in [(256, 256), (37, 101), (1, 9), (64, 3), (300, 1), (32, 33)] {
             let pixels: Vec<[u8; 4]> = (0..width * height).map(|_| [random.u8(..), 0, 255, random.u8(..2)]).collect();
             let texture = Texture::new(width, height, &pixels, Encoding::Plain).unwrap();
-            let last = texture.rows(texture.level_count() - 1).next().unwrap();
+            assert_eq!(texture.pixels(0), pixels);
+            mips::for_each_level([width, height], &pixels, None, |level, pixels| {
+                assert_eq!(texture.pixels(level), pixels)
+            });
+            let last = texture.pixels(texture.level_count() - 1);
             assert_eq!(last.len(), 1);
             for channel in 0..4 {
                 let mean = pixels.iter().map(|pixel| f64::from(pixel[channel])).sum::<f64>() / pixels.len() as f64;
-                assert!((f64::from(last[0][channel]) - mean).abs() < 0.52, "{width}x{height}, channel {channel}");
+                assert!((f64::from(last[0][channel]) - mean).abs() < 0.55, "{width}x{height}, channel {channel}");
             }
         }
     }

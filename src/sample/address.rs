@@ -3,62 +3,89 @@
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use super::{Scratch, confine, read, write};
+use super::{Scratch, confine, read, vectors, write};
 use crate::lanes::MipLevel;
+use crate::model::texture::{LEVEL_GAP, STRIP_PITCH, STRIP_WIDTH};
 use crate::model::{Filter, Sampler, Texture, Wrap};
 
 /// Points are placed to this fraction of a texel, as on a GPU.
-pub(super) const SUBTEXELS: i32 = 256;
+const SUBTEXELS: i32 = 256;
 
-impl Scratch {
-    #[inline(always)]
-    pub(super) fn wrap<S: Simd>(&mut self, simd: S, wraps: [Wrap; 2], uv: [&[f32]; 2]) {
-        let one = S::f32s::splat(simd, 1.0);
-        for axis in 0..2 {
-            for at in (0..uv[0].len()).step_by(S::f32s::LEN) {
-                let value: S::f32s = read(simd, uv[axis], at);
-                let wrapped = match wraps[axis] {
-                    Wrap::Repeat => value - value.floor(),
-                    Wrap::Clamp => value,
-                    Wrap::Mirror => one - (value - (value * 0.5).floor() * 2.0 - 1.0).abs(),
-                };
-                write(confine::<S>(wrapped, one), &mut self.uv[axis], at);
+/// Fills in the footprints' indices and fractions, and returns for how many mip levels: 1, or 2 if any lane blends.
+#[simd]
+pub(super) fn locate<S: Simd>(
+    simd: S,
+    scratch: &mut Scratch,
+    (texture, sampler): (&Texture, Sampler),
+    uv: [&[f32]; 2],
+    wanted: MipLevel<'_>,
+) -> usize {
+    let count = uv[0].len();
+    wrap(simd, scratch, sampler.wrap, uv);
+    if sampler.filter != Filter::Trilinear || matches!(wanted, MipLevel::Zero) {
+        place::<S, false>(simd, scratch, (texture, sampler), 0, count);
+        return 1;
+    }
+    let level_count = 1 + usize::from(choose_levels(simd, scratch, texture, wanted, count));
+    for next in 0..level_count {
+        place::<S, true>(simd, scratch, (texture, Sampler { filter: Filter::Trilinear, ..sampler }), next, count);
+    }
+    level_count
+}
+
+#[inline(always)]
+fn wrap<S: Simd>(simd: S, scratch: &mut Scratch, wraps: [Wrap; 2], uv: [&[f32]; 2]) {
+    let one = S::f32s::splat(simd, 1.0);
+    for ((given, wrapped), wrap) in uv.into_iter().zip(&mut scratch.uv).zip(wraps) {
+        for at in vectors::<S>(given.len()) {
+            let value: S::f32s = read(simd, given, at);
+            let value = match wrap {
+                Wrap::Repeat => value - value.floor(),
+                Wrap::Clamp => value,
+                Wrap::Mirror => one - (value - (value * 0.5).floor() * 2.0 - 1.0).abs(),
+            };
+            write(confine::<S>(value, one), wrapped, at);
+        }
+    }
+}
+
+/// Picks each lane's mip level, and says whether any lane also needs the next.
+#[inline(always)]
+fn choose_levels<S: Simd>(
+    simd: S,
+    scratch: &mut Scratch,
+    texture: &Texture,
+    wanted: MipLevel<'_>,
+    count: usize,
+) -> bool {
+    let [width, height] = texture.size(0).map(|side| side as f32);
+    match wanted {
+        MipLevel::Zero => scratch.level_fraction.fill(0.0),
+        MipLevel::Exact(levels) => scratch.level_fraction[..count].copy_from_slice(levels),
+        MipLevel::Gradients { dx, dy } => {
+            let (dx, dy) = ([&dx[0][..count], &dx[1][..count]], [&dy[0][..count], &dy[1][..count]]);
+            for at in vectors::<S>(count) {
+                let across = squared_length::<S>(simd, dx, at, width, height);
+                let down = squared_length::<S>(simd, dy, at, width, height);
+                let longer = across.simd_gt(down).select(across, down);
+                write(
+                    half_log2::<S>(confine::<S>(longer, S::f32s::splat(simd, f32::MAX))),
+                    &mut scratch.level_fraction,
+                    at,
+                );
             }
         }
     }
-
-    /// Picks each lane's mip level, and says whether any lane also needs the next.
-    #[inline(always)]
-    pub(super) fn choose_levels<S: Simd>(
-        &mut self,
-        simd: S,
-        texture: &Texture,
-        wanted: MipLevel<'_>,
-        count: usize,
-    ) -> bool {
-        let [width, height] = texture.size(0).map(|side| side as f32);
-        let zero = S::f32s::splat(simd, 0.0);
-        let last = S::f32s::splat(simd, (texture.level_count() - 1) as f32);
-        let mut greatest_fraction = zero;
-        for at in (0..count).step_by(S::f32s::LEN) {
-            let level = match wanted {
-                MipLevel::Zero => zero,
-                MipLevel::Exact(levels) => read(simd, levels, at),
-                MipLevel::Gradients { dx, dy } => {
-                    let across = squared_length::<S>(simd, dx, at, width, height);
-                    let down = squared_length::<S>(simd, dy, at, width, height);
-                    let longer = across.simd_gt(down).select(across, down);
-                    rough_log2::<S>(confine::<S>(longer, S::f32s::splat(simd, f32::MAX))) * 0.5
-                }
-            };
-            let level = confine::<S>(level, last);
-            let fraction = level - level.floor();
-            write(level.to_int::<S::i32s>(), &mut self.level, at);
-            write(fraction, &mut self.level_fraction, at);
-            greatest_fraction = greatest_fraction.max(fraction);
-        }
-        greatest_fraction.simd_gt(0.0).any_true()
+    let last = S::f32s::splat(simd, (texture.level_count() - 1) as f32);
+    let mut greatest_fraction = S::f32s::splat(simd, 0.0);
+    for at in vectors::<S>(count) {
+        let level = confine::<S>(read(simd, &scratch.level_fraction, at), last);
+        let fraction = level - level.floor();
+        write(level.to_int::<S::i32s>(), &mut scratch.level, at);
+        write(fraction, &mut scratch.level_fraction, at);
+        greatest_fraction = greatest_fraction.max(fraction);
     }
+    greatest_fraction.simd_gt(0.0).any_true()
 }
 
 #[inline(always)]
@@ -67,55 +94,40 @@ fn squared_length<S: Simd>(simd: S, slope: [&[f32]; 2], at: usize, width: f32, h
     u * u + v * v
 }
 
-/// Within 0.01, and exact at powers of two.
+/// A float's bits are its logarithm, to within 0.09, and exact at powers of two.
 #[inline(always)]
-fn rough_log2<S: Simd>(value: S::f32s) -> S::f32s {
-    let straight = value.bitcast::<S::i32s>().to_float::<S::f32s>() * (1.0 / 8_388_608.0) - 127.0;
-    let mantissa = straight - straight.floor();
-    straight + (mantissa - mantissa * mantissa) * 0.346
+fn half_log2<S: Simd>(value: S::f32s) -> S::f32s {
+    value.bitcast::<S::i32s>().to_float::<S::f32s>() * (0.5 / 8_388_608.0) - 63.5
 }
 
-/// Finds each lane's top left texel, and its fractions. `next` is 1 for the level after the chosen one; with `None`
-/// the full-size image is read.
-#[simd]
-pub(super) fn locate<S: Simd>(
+/// Finds each lane's top left texel and its fractions, in the chosen level or the `next`.
+#[inline(always)]
+fn place<S: Simd, const HAS_LEVELS: bool>(
     simd: S,
     scratch: &mut Scratch,
-    texture: &Texture,
-    sampler: Sampler,
-    next: Option<i32>,
+    (texture, sampler): (&Texture, Sampler),
+    next: usize,
     count: usize,
 ) {
-    let [full_width, full_height] = texture.size(0).map(|side| side as i32);
-    let last_level = texture.level_count() as i32 - 1;
-    for at in (0..count).step_by(S::i32s::LEN) {
-        let (mut width, mut height) = (S::i32s::splat(simd, full_width), S::i32s::splat(simd, full_height));
-        let mut first_texel = S::i32s::splat(simd, 0);
-        if let Some(next) = next {
-            let level = (read::<S, S::i32s>(simd, &scratch.level, at) + next).min(last_level);
+    let [full_width, full_height] = texture.size(0).map(|side| S::i32s::splat(simd, side as i32));
+    let (last_level, strip_length) = (texture.level_count() as i32 - 1, texture.strip_length() as i32);
+    let mip_start = texture.mip_strip() as i32 * strip_length;
+    let footprints = &mut scratch.footprints[next];
+    for at in vectors::<S>(count) {
+        let (mut width, mut height, mut start) = (full_width, full_height, S::i32s::splat(simd, 0));
+        if HAS_LEVELS {
+            let level = (read::<S, S::i32s>(simd, &scratch.level, at) + next as i32).min(last_level);
             (width, height) = ((width >> level).max(1), (height >> level).max(1));
-            first_texel = look_up::<S>(simd, texture.level_starts(), level);
+            let top = full_height + level * LEVEL_GAP as i32 - height - height;
+            start = level.simd_gt(0).select(top * STRIP_PITCH as i32 + mip_start, start);
         }
         let x = subtexel::<S>(read(simd, &scratch.uv[0], at), width, sampler.filter, sampler.wrap[0]);
         let y = subtexel::<S>(read(simd, &scratch.uv[1], at), height, sampler.filter, sampler.wrap[1]);
-        let top = first_texel + (y >> 8) * (width + 1) + (x >> 8);
-        write(top, &mut scratch.footprints.top, at);
-        write(top + width + 1, &mut scratch.footprints.bottom, at);
-        write(x & (SUBTEXELS - 1), &mut scratch.fractions[0], at);
-        write(y & (SUBTEXELS - 1), &mut scratch.fractions[1], at);
+        let column = (x >> 8) + (x >> (8 + STRIP_WIDTH.ilog2())) * (strip_length - STRIP_WIDTH as i32);
+        write(start + column + (y >> 8) * STRIP_PITCH as i32, &mut footprints.first, at);
+        write(x & (SUBTEXELS - 1), &mut footprints.fractions[0], at);
+        write(y & (SUBTEXELS - 1), &mut footprints.fractions[1], at);
     }
-}
-
-/// A table of 16 words fits one shuffle for each of their bytes.
-#[inline(always)]
-fn look_up<S: Simd>(simd: S, byte_planes: &[[u8; 16]; 4], index: S::i32s) -> S::i32s {
-    let mut words = S::i32s::splat(simd, 0);
-    for (byte, plane) in byte_planes.iter().enumerate() {
-        let plane = S::u8s::block_splat(fearless_simd::u8x16::load_array(simd, *plane));
-        let picked: S::i32s = plane.swizzle_dyn_within_blocks(index.bitcast::<S::u8s>()).bitcast();
-        words |= (picked & 255) << (8 * byte as u32);
-    }
-    words
 }
 
 /// The place, in subtexels, of the first texel that is read along one axis.

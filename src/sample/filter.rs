@@ -4,13 +4,17 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use fearless_simd_macros::simd;
 
-use super::address::{SUBTEXELS, locate};
-use super::{Scratch, read, write};
+use super::address::locate;
+use super::{Footprints, Scratch, read, vectors, write};
 use crate::lanes::MipLevel;
+use crate::model::texture::STRIP_PITCH;
 use crate::model::{Encoding, Filter, Sampler, Texture, Wrap, srgb};
 
 /// Red, green, blue and alpha for each lane; a channel that nobody reads is `None`.
 type Channels<'a> = [Option<&'a mut [f32]>; 4];
+
+/// From bytes times weights to 0..1.
+const WEIGHTED_SCALE: f32 = 1.0 / (255.0 * 256.0);
 
 /// A filtered lookup.
 pub(crate) fn filter(
@@ -19,54 +23,42 @@ pub(crate) fn filter(
     (texture, sampler): (&Texture, Sampler),
     uv: [&[f32]; 2],
     mip_level: MipLevel<'_>,
-    mut rgba: Channels<'_>,
+    rgba: Channels<'_>,
 ) {
-    dispatch!(level, simd => filter_with(simd, scratch, (texture, sampler), uv, mip_level, &mut rgba));
-}
-
-#[simd]
-fn filter_with<S: Simd>(
-    simd: S,
-    scratch: &mut Scratch,
-    (texture, sampler): (&Texture, Sampler),
-    uv: [&[f32]; 2],
-    mip_level: MipLevel<'_>,
-    rgba: &mut Channels<'_>,
-) {
-    let count = uv[0].len();
-    scratch.wrap(simd, sampler.wrap, uv);
-    let has_levels = sampler.filter == Filter::Trilinear && !matches!(mip_level, MipLevel::Zero);
-    let needs_next = has_levels && scratch.choose_levels(simd, texture, mip_level, count);
-    for next in 0..1 + i32::from(needs_next) {
-        locate(simd, scratch, texture, sampler, has_levels.then_some(next), count);
-        let is_next = next == 1;
-        match (sampler.filter, texture.encoding()) {
-            (Filter::Point, _) => nearest(simd, scratch, texture, count, rgba),
-            (_, encoding) => {
-                scratch.footprints.fetch(texture.words(), count);
-                match encoding {
-                    Encoding::Plain => mix_bytes(simd, scratch, count, is_next, rgba),
-                    Encoding::Srgb => mix_decoded(simd, scratch, count, is_next, rgba),
-                }
+    let (count, level_count) =
+        (uv[0].len(), dispatch!(level, simd => locate(simd, scratch, (texture, sampler), uv, mip_level)));
+    let footprints = &mut scratch.footprints[..level_count];
+    match rgba {
+        _ if sampler.filter == Filter::Point => {
+            footprints[0].fetch_one(texture.words(), count);
+            dispatch!(level, simd => unpack_nearest(simd, &footprints[0], texture, rgba));
+        }
+        [None, None, None, Some(alpha)] => {
+            footprints.iter_mut().for_each(|footprints| footprints.fetch_one(texture.alpha_squares(), count));
+            dispatch!(level, simd => mix_alpha(simd, scratch, level_count > 1, alpha));
+        }
+        _ => {
+            footprints.iter_mut().for_each(|footprints| fetch(footprints, texture, count));
+            match texture.encoding() {
+                Encoding::Plain => dispatch!(level, simd => mix_bytes(simd, scratch, level_count > 1, count, rgba)),
+                Encoding::Srgb => dispatch!(level, simd => mix_decoded(simd, scratch, level_count, count, rgba)),
             }
         }
     }
 }
 
-#[inline(always)]
-fn nearest<S: Simd>(simd: S, scratch: &mut Scratch, texture: &Texture, count: usize, rgba: &mut Channels<'_>) {
-    let (texels, words) = (&mut scratch.footprints.top[..count], texture.words());
-    for texel in texels.iter_mut() {
-        *texel = words.get(*texel as u32 as usize).map_or(0, |word| word.cast_signed());
-    }
-    for (channel, lanes) in rgba.iter_mut().enumerate() {
+#[inline(never)]
+fn fetch(footprints: &mut Footprints, texture: &Texture, count: usize) {
+    footprints.fetch(texture.words(), STRIP_PITCH as usize, count);
+}
+
+#[simd]
+fn unpack_nearest<S: Simd>(simd: S, footprints: &Footprints, texture: &Texture, rgba: Channels<'_>) {
+    let tables = texture.srgb_tables();
+    for (channel, lanes) in rgba.into_iter().enumerate() {
         let Some(lanes) = lanes else { continue };
-        for at in (0..count).step_by(S::f32s::LEN) {
-            write(
-                unpack::<S>(read::<S, S::i32s>(simd, texels, at).bitcast(), channel, texture.srgb_tables()),
-                lanes,
-                at,
-            );
+        for at in vectors::<S>(lanes.len()) {
+            write(unpack::<S>(read::<S, S::i32s>(simd, &footprints.first, at).bitcast(), channel, tables), lanes, at);
         }
     }
 }
@@ -83,67 +75,88 @@ pub(crate) fn unpack<S: Simd>(pixels: S::u32s, channel: usize, tables: Option<&s
     }
 }
 
-/// Writes a mip level's result, or blends the next level's into it.
+/// A lane whose share of the next level is 0 gets the same result whether or not that level is read.
 #[inline(always)]
-fn put<S: Simd>(simd: S, value: S::f32s, scratch: &Scratch, is_next: bool, lanes: &mut [f32], at: usize) {
-    if is_next {
-        let (first, share) =
-            (read::<S, S::f32s>(simd, lanes, at), read::<S, S::f32s>(simd, &scratch.level_fraction, at));
-        write(first + (value - first) * share, lanes, at);
-    } else {
-        write(value, lanes, at);
-    }
+fn blend_levels<S: Simd>(simd: S, scratch: &Scratch, at: usize, chosen: S::f32s, next: S::f32s) -> S::f32s {
+    chosen + (next - chosen) * read::<S, S::f32s>(simd, &scratch.level_fraction, at)
 }
 
-/// Bilinear filtering in 16-bit lanes, two channels at a time.
-#[inline(always)]
-fn mix_bytes<S: Simd>(simd: S, scratch: &Scratch, count: usize, is_next: bool, rgba: &mut Channels<'_>) {
-    let whole = S::u16s::splat(simd, SUBTEXELS as u16);
-    for at in (0..count).step_by(S::f32s::LEN) {
-        let [a, b, c, d] = scratch.footprints.texels(simd, at);
-        let (right, down): (S::i32s, S::i32s) =
-            (read(simd, &scratch.fractions[0], at), read(simd, &scratch.fractions[1], at));
-        let (right, down): (S::u16s, S::u16s) = ((right | right << 16).bitcast(), (down | down << 16).bitcast());
-        let (left, up) = (whole - right, whole - down);
-        for low in 0..2 {
-            if rgba[low].is_none() && rgba[low + 2].is_none() {
-                continue;
-            }
-            let top = (spread::<S>(a, low) * left + spread::<S>(b, low) * right + 128) >> 8;
-            let bottom = (spread::<S>(c, low) * left + spread::<S>(d, low) * right + 128) >> 8;
-            let both: S::u32s = (top * up + bottom * down).bitcast();
-            for (channel, mixed) in [(low, both & 0xffff), (low + 2, both >> 16)] {
-                if let Some(lanes) = &mut rgba[channel] {
-                    let value = mixed.bitcast::<S::i32s>().to_float::<S::f32s>() * (1.0 / (255.0 * SUBTEXELS as f32));
-                    put(simd, value, scratch, is_next, lanes, at);
-                }
+#[simd]
+fn mix_bytes<S: Simd>(simd: S, scratch: &Scratch, has_next: bool, count: usize, mut rgba: Channels<'_>) {
+    for at in vectors::<S>(count) {
+        let chosen = weighted_sums(simd, &scratch.footprints[0], at);
+        let next = if has_next { weighted_sums(simd, &scratch.footprints[1], at) } else { chosen };
+        for (channel, lanes) in rgba.iter_mut().enumerate() {
+            if let Some(lanes) = lanes {
+                let (chosen, next) = (half_of::<S>(chosen, channel), half_of::<S>(next, channel));
+                write(blend_levels(simd, scratch, at, chosen, next) * WEIGHTED_SCALE, lanes, at);
             }
         }
     }
 }
 
-/// Red and blue, or green and alpha, each in 16 bits.
+/// Bilinear filtering in 16-bit lanes: red with blue, and green with alpha.
 #[inline(always)]
-fn spread<S: Simd>(texels: S::u32s, low: usize) -> S::u16s {
-    let halves: S::u16s = texels.bitcast();
-    if low == 0 { halves & 255 } else { halves >> 8 }
+fn weighted_sums<S: Simd>(simd: S, footprints: &Footprints, at: usize) -> [S::u32s; 2] {
+    let (right, down): (S::i32s, S::i32s) =
+        (read(simd, &footprints.fractions[0], at), read(simd, &footprints.fractions[1], at));
+    let weights = Footprints::weights::<S>((right | right << 16).bitcast(), (down | down << 16).bitcast());
+    let (mut whole, mut high) = (S::u16s::splat(simd, 0), S::u16s::splat(simd, 0));
+    for (texels, weight) in footprints.texels(simd, at).into_iter().zip(weights) {
+        whole += texels.bitcast::<S::u16s>() * weight;
+        high += (texels.bitcast::<S::u16s>() >> 8) * weight;
+    }
+    // The low bytes' sum fits 16 bits, so it is what remains of the wrapped whole.
+    [(whole - (high << 8)).bitcast(), high.bitcast()]
 }
 
-/// Bilinear filtering of sRGB texels, which must be decoded first.
+#[inline(always)]
+fn half_of<S: Simd>(sums: [S::u32s; 2], channel: usize) -> S::f32s {
+    let half = if channel < 2 { sums[channel] & 0xffff } else { sums[channel - 2] >> 16 };
+    half.bitcast::<S::i32s>().to_float()
+}
+
+/// A cutout's test reads nothing but alpha, of which one word holds a whole footprint.
 #[simd]
-fn mix_decoded<S: Simd>(simd: S, scratch: &Scratch, count: usize, is_next: bool, rgba: &mut Channels<'_>) {
+fn mix_alpha<S: Simd>(simd: S, scratch: &Scratch, has_next: bool, alpha: &mut [f32]) {
+    for at in vectors::<S>(alpha.len()) {
+        let chosen = weighted_alpha(simd, &scratch.footprints[0], at);
+        let next = if has_next { weighted_alpha(simd, &scratch.footprints[1], at) } else { chosen };
+        write(blend_levels(simd, scratch, at, chosen, next) * WEIGHTED_SCALE, alpha, at);
+    }
+}
+
+#[inline(always)]
+fn weighted_alpha<S: Simd>(simd: S, footprints: &Footprints, at: usize) -> S::f32s {
+    let (right, down): (S::i32s, S::i32s) =
+        (read(simd, &footprints.fractions[0], at), read(simd, &footprints.fractions[1], at));
+    let [top_left, top_right, bottom_left, bottom_right] = Footprints::weights::<S>(right.bitcast(), down.bitcast());
+    let lefts = (top_left.bitcast::<S::u32s>() & 0xffff) | bottom_left.bitcast::<S::u32s>() << 16;
+    let rights = top_right.bitcast::<S::u32s>() | bottom_right.bitcast::<S::u32s>() << 16;
+    let alphas: S::u16s = read::<S, S::i32s>(simd, &footprints.first, at).bitcast();
+    let rows: S::i32s =
+        ((alphas & 255) * lefts.bitcast::<S::u16s>() + (alphas >> 8) * rights.bitcast::<S::u16s>()).bitcast();
+    ((rows + (rows >> 16)) & 0xffff).to_float()
+}
+
+/// sRGB texels must be decoded before they are mixed.
+#[simd]
+fn mix_decoded<S: Simd>(simd: S, scratch: &Scratch, level_count: usize, count: usize, mut rgba: Channels<'_>) {
     let tables = Some(srgb::Tables::get());
-    for at in (0..count).step_by(S::f32s::LEN) {
-        let [a, b, c, d] = scratch.footprints.texels(simd, at);
-        let right =
-            read::<S, S::i32s>(simd, &scratch.fractions[0], at).to_float::<S::f32s>() * (1.0 / SUBTEXELS as f32);
-        let down = read::<S, S::i32s>(simd, &scratch.fractions[1], at).to_float::<S::f32s>() * (1.0 / SUBTEXELS as f32);
-        for (channel, lanes) in rgba.iter_mut().enumerate() {
-            let Some(lanes) = lanes else { continue };
-            let (a, b) = (unpack::<S>(a, channel, tables), unpack::<S>(b, channel, tables));
-            let (c, d) = (unpack::<S>(c, channel, tables), unpack::<S>(d, channel, tables));
-            let (top, bottom) = (a + (b - a) * right, c + (d - c) * right);
-            put(simd, top + (bottom - top) * down, scratch, is_next, lanes, at);
+    for (level, footprints) in scratch.footprints[..level_count].iter().enumerate() {
+        for at in vectors::<S>(count) {
+            let [a, b, c, d] = footprints.texels(simd, at);
+            let right = read::<S, S::i32s>(simd, &footprints.fractions[0], at).to_float::<S::f32s>() * (1.0 / 256.0);
+            let down = read::<S, S::i32s>(simd, &footprints.fractions[1], at).to_float::<S::f32s>() * (1.0 / 256.0);
+            for (channel, lanes) in rgba.iter_mut().enumerate() {
+                let Some(lanes) = lanes else { continue };
+                let (a, b) = (unpack::<S>(a, channel, tables), unpack::<S>(b, channel, tables));
+                let (c, d) = (unpack::<S>(c, channel, tables), unpack::<S>(d, channel, tables));
+                let (top, bottom) = (a + (b - a) * right, c + (d - c) * right);
+                let value = top + (bottom - top) * down;
+                let chosen = if level == 0 { value } else { read(simd, lanes, at) };
+                write(blend_levels(simd, scratch, at, chosen, value), lanes, at);
+            }
         }
     }
 }
@@ -155,31 +168,29 @@ pub(crate) fn gather(
     (texture, sampler): (&Texture, Sampler),
     uv: [&[f32]; 2],
     channel: usize,
-    mut corners: Channels<'_>,
+    corners: Channels<'_>,
 ) {
-    dispatch!(level, simd => gather_with(simd, scratch, (texture, sampler), uv, channel, &mut corners));
+    let sampler = Sampler { filter: Filter::Bilinear, ..sampler };
+    dispatch!(level, simd => locate(simd, scratch, (texture, sampler), uv, MipLevel::Zero));
+    fetch(&mut scratch.footprints[0], texture, uv[0].len());
+    dispatch!(level, simd => unpack_corners(simd, scratch, (texture, sampler), channel.min(3), uv[0].len(), corners));
 }
 
 #[simd]
-fn gather_with<S: Simd>(
+fn unpack_corners<S: Simd>(
     simd: S,
-    scratch: &mut Scratch,
+    scratch: &Scratch,
     (texture, sampler): (&Texture, Sampler),
-    uv: [&[f32]; 2],
     channel: usize,
-    corners: &mut Channels<'_>,
+    count: usize,
+    mut corners: Channels<'_>,
 ) {
-    let count = uv[0].len();
-    scratch.wrap(simd, sampler.wrap, uv);
-    locate(simd, scratch, texture, Sampler { filter: Filter::Bilinear, ..sampler }, None, count);
-    scratch.footprints.fetch(texture.words(), count);
-    for at in (0..count).step_by(S::f32s::LEN) {
-        let mut texels = scratch.footprints.texels(simd, at);
+    for at in vectors::<S>(count) {
+        let mut texels = scratch.footprints[0].texels(simd, at);
         // Near a clamped edge both of a pair are the edge texel. Filtering gets that from a weight of zero.
         for (axis, side) in texture.size(0).into_iter().enumerate() {
-            let from_middle = (read::<S, S::f32s>(simd, &scratch.uv[axis], at) - 0.5) * side as f32;
-            let is_at_edge =
-                from_middle.simd_lt(0.5 - side as f32 / 2.0) | from_middle.simd_ge(side as f32 / 2.0 - 0.5);
+            let place = read::<S, S::f32s>(simd, &scratch.uv[axis], at) * side as f32;
+            let is_at_edge = place.simd_lt(0.5) | place.simd_ge(side as f32 - 0.502);
             if sampler.wrap[axis] != Wrap::Repeat {
                 texels[1 + axis] = is_at_edge.select(texels[0], texels[1 + axis]);
                 texels[3] = is_at_edge.select(texels[2 - axis], texels[3]);
@@ -187,24 +198,27 @@ fn gather_with<S: Simd>(
         }
         for (lanes, corner) in corners.iter_mut().zip([2, 3, 1, 0]) {
             if let Some(lanes) = lanes {
-                write(unpack::<S>(texels[corner], channel.min(3), texture.srgb_tables()), lanes, at);
+                write(unpack::<S>(texels[corner], channel, texture.srgb_tables()), lanes, at);
             }
         }
     }
 }
 
 /// The texel at whole coordinates; outside the image, the nearest one.
-pub(crate) fn load(texture: &Texture, [x, y]: [&[i32]; 2], levels: &[i32], mut rgba: Channels<'_>) {
-    let tables = texture.srgb_tables();
-    for lane in 0..x.len() {
-        let level = texture.level(levels[lane].max(0) as usize);
-        let (x, y) = (x[lane].clamp(0, level.width as i32 - 1), y[lane].clamp(0, level.height as i32 - 1));
-        let texel = texture.words()[(level.first_texel + y as u32 * (level.width + 1) + x as u32) as usize];
-        for (channel, (lanes, byte)) in rgba.iter_mut().zip(texel.to_le_bytes()).enumerate() {
-            if let Some(lanes) = lanes {
-                let decoded = tables.filter(|_| channel < 3).map(|tables| tables.decode_to_float(byte));
-                lanes[lane] = decoded.unwrap_or(f32::from(byte) * (1.0 / 255.0));
-            }
-        }
+pub(crate) fn load(
+    level: Level,
+    scratch: &mut Scratch,
+    texture: &Texture,
+    ([x, y], mip_levels): ([&[i32]; 2], &[i32]),
+    rgba: Channels<'_>,
+) {
+    let footprints = &mut scratch.footprints[0];
+    for (lane, first) in footprints.first[..x.len()].iter_mut().enumerate() {
+        let mip_level = mip_levels[lane].max(0) as usize;
+        let [width, height] = texture.size(mip_level);
+        let within = |along: i32, side: u32| (along.max(0) as u32).min(side - 1);
+        *first = texture.index(mip_level, within(x[lane], width), within(y[lane], height)) as i32;
     }
+    footprints.fetch_one(texture.words(), x.len());
+    dispatch!(level, simd => unpack_nearest(simd, footprints, texture, rgba));
 }

@@ -8,7 +8,7 @@ use std::sync::{Arc, LazyLock};
 use naga::ShaderStage;
 
 use super::{Hook, ShaderError, SurfaceRequest, Usage};
-use crate::frame::signature::{COLOR, IS_KEPT, PACKED_COLOR, PIXEL_INSTANCE, VARYINGS, VERTEX};
+use crate::frame::signature::{COLOR, FIRST_FLAT, FLATS, IS_KEPT, PACKED_COLOR, VARYINGS, VERTEX};
 use crate::frame::{Lighting, Programs, Stages, binding};
 use crate::hlsl::{self, Compiled, Diagnostics, Request, Source};
 use crate::lanes::{self, Program};
@@ -260,13 +260,23 @@ impl Variant {
 /// The pixel program that gives these results, and a vertex program to feed it.
 fn stages(compiled: &Compiled, results: Range<usize>) -> Result<Stages, Diagnostics> {
     let pixel = lower(compiled, "PixelMain", IS_KEPT + 1, |scalar| results.contains(&scalar))?;
-    let is_read = |varying| pixel.inputs().iter().any(|&input| input < PIXEL_INSTANCE && input % VARYINGS == varying);
-    let vertex = lower(compiled, "VertexMain", VARYINGS, is_read)?;
-    let sources = [0, 1, 2].map(|part| {
-        let inputs = pixel.inputs().iter().filter(|&input| input / VARYINGS == part);
-        inputs.map(|input| vertex.output_row(input % VARYINGS)).collect()
-    });
-    Ok(Stages { vertex, pixel, sources })
+    let read_among = |first: usize, count: usize| {
+        let inputs = pixel.inputs().iter().filter_map(|input| input.checked_sub(first));
+        inputs.filter(|&input| input < count).collect::<Vec<_>>()
+    };
+    let mut varyings = read_among(0, VARYINGS);
+    let value_count = varyings.len();
+    let mut place_of = |varying: usize| {
+        varyings.iter().position(|&known| known == varying).unwrap_or_else(|| {
+            varyings.push(varying);
+            varyings.len() - 1
+        })
+    };
+    let slopes = [1, 2].map(|part| read_among(part * VARYINGS, VARYINGS).into_iter().map(&mut place_of).collect());
+    let vertex = lower(compiled, "VertexMain", VARYINGS, |varying| varyings.contains(&varying))?;
+    let varying_rows = varyings.iter().map(|&varying| vertex.output_row(varying)).collect();
+    let pixel_rows = [0, 1].map(|axis| pixel.inputs().iter().position(|&input| input == FIRST_FLAT + FLATS + axis));
+    Ok(Stages { flats: read_among(FIRST_FLAT, FLATS), vertex, pixel, varying_rows, value_count, slopes, pixel_rows })
 }
 
 fn lower(

@@ -118,7 +118,7 @@ impl Bins {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn piece<'a>(&'a self, frame: &'a Frame, item: &Item) -> Piece<'a> {
         fn part<'a, T>(all: &'a [T], range: &Range<u32>) -> &'a [T] {
             &all[range.start as usize..range.end as usize]
@@ -134,10 +134,12 @@ impl Bins {
         } else {
             (part(&clusters.positions, &cluster.positions), &[][..])
         };
+        let point_indices = if is_displaced { &clusters.vertex_indices } else { &clusters.position_indices };
         Piece {
             draw,
             transform: &frame.transforms[item.instance as usize],
-            triangles: part(&clusters.triangles, &cluster.triangles),
+            vertex_indices: &clusters.vertex_indices[cluster.triangles.start as usize..],
+            point_indices: &point_indices[cluster.triangles.start as usize..],
             numbers: part(&clusters.numbers, &cluster.triangles),
             vertices: part(&clusters.vertices, &cluster.vertices),
             positions,
@@ -196,7 +198,7 @@ fn bin_displaced<S: Simd>(
     binner.batch.prepare(displace, &resources);
     for cluster in clusters {
         let (moved, item_count) = ([binner.number, binner.moved.len() as u32], binner.items.len());
-        let bounds = binner.displace(&resources, draw, displace, transform, cluster)?;
+        let bounds = binner.displace(simd, &resources, draw, displace, transform, cluster)?;
         for pass in job.passes {
             let Some(view) = pass.view(job.frame, index).filter(|_| !bounds.is_empty()) else { continue };
             if let Some(footprint) = Projector::new(simd, view, transform).footprint(simd, &bounds, pass.grid.area()) {
@@ -266,8 +268,9 @@ impl Binner {
 
     /// Runs `Displace` on a cluster's vertices, keeps the results, and returns the box around them.
     #[inline(always)]
-    fn displace(
+    fn displace<S: Simd>(
         &mut self,
+        simd: S,
         resources: &DrawResources<'_>,
         draw: &Draw,
         displace: &Program,
@@ -278,18 +281,16 @@ impl Binner {
         let Range { start, end } = clusters.list[cluster].vertices;
         let vertices = &clusters.vertices[start as usize..end as usize];
         self.batch.push(displace, &draw.mesh, vertices, &draw.instance(transform));
-        let rows = self.batch.run(displace, resources).map_err(|fault| {
+        let rows = self.batch.run(simd, displace, resources).map_err(|fault| {
             let place = Place::Vertex(vertices[fault.lane]);
             Error::in_hook(&draw.surface, fault, place)
         })?;
 
         let first_group = self.moved.len();
         for first_result in [0, 3].into_iter().take(1 + usize::from(draw.surface.shader.programs.displaces_normals)) {
-            let axes = [0, 1, 2].map(|axis| {
-                let lanes: &[f32] = bytemuck::cast_slice(&rows[displace.output_row(first_result + axis)].0);
-                lanes.as_chunks::<GROUP>().0
-            });
-            self.moved.extend((0..vertices.len().div_ceil(GROUP)).map(|group| axes.map(|axis| axis[group])));
+            let [x, y, z]: [&[[f32; GROUP]]; 3] =
+                [0, 1, 2].map(|axis| bytemuck::cast_slice(&rows[displace.output_row(first_result + axis)].0));
+            self.moved.extend((0..vertices.len().div_ceil(GROUP)).map(|group| [x[group], y[group], z[group]]));
         }
         Ok(finite_bounds(&mut self.moved[first_group..], vertices.len()))
     }

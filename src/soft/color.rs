@@ -53,12 +53,7 @@ impl Colors {
                 }
             }
         } else {
-            for (&fragment, &color) in fragments.iter().zip(colors) {
-                // A fragment that misses its only sample is out of range.
-                if let Some(pixel) = self.samples.get_mut(fragment as usize) {
-                    *pixel = color;
-                }
-            }
+            scatter(&mut self.samples, fragments, colors);
         }
     }
 
@@ -179,4 +174,20 @@ impl Colors {
         };
         u32::from_le_bytes([mean(0), mean(1), mean(2), ((total_alpha + 2) / 4) as u8])
     }
+}
+
+/// A fragment that misses its only sample is out of range.
+#[inline(never)]
+fn scatter(pixels: &mut [u32], fragments: &[i32], colors: &[u32]) {
+    let mut store = |fragments: &[i32], colors: &[u32]| {
+        for (&fragment, &color) in fragments.iter().zip(colors) {
+            if let Some(pixel) = pixels.get_mut(fragment as u32 as usize) {
+                *pixel = color;
+            }
+        }
+    };
+    // Eight at a time, which the compiler unrolls.
+    let (whole, rest) = fragments.as_chunks::<8>();
+    whole.iter().zip(colors.as_chunks::<8>().0).for_each(|(fragments, colors)| store(fragments, colors));
+    store(rest, &colors[8 * whole.len()..]);
 }

@@ -4,12 +4,12 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{i32x16, mask32x8, mask32x16};
+use fearless_simd::{i32x8, i32x16, mask32x8, mask32x16};
 
 use super::depth::{Block, samples_of};
 use super::grid::Tile;
 use super::piece::TriangleId;
-use super::raster::{Coverage, LANE_X, LANE_Y, Sink};
+use super::raster::{Coverage, LANE_X, LANE_Y, Pen, Sink};
 
 /// A fragment holds its pixel's place in the tile, and from this bit up a bit for each sample that it misses.
 pub(super) const MISSES_SHIFT: u32 = 16;
@@ -30,21 +30,28 @@ pub(super) struct Fragments {
     /// Whether whole 2x2 squares are listed, for a shader that takes derivatives.
     in_squares: bool,
     fragments: Vec<i32>,
-    /// The first is an empty one, and those past `last_span` are room to write in.
+    /// The first is an empty one, and those past the last are room to write in.
     spans: Vec<Span>,
     last_span: usize,
-    last: Span,
+    /// For each set of the eight lanes in a block's upper half, the places of those that are in it.
+    packed_places: Vec<[u16; 8]>,
 }
 
 impl Fragments {
     pub fn begin(&mut self, tile: Tile, in_squares: bool) {
-        (self.tile, self.in_squares, self.last_span, self.last) = (tile, in_squares, 0, Span::default());
-        self.spans.resize(self.spans.len().max(2), Span::default());
-        self.spans[0] = self.last;
+        if self.packed_places.is_empty() || tile.shift != self.tile.shift {
+            self.packed_places.clear();
+            self.packed_places.extend((0..256).map(|set: u32| {
+                let mut lanes = (0..8).filter(|lane| set >> lane & 1 != 0);
+                [(); 8].map(|()| lanes.next().map_or(0, |lane| (LANE_X[lane] + (LANE_Y[lane] << tile.shift)) as u16))
+            }));
+            self.spans.resize(self.spans.len().max(1), Span::default());
+        }
+        (self.tile, self.in_squares, self.last_span) = (tile, in_squares, 0);
     }
 
     pub fn len(&self) -> usize {
-        self.last.end as usize
+        self.spans[self.last_span].end as usize
     }
 
     /// Every fragment, and at least [`SPARE`] values that mean nothing.
@@ -70,6 +77,45 @@ impl Fragments {
         [(self.tile.area.left + x) as u32, (self.tile.area.top + y) as u32]
     }
 
+    /// Makes room for the pixels of some more blocks.
+    #[inline(always)]
+    pub fn lister(&mut self, block_count: usize) -> Lister<'_> {
+        let (fragment_count, span_count) = (self.len() + 16 * block_count + SPARE, self.last_span + block_count + 1);
+        if self.fragments.len() < fragment_count || self.spans.len() < span_count {
+            self.grow(fragment_count, span_count);
+        }
+        Lister {
+            tile: self.tile,
+            in_squares: self.in_squares,
+            last: self.spans[self.last_span],
+            last_span: self.last_span,
+            fragments: &mut self.fragments,
+            spans: &mut self.spans,
+            packed_places: &self.packed_places.as_chunks().0[0],
+            home: &mut self.last_span,
+        }
+    }
+
+    #[cold]
+    fn grow(&mut self, fragment_count: usize, span_count: usize) {
+        self.fragments.resize(self.fragments.len().max(fragment_count.next_power_of_two()), 0);
+        self.spans.resize(self.spans.len().max(span_count.next_power_of_two()), Span::default());
+    }
+}
+
+/// Adds to a list of fragments.
+pub(super) struct Lister<'a> {
+    tile: Tile,
+    in_squares: bool,
+    last: Span,
+    last_span: usize,
+    fragments: &'a mut [i32],
+    spans: &'a mut [Span],
+    packed_places: &'a [[u16; 8]; 256],
+    home: &'a mut usize,
+}
+
+impl Lister<'_> {
     /// Adds the pixels of a block that have one of these samples, and returns a bit for each that was added.
     #[inline(always)]
     pub fn push<S: Simd, const N: usize>(
@@ -78,69 +124,84 @@ impl Fragments {
         id: TriangleId,
         block: u32,
         samples: [mask32x16<S>; N],
-    ) -> u64 {
-        let places = i32x16::load_array(simd, LANE_X) + (i32x16::load_array(simd, LANE_Y) << self.tile.shift);
-        let (mut fragments, mut covered) =
-            (places + self.tile.first_pixel_of(block) as i32, mask32x16::splat(simd, false));
-        for (sample, &has) in samples.iter().enumerate() {
-            fragments |= !has.to_vector() & (1 << (MISSES_SHIFT + sample as u32));
+    ) -> u16 {
+        let mut covered = samples[0];
+        for &has in &samples[1..] {
             covered |= has;
         }
-        let mut lanes = covered.to_bitmask();
-        if self.in_squares {
-            lanes = ((lanes | lanes >> 1 | lanes >> 2 | lanes >> 3) & 0x1111) * 15;
-        }
+        let (mut lanes, first_place) = (covered.to_bitmask() as u16, self.tile.first_pixel_of(block) as i32);
+        let packed = if N == 1 && !self.in_squares {
+            let [upper, lower] = lanes.to_le_bytes().map(|set| self.packed_places[usize::from(set)].map(i32::from));
+            let (upper, lower) = (i32x8::load_array(simd, upper), i32x8::load_array(simd, lower));
+            [upper + first_place, lower + first_place + (2 << self.tile.shift)]
+        } else {
+            if self.in_squares {
+                lanes = ((lanes | lanes >> 1 | lanes >> 2 | lanes >> 3) & 0x1111) * 15;
+            }
+            let rows = i32x16::load_array(simd, LANE_Y) << self.tile.shift;
+            let mut fragments = i32x16::load_array(simd, LANE_X) + rows + first_place;
+            for (sample, &has) in samples.iter().enumerate() {
+                fragments |= !has.to_vector() & (1 << (MISSES_SHIFT + sample as u32));
+            }
+            let (upper, lower) = fragments.split();
+            let sets =
+                (mask32x8::from_bitmask(simd, (lanes & 255).into()), mask32x8::from_bitmask(simd, (lanes >> 8).into()));
+            [upper.compress(sets.0), lower.compress(sets.1)]
+        };
+        let room = &mut self.fragments[self.last.end as usize..self.last.end as usize + 16];
+        let upper_count = (lanes & 255).count_ones() as usize;
+        packed[0].store_slice(&mut room[..8]);
+        packed[1].store_slice(&mut room[upper_count..upper_count + 8]);
 
-        if self.fragments.len() < self.len() + 16 + SPARE || self.spans.len() < self.last_span + 2 {
-            self.grow();
-        }
-        let (mut end, (upper, lower)) = (self.len(), fragments.split());
-        for (half, lanes) in [(upper, lanes & 255), (lower, lanes >> 8)] {
-            half.compress(mask32x8::from_bitmask(simd, lanes)).store_slice(&mut self.fragments[end..end + 8]);
-            end += lanes.count_ones() as usize;
-        }
         // No branch, as there is no telling which blocks are empty.
-        let starts_span = (lanes != 0) & (id != self.last.id);
-        self.last_span += usize::from(starts_span);
-        self.last = Span { id: core::hint::select_unpredictable(starts_span, id, self.last.id), end: end as u32 };
+        let owner = core::hint::select_unpredictable(lanes != 0, id, self.last.id);
+        self.last_span += usize::from(owner != self.last.id);
+        self.last = Span { id: owner, end: self.last.end + lanes.count_ones() };
         self.spans[self.last_span] = self.last;
         lanes
     }
 
-    #[cold]
-    fn grow(&mut self) {
-        self.fragments.resize(self.fragments.len().max(2 * (self.len() + 16 + SPARE)), 0);
-        self.spans.resize(self.spans.len().max(2 * (self.last_span + 2)), Span::default());
+    /// Adds the pixels at which a triangle is nearer than the depth buffer.
+    #[inline(always)]
+    pub fn push_nearer<S: Simd, const N: usize>(
+        &mut self,
+        id: TriangleId,
+        block: u32,
+        coverage: Coverage<S, N>,
+        depth: &[Block],
+    ) -> u16 {
+        let simd = coverage[0].simd;
+        let mut passes = [mask32x16::splat(simd, false); N];
+        for (sample, stored) in samples_of::<N>(depth, block).iter().enumerate() {
+            passes[sample] = coverage[sample].simd_gt(stored.load(simd));
+        }
+        self.push(simd, id, block, passes)
+    }
+}
+
+impl Drop for Lister<'_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        *self.home = self.last_span;
     }
 }
 
 /// Lists the pixels that pass the depth test, and leaves the depth buffer as it is.
-pub(super) struct Passing<'a> {
-    pub depth: &'a mut [Block],
-    pub fragments: &'a mut Fragments,
+pub(super) struct Passing<'a, List> {
+    pub depth: &'a [Block],
+    pub list: List,
 }
 
-impl Passing<'_> {
-    /// Returns a bit for each pixel that was listed.
+impl<const N: usize> Sink<N> for Passing<'_, &mut Fragments> {
     #[inline(always)]
-    pub fn list<S: Simd, const N: usize>(
-        &mut self,
-        simd: S,
-        id: TriangleId,
-        block: u32,
-        coverage: Coverage<S, N>,
-    ) -> u64 {
-        let mut passes = [mask32x16::splat(simd, false); N];
-        for (sample, stored) in samples_of::<N>(self.depth, block).iter().enumerate() {
-            passes[sample] = coverage[sample].simd_gt(stored.load(simd));
-        }
-        self.fragments.push(simd, id, block, passes)
+    fn pen(&mut self, block_count: usize) -> impl Pen<N> {
+        Passing { depth: self.depth, list: self.list.lister(block_count) }
     }
 }
 
-impl<const N: usize> Sink<N> for Passing<'_> {
+impl<const N: usize> Pen<N> for Passing<'_, Lister<'_>> {
     #[inline(always)]
-    fn take<S: Simd>(&mut self, simd: S, id: TriangleId, block: u32, coverage: Coverage<S, N>) {
-        self.list(simd, id, block, coverage);
+    fn take<S: Simd>(&mut self, _: S, id: TriangleId, block: u32, coverage: Coverage<S, N>) {
+        self.list.push_nearer(id, block, coverage, self.depth);
     }
 }

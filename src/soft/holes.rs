@@ -3,23 +3,26 @@
 use alloc::vec::Vec;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{i32x16, mask32x16};
+use fearless_simd::{i32x8, i32x16};
 use fearless_simd_macros::simd;
 
-use super::depth::Block;
-use super::fragments::Passing;
+use super::depth::{Block, samples_of_mut};
+use super::fragments::{Fragments, Lister};
 use super::piece::TriangleId;
-use super::raster::{Coverage, Sink};
+use super::raster::{Coverage, Pen, Sink};
 
 #[derive(Default)]
 pub(super) struct Waiting {
+    /// Only the first `count` are real; the rest is room to write without a branch.
     blocks: Vec<WaitingBlock>,
+    count: usize,
     /// The coverage of each of those, a `Block` for each sample.
     coverage: Vec<Block>,
-    /// The shader's answer for each fragment.
-    pub is_kept: Vec<i32>,
+    /// The shader's answers: a bit for each fragment, and some bytes to spare.
+    kept: Vec<u8>,
 }
 
+#[derive(Clone, Copy, Default)]
 struct WaitingBlock {
     id: TriangleId,
     block: u32,
@@ -29,47 +32,88 @@ struct WaitingBlock {
 
 /// Lists the pixels that might be nearest, and sets their blocks aside.
 pub(super) struct Candidates<'a> {
-    pub passing: Passing<'a>,
+    pub depth: &'a [Block],
+    pub fragments: &'a mut Fragments,
     pub waiting: &'a mut Waiting,
+}
+
+struct CandidatesPen<'a> {
+    depth: &'a [Block],
+    lister: Lister<'a>,
+    blocks: &'a mut [WaitingBlock],
+    coverage: &'a mut [Block],
+    count: &'a mut usize,
 }
 
 impl<const N: usize> Sink<N> for Candidates<'_> {
     #[inline(always)]
-    fn take<S: Simd>(&mut self, simd: S, id: TriangleId, block: u32, coverage: Coverage<S, N>) {
+    fn pen(&mut self, block_count: usize) -> impl Pen<N> {
+        let Waiting { blocks, count, coverage, .. } = self.waiting;
+        let room = *count + block_count;
+        if blocks.len() < room || coverage.len() < room * N {
+            blocks.resize(2 * room, WaitingBlock::default());
+            coverage.resize(2 * room * N, Block::default());
+        }
+        CandidatesPen { depth: self.depth, lister: self.fragments.lister(block_count), blocks, coverage, count }
+    }
+}
+
+impl<const N: usize> Pen<N> for CandidatesPen<'_> {
+    #[inline(always)]
+    fn take<S: Simd>(&mut self, _: S, id: TriangleId, block: u32, coverage: Coverage<S, N>) {
         // One more lets ties pass too; they are settled with the other triangles' on release.
-        let mut generous = coverage;
-        for depths in &mut generous {
+        let (count, mut generous) = (*self.count, coverage);
+        for (depths, stored) in generous.iter_mut().zip(samples_of_mut::<N>(self.coverage, count as u32)) {
+            stored.0 = depths.to_array();
             *depths += 1;
         }
-        let lanes = self.passing.list(simd, id, block, generous) as u16;
-        if lanes != 0 {
-            self.waiting.blocks.push(WaitingBlock { id, block, lanes });
-            for depths in coverage {
-                self.waiting.coverage.push(Block(depths.to_array()));
-            }
-        }
+        let lanes = self.lister.push_nearer(id, block, generous, self.depth);
+        self.blocks[count] = WaitingBlock { id, block, lanes };
+        *self.count = count + usize::from(lanes != 0);
     }
 }
 
 impl Waiting {
     pub fn clear(&mut self) {
-        self.blocks.clear();
-        self.coverage.clear();
+        self.count = 0;
+    }
+
+    /// Takes the answers for a batch of fragments, of which the first is a multiple of 8.
+    #[inline(always)]
+    pub fn answer<S: Simd>(&mut self, simd: S, first: usize, is_kept: &[[i32; 8]]) {
+        self.kept.resize(self.kept.len().max(first / 8 + is_kept.len() + 4), 0);
+        for (bits, lanes) in self.kept[first / 8..].iter_mut().zip(is_kept) {
+            *bits = i32x8::load_array_ref(simd, lanes).simd_lt(0).to_bitmask() as u8;
+        }
     }
 }
+
+/// For each set of eight lanes: the bit that each lane in the set has among those of the set, and 0 for the others.
+static PACKED_BITS: [[u8; 8]; 256] = {
+    let (mut table, mut index) = ([[0; 8]; 256], 0);
+    while index < 256 * 8 {
+        let (set, lane) = (index / 8, index % 8);
+        table[set][lane] = ((set >> lane & 1) << (set & ((1 << lane) - 1)).count_ones()) as u8;
+        index += 1;
+    }
+    table
+};
 
 /// Passes the waiting blocks on, without their holes.
 #[simd]
 pub(super) fn release<S: Simd, const N: usize>(simd: S, waiting: &Waiting, sink: &mut impl Sink<N>) {
-    let mut first = 0;
-    for (&WaitingBlock { id, block, lanes }, stored) in waiting.blocks.iter().zip(waiting.coverage.as_chunks::<N>().0) {
-        let answers = i32x16::from_slice(simd, &waiting.is_kept[first..first + 16]);
-        let holes = !answers.expand(mask32x16::from_bitmask(simd, lanes.into()));
-        let mut coverage = [holes; N];
-        for sample in 0..N {
-            coverage[sample] |= stored[sample].load(simd);
-        }
-        sink.take(simd, id, block, coverage);
+    let (mut first, mut pen) = (0, sink.pen(waiting.count));
+    let blocks = waiting.blocks[..waiting.count].iter().zip(waiting.coverage.as_chunks::<N>().0);
+    for (&WaitingBlock { id, block, lanes }, stored) in blocks {
+        let kept = i32::from_le_bytes(waiting.kept[first / 8..].as_chunks().0[0]) >> (first % 8);
         first += lanes.count_ones() as usize;
+        let [upper, lower] = lanes.to_le_bytes().map(|set| PACKED_BITS[usize::from(set)].map(i32::from));
+        let upper = i32x8::load_array(simd, upper) & kept;
+        let lower = i32x8::load_array(simd, lower) & (kept >> (lanes & 255).count_ones());
+        let mut coverage: [i32x16<S>; N] = [upper.combine(lower).simd_eq(0).to_vector(); N];
+        for (coverage, stored) in coverage.iter_mut().zip(stored) {
+            *coverage |= stored.load(simd);
+        }
+        pen.take(simd, id, block, coverage);
     }
 }

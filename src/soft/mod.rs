@@ -5,7 +5,7 @@
 //! 1. `bin` displaces and culls clusters of triangles, and lists each in the tiles that it reaches.
 //! 2. Each tile of each shadow map is drawn, keeping only depth.
 //! 3. Each tile of the picture is drawn (`tile`). Its clusters are projected (`project`), set up (`setup`) and walked
-//!    in 4x4 blocks (`raster`), near to far, keeping depth and a triangle's id (`depth`). The pixels that stay visible
+//!    in 4x4 blocks (`raster`), near to far, keeping depth and a triangle's id (`visibility`). The pixels that stay visible
 //!    are packed (`fragments`) and shaded once each (`shade`).
 //! 4. Each post hook draws over the result in the same way.
 
@@ -30,6 +30,7 @@ mod stats;
 mod target;
 mod tile;
 mod tuning;
+mod visibility;
 mod workers;
 
 pub use error::Error;

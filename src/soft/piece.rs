@@ -4,7 +4,7 @@ use glam::Affine3;
 
 use super::project::Footprint;
 use crate::frame::{Draw, Instance};
-use crate::model::cluster::{MAX_TRIANGLES, PositionGroup, Triangle};
+use crate::model::cluster::{MAX_TRIANGLES, PositionGroup};
 
 /// A piece as a bin holds it.
 #[derive(Clone, Copy)]
@@ -22,7 +22,9 @@ pub(super) struct Item {
 pub(super) struct Piece<'a> {
     pub draw: &'a Draw,
     pub transform: &'a Affine3,
-    pub triangles: &'a [Triangle],
+    /// Each triangle's corners among `vertices` and among `positions`, and those of later clusters.
+    pub vertex_indices: &'a [[u8; 3]],
+    pub point_indices: &'a [[u8; 3]],
     /// Each triangle's number in the mesh.
     pub numbers: &'a [u32],
     /// Indices into the mesh's vertices.
@@ -35,12 +37,6 @@ pub(super) struct Piece<'a> {
 }
 
 impl Piece<'_> {
-    /// Where a triangle's corners are among `positions`.
-    #[inline(always)]
-    pub fn point_indices(&self, triangle: &Triangle) -> [u8; 3] {
-        *if self.is_displaced { &triangle.vertices } else { &triangle.positions }
-    }
-
     #[inline(always)]
     pub fn instance(&self) -> Instance {
         self.draw.instance(self.transform)

@@ -10,6 +10,7 @@ use crate::frame::View;
 use crate::model::Bounds;
 use crate::model::cluster::{GROUP, PositionGroup};
 use crate::sample::DEPTH_ONE;
+use crate::transpose::{to_elements, to_fields};
 
 /// Vertices are rounded to this fraction of a pixel.
 pub(super) const SUBPIXELS: i32 = 256;
@@ -182,17 +183,16 @@ fn vector<S: Simd>(simd: S, column: Vec4) -> f32x4<S> {
 }
 
 #[inline(always)]
-pub(super) fn store_points<S: Simd>([x, y, depth, inverse_w]: [f32x8<S>; 4], points: &mut [Point; GROUP]) {
-    let (x, y, depth, inverse_w) = (x.split(), y.split(), depth.split(), inverse_w.split());
-    let (low, high) = bytemuck::cast_slice_mut::<_, f32>(points).split_at_mut(16);
-    f32x4::store_four_interleaved([x.0, y.0, depth.0, inverse_w.0], low);
-    f32x4::store_four_interleaved([x.1, y.1, depth.1, inverse_w.1], high);
+pub(super) fn store_points<S: Simd>(fields: [f32x8<S>; 4], points: &mut [Point; GROUP]) {
+    *bytemuck::cast_mut(points) = to_elements(fields);
 }
 
 /// The x, y, depth and 1/w of eight points.
 #[inline(always)]
-pub(super) fn load_points<S: Simd>(simd: S, points: &[Point; GROUP]) -> [f32x8<S>; 4] {
-    let (low, high) = bytemuck::cast_slice::<_, f32>(points).split_at(16);
-    let (low, high) = (f32x4::load_four_interleaved(simd, low), f32x4::load_four_interleaved(simd, high));
-    [low[0].combine(high[0]), low[1].combine(high[1]), low[2].combine(high[2]), low[3].combine(high[3])]
+pub(super) fn load_points<'a, S: Simd>(simd: S, point: impl Fn(usize) -> &'a Point) -> [f32x8<S>; 4] {
+    let mut elements = [&[0.0; 4]; GROUP];
+    for (lane, element) in elements.iter_mut().enumerate() {
+        *element = bytemuck::cast_ref(point(lane));
+    }
+    to_fields(simd, elements)
 }

@@ -116,15 +116,17 @@ impl Rasteriser {
         if sizes.clone().eq(self.shadow_maps.layers.iter().map(|layer| layer.size)) {
             return Ok(());
         }
-        let (mut layers, mut texel_count) = (Vec::new(), 0);
+        let pitch = ShadowMaps::pitch_for(sizes.clone().max().unwrap_or(0));
+        let (mut layers, mut row_count) = (Vec::new(), 0);
         for size in sizes {
-            layers.push(ShadowLayer { first_texel: texel_count as u32, size });
-            texel_count += u64::from(size * size);
+            layers.push(ShadowLayer { first_row: row_count, size });
+            row_count += size;
         }
+        let texel_count = u64::from(row_count) * pitch as u64;
         if texel_count > MOST_SHADOW_TEXELS {
             return Err(Error::ShadowMemory((texel_count * 4) >> 20));
         }
-        self.shadow_maps = ShadowMaps { depths: alloc::vec![0; texel_count as usize], layers };
+        self.shadow_maps = ShadowMaps { depths: alloc::vec![0; texel_count as usize], layers, pitch };
         self.is_blank =
             self.passes.iter().flat_map(|pass| 0..pass.grid.tile_count()).map(|_| AtomicBool::new(true)).collect();
         Ok(())
@@ -143,9 +145,9 @@ impl Rasteriser {
             let context = Context { frame, pass, bins, shadow_maps: None, picture: None };
             match pass.kind {
                 PassKind::Shadow { layer } => {
-                    let ShadowLayer { first_texel, size } = shadow_maps.layers[layer];
-                    let depths = &mut shadow_maps.depths[first_texel as usize..][..(size * size) as usize];
-                    timed(&mut stats.shadow_ms, || crew.draw_shadow(&context, depths, &is_blank[pass.first_bin..]))?;
+                    let (first_row, pitch) = (shadow_maps.layers[layer].first_row as usize, shadow_maps.pitch);
+                    let tiles = Tiles::new(pass.grid, &mut shadow_maps.depths[first_row * pitch..], pitch);
+                    timed(&mut stats.shadow_ms, || crew.draw_shadow(&context, &tiles, &is_blank[pass.first_bin..]))?;
                 }
                 PassKind::Picture => {
                     let context = Context { shadow_maps: Some(shadow_maps), ..context };
@@ -167,9 +169,9 @@ impl Rasteriser {
 }
 
 impl Crew {
-    fn draw_shadow(&mut self, context: &Context<'_>, depths: &mut [u32], is_blank: &[AtomicBool]) -> Result<(), Error> {
+    fn draw_shadow(&mut self, context: &Context<'_>, tiles: &Tiles<'_>, is_blank: &[AtomicBool]) -> Result<(), Error> {
         let level = self.level;
-        self.for_each_tile(context, depths, |painter, target, has_items| {
+        self.for_each_tile(context, tiles, |painter, target, has_items| {
             let was_blank = is_blank[target.tile().index].swap(!has_items, Ordering::Relaxed);
             if has_items {
                 return dispatch!(level, simd => tile::draw_shadow(simd, painter, context, target));
@@ -183,7 +185,8 @@ impl Crew {
 
     fn draw_color(&mut self, context: &Context<'_>, picture: &mut Picture) -> Result<(), Error> {
         let (level, settings, is_post) = (self.level, &context.frame.settings, context.picture.is_some());
-        self.for_each_tile(context, picture.words_mut(), |painter, target, has_items| {
+        let tiles = Tiles::new(context.pass.grid, picture.words_mut(), context.pass.grid.area().width());
+        self.for_each_tile(context, &tiles, |painter, target, has_items| {
             if has_items && settings.multisample && !is_post {
                 dispatch!(level, simd => tile::draw_color::<_, 4>(simd, painter, context, target))?;
             } else if has_items {
@@ -199,10 +202,9 @@ impl Crew {
     fn for_each_tile(
         &mut self,
         context: &Context<'_>,
-        pixels: &mut [u32],
+        tiles: &Tiles<'_>,
         draw: impl Fn(&mut Painter, &mut TilePixels<'_>, bool) -> Result<(), Error> + Sync,
     ) -> Result<(), Error> {
-        let tiles = Tiles::new(context.pass.grid, pixels);
         self.workers.run(&mut self.painters, context.pass.grid.tile_count(), |painter| {
             while let Some(mut target) = tiles.claim() {
                 let has_items = painter.load(context, &target.tile());

@@ -13,7 +13,13 @@ use super::project::{Point, Projector, SUBPIXELS, load_points};
 use crate::model::cluster::{GROUP, MAX_VERTICES};
 
 /// The bits of a depth slope that lie below one unit.
-pub(super) const DEPTH_FRACTION_BITS: u32 = 16;
+pub(super) const DEPTH_FRACTION_BITS: u32 = 14;
+/// A triangle has three planes for its edges, one for its depth, and one for that fraction.
+pub(super) const PLANES: usize = 5;
+pub(super) const DEPTH: usize = 3;
+pub(super) const DEPTH_FRACTION: usize = 4;
+/// An empty depth buffer holds 0, which even a surface on the far plane must beat, however its depth is rounded.
+const DEPTH_LIFT: i32 = 8;
 /// How far multisampling's samples lie from a pixel's centre along an axis, in subpixels.
 const SAMPLE_REACH: i32 = 96;
 /// An edge function beyond this in the middle of a tile has one sign all over it, and one within it cannot overflow.
@@ -37,39 +43,36 @@ pub(super) struct Rules {
 }
 
 /// Up to eight triangles. Values are those at the centre of the top left pixel of each one's first block.
+#[repr(C, align(32))]
 #[derive(Default)]
 pub(super) struct Setups {
-    /// A bit for each lane that holds a triangle to draw.
-    pub live: u32,
     pub id: Lanes,
     pub first_block: Lanes,
     pub columns: Lanes,
     pub rows: Lanes,
-    pub edges: [Edges; 3],
-    pub depth: Depths,
+    /// A sample is inside where no edge's plane is negative.
+    pub planes: [Plane; PLANES],
+    /// The 256ths that each edge's `start` was rounded down by, which samples off the centre need.
+    pub edge_remainders: [Lanes; 3],
+    /// No depth may be greater, or skipping a hidden piece could change a pixel.
+    pub nearest: i32,
+    /// A bit for each lane that holds a triangle to draw.
+    pub live: u32,
 }
 
-/// A sample is inside where `start + right * x + down * y` is not negative, for x and y in pixels.
+/// `start + right * x + down * y` for x and y in pixels, in wrapping arithmetic.
 #[derive(Default)]
-pub(super) struct Edges {
+pub(super) struct Plane {
     pub start: Lanes,
     pub right: Lanes,
     pub down: Lanes,
-    /// The 256ths that `start` was rounded down by, which samples off the centre need.
-    pub remainder: Lanes,
 }
 
-#[derive(Default)]
-pub(super) struct Depths {
-    /// At the centre of the pixel that holds the first vertex, and how far from there the first block starts.
-    pub anchor: Lanes,
-    pub offset: [Lanes; 2],
-    /// The change for each pixel to the right and down: whole units, and the fraction.
-    pub slope: [Lanes; 2],
-    pub slope_fraction: [Lanes; 2],
-    /// Depth is held between these, as an edge-on triangle's slopes are not to be trusted.
-    pub least: Lanes,
-    pub most: Lanes,
+impl Plane {
+    #[inline(always)]
+    fn new<S: Simd>(start: i32x8<S>, [right, down]: [i32x8<S>; 2]) -> Self {
+        Self { start: start.to_array(), right: right.to_array(), down: down.to_array() }
+    }
 }
 
 /// The x, y, depth and 1/w of each of eight triangles' corners.
@@ -86,18 +89,16 @@ pub(super) fn set_up_piece<S: Simd>(
     draw: &mut dyn FnMut(&Setups),
 ) {
     let lane_numbers = i32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]);
-    for (group, triangles) in piece.triangles.chunks(GROUP).enumerate() {
-        let mut gathered = [[Point::default(); GROUP]; 3];
-        for lane in 0..GROUP {
-            let indices = piece.point_indices(&triangles[lane.min(triangles.len() - 1)]);
-            for corner in 0..3 {
-                gathered[corner][lane] = points[usize::from(indices[corner])];
-            }
-        }
-        let corners =
-            [load_points(simd, &gathered[0]), load_points(simd, &gathered[1]), load_points(simd, &gathered[2])];
+    for group in 0..piece.numbers.len().div_ceil(GROUP) {
+        // The mesh's triangles run on, or are padded, so a whole group can always be read.
+        let whole = &piece.point_indices[group * GROUP..].as_chunks::<GROUP>().0[0];
+        let corners = [
+            load_points(simd, |lane| &points[usize::from(whole[lane][0])]),
+            load_points(simd, |lane| &points[usize::from(whole[lane][1])]),
+            load_points(simd, |lane| &points[usize::from(whole[lane][2])]),
+        ];
         let ids = lane_numbers + first_id.plus(group * GROUP).bits();
-        let present = (1 << triangles.len()) - 1;
+        let present = (1 << (piece.numbers.len() - group * GROUP).min(GROUP)) - 1;
         let is_marked = corners[0][2].simd_lt(0.0) | corners[1][2].simd_lt(0.0) | corners[2][2].simd_lt(0.0);
         let marked = is_marked.to_bitmask() as u32 & present;
         set_up(simd, &corners, ids, present & !marked, rules, setups);
@@ -111,7 +112,7 @@ pub(super) fn set_up_piece<S: Simd>(
             draw(setups);
             setups.live = later;
             let id = first_id.plus(group * GROUP + lane);
-            draw_clipped(simd, piece, projector, piece.point_indices(&triangles[lane]), (rules, id), draw);
+            draw_clipped(simd, piece, projector, whole[lane % GROUP], (rules, id), draw);
         }
         if setups.live != 0 {
             draw(setups);
@@ -146,9 +147,11 @@ fn draw_clipped<S: Simd>(
 ) {
     let polygon = clip(simd, projector, piece.positions, indices);
     let points = polygon.points.as_flattened();
-    let (second, third) =
-        (core::array::from_fn(|lane| points[lane + 1]), core::array::from_fn(|lane| points[lane + 2]));
-    let fan = [load_points(simd, &[points[0]; GROUP]), load_points(simd, &second), load_points(simd, &third)];
+    let fan = [
+        load_points(simd, |_| &points[0]),
+        load_points(simd, |lane| &points[lane + 1]),
+        load_points(simd, |lane| &points[lane + 2]),
+    ];
     let mut setups = Setups::default();
     set_up(simd, &fan, i32x8::splat(simd, id.bits()), (1 << polygon.count.saturating_sub(2)) - 1, rules, &mut setups);
     draw(&setups);
@@ -195,21 +198,22 @@ fn set_up<S: Simd>(simd: S, corners: &Corners<S>, ids: i32x8<S>, present: u32, r
     let middle = has_large.then_some([columns << 1, rows << 1]);
     for (from, to) in [(0, 1), (1, 2), (2, 0)] {
         let normal = [((y[from] - y[to]) ^ flip) - flip, ((x[to] - x[from]) ^ flip) - flip];
-        set_up_edge(normal, [x[from], y[from]], start, middle, &mut setups.edges[from]);
+        (setups.planes[from], setups.edge_remainders[from]) = edge(normal, [x[from], y[from]], start, middle);
     }
-    set_up_depth([a[2], b[2], c[2]], sides, area, [x[0], y[0]], start, rules, &mut setups.depth);
+    [setups.planes[DEPTH], setups.planes[DEPTH_FRACTION]] =
+        depth([a[2], b[2], c[2]], sides, area, [x[0], y[0]], start, rules.slope_bias);
+    setups.nearest = rules.nearest;
 }
 
 /// `normal` points inward from an edge through `vertex`. `middle` is how far the middle of the blocks lies from
 /// `start`; small triangles do without it.
 #[inline(always)]
-fn set_up_edge<S: Simd>(
+fn edge<S: Simd>(
     normal: [i32x8<S>; 2],
     vertex: [i32x8<S>; 2],
     start: [i32x8<S>; 2],
     middle: Option<[i32x8<S>; 2]>,
-    edges: &mut Edges,
-) {
+) -> (Plane, Lanes) {
     let [mut right, mut down] = normal;
     // The top-left rule: the neighbour has the opposite normal, so exactly one of the two takes a sample on the edge.
     let owns_ties = right.simd_gt(0) | (right.simd_eq(0) & down.simd_gt(0));
@@ -228,43 +232,39 @@ fn set_up_edge<S: Simd>(
         value = is_open.select(value, rough.simd_lt(0.0).to_vector());
         (right, down) = (right & is_open.to_vector(), down & is_open.to_vector());
     }
-    *edges = Edges {
-        start: value.to_array(),
-        right: right.to_array(),
-        down: down.to_array(),
-        remainder: (fine & 255).to_array(),
-    };
+    (Plane::new(value, [right, down]), (fine & 255).to_array())
 }
 
+/// Depth in whole units, and the fraction that keeps it exact from block to block. Both are counted from the pixel
+/// that holds the first vertex.
 #[inline(always)]
-fn set_up_depth<S: Simd>(
+fn depth<S: Simd>(
     z: [f32x8<S>; 3],
     sides: [[f32x8<S>; 2]; 2],
     area: f32x8<S>,
     first_vertex: [i32x8<S>; 2],
     start: [i32x8<S>; 2],
-    rules: &Rules,
-    depths: &mut Depths,
-) {
+    slope_bias: f32,
+) -> [Plane; 2] {
     const STEEPEST: f32 = (1 << 29) as f32;
-    let scale = f32x8::splat(area.simd, SUBPIXELS as f32) / area;
+    let (zero, scale) = (i32x8::splat(area.simd, 0), f32x8::splat(area.simd, SUBPIXELS as f32) / area);
     let rises = [z[1] - z[0], z[2] - z[0]];
     let slopes = [rises[0] * sides[1][1] - rises[1] * sides[0][1], rises[1] * sides[0][0] - rises[0] * sides[1][0]];
     let (mut anchor, mut steepest) = (z[0], f32x8::splat(area.simd, 0.0));
+    let (mut wholes, mut fractions, mut offsets) = ([zero; 2], [zero; 2], [zero; 2]);
     for axis in 0..2 {
         let slope = (slopes[axis] * scale).max(-STEEPEST).min(STEEPEST);
         let to_centre = (-(first_vertex[axis] & 255) + SUBPIXELS / 2).to_float::<f32x8<S>>() * (1.0 / SUBPIXELS as f32);
         anchor += slope * to_centre;
         steepest = steepest.max(slope.abs());
         let whole = slope.round_ties_even();
-        depths.slope[axis] = whole.to_int::<i32x8<S>>().to_array();
-        depths.slope_fraction[axis] =
-            ((slope - whole) * (1 << DEPTH_FRACTION_BITS) as f32).to_int::<i32x8<S>>().to_array();
-        depths.offset[axis] = (start[axis] - (first_vertex[axis] >> 8)).to_array();
+        wholes[axis] = whole.to_int();
+        fractions[axis] = ((slope - whole) * (1 << DEPTH_FRACTION_BITS) as f32).to_int();
+        offsets[axis] = start[axis] - (first_vertex[axis] >> 8);
     }
-    let bias = steepest * rules.slope_bias;
-    depths.anchor = (anchor - bias).to_int::<i32x8<S>>().to_array();
-    // An empty depth buffer holds 0, which even a surface on the far plane must beat.
-    depths.least = (z[0].min(z[1]).min(z[2]) - bias).to_int::<i32x8<S>>().max(1).to_array();
-    depths.most = (z[0].max(z[1]).max(z[2]) - bias).to_int::<i32x8<S>>().max(1).min(rules.nearest).to_array();
+    let anchor = (anchor - steepest * slope_bias).to_int::<i32x8<S>>() + DEPTH_LIFT;
+    [
+        Plane::new(anchor + wholes[0] * offsets[0] + wholes[1] * offsets[1], wholes),
+        Plane::new(fractions[0] * offsets[0] + fractions[1] * offsets[1], fractions),
+    ]
 }

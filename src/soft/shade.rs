@@ -1,9 +1,10 @@
 //! Runs a surface's programs on a list of fragments: the vertex program on just the corners that they need, and the
 //! pixel program in full batches.
 
+use alloc::boxed::Box;
 use alloc::vec::Vec;
-use core::ops::Range;
 
+use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
@@ -11,18 +12,20 @@ use super::Error;
 use super::bin::Bins;
 use super::color::Colors;
 use super::error::Place;
-use super::fragments::{Fragments, SPARE, Span};
-use super::interpolate::{Interpolator, Triangle};
+use super::fragments::{Fragments, Span};
+use super::holes::Waiting;
+use super::interpolate::{Interpolator, Octet, interpolate};
 use super::piece::Piece;
 use super::slots::Slots;
 use super::stats::Counts;
 use crate::frame::Stages;
 use crate::frame::resources::DrawResources;
-use crate::frame::signature::{COLOR, INSTANCE, IS_KEPT, PACKED_COLOR};
+use crate::frame::signature::{COLOR, FLATS, INSTANCE, IS_KEPT, PACKED_COLOR};
 use crate::frame::vertices::VertexBatch;
-use crate::lanes::{BATCH, Machine, Program};
+use crate::lanes::{BATCH, Machine, Row};
 use crate::model::Vertex;
 use crate::model::cluster::{MAX_VERTICES, position_at};
+use crate::transpose::to_elements;
 
 const _: () = assert!(BATCH == MAX_VERTICES, "a piece's vertices must fit one batch, and a byte must name a lane");
 
@@ -31,7 +34,7 @@ pub(super) enum Output<'a> {
     Store(&'a mut Colors),
     Blend(&'a mut Colors),
     /// Whether each fragment is there at all.
-    Coverage(&'a mut Vec<i32>),
+    Coverage(&'a mut Waiting),
 }
 
 /// Some fragments of one surface.
@@ -48,21 +51,41 @@ pub(super) struct Job<'a> {
 #[derive(Default)]
 pub(super) struct Shader {
     vertices: VertexBatch,
+    gathered: Gathered,
+    /// The vertex program's results, a vertex at a time.
+    varyings: Vec<Octet>,
+    interpolator: Box<Interpolator>,
     pixels: Machine,
-    /// The triangles and pieces whose vertices are in the batch.
-    corners: Vec<Corners>,
-    pieces: Vec<BatchedPiece>,
 }
 
-#[derive(Clone, Copy)]
+/// The triangles and pieces whose vertices are in the batch.
+struct Gathered {
+    corners: Vec<Corners>,
+    pieces: Vec<GatheredPiece>,
+    /// One more than the lane that each of a piece's vertices last got. Lanes of earlier pieces are lower.
+    lane_after: [u16; MAX_VERTICES],
+    /// Each lane's vertex within its piece. There is one to spare, as it is written whether a vertex is new or not.
+    vertex_in: [u8; BATCH + 1],
+    mesh_indices: [u32; BATCH],
+}
+
+#[derive(Clone, Copy, Default)]
 struct Corners {
     points: [u8; 3],
     lanes: [u8; 3],
 }
 
-struct BatchedPiece {
+struct GatheredPiece {
     span_count: usize,
-    instance: [u32; INSTANCE],
+    /// The flat inputs that the pixel program reads, for a front face.
+    flats: [Octet; FLATS.div_ceil(8)],
+}
+
+impl Default for Gathered {
+    fn default() -> Self {
+        let (lane_after, vertex_in, mesh_indices) = ([0; MAX_VERTICES], [0; BATCH + 1], [0; BATCH]);
+        Self { corners: Vec::new(), pieces: Vec::new(), lane_after, vertex_in, mesh_indices }
+    }
 }
 
 #[simd]
@@ -77,46 +100,50 @@ pub(super) fn shade<S: Simd>(
     if fragments.len() == 0 {
         return Ok(());
     }
-    shader.vertices.prepare(&stages.vertex, resources);
-    shader.pixels.prepare(&stages.pixel, resources);
+    let Shader { vertices, gathered, varyings, interpolator, pixels } = shader;
+    vertices.prepare(&stages.vertex, resources);
+    pixels.prepare(&stages.pixel, resources);
+    interpolator.prepare(stages);
     counts.pixels_shaded += fragments.len() as u64;
 
-    // The fragments whose inputs are in the pixel program's rows.
-    let mut batch = 0..0;
-    let mut spans = fragments.spans();
+    let (width, flat_octets) = (stages.varying_rows.len().div_ceil(8), stages.flats.len().div_ceil(8));
+    let front_flat = stages.flats.iter().position(|&flat| flat == INSTANCE);
+    let (mut spans, mut next) = (fragments.spans(), 0);
     while !spans.is_empty() {
-        shader.gather_vertices(job, spans);
-        counts.vertices_shaded += shader.vertices.len() as u64;
-        let vertex_rows = shader.vertices.run(&stages.vertex, resources);
-        let vertex_rows =
-            vertex_rows.map_err(|fault| Error::in_hook(resources.surface, fault, job.place(batch.end)))?;
-        let interpolator = Interpolator { stages, fragments, vertex_rows, height: job.height as f32 };
+        gather(simd, gathered, vertices, job, spans);
+        let vertex_count = vertices.len();
+        counts.vertices_shaded += vertex_count as u64;
+        let rows = vertices.run(simd, &stages.vertex, resources);
+        let rows = rows.map_err(|fault| Error::in_hook(resources.surface, fault, job.place(next)))?;
+        transpose_varyings(simd, rows, &stages.varying_rows, vertex_count, varyings);
 
-        let mut corners = shader.corners.iter();
-        for BatchedPiece { span_count, instance } in &shader.pieces {
+        let mut corners = gathered.corners.iter();
+        for GatheredPiece { span_count, flats } in &mut gathered.pieces {
             let (own, rest) = spans.split_at(*span_count);
             spans = rest;
             let points = job.slots.points(job.slots.of(own[0].id));
             for (span, &Corners { points: [a, b, c], lanes }) in own.iter().zip(&mut corners) {
+                if let Some(flat) = front_flat {
+                    flats.as_flattened_mut()[flat] = f32::from_bits(if span.id.is_back() { 0 } else { !0 });
+                }
                 let points = [points[usize::from(a)], points[usize::from(b)], points[usize::from(c)]];
-                let triangle = Triangle { points, lanes, instance, is_back: span.id.is_back() };
-                while batch.end < span.end as usize {
-                    let end = (span.end as usize).min(batch.start + BATCH);
-                    interpolator.fill(
-                        simd,
-                        &triangle,
-                        batch.end..end,
-                        shader.pixels.rows_mut(),
-                        batch.end - batch.start,
-                    );
-                    batch.end = end;
-                    if end == batch.start + BATCH || end == fragments.len() {
-                        run_pixels(simd, &mut shader.pixels, job, batch, &mut output)?;
-                        batch = end..end;
+                let at = |corner: usize| &varyings[usize::from(lanes[corner]) * width..][..width];
+                loop {
+                    let count = (span.end as usize - next).min(BATCH - interpolator.lane_count());
+                    interpolator.add(simd, points, [at(0), at(1), at(2)], &flats[..flat_octets], count);
+                    next += count;
+                    if interpolator.lane_count() == BATCH {
+                        run_pixels(simd, interpolator, pixels, job, next, &mut output)?;
+                    }
+                    if next == span.end as usize {
+                        break;
                     }
                 }
             }
         }
+    }
+    if interpolator.lane_count() > 0 {
+        run_pixels(simd, interpolator, pixels, job, next, &mut output)?;
     }
     Ok(())
 }
@@ -128,48 +155,51 @@ impl Job<'_> {
     }
 }
 
-impl Shader {
-    /// Puts the corners of the first spans into the vertex batch, a piece at a time, while they fit.
-    #[inline(always)]
-    fn gather_vertices(&mut self, job: &Job<'_>, spans: &[Span]) {
-        self.corners.clear();
-        self.pieces.clear();
-        // One more than the lane that each of a piece's vertices last got. Lanes of earlier pieces are lower.
-        let mut lane_after = [0u16; MAX_VERTICES];
-        // One to spare, as it is written whether the vertex is new or not.
-        let mut vertex_in = [0u8; BATCH + 1];
-        let mut indices = [0; BATCH];
-        for spans in spans.chunk_by(|a, b| a.id.slot() == b.id.slot()) {
-            let piece = job.bins.piece(job.resources.frame, &job.slots.of(spans[0].id).item);
-            let first_lane = self.vertices.len();
-            if first_lane + piece.vertices.len().min(3 * spans.len()) > BATCH {
+/// Puts the corners of the first spans into the vertex batch, a piece at a time, while they fit.
+#[simd]
+fn gather<S: Simd>(_: S, gathered: &mut Gathered, batch: &mut VertexBatch, job: &Job<'_>, spans: &[Span]) {
+    let Gathered { corners, pieces, lane_after, vertex_in, mesh_indices } = gathered;
+    pieces.clear();
+    lane_after.fill(0);
+    corners.resize(corners.len().max(spans.len()), Corners::default());
+    let mut first_span = 0;
+    while let Some(&Span { id: first_id, .. }) = spans.get(first_span) {
+        let piece = job.bins.piece(job.resources.frame, &job.slots.of(first_id).item);
+        let first_lane = batch.len();
+        if first_lane + piece.vertices.len() > BATCH {
+            break;
+        }
+        let (mut next_lane, mut span_count) = (first_lane, 0);
+        for (span, corners) in spans[first_span..].iter().zip(&mut corners[first_span..]) {
+            if span.id.slot() != first_id.slot() {
                 break;
             }
-            let mut next_lane = first_lane;
-            self.corners.extend(spans.iter().map(|span| {
-                let triangle = &piece.triangles[span.id.triangle()];
-                let mut lanes = [0; 3];
-                for (lane, vertex) in lanes.iter_mut().zip(triangle.vertices) {
-                    let known = &mut lane_after[usize::from(vertex)];
-                    let is_new = usize::from(*known) <= first_lane;
-                    vertex_in[next_lane] = vertex;
-                    next_lane += usize::from(is_new);
-                    *known = core::hint::select_unpredictable(is_new, next_lane as u16, *known);
-                    *lane = (*known - 1) as u8;
-                }
-                Corners { points: piece.point_indices(triangle), lanes }
-            }));
-
-            let (used, instance) = (&vertex_in[first_lane..next_lane], piece.instance());
-            for (index, &vertex) in indices.iter_mut().zip(used) {
-                *index = piece.vertices[usize::from(vertex)];
+            corners.points = piece.point_indices[span.id.triangle()];
+            for (lane, vertex) in corners.lanes.iter_mut().zip(piece.vertex_indices[span.id.triangle()]) {
+                let known = &mut lane_after[usize::from(vertex)];
+                let is_new = usize::from(*known) <= first_lane;
+                vertex_in[next_lane] = vertex;
+                next_lane += usize::from(is_new);
+                *known = core::hint::select_unpredictable(is_new, next_lane as u16, *known);
+                *lane = (*known - 1) as u8;
             }
-            let vertices = self.vertices.push(&job.stages.vertex, &piece.draw.mesh, &indices[..used.len()], &instance);
-            if piece.is_displaced {
-                use_moved(&piece, used, vertices);
-            }
-            self.pieces.push(BatchedPiece { span_count: spans.len(), instance: bytemuck::cast(instance) });
+            span_count += 1;
         }
+        first_span += span_count;
+
+        let (used, instance) = (&vertex_in[first_lane..next_lane], piece.instance());
+        for (index, &vertex) in mesh_indices.iter_mut().zip(used) {
+            *index = piece.vertices[usize::from(vertex)];
+        }
+        let vertices = batch.push(&job.stages.vertex, &piece.draw.mesh, &mesh_indices[..used.len()], &instance);
+        if piece.is_displaced {
+            use_moved(&piece, used, vertices);
+        }
+        let (words, mut flats) = (bytemuck::cast_ref::<_, [f32; INSTANCE]>(&instance), [[0.0; 8]; FLATS.div_ceil(8)]);
+        for (flat, &word) in flats.as_flattened_mut().iter_mut().zip(&job.stages.flats) {
+            *flat = words[word.min(INSTANCE - 1)];
+        }
+        pieces.push(GatheredPiece { span_count, flats });
     }
 }
 
@@ -182,15 +212,41 @@ fn use_moved(piece: &Piece<'_>, used: &[u8], vertices: &mut [Vertex]) {
     }
 }
 
+#[inline(always)]
+fn transpose_varyings<S: Simd>(simd: S, rows: &[Row], sources: &[usize], count: usize, varyings: &mut Vec<Octet>) {
+    let width = sources.len().div_ceil(8);
+    varyings.resize(varyings.len().max(BATCH * width), [0.0; 8]);
+    let quarters = varyings.as_flattened_mut().as_chunks_mut::<4>().0;
+    for (quarter, sources) in sources.chunks(4).enumerate() {
+        let lanes = |field: usize| bytemuck::cast_slice::<_, Octet>(&rows[sources[field % sources.len()]].0);
+        let lanes = [lanes(0), lanes(1), lanes(2), lanes(3)];
+        for (group, vertices) in
+            quarters.chunks_exact_mut(16 * width).enumerate().take(count.div_ceil(8).min(BATCH / 8))
+        {
+            let mut fields = [f32x8::splat(simd, 0.0); 4];
+            for (field, lanes) in fields.iter_mut().zip(lanes) {
+                *field = f32x8::load_array_ref(simd, &lanes[group]);
+            }
+            for (vertex, element) in to_elements(fields).into_iter().enumerate() {
+                vertices[2 * width * vertex + quarter] = element;
+            }
+        }
+    }
+}
+
+/// Shades the batch, whose fragments end at `end`.
 #[simd]
+#[inline(never)]
 fn run_pixels<S: Simd>(
     simd: S,
+    interpolator: &mut Interpolator,
     machine: &mut Machine,
     job: &Job<'_>,
-    batch: Range<usize>,
+    end: usize,
     output: &mut Output<'_>,
 ) -> Result<(), Error> {
-    let (program, resources): (&Program, _) = (&job.stages.pixel, &job.resources);
+    let (program, resources, batch) = (&job.stages.pixel, &job.resources, end - interpolator.lane_count()..end);
+    interpolate(simd, interpolator, job.stages, (job.fragments, batch.start), job.height, machine.rows_mut());
     if let Err(fault) = machine.run(resources.level, program, resources, batch.len()) {
         let place = job.place(batch.start + fault.lane);
         return Err(Error::in_hook(resources.surface, fault, place));
@@ -205,9 +261,8 @@ fn run_pixels<S: Simd>(
                 colors.blend(simd, &job.fragments.padded()[run], channels.map(|channel: &[f32]| &channel[lane..]));
             }
         }
-        Output::Coverage(is_kept) => {
-            is_kept.truncate(batch.start);
-            is_kept.extend_from_slice(bytemuck::cast_slice(&result(IS_KEPT)[..batch.len() + SPARE]));
+        Output::Coverage(waiting) => {
+            waiting.answer(simd, batch.start, &bytemuck::cast_slice(result(IS_KEPT))[..batch.len().div_ceil(8)]);
         }
     }
     Ok(())

@@ -12,6 +12,7 @@ use super::grid::{Grid, Tile};
 pub(super) struct Tiles<'a> {
     grid: Grid,
     pixels: NonNull<u32>,
+    pitch: usize,
     next: AtomicUsize,
     borrow: PhantomData<&'a mut [u32]>,
 }
@@ -26,10 +27,10 @@ pub(super) struct TilePixels<'a> {
 }
 
 impl<'a> Tiles<'a> {
-    /// `pixels` are the rows of the grid's area.
-    pub fn new(grid: Grid, pixels: &'a mut [u32]) -> Self {
-        assert_eq!(pixels.len(), grid.area().width() * grid.area().height());
-        Self { grid, pixels: NonNull::from(pixels).cast(), next: AtomicUsize::new(0), borrow: PhantomData }
+    /// `pixels` are the rows of the grid's area, each `pitch` after the one before.
+    pub fn new(grid: Grid, pixels: &'a mut [u32], pitch: usize) -> Self {
+        assert!(pitch >= grid.area().width() && pixels.len() >= pitch * grid.area().height());
+        Self { grid, pixels: NonNull::from(pixels).cast(), pitch, next: AtomicUsize::new(0), borrow: PhantomData }
     }
 
     /// A tile that nobody has had yet.
@@ -52,9 +53,9 @@ impl TilePixels<'_> {
     /// The tile's rows, from its top.
     #[inline]
     pub fn rows(&mut self) -> impl Iterator<Item = &mut [u32]> {
-        let (whole, area, pixels) = (self.tiles.grid.area(), self.tile.area, self.tiles.pixels);
+        let (whole, area, &Tiles { pixels, pitch, .. }) = (self.tiles.grid.area(), self.tile.area, self.tiles);
         (area.top..area.bottom).map(move |y| {
-            let first = (y - whole.top) as usize * whole.width() + (area.left - whole.left) as usize;
+            let first = (y - whole.top) as usize * pitch + (area.left - whole.left) as usize;
             // SAFETY: a grid's tiles lie within its area, whose pixels `Tiles` borrows mutably, and do not overlap.
             // `claim` gives out each tile once, and this iterator borrows that claim and yields each row once.
             unsafe { core::slice::from_raw_parts_mut(pixels.add(first).as_ptr(), area.width()) }

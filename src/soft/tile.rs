@@ -14,19 +14,20 @@ use fearless_simd_macros::simd;
 use super::Error;
 use super::bin::Bins;
 use super::color::Colors;
-use super::depth::{Block, DepthBuffer, Nearest, Visibility, samples_of};
+use super::depth::{Block, DepthBuffer, samples_of};
 use super::fragments::{Fragments, Passing};
 use super::grid::Tile;
 use super::holes::{self, Candidates, Waiting};
 use super::pass::{Pass, PassKind};
 use super::piece::{Item, Piece, TriangleId};
 use super::project::Projector;
-use super::raster::{Sink, walk};
+use super::raster::{Sink, Walker, walk};
 use super::setup::{Rules, Setups, set_up_piece};
 use super::shade::{self, Output, Shader};
 use super::slots::Slots;
 use super::stats::Counts;
 use super::target::TilePixels;
+use super::visibility::{Nearest, Visibility};
 use crate::frame::resources::DrawResources;
 use crate::frame::{Frame, SHADOW_SLOPE_BIAS, Stages, StepKind, Surface};
 use crate::model::cluster::GROUP;
@@ -77,7 +78,7 @@ struct Canvas {
     visibility: Visibility,
     colors: Colors,
     slots: Slots,
-    setups: Setups,
+    raster: (Setups, Walker),
     fragments: Fragments,
     waiting: Waiting,
     shader: Shader,
@@ -129,11 +130,11 @@ pub(super) fn draw_shadow<S: Simd>(
         if canvas.find_holes::<S, 1>(simd, context, &opened)? {
             holes::release::<S, 1>(simd, &canvas.waiting, &mut canvas.depth);
         } else {
-            opened.rasterise::<S, 1>(simd, &canvas.slots, &mut canvas.setups, &mut canvas.depth, &mut canvas.counts);
+            opened.rasterise::<S, 1>(simd, &canvas.slots, &mut canvas.raster, &mut canvas.depth, &mut canvas.counts);
         }
         canvas.slots.pop();
     }
-    canvas.depth.copy_to(target);
+    canvas.depth.copy_to(simd, target);
     Ok(())
 }
 
@@ -194,7 +195,7 @@ fn draw_solid<S: Simd, const N: usize>(simd: S, painter: &mut Painter, context: 
         if has_holes {
             holes::release::<S, N>(simd, &canvas.waiting, &mut nearest);
         } else {
-            opened.rasterise::<S, N>(simd, &canvas.slots, &mut canvas.setups, &mut nearest, &mut canvas.counts);
+            opened.rasterise::<S, N>(simd, &canvas.slots, &mut canvas.raster, &mut nearest, &mut canvas.counts);
         }
 
         let (patches, slot) = (first_patch as u32..canvas.visibility.patch_count as u32, canvas.slots.list.len() - 1);
@@ -218,12 +219,13 @@ fn shade_visible<S: Simd, const N: usize>(simd: S, canvas: &mut Canvas, context:
         canvas.fragments.begin(canvas.tile, stages.pixel.takes_derivatives());
         for &(_, slot) in canvas.by_surface[next..].iter().take_while(|(other, _)| *other == id) {
             let patches = &canvas.slots.list[slot as usize].patches;
+            let (ids, mut lister) = (&canvas.visibility.ids[..], canvas.fragments.lister(patches.len()));
             for patch in &canvas.visibility.patches[patches.start as usize..patches.end as usize] {
                 let mut samples = [mask32x16::splat(simd, false); N];
-                for (sample, ids) in samples_of::<N>(&mut canvas.visibility.ids, patch.block).iter().enumerate() {
+                for (sample, ids) in samples_of::<N>(ids, patch.block).iter().enumerate() {
                     samples[sample] = ids.load(simd).simd_eq(patch.id.bits());
                 }
-                canvas.fragments.push(simd, patch.id, patch.block, samples);
+                lister.push(simd, patch.id, patch.block, samples);
             }
             next += 1;
         }
@@ -246,8 +248,8 @@ fn draw_blended<S: Simd, const N: usize>(simd: S, painter: &mut Painter, context
                 && let Some(&(_, index)) = rest.next()
             {
                 let Some(opened) = canvas.open(simd, context, &painter.items[index as usize], N) else { continue };
-                let mut passing = Passing { depth: &mut canvas.depth.0, fragments: &mut canvas.fragments };
-                opened.rasterise::<S, N>(simd, &canvas.slots, &mut canvas.setups, &mut passing, &mut canvas.counts);
+                let mut passing = Passing { depth: &canvas.depth.0, list: &mut canvas.fragments };
+                opened.rasterise::<S, N>(simd, &canvas.slots, &mut canvas.raster, &mut passing, &mut canvas.counts);
             }
             canvas.shade(simd, context, surface, Purpose::Blend)?;
             (slot_count..canvas.slots.list.len()).for_each(|_| canvas.slots.pop());
@@ -284,7 +286,7 @@ impl Opened<'_> {
         &self,
         simd: S,
         slots: &Slots,
-        setups: &mut Setups,
+        (setups, walker): &mut (Setups, Walker),
         sink: &mut impl Sink<N>,
         counts: &mut Counts,
     ) {
@@ -297,7 +299,7 @@ impl Opened<'_> {
             setups,
             &mut |setups| {
                 counts.triangles_rasterised += u64::from(setups.live.count_ones());
-                walk(simd, &rules.tile, setups, sink);
+                walk(simd, walker, &rules.tile, setups, sink);
             },
         );
     }
@@ -348,9 +350,9 @@ impl Canvas {
         let Some(stages) = &surface.shader.programs.coverage else { return Ok(false) };
         self.fragments.begin(self.tile, stages.pixel.takes_derivatives());
         self.waiting.clear();
-        let passing = Passing { depth: &mut self.depth.0, fragments: &mut self.fragments };
-        let mut candidates = Candidates { passing, waiting: &mut self.waiting };
-        opened.rasterise::<S, N>(simd, &self.slots, &mut self.setups, &mut candidates, &mut self.counts);
+        let mut candidates =
+            Candidates { depth: &self.depth.0, fragments: &mut self.fragments, waiting: &mut self.waiting };
+        opened.rasterise::<S, N>(simd, &self.slots, &mut self.raster, &mut candidates, &mut self.counts);
         self.shade(simd, context, surface, Purpose::Coverage(stages))?;
         Ok(true)
     }
@@ -366,7 +368,7 @@ impl Canvas {
         let (stages, output) = match purpose {
             Purpose::Store => (&surface.shader.programs.color, Output::Store(&mut self.colors)),
             Purpose::Blend => (&surface.shader.programs.color, Output::Blend(&mut self.colors)),
-            Purpose::Coverage(stages) => (stages, Output::Coverage(&mut self.waiting.is_kept)),
+            Purpose::Coverage(stages) => (stages, Output::Coverage(&mut self.waiting)),
         };
         let Context { frame, pass, bins, shadow_maps, picture } = *context;
         let resources =

@@ -1,0 +1,77 @@
+//! Box-filtered mip levels. Each is made from a 16-bit copy of the one above, so rounding does not add up.
+
+use alloc::vec::Vec;
+
+use super::srgb;
+
+type Wide = [u16; 4];
+
+fn half(side: u32) -> u32 {
+    (side / 2).max(1)
+}
+
+/// Calls `take` with the number and the pixels of each level after the first. With `tables`, colour is averaged in
+/// linear light.
+pub(super) fn for_each_level(
+    mut size: [u32; 2],
+    pixels: &[[u8; 4]],
+    tables: Option<&srgb::Tables>,
+    mut take: impl FnMut(usize, &[[u8; 4]]),
+) {
+    let widen = |byte: u8| u16::from(byte) * 257;
+    let narrow = |wide: u16| ((u32::from(wide) + 128) / 257) as u8;
+    let (mut above, mut narrowed) = (Vec::new(), Vec::new());
+    for level in 1..=size[0].max(size[1]).ilog2() as usize {
+        above = match tables {
+            _ if level > 1 => halve(size, &above, |texel| texel),
+            Some(to) => halve(size, pixels, |[r, g, b, a]| [to.decode(r), to.decode(g), to.decode(b), widen(a)]),
+            None => halve(size, pixels, |texel| texel.map(widen)),
+        };
+        narrowed.clear();
+        match tables {
+            Some(to) => {
+                narrowed.extend(above.iter().map(|&[r, g, b, a]| [to.encode(r), to.encode(g), to.encode(b), narrow(a)]))
+            }
+            None => narrowed.extend(above.iter().map(|texel| texel.map(narrow))),
+        }
+        take(level, &narrowed);
+        size = size.map(half);
+    }
+}
+
+/// The next level: each texel is the mean of the area that it covers.
+fn halve<T: Copy>([width, height]: [u32; 2], texels: &[T], widen: impl Fn(T) -> Wide) -> Vec<Wide> {
+    let mut level = Vec::with_capacity(half(width) as usize * half(height) as usize);
+    let mut sums = alloc::vec![[0.0f32; 4]; width as usize];
+    for y in 0..half(height) {
+        sums.fill([0.0; 4]);
+        for (row, weight) in box_weights(height, y) {
+            for (sum, &texel) in sums.iter_mut().zip(&texels[row * width as usize..]) {
+                add_weighted(sum, widen(texel).map(f32::from), weight);
+            }
+        }
+        level.extend((0..half(width)).map(|x| {
+            let mut mean = [0.0; 4];
+            box_weights(width, x).for_each(|(column, weight)| add_weighted(&mut mean, sums[column], weight));
+            // Adding 2^23 leaves the nearest whole number in the low bits.
+            mean.map(|channel| (channel + 8_388_608.0).to_bits() as u16)
+        }));
+    }
+    level
+}
+
+#[inline]
+fn add_weighted(sum: &mut [f32; 4], texel: [f32; 4], weight: f32) {
+    *sum = core::array::from_fn(|channel| sum[channel] + texel[channel] * weight);
+}
+
+/// The texels along a side that lie under texel `index` of the next level, with their shares of it.
+#[inline]
+fn box_weights(side: u32, index: u32) -> impl Iterator<Item = (usize, f32)> {
+    let (weights, count) = match side {
+        1 => ([1.0, 0.0, 0.0], 1),
+        _ if side.is_multiple_of(2) => ([0.5, 0.5, 0.0], 2),
+        _ => ([side / 2 - index, side / 2, index + 1].map(|share| share as f32 / side as f32), 3),
+    };
+    (index as usize * 2..).zip(weights).take(count)
+}
