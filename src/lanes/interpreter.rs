@@ -25,8 +25,8 @@ pub(super) fn run(level: Level, kernel: &[RowOp], rows: &mut [Row], slots: &[u32
 
 #[inline(always)]
 fn run_stretches<S: Simd>(simd: S, kernel: &[RowOp], rows: &[[Vector; ROW_VECTORS]], slots: &[u32], active: Active) {
-    // Running an idle vector changes nothing that is needed, and one costs less than starting again.
-    for vectors in stretches(active | (active << 1 & active >> 1)) {
+    // Running an idle vector changes nothing that is needed, and a few cost less than starting again.
+    for vectors in stretches(active, 6) {
         let stretch = Stretch { simd, rows, slots, vectors };
         let mut operations = kernel.iter().enumerate().peekable();
         while let Some((index, operation)) = operations.next() {

@@ -49,7 +49,7 @@ impl Lookup {
     pub(super) fn run(&self, resources: &dyn Resources, rows: &mut [Row], active: Active) {
         // The host takes pairs of vectors, and looking up one idle pair costs less than another call.
         let pairs = ((active | active >> 1) & 0x5555_5555) * 3;
-        for vectors in stretches(pairs | (pairs << 2 & pairs >> 2)) {
+        for vectors in stretches(pairs, 2) {
             self.call(resources, rows, vectors.start * VECTOR..vectors.end * VECTOR);
         }
     }

@@ -16,13 +16,17 @@ pub(super) type Active = u32;
 
 const _: () = assert!(BATCH <= VECTOR * Active::BITS as usize);
 
-/// Each run of set bits.
+/// Ranges that cover the set bits, and the gaps of up to `max_gap` between them.
 #[inline]
-pub(super) fn stretches(bits: Active) -> impl Iterator<Item = Range<usize>> {
+pub(super) fn stretches(bits: Active, max_gap: u32) -> impl Iterator<Item = Range<usize>> {
     let mut left = u64::from(bits);
     core::iter::from_fn(move || {
         let start = (left != 0).then(|| left.trailing_zeros())?;
-        let end = start + (left >> start).trailing_ones();
+        let mut end = start;
+        while (left >> end).trailing_zeros() <= max_gap {
+            end += (left >> end).trailing_zeros();
+            end += (left >> end).trailing_ones();
+        }
         left &= u64::MAX << end;
         Some(start as usize..end as usize)
     })
@@ -45,12 +49,9 @@ pub(super) struct RowOp {
     pub operands: [Place; 3],
     /// Where in the kernel the result is read for the last time; past its end if a later step reads it.
     pub last_read: usize,
-}
-
-impl RowOp {
-    pub(super) fn reads(&self) -> &[Place] {
-        &self.operands[..self.op.arity()]
-    }
+    /// Whether the JIT starts a new loop here.
+    #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code, reason = "there is no JIT"))]
+    pub follows_cut: bool,
 }
 
 /// Words that a program reads by index.

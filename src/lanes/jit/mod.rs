@@ -5,7 +5,6 @@
 
 mod encode;
 mod registers;
-mod split;
 mod steps;
 
 use std::marker::PhantomData;

@@ -8,6 +8,12 @@ use crate::lanes::program::{Place, RowOp};
 
 const REGISTERS: usize = 16;
 
+impl RowOp {
+    fn reads(&self) -> &[Place] {
+        &self.operands[..self.op.arity()]
+    }
+}
+
 /// Emits all but the end of the loop, and gives its top. `end` is where in its kernel the piece ends.
 pub(super) fn emit_piece(assembler: &mut Assembler, piece: &[RowOp], end: usize) -> usize {
     // Slots are spread once, before the loop, into the registers that a dry run shows to be spare.

@@ -1,9 +1,12 @@
 //! Lays out the code of all the steps, with the jumps between them.
 
 use super::encode::{Assembler, Operand, When};
-use super::{MAX_SOURCES, registers, split};
+use super::{MAX_SOURCES, registers};
 use crate::lanes::op::Op;
 use crate::lanes::program::{Place, Read, RowOp, Step};
+
+/// Giving out registers takes time that grows with the square of a piece's length.
+const MAX_PIECE: usize = 256;
 
 pub(super) struct Compiled {
     pub assembler: Assembler,
@@ -78,9 +81,11 @@ fn tested_row(after: &[Step]) -> Option<u32> {
 
 /// Its last loop drops the vectors where `tested` is all false.
 fn emit_kernel(assembler: &mut Assembler, kernel: &[RowOp], tested: Option<u32>) {
-    for piece in split::split(kernel) {
-        let top = registers::emit_piece(assembler, &kernel[piece.clone()], piece.end);
-        assembler.end_loop(top, tested.filter(|_| piece.end == kernel.len()));
+    let mut end = 0;
+    for piece in kernel.chunk_by(|_, next| !next.follows_cut).flat_map(|piece| piece.chunks(MAX_PIECE)) {
+        end += piece.len();
+        let top = registers::emit_piece(assembler, piece, end);
+        assembler.end_loop(top, tested.filter(|_| end == kernel.len()));
     }
 }
 

@@ -168,8 +168,12 @@ impl<'a> Lowerer<'a> {
 
     /// Whether no arithmetic can have left its own choice of NaN in the value.
     fn has_fixed_bits(&self, term: Term) -> bool {
-        let definition = self.graph.borrow().definition(term.value);
-        matches!(definition, Some((Op::ToFloat | Op::IntAdd | Op::IntMul | Op::ShiftBy(..), _)))
+        let graph = self.graph.borrow();
+        graph.bounds(term.value).is_some()
+            || matches!(
+                graph.definition(term.value),
+                Some((Op::ToFloat | Op::IntAdd | Op::IntMul | Op::ShiftBy(..), _))
+            )
     }
 }
 

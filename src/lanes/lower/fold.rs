@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::graph::Value::Const;
 use super::graph::{Graph, Kind, TRUE, Value, ZERO};
-use crate::lanes::op::{Division, Op, Shift};
+use crate::lanes::op::{Division, INT_LIMIT, Op, Shift};
 
 const ONE: Value = Const(1f32.to_bits());
 const MINUS_ZERO: Value = Const((-0f32).to_bits());
@@ -26,6 +26,7 @@ impl Graph {
             Op::Select => self.fold_select(a, b, c),
             Op::And | Op::AndNot | Op::Or | Op::Xor => self.fold_logic(op, a, b),
             Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Min | Op::Max => self.fold_float(op, a, b),
+            Op::ToInt => self.fold_to_int(a),
             _ => self.fold_integer(op, a, b),
         };
         simpler.unwrap_or_else(|| self.node(Kind::Op(op), &operands))
@@ -51,6 +52,11 @@ impl Graph {
     fn fold_select(&mut self, condition: Value, yes: Value, no: Value) -> Option<Value> {
         if let Some(opposite) = self.negated(condition) {
             return Some(self.op(Op::Select, &[opposite, no, yes]));
+        }
+        match self.definition(condition) {
+            Some((Op::Less, [a, b, _])) if (a, b) == (yes, no) => return Some(self.op(Op::Min, &[yes, no])),
+            Some((Op::Less, [a, b, _])) if (b, a) == (yes, no) => return Some(self.op(Op::Max, &[yes, no])),
+            _ => {}
         }
         Some(match (condition, yes, no) {
             _ if yes == no => yes,
@@ -100,6 +106,16 @@ impl Graph {
             (Op::Max, Const(word)) => (*self.bounds(a)?.start() > f32::from_bits(word)).then_some(a),
             _ => None,
         }
+    }
+
+    /// Drops the lower end of a clamp, where the conversion gives the same without it.
+    fn fold_to_int(&mut self, clamped: Value) -> Option<Value> {
+        let (raised, high) = self.with_constant(Op::Min, clamped)?;
+        let (x, low) = self.with_constant(Op::Max, raised)?;
+        (f32::from_bits(low) <= -INT_LIMIT && f32::from_bits(high) >= 0.0).then(|| {
+            let lowered = self.op(Op::Min, &[Const(high), x]);
+            self.op(Op::ToInt, &[lowered])
+        })
     }
 
     fn fold_integer(&mut self, op: Op, a: Value, b: Value) -> Option<Value> {

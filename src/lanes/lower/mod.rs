@@ -1,8 +1,8 @@
 //! Lowers a naga function to a [`Program`].
 //!
 //! `flow`, `loops` and `expression` walk the function and build a `graph` of scalar operations, which `fold`
-//! simplifies as it grows. `analysis` finds what is needed and what differs between lanes, `schedule` puts that in
-//! order with the masks it needs, and `allocate` gives it rows.
+//! simplifies as it grows. `analysis` finds what is needed and what differs between lanes, `schedule` and `order` put
+//! that in order with the masks it needs, and `allocate` gives it rows.
 
 mod allocate;
 mod analysis;
@@ -16,6 +16,7 @@ mod loops;
 mod math;
 mod memory;
 mod operators;
+mod order;
 mod schedule;
 mod term;
 mod texture;

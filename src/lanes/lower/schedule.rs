@@ -4,6 +4,7 @@ use naga::{FastHashMap, FastHashSet};
 
 use super::analysis::Analysis;
 use super::graph::{BODY, Graph, Item, Kind, Loop, TRUE, UNIFORM, Value, ZERO};
+use super::order::cut_into_pieces;
 use crate::lanes::lookup::Lookup;
 use crate::lanes::op::Op;
 use crate::lanes::program::{Place, Program, Read, RowOp, Step};
@@ -162,7 +163,9 @@ impl Scheduler<'_> {
     fn emit(&mut self, op: Op, to: Place, given: &[Place]) {
         let operands = std::array::from_fn(|i| *given.get(i).unwrap_or(&given[0]));
         match to {
-            Place::Row(row) => self.lines.push(Line::Row(RowOp { op, row, operands, last_read: 0 })),
+            Place::Row(row) => {
+                self.lines.push(Line::Row(RowOp { op, row, operands, last_read: 0, follows_cut: false }))
+            }
             Place::Slot(slot) => self.step(Step::Scalar { op, slot, operands: operands.map(index) }),
         }
     }
@@ -224,21 +227,13 @@ impl Scheduler<'_> {
         Step::Lookup(Box::new(Lookup { texture: call.texture, method: call.method, operands, results }))
     }
 
-    /// Emits the waiting arithmetic depth first, so that most results are used at once and few are alive.
+    /// Emits the waiting arithmetic.
     fn flush(&mut self) {
-        let waiting = std::mem::take(&mut self.waiting);
-        let graph = self.graph;
-        let operands = |node: usize| graph.nodes[node].operands.into_iter().filter_map(Value::node);
-        let used: FastHashSet<_> = waiting.iter().flat_map(|&node| operands(node)).collect();
-        let mut stack: Vec<_> = waiting.iter().rev().copied().filter(|node| !used.contains(node)).collect();
-        let mut left: FastHashSet<_> = waiting.into_iter().collect();
-        while let Some(&node) = stack.last() {
-            if let Some(operand) = operands(node).filter(|operand| left.contains(operand)).min() {
-                stack.push(operand);
-            } else {
-                stack.pop();
-                left.remove(&node);
-                self.operation(node);
+        for (index, piece) in cut_into_pieces(self.graph, &std::mem::take(&mut self.waiting)).iter().enumerate() {
+            let start = self.lines.len();
+            piece.iter().for_each(|&node| self.operation(node));
+            if let Some(Line::Row(first)) = self.lines.get_mut(start) {
+                first.follows_cut = index > 0;
             }
         }
     }
