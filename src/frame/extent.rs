@@ -100,7 +100,8 @@ fn estimate(batch: &mut VertexBatch, frame: &Frame, draw: &Draw, displace: &Prog
     let mut bounds = Bounds::EMPTY;
     for copy in spread(distinct_copies, SAMPLED_COPIES) {
         let instance = draw.instance(&frame.transforms[draw.instances.start as usize + copy]);
-        batch.push(displace, &draw.mesh, &indices[..count], &instance);
+        let room = batch.push(displace, &draw.mesh, (count, |lane| indices[lane]), &instance);
+        room.iter_mut().zip(indices).for_each(|(vertex, index)| *vertex = vertices[index as usize]);
         // The back end reports a fault when it meets it itself.
         if let Ok(rows) = dispatch!(resources.level, simd => batch.run(simd, displace, &resources)) {
             let rows = [0, 1, 2].map(|axis| &rows[displace.output_row(axis)].0);

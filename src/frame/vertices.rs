@@ -41,15 +41,23 @@ impl VertexBatch {
         self.count
     }
 
-    /// Adds some of a mesh's vertices, and returns them in case they must be changed.
+    /// Adds some of a mesh's vertices, and returns the room for them, which the caller fills in. `index` gives the
+    /// number that each has in the mesh.
     #[inline(always)]
-    pub fn push(&mut self, program: &Program, mesh: &Mesh, indices: &[u32], instance: &Instance) -> &mut [Vertex] {
-        let lanes = self.count..self.count + indices.len();
+    pub fn push(
+        &mut self,
+        program: &Program,
+        mesh: &Mesh,
+        (count, index): (usize, impl Fn(usize) -> u32),
+        instance: &Instance,
+    ) -> &mut [Vertex] {
+        let lanes = self.count..self.count + count;
         self.count = lanes.end;
         let (rows, inputs) = (self.machine.rows_mut(), program.inputs());
-        for (row, input) in rows.iter_mut().zip(inputs).take(self.first_instance_row).skip(self.first_color_row) {
-            for (lane, &index) in row.0[lanes.clone()].iter_mut().zip(indices) {
-                *lane = mesh.colors().get(index as usize).map_or(1.0, |color| color[input - VERTEX_WORDS]).to_bits();
+        for row in self.first_color_row..self.first_instance_row {
+            for (vertex, lane) in rows[row].0[lanes.clone()].iter_mut().enumerate() {
+                let color = mesh.colors().get(index(vertex) as usize);
+                *lane = color.map_or(1.0, |color| color[inputs[row] - VERTEX_WORDS]).to_bits();
             }
         }
         // Whole vectors may run past the last lane, into the rows' spare ones.
@@ -60,11 +68,7 @@ impl VertexBatch {
             }
             lane += 16;
         }
-        let (vertices, all) = (&mut self.vertices[lanes], mesh.vertices());
-        for (vertex, &index) in vertices.iter_mut().zip(indices) {
-            *vertex = all[index as usize];
-        }
-        vertices
+        &mut self.vertices[lanes]
     }
 
     /// Runs the program and empties the batch. The rows hold the results, a lane for each vertex in turn.
@@ -74,8 +78,7 @@ impl VertexBatch {
         let groups: &[[[[f32; 4]; 2]; 8]] = bytemuck::cast_slice(&self.vertices);
         let (rows, inputs) = (self.machine.rows_mut(), &program.inputs()[..self.first_color_row]);
         for (group, vertices) in groups.iter().enumerate().take(count.div_ceil(8)) {
-            let half = |half: usize| core::array::from_fn(|vertex| &vertices[vertex][half]);
-            let fields = [to_fields(simd, half(0)), to_fields(simd, half(1))];
+            let fields = [to_fields(simd, |lane| &vertices[lane][0]), to_fields(simd, |lane| &vertices[lane][1])];
             for (row, input) in rows.iter_mut().zip(inputs) {
                 fields[input / 4 % 2][input % 4].to_bits().store_slice(&mut row.0[8 * group..][..8]);
             }

@@ -6,7 +6,7 @@ use core::ops::Range;
 
 use glam::Vec3;
 
-use super::{Bounds, Mesh};
+use super::{Bounds, Mesh, Vertex};
 
 /// The most triangles in a cluster.
 pub const MAX_TRIANGLES: usize = 128;
@@ -21,8 +21,12 @@ pub type PositionGroup = [[f32; GROUP]; 3];
 #[inline]
 pub fn position_at(groups: &[PositionGroup], index: u8) -> Vec3 {
     let (group, lane) = (usize::from(index) / GROUP, usize::from(index) % GROUP);
-    Vec3::from(groups[group].each_ref().map(|axis| axis[lane]))
+    let [x, y, z] = &groups[group];
+    Vec3::new(x[lane], y[lane], z[lane])
 }
+
+/// Three indices within a cluster, padded to a word.
+pub type Corners = [u8; 4];
 
 /// Which triangles share a cluster.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,12 +43,13 @@ pub struct Clusters {
     pub list: Vec<Cluster>,
     /// Each cluster's distinct positions; a short last group is filled up with one of them.
     pub positions: Vec<PositionGroup>,
-    /// Each cluster's vertices, as indices into the mesh's.
-    pub vertices: Vec<u32>,
+    /// Each cluster's own copy of its vertices, so that they lie together, and their numbers in the mesh.
+    pub vertices: Vec<Vertex>,
+    pub vertex_numbers: Vec<u32>,
     /// Each triangle's corners among its cluster's vertices, and among its positions: vertices on a seam or a crease
     /// share one, which is projected once. Both end with a group to spare.
-    pub vertex_indices: Vec<[u8; 3]>,
-    pub position_indices: Vec<[u8; 3]>,
+    pub vertex_indices: Vec<Corners>,
+    pub position_indices: Vec<Corners>,
     /// Each triangle's number in the mesh, which settles ties in depth.
     pub numbers: Vec<u32>,
 }
@@ -87,9 +92,10 @@ impl Clusters {
             attempt: 0,
         };
         builder.split(&mut loose);
-        builder.clusters.vertex_indices.extend([[0; 3]; GROUP]);
-        builder.clusters.position_indices.extend([[0; 3]; GROUP]);
-        builder.clusters
+        builder.clusters.vertex_indices.extend([[0; 4]; GROUP]);
+        builder.clusters.position_indices.extend([[0; 4]; GROUP]);
+        let vertices = builder.clusters.vertex_numbers.iter().map(|&number| mesh.vertices()[number as usize]).collect();
+        Self { vertices, ..builder.clusters }
     }
 }
 
@@ -130,31 +136,38 @@ impl Builder<'_> {
     /// Adds the triangles as one cluster, unless they have too many vertices.
     fn try_add(&mut self, loose: &mut [Loose]) -> bool {
         loose.sort_unstable_by_key(|triangle| triangle.number);
-        let first_vertex = self.clusters.vertices.len();
+        let first_vertex = self.clusters.vertex_numbers.len();
         self.attempt += 1;
         for &index in loose.iter().flat_map(|triangle| &self.mesh.triangles()[triangle.number as usize]) {
             if self.seen[index as usize].0 != self.attempt {
-                self.seen[index as usize] = (self.attempt, (self.clusters.vertices.len() - first_vertex) as u8);
-                self.clusters.vertices.push(index);
+                self.seen[index as usize] = (self.attempt, (self.clusters.vertex_numbers.len() - first_vertex) as u8);
+                self.clusters.vertex_numbers.push(index);
             }
         }
-        let vertices = &self.clusters.vertices[first_vertex..];
+        let vertices = &self.clusters.vertex_numbers[first_vertex..];
         if vertices.len() > MAX_VERTICES {
-            self.clusters.vertices.truncate(first_vertex);
+            self.clusters.vertex_numbers.truncate(first_vertex);
             return false;
         }
 
         let (positions, position_of) = weld(self.mesh, vertices);
-        let Clusters { list, positions: groups, vertices, vertex_indices, position_indices, numbers } =
-            &mut self.clusters;
+        let Clusters {
+            list,
+            positions: groups,
+            vertex_numbers: vertices,
+            vertex_indices,
+            position_indices,
+            numbers,
+            ..
+        } = &mut self.clusters;
         let (first_group, first_triangle) = (groups.len(), numbers.len());
         groups.extend(positions.chunks(GROUP).map(|group| {
             core::array::from_fn(|axis| core::array::from_fn(|lane| group.get(lane).unwrap_or(&group[0])[axis]))
         }));
         for triangle in &*loose {
-            let vertices = self.mesh.triangles()[triangle.number as usize].map(|index| self.seen[index as usize].1);
-            vertex_indices.push(vertices);
-            position_indices.push(vertices.map(|vertex| position_of[usize::from(vertex)]));
+            let [a, b, c] = self.mesh.triangles()[triangle.number as usize].map(|index| self.seen[index as usize].1);
+            vertex_indices.push([a, b, c, a]);
+            position_indices.push([a, b, c, a].map(|vertex| position_of[usize::from(vertex)]));
             numbers.push(triangle.number);
         }
         let bounds = Bounds::around(positions);

@@ -39,7 +39,7 @@ pub(super) struct Bins {
 #[derive(Default)]
 struct Binner {
     number: u32,
-    items: Vec<Item>,
+    item_count: usize,
     heads: Vec<u32>,
     links: Vec<Link>,
     /// For each displaced piece, its positions and then any bent normals.
@@ -49,7 +49,8 @@ struct Binner {
 
 #[derive(Clone, Copy)]
 struct Link {
-    item: u32,
+    items: [Item; 8],
+    count: u32,
     next: u32,
 }
 
@@ -58,6 +59,32 @@ struct Job<'a> {
     frame: &'a Frame,
     passes: &'a [Pass],
     scratch: &'a RefCell<sample::Scratch>,
+}
+
+/// A run of one draw's pieces: all the clusters of some instances, but for the ends of the run.
+struct Pieces {
+    instances: Range<u32>,
+    first_cluster: usize,
+    last_end: usize,
+    cluster_count: usize,
+}
+
+impl Pieces {
+    fn of(draw: &Draw, run: Range<u64>) -> Self {
+        let (count, first) = (draw.mesh.clusters(grouping(draw)).list.len() as u64, draw.instances.start);
+        Self {
+            instances: first + (run.start / count) as u32..first + run.end.div_ceil(count) as u32,
+            first_cluster: (run.start % count) as usize,
+            last_end: ((run.end - 1) % count) as usize + 1,
+            cluster_count: count as usize,
+        }
+    }
+
+    #[inline(always)]
+    fn clusters_of(&self, instance: u32) -> Range<usize> {
+        let first = if instance == self.instances.start { self.first_cluster } else { 0 };
+        first..if instance + 1 == self.instances.end { self.last_end } else { self.cluster_count }
+    }
 }
 
 impl Bins {
@@ -106,16 +133,18 @@ impl Bins {
     }
 
     pub fn item_count(&self) -> usize {
-        self.binners.iter().map(|binner| binner.items.len()).sum()
+        self.binners.iter().map(|binner| binner.item_count).sum()
     }
 
-    /// The items of one tile, in no order.
-    pub fn items(&self, bin: usize) -> impl Iterator<Item = &Item> {
-        self.binners.iter().flat_map(move |binner| {
-            let link = |index: u32| binner.links.get(index as usize);
-            let links = core::iter::successors(link(binner.heads[bin]), move |previous| link(previous.next));
-            links.map(|link| &binner.items[link.item as usize])
-        })
+    /// Adds the items of one tile to a list, in no order.
+    pub fn list(&self, bin: usize, items: &mut Vec<Item>) {
+        for binner in &self.binners {
+            let mut next = binner.heads[bin];
+            while let Some(link) = binner.links.get(next as usize) {
+                items.extend_from_slice(&link.items[..link.count as usize]);
+                next = link.next;
+            }
+        }
     }
 
     #[inline(always)]
@@ -142,6 +171,7 @@ impl Bins {
             point_indices: &point_indices[cluster.triangles.start as usize..],
             numbers: part(&clusters.numbers, &cluster.triangles),
             vertices: part(&clusters.vertices, &cluster.vertices),
+            vertex_numbers: part(&clusters.vertex_numbers, &cluster.vertices),
             positions,
             normals,
             is_displaced,
@@ -160,15 +190,18 @@ fn bin_pieces<S: Simd>(
     let first_draw = starts.partition_point(|&start| start <= pieces.start) - 1;
     for index in (first_draw..job.frame.draws.len()).take_while(|&index| starts[index] < pieces.end) {
         let draw = &job.frame.draws[index];
-        let cluster_count = draw.mesh.clusters(grouping(draw)).list.len() as u64;
         let own = pieces.start.saturating_sub(starts[index])..pieces.end.min(starts[index + 1]) - starts[index];
-        for copy in own.start / cluster_count..own.end.div_ceil(cluster_count) {
-            let first = copy * cluster_count;
-            let clusters = own.start.saturating_sub(first) as usize..(own.end - first).min(cluster_count) as usize;
-            let instance = draw.instances.start + copy as u32;
-            match &draw.surface.shader.programs.displace {
-                None => binner.bin_rigid(simd, job, index, instance, clusters),
-                Some(displace) => bin_displaced(simd, binner, job, (index, displace), instance, clusters)?,
+        let own = Pieces::of(draw, own);
+        match &draw.surface.shader.programs.displace {
+            None => {
+                for pass in job.passes {
+                    binner.bin_rigid(simd, job.frame, pass, index, &own);
+                }
+            }
+            Some(displace) => {
+                for instance in own.instances.clone() {
+                    bin_displaced(simd, binner, job, (index, displace), instance, own.clusters_of(instance))?;
+                }
             }
         }
     }
@@ -197,7 +230,7 @@ fn bin_displaced<S: Simd>(
     let resources = DrawResources::new(job.frame, &draw.surface, simd.level(), job.scratch);
     binner.batch.prepare(displace, &resources);
     for cluster in clusters {
-        let (moved, item_count) = ([binner.number, binner.moved.len() as u32], binner.items.len());
+        let (moved, item_count) = ([binner.number, binner.moved.len() as u32], binner.item_count);
         let bounds = binner.displace(simd, &resources, draw, displace, transform, cluster)?;
         for pass in job.passes {
             let Some(view) = pass.view(job.frame, index).filter(|_| !bounds.is_empty()) else { continue };
@@ -205,7 +238,7 @@ fn bin_displaced<S: Simd>(
                 binner.add(pass, Item { draw: index as u32, instance, cluster: cluster as u32, moved, footprint });
             }
         }
-        if binner.items.len() == item_count {
+        if binner.item_count == item_count {
             binner.moved.truncate(moved[1] as usize);
         }
     }
@@ -222,7 +255,7 @@ fn may_show<S: Simd>(simd: S, projector: &Projector, draw: &Draw, pass: &Pass) -
 
 impl Binner {
     fn clear(&mut self, bin_count: usize) {
-        self.items.clear();
+        self.item_count = 0;
         self.links.clear();
         self.moved.clear();
         self.heads.clear();
@@ -232,28 +265,37 @@ impl Binner {
     #[inline(always)]
     fn add(&mut self, pass: &Pass, item: Item) {
         pass.grid.for_tiles_under(item.footprint.rect, |tile| {
-            let next = core::mem::replace(&mut self.heads[pass.first_bin + tile], self.links.len() as u32);
-            self.links.push(Link { item: self.items.len() as u32, next });
+            let head = &mut self.heads[pass.first_bin + tile];
+            match self.links.get_mut(*head as usize) {
+                Some(link) if (link.count as usize) < link.items.len() => {
+                    link.items[link.count as usize] = item;
+                    link.count += 1;
+                }
+                _ => {
+                    let next = core::mem::replace(head, self.links.len() as u32);
+                    self.links.push(Link { items: [item; 8], count: 1, next });
+                }
+            }
         });
-        self.items.push(item);
+        self.item_count += 1;
     }
 
     #[inline(always)]
-    fn bin_rigid<S: Simd>(&mut self, simd: S, job: Job<'_>, index: usize, instance: u32, clusters: Range<usize>) {
-        let (draw, transform) = (&job.frame.draws[index], &job.frame.transforms[instance as usize]);
-        let list = &draw.mesh.clusters(grouping(draw)).list;
-        for pass in job.passes {
-            let Some(view) = pass.view(job.frame, index) else { continue };
+    fn bin_rigid<S: Simd>(&mut self, simd: S, frame: &Frame, pass: &Pass, index: usize, pieces: &Pieces) {
+        let (draw, Some(view)) = (&frame.draws[index], pass.view(frame, index)) else { return };
+        let list = &draw.mesh.clusters(grouping(draw)).list[..];
+        // A mesh of one cluster gains nothing from being tested as a whole, and seldom all faces away.
+        let is_large = list.len() > 1;
+        let has_backs_dropped = is_large && !draw.surface.material.double_sided && !view.vertex_snap;
+        for instance in pieces.instances.clone() {
+            let transform = &frame.transforms[instance as usize];
             let projector = Projector::new(simd, view, transform);
-            // A mesh of one cluster gains nothing from being tested as a whole, and seldom all faces away.
-            let is_large = list.len() > 1;
             if is_large && !may_show(simd, &projector, draw, pass) {
                 continue;
             }
-            let has_backs_dropped = is_large && !draw.surface.material.double_sided && !view.vertex_snap;
-            let eye = if has_backs_dropped { Some(local_eye(view, transform)) } else { None };
-            for cluster in clusters.clone() {
-                if eye.is_some_and(|eye| faces_away(&list[cluster], eye)) {
+            let eye = if has_backs_dropped { local_eye(view, transform) } else { Vec4::ZERO };
+            for cluster in pieces.clusters_of(instance) {
+                if has_backs_dropped && faces_away(&list[cluster], eye) {
                     continue;
                 }
                 if let Some(footprint) = projector.footprint(simd, &list[cluster].bounds, pass.grid.area()) {
@@ -279,8 +321,10 @@ impl Binner {
     ) -> Result<Bounds, Error> {
         let clusters = draw.mesh.clusters(grouping(draw));
         let Range { start, end } = clusters.list[cluster].vertices;
-        let vertices = &clusters.vertices[start as usize..end as usize];
-        self.batch.push(displace, &draw.mesh, vertices, &draw.instance(transform));
+        let vertices = &clusters.vertex_numbers[start as usize..end as usize];
+        let room =
+            self.batch.push(displace, &draw.mesh, (vertices.len(), |lane| vertices[lane]), &draw.instance(transform));
+        room.copy_from_slice(&clusters.vertices[start as usize..end as usize]);
         let rows = self.batch.run(simd, displace, resources).map_err(|fault| {
             let place = Place::Vertex(vertices[fault.lane]);
             Error::in_hook(&draw.surface, fault, place)

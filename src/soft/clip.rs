@@ -6,7 +6,7 @@ use fearless_simd_macros::simd;
 use glam::Vec4;
 
 use super::project::{GUARD_BAND, Point, Projector, store_points};
-use crate::model::cluster::{GROUP, PositionGroup, position_at};
+use crate::model::cluster::{Corners, GROUP, PositionGroup, position_at};
 use crate::sample::DEPTH_ONE;
 
 /// Each of the six planes adds at most one corner.
@@ -22,9 +22,14 @@ pub(super) struct Polygon {
 }
 
 #[simd]
-pub(super) fn clip<S: Simd>(simd: S, projector: &Projector, positions: &[PositionGroup], corners: [u8; 3]) -> Polygon {
+pub(super) fn clip<S: Simd>(
+    simd: S,
+    projector: &Projector,
+    positions: &[PositionGroup],
+    [a, b, c, _]: Corners,
+) -> Polygon {
     // The same arithmetic as for unclipped triangles puts a shared corner on the same subpixel.
-    let corners = corners.map(|corner| position_at(positions, corner));
+    let corners = [a, b, c].map(|corner| position_at(positions, corner));
     let group = core::array::from_fn(|axis| core::array::from_fn(|lane| corners[lane.min(2)][axis]));
     let clip = projector.to_clip(simd, &group);
     let triangle = [0, 1, 2].map(|lane| Vec4::from_array(clip.map(|field| field[lane])));

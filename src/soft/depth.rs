@@ -112,8 +112,9 @@ impl<const N: usize> Sink<N> for DepthBuffer {
 impl<const N: usize> Pen<N> for &mut [Block] {
     #[inline(always)]
     fn take<S: Simd>(&mut self, simd: S, _: TriangleId, block: u32, coverage: Coverage<S, N>) {
-        for (stored, depths) in samples_of_mut::<N>(self, block).iter_mut().zip(coverage) {
-            stored.0 = stored.load(simd).max(depths).to_array();
+        let stored = samples_of_mut::<N>(self, block);
+        for sample in 0..N {
+            stored[sample].0 = stored[sample].load(simd).max(coverage[sample]).to_array();
         }
     }
 }

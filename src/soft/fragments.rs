@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{i32x8, i32x16, mask32x8, mask32x16};
+use fearless_simd::{i32x8, i32x16, mask32x8, mask32x16, u16x8};
 
 use super::depth::{Block, samples_of};
 use super::grid::Tile;
@@ -103,6 +103,12 @@ impl Fragments {
     }
 }
 
+#[inline(always)]
+pub(super) fn widen<S: Simd>(simd: S, narrow: &[u16; 8]) -> i32x8<S> {
+    let (low, high) = u16x8::load_array_ref(simd, narrow).widen();
+    low.combine(high).cast_signed()
+}
+
 /// Adds to a list of fragments.
 pub(super) struct Lister<'a> {
     tile: Tile,
@@ -131,8 +137,8 @@ impl Lister<'_> {
         }
         let (mut lanes, first_place) = (covered.to_bitmask() as u16, self.tile.first_pixel_of(block) as i32);
         let packed = if N == 1 && !self.in_squares {
-            let [upper, lower] = lanes.to_le_bytes().map(|set| self.packed_places[usize::from(set)].map(i32::from));
-            let (upper, lower) = (i32x8::load_array(simd, upper), i32x8::load_array(simd, lower));
+            let upper = widen(simd, &self.packed_places[usize::from(lanes & 255)]);
+            let lower = widen(simd, &self.packed_places[usize::from(lanes >> 8)]);
             [upper + first_place, lower + first_place + (2 << self.tile.shift)]
         } else {
             if self.in_squares {

@@ -7,7 +7,7 @@ use fearless_simd::{i32x8, i32x16};
 use fearless_simd_macros::simd;
 
 use super::depth::{Block, samples_of_mut};
-use super::fragments::{Fragments, Lister};
+use super::fragments::{Fragments, Lister, widen};
 use super::piece::TriangleId;
 use super::raster::{Coverage, Pen, Sink};
 
@@ -63,9 +63,10 @@ impl<const N: usize> Pen<N> for CandidatesPen<'_> {
     fn take<S: Simd>(&mut self, _: S, id: TriangleId, block: u32, coverage: Coverage<S, N>) {
         // One more lets ties pass too; they are settled with the other triangles' on release.
         let (count, mut generous) = (*self.count, coverage);
-        for (depths, stored) in generous.iter_mut().zip(samples_of_mut::<N>(self.coverage, count as u32)) {
-            stored.0 = depths.to_array();
-            *depths += 1;
+        let stored = samples_of_mut::<N>(self.coverage, count as u32);
+        for sample in 0..N {
+            stored[sample].0 = coverage[sample].to_array();
+            generous[sample] += 1;
         }
         let lanes = self.lister.push_nearer(id, block, generous, self.depth);
         self.blocks[count] = WaitingBlock { id, block, lanes };
@@ -89,11 +90,11 @@ impl Waiting {
 }
 
 /// For each set of eight lanes: the bit that each lane in the set has among those of the set, and 0 for the others.
-static PACKED_BITS: [[u8; 8]; 256] = {
+static PACKED_BITS: [[u16; 8]; 256] = {
     let (mut table, mut index) = ([[0; 8]; 256], 0);
     while index < 256 * 8 {
         let (set, lane) = (index / 8, index % 8);
-        table[set][lane] = ((set >> lane & 1) << (set & ((1 << lane) - 1)).count_ones()) as u8;
+        table[set][lane] = ((set >> lane & 1) << (set & ((1 << lane) - 1)).count_ones()) as u16;
         index += 1;
     }
     table
@@ -107,12 +108,11 @@ pub(super) fn release<S: Simd, const N: usize>(simd: S, waiting: &Waiting, sink:
     for (&WaitingBlock { id, block, lanes }, stored) in blocks {
         let kept = i32::from_le_bytes(waiting.kept[first / 8..].as_chunks().0[0]) >> (first % 8);
         first += lanes.count_ones() as usize;
-        let [upper, lower] = lanes.to_le_bytes().map(|set| PACKED_BITS[usize::from(set)].map(i32::from));
-        let upper = i32x8::load_array(simd, upper) & kept;
-        let lower = i32x8::load_array(simd, lower) & (kept >> (lanes & 255).count_ones());
+        let upper = widen(simd, &PACKED_BITS[usize::from(lanes & 255)]) & kept;
+        let lower = widen(simd, &PACKED_BITS[usize::from(lanes >> 8)]) & (kept >> (lanes & 255).count_ones());
         let mut coverage: [i32x16<S>; N] = [upper.combine(lower).simd_eq(0).to_vector(); N];
-        for (coverage, stored) in coverage.iter_mut().zip(stored) {
-            *coverage |= stored.load(simd);
+        for sample in 0..N {
+            coverage[sample] |= stored[sample].load(simd);
         }
         pen.take(simd, id, block, coverage);
     }

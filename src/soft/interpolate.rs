@@ -79,13 +79,15 @@ impl Interpolator {
     pub fn add<S: Simd>(
         &mut self,
         simd: S,
-        corners: [Point; 3],
+        corners: [&Point; 3],
         varyings: [&[Octet]; 3],
         flats: &[Octet],
         count: usize,
     ) {
         let Counts { triangles, lanes, narrow, wide } = self.counts;
-        self.corners[triangles % BATCH] = corners;
+        for (own, corner) in self.corners[triangles % BATCH].iter_mut().zip(corners) {
+            *own = *corner;
+        }
         let (own_varyings, own_flats) =
             self.octets[triangles * self.stride..][..self.stride].split_at_mut(3 * varyings[0].len());
         for (((own, a), b), c) in

@@ -20,6 +20,7 @@ mod holes;
 mod interpolate;
 mod pass;
 mod piece;
+mod prefetch;
 mod project;
 mod raster;
 mod rasteriser;

@@ -37,12 +37,6 @@ impl Pass {
             _ => None,
         }
     }
-
-    /// Whether a draw's pixels are blended in order, rather than competing by depth.
-    #[inline]
-    pub fn blends(&self, draw: &Draw) -> bool {
-        !self.is_shadow() && draw.surface.material.alpha == Alpha::Blend
-    }
 }
 
 #[inline]

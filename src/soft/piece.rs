@@ -2,9 +2,11 @@
 
 use glam::Affine3;
 
+use super::prefetch::prefetch;
 use super::project::Footprint;
 use crate::frame::{Draw, Instance};
-use crate::model::cluster::{MAX_TRIANGLES, PositionGroup};
+use crate::model::Vertex;
+use crate::model::cluster::{Corners, MAX_TRIANGLES, PositionGroup};
 
 /// A piece as a bin holds it.
 #[derive(Clone, Copy)]
@@ -23,12 +25,13 @@ pub(super) struct Piece<'a> {
     pub draw: &'a Draw,
     pub transform: &'a Affine3,
     /// Each triangle's corners among `vertices` and among `positions`, and those of later clusters.
-    pub vertex_indices: &'a [[u8; 3]],
-    pub point_indices: &'a [[u8; 3]],
+    pub vertex_indices: &'a [Corners],
+    pub point_indices: &'a [Corners],
     /// Each triangle's number in the mesh.
     pub numbers: &'a [u32],
-    /// Indices into the mesh's vertices.
-    pub vertices: &'a [u32],
+    pub vertices: &'a [Vertex],
+    /// Each vertex's number in the mesh.
+    pub vertex_numbers: &'a [u32],
     /// One for each of `vertices` if the piece is displaced, else each distinct one.
     pub positions: &'a [PositionGroup],
     /// Empty unless `Displace` bends them.
@@ -37,6 +40,21 @@ pub(super) struct Piece<'a> {
 }
 
 impl Piece<'_> {
+    /// Asks for what rasterising reads.
+    #[inline(always)]
+    pub fn prefetch_shape(&self) {
+        prefetch(core::slice::from_ref(self.transform));
+        prefetch(self.positions);
+        prefetch(&self.point_indices[..self.numbers.len()]);
+    }
+
+    /// Asks for what shading reads.
+    #[inline(always)]
+    pub fn prefetch_vertices(&self) {
+        prefetch(self.vertices);
+        prefetch(&self.vertex_indices[..self.numbers.len()]);
+    }
+
     #[inline(always)]
     pub fn instance(&self) -> Instance {
         self.draw.instance(self.transform)

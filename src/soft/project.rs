@@ -184,15 +184,11 @@ fn vector<S: Simd>(simd: S, column: Vec4) -> f32x4<S> {
 
 #[inline(always)]
 pub(super) fn store_points<S: Simd>(fields: [f32x8<S>; 4], points: &mut [Point; GROUP]) {
-    *bytemuck::cast_mut(points) = to_elements(fields);
+    to_elements(fields, |lane, element| points[lane] = bytemuck::cast(element));
 }
 
 /// The x, y, depth and 1/w of eight points.
 #[inline(always)]
 pub(super) fn load_points<'a, S: Simd>(simd: S, point: impl Fn(usize) -> &'a Point) -> [f32x8<S>; 4] {
-    let mut elements = [&[0.0; 4]; GROUP];
-    for (lane, element) in elements.iter_mut().enumerate() {
-        *element = bytemuck::cast_ref(point(lane));
-    }
-    to_fields(simd, elements)
+    to_fields(simd, |lane| bytemuck::cast_ref(point(lane)))
 }

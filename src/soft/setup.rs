@@ -10,7 +10,7 @@ use super::clip::clip;
 use super::grid::{Rect, Tile};
 use super::piece::{Piece, TriangleId};
 use super::project::{Point, Projector, SUBPIXELS, load_points};
-use crate::model::cluster::{GROUP, MAX_VERTICES};
+use crate::model::cluster::{self, GROUP, MAX_VERTICES};
 
 /// The bits of a depth slope that lie below one unit.
 pub(super) const DEPTH_FRACTION_BITS: u32 = 14;
@@ -141,7 +141,7 @@ fn draw_clipped<S: Simd>(
     simd: S,
     piece: &Piece<'_>,
     projector: &Projector,
-    indices: [u8; 3],
+    indices: cluster::Corners,
     (rules, id): (&Rules, TriangleId),
     draw: &mut dyn FnMut(&Setups),
 ) {

@@ -24,7 +24,7 @@ use crate::frame::signature::{COLOR, FLATS, INSTANCE, IS_KEPT, PACKED_COLOR};
 use crate::frame::vertices::VertexBatch;
 use crate::lanes::{BATCH, Machine, Row};
 use crate::model::Vertex;
-use crate::model::cluster::{MAX_VERTICES, position_at};
+use crate::model::cluster::{self, MAX_VERTICES, position_at};
 use crate::transpose::to_elements;
 
 const _: () = assert!(BATCH == MAX_VERTICES, "a piece's vertices must fit one batch, and a byte must name a lane");
@@ -66,13 +66,12 @@ struct Gathered {
     lane_after: [u16; MAX_VERTICES],
     /// Each lane's vertex within its piece. There is one to spare, as it is written whether a vertex is new or not.
     vertex_in: [u8; BATCH + 1],
-    mesh_indices: [u32; BATCH],
 }
 
 #[derive(Clone, Copy, Default)]
 struct Corners {
-    points: [u8; 3],
-    lanes: [u8; 3],
+    points: cluster::Corners,
+    lanes: cluster::Corners,
 }
 
 struct GatheredPiece {
@@ -83,8 +82,7 @@ struct GatheredPiece {
 
 impl Default for Gathered {
     fn default() -> Self {
-        let (lane_after, vertex_in, mesh_indices) = ([0; MAX_VERTICES], [0; BATCH + 1], [0; BATCH]);
-        Self { corners: Vec::new(), pieces: Vec::new(), lane_after, vertex_in, mesh_indices }
+        Self { corners: Vec::new(), pieces: Vec::new(), lane_after: [0; MAX_VERTICES], vertex_in: [0; BATCH + 1] }
     }
 }
 
@@ -122,11 +120,11 @@ pub(super) fn shade<S: Simd>(
             let (own, rest) = spans.split_at(*span_count);
             spans = rest;
             let points = job.slots.points(job.slots.of(own[0].id));
-            for (span, &Corners { points: [a, b, c], lanes }) in own.iter().zip(&mut corners) {
+            for (span, &Corners { points: [a, b, c, _], lanes }) in own.iter().zip(&mut corners) {
                 if let Some(flat) = front_flat {
                     flats.as_flattened_mut()[flat] = f32::from_bits(if span.id.is_back() { 0 } else { !0 });
                 }
-                let points = [points[usize::from(a)], points[usize::from(b)], points[usize::from(c)]];
+                let points = [&points[usize::from(a)], &points[usize::from(b)], &points[usize::from(c)]];
                 let at = |corner: usize| &varyings[usize::from(lanes[corner]) * width..][..width];
                 loop {
                     let count = (span.end as usize - next).min(BATCH - interpolator.lane_count());
@@ -158,7 +156,7 @@ impl Job<'_> {
 /// Puts the corners of the first spans into the vertex batch, a piece at a time, while they fit.
 #[simd]
 fn gather<S: Simd>(_: S, gathered: &mut Gathered, batch: &mut VertexBatch, job: &Job<'_>, spans: &[Span]) {
-    let Gathered { corners, pieces, lane_after, vertex_in, mesh_indices } = gathered;
+    let Gathered { corners, pieces, lane_after, vertex_in } = gathered;
     pieces.clear();
     lane_after.fill(0);
     corners.resize(corners.len().max(spans.len()), Corners::default());
@@ -175,7 +173,7 @@ fn gather<S: Simd>(_: S, gathered: &mut Gathered, batch: &mut VertexBatch, job: 
                 break;
             }
             corners.points = piece.point_indices[span.id.triangle()];
-            for (lane, vertex) in corners.lanes.iter_mut().zip(piece.vertex_indices[span.id.triangle()]) {
+            for (lane, &vertex) in corners.lanes[..3].iter_mut().zip(&piece.vertex_indices[span.id.triangle()]) {
                 let known = &mut lane_after[usize::from(vertex)];
                 let is_new = usize::from(*known) <= first_lane;
                 vertex_in[next_lane] = vertex;
@@ -188,10 +186,11 @@ fn gather<S: Simd>(_: S, gathered: &mut Gathered, batch: &mut VertexBatch, job: 
         first_span += span_count;
 
         let (used, instance) = (&vertex_in[first_lane..next_lane], piece.instance());
-        for (index, &vertex) in mesh_indices.iter_mut().zip(used) {
-            *index = piece.vertices[usize::from(vertex)];
+        let number = |lane: usize| piece.vertex_numbers[usize::from(used[lane])];
+        let vertices = batch.push(&job.stages.vertex, &piece.draw.mesh, (used.len(), number), &instance);
+        for (vertex, &index) in vertices.iter_mut().zip(used) {
+            *vertex = piece.vertices[usize::from(index)];
         }
-        let vertices = batch.push(&job.stages.vertex, &piece.draw.mesh, &mesh_indices[..used.len()], &instance);
         if piece.is_displaced {
             use_moved(&piece, used, vertices);
         }
@@ -227,9 +226,7 @@ fn transpose_varyings<S: Simd>(simd: S, rows: &[Row], sources: &[usize], count: 
             for (field, lanes) in fields.iter_mut().zip(lanes) {
                 *field = f32x8::load_array_ref(simd, &lanes[group]);
             }
-            for (vertex, element) in to_elements(fields).into_iter().enumerate() {
-                vertices[2 * width * vertex + quarter] = element;
-            }
+            to_elements(fields, |vertex, element| vertices[2 * width * vertex + quarter] = element);
         }
     }
 }

@@ -5,7 +5,7 @@
 
 use alloc::vec::Vec;
 use core::cell::RefCell;
-use core::cmp::Reverse;
+use core::ops::Range;
 
 use fearless_simd::mask32x16;
 use fearless_simd::prelude::*;
@@ -52,23 +52,9 @@ pub(super) struct Context<'a> {
 #[derive(Default)]
 pub(super) struct Painter {
     items: Vec<Item>,
-    /// Indices into `items`, in the order of drawing.
-    queue: Vec<(DrawOrder, u32)>,
+    /// The order of some solid items: a key in the high half of each, and an index in the low half.
+    queue: Vec<u64>,
     canvas: Canvas,
-}
-
-/// Fields compare from the top down.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum DrawOrder {
-    /// Holes cost a shader run for each candidate pixel, so those surfaces wait until the others hide what they can.
-    Solid {
-        has_holes: bool,
-        near_to_far: Reverse<i32>,
-    },
-    Blended {
-        draw: u32,
-        cluster: u32,
-    },
 }
 
 #[derive(Default)]
@@ -96,22 +82,30 @@ impl Painter {
     /// Fetches a tile's items, and says whether there are any.
     pub fn load(&mut self, context: &Context<'_>, tile: &Tile) -> bool {
         self.items.clear();
-        self.items.extend(context.bins.items(context.pass.first_bin + tile.index));
+        context.bins.list(context.pass.first_bin + tile.index, &mut self.items);
         !self.items.is_empty()
     }
 
-    /// Queues some of the items, which must be all solid or all blended.
-    fn enqueue(&mut self, context: &Context<'_>, items: core::ops::Range<usize>) {
+    /// Puts some solid items near to far. Holes cost a shader run for each candidate pixel, so surfaces with them wait
+    /// until the others have hidden what they can.
+    fn enqueue(&mut self, context: &Context<'_>, items: Range<usize>) {
         self.queue.clear();
         self.queue.extend(items.map(|index| {
-            let Item { draw, cluster, footprint, .. } = self.items[index];
-            let drawn = &context.frame.draws[draw as usize];
-            let has_holes = drawn.surface.shader.programs.coverage.is_some();
-            let solid = DrawOrder::Solid { has_holes, near_to_far: Reverse(footprint.nearest) };
-            (if context.pass.blends(drawn) { DrawOrder::Blended { draw, cluster } } else { solid }, index as u32)
+            let Item { draw, footprint, .. } = self.items[index];
+            let has_holes = context.frame.draws[draw as usize].surface.shader.programs.coverage.is_some();
+            u64::from(has_holes) << 63 | ((i32::MAX - footprint.nearest) as u64) << 32 | index as u64
         }));
-        self.queue.sort_unstable_by_key(|&(order, _)| order);
+        self.queue.sort_unstable();
     }
+}
+
+/// The queued item at a place, and meanwhile the next one's data.
+#[inline(always)]
+fn dequeue<'a>(items: &'a [Item], queue: &[u64], place: usize, context: &Context<'_>) -> &'a Item {
+    if let Some(&next) = queue.get(place + 1) {
+        context.bins.piece(context.frame, &items[next as u32 as usize]).prefetch_shape();
+    }
+    &items[queue[place] as u32 as usize]
 }
 
 /// Draws the loaded items into a tile of a shadow map.
@@ -125,8 +119,9 @@ pub(super) fn draw_shadow<S: Simd>(
     painter.canvas.begin(simd, target.tile(), 1);
     painter.enqueue(context, 0..painter.items.len());
     let canvas = &mut painter.canvas;
-    for &(_, index) in &painter.queue {
-        let Some(opened) = canvas.open(simd, context, &painter.items[index as usize], 1) else { continue };
+    for place in 0..painter.queue.len() {
+        let item = dequeue(&painter.items, &painter.queue, place, context);
+        let Some(opened) = canvas.open(simd, context, item, 1) else { continue };
         if canvas.find_holes::<S, 1>(simd, context, &opened)? {
             holes::release::<S, 1>(simd, &canvas.waiting, &mut canvas.depth);
         } else {
@@ -151,8 +146,7 @@ pub(super) fn draw_color<S: Simd, const N: usize>(
     painter.canvas.colors.clear(&tile, &context.frame.settings, N);
     if context.pass.kind != PassKind::Picture {
         painter.canvas.colors.copy_from(target);
-        painter.enqueue(context, 0..painter.items.len());
-        draw_solid::<S, N>(simd, painter, context)?;
+        draw_solid::<S, N>(simd, painter, context, 0..painter.items.len())?;
     } else {
         if steps.len() > 1 {
             painter.items.sort_unstable_by_key(|item| item.draw);
@@ -168,10 +162,9 @@ pub(super) fn draw_color<S: Simd, const N: usize>(
             if core::mem::take(&mut must_clear) && core::mem::take(&mut has_depth) {
                 painter.canvas.depth.clear(simd, &tile, N);
             }
-            painter.enqueue(context, first..end);
             match step.kind {
-                StepKind::Solid => draw_solid::<S, N>(simd, painter, context)?,
-                StepKind::Blended | StepKind::Overlay => draw_blended::<S, N>(simd, painter, context)?,
+                StepKind::Solid => draw_solid::<S, N>(simd, painter, context, first..end)?,
+                StepKind::Blended | StepKind::Overlay => draw_blended::<S, N>(simd, painter, context, first..end)?,
             }
             (first, has_depth) = (end, has_depth || step.kind == StepKind::Solid);
         }
@@ -181,12 +174,19 @@ pub(super) fn draw_color<S: Simd, const N: usize>(
 }
 
 #[simd]
-fn draw_solid<S: Simd, const N: usize>(simd: S, painter: &mut Painter, context: &Context<'_>) -> Result<(), Error> {
+fn draw_solid<S: Simd, const N: usize>(
+    simd: S,
+    painter: &mut Painter,
+    context: &Context<'_>,
+    items: Range<usize>,
+) -> Result<(), Error> {
+    painter.enqueue(context, items);
     let canvas = &mut painter.canvas;
     canvas.visibility.patch_count = 0;
     canvas.by_surface.clear();
-    for &(_, index) in &painter.queue {
-        let Some(opened) = canvas.open(simd, context, &painter.items[index as usize], N) else { continue };
+    for place in 0..painter.queue.len() {
+        let item = dequeue(&painter.items, &painter.queue, place, context);
+        let Some(opened) = canvas.open(simd, context, item, N) else { continue };
         let has_holes = canvas.find_holes::<S, N>(simd, context, &opened)?;
         let first_patch = canvas.visibility.patch_count;
         let is_earlier = |a, b| context.rank(&canvas.slots, a) < context.rank(&canvas.slots, b);
@@ -203,6 +203,7 @@ fn draw_solid<S: Simd, const N: usize>(simd: S, painter: &mut Painter, context: 
             canvas.slots.pop();
         } else {
             canvas.slots.list[slot].patches = patches;
+            opened.piece.prefetch_vertices();
             canvas.by_surface.push((opened.piece.draw.surface.id, slot as u32));
         }
     }
@@ -235,19 +236,25 @@ fn shade_visible<S: Simd, const N: usize>(simd: S, canvas: &mut Canvas, context:
 }
 
 #[simd]
-fn draw_blended<S: Simd, const N: usize>(simd: S, painter: &mut Painter, context: &Context<'_>) -> Result<(), Error> {
-    let canvas = &mut painter.canvas;
-    let surface_of = |index: u32| &*context.frame.draws[painter.items[index as usize].draw as usize].surface;
-    for run in painter.queue.chunk_by(|a, b| surface_of(a.1).id == surface_of(b.1).id) {
-        let surface = surface_of(run[0].1);
+fn draw_blended<S: Simd, const N: usize>(
+    simd: S,
+    painter: &mut Painter,
+    context: &Context<'_>,
+    items: Range<usize>,
+) -> Result<(), Error> {
+    let (canvas, items) = (&mut painter.canvas, &mut painter.items[items]);
+    items.sort_unstable_by_key(|item| (item.draw, item.cluster));
+    let surface_of = |item: &Item| &*context.frame.draws[item.draw as usize].surface;
+    for run in items.chunk_by(|a, b| surface_of(a).id == surface_of(b).id) {
+        let surface = surface_of(&run[0]);
         let mut rest = run.iter();
         while rest.len() > 0 {
             let slot_count = canvas.slots.list.len();
             canvas.fragments.begin(canvas.tile, surface.shader.programs.color.pixel.takes_derivatives());
             while canvas.fragments.len() < MOST_WAITING_FRAGMENTS
-                && let Some(&(_, index)) = rest.next()
+                && let Some(item) = rest.next()
             {
-                let Some(opened) = canvas.open(simd, context, &painter.items[index as usize], N) else { continue };
+                let Some(opened) = canvas.open(simd, context, item, N) else { continue };
                 let mut passing = Passing { depth: &canvas.depth.0, list: &mut canvas.fragments };
                 opened.rasterise::<S, N>(simd, &canvas.slots, &mut canvas.raster, &mut passing, &mut canvas.counts);
             }

@@ -70,7 +70,8 @@ impl<const N: usize> Pen<N> for NearestPen<'_> {
         let (stored_depths, stored_ids) =
             (samples_of_mut::<N>(self.depth, block), samples_of_mut::<N>(self.ids, block));
         let mut any_won = mask32x16::splat(simd, false);
-        for ((depths, stored), stored_ids) in coverage.into_iter().zip(stored_depths).zip(stored_ids) {
+        for sample in 0..N {
+            let (depths, stored, stored_ids) = (coverage[sample], &mut stored_depths[sample], &mut stored_ids[sample]);
             let mut before = stored.load(simd);
             if depths.simd_eq(before).any_true() {
                 give_way(self.is_earlier, id, &depths.to_array(), stored, stored_ids);
