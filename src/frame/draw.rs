@@ -98,9 +98,10 @@ impl Draw {
     }
 
     /// What the shaders know of the copy with this transform.
-    #[inline]
+    #[inline(always)]
     pub fn instance(&self, transform: &Affine3) -> Instance {
-        let rows = [0, 1, 2].map(|row| transform.matrix3.row(row).extend(transform.translation[row]));
+        let row = |index| transform.matrix3.row(index).extend(transform.translation[index]);
+        let rows = [row(0), row(1), row(2)];
         Instance { rows, tint: self.tint, params: self.params, color: self.color }
     }
 }

@@ -28,7 +28,11 @@ pub(super) fn locate<S: Simd>(
     }
     let level_count = 1 + usize::from(choose_levels(simd, scratch, texture, wanted, count));
     for next in 0..level_count {
-        place::<S, true>(simd, scratch, (texture, Sampler { filter: Filter::Trilinear, ..sampler }), next, count);
+        // The default sampler gets a loop of its own, with no choices left in it.
+        match sampler == Sampler::default() {
+            true => place::<S, true>(simd, scratch, (texture, Sampler::default()), next, count),
+            false => place::<S, true>(simd, scratch, (texture, sampler), next, count),
+        }
     }
     level_count
 }
@@ -67,12 +71,9 @@ fn choose_levels<S: Simd>(
             for at in vectors::<S>(count) {
                 let across = squared_length::<S>(simd, dx, at, width, height);
                 let down = squared_length::<S>(simd, dy, at, width, height);
-                let longer = across.simd_gt(down).select(across, down);
-                write(
-                    half_log2::<S>(confine::<S>(longer, S::f32s::splat(simd, f32::MAX))),
-                    &mut scratch.level_fraction,
-                    at,
-                );
+                // NaN's bits differ between CPUs, but are always above infinity's.
+                let longer = across.bitcast::<S::u32s>().max(down.bitcast::<S::u32s>()).min(f32::INFINITY.to_bits());
+                write(half_log2::<S>(longer), &mut scratch.level_fraction, at);
             }
         }
     }
@@ -96,8 +97,8 @@ fn squared_length<S: Simd>(simd: S, slope: [&[f32]; 2], at: usize, width: f32, h
 
 /// A float's bits are its logarithm, to within 0.09, and exact at powers of two.
 #[inline(always)]
-fn half_log2<S: Simd>(value: S::f32s) -> S::f32s {
-    value.bitcast::<S::i32s>().to_float::<S::f32s>() * (0.5 / 8_388_608.0) - 63.5
+fn half_log2<S: Simd>(bits: S::u32s) -> S::f32s {
+    bits.bitcast::<S::i32s>().to_float::<S::f32s>() * (0.5 / 8_388_608.0) - 63.5
 }
 
 /// Finds each lane's top left texel and its fractions, in the chosen level or the `next`.

@@ -39,7 +39,7 @@ fn write<S: Simd, V: SimdBase<S>>(vector: V, lanes: &mut [V::Element], at: usize
 /// Holds each lane between 0 and `most`. NaN gives 0 on every CPU, which `max` does not promise.
 #[inline(always)]
 fn confine<S: Simd>(value: S::f32s, most: S::f32s) -> S::f32s {
-    value.simd_gt(0.0).select(value, S::f32s::splat(value.token(), 0.0)).min(most)
+    S::f32s::from_fn(value.token(), |lane| if value[lane] > 0.0 { value[lane] } else { 0.0 }).min(most)
 }
 
 /// Working memory for lookups, kept because clearing it for each would cost as much as a short one.

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 use core::cell::RefCell;
-use core::ops::Range;
+use core::ops::{Range, RangeInclusive};
 use core::sync::atomic::{AtomicUsize, Ordering};
 
 use fearless_simd::prelude::*;
@@ -12,6 +12,7 @@ use glam::{Affine3, Vec3, Vec4, Vec4Swizzles};
 
 use super::Error;
 use super::error::Place;
+use super::hints::align_stack;
 use super::pass::{Pass, grouping};
 use super::piece::{Item, Piece};
 use super::project::Projector;
@@ -24,8 +25,8 @@ use crate::model::Bounds;
 use crate::model::cluster::{Cluster, GROUP, PositionGroup};
 use crate::sample;
 
-/// How many pieces a thread takes at a time.
-const PIECES_PER_JOB: u64 = 64;
+/// How many pieces a thread takes at a time: enough to read memory in long runs, and few enough to share well.
+const PIECES_PER_JOB: RangeInclusive<u64> = 32..=2048;
 const END_OF_LIST: u32 = u32::MAX;
 
 /// What each tile of some passes must draw.
@@ -36,6 +37,7 @@ pub(super) struct Bins {
 }
 
 /// One thread's share of the bins: a linked list for each tile, in flat arrays.
+#[repr(align(128))]
 #[derive(Default)]
 struct Binner {
     number: u32,
@@ -93,7 +95,7 @@ impl Bins {
         Self { binners, piece_starts: Vec::new() }
     }
 
-    pub fn fill(&mut self, workers: &Workers, level: Level, frame: &Frame, passes: &[Pass]) -> Result<(), Error> {
+    pub fn fill(&mut self, workers: &mut Workers, level: Level, frame: &Frame, passes: &[Pass]) -> Result<(), Error> {
         self.cluster_new_meshes(workers, frame)?;
         self.piece_starts.clear();
         let mut piece_count = 0;
@@ -106,22 +108,24 @@ impl Bins {
         let bin_count = passes.last().map_or(0, |pass| pass.first_bin + pass.grid.tile_count());
         self.binners.iter_mut().for_each(|binner| binner.clear(bin_count));
         let (starts, next_job) = (&self.piece_starts, AtomicUsize::new(0));
-        let job_count = piece_count.div_ceil(PIECES_PER_JOB) as usize;
+        let job_size =
+            (piece_count / (16 * workers.count() as u64)).clamp(*PIECES_PER_JOB.start(), *PIECES_PER_JOB.end());
+        let job_count = piece_count.div_ceil(job_size) as usize;
         workers.run(&mut self.binners, job_count, |binner| {
             let job = Job { frame, passes, scratch: &RefCell::default() };
             loop {
-                let first = next_job.fetch_add(1, Ordering::Relaxed) as u64 * PIECES_PER_JOB;
+                let first = next_job.fetch_add(1, Ordering::Relaxed) as u64 * job_size;
                 if first >= piece_count {
                     return Ok(());
                 }
-                let pieces = first..piece_count.min(first + PIECES_PER_JOB);
+                let pieces = first..piece_count.min(first + job_size);
                 dispatch!(level, simd => bin_pieces(simd, binner, job, starts, pieces))?;
             }
         })
     }
 
     /// A mesh is clustered on first use; this only makes that happen on all threads.
-    fn cluster_new_meshes(&mut self, workers: &Workers, frame: &Frame) -> Result<(), Error> {
+    fn cluster_new_meshes(&mut self, workers: &mut Workers, frame: &Frame) -> Result<(), Error> {
         let new_count = frame.draws.iter().filter(|draw| !draw.mesh.has_clusters(grouping(draw))).count();
         let next = AtomicUsize::new(if new_count == 0 { frame.draws.len() } else { 0 });
         workers.run(&mut self.binners, new_count, |_| {
@@ -187,6 +191,7 @@ fn bin_pieces<S: Simd>(
     starts: &[u64],
     pieces: Range<u64>,
 ) -> Result<(), Error> {
+    align_stack();
     let first_draw = starts.partition_point(|&start| start <= pieces.start) - 1;
     for index in (first_draw..job.frame.draws.len()).take_while(|&index| starts[index] < pieces.end) {
         let draw = &job.frame.draws[index];

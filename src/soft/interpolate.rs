@@ -9,13 +9,51 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, f32x16, i32x16};
 use fearless_simd_macros::simd;
 
-use super::fragments::{Fragments, PLACE_MASK};
+use super::fragments::{Fragments, PLACE_MASK, Span};
 use super::project::{Point, SUBPIXELS};
 use crate::frame::Stages;
 use crate::lanes::{BATCH, Row};
+use crate::model::cluster::{self, MAX_VERTICES};
 
 /// Eight varyings of one vertex, or eight values of one instance.
 pub(super) type Octet = [f32; 8];
+
+/// How many octets a surface's inputs take.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct Layout {
+    pub varying_octets: usize,
+    flat_octets: usize,
+}
+
+impl Layout {
+    pub fn of(stages: &Stages) -> Self {
+        let octets = |values: &[usize]| values.len().div_ceil(8).max(1);
+        Self { varying_octets: octets(&stages.varying_rows), flat_octets: octets(&stages.flats) }
+    }
+
+    fn stride(self) -> usize {
+        3 * self.varying_octets + self.flat_octets
+    }
+}
+
+/// Where a triangle's corners are among its piece's points, and among the vertex program's results.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Corners {
+    pub points: cluster::Corners,
+    pub lanes: cluster::Corners,
+}
+
+/// Those of a piece's triangles that have fragments still to shade.
+pub(super) struct VisiblePiece<'a> {
+    pub spans: &'a [Span],
+    pub corners: &'a [Corners],
+    pub points: &'a [Point; MAX_VERTICES],
+    /// The vertex program's results, a vertex at a time.
+    pub varyings: &'a [Octet],
+    pub flats: &'a [Octet],
+    /// Which of the flat values says whether a face is a front one.
+    pub front_flat: Option<usize>,
+}
 
 /// Some lanes that all belong to one triangle. A narrow chunk's last lanes may not, and are written again later.
 #[derive(Clone, Copy, Default)]
@@ -34,7 +72,7 @@ pub(super) struct Interpolator {
     /// For each triangle: each octet of varyings at the first corner and how it differs at the other two; then the
     /// flat values.
     octets: Vec<Octet>,
-    stride: usize,
+    layout: Layout,
     narrow: [Chunk; BATCH + 2],
     wide: [Chunk; BATCH / 16],
     counts: Counts,
@@ -55,7 +93,7 @@ impl Default for Interpolator {
             weights: bytemuck::Zeroable::zeroed(),
             corners: bytemuck::Zeroable::zeroed(),
             octets: Vec::new(),
-            stride: 0,
+            layout: Layout::default(),
             narrow: [Chunk::default(); BATCH + 2],
             wide: Default::default(),
             counts: Counts::default(),
@@ -65,8 +103,8 @@ impl Default for Interpolator {
 
 impl Interpolator {
     pub fn prepare(&mut self, stages: &Stages) {
-        self.stride = 3 * stages.varying_rows.len().div_ceil(8) + stages.flats.len().div_ceil(8);
-        self.octets.resize(self.octets.len().max(BATCH * self.stride), [0.0; 8]);
+        self.layout = Layout::of(stages);
+        self.octets.resize(self.octets.len().max(BATCH * self.layout.stride()), [0.0; 8]);
         self.counts = Counts::default();
     }
 
@@ -74,45 +112,61 @@ impl Interpolator {
         self.counts.lanes
     }
 
-    /// Gives a triangle the next `count` lanes, which the batch must have room for.
+    /// Gives lanes to a piece's fragments from `next` on, until the batch is full. Moves both `next` and the piece's
+    /// spans past what was added.
     #[inline(always)]
-    pub fn add<S: Simd>(
-        &mut self,
-        simd: S,
-        corners: [&Point; 3],
-        varyings: [&[Octet]; 3],
-        flats: &[Octet],
-        count: usize,
-    ) {
-        let Counts { triangles, lanes, narrow, wide } = self.counts;
-        for (own, corner) in self.corners[triangles % BATCH].iter_mut().zip(corners) {
-            *own = *corner;
+    pub fn add<S: Simd>(&mut self, simd: S, piece: &mut VisiblePiece<'_>, next: &mut usize) {
+        // Nearly all surfaces have this layout, for which the inner loops vanish.
+        const SMALLEST: Layout = Layout { varying_octets: 1, flat_octets: 1 };
+        match self.layout {
+            SMALLEST => self.add_laid_out(simd, SMALLEST, piece, next),
+            layout => self.add_laid_out(simd, layout, piece, next),
         }
-        let (own_varyings, own_flats) =
-            self.octets[triangles * self.stride..][..self.stride].split_at_mut(3 * varyings[0].len());
-        for (((own, a), b), c) in
-            own_varyings.as_chunks_mut::<3>().0.iter_mut().zip(varyings[0]).zip(varyings[1]).zip(varyings[2])
-        {
-            let (a, b, c) =
-                (f32x8::load_array_ref(simd, a), f32x8::load_array_ref(simd, b), f32x8::load_array_ref(simd, c));
-            *own = [a.to_array(), (b - a).to_array(), (c - a).to_array()];
-        }
-        // Mostly one octet, which a call to copy would dwarf.
-        if let ([own], [flat]) = (&mut *own_flats, flats) {
-            *own = *flat;
-        } else if !flats.is_empty() {
-            own_flats.copy_from_slice(flats);
-        }
+    }
 
-        let chunk = |lane: usize| Chunk { triangle: triangles as u8, lane: lane as u8 };
-        for index in 0..count / 16 {
-            self.wide[(wide + index) % (BATCH / 16)] = chunk(lanes + 16 * index);
+    #[inline(always)]
+    fn add_laid_out<S: Simd>(&mut self, simd: S, layout: Layout, piece: &mut VisiblePiece<'_>, next: &mut usize) {
+        let Counts { mut triangles, mut lanes, mut narrow, mut wide } = self.counts;
+        let (width, batch_start, mut finished) = (layout.varying_octets, *next - lanes, 0);
+        let (varyings, octets) = (&piece.varyings[..BATCH * width], &mut self.octets[..BATCH * layout.stride()]);
+        for (span, corners) in piece.spans.iter().zip(piece.corners) {
+            let triangle = triangles % BATCH;
+            for corner in 0..3 {
+                self.corners[triangle][corner] = piece.points[usize::from(corners.points[corner])];
+            }
+            let own = &mut octets[triangle * layout.stride()..][..layout.stride()];
+            for octet in 0..width {
+                let at = |corner: usize| &varyings[usize::from(corners.lanes[corner]) * width + octet];
+                let (a, b, c) = (
+                    f32x8::load_array_ref(simd, at(0)),
+                    f32x8::load_array_ref(simd, at(1)),
+                    f32x8::load_array_ref(simd, at(2)),
+                );
+                own[3 * octet..][..3].copy_from_slice(&[a.to_array(), (b - a).to_array(), (c - a).to_array()]);
+            }
+            own[3 * width..].copy_from_slice(&piece.flats[..layout.flat_octets]);
+            if let Some(flat) = piece.front_flat {
+                own[3 * width..].as_flattened_mut()[flat] = f32::from_bits(if span.id.is_back() { 0 } else { !0 });
+            }
+
+            let end = span.end as usize - batch_start;
+            let (count, chunk) =
+                (end.min(BATCH) - lanes, |lane: usize| Chunk { triangle: triangle as u8, lane: lane as u8 });
+            let rest = lanes + count / 16 * 16;
+            while lanes < rest {
+                self.wide[wide % (BATCH / 16)] = chunk(lanes);
+                (lanes, wide) = (lanes + 16, wide + 1);
+            }
+            self.narrow[narrow % BATCH] = chunk(rest);
+            self.narrow[narrow % BATCH + 1] = chunk(rest + 8);
+            (triangles, lanes, narrow) = (triangles + 1, end.min(BATCH), narrow + (count % 16).div_ceil(8));
+            finished += usize::from(end <= BATCH);
+            if end >= BATCH {
+                break;
+            }
         }
-        let rest = lanes + count / 16 * 16;
-        self.narrow[narrow % BATCH] = chunk(rest);
-        self.narrow[narrow % BATCH + 1] = chunk(rest + 8);
-        let (narrow, wide) = (narrow + (count % 16).div_ceil(8), wide + count / 16);
-        self.counts = Counts { triangles: triangles + 1, lanes: lanes + count, narrow, wide };
+        (self.counts, *next) = (Counts { triangles, lanes, narrow, wide }, batch_start + lanes);
+        (piece.spans, piece.corners) = (&piece.spans[finished..], &piece.corners[finished..]);
     }
 }
 
@@ -127,7 +181,7 @@ pub(super) fn interpolate<S: Simd>(
     height: u32,
     rows: &mut [Row],
 ) {
-    let Interpolator { centres, weights, corners, octets, stride, narrow, wide, counts } = batch;
+    let Interpolator { centres, weights, corners, octets, layout, narrow, wide, counts } = batch;
     let (tile, counts) = (fragments.tile, core::mem::take(counts));
     for (index, places) in fragments.padded()[first..].as_chunks().0[..counts.lanes.div_ceil(16)].iter().enumerate() {
         let (places, lane) = (i32x16::load_array_ref(simd, places) & PLACE_MASK, (16 * index) as u8);
@@ -148,7 +202,7 @@ pub(super) fn interpolate<S: Simd>(
         weigh::<S, f32x8<S>>(simd, narrow, corners, centres, weights);
         weigh::<S, f32x16<S>>(simd, wide, corners, centres, weights);
     }
-    let triangles = Triangles { corners, octets, stride: *stride, weights };
+    let triangles = Triangles { corners, octets, stride: layout.stride(), weights };
     mix::<S, f32x8<S>>(simd, narrow, &triangles, stages, rows);
     mix::<S, f32x16<S>>(simd, wide, &triangles, stages, rows);
     if stages.slopes.iter().any(|slopes| !slopes.is_empty()) {
@@ -217,7 +271,7 @@ fn mix<S: Simd, V: SimdFloat<S, Element = f32>>(
             }
         }
     }
-    let first_octet = 3 * stages.varying_rows.len().div_ceil(8);
+    let first_octet = 3 * Layout::of(stages).varying_octets;
     let first_row = stages.value_count + stages.slopes[0].len() + stages.slopes[1].len();
     for (octet, rows) in rows[first_row..][..stages.flats.len()].chunks_mut(8).enumerate() {
         for &Chunk { triangle, lane } in chunks {

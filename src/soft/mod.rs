@@ -16,11 +16,13 @@ mod depth;
 mod error;
 mod fragments;
 mod grid;
+#[cfg(feature = "std")]
+mod helpers;
+mod hints;
 mod holes;
 mod interpolate;
 mod pass;
 mod piece;
-mod prefetch;
 mod project;
 mod raster;
 mod rasteriser;

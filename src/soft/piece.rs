@@ -2,7 +2,7 @@
 
 use glam::Affine3;
 
-use super::prefetch::prefetch;
+use super::hints::prefetch;
 use super::project::Footprint;
 use crate::frame::{Draw, Instance};
 use crate::model::Vertex;

@@ -139,7 +139,7 @@ impl Rasteriser {
 
     fn run_passes(&mut self, frame: &Frame, picture: &mut Picture) -> Result<(), Error> {
         let Self { crew, passes, bins, shadow_maps, is_blank, stats, .. } = self;
-        timed(&mut stats.bin_ms, || bins.fill(&crew.workers, crew.level, frame, passes))?;
+        timed(&mut stats.bin_ms, || bins.fill(&mut crew.workers, crew.level, frame, passes))?;
         stats.counts.clusters_binned += bins.item_count() as u64;
         for pass in &*passes {
             let context = Context { frame, pass, bins, shadow_maps: None, picture: None };

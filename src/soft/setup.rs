@@ -8,6 +8,7 @@ use fearless_simd_macros::simd;
 
 use super::clip::clip;
 use super::grid::{Rect, Tile};
+use super::hints::align_stack;
 use super::piece::{Piece, TriangleId};
 use super::project::{Point, Projector, SUBPIXELS, load_points};
 use crate::model::cluster::{self, GROUP, MAX_VERTICES};
@@ -88,6 +89,7 @@ pub(super) fn set_up_piece<S: Simd>(
     setups: &mut Setups,
     draw: &mut dyn FnMut(&Setups),
 ) {
+    align_stack();
     let lane_numbers = i32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]);
     for group in 0..piece.numbers.len().div_ceil(GROUP) {
         // The mesh's triangles run on, or are padded, so a whole group can always be read.

@@ -14,7 +14,7 @@ use super::color::Colors;
 use super::error::Place;
 use super::fragments::{Fragments, Span};
 use super::holes::Waiting;
-use super::interpolate::{Interpolator, Octet, interpolate};
+use super::interpolate::{Corners, Interpolator, Layout, Octet, VisiblePiece, interpolate};
 use super::piece::Piece;
 use super::slots::Slots;
 use super::stats::Counts;
@@ -24,7 +24,7 @@ use crate::frame::signature::{COLOR, FLATS, INSTANCE, IS_KEPT, PACKED_COLOR};
 use crate::frame::vertices::VertexBatch;
 use crate::lanes::{BATCH, Machine, Row};
 use crate::model::Vertex;
-use crate::model::cluster::{self, MAX_VERTICES, position_at};
+use crate::model::cluster::{MAX_VERTICES, position_at};
 use crate::transpose::to_elements;
 
 const _: () = assert!(BATCH == MAX_VERTICES, "a piece's vertices must fit one batch, and a byte must name a lane");
@@ -68,15 +68,9 @@ struct Gathered {
     vertex_in: [u8; BATCH + 1],
 }
 
-#[derive(Clone, Copy, Default)]
-struct Corners {
-    points: cluster::Corners,
-    lanes: cluster::Corners,
-}
-
 struct GatheredPiece {
     span_count: usize,
-    /// The flat inputs that the pixel program reads, for a front face.
+    /// The flat inputs that the pixel program reads.
     flats: [Octet; FLATS.div_ceil(8)],
 }
 
@@ -104,7 +98,6 @@ pub(super) fn shade<S: Simd>(
     interpolator.prepare(stages);
     counts.pixels_shaded += fragments.len() as u64;
 
-    let (width, flat_octets) = (stages.varying_rows.len().div_ceil(8), stages.flats.len().div_ceil(8));
     let front_flat = stages.flats.iter().position(|&flat| flat == INSTANCE);
     let (mut spans, mut next) = (fragments.spans(), 0);
     while !spans.is_empty() {
@@ -113,29 +106,17 @@ pub(super) fn shade<S: Simd>(
         counts.vertices_shaded += vertex_count as u64;
         let rows = vertices.run(simd, &stages.vertex, resources);
         let rows = rows.map_err(|fault| Error::in_hook(resources.surface, fault, job.place(next)))?;
-        transpose_varyings(simd, rows, &stages.varying_rows, vertex_count, varyings);
+        transpose_varyings(simd, rows, stages, vertex_count, varyings);
 
-        let mut corners = gathered.corners.iter();
-        for GatheredPiece { span_count, flats } in &mut gathered.pieces {
-            let (own, rest) = spans.split_at(*span_count);
-            spans = rest;
-            let points = job.slots.points(job.slots.of(own[0].id));
-            for (span, &Corners { points: [a, b, c, _], lanes }) in own.iter().zip(&mut corners) {
-                if let Some(flat) = front_flat {
-                    flats.as_flattened_mut()[flat] = f32::from_bits(if span.id.is_back() { 0 } else { !0 });
-                }
-                let points = [&points[usize::from(a)], &points[usize::from(b)], &points[usize::from(c)]];
-                let at = |corner: usize| &varyings[usize::from(lanes[corner]) * width..][..width];
-                loop {
-                    let count = (span.end as usize - next).min(BATCH - interpolator.lane_count());
-                    interpolator.add(simd, points, [at(0), at(1), at(2)], &flats[..flat_octets], count);
-                    next += count;
-                    if interpolator.lane_count() == BATCH {
-                        run_pixels(simd, interpolator, pixels, job, next, &mut output)?;
-                    }
-                    if next == span.end as usize {
-                        break;
-                    }
+        let mut corners = &gathered.corners[..];
+        for GatheredPiece { span_count, flats } in &gathered.pieces {
+            let points = job.slots.points(job.slots.of(spans[0].id));
+            let mut piece = VisiblePiece { spans: &spans[..*span_count], corners, points, varyings, flats, front_flat };
+            (spans, corners) = (&spans[*span_count..], &corners[*span_count..]);
+            while !piece.spans.is_empty() {
+                interpolator.add(simd, &mut piece, &mut next);
+                if interpolator.lane_count() == BATCH {
+                    run_pixels(simd, interpolator, pixels, job, next, &mut output)?;
                 }
             }
         }
@@ -194,11 +175,11 @@ fn gather<S: Simd>(_: S, gathered: &mut Gathered, batch: &mut VertexBatch, job: 
         if piece.is_displaced {
             use_moved(&piece, used, vertices);
         }
-        let (words, mut flats) = (bytemuck::cast_ref::<_, [f32; INSTANCE]>(&instance), [[0.0; 8]; FLATS.div_ceil(8)]);
+        let words = bytemuck::cast_ref::<_, [f32; INSTANCE]>(&instance);
+        let GatheredPiece { flats, .. } = pieces.push_mut(GatheredPiece { span_count, flats: Default::default() });
         for (flat, &word) in flats.as_flattened_mut().iter_mut().zip(&job.stages.flats) {
             *flat = words[word.min(INSTANCE - 1)];
         }
-        pieces.push(GatheredPiece { span_count, flats });
     }
 }
 
@@ -212,11 +193,11 @@ fn use_moved(piece: &Piece<'_>, used: &[u8], vertices: &mut [Vertex]) {
 }
 
 #[inline(always)]
-fn transpose_varyings<S: Simd>(simd: S, rows: &[Row], sources: &[usize], count: usize, varyings: &mut Vec<Octet>) {
-    let width = sources.len().div_ceil(8);
+fn transpose_varyings<S: Simd>(simd: S, rows: &[Row], stages: &Stages, count: usize, varyings: &mut Vec<Octet>) {
+    let width = Layout::of(stages).varying_octets;
     varyings.resize(varyings.len().max(BATCH * width), [0.0; 8]);
     let quarters = varyings.as_flattened_mut().as_chunks_mut::<4>().0;
-    for (quarter, sources) in sources.chunks(4).enumerate() {
+    for (quarter, sources) in stages.varying_rows.chunks(4).enumerate() {
         let lanes = |field: usize| bytemuck::cast_slice::<_, Octet>(&rows[sources[field % sources.len()]].0);
         let lanes = [lanes(0), lanes(1), lanes(2), lanes(3)];
         for (group, vertices) in

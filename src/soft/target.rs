@@ -7,6 +7,7 @@ use core::ptr::NonNull;
 use core::sync::atomic::{AtomicUsize, Ordering};
 
 use super::grid::{Grid, Tile};
+use super::hints::prefetch;
 
 /// Hands out each tile of an image once.
 pub(super) struct Tiles<'a> {
@@ -60,6 +61,11 @@ impl TilePixels<'_> {
             // `claim` gives out each tile once, and this iterator borrows that claim and yields each row once.
             unsafe { core::slice::from_raw_parts_mut(pixels.add(first).as_ptr(), area.width()) }
         })
+    }
+
+    /// Rows are short and far apart, so writing them would otherwise wait for one after another.
+    pub fn prefetch(&mut self) {
+        self.rows().for_each(|row| prefetch(row));
     }
 
     pub fn fill(&mut self, value: u32) {

@@ -17,6 +17,7 @@ use super::color::Colors;
 use super::depth::{Block, DepthBuffer, samples_of};
 use super::fragments::{Fragments, Passing};
 use super::grid::Tile;
+use super::hints::align_stack;
 use super::holes::{self, Candidates, Waiting};
 use super::pass::{Pass, PassKind};
 use super::piece::{Item, Piece, TriangleId};
@@ -49,6 +50,7 @@ pub(super) struct Context<'a> {
 }
 
 /// One thread's memory for drawing tiles.
+#[repr(align(128))]
 #[derive(Default)]
 pub(super) struct Painter {
     items: Vec<Item>,
@@ -116,6 +118,7 @@ pub(super) fn draw_shadow<S: Simd>(
     context: &Context<'_>,
     target: &mut TilePixels<'_>,
 ) -> Result<(), Error> {
+    align_stack();
     painter.canvas.begin(simd, target.tile(), 1);
     painter.enqueue(context, 0..painter.items.len());
     let canvas = &mut painter.canvas;
@@ -129,6 +132,7 @@ pub(super) fn draw_shadow<S: Simd>(
         }
         canvas.slots.pop();
     }
+    target.prefetch();
     canvas.depth.copy_to(simd, target);
     Ok(())
 }
@@ -169,6 +173,7 @@ pub(super) fn draw_color<S: Simd, const N: usize>(
             (first, has_depth) = (end, has_depth || step.kind == StepKind::Solid);
         }
     }
+    target.prefetch();
     painter.canvas.colors.resolve_to(simd, target);
     Ok(())
 }
@@ -180,6 +185,7 @@ fn draw_solid<S: Simd, const N: usize>(
     context: &Context<'_>,
     items: Range<usize>,
 ) -> Result<(), Error> {
+    align_stack();
     painter.enqueue(context, items);
     let canvas = &mut painter.canvas;
     canvas.visibility.patch_count = 0;

@@ -1,11 +1,13 @@
 //! The threads that share out each stage.
 
 use super::Error;
+#[cfg(feature = "std")]
+use super::helpers::Helpers;
 
-/// The calling thread, and with `std` a pool of helpers.
+/// The calling thread, and with `std` some helpers.
 pub(super) struct Workers {
     #[cfg(feature = "std")]
-    helpers: Option<rayon::ThreadPool>,
+    helpers: Option<Helpers>,
 }
 
 #[cfg(feature = "std")]
@@ -15,37 +17,31 @@ impl Workers {
 
     pub fn new(threads: Option<usize>) -> Result<Self, Error> {
         let threads = threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
-        let builder = rayon::ThreadPoolBuilder::new().thread_name(|index| format!("twinlight-{index}"));
-        let helpers = (threads > 1).then(|| builder.num_threads(threads.min(Self::MOST) - 1).build());
-        Ok(Self { helpers: helpers.transpose()? })
+        Ok(Self { helpers: (threads > 1).then(|| Helpers::new(threads.min(Self::MOST) - 1)).transpose()? })
     }
 
     pub fn count(&self) -> usize {
-        1 + self.helpers.as_ref().map_or(0, rayon::ThreadPool::current_num_threads)
+        1 + self.helpers.as_ref().map_or(0, Helpers::count)
     }
 
-    /// Calls `work` on as many threads as there are jobs for, each with a state of its own. `work` takes jobs until
-    /// none is left. The caller works too, so a short stage need not wait for a thread to wake.
+    /// Calls `work` on up to as many threads as there are jobs, each with a state of its own. `work` takes jobs until
+    /// none is left.
     pub fn run<T: Send>(
-        &self,
+        &mut self,
         states: &mut [T],
         job_count: usize,
         work: impl Fn(&mut T) -> Result<(), Error> + Sync,
     ) -> Result<(), Error> {
         let Some((own, others)) = states.split_first_mut() else { return Ok(()) };
-        let Some(helpers) = self.helpers.as_ref().filter(|_| job_count > 1) else { return work(own) };
-        let failure = std::sync::OnceLock::new();
-        let attempt = |state: &mut T| {
-            if let Err(error) = work(state) {
+        let Some(helpers) = self.helpers.as_mut().filter(|_| job_count > 1) else { return work(own) };
+        let (others, failure) = (std::sync::Mutex::new(others.iter_mut()), std::sync::OnceLock::new());
+        let attempt = |state: Option<&mut T>| {
+            if let Some(Err(error)) = state.map(&work) {
                 failure.get_or_init(|| error);
             }
         };
-        helpers.in_place_scope(|scope| {
-            for state in others.iter_mut().take(job_count - 1) {
-                scope.spawn(|_| attempt(state));
-            }
-            attempt(own);
-        });
+        let next_state = || others.lock().ok()?.next();
+        helpers.join(job_count - 1, &|| attempt(next_state()), || attempt(Some(own)));
         failure.into_inner().map_or(Ok(()), Err)
     }
 }
@@ -60,7 +56,12 @@ impl Workers {
         1
     }
 
-    pub fn run<T>(&self, states: &mut [T], _: usize, work: impl Fn(&mut T) -> Result<(), Error>) -> Result<(), Error> {
+    pub fn run<T>(
+        &mut self,
+        states: &mut [T],
+        _: usize,
+        work: impl Fn(&mut T) -> Result<(), Error>,
+    ) -> Result<(), Error> {
         states.first_mut().map_or(Ok(()), work)
     }
 }

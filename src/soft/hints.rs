@@ -1,5 +1,6 @@
-//! Asks for memory ahead of its use. A large mesh is read a cluster at a time, in no order that the CPU can foresee.
+//! Hints to the CPU and the compiler, which change no result.
 
+/// Asks for memory ahead of its use, where the CPU cannot foresee the order.
 #[inline(always)]
 pub(super) fn prefetch<T>(values: &[T]) {
     #[cfg(target_arch = "x86_64")]
@@ -13,4 +14,13 @@ pub(super) fn prefetch<T>(values: &[T]) {
     }
     #[cfg(not(target_arch = "x86_64"))]
     let _ = values;
+}
+
+/// Makes the compiler align the caller's stack frame. It otherwise spills vectors across cache lines and, in some
+/// runs, across a page, which costs a tenth of a frame.
+#[inline(always)]
+pub(super) fn align_stack() {
+    #[repr(align(64))]
+    struct Aligned(#[expect(dead_code, reason = "only its place matters")] u8);
+    core::hint::black_box(&core::mem::MaybeUninit::<Aligned>::uninit());
 }
