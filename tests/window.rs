@@ -19,7 +19,7 @@ const STILL_SCENE: &str = r##"
 render = { size = [200, 150], background = "#203050", color_space = "linear" }
 camera = { position = [2, 2, 3], target = [0, 0, 0] }
 light = [{ kind = "directional", direction = [-1, -3, -2] }]
-object = [{ tint = "#ff8020" }]
+object = [{ tint = "#ff8020", shader = "still.hlsl" }]
 "##;
 
 /// Red is where the pointer is, and green where its button went down.
@@ -186,6 +186,7 @@ fn a_still_scene_shows_as_it_renders_rests_and_follows_the_pointer() {
     let folder = tempfile::tempdir().unwrap();
     let scene = folder.path().join("still.toml");
     std::fs::write(&scene, STILL_SCENE).unwrap();
+    std::fs::write(folder.path().join("still.hlsl"), "float4 Shade(Fragment f) { return f.base.bgra; }").unwrap();
     let scene = scene.to_str().unwrap();
     for backend in ["software", "gpu"] {
         let Some(session) = Session::start(backend, &[scene]) else { continue };

@@ -77,7 +77,7 @@ impl Content for Viewer {
             },
             _ => {}
         }
-        // Only hooks see the pointer, and a scene with one is redrawn all the time.
+        // Only hooks see the pointer, and a scene with one that does is redrawn all the time.
         if self.orbit == before { Response::Ignore } else { Response::Redraw }
     }
 

@@ -88,6 +88,7 @@ impl Run {
         if let Some(draw_calls) = self.renderer.stats().draw_calls {
             let cpu_times = samples.iter().filter_map(|sample| Some(sample.scene_ms + sample.stats.cpu_ms?));
             (report["draw_calls"], report["cpu_ms"]) = (draw_calls.into(), quantile(cpu_times, 0.5).into());
+            report["gpu_stages"] = stages(samples).into();
         } else {
             report["stages"] = stages(samples).into();
         }
@@ -109,12 +110,15 @@ fn stages(samples: &[Sample]) -> Map<String, Value> {
 }
 
 fn in_words(report: &Value) -> String {
-    let stages = report["stages"].as_object().into_iter().flatten().map(|(name, value)| (format!("  {name}"), value));
-    let rest = report.as_object().into_iter().flatten().filter(|(name, _)| *name != "stages");
-    let heading = report.get("stages").map(|_| "stages".to_owned());
-    let line = |(name, value): (String, &Value)| format!("{name:<24}{}", value.to_string().trim_matches('"'));
-    let lines = rest.map(|(name, value)| line((name.clone(), value))).chain(heading).chain(stages.map(line));
-    lines.collect::<Vec<_>>().join("\n")
+    let line = |name: &str, value: &Value| format!("{name:<24}{}", value.to_string().trim_matches('"'));
+    let entries = || report.as_object().into_iter().flatten();
+    let mut lines: Vec<_> =
+        entries().filter(|(_, value)| !value.is_object()).map(|(name, value)| line(name, value)).collect();
+    for (heading, stages) in entries().filter_map(|(name, value)| Some((name, value.as_object()?))) {
+        lines.push(heading.clone());
+        lines.extend(stages.iter().map(|(name, value)| line(&format!("  {name}"), value)));
+    }
+    lines.join("\n")
 }
 
 fn milliseconds_since(start: Instant) -> f64 {

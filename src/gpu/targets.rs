@@ -14,6 +14,8 @@ use crate::model::{Id, srgb};
 
 /// Bytes are too coarse for colour that is multiplied by a small alpha, and later divided by it.
 const WIDE_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
+/// A driver that shares the main memory would take all of it before it said no.
+const MOST_SHADOW_MEBIBYTES: u64 = 2048;
 const SAMPLED_TARGET: TextureUsages = TextureUsages::RENDER_ATTACHMENT.union(TextureUsages::TEXTURE_BINDING);
 
 /// What the targets depend on.
@@ -116,6 +118,8 @@ pub(super) struct ShadowMaps {
 impl ShadowMaps {
     /// With no layers it is still a texture, to bind where none is read.
     pub fn new(device: &Device, side: u32, layer_count: usize) -> Result<Self, Error> {
+        let mebibytes = (u64::from(side).pow(2) * 4 * layer_count as u64) >> 20;
+        Error::check_limit("the size in MiB of the shadow maps", mebibytes, MOST_SHADOW_MEBIBYTES)?;
         let image =
             Image { layers: Some(layer_count.max(1) as u32), ..Image::new([side; 2], DEPTH_FORMAT, SAMPLED_TARGET) };
         let all = device.texture("shadow maps", image)?;

@@ -78,7 +78,7 @@ impl Accelerator {
     pub fn stats(&self) -> Option<Stats> {
         let stats = self.in_use()?.stats;
         let milliseconds = |time: Duration| time.as_secs_f64() * 1e3;
-        let stages = [("cpu", Some(stats.cpu_time)), ("gpu", stats.gpu_time)];
+        let stages = [("submit", Some(stats.cpu_time)), ("gpu", stats.gpu_time)];
         Some(Stats {
             stages: stages.into_iter().filter_map(|(name, time)| Some((name, milliseconds(time?)))).collect(),
             counts: vec![

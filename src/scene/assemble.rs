@@ -28,6 +28,10 @@ impl Item {
     pub fn object(&self) -> Object<'_> {
         Object { parts: &self.parts, ..self.values }
     }
+
+    pub fn is_animated(&self) -> bool {
+        self.parts.iter().any(|(_, surface)| surface.shader.source.is_animated())
+    }
 }
 
 /// A 3D object, less its pose.

@@ -117,7 +117,7 @@ impl Scene {
         self.options
     }
 
-    /// Whether the picture may change with time: something spins, the camera orbits, or there is a hook.
+    /// Whether the picture may change with time: something spins, the camera orbits, or a hook reads the time or the pointer.
     pub fn is_animated(&self) -> bool {
         self.is_animated
     }
@@ -166,7 +166,8 @@ impl Scene {
         let assets = Assets::load(&file, built_in)?;
         let lighting = Lighting::new(&file.lights);
         let mut assembler = Assembler::new(&file, &assets, &lighting)?;
-        let (bodies, poses) = file.objects.iter().map(|entry| assembler.object(entry)).collect::<Result<_, _>>()?;
+        let (bodies, poses): (Vec<Body>, _) =
+            file.objects.iter().map(|entry| assembler.object(entry)).collect::<Result<_, _>>()?;
         let mut overlays: Vec<_> =
             file.sprites.iter().map(|entry| assembler.sprite(entry)).collect::<Result<_, _>>()?;
         for entry in &file.texts {
@@ -180,7 +181,7 @@ impl Scene {
 
         let poses = Poses::new(poses, &file.parents_first);
         let turns = poses.any_moves() || file.camera.orbit != 0.0;
-        let has_hook = !posts.is_empty() || file.objects.iter().any(|object| object.hook.shader.is_some());
+        let is_animated = turns || bodies.iter().map(|body| &body.item).chain(&posts).any(Item::is_animated);
         let mut scene = Self {
             settings: file.render.settings,
             options: file.render.options,
@@ -190,7 +191,7 @@ impl Scene {
             poses: Mutex::new(poses),
             overlays,
             posts,
-            is_animated: turns || has_hook,
+            is_animated,
             test_times: file.test_times,
         };
         if file.camera.position.is_none() || file.camera.target.is_none() {

@@ -71,6 +71,12 @@ impl Hook {
         self.shade.is_some()
     }
 
+    /// Whether it may read `uTime` or `uMouse`. Pasted tokens could spell either.
+    pub(super) fn is_animated(&self) -> bool {
+        let mut texts = self.includes.values().chain([&self.source.text]);
+        texts.any(|text| ["uTime", "uMouse", "##"].iter().any(|word| text.contains(word)))
+    }
+
     /// The uniforms and textures that it declares, with their initial values.
     pub fn uniforms(&self) -> Uniforms {
         Uniforms::new(Arc::clone(&self.interface))

@@ -157,6 +157,11 @@ impl Variant {
         hook.unwrap_or_else(|| format!("the {alpha:?} {shading:?} shader"))
     }
 
+    /// Whether the time or the pointer may change what it draws.
+    pub fn is_animated(&self) -> bool {
+        self.hook.as_ref().is_some_and(|hook| hook.is_animated())
+    }
+
     /// Whether a cutout or a `discard` drops some pixels.
     pub fn has_holes(&self) -> bool {
         let shade = self.hook.as_ref().and_then(|hook| hook.shade.as_ref());
