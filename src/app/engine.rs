@@ -54,6 +54,8 @@ struct Engine<'a, C> {
 struct Open {
     presenter: Presenter,
     frame: Frame,
+    /// In pixels. A minimised window may have none.
+    size: [u32; 2],
     start: Instant,
     /// The earliest time for the next frame.
     due: Instant,
@@ -65,18 +67,29 @@ struct Open {
 
 impl Open {
     fn new(presenter: Presenter) -> Self {
-        let (now, period) = (Instant::now(), presenter.period());
-        Self { presenter, frame: Frame::default(), start: now, due: now, period, is_stale: true, is_hidden: false }
+        let (now, period, size) = (Instant::now(), presenter.period(), presenter.window.inner_size().into());
+        Self {
+            presenter,
+            frame: Frame::default(),
+            size,
+            start: now,
+            due: now,
+            period,
+            is_stale: true,
+            is_hidden: false,
+        }
     }
 
     fn redraw(&mut self, content: &mut impl Content) -> Result<(), Error> {
-        // An event comes when the window has a size again.
-        self.is_stale = false;
-        let Some(size) = self.presenter.size() else { return Ok(()) };
+        if self.size.contains(&0) || self.presenter.window.is_minimized() == Some(true) {
+            // An event comes when there is something to draw to again.
+            self.is_stale = false;
+            return Ok(());
+        }
         let now = Instant::now();
         // Frames keep to a beat, but one that is late is not made up for.
         self.due = (self.due.min(now) + self.period).max(now);
-        content.build_frame(&mut self.frame, (now - self.start).as_secs_f32(), size);
+        content.build_frame(&mut self.frame, (now - self.start).as_secs_f32(), self.size);
         self.is_stale = !self.presenter.show(&self.frame)? || content.is_animated();
         Ok(())
     }
@@ -87,9 +100,10 @@ impl Open {
             WindowEvent::RedrawRequested => self.redraw(content)?,
             WindowEvent::Moved(_) => self.period = self.presenter.period(),
             WindowEvent::Occluded(is_hidden) => (self.is_hidden, self.is_stale) = (*is_hidden, true),
+            WindowEvent::Resized(size) => (self.size, self.is_stale) = ((*size).into(), true),
             // Not every system says that a window was restored, but it gains the focus then.
-            WindowEvent::Resized(_) | WindowEvent::Focused(true) => return Ok(Response::Redraw),
-            _ => return Ok(content.handle_event(event, self.frame.settings().size)),
+            WindowEvent::Focused(true) => self.is_stale = true,
+            _ => return Ok(content.handle_event(event, self.size)),
         }
         Ok(Response::Ignore)
     }

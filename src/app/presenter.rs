@@ -8,7 +8,7 @@ use winit::dpi::PhysicalSize;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
-use crate::frame::{Frame, Settings};
+use crate::frame::Frame;
 use crate::model::Picture;
 use crate::{Error, Options, Renderer};
 
@@ -36,13 +36,6 @@ impl Presenter {
             picture: Picture::default(),
             window,
         })
-    }
-
-    /// The size that a frame must have; `None` while there is nothing to draw to.
-    pub fn size(&self) -> Option<[u32; 2]> {
-        let size: [u32; 2] = self.window.inner_size().into();
-        let is_shown = !size.contains(&0) && self.window.is_minimized() != Some(true);
-        is_shown.then(|| size.map(|side| side.min(Settings::MAX_SIDE)))
     }
 
     /// The time from one of the monitor's refreshes to the next.

@@ -33,7 +33,7 @@ impl Viewer {
     }
 
     fn move_pointer(&mut self, place: Vec2, height: u32) {
-        let drag = (place - self.pointer.replace(place).unwrap_or(place)) / height as f32;
+        let drag = (place - self.pointer.replace(place).unwrap_or(place)) / height.max(1) as f32;
         match self.held {
             Some(_) if drag == Vec2::ZERO => {}
             Some(MouseButton::Left) if !self.is_shift_held => self.orbit.turn(&self.base, drag),

@@ -119,7 +119,9 @@ impl Gpu {
     /// The adapter, and the interface to its driver.
     pub fn name(&self) -> String {
         let info = self.device.adapter.get_info();
-        format!("{} through {:?}", info.name, info.backend)
+        let interface =
+            if info.backend == wgpu::Backend::Gl { "OpenGL".to_owned() } else { format!("{:?}", info.backend) };
+        format!("{} through {interface}", info.name)
     }
 
     pub fn device(&self) -> (&wgpu::Device, &wgpu::Queue) {

@@ -19,12 +19,13 @@ pub(super) struct Swapchain {
 impl Gpu {
     /// Opens an adapter that can draw to this window.
     pub fn with_window(request: &Request, window: &Arc<Window>) -> Result<Self, Error> {
-        let unusable = |cause: &str| Error::Unavailable(format!("the GPU cannot draw to the window: {cause}"));
+        let unusable = || Error::Unavailable("no GPU driver can draw to the window".to_owned());
         let instance =
             device::instance(wgpu::InstanceDescriptor::new_with_display_handle(Box::new(Arc::clone(window))));
-        let surface = instance.create_surface(Arc::clone(window)).map_err(|cause| unusable(&cause.to_string()))?;
+        let surface = instance.create_surface(Arc::clone(window)).inspect_err(|cause| log::debug!("{cause}"));
+        let surface = surface.map_err(|_| unusable())?;
         let device = Device::open(&instance, request, Some(&surface))?;
-        let config = surface.get_default_config(&device.adapter, 1, 1).ok_or_else(|| unusable("it has no format"))?;
+        let config = surface.get_default_config(&device.adapter, 1, 1).ok_or_else(unusable)?;
         // The picture's bytes are shown as they are.
         let (format, present_mode) = (config.format.remove_srgb_suffix(), wgpu::PresentMode::Fifo);
         let config = wgpu::SurfaceConfiguration { format, present_mode, ..config };
