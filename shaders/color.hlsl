@@ -33,12 +33,6 @@ float3 ToneMap(float3 color)
     return color;
 }
 
-// Clamps to 0..1, and turns NaN to 0 on every GPU, which `saturate` need not.
-float4 Clamped(float4 color)
-{
-    return min(select(color > 0.0, color, 0.0), 1.0);
-}
-
 float3 EncodeSrgb(float3 color)
 {
     return select(color <= 0.0031308, color * 12.92, 1.055 * pow(color, 1.0 / 2.4) - 0.055);

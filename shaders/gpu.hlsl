@@ -128,7 +128,8 @@ float4 ShadeOrKill(Interpolated input, bool isFront)
     if (!shaded.isKept)
         __kill();
 #endif
-    return shaded.color;
+    // NaN must be drawn as 0, which `saturate` need not do on a GPU.
+    return min(select(shaded.color > 0.0, shaded.color, 0.0), 1.0);
 }
 
 // Gives straight alpha, and with LINEAR leaves the encoding to the target's format.

@@ -5,13 +5,18 @@ static const float LightLimit = 2.0;
 // Shadow maps are drawn from displaced vertices, so `Displace` cannot read them. The pixel stage sets this.
 static bool hasShadowMaps = false;
 
+float SunStrength(int index, float3 normal)
+{
+    return max(0.0, dot(normal, -lights[index].direction));
+}
+
 // n.l times reach and cone: the share of a light's colour that falls on a surface, shadows aside.
 float Strength(int index, float3 position, float3 normal)
 {
     float strength = 0.0;
     if (lights[index].kind == DirectionalLight)
     {
-        strength = max(0.0, dot(normal, -lights[index].direction));
+        strength = SunStrength(index, normal);
     }
     else
     {
@@ -37,8 +42,13 @@ float Strength(int index, float3 position, float3 normal)
 float3 UnshadowedLight(float3 position, float3 normal)
 {
     float3 sum = uAmbient;
-    for (int index = SHADOW_COUNT; index < uLightCount; index++)
-        sum += lights[index].color * Strength(index, position, normal);
+    for (int sun = SHADOW_COUNT; sun < SHADOW_COUNT + SUN_COUNT; sun++)
+        sum += lights[sun].color * SunStrength(sun, normal);
+    if (HAS_OTHER_LIGHTS)
+    {
+        for (int index = SHADOW_COUNT + SUN_COUNT; index < uLightCount; index++)
+            sum += lights[index].color * Strength(index, position, normal);
+    }
     return sum;
 }
 

@@ -28,11 +28,11 @@ PixelResult PixelMain(Varyings v, Varyings right, Varyings down, Instance instan
     Pixel pixel = { position, isFront, right.uv, down.uv, right.position, down.position };
     hasShadowMaps = true;
     Shaded shaded = ShadePixel(v, instance, pixel);
-    float4 stored = float4(LINEAR ? EncodeSrgb(shaded.color.rgb) : shaded.color.rgb, shaded.color.a);
-    // Adding 2^23 leaves the nearest whole number in the lowest byte.
-    uint4 bytes = asuint(stored * 255.0 + 8388608.0);
+    shaded.color = saturate(shaded.color);
+    float4 bytes = round(float4(LINEAR ? EncodeSrgb(shaded.color.rgb) : shaded.color.rgb, shaded.color.a) * 255.0);
     PixelResult result;
-    result.packedColor = (bytes.r & 255u) | bytes.g << 8 | bytes.b << 16 | bytes.a << 24;
+    // Three bytes are exact in a float, so one conversion serves them.
+    result.packedColor = int(bytes.r + bytes.g * 256.0 + bytes.b * 65536.0) | int(bytes.a) << 24;
     result.color = float4(shaded.color.rgb, shaded.isKept ? shaded.color.a : 0.0);
     result.isKept = shaded.isKept;
     return result;

@@ -48,7 +48,7 @@ struct Pixel
 
 struct Shaded
 {
-    float4 color;  // from 0 to 1, with straight alpha; linear with LINEAR
+    float4 color;  // not clamped yet, with straight alpha; linear with LINEAR
     bool isKept;
 };
 
@@ -185,6 +185,5 @@ Shaded ShadePixel(Varyings v, Instance instance, Pixel pixel)
         shaded.color.a = f.base.a;
     if (TONE_MAPPED)
         shaded.color.rgb = ToneMap(shaded.color.rgb);
-    shaded.color = Clamped(shaded.color);
     return shaded;
 }

@@ -35,7 +35,7 @@ struct ShadowMap
     float4x4 cameraClipFromWorld;  // with depth reversed: 1 is near
     float4 exposure;
     ShadowMap shadowMaps[4];
-    LightSource lights[32];  // the first SHADOW_COUNT have a shadow map each
+    LightSource lights[32];  // the first SHADOW_COUNT have a shadow map each, and the next SUN_COUNT are directional
 };
 
 [[vk::binding(3, 0)]] Texture2DArray<float> shadowTexture;

@@ -17,6 +17,19 @@ pub struct Lighting {
     dropped_shadows: Vec<usize>,
 }
 
+/// The built-in shader has straight-line code for the lights with shadows, then for a few directional ones, and a loop
+/// for any others. Without that loop, a pixel need not know where it is.
+#[cfg(feature = "std")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct LightLayout {
+    pub is_lit: bool,
+    pub shadow_count: usize,
+    pub sun_count: usize,
+    pub has_others: bool,
+}
+
+const MOST_SUNS: usize = 4;
+
 impl Lighting {
     /// The most lights that are drawn, besides the ambient.
     pub const MAX_LIGHTS: usize = 32;
@@ -67,6 +80,28 @@ impl Lighting {
     /// The indices of the lights that are drawn without the shadows that they ask for.
     pub fn dropped_shadows(&self) -> &[usize] {
         &self.dropped_shadows
+    }
+
+    /// What the shaders are compiled for.
+    #[cfg(feature = "std")]
+    pub(crate) fn layout(&self) -> LightLayout {
+        let (shadow_count, sun_count) = (self.shadow_count(), self.suns().count());
+        LightLayout {
+            is_lit: self.is_lit,
+            shadow_count,
+            sun_count,
+            has_others: shadow_count + sun_count < self.lights.len(),
+        }
+    }
+
+    /// In the order that [`LightLayout`] describes.
+    pub(super) fn laid_out(&self) -> impl Iterator<Item = &Light> {
+        let is_other = |light: &&Light| !light.shadows && !self.suns().any(|sun| core::ptr::eq(sun, *light));
+        self.shadowed().chain(self.suns()).chain(self.lights.iter().filter(is_other))
+    }
+
+    fn suns(&self) -> impl Iterator<Item = &Light> {
+        self.lights.iter().filter(|light| !light.shadows && light.kind == LightKind::Directional).take(MOST_SUNS)
     }
 
     pub(super) fn shadowed(&self) -> impl Iterator<Item = &Light> {

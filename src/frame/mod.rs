@@ -23,6 +23,8 @@ use glam::{Affine3, Vec4};
 
 pub use draw::Object;
 pub(crate) use draw::{Draw, Instance, Role};
+#[cfg(feature = "std")]
+pub(crate) use lighting::LightLayout;
 pub use lighting::Lighting;
 pub(crate) use order::{Step, StepKind};
 pub(crate) use shadow::{SHADOW_SLOPE_BIAS, ShadowView};
@@ -97,7 +99,7 @@ pub struct Frame {
 }
 
 impl Frame {
-    /// Empties the frame. The surfaces that are added must have been made for this lighting's number of shadows.
+    /// Empties the frame. The surfaces that are added must have been made in this lighting's style.
     pub fn begin(&mut self, settings: Settings, lighting: &Lighting) {
         self.settings = Settings { size: settings.size.map(|side| side.clamp(1, Settings::MAX_SIDE)), ..settings };
         self.lighting.clone_from(lighting);

@@ -32,7 +32,7 @@ pub(crate) struct EngineUniforms {
     pub clip_from_world: Mat4,
     exposure: Vec4,
     pub shadows: [ShadowUniforms; Lighting::MAX_SHADOWS],
-    /// Those with shadows come first.
+    /// In the order of `LightLayout`.
     lights: PerLight<LightUniforms>,
 }
 
@@ -99,8 +99,7 @@ impl HookUniforms {
 impl EngineUniforms {
     pub(super) fn set(&mut self, settings: &Settings, lighting: &Lighting) {
         *self = Self { exposure: Vec4::splat(settings.exposure), ..Self::zeroed() };
-        let plain = lighting.lights.iter().filter(|light| !light.shadows);
-        for (uniforms, light) in self.lights.iter_mut().zip(lighting.shadowed().chain(plain)) {
+        for (uniforms, light) in self.lights.iter_mut().zip(lighting.laid_out()) {
             let cone = cone(light);
             *uniforms = LightUniforms {
                 position: light.position,

@@ -9,10 +9,10 @@ use naga::ShaderStage;
 
 use super::{Hook, ShaderError, SurfaceRequest, Usage};
 use crate::frame::signature::{COLOR, FIRST_FLAT, FLATS, IS_KEPT, PACKED_COLOR, VARYINGS, VERTEX};
-use crate::frame::{Lighting, Programs, Stages, binding};
+use crate::frame::{LightLayout, Lighting, Programs, Stages, binding};
 use crate::hlsl::{self, Compiled, Diagnostics, Request, Source};
 use crate::lanes::{self, Program};
-use crate::model::{Alpha, Filter, Id, Material, Shading};
+use crate::model::{Alpha, Filter, Id, Light, LightKind, Material, Shading};
 
 macro_rules! built_in {
     ($($name:literal),+) => {
@@ -37,15 +37,14 @@ pub struct Style {
     pub tone_map: ToneMap,
     /// With `false`, uv is linear across the screen.
     pub perspective_correct: bool,
-    is_lit: bool,
-    shadow_count: usize,
+    lights: LightLayout,
 }
 
 impl Style {
-    /// Display colour with correct perspective, for any lighting that has as many shadows as this one.
+    /// Display colour with correct perspective. Lights may move and change colour within one style, but another number
+    /// of them, or of shadows, may need another.
     pub fn new(lighting: &Lighting) -> Self {
-        let (is_lit, shadow_count) = (lighting.is_lit(), lighting.shadow_count());
-        Self { linear: false, tone_map: ToneMap::None, perspective_correct: true, is_lit, shadow_count }
+        Self { linear: false, tone_map: ToneMap::None, perspective_correct: true, lights: lighting.layout() }
     }
 }
 
@@ -110,7 +109,7 @@ impl Variant {
         let flat = Material { shading: Shading::Unlit, double_sided: true, ..Material::default() };
         let Material { color, sampler, texture, shading, .. } = request.material.clone();
         let material = match request.usage {
-            Usage::Object if style.is_lit || shading == Shading::Unlit => request.material.clone(),
+            Usage::Object if style.lights.is_lit || shading == Shading::Unlit => request.material.clone(),
             Usage::Object => Material { shading: Shading::Unlit, ..request.material.clone() },
             Usage::Overlay => Material { alpha: Alpha::Blend, color, sampler, texture, ..flat },
             Usage::Post => Material { sampler, ..flat },
@@ -132,7 +131,7 @@ impl Variant {
     /// A hook on a textured, pixel-lit surface.
     pub(super) fn plain(hook: &Arc<Hook>) -> Self {
         let switches = Switches {
-            style: Style { is_lit: true, ..Style::new(&Lighting::default()) },
+            style: Style::new(&Lighting::new(&[Light::new(LightKind::Point)])),
             usage: Usage::Object,
             shading: Shading::PixelLit,
             alpha: Alpha::Opaque,
@@ -237,7 +236,8 @@ impl Variant {
         let flags = [
             // Both back ends count rows downward, and hooks see y run upward.
             ("FLIP_DDY", true),
-            ("HAS_LIGHTS", style.is_lit),
+            ("HAS_LIGHTS", style.lights.is_lit),
+            ("HAS_OTHER_LIGHTS", style.lights.has_others),
             ("LINEAR", style.linear),
             ("TONE_MAPPED", style.linear && usage == Usage::Object),
             ("AFFINE_UV", !style.perspective_correct && usage == Usage::Object),
@@ -256,7 +256,8 @@ impl Variant {
         let numbers = [
             ("SHADING", self.switches.shading as i32),
             ("TONE_MAP", style.tone_map as i32),
-            ("SHADOW_COUNT", style.shadow_count as i32),
+            ("SHADOW_COUNT", style.lights.shadow_count as i32),
+            ("SUN_COUNT", style.lights.sun_count as i32),
         ];
         flags.into_iter().map(|(name, flag)| (name, i32::from(flag))).chain(numbers).collect()
     }

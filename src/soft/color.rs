@@ -5,22 +5,22 @@ use alloc::vec::Vec;
 use fearless_simd::prelude::*;
 use fearless_simd::{i32x4, u32x4};
 
+use super::format::Format;
 use super::fragments::{MISSES_SHIFT, PLACE_MASK};
 use super::grid::Tile;
 use super::target::TilePixels;
 use crate::frame::Settings;
-use crate::model::srgb;
-
-const _: () = assert!(cfg!(target_endian = "little"), "red must be the lowest byte of a pixel's word");
+use crate::lanes::BATCH;
 
 /// The picture's own bytes for each sample, with a pixel's samples side by side and the pixels in rows.
 #[derive(Default)]
 pub(super) struct Colors {
     samples: Vec<u32>,
     is_multisampled: bool,
-    /// Present if the bytes are sRGB and colours are mixed in linear light.
-    tables: Option<&'static srgb::Tables>,
-    is_opaque: bool,
+    format: Format,
+    /// Room for blending.
+    indices: Vec<i32>,
+    below: Vec<u32>,
 }
 
 impl Colors {
@@ -29,8 +29,7 @@ impl Colors {
         self.samples.clear();
         self.samples.resize(tile.side() * tile.area.height() * samples, u32::from_le_bytes(settings.background));
         self.is_multisampled = samples > 1;
-        self.tables = settings.linear.then(srgb::Tables::get);
-        self.is_opaque = settings.background[3] == 255;
+        self.format = Format::of(settings);
     }
 
     /// Starts from the picture so far, in a buffer that was cleared for one sample.
@@ -57,69 +56,39 @@ impl Colors {
         }
     }
 
-    /// Lays colours with straight alpha over the pixels of one triangle, of which no two are the same.
+    /// Lays colours with straight alpha over the pixels of one triangle, of which no two are the same. The channels
+    /// run on to a whole number of vectors.
     #[inline(always)]
     pub fn blend<S: Simd>(&mut self, simd: S, fragments: &[i32], channels: [&[f32]; 4]) {
-        let sample_count = if self.is_multisampled { 4 } else { 1 };
-        for (chunk, fragments) in fragments.chunks(S::f32s::LEN).enumerate() {
-            let mut source = [S::f32s::splat(simd, 0.0); 4];
-            for (source, lanes) in source.iter_mut().zip(channels) {
-                *source = S::f32s::from_slice(simd, &lanes[chunk * S::f32s::LEN..][..S::f32s::LEN]);
+        if !self.is_multisampled {
+            return self.blend_samples(simd, fragments, channels);
+        }
+        let mut indices = core::mem::take(&mut self.indices);
+        for sample in 0..4 {
+            // Out of range if the fragment misses the sample.
+            let own_bits = PLACE_MASK | 1 << (MISSES_SHIFT as i32 + sample);
+            indices.clear();
+            indices.extend(fragments.iter().map(|fragment| (fragment & own_bits) * 4 + sample));
+            self.blend_samples(simd, &indices, channels);
+        }
+        self.indices = indices;
+    }
+
+    #[inline(always)]
+    fn blend_samples<S: Simd>(&mut self, simd: S, indices: &[i32], channels: [&[f32]; 4]) {
+        let mut below = core::mem::take(&mut self.below);
+        below.resize(BATCH, 0);
+        gather(&self.samples, indices, &mut below);
+        let lanes = &mut below[..indices.len().next_multiple_of(S::f32s::LEN)];
+        // The usual picture gets a loop of its own, with no choices left in it.
+        match self.format {
+            Format { tables: None, is_opaque: true } => {
+                Format { tables: None, is_opaque: true }.over(simd, channels, lanes)
             }
-            for sample in 0..sample_count {
-                // Out of range if the fragment misses the sample.
-                let own_bits = PLACE_MASK as usize | 1 << (MISSES_SHIFT as usize + sample);
-                let index = |fragment: i32| (fragment as usize & own_bits) * sample_count + sample;
-                let mut below = S::u32s::splat(simd, 0);
-                for (below, &fragment) in below.as_mut_slice().iter_mut().zip(fragments) {
-                    *below = self.samples.get(index(fragment)).copied().unwrap_or(0);
-                }
-                let blended = self.over::<S>(source, below);
-                for (&blended, &fragment) in blended.as_slice().iter().zip(fragments) {
-                    if let Some(stored) = self.samples.get_mut(index(fragment)) {
-                        *stored = blended;
-                    }
-                }
-            }
+            format => format.over(simd, channels, lanes),
         }
-    }
-
-    #[inline(always)]
-    fn over<S: Simd>(&self, source: [S::f32s; 4], below: S::u32s) -> S::u32s {
-        let mut result = self.unpack::<S>(below);
-        let showing = result[3] * (-source[3] + 1.0);
-        result[3] = source[3] + showing;
-        let share = source[3] / result[3];
-        for channel in 0..3 {
-            result[channel] += (source[channel] - result[channel]) * share;
-        }
-        source[3].simd_gt(0.0).select(self.pack::<S>(result), below)
-    }
-
-    #[inline(always)]
-    fn unpack<S: Simd>(&self, pixels: S::u32s) -> [S::f32s; 4] {
-        let mut channels = [S::f32s::splat(pixels.token(), 0.0); 4];
-        for (channel, value) in channels.iter_mut().enumerate() {
-            *value = crate::sample::unpack::<S>(pixels, channel, self.tables);
-        }
-        channels
-    }
-
-    #[inline(always)]
-    fn pack<S: Simd>(&self, channels: [S::f32s; 4]) -> S::u32s {
-        let simd = channels[0].token();
-        let mut pixels = S::i32s::splat(simd, 0);
-        for (channel, &value) in channels.iter().enumerate() {
-            let bytes = match self.tables {
-                Some(tables) if channel < 3 => {
-                    let wide = (value * 65535.0 + 0.5).to_int::<S::i32s>();
-                    S::i32s::from_fn(simd, |lane| tables.encode(wide[lane] as u16).into())
-                }
-                _ => (value * 255.0 + 0.5).to_int::<S::i32s>(),
-            };
-            pixels |= bytes << (8 * channel as u32);
-        }
-        pixels.bitcast()
+        scatter(&mut self.samples, indices, &below);
+        self.below = below;
     }
 
     #[inline(always)]
@@ -133,7 +102,7 @@ impl Colors {
         }
         for (row, own) in target.rows().zip(self.samples.chunks_exact(4 * side)) {
             for (pixels, samples) in row.chunks_mut(4).zip(own.as_chunks::<16>().0) {
-                let resolved = self.resolve(simd, samples);
+                let resolved = self.format.resolve(simd, samples);
                 match <&mut [u32; 4]>::try_from(&mut *pixels) {
                     Ok(four) => *four = resolved,
                     Err(_) => pixels.copy_from_slice(&resolved[..pixels.len()]),
@@ -141,39 +110,21 @@ impl Colors {
             }
         }
     }
+}
 
-    /// The means of four pixels' samples.
-    #[inline(always)]
-    fn resolve<S: Simd>(&self, simd: S, samples: &[u32; 16]) -> [u32; 4] {
-        let [a, b, c, d] = u32x4::load_four_interleaved(simd, samples);
-        if self.is_opaque && self.tables.is_none() {
-            const EVEN: u32 = 0x00ff_00ff;
-            let even = (a & EVEN) + (b & EVEN) + (c & EVEN) + (d & EVEN) + 0x0002_0002;
-            let odd = (a >> 8 & EVEN) + (b >> 8 & EVEN) + (c >> 8 & EVEN) + (d >> 8 & EVEN) + 0x0002_0002;
-            return ((even >> 2 & EVEN) | (odd << 6 & !EVEN)).to_array();
+/// An index that is out of range leaves its colour as it was.
+#[inline(never)]
+fn gather(pixels: &[u32], indices: &[i32], colors: &mut [u32]) {
+    let load = |indices: &[i32], colors: &mut [u32]| {
+        for (&index, color) in indices.iter().zip(colors) {
+            if let Some(&pixel) = pixels.get(index as u32 as usize) {
+                *color = pixel;
+            }
         }
-        let mut pixels = a.to_array();
-        let mut mixed = (a.simd_ne(b) | a.simd_ne(c) | a.simd_ne(d)).to_bitmask();
-        while mixed != 0 {
-            let pixel = mixed.trailing_zeros() as usize % 4;
-            pixels[pixel] = self.weighted_mean(samples.as_chunks().0[pixel]);
-            mixed &= mixed - 1;
-        }
-        pixels
-    }
-
-    /// Each sample counts by its alpha, in linear light if the picture has that.
-    fn weighted_mean(&self, samples: [u32; 4]) -> u32 {
-        let samples = samples.map(u32::to_le_bytes);
-        let total_alpha: u32 = samples.iter().map(|sample| u32::from(sample[3])).sum();
-        let mean = |channel: usize| {
-            let widen = |byte: u8| self.tables.map_or(byte.into(), |tables| tables.decode(byte));
-            let sum: u32 = samples.iter().map(|sample| u32::from(widen(sample[channel])) * u32::from(sample[3])).sum();
-            let mean = (sum + total_alpha / 2) / total_alpha.max(1);
-            self.tables.map_or(mean as u8, |tables| tables.encode(mean as u16))
-        };
-        u32::from_le_bytes([mean(0), mean(1), mean(2), ((total_alpha + 2) / 4) as u8])
-    }
+    };
+    let (whole, rest) = indices.as_chunks::<8>();
+    whole.iter().zip(colors.as_chunks_mut::<8>().0).for_each(|(indices, colors)| load(indices, colors));
+    load(rest, &mut colors[8 * whole.len()..]);
 }
 
 /// A fragment that misses its only sample is out of range.

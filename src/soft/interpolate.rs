@@ -10,7 +10,8 @@ use fearless_simd::{f32x8, f32x16, i32x16};
 use fearless_simd_macros::simd;
 
 use super::fragments::{Fragments, PLACE_MASK, Span};
-use super::project::{Point, SUBPIXELS};
+use super::grid::Tile;
+use super::project::{Point, SUBPIXELS, load_points};
 use crate::frame::Stages;
 use crate::lanes::{BATCH, Row};
 use crate::model::cluster::{self, MAX_VERTICES};
@@ -62,13 +63,24 @@ struct Chunk {
     lane: u8,
 }
 
+/// For each triangle: the terms of its second and third corners' weights, and the sum of all three, as planes.
+#[repr(C, align(32))]
+#[derive(Clone, Copy, bytemuck::Zeroable)]
+struct Planes {
+    /// The point of the picture that is nearest to the first corner, in pixels.
+    anchor: [[f32; BATCH + 8]; 2],
+    /// Each one's value there, and its change for a pixel to the right and down.
+    terms: [[[f32; BATCH + 8]; 3]; 3],
+}
+
 /// The triangles of the batch that is being filled.
 pub(super) struct Interpolator {
-    /// The centres of the fragments' pixels, in subpixels.
+    /// The centres of the fragments' pixels, from the top left.
     centres: [Row; 2],
     /// The second and third corners' weights, and what their terms were scaled by to get them.
     weights: [Row; 3],
     corners: [[Point; 3]; BATCH],
+    planes: Planes,
     /// For each triangle: each octet of varyings at the first corner and how it differs at the other two; then the
     /// flat values.
     octets: Vec<Octet>,
@@ -92,6 +104,7 @@ impl Default for Interpolator {
             centres: bytemuck::Zeroable::zeroed(),
             weights: bytemuck::Zeroable::zeroed(),
             corners: bytemuck::Zeroable::zeroed(),
+            planes: bytemuck::Zeroable::zeroed(),
             octets: Vec::new(),
             layout: Layout::default(),
             narrow: [Chunk::default(); BATCH + 2],
@@ -170,52 +183,99 @@ impl Interpolator {
     }
 }
 
-/// Fills the input rows for the batch, whose fragments start at `first`, and empties it. `height` is the picture's,
-/// since hooks count rows from the bottom.
+/// Fills the input rows for the batch, whose fragments start at `first`, and empties it. `size` is the picture's.
 #[simd]
 pub(super) fn interpolate<S: Simd>(
     simd: S,
     batch: &mut Interpolator,
     stages: &Stages,
     (fragments, first): (&Fragments, usize),
-    height: u32,
+    size: [u32; 2],
     rows: &mut [Row],
 ) {
-    let Interpolator { centres, weights, corners, octets, layout, narrow, wide, counts } = batch;
-    let (tile, counts) = (fragments.tile, core::mem::take(counts));
-    for (index, places) in fragments.padded()[first..].as_chunks().0[..counts.lanes.div_ceil(16)].iter().enumerate() {
-        let (places, lane) = (i32x16::load_array_ref(simd, places) & PLACE_MASK, (16 * index) as u8);
-        let x = ((places & (tile.side() as i32 - 1)) + tile.area.left).to_float::<f32x16<S>>() + 0.5;
-        let y = ((places >> tile.shift) + tile.area.top).to_float::<f32x16<S>>() + 0.5;
-        write(x * SUBPIXELS as f32, &mut centres[0], lane);
-        write(y * SUBPIXELS as f32, &mut centres[1], lane);
-        for (value, row) in [x, -y + height as f32].into_iter().zip(stages.pixel_rows) {
-            if let Some(row) = row {
-                write(value, &mut rows[row], lane);
-            }
+    let Interpolator { centres, weights, corners, planes, octets, layout, narrow, wide, counts } = batch;
+    let counts = core::mem::take(counts);
+    let places = &fragments.padded()[first..].as_chunks().0[..counts.lanes.div_ceil(16)];
+    find_centres(simd, &fragments.tile, places, centres);
+    for lane in (0..places.len()).map(|index| (16 * index) as u8) {
+        if let Some(row) = stages.pixel_rows[0] {
+            write(read::<S, f32x16<S>>(simd, &centres[0], lane), &mut rows[row], lane);
+        }
+        // Hooks count rows from the bottom.
+        if let Some(row) = stages.pixel_rows[1] {
+            write(-read::<S, f32x16<S>>(simd, &centres[1], lane) + size[1] as f32, &mut rows[row], lane);
         }
     }
 
     // Narrow chunks go first, so that wide ones overwrite what they spill.
     let (narrow, wide) = (&narrow[..counts.narrow], &wide[..counts.wide]);
     if !stages.varying_rows.is_empty() {
-        weigh::<S, f32x8<S>>(simd, narrow, corners, centres, weights);
-        weigh::<S, f32x16<S>>(simd, wide, corners, centres, weights);
+        find_planes(simd, &corners.as_chunks().0[..counts.triangles.div_ceil(8)], size, planes);
+        weigh::<S, f32x8<S>>(simd, narrow, planes, centres, weights);
+        weigh::<S, f32x16<S>>(simd, wide, planes, centres, weights);
     }
-    let triangles = Triangles { corners, octets, stride: layout.stride(), weights };
+    let triangles = Triangles { planes, octets, stride: layout.stride(), weights };
     mix::<S, f32x8<S>>(simd, narrow, &triangles, stages, rows);
     mix::<S, f32x16<S>>(simd, wide, &triangles, stages, rows);
-    if stages.slopes.iter().any(|slopes| !slopes.is_empty()) {
-        mix_slopes::<S, f32x8<S>>(simd, narrow, &triangles, stages, rows);
-        mix_slopes::<S, f32x16<S>>(simd, wide, &triangles, stages, rows);
+    let mut first_row = stages.value_count;
+    for (axis, varyings) in stages.slopes.iter().enumerate().filter(|(_, varyings)| !varyings.is_empty()) {
+        mix_slopes::<S, f32x8<S>>(simd, narrow, &triangles, (axis, varyings), &mut rows[first_row..]);
+        mix_slopes::<S, f32x16<S>>(simd, wide, &triangles, (axis, varyings), &mut rows[first_row..]);
+        first_row += varyings.len();
     }
 }
 
 struct Triangles<'a> {
-    corners: &'a [[Point; 3]; BATCH],
+    planes: &'a Planes,
     octets: &'a [Octet],
     stride: usize,
     weights: &'a [Row; 3],
+}
+
+#[inline(always)]
+fn find_centres<S: Simd>(simd: S, tile: &Tile, places: &[[i32; 16]], centres: &mut [Row; 2]) {
+    // Bits that are put into the mantissa of a large power of two are added to it, which saves converting them.
+    let (x_base, y_base) = ((1 << 22) as f32, (1 << (23 - tile.shift)) as f32);
+    let (x_mask, y_mask) = (tile.side() as i32 - 1, PLACE_MASK & -(tile.side() as i32));
+    let (x_shift, y_shift) = (tile.area.left as f32 + 0.5 - x_base, tile.area.top as f32 + 0.5 - y_base);
+    for (index, places) in places.iter().enumerate() {
+        let (places, lane) = (i32x16::load_array_ref(simd, places), (16 * index) as u8);
+        let x = ((places & x_mask) << 1 | x_base.to_bits().cast_signed()).bitcast::<f32x16<S>>();
+        let y = (places & y_mask | y_base.to_bits().cast_signed()).bitcast::<f32x16<S>>();
+        write(x + x_shift, &mut centres[0], lane);
+        write(y + y_shift, &mut centres[1], lane);
+    }
+}
+
+/// A corner's term is the area that a point makes with the other two, over its own w. That holds for corners behind
+/// the eye too, so clipping has no part in it.
+#[inline(always)]
+fn find_planes<S: Simd>(simd: S, groups: &[[[Point; 3]; 8]], size: [u32; 2], planes: &mut Planes) {
+    for (group, triangles) in groups.iter().enumerate() {
+        let [ax, ay, _, a_scale] = load_points(simd, |lane| &triangles[lane][0]);
+        let [bx, by, _, b_scale] = load_points(simd, |lane| &triangles[lane][1]);
+        let [cx, cy, _, c_scale] = load_points(simd, |lane| &triangles[lane][2]);
+        let x = ax.max(0.0).min((size[0] * SUBPIXELS as u32) as f32);
+        let y = ay.max(0.0).min((size[1] * SUBPIXELS as u32) as f32);
+        let (a, b, c) = ([x - ax, y - ay], [x - bx, y - by], [x - cx, y - cy]);
+        let terms = [term(b, c, a_scale), term(c, a, b_scale), term(a, b, c_scale)];
+
+        let lanes = 8 * (group % (BATCH / 8))..8 * (group % (BATCH / 8)) + 8;
+        (x * (1.0 / SUBPIXELS as f32)).store_slice(&mut planes.anchor[0][lanes.clone()]);
+        (y * (1.0 / SUBPIXELS as f32)).store_slice(&mut planes.anchor[1][lanes.clone()]);
+        for part in 0..3 {
+            terms[1][part].store_slice(&mut planes.terms[0][part][lanes.clone()]);
+            terms[2][part].store_slice(&mut planes.terms[1][part][lanes.clone()]);
+            (terms[0][part] + terms[1][part] + terms[2][part]).store_slice(&mut planes.terms[2][part][lanes.clone()]);
+        }
+    }
+}
+
+/// From the vectors that lead to the anchor from the other two corners.
+#[inline(always)]
+fn term<S: Simd>(from: [f32x8<S>; 2], to: [f32x8<S>; 2], scale: f32x8<S>) -> [f32x8<S>; 3] {
+    let per_pixel = scale * SUBPIXELS as f32;
+    [(from[0] * to[1] - from[1] * to[0]) * scale, (to[1] - from[1]) * per_pixel, (from[0] - to[0]) * per_pixel]
 }
 
 #[inline(always)]
@@ -228,24 +288,26 @@ fn write<S: Simd, V: SimdFloat<S, Element = f32>>(value: V, row: &mut Row, lane:
     value.store_slice(&mut bytemuck::cast_slice_mut(&mut row.0)[usize::from(lane)..][..V::LEN]);
 }
 
-/// Each corner's term is the area that the pixel makes with the other two, over its own w. That holds for corners
-/// behind the eye too, so clipping has no part in it.
 #[inline(always)]
 fn weigh<S: Simd, V: SimdFloat<S, Element = f32>>(
     simd: S,
     chunks: &[Chunk],
-    corners: &[[Point; 3]; BATCH],
+    planes: &Planes,
     centres: &[Row; 2],
     weights: &mut [Row; 3],
 ) {
     for &Chunk { triangle, lane } in chunks {
-        let [a, b, c] = &corners[usize::from(triangle)];
-        let (x, y): (V, V) = (read(simd, &centres[0], lane), read(simd, &centres[1], lane));
-        let (ax, bx, cx, ay, by, cy) = (x - a.x, x - b.x, x - c.x, y - a.y, y - b.y, y - c.y);
-        let (of_b, of_c) = ((cx * ay - cy * ax) * b.inverse_w, (ax * by - ay * bx) * c.inverse_w);
-        let scale = ((bx * cy - by * cx) * a.inverse_w + of_b + of_c).recip();
-        write(of_b * scale, &mut weights[0], lane);
-        write(of_c * scale, &mut weights[1], lane);
+        let triangle = usize::from(triangle);
+        let x = read::<S, V>(simd, &centres[0], lane) - planes.anchor[0][triangle];
+        let y = read::<S, V>(simd, &centres[1], lane) - planes.anchor[1][triangle];
+        let mut terms = [x; 3];
+        for index in 0..3 {
+            let [start, right, down] = &planes.terms[index];
+            terms[index] = x * right[triangle] + y * down[triangle] + start[triangle];
+        }
+        let scale = terms[2].recip();
+        write(terms[0] * scale, &mut weights[0], lane);
+        write(terms[1] * scale, &mut weights[1], lane);
         write(scale, &mut weights[2], lane);
     }
 }
@@ -283,32 +345,33 @@ fn mix<S: Simd, V: SimdFloat<S, Element = f32>>(
     }
 }
 
-/// How varyings change from one pixel to the next, to the right and downward.
+/// How some varyings change from one pixel to the next along an axis.
 #[inline(always)]
 fn mix_slopes<S: Simd, V: SimdFloat<S, Element = f32>>(
     simd: S,
     chunks: &[Chunk],
     triangles: &Triangles<'_>,
-    stages: &Stages,
+    (axis, varyings): (usize, &[usize]),
     rows: &mut [Row],
 ) {
-    let (right_rows, down_rows) = rows[stages.value_count..].split_at_mut(stages.slopes[0].len());
-    for &Chunk { triangle, lane } in chunks {
-        let [a, b, c] = &triangles.corners[usize::from(triangle)];
-        let octets = triangles.octets[usize::from(triangle) * triangles.stride..].as_chunks::<3>().0;
-        let (second, third): (V, V) =
-            (read(simd, &triangles.weights[0], lane), read(simd, &triangles.weights[1], lane));
-        let scale = read::<S, V>(simd, &triangles.weights[2], lane) * -SUBPIXELS as f32;
-        let right = [(b.y - c.y) * a.inverse_w, (c.y - a.y) * b.inverse_w, (a.y - b.y) * c.inverse_w];
-        let down = [(c.x - b.x) * a.inverse_w, (a.x - c.x) * b.inverse_w, (b.x - a.x) * c.inverse_w];
-        for (terms, varyings, rows) in
-            [(right, &stages.slopes[0], &mut *right_rows), (down, &stages.slopes[1], &mut *down_rows)]
-        {
-            let total = terms[0] + terms[1] + terms[2];
-            let (second, third) = ((second * total - terms[1]) * scale, (third * total - terms[2]) * scale);
-            for (row, &varying) in rows.iter_mut().zip(varyings) {
-                let [_, to_second, to_third] = &octets[varying / 8];
-                write(second * to_second[varying % 8] + third * to_third[varying % 8], row, lane);
+    let [of_second, of_third, of_all] = &triangles.planes.terms;
+    let (of_second, of_third, of_all) = (&of_second[1 + axis], &of_third[1 + axis], &of_all[1 + axis]);
+    let values = triangles.octets.as_flattened();
+    // Two at a time, which is what a texture needs; an odd one out is done twice.
+    for (pair, varyings) in varyings.chunks(2).enumerate() {
+        let last = varyings.len() - 1;
+        let differences =
+            [varyings[0] / 8 * 24 + 8 + varyings[0] % 8, varyings[last] / 8 * 24 + 8 + varyings[last] % 8];
+        let rows = &mut rows[2 * pair..=2 * pair + last];
+        for &Chunk { triangle, lane } in chunks {
+            let (triangle, scale) = (usize::from(triangle), read::<S, V>(simd, &triangles.weights[2], lane));
+            let second =
+                (read::<S, V>(simd, &triangles.weights[0], lane) * -of_all[triangle] + of_second[triangle]) * scale;
+            let third =
+                (read::<S, V>(simd, &triangles.weights[1], lane) * -of_all[triangle] + of_third[triangle]) * scale;
+            for (difference, row) in [(differences[0], 0), (differences[1], last)] {
+                let to_others = &values[8 * triangle * triangles.stride + difference..][..9];
+                write(second * to_others[0] + third * to_others[8], &mut rows[row], lane);
             }
         }
     }

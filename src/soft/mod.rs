@@ -14,6 +14,7 @@ mod clip;
 mod color;
 mod depth;
 mod error;
+mod format;
 mod fragments;
 mod grid;
 #[cfg(feature = "std")]

@@ -44,7 +44,8 @@ pub(super) struct Job<'a> {
     pub bins: &'a Bins,
     pub slots: &'a Slots,
     pub fragments: &'a Fragments,
-    pub height: u32,
+    /// Of the whole picture or shadow map.
+    pub size: [u32; 2],
     pub is_shadow: bool,
 }
 
@@ -224,7 +225,7 @@ fn run_pixels<S: Simd>(
     output: &mut Output<'_>,
 ) -> Result<(), Error> {
     let (program, resources, batch) = (&job.stages.pixel, &job.resources, end - interpolator.lane_count()..end);
-    interpolate(simd, interpolator, job.stages, (job.fragments, batch.start), job.height, machine.rows_mut());
+    interpolate(simd, interpolator, job.stages, (job.fragments, batch.start), job.size, machine.rows_mut());
     if let Err(fault) = machine.run(resources.level, program, resources, batch.len()) {
         let place = job.place(batch.start + fault.lane);
         return Err(Error::in_hook(resources.surface, fault, place));
@@ -233,10 +234,15 @@ fn run_pixels<S: Simd>(
     match output {
         Output::Store(colors) => colors.store(simd, &job.fragments.padded()[batch], result(PACKED_COLOR)),
         Output::Blend(colors) => {
-            let channels = [COLOR, COLOR + 1, COLOR + 2, COLOR + 3].map(|scalar| bytemuck::cast_slice(result(scalar)));
+            let channel = |channel: usize| bytemuck::cast_slice::<_, f32>(result(COLOR + channel));
+            let (red, green, blue, alpha) = (channel(0), channel(1), channel(2), channel(3));
             for run in job.fragments.runs(batch.clone()) {
                 let lane = run.start - batch.start;
-                colors.blend(simd, &job.fragments.padded()[run], channels.map(|channel: &[f32]| &channel[lane..]));
+                colors.blend(
+                    simd,
+                    &job.fragments.padded()[run],
+                    [&red[lane..], &green[lane..], &blue[lane..], &alpha[lane..]],
+                );
             }
         }
         Output::Coverage(waiting) => {

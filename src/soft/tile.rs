@@ -387,9 +387,9 @@ impl Canvas {
         let resources =
             DrawResources { shadow_maps, picture, ..DrawResources::new(frame, surface, simd.level(), &self.scratch) };
         let is_shadow = pass.is_shadow();
-        let height = if is_shadow { pass.grid.area().height() as u32 } else { frame.settings.size[1] };
+        let size = if is_shadow { [pass.grid.area().height() as u32; 2] } else { frame.settings.size };
         let job =
-            shade::Job { resources, stages, bins, slots: &self.slots, fragments: &self.fragments, height, is_shadow };
+            shade::Job { resources, stages, bins, slots: &self.slots, fragments: &self.fragments, size, is_shadow };
         shade::shade(simd, &mut self.shader, &job, output, &mut self.counts)
     }
 }
