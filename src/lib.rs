@@ -38,6 +38,7 @@
 extern crate alloc;
 
 pub mod frame;
+mod hints;
 pub mod lanes;
 pub mod model;
 mod sample;

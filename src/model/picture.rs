@@ -14,15 +14,17 @@ pub struct Picture {
 impl Picture {
     /// A transparent black picture.
     pub fn new(width: u32, height: u32) -> Self {
-        Self { width, height, pixels: alloc::vec![0; width as usize * height as usize] }
+        Self { width, height, pixels: crate::hints::zeroed_on_large_pages(width as usize * height as usize) }
     }
 
     /// Changes the size, keeping the memory where it can. What the pixels then hold is unspecified.
     pub fn resize(&mut self, width: u32, height: u32) {
-        if (width, height) != (self.width, self.height) {
-            (self.width, self.height) = (width, height);
-            self.pixels.resize(width as usize * height as usize, 0);
+        let count = width as usize * height as usize;
+        if count > self.pixels.capacity() {
+            *self = Self::new(width, height);
         }
+        (self.width, self.height) = (width, height);
+        self.pixels.resize(count, 0);
     }
 
     /// Pixels across.

@@ -83,7 +83,7 @@ impl Texture {
     fn with_levels(size @ [width, height]: [u32; 2], level_count: u32, pixels: &[[u8; 4]], encoding: Encoding) -> Self {
         let strips = width.div_ceil(STRIP_WIDTH) + if level_count > 1 { width.div_ceil(2 * STRIP_WIDTH) } else { 0 };
         let strip_length = (height + LEVEL_GAP * level_count) * STRIP_PITCH;
-        let texels = alloc::vec![0; strips as usize * strip_length as usize];
+        let texels = crate::hints::zeroed_on_large_pages(strips as usize * strip_length as usize);
         let alpha_squares = OnceBox::new();
         let mut texture = Self { id: Id::next(), encoding, size, level_count, strip_length, texels, alpha_squares };
         texture.write(0, pixels);

@@ -12,7 +12,6 @@ use glam::{Affine3, Vec3, Vec4, Vec4Swizzles};
 
 use super::Error;
 use super::error::Place;
-use super::hints::align_stack;
 use super::pass::{Pass, grouping};
 use super::piece::{Item, Piece};
 use super::project::Projector;
@@ -20,6 +19,7 @@ use super::workers::Workers;
 use crate::frame::resources::DrawResources;
 use crate::frame::vertices::VertexBatch;
 use crate::frame::{Draw, Frame, View};
+use crate::hints::align_stack;
 use crate::lanes::Program;
 use crate::model::Bounds;
 use crate::model::cluster::{Cluster, GROUP, PositionGroup};

@@ -19,7 +19,6 @@ mod fragments;
 mod grid;
 #[cfg(feature = "std")]
 mod helpers;
-mod hints;
 mod holes;
 mod interpolate;
 mod pass;

@@ -2,9 +2,9 @@
 
 use glam::Affine3;
 
-use super::hints::prefetch;
 use super::project::Footprint;
 use crate::frame::{Draw, Instance};
+use crate::hints::prefetch;
 use crate::model::Vertex;
 use crate::model::cluster::{Corners, MAX_TRIANGLES, PositionGroup};
 

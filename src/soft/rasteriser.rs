@@ -44,7 +44,7 @@ impl Rasteriser {
     /// Starts the threads.
     pub fn new(tuning: Tuning) -> Result<Self, Error> {
         let workers = Workers::new(tuning.threads)?;
-        let painters = (0..workers.count()).map(|_| Painter::default()).collect();
+        let painters = (0..workers.count()).map(Painter::new).collect();
         Ok(Self {
             bins: Bins::new(workers.count()),
             crew: Crew { level: tuning.simd.level(), workers, painters },
@@ -126,7 +126,8 @@ impl Rasteriser {
         if texel_count > MOST_SHADOW_TEXELS {
             return Err(Error::ShadowMemory((texel_count * 4) >> 20));
         }
-        self.shadow_maps = ShadowMaps { depths: alloc::vec![0; texel_count as usize], layers, pitch };
+        self.shadow_maps =
+            ShadowMaps { depths: crate::hints::zeroed_on_large_pages(texel_count as usize), layers, pitch };
         self.is_blank =
             self.passes.iter().flat_map(|pass| 0..pass.grid.tile_count()).map(|_| AtomicBool::new(true)).collect();
         Ok(())
@@ -146,7 +147,8 @@ impl Rasteriser {
             match pass.kind {
                 PassKind::Shadow { layer } => {
                     let (first_row, pitch) = (shadow_maps.layers[layer].first_row as usize, shadow_maps.pitch);
-                    let tiles = Tiles::new(pass.grid, &mut shadow_maps.depths[first_row * pitch..], pitch);
+                    let tiles =
+                        Tiles::new(pass.grid, &mut shadow_maps.depths[first_row * pitch..], pitch, crew.painters.len());
                     timed(&mut stats.shadow_ms, || crew.draw_shadow(&context, &tiles, &is_blank[pass.first_bin..]))?;
                 }
                 PassKind::Picture => {
@@ -185,7 +187,8 @@ impl Crew {
 
     fn draw_color(&mut self, context: &Context<'_>, picture: &mut Picture) -> Result<(), Error> {
         let (level, settings, is_post) = (self.level, &context.frame.settings, context.picture.is_some());
-        let tiles = Tiles::new(context.pass.grid, picture.words_mut(), context.pass.grid.area().width());
+        let tiles =
+            Tiles::new(context.pass.grid, picture.words_mut(), context.pass.grid.area().width(), self.painters.len());
         self.for_each_tile(context, &tiles, |painter, target, has_items| {
             if has_items && settings.multisample && !is_post {
                 dispatch!(level, simd => tile::draw_color::<_, 4>(simd, painter, context, target))?;
@@ -206,7 +209,7 @@ impl Crew {
         draw: impl Fn(&mut Painter, &mut TilePixels<'_>, bool) -> Result<(), Error> + Sync,
     ) -> Result<(), Error> {
         self.workers.run(&mut self.painters, context.pass.grid.tile_count(), |painter| {
-            while let Some(mut target) = tiles.claim() {
+            while let Some(mut target) = tiles.claim(painter.number) {
                 let has_items = painter.load(context, &target.tile());
                 draw(painter, &mut target, has_items).inspect_err(|_| tiles.abandon())?;
             }

@@ -8,9 +8,9 @@ use fearless_simd_macros::simd;
 
 use super::clip::clip;
 use super::grid::{Rect, Tile};
-use super::hints::align_stack;
 use super::piece::{Piece, TriangleId};
 use super::project::{Point, Projector, SUBPIXELS, load_points};
+use crate::hints::align_stack;
 use crate::model::cluster::{self, GROUP, MAX_VERTICES};
 
 /// The bits of a depth slope that lie below one unit.

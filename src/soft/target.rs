@@ -7,14 +7,18 @@ use core::ptr::NonNull;
 use core::sync::atomic::{AtomicUsize, Ordering};
 
 use super::grid::{Grid, Tile};
-use super::hints::prefetch;
+use crate::hints::prefetch;
+
+const MOST_RUNS: usize = 16;
 
 /// Hands out each tile of an image once.
 pub(super) struct Tiles<'a> {
     grid: Grid,
     pixels: NonNull<u32>,
     pitch: usize,
-    next: AtomicUsize,
+    /// The tiles are cut into runs, one for each thread up to a limit. These count what is taken of each.
+    taken: [AtomicUsize; MOST_RUNS],
+    run_count: usize,
     borrow: PhantomData<&'a mut [u32]>,
 }
 
@@ -29,20 +33,28 @@ pub(super) struct TilePixels<'a> {
 
 impl<'a> Tiles<'a> {
     /// `pixels` are the rows of the grid's area, each `pitch` after the one before.
-    pub fn new(grid: Grid, pixels: &'a mut [u32], pitch: usize) -> Self {
+    pub fn new(grid: Grid, pixels: &'a mut [u32], pitch: usize, threads: usize) -> Self {
         assert!(pitch >= grid.area().width() && pixels.len() >= pitch * grid.area().height());
-        Self { grid, pixels: NonNull::from(pixels).cast(), pitch, next: AtomicUsize::new(0), borrow: PhantomData }
+        let (pixels, run_count) = (NonNull::from(pixels).cast(), threads.clamp(1, MOST_RUNS));
+        Self { grid, pixels, pitch, taken: Default::default(), run_count, borrow: PhantomData }
     }
 
-    /// A tile that nobody has had yet.
-    pub fn claim(&self) -> Option<TilePixels<'_>> {
-        let index = self.next.fetch_add(1, Ordering::Relaxed);
-        (index < self.grid.tile_count()).then(|| TilePixels { tiles: self, tile: self.grid.tile(index) })
+    /// A tile that nobody has had yet. A thread starts with its own run, so that from frame to frame it mostly finds
+    /// the same pixels, textures and meshes in its caches.
+    pub fn claim(&self, thread: usize) -> Option<TilePixels<'_>> {
+        let start_of = |run: usize| run * self.grid.tile_count() / self.run_count;
+        let index = (thread..thread + self.run_count).map(|run| run % self.run_count).find_map(|run| {
+            let index = start_of(run) + self.taken[run].fetch_add(1, Ordering::Relaxed);
+            (index < start_of(run + 1)).then_some(index)
+        })?;
+        Some(TilePixels { tiles: self, tile: self.grid.tile(index) })
     }
 
     /// Makes the tiles that are left go undrawn.
     pub fn abandon(&self) {
-        self.next.fetch_max(self.grid.tile_count(), Ordering::Relaxed);
+        for taken in &self.taken {
+            taken.fetch_max(self.grid.tile_count(), Ordering::Relaxed);
+        }
     }
 }
 

@@ -17,7 +17,6 @@ use super::color::Colors;
 use super::depth::{Block, DepthBuffer, samples_of};
 use super::fragments::{Fragments, Passing};
 use super::grid::Tile;
-use super::hints::align_stack;
 use super::holes::{self, Candidates, Waiting};
 use super::pass::{Pass, PassKind};
 use super::piece::{Item, Piece, TriangleId};
@@ -31,6 +30,7 @@ use super::target::TilePixels;
 use super::visibility::{Nearest, Visibility};
 use crate::frame::resources::DrawResources;
 use crate::frame::{Frame, SHADOW_SLOPE_BIAS, Stages, StepKind, Surface};
+use crate::hints::align_stack;
 use crate::model::cluster::GROUP;
 use crate::model::{Id, Texture};
 use crate::sample::{self, ShadowMaps};
@@ -53,6 +53,7 @@ pub(super) struct Context<'a> {
 #[repr(align(128))]
 #[derive(Default)]
 pub(super) struct Painter {
+    pub number: usize,
     items: Vec<Item>,
     /// The order of some solid items: a key in the high half of each, and an index in the low half.
     queue: Vec<u64>,
@@ -77,6 +78,10 @@ struct Canvas {
 }
 
 impl Painter {
+    pub fn new(number: usize) -> Self {
+        Self { number, ..Self::default() }
+    }
+
     pub fn take_counts(&mut self) -> Counts {
         core::mem::take(&mut self.canvas.counts)
     }

@@ -1,0 +1,48 @@
+//! Hints to the CPU, the compiler and the system, which change no result.
+
+use alloc::vec::Vec;
+
+/// Asks for memory ahead of its use, where the CPU cannot foresee the order.
+#[inline(always)]
+pub(crate) fn prefetch<T>(values: &[T]) {
+    #[cfg(target_arch = "x86_64")]
+    for offset in (0..size_of_val(values)).step_by(64) {
+        use core::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // SAFETY: every x86-64 CPU has SSE, and a prefetch neither reads nor faults.
+        #[expect(unsafe_code, reason = "there is no safe prefetch")]
+        unsafe {
+            _mm_prefetch::<_MM_HINT_T0>(values.as_ptr().cast::<i8>().wrapping_add(offset));
+        }
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = values;
+}
+
+/// Makes the compiler align the caller's stack frame. It otherwise spills vectors across cache lines and, in some
+/// runs, across a page, which costs a tenth of a frame.
+#[inline(always)]
+pub(crate) fn align_stack() {
+    #[repr(align(64))]
+    struct Aligned(#[expect(dead_code, reason = "only its place matters")] u8);
+    core::hint::black_box(&core::mem::MaybeUninit::<Aligned>::uninit());
+}
+
+/// Zeroed words that will be read all over. Large pages make fewer misses in the address cache, and fewer page faults.
+pub(crate) fn zeroed_on_large_pages(count: usize) -> Vec<u32> {
+    let words = alloc::vec![0; count];
+    #[cfg(all(feature = "std", target_os = "linux"))]
+    {
+        const LARGE_PAGE: usize = 2 << 20;
+        let bytes = words.as_ptr_range();
+        let (first, end) =
+            (bytes.start.addr().next_multiple_of(LARGE_PAGE), bytes.end.addr() / LARGE_PAGE * LARGE_PAGE);
+        if first < end {
+            // SAFETY: the range lies within the vector, and this advice does not change what memory holds.
+            #[expect(unsafe_code, reason = "there is no safe way to give advice on a vector")]
+            unsafe {
+                libc::madvise(bytes.start.with_addr(first).cast_mut().cast(), end - first, libc::MADV_HUGEPAGE);
+            }
+        }
+    }
+    words
+}
