@@ -4,10 +4,11 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{i32x8, i32x16, mask32x8, mask32x16, u16x8};
+use fearless_simd::{i32x16, mask32x8, mask32x16};
 
 use super::depth::{Block, samples_of};
 use super::grid::Tile;
+use super::lane_sets::{LANES_IN_SET, widen};
 use super::piece::TriangleId;
 use super::raster::{Coverage, LANE_X, LANE_Y, Pen, Sink};
 
@@ -41,10 +42,8 @@ impl Fragments {
     pub fn begin(&mut self, tile: Tile, in_squares: bool) {
         if self.packed_places.is_empty() || tile.shift != self.tile.shift {
             self.packed_places.clear();
-            self.packed_places.extend((0..256).map(|set: u32| {
-                let mut lanes = (0..8).filter(|lane| set >> lane & 1 != 0);
-                [(); 8].map(|()| lanes.next().map_or(0, |lane| (LANE_X[lane] + (LANE_Y[lane] << tile.shift)) as u16))
-            }));
+            let place = |lane: u16| (LANE_X[usize::from(lane)] + (LANE_Y[usize::from(lane)] << tile.shift)) as u16;
+            self.packed_places.extend(LANES_IN_SET.iter().map(|lanes| lanes.map(place)));
             self.spans.resize(self.spans.len().max(1), Span::default());
         }
         (self.tile, self.in_squares, self.last_span) = (tile, in_squares, 0);
@@ -101,12 +100,6 @@ impl Fragments {
         self.fragments.resize(self.fragments.len().max(fragment_count.next_power_of_two()), 0);
         self.spans.resize(self.spans.len().max(span_count.next_power_of_two()), Span::default());
     }
-}
-
-#[inline(always)]
-pub(super) fn widen<S: Simd>(simd: S, narrow: &[u16; 8]) -> i32x8<S> {
-    let (low, high) = u16x8::load_array_ref(simd, narrow).widen();
-    low.combine(high).cast_signed()
 }
 
 /// Adds to a list of fragments.

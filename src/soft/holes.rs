@@ -7,7 +7,8 @@ use fearless_simd::{i32x8, i32x16};
 use fearless_simd_macros::simd;
 
 use super::depth::{Block, samples_of_mut};
-use super::fragments::{Fragments, Lister, widen};
+use super::fragments::{Fragments, Lister};
+use super::lane_sets::{PACKED_BITS, widen};
 use super::piece::TriangleId;
 use super::raster::{Coverage, Pen, Sink};
 
@@ -88,17 +89,6 @@ impl Waiting {
         }
     }
 }
-
-/// For each set of eight lanes: the bit that each lane in the set has among those of the set, and 0 for the others.
-static PACKED_BITS: [[u16; 8]; 256] = {
-    let (mut table, mut index) = ([[0; 8]; 256], 0);
-    while index < 256 * 8 {
-        let (set, lane) = (index / 8, index % 8);
-        table[set][lane] = ((set >> lane & 1) << (set & ((1 << lane) - 1)).count_ones()) as u16;
-        index += 1;
-    }
-    table
-};
 
 /// Passes the waiting blocks on, without their holes.
 #[simd]

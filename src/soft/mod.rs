@@ -4,7 +4,7 @@
 //!
 //! 1. `bin` displaces and culls clusters of triangles, and lists each in the tiles that it reaches.
 //! 2. Each tile of each shadow map is drawn, keeping only depth.
-//! 3. Each tile of the picture is drawn (`tile`). Its clusters are projected (`project`), set up (`setup`) and walked
+//! 3. Each tile of the picture is drawn (`tile`). Its clusters are projected (`project`), culled (`cull`), set up (`setup`) and walked
 //!    in 4x4 blocks (`raster`), near to far, keeping depth and a triangle's id (`visibility`). The pixels that stay visible
 //!    are packed (`fragments`) and shaded once each (`shade`).
 //! 4. Each post hook draws over the result in the same way.
@@ -12,6 +12,7 @@
 mod bin;
 mod clip;
 mod color;
+mod cull;
 mod depth;
 mod error;
 mod format;
@@ -21,6 +22,7 @@ mod grid;
 mod helpers;
 mod holes;
 mod interpolate;
+mod lane_sets;
 mod pass;
 mod piece;
 mod project;

@@ -1,17 +1,18 @@
-//! Culls triangles and finds their edge and depth equations, eight at a time.
+//! Finds triangles' edge and depth equations, eight at a time.
 //!
 //! Coverage is exact, and depth is a function of the triangle and the pixel alone, so neither depends on the tile.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, i32x8, mask32x8};
+use fearless_simd::{f32x8, i32x8};
 use fearless_simd_macros::simd;
 
 use super::clip::clip;
-use super::grid::{Rect, Tile};
+use super::cull::{Corners, Outline, Rules, cull, lanes_below, load_corners, needs_clipping};
+use super::lane_sets::widen;
 use super::piece::{Piece, TriangleId};
 use super::project::{Point, Projector, SUBPIXELS, load_points};
 use crate::hints::align_stack;
-use crate::model::cluster::{self, GROUP, MAX_VERTICES};
+use crate::model::cluster::{self, GROUP, MAX_TRIANGLES, MAX_VERTICES};
 
 /// The bits of a depth slope that lie below one unit.
 pub(super) const DEPTH_FRACTION_BITS: u32 = 14;
@@ -21,27 +22,12 @@ pub(super) const DEPTH: usize = 3;
 pub(super) const DEPTH_FRACTION: usize = 4;
 /// An empty depth buffer holds 0, which even a surface on the far plane must beat, however its depth is rounded.
 const DEPTH_LIFT: i32 = 8;
-/// How far multisampling's samples lie from a pixel's centre along an axis, in subpixels.
-const SAMPLE_REACH: i32 = 96;
 /// An edge function beyond this in the middle of a tile has one sign all over it, and one within it cannot overflow.
 const SETTLED: f32 = (1 << 30) as f32;
 /// A triangle of fewer subpixels across than this has an area and edge functions that fit 32 bits anywhere near it.
 const SMALL: i32 = 1 << 15;
 
 type Lanes = [i32; GROUP];
-
-/// What the triangles of one piece are set up for.
-pub(super) struct Rules {
-    pub tile: Tile,
-    /// The part of the tile that the piece may touch.
-    pub scissor: Rect,
-    pub nearest: i32,
-    pub is_multisampled: bool,
-    pub is_double_sided: bool,
-    pub is_mirrored: bool,
-    /// Depth is lowered by this many pixels' worth of its slope.
-    pub slope_bias: f32,
-}
 
 /// Up to eight triangles. Values are those at the centre of the top left pixel of each one's first block.
 #[repr(C, align(32))]
@@ -76,9 +62,6 @@ impl Plane {
     }
 }
 
-/// The x, y, depth and 1/w of each of eight triangles' corners.
-type Corners<S> = [[f32x8<S>; 4]; 3];
-
 /// Calls `draw` with those of a piece's triangles that may cover a sample, in their order.
 #[simd]
 pub(super) fn set_up_piece<S: Simd>(
@@ -90,51 +73,27 @@ pub(super) fn set_up_piece<S: Simd>(
     draw: &mut dyn FnMut(&Setups),
 ) {
     align_stack();
-    let lane_numbers = i32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]);
-    for group in 0..piece.numbers.len().div_ceil(GROUP) {
-        // The mesh's triangles run on, or are padded, so a whole group can always be read.
-        let whole = &piece.point_indices[group * GROUP..].as_chunks::<GROUP>().0[0];
-        let corners = [
-            load_points(simd, |lane| &points[usize::from(whole[lane][0])]),
-            load_points(simd, |lane| &points[usize::from(whole[lane][1])]),
-            load_points(simd, |lane| &points[usize::from(whole[lane][2])]),
-        ];
-        let ids = lane_numbers + first_id.plus(group * GROUP).bits();
-        let present = (1 << (piece.numbers.len() - group * GROUP).min(GROUP)) - 1;
-        let is_marked = corners[0][2].simd_lt(0.0) | corners[1][2].simd_lt(0.0) | corners[2][2].simd_lt(0.0);
-        let marked = is_marked.to_bitmask() as u32 & present;
-        set_up(simd, &corners, ids, present & !marked, rules, setups);
-
-        let mut to_clip = if marked == 0 { 0 } else { marked & !out_of_reach(&corners, rules.scissor) };
+    let mut survivors = [0; MAX_TRIANGLES + GROUP];
+    let count = cull(simd, piece, points, rules, &mut survivors);
+    for (group, triangles) in survivors.as_chunks::<GROUP>().0.iter().enumerate().take(count.div_ceil(GROUP)) {
+        let mut indices = [[0; 4]; GROUP];
+        for lane in 0..GROUP {
+            indices[lane] = piece.point_indices[usize::from(triangles[lane])];
+        }
+        let (corners, present) = (load_corners(simd, points, &indices), lanes_below(count - group * GROUP));
+        let mut to_clip = needs_clipping(&corners) & present;
+        set_up(simd, &corners, widen(simd, triangles) + first_id.bits(), present & !to_clip, rules, setups);
         while to_clip != 0 {
-            let lane = to_clip.trailing_zeros() as usize;
+            let lane = to_clip.trailing_zeros() as usize % GROUP;
             to_clip &= to_clip - 1;
             let later = setups.live & (!0 << lane);
             setups.live &= !later;
             draw(setups);
             setups.live = later;
-            let id = first_id.plus(group * GROUP + lane);
-            draw_clipped(simd, piece, projector, whole[lane % GROUP], (rules, id), draw);
+            draw_clipped(simd, piece, projector, indices[lane], (rules, first_id.plus(triangles[lane].into())), draw);
         }
-        if setups.live != 0 {
-            draw(setups);
-        }
+        draw(setups);
     }
-}
-
-/// A bit for each triangle that lies wholly behind the eye, beyond the far plane, or to one side of the scissor.
-#[inline(always)]
-fn out_of_reach<S: Simd>(corners: &Corners<S>, scissor: Rect) -> u32 {
-    let mut sides = [mask32x8::splat(corners[0][0].simd, true); 6];
-    for &[x, y, depth, inverse_w] in corners {
-        sides[0] &= inverse_w.simd_lt(0.0);
-        sides[1] &= depth.simd_eq(Point::TOO_FAR);
-        sides[2] &= ((x - ((scissor.left - 1) * SUBPIXELS) as f32) * inverse_w).simd_lt(0.0);
-        sides[3] &= ((x - ((scissor.right + 1) * SUBPIXELS) as f32) * inverse_w).simd_gt(0.0);
-        sides[4] &= ((y - ((scissor.top - 1) * SUBPIXELS) as f32) * inverse_w).simd_lt(0.0);
-        sides[5] &= ((y - ((scissor.bottom + 1) * SUBPIXELS) as f32) * inverse_w).simd_gt(0.0);
-    }
-    (sides[0] | sides[1] | sides[2] | sides[3] | sides[4] | sides[5]).to_bitmask() as u32
 }
 
 #[simd]
@@ -161,32 +120,10 @@ fn draw_clipped<S: Simd>(
 
 #[inline(always)]
 fn set_up<S: Simd>(simd: S, corners: &Corners<S>, ids: i32x8<S>, present: u32, rules: &Rules, setups: &mut Setups) {
+    let Outline { x, y, pixels: [left, top, last_x, last_y], extent, sides, area, is_back, may_show } =
+        Outline::of(simd, corners, rules);
     let [a, b, c] = corners;
-    let x: [i32x8<S>; 3] = [a[0].to_int(), b[0].to_int(), c[0].to_int()];
-    let y: [i32x8<S>; 3] = [a[1].to_int(), b[1].to_int(), c[1].to_int()];
-
-    // The pixels with a sample in each triangle's box.
-    let reach = if rules.is_multisampled { SAMPLE_REACH } else { 0 };
-    let (min_x, max_x) = (x[0].min(x[1]).min(x[2]), x[0].max(x[1]).max(x[2]));
-    let (min_y, max_y) = (y[0].min(y[1]).min(y[2]), y[0].max(y[1]).max(y[2]));
-    let left = ((min_x + (SUBPIXELS / 2 - 1 - reach)) >> 8).max(rules.scissor.left);
-    let top = ((min_y + (SUBPIXELS / 2 - 1 - reach)) >> 8).max(rules.scissor.top);
-    let last_x = ((max_x - (SUBPIXELS / 2 - reach)) >> 8).min(rules.scissor.right - 1);
-    let last_y = ((max_y - (SUBPIXELS / 2 - reach)) >> 8).min(rules.scissor.bottom - 1);
-    let is_empty = left.simd_gt(last_x) | top.simd_gt(last_y);
-
-    // Twice the area, positive if the corners run clockwise. Wrapped integers are exact where floats are too small
-    // to be sure of.
-    let sides = [[b[0] - a[0], b[1] - a[1]], [c[0] - a[0], c[1] - a[1]]];
-    let rough = sides[0][0] * sides[1][1] - sides[1][0] * sides[0][1];
-    let exact = (x[1] - x[0]) * (y[2] - y[0]) - (x[2] - x[0]) * (y[1] - y[0]);
-    let area = rough.abs().simd_lt(SETTLED).select(exact.to_float(), rough);
-    let is_back = if rules.is_mirrored { area.simd_lt(0.0) } else { area.simd_gt(0.0) };
-    let is_dropped = is_empty | area.simd_eq(0.0) | (is_back & mask32x8::splat(simd, !rules.is_double_sided));
-    setups.live = present & !(is_dropped.to_bitmask() as u32);
-    if setups.live == 0 {
-        return;
-    }
+    setups.live = present & may_show;
 
     let start = [left & !3, top & !3];
     let (columns, rows) = (((last_x - start[0]) >> 2) + 1, ((last_y - start[1]) >> 2) + 1);
@@ -196,7 +133,7 @@ fn set_up<S: Simd>(simd: S, corners: &Corners<S>, ids: i32x8<S>, present: u32, r
     setups.id = (ids | (is_back.to_vector() & TriangleId::BACK)).to_array();
 
     let flip = area.simd_lt(0.0).to_vector();
-    let has_large = (max_x - min_x).max(max_y - min_y).simd_ge(SMALL).to_bitmask() as u32 & setups.live != 0;
+    let has_large = extent.simd_ge(SMALL).to_bitmask() as u32 & setups.live != 0;
     let middle = has_large.then_some([columns << 1, rows << 1]);
     for (from, to) in [(0, 1), (1, 2), (2, 0)] {
         let normal = [((y[from] - y[to]) ^ flip) - flip, ((x[to] - x[from]) ^ flip) - flip];
