@@ -13,7 +13,7 @@ fn zip_halves<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> (f32x8<S>, f32x8<S>) {
 
 /// Transposes the 4x4 in the vectors' low halves, and the one in their high halves.
 #[inline(always)]
-fn transpose_halves<S: Simd>([a, b, c, d]: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
+pub(crate) fn transpose_halves<S: Simd>([a, b, c, d]: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
     let (ac, bd) = (zip_halves(a, c), zip_halves(b, d));
     let (low, high) = (zip_halves(ac.0, bd.0), zip_halves(ac.1, bd.1));
     [low.0, low.1, high.0, high.1]

@@ -43,7 +43,6 @@ impl Piece<'_> {
     /// Asks for what rasterising reads.
     #[inline(always)]
     pub fn prefetch_shape(&self) {
-        prefetch(core::slice::from_ref(self.transform));
         prefetch(self.positions);
         prefetch(&self.point_indices[..self.numbers.len()]);
     }

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x4, f32x8};
+use fearless_simd::{f32x4, f32x8, i32x4, i32x8, mask32x8};
 use glam::{Affine3, Vec4};
 
 use super::grid::Rect;
@@ -10,7 +10,7 @@ use crate::frame::View;
 use crate::model::Bounds;
 use crate::model::cluster::{GROUP, PositionGroup};
 use crate::sample::DEPTH_ONE;
-use crate::transpose::{to_elements, to_fields};
+use crate::transpose::{to_elements, to_fields, transpose_halves};
 
 /// Vertices are rounded to this fraction of a pixel.
 pub(super) const SUBPIXELS: i32 = 256;
@@ -132,44 +132,54 @@ impl Projector {
         let mut corners = [f32x8::splat(simd, 0.0); 3];
         for (axis, bits) in [0xaa, 0xcc, 0xf0].into_iter().enumerate() {
             let (min, max) = (f32x8::splat(simd, bounds.min[axis]), f32x8::splat(simd, bounds.max[axis]));
-            corners[axis] = fearless_simd::mask32x8::from_bitmask(simd, bits).select(max, min);
+            corners[axis] = mask32x8::from_bitmask(simd, bits).select(max, min);
         }
         let [x, y, z, w] = self.transform(corners);
         let (reach_x, reach_y) = (w * (self.centre[0] + PADDING), w * (self.centre[1] + PADDING));
-        let is_cut_off = x.simd_gt(reach_x).all_true()
-            | x.simd_lt(-reach_x).all_true()
-            | y.simd_gt(reach_y).all_true()
-            | y.simd_lt(-reach_y).all_true()
-            | z.simd_gt(w + w.abs() * DEPTH_SLACK).all_true()
-            | z.simd_lt(0.0).all_true();
-        if is_cut_off {
+        let past = [x.simd_gt(reach_x), x.simd_lt(-reach_x), y.simd_gt(reach_y), y.simd_lt(-reach_y)];
+        let (too_near, too_far) = (z.simd_gt(w + w.abs() * DEPTH_SLACK), z.simd_lt(0.0));
+        // One more than a full byte carries into the next bit, so one branch serves all six planes.
+        let carry = |corners: mask32x8<S>| corners.to_bitmask() + 1;
+        if (carry(past[0]) | carry(past[1]) | carry(past[2]) | carry(past[3]) | carry(too_near) | carry(too_far)) > 255
+        {
             return None;
         }
-        let in_front = w.simd_gt(0.0);
-        let inverse_w = f32x8::splat(simd, 1.0) / w;
-        let (left, right) = self.span(x, w, inverse_w, 0);
-        let (top, bottom) = self.span(y, w, inverse_w, 1);
-        let rect = Rect { left, top, right, bottom }.intersection(area);
-        let depth = z * inverse_w * (DEPTH_ONE * (1.0 + DEPTH_SLACK)) + 64.0;
-        let depth = (in_front & depth.simd_lt(DEPTH_ONE)).select(depth, f32x8::splat(simd, DEPTH_ONE));
-        (!rect.is_empty()).then_some(Footprint { rect, nearest: (depth.reduce_max() as i32).max(1) })
-    }
 
-    /// The pixels along one axis that a box's corners span.
-    #[inline(always)]
-    fn span<S: Simd>(&self, along: f32x8<S>, w: f32x8<S>, inverse_w: f32x8<S>, axis: usize) -> (i32, i32) {
-        let (simd, place) = (along.simd, along * inverse_w);
-        let is_placed = w.simd_gt(0.0) & place.simd_eq(place);
-        let mut least = is_placed.select(place, f32x8::splat(simd, f32::MAX)).reduce_min();
-        let mut most = is_placed.select(place, f32x8::splat(simd, f32::MIN)).reduce_max();
-        // An edge to a corner behind the eye runs off the picture, on the side of the span where that corner lies.
-        if !is_placed.all_true() {
-            least = if (is_placed | along.simd_ge(w * least)).all_true() { least } else { f32::MIN };
-            most = if (is_placed | along.simd_le(w * most)).all_true() { most } else { f32::MAX };
+        // Leftmost, topmost, rightmost and bottommost, the first two negated so that all four are maxima.
+        let inverse_w = f32x8::splat(simd, 1.0) / w;
+        let (across, down) = (x * inverse_w, y * inverse_w);
+        let is_placed = w.simd_gt(0.0) & across.simd_eq(across) & down.simd_eq(down);
+        let mut places = [-across, -down, across, down];
+        for place in &mut places {
+            *place = is_placed.select(*place, f32x8::splat(simd, f32::MIN));
         }
-        let to_pixel = |subpixels: f32| (subpixels + self.centre[axis]) as i32 >> SUBPIXELS.ilog2();
-        (to_pixel(least - PADDING), to_pixel(most + PADDING) + 1)
+        let mut sides = maxima(places);
+        // An edge to a corner behind the eye runs off the picture, on the sides where that corner lies.
+        if !is_placed.all_true() {
+            for (side, along) in [-x, -y, x, y].into_iter().enumerate() {
+                sides[side] =
+                    if (is_placed | along.simd_le(w * sides[side])).all_true() { sides[side] } else { f32::MAX };
+            }
+        }
+        let [centre_x, centre_y] = self.centre;
+        let sides =
+            (sides + PADDING).max(-GUARD_BAND).min(GUARD_BAND) * f32x4::load_array(simd, [-1.0, -1.0, 1.0, 1.0]);
+        let subpixels: i32x4<S> = (sides + f32x4::load_array(simd, [centre_x, centre_y, centre_x, centre_y])).to_int();
+        let [left, top, last_x, last_y] = (subpixels >> SUBPIXELS.ilog2()).to_array();
+        let rect = Rect { left, top, right: last_x + 1, bottom: last_y + 1 }.intersection(area);
+
+        let depth = z * inverse_w * (DEPTH_ONE * (1.0 + DEPTH_SLACK)) + 64.0;
+        let depth = (is_placed & depth.simd_lt(DEPTH_ONE)).select(depth, f32x8::splat(simd, DEPTH_ONE));
+        (!rect.is_empty()).then_some(Footprint { rect, nearest: depth.max(1.0).to_int::<i32x8<S>>().reduce_max() })
     }
+}
+
+/// The greatest lane of each vector.
+#[inline(always)]
+fn maxima<S: Simd>(vectors: [f32x8<S>; 4]) -> f32x4<S> {
+    let [a, b, c, d] = transpose_halves(vectors);
+    let (low, high) = a.max(b).max(c.max(d)).split();
+    low.max(high)
 }
 
 /// Covers the rounding of a box's corners, and `vertex_snap`.

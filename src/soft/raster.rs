@@ -11,6 +11,7 @@ use super::depth::Block;
 use super::grid::{BLOCK, Tile};
 use super::piece::TriangleId;
 use super::setup::{DEPTH, DEPTH_FRACTION, DEPTH_FRACTION_BITS, PLANES, Setups};
+use crate::hints::align_stack;
 
 /// Where each lane's pixel lies in its block. Four lanes in a row make a 2x2 square, as derivatives need.
 pub(super) const LANE_X: [i32; 16] = [0, 1, 0, 1, 2, 3, 2, 3, 0, 1, 0, 1, 2, 3, 2, 3];
@@ -58,6 +59,7 @@ pub(super) fn walk<S: Simd, const N: usize>(
     setups: &Setups,
     sink: &mut impl Sink<N>,
 ) {
+    align_stack();
     let mut live = setups.live;
     let (columns, rows) = (i32x8::load_array(simd, setups.columns), i32x8::load_array(simd, setups.rows));
     let large = columns.max(rows).simd_gt(SMALL).to_bitmask() as u32 & live;

@@ -31,7 +31,7 @@ use super::target::TilePixels;
 use super::visibility::{Nearest, Visibility};
 use crate::frame::resources::DrawResources;
 use crate::frame::{Frame, SHADOW_SLOPE_BIAS, Stages, StepKind, Surface};
-use crate::hints::align_stack;
+use crate::hints::{align_stack, prefetch};
 use crate::model::cluster::GROUP;
 use crate::model::{Id, Texture};
 use crate::sample::{self, ShadowMaps};
@@ -111,7 +111,12 @@ impl Painter {
 #[inline(always)]
 fn dequeue<'a>(items: &'a [Item], queue: &[u64], place: usize, context: &Context<'_>) -> &'a Item {
     if let Some(&next) = queue.get(place + 1) {
-        context.bins.piece(context.frame, &items[next as u32 as usize]).prefetch_shape();
+        let next = &items[next as u32 as usize];
+        prefetch(&context.frame.transforms[next.instance as usize..][..1]);
+        // A mesh of one cluster is not worth the trouble.
+        if next.cluster > 0 {
+            context.bins.piece(context.frame, next).prefetch_shape();
+        }
     }
     &items[queue[place] as u32 as usize]
 }
@@ -215,7 +220,9 @@ fn draw_solid<S: Simd, const N: usize>(
             canvas.slots.pop();
         } else {
             canvas.slots.list[slot].patches = patches;
-            opened.piece.prefetch_vertices();
+            if item.cluster > 0 {
+                opened.piece.prefetch_vertices();
+            }
             canvas.by_surface.push((opened.piece.draw.surface.id, slot as u32));
         }
     }
