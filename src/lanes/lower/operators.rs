@@ -53,6 +53,17 @@ pub(super) fn binary<'g>(operator: BinaryOperator, left: &Operand<'g>, right: &O
     (0..a.len().max(b.len())).map(|i| scalar_binary(operator, left.kind, a[i % a.len()], b[i % b.len()])).collect()
 }
 
+/// Multiplies by a constant's reciprocal, as GPUs do, since dividing takes seven times as long. A whole divisor is
+/// replaced only if its reciprocal is so close that each of its multiples still gives a whole number.
+fn divide_floats<'g>(a: Term<'g>, b: Term<'g>) -> Term<'g> {
+    const HARMLESS: f64 = 1.0 / (1 << 25) as f64;
+    let is_replaceable = |&divisor: &f32| {
+        let error = (f64::from(1.0 / divisor) * f64::from(divisor) - 1.0).abs();
+        a.float().is_none() && (1.0 / divisor).is_normal() && (divisor.fract() != 0.0 || error <= HARMLESS)
+    };
+    b.float().filter(is_replaceable).map_or_else(|| a / b, |divisor| a * (1.0 / divisor))
+}
+
 fn scalar_binary<'g>(operator: BinaryOperator, kind: ScalarKind, a: Term<'g>, b: Term<'g>) -> Term<'g> {
     use BinaryOperator::*;
     use ScalarKind::{Float, Sint};
@@ -62,7 +73,7 @@ fn scalar_binary<'g>(operator: BinaryOperator, kind: ScalarKind, a: Term<'g>, b:
         (Add, Float) => a + b,
         (Subtract, Float) => a - b,
         (Multiply, Float) => a * b,
-        (Divide, Float) => a / b,
+        (Divide, Float) => divide_floats(a, b),
         (Modulo, Float) => a - b * (a / b).unary(Op::Trunc),
         (Equal, Float) => a.binary(Op::Equal, b),
         (NotEqual, Float) => a.binary(Op::NotEqual, b),
