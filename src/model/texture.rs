@@ -14,6 +14,9 @@ pub(crate) const STRIP_PITCH: u32 = STRIP_WIDTH + 1;
 /// How much further each mip level lies down the sheet than the sizes above it make necessary.
 pub(crate) const LEVEL_GAP: u32 = 4;
 
+/// Room to read a whole word that starts or ends beside a texel of three bytes.
+pub(crate) const MARGIN: usize = 4;
+
 /// What a texture's red, green and blue bytes mean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Encoding {
@@ -25,8 +28,8 @@ pub enum Encoding {
 
 /// An image of RGBA bytes with straight alpha, and its box-filtered mip levels down to one texel.
 //
-// All levels lie on one sheet, the smaller ones in a column beside the first, at places that vector code can work out.
-// The sheet is stored as narrow upright strips, so that texels near each other share cache lines and pages. A level
+// The levels lie on three sheets, at places that vector code can work out: the first, the second, and a column of all the
+// others. A sheet is stored as narrow upright strips, so that texels near each other share cache lines and pages. A level
 // repeats its first column and row after its last, and a strip the first column of the next, so the four texels of a
 // bilinear read are always at i, i + 1, i + STRIP_PITCH and i + STRIP_PITCH + 1.
 pub struct Texture {
@@ -34,10 +37,23 @@ pub struct Texture {
     encoding: Encoding,
     size: [u32; 2],
     level_count: u32,
-    strip_length: u32,
-    texels: Vec<u32>,
-    /// For each texel, the alphas of the bilinear read that starts there. Made when a cutout first asks.
-    alpha_squares: OnceBox<Vec<u32>>,
+    sheets: Sheets,
+    /// Without alpha if the image is opaque. [`MARGIN`] bytes lie before the first texel, and after the last.
+    bytes: Vec<u8>,
+    is_opaque: bool,
+    /// The texels' alphas alone, made when a cutout first asks.
+    alphas: OnceBox<Vec<u8>>,
+}
+
+/// In texels.
+#[derive(Clone, Copy)]
+pub(crate) struct Sheets {
+    /// On the first sheet, and on the other two.
+    pub strip_lengths: [u32; 2],
+    /// Where the second and the third start.
+    pub starts: [u32; 2],
+    /// The second level's height.
+    pub half_height: u32,
 }
 
 /// Why some pixels make no texture.
@@ -81,11 +97,14 @@ impl Texture {
 
     /// Has room for the levels, and only the first written.
     fn with_levels(size @ [width, height]: [u32; 2], level_count: u32, pixels: &[[u8; 4]], encoding: Encoding) -> Self {
-        let strips = width.div_ceil(STRIP_WIDTH) + if level_count > 1 { width.div_ceil(2 * STRIP_WIDTH) } else { 0 };
-        let strip_length = (height + LEVEL_GAP * level_count) * STRIP_PITCH;
-        let texels = crate::hints::zeroed_on_large_pages(strips as usize * strip_length as usize);
-        let alpha_squares = OnceBox::new();
-        let mut texture = Self { id: Id::next(), encoding, size, level_count, strip_length, texels, alpha_squares };
+        let (half_height, strips) = ((height / 2).max(1), |level: u32| width.div_ceil(STRIP_WIDTH << level));
+        let strip_lengths = [height + 1, half_height + LEVEL_GAP * level_count].map(|rows| rows * STRIP_PITCH);
+        let starts = [0, strips(1)].map(|before| strips(0) * strip_lengths[0] + before * strip_lengths[1]);
+        let texel_count = if level_count > 1 { starts[1] + strips(2) * strip_lengths[1] } else { starts[0] };
+        let is_opaque = pixels.iter().fold(255, |least, pixel| least & pixel[3]) == 255;
+        let bytes = alloc::vec![0; texel_count as usize * (4 - usize::from(is_opaque)) + 2 * MARGIN];
+        let (sheets, alphas) = (Sheets { strip_lengths, starts, half_height }, OnceBox::new());
+        let mut texture = Self { id: Id::next(), encoding, size, level_count, sheets, bytes, is_opaque, alphas };
         texture.write(0, pixels);
         texture
     }
@@ -116,8 +135,12 @@ impl Texture {
         let mut pixels = Vec::with_capacity(width as usize * height as usize);
         for y in 0..height {
             for x in (0..width).step_by(STRIP_WIDTH as usize) {
-                let run = &self.texels[self.index(level, x, y)..][..STRIP_WIDTH.min(width - x) as usize];
-                pixels.extend_from_slice(bytemuck::cast_slice(run));
+                let run = &self.bytes[MARGIN + self.index(level, x, y) * self.texel_size()..];
+                let count = STRIP_WIDTH.min(width - x) as usize;
+                match self.is_opaque {
+                    true => pixels.extend(run.as_chunks().0[..count].iter().map(|&[r, g, b]| [r, g, b, 255])),
+                    false => pixels.extend_from_slice(&run.as_chunks().0[..count]),
+                }
             }
         }
         pixels
@@ -129,46 +152,54 @@ impl Texture {
         (self.encoding == Encoding::Srgb).then(srgb::Tables::get)
     }
 
-    pub(crate) fn words(&self) -> &[u32] {
-        &self.texels
+    pub(crate) fn is_opaque(&self) -> bool {
+        self.is_opaque
     }
 
-    /// Top left, top right, bottom left and bottom right, from the lowest byte up.
-    pub(crate) fn alpha_squares(&self) -> &[u32] {
-        self.alpha_squares.get_or_init(|| {
-            let pairs = || self.texels.windows(2).map(|pair| pair[0] >> 24 | pair[1] >> 24 << 8);
-            Box::new(pairs().zip(pairs().skip(STRIP_PITCH as usize)).map(|(top, bottom)| top | bottom << 16).collect())
-        })
+    fn texel_size(&self) -> usize {
+        4 - usize::from(self.is_opaque)
     }
 
-    pub(crate) fn strip_length(&self) -> u32 {
-        self.strip_length
+    pub(crate) fn bytes(&self) -> &[u8] {
+        &self.bytes
     }
 
-    /// The first strip of the column of smaller levels.
-    pub(crate) fn mip_strip(&self) -> u32 {
-        self.size[0].div_ceil(STRIP_WIDTH)
+    /// For a texture that is not opaque.
+    pub(crate) fn alphas(&self) -> &[u8] {
+        self.alphas
+            .get_or_init(|| Box::new(self.bytes[MARGIN..].as_chunks::<4>().0.iter().map(|texel| texel[3]).collect()))
     }
 
-    /// Where a texel is among the words. `sample` has the same sum in vectors.
+    pub(crate) fn sheets(&self) -> Sheets {
+        self.sheets
+    }
+
+    /// Where a texel is among all the texels. `sample` has the same sum in vectors.
     pub(crate) fn index(&self, level: usize, x: u32, y: u32) -> usize {
-        let (strip, top) = match level.min(self.level_count() - 1) {
-            0 => (0, 0),
-            level => (self.mip_strip(), self.size[1] + LEVEL_GAP * level as u32 - 2 * self.size(level)[1]),
+        let (level, Sheets { starts, half_height, .. }) = (level.min(self.level_count() - 1), self.sheets);
+        let start = match level {
+            0 => 0,
+            1 => starts[0],
+            _ => starts[1] + (half_height + LEVEL_GAP * (level as u32 - 1) - 2 * self.size(level)[1]) * STRIP_PITCH,
         };
-        ((strip + x / STRIP_WIDTH) * self.strip_length + (top + y) * STRIP_PITCH + x % STRIP_WIDTH) as usize
+        (start + x / STRIP_WIDTH * self.sheets.strip_lengths[level.min(1)] + y * STRIP_PITCH + x % STRIP_WIDTH) as usize
     }
 
     fn write(&mut self, level: usize, pixels: &[[u8; 4]]) {
         let ([width, height], first) = (self.size(level).map(|side| side as usize), self.index(level, 0, 0));
-        let mut wrapped = alloc::vec![[0; 4]; width + STRIP_PITCH as usize];
+        let (size, run) = (self.texel_size(), STRIP_PITCH as usize * self.texel_size());
+        let mut wrapped = alloc::vec![0; width * size + run];
         for y in 0..=height {
-            wrapped[..width].copy_from_slice(&pixels[y % height * width..][..width]);
-            wrapped[width] = wrapped[0];
-            let strips = self.texels[first + y * STRIP_PITCH as usize..].chunks_mut(self.strip_length as usize);
+            let row = &pixels[y % height * width..][..width];
+            match self.is_opaque {
+                true => wrapped.as_chunks_mut().0.iter_mut().zip(row).for_each(|(to, &[r, g, b, _])| *to = [r, g, b]),
+                false => wrapped[..4 * width].copy_from_slice(row.as_flattened()),
+            }
+            wrapped.copy_within(..size, width * size);
+            let strips = self.bytes[MARGIN + first * size + y * run..]
+                .chunks_mut(self.sheets.strip_lengths[level.min(1)] as usize * size);
             for (strip, x) in strips.zip((0..width).step_by(STRIP_WIDTH as usize)) {
-                let run: &mut [[u8; 4]] = bytemuck::cast_slice_mut(&mut strip[..STRIP_PITCH as usize]);
-                run.copy_from_slice(&wrapped[x..x + STRIP_PITCH as usize]);
+                strip[..run].copy_from_slice(&wrapped[x * size..][..run]);
             }
         }
     }
@@ -187,8 +218,10 @@ mod tests {
     #[test]
     fn levels_keep_the_mean_and_do_not_overlap_whatever_the_size() {
         let mut random = fastrand::Rng::with_seed(1);
-        for (width, height) in [(256, 256), (37, 101), (1, 9), (64, 3), (300, 1), (32, 33)] {
-            let pixels: Vec<[u8; 4]> = (0..width * height).map(|_| [random.u8(..), 0, 255, random.u8(..2)]).collect();
+        for (width, height) in [(256, 256), (37, 101), (1, 9), (64, 3), (300, 1), (32, 33), (2, 2), (1000, 5)] {
+            let pixels: Vec<[u8; 4]> = (0..width * height)
+                .map(|_| [random.u8(..), 0, 255, 255 - random.u8(..2) * (width % 2) as u8])
+                .collect();
             let texture = Texture::new(width, height, &pixels, Encoding::Plain).unwrap();
             assert_eq!(texture.pixels(0), pixels);
             mips::for_each_level([width, height], &pixels, None, |level, pixels| {

@@ -5,7 +5,7 @@ use fearless_simd_macros::simd;
 
 use super::{Scratch, confine, read, vectors, write};
 use crate::lanes::MipLevel;
-use crate::model::texture::{LEVEL_GAP, STRIP_PITCH, STRIP_WIDTH};
+use crate::model::texture::{LEVEL_GAP, STRIP_PITCH, STRIP_WIDTH, Sheets};
 use crate::model::{Filter, Sampler, Texture, Wrap};
 
 /// Points are placed to this fraction of a texel, as on a GPU.
@@ -111,20 +111,26 @@ fn place<S: Simd, const HAS_LEVELS: bool>(
     count: usize,
 ) {
     let [full_width, full_height] = texture.size(0).map(|side| S::i32s::splat(simd, side as i32));
-    let (last_level, strip_length) = (texture.level_count() as i32 - 1, texture.strip_length() as i32);
-    let mip_start = texture.mip_strip() as i32 * strip_length;
+    let (last_level, Sheets { strip_lengths, starts, half_height }) =
+        (texture.level_count() as i32 - 1, texture.sheets());
+    // From a strip's last column to the next one's first.
+    let [first_skip, mip_skip] = strip_lengths.map(|length| S::i32s::splat(simd, (length - STRIP_WIDTH) as i32));
+    let third_start = starts[1] as i32 + (half_height as i32 - LEVEL_GAP as i32) * STRIP_PITCH as i32;
     let footprints = &mut scratch.footprints[next];
     for at in vectors::<S>(count) {
         let (mut width, mut height, mut start) = (full_width, full_height, S::i32s::splat(simd, 0));
+        let mut skip = first_skip;
         if HAS_LEVELS {
             let level = (read::<S, S::i32s>(simd, &scratch.level, at) + next as i32).min(last_level);
             (width, height) = ((width >> level).max(1), (height >> level).max(1));
-            let top = full_height + level * LEVEL_GAP as i32 - height - height;
-            start = level.simd_gt(0).select(top * STRIP_PITCH as i32 + mip_start, start);
+            let is_mip = level.simd_gt(0);
+            let on_third = (level * LEVEL_GAP as i32 - height - height) * STRIP_PITCH as i32 + third_start;
+            start = level.simd_gt(1).select(on_third, is_mip.to_vector() & starts[0] as i32);
+            skip = is_mip.select(mip_skip, skip);
         }
         let x = subtexel::<S>(read(simd, &scratch.uv[0], at), width, sampler.filter, sampler.wrap[0]);
         let y = subtexel::<S>(read(simd, &scratch.uv[1], at), height, sampler.filter, sampler.wrap[1]);
-        let column = (x >> 8) + (x >> (8 + STRIP_WIDTH.ilog2())) * (strip_length - STRIP_WIDTH as i32);
+        let column = (x >> 8) + (x >> (8 + STRIP_WIDTH.ilog2())) * skip;
         write(start + column + (y >> 8) * STRIP_PITCH as i32, &mut footprints.first, at);
         write(x & (SUBTEXELS - 1), &mut footprints.fractions[0], at);
         write(y & (SUBTEXELS - 1), &mut footprints.fractions[1], at);

@@ -7,7 +7,6 @@ use fearless_simd_macros::simd;
 use super::address::locate;
 use super::{Footprints, Scratch, read, vectors, write};
 use crate::lanes::MipLevel;
-use crate::model::texture::STRIP_PITCH;
 use crate::model::{Encoding, Filter, Sampler, Texture, Wrap, srgb};
 
 /// Red, green, blue and alpha for each lane; a channel that nobody reads is `None`.
@@ -28,28 +27,36 @@ pub(crate) fn filter(
     let (count, level_count) =
         (uv[0].len(), dispatch!(level, simd => locate(simd, scratch, (texture, sampler), uv, mip_level)));
     let footprints = &mut scratch.footprints[..level_count];
+    let (rgba, is_opaque) = (without_absent_alpha(texture, rgba), texture.is_opaque());
     match rgba {
         _ if sampler.filter == Filter::Point => {
-            footprints[0].fetch_one(texture.words(), count);
+            footprints[0].fetch_nearest(texture, count);
             dispatch!(level, simd => unpack_nearest(simd, &footprints[0], texture, rgba));
         }
         [None, None, None, Some(alpha)] => {
-            footprints.iter_mut().for_each(|footprints| footprints.fetch_one(texture.alpha_squares(), count));
+            footprints.iter_mut().for_each(|footprints| footprints.fetch_alphas(texture, count));
             dispatch!(level, simd => mix_alpha(simd, scratch, level_count > 1, alpha));
         }
         _ => {
-            footprints.iter_mut().for_each(|footprints| fetch(footprints, texture, count));
+            footprints.iter_mut().for_each(|footprints| footprints.fetch_texels(texture, count));
             match texture.encoding() {
-                Encoding::Plain => dispatch!(level, simd => mix_bytes(simd, scratch, level_count > 1, count, rgba)),
-                Encoding::Srgb => dispatch!(level, simd => mix_decoded(simd, scratch, level_count, count, rgba)),
+                Encoding::Plain => {
+                    dispatch!(level, simd => mix_bytes(simd, (scratch, is_opaque), level_count > 1, count, rgba))
+                }
+                Encoding::Srgb => {
+                    dispatch!(level, simd => mix_decoded(simd, (scratch, is_opaque), level_count, count, rgba))
+                }
             }
         }
     }
 }
 
-#[inline(never)]
-fn fetch(footprints: &mut Footprints, texture: &Texture, count: usize) {
-    footprints.fetch(texture.words(), STRIP_PITCH as usize, count);
+/// An opaque texture stores no alpha, so that channel is answered here.
+fn without_absent_alpha<'a>(texture: &Texture, mut rgba: Channels<'a>) -> Channels<'a> {
+    if let Some(alpha) = rgba[3].take_if(|_| texture.is_opaque()) {
+        alpha.fill(1.0);
+    }
+    rgba
 }
 
 #[simd]
@@ -82,10 +89,16 @@ fn blend_levels<S: Simd>(simd: S, scratch: &Scratch, at: usize, chosen: S::f32s,
 }
 
 #[simd]
-fn mix_bytes<S: Simd>(simd: S, scratch: &Scratch, has_next: bool, count: usize, mut rgba: Channels<'_>) {
+fn mix_bytes<S: Simd>(
+    simd: S,
+    (scratch, is_opaque): (&Scratch, bool),
+    has_next: bool,
+    count: usize,
+    mut rgba: Channels<'_>,
+) {
     for at in vectors::<S>(count) {
-        let chosen = weighted_sums(simd, &scratch.footprints[0], at);
-        let next = if has_next { weighted_sums(simd, &scratch.footprints[1], at) } else { chosen };
+        let chosen = weighted_sums(simd, &scratch.footprints[0], at, is_opaque);
+        let next = if has_next { weighted_sums(simd, &scratch.footprints[1], at, is_opaque) } else { chosen };
         for (channel, lanes) in rgba.iter_mut().enumerate() {
             if let Some(lanes) = lanes {
                 let (chosen, next) = (half_of::<S>(chosen, channel), half_of::<S>(next, channel));
@@ -97,12 +110,12 @@ fn mix_bytes<S: Simd>(simd: S, scratch: &Scratch, has_next: bool, count: usize, 
 
 /// Bilinear filtering in 16-bit lanes: red with blue, and green with alpha.
 #[inline(always)]
-fn weighted_sums<S: Simd>(simd: S, footprints: &Footprints, at: usize) -> [S::u32s; 2] {
+fn weighted_sums<S: Simd>(simd: S, footprints: &Footprints, at: usize, is_opaque: bool) -> [S::u32s; 2] {
     let (right, down): (S::i32s, S::i32s) =
         (read(simd, &footprints.fractions[0], at), read(simd, &footprints.fractions[1], at));
     let weights = Footprints::weights::<S>((right | right << 16).bitcast(), (down | down << 16).bitcast());
     let (mut whole, mut high) = (S::u16s::splat(simd, 0), S::u16s::splat(simd, 0));
-    for (texels, weight) in footprints.texels(simd, at).into_iter().zip(weights) {
+    for (texels, weight) in footprints.texels(simd, at, is_opaque).into_iter().zip(weights) {
         whole += texels.bitcast::<S::u16s>() * weight;
         high += (texels.bitcast::<S::u16s>() >> 8) * weight;
     }
@@ -141,11 +154,17 @@ fn weighted_alpha<S: Simd>(simd: S, footprints: &Footprints, at: usize) -> S::f3
 
 /// sRGB texels must be decoded before they are mixed.
 #[simd]
-fn mix_decoded<S: Simd>(simd: S, scratch: &Scratch, level_count: usize, count: usize, mut rgba: Channels<'_>) {
+fn mix_decoded<S: Simd>(
+    simd: S,
+    (scratch, is_opaque): (&Scratch, bool),
+    level_count: usize,
+    count: usize,
+    mut rgba: Channels<'_>,
+) {
     let tables = Some(srgb::Tables::get());
     for (level, footprints) in scratch.footprints[..level_count].iter().enumerate() {
         for at in vectors::<S>(count) {
-            let [a, b, c, d] = footprints.texels(simd, at);
+            let [a, b, c, d] = footprints.texels(simd, at, is_opaque);
             let right = read::<S, S::i32s>(simd, &footprints.fractions[0], at).to_float::<S::f32s>() * (1.0 / 256.0);
             let down = read::<S, S::i32s>(simd, &footprints.fractions[1], at).to_float::<S::f32s>() * (1.0 / 256.0);
             for (channel, lanes) in rgba.iter_mut().enumerate() {
@@ -170,9 +189,12 @@ pub(crate) fn gather(
     channel: usize,
     corners: Channels<'_>,
 ) {
+    if channel >= 3 && texture.is_opaque() {
+        return corners.into_iter().flatten().for_each(|lanes| lanes.fill(1.0));
+    }
     let sampler = Sampler { filter: Filter::Bilinear, ..sampler };
     dispatch!(level, simd => locate(simd, scratch, (texture, sampler), uv, MipLevel::Zero));
-    fetch(&mut scratch.footprints[0], texture, uv[0].len());
+    scratch.footprints[0].fetch_texels(texture, uv[0].len());
     dispatch!(level, simd => unpack_corners(simd, scratch, (texture, sampler), channel.min(3), uv[0].len(), corners));
 }
 
@@ -186,7 +208,7 @@ fn unpack_corners<S: Simd>(
     mut corners: Channels<'_>,
 ) {
     for at in vectors::<S>(count) {
-        let mut texels = scratch.footprints[0].texels(simd, at);
+        let mut texels = scratch.footprints[0].texels(simd, at, texture.is_opaque());
         // Near a clamped edge both of a pair are the edge texel. Filtering gets that from a weight of zero.
         for (axis, side) in texture.size(0).into_iter().enumerate() {
             let place = read::<S, S::f32s>(simd, &scratch.uv[axis], at) * side as f32;
@@ -219,6 +241,6 @@ pub(crate) fn load(
         let within = |along: i32, side: u32| (along.max(0) as u32).min(side - 1);
         *first = texture.index(mip_level, within(x[lane], width), within(y[lane], height)) as i32;
     }
-    footprints.fetch_one(texture.words(), x.len());
-    dispatch!(level, simd => unpack_nearest(simd, footprints, texture, rgba));
+    footprints.fetch_nearest(texture, x.len());
+    dispatch!(level, simd => unpack_nearest(simd, footprints, texture, without_absent_alpha(texture, rgba)));
 }

@@ -4,10 +4,12 @@ use fearless_simd::prelude::*;
 
 use super::{Lanes, read};
 use crate::lanes::BATCH;
+use crate::model::Texture;
+use crate::model::texture::{MARGIN, STRIP_PITCH};
 
 #[repr(C)]
 pub(super) struct Footprints {
-    /// The top left texel's index; after [`Footprints::fetch_one`], the word there.
+    /// The top left texel's index; or, after a fetch of one word for each lane, that word.
     pub first: Lanes<i32>,
     /// How far the point lies from that texel toward the next in 256ths, across and down.
     pub fractions: [Lanes<i32>; 2],
@@ -23,42 +25,79 @@ impl Footprints {
         bottom_pairs: [[0; 2]; BATCH],
     };
 
-    /// `pitch` is from a texel to the one below it.
+    /// Copies eight bytes from each lane's texel on, and from the one `pitch` texels further. Texels have `SIZE` bytes.
     #[inline(always)]
-    pub fn fetch(&mut self, texels: &[u32], pitch: usize, count: usize) {
-        let Some(below) = texels.get(pitch..).filter(|below| below.len() >= 2) else { return };
-        let (above, last) = (&texels[..below.len()], below.len() - 2);
+    pub fn fetch<const SIZE: usize>(&mut self, bytes: &[u8], pitch: usize, count: usize) {
+        let Some(below) = bytes.get(pitch * SIZE..).filter(|below| below.len() >= 8) else { return };
+        let (above, last) = (&bytes[..below.len()], below.len() - 8);
         let pairs = self.top_pairs.as_chunks_mut::<8>().0.iter_mut().zip(self.bottom_pairs.as_chunks_mut::<8>().0);
         for (firsts, (top, bottom)) in self.first[..count].as_chunks::<8>().0.iter().zip(pairs) {
             for lane in 0..8 {
-                let index = firsts[lane] as u32 as usize;
-                if index <= last {
-                    top[lane].copy_from_slice(&above[index..index + 2]);
-                    bottom[lane].copy_from_slice(&below[index..index + 2]);
+                let start = firsts[lane] as u32 as usize * SIZE;
+                if start <= last {
+                    bytemuck::bytes_of_mut(&mut top[lane]).copy_from_slice(&above[start..start + 8]);
+                    bytemuck::bytes_of_mut(&mut bottom[lane]).copy_from_slice(&below[start..start + 8]);
                 }
             }
         }
     }
 
     #[inline(never)]
-    pub fn fetch_one(&mut self, words: &[u32], count: usize) {
+    fn fetch_one<const SIZE: usize>(&mut self, bytes: &[u8], count: usize) {
+        let Some(last) = bytes.len().checked_sub(4) else { return };
         for firsts in self.first[..count].as_chunks_mut::<8>().0 {
             for first in firsts {
-                if let Some(word) = words.get(*first as u32 as usize) {
-                    *first = word.cast_signed();
+                let start = *first as u32 as usize * SIZE;
+                if start <= last {
+                    bytemuck::bytes_of_mut(first).copy_from_slice(&bytes[start..start + 4]);
                 }
             }
         }
     }
 
-    /// Top left, top right, bottom left and bottom right.
+    /// A pair of three-byte texels is read from one byte early, which puts the second at the start of a word.
+    #[inline(never)]
+    pub fn fetch_texels(&mut self, texture: &Texture, count: usize) {
+        match texture.is_opaque() {
+            true => self.fetch::<3>(&texture.bytes()[MARGIN - 1..], STRIP_PITCH as usize, count),
+            false => self.fetch::<4>(&texture.bytes()[MARGIN..], STRIP_PITCH as usize, count),
+        }
+    }
+
+    /// Leaves in `first` the four alphas, from top left to bottom right.
+    #[inline(never)]
+    pub fn fetch_alphas(&mut self, texture: &Texture, count: usize) {
+        const BELOW: usize = STRIP_PITCH as usize;
+        let alphas = texture.alphas();
+        let Some(last) = alphas.len().checked_sub(BELOW + 2) else { return };
+        for firsts in self.first[..count].as_chunks_mut::<8>().0 {
+            for first in firsts {
+                let start = *first as u32 as usize;
+                if start <= last {
+                    let (square, word) = (&alphas[start..start + BELOW + 2], bytemuck::bytes_of_mut(first));
+                    word[..2].copy_from_slice(&square[..2]);
+                    word[2..].copy_from_slice(&square[BELOW..]);
+                }
+            }
+        }
+    }
+
+    pub fn fetch_nearest(&mut self, texture: &Texture, count: usize) {
+        match texture.is_opaque() {
+            true => self.fetch_one::<3>(&texture.bytes()[MARGIN..], count),
+            false => self.fetch_one::<4>(&texture.bytes()[MARGIN..], count),
+        }
+    }
+
+    /// Top left, top right, bottom left and bottom right. An opaque texture's alpha bytes mean nothing.
     #[inline(always)]
-    pub fn texels<S: Simd>(&self, simd: S, at: usize) -> [S::u32s; 4] {
+    pub fn texels<S: Simd>(&self, simd: S, at: usize, is_opaque: bool) -> [S::u32s; 4] {
         let (top, bottom) = (self.top_pairs.as_flattened(), self.bottom_pairs.as_flattened());
         let second = 2 * at + S::u32s::LEN;
         let top = read::<S, S::u32s>(simd, top, 2 * at).deinterleave(read::<S, S::u32s>(simd, top, second));
         let bottom = read::<S, S::u32s>(simd, bottom, 2 * at).deinterleave(read::<S, S::u32s>(simd, bottom, second));
-        [top.0, top.1, bottom.0, bottom.1]
+        let early = S::u32s::splat(simd, 8 * u32::from(is_opaque));
+        [top.0 >> early, top.1, bottom.0 >> early, bottom.1]
     }
 
     /// Their shares, which add up to 256, from the two fractions.

@@ -70,7 +70,7 @@ fn locate<S: Simd>(simd: S, scratch: &mut Scratch, maps: &ShadowMaps, [x, y]: [&
 
 #[inline(never)]
 fn fetch(footprints: &mut Footprints, maps: &ShadowMaps, count: usize) {
-    footprints.fetch(&maps.depths, maps.pitch, count);
+    footprints.fetch::<4>(bytemuck::cast_slice(&maps.depths), maps.pitch, count);
 }
 
 #[simd]
@@ -78,7 +78,7 @@ fn mix<S: Simd>(simd: S, scratch: &Scratch, depth: &[f32], lit: &mut [f32]) {
     let (one, depth) = (S::f32s::splat(simd, 1.0), &depth[..lit.len()]);
     for at in vectors::<S>(lit.len()) {
         let depth: S::i32s = (confine::<S>(read(simd, depth, at), one) * DEPTH_ONE).to_int();
-        let [a, b, c, d] = scratch.footprints[0].texels(simd, at);
+        let [a, b, c, d] = scratch.footprints[0].texels(simd, at, false);
         let (a, b, c, d) = (passes::<S>(depth, a), passes::<S>(depth, b), passes::<S>(depth, c), passes::<S>(depth, d));
         let (right, down): (S::f32s, S::f32s) = (read(simd, &scratch.uv[0], at), read(simd, &scratch.uv[1], at));
         let (top, bottom) = (a + (b - a) * right, c + (d - c) * right);
