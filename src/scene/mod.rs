@@ -164,6 +164,7 @@ impl Scene {
 
     fn load(file: SceneFile, built_in: BuiltInHooks) -> Result<Self, Error> {
         let assets = Assets::load(&file, built_in)?;
+        crate::hints::release_freed_memory();
         let lighting = Lighting::new(&file.lights);
         let mut assembler = Assembler::new(&file, &assets, &lighting)?;
         let (bodies, poses): (Vec<Body>, _) =
