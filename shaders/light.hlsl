@@ -10,45 +10,46 @@ float SunStrength(int index, float3 normal)
     return max(0.0, dot(normal, -lights[index].direction));
 }
 
-// n.l times reach and cone: the share of a light's colour that falls on a surface, shadows aside.
-float Strength(int index, float3 position, float3 normal)
+float LampStrength(int index, bool isSpot, float3 position, float3 normal)
 {
+    float3 toLight = lights[index].position - position;
+    float distanceSquared = dot(toLight, toLight);
+    float reach = 1.0 - distanceSquared * lights[index].inverseRangeSquared;
     float strength = 0.0;
-    if (lights[index].kind == DirectionalLight)
+    if (reach > 0.0)
     {
-        strength = SunStrength(index, normal);
-    }
-    else
-    {
-        float3 toLight = lights[index].position - position;
-        float distanceSquared = dot(toLight, toLight);
-        float reach = 1.0 - distanceSquared * lights[index].inverseRangeSquared;
-        if (reach > 0.0)
+        float inverseDistance = rsqrt(max(distanceSquared, 1e-30));
+        strength = max(0.0, dot(normal, toLight)) * (reach * reach) * inverseDistance;
+        if (isSpot)
         {
-            float inverseDistance = rsqrt(max(distanceSquared, 1e-30));
-            strength = max(0.0, dot(normal, toLight)) * inverseDistance * (reach * reach);
-            if (lights[index].kind == SpotLight)
-            {
-                float cosine = dot(toLight, -lights[index].direction) * inverseDistance;
-                float t = saturate((cosine - lights[index].cosOuter) * lights[index].cone.x);
-                strength *= t * t * (3.0 - 2.0 * t);
-            }
+            float cosine = dot(toLight, -lights[index].direction) * inverseDistance;
+            float t = saturate((cosine - lights[index].cosOuter) * lights[index].cone.x);
+            strength *= t * t * (3.0 - 2.0 * t);
         }
     }
     return strength;
+}
+
+// n.l times reach and cone: the share of a light's colour that falls on a surface, shadows aside.
+float Strength(int index, float3 position, float3 normal)
+{
+    bool isKnown = index < SHADOW_COUNT;
+    if (isKnown ? Has(index, IsParallel) : lights[index].kind == DirectionalLight)
+        return SunStrength(index, normal);
+    return LampStrength(index, isKnown ? Has(index, IsSpot) : lights[index].kind == SpotLight, position, normal);
 }
 
 // The ambient, and the lights that cast no shadow.
 float3 UnshadowedLight(float3 position, float3 normal)
 {
     float3 sum = uAmbient;
-    for (int sun = SHADOW_COUNT; sun < SHADOW_COUNT + SUN_COUNT; sun++)
-        sum += lights[sun].color * SunStrength(sun, normal);
-    if (HAS_OTHER_LIGHTS)
-    {
-        for (int index = SHADOW_COUNT + SUN_COUNT; index < uLightCount; index++)
-            sum += lights[index].color * Strength(index, position, normal);
-    }
+    int index = SHADOW_COUNT;
+    for (; index < SHADOW_COUNT + SUN_COUNT; index++)
+        sum += lights[index].color * SunStrength(index, normal);
+    for (; HAS_POINTS && index < uLightCount && lights[index].kind != SpotLight; index++)
+        sum += lights[index].color * LampStrength(index, false, position, normal);
+    for (; HAS_SPOTS && index < uLightCount; index++)
+        sum += lights[index].color * LampStrength(index, true, position, normal);
     return sum;
 }
 

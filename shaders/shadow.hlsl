@@ -3,6 +3,17 @@
 // Each back end addresses the shadow texture in its own way.
 float CompareDepth(float2 texel, float layer, float depth);
 
+// What is known of each light with a shadow map when the shader is compiled.
+static const int IsParallel = 1;
+static const int IsSpot = 2;
+static const int HasCube = 4;
+static const int Fades = 8;
+
+bool Has(int slot, int trait)
+{
+    return (SHADOW_TRAITS >> 4 * slot & trait) != 0;
+}
+
 // The filter reads up to sqrt(2) texels away. Lifting the point this far off its surface, with the slope bias that
 // casters get, keeps the surface from shadowing itself at any angle.
 static const float NormalOffsetTexels = 1.25;
@@ -28,14 +39,14 @@ float Shadow(int slot, float3 position, float3 normal, bool isNeeded)
 {
     float lift = shadowMaps[slot].texelWidth * NormalOffsetTexels;
     float4 place;
-    if (shadowMaps[slot].shape == ParallelMap)
+    if (Has(slot, IsParallel))
     {
         place = float4(mul(shadowMaps[slot].texelFromWorld, float4(position + normal * lift, 1.0)).xyz, 0.0);
     }
     else
     {
         float3 lifted = position + normal * (lift * distance(position, lights[slot].position));
-        if (shadowMaps[slot].shape == CubeMap)
+        if (Has(slot, HasCube))
         {
             place = CubeTexel(slot, lifted - lights[slot].position);
         }
@@ -55,7 +66,7 @@ float Shadow(int slot, float3 position, float3 normal, bool isNeeded)
     float lit = CompareDepth(texel, shadowMaps[slot].firstLayer + place.w, max(place.z, 0.0));
     lit = isInside ? lit : 1.0;
 
-    if (shadowMaps[slot].inverseReachSquared > 0.0)
+    if (Has(slot, Fades))
     {
         float3 fromCamera = position - uCameraPosition;
         float share = dot(fromCamera, fromCamera) * shadowMaps[slot].inverseReachSquared;

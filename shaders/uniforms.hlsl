@@ -14,20 +14,16 @@ struct LightSource
     float4 cone;  // x is 1 / (cos inner - cos outer)
 };
 
-static const float ParallelMap = 0;
-static const float CubeMap = 2;
-
 struct ShadowMap
 {
     float4x4 texelFromWorld;  // to texels from the top left, and depth; a cube does without
-    float shape;              // parallel, a cone or a cube
     float firstLayer;
     float size;
     float texelWidth;           // in the world; at distance 1 unless the map is parallel
     float faceScale;            // a cube's texels for each unit of slope
     float depthOffset;          // a cube's depth is depthOffset + depthScale / distance along the face's axis
     float depthScale;
-    float inverseReachSquared;  // of the distance from the camera at which shadows end; 0 if they never do
+    float inverseReachSquared;  // of the distance from the camera at which shadows end
 };
 
 [[vk::binding(1, 0)]] cbuffer EngineUniforms
@@ -35,7 +31,7 @@ struct ShadowMap
     float4x4 cameraClipFromWorld;  // with depth reversed: 1 is near
     float4 exposure;
     ShadowMap shadowMaps[4];
-    LightSource lights[32];  // the first SHADOW_COUNT have a shadow map each, and the next SUN_COUNT are directional
+    LightSource lights[32];  // the first SHADOW_COUNT have shadow maps; then SUN_COUNT directional ones, points and spots
 };
 
 [[vk::binding(3, 0)]] Texture2DArray<float> shadowTexture;

@@ -17,18 +17,19 @@ pub struct Lighting {
     dropped_shadows: Vec<usize>,
 }
 
-/// The built-in shader has straight-line code for the lights with shadows, then for a few directional ones, and a loop
-/// for any others. Without that loop, a pixel need not know where it is.
+/// The built-in shader has straight-line code for the lights with shadows, then for the directional ones, and a loop
+/// each for point lights and for spots. Without those loops, a pixel need not know where it is.
 #[cfg(feature = "std")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct LightLayout {
     pub is_lit: bool,
     pub shadow_count: usize,
+    /// Four bits for each light with a shadow, which `shaders/shadow.hlsl` names.
+    pub shadow_traits: u16,
     pub sun_count: usize,
-    pub has_others: bool,
+    pub has_points: bool,
+    pub has_spots: bool,
 }
-
-const MOST_SUNS: usize = 4;
 
 impl Lighting {
     /// The most lights that are drawn, besides the ambient.
@@ -85,23 +86,34 @@ impl Lighting {
     /// What the shaders are compiled for.
     #[cfg(feature = "std")]
     pub(crate) fn layout(&self) -> LightLayout {
-        let (shadow_count, sun_count) = (self.shadow_count(), self.suns().count());
+        let traits = |light: &Light| {
+            let is_parallel = light.kind == LightKind::Directional;
+            let flags = [
+                is_parallel,
+                light.kind == LightKind::Spot,
+                super::shadow::has_cube(light),
+                is_parallel && light.shadow_distance.is_some(),
+            ];
+            (0..).zip(flags).map(|(bit, flag)| u16::from(flag) << bit).sum::<u16>()
+        };
         LightLayout {
             is_lit: self.is_lit,
-            shadow_count,
-            sun_count,
-            has_others: shadow_count + sun_count < self.lights.len(),
+            shadow_count: self.shadow_count(),
+            shadow_traits: (0..).zip(self.shadowed()).map(|(slot, light)| traits(light) << (4 * slot)).sum(),
+            sun_count: self.unshadowed(LightKind::Directional).count(),
+            has_points: self.unshadowed(LightKind::Point).next().is_some(),
+            has_spots: self.unshadowed(LightKind::Spot).next().is_some(),
         }
     }
 
-    /// In the order that [`LightLayout`] describes.
+    /// In the order of the built-in shader's array.
     pub(super) fn laid_out(&self) -> impl Iterator<Item = &Light> {
-        let is_other = |light: &&Light| !light.shadows && !self.suns().any(|sun| core::ptr::eq(sun, *light));
-        self.shadowed().chain(self.suns()).chain(self.lights.iter().filter(is_other))
+        let kinds = [LightKind::Directional, LightKind::Point, LightKind::Spot];
+        self.shadowed().chain(kinds.into_iter().flat_map(|kind| self.unshadowed(kind)))
     }
 
-    fn suns(&self) -> impl Iterator<Item = &Light> {
-        self.lights.iter().filter(|light| !light.shadows && light.kind == LightKind::Directional).take(MOST_SUNS)
+    fn unshadowed(&self, kind: LightKind) -> impl Iterator<Item = &Light> {
+        self.lights.iter().filter(move |light| !light.shadows && light.kind == kind)
     }
 
     pub(super) fn shadowed(&self) -> impl Iterator<Item = &Light> {

@@ -30,12 +30,8 @@ const CUBE_FACES: [(Vec3, Vec3); 6] = [
 /// One square layer of the shadow texture. It holds the depth of every draw that casts shadows.
 pub(crate) type ShadowView = View;
 
-/// The values of `ShadowMap::shape`.
-#[derive(Clone, Copy)]
-enum Shape {
-    Parallel,
-    Cone,
-    Cube,
+pub(super) fn has_cube(light: &Light) -> bool {
+    light.kind == LightKind::Point || (light.kind == LightKind::Spot && light.outer_angle > WIDEST_SPOT)
 }
 
 pub(super) fn fit_all(frame: &mut Frame, lens: &Lens) {
@@ -90,7 +86,6 @@ fn fit_directional(frame: &mut Frame, lens: &Lens, light: &Light, size: u32) -> 
     let view = View::new(projection, light_from_world, [size; 2]);
     frame.shadow_views.push(View { depth_limits: [LEAST_DEPTH, 1.0], ..view });
     ShadowUniforms {
-        shape: Shape::Parallel as u8 as f32,
         texel_width: texel.max_element(),
         inverse_reach_squared: light.shadow_distance.map_or(0.0, |reach| 1.0 / (reach * reach).max(f32::MIN_POSITIVE)),
         ..ShadowUniforms::default()
@@ -102,19 +97,15 @@ fn fit_local(frame: &mut Frame, light: &Light, size: u32) -> ShadowUniforms {
     let far = light.range.max(1e-20);
     // `min` passes over the NaN and the infinity that an empty box gives.
     let near = far.min(around.min.abs().max(around.max.abs()).length()).max(far * 1e-4) * 1e-3;
-    let is_cone = light.kind == LightKind::Spot && light.outer_angle <= WIDEST_SPOT;
     let cone = [(light.direction, Vec3::Y)];
-    let (shape, half_angle, faces) = match is_cone {
-        true => (Shape::Cone, light.outer_angle.max(0.01), &cone[..]),
-        false => (Shape::Cube, 45.0, &CUBE_FACES[..]),
-    };
+    let (half_angle, faces) =
+        if has_cube(light) { (45.0, &CUBE_FACES[..]) } else { (light.outer_angle.max(0.01), &cone[..]) };
     let tangent = libm::tanf(half_angle.to_radians()) * widening(size);
     let projection = perspective(Vec2::splat(tangent), near, far);
     for &(direction, up) in faces {
         frame.shadow_views.push(View::new(projection, look_along(light.position, direction, up), [size; 2]));
     }
     ShadowUniforms {
-        shape: shape as u8 as f32,
         texel_width: 2.0 * tangent / size as f32,
         face_scale: size as f32 / 2.0 / tangent,
         depth_offset: -projection.z_axis.z,

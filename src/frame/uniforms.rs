@@ -54,7 +54,6 @@ struct LightUniforms {
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 pub(crate) struct ShadowUniforms {
     pub texel_from_world: Mat4,
-    pub shape: f32,
     pub first_layer: f32,
     pub size: f32,
     pub texel_width: f32,
@@ -62,6 +61,7 @@ pub(crate) struct ShadowUniforms {
     pub depth_offset: f32,
     pub depth_scale: f32,
     pub inverse_reach_squared: f32,
+    pub padding: f32,
 }
 
 fn kind_number(light: &Light) -> f32 {

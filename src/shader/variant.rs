@@ -42,7 +42,7 @@ pub struct Style {
 
 impl Style {
     /// Display colour with correct perspective. Lights may move and change colour within one style, but another number
-    /// of them, or of shadows, may need another.
+    /// or kind of them, or of shadows, may need another.
     pub fn new(lighting: &Lighting) -> Self {
         Self { linear: false, tone_map: ToneMap::None, perspective_correct: true, lights: lighting.layout() }
     }
@@ -237,7 +237,9 @@ impl Variant {
             // Both back ends count rows downward, and hooks see y run upward.
             ("FLIP_DDY", true),
             ("HAS_LIGHTS", style.lights.is_lit),
-            ("HAS_OTHER_LIGHTS", style.lights.has_others),
+            ("HAS_OTHER_LIGHTS", style.lights.has_points || style.lights.has_spots),
+            ("HAS_POINTS", style.lights.has_points),
+            ("HAS_SPOTS", style.lights.has_spots),
             ("LINEAR", style.linear),
             ("TONE_MAPPED", style.linear && usage == Usage::Object),
             ("AFFINE_UV", !style.perspective_correct && usage == Usage::Object),
@@ -257,6 +259,7 @@ impl Variant {
             ("SHADING", self.switches.shading as i32),
             ("TONE_MAP", style.tone_map as i32),
             ("SHADOW_COUNT", style.lights.shadow_count as i32),
+            ("SHADOW_TRAITS", style.lights.shadow_traits.into()),
             ("SUN_COUNT", style.lights.sun_count as i32),
         ];
         flags.into_iter().map(|(name, flag)| (name, i32::from(flag))).chain(numbers).collect()
