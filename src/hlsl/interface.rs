@@ -69,6 +69,7 @@ pub struct UserFunction {
     /// Its name.
     pub name: String,
     /// Such as `float3(float3, inout float3)`, with typedefs resolved and without `in` or `const`.
+    /// The user's own structs read `user::Name`.
     pub signature: String,
     /// Where its name is written.
     pub span: naga::Span,

@@ -43,7 +43,7 @@ pub fn tokenize(text: &str, base: u32) -> Result<Vec<Token<'_>>> {
                 starts_line = true;
                 1
             }
-            [b' ' | b'\t' | b'\r' | 0x0b | 0x0c, ..] => 1,
+            [b' ' | b'\t' | b'\r' | 0x0b | 0x0c, ..] => run(rest.as_bytes(), 1, |byte| byte == b' '),
             [b'\\', ..] if let Some(length) = continuation(rest) => length,
             [b'/', b'/', ..] => line_comment(rest),
             [b'/', b'*', ..] => {
@@ -93,7 +93,8 @@ fn token(text: &str) -> (TokenKind, usize) {
         [b'<', b'<', b'=', ..] | [b'>', b'>', b'=', ..] | [b'.', b'.', b'.', ..] => 3,
         [first @ (b'<' | b'>' | b'+' | b'-' | b'&' | b'|' | b':' | b'#'), second, ..] if first == second => 2,
         [b'<' | b'>' | b'+' | b'-' | b'*' | b'/' | b'%' | b'&' | b'|' | b'^' | b'!' | b'=', b'=', ..] => 2,
-        [first, ..] if b"<>+-*/%&|^!=~?:;,.#()[]{}".contains(first) => 1,
+        [b'$' | b'\'' | b'@' | b'\\' | b'`', ..] => return (TokenKind::Stray, 1),
+        [first, ..] if first.is_ascii_punctuation() => 1,
         _ => return (TokenKind::Stray, text.ceil_char_boundary(1)),
     };
     (TokenKind::Punctuation, length)

@@ -19,15 +19,20 @@ pub(super) fn validate(module: &naga::Module) -> Result<ModuleInfo, Box<naga::Wi
     Validator::new(ValidationFlags::all(), Capabilities::default()).validate(module)
 }
 
+/// What the writers need to know of a module that was validated when it was compiled.
+fn analyze(module: &naga::Module) -> Result<ModuleInfo, Box<naga::WithSpan<naga::valid::ValidationError>>> {
+    Validator::new(ValidationFlags::empty(), Capabilities::default()).validate(module)
+}
+
 /// The whole module as WGSL.
 pub fn to_wgsl(module: &naga::Module) -> Result<String, WriteError> {
-    let info = validate(module).map_err(failure("WGSL"))?;
+    let info = analyze(module).map_err(failure("WGSL"))?;
     wgsl::write_string(module, &info, wgsl::WriterFlags::empty()).map_err(failure("WGSL"))
 }
 
 /// One entry point as GLSL ES 3.00.
 pub fn to_glsl(module: &naga::Module, entry_point: &str) -> Result<String, WriteError> {
-    let info = validate(module).map_err(failure("GLSL"))?;
+    let info = analyze(module).map_err(failure("GLSL"))?;
     let entry = module.entry_points.iter().find(|entry| entry.name == entry_point);
     let entry = entry.ok_or(glsl::Error::EntryPointNotFound).map_err(failure("GLSL"))?;
     let options = glsl::Options { version: glsl::Version::new_gles(300), ..glsl::Options::default() };

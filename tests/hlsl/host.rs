@@ -57,12 +57,14 @@ fn only_what_is_reached_stays_in_the_module() {
 fn functions_are_listed_with_what_they_reach() {
     let user = "typedef half3 Colour; void Cut(in const Colour a, inout Colour b) { clip(a); }
         float Slope(Fragment f) { return fwidth(f.uv.x); } float Declared();
-        float4 F() { Colour c = 1; Cut(c, c); if (false) Slope((Fragment)0); return 1; }";
+        struct Fragment { int n; }; void Own(out Fragment f) {}
+        float4 F() { Colour c = 1; Cut(c, c); if (false) ddx(uTime); return 1; }";
     let functions = compile(user).expect("a module").user.functions;
     let listed: Vec<_> = functions.iter().map(|f| (&*f.name, &*f.signature, f.discards, f.takes_derivatives)).collect();
     let expected = [
         ("Cut", "void(float3, inout float3)", true, false),
         ("Slope", "float(Fragment)", false, true),
+        ("Own", "void(out user::Fragment)", false, false),
         ("F", "float4()", true, false),
     ];
     assert_eq!(listed, expected);

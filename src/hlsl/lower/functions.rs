@@ -46,10 +46,9 @@ pub struct FunctionInfo<'a> {
     pub effects: Option<Vec<(Effect<'a>, Span)>>,
 }
 
-impl FunctionInfo<'_> {
-    /// With `plain`, `half3` reads `float3`.
-    pub fn parameter_list(&self, plain: bool) -> String {
-        let spell = |Parameter { ty, is_read, is_written, .. }: &Parameter<'_>| {
+impl<'a> FunctionInfo<'a> {
+    pub fn parameter_list(&self, spell_type: impl Fn(Type<'a>) -> String) -> String {
+        let spell = |Parameter { ty, is_read, is_written, .. }: &Parameter<'a>| {
             let direction = if !is_written {
                 ""
             } else if *is_read {
@@ -57,7 +56,7 @@ impl FunctionInfo<'_> {
             } else {
                 "out "
             };
-            if plain { format!("{direction}{ty:#}") } else { format!("{direction}{ty}") }
+            format!("{direction}{}", spell_type(*ty))
         };
         self.parameters.iter().map(spell).collect::<Vec<_>>().join(", ")
     }

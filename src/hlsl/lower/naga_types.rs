@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 use naga::proc::Alignment;
 use naga::{FastHashMap, Handle, TypeInner, VectorSize};
 
-use super::{Lowerer, USER_SCOPE};
+use super::Lowerer;
 use crate::hlsl::types::{Kind, Numeric, Shape, Struct, Texture, Type};
 
 #[derive(Default)]
@@ -124,7 +124,7 @@ impl<'a> Lowerer<'a> {
 
     fn lay_struct(&mut self, record: &'a Struct<'a>) -> Laid {
         // The prefix keeps the user's names from taking those of the entry points.
-        let prefix = if self.enclosing(record.scope).any(|scope| scope == USER_SCOPE) { "User" } else { "" };
+        let prefix = if self.is_users(record) { "User" } else { "" };
         // naga has no empty struct.
         let filler = record.fields.is_empty().then_some(("unused", Kind::Int.into(), None));
         let members = record.fields.iter().map(|field| (field.name, field.ty, None));

@@ -1,9 +1,9 @@
 //! Chooses among a name's overloads.
 
-use super::Lowerer;
 use super::call::Argument;
 use super::convert::cost;
 use super::functions::{Callable, FunctionId, FunctionInfo};
+use super::{Lowerer, Side};
 use crate::hlsl::ast::Segment;
 use crate::hlsl::diagnostics::{Error, Result};
 use crate::hlsl::types::Type;
@@ -61,7 +61,10 @@ impl<'a> Lowerer<'a> {
             // A plain function wins a tie with a template, and a template with one that is more general.
             let generality =
                 if let Callable::Template(number) = callable { 1 + self.templates.generality(number) } else { 0 };
-            Some(((self.functions[id.index()].cost(arguments)?, generality), id))
+            let info = &self.functions[id.index()];
+            // The host asks for a signature, and the user's other overloads must not make that ambiguous.
+            let defaults = if self.side == Side::Host { info.parameters.len() } else { 0 };
+            Some(((info.cost(arguments)?, generality, defaults), id))
         });
         let ranked: Vec<_> = ranked.collect();
         let best = ranked.iter().map(|&(rank, _)| rank).min()?;
@@ -83,7 +86,12 @@ impl<'a> Lowerer<'a> {
 
     fn listing(&self, error: Error, ids: &[FunctionId]) -> Error {
         ids.iter().take(OVERLOADS_SHOWN).map(|id| &self.functions[id.index()]).fold(error, |error, info| {
-            error.note(format!("there is `{} {}({})`", info.result, info.name.text, info.parameter_list(false)))
+            error.note(format!(
+                "there is `{} {}({})`",
+                info.result,
+                info.name.text,
+                info.parameter_list(|ty| ty.to_string())
+            ))
         })
     }
 

@@ -7,7 +7,7 @@ use super::variables::Var;
 use super::{HOST_SCOPE, Lowerer, Side, USER_SCOPE, intrinsics};
 use crate::hlsl::ast::{Name, Path, Segment};
 use crate::hlsl::diagnostics::{Error, Result, Span};
-use crate::hlsl::types::{self, ScopeId, Type};
+use crate::hlsl::types::{self, ScopeId, Struct, Type};
 use crate::hlsl::wording;
 
 #[derive(Clone, Copy, Debug)]
@@ -106,6 +106,10 @@ impl<'a> Lowerer<'a> {
     /// A scope and those around it, from the inside out.
     pub(super) fn enclosing(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
         std::iter::successors(Some(scope), |scope| self.scopes[scope.0].parent)
+    }
+
+    pub(super) fn is_users(&self, record: &Struct<'a>) -> bool {
+        self.enclosing(record.scope).any(|scope| scope == USER_SCOPE)
     }
 
     fn with_includes(&self, scope: ScopeId) -> impl Iterator<Item = &Scope<'a>> {

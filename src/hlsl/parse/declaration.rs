@@ -8,9 +8,12 @@ use crate::hlsl::diagnostics::{Error, Result};
 use crate::hlsl::lex::TokenKind;
 
 /// Modifiers that may also be used as names.
-const SOFT_MODIFIERS: &str = "inline extern export precise volatile shared groupshared row_major column_major snorm \
-    unorm linear centroid sample nointerpolation noperspective globallycoherent constexpr point line triangle \
-    lineadj triangleadj";
+#[rustfmt::skip]
+const SOFT_MODIFIERS: &[&str] = &[
+    "inline", "extern", "export", "precise", "volatile", "shared", "groupshared", "row_major", "column_major",
+    "snorm", "unorm", "linear", "centroid", "sample", "nointerpolation", "noperspective", "globallycoherent",
+    "constexpr", "point", "line", "triangle", "lineadj", "triangleadj",
+];
 
 impl<'a> Parser<'a, '_> {
     /// Adds the items of one declaration, which may make several or none.
@@ -46,7 +49,7 @@ impl<'a> Parser<'a, '_> {
             || (self.ahead(count + 1).kind == TokenKind::Word
                 && (self.ahead(count + 2).kind == TokenKind::Word
                     || matches!(self.ahead(count + 2).text, "<" | ">" | "::" | ")"))
-                && SOFT_MODIFIERS.split(' ').any(|modifier| modifier == word))
+                && SOFT_MODIFIERS.contains(&word))
     }
 
     pub(super) fn modifiers(&mut self) -> Result<Modifiers> {

@@ -6,6 +6,10 @@ use crate::hlsl::diagnostics::{Error, Result, Span};
 use crate::hlsl::lex::TokenKind;
 
 fn binary_operator(text: &str) -> Option<(BinaryOp, u8)> {
+    // Most operands are followed by one of these.
+    if matches!(text, ")" | "," | ";") {
+        return None;
+    }
     BINARY_OPERATORS.iter().find(|(_, spelling, _)| *spelling == text).map(|&(op, _, strength)| (op, strength))
 }
 

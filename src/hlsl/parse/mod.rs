@@ -248,7 +248,7 @@ impl<'a, 'r> Parser<'a, 'r> {
     fn class_of(&self, name: &str) -> Class {
         self.classes.get(name).copied().unwrap_or_else(|| match name {
             _ if types::is_builtin_template(name) => Class::TypeTemplate,
-            _ if types::builtin(name).is_some() => Class::Type,
+            _ if types::builtin(name).is_some() || types::is_unsupported(name) => Class::Type,
             _ => Class::Value,
         })
     }

@@ -96,8 +96,13 @@ impl<'a> Preprocessor<'a, '_> {
 
     pub(super) fn expand(&mut self, text: &[Token<'a>], output: &mut Vec<Token<'a>>) -> Result<()> {
         let mut input = Input { pending: Vec::new(), text };
-        while let Some(token) = self.next(&mut input) {
-            if token.kind != TokenKind::Word || token.frozen {
+        loop {
+            if input.pending.is_empty() {
+                let plain = input.text.iter().take_while(|token| !self.may_expand(token)).count();
+                output.extend_from_slice(input.text.split_off(..plain).unwrap_or_default());
+            }
+            let Some(token) = self.next(&mut input) else { return Ok(()) };
+            if !self.may_expand(&token) {
                 output.push(token);
                 continue;
             }
@@ -116,7 +121,12 @@ impl<'a> Preprocessor<'a, '_> {
                 }
             }
         }
-        Ok(())
+    }
+
+    fn may_expand(&self, token: &Token<'a>) -> bool {
+        token.kind == TokenKind::Word
+            && !token.frozen
+            && (matches!(token.text, "defined" | "__LINE__" | "__FILE__") || self.macros.contains_key(token.text))
     }
 
     /// The value of `defined`, `__LINE__` or `__FILE__`; any other word stays.

@@ -72,7 +72,7 @@ impl<'a, 'r> Preprocessor<'a, 'r> {
     fn file(&mut self, path: &Path, tokens: &[Token<'a>]) -> Result<()> {
         let mut open: Vec<Conditional> = Vec::new();
         // Text waits until the macros are about to change, so that a macro's arguments may span an `#if`.
-        let mut text = Vec::new();
+        let mut text = Vec::with_capacity(tokens.len());
         for line in tokens.chunk_by(|_, next| !next.starts_line) {
             let active = open.last().is_none_or(|conditional| conditional.active);
             match line {

@@ -76,7 +76,8 @@ pub static INTRINSICS: &[Intrinsic] = &[
     entry("isnormal", Floats, "x", Formula("(asuint(x) & 0x7fffffff) - 0x00800000 < 0x7f000000")),
     entry("ldexp", Floats, "x, exponent", Formula("x * exp2(exponent)")),
     entry("length", Floats, "x", Rust(matrices::length)),
-    entry("lerp", Floats, "x, y, s", Native(Math::Mix, "x + s * (y - x)")),
+    // naga's `Mix` may round differently from HLSL's definition, and is slow to validate.
+    entry("lerp", Floats, "x, y, s", Formula("x + s * (y - x)")),
     entry("lit", Floats, "float n_dot_l, float n_dot_h, float m",
         Formula("float4(1, max(n_dot_l, 0), n_dot_l < 0 || n_dot_h < 0 ? 0 : pow(n_dot_h, m), 1)")),
     entry("log", Floats, "x", Unary(Math::Log, libm::logf)),
