@@ -3,6 +3,7 @@
 #![cfg(test)]
 #![cfg(all(feature = "cli", feature = "window", target_os = "linux"))]
 
+use std::collections::HashSet;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
@@ -151,15 +152,13 @@ fn render(folder: &Path, arguments: &[&str]) -> Picture {
     Picture::load(path).unwrap()
 }
 
-/// The mean difference of a channel, or `None` if the sizes differ.
-fn distance(a: &Picture, b: &Picture) -> Option<f64> {
-    let channels = a.pixels().as_flattened().iter().zip(b.pixels().as_flattened());
-    let sum: f64 = channels.map(|(a, b)| f64::from(a.abs_diff(*b))).sum();
-    ((a.width(), a.height()) == (b.width(), b.height())).then(|| sum / (3 * a.pixels().len()) as f64)
+fn mean_colour(picture: &Picture) -> [usize; 3] {
+    let sum = |channel: usize| picture.pixels().iter().map(|pixel| usize::from(pixel[channel])).sum::<usize>();
+    [0, 1, 2].map(|channel| sum(channel) / picture.pixels().len())
 }
 
 fn colour_count(picture: &Picture) -> usize {
-    picture.pixels().iter().collect::<std::collections::HashSet<_>>().len()
+    picture.pixels().iter().collect::<HashSet<_>>().len()
 }
 
 #[test]
@@ -170,12 +169,13 @@ fn the_demo_moves_and_fills_the_window_at_any_size() {
         session.wait_for("the demo moves", |shot| *shot != first);
         session.run("xdotool windowsize WINDOW 1 1 sleep 0.2 windowunmap WINDOW sleep 0.2 windowmap WINDOW");
         session.run("xdotool windowsize WINDOW 320 200");
-        let expected = render(tempfile::tempdir().unwrap().path(), &["--size", "320x200"]);
-        // The demo has moved on since its first picture, so only most of it is alike.
-        let limit = distance(&expected, &Picture::new(320, 200)).unwrap() / 4.0;
+        // The demo has moved on since its first picture, so only its mean colour is alike.
+        let expected = mean_colour(&render(tempfile::tempdir().unwrap().path(), &["--size", "320x200"]));
         session.wait_for("the demo fills the new size", |shot| {
-            distance(shot, &expected).is_some_and(|distance| distance < limit)
-                && shot.pixel(319, 199) != Some([0, 0, 0, 255])
+            let last_rows = shot.pixels().rchunks(320).take(20).flat_map(|row| row.iter().skip(240));
+            let is_alike =
+                mean_colour(shot).iter().zip(expected).all(|(shown, expected)| shown.abs_diff(expected) < 16);
+            (shot.width(), shot.height()) == (320, 200) && is_alike && last_rows.collect::<HashSet<_>>().len() > 20
         });
         session.close("Escape", backend);
     }
