@@ -30,6 +30,7 @@ pub struct Object<'a> {
 
 impl<'a> Object<'a> {
     /// Untinted, on layer 0, casting shadows.
+    #[inline]
     pub fn new(parts: &'a [(Arc<Mesh>, Arc<Surface>)]) -> Self {
         let (tint, color) = (Vec4::ONE, Vec4::ONE);
         Self { parts, tint, params: Vec3::ZERO, color, layer: 0, cast_shadows: true, max_displacement: None }
@@ -74,6 +75,7 @@ pub(crate) struct Instance {
 }
 
 impl Draw {
+    #[inline]
     pub(super) fn new(
         role: Role,
         object: &Object<'_>,

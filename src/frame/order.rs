@@ -39,6 +39,7 @@ struct DrawKey {
     added: (u32, u32),
 }
 
+#[inline]
 fn kind_of(draw: &Draw) -> StepKind {
     match (draw.role, draw.surface.material.alpha) {
         (Role::Object, Alpha::Blend) => StepKind::Blended,

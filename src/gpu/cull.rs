@@ -8,8 +8,14 @@ use crate::model::Bounds;
 /// The view is widened by this share, so that rounding never drops what touches its edge.
 const SLACK: f32 = 1e-3;
 
+/// Six planes and two that pass everything, to fill whole vector registers.
+type PerPlane = [f32; 8];
+
 /// The planes around a view. A point is inside where each gives zero or more.
-pub(super) struct Frustum([Vec4; 6]);
+pub(super) struct Frustum {
+    normals: [PerPlane; 3],
+    offsets: PerPlane,
+}
 
 impl Frustum {
     pub fn new(view: &View) -> Self {
@@ -18,22 +24,32 @@ impl Frustum {
         let far = if view.depth_limits[0] > 0.0 { Vec4::W } else { z };
         let w = w * (1.0 + SLACK);
         let near = if view.depth_limits[1] < f32::MAX { Vec4::W } else { w - z };
-        Self([w - x, w + x, w - y, w + y, far, near])
+        let planes = [w - x, w + x, w - y, w + y, far, near, Vec4::W, Vec4::W];
+        let [x, y, z, offsets] = [0, 1, 2, 3].map(|axis| planes.map(|plane| plane[axis]));
+        Self { normals: [x, y, z], offsets }
     }
 
     /// Where a box may be moved to, and still reach into this frustum. Its copies then cost no more than points.
+    #[inline]
     pub fn around(&self, shape: Bounds) -> Self {
-        let (centre, half_size) = (shape.centre(), shape.half_size());
-        Self(self.0.map(|plane| {
-            let normal = plane.truncate();
-            normal.extend(plane.w + normal.dot(centre) + normal.abs().dot(half_size))
-        }))
+        let mut offsets = self.offsets;
+        for (axis, normals) in self.normals.iter().enumerate() {
+            for (offset, normal) in offsets.iter_mut().zip(normals) {
+                let ends = [normal * shape.min[axis], normal * shape.max[axis]];
+                *offset += if ends[0] > ends[1] { ends[0] } else { ends[1] };
+            }
+        }
+        Self { offsets, ..*self }
     }
 
     /// When in doubt, as with NaN, the point is not outside.
     #[inline]
     pub fn excludes(&self, point: Vec3) -> bool {
-        self.0.iter().any(|plane| plane.truncate().dot(point) + plane.w < 0.0)
+        let [x, y, z] = &self.normals;
+        let distance =
+            |plane: usize| x[plane] * point.x + y[plane] * point.y + z[plane] * point.z + self.offsets[plane];
+        // With no early exit, the planes are tested side by side.
+        (0..self.offsets.len()).fold(false, |is_outside, plane| is_outside | (distance(plane) < 0.0))
     }
 }
 

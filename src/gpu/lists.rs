@@ -21,7 +21,8 @@ pub(super) struct Run {
 #[derive(Default)]
 pub(super) struct Lists {
     pub commands: Vec<DrawIndexedIndirectArgs>,
-    /// How many copies the camera cannot see.
+    /// How many copies there are, and how many of them the camera cannot see.
+    pub submitted: u64,
     pub culled: u64,
     /// Longer than `instance_count`, if an earlier frame had more.
     instances: Vec<Instance>,
@@ -43,9 +44,9 @@ impl Lists {
         self.instance_count = 0;
         for (index, view) in [&frame.camera].into_iter().chain(&frame.shadow_views).enumerate() {
             let is_shadow = index > 0;
-            let culled = self.cull(frame, packets, view, is_shadow);
+            let total = self.cull(frame, packets, view, is_shadow);
             if !is_shadow {
-                self.culled = culled;
+                (self.submitted, self.culled) = (total, total - self.visible.len() as u64);
             }
             self.add_commands(if is_shadow { &orders.shadows } else { &orders.picture }, pool);
             self.add_instances(frame, packets);
@@ -66,7 +67,7 @@ impl Lists {
         &runs[start_of(step)..start_of(step + 1)]
     }
 
-    /// Lists and counts the copies in view, and gives the number of the others.
+    /// Lists and counts the copies in view, and gives the number that were tried.
     fn cull(&mut self, frame: &Frame, packets: &Packets, view: &View, is_shadow: bool) -> u64 {
         self.visible.clear();
         self.cursors.clear();
@@ -83,7 +84,7 @@ impl Lists {
             self.cursors[group.packet as usize] += (self.visible.len() - before) as u32;
             total += group.transforms.len();
         }
-        (total - self.visible.len()) as u64
+        total as u64
     }
 
     /// Gives each packet in view a command, and room for its instances.

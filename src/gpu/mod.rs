@@ -163,8 +163,7 @@ impl Gpu {
         lists.build(frame, packets, orders, &store.pool);
         let staging = bindings.fill(device, (&self.ring, encoder), frame, lists)?;
 
-        let submitted = frame.draws.iter().map(|draw| draw.instances.len() as u64).sum();
-        let mut stats = Stats { submitted, culled: lists.culled, ..Stats::default() };
+        let mut stats = Stats { submitted: lists.submitted, culled: lists.culled, ..Stats::default() };
         Recorder { device, store, bindings, lists, targets, frame, stats: &mut stats }
             .record(encoder, &mut self.screen);
         Ok(Recording { picture: targets.picture.clone(), staging, stats })

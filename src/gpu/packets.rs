@@ -75,6 +75,7 @@ impl Packets {
     }
 }
 
+#[inline]
 fn shape(draw: &Draw, matrix: Mat3) -> Option<Bounds> {
     let bounds = draw.bounds.filter(|_| draw.role == Role::Object)?;
     Some(bounds.transformed(&Affine3::from_mat3(matrix)))

@@ -21,6 +21,7 @@ impl Bounds {
     }
 
     /// Whether the box holds no point at all. A flat box is not empty.
+    #[inline]
     pub fn is_empty(self) -> bool {
         !self.min.cmple(self.max).all()
     }
@@ -31,21 +32,25 @@ impl Bounds {
     }
 
     /// The middle of the box.
+    #[inline]
     pub fn centre(self) -> Vec3 {
         self.min * 0.5 + self.max * 0.5
     }
 
     /// From the middle to the `max` corner.
+    #[inline]
     pub fn half_size(self) -> Vec3 {
         self.max * 0.5 - self.min * 0.5
     }
 
     /// The box with every side moved out by `margin`.
+    #[inline]
     pub fn grown(self, margin: f32) -> Self {
         Self { min: self.min - margin, max: self.max + margin }
     }
 
     /// The smallest box around this one once it is transformed.
+    #[inline]
     pub fn transformed(self, transform: &Affine3) -> Self {
         if self.is_empty() {
             return self;

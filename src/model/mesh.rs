@@ -65,6 +65,7 @@ impl Mesh {
     }
 
     /// This mesh's own, and no other's.
+    #[inline]
     pub fn id(&self) -> Id {
         self.id
     }
@@ -80,11 +81,13 @@ impl Mesh {
     }
 
     /// The triangles, as given.
+    #[inline]
     pub fn triangles(&self) -> &[[u32; 3]] {
         &self.triangles
     }
 
     /// The box around the vertices that some triangle uses.
+    #[inline]
     pub fn bounds(&self) -> Bounds {
         self.bounds
     }
