@@ -21,6 +21,8 @@ const HOOKS: usize = 4;
 const SIDE: u32 = 256;
 const WARM_UP_FRAMES: usize = 2;
 const FRAMES: usize = 15;
+/// lavapipe crashes on 100,000 dynamic offsets in one pass.
+const MOST_BASELINE_OBJECTS: usize = 10_000;
 /// Between the baseline's uniforms for one object and the next.
 const STRIDE: u32 = 256;
 
@@ -31,6 +33,7 @@ const BASELINE_SHADER: &str = "
     @fragment fn shade() -> @location(0) vec4f { return object.tint * GAIN; }";
 
 /// Every one is in view, so culling spares neither side anything.
+#[derive(Clone)]
 struct Thing {
     mesh: usize,
     hook: usize,
@@ -50,15 +53,23 @@ fn main() -> Outcome<()> {
     let mut random = fastrand::Rng::with_seed(1);
     let meshes = (0..MESHES).map(|_| tetrahedron(&mut random)).collect::<Outcome<Vec<_>>>()?;
     println!("{}; median ms of CPU time", renderer.description().adapter);
-    println!(" objects  build frame  back end     total  baseline  baseline / total  draw calls");
+    println!(" objects  draw calls  build frame  back end     total          baseline  sorted beforehand");
     for count in [1000, 10_000, 100_000] {
         let things: Vec<_> = (0..count).map(|_| thing(&mut random)).collect();
         let ([build, back_end], calls) =
             (ours(&mut renderer, &meshes, &things)?, renderer.stats().draw_calls.unwrap_or(0));
-        let (device, queue) = renderer.wgpu_device().ok_or("the GPU was lost")?;
-        let (total, baseline) = (build + back_end, baseline(device, queue, &meshes, &things)?);
-        let ratio = baseline / total;
-        println!("{count:8} {build:12.2} {back_end:9.2} {total:9.2} {baseline:9.2} {ratio:17.1} {calls:11}");
+        let total = build + back_end;
+        print!("{count:8} {calls:11} {build:12.2} {back_end:9.2} {total:9.2}");
+        if count <= MOST_BASELINE_OBJECTS {
+            let (device, queue) = renderer.wgpu_device().ok_or("the GPU was lost")?;
+            let mut sorted = things.clone();
+            sorted.sort_by_key(|thing| (thing.hook, thing.mesh));
+            for things in [&things, &sorted] {
+                let baseline = baseline(device, queue, &meshes, things)?;
+                print!(" {baseline:9.2} ({:4.1}x)", baseline / total);
+            }
+        }
+        println!();
     }
     Ok(())
 }
@@ -130,7 +141,7 @@ fn ours(renderer: &mut Renderer, meshes: &[Arc<Mesh>], things: &[Thing]) -> Outc
     })
 }
 
-/// Its objects are sorted beforehand, so it changes state as seldom as it can.
+/// Draws in the order given, and sets a pipeline and a mesh only where the object before had others.
 fn baseline(device: &wgpu::Device, queue: &wgpu::Queue, meshes: &[Arc<Mesh>], things: &[Thing]) -> Outcome<f64> {
     let buffer =
         |contents: &[u8], usage| device.create_buffer_init(&BufferInitDescriptor { label: None, contents, usage });
@@ -143,8 +154,6 @@ fn baseline(device: &wgpu::Device, queue: &wgpu::Queue, meshes: &[Arc<Mesh>], th
     let (layout, group) = per_object_group(device, &uniforms);
     let pipelines: Vec<_> = (0..HOOKS).map(|hook| baseline_pipeline(device, &layout, hook)).collect();
     let target = baseline_target(device);
-    let mut sorted: Vec<_> = things.iter().collect();
-    sorted.sort_by_key(|thing| (thing.hook, thing.mesh));
 
     let [time] = medians(|| {
         let start = Instant::now();
@@ -158,7 +167,7 @@ fn baseline(device: &wgpu::Device, queue: &wgpu::Queue, meshes: &[Arc<Mesh>], th
         let mut pass = encoder
             .begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments: &[Some(color)], ..Default::default() });
         let mut offset = 0;
-        for alike in sorted.chunk_by(|a, b| (a.hook, a.mesh) == (b.hook, b.mesh)) {
+        for alike in things.chunk_by(|a, b| (a.hook, a.mesh) == (b.hook, b.mesh)) {
             pass.set_pipeline(&pipelines[alike[0].hook]);
             pass.set_vertex_buffer(0, vertices[alike[0].mesh].slice(..));
             pass.set_index_buffer(indices[alike[0].mesh].slice(..), wgpu::IndexFormat::Uint32);
