@@ -5,9 +5,24 @@ float CompareDepth(float2 texel, float layer, float depth)
     return shadowTexture.SampleCmpLevelZero(shadowSampler, float3(texel, layer), depth);
 }
 
-Vertex DisplaceMain(Vertex vertex, Instance instance)
+// 0 if all is well, 1 for a colour that is NaN, and from 2 on for each `assert`.
+uint Fault(bool hasNan)
 {
-    return Displaced(vertex, instance);
+    return __failed_assert() != 0 ? __failed_assert() + 1 : uint(hasNan);
+}
+
+struct DisplaceResult
+{
+    float3 position;
+    float3 normal;
+    uint fault;
+};
+
+DisplaceResult DisplaceMain(Vertex vertex, Instance instance)
+{
+    vertex = Displaced(vertex, instance);
+    DisplaceResult result = { vertex.position, vertex.normal, Fault(false) };
+    return result;
 }
 
 Varyings VertexMain(Vertex vertex, Instance instance)
@@ -20,14 +35,22 @@ struct PixelResult
     uint packedColor;  // the framebuffer's bytes, red lowest
     float4 color;      // for blending
     bool isKept;
+    uint fault;
+    uint printed;  // the word that was wanted
+    uint printedCount;
 };
 
 // `right` and `down` are the varyings' slopes on the triangle itself, so no neighbouring pixel is needed.
-PixelResult PixelMain(Varyings v, Varyings right, Varyings down, Instance instance, bool isFront, float2 position)
+PixelResult PixelMain(Varyings v, Varyings right, Varyings down, Instance instance, bool isFront, float2 position,
+                      uint wantedWord)
 {
     Pixel pixel = { position, isFront, right.uv, down.uv, right.position, down.position };
     hasShadowMaps = true;
+    __keep_printed(wantedWord);
     Shaded shaded = ShadePixel(v, instance, pixel);
+#if PRINTS
+    Tell(shaded, v, !DOUBLE_SIDED || isFront);
+#endif
     shaded.color = saturate(shaded.color);
     float4 bytes = round(float4(LINEAR ? EncodeSrgb(shaded.color.rgb) : shaded.color.rgb, shaded.color.a) * 255.0);
     PixelResult result;
@@ -35,5 +58,8 @@ PixelResult PixelMain(Varyings v, Varyings right, Varyings down, Instance instan
     result.packedColor = int(bytes.r + bytes.g * 256.0 + bytes.b * 65536.0) | int(bytes.a) << 24;
     result.color = float4(shaded.color.rgb, shaded.isKept ? shaded.color.a : 0.0);
     result.isKept = shaded.isKept;
+    result.fault = Fault(CHECKS_NAN && shaded.hasNan && shaded.isKept);
+    result.printed = __printed();
+    result.printedCount = wantedWord - __keep_printed(0u);
     return result;
 }

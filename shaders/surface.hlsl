@@ -50,6 +50,8 @@ struct Shaded
 {
     float4 color;  // not clamped yet, with straight alpha; linear with LINEAR
     bool isKept;
+    bool hasNan;
+    Fragment given;
 };
 
 // The inverse transpose of the model matrix, times its determinant.
@@ -183,6 +185,8 @@ Shaded ShadePixel(Varyings v, Instance instance, Pixel pixel)
 #endif
     if (!BLEND)
         shaded.color.a = f.base.a;
+    shaded.hasNan = any(isnan(shaded.color));
+    shaded.given = f;
     if (TONE_MAPPED)
         shaded.color.rgb = ToneMap(shaded.color.rgb);
     return shaded;

@@ -49,6 +49,11 @@ pub(crate) fn real_place(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
+/// As [`real_place`], but a link stays apart from its target, since the files that they name are found beside each.
+pub(crate) fn place_in_folder(path: &Path) -> PathBuf {
+    real_place(folder_of(path)).join(path.file_name().unwrap_or_default())
+}
+
 /// In lower case, and empty if there is none.
 pub(crate) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
@@ -65,14 +70,20 @@ pub(crate) fn check_writable(path: &Path) -> io::Result<()> {
 }
 
 /// Replaces a file in one step, so that a failure leaves the old one.
-pub(crate) fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
+pub(crate) fn write_whole(
+    path: &Path,
+    write: impl FnOnce(&mut (dyn Write + Send)) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let fill = |file: &fs::File| {
+        let mut writer = io::BufWriter::new(file);
+        write(&mut writer).and_then(|()| writer.flush().map_err(unwritable(path)))
+    };
     if is_stream(path) {
-        return fs::write(path, bytes);
+        return fill(&fs::File::create(path).map_err(unwritable(path))?);
     }
-    let (mut file, target) = stand_in(path)?;
-    file.as_file_mut().write_all(bytes)?;
-    file.persist(target)?;
-    Ok(())
+    let (file, target) = stand_in(path).map_err(unwritable(path))?;
+    fill(file.as_file())?;
+    file.persist(target).map(drop).map_err(|error| unwritable(path)(error.error))
 }
 
 /// An empty file with the permissions that `path` should end with, and the real place of `path`, behind any link.

@@ -48,6 +48,8 @@ mod transpose;
 #[cfg(feature = "window")]
 mod app;
 #[cfg(feature = "std")]
+mod compare;
+#[cfg(feature = "std")]
 mod error;
 #[cfg(feature = "std")]
 mod files;
@@ -57,6 +59,8 @@ mod gpu;
 pub mod hlsl;
 #[cfg(feature = "std")]
 pub mod import;
+#[cfg(feature = "std")]
+mod memo;
 #[cfg(feature = "std")]
 mod renderer;
 #[cfg(feature = "std")]

@@ -5,11 +5,9 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use serde_json::json;
 use twinlight::model::Picture;
-use twinlight::testing::{self, Comparison};
+use twinlight::testing::{Comparison, Difference, Metric};
 
 use super::{Outcome, Status, print};
-
-const DEFAULT_MAX_DIFFERENCE: u8 = 2;
 
 #[derive(Args)]
 pub struct Compare {
@@ -21,13 +19,16 @@ pub struct Compare {
     b: PathBuf,
     /// When the pictures count as different
     #[arg(long, ignore_case = true, default_value = "exact")]
-    metric: Metric,
+    metric: MetricName,
     /// With `--metric pixel`: how many pixels may differ [default: 0]
     #[arg(long, value_name = "N")]
     max_pixels: Option<usize>,
     /// With `--metric pixel`: how far, of 255, a channel may be off before its pixel differs [default: 2]
     #[arg(long, value_name = "N")]
     max_difference: Option<u8>,
+    /// With `--metric flip`: the greatest mean error, from 0 to 1 [default: 0.01]
+    #[arg(long, value_name = "E", value_parser = parse_error)]
+    max_flip: Option<f64>,
     /// Write a picture that marks the pixels that differ
     #[arg(long, value_name = "OUT.png")]
     diff: Option<PathBuf>,
@@ -37,45 +38,58 @@ pub struct Compare {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Metric {
+enum MetricName {
     /// Any channel of any pixel differs
     Exact,
     /// More than --max-pixels differ by more than --max-difference
     Pixel,
+    /// The mean perceived error (LDR-FLIP) is above --max-flip
+    Flip,
 }
 
 impl Compare {
     pub fn run(&self) -> Outcome {
-        let (max_pixels, tolerance) = match (self.metric, self.max_pixels, self.max_difference) {
-            (Metric::Exact, None, None) => (0, 0),
-            (Metric::Exact, ..) => return Err("`--max-pixels` and `--max-difference` need `--metric pixel`".into()),
-            (Metric::Pixel, pixels, difference) => (pixels.unwrap_or(0), difference.unwrap_or(DEFAULT_MAX_DIFFERENCE)),
-        };
+        let metric = self.metric()?;
         let (a, b) = rayon::join(|| Picture::load(&self.a), || Picture::load(&self.b));
         let (a, b) = (a?, b?);
-        if let Some(path) = &self.diff {
-            testing::difference_picture(&a, &b, tolerance).save(path)?;
-        }
-        let comparison = testing::compare(&a, &b, tolerance);
-        let (differing, max_difference) = match comparison {
+        let save = |path| Difference::new(&a, &b, metric.tolerance()).save(path);
+        let (saved, judgement) = rayon::join(|| self.diff.as_ref().map_or(Ok(()), save), || metric.judge(&a, &b));
+        saved?;
+        let (differing, max_difference) = match judgement.comparison {
             Comparison::Pixels { differing, max_difference, .. } => (Some(differing), Some(max_difference)),
             Comparison::Sizes(..) => (None, None),
         };
-        let is_match = differing.is_some_and(|differing| differing <= max_pixels);
         if differing.is_none() {
-            log::warn!("{comparison}");
+            log::warn!("{judgement}");
         }
         if self.json {
-            let sizes = [a, b].map(|picture| [picture.width(), picture.height()]);
-            print(json!({
-                "match": is_match,
+            let mut report = json!({
+                "match": judgement.is_match,
                 "differing_pixels": differing,
                 "max_difference": max_difference,
-                "sizes": sizes,
-            }))?;
+                "sizes": [a.size(), b.size()],
+            });
+            if let Metric::Flip { .. } = metric {
+                report["flip_mean"] = judgement.flip_mean.into();
+            }
+            print(report)?;
         } else if differing.is_some() {
-            print(comparison)?;
+            print(judgement)?;
         }
-        Ok(if is_match { Status::Fine } else { Status::Different })
+        Ok(if judgement.is_match { Status::Fine } else { Status::Different })
     }
+
+    fn metric(&self) -> Result<Metric, &'static str> {
+        match (self.metric, self.max_pixels, self.max_difference, self.max_flip) {
+            (MetricName::Exact, None, None, None) => Ok(Metric::Exact),
+            (MetricName::Pixel, pixels, difference, None) => Ok(Metric::pixel(pixels, difference)),
+            (MetricName::Flip, None, None, error) => Ok(Metric::flip(error)),
+            (MetricName::Exact | MetricName::Pixel, .., Some(_)) => Err("`--max-flip` needs `--metric flip`"),
+            _ => Err("`--max-pixels` and `--max-difference` need `--metric pixel`"),
+        }
+    }
+}
+
+fn parse_error(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|error| (0.0..=1.0).contains(error)).ok_or("expected a number from 0 to 1")
 }

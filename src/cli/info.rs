@@ -40,6 +40,6 @@ impl Info {
 }
 
 /// By its decimal digits, so that 0.1 does not become 0.10000000149.
-fn widen(number: f32) -> f64 {
+pub fn widen(number: f32) -> f64 {
     number.to_string().parse().unwrap_or(number.into())
 }

@@ -33,9 +33,7 @@ impl Log for Logger {
             Level::Warn => "warning",
             _ => "note",
         };
-        // A message may quote a damaged file, whose control characters would garble the terminal.
-        let is_control = |letter: char| letter.is_control() && !matches!(letter, '\n' | '\t');
-        let line = format!("{prefix}: {}\n", record.args()).replace(is_control, "?");
+        let line = super::printable(&format!("{prefix}: {}\n", record.args()));
         // If standard error is closed, there is nowhere left to say so.
         io::stderr().write_all(line.as_bytes()).ok();
     }

@@ -4,10 +4,14 @@ mod bench;
 mod check;
 mod compare;
 mod info;
+mod inspect;
 mod logger;
+mod progress;
 mod render;
 mod sequence;
+mod shard;
 mod stage;
+mod test;
 #[cfg(feature = "window")]
 mod view;
 
@@ -16,6 +20,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use twinlight::Error;
 
 /// Draws 3D scenes with HLSL hooks: one scene, the same picture on a GPU and without one.
 #[derive(Parser)]
@@ -33,15 +38,16 @@ Examples:
   twinlight render -o demo.png
   twinlight render statue.obj -o statue.png --size 800x600
   twinlight render toon.hlsl --on torus -o toon.png
+  twinlight test scenes --report report.html
 
-Exit status: 0 fine; 1 the pictures differ; 2 the input or the call is wrong.";
+Exit status: 0 fine; 1 the pictures differ or a test failed; 2 the input or the call is wrong.";
 
 #[derive(Subcommand)]
 enum Command {
     /// Show a scene, a model or a hook in a window
     #[cfg(feature = "window")]
     View(view::View),
-    /// Draw a scene, a model or a hook to a PNG file, with no window or display
+    /// Draw a scene, a model or a hook to a PNG file or an animation, with no window or display
     Render(render::Render),
     /// Time the frames of a scene
     Bench(bench::Bench),
@@ -51,6 +57,10 @@ enum Command {
     Info(info::Info),
     /// Compare the pixels of two pictures
     Compare(compare::Compare),
+    /// Hold the scenes in a folder to their stored pictures
+    Test(test::Test),
+    /// Say why a pixel has its colour
+    Inspect(inspect::Inspect),
 }
 
 /// How a command ended. The numbers are exit statuses.
@@ -74,6 +84,8 @@ pub fn run() -> ExitCode {
         Command::Check(command) => command.run(),
         Command::Info(command) => command.run(),
         Command::Compare(command) => command.run(),
+        Command::Test(command) => command.run(),
+        Command::Inspect(command) => command.run(),
     };
     ExitCode::from(settle(outcome) as u8)
 }
@@ -86,12 +98,30 @@ fn settle(outcome: Outcome) -> Status {
     })
 }
 
-/// Writes a result to standard output. A reader that has gone, as `head` does, is no fault.
-fn print(result: impl Display) -> Result<(), twinlight::Error> {
-    match writeln!(io::stdout(), "{result}") {
-        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
-            Err(twinlight::Error::Write { path: "standard output".into(), cause })
-        }
-        _ => Ok(()),
+/// Writes a result to standard output.
+fn print(result: impl Display) -> Result<(), Error> {
+    pipe(format!("{}\n", printable(&result.to_string())).as_bytes()).or_else(forgive_closed_pipe)
+}
+
+fn pipe(bytes: &[u8]) -> Result<(), Error> {
+    let mut output = io::stdout().lock();
+    output.write_all(bytes).and_then(|()| output.flush()).map_err(unpiped)
+}
+
+fn unpiped(cause: io::Error) -> Error {
+    Error::Write { path: "standard output".into(), cause }
+}
+
+/// A reader that has gone, as `head` does, is no fault.
+fn forgive_closed_pipe(error: Error) -> Result<(), Error> {
+    match error {
+        Error::Write { cause, .. } if cause.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        _ => Err(error),
     }
+}
+
+/// Text may quote a user's file, whose control characters would garble a terminal and are not allowed in XML.
+fn printable(text: &str) -> String {
+    let is_unfit = |letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}');
+    text.replace(|letter: char| is_unfit(letter) && !matches!(letter, '\n' | '\t'), "?")
 }

@@ -3,15 +3,14 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use twinlight::model::Picture;
 
 use super::sequence::Sequence;
-use super::stage::Stage;
-use super::{Outcome, Status};
+use super::stage::{Stage, parse_time};
+use super::{Outcome, Status, forgive_closed_pipe};
 
 #[derive(Args)]
 pub struct Render {
-    /// The PNG file to write
+    /// The PNG file to write, `-` for standard output, or with --frames an animation (.apng, .gif)
     #[arg(short, long, value_name = "OUT.png")]
     output: PathBuf,
     /// The scene's time
@@ -25,18 +24,14 @@ pub struct Render {
 
 impl Render {
     pub fn run(&self) -> Outcome {
-        let is_sequence = self.sequence.is_asked_for();
-        Picture::check_save(if is_sequence { self.sequence.path(&self.output, 0) } else { self.output.clone() })?;
+        let output = self.sequence.output(&self.output)?;
         let (scene, options) = self.stage.open()?;
-        if is_sequence {
-            self.sequence.render(&scene, &options, self.time, &self.output)?;
+        let written = if self.sequence.is_asked_for() {
+            self.sequence.render(&scene, &options, self.time, &output)
         } else {
-            scene.render(self.time, &options)?.save(&self.output)?;
-        }
+            output.write(0, &scene.render(self.time, &options)?)
+        };
+        written.or_else(forgive_closed_pipe)?;
         Ok(Status::Fine)
     }
-}
-
-fn parse_time(text: &str) -> Result<f32, &'static str> {
-    text.parse().ok().filter(|time: &f32| time.is_finite()).ok_or("expected a finite number of seconds")
 }

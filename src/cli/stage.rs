@@ -1,6 +1,6 @@
 //! What every command that draws has in common: the input, and the flags that win over its `[render]`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 use twinlight::frame::Settings;
@@ -13,9 +13,15 @@ pub struct Stage {
     /// What a hook is shown on: a model file, a primitive's name, or `screen` [default: sphere]
     #[arg(long, value_name = "SUBJECT", requires = "input")]
     on: Option<PathBuf>,
+    #[command(flatten)]
+    pub drawing: Drawing,
+}
+
+#[derive(Args)]
+pub struct Drawing {
     /// The picture's size in pixels [default: the scene's]
     #[arg(long, value_name = "WxH", value_parser = parse_size)]
-    size: Option<[u32; 2]>,
+    pub size: Option<[u32; 2]>,
     /// Which back end draws [default: the scene's, else auto]
     #[arg(long, ignore_case = true)]
     backend: Option<BackendName>,
@@ -46,38 +52,57 @@ enum SimdName {
 
 impl Stage {
     pub fn open(&self) -> Result<(Scene, Options), Box<dyn std::error::Error>> {
-        let threads = self.threads.map(|threads| threads as usize);
-        if let Some(threads) = threads {
-            // Files are loaded on this pool.
-            let cores = std::thread::available_parallelism().map_or(1, usize::from);
-            rayon::ThreadPoolBuilder::new().num_threads(threads.min(cores)).build_global()?;
-        }
-        let mut scene = match (&self.input, &self.on) {
+        self.drawing.limit_threads()?;
+        let mut scene = match self.files()? {
             (None, _) => Scene::demo()?,
             (Some(input), None) => Scene::open(input)?,
-            (Some(input), Some(subject)) if Scene::is_hook_path(input) => Scene::open_hook(input, subject)?,
-            (Some(input), Some(_)) => {
-                return Err(format!("`--on` needs a hook, but {} is not one", input.display()).into());
-            }
+            (Some(input), Some(subject)) => Scene::open_hook(input, subject)?,
         };
-        scene.set_size(self.size.unwrap_or(scene.size()));
-        let own = scene.options();
-        let options = Options {
+        scene.set_size(self.drawing.size.unwrap_or(scene.size()));
+        let options = self.drawing.options(scene.options());
+        Ok((scene, options))
+    }
+
+    /// The input, and what it is shown on.
+    pub fn files(&self) -> Result<(Option<&Path>, Option<&Path>), String> {
+        match (self.input.as_deref(), self.on.as_deref()) {
+            (Some(input), Some(_)) if !Scene::is_hook_path(input) => {
+                Err(format!("`--on` needs a hook, but {} is not one", input.display()))
+            }
+            files => Ok(files),
+        }
+    }
+}
+
+impl Drawing {
+    /// Sizes the pool on which files are loaded.
+    pub fn limit_threads(&self) -> Result<(), rayon::ThreadPoolBuildError> {
+        let Some(threads) = self.threads else { return Ok(()) };
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        rayon::ThreadPoolBuilder::new().num_threads(cores.min(threads as usize)).build_global()
+    }
+
+    /// A scene's own options, with the flags laid over them.
+    pub fn options(&self, own: Options) -> Options {
+        Options {
             backend: self.backend.map_or(own.backend, |name| match name {
                 BackendName::Auto => Backend::Auto,
                 BackendName::Gpu => Backend::Gpu,
                 BackendName::Software => Backend::Software,
             }),
-            threads: threads.or(own.threads),
+            threads: self.threads.map(|threads| threads as usize).or(own.threads),
             tile_size: self.tile_size.or(own.tile_size),
             simd: match self.simd {
                 SimdName::Auto => Simd::Auto,
                 SimdName::Avx2 => Simd::Avx2,
                 SimdName::Baseline => Simd::Baseline,
             },
-        };
-        Ok((scene, options))
+        }
     }
+}
+
+pub fn parse_time(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|time: &f32| time.is_finite()).ok_or("expected a finite number of seconds")
 }
 
 fn parse_size(text: &str) -> Result<[u32; 2], String> {

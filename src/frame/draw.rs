@@ -26,6 +26,8 @@ pub struct Object<'a> {
     pub cast_shadows: bool,
     /// How far `Displace` moves a vertex at most, in object space.
     pub max_displacement: Option<f32>,
+    /// A number of your own, by which a pixel can be traced to the object.
+    pub id: u32,
 }
 
 impl<'a> Object<'a> {
@@ -33,7 +35,7 @@ impl<'a> Object<'a> {
     #[inline]
     pub fn new(parts: &'a [(Arc<Mesh>, Arc<Surface>)]) -> Self {
         let (tint, color) = (Vec4::ONE, Vec4::ONE);
-        Self { parts, tint, params: Vec3::ZERO, color, layer: 0, cast_shadows: true, max_displacement: None }
+        Self { parts, tint, params: Vec3::ZERO, color, layer: 0, cast_shadows: true, max_displacement: None, id: 0 }
     }
 }
 
@@ -58,6 +60,8 @@ pub(crate) struct Draw {
     pub bounds: Option<Bounds>,
     /// Its place among the draws as they were added.
     pub number: u32,
+    /// The id of the object that it is a part of.
+    pub object: u32,
     tint: Vec4,
     params: Vec4,
     color: Vec4,
@@ -93,6 +97,7 @@ impl Draw {
             cast_shadows: object.cast_shadows && role == Role::Object,
             bounds: reach.map(|reach| mesh.bounds().grown(reach)),
             number,
+            object: object.id,
             tint: object.tint,
             params: object.params.extend(mesh.bounds().half_size().max_element() / 256.0),
             color: object.color,

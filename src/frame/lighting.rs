@@ -12,6 +12,8 @@ pub struct Lighting {
     pub(super) ambient: Vec3,
     /// In the order given, with unit directions. `shadows` is set only on those that get a map.
     pub(super) lights: Vec<Light>,
+    /// Where each of those was among the lights that were given.
+    indices: Vec<usize>,
     is_lit: bool,
     dropped: Vec<usize>,
     dropped_shadows: Vec<usize>,
@@ -57,6 +59,7 @@ impl Lighting {
         Self {
             ambient: ambient.iter().map(|&index| lights[index].color).sum(),
             lights: kept.iter().map(keep).collect(),
+            indices: kept.clone(),
             is_lit: !lights.is_empty(),
             dropped,
             dropped_shadows,
@@ -112,6 +115,12 @@ impl Lighting {
         self.shadowed().chain(kinds.into_iter().flat_map(|kind| self.unshadowed(kind)))
     }
 
+    /// In that order too, each with its index among the lights that were given.
+    #[cfg(feature = "std")]
+    pub(crate) fn numbered(&self) -> impl Iterator<Item = (usize, &Light)> {
+        self.laid_out().filter_map(|light| Some((self.indices[self.lights.element_offset(light)?], light)))
+    }
+
     fn unshadowed(&self, kind: LightKind) -> impl Iterator<Item = &Light> {
         self.lights.iter().filter(move |light| !light.shadows && light.kind == kind)
     }
@@ -132,6 +141,7 @@ impl Clone for Lighting {
     fn clone_from(&mut self, source: &Self) {
         (self.ambient, self.is_lit) = (source.ambient, source.is_lit);
         self.lights.clone_from(&source.lights);
+        self.indices.clone_from(&source.indices);
         self.dropped.clone_from(&source.dropped);
         self.dropped_shadows.clone_from(&source.dropped_shadows);
     }

@@ -18,3 +18,13 @@ pub const PACKED_COLOR: usize = 0;
 /// The first of four channels.
 pub const COLOR: usize = 1;
 pub const IS_KEPT: usize = 5;
+/// 0, or one more than an index of the shader's `fault_places`.
+pub const FAULT: usize = 6;
+/// The word of what was printed that the last argument asks for, and how many words there are.
+pub const PRINTED: usize = 7;
+pub const PRINTED_COUNT: usize = 8;
+
+/// The fault of a colour that is NaN. Those above it are of an `assert`.
+pub const NAN_FAULT: u32 = 1;
+/// Displacing returns a position, a normal and then this.
+pub const DISPLACE_FAULT: usize = 6;

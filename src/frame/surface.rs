@@ -3,8 +3,9 @@
 use alloc::string::String;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
+use core::ops::Range;
 
-use crate::lanes::{Fault, Program};
+use crate::lanes::Program;
 use crate::model::{Id, Material, Sampler, Texture};
 
 /// Where the shaders find their resources; `shaders/` declares the same numbers.
@@ -57,6 +58,11 @@ pub(crate) struct Programs {
     pub color: Stages,
     /// Gives `IS_KEPT`. Only a surface with a cutout or a `discard` has it.
     pub coverage: Option<Stages>,
+    /// Whether `displace` and `color` give a fault that stops the frame. Most shaders have no way to raise one.
+    pub displace_has_faults: bool,
+    pub color_has_faults: bool,
+    /// The span of `Shade`, and then that of each `assert`.
+    pub fault_places: Vec<Range<u32>>,
 }
 
 /// A pixel program, and the vertex program that makes just the varyings it reads.
@@ -77,13 +83,13 @@ pub(crate) struct Stages {
 
 impl Shader {
     #[cfg(feature = "std")]
-    pub fn describe_fault(&self, fault: Fault, message: String) -> crate::hlsl::Diagnostics {
-        self.source.error_at(fault.span, message)
+    pub fn describe_fault(&self, span: Range<u32>, message: String) -> crate::hlsl::Diagnostics {
+        self.source.error_at(span, message)
     }
 
     /// A board does not have the hook's text.
     #[cfg(not(feature = "std"))]
-    pub fn describe_fault(&self, _: Fault, message: String) -> String {
+    pub fn describe_fault(&self, _: Range<u32>, message: String) -> String {
         message
     }
 }

@@ -167,7 +167,8 @@ pub struct Expr<'a> {
 #[derive(Clone, Copy, Debug)]
 pub enum ExprKind<'a> {
     Literal(Literal),
-    String,
+    /// What stands between the quotes.
+    String(&'a str),
     Path(&'a Path<'a>),
     Unary(UnaryOp, &'a Expr<'a>),
     /// `++` or `--`.

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::SourceMap;
+use super::{Print, SourceMap};
 
 /// One file of HLSL.
 #[derive(Clone, Debug)]
@@ -48,7 +48,7 @@ pub struct Compiled {
     pub sources: SourceMap,
 }
 
-/// What the user's file declares. It does not depend on main or on the defines.
+/// What the user's file declares. But for the last two lists, it depends on neither main nor the defines.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct UserInterface {
     /// The global functions that have a body.
@@ -61,6 +61,10 @@ pub struct UserInterface {
     pub textures: Vec<Resource>,
     /// The `SamplerState`s.
     pub samplers: Vec<Resource>,
+    /// With the define `ASSERTS`, the place of each `assert`.
+    pub asserts: Vec<naga::Span>,
+    /// With the define `PRINTS`, each call of `printf`, main's included.
+    pub prints: Vec<Print>,
 }
 
 /// A global function of the user's.

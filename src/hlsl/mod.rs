@@ -15,6 +15,9 @@
 //! - `user::__initialize()` resets the user's `static` variables.
 //! - `discard` and `clip` only raise a flag, which `__discarded()` reads; `__kill()` really drops the pixel.
 //! - The define `FLIP_DDY` negates every `ddy`.
+//! - With the define `ASSERTS`, `__failed_assert()` is one more than the index of the first `assert` that failed.
+//! - With the define `PRINTS`, `printf` writes a stream of words, which [`Printed`] reads. `__keep_printed(n)` asks for
+//!   the n-th word from here on, and `__printed()` gives it. The former returns its last `n`, less the words since.
 //!
 //! In the module, a `floatRxC` is naga's `matRxC` (rows stored as columns); other matrices are arrays of rows.
 
@@ -28,6 +31,7 @@ mod limits;
 mod lower;
 mod parse;
 mod preprocess;
+mod printed;
 mod types;
 mod wording;
 mod write;
@@ -35,6 +39,7 @@ mod write;
 pub use budget::limit_loops;
 pub use diagnostics::{Diagnostics, SourceMap};
 pub use interface::{Compiled, Request, Resource, Source, Uniform, UniformKind, UserFunction, UserInterface};
+pub use printed::{Print, Printed};
 pub use write::{WriteError, to_glsl, to_wgsl};
 
 use arena::Arena;

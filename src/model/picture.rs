@@ -37,6 +37,11 @@ impl Picture {
         self.height
     }
 
+    /// Pixels across and down.
+    pub fn size(&self) -> [u32; 2] {
+        [self.width, self.height]
+    }
+
     /// Every pixel, in rows from the top.
     pub fn pixels(&self) -> &[[u8; 4]] {
         bytemuck::cast_slice(&self.pixels)

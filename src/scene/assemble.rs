@@ -1,7 +1,6 @@
 //! Joins a scene file's entries to their assets, and compiles their surfaces.
 
-use std::collections::HashMap;
-use std::collections::hash_map::Entry;
+use std::ops::RangeFrom;
 use std::sync::Arc;
 
 use ab_glyph::FontArc;
@@ -10,8 +9,8 @@ use glam::{Affine3, DVec3, Vec2, Vec3, Vec4};
 use super::assets::{self, Assets};
 use super::file::{HookEntry, ObjectEntry, Placement, SceneFile, Shape, SpriteEntry, TextEntry, UniformValue};
 use super::pose::{Pose, Repeat};
-use super::primitives::{self, Primitive};
-use super::text;
+use super::primitives;
+use super::{Shared, text};
 use crate::Error;
 use crate::frame::{Lighting, Object, Surface};
 use crate::import::Model;
@@ -45,7 +44,9 @@ pub(super) struct Assembler<'a> {
     file: &'a SceneFile,
     assets: &'a Assets,
     library: Library,
-    primitives: HashMap<Primitive, Model>,
+    shared: &'a Shared,
+    /// Items are numbered as they are made, which is the order of the scene's labels.
+    ids: RangeFrom<u32>,
     /// From (0, 0) to (1, 1), with the same uv.
     unit_square: Arc<Mesh>,
     /// Whether some surface wants light.
@@ -53,17 +54,24 @@ pub(super) struct Assembler<'a> {
 }
 
 impl<'a> Assembler<'a> {
-    pub fn new(file: &'a SceneFile, assets: &'a Assets, lighting: &Lighting) -> Result<Self, Error> {
+    pub fn new(
+        file: &'a SceneFile,
+        assets: &'a Assets,
+        lighting: &Lighting,
+        shared: &'a Shared,
+    ) -> Result<Self, Error> {
         let mut style = Style::new(lighting);
         (style.linear, style.tone_map) = (file.render.settings.linear, file.render.tone_map);
         style.perspective_correct = file.render.perspective_correct;
+        style.scrutiny = shared.scrutiny;
         let square = primitives::rectangles([[[Vec2::ZERO, Vec2::ONE]; 2]]);
         let unit_square = Arc::new(square.map_err(|cause| Error::unusable(&file.source.path, cause))?);
         Ok(Self {
             file,
             assets,
-            library: Library::new(style),
-            primitives: HashMap::new(),
+            library: Library::new(style).sharing(&shared.shaders),
+            shared,
+            ids: 0..,
             unit_square,
             needs_light: false,
         })
@@ -87,7 +95,7 @@ impl<'a> Assembler<'a> {
         let ObjectEntry { tint, layer, cast_shadows, max_displacement, repeat, .. } = *entry;
         let values = Object { tint, layer, cast_shadows, max_displacement, ..hook_values(&entry.hook) };
         let pose = if matches!(entry.shape, Shape::FittedModel(_)) { fitted(&model, entry.pose) } else { entry.pose };
-        Ok((Body { item: Item { parts, values }, origin: model.origin(), repeat }, pose))
+        Ok((Body { item: self.item(parts, values), origin: model.origin(), repeat }, pose))
     }
 
     pub fn sprite(&mut self, entry: &SpriteEntry) -> Result<(Item, Affine3), Error> {
@@ -124,7 +132,7 @@ impl<'a> Assembler<'a> {
         let request = SurfaceRequest::new(&self.unit_square, &material);
         let request = SurfaceRequest { usage: Usage::Post, hook, uniforms: uniforms.as_ref(), ..request };
         let parts = vec![(Arc::clone(&self.unit_square), self.library.surface(&request)?)];
-        Ok(Item { parts, values: hook_values(entry) })
+        Ok(self.item(parts, hook_values(entry)))
     }
 
     fn overlay(
@@ -138,21 +146,20 @@ impl<'a> Assembler<'a> {
         let request = SurfaceRequest { usage: Usage::Overlay, ..SurfaceRequest::new(&mesh, &material) };
         let surface = self.library.surface(&request)?;
         let values = Object { tint: placement.color, layer: placement.layer, ..Object::new(&[]) };
-        Ok(Item { parts: vec![(mesh, surface)], values })
+        Ok(self.item(vec![(mesh, surface)], values))
     }
 
-    fn model(&mut self, shape: &Shape) -> Result<Model, Error> {
-        let model = match shape {
-            Shape::Model(model) | Shape::FittedModel(model) => self.assets.models.get(model),
-            Shape::Primitive(primitive) => match self.primitives.entry(*primitive) {
-                Entry::Occupied(known) => known.into_mut(),
-                Entry::Vacant(slot) => {
-                    let mesh = primitive.mesh().map_err(|cause| Error::unusable(&self.file.source.path, cause))?;
-                    slot.insert(Model::from_mesh(mesh))
-                }
-            },
-        };
-        Ok(model.clone())
+    fn item(&mut self, parts: Vec<(Arc<Mesh>, Arc<Surface>)>, values: Object<'static>) -> Item {
+        Item { parts, values: Object { id: self.ids.next().unwrap_or(0), ..values } }
+    }
+
+    fn model(&self, shape: &Shape) -> Result<Model, Error> {
+        match shape {
+            Shape::Model(model) | Shape::FittedModel(model) => Ok(self.assets.models.get(model).clone()),
+            Shape::Primitive(primitive) => self.shared.primitives.get_or_make(*primitive, || {
+                primitive.mesh().map(Model::from_mesh).map_err(|cause| Error::unusable(&self.file.source.path, cause))
+            }),
+        }
     }
 
     fn material(&self, entry: &ObjectEntry, own: &Material) -> Material {

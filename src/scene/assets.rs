@@ -8,9 +8,10 @@ use std::sync::Arc;
 use ab_glyph::FontArc;
 use rayon::prelude::*;
 
+use super::Shared;
 use super::file::{HookEntry, Reference, SceneFile, Shape, Source, UniformValue};
-use crate::import::{Images, Model};
-use crate::model::{Encoding, Texture};
+use crate::import::Model;
+use crate::model::Texture;
 use crate::shader::{Hook, ShaderError};
 use crate::{Error, files};
 
@@ -31,9 +32,10 @@ pub(super) struct Assets {
 }
 
 impl Assets {
-    pub fn load(file: &SceneFile, built_in: BuiltInHooks) -> Result<Self, Error> {
+    pub fn load(file: &SceneFile, built_in: BuiltInHooks, shared: &Shared) -> Result<Self, Error> {
         let source = &file.source;
-        let images = Images::new(if file.render.settings.linear { Encoding::Srgb } else { Encoding::Plain });
+        let space = usize::from(file.render.settings.linear);
+        let images = &shared.images[space];
         let hook_entries = || file.objects.iter().map(|object| &object.hook).chain(&file.posts);
         let models = file.objects.iter().filter_map(|object| match &object.shape {
             Shape::Model(model) | Shape::FittedModel(model) => Some(model),
@@ -43,12 +45,19 @@ impl Assets {
         let sprites = file.sprites.iter().filter_map(|sprite| sprite.image.as_ref());
         let textures = textures.chain(sprites).chain(hook_entries().flat_map(uniform_images));
 
-        let load_model = |model: &Reference| Model::load_sharing(&model.path, &images).map_err(blame(source, model));
+        let load_model = |model: &Reference| {
+            let load = || Model::load_sharing(&model.path, images).map_err(blame(source, model));
+            shared.models[space].get_or_make(files::place_in_folder(&model.path), load)
+        };
+        let load_hook = |hook: &Reference| {
+            let load = || load_hook(&hook.path, built_in).map_err(blame(source, hook));
+            shared.hooks.get_or_make(files::place_in_folder(&hook.path), load)
+        };
         let load_texture = |image: &Reference| images.texture(&image.path).map_err(|error| at(source, image, error));
         let hooks = hook_entries().filter_map(|hook| hook.shader.as_ref());
         let ((hooks, textures), models) = rayon::join(
             || {
-                let hooks = || Shelf::load(hooks, |hook| load_hook(&hook.path, built_in).map_err(blame(source, hook)));
+                let hooks = || Shelf::load(hooks, load_hook);
                 rayon::join(hooks, || Shelf::load(textures, load_texture))
             },
             || Shelf::load(models, load_model),

@@ -7,8 +7,10 @@ mod assemble;
 mod assets;
 mod file;
 mod framing;
+mod label;
 mod pose;
 mod primitives;
+mod shared;
 mod stages;
 mod text;
 
@@ -19,9 +21,11 @@ use glam::{Affine3, Vec2, Vec3, Vec4};
 
 use assemble::{Assembler, Body, Item};
 use assets::{Assets, BuiltInHooks};
-use file::{SceneFile, Source};
+use file::{SceneFile, Source, TestPlan};
 use framing::Framing;
+use label::Label;
 use pose::Poses;
+pub(crate) use shared::Shared;
 
 use crate::frame::{Frame, Lighting, Settings};
 use crate::import::Model;
@@ -40,7 +44,9 @@ pub struct Scene {
     overlays: Vec<(Item, Affine3)>,
     posts: Vec<Item>,
     is_animated: bool,
-    test_times: Vec<f32>,
+    test: TestPlan,
+    /// By the ids that the frame's objects have.
+    labels: Vec<Label>,
 }
 
 /// When and how a scene is seen. The default is time 0, as the scene's file says.
@@ -67,11 +73,17 @@ impl Scene {
     /// Opens a scene (`.toml`), a model (`.obj`), which is framed and lit, or a hook (`.hlsl` or `.shader`), which is
     /// shown on a sphere.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let path = path.as_ref();
+        Self::open_sharing(path.as_ref(), &Shared::default())
+    }
+
+    pub(crate) fn open_sharing(path: &Path, shared: &Shared) -> Result<Self, Error> {
         match files::extension(path).as_str() {
-            "toml" => Self::from_text(path, &files::read_text(path).map_err(files::unreadable(path))?),
-            _ if Model::is_model_path(path) => Self::load(stages::model(path)?, &[]),
-            _ if Self::is_hook_path(path) => Self::open_hook(path, "sphere"),
+            "toml" => {
+                let text = files::read_text(path).map_err(files::unreadable(path))?;
+                Self::load(SceneFile::parse(Source { path: path.to_owned(), text })?, &[], shared)
+            }
+            _ if Model::is_model_path(path) => Self::load(stages::model(path)?, &[], shared),
+            _ if Self::is_hook_path(path) => Self::open_hook_sharing(path, Path::new("sphere"), shared),
             _ => {
                 path.metadata().map_err(files::unreadable(path))?;
                 Err(Error::unusable(
@@ -89,17 +101,22 @@ impl Scene {
 
     /// Shows a hook on a model file, on a primitive such as `torus`, or on `screen`: over the whole picture.
     pub fn open_hook(path: impl AsRef<Path>, subject: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::load(stages::hook(path.as_ref(), subject.as_ref())?, &[])
+        Self::open_hook_sharing(path.as_ref(), subject.as_ref(), &Shared::default())
+    }
+
+    pub(crate) fn open_hook_sharing(path: &Path, subject: &Path, shared: &Shared) -> Result<Self, Error> {
+        Self::load(stages::hook(path, subject)?, &[], shared)
     }
 
     /// Loads a scene file's text. `path` names it in messages, and the files that it names are found from there.
     pub fn from_text(path: impl AsRef<Path>, text: &str) -> Result<Self, Error> {
-        Self::load(SceneFile::parse(Source { path: path.as_ref().to_owned(), text: text.to_owned() })?, &[])
+        let source = Source { path: path.as_ref().to_owned(), text: text.to_owned() };
+        Self::load(SceneFile::parse(source)?, &[], &Shared::default())
     }
 
     /// The built-in demo, which needs no files.
     pub fn demo() -> Result<Self, Error> {
-        Self::load(stages::demo()?, stages::DEMO_HOOKS)
+        Self::load(stages::demo()?, stages::DEMO_HOOKS, &Shared::default())
     }
 
     /// The picture's width and height.
@@ -124,7 +141,20 @@ impl Scene {
 
     /// The times at which the scene's `[test]` table asks for a picture.
     pub fn test_times(&self) -> &[f32] {
-        &self.test_times
+        &self.test.times
+    }
+
+    pub(crate) fn test_plan(&self) -> &TestPlan {
+        &self.test
+    }
+
+    /// What the frame's object with this id is called.
+    pub(crate) fn label(&self, id: u32) -> &Label {
+        &self.labels[id as usize]
+    }
+
+    pub(crate) fn lighting(&self) -> &Lighting {
+        &self.lighting
     }
 
     /// The scene's own camera, at this many seconds.
@@ -162,11 +192,11 @@ impl Scene {
         }
     }
 
-    fn load(file: SceneFile, built_in: BuiltInHooks) -> Result<Self, Error> {
-        let assets = Assets::load(&file, built_in)?;
-        crate::hints::release_freed_memory();
+    fn load(file: SceneFile, built_in: BuiltInHooks, shared: &Shared) -> Result<Self, Error> {
+        let assets = Assets::load(&file, built_in, shared)?;
+        shared.after_loading();
         let lighting = Lighting::new(&file.lights);
-        let mut assembler = Assembler::new(&file, &assets, &lighting)?;
+        let mut assembler = Assembler::new(&file, &assets, &lighting, shared)?;
         let (bodies, poses): (Vec<Body>, _) =
             file.objects.iter().map(|entry| assembler.object(entry)).collect::<Result<_, _>>()?;
         let mut overlays: Vec<_> =
@@ -180,6 +210,7 @@ impl Scene {
             log::warn!("{}: the scene has no object, sprite, text or post effect", file.source.path.display());
         }
 
+        let labels = Label::all(&file);
         let poses = Poses::new(poses, &file.parents_first);
         let turns = poses.any_moves() || file.camera.orbit != 0.0;
         let is_animated = turns || bodies.iter().map(|body| &body.item).chain(&posts).any(Item::is_animated);
@@ -193,7 +224,8 @@ impl Scene {
             overlays,
             posts,
             is_animated,
-            test_times: file.test_times,
+            test: file.test,
+            labels,
         };
         if file.camera.position.is_none() || file.camera.target.is_none() {
             scene.measure();

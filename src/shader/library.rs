@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::variant::Switches;
 use super::{Hook, ShaderError, Style, Uniforms, Variant};
 use crate::frame::{HookValues, Shader, Surface};
+use crate::memo::Memo;
 use crate::model::{Id, Material, Mesh, Sampler};
 
 /// What a surface is for.
@@ -48,7 +49,7 @@ impl<'a> SurfaceRequest<'a> {
 /// draw many objects as one.
 pub struct Library {
     style: Style,
-    shaders: HashMap<(Switches, Option<Id>), Arc<Shader>>,
+    shaders: Arc<Shaders>,
     surfaces: HashMap<SurfaceKey, Arc<Surface>>,
 }
 
@@ -64,7 +65,7 @@ struct SurfaceKey {
 impl Library {
     /// An empty library.
     pub fn new(style: Style) -> Self {
-        Self { style, shaders: HashMap::new(), surfaces: HashMap::new() }
+        Self { style, shaders: Arc::default(), surfaces: HashMap::new() }
     }
 
     /// Compiles what has not been compiled before.
@@ -92,13 +93,18 @@ impl Library {
         self.surfaces.retain(|_, surface| Arc::strong_count(surface) > 1);
     }
 
-    fn shader(&mut self, variant: Variant) -> Result<Arc<Shader>, ShaderError> {
+    /// Takes its shaders from a store that other libraries use too.
+    pub(crate) fn sharing(self, shaders: &Arc<Shaders>) -> Self {
+        Self { shaders: Arc::clone(shaders), ..self }
+    }
+
+    fn shader(&self, variant: Variant) -> Result<Arc<Shader>, ShaderError> {
         let key = variant.key();
-        if let Some(shader) = self.shaders.get(&key) {
-            return Ok(Arc::clone(shader));
-        }
-        let shader = Arc::new(Shader { id: Id::next(), programs: variant.programs()?, source: variant });
-        self.shaders.insert(key, Arc::clone(&shader));
-        Ok(shader)
+        let compile = || Ok(Arc::new(Shader { id: Id::next(), programs: variant.programs()?, source: variant }));
+        self.shaders.0.get_or_make(key, compile)
     }
 }
+
+/// Compiled shaders, by their switches and their hook.
+#[derive(Default)]
+pub(crate) struct Shaders(Memo<(Switches, Option<Id>), Arc<Shader>>);

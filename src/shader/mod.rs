@@ -2,15 +2,17 @@
 
 mod hook;
 mod library;
+mod stages;
 mod uniforms;
 mod variant;
 
 use std::path::PathBuf;
 
 pub use hook::Hook;
+pub(crate) use library::Shaders;
 pub use library::{Library, SurfaceRequest, Usage};
 pub use uniforms::{UniformError, Uniforms};
-pub(crate) use variant::Variant;
+pub(crate) use variant::{Scrutiny, Variant};
 pub use variant::{Style, ToneMap};
 
 use crate::hlsl::{Diagnostics, WriteError};

@@ -7,11 +7,12 @@ use std::sync::{Arc, LazyLock};
 
 use naga::ShaderStage;
 
+use super::stages::{lower, stages};
 use super::{Hook, ShaderError, SurfaceRequest, Usage};
-use crate::frame::signature::{COLOR, FIRST_FLAT, FLATS, IS_KEPT, PACKED_COLOR, VARYINGS, VERTEX};
-use crate::frame::{LightLayout, Lighting, Programs, Stages, binding};
+use crate::frame::signature::{COLOR, DISPLACE_FAULT, FAULT, IS_KEPT, PACKED_COLOR};
+use crate::frame::{LightLayout, Lighting, Programs, binding};
 use crate::hlsl::{self, Compiled, Diagnostics, Request, Source};
-use crate::lanes::{self, Program};
+use crate::lanes;
 use crate::model::{Alpha, Filter, Id, Light, LightKind, Material, Shading};
 
 macro_rules! built_in {
@@ -27,6 +28,7 @@ static PRELUDE: LazyLock<[Source; 1]> = LazyLock::new(|| built_in!("api.hlsl"));
 static SHADING: LazyLock<[Source; 5]> =
     LazyLock::new(|| built_in!("uniforms.hlsl", "shadow.hlsl", "light.hlsl", "color.hlsl", "surface.hlsl"));
 static BACK_ENDS: LazyLock<[Source; 2]> = LazyLock::new(|| built_in!("soft.hlsl", "gpu.hlsl"));
+static INSPECT: LazyLock<[Source; 1]> = LazyLock::new(|| built_in!("inspect.hlsl"));
 
 /// What all the surfaces of a frame are compiled for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -37,14 +39,31 @@ pub struct Style {
     pub tone_map: ToneMap,
     /// With `false`, uv is linear across the screen.
     pub perspective_correct: bool,
+    pub(crate) scrutiny: Scrutiny,
     lights: LightLayout,
+}
+
+/// What the software back end's shaders work out besides a colour. It changes no pixel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Scrutiny {
+    None,
+    /// A colour that is NaN stops the frame.
+    Nan,
+    /// They tell a probe all that they know, faults included, and no pixel's fault stops the frame.
+    Pixel,
 }
 
 impl Style {
     /// Display colour with correct perspective. Lights may move and change colour within one style, but another number
     /// or kind of them, or of shadows, may need another.
     pub fn new(lighting: &Lighting) -> Self {
-        Self { linear: false, tone_map: ToneMap::None, perspective_correct: true, lights: lighting.layout() }
+        Self {
+            linear: false,
+            tone_map: ToneMap::None,
+            perspective_correct: true,
+            scrutiny: Scrutiny::None,
+            lights: lighting.layout(),
+        }
     }
 }
 
@@ -205,13 +224,32 @@ impl Variant {
         let displaces_normals = self.switches.displace_normals;
         let moved = if displaces_normals { 0..6 } else { 0..3 };
         let color = if self.switches.alpha == Alpha::Blend { COLOR..COLOR + 4 } else { PACKED_COLOR..PACKED_COLOR + 1 };
-        let displace = || lower(&compiled, "DisplaceMain", VERTEX, |scalar| moved.contains(&scalar));
+        let (scrutiny, user) = (self.switches.style.scrutiny, &compiled.user);
+        let (has_asserts, tells_all) = (!user.asserts.is_empty(), scrutiny == Scrutiny::Pixel);
+        let color_has_faults = scrutiny == Scrutiny::Nan || has_asserts && !tells_all;
+        let is_moved = |scalar| moved.contains(&scalar) || has_asserts && scalar == DISPLACE_FAULT;
+        let is_color = |scalar| tells_all || color.contains(&scalar) || color_has_faults && scalar == FAULT;
+        let coverage = || stages(&compiled, |scalar| tells_all || scalar == IS_KEPT);
+        let shade = user.functions.iter().find(|function| function.name == "Shade").map(|shade| shade.span);
+        let spans = [shade.unwrap_or_default()].into_iter().chain(user.asserts.iter().copied());
+        let spans = spans.map(|span| span.to_range().unwrap_or_default());
         Ok(Programs {
-            displace: self.displaces().then(displace).transpose()?,
+            displace: self
+                .displaces()
+                .then(|| lower(&compiled, "DisplaceMain", DISPLACE_FAULT + 1, is_moved))
+                .transpose()?,
             displaces_normals,
-            color: stages(&compiled, color)?,
-            coverage: self.has_holes().then(|| stages(&compiled, IS_KEPT..IS_KEPT + 1)).transpose()?,
+            color: stages(&compiled, is_color)?,
+            coverage: self.has_holes().then(coverage).transpose()?,
+            displace_has_faults: has_asserts,
+            color_has_faults,
+            fault_places: spans.map(|span| span.start as u32..span.end as u32).collect(),
         })
+    }
+
+    /// The calls of `printf` that the CPU's programs number.
+    pub fn prints(&self) -> Result<Vec<hlsl::Print>, Diagnostics> {
+        Ok(self.cpu_module()?.user.prints)
     }
 
     fn displaces(&self) -> bool {
@@ -224,11 +262,17 @@ impl Variant {
 
     fn compile(&self, entry_points: &[(&str, ShaderStage)], exports: &[&str]) -> Result<Compiled, Diagnostics> {
         let is_for_gpu = !entry_points.is_empty();
-        let main: Vec<Source> = SHADING.iter().chain([&BACK_ENDS[usize::from(is_for_gpu)]]).cloned().collect();
+        let mut main: Vec<Source> = SHADING.iter().chain([&BACK_ENDS[usize::from(is_for_gpu)]]).cloned().collect();
         let hook = self.hook.as_deref();
         let read_include = |path: &Path| hook.ok_or(io::ErrorKind::NotFound)?.include(path);
         let request = request(hook.map(|hook| &hook.source), &read_include);
-        hlsl::compile(&Request { main: &main, defines: &self.defines(), entry_points, exports, ..request })
+        let (mut defines, scrutiny) = (self.defines(), self.switches.style.scrutiny);
+        if !is_for_gpu {
+            let (checks_nan, prints) = (scrutiny != Scrutiny::None, scrutiny == Scrutiny::Pixel);
+            defines.extend([("ASSERTS", 1), ("CHECKS_NAN", checks_nan.into()), ("PRINTS", prints.into())]);
+            main.splice(main.len() - 1..main.len() - 1, INSPECT.iter().filter(|_| prints).cloned());
+        }
+        hlsl::compile(&Request { main: &main, defines: &defines, entry_points, exports, ..request })
     }
 
     fn defines(&self) -> Vec<(&'static str, i32)> {
@@ -264,42 +308,4 @@ impl Variant {
         ];
         flags.into_iter().map(|(name, flag)| (name, i32::from(flag))).chain(numbers).collect()
     }
-}
-
-/// The pixel program that gives these results, and a vertex program to feed it.
-fn stages(compiled: &Compiled, results: Range<usize>) -> Result<Stages, Diagnostics> {
-    let pixel = lower(compiled, "PixelMain", IS_KEPT + 1, |scalar| results.contains(&scalar))?;
-    let read_among = |first: usize, count: usize| {
-        let inputs = pixel.inputs().iter().filter_map(|input| input.checked_sub(first));
-        inputs.filter(|&input| input < count).collect::<Vec<_>>()
-    };
-    let mut varyings = read_among(0, VARYINGS);
-    let value_count = varyings.len();
-    let mut place_of = |varying: usize| {
-        varyings.iter().position(|&known| known == varying).unwrap_or_else(|| {
-            varyings.push(varying);
-            varyings.len() - 1
-        })
-    };
-    let slopes = [1, 2].map(|part| read_among(part * VARYINGS, VARYINGS).into_iter().map(&mut place_of).collect());
-    let vertex = lower(compiled, "VertexMain", VARYINGS, |varying| varyings.contains(&varying))?;
-    let varying_rows = varyings.iter().map(|&varying| vertex.output_row(varying)).collect();
-    let pixel_rows = [0, 1].map(|axis| pixel.inputs().iter().position(|&input| input == FIRST_FLAT + FLATS + axis));
-    Ok(Stages { flats: read_among(FIRST_FLAT, FLATS), vertex, pixel, varying_rows, value_count, slopes, pixel_rows })
-}
-
-fn lower(
-    compiled: &Compiled,
-    name: &str,
-    result_count: usize,
-    is_wanted: impl Fn(usize) -> bool,
-) -> Result<Program, Diagnostics> {
-    let Compiled { module, info, sources, .. } = compiled;
-    let function = module.functions.fetch_if(|function| function.name.as_deref() == Some(name));
-    let function = function.ok_or_else(|| sources.error(naga::Span::UNDEFINED, format!("`{name}` is missing")))?;
-    let wanted: Vec<bool> = (0..result_count).map(is_wanted).collect();
-    lanes::lower(module, info, function, &wanted).map_err(|error| {
-        let span = error.span.map_or(naga::Span::UNDEFINED, |span| naga::Span::new(span.start, span.end));
-        sources.error(span, error.message)
-    })
 }

@@ -17,6 +17,7 @@ use super::piece::{Item, Piece};
 use super::project::Projector;
 use super::workers::Workers;
 use crate::frame::resources::DrawResources;
+use crate::frame::signature::DISPLACE_FAULT;
 use crate::frame::vertices::VertexBatch;
 use crate::frame::{Draw, Frame, View};
 use crate::hints::align_stack;
@@ -334,6 +335,12 @@ impl Binner {
             let place = Place::Vertex(vertices[fault.lane]);
             Error::in_hook(&draw.surface, fault, place)
         })?;
+        if draw.surface.shader.programs.displace_has_faults {
+            let mut codes = rows[displace.output_row(DISPLACE_FAULT)].0.iter().zip(vertices);
+            if let Some((&code, &vertex)) = codes.find(|(code, _)| **code != 0) {
+                return Err(Error::raised(&draw.surface, code, Place::Vertex(vertex)));
+            }
+        }
 
         let first_group = self.moved.len();
         for first_result in [0, 3].into_iter().take(1 + usize::from(draw.surface.shader.programs.displaces_normals)) {

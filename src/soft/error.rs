@@ -4,6 +4,7 @@ use alloc::format;
 use core::fmt;
 
 use crate::frame::Surface;
+use crate::frame::signature::NAN_FAULT;
 use crate::lanes::{Fault, LOOP_BUDGET};
 
 /// Why the software back end could not start, or could not finish a frame.
@@ -13,11 +14,11 @@ pub enum Error {
     #[cfg(feature = "std")]
     #[error("cannot start the drawing threads: {0}")]
     Threads(#[from] rayon::ThreadPoolBuildError),
-    /// A hook's loops passed their budget. The message shows the loop.
+    /// A hook's loops passed their budget, or its `assert` failed. The message shows the place.
     #[cfg(feature = "std")]
     #[error(transparent)]
     Hook(crate::hlsl::Diagnostics),
-    /// A hook's loops passed their budget.
+    /// A hook's loops passed their budget, or its `assert` failed.
     #[cfg(not(feature = "std"))]
     #[error("{0}")]
     Hook(alloc::string::String),
@@ -47,6 +48,14 @@ impl Error {
     #[cold]
     pub(super) fn in_hook(surface: &Surface, fault: Fault, place: Place) -> Self {
         let message = format!("this loop passed the budget of {LOOP_BUDGET} iterations at {place}");
-        Self::Hook(surface.shader.describe_fault(fault, message))
+        Self::Hook(surface.shader.describe_fault(fault.span, message))
+    }
+
+    /// For a fault that a program gave as a result.
+    #[cold]
+    pub(super) fn raised(surface: &Surface, code: u32, place: Place) -> Self {
+        let cause = if code == NAN_FAULT { "the colour is NaN" } else { "this assertion failed" };
+        let span = surface.shader.programs.fault_places.get(code as usize - 1).cloned().unwrap_or_default();
+        Self::Hook(surface.shader.describe_fault(span, format!("{cause} at {place}")))
     }
 }

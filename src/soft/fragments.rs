@@ -76,6 +76,15 @@ impl Fragments {
         [(self.tile.area.left + x) as u32, (self.tile.area.top + y) as u32]
     }
 
+    /// A bit for each of its pixel's samples that a fragment does not cover.
+    pub fn misses(&self, index: usize) -> u32 {
+        self.fragments[index].cast_unsigned() >> MISSES_SHIFT
+    }
+
+    pub fn triangle(&self, index: usize) -> TriangleId {
+        self.spans()[self.spans().partition_point(|span| span.end as usize <= index)].id
+    }
+
     /// Makes room for the pixels of some more blocks.
     #[inline(always)]
     pub fn lister(&mut self, block_count: usize) -> Lister<'_> {

@@ -25,6 +25,8 @@ mod interpolate;
 mod lane_sets;
 mod pass;
 mod piece;
+#[cfg_attr(not(feature = "std"), expect(dead_code, reason = "only `testing` reads what is found"))]
+mod probe;
 mod project;
 mod raster;
 mod rasteriser;
@@ -39,6 +41,8 @@ mod visibility;
 mod workers;
 
 pub use error::Error;
+#[cfg(feature = "std")]
+pub(crate) use probe::{Hit, Probe};
 pub use rasteriser::Rasteriser;
 pub use stats::Stats;
 pub use tuning::{Simd, Tuning};

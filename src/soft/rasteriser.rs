@@ -67,6 +67,20 @@ impl Rasteriser {
         self.run_passes(frame, picture)
     }
 
+    /// Draws as ever, and returns what copies of the probe found meanwhile.
+    #[cfg(feature = "std")]
+    pub(crate) fn draw_probing(
+        &mut self,
+        frame: &Frame,
+        picture: &mut Picture,
+        probe: &super::Probe,
+    ) -> Result<super::Probe, Error> {
+        self.crew.painters.iter_mut().for_each(|painter| drop(painter.swap_probe(Some(probe.fresh()))));
+        let (drawn, mut found) = (self.draw(frame, picture), probe.fresh());
+        self.crew.painters.iter_mut().filter_map(|painter| painter.swap_probe(None)).for_each(|own| found.absorb(own));
+        drawn.map(|()| found)
+    }
+
     /// Draws the same pixels with memory for only a strip of them, as a display without a framebuffer needs.
     ///
     /// `show` gets the first row's number and the strip, from the top down. A strip's height is `rows` rounded up to a

@@ -3,6 +3,8 @@
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
+use core::cell::RefCell;
+use core::ops::Range;
 
 use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
@@ -16,11 +18,12 @@ use super::fragments::{Fragments, Span};
 use super::holes::Waiting;
 use super::interpolate::{Corners, Interpolator, Layout, Octet, VisiblePiece, interpolate};
 use super::piece::Piece;
+use super::probe::Probe;
 use super::slots::Slots;
 use super::stats::Counts;
 use crate::frame::Stages;
 use crate::frame::resources::DrawResources;
-use crate::frame::signature::{COLOR, FLATS, INSTANCE, IS_KEPT, PACKED_COLOR};
+use crate::frame::signature::{COLOR, FAULT, FLATS, INSTANCE, IS_KEPT, PACKED_COLOR};
 use crate::frame::vertices::VertexBatch;
 use crate::lanes::{BATCH, Machine, Row};
 use crate::model::Vertex;
@@ -47,6 +50,7 @@ pub(super) struct Job<'a> {
     /// Of the whole picture or shadow map.
     pub size: [u32; 2],
     pub is_shadow: bool,
+    pub probe: Option<&'a RefCell<Probe>>,
 }
 
 #[derive(Default)]
@@ -129,9 +133,47 @@ pub(super) fn shade<S: Simd>(
 }
 
 impl Job<'_> {
-    fn place(&self, fragment: usize) -> Place {
+    pub fn place(&self, fragment: usize) -> Place {
         let pixel = self.fragments.pixel(fragment);
         if self.is_shadow { Place::ShadowTexel(pixel) } else { Place::Pixel(pixel) }
+    }
+
+    /// How many samples a fragment covers: none if it is there only for its neighbours' derivatives.
+    pub fn samples(&self, fragment: usize) -> u32 {
+        let is_multisampled = self.resources.frame.settings.multisample && self.resources.picture.is_none();
+        (if is_multisampled { 4 } else { 1 }) - self.fragments.misses(fragment).count_ones()
+    }
+
+    /// A fragment's draw, and its triangle's number in the mesh.
+    pub fn origin(&self, fragment: usize) -> (usize, u32) {
+        let id = self.fragments.triangle(fragment);
+        let item = &self.slots.of(id).item;
+        (item.draw as usize, self.bins.piece(self.resources.frame, item).numbers[id.triangle()])
+    }
+
+    /// Runs the pixel program on a batch of fragments whose inputs are ready.
+    #[inline(always)]
+    pub fn run(&self, machine: &mut Machine, batch: Range<usize>) -> Result<(), Error> {
+        let ran = machine.run(self.resources.level, &self.stages.pixel, &self.resources, batch.len());
+        ran.map_err(|fault| {
+            let place = self.place(batch.start + fault.lane);
+            Error::in_hook(self.resources.surface, fault, place)
+        })
+    }
+
+    #[inline(always)]
+    pub fn result<'m>(&self, machine: &'m Machine, scalar: usize) -> &'m [u32] {
+        &machine.rows()[self.stages.pixel.output_row(scalar)].0
+    }
+
+    #[inline(never)]
+    fn check_faults(&self, machine: &Machine, batch: Range<usize>) -> Result<(), Error> {
+        let codes = &self.result(machine, FAULT)[..batch.len()];
+        if codes.iter().fold(0, |any, code| any | code) == 0 {
+            return Ok(());
+        }
+        let first = batch.zip(codes).find(|&(fragment, &code)| code != 0 && self.samples(fragment) > 0);
+        first.map_or(Ok(()), |(at, &code)| Err(Error::raised(self.resources.surface, code, self.place(at))))
     }
 }
 
@@ -224,13 +266,16 @@ fn run_pixels<S: Simd>(
     end: usize,
     output: &mut Output<'_>,
 ) -> Result<(), Error> {
-    let (program, resources, batch) = (&job.stages.pixel, &job.resources, end - interpolator.lane_count()..end);
+    let batch = end - interpolator.lane_count()..end;
     interpolate(simd, interpolator, job.stages, (job.fragments, batch.start), job.size, machine.rows_mut());
-    if let Err(fault) = machine.run(resources.level, program, resources, batch.len()) {
-        let place = job.place(batch.start + fault.lane);
-        return Err(Error::in_hook(resources.surface, fault, place));
+    if let Some(probe) = job.probe {
+        probe.borrow_mut().watch(machine, job, batch.clone(), output)?;
     }
-    let result = |scalar: usize| &machine.rows()[program.output_row(scalar)].0;
+    job.run(machine, batch.clone())?;
+    if job.resources.surface.shader.programs.color_has_faults && !matches!(output, Output::Coverage(_)) {
+        job.check_faults(machine, batch.clone())?;
+    }
+    let result = |scalar: usize| job.result(machine, scalar);
     match output {
         Output::Store(colors) => colors.store(simd, &job.fragments.padded()[batch], result(PACKED_COLOR)),
         Output::Blend(colors) => {

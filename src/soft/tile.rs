@@ -21,6 +21,7 @@ use super::grid::Tile;
 use super::holes::{self, Candidates, Waiting};
 use super::pass::{Pass, PassKind};
 use super::piece::{Item, Piece, TriangleId};
+use super::probe::Probe;
 use super::project::Projector;
 use super::raster::{Sink, Walker, walk};
 use super::setup::{Setups, set_up_piece};
@@ -76,6 +77,7 @@ struct Canvas {
     /// Indices of slots, grouped by surface.
     by_surface: Vec<(Id, u32)>,
     counts: Counts,
+    probe: Option<RefCell<Probe>>,
 }
 
 impl Painter {
@@ -85,6 +87,12 @@ impl Painter {
 
     pub fn take_counts(&mut self) -> Counts {
         core::mem::take(&mut self.canvas.counts)
+    }
+
+    /// Gives it a probe or takes that away, and returns the one that it had.
+    #[cfg(feature = "std")]
+    pub fn swap_probe(&mut self, probe: Option<Probe>) -> Option<Probe> {
+        core::mem::replace(&mut self.canvas.probe, probe.map(RefCell::new)).map(RefCell::into_inner)
     }
 
     /// Fetches a tile's items, and says whether there are any.
@@ -401,8 +409,17 @@ impl Canvas {
             DrawResources { shadow_maps, picture, ..DrawResources::new(frame, surface, simd.level(), &self.scratch) };
         let is_shadow = pass.is_shadow();
         let size = if is_shadow { [pass.grid.area().height() as u32; 2] } else { frame.settings.size };
-        let job =
-            shade::Job { resources, stages, bins, slots: &self.slots, fragments: &self.fragments, size, is_shadow };
+        let probe = self.probe.as_ref().filter(|_| !is_shadow);
+        let job = shade::Job {
+            resources,
+            stages,
+            bins,
+            slots: &self.slots,
+            fragments: &self.fragments,
+            size,
+            is_shadow,
+            probe,
+        };
         shade::shade(simd, &mut self.shader, &job, output, &mut self.counts)
     }
 }

@@ -3,7 +3,6 @@
 #![cfg(test)]
 
 mod commands;
-mod gallery;
 mod obj;
 mod refusals;
 mod rules;

@@ -83,7 +83,7 @@ impl<'a> Lowerer<'a> {
                 let ty = self.sized_type(&cast.ty, cast.sizes)?;
                 self.value(&cast.operand).and_then(|value| self.cast(value, ty))
             }
-            ExprKind::String => Err(self.error("only `printf` takes a string")),
+            ExprKind::String(_) => Err(self.error("only `printf` takes a string")),
             _ => Err(self.error("a list in braces cannot initialise this")),
         }
     }

@@ -26,6 +26,7 @@ mod templates;
 mod uniforms;
 mod value;
 mod variables;
+mod watch;
 
 use naga::{FastHashMap, Handle};
 
@@ -82,6 +83,7 @@ struct Lowerer<'a> {
     module: naga::Module,
     drafts: naga::Arena<naga::Function>,
     discarded: Handle<naga::GlobalVariable>,
+    watch: watch::Watch,
     naga_types: naga_types::NagaTypes<'a>,
     tables: FastHashMap<(*const u32, Type<'a>), Handle<naga::Constant>>,
 }
@@ -122,6 +124,7 @@ impl<'a> Lowerer<'a> {
             formulas: FastHashMap::default(),
             uniforms: uniforms::Uniforms::new(request.user_group),
             flips_ddy: request.defines.contains(&("FLIP_DDY", 1)),
+            watch: watch::Watch::new(&mut module, request),
             module,
             drafts: naga::Arena::new(),
             discarded,

@@ -190,10 +190,12 @@ impl<'a> Parser<'a, '_> {
                 ExprKind::Literal(literal::number(self.advance().text).ok_or_else(malformed)?)
             }
             (TokenKind::String, _) => {
+                let mut joined = String::new();
                 while self.ahead(0).kind == TokenKind::String {
-                    self.advance();
+                    let text = &self.advance().text[1..];
+                    joined += text.strip_suffix('"').unwrap_or(text);
                 }
-                ExprKind::String
+                ExprKind::String(self.arena.text(&joined))
             }
             (_, "true" | "false") => ExprKind::Literal(Literal::Bool(self.advance().text == "true")),
             _ if self.is_name(0) || token.text == "::" => ExprKind::Path(self.arena.one(self.path()?)),

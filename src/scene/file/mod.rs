@@ -7,6 +7,7 @@ mod object;
 mod overlay;
 mod render;
 mod table;
+mod test;
 mod value;
 
 use toml::de::DeTable;
@@ -18,6 +19,7 @@ pub(super) use overlay::{Placement, SpriteEntry, TextEntry};
 pub(super) use render::RenderEntry;
 pub(super) use table::Source;
 use table::Table;
+pub(crate) use test::TestPlan;
 pub(super) use value::Reference;
 use value::Value;
 
@@ -43,7 +45,7 @@ pub(super) struct SceneFile {
     pub sprites: Vec<SpriteEntry>,
     pub texts: Vec<TextEntry>,
     pub posts: Vec<HookEntry>,
-    pub test_times: Vec<f32>,
+    pub test: TestPlan,
 }
 
 impl SceneFile {
@@ -60,12 +62,12 @@ impl SceneFile {
         let sprites = root.each("sprite", |table| SpriteEntry::read(table, linear))?;
         let texts = root.each("text", |table| TextEntry::read(table, linear))?;
         let posts = root.each("post", |table| HookEntry::read_post(table, linear))?;
-        let test_times = read_test(root.table("test")?)?;
+        let test = TestPlan::read(root.table("test")?, &objects)?;
         root.finish()?;
         object::check_copy_count(&source, &objects)?;
         let parents_first = object::link_parents(&source, &mut objects)?;
         drop(document);
-        Ok(Self { source, render, camera, lights, objects, parents_first, sprites, texts, posts, test_times })
+        Ok(Self { source, render, camera, lights, objects, parents_first, sprites, texts, posts, test })
     }
 }
 
@@ -92,18 +94,4 @@ fn check_version(value: Value<'_>) -> Result<(), Error> {
 
 fn read_layer(table: &mut Table<'_>) -> Result<i32, Error> {
     table.or("order", 0, |value| value.whole(i32::MIN..=i32::MAX))
-}
-
-/// The times of the scene's stored pictures.
-fn read_test(mut table: Table<'_>) -> Result<Vec<f32>, Error> {
-    let times = table.or("time", vec![0.0], |value| match value.items() {
-        Some(times) => times.map(Value::number).collect(),
-        None => Ok(vec![value.number()?]),
-    })?;
-    // These say how pictures are compared, so a scene draws the same whatever they hold.
-    for key in ["metric", "max_pixels", "max_difference", "max_flip", "cross_check", "ignore"] {
-        table.value(key);
-    }
-    table.finish()?;
-    Ok(times)
 }

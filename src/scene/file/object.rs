@@ -33,7 +33,7 @@ pub(in crate::scene) enum Shape {
 /// A material's key that is `None` is left to the model.
 pub(in crate::scene) struct ObjectEntry {
     repeat_span: Range<usize>,
-    name: Option<String>,
+    pub name: Option<String>,
     parent: Option<(String, Range<usize>)>,
     pub shape: Shape,
     pub pose: Pose,

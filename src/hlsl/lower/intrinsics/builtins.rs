@@ -11,10 +11,6 @@ use crate::hlsl::types::{Kind, Numeric, Shape};
 
 type Outcome<'a> = Result<Value<'a>>;
 
-pub fn nothing<'a>(_: &mut Lowerer<'a>, _: &[Value<'a>]) -> Outcome<'a> {
-    Ok(Value::VOID)
-}
-
 pub fn discarded<'a>(lowerer: &mut Lowerer<'a>, _: &[Value<'a>]) -> Outcome<'a> {
     let flag = lowerer.discarded_flag();
     Ok(lowerer.load(flag))

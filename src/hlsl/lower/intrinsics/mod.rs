@@ -169,7 +169,7 @@ impl<'a> Lowerer<'a> {
         self.constant(values[0].ty, |at| fold::float_bits(fold(&|operand| float(operand, at))))
     }
 
-    fn formula(&mut self, text: &'static str, named: &[(&'a str, Value<'a>)]) -> Result<Value<'a>> {
+    pub(super) fn formula(&mut self, text: &'static str, named: &[(&'a str, Value<'a>)]) -> Result<Value<'a>> {
         self.formula_with_outputs(text, named, &[])
     }
 
@@ -214,9 +214,7 @@ impl<'a> Lowerer<'a> {
     /// Calls whose arguments are not plain values, and intrinsics that cannot be had. `None` for any other name.
     pub(super) fn call_keyword(&mut self, name: Name<'a>, arguments: &'a [Expr<'a>]) -> Option<Result<Value<'a>>> {
         Some(match (name.text, arguments) {
-            ("printf", [Expr { kind: ExprKind::String, .. }, rest @ ..]) => {
-                rest.iter().try_for_each(|argument| self.value(argument).map(drop)).map(|()| Value::VOID)
-            }
+            ("printf", [Expr { kind: ExprKind::String(format), .. }, rest @ ..]) => self.printf(format, rest),
             ("printf", _) => Err(self.error("`printf` takes a string first")),
             ("sizeof", [operand]) => {
                 let ty = self

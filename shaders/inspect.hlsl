@@ -1,0 +1,38 @@
+// What `twinlight inspect` is told of a pixel. src/testing/inspect.rs knows these keys.
+
+void TellLight(int slot, float strength, float lit)
+{
+    printf("light", lights[slot].color * (strength * lit), strength > 0.0 ? 1.0 - lit : 0.0);
+}
+
+void TellShadowedLight(int slot, float strength, Fragment f)
+{
+    TellLight(slot, strength, Shadow(slot, f.position, f.normal, strength > 0.0));
+}
+
+void TellLights(Fragment f, float4 strengthsAtVertices)
+{
+    printf("ambient", uAmbient);
+    float4 strengths = SHADING == VERTEX_LIT ? strengthsAtVertices : ShadowedStrengths(f.position, f.normal);
+    if (SHADOW_COUNT > 0) TellShadowedLight(0, strengths.x, f);
+    if (SHADOW_COUNT > 1) TellShadowedLight(1, strengths.y, f);
+    if (SHADOW_COUNT > 2) TellShadowedLight(2, strengths.z, f);
+    if (SHADOW_COUNT > 3) TellShadowedLight(3, strengths.w, f);
+    for (int slot = SHADOW_COUNT; slot < uLightCount; slot++)
+        TellLight(slot, Strength(slot, f.position, f.normal), 1.0);
+}
+
+void Tell(Shaded shaded, Varyings v, bool isFront)
+{
+    Fragment f = shaded.given;
+    printf("result", shaded.color);
+    printf("f.base", f.base);
+    printf("f.albedo", f.albedo);
+    printf("f.uv", f.uv);
+    printf("f.normal", f.normal);
+    printf("f.light", f.light);
+    printf("f.position", f.position);
+    printf("f.pixel", f.pixel);
+    if (SHADING != UNLIT)
+        TellLights(f, isFront ? v.frontStrengths : v.backStrengths);
+}

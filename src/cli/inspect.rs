@@ -1,0 +1,117 @@
+//! `twinlight inspect`.
+
+use clap::Args;
+use serde_json::{Value, json};
+use twinlight::testing::{Inspection, Inspector, Layer, LightShare};
+use twinlight::{Backend, Moment, Options};
+
+use super::stage::{Stage, parse_time};
+use super::{Outcome, Status, print};
+
+#[derive(Args)]
+#[command(mut_arg("input", |input| input.required(true).help("A scene, a model or a hook")))]
+pub struct Inspect {
+    /// The pixel; 0,0 is the top left
+    #[arg(long, value_name = "X,Y", value_parser = parse_pixel)]
+    pixel: [u32; 2],
+    /// The scene's time
+    #[arg(long, value_name = "SECONDS", default_value_t = 0.0, allow_negative_numbers = true, value_parser = parse_time)]
+    time: f32,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    stage: Stage,
+}
+
+impl Inspect {
+    pub fn run(&self) -> Outcome {
+        let (drawing, (input, subject)) = (&self.stage.drawing, self.stage.files()?);
+        if drawing.options(Options::default()).backend == Backend::Gpu {
+            return Err("`inspect` watches the software back end, so it cannot take `--backend gpu`".into());
+        }
+        drawing.limit_threads()?;
+        let inspector = Inspector::open(input.ok_or("`inspect` needs an input")?, subject)?;
+        let size @ [width, height] = drawing.size.unwrap_or(inspector.scene().size());
+        let (moment, [x, y]) = (Moment { size: Some(size), ..Moment::at(self.time) }, self.pixel);
+        let found = inspector.inspect(&moment, self.pixel, &drawing.options(inspector.scene().options()))?;
+        let found = found.ok_or_else(|| format!("pixel {x},{y} is outside the picture, which is {width}x{height}"))?;
+        print(if self.json { self.as_json(&found).to_string() } else { self.in_words(&found) })?;
+        Ok(Status::Fine)
+    }
+
+    fn as_json(&self, found: &Inspection) -> Value {
+        let background = || json!({ "object": null, "label": null, "triangle": null, "fragment": null, "lights": [] });
+        let mut report = found.top().map_or_else(background, layer_json);
+        (report["pixel"], report["color"]) = (json!(self.pixel), json!(found.color));
+        report["printed"] = found.layers.iter().flat_map(|layer| layer.printed.clone()).collect();
+        report["layers"] = found.layers.iter().map(layer_json).collect();
+        report
+    }
+
+    fn in_words(&self, found: &Inspection) -> String {
+        let ([x, y], color @ [red, green, blue, alpha]) = (self.pixel, found.color);
+        let hex = u32::from_be_bytes(color);
+        let mut lines = vec![format!("pixel {x},{y} is {red}, {green}, {blue}, {alpha} (#{hex:08x})")];
+        lines.extend(found.top().is_none().then(|| "only the background shows there".to_owned()));
+        lines.extend(found.layers.iter().flat_map(layer_lines));
+        lines.join("\n")
+    }
+}
+
+fn layer_json(layer: &Layer) -> Value {
+    let light = |light: &LightShare| json!({ "light": light.number, "kind": kind(light), "share": numbers(&light.share), "shadow": number(light.shadow) });
+    json!({
+        "object": layer.name,
+        "label": layer.name.as_ref().unwrap_or(&layer.label),
+        "triangle": layer.triangle,
+        "samples": layer.samples,
+        "discarded": layer.is_discarded,
+        "fragment": Value::from_iter(layer.fragment.iter().map(|(name, values)| (name, numbers(values)))),
+        "result": numbers(&layer.result),
+        "lights": Value::from_iter(layer.lights.iter().map(light)),
+        "printed": layer.printed,
+        "fault": layer.fault,
+    })
+}
+
+fn layer_lines(layer: &Layer) -> Vec<String> {
+    let list = |values: &[f64]| Vec::from_iter(values.iter().map(|value| format!("{value:8.4}"))).join(" ");
+    let samples = if layer.samples > 1 { format!(", {} samples", layer.samples) } else { String::new() };
+    let fate = if layer.is_discarded { ", discarded" } else { "" };
+    let mut lines = vec![format!("\n{}, triangle {}{samples}{fate}", layer.label, layer.triangle)];
+    lines.extend(layer.fragment.iter().map(|(name, values)| format!("  f.{name:<10}{}", list(values))));
+    lines.extend(layer.lights.iter().map(|light| match light.number {
+        Some(number) => {
+            format!(
+                "  light {number:<6}{}   {}, {:.0}% in shadow",
+                list(&light.share),
+                kind(light),
+                light.shadow * 100.0
+            )
+        }
+        None => format!("  ambient     {}", list(&light.share)),
+    }));
+    lines.push(format!("  result      {}", list(&layer.result)));
+    lines.extend(layer.printed.iter().map(|line| format!("  printed      {line}")));
+    lines.extend(layer.fault.iter().map(|fault| format!("\n{fault}")));
+    lines
+}
+
+fn kind(light: &LightShare) -> String {
+    format!("{:?}", light.kind).to_lowercase()
+}
+
+fn numbers(values: &[f64]) -> Value {
+    values.iter().copied().map(number).collect()
+}
+
+/// With the digits of the 32-bit value that it was. JSON has no NaN or infinity, so those are null.
+fn number(value: f64) -> Value {
+    super::info::widen(value as f32).into()
+}
+
+fn parse_pixel(text: &str) -> Result<[u32; 2], &'static str> {
+    let pixel = text.split_once(',').and_then(|(x, y)| Some([x.trim().parse().ok()?, y.trim().parse().ok()?]));
+    pixel.ok_or("expected X,Y, such as 160,120")
+}

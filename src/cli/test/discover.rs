@@ -1,0 +1,119 @@
+//! Finds the scenes and the stored pictures under some folders.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::error::Error;
+use std::path::{Path, PathBuf};
+
+use toml::de::DeTable;
+use twinlight::testing::Case;
+
+const STORED_SUFFIX: &str = ".expected.png";
+const DRAWN_TABLES: [&str; 4] = ["object", "sprite", "text", "post"];
+
+/// Both are sorted, so that every machine deals the same shards.
+#[derive(Default)]
+pub struct Found {
+    /// Each scene, and its path from the folder that was searched.
+    scenes: BTreeMap<PathBuf, PathBuf>,
+    stored: BTreeSet<PathBuf>,
+}
+
+impl Found {
+    pub fn under(roots: &[PathBuf]) -> Result<Self, Box<dyn Error>> {
+        let mut found = Self::default();
+        for root in roots {
+            if root.metadata().map_err(|cause| unreadable(root, cause))?.is_dir() {
+                found.search(root)?;
+            } else if is_toml(root) {
+                found.scenes.insert(root.clone(), root.clone());
+            } else {
+                return Err(format!("{} is neither a folder nor a scene (.toml)", root.display()).into());
+            }
+        }
+        Ok(found)
+    }
+
+    fn search(&mut self, root: &Path) -> Result<(), Box<dyn Error>> {
+        let mut files = Vec::new();
+        // Only what is checked in may decide, and it must do so in an export that has no `.git` too.
+        let mut walk = ignore::WalkBuilder::new(root);
+        walk.require_git(false).git_global(false).ignore(false);
+        for entry in walk.filter_entry(|entry| entry.file_type().is_some_and(|kind| kind.is_dir())).build() {
+            let folder = entry?.into_path();
+            for file in folder.read_dir().map_err(|cause| unreadable(&folder, cause))? {
+                files.push(file.map_err(|cause| unreadable(&folder, cause))?.path());
+            }
+        }
+        let stored =
+            Vec::from_iter(files.iter().filter(|path| path.to_string_lossy().ends_with(STORED_SUFFIX)).cloned());
+        let pictured = BTreeSet::from_iter(stored.iter().flat_map(|picture| owners(picture)));
+        files.retain(|path| is_toml(path) && !path.is_dir() && (pictured.contains(path) || draws_something(path)));
+        if files.is_empty() {
+            return Err(format!("there is no scene under {}", root.display()).into());
+        }
+        self.stored.extend(stored);
+        self.scenes.extend(files.iter().map(|path| (path.clone(), path.strip_prefix(root).unwrap_or(path).to_owned())));
+        Ok(())
+    }
+
+    pub fn scene_count(&self) -> usize {
+        self.scenes.len()
+    }
+
+    /// The searched folder's own name would match every scene, so it counts only for a text that has a slash.
+    pub fn matching(&self, text: &str) -> Result<Vec<PathBuf>, String> {
+        let slashed = |text: &str| text.replace('\\', "/");
+        let has_text = |path: &Path| slashed(&path.to_string_lossy()).contains(&slashed(text));
+        let is_match =
+            |(whole, inner): &(&PathBuf, &PathBuf)| has_text(if text.contains(['/', '\\']) { whole } else { inner });
+        let scenes = Vec::from_iter(self.scenes.iter().filter(is_match).map(|(path, _)| path.clone()));
+        if scenes.is_empty() {
+            Err(format!("none of the {} scenes has `{text}` in its path", self.scenes.len()))
+        } else {
+            Ok(scenes)
+        }
+    }
+
+    /// The stored pictures that have no scene, or whose scene was loaded and does not ask for them.
+    pub fn orphans(&self, cases: &[Case]) -> Vec<PathBuf> {
+        let wanted = BTreeSet::from_iter(cases.iter().filter_map(|case| case.stored.as_ref()));
+        let loaded = BTreeSet::from_iter(cases.iter().filter(|case| case.stored.is_some()).map(|case| &case.scene));
+        let may_want = |scene: PathBuf| self.scenes.contains_key(&scene) && !loaded.contains(&scene);
+        self.stored
+            .iter()
+            .filter(|picture| !wanted.contains(picture) && !owners(picture).any(may_want))
+            .cloned()
+            .collect()
+    }
+}
+
+fn unreadable(path: &Path, cause: std::io::Error) -> twinlight::Error {
+    twinlight::Error::Read { path: path.to_owned(), cause }
+}
+
+fn is_toml(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
+}
+
+/// The scenes that a stored picture could belong to: `a.1.5s.expected.png` may be of `a`, `a.1` or `a.1.5s`.
+fn owners(picture: &Path) -> impl Iterator<Item = PathBuf> {
+    let name = picture.file_name().unwrap_or_default().to_string_lossy();
+    let stem = name.strip_suffix(STORED_SUFFIX).unwrap_or(&name);
+    let is_time = |text: &str| text.strip_suffix('s').is_some_and(|number| number.parse::<f32>().is_ok());
+    let timed = stem.match_indices('.').filter(|&(dot, _)| is_time(&stem[dot + 1..])).map(|(dot, _)| &stem[..dot]);
+    Vec::from_iter(timed.chain([stem]).map(|stem| picture.with_file_name(format!("{stem}.toml")))).into_iter()
+}
+
+/// A scene with a mistake in it must still be found, or it would pass unseen. So must one that cannot be read.
+fn draws_something(path: &Path) -> bool {
+    let Some(bytes) = path.is_file().then(|| std::fs::read(path).ok()).flatten() else { return true };
+    let text = encoding_rs::UTF_8.decode(&bytes).0;
+    let has_table = |text: &str| {
+        let document = DeTable::parse_recoverable(text).0.into_inner();
+        let is_table = |value: &toml::de::DeValue<'_>| value.is_table();
+        DRAWN_TABLES.iter().filter_map(|&name| document.get(name)).map(|value| value.get_ref()).any(|value| {
+            is_table(value) || value.as_array().is_some_and(|items| items.iter().any(|item| is_table(item.get_ref())))
+        })
+    };
+    has_table(&text) || DeTable::parse(&text).is_err() && text.split(['\r', '\n']).any(has_table)
+}

@@ -1,0 +1,156 @@
+//! `twinlight test`.
+
+mod discover;
+mod html;
+mod junit;
+mod summary;
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use clap::Args;
+use twinlight::Options;
+use twinlight::testing::{self, Case, Failure, Goal, Suite, Verdict};
+
+use super::shard::Shard;
+use super::stage::Drawing;
+use super::{Outcome, Status, print, printable, progress};
+use discover::Found;
+
+#[derive(Args)]
+#[command(mut_arg("backend", |backend| backend.help("Which back end draws [default: software]")))]
+pub struct Test {
+    /// Folders to search for scenes, or scene files
+    #[arg(value_name = "DIR", required = true)]
+    roots: Vec<PathBuf>,
+    /// Only the scenes whose path contains this
+    #[arg(long, value_name = "TEXT")]
+    filter: Option<String>,
+    /// Store the new picture of each scene that fails
+    #[arg(long)]
+    accept: bool,
+    /// Only the I-th of N parts of the scenes, counting from 1
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// Hold the GPU's picture to the software back end's, in place of the stored one
+    #[arg(long, conflicts_with_all = ["accept", "backend"])]
+    cross_check: bool,
+    /// Write a page that shows each failure
+    #[arg(long, value_name = "OUT.html", value_parser = |text: &str| with_extension(text, &["html", "htm"]))]
+    report: Option<PathBuf>,
+    /// Write the results as JUnit XML
+    #[arg(long, value_name = "OUT.xml", value_parser = |text: &str| with_extension(text, &["xml", "junit"]))]
+    junit: Option<PathBuf>,
+    #[command(flatten)]
+    drawing: Drawing,
+}
+
+/// What the summary and the reports are made from.
+struct Run {
+    goal: Goal,
+    cases: Vec<Case>,
+    /// Stored pictures that no scene has.
+    orphans: Vec<PathBuf>,
+    left_out: usize,
+    duration: Duration,
+    /// The flags that change a picture, which accepting it needs too.
+    flags: String,
+}
+
+impl Test {
+    pub fn run(&self) -> Outcome {
+        let start = Instant::now();
+        self.drawing.limit_threads()?;
+        let found = Found::under(&self.roots)?;
+        let scenes = self.shard.unwrap_or_default().deal(found.matching(self.filter.as_deref().unwrap_or(""))?);
+        let goal = match (self.cross_check, self.accept) {
+            (true, _) => Goal::CrossCheck,
+            (_, true) => Goal::Accept,
+            _ => Goal::Check,
+        };
+        let suite = Suite { goal, options: self.drawing.options(Options::default()), size: self.drawing.size };
+        let bar = progress::bar("scenes", scenes.len());
+        let cases = suite.run(&scenes, || bar.inc(1))?;
+        drop(bar);
+
+        let (orphans, left_out) = (found.orphans(&cases), found.scene_count() - scenes.len());
+        let run = Run { goal, cases, orphans, left_out, duration: start.elapsed(), flags: flags(&suite) };
+        print(summary::text(&run))?;
+        if let Some(path) = &self.report {
+            testing::save_bytes(path, html::page(&run).as_bytes())?;
+        }
+        if let Some(path) = &self.junit {
+            testing::save_bytes(path, junit::document(&run).as_bytes())?;
+        }
+        Ok(if run.count("FAILED") == 0 { Status::Fine } else { Status::Different })
+    }
+}
+
+impl Run {
+    fn failures(&self) -> impl Iterator<Item = (&Case, &Failure)> {
+        self.cases.iter().filter_map(|case| match &case.verdict {
+            Verdict::Failed(failure) => Some((case, failure)),
+            _ => None,
+        })
+    }
+
+    /// How many cases have this [`word`].
+    fn count(&self, wanted: &str) -> usize {
+        self.cases.iter().filter(|case| word(case) == wanted).count()
+    }
+
+    fn totals(&self) -> String {
+        let always = [("passed", self.count("ok")), ("failed", self.count("FAILED"))];
+        let others =
+            [("accepted", self.count("accepted")), ("skipped", self.count("skipped")), ("left out", self.left_out)];
+        let counts = always.into_iter().chain(others.into_iter().filter(|(_, count)| *count > 0));
+        let counts = Vec::from_iter(counts.map(|(name, count)| format!("{count} {name}")));
+        format!("{}; finished in {:.2}s", counts.join("; "), self.duration.as_secs_f64())
+    }
+
+    /// The cause of a failure, and the command that accepts its picture if there is one.
+    fn explain(&self, case: &Case, failure: &Failure) -> String {
+        if self.goal == Goal::CrossCheck || failure.evidence.is_none() {
+            return failure.message.clone();
+        }
+        let scene = quoted(&case.scene.to_string_lossy());
+        format!("{}\nto accept the new picture: twinlight test {scene}{} --accept", failure.message, self.flags)
+    }
+}
+
+fn name(case: &Case) -> String {
+    format!("{}{}", case.scene.display(), case.time.map(|time| format!(" at {time}s")).unwrap_or_default())
+}
+
+fn word(case: &Case) -> &'static str {
+    match case.verdict {
+        Verdict::Passed => "ok",
+        Verdict::Accepted => "accepted",
+        Verdict::Skipped => "skipped",
+        Verdict::Failed(_) => "FAILED",
+    }
+}
+
+fn flags(suite: &Suite) -> String {
+    let size = suite.size.map(|[width, height]| format!(" --size {width}x{height}")).unwrap_or_default();
+    size + if suite.options.backend == twinlight::Backend::Gpu { " --backend gpu" } else { "" }
+}
+
+/// As one word for a shell.
+fn quoted(text: &str) -> String {
+    let is_plain = text.chars().all(|letter| letter.is_alphanumeric() || "/._-".contains(letter));
+    if is_plain { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
+}
+
+/// As text for HTML or XML, in an element or a quoted attribute.
+fn escaped(text: &str) -> String {
+    let entities = [('&', "&amp;"), ('<', "&lt;"), ('>', "&gt;"), ('"', "&quot;"), ('\'', "&#39;")];
+    entities.into_iter().fold(printable(text), |text, (letter, entity)| text.replace(letter, entity))
+}
+
+/// A slip such as `--report scene.toml` must not destroy a file.
+fn with_extension(text: &str, allowed: &[&str]) -> Result<PathBuf, String> {
+    let path = Path::new(text);
+    let is_allowed = path.extension().is_none_or(|found| allowed.iter().any(|known| found.eq_ignore_ascii_case(known)));
+    if is_allowed { Ok(path.to_owned()) } else { Err(format!("expected a name that ends in `.{}`", allowed[0])) }
+}

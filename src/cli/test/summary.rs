@@ -1,0 +1,16 @@
+//! A run's results in words, laid out as cargo's are.
+
+use super::{Run, name, word};
+
+pub fn text(run: &Run) -> String {
+    let mut lines = Vec::from_iter(run.cases.iter().map(|case| format!("test {} ... {}", name(case), word(case))));
+    let has_failed = run.failures().next().is_some();
+    lines.extend(has_failed.then(|| "\nfailures:".to_owned()));
+    lines.extend(
+        run.failures().map(|(case, failure)| format!("\n---- {} ----\n{}", name(case), run.explain(case, failure))),
+    );
+    lines.extend((!run.orphans.is_empty()).then(|| "\nstored pictures with no scene:".to_owned()));
+    lines.extend(run.orphans.iter().map(|path| format!("    {}", path.display())));
+    lines.push(format!("\ntest result: {}. {}", if has_failed { "FAILED" } else { "ok" }, run.totals()));
+    lines.join("\n")
+}

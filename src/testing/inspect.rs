@@ -1,0 +1,137 @@
+//! Why a pixel has its colour.
+
+use std::path::Path;
+
+use crate::frame::Frame;
+use crate::hlsl::Printed;
+use crate::model::{Light, LightKind, Picture};
+use crate::scene::Shared;
+use crate::shader::Scrutiny;
+use crate::soft::{Hit, Probe, Rasteriser, Tuning};
+use crate::{Error, Moment, Options, Scene};
+
+/// A scene whose shaders are compiled to tell what they do.
+#[derive(Debug)]
+pub struct Inspector(Scene);
+
+/// All that the software back end did at one pixel.
+#[derive(Clone, Debug)]
+pub struct Inspection {
+    /// The pixel of the finished picture.
+    pub color: [u8; 4],
+    /// Each triangle that was shaded there, in the order of drawing. It is empty where only the background shows.
+    pub layers: Vec<Layer>,
+}
+
+/// One triangle, shaded at the pixel.
+#[derive(Clone, Debug, Default)]
+pub struct Layer {
+    /// The object's `name`, if it has one.
+    pub name: Option<String>,
+    /// What messages call it: that name, or its place in the file, such as `sprite 2`.
+    pub label: String,
+    /// Its number among the triangles of the model's part, from 0.
+    pub triangle: u32,
+    /// How many of the pixel's samples it covers.
+    pub samples: u32,
+    /// Whether it belongs to a post effect.
+    pub is_post: bool,
+    /// Whether a cutout or a `discard` dropped it.
+    pub is_discarded: bool,
+    /// The fields of the `Fragment` that a hook is given.
+    pub fragment: Vec<(String, Vec<f64>)>,
+    /// The colour that it gave, before clamping and blending.
+    pub result: Vec<f64>,
+    /// The lights that make up `Fragment.light`, the ambient first. It is empty for an unlit surface.
+    pub lights: Vec<LightShare>,
+    /// The lines that its hook printed.
+    pub printed: Vec<String>,
+    /// A failed `assert`, or a colour that is NaN, with its place in the hook.
+    pub fault: Option<String>,
+}
+
+/// What one light gives to a pixel.
+#[derive(Clone, Debug)]
+pub struct LightShare {
+    /// Its place among the scene's lights, from 1; `None` for the sum of the ambient ones.
+    pub number: Option<usize>,
+    /// What kind it is.
+    pub kind: LightKind,
+    /// The red, green and blue that it adds, less what its shadow takes.
+    pub share: Vec<f64>,
+    /// How much of it is blocked: 0 in the open, and 1 in full shadow.
+    pub shadow: f64,
+}
+
+impl Inspector {
+    /// Opens what [`Scene::open`] does, or with a `subject` what [`Scene::open_hook`] does.
+    pub fn open(path: impl AsRef<Path>, subject: Option<&Path>) -> Result<Self, Error> {
+        let (path, shared) = (path.as_ref(), Shared::new(Scrutiny::Pixel));
+        let scene = match subject {
+            Some(subject) => Scene::open_hook_sharing(path, subject, &shared),
+            None => Scene::open_sharing(path, &shared),
+        };
+        scene.map(Self)
+    }
+
+    /// The scene. It draws as any other, but more slowly, and `assert` does not stop it at a pixel.
+    pub fn scene(&self) -> &Scene {
+        &self.0
+    }
+
+    /// Draws the picture in software and watches one pixel, counted from the top left. `None` if it is outside.
+    pub fn inspect(&self, moment: &Moment, pixel: [u32; 2], options: &Options) -> Result<Option<Inspection>, Error> {
+        let (mut frame, mut picture, Options { threads, tile_size, simd, .. }) =
+            (Frame::default(), Picture::default(), *options);
+        self.0.build_frame(&mut frame, moment);
+        let mut rasteriser = Rasteriser::new(Tuning { threads, tile_size, simd })?;
+        let mut hits = rasteriser.draw_probing(&frame, &mut picture, &Probe::of_pixel(pixel))?.hits;
+        hits.sort_by_key(|hit| (frame.post.contains(&hit.draw), frame.post.contains(&hit.draw).then_some(hit.draw)));
+        let layers = hits.iter().map(|hit| self.layer(&frame, hit)).collect::<Result<_, _>>()?;
+        Ok(picture.pixel(pixel[0], pixel[1]).map(|color| Inspection { color, layers }))
+    }
+
+    /// `shaders/inspect.hlsl` prints what is read here.
+    fn layer(&self, frame: &Frame, hit: &Hit) -> Result<Layer, Error> {
+        let draw = &frame.draws[hit.draw];
+        let (shader, label) = (&draw.surface.shader, self.0.label(draw.object));
+        let mut layer = Layer {
+            name: label.name().map(str::to_owned),
+            label: label.to_string(),
+            triangle: hit.triangle,
+            samples: hit.samples,
+            is_post: frame.post.contains(&hit.draw),
+            ..Layer::default()
+        };
+        let mut lights = self.0.lighting().numbered();
+        let share = |light: Option<(usize, &Light)>, numbers: &[f64]| LightShare {
+            number: light.map(|(index, _)| index + 1),
+            kind: light.map_or(LightKind::Ambient, |(_, light)| light.kind),
+            share: numbers.iter().copied().take(3).collect(),
+            shadow: numbers.get(3).copied().unwrap_or(0.0),
+        };
+        for printed in Printed::read(&shader.source.prints()?, &hit.words) {
+            match (printed.host_key(), printed.numbers()) {
+                (None, _) => layer.printed.extend(printed.to_string().lines().map(str::to_owned)),
+                (Some("ambient"), numbers) => layer.lights.push(share(None, &numbers)),
+                (Some("light"), numbers) => layer.lights.push(share(lights.next(), &numbers)),
+                (Some("result"), numbers) => layer.result = numbers,
+                (Some(key), numbers) => layer.fragment.push((key.trim_start_matches("f.").to_owned(), numbers)),
+            }
+        }
+        layer.printed.extend(hit.is_cut_short.then(|| "(and more)".to_owned()));
+        layer.lights.sort_by_key(|light| light.number);
+        layer.is_discarded = !hit.is_kept;
+        layer.fault = hit.fault.as_ref().map(|fault| fault.to_string());
+        Ok(layer)
+    }
+}
+
+impl Inspection {
+    /// The layer that a person would say is there: the last one that shows, or the one with the most samples at an
+    /// edge. A post effect counts only where there is nothing else, and a discarded layer never.
+    pub fn top(&self) -> Option<&Layer> {
+        let shown = self.layers.iter().filter(|layer| !layer.is_discarded && layer.result.get(3) != Some(&0.0));
+        shown.max_by_key(|layer| (!layer.is_post, layer.samples))
+    }
+}

@@ -1,0 +1,174 @@
+//! Tests many scenes at once.
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::coverage::find_mismatch;
+use super::{Metric, Verdict, stored};
+use crate::frame::Frame;
+use crate::model::Picture;
+use crate::scene::Shared;
+use crate::shader::Scrutiny;
+use crate::soft::{Rasteriser, Tuning};
+use crate::{Backend, Error, Moment, Options, Purpose, Renderer, Scene};
+
+/// What scenes share is dropped after this many, so that memory does not grow with the suite.
+const SCENES_SHARING: usize = 256;
+
+/// The back ends agree if at most one pixel in this many is further off than this.
+const CROSS_CHECK_SHARE: usize = 200;
+const CROSS_CHECK_DIFFERENCE: u8 = 3;
+
+/// What scenes are held to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Goal {
+    /// Their stored pictures.
+    #[default]
+    Check,
+    /// The same, but a picture that fails becomes the stored one.
+    Accept,
+    /// The GPU's picture is held to the software back end's.
+    CrossCheck,
+}
+
+/// How to test scene files. They run in parallel, and share their models, textures, hooks and compiled shaders.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Suite {
+    /// What they are held to.
+    pub goal: Goal,
+    /// They are drawn in software unless this demands a GPU.
+    pub options: Options,
+    /// A size in place of each scene's.
+    pub size: Option<[u32; 2]>,
+}
+
+/// One picture of one scene, or a scene that does not load.
+#[derive(Debug)]
+pub struct Case {
+    /// The scene's file.
+    pub scene: PathBuf,
+    /// In seconds, if the scene lists its times.
+    pub time: Option<f32>,
+    /// The file of its stored picture; `None` if the scene does not load.
+    pub stored: Option<PathBuf>,
+    /// How it ended.
+    pub verdict: Verdict,
+    /// How long it took.
+    pub duration: Duration,
+}
+
+/// One thread's means of drawing.
+struct Tester<'a> {
+    suite: &'a Suite,
+    rasteriser: Rasteriser,
+    gpu: Option<&'a Mutex<Renderer>>,
+    frame: Frame,
+    picture: Picture,
+}
+
+impl Suite {
+    /// Gives the cases in the order of the scenes, and calls `on_scene` as each scene ends.
+    ///
+    /// # Errors
+    ///
+    /// Only if a back end cannot start. Whatever is wrong with a scene is a failed case.
+    pub fn run(&self, scenes: &[PathBuf], on_scene: impl Fn() + Sync) -> Result<Vec<Case>, Error> {
+        let needs_gpu = self.goal == Goal::CrossCheck || self.options.backend == Backend::Gpu;
+        let start_gpu = || Renderer::new(&Options { backend: Backend::Gpu, ..self.options }, Purpose::Sequence);
+        let gpu = needs_gpu.then(start_gpu).transpose()?.map(Mutex::new);
+        let mut cases = Vec::new();
+        for scenes in scenes.chunks(SCENES_SHARING) {
+            let (shared, next) = (Shared::new(Scrutiny::Nan), AtomicUsize::new(0));
+            // Each thread takes whole scenes. As rayon's jobs they could nest in a thread that waits for a file.
+            let found = rayon::broadcast(|context| {
+                let (mut tester, mut found) = (None, Vec::new());
+                let threads =
+                    self.options.threads.unwrap_or(context.num_threads()) / context.num_threads().min(scenes.len());
+                loop {
+                    let index = next.fetch_add(1, Ordering::Relaxed);
+                    let Some(path) = scenes.get(index) else { return Ok(found) };
+                    let mut ready = tester.map_or_else(|| Tester::new(self, threads, gpu.as_ref()), Ok)?;
+                    found.push((index, ready.test_scene(path, &shared)));
+                    tester = Some(ready);
+                    on_scene();
+                }
+            });
+            let mut found = Vec::from_iter(found.into_iter().collect::<Result<Vec<_>, Error>>()?.into_iter().flatten());
+            found.sort_by_key(|(index, _)| *index);
+            cases.extend(found.into_iter().flat_map(|(_, cases)| cases));
+        }
+        Ok(cases)
+    }
+}
+
+impl<'a> Tester<'a> {
+    fn new(suite: &'a Suite, threads: usize, gpu: Option<&'a Mutex<Renderer>>) -> Result<Self, Error> {
+        let Options { tile_size, simd, .. } = suite.options;
+        let rasteriser = Rasteriser::new(Tuning { threads: Some(threads.max(1)), tile_size, simd })?;
+        Ok(Self { suite, rasteriser, gpu, frame: Frame::default(), picture: Picture::default() })
+    }
+
+    fn test_scene(&mut self, path: &Path, shared: &Shared) -> Vec<Case> {
+        let mut start = Instant::now();
+        let mut case = |time, stored, verdict| {
+            let duration = std::mem::replace(&mut start, Instant::now()).elapsed();
+            Case { scene: path.to_owned(), time, stored, verdict, duration }
+        };
+        let scene = match Scene::open_sharing(path, shared) {
+            Ok(scene) => scene,
+            Err(error) => return vec![case(None, None, error.into())],
+        };
+        let plan = scene.test_plan();
+        let test = |&time: &f32| {
+            let listed = plan.lists_times.then_some(time);
+            let name = listed.map_or_else(|| path.with_extension(""), |time| path.with_extension(format!("{time}s")));
+            let stored = name.with_added_extension("expected.png");
+            scene.build_frame(&mut self.frame, &Moment { size: self.suite.size.or(plan.size), ..Moment::at(time) });
+            let verdict = match (self.suite.goal, self.gpu) {
+                (Goal::CrossCheck, _) if !plan.cross_check => Ok(Verdict::Skipped),
+                (Goal::CrossCheck, Some(gpu)) => self.cross_check(&scene, gpu, &name.with_added_extension("gpu.png")),
+                _ => self.check(&scene, &stored),
+            };
+            case(listed, Some(stored), verdict.unwrap_or_else(Verdict::from))
+        };
+        plan.times.iter().map(test).collect()
+    }
+
+    fn check(&mut self, scene: &Scene, stored: &Path) -> Result<Verdict, Error> {
+        let Self { suite, rasteriser, gpu, frame, picture } = self;
+        let drawn = match gpu {
+            Some(gpu) => gpu.lock().unwrap_or_else(PoisonError::into_inner).draw(frame, picture),
+            None => rasteriser.draw(frame, picture).map_err(Error::from),
+        };
+        drawn.inspect_err(|_| stored::clear(stored))?;
+        stored::hold(picture, stored, suite.goal == Goal::Accept, |expected| {
+            find_mismatch(rasteriser, (scene, frame), scene.test_plan().metric, [expected, picture])
+        })
+    }
+
+    /// A failure's files are named after `name`, so that they are not taken for those of the stored picture.
+    fn cross_check(&mut self, scene: &Scene, gpu: &Mutex<Renderer>, name: &Path) -> Result<Verdict, Error> {
+        let (Self { rasteriser, frame, picture, .. }, mut on_gpu) = (self, Picture::default());
+        stored::clear(name);
+        rasteriser.draw(frame, picture)?;
+        let mut gpu = gpu.lock().unwrap_or_else(PoisonError::into_inner);
+        gpu.draw(frame, &mut on_gpu)?;
+        if gpu.description().backend != "gpu" {
+            return Err(Error::Gpu("it left this scene to the software back end".to_owned()));
+        }
+        drop(gpu);
+        let max_pixels = picture.pixels().len() / CROSS_CHECK_SHARE;
+        let metric = Metric::Pixel { max_pixels, max_difference: CROSS_CHECK_DIFFERENCE };
+        let Some(mut mismatch) = find_mismatch(rasteriser, (scene, frame), metric, [picture, &on_gpu])? else {
+            return Ok(Verdict::Passed);
+        };
+        mismatch.message = format!(
+            "on the GPU {}\nat most {max_pixels} may differ by more than {CROSS_CHECK_DIFFERENCE}; if the scene \
+             amplifies rounding, set `cross_check = false` in its [test]",
+            mismatch.message
+        );
+        stored::fail_on(mismatch, picture, &on_gpu, name)
+    }
+}

@@ -1,0 +1,12 @@
+//! `test`, `compare`, `inspect` and animations, driven as their users drive them.
+
+#![cfg(test)]
+
+mod inspect;
+mod output;
+mod project;
+mod report;
+mod suite;
+#[expect(dead_code, reason = "the tests of scenes use the rest")]
+#[path = "../scene/support.rs"]
+mod support;
