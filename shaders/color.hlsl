@@ -37,3 +37,8 @@ float3 EncodeSrgb(float3 color)
 {
     return select(color <= 0.0031308, color * 12.92, 1.055 * pow(color, 1.0 / 2.4) - 0.055);
 }
+
+float3 DecodeSrgb(float3 color)
+{
+    return select(color <= 0.04045, color / 12.92, pow((color + 0.055) / 1.055, 2.4));
+}

@@ -28,6 +28,10 @@ struct VertexInput
     [[vk::location(7)]] float4 tint : TEXCOORD4;
     [[vk::location(8)]] float4 params : TEXCOORD5;
     [[vk::location(9)]] float4 hookColor : TEXCOORD6;
+#if HAS_DETAILS
+    [[vk::location(10)]] float4 tangent : TANGENT;
+    [[vk::location(11)]] float2 secondUv : TEXCOORD7;
+#endif
 };
 
 struct Interpolated
@@ -43,6 +47,9 @@ struct Interpolated
     [[vk::location(6)]] float3 backLight : TEXCOORD6;
     [[vk::location(7)]] float4 frontStrengths : TEXCOORD7;
     [[vk::location(8)]] float4 backStrengths : TEXCOORD8;
+#elif HAS_DETAILS
+    [[vk::location(5)]] float4 tangent : TEXCOORD5;
+    [[vk::location(6)]] float2 secondUv : TEXCOORD6;
 #endif
 #if HAS_SHADE
     [[vk::location(9)]] nointerpolation float4 row0 : TEXCOORD9;
@@ -69,9 +76,13 @@ float4 Project(float3 position)
 Interpolated VertexMain(VertexInput input)
 {
     Instance instance = { input.row0, input.row1, input.row2, input.tint, input.params, input.hookColor };
-    Vertex vertex = { input.position, input.normal, input.uv, float4(1.0, 1.0, 1.0, 1.0) };
+    Vertex vertex = { input.position, input.normal, input.uv, (float4)1.0, (float4)0.0, (float2)0.0 };
 #if HAS_VERTEX_COLORS
     vertex.color = input.color;
+#endif
+#if HAS_DETAILS
+    vertex.tangent = input.tangent;
+    vertex.secondUv = input.secondUv;
 #endif
     Varyings v = ShadeVertex(Displaced(vertex, instance), instance);
 
@@ -87,6 +98,9 @@ Interpolated VertexMain(VertexInput input)
     output.backLight = v.backLight;
     output.frontStrengths = v.frontStrengths;
     output.backStrengths = v.backStrengths;
+#elif HAS_DETAILS
+    output.tangent = v.tangent;
+    output.secondUv = v.secondUv;
 #endif
 #if HAS_SHADE
     output.row0 = instance.row0;
@@ -112,6 +126,9 @@ float4 ShadeOrKill(Interpolated input, bool isFront)
     v.backLight = input.backLight;
     v.frontStrengths = input.frontStrengths;
     v.backStrengths = input.backStrengths;
+#elif HAS_DETAILS
+    v.tangent = input.tangent;
+    v.secondUv = input.secondUv;
 #endif
 #if HAS_SHADE
     instance.row0 = input.row0;
@@ -122,7 +139,8 @@ float4 ShadeOrKill(Interpolated input, bool isFront)
 #endif
     // `ddy` runs upward.
     float2 position = float2(input.clip.x, passSize.y - input.clip.y);
-    Pixel pixel = { position, isFront, ddx(v.uv), -ddy(v.uv), ddx(v.position), -ddy(v.position) };
+    Pixel pixel = { position, isFront, ddx(v.uv), -ddy(v.uv), ddx(v.position), -ddy(v.position),
+                    ddx(v.secondUv), -ddy(v.secondUv) };
     Shaded shaded = ShadePixel(v, instance, pixel);
 #if HAS_HOLES
     if (!shaded.isKept)

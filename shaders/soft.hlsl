@@ -44,7 +44,7 @@ struct PixelResult
 PixelResult PixelMain(Varyings v, Varyings right, Varyings down, Instance instance, bool isFront, float2 position,
                       uint wantedWord)
 {
-    Pixel pixel = { position, isFront, right.uv, down.uv, right.position, down.position };
+    Pixel pixel = { position, isFront, right.uv, down.uv, right.position, down.position, right.secondUv, down.secondUv };
     hasShadowMaps = true;
     __keep_printed(wantedWord);
     Shaded shaded = ShadePixel(v, instance, pixel);

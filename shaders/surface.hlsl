@@ -4,6 +4,7 @@
 #define UNLIT 0
 #define VERTEX_LIT 1
 #define FLAT 2
+#define PBR 4
 
 struct Vertex
 {
@@ -11,6 +12,8 @@ struct Vertex
     float3 normal;
     float2 uv;
     float4 color;
+    float4 tangent;  // these two are for HAS_DETAILS
+    float2 secondUv;
 };
 
 struct Instance
@@ -29,6 +32,8 @@ struct Varyings
     float3 normal;
     float3 uv;  // with AFFINE_UV, uv times clip-space w, and w
     float4 color;
+    float4 tangent;
+    float2 secondUv;
     float3 frontLight;  // the rest are for VERTEX_LIT
     float3 backLight;
     float4 frontStrengths;
@@ -44,6 +49,8 @@ struct Pixel
     float3 uvDown;
     float3 positionRight;
     float3 positionDown;
+    float2 secondUvRight;
+    float2 secondUvDown;
 };
 
 struct Shaded
@@ -53,6 +60,13 @@ struct Shaded
     bool hasNan;
     Fragment given;
 };
+
+// In pbr.hlsl.
+#if SHADING == PBR
+void LightPbr(inout Fragment f, Varyings v, Pixel pixel, bool isFront);
+#elif BACKGROUND
+float3 Background(float2 uv);
+#endif
 
 // The inverse transpose of the model matrix, times its determinant.
 float3x3 Cofactors(Instance instance)
@@ -120,6 +134,11 @@ Varyings ShadeVertex(Vertex vertex, Instance instance)
     float w = AFFINE_UV ? dot(cameraClipFromWorld[3], float4(v.position, 1.0)) : 1.0;
     v.uv = float3(vertex.uv * w, w);
     v.color = vertex.color;
+#if HAS_DETAILS
+    float3 tangent = mul(float3x3(instance.row0.xyz, instance.row1.xyz, instance.row2.xyz), vertex.tangent.xyz);
+    v.tangent = float4(Unit(tangent), dot(instance.row0.xyz, cofactors[0]) < 0.0 ? -vertex.tangent.w : vertex.tangent.w);
+    v.secondUv = vertex.secondUv;
+#endif
     if (SHADING == VERTEX_LIT)
     {
         v.frontLight = UnshadowedLight(v.position, v.normal);
@@ -166,7 +185,7 @@ Shaded ShadePixel(Varyings v, Instance instance, Pixel pixel)
     else
         f.normal = Unit(isFront ? v.normal : -v.normal);
 
-    if (SHADING == UNLIT)
+    if (SHADING == UNLIT || SHADING == PBR)
         f.light = 1.0;
     else if (SHADING == VERTEX_LIT)
         f.light = TotalLight(isFront ? v.frontLight : v.backLight, isFront ? v.frontStrengths : v.backStrengths,
@@ -174,10 +193,15 @@ Shaded ShadePixel(Varyings v, Instance instance, Pixel pixel)
     else
         f.light = engine::Light(f.position, f.normal);
     f.base = float4(f.albedo.rgb * f.light, BLEND || POST ? f.albedo.a : 1.0);
+#if SHADING == PBR
+    LightPbr(f, v, pixel, isFront);
+#elif BACKGROUND
+    f.base.rgb = Background(f.uv);
+#endif
 
     Shaded shaded;
     shaded.color = f.base;
-    shaded.isKept = !CUTOUT || f.albedo.a >= 0.5;
+    shaded.isKept = !CUTOUT || f.albedo.a >= alphaCutoff;
 #if HAS_SHADE
     EnterHook(instance);
     shaded.color = user::Shade(f);

@@ -1,4 +1,4 @@
-// What the built-in shader knows of the frame and the material. src/frame/uniforms.rs fills these blocks.
+// What the built-in shader knows of the frame and the material. src/frame fills these blocks.
 
 static const float DirectionalLight = 0;
 static const float SpotLight = 2;
@@ -40,4 +40,19 @@ struct ShadowMap
 [[vk::binding(0, 1)]] cbuffer MaterialUniforms
 {
     float4 materialColor;
+    float3 emissiveColor;  // this and all after the cutoff are for PBR
+    float alphaCutoff;
+    float3 dielectricReflectance;
+    float metallicFactor;
+    float3 sheenColor;
+    float sheenRoughness;
+    float roughnessFactor;
+    float normalScale;
+    float occlusionStrength;
+    float materialPadding;
+    float2 environmentTurn;  // the cosine and the sine
+    float environmentPeak;   // the light of a full texel
+    float environmentLastLevel;
+    float4 mapRows[8];  // two for each map, which take (u, v, 1) to its own uv
+    float4 harmonics[9];
 };

@@ -78,4 +78,4 @@ pub use glam;
 #[cfg(feature = "std")]
 pub use renderer::{Backend, Description, Options, Purpose, Renderer, Simd, Stats};
 #[cfg(feature = "std")]
-pub use scene::{Moment, Scene};
+pub use scene::{Moment, Scene, Up, Viewpoint};

@@ -10,7 +10,7 @@ use super::{Outcome, Status, print};
 
 #[derive(Args)]
 pub struct Info {
-    /// A model file (.obj)
+    /// A model file (.gltf, .glb, .obj, .stl, .ply)
     model: PathBuf,
     /// Print one JSON object
     #[arg(long)]
@@ -20,7 +20,8 @@ pub struct Info {
 impl Info {
     pub fn run(&self) -> Outcome {
         let model = Model::load(&self.model)?;
-        let meshes = || model.parts().iter().map(|(mesh, _)| mesh);
+        let (placed, clips) = (model.placed(), Vec::from_iter(model.clip_names()));
+        let meshes = || placed.iter().map(|(_, mesh, _)| mesh);
         let triangles: usize = meshes().map(|mesh| mesh.triangles().len()).sum();
         let vertices: usize = meshes().map(|mesh| mesh.vertices().len()).sum();
         let (parts, textures) = (model.parts().len(), model.image_count());
@@ -30,10 +31,12 @@ impl Info {
             let counts = [("triangles", triangles), ("vertices", vertices), ("parts", parts), ("textures", textures)];
             let mut report = serde_json::Value::from_iter(counts);
             report["bounds"] = json!(bounds);
+            report["animations"] = json!(clips);
             print(report)?;
         } else {
             print(format_args!("triangles  {triangles}\nvertices   {vertices}\nparts      {parts}"))?;
             print(format_args!("textures   {textures}\nbounds     {min:?} to {max:?}"))?;
+            clips.iter().enumerate().try_for_each(|(index, name)| print(format_args!("animation  {index} {name}")))?;
         }
         Ok(Status::Fine)
     }

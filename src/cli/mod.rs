@@ -14,6 +14,7 @@ mod stage;
 mod test;
 #[cfg(feature = "window")]
 mod view;
+mod viewpoint;
 
 use std::fmt::Display;
 use std::io::{self, Write};

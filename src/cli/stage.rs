@@ -6,13 +6,17 @@ use clap::{Args, ValueEnum};
 use twinlight::frame::Settings;
 use twinlight::{Backend, Options, Scene, Simd};
 
+use super::viewpoint::CameraFlags;
+
 #[derive(Args)]
 pub struct Stage {
-    /// A scene (.toml), a model (.obj) or a hook (.hlsl, .shader) [default: the built-in demo]
+    /// A scene (.toml), a model (.gltf, .glb, .obj, .stl, .ply) or a hook (.hlsl, .shader) [default: the built-in demo]
     input: Option<PathBuf>,
     /// What a hook is shown on: a model file, a primitive's name, or `screen` [default: sphere]
     #[arg(long, value_name = "SUBJECT", requires = "input")]
     on: Option<PathBuf>,
+    #[command(flatten)]
+    camera: CameraFlags,
     #[command(flatten)]
     pub drawing: Drawing,
 }
@@ -54,10 +58,13 @@ impl Stage {
     pub fn open(&self) -> Result<(Scene, Options), Box<dyn std::error::Error>> {
         self.drawing.limit_threads()?;
         let mut scene = match self.files()? {
+            (Some(input), None) if let Some(up) = self.camera.up() => Scene::open_model(input, up)?,
+            _ if self.camera.up().is_some() => return Err("`--up` needs a model that is opened on its own".into()),
             (None, _) => Scene::demo()?,
             (Some(input), None) => Scene::open(input)?,
             (Some(input), Some(subject)) => Scene::open_hook(input, subject)?,
         };
+        scene.set_viewpoint(&self.camera.viewpoint());
         scene.set_size(self.drawing.size.unwrap_or(scene.size()));
         let options = self.drawing.options(scene.options());
         Ok((scene, options))

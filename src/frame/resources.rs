@@ -48,7 +48,7 @@ impl Resources for DrawResources<'_> {
         match wanted {
             binding::HOOK_FRAME_UNIFORMS => bytemuck::cast_slice(core::slice::from_ref(&self.frame.hook_uniforms)),
             binding::ENGINE_UNIFORMS => bytemuck::cast_slice(core::slice::from_ref(&self.frame.engine_uniforms)),
-            binding::MATERIAL_UNIFORMS => bytemuck::cast_slice(core::slice::from_ref(&self.surface.material.color)),
+            binding::MATERIAL_UNIFORMS => &self.surface.uniforms,
             binding::HOOK_UNIFORMS => &self.surface.hook.uniforms,
             _ => &[],
         }

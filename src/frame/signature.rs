@@ -2,10 +2,10 @@
 
 use super::Instance;
 
-/// Position, normal, uv and colour. The vertex functions take these, then an instance.
-pub const VERTEX: usize = 12;
+/// Position, normal, uv, colour and detail. The vertex functions take these, then an instance.
+pub const VERTEX: usize = 18;
 pub const INSTANCE: usize = size_of::<Instance>() / 4;
-pub const VARYINGS: usize = 27;
+pub const VARYINGS: usize = 33;
 
 /// The pixel function takes the varyings, their slopes to the right and down, then from here the flat values, and last
 /// the pixel's position.

@@ -14,7 +14,6 @@ pub(crate) mod binding {
 
     pub const HOOK_FRAME_UNIFORMS: Binding = Binding { group: 0, binding: 0 };
     pub const ENGINE_UNIFORMS: Binding = Binding { group: 0, binding: 1 };
-    /// The material's colour, as one `float4`.
     pub const MATERIAL_UNIFORMS: Binding = Binding { group: 1, binding: 0 };
     pub const TEXTURE: Binding = Binding { group: 1, binding: 1 };
     pub const SAMPLER: Binding = Binding { group: 1, binding: 2 };
@@ -26,11 +25,14 @@ pub(crate) mod binding {
 pub struct Surface {
     pub(crate) id: Id,
     pub(crate) material: Material,
+    /// The material as its shader reads it.
+    pub(crate) uniforms: Vec<u32>,
     pub(crate) shader: Arc<Shader>,
     pub(crate) hook: HookValues,
 }
 
-/// What a hook's own uniforms, textures and samplers hold. The numbers are bindings in the hook's group.
+/// What a hook's own uniforms, textures and samplers hold, followed by the maps of a `pbr` material. The numbers are
+/// bindings in the hook's group.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct HookValues {
     /// Empty if the hook declares no uniform.

@@ -6,18 +6,19 @@ use super::Instance;
 use super::resources::DrawResources;
 use super::signature::{INSTANCE, VERTEX};
 use crate::lanes::{BATCH, Fault, Machine, Program, Row};
-use crate::model::{Mesh, Vertex};
+use crate::model::{Detail, Mesh, Vertex};
 use crate::transpose::to_fields;
 
-/// The scalars of a [`Vertex`]; the colour's follow them among a program's arguments.
+/// The scalars of a [`Vertex`]; the colour's and the detail's follow them among a program's arguments.
 const VERTEX_WORDS: usize = size_of::<Vertex>() / 4;
+const FIRST_DETAIL: usize = VERTEX_WORDS + 4;
 
 /// Up to [`BATCH`] vertices, of any meshes and instances, on their way through a program.
 pub(crate) struct VertexBatch {
     machine: Machine,
     vertices: [Vertex; BATCH],
     count: usize,
-    /// The rows at which the program's inputs of colour, and of the instance, start.
+    /// The rows at which the program's inputs of colour and detail, and of the instance, start.
     first_color_row: usize,
     first_instance_row: usize,
 }
@@ -55,9 +56,15 @@ impl VertexBatch {
         self.count = lanes.end;
         let (rows, inputs) = (self.machine.rows_mut(), program.inputs());
         for row in self.first_color_row..self.first_instance_row {
-            for (vertex, lane) in rows[row].0[lanes.clone()].iter_mut().enumerate() {
-                let color = mesh.colors().get(index(vertex) as usize);
-                *lane = color.map_or(1.0, |color| color[inputs[row] - VERTEX_WORDS]).to_bits();
+            let lanes = rows[row].0[lanes.clone()].iter_mut().enumerate();
+            if let Some(word) = inputs[row].checked_sub(FIRST_DETAIL) {
+                let word = |detail: &Detail| bytemuck::cast_ref::<_, [u32; VERTEX - FIRST_DETAIL]>(detail)[word];
+                lanes.for_each(|(vertex, lane)| *lane = mesh.details().get(index(vertex) as usize).map_or(0, word));
+            } else {
+                let (colors, channel) = (mesh.colors(), inputs[row] - VERTEX_WORDS);
+                for (vertex, lane) in lanes {
+                    *lane = colors.get(index(vertex) as usize).map_or(1.0, |color| color[channel]).to_bits();
+                }
             }
         }
         // Whole vectors may run past the last lane, into the rows' spare ones.

@@ -47,12 +47,12 @@ impl Materials {
             textures.view(device, texture.as_ref(), now)?;
         }
         let make = || {
-            let color = uniform_buffer(device, "material colour", bytemuck::bytes_of(&surface.material.color))?;
+            let uniforms = uniform_buffer(device, "material", bytemuck::cast_slice(&surface.uniforms))?;
             let sampler = textures.sampler(device, surface.material.sampler);
             let own = textures.view(device, surface.material.texture.as_ref(), now)?;
             let texture = backdrop.map_or(own, |picture| &picture.view).clone();
             let resources = [
-                (binding::MATERIAL_UNIFORMS.binding, color.as_entire_binding()),
+                (binding::MATERIAL_UNIFORMS.binding, uniforms.as_entire_binding()),
                 (binding::TEXTURE.binding, BindingResource::TextureView(&texture)),
                 (binding::SAMPLER.binding, BindingResource::Sampler(&sampler)),
             ];

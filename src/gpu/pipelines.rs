@@ -12,12 +12,12 @@ use super::layouts::{self, Layouts};
 use super::pool::vertex_size;
 use crate::frame::{HookValues, Instance, SHADOW_SLOPE_BIAS, StepKind, Surface};
 use crate::model::Id;
-use crate::shader::Variant;
+use crate::shader::{Attributes, Variant};
 
 pub(super) const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
 
-// `VertexInput` in `shaders/gpu.hlsl`. The colour comes last, so that it can be left off.
-const VERTEX: [VertexAttribute; 4] = vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 3 => Float32x4];
+// `VertexInput` in `shaders/gpu.hlsl`. The colour and the detail come last, so that they can be left off.
+const VERTEX: [VertexAttribute; 6] = vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 3 => Float32x4, 10 => Float32x4, 11 => Float32x2];
 const INSTANCE: [VertexAttribute; 6] =
     vertex_attr_array![4 => Float32x4, 5 => Float32x4, 6 => Float32x4, 7 => Float32x4, 8 => Float32x4, 9 => Float32x4];
 
@@ -102,7 +102,7 @@ impl Module {
                 module: &self.code,
                 entry_point: Some(Variant::VERTEX_ENTRY),
                 compilation_options: Default::default(),
-                buffers: &vertex_buffers(variant.has_vertex_colors()),
+                buffers: &vertex_buffers(variant.attributes()),
             },
             primitive: wgpu::PrimitiveState {
                 front_face: if is_mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw },
@@ -138,9 +138,9 @@ fn source(device: &Device, surface: &Surface) -> Result<(String, Vec<Alias>), Er
     gl::with_one_sampler_each(&wgsl, taken.max().map_or(0, |last| last + 1))
 }
 
-fn vertex_buffers(has_colors: bool) -> [Option<wgpu::VertexBufferLayout<'static>>; 2] {
+fn vertex_buffers(attributes: Attributes) -> [Option<wgpu::VertexBufferLayout<'static>>; 2] {
     let buffers = [
-        (vertex_size(has_colors), VertexStepMode::Vertex, &VERTEX[..3 + usize::from(has_colors)]),
+        (vertex_size(attributes), VertexStepMode::Vertex, &VERTEX[..[3, 4, 6][attributes as usize]]),
         (size_of::<Instance>() as u64, VertexStepMode::Instance, &INSTANCE[..]),
     ];
     buffers.map(|(array_stride, step_mode, attributes)| {

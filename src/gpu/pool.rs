@@ -13,24 +13,25 @@ use wgpu::BufferUsages;
 use super::Error;
 use super::cache::{Cache, Handle};
 use super::device::Device;
-use crate::model::{Id, Mesh, Vertex};
+use crate::model::{Detail, Id, Mesh, Vertex};
+use crate::shader::Attributes;
 
 const FIRST_SIZE: u64 = 1 << 16;
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-struct ColoredVertex(Vertex, Vec4);
+struct WholeVertex(Vertex, Vec4, Detail);
 
 /// How a mesh's bytes are read. Meshes with the same layout can share a draw command.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Layout {
-    has_colors: bool,
+    attributes: Attributes,
     has_wide_indices: bool,
 }
 
 impl Layout {
     pub fn vertex_size(self) -> u64 {
-        vertex_size(self.has_colors)
+        vertex_size(self.attributes)
     }
 
     pub fn index_format(self) -> wgpu::IndexFormat {
@@ -38,8 +39,8 @@ impl Layout {
     }
 }
 
-pub(super) fn vertex_size(has_colors: bool) -> u64 {
-    (if has_colors { size_of::<ColoredVertex>() } else { size_of::<Vertex>() }) as u64
+pub(super) fn vertex_size(attributes: Attributes) -> u64 {
+    [size_of::<Vertex>(), size_of::<(Vertex, Vec4)>(), size_of::<WholeVertex>()][attributes as usize] as u64
 }
 
 /// Where a mesh lies in the pool.
@@ -55,7 +56,7 @@ pub(super) struct Placed {
 pub(super) struct Pool {
     pub vertices: Arena,
     pub indices: Arena,
-    pub meshes: Cache<(Id, bool), Placed>,
+    pub meshes: Cache<(Id, Attributes), Placed>,
 }
 
 impl Pool {
@@ -67,11 +68,17 @@ impl Pool {
         })
     }
 
-    /// Uploads the mesh unless it is there already, with or without colours as its shader wants it.
-    pub fn get(&mut self, device: &Device, mesh: &Arc<Mesh>, has_colors: bool, now: Instant) -> Result<Handle, Error> {
-        self.meshes.get((mesh.id(), has_colors), mesh, now, || {
+    /// Uploads the mesh unless it is there already, with the attributes that its shader reads.
+    pub fn get(
+        &mut self,
+        device: &Device,
+        mesh: &Arc<Mesh>,
+        attributes: Attributes,
+        now: Instant,
+    ) -> Result<Handle, Error> {
+        self.meshes.get((mesh.id(), attributes), mesh, now, || {
             // On GL the highest index always restarts the primitive.
-            let layout = Layout { has_colors, has_wide_indices: mesh.vertices().len() > usize::from(u16::MAX) };
+            let layout = Layout { attributes, has_wide_indices: mesh.vertices().len() > usize::from(u16::MAX) };
             let vertex_bytes = self.vertices.add(device, &vertex_bytes(mesh, layout), layout.vertex_size())?;
             let index_bytes = self.indices.add(device, &index_bytes(mesh, layout), wgpu::COPY_BUFFER_ALIGNMENT);
             let index_bytes = index_bytes.inspect_err(|_| self.vertices.free(&vertex_bytes))?;
@@ -99,12 +106,17 @@ impl Pool {
 }
 
 fn vertex_bytes(mesh: &Mesh, layout: Layout) -> Cow<'_, [u8]> {
-    if !layout.has_colors {
+    if layout.attributes == Attributes::Plain {
         return bytemuck::cast_slice(mesh.vertices()).into();
     }
-    let colors = mesh.colors().iter().copied().chain(std::iter::repeat(Vec4::ONE));
-    let colored = mesh.vertices().iter().zip(colors).map(|(&vertex, color)| ColoredVertex(vertex, color));
-    colored.flat_map(bytemuck::cast::<_, [u8; size_of::<ColoredVertex>()]>).collect()
+    let size = layout.vertex_size() as usize;
+    let mut bytes = Vec::with_capacity(mesh.vertices().len() * size);
+    for (index, &vertex) in mesh.vertices().iter().enumerate() {
+        let color = mesh.colors().get(index).copied().unwrap_or(Vec4::ONE);
+        let whole = WholeVertex(vertex, color, mesh.details().get(index).copied().unwrap_or_default());
+        bytes.extend_from_slice(&bytemuck::bytes_of(&whole)[..size]);
+    }
+    bytes.into()
 }
 
 fn index_bytes(mesh: &Mesh, layout: Layout) -> Cow<'_, [u8]> {

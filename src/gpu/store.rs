@@ -105,14 +105,14 @@ impl Store {
     ) -> Result<(State, Handle), Error> {
         let (module, pipeline) = self.pipelines.get(device, &self.layouts, surface, usage, self.now)?;
         let material = self.materials.get(device, (surface, &self.pipelines.modules[module]), backdrop, self.now)?;
-        let mesh = self.pool.get(device, mesh, surface.shader.source.has_vertex_colors(), self.now)?;
+        let mesh = self.pool.get(device, mesh, surface.shader.source.attributes(), self.now)?;
         Ok((State { pipeline, material, layout: self.pool.meshes[mesh].layout }, mesh))
     }
 }
 
 /// Surfaces with no `Displace` and no holes all cast the same shadow, so the first of each kind draws for the rest.
 #[derive(Default)]
-struct StandIns<'a>([[Option<&'a Arc<Surface>>; 2]; 2]);
+struct StandIns<'a>([[Option<&'a Arc<Surface>>; 3]; 2]);
 
 impl<'a> StandIns<'a> {
     fn get(&mut self, surface: &'a Arc<Surface>) -> &'a Arc<Surface> {
@@ -120,7 +120,7 @@ impl<'a> StandIns<'a> {
         if shader.programs.displace.is_some() || shader.source.has_holes() {
             return surface;
         }
-        let (sides, colors) = (surface.material.double_sided, shader.source.has_vertex_colors());
-        self.0[usize::from(sides)][usize::from(colors)].get_or_insert(surface)
+        let (sides, attributes) = (surface.material.double_sided, shader.source.attributes());
+        self.0[usize::from(sides)][attributes as usize].get_or_insert(surface)
     }
 }

@@ -5,10 +5,11 @@ use std::io::Cursor;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use glam::Vec3;
 use image::imageops::{self, FilterType};
 use image::{DynamicImage, GrayImage, ImageFormat, ImageReader, Limits, Luma, Rgba, RgbaImage};
 
-use crate::model::{Encoding, Texture};
+use crate::model::{Encoding, Environment, Texture, srgb};
 use crate::{Error, files};
 
 /// The colour image and the coverage image of a texture.
@@ -24,6 +25,11 @@ pub(crate) struct Images {
 impl Images {
     pub fn new(encoding: Encoding) -> Self {
         Self { encoding, textures: Mutex::default() }
+    }
+
+    /// Of colour in this scene.
+    pub fn encoding(&self) -> Encoding {
+        self.encoding
     }
 
     pub fn texture(&self, path: &Path) -> Loaded {
@@ -47,19 +53,51 @@ impl Images {
         if let Some(path) = coverage {
             image = with_alpha(image, coverage_of(decode_image(path)?));
         }
-        Texture::new(image.width(), image.height(), image.as_raw().as_chunks().0, self.encoding)
+        to_texture(&image, self.encoding)
             .map_err(|cause| Error::unusable(color.or(coverage).unwrap_or(Path::new("")), cause))
     }
 }
 
-/// The format comes from the bytes, or from the name for TGA, which has no signature.
+pub(super) fn to_texture(image: &RgbaImage, encoding: Encoding) -> Result<Texture, String> {
+    Texture::new(image.width(), image.height(), image.as_raw().as_chunks().0, encoding)
+        .map_err(|cause| cause.to_string())
+}
+
+/// An equirectangular picture. Radiance files hold linear light, and the other formats sRGB.
+pub(crate) fn load_environment(path: &Path, is_shown: bool) -> Result<Environment, Error> {
+    let image = decode_file(path)?;
+    let (width, height) = (image.width(), image.height());
+    let pixels = match image {
+        DynamicImage::ImageRgb32F(linear) => linear.pixels().map(|light| Vec3::from(light.0)).collect(),
+        encoded => {
+            let decode = |byte| srgb::Tables::get().decode_to_float(byte);
+            encoded.into_rgb8().pixels().map(|color| Vec3::from(color.0.map(decode))).collect()
+        }
+    };
+    Environment::new(width, height, pixels, is_shown).map_err(|cause| Error::unusable(path, cause))
+}
+
+/// Its colour is sRGB, even if the file holds linear light.
 pub(crate) fn decode_image(path: &Path) -> Result<DynamicImage, Error> {
+    let mut image = decode_file(path)?;
+    if let DynamicImage::ImageRgb32F(linear) = &mut image {
+        linear.iter_mut().for_each(|channel| *channel = srgb::encode(*channel));
+    }
+    Ok(image)
+}
+
+fn decode_file(path: &Path) -> Result<DynamicImage, Error> {
     let bytes = files::read(path).map_err(files::unreadable(path))?;
-    let format = match image::guess_format(&bytes) {
-        _ if super::is_lfs_pointer(&bytes) => return Err(Error::unusable(path, super::LFS_POINTER)),
+    decode_bytes(&bytes, files::extension(path) == "tga").map_err(|cause| Error::unusable(path, cause))
+}
+
+/// The format comes from the bytes, or from the name for TGA, which has no signature.
+pub(super) fn decode_bytes(bytes: &[u8], is_named_tga: bool) -> Result<DynamicImage, String> {
+    let format = match image::guess_format(bytes) {
+        _ if super::is_lfs_pointer(bytes) => return Err(super::LFS_POINTER.into()),
         Ok(format) if format.reading_enabled() => format,
-        _ if files::extension(path) == "tga" => ImageFormat::Tga,
-        _ => return Err(Error::unusable(path, "it is not a PNG, JPEG, BMP or TGA image")),
+        _ if is_named_tga => ImageFormat::Tga,
+        _ => return Err("it is not a PNG, JPEG, WebP, BMP, TGA or HDR image".into()),
     };
     let mut limits = Limits::no_limits();
     (limits.max_image_width, limits.max_image_height) = (Some(Texture::MAX_SIDE), Some(Texture::MAX_SIDE));
@@ -67,10 +105,8 @@ pub(crate) fn decode_image(path: &Path) -> Result<DynamicImage, Error> {
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     reader.limits(limits);
     reader.decode().map_err(|error| match error {
-        image::ImageError::Limits(_) => {
-            Error::unusable(path, format!("the image is too large; a side may be {} at most", Texture::MAX_SIDE))
-        }
-        _ => Error::unusable(path, format!("the image is damaged: {}", error.to_string().trim_end())),
+        image::ImageError::Limits(_) => format!("the image is too large; a side may be {} at most", Texture::MAX_SIDE),
+        _ => format!("the image is damaged: {}", error.to_string().trim_end()),
     })
 }
 

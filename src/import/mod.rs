@@ -1,58 +1,120 @@
-//! Reads other people's formats: OBJ models with their materials, and images.
+//! Reads other people's formats: glTF, OBJ, STL and PLY models, and images.
 
+mod blocks;
+mod cache;
+mod geometry;
+mod gltf;
 mod images;
 mod lookup;
 mod normals;
 mod obj;
+mod ply;
 mod polygons;
+mod progress;
+mod rig;
+mod statements;
+mod stl;
 
+use std::collections::BTreeSet;
+use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{Affine3, DVec3};
 
-pub(crate) use images::{Images, decode_image};
+pub(crate) use images::{Images, decode_image, load_environment};
+use progress::Progress;
+pub(crate) use rig::{Posture, Rig};
 
 use crate::model::{Bounds, Encoding, Material, Mesh};
 use crate::{Error, files};
 
+const EXTENSIONS: [&str; 5] = ["glb", "gltf", "obj", "ply", "stl"];
+const NO_FACES: &str = "the model has no faces; points, lines and curves are not drawn";
+const LFS_POINTER: &str = "it is a Git LFS pointer, not the file itself; fetch it with `git lfs pull`";
+/// More warnings than this about one model would bury the first.
+const MOST_WARNINGS: usize = 20;
+
 /// What a model file holds.
 #[derive(Clone, Debug)]
 pub struct Model {
-    parts: Vec<(Arc<Mesh>, Material)>,
+    parts: Arc<[(Arc<Mesh>, Material)]>,
+    /// `None` if each part is drawn once, as it is.
+    rig: Option<Arc<Rig>>,
     origin: DVec3,
+    bounds: Bounds,
     image_count: usize,
 }
 
 impl Model {
-    /// Reads a model file. A material or an image that cannot be read is left out, with a warning in the log.
+    /// Reads a model file, with its colours ready for display. A material or an image that cannot be read is left
+    /// out, with a warning in the log.
+    ///
+    /// A large model is kept in the user's cache folder, or in the one that the variable `TWINLIGHT_CACHE` names,
+    /// unless that is `off`. Its progress is shown if standard error is a terminal.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         Self::load_sharing(path.as_ref(), &Images::new(Encoding::Plain))
     }
 
     pub(crate) fn load_sharing(path: &Path, images: &Images) -> Result<Self, Error> {
-        if !Self::is_model_path(path) {
-            path.metadata().map_err(files::unreadable(path))?;
-            return Err(Error::unusable(path, "this version reads only OBJ models, whose names end in `.obj`"));
-        }
-        let model = obj::load(path, images)?;
-        if model.bounds().min == model.bounds().max {
-            log::warn!("{}: all of its faces lie at one point, so nothing can be seen of it", path.display());
+        let mut start = Vec::new();
+        files::open(path).and_then(|file| file.take(64).read_to_end(&mut start)).map_err(files::unreadable(path))?;
+        let progress = Progress::new(path);
+        let model = match files::extension(path).as_str() {
+            _ if is_lfs_pointer(&start) => Err(Error::unusable(path, LFS_POINTER)),
+            _ if start.is_empty() => Err(Error::unusable(path, "the file is empty")),
+            _ if Self::is_gltf_path(path) => gltf::load(path, images.encoding(), &progress),
+            "obj" => obj::load(path, images, &progress),
+            "ply" => ply::load(path, images, &progress),
+            "stl" => stl::load(path, &progress),
+            _ => Err(Error::unusable(path, format!("a model's name must end in .{}", EXTENSIONS.join(", .")))),
+        }?;
+        if model.bounds.min == model.bounds.max {
+            progress::warn(path, "all of its faces lie at one point, so nothing can be seen of it");
         }
         Ok(model)
     }
 
     pub(crate) fn is_model_path(path: &Path) -> bool {
-        files::extension(path) == "obj"
+        EXTENSIONS.contains(&files::extension(path).as_str())
+    }
+
+    pub(crate) fn is_gltf_path(path: &Path) -> bool {
+        matches!(files::extension(path).as_str(), "gltf" | "glb")
     }
 
     pub(crate) fn from_mesh(mesh: Mesh) -> Self {
-        Self { parts: vec![(Arc::new(mesh), Material::default())], origin: DVec3::ZERO, image_count: 0 }
+        Self::from_parts(vec![(Arc::new(mesh), Material::default())])
     }
 
-    /// One mesh for each material.
+    fn from_parts(parts: Vec<(Arc<Mesh>, Material)>) -> Self {
+        let bounds = parts.iter().map(|(mesh, _)| mesh.bounds()).fold(Bounds::EMPTY, Bounds::union);
+        Self { parts: parts.into(), rig: None, origin: DVec3::ZERO, bounds, image_count: 0 }
+    }
+
+    /// Its meshes as they are stored, each with its material. [`Model::placed`] says where they are drawn.
     pub fn parts(&self) -> &[(Arc<Mesh>, Material)] {
         &self.parts
+    }
+
+    /// Each copy of each part in the rest pose: the part's index, its mesh once it is skinned and morphed, and its
+    /// transform. Only a glTF model has more to it than its parts.
+    pub fn placed(&self) -> Vec<(usize, Arc<Mesh>, Affine3)> {
+        match &self.rig {
+            Some(rig) => rig.placed(&self.parts),
+            None => {
+                self.parts.iter().enumerate().map(|(at, (mesh, _))| (at, Arc::clone(mesh), Affine3::IDENTITY)).collect()
+            }
+        }
+    }
+
+    /// The names of its animation clips; a name may be empty.
+    pub fn clip_names(&self) -> impl Iterator<Item = &str> {
+        self.rig.iter().flat_map(|rig| &rig.clips).map(|clip| clip.name.as_str())
+    }
+
+    pub(crate) fn rig(&self) -> Option<&Arc<Rig>> {
+        self.rig.as_ref()
     }
 
     /// The point in the file's coordinates that the meshes are relative to. It is zero unless the model lies so far
@@ -61,12 +123,12 @@ impl Model {
         self.origin
     }
 
-    /// The box around the meshes, relative to [`Model::origin`].
+    /// The box around the model in its rest pose, relative to [`Model::origin`].
     pub fn bounds(&self) -> Bounds {
-        self.parts.iter().map(|(mesh, _)| mesh.bounds()).fold(Bounds::EMPTY, Bounds::union)
+        self.bounds
     }
 
-    /// How many distinct image files were read for it.
+    /// How many distinct images were read for it.
     pub fn image_count(&self) -> usize {
         self.image_count
     }
@@ -77,4 +139,13 @@ fn is_lfs_pointer(bytes: &[u8]) -> bool {
     bytes.starts_with(b"version https://git-lfs")
 }
 
-const LFS_POINTER: &str = "it is a Git LFS pointer, not the file itself; fetch it with `git lfs pull`";
+/// Says once what a model is drawn without.
+fn warn_left_out<'a>(model: &Path, warnings: impl IntoIterator<Item = &'a String>) {
+    let warnings = BTreeSet::from_iter(warnings);
+    for warning in warnings.iter().take(MOST_WARNINGS) {
+        progress::warn(model, format!("{warning}; the model is drawn without it"));
+    }
+    if warnings.len() > MOST_WARNINGS {
+        progress::warn(model, format!("{} more materials or images are left out", warnings.len() - MOST_WARNINGS));
+    }
+}

@@ -72,6 +72,10 @@ pub struct Cone {
     pub spread: f32,
 }
 
+impl Cone {
+    const OPEN: Self = Self { axis: Vec3::ZERO, spread: 2.0 };
+}
+
 /// A triangle on its way into a cluster.
 #[derive(Clone, Copy)]
 struct Loose {
@@ -81,6 +85,11 @@ struct Loose {
 
 impl Clusters {
     pub fn new(mesh: &Mesh, grouping: Grouping) -> Self {
+        Self::without_vertices(mesh, grouping).with_vertices_of(mesh)
+    }
+
+    /// All that depends only on the mesh's positions and triangles.
+    pub fn without_vertices(mesh: &Mesh, grouping: Grouping) -> Self {
         let mut loose: Vec<Loose> = (0..mesh.triangles().len() as u32)
             .map(|number| Loose { centre: corners(mesh, number).iter().sum(), number })
             .collect();
@@ -94,8 +103,39 @@ impl Clusters {
         builder.split(&mut loose);
         builder.clusters.vertex_indices.extend([[0; 4]; GROUP]);
         builder.clusters.position_indices.extend([[0; 4]; GROUP]);
-        let vertices = builder.clusters.vertex_numbers.iter().map(|&number| mesh.vertices()[number as usize]).collect();
-        Self { vertices, ..builder.clusters }
+        builder.clusters
+    }
+
+    pub fn with_vertices_of(self, mesh: &Mesh) -> Self {
+        Self { vertices: self.vertex_numbers.iter().map(|&number| mesh.vertices()[number as usize]).collect(), ..self }
+    }
+
+    /// The same clusters around a pose of their mesh. Vertices that shared a position may have parted, so none do.
+    pub fn refitted(&self, pose: &Mesh) -> Self {
+        let shared = Self {
+            vertex_numbers: self.vertex_numbers.clone(),
+            vertex_indices: self.vertex_indices.clone(),
+            position_indices: self.vertex_indices.clone(),
+            numbers: self.numbers.clone(),
+            ..Self::default()
+        };
+        let (mut refitted, mut positions) = (shared.with_vertices_of(pose), Vec::new());
+        for Cluster { vertices, triangles, .. } in &self.list {
+            let moved = &refitted.vertices[vertices.start as usize..vertices.end as usize];
+            positions.clear();
+            positions.extend(moved.iter().map(|vertex| vertex.position));
+            refitted.add(&positions, Cone::OPEN, vertices.clone(), triangles.clone());
+        }
+        refitted
+    }
+
+    fn add(&mut self, positions: &[Vec3], cone: Cone, vertices: Range<u32>, triangles: Range<u32>) {
+        let (first, bounds) = (self.positions.len() as u32, Bounds::around(positions.iter().copied()));
+        self.positions.extend(positions.chunks(GROUP).map(|group| {
+            core::array::from_fn(|axis| core::array::from_fn(|lane| group.get(lane).unwrap_or(&group[0])[axis]))
+        }));
+        let (radius, positions) = (bounds.half_size().length(), first..self.positions.len() as u32);
+        self.list.push(Cluster { bounds, radius, cone, positions, vertices, triangles });
     }
 }
 
@@ -151,34 +191,17 @@ impl Builder<'_> {
         }
 
         let (positions, position_of) = weld(self.mesh, vertices);
-        let Clusters {
-            list,
-            positions: groups,
-            vertex_numbers: vertices,
-            vertex_indices,
-            position_indices,
-            numbers,
-            ..
-        } = &mut self.clusters;
-        let (first_group, first_triangle) = (groups.len(), numbers.len());
-        groups.extend(positions.chunks(GROUP).map(|group| {
-            core::array::from_fn(|axis| core::array::from_fn(|lane| group.get(lane).unwrap_or(&group[0])[axis]))
-        }));
+        let Clusters { vertex_numbers, vertex_indices, position_indices, numbers, .. } = &mut self.clusters;
+        let first_triangle = numbers.len() as u32;
         for triangle in &*loose {
             let [a, b, c] = self.mesh.triangles()[triangle.number as usize].map(|index| self.seen[index as usize].1);
             vertex_indices.push([a, b, c, a]);
             position_indices.push([a, b, c, a].map(|vertex| position_of[usize::from(vertex)]));
             numbers.push(triangle.number);
         }
-        let bounds = Bounds::around(positions);
-        list.push(Cluster {
-            bounds,
-            radius: bounds.half_size().length(),
-            cone: normal_cone(self.mesh, loose),
-            positions: first_group as u32..groups.len() as u32,
-            vertices: first_vertex as u32..vertices.len() as u32,
-            triangles: first_triangle as u32..numbers.len() as u32,
-        });
+        let (vertices, triangles) =
+            (first_vertex as u32..vertex_numbers.len() as u32, first_triangle..numbers.len() as u32);
+        self.clusters.add(&positions, normal_cone(self.mesh, loose), vertices, triangles);
         true
     }
 }
@@ -200,7 +223,6 @@ fn weld(mesh: &Mesh, vertices: &[u32]) -> (Vec<Vec3>, [u8; MAX_VERTICES]) {
 }
 
 fn normal_cone(mesh: &Mesh, loose: &[Loose]) -> Cone {
-    const OPEN: Cone = Cone { axis: Vec3::ZERO, spread: 2.0 };
     // Rounding vertices to the pixel grid can turn a triangle that is nearly edge-on to face the eye.
     const MARGIN: f32 = 0.03;
     let normals: Vec<Vec3> = loose
@@ -211,5 +233,5 @@ fn normal_cone(mesh: &Mesh, loose: &[Loose]) -> Cone {
         .collect();
     let axis = normals.iter().sum::<Vec3>().normalize_or_zero();
     let cosine = normals.iter().map(|normal| normal.dot(axis)).fold(1.0, f32::min);
-    if cosine > 0.0 { Cone { axis, spread: libm::sqrtf(1.0 - cosine * cosine) + MARGIN } } else { OPEN }
+    if cosine > 0.0 { Cone { axis, spread: libm::sqrtf(1.0 - cosine * cosine) + MARGIN } } else { Cone::OPEN }
 }

@@ -4,7 +4,7 @@ use alloc::sync::Arc;
 
 use glam::Vec4;
 
-use super::Texture;
+use super::{Pbr, Texture};
 
 /// How a mesh's surface looks. The default is opaque white, lit per pixel.
 #[derive(Clone, Debug)]
@@ -13,6 +13,8 @@ pub struct Material {
     pub shading: Shading,
     /// What alpha does.
     pub alpha: Alpha,
+    /// With a cutout, the least alpha that is drawn.
+    pub cutoff: f32,
     /// Whether back faces are drawn.
     pub double_sided: bool,
     /// Multiplies the texture.
@@ -21,6 +23,8 @@ pub struct Material {
     pub texture: Option<Arc<Texture>>,
     /// How the texture is read.
     pub sampler: Sampler,
+    /// The rest, which only [`Shading::Pbr`] reads.
+    pub pbr: Pbr,
 }
 
 impl Default for Material {
@@ -28,10 +32,12 @@ impl Default for Material {
         Self {
             shading: Shading::default(),
             alpha: Alpha::default(),
+            cutoff: 0.5,
             double_sided: false,
             color: Vec4::ONE,
             texture: None,
             sampler: Sampler::default(),
+            pbr: Pbr::default(),
         }
     }
 }
@@ -48,6 +54,8 @@ pub enum Shading {
     /// At each pixel, with the interpolated normal.
     #[default]
     PixelLit,
+    /// At each pixel, by the metallic-roughness model of glTF 2.0.
+    Pbr,
 }
 
 /// What a surface's alpha does.
@@ -56,7 +64,7 @@ pub enum Alpha {
     /// Nothing.
     #[default]
     Opaque,
-    /// Below one half, there is a hole.
+    /// Below the material's cutoff, there is a hole.
     Cutout,
     /// The surface is laid over what is behind it.
     Blend,

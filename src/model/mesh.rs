@@ -1,6 +1,7 @@
 //! Triangle meshes.
 
 use alloc::boxed::Box;
+use alloc::sync::Arc;
 use alloc::vec::Vec;
 
 use bytemuck::{Pod, Zeroable};
@@ -22,12 +23,26 @@ pub struct Vertex {
     pub uv: Vec2,
 }
 
+/// What the maps of a `pbr` material may need of a vertex.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub struct Detail {
+    /// The way that the normal map's u grows, and in w its handedness, 1 or -1. If it is zero at the first vertex,
+    /// tangents are worked out from the triangles.
+    pub tangent: Vec4,
+    /// For maps that do not follow the vertex's own uv.
+    pub second_uv: Vec2,
+}
+
 /// Triangles that are drawn with one material. Every index is in range and every position is finite.
 pub struct Mesh {
     id: Id,
     vertices: Vec<Vertex>,
     colors: Vec<Vec4>,
+    details: Vec<Detail>,
     triangles: Vec<[u32; 3]>,
+    /// The mesh that this is a pose of, which holds the triangles and the colours for both.
+    rest: Option<Arc<Mesh>>,
     bounds: Bounds,
     /// For each [`Grouping`], made when the software back end first asks.
     clusters: [OnceBox<Clusters>; 2],
@@ -45,6 +60,9 @@ pub enum MeshError {
     /// Only some vertices have a colour.
     #[error("the mesh has {0} colours for {1} vertices")]
     ColorCount(usize, usize),
+    /// Only some vertices have a [`Detail`].
+    #[error("the mesh has {0} details for {1} vertices")]
+    DetailCount(usize, usize),
 }
 
 impl Mesh {
@@ -61,7 +79,29 @@ impl Mesh {
             return Err(MeshError::NotFinite(index));
         }
         let bounds = Bounds::around(indices.iter().map(|&index| vertices[index as usize].position));
-        Ok(Self { id: Id::next(), vertices, colors, triangles, bounds, clusters: Default::default() })
+        let (details, clusters) = Default::default();
+        Ok(Self { id: Id::next(), vertices, colors, details, triangles, rest: None, bounds, clusters })
+    }
+
+    /// `details` is empty, or has one for each vertex.
+    pub fn with_details(self, details: Vec<Detail>) -> Result<Self, MeshError> {
+        if !details.is_empty() && details.len() != self.vertices.len() {
+            return Err(MeshError::DetailCount(details.len(), self.vertices.len()));
+        }
+        Ok(Self { id: Id::next(), details, ..self })
+    }
+
+    /// The same triangles on moved vertices, and in the same clusters. A vertex that is moved to no finite place stays.
+    pub fn posed(self: &Arc<Self>, pose: impl FnOnce(&mut [Vertex], &mut [Detail])) -> Self {
+        let (mut vertices, mut details) = (self.vertices.clone(), self.details.clone());
+        pose(&mut vertices, &mut details);
+        for (moved, rest) in vertices.iter_mut().zip(&self.vertices).filter(|(moved, _)| !moved.position.is_finite()) {
+            *moved = *rest;
+        }
+        let bounds = Bounds::around(self.triangles().as_flattened().iter().map(|&at| vertices[at as usize].position));
+        let (colors, triangles, clusters) = Default::default();
+        let rest = Some(Arc::clone(self.rest.as_ref().unwrap_or(self)));
+        Self { id: Id::next(), vertices, colors, details, triangles, rest, bounds, clusters }
     }
 
     /// This mesh's own, and no other's.
@@ -77,13 +117,18 @@ impl Mesh {
 
     /// A colour for each vertex, or none at all.
     pub fn colors(&self) -> &[Vec4] {
-        &self.colors
+        &self.rest.as_deref().unwrap_or(self).colors
+    }
+
+    /// A detail for each vertex, or none at all.
+    pub fn details(&self) -> &[Detail] {
+        &self.details
     }
 
     /// The triangles, as given.
     #[inline]
     pub fn triangles(&self) -> &[[u32; 3]] {
-        &self.triangles
+        &self.rest.as_deref().unwrap_or(self).triangles
     }
 
     /// The box around the vertices that some triangle uses.
@@ -98,12 +143,27 @@ impl Mesh {
 
     #[inline]
     pub(crate) fn clusters(&self, grouping: Grouping) -> &Clusters {
-        self.clusters[grouping as usize].get_or_init(|| Box::new(Clusters::new(self, grouping)))
+        self.clusters[grouping as usize].get_or_init(|| match &self.rest {
+            Some(rest) => Box::new(rest.clusters(grouping).refitted(self)),
+            None => Box::new(Clusters::new(self, grouping)),
+        })
+    }
+
+    #[cfg(feature = "std")]
+    pub(crate) fn with_uv(mut self, map: impl Fn(Vec2) -> Vec2) -> Self {
+        self.vertices.iter_mut().for_each(|vertex| vertex.uv = map(vertex.uv));
+        Self { id: Id::next(), clusters: Default::default(), ..self }
+    }
+
+    /// Takes spatial clusters that were made of an equal mesh, unless it has its own already.
+    #[cfg(feature = "std")]
+    pub(crate) fn adopt(&self, clusters: Clusters) {
+        self.clusters[Grouping::Spatial as usize].get_or_init(|| Box::new(clusters.with_vertices_of(self)));
     }
 }
 
 impl core::fmt::Debug for Mesh {
     fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        write!(f, "Mesh({} vertices, {} triangles)", self.vertices.len(), self.triangles.len())
+        write!(f, "Mesh({} vertices, {} triangles)", self.vertices.len(), self.triangles().len())
     }
 }

@@ -3,10 +3,13 @@
 mod bounds;
 mod camera;
 pub(crate) mod cluster;
+pub(crate) mod environment;
 mod light;
 mod material;
 mod mesh;
 mod mips;
+mod panorama;
+mod pbr;
 mod picture;
 pub mod srgb;
 pub(crate) mod texture;
@@ -15,9 +18,11 @@ use core::sync::atomic::{AtomicUsize, Ordering};
 
 pub use bounds::Bounds;
 pub use camera::{Camera, Projection};
+pub use environment::Environment;
 pub use light::{Light, LightKind};
 pub use material::{Alpha, Filter, Material, Sampler, Shading, Wrap};
-pub use mesh::{Mesh, MeshError, Vertex};
+pub use mesh::{Detail, Mesh, MeshError, Vertex};
+pub use pbr::{Map, Pbr};
 pub use picture::Picture;
 pub use texture::{Encoding, Texture, TextureError};
 

@@ -73,17 +73,29 @@ impl Texture {
 
     /// Takes pixels in rows from the top.
     pub fn new(width: u32, height: u32, pixels: &[[u8; 4]], encoding: Encoding) -> Result<Self, TextureError> {
-        if ![width, height].iter().all(|side| (1..=Self::MAX_SIDE).contains(side)) {
-            return Err(TextureError::Size(width, height));
-        }
-        if pixels.len() != width as usize * height as usize {
-            return Err(TextureError::PixelCount(width, height, pixels.len()));
-        }
+        Self::check_size(width, height, pixels.len())?;
         let mut texture = Self::with_levels([width, height], width.max(height).ilog2() + 1, pixels, encoding);
         mips::for_each_level([width, height], pixels, texture.srgb_tables(), |level, pixels| {
             texture.write(level, pixels)
         });
         Ok(texture)
+    }
+
+    pub(super) fn check_size(width: u32, height: u32, pixel_count: usize) -> Result<(), TextureError> {
+        if ![width, height].iter().all(|side| (1..=Self::MAX_SIDE).contains(side)) {
+            return Err(TextureError::Size(width, height));
+        }
+        if pixel_count != width as usize * height as usize {
+            return Err(TextureError::PixelCount(width, height, pixel_count));
+        }
+        Ok(())
+    }
+
+    /// Takes the first few levels ready made, and has no others.
+    pub(super) fn from_levels(size: [u32; 2], levels: &[Vec<[u8; 4]>]) -> Self {
+        let mut texture = Self::with_levels(size, levels.len() as u32, &levels[0], Encoding::Plain);
+        levels.iter().enumerate().skip(1).for_each(|(level, pixels)| texture.write(level, pixels));
+        texture
     }
 
     /// One white texel: what a missing texture reads as.

@@ -7,14 +7,15 @@ use ab_glyph::FontArc;
 use glam::{Affine3, DVec3, Vec2, Vec3, Vec4};
 
 use super::assets::{self, Assets};
+use super::body::{Body, Player};
 use super::file::{HookEntry, ObjectEntry, Placement, SceneFile, Shape, SpriteEntry, TextEntry, UniformValue};
-use super::pose::{Pose, Repeat};
+use super::pose::{self, Pose};
 use super::primitives;
 use super::{Shared, text};
 use crate::Error;
 use crate::frame::{Lighting, Object, Surface};
 use crate::import::Model;
-use crate::model::{Filter, Material, Mesh, Sampler, Shading, Texture, Wrap};
+use crate::model::{Filter, Material, Mesh, Pbr, Sampler, Shading, Texture, Wrap};
 use crate::shader::{Hook, Library, Style, SurfaceRequest, Uniforms, Usage};
 
 /// A [`frame::Object`](Object) that owns its parts.
@@ -31,13 +32,6 @@ impl Item {
     pub fn is_animated(&self) -> bool {
         self.parts.iter().any(|(_, surface)| surface.shader.source.is_animated())
     }
-}
-
-/// A 3D object, less its pose.
-pub(super) struct Body {
-    pub item: Item,
-    pub origin: DVec3,
-    pub repeat: Repeat,
 }
 
 pub(super) struct Assembler<'a> {
@@ -69,7 +63,7 @@ impl<'a> Assembler<'a> {
         Ok(Self {
             file,
             assets,
-            library: Library::new(style).sharing(&shared.shaders),
+            library: Library::with_environment(style, assets.environment.clone()).sharing(&shared.shaders),
             shared,
             ids: 0..,
             unit_square,
@@ -83,7 +77,8 @@ impl<'a> Assembler<'a> {
         let mut parts = Vec::new();
         for (mesh, own) in model.parts() {
             let material = self.material(entry, own);
-            self.needs_light |= material.shading != Shading::Unlit;
+            let is_lit_from_around = material.shading == Shading::Pbr && self.assets.environment.is_some();
+            self.needs_light |= material.shading != Shading::Unlit && !is_lit_from_around;
             let request = SurfaceRequest {
                 hook,
                 uniforms: uniforms.as_ref(),
@@ -95,7 +90,20 @@ impl<'a> Assembler<'a> {
         let ObjectEntry { tint, layer, cast_shadows, max_displacement, repeat, .. } = *entry;
         let values = Object { tint, layer, cast_shadows, max_displacement, ..hook_values(&entry.hook) };
         let pose = if matches!(entry.shape, Shape::FittedModel(_)) { fitted(&model, entry.pose) } else { entry.pose };
-        Ok((Body { item: self.item(parts, values), origin: model.origin(), repeat }, pose))
+        let clip = entry.animation.choose(&self.file.source, &Vec::from_iter(model.clip_names()))?;
+        let player = model.rig().map(|rig| Player::new(Arc::clone(rig), clip));
+        Ok((Body { item: self.item(parts, values), origin: model.origin(), repeat, player }, pose))
+    }
+
+    /// The environment, if it is shown. It is an overlay below all else.
+    pub fn background(&mut self) -> Result<Option<Item>, Error> {
+        if !self.file.environment.as_ref().is_some_and(|environment| environment.is_shown) {
+            return Ok(None);
+        }
+        let material = Material::default();
+        let request = SurfaceRequest { usage: Usage::Background, ..SurfaceRequest::new(&self.unit_square, &material) };
+        let parts = vec![(Arc::clone(&self.unit_square), self.library.surface(&request)?)];
+        Ok(Some(self.item(parts, Object { layer: i32::MIN, ..Object::new(&[]) })))
     }
 
     pub fn sprite(&mut self, entry: &SpriteEntry) -> Result<(Item, Affine3), Error> {
@@ -164,13 +172,23 @@ impl<'a> Assembler<'a> {
 
     fn material(&self, entry: &ObjectEntry, own: &Material) -> Material {
         let texture = entry.texture.as_ref().map(|image| self.assets.textures.get(image));
+        let mut pbr = Pbr {
+            metallic: entry.metallic.unwrap_or(own.pbr.metallic),
+            roughness: entry.roughness.unwrap_or(own.pbr.roughness),
+            ..own.pbr.clone()
+        };
+        for map in pbr.maps.iter_mut().flatten() {
+            map.sampler.filter = entry.filter.unwrap_or(map.sampler.filter);
+        }
         Material {
             shading: entry.shading.unwrap_or(own.shading),
             alpha: entry.alpha.unwrap_or(own.alpha),
             double_sided: entry.double_sided.unwrap_or(own.double_sided),
+            cutoff: own.cutoff,
             color: own.color,
             texture: texture.or(own.texture.as_ref()).cloned(),
             sampler: Sampler { filter: entry.filter.unwrap_or(own.sampler.filter), ..own.sampler },
+            pbr,
         }
     }
 
@@ -209,9 +227,10 @@ pub(super) fn stretch(corner: Vec2, size: Vec2) -> Affine3 {
 }
 
 fn fitted(model: &Model, pose: Pose) -> Pose {
-    let bounds = model.bounds();
+    let turn = pose::rotation(pose.rotation);
+    let bounds = model.bounds().transformed(&Affine3::from_mat3(turn.as_mat3()));
     let longest = f64::from(bounds.half_size().max_element()) * 2.0;
     let scale = if longest > 0.0 { 1.0 / longest } else { 1.0 };
-    let foot = model.origin() + Vec3 { y: bounds.min.y, ..bounds.centre() }.as_dvec3();
+    let foot = turn * model.origin() + Vec3 { y: bounds.min.y, ..bounds.centre() }.as_dvec3();
     Pose { position: DVec3::NEG_Y * 0.5 - foot * scale, scale: DVec3::splat(scale), ..pose }
 }

@@ -9,9 +9,9 @@ use ab_glyph::FontArc;
 use rayon::prelude::*;
 
 use super::Shared;
-use super::file::{HookEntry, Reference, SceneFile, Shape, Source, UniformValue};
-use crate::import::Model;
-use crate::model::Texture;
+use super::file::{EnvironmentEntry, HookEntry, Reference, SceneFile, Shape, Source, UniformValue};
+use crate::import::{Model, load_environment};
+use crate::model::{Environment, Texture};
 use crate::shader::{Hook, ShaderError};
 use crate::{Error, files};
 
@@ -29,6 +29,7 @@ pub(super) struct Assets {
     pub hooks: Shelf<Arc<Hook>>,
     pub textures: Shelf<Arc<Texture>>,
     pub fonts: Shelf<FontArc>,
+    pub environment: Option<Environment>,
 }
 
 impl Assets {
@@ -55,16 +56,16 @@ impl Assets {
         };
         let load_texture = |image: &Reference| images.texture(&image.path).map_err(|error| at(source, image, error));
         let hooks = hook_entries().filter_map(|hook| hook.shader.as_ref());
-        let ((hooks, textures), models) = rayon::join(
+        let ((hooks, textures), (models, environment)) = rayon::join(
             || {
                 let hooks = || Shelf::load(hooks, load_hook);
                 rayon::join(hooks, || Shelf::load(textures, load_texture))
             },
-            || Shelf::load(models, load_model),
+            || rayon::join(|| Shelf::load(models, load_model), || environment(file).transpose()),
         );
         let fonts = file.texts.iter().filter_map(|text| text.font.as_ref());
         let fonts = Shelf::load(fonts, |font| load_font(&font.path).map_err(blame(source, font)));
-        Ok(Self { models: models?, hooks: hooks?, textures: textures?, fonts: fonts? })
+        Ok(Self { models: models?, hooks: hooks?, textures: textures?, fonts: fonts?, environment: environment? })
     }
 }
 
@@ -90,6 +91,15 @@ impl<T: Send> Shelf<T> {
     pub fn get(&self, reference: &Reference) -> &T {
         &self.items[self.numbers[&reference.path]]
     }
+}
+
+fn environment(file: &SceneFile) -> Option<Result<Environment, Error>> {
+    let EnvironmentEntry { image, intensity, rotation, is_shown } = file.environment.as_ref()?;
+    let loaded = match image {
+        Some(image) => load_environment(&image.path, *is_shown).map_err(blame(&file.source, image)),
+        None => Ok(Environment::studio(*is_shown)),
+    };
+    Some(loaded.map(|loaded| Environment { intensity: *intensity, rotation: *rotation, ..loaded }))
 }
 
 fn uniform_images(hook: &HookEntry) -> impl Iterator<Item = &Reference> {

@@ -2,6 +2,7 @@
 
 use glam::{Vec2, Vec3};
 
+use super::Viewpoint;
 use super::file::CameraEntry;
 use super::pose::sin_cos;
 use crate::model::{Bounds, Camera, Projection};
@@ -12,15 +13,40 @@ const FILL: f32 = 0.92;
 const THREE_QUARTERS: Vec3 = Vec3::new(0.42, 0.36, 1.0);
 
 pub(super) struct Framing {
-    pub entry: CameraEntry,
+    entry: CameraEntry,
     /// What must be seen.
     pub bounds: Bounds,
     /// Whether it must be seen from every side.
-    pub turns: bool,
+    turns: bool,
+    /// From the target to a fitted camera, as right, up and back.
+    stand: Vec3,
+    zoom: f32,
 }
 
 impl Framing {
-    pub const UNIT_CUBE: Bounds = Bounds { min: Vec3::splat(-0.5), max: Vec3::splat(0.5) };
+    /// Until its bounds are set, it shows the unit cube.
+    pub fn new(entry: CameraEntry, turns: bool) -> Self {
+        let bounds = Bounds { min: Vec3::splat(-0.5), max: Vec3::splat(0.5) };
+        Self { entry, bounds, turns, stand: THREE_QUARTERS, zoom: 1.0 }
+    }
+
+    /// Whether the camera depends on the bounds.
+    pub fn is_fitted(&self) -> bool {
+        self.entry.position.is_none() || self.entry.target.is_none()
+    }
+
+    pub fn set_viewpoint(&mut self, &Viewpoint { azimuth, elevation, fov, zoom }: &Viewpoint) {
+        if azimuth.is_some() || elevation.is_some() {
+            let Vec3 { x, y, z } = self.stand.normalize();
+            let level = libm::hypotf(x, z);
+            let (right, back) = azimuth.map_or((x / level, z / level), |degrees| sin_cos(degrees.into()));
+            // Just short of straight down, the picture's top is still the far side.
+            let (up, level) = elevation.map_or((y, level), |degrees| sin_cos(degrees.clamp(-89.99, 89.99).into()));
+            self.stand = Vec3::new(right * level, up, back * level);
+            self.entry = CameraEntry { position: None, target: None, near: None, far: None, ..self.entry };
+        }
+        (self.entry.fov, self.zoom) = (fov.unwrap_or(self.entry.fov), zoom.unwrap_or(self.zoom));
+    }
 
     pub fn camera(&self, time: f32, size: [u32; 2]) -> Camera {
         let CameraEntry { up, fov, near, far, orbit, .. } = self.entry;
@@ -31,18 +57,23 @@ impl Framing {
         };
         let position = if orbit == 0.0 { start } else { target + turn(start - target, up, orbit * f64::from(time)) };
         let projection = match self.entry.is_perspective {
-            true => Projection::Perspective { fov },
-            false => Projection::Orthographic { height: self.entry.height.unwrap_or(fitted_height) },
+            true => Projection::Perspective { fov: self.magnified(fov) },
+            false => Projection::Orthographic { height: self.entry.height.unwrap_or(fitted_height) / self.zoom },
         };
         // A camera that stands at the centre of the scene still needs something to look at.
         let target = if target == position { position - front(up) } else { target };
         Camera { position, target, up, projection, near, far }
     }
 
+    fn magnified(&self, fov: f32) -> f32 {
+        let (sin, cos) = sin_cos(f64::from(fov) / 2.0);
+        if self.zoom == 1.0 { fov } else { 2.0 * libm::atan2f(sin, cos * self.zoom).to_degrees() }
+    }
+
     /// The position, and the height of a parallel view, that show all of the bounds.
     fn fit(&self, target: Vec3, aspect: f32) -> (Vec3, f32) {
         let (up, front) = (self.entry.up, front(self.entry.up));
-        let back = (up.cross(front) * THREE_QUARTERS.x + up * THREE_QUARTERS.y + front * THREE_QUARTERS.z).normalize();
+        let back = (up.cross(front) * self.stand.x + up * self.stand.y + front * self.stand.z).normalize();
         let right = up.cross(back).normalize();
         let corners = corners(self.bounds).map(|corner| corner - target);
         let radius = corners.iter().map(|corner| corner.as_dvec3().length() as f32).fold(0.0, f32::max);

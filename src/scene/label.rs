@@ -11,13 +11,14 @@ pub(crate) enum Label {
 }
 
 impl Label {
-    /// For the objects, sprites, texts and post effects, in that order.
+    /// For the objects, sprites, texts, post effects and the environment, in that order.
     pub(super) fn all(file: &SceneFile) -> Vec<Self> {
         let names = file.objects.iter().map(|object| object.name.clone());
         let objects = names.zip(1..).map(|(name, number)| name.map_or(Self::Numbered("object", number), Self::Named));
         let others = [("sprite", file.sprites.len()), ("text", file.texts.len()), ("post", file.posts.len())];
         let numbered = |(kind, count)| (1..=count).map(move |number| Self::Numbered(kind, number));
-        objects.chain(others.into_iter().flat_map(numbered)).collect()
+        let environment = file.environment.iter().map(|_| Self::Numbered("environment", 1));
+        objects.chain(others.into_iter().flat_map(numbered)).chain(environment).collect()
     }
 
     pub fn name(&self) -> Option<&str> {

@@ -5,6 +5,7 @@
 
 mod assemble;
 mod assets;
+mod body;
 mod file;
 mod framing;
 mod label;
@@ -13,24 +14,30 @@ mod primitives;
 mod shared;
 mod stages;
 mod text;
+mod viewpoint;
 
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 use glam::{Affine3, Vec2, Vec3, Vec4};
 
-use assemble::{Assembler, Body, Item};
+use assemble::{Assembler, Item};
 use assets::{Assets, BuiltInHooks};
+use body::Body;
 use file::{SceneFile, Source, TestPlan};
 use framing::Framing;
 use label::Label;
 use pose::Poses;
 pub(crate) use shared::Shared;
+pub use viewpoint::{Up, Viewpoint};
 
 use crate::frame::{Frame, Lighting, Settings};
 use crate::import::Model;
-use crate::model::{Camera, Picture};
+use crate::model::{Bounds, Camera, Picture};
 use crate::{Error, Options, Purpose, Renderer, files};
+
+/// At how many times a clip is measured, so that the camera shows all of its movement.
+const CLIP_SAMPLES: u32 = 8;
 
 /// Objects, lights, a camera and 2D content, loaded and ready to draw at any time.
 pub struct Scene {
@@ -41,6 +48,7 @@ pub struct Scene {
     bodies: Vec<Body>,
     /// Kept from frame to frame, so that building one allocates nothing.
     poses: Mutex<Poses>,
+    background: Option<Item>,
     overlays: Vec<(Item, Affine3)>,
     posts: Vec<Item>,
     is_animated: bool,
@@ -70,8 +78,8 @@ impl Moment {
 }
 
 impl Scene {
-    /// Opens a scene (`.toml`), a model (`.obj`), which is framed and lit, or a hook (`.hlsl` or `.shader`), which is
-    /// shown on a sphere.
+    /// Opens a scene (`.toml`), a model (`.gltf`, `.glb`, `.obj`, `.stl` or `.ply`), which is framed and lit, or a
+    /// hook (`.hlsl` or `.shader`), which is shown on a sphere.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         Self::open_sharing(path.as_ref(), &Shared::default())
     }
@@ -82,16 +90,21 @@ impl Scene {
                 let text = files::read_text(path).map_err(files::unreadable(path))?;
                 Self::load(SceneFile::parse(Source { path: path.to_owned(), text })?, &[], shared)
             }
-            _ if Model::is_model_path(path) => Self::load(stages::model(path)?, &[], shared),
+            _ if Model::is_model_path(path) => Self::load(stages::model(path, Up::Y)?, &[], shared),
             _ if Self::is_hook_path(path) => Self::open_hook_sharing(path, Path::new("sphere"), shared),
             _ => {
                 path.metadata().map_err(files::unreadable(path))?;
                 Err(Error::unusable(
                     path,
-                    "this version opens scenes (.toml), models (.obj) and hooks (.hlsl, .shader)",
+                    "this version opens scenes (.toml), models (.gltf, .glb, .obj, .stl, .ply) and hooks (.hlsl, .shader)",
                 ))
             }
         }
+    }
+
+    /// Shows a model on its own, framed and lit, with this axis of it pointing up.
+    pub fn open_model(path: impl AsRef<Path>, up: Up) -> Result<Self, Error> {
+        Self::load(stages::model(path.as_ref(), up)?, &[], &Shared::default())
     }
 
     /// Whether [`Scene::open`] takes a file of this name for a hook.
@@ -129,12 +142,22 @@ impl Scene {
         self.settings.size = within_limits(size);
     }
 
+    /// Changes the scene's own camera.
+    pub fn set_viewpoint(&mut self, viewpoint: &Viewpoint) {
+        let was_measured = self.framing.is_fitted();
+        self.framing.set_viewpoint(viewpoint);
+        if self.framing.is_fitted() && !was_measured {
+            self.measure();
+        }
+    }
+
     /// How the scene's file asks to be drawn.
     pub fn options(&self) -> Options {
         self.options
     }
 
-    /// Whether the picture may change with time: something spins, the camera orbits, or a hook reads the time or the pointer.
+    /// Whether the picture may change with time: something spins or plays a clip, the camera orbits, or a hook reads
+    /// the time or the pointer.
     pub fn is_animated(&self) -> bool {
         self.is_animated
     }
@@ -170,31 +193,37 @@ impl Scene {
         Ok(picture)
     }
 
-    /// Fills and finishes a frame. Once the frame has held this scene, it allocates nothing.
+    /// Fills and finishes a frame. Once the frame has held this scene, it allocates nothing but the meshes
+    /// that a clip skins or morphs.
     pub fn build_frame(&self, frame: &mut Frame, moment: &Moment) {
         let size = moment.size.map_or(self.settings.size, within_limits);
         frame.begin(Settings { size, time: moment.time, mouse: moment.mouse, ..self.settings }, &self.lighting);
-        self.add_bodies(frame, moment.time);
+        self.add_bodies(frame, moment.time, |_| moment.time);
+        let whole_picture = assemble::stretch(Vec2::ZERO, size.map(|side| side as f32).into());
+        if let Some(item) = &self.background {
+            frame.add_overlay(&item.object(), whole_picture);
+        }
         for (item, transform) in &self.overlays {
             frame.add_overlay(&item.object(), *transform);
         }
         for item in &self.posts {
-            frame.add_post(&item.object(), assemble::stretch(Vec2::ZERO, size.map(|side| side as f32).into()));
+            frame.add_post(&item.object(), whole_picture);
         }
         frame.finish(&moment.camera.unwrap_or_else(|| self.framing.camera(moment.time, size)));
     }
 
-    fn add_bodies(&self, frame: &mut Frame, time: f32) {
+    fn add_bodies(&self, frame: &mut Frame, time: f32, clip_time: impl Fn(&Body) -> f32) {
         let mut poses = self.poses.lock().unwrap_or_else(PoisonError::into_inner);
         poses.set_time(time);
         for (index, body) in self.bodies.iter().enumerate() {
-            frame.add_object(&body.item.object(), poses.copies(index, body.origin, &body.repeat));
+            body.add_to(frame, clip_time(body), || poses.copies(index, body.origin, &body.repeat));
         }
     }
 
-    fn load(file: SceneFile, built_in: BuiltInHooks, shared: &Shared) -> Result<Self, Error> {
+    fn load(mut file: SceneFile, built_in: BuiltInHooks, shared: &Shared) -> Result<Self, Error> {
         let assets = Assets::load(&file, built_in, shared)?;
         shared.after_loading();
+        stages::suit_to_model(&mut file, &assets);
         let lighting = Lighting::new(&file.lights);
         let mut assembler = Assembler::new(&file, &assets, &lighting, shared)?;
         let (bodies, poses): (Vec<Body>, _) =
@@ -205,29 +234,32 @@ impl Scene {
             overlays.push(assembler.text(entry)?);
         }
         let posts = file.posts.iter().map(|entry| assembler.post(entry)).collect::<Result<Vec<_>, _>>()?;
+        let background = assembler.background()?;
         report_lights(&file.source.path, &lighting, assembler.needs_light);
-        if file.objects.is_empty() && overlays.is_empty() && posts.is_empty() {
+        if file.objects.is_empty() && overlays.is_empty() && posts.is_empty() && background.is_none() {
             log::warn!("{}: the scene has no object, sprite, text or post effect", file.source.path.display());
         }
 
         let labels = Label::all(&file);
         let poses = Poses::new(poses, &file.parents_first);
         let turns = poses.any_moves() || file.camera.orbit != 0.0;
-        let is_animated = turns || bodies.iter().map(|body| &body.item).chain(&posts).any(Item::is_animated);
+        let plays = bodies.iter().any(|body| body.duration() > 0.0);
+        let is_animated = turns || plays || bodies.iter().map(|body| &body.item).chain(&posts).any(Item::is_animated);
         let mut scene = Self {
             settings: file.render.settings,
             options: file.render.options,
             lighting,
-            framing: Framing { entry: file.camera, bounds: Framing::UNIT_CUBE, turns },
+            framing: Framing::new(file.camera, turns),
             bodies,
             poses: Mutex::new(poses),
+            background,
             overlays,
             posts,
             is_animated,
             test: file.test,
             labels,
         };
-        if file.camera.position.is_none() || file.camera.target.is_none() {
+        if scene.framing.is_fitted() {
             scene.measure();
         }
         Ok(scene)
@@ -236,9 +268,13 @@ impl Scene {
     /// Finds what a fitted camera must show. It is done once, so that the camera holds still while things move.
     fn measure(&mut self) {
         let mut frame = Frame::default();
-        frame.begin(self.settings, &self.lighting);
-        self.add_bodies(&mut frame, 0.0);
-        let bounds = frame.bounds();
+        let count = if self.bodies.iter().any(|body| body.duration() > 0.0) { CLIP_SAMPLES } else { 1 };
+        let boxes = (0..count).rev().map(|sample| {
+            frame.begin(self.settings, &self.lighting);
+            self.add_bodies(&mut frame, 0.0, |body| body.duration() * sample as f32 / count as f32);
+            frame.bounds()
+        });
+        let bounds = boxes.fold(Bounds::EMPTY, Bounds::union);
         if !bounds.is_empty() && bounds.half_size() != Vec3::ZERO {
             self.framing.bounds = bounds;
         }

@@ -90,7 +90,7 @@ fn scaled(axes: DMat3, scale: DVec3) -> DMat3 {
 }
 
 /// About X, then Y, then Z.
-fn rotation(degrees: DVec3) -> DMat3 {
+pub(super) fn rotation(degrees: DVec3) -> DMat3 {
     let [(sx, cx), (sy, cy), (sz, cz)] = degrees.to_array().map(sin_cos).map(|(s, c)| (f64::from(s), f64::from(c)));
     DMat3::from_cols(
         DVec3::new(cy * cz, cy * sz, -sy),

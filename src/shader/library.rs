@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use super::material::MaterialUniforms;
 use super::variant::Switches;
-use super::{Hook, ShaderError, Style, Uniforms, Variant};
+use super::{Hook, ShaderError, Style, Uniforms, Variant, maps};
 use crate::frame::{HookValues, Shader, Surface};
 use crate::memo::Memo;
-use crate::model::{Id, Material, Mesh, Sampler};
+use crate::model::{Environment, Id, Material, Mesh, Sampler, Shading};
 
 /// What a surface is for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -19,12 +20,14 @@ pub enum Usage {
     Overlay,
     /// A hook over the finished picture, which is its texture. Of its material only the sampler counts.
     Post,
+    /// The environment as the camera sees it, on an overlay whose uv spans the picture. Its material is ignored.
+    Background,
 }
 
 /// All that a surface is made from.
 #[derive(Clone, Copy)]
 pub struct SurfaceRequest<'a> {
-    /// The mesh that it will be drawn on; any other that equally has or lacks vertex colours will do as well.
+    /// The mesh that it will be drawn on; any other that equally has or lacks colours and tangents will do as well.
     pub mesh: &'a Mesh,
     /// How it looks.
     pub material: &'a Material,
@@ -49,6 +52,7 @@ impl<'a> SurfaceRequest<'a> {
 /// draw many objects as one.
 pub struct Library {
     style: Style,
+    environment: Option<Environment>,
     shaders: Arc<Shaders>,
     surfaces: HashMap<SurfaceKey, Arc<Surface>>,
 }
@@ -56,8 +60,8 @@ pub struct Library {
 #[derive(PartialEq, Eq, Hash)]
 struct SurfaceKey {
     shader: Id,
-    color: [u32; 4],
-    sampler: Sampler,
+    material: Vec<u32>,
+    samplers: Vec<Sampler>,
     textures: Vec<Option<Id>>,
     uniforms: Vec<u32>,
 }
@@ -65,26 +69,39 @@ struct SurfaceKey {
 impl Library {
     /// An empty library.
     pub fn new(style: Style) -> Self {
-        Self { style, shaders: Arc::default(), surfaces: HashMap::new() }
+        Self::with_environment(style, None)
+    }
+
+    /// An empty library whose `pbr` surfaces are lit from all around.
+    pub fn with_environment(style: Style, environment: Option<Environment>) -> Self {
+        Self { style, environment, shaders: Arc::default(), surfaces: HashMap::new() }
     }
 
     /// Compiles what has not been compiled before.
     pub fn surface(&mut self, request: &SurfaceRequest<'_>) -> Result<Arc<Surface>, ShaderError> {
-        let (variant, material) = Variant::choose(&self.style, request);
+        let (variant, material) = Variant::choose(&self.style, self.environment.is_some(), request);
         let shader = self.shader(variant)?;
-        let hook = request.hook.map_or_else(HookValues::default, |hook| {
+        let mut hook = request.hook.map_or_else(HookValues::default, |hook| {
             let given = request.uniforms.filter(|uniforms| uniforms.are_for(&hook.interface));
             given.map_or_else(|| hook.uniforms().values, |uniforms| uniforms.values.clone())
         });
+        let light = self.environment.as_ref().and_then(|environment| match request.usage {
+            Usage::Background => {
+                Some((environment, environment.background.as_ref().unwrap_or(&environment.reflections)))
+            }
+            _ => (material.shading == Shading::Pbr).then_some((environment, &environment.reflections)),
+        });
+        maps::bind(&mut hook, &material.pbr, light.map(|(_, map)| map));
+        let uniforms = MaterialUniforms::new(&material, light).to_words();
         let textures = hook.textures.iter().map(|(_, texture)| texture).chain([&material.texture]);
         let key = SurfaceKey {
             shader: shader.id,
-            color: material.color.to_array().map(f32::to_bits),
-            sampler: material.sampler,
+            material: uniforms.clone(),
+            samplers: hook.samplers.iter().map(|&(_, sampler)| sampler).chain([material.sampler]).collect(),
             textures: textures.map(|texture| texture.as_ref().map(|texture| texture.id())).collect(),
             uniforms: hook.uniforms.clone(),
         };
-        let make = || Arc::new(Surface { id: Id::next(), material, shader, hook });
+        let make = || Arc::new(Surface { id: Id::next(), material, uniforms, shader, hook });
         Ok(Arc::clone(self.surfaces.entry(key).or_insert_with(make)))
     }
 

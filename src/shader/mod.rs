@@ -2,6 +2,8 @@
 
 mod hook;
 mod library;
+mod maps;
+mod material;
 mod stages;
 mod uniforms;
 mod variant;
@@ -12,6 +14,8 @@ pub use hook::Hook;
 pub(crate) use library::Shaders;
 pub use library::{Library, SurfaceRequest, Usage};
 pub use uniforms::{UniformError, Uniforms};
+#[cfg(feature = "gpu")]
+pub(crate) use variant::Attributes;
 pub(crate) use variant::{Scrutiny, Variant};
 pub use variant::{Style, ToneMap};
 

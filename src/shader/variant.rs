@@ -7,13 +7,14 @@ use std::sync::{Arc, LazyLock};
 
 use naga::ShaderStage;
 
+use super::maps::PbrSwitches;
 use super::stages::{lower, stages};
 use super::{Hook, ShaderError, SurfaceRequest, Usage};
 use crate::frame::signature::{COLOR, DISPLACE_FAULT, FAULT, IS_KEPT, PACKED_COLOR};
 use crate::frame::{LightLayout, Lighting, Programs, binding};
 use crate::hlsl::{self, Compiled, Diagnostics, Request, Source};
 use crate::lanes;
-use crate::model::{Alpha, Filter, Id, Light, LightKind, Material, Shading};
+use crate::model::{Alpha, Filter, Id, Light, LightKind, Material, Pbr, Shading};
 
 macro_rules! built_in {
     ($($name:literal),+) => {
@@ -27,6 +28,7 @@ macro_rules! built_in {
 static PRELUDE: LazyLock<[Source; 1]> = LazyLock::new(|| built_in!("api.hlsl"));
 static SHADING: LazyLock<[Source; 5]> =
     LazyLock::new(|| built_in!("uniforms.hlsl", "shadow.hlsl", "light.hlsl", "color.hlsl", "surface.hlsl"));
+static PBR: LazyLock<[Source; 1]> = LazyLock::new(|| built_in!("pbr.hlsl"));
 static BACK_ENDS: LazyLock<[Source; 2]> = LazyLock::new(|| built_in!("soft.hlsl", "gpu.hlsl"));
 static INSPECT: LazyLock<[Source; 1]> = LazyLock::new(|| built_in!("inspect.hlsl"));
 
@@ -90,6 +92,17 @@ pub(super) struct Switches {
     has_mip_levels: bool,
     has_vertex_colors: bool,
     displace_normals: bool,
+    has_environment: bool,
+    pbr: PbrSwitches,
+}
+
+/// What a vertex holds on the GPU. Each has all of the one before.
+#[cfg(feature = "gpu")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Attributes {
+    Plain,
+    Colored,
+    Detailed,
 }
 
 /// The built-in shader with its switches set, and a hook.
@@ -124,12 +137,18 @@ impl Variant {
     pub const SHADOW_ENTRY: &str = "ShadowMain";
 
     /// The variant for a request, and its material as it will really be drawn.
-    pub(super) fn choose(style: &Style, request: &SurfaceRequest<'_>) -> (Self, Material) {
+    pub(super) fn choose(style: &Style, has_environment: bool, request: &SurfaceRequest<'_>) -> (Self, Material) {
         let flat = Material { shading: Shading::Unlit, double_sided: true, ..Material::default() };
         let Material { color, sampler, texture, shading, .. } = request.material.clone();
         let material = match request.usage {
-            Usage::Object if style.lights.is_lit || shading == Shading::Unlit => request.material.clone(),
-            Usage::Object => Material { shading: Shading::Unlit, ..request.material.clone() },
+            Usage::Object if shading == Shading::Pbr && (style.lights.is_lit || has_environment) => {
+                request.material.clone()
+            }
+            Usage::Object => {
+                let shading = if style.lights.is_lit { shading } else { Shading::Unlit };
+                Material { shading, pbr: Pbr::default(), ..request.material.clone() }
+            }
+            Usage::Background => Material { alpha: Alpha::Blend, ..flat },
             Usage::Overlay => Material { alpha: Alpha::Blend, color, sampler, texture, ..flat },
             Usage::Post => Material { sampler, ..flat },
         };
@@ -143,6 +162,9 @@ impl Variant {
             has_mip_levels: material.texture.is_some() && sampler.filter == Filter::Trilinear,
             has_vertex_colors: !request.mesh.colors().is_empty(),
             displace_normals: request.displace_normals && request.hook.is_some_and(|hook| hook.displaces()),
+            has_environment: has_environment
+                && (material.shading == Shading::Pbr || request.usage == Usage::Background),
+            pbr: PbrSwitches::new(&material.pbr, request.mesh),
         };
         (Self { switches, hook: request.hook.cloned() }, material)
     }
@@ -159,6 +181,8 @@ impl Variant {
             has_mip_levels: true,
             has_vertex_colors: false,
             displace_normals: false,
+            has_environment: false,
+            pbr: PbrSwitches::default(),
         };
         Self { switches, hook: Some(Arc::clone(hook)) }
     }
@@ -186,10 +210,14 @@ impl Variant {
         self.switches.alpha == Alpha::Cutout || shade.is_some_and(|shade| shade.discards)
     }
 
-    /// Whether the GPU's vertex entry reads a colour.
+    /// What the GPU's vertex entry reads.
     #[cfg(feature = "gpu")]
-    pub fn has_vertex_colors(&self) -> bool {
-        self.switches.has_vertex_colors
+    pub fn attributes(&self) -> Attributes {
+        match self.switches.has_vertex_colors {
+            _ if self.switches.pbr.reads_details() => Attributes::Detailed,
+            true => Attributes::Colored,
+            false => Attributes::Plain,
+        }
     }
 
     /// The entry points of `shaders/gpu.hlsl`, as wgpu gets them.
@@ -262,7 +290,9 @@ impl Variant {
 
     fn compile(&self, entry_points: &[(&str, ShaderStage)], exports: &[&str]) -> Result<Compiled, Diagnostics> {
         let is_for_gpu = !entry_points.is_empty();
-        let mut main: Vec<Source> = SHADING.iter().chain([&BACK_ENDS[usize::from(is_for_gpu)]]).cloned().collect();
+        let pbr = PBR.iter().filter(|_| self.switches.shading == Shading::Pbr || self.switches.has_environment);
+        let mut main: Vec<Source> =
+            SHADING.iter().chain(pbr).chain([&BACK_ENDS[usize::from(is_for_gpu)]]).cloned().collect();
         let hook = self.hook.as_deref();
         let read_include = |path: &Path| hook.ok_or(io::ErrorKind::NotFound)?.include(path);
         let request = request(hook.map(|hook| &hook.source), &read_include);
@@ -285,9 +315,11 @@ impl Variant {
             ("HAS_POINTS", style.lights.has_points),
             ("HAS_SPOTS", style.lights.has_spots),
             ("LINEAR", style.linear),
-            ("TONE_MAPPED", style.linear && usage == Usage::Object),
+            ("TONE_MAPPED", style.linear && matches!(usage, Usage::Object | Usage::Background)),
             ("AFFINE_UV", !style.perspective_correct && usage == Usage::Object),
             ("POST", usage == Usage::Post),
+            ("BACKGROUND", usage == Usage::Background && self.switches.has_environment),
+            ("HAS_ENVIRONMENT", self.switches.has_environment),
             ("CUTOUT", alpha == Alpha::Cutout),
             ("BLEND", alpha == Alpha::Blend),
             ("DOUBLE_SIDED", self.switches.double_sided),
@@ -306,6 +338,11 @@ impl Variant {
             ("SHADOW_TRAITS", style.lights.shadow_traits.into()),
             ("SUN_COUNT", style.lights.sun_count as i32),
         ];
-        flags.into_iter().map(|(name, flag)| (name, i32::from(flag))).chain(numbers).collect()
+        flags
+            .into_iter()
+            .map(|(name, flag)| (name, i32::from(flag)))
+            .chain(numbers)
+            .chain(self.switches.pbr.defines())
+            .collect()
     }
 }

@@ -4,6 +4,7 @@
 #![cfg(test)]
 
 mod batching;
+mod pbr;
 mod pictures;
 mod recovery;
 mod stage;

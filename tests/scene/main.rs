@@ -2,8 +2,13 @@
 
 #![cfg(test)]
 
+mod cache;
 mod commands;
+mod gltf;
+mod gltf_file;
 mod obj;
+mod pbr;
 mod refusals;
 mod rules;
+mod scans;
 mod support;

@@ -8,11 +8,8 @@ use rayon::prelude::*;
 
 use super::mtl::{self, Definition, Map};
 use crate::files;
-use crate::import::{Images, lookup};
+use crate::import::{Images, lookup, warn_left_out};
 use crate::model::{Alpha, Material};
-
-/// More warnings than this about one model would bury the first.
-const MOST_WARNINGS: usize = 20;
 
 /// A material as it will be drawn, and what was met while making it.
 #[derive(Default)]
@@ -38,13 +35,7 @@ pub(super) fn load(model: &Path, libraries: &[String], names: &[&str], images: &
         }
     };
     let finishes: Vec<Finish> = names.par_iter().map(finish).collect();
-    let warnings: BTreeSet<_> = warnings.iter().chain(finishes.iter().flat_map(|finish| &finish.warnings)).collect();
-    for warning in warnings.iter().take(MOST_WARNINGS) {
-        log::warn!("{}: {warning}; the model is drawn without it", model.display());
-    }
-    if warnings.len() > MOST_WARNINGS {
-        log::warn!("{}: {} more materials or images are left out", model.display(), warnings.len() - MOST_WARNINGS);
-    }
+    warn_left_out(model, warnings.iter().chain(finishes.iter().flat_map(|finish| &finish.warnings)));
     finishes
 }
 

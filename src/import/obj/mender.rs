@@ -1,19 +1,19 @@
 //! Rewrites an OBJ file in the forms that tobj reads correctly, and checks its indices while their place is known.
 //!
-//! tobj sees only vertices and faces, so it returns one mesh with the faces in file order. The rest goes into an
-//! [`Outline`].
+//! tobj sees only vertices and faces, and returns those in file order. The rest goes into an [`Outline`].
 
+use std::io::{self, Read};
 use std::ops::Range;
 use std::sync::mpsc::SyncSender;
 
 use super::outline::{FaceKind, Outline};
-use super::statements::{Statement, Statements, respell};
+use super::pages::Pages;
 use crate::import::normals::Smoothing;
+use crate::import::statements::{Statement, Statements, respell};
 
 /// What a corner's three indices count.
 const ATTRIBUTES: [&str; 3] = ["vertex", "texture coordinate", "normal"];
-/// How much mended text is handed on at once.
-const BLOCK_BYTES: usize = 1 << 17;
+const BATCH_FACES: usize = 1 << 15;
 
 /// Why the reading stopped.
 pub(super) enum Stop {
@@ -24,8 +24,17 @@ pub(super) enum Stop {
     Failed(String),
 }
 
-pub(super) struct Mender<'a> {
-    statements: Statements<'a>,
+impl From<io::Error> for Stop {
+    fn from(cause: io::Error) -> Self {
+        Self::Failed(cause.to_string())
+    }
+}
+
+pub(super) struct Mender {
+    /// Whether the current statement runs into the end of the file.
+    is_cut_short: bool,
+    /// How many faces tobj is holding.
+    batch_faces: usize,
     has_colors: bool,
     outline: Outline,
     material: Option<usize>,
@@ -38,10 +47,11 @@ pub(super) struct Mender<'a> {
     block: Vec<u8>,
 }
 
-impl<'a> Mender<'a> {
-    pub fn new(text: &'a str, has_colors: bool) -> Self {
+impl Mender {
+    pub fn new(has_colors: bool) -> Self {
         Self {
-            statements: Statements::new(text),
+            is_cut_short: false,
+            batch_faces: 0,
             has_colors,
             outline: Outline::default(),
             material: None,
@@ -53,19 +63,33 @@ impl<'a> Mender<'a> {
     }
 
     /// Sends the mended text in blocks. It stops early if the receiver does.
-    pub fn run(mut self, sender: SyncSender<Vec<u8>>) -> Result<Outline, Stop> {
-        while let Some(statement) = self.statements.next() {
-            self.mend(&statement)?;
-            let is_full = self.block.len() >= BLOCK_BYTES;
-            if is_full && sender.send(std::mem::replace(&mut self.block, Vec::with_capacity(2 * BLOCK_BYTES))).is_err()
-            {
+    pub fn run(mut self, mut pages: Pages<impl Read>, sender: SyncSender<Vec<u8>>) -> Result<Outline, Stop> {
+        let mut offset = 0;
+        while let Some(page) = pages.next()? {
+            let mut statements = Statements::starting_at(offset, &page);
+            while let Some(statement) = statements.next() {
+                self.is_cut_short = statements.is_cut_short();
+                self.mend(&statement)?;
+            }
+            offset += page.len();
+            self.end_batch();
+            let block = std::mem::replace(&mut self.block, Vec::with_capacity(page.len()));
+            if !block.is_empty() && sender.send(block).is_err() {
                 return Ok(self.outline);
             }
         }
         self.check_early_uses()?;
-        // If the receiver has gone, it has an error of its own to tell.
-        sender.send(self.block).ok();
         Ok(self.outline)
+    }
+
+    /// tobj holds a hundred bytes for each face until an object ends, so one is ended as soon as it is large and has
+    /// all of its vertices.
+    fn end_batch(&mut self) {
+        let is_resolved = self.early_uses.iter().zip(self.counts).all(|((index, _), count)| *index <= count);
+        if self.batch_faces >= BATCH_FACES && is_resolved {
+            self.block.extend_from_slice(b"o batch\n");
+            self.batch_faces = 0;
+        }
     }
 
     fn mend(&mut self, statement: &Statement<'_>) -> Result<(), Stop> {
@@ -123,11 +147,12 @@ impl<'a> Mender<'a> {
         if count < 3 {
             // A point or a line, unless the file breaks off here.
             let cause = "the file ends in the middle of a face".to_owned();
-            return if self.statements.is_cut_short() { Err(Stop::Fault(statement.span(), cause)) } else { Ok(()) };
+            return if self.is_cut_short { Err(Stop::Fault(statement.span(), cause)) } else { Ok(()) };
         }
         let [_, has_uv, has_normal] = given.map(|given| given == count);
         let material = *self.material.get_or_insert_with(|| self.outline.material_number(""));
         self.outline.add_face(FaceKind { material, smoothing: self.smoothing, has_uv, has_normal });
+        self.batch_faces += 1;
         self.block.push(b'f');
         // An attribute that only some corners have is dropped from the face.
         if given.iter().all(|&given| given == 0 || given == count) {

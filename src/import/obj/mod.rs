@@ -1,78 +1,86 @@
 //! Wavefront OBJ and MTL. tobj parses them; this mends what goes into it and what comes out.
 
-mod blocks;
-mod geometry;
 mod materials;
 mod mender;
 mod mtl;
 mod outline;
-mod statements;
+mod pages;
+mod vertices;
 
 use std::collections::HashSet;
 use std::path::Path;
-use std::sync::{Arc, mpsc};
+use std::sync::mpsc;
 use std::thread;
 
-use blocks::Blocks;
-use geometry::Geometry;
 use mender::{Mender, Stop};
 use outline::Outline;
+use pages::Pages;
 
-use super::{Images, Model};
+use super::blocks::Blocks;
+use super::geometry::Compiled;
+use super::progress::Progress;
+use super::{Images, Model, cache};
 use crate::{Error, files};
 
-pub(super) fn load(path: &Path, images: &Images) -> Result<Model, Error> {
-    let (parsed, outline) = read(path)?;
-    let mut geometry = Geometry::new(parsed, &outline);
-    let used: Vec<usize> = (0..geometry.triangles.len()).filter(|&n| !geometry.triangles[n].is_empty()).collect();
-    if used.is_empty() {
-        return Err(Error::unusable(path, "the model has no faces whose positions are finite numbers"));
-    }
-    if let count @ 1.. = geometry.dropped_faces {
-        log::warn!("{}: left out {count} of its faces, whose positions are not finite numbers", path.display());
-    }
+type Parsed = (Vec<tobj::Model>, Outline);
 
-    let names: Vec<&str> = used.iter().map(|&number| outline.material_names[number].as_str()).collect();
-    let finishes = materials::load(path, &outline.libraries, &names, images);
+pub(super) fn load(path: &Path, images: &Images, progress: &Progress) -> Result<Model, Error> {
+    let compiled = cache::compiled(path, progress, || compile(path, progress))?;
+    let names: Vec<&str> = compiled.names.iter().map(String::as_str).collect();
+    let finishes = materials::load(path, &compiled.libraries, &names, images);
     let image_count = finishes.iter().flat_map(|finish| &finish.images).collect::<HashSet<_>>().len();
-    let parts = used.into_iter().zip(finishes).map(|(number, finish)| {
-        let mesh = geometry.take_mesh(number, |uv| finish.uv(uv)).map_err(|cause| Error::unusable(path, cause))?;
-        Ok((Arc::new(mesh), finish.material))
-    });
-    Ok(Model { parts: parts.collect::<Result<_, Error>>()?, origin: geometry.origin, image_count })
+    let materials = finishes.iter().map(|finish| (finish.material.clone(), |uv| finish.uv(uv)));
+    Ok(compiled.into_model(path, materials, image_count))
 }
 
-fn read(path: &Path) -> Result<(tobj::Mesh, Outline), Error> {
-    let bytes = files::read(path).map_err(files::unreadable(path))?;
-    let text = files::decode(&bytes);
-    let parsed = match parse(&text, false) {
-        Err(Stop::FoundColors) => parse(&text, true),
+fn compile(path: &Path, progress: &Progress) -> Result<Compiled, Error> {
+    let parsed = match parse(path, progress, false) {
+        Err(Stop::FoundColors) => parse(path, progress, true),
         parsed => parsed,
     };
-    let cause = match parsed {
-        Ok((parsed, outline)) if !parsed.indices.is_empty() => return Ok((parsed, outline)),
-        _ if super::is_lfs_pointer(&bytes) => super::LFS_POINTER,
-        _ if text.trim_end_matches('\0').contains('\0') => "it holds binary data, so it is not a Wavefront OBJ model",
-        Err(Stop::Fault(span, cause)) => return Err(Error::at(path, &text, span, cause)),
-        Err(Stop::Failed(cause)) => return Err(Error::unusable(path, cause)),
-        _ if text.trim().is_empty() => "the file is empty",
-        _ => "the model has no faces; points, lines and curves are not drawn",
+    match parsed {
+        Ok((batches, outline)) if batches.iter().any(|batch| !batch.mesh.indices.is_empty()) => {
+            progress.enter("compiling");
+            let polygons = vertices::polygons(batches, &outline);
+            let kinds = || outline.face_kinds().map(|kind| (kind.material, kind.smoothing));
+            let compiled = polygons.compile(path, kinds, &outline.material_names)?;
+            Ok(Compiled { libraries: outline.libraries, ..compiled })
+        }
+        failed => {
+            let stop = failed.err();
+            Err(explain(path, &files::read(path).map_err(files::unreadable(path))?, stop))
+        }
+    }
+}
+
+fn explain(path: &Path, bytes: &[u8], stop: Option<Stop>) -> Error {
+    let text = files::decode(bytes);
+    let stop = match stop {
+        Some(Stop::Failed(_)) => mender::first_bad_number(&text).or(stop),
+        stop => stop,
     };
-    Err(Error::unusable(path, cause))
+    let cause = match stop {
+        _ if text.trim_end_matches('\0').contains('\0') => "it holds binary data, so it is not a Wavefront OBJ model",
+        Some(Stop::Fault(span, cause)) => return Error::at(path, &text, span, cause),
+        Some(Stop::Failed(cause)) => return Error::unusable(path, cause),
+        _ if text.trim().is_empty() => "the file is empty",
+        _ => super::NO_FACES,
+    };
+    Error::unusable(path, cause)
 }
 
 /// Mending takes a quarter of the time, so it runs on a thread of its own, a few blocks ahead of tobj.
-fn parse(text: &str, has_colors: bool) -> Result<(tobj::Mesh, Outline), Stop> {
+fn parse(path: &Path, progress: &Progress, has_colors: bool) -> Result<Parsed, Stop> {
+    let pages = Pages::new(progress.follow(files::open(path)?));
     let (sender, receiver) = mpsc::sync_channel(4);
     let options = tobj::LoadOptions { single_index: true, ..tobj::LoadOptions::default() };
     let mut outline = Ok(Outline::default());
     let parsed = thread::scope(|scope| {
-        let mend = || outline = Mender::new(text, has_colors).run(sender);
-        thread::Builder::new().spawn_scoped(scope, mend).map_err(|cause| cause.to_string())?;
+        thread::Builder::new().spawn_scoped(scope, || outline = Mender::new(has_colors).run(pages, sender))?;
         let no_materials = |_: &Path| Ok(Default::default());
-        tobj::load_obj_buf(&mut Blocks::new(receiver), &options, no_materials).map_err(|cause| cause.to_string())
+        let parsed = tobj::load_obj_buf(&mut Blocks::new(receiver.into_iter()), &options, no_materials);
+        parsed.map_err(|cause| Stop::Failed(cause.to_string()))
     });
     let outline = outline?;
-    let (mut models, _) = parsed.map_err(|cause| mender::first_bad_number(text).unwrap_or(Stop::Failed(cause)))?;
-    Ok((models.pop().map(|model| model.mesh).unwrap_or_default(), outline))
+    Ok((parsed?.0, outline))
 }

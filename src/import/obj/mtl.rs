@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use glam::{DVec3, Vec2, Vec4};
 
-use super::statements::{Statement, Statements, respell};
+use crate::import::statements::{Statement, Statements, respell};
 use crate::model::Wrap;
 use crate::{Error, files};
 

@@ -1,6 +1,7 @@
 //! A scene file as plain data. Every value is checked here; the files that it names are not yet read.
 
 mod camera;
+mod environment;
 mod hook;
 mod light;
 mod object;
@@ -13,6 +14,7 @@ mod value;
 use toml::de::DeTable;
 
 pub(super) use camera::CameraEntry;
+pub(super) use environment::EnvironmentEntry;
 pub(super) use hook::{HookEntry, UniformValue};
 pub(super) use object::{ObjectEntry, Shape};
 pub(super) use overlay::{Placement, SpriteEntry, TextEntry};
@@ -38,6 +40,7 @@ pub(super) struct SceneFile {
     pub source: Source,
     pub render: RenderEntry,
     pub camera: CameraEntry,
+    pub environment: Option<EnvironmentEntry>,
     pub lights: Vec<Light>,
     pub objects: Vec<ObjectEntry>,
     /// The objects' indices, with each parent before its children.
@@ -53,10 +56,10 @@ impl SceneFile {
         let document = DeTable::parse(&source.text).map_err(|error| syntax_error(&source, &error))?;
         let mut root = Table::new(&source, 0..0, Some(document.get_ref()));
         root.get("version", check_version)?;
-        root.unsupported("environment")?;
         let render = RenderEntry::read(root.table("render")?)?;
         let linear = render.settings.linear;
         let camera = CameraEntry::read(root.table("camera")?)?;
+        let environment = root.get("environment", EnvironmentEntry::read)?;
         let lights = root.each("light", |table| light::read(table, linear))?;
         let mut objects = root.each("object", |table| ObjectEntry::read(table, linear))?;
         let sprites = root.each("sprite", |table| SpriteEntry::read(table, linear))?;
@@ -67,7 +70,7 @@ impl SceneFile {
         object::check_copy_count(&source, &objects)?;
         let parents_first = object::link_parents(&source, &mut objects)?;
         drop(document);
-        Ok(Self { source, render, camera, lights, objects, parents_first, sprites, texts, posts, test })
+        Ok(Self { source, render, camera, environment, lights, objects, parents_first, sprites, texts, posts, test })
     }
 }
 

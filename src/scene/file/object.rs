@@ -15,19 +15,45 @@ use crate::scene::primitives::Primitive;
 /// The most copies that a scene's objects may have together.
 const MAX_COPIES: u32 = 4_000_000;
 
-const SHADINGS: [(&str, Shading); 4] = [
+const SHADINGS: [(&str, Shading); 5] = [
     ("unlit", Shading::Unlit),
     ("vertex_lit", Shading::VertexLit),
     ("flat", Shading::Flat),
     ("pixel_lit", Shading::PixelLit),
+    ("pbr", Shading::Pbr),
 ];
 const ALPHAS: [(&str, Alpha); 3] = [("opaque", Alpha::Opaque), ("cutout", Alpha::Cutout), ("blend", Alpha::Blend)];
 
 pub(in crate::scene) enum Shape {
     Primitive(Primitive),
     Model(Reference),
-    /// A model that is moved and scaled to stand on the floor of the unit cube, whatever its pose says.
+    /// A model that is moved and scaled to stand on the floor of the unit cube, whatever its pose says but for its rotation.
     FittedModel(Reference),
+}
+
+/// Which of its model's clips an object plays.
+pub(in crate::scene) enum Animation {
+    /// If there is one.
+    First,
+    Rest,
+    Named(String, Range<usize>),
+    Numbered(usize, Range<usize>),
+}
+
+impl Animation {
+    /// The clip's index among these names.
+    pub fn choose(&self, source: &Source, names: &[&str]) -> Result<Option<usize>, Error> {
+        let (found, span, wanted) = match self {
+            Self::First => return Ok((!names.is_empty()).then_some(0)),
+            Self::Rest => return Ok(None),
+            Self::Named(name, span) => (names.iter().position(|known| known == name), span, format!("`{name}`")),
+            Self::Numbered(index, span) => ((*index < names.len()).then_some(*index), span, index.to_string()),
+        };
+        let known = Vec::from_iter(names.iter().enumerate().map(|(index, name)| format!("{index} `{name}`")));
+        let known = if known.is_empty() { "none".into() } else { known.join(", ") };
+        let missing = || source.error(span.clone(), format!("the model has no clip {wanted}; it has {known}"));
+        found.map(Some).ok_or_else(missing)
+    }
 }
 
 /// A material's key that is `None` is left to the model.
@@ -39,6 +65,9 @@ pub(in crate::scene) struct ObjectEntry {
     pub pose: Pose,
     pub repeat: Repeat,
     pub shading: Option<Shading>,
+    pub metallic: Option<f32>,
+    pub roughness: Option<f32>,
+    pub animation: Animation,
     pub texture: Option<Reference>,
     pub filter: Option<Filter>,
     pub alpha: Option<Alpha>,
@@ -60,7 +89,10 @@ impl ObjectEntry {
             shape: read_shape(&mut table)?,
             pose: read_pose(&mut table)?,
             repeat: table.or("repeat", Repeat::ONCE, read_repeat)?,
-            shading: table.get("shading", read_shading)?,
+            shading: table.get("shading", |value| value.choice(&SHADINGS))?,
+            metallic: table.get("metallic", read_share)?,
+            roughness: table.get("roughness", read_share)?,
+            animation: table.or("animation", Animation::First, read_animation)?,
             texture: table.get("texture", Value::reference)?,
             filter: table.get("filter", |value| value.choice(&FILTERS))?,
             alpha: table.get("alpha", |value| value.choice(&ALPHAS))?,
@@ -72,7 +104,6 @@ impl ObjectEntry {
             max_displacement: table.get("max_displacement", Value::not_negative)?,
             layer: super::read_layer(&mut table)?,
         };
-        ["metallic", "roughness", "animation"].into_iter().try_for_each(|key| table.unsupported(key))?;
         table.finish()?;
         if let (None, Some(uniform)) = (&object.hook.shader, object.hook.uniforms.first()) {
             let cause = format!("`uniforms` sets `{}`, but the object has no `shader` to declare it", uniform.name);
@@ -113,9 +144,18 @@ fn read_repeat(value: Value<'_>) -> Result<Repeat, Error> {
     repeat.ok_or_else(|| value.must_be("a table with both `count = [nx, ny, nz]` and `step = [dx, dy, dz]`"))
 }
 
-fn read_shading(value: Value<'_>) -> Result<Shading, Error> {
-    let is_pbr = value.as_string().is_some_and(|word| word.eq_ignore_ascii_case("pbr"));
-    if is_pbr { Err(value.unsupported("shading = \"pbr\"")) } else { value.choice(&SHADINGS) }
+fn read_share(value: Value<'_>) -> Result<f32, Error> {
+    value.number_if(|share| (0.0..=1.0).contains(&share), "from 0 to 1")
+}
+
+fn read_animation(value: Value<'_>) -> Result<Animation, Error> {
+    let index = || value.whole(0..=u32::MAX).map_err(|_| value.must_be("a clip's name or index, or `false`"));
+    Ok(match (value.as_boolean(), value.as_string()) {
+        (Some(false), _) => Animation::Rest,
+        (Some(true), _) => Animation::First,
+        (_, Some(name)) => Animation::Named(name.to_owned(), value.span()),
+        _ => Animation::Numbered(index()? as usize, value.span()),
+    })
 }
 
 pub(super) fn check_copy_count(source: &Source, objects: &[ObjectEntry]) -> Result<(), Error> {

@@ -70,11 +70,6 @@ impl<'a> Table<'a> {
         tables.map(|table| read(table.table()?)).collect()
     }
 
-    /// Refuses a key of the format that this version cannot draw.
-    pub fn unsupported(&mut self, key: &'static str) -> Result<(), Error> {
-        self.value(key).map_or(Ok(()), |value| Err(value.unsupported(key)))
-    }
-
     /// The place of one key's value, or of the table's heading if it lacks that key.
     pub fn span_of(&self, key: &str) -> Range<usize> {
         self.entries.and_then(|entries| entries.get(key)).map_or_else(|| self.span.clone(), |value| value.span())

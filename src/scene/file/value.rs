@@ -45,10 +45,6 @@ impl<'a> Value<'a> {
         self.error(format!("`{}` must be {wanted}", self.key))
     }
 
-    pub fn unsupported(self, what: &str) -> Error {
-        self.error(format!("`{what}` is not supported by this version of twinlight"))
-    }
-
     pub fn table(self) -> Result<Table<'a>, Error> {
         let entries = self.value.get_ref().as_table().ok_or_else(|| self.must_be("a table"))?;
         Ok(Table::new(self.source, self.span(), Some(entries)))

@@ -4,11 +4,14 @@ use std::path::Path;
 
 use glam::{Vec3, Vec4};
 
-use super::assets::BuiltInHooks;
-use super::file::{HookEntry, Reference, SceneFile, Shape, Source};
+use super::Up;
+use super::assets::{Assets, BuiltInHooks};
+use super::file::{HookEntry, ObjectEntry, Reference, SceneFile, Shape, Source};
 use super::primitives::Primitive;
 use crate::Error;
 use crate::import::Model;
+use crate::model::Shading;
+use crate::shader::ToneMap;
 
 pub(super) const DEMO_HOOKS: BuiltInHooks = &[
     ("heart.hlsl", include_str!("../../../hlsl_hooks/demo/heart.hlsl")),
@@ -21,10 +24,21 @@ pub(super) fn demo() -> Result<SceneFile, Error> {
     parse(Path::new("demo.toml"), include_str!("../../../hlsl_hooks/demo/demo.toml"))
 }
 
-pub(super) fn model(path: &Path) -> Result<SceneFile, Error> {
-    let mut stage = parse(path, include_str!("model.toml"))?;
+pub(super) fn model(path: &Path, up: Up) -> Result<SceneFile, Error> {
+    let mut stage =
+        parse(path, if Model::is_gltf_path(path) { include_str!("pbr.toml") } else { include_str!("model.toml") })?;
+    stage.objects[0].pose.rotation = up.rotation();
     stage.objects[0].shape = Shape::FittedModel(given(path));
     Ok(stage)
+}
+
+/// A model that is shown alone and has no `pbr` surface keeps its exact colours.
+pub(super) fn suit_to_model(stage: &mut SceneFile, assets: &Assets) {
+    if let [ObjectEntry { shape: Shape::FittedModel(model), .. }] = &stage.objects[..]
+        && assets.models.get(model).parts().iter().all(|(_, material)| material.shading != Shading::Pbr)
+    {
+        stage.render.tone_map = ToneMap::None;
+    }
 }
 
 /// `subject` is `screen`, a primitive's name or a model file.

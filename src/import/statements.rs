@@ -1,4 +1,4 @@
-//! The statements of an OBJ or MTL file, whatever its line ends and spacing.
+//! The statements of a text file of lines, whatever its line ends and spacing.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -35,6 +35,17 @@ impl Statement<'_> {
         &rest[..comment.unwrap_or(rest.len())]
     }
 
+    /// All of it but a comment, as a line with numbers that Rust can parse.
+    pub fn plain_line(&self) -> String {
+        let words = [self.keyword()].into_iter().chain(self.data().split_whitespace());
+        let mut line = String::with_capacity(self.text.len() + 1);
+        for word in words {
+            line.extend((!line.is_empty()).then_some(' '));
+            line.push_str(&if word.contains([',', '#', '(']) { respell(word) } else { word.into() });
+        }
+        line + "\n"
+    }
+
     /// The place of the whole statement in the file's text.
     pub fn span(&self) -> Range<usize> {
         self.span_of(&self.text)
@@ -53,12 +64,19 @@ impl Statement<'_> {
 
 pub(super) struct Statements<'a> {
     text: &'a str,
+    /// Where `text` starts in the file's.
+    offset: usize,
     next_line: usize,
 }
 
 impl<'a> Statements<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { text, next_line: 0 }
+        Self::starting_at(0, text)
+    }
+
+    /// For a part of a file.
+    pub fn starting_at(offset: usize, text: &'a str) -> Self {
+        Self { text, offset, next_line: 0 }
     }
 
     /// Whether the last statement ran into the end of the file, with no line end.
@@ -98,7 +116,7 @@ impl<'a> Iterator for Statements<'a> {
             text.to_mut().push_str(next);
         }
         let keyword_length = text.find(char::is_whitespace).unwrap_or(text.len());
-        Some(Statement { start, text, keyword_length })
+        Some(Statement { start: self.offset + start, text, keyword_length })
     }
 }
 

@@ -1,0 +1,56 @@
+//! The flags that turn a model upright and move the camera.
+
+use clap::{Args, ValueEnum};
+use twinlight::{Up, Viewpoint};
+
+#[derive(Args)]
+pub struct CameraFlags {
+    /// Which axis of a model, opened on its own, points up [default: y]
+    #[arg(long, value_name = "AXIS", ignore_case = true, allow_hyphen_values = true)]
+    up: Option<Axis>,
+    /// Frame the scene from this many degrees right of its front
+    #[arg(long, value_name = "DEGREES", allow_negative_numbers = true, value_parser = within(-360.0, 360.0))]
+    azimuth: Option<f32>,
+    /// Frame the scene from this many degrees above the horizon
+    #[arg(long, value_name = "DEGREES", allow_negative_numbers = true, value_parser = within(-90.0, 90.0))]
+    elevation: Option<f32>,
+    /// The vertical field of view
+    #[arg(long, value_name = "DEGREES", value_parser = within(1.0, 179.0))]
+    fov: Option<f32>,
+    /// Magnify the picture; below 1 shows more
+    #[arg(long, value_name = "FACTOR", value_parser = within(0.01, 1000.0))]
+    zoom: Option<f32>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Axis {
+    #[value(alias = "+x")]
+    X,
+    #[value(alias = "+y")]
+    Y,
+    #[value(alias = "+z")]
+    Z,
+    #[value(name = "-x")]
+    NegativeX,
+    #[value(name = "-y")]
+    NegativeY,
+    #[value(name = "-z")]
+    NegativeZ,
+}
+
+impl CameraFlags {
+    pub fn up(&self) -> Option<Up> {
+        self.up.map(|axis| [Up::X, Up::Y, Up::Z, Up::NegativeX, Up::NegativeY, Up::NegativeZ][axis as usize])
+    }
+
+    pub fn viewpoint(&self) -> Viewpoint {
+        Viewpoint { azimuth: self.azimuth, elevation: self.elevation, fov: self.fov, zoom: self.zoom }
+    }
+}
+
+fn within(least: f32, most: f32) -> impl Fn(&str) -> Result<f32, String> + Clone {
+    move |text| {
+        let number = text.parse().ok().filter(|number| (least..=most).contains(number));
+        number.ok_or_else(|| format!("expected a number from {least} to {most}"))
+    }
+}

@@ -1,0 +1,162 @@
+//! What an entry holds: arrays, each after its length, and at the end a hash of them and of the entry's key.
+
+use std::fs::File;
+use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
+use std::path::Path;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DVec3, Vec3};
+use xxhash_rust::xxh3::Xxh3;
+
+use crate::import::geometry::Compiled;
+use crate::model::cluster::{Cluster, Clusters, Cone};
+use crate::model::{Bounds, Mesh};
+
+pub(super) struct Writer<'a> {
+    file: BufWriter<&'a mut File>,
+    hasher: Xxh3,
+}
+
+pub(super) struct Reader {
+    file: BufReader<File>,
+    hasher: Xxh3,
+    /// No array can be longer, whatever a damaged length says.
+    length: u64,
+}
+
+fn keyed(key: u128) -> Xxh3 {
+    let mut hasher = Xxh3::new();
+    hasher.update(&key.to_ne_bytes());
+    hasher
+}
+
+fn damaged() -> io::Error {
+    io::Error::other("the entry is damaged")
+}
+
+impl<'a> Writer<'a> {
+    pub fn new(file: &'a mut File, key: u128) -> Self {
+        Self { file: BufWriter::new(file), hasher: keyed(key) }
+    }
+
+    pub fn array<T: Pod>(&mut self, items: &[T]) -> io::Result<()> {
+        [&(items.len() as u64).to_ne_bytes(), bytemuck::cast_slice(items)].into_iter().try_for_each(|bytes: &[u8]| {
+            self.hasher.update(bytes);
+            self.file.write_all(bytes)
+        })
+    }
+
+    /// Returns the entry's length.
+    pub fn finish(mut self) -> io::Result<u64> {
+        self.file.write_all(&self.hasher.digest().to_ne_bytes())?;
+        self.file.flush()?;
+        self.file.stream_position()
+    }
+
+    fn words(&mut self, words: &[String]) -> io::Result<()> {
+        self.array(&serde_json::to_vec(words)?)
+    }
+}
+
+impl Reader {
+    pub fn open(path: &Path, key: u128) -> io::Result<Self> {
+        let length = Some(path.metadata()?).filter(|file| file.is_file()).ok_or_else(damaged)?.len();
+        Ok(Self { file: BufReader::new(File::open(path)?), hasher: keyed(key), length })
+    }
+
+    pub fn array<T: Pod>(&mut self) -> io::Result<Vec<T>> {
+        let count = self.number()?;
+        if count > self.length / size_of::<T>() as u64 {
+            return Err(damaged());
+        }
+        let mut items = bytemuck::zeroed_vec(count as usize);
+        self.file.read_exact(bytemuck::cast_slice_mut(&mut items))?;
+        self.hasher.update(bytemuck::cast_slice(&items));
+        Ok(items)
+    }
+
+    /// Nothing that was read may be used unless this succeeds.
+    pub fn finish(mut self) -> io::Result<()> {
+        if self.hasher.digest() == self.number()? { Ok(()) } else { Err(damaged()) }
+    }
+
+    fn number(&mut self) -> io::Result<u64> {
+        let mut bytes = [0; 8];
+        self.file.read_exact(&mut bytes)?;
+        self.hasher.update(&bytes);
+        Ok(u64::from_ne_bytes(bytes))
+    }
+
+    fn fixed<T: Pod, const N: usize>(&mut self) -> io::Result<[T; N]> {
+        self.array()?.try_into().map_err(|_| damaged())
+    }
+
+    fn words(&mut self) -> io::Result<Vec<String>> {
+        Ok(serde_json::from_slice(&self.array::<u8>()?)?)
+    }
+}
+
+pub(super) fn write_compiled(entry: &mut Writer<'_>, compiled: &Compiled) -> io::Result<()> {
+    entry.array(&compiled.origin.to_array())?;
+    entry.array(&[compiled.dropped_faces])?;
+    entry.words(&compiled.libraries)?;
+    entry.words(&compiled.names)?;
+    compiled.meshes.iter().zip(&compiled.clusters).try_for_each(|(mesh, clusters)| {
+        entry.array(mesh.vertices())?;
+        entry.array(mesh.colors())?;
+        entry.array(mesh.triangles())?;
+        write_clusters(entry, clusters)
+    })
+}
+
+pub(super) fn read_compiled(entry: &mut Reader) -> io::Result<Compiled> {
+    let (origin, [dropped_faces]) = (DVec3::from_array(entry.fixed()?), entry.fixed()?);
+    let (libraries, names) = (entry.words()?, entry.words()?);
+    let parts = names.iter().map(|_| {
+        let mesh = Mesh::new(entry.array()?, entry.array()?, entry.array()?).map_err(|_| damaged())?;
+        Ok((mesh, read_clusters(entry)?))
+    });
+    let (meshes, clusters) = parts.collect::<io::Result<_>>()?;
+    Ok(Compiled { origin, dropped_faces, libraries, names, meshes, clusters })
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct FlatCluster {
+    corners: [Vec3; 2],
+    radius: f32,
+    axis: Vec3,
+    spread: f32,
+    ranges: [[u32; 2]; 3],
+}
+
+pub(super) fn write_clusters(entry: &mut Writer<'_>, clusters: &Clusters) -> io::Result<()> {
+    entry.array(&Vec::from_iter(clusters.list.iter().map(|cluster| FlatCluster {
+        corners: [cluster.bounds.min, cluster.bounds.max],
+        radius: cluster.radius,
+        axis: cluster.cone.axis,
+        spread: cluster.cone.spread,
+        ranges: [&cluster.positions, &cluster.vertices, &cluster.triangles].map(|range| [range.start, range.end]),
+    })))?;
+    entry.array(&clusters.positions)?;
+    entry.array(&clusters.vertex_numbers)?;
+    entry.array(&clusters.vertex_indices)?;
+    entry.array(&clusters.position_indices)?;
+    entry.array(&clusters.numbers)
+}
+
+pub(super) fn read_clusters(entry: &mut Reader) -> io::Result<Clusters> {
+    let list = entry.array()?.into_iter().map(|FlatCluster { corners: [min, max], radius, axis, spread, ranges }| {
+        let [positions, vertices, triangles] = ranges.map(|[start, end]| start..end);
+        Cluster { bounds: Bounds { min, max }, radius, cone: Cone { axis, spread }, positions, vertices, triangles }
+    });
+    Ok(Clusters {
+        list: list.collect(),
+        positions: entry.array()?,
+        vertices: Vec::new(),
+        vertex_numbers: entry.array()?,
+        vertex_indices: entry.array()?,
+        position_indices: entry.array()?,
+        numbers: entry.array()?,
+    })
+}

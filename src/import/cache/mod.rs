@@ -1,0 +1,92 @@
+//! Keeps the meshes and clusters of large models in the user's cache folder.
+//!
+//! An entry is named by a hash of all that it was made from, so it cannot be stale. Materials and images are never
+//! part of it. Whatever goes wrong here, the model is compiled as if there were no cache.
+
+mod entry;
+mod folder;
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use xxhash_rust::xxh3::Xxh3;
+
+use super::geometry::Compiled;
+use super::progress::Progress;
+use crate::Error;
+use crate::model::Mesh;
+use crate::model::cluster::{Clusters, Grouping};
+use folder::Folder;
+
+/// Must be raised with any change to what an importer or the clustering gives, or to how an entry is laid out.
+const FORMAT: u32 = 1;
+/// Anything smaller is compiled in a few hundredths of a second.
+const LEAST_BYTES: u64 = 2 << 20;
+const LEAST_TRIANGLES: usize = 50_000;
+
+/// The geometry of a model that lies in one file: from the cache, or else from `compile`.
+pub(super) fn compiled(
+    path: &Path,
+    progress: &Progress,
+    compile: impl FnOnce() -> Result<Compiled, Error>,
+) -> Result<Compiled, Error> {
+    let is_large = path.metadata().is_ok_and(|file| file.is_file() && file.len() >= LEAST_BYTES);
+    let place = is_large.then(|| Some((Folder::users()?, file_key(path).ok()?))).flatten();
+    let Some((folder, key)) = place else { return compile() };
+    if let Some(compiled) = folder.read(key, entry::read_compiled) {
+        return Ok(compiled);
+    }
+    let mut compiled = compile()?;
+    progress.enter("clustering");
+    compiled.clusters = compiled.meshes.par_iter().map(cluster).collect();
+    // The file may have been saved again while it was read.
+    if file_key(path).is_ok_and(|now| now == key) {
+        folder.write(key, |entry| entry::write_compiled(entry, &compiled));
+    }
+    Ok(compiled)
+}
+
+/// Gives meshes their clusters, if they are many. It is for formats that are as quick to read as an entry is.
+pub(super) fn add_clusters(meshes: &[&Arc<Mesh>], progress: &Progress) {
+    let is_large = meshes.iter().map(|mesh| mesh.triangles().len()).sum::<usize>() >= LEAST_TRIANGLES;
+    let Some(folder) = is_large.then(Folder::users).flatten() else { return };
+    let mut hasher = hasher("clusters");
+    for mesh in meshes {
+        hasher.update(bytemuck::cast_slice(&[mesh.vertices().len(), mesh.triangles().len()]));
+        hasher.update(bytemuck::cast_slice(mesh.vertices()));
+        hasher.update(bytemuck::cast_slice(mesh.triangles()));
+    }
+    let key = hasher.digest128();
+    let cached = folder.read(key, |entry| meshes.iter().map(|_| entry::read_clusters(entry)).collect());
+    let clusters: Vec<Clusters> = cached.unwrap_or_else(|| {
+        progress.enter("clustering");
+        let clusters: Vec<Clusters> = meshes.par_iter().map(|mesh| cluster(mesh)).collect();
+        folder.write(key, |entry| clusters.iter().try_for_each(|clusters| entry::write_clusters(entry, clusters)));
+        clusters
+    });
+    meshes.iter().zip(clusters).for_each(|(mesh, clusters)| mesh.adopt(clusters));
+}
+
+fn cluster(mesh: &Mesh) -> Clusters {
+    Clusters::without_vertices(mesh, Grouping::Spatial)
+}
+
+fn hasher(kind: &str) -> Xxh3 {
+    let mut hasher = Xxh3::new();
+    hasher.update(format!("{} {kind} ", env!("CARGO_PKG_VERSION")).as_bytes());
+    // In this machine's byte order, as the entry is.
+    hasher.update(&FORMAT.to_ne_bytes());
+    hasher
+}
+
+fn file_key(path: &Path) -> io::Result<u128> {
+    let (mut hasher, mut file, mut block) =
+        (hasher(&crate::files::extension(path)), File::open(path)?, vec![0; 1 << 17]);
+    while let length @ 1.. = file.read(&mut block)? {
+        hasher.update(&block[..length]);
+    }
+    Ok(hasher.digest128())
+}

@@ -1,0 +1,180 @@
+//! Turns a file's polygons into a mesh of triangles for each material.
+
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use glam::{DVec3, Vec2, Vec4};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::normals::{NormalMaker, Smoothing};
+use super::{Model, polygons, progress};
+use crate::Error;
+use crate::model::cluster::Clusters;
+use crate::model::{Material, Mesh, MeshError, Vertex};
+
+/// A model that is this many times its own size away from the origin is stored relative to its centre.
+const FAR_OUT: f64 = 256.0;
+const NONE: u32 = u32::MAX;
+
+/// Faces of three or more corners, on vertices that may lack a normal or a finite position.
+#[derive(Default)]
+pub(super) struct Polygons {
+    pub origin: DVec3,
+    pub vertices: Vec<Vertex>,
+    pub colors: Vec<Vec4>,
+    pub corners: Vec<u32>,
+    /// How many corners each face has.
+    pub arities: Vec<u32>,
+    /// Whether equal vertices are worth looking for.
+    pub has_copies: bool,
+}
+
+/// All that comes of the model's own file, with `uv` still as written. The cache holds this.
+pub(super) struct Compiled {
+    pub origin: DVec3,
+    /// How many faces were left out because a position is not a finite number.
+    pub dropped_faces: u64,
+    /// The other files that it names.
+    pub libraries: Vec<String>,
+    /// Of each mesh's material.
+    pub names: Vec<String>,
+    pub meshes: Vec<Mesh>,
+    /// For each mesh, or empty if they are left until they are needed.
+    pub clusters: Vec<Clusters>,
+}
+
+impl Polygons {
+    /// For a file with one material and no smoothing groups.
+    pub fn compile_plain(self, path: &Path) -> Result<Compiled, Error> {
+        if self.arities.is_empty() {
+            return Err(Error::unusable(path, super::NO_FACES));
+        }
+        self.compile(path, || std::iter::repeat((0, Smoothing::ByAngle)), &[String::new()])
+    }
+
+    /// `kinds` gives each face's material, as an index into `names`, and its smoothing.
+    pub fn compile<I>(mut self, path: &Path, kinds: impl Fn() -> I, names: &[String]) -> Result<Compiled, Error>
+    where
+        I: Iterator<Item = (usize, Smoothing)>,
+    {
+        if self.has_copies {
+            self.weld();
+        }
+        self.add_normals(kinds().map(|(_, smoothing)| smoothing));
+        let (mut triangles, mut dropped_faces) = (vec![Vec::new(); names.len()], 0);
+        let (corners, arities) = (std::mem::take(&mut self.corners), std::mem::take(&mut self.arities));
+        for (face, (material, _)) in faces(&arities).zip(kinds()) {
+            if self.is_finite(&corners[face.clone()]) {
+                polygons::triangulate(&self.vertices, &corners[face], &mut triangles[material]);
+            } else {
+                dropped_faces += 1;
+            }
+        }
+        drop((corners, arities));
+
+        let mut new_indices = vec![NONE; self.vertices.len()];
+        let used = names.iter().zip(triangles).filter(|(_, triangles)| !triangles.is_empty());
+        let parts = used.map(|(name, triangles)| Ok((name.clone(), self.mesh(triangles, &mut new_indices)?)));
+        let (names, meshes): (Vec<_>, _) =
+            parts.collect::<Result<_, MeshError>>().map_err(|cause| Error::unusable(path, cause))?;
+        if names.is_empty() {
+            return Err(Error::unusable(path, "the model has no faces whose positions are finite numbers"));
+        }
+        Ok(Compiled { origin: self.origin, dropped_faces, libraries: Vec::new(), names, meshes, clusters: Vec::new() })
+    }
+
+    fn is_finite(&self, face: &[u32]) -> bool {
+        face.iter().all(|&index| self.vertices[index as usize].position.is_finite())
+    }
+
+    /// Keeps only the first of equal vertices.
+    fn weld(&mut self) {
+        let Self { vertices, colors, .. } = self;
+        let mut slots = vec![NONE; vertices.len() * 3 / 2 + 1];
+        let (mut new_indices, mut count) = (Vec::with_capacity(vertices.len()), 0);
+        for index in 0..vertices.len() {
+            let (vertex, color) = (vertices[index], colors.get(index).copied());
+            let hash = xxh3_64(bytemuck::bytes_of(&vertex));
+            let is_equal = |kept: usize| vertices[kept] == vertex && colors.get(kept).copied() == color;
+            // Giving up after a few slots leaves a harmless copy, and keeps the time linear for any file.
+            let first = (hash % slots.len() as u64) as usize;
+            let slot = slots[first..].iter_mut().take(32).find(|kept| **kept == NONE || is_equal(**kept as usize));
+            match slot {
+                Some(&mut kept) if kept != NONE => new_indices.push(kept),
+                free => {
+                    free.into_iter().for_each(|slot| *slot = count);
+                    vertices[count as usize] = vertex;
+                    color.into_iter().for_each(|color| colors[count as usize] = color);
+                    new_indices.push(count);
+                    count += 1;
+                }
+            }
+        }
+        vertices.truncate(count as usize);
+        vertices.shrink_to_fit();
+        colors.truncate(count as usize);
+        self.corners.iter_mut().for_each(|index| *index = new_indices[*index as usize]);
+    }
+
+    fn add_normals(&mut self, smoothings: impl Iterator<Item = Smoothing>) {
+        let mut normals = NormalMaker::default();
+        for (face, smoothing) in faces(&self.arities).zip(smoothings) {
+            if self.is_finite(&self.corners[face.clone()]) {
+                normals.add_face(&self.vertices, face.start, &self.corners[face], smoothing);
+            }
+        }
+        let originals = normals.apply(&mut self.vertices, &mut self.corners);
+        if !self.colors.is_empty() {
+            originals.into_iter().for_each(|original| self.colors.push(self.colors[original as usize]));
+        }
+    }
+
+    /// Some triangles, with just the vertices that they use. `new_indices` is scratch, and is left as it was.
+    fn mesh(&self, mut triangles: Vec<[u32; 3]>, new_indices: &mut [u32]) -> Result<Mesh, MeshError> {
+        let mut used = Vec::new();
+        for index in triangles.as_flattened_mut() {
+            let new_index = &mut new_indices[*index as usize];
+            if *new_index == NONE {
+                *new_index = used.len() as u32;
+                used.push(*index as usize);
+            }
+            *index = *new_index;
+        }
+        used.iter().for_each(|&index| new_indices[index] = NONE);
+        let colors = used.iter().filter_map(|&index| self.colors.get(index).copied());
+        Mesh::new(used.iter().map(|&index| self.vertices[index]).collect(), colors.collect(), triangles)
+    }
+}
+
+impl Compiled {
+    /// Takes each mesh's material, and what that does to its uv.
+    pub fn into_model(
+        self,
+        path: &Path,
+        materials: impl IntoIterator<Item = (Material, impl Fn(Vec2) -> Vec2)>,
+        image_count: usize,
+    ) -> Model {
+        if let count @ 1.. = self.dropped_faces {
+            progress::warn(path, format!("left out {count} of its faces, whose positions are not finite numbers"));
+        }
+        let parts = self.meshes.into_iter().zip(materials);
+        let parts = Vec::from_iter(parts.map(|(mesh, (material, map_uv))| (Arc::new(mesh.with_uv(map_uv)), material)));
+        parts.iter().zip(self.clusters).for_each(|((mesh, _), clusters)| mesh.adopt(clusters));
+        Model { origin: self.origin, image_count, ..Model::from_parts(parts) }
+    }
+}
+
+/// Each face's places among the corners.
+pub(super) fn faces(arities: &[u32]) -> impl Iterator<Item = Range<usize>> {
+    arities.iter().scan(0, |end, &arity| Some(std::mem::replace(end, *end + arity as usize)..*end))
+}
+
+/// What some positions should be stored relative to.
+pub(super) fn origin_of(positions: impl Iterator<Item = DVec3>) -> DVec3 {
+    let finite = positions.filter(|position| position.is_finite());
+    let (min, max) =
+        finite.fold((DVec3::MAX, DVec3::MIN), |(min, max), position| (min.min(position), max.max(position)));
+    let centre = min * 0.5 + max * 0.5;
+    if centre.abs().max_element() > FAR_OUT * (max - min).max_element() { centre } else { DVec3::ZERO }
+}

@@ -1,0 +1,158 @@
+//! A glTF mesh's primitives, as meshes of triangles.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::{Vec2, Vec3, Vec4};
+use gltf::json::mesh::{Mode, Semantic};
+use gltf::json::validation::Checked::Valid;
+use gltf::json::{self, Accessor, Index};
+
+use super::Checked;
+use super::document::Document;
+use super::materials::{MaterialIndex, Plan, for_use};
+use crate::import::normals::add_flat_normals;
+use crate::import::progress;
+use crate::import::rig::{Deformer, Influence, Morph};
+use crate::model::{Detail, Encoding, Mesh, Vertex};
+
+pub(super) struct Primitive {
+    pub mesh: Arc<Mesh>,
+    pub material: MaterialIndex,
+    pub deformer: Arc<Deformer>,
+    /// Of those that move some vertex.
+    pub highest_joint: Option<u16>,
+}
+
+/// Points and lines are left out.
+pub(super) fn read(
+    document: &Document<'_>,
+    mesh: &json::Mesh,
+    plans: &BTreeMap<MaterialIndex, Plan>,
+    encoding: Encoding,
+) -> Checked<Vec<Primitive>> {
+    let read = |primitive: &json::mesh::Primitive| {
+        let Some((attributes, triangles)) = Attributes::new(document, primitive)? else { return Ok(None) };
+        let plan = &plans[&primitive.material];
+        let mesh = Arc::new(attributes.mesh(triangles, plan, encoding)?);
+        let deformer = attributes.deformer()?;
+        let pairs = deformer.influences.iter().flatten().flat_map(|it| it.joints.into_iter().zip(it.weights));
+        let highest_joint = pairs.filter(|&(_, weight)| weight > 0.0).map(|(joint, _)| joint).max();
+        Ok(Some(Primitive { mesh, material: primitive.material, deformer: Arc::new(deformer), highest_joint }))
+    };
+    mesh.primitives.iter().filter_map(|primitive| read(primitive).transpose()).collect()
+}
+
+struct Attributes<'a> {
+    document: &'a Document<'a>,
+    primitive: &'a json::mesh::Primitive,
+    count: usize,
+    /// Without normals each corner is a vertex of its own, and this says which of the file's.
+    corners: Option<Vec<u32>>,
+}
+
+type Triangles = Vec<[u32; 3]>;
+
+impl<'a> Attributes<'a> {
+    fn new(document: &'a Document<'a>, primitive: &'a json::mesh::Primitive) -> Checked<Option<(Self, Triangles)>> {
+        let Some(&positions) = primitive.attributes.get(&Valid(Semantic::Positions)) else { return Ok(None) };
+        let positions = document.floats::<3>(positions)?;
+        let count = positions.len();
+        let indices =
+            primitive.indices.map_or_else(|| Ok((0..count as u32).collect()), |at| document.whole_numbers(at))?;
+        let mut triangles: Triangles = match primitive.mode {
+            Valid(Mode::Triangles) => indices.as_chunks().0.to_vec(),
+            Valid(Mode::TriangleStrip) => {
+                indices.windows(3).enumerate().map(|(at, run)| [run[0], run[1 + at % 2], run[2 - at % 2]]).collect()
+            }
+            Valid(Mode::TriangleFan) => indices.windows(2).skip(1).map(|pair| [pair[0], pair[1], indices[0]]).collect(),
+            Valid(_) => Vec::new(),
+            _ => return Err("a primitive has an unknown mode".into()),
+        };
+        if let Some(index) = triangles.as_flattened().iter().find(|&&index| index as usize >= count) {
+            return Err(format!("the index {index} is out of range: there are {count} vertices"));
+        }
+        let all = triangles.len();
+        triangles.retain(|triangle| triangle.iter().all(|&index| Vec3::from(positions[index as usize]).is_finite()));
+        if let count @ 1.. = all - triangles.len() {
+            progress::warn(document.path, format!("left out {count} faces, whose positions are not finite numbers"));
+        }
+        let mut corners = None;
+        if !primitive.attributes.contains_key(&Valid(Semantic::Normals)) {
+            corners = Some(triangles.as_flattened().to_vec());
+            triangles.as_flattened_mut().iter_mut().zip(0..).for_each(|(index, own)| *index = own);
+        }
+        Ok((!triangles.is_empty()).then_some((Self { document, primitive, count, corners }, triangles)))
+    }
+
+    /// One for each vertex, or none at all. Numbers that are not finite become zero.
+    fn read<T: From<[f32; N]>, const N: usize>(&self, index: Option<Index<Accessor>>) -> Checked<Vec<T>> {
+        let Some(index) = index else { return Ok(Vec::new()) };
+        let values = self.document.floats::<N>(index)?;
+        if values.len() < self.count {
+            return Err(format!("accessor {index} has {} elements for {} vertices", values.len(), self.count));
+        }
+        let value =
+            |at: usize| T::from(if values[at].iter().all(|number| number.is_finite()) { values[at] } else { [0.0; N] });
+        Ok(match &self.corners {
+            Some(corners) => corners.iter().map(|&at| value(at as usize)).collect(),
+            None => (0..self.count).map(value).collect(),
+        })
+    }
+
+    fn find(&self, semantic: Semantic) -> Option<Index<Accessor>> {
+        self.primitive.attributes.get(&Valid(semantic)).copied()
+    }
+
+    /// A set that the primitive lacks is read from its first.
+    fn uvs(&self, set: u32) -> Checked<Vec<Vec2>> {
+        self.read::<_, 2>(self.find(Semantic::TexCoords(set)).or(self.find(Semantic::TexCoords(0))))
+    }
+
+    fn mesh(&self, triangles: Triangles, plan: &Plan, encoding: Encoding) -> Checked<Mesh> {
+        let positions = self.read::<Vec3, 3>(self.find(Semantic::Positions))?;
+        let mut vertices =
+            Vec::from_iter(positions.into_iter().map(|position| Vertex { position, ..Vertex::default() }));
+        let normals = self.read::<Vec3, 3>(self.find(Semantic::Normals))?;
+        vertices.iter_mut().zip(normals).for_each(|(vertex, normal)| vertex.normal = normal.normalize_or_zero());
+        add_flat_normals(&mut vertices, &triangles);
+        let (set, transform) = plan.first_uv;
+        vertices.iter_mut().zip(self.uvs(set)?).for_each(|(vertex, uv)| vertex.uv = transform.transform_point2(uv));
+
+        let colors = self.read::<Vec4, 4>(self.find(Semantic::Colors(0)))?;
+        let colors = colors.into_iter().map(|color| for_use(color, encoding)).collect();
+        let details = self.details(plan)?;
+        Mesh::new(vertices, colors, triangles)
+            .and_then(|mesh| mesh.with_details(details))
+            .map_err(|cause| cause.to_string())
+    }
+
+    fn details(&self, plan: &Plan) -> Checked<Vec<Detail>> {
+        let are_tangents_used = plan.has_normal_map() && self.corners.is_none();
+        let tangents = self.read::<Vec4, 4>(self.find(Semantic::Tangents).filter(|_| are_tangents_used))?;
+        let uvs = plan.second_uv.map_or(Ok(Vec::new()), |set| self.uvs(set))?;
+        let details = (0..tangents.len().max(uvs.len())).map(|at| Detail {
+            tangent: tangents.get(at).copied().unwrap_or_default(),
+            second_uv: uvs.get(at).copied().unwrap_or_default(),
+        });
+        Ok(details.collect())
+    }
+
+    fn deformer(&self) -> Checked<Deformer> {
+        let morphs = self.primitive.targets.iter().flatten().map(|target| {
+            let [positions, normals, tangents] =
+                [target.positions, target.normals, target.tangents].map(|index| self.read::<Vec3, 3>(index));
+            Ok(Morph { positions: positions?, normals: normals?, tangents: tangents? })
+        });
+        let sets = (0..).map_while(|set| self.find(Semantic::Joints(set)).zip(self.find(Semantic::Weights(set))));
+        let influences = sets.map(|(joints, weights)| {
+            let pairs = self.read::<[f32; 4], 4>(Some(joints))?.into_iter().zip(self.read::<_, 4>(Some(weights))?);
+            Ok(pairs.map(|(joints, weights)| Influence { joints: joints.map(|joint| joint as u16), weights }).collect())
+        });
+        Ok(Deformer {
+            morphs: morphs.collect::<Checked<_>>()?,
+            influences: influences.collect::<Checked<_>>()?,
+            is_flat: self.corners.is_some(),
+        })
+    }
+}

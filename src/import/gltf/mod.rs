@@ -1,0 +1,126 @@
+//! glTF 2.0 and GLB. The gltf crate parses the container and the JSON; every index and range is checked here.
+
+mod accessors;
+mod clips;
+mod document;
+mod materials;
+mod meshes;
+mod nodes;
+mod textures;
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+use std::sync::Arc;
+
+use glam::{Affine3, DVec3};
+use rayon::prelude::*;
+
+use super::geometry::origin_of;
+use super::progress::Progress;
+use super::rig::{Group, Rig};
+use super::{Model, cache};
+use crate::model::{Alpha, Bounds, Encoding, Material, Mesh};
+use crate::{Error, files};
+use document::Document;
+use materials::Plan;
+use meshes::Primitive;
+use nodes::{Holder, Tree};
+
+/// The cause of a fault in the file.
+type Checked<T> = Result<T, String>;
+type Parts = Vec<(Arc<Mesh>, Material)>;
+
+/// With more corners than this in all copies, the model's box is made from its meshes' boxes.
+const MOST_CORNERS_MEASURED: usize = 1 << 26;
+
+pub(super) fn load(path: &Path, encoding: Encoding, progress: &Progress) -> Result<Model, Error> {
+    let bytes = files::read(path).map_err(files::unreadable(path))?;
+    progress.advance(bytes.len());
+    let document = Document::open(path, &bytes, progress)?;
+    progress.enter("decoding");
+    build(&document, encoding, progress).map_err(|cause| Error::unusable(path, cause))
+}
+
+fn build(document: &Document<'_>, encoding: Encoding, progress: &Progress) -> Checked<Model> {
+    let tree = Tree::new(document)?;
+    let mut plans = BTreeMap::new();
+    let used = BTreeMap::from_iter(tree.holders.iter().map(|holder| (holder.mesh_index, holder.mesh)));
+    for index in used.values().flat_map(|mesh| &mesh.primitives).map(|primitive| primitive.material) {
+        if let std::collections::btree_map::Entry::Vacant(slot) = plans.entry(index) {
+            slot.insert(Plan::new(document, index, encoding)?);
+        }
+    }
+    let read_mesh = |(&index, mesh): (&usize, &&gltf::json::Mesh)| {
+        let primitives = meshes::read(document, mesh, &plans, encoding);
+        Ok((index, primitives.map_err(|cause| format!("in mesh {index}, {cause}"))?))
+    };
+    let (meshes, textures): (Vec<Checked<_>>, _) = rayon::join(
+        || used.par_iter().map(read_mesh).collect(),
+        || textures::decode(document, plans.values().flat_map(Plan::images)),
+    );
+    let meshes: HashMap<usize, Vec<Primitive>> = meshes.into_iter().collect::<Checked<_>>()?;
+    let materials = BTreeMap::from_iter(plans.iter().map(|(&index, plan)| (index, plan.material(&textures))));
+
+    let mut rig = Rig { skins: tree.skins(document)?, clips: clips::read(document, &tree)?, ..Rig::default() };
+    let (mut parts, mut rigid_groups) = (Parts::new(), HashMap::new());
+    for holder in &tree.holders {
+        let primitives = &meshes[&holder.mesh_index];
+        let skin = checked_skin(&rig, holder, primitives)?;
+        if skin.is_none() && primitives.iter().all(|primitive| primitive.deformer.morphs.is_empty()) {
+            let group = *rigid_groups.entry(holder.mesh_index).or_insert(rig.groups.len());
+            if let Some(group) = rig.groups.get_mut(group) {
+                group.nodes.push(holder.node);
+                continue;
+            }
+        }
+        rig.groups.push(Group { parts: parts.len()..parts.len() + primitives.len(), nodes: vec![holder.node], skin });
+        parts.extend(primitives.iter().map(|it| (Arc::clone(&it.mesh), materials[&it.material].clone())));
+        rig.deformers.extend(primitives.iter().map(|primitive| Arc::clone(&primitive.deformer)));
+    }
+    rig.nodes = tree.nodes;
+    let bounds = centre(&mut rig, &parts)?;
+
+    let has_others = used.iter().any(|(index, mesh)| meshes[index].len() < mesh.primitives.len());
+    let others = has_others.then(|| "a part of it has points or lines, and no faces".to_owned());
+    super::warn_left_out(document.path, textures.warnings.iter().chain(&others));
+    let solid = parts.iter().filter(|(_, material)| material.alpha != Alpha::Blend);
+    cache::add_clusters(&Vec::from_iter(solid.map(|(mesh, _)| mesh)), progress);
+    let (origin, image_count) = (rig.origin, textures.image_count());
+    Ok(Model { parts: parts.into(), rig: Some(Arc::new(rig)), origin, bounds, image_count })
+}
+
+/// A skin on a mesh that has no weights is ignored.
+fn checked_skin(rig: &Rig, holder: &Holder<'_>, primitives: &[Primitive]) -> Checked<Option<usize>> {
+    let highest = primitives.iter().filter_map(|primitive| primitive.highest_joint).max();
+    let Some((skin, highest)) = holder.skin.zip(highest) else { return Ok(None) };
+    match rig.skins[skin].len() {
+        count if usize::from(highest) < count => Ok(Some(skin)),
+        count => Err(format!("mesh {} uses joint {highest}, but skin {skin} has {count}", holder.mesh_index)),
+    }
+}
+
+/// Sets the rig's origin, and returns the model's box around that.
+fn centre(rig: &mut Rig, parts: &Parts) -> Checked<Bounds> {
+    let mut bounds = measure(&rig.placed(parts));
+    if bounds.is_empty() {
+        return Err(super::NO_FACES.into());
+    }
+    rig.origin = origin_of([bounds.min.as_dvec3(), bounds.max.as_dvec3()].into_iter());
+    if rig.origin != DVec3::ZERO {
+        bounds = measure(&rig.placed(parts));
+    }
+    let is_finite = bounds.min.is_finite() && bounds.max.is_finite();
+    is_finite.then_some(bounds).ok_or_else(|| "its nodes put the model beyond the range of numbers".into())
+}
+
+fn measure(placed: &[(usize, Arc<Mesh>, Affine3)]) -> Bounds {
+    let is_exact = placed.iter().map(|(_, mesh, _)| mesh.triangles().len() * 3).sum::<usize>() <= MOST_CORNERS_MEASURED;
+    let boxes = placed.iter().map(|(_, mesh, transform)| {
+        if !is_exact || transform.matrix3 == glam::Mat3::from_diagonal(transform.matrix3.diagonal()) {
+            return mesh.bounds().transformed(transform);
+        }
+        let used = mesh.triangles().as_flattened().iter().map(|&index| mesh.vertices()[index as usize].position);
+        Bounds::around(used.map(|position| transform.transform_point3(position)))
+    });
+    boxes.fold(Bounds::EMPTY, Bounds::union)
+}

@@ -1,0 +1,123 @@
+//! glTF's tree of nodes, its scenes and its skins.
+
+use glam::{DAffine3, Mat4, Quat, Vec3, Vec4};
+use gltf::json::{self, Index};
+
+use super::Checked;
+use super::document::Document;
+use crate::import::rig::{Joint, Local, Node};
+
+/// All of the file's nodes, depth first, and those of the chosen scene before any others.
+pub(super) struct Tree<'a> {
+    pub nodes: Vec<Node>,
+    /// The scene's nodes that have a mesh.
+    pub holders: Vec<Holder<'a>>,
+    /// For each of the file's nodes, its place in `nodes`.
+    places: Vec<Option<usize>>,
+}
+
+pub(super) struct Holder<'a> {
+    pub node: usize,
+    pub mesh: &'a json::Mesh,
+    pub mesh_index: usize,
+    pub skin: Option<usize>,
+}
+
+type NodeIndex = Index<json::Node>;
+
+impl<'a> Tree<'a> {
+    pub fn new(document: &'a Document<'a>) -> Checked<Self> {
+        let root = &document.root;
+        let mut has_parent = vec![false; root.nodes.len()];
+        for &child in root.nodes.iter().flat_map(|node| node.children.iter().flatten()) {
+            document.get("node", child)?;
+            if std::mem::replace(&mut has_parent[child.value()], true) {
+                return Err(format!("node {child} has two parents, or is its own ancestor"));
+            }
+        }
+        let tops = (0..root.nodes.len()).filter(|&index| !has_parent[index]).map(|index| Index::new(index as u32));
+        let scene = root.scene.map(|index| document.get("scene", index)).transpose()?.or(root.scenes.first());
+        let shown = scene.map_or_else(|| tops.clone().collect(), |scene| scene.nodes.clone());
+
+        let mut tree = Self { nodes: Vec::new(), holders: Vec::new(), places: vec![None; root.nodes.len()] };
+        // Some exporters list children in the scene too. They belong under their parents, so they come last.
+        let (children, shown): (Vec<_>, Vec<_>) =
+            shown.into_iter().partition(|at| has_parent.get(at.value()) == Some(&true));
+        tree.add(document, shown.into_iter().chain(children), true)?;
+        // Joints may lie outside the scene.
+        tree.add(document, tops, false)?;
+        let is_looped = |index: usize| {
+            let children = root.nodes[index].children.iter().flatten();
+            tree.places[index].is_none() || children.clone().any(|child| tree.is_above(child.value(), index))
+        };
+        match (0..root.nodes.len()).find(|&index| is_looped(index)) {
+            Some(index) => Err(format!("node {index} is in a cycle: a node is its own ancestor")),
+            None => Ok(tree),
+        }
+    }
+
+    pub fn place(&self, index: NodeIndex) -> Checked<usize> {
+        self.places.get(index.value()).copied().flatten().ok_or_else(|| format!("there is no node {index}"))
+    }
+
+    pub fn skins(&self, document: &Document<'_>) -> Checked<Vec<Vec<Joint>>> {
+        let skins = document.root.skins.iter().map(|skin| {
+            let matrices = skin.inverse_bind_matrices.map_or(Ok(Vec::new()), |index| document.floats::<16>(index))?;
+            let joints = skin.joints.iter().enumerate().map(|(at, &node)| {
+                Ok(Joint { node: self.place(node)?, inverse_bind: matrices.get(at).map_or(DAffine3::IDENTITY, affine) })
+            });
+            joints.collect()
+        });
+        skins.collect()
+    }
+
+    /// Whether one of the file's nodes is the other or one of its ancestors.
+    fn is_above(&self, upper: usize, lower: usize) -> bool {
+        let (upper, lower) = (self.places[upper], self.places[lower]);
+        upper <= lower && std::iter::successors(lower, |&at| self.nodes[at].parent).any(|at| Some(at) == upper)
+    }
+
+    fn add(
+        &mut self,
+        document: &'a Document<'a>,
+        tops: impl Iterator<Item = NodeIndex>,
+        is_shown: bool,
+    ) -> Checked<()> {
+        let mut waiting = Vec::from_iter(tops.map(|index| (index, None)));
+        waiting.reverse();
+        while let Some((index, parent)) = waiting.pop() {
+            let (source, node) = (document.get("node", index)?, self.nodes.len());
+            if self.places[index.value()].is_some() {
+                continue;
+            }
+            self.places[index.value()] = Some(node);
+            let mesh = source.mesh.map(|index| document.get("mesh", index)).transpose()?;
+            source.skin.map(|index| document.get("skin", index)).transpose()?;
+            let matrix = source.matrix.as_ref().map_or(DAffine3::IDENTITY, affine);
+            self.nodes.push(Node { parent, matrix, rest: rest_of(source, mesh) });
+            if let Some((mesh, index)) = mesh.zip(source.mesh).filter(|_| is_shown) {
+                self.holders.push(Holder {
+                    node,
+                    mesh,
+                    mesh_index: index.value(),
+                    skin: source.skin.map(|at| at.value()),
+                });
+            }
+            waiting.extend(source.children.iter().flatten().rev().map(|&child| (child, Some(node))));
+        }
+        Ok(())
+    }
+}
+
+fn rest_of(node: &json::Node, mesh: Option<&json::Mesh>) -> Local {
+    Local {
+        translation: node.translation.map_or(Vec3::ZERO, Vec3::from),
+        rotation: Quat::from_vec4(Vec4::from(node.rotation.unwrap_or_default().0).normalize_or(Vec4::W)),
+        scale: node.scale.map_or(Vec3::ONE, Vec3::from),
+        weights: node.weights.clone().or_else(|| mesh?.weights.clone()).unwrap_or_default(),
+    }
+}
+
+fn affine(columns: &[f32; 16]) -> DAffine3 {
+    DAffine3::from_mat4(Mat4::from_cols_array(columns).as_dmat4())
+}

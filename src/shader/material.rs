@@ -1,0 +1,65 @@
+//! The uniform block of a surface.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec2, Vec3, Vec4};
+
+use crate::model::environment::LightMap;
+use crate::model::{Environment, Material};
+
+/// `MaterialUniforms` in `shaders/uniforms.hlsl`, which says what each field means.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(super) struct MaterialUniforms {
+    color: Vec4,
+    emissive: Vec3,
+    cutoff: f32,
+    reflectance: Vec3,
+    metallic: f32,
+    sheen: Vec3,
+    sheen_roughness: f32,
+    roughness: f32,
+    normal_scale: f32,
+    occlusion_strength: f32,
+    padding: f32,
+    environment_turn: Vec2,
+    environment_peak: f32,
+    environment_last_level: f32,
+    map_rows: [[Vec4; 2]; 4],
+    harmonics: [Vec4; 9],
+}
+
+impl MaterialUniforms {
+    /// `light` is the environment, with the one of its maps that the surface reads.
+    pub fn new(material: &Material, light: Option<(&Environment, &LightMap)>) -> Self {
+        let pbr = &material.pbr;
+        let map_rows = pbr.maps.each_ref().map(|map| {
+            let [x, y, offset] = map.as_ref().map(|map| map.transform.to_cols_array_2d()).unwrap_or_default();
+            [0, 1].map(|row| Vec4::new(x[row], y[row], offset[row], 0.0))
+        });
+        let unlit = Self {
+            color: material.color,
+            emissive: pbr.emissive,
+            cutoff: material.cutoff,
+            reflectance: pbr.reflectance,
+            metallic: pbr.metallic,
+            sheen: pbr.sheen,
+            sheen_roughness: pbr.sheen_roughness,
+            roughness: pbr.roughness,
+            normal_scale: pbr.normal_scale,
+            occlusion_strength: pbr.occlusion_strength,
+            map_rows,
+            ..Self::zeroed()
+        };
+        light.map_or(unlit, |(environment, map)| Self {
+            environment_turn: Vec2::from_angle(environment.rotation.to_radians()),
+            environment_peak: map.peak * environment.intensity,
+            environment_last_level: (map.texture.level_count() - 1) as f32,
+            harmonics: environment.irradiance.map(|factor| factor * environment.intensity),
+            ..unlit
+        })
+    }
+
+    pub fn to_words(self) -> Vec<u32> {
+        bytemuck::cast_slice(&[self]).to_vec()
+    }
+}

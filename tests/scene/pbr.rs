@@ -1,0 +1,110 @@
+//! `pbr` shading and `[environment]`.
+
+use serde_json::{Value, json};
+
+use crate::gltf_file::{GltfFile, UPRIGHT};
+use crate::support::*;
+
+const LINEAR: &str = "render.color_space = 'linear'\n";
+const BALL: &str = "[[object]]\nprimitive = 'sphere'\nscale = 3\nshading = 'pbr'\n";
+const CARD: &str = "[[object]]\nmodel = 'model.gltf'\nscale = 2\n";
+
+fn middle(folder: &Folder, text: &str) -> [u8; 4] {
+    folder.draw(text).pixel(20, 20).unwrap()
+}
+
+#[track_caller]
+fn assert_near(actual: [u8; 4], expected: [u8; 4], levels: u8) {
+    assert!(actual.iter().zip(expected).all(|(a, b)| a.abs_diff(b) <= levels), "{actual:?} is not {expected:?}");
+}
+
+#[test]
+fn a_white_ball_of_any_finish_vanishes_in_even_light() {
+    let folder = Folder::new();
+    // Each texel is 0.25.
+    folder.write(
+        "even.hdr",
+        [&b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 2 +X 4\n"[..], &[128, 128, 128, 127].repeat(8)].concat(),
+    );
+    for (metallic, roughness) in [(0.0, 0.1), (0.0, 1.0), (1.0, 0.0), (1.0, 0.7)] {
+        let around = "environment = { image = 'even.hdr', intensity = 2, background = true }\n";
+        let picture = folder.draw(&format!("{LINEAR}{around}{BALL}metallic = {metallic}\nroughness = {roughness}"));
+        picture.pixels().iter().for_each(|&pixel| assert_near(pixel, [188, 188, 188, 255], 2));
+    }
+}
+
+#[test]
+fn a_mirror_and_the_background_show_the_environment_as_it_is_turned() {
+    let folder = Folder::new();
+    // From the left: +Z, -X, -Z, +X and +Z again.
+    folder.image("room.png", 8, &[RED, GREEN, GREEN, BLUE, BLUE, WHITE, WHITE, RED].repeat(4));
+    for (rotation, behind_camera, ahead) in [(0, RED, BLUE), (90, GREEN, WHITE)] {
+        let around = format!("environment = {{ image = 'room.png', rotation = {rotation}, background = true }}\n");
+        let picture = folder.draw(&format!("{around}{BALL}metallic = 1\nroughness = 0"));
+        assert_near(picture.pixel(20, 20).unwrap(), behind_camera, 3);
+        assert_near(picture.pixel(0, 0).unwrap(), ahead, 3);
+    }
+}
+
+#[test]
+fn a_highlight_is_as_bright_as_the_gltf_formula_says() {
+    // Head on, pi times D times V is 1 / (4 alpha^2), which is 4 at this roughness.
+    let lit = "[[light]]\nkind = 'directional'\ndirection = [0, 0, -1]\nintensity = 0.125\n";
+    let plate = "[[object]]\nprimitive = 'quad'\nshading = 'pbr'\nmetallic = 1\nroughness = 0.5\n";
+    assert_near(middle(&Folder::new(), &format!("{LINEAR}{lit}{plate}")), [188, 188, 188, 255], 1);
+}
+
+#[test]
+fn a_surface_looks_the_same_in_either_colour_space() {
+    let (folder, text) = (Folder::new(), format!("[environment]\n{BALL}tint = '#c08040'"));
+    let (display, linear) = (folder.draw(&text), folder.draw(&format!("{LINEAR}{text}")));
+    assert_eq!(covered(&display), [5, 5, 35, 35]);
+    display.pixels().iter().zip(linear.pixels()).for_each(|(&a, &b)| assert_near(a, b, 1));
+}
+
+fn card(material: Value) -> GltfFile {
+    let mut card = GltfFile::card();
+    *card.material() = material;
+    card
+}
+
+#[test]
+fn a_normal_map_tilts_alike_with_and_without_tangents() {
+    let folder = Folder::new();
+    // Right, up, left and down.
+    folder.image(
+        "paint.png",
+        2,
+        &[[218, 128, 218, 255], [128, 218, 218, 255], [37, 128, 218, 255], [128, 37, 218, 255]],
+    );
+    let mut card = card(json!({ "normalTexture": { "index": 0 }, "pbrMetallicRoughness": { "metallicFactor": 0 } }));
+    for has_tangents in [false, true] {
+        if has_tangents {
+            card.attribute("TANGENT", &[[1.0, 0.0, 0.0, 1.0]; 4]);
+        }
+        card.save(&folder);
+        for (direction, brightest) in [("[-1, 0, -1]", 0), ("[0, -1, -1]", 1)] {
+            let picture = folder.draw(&format!("[[light]]\nkind = 'directional'\ndirection = {direction}\n{CARD}"));
+            let reds = quarters(&picture).map(|pixel| pixel[0]);
+            assert!(reds[brightest] > 245 && reds[brightest + 2] < 20, "{has_tangents}, {direction}: {reds:?}");
+        }
+    }
+}
+
+#[test]
+fn occlusion_dims_the_ambient_and_emission_follows_its_own_uv_set() {
+    let folder = Folder::new();
+    card(json!({ "occlusionTexture": { "index": 0 } })).save(folder.quarters("paint.png"));
+    let picture = folder.draw(&format!("[[light]]\nkind = 'ambient'\n{CARD}"));
+    assert_eq!(quarters(&picture), [WHITE, BLACK, BLACK, WHITE]);
+
+    let mut glowing = card(json!({
+        "pbrMetallicRoughness": { "baseColorTexture": { "index": 0 } },
+        "emissiveTexture": { "index": 0, "texCoord": 1 },
+        "emissiveFactor": [0.25, 0.25, 0.25],
+        "extensions": { "KHR_materials_emissive_strength": { "emissiveStrength": 4 } },
+    }));
+    glowing.attribute("TEXCOORD_1", &UPRIGHT.map(|[u, v]| [1.0 - u, v])).save(&folder);
+    let picture = folder.draw(&format!("environment.intensity = 0\n{CARD}"));
+    assert_eq!(quarters(&picture), [GREEN, RED, WHITE, BLUE]);
+}

@@ -1,0 +1,103 @@
+//! STL and PLY models, and how any model is shown on its own.
+
+use twinlight::import::Model;
+
+use crate::gltf_file::SQUARE;
+use crate::support::*;
+
+const FACET: &str = "facet normal 0 0 1\nouter loop\nvertex -1 1 0\nvertex -1 -1 0\nvertex 1 -1 0\nendloop\nendfacet\n";
+const PLY: &str = "ply\nformat ascii 1.0\nelement vertex 4\nproperty float x\nproperty float y\nproperty float z
+element face 1\nproperty list uchar int vertex_indices\nend_header\n-1 1 0\n-1 -1 0\n1 -1 0\n1 1 0\n4 0 1 2 3\n";
+
+fn binary_stl(header: &str) -> Vec<u8> {
+    let corners: &[u8] = bytemuck::cast_slice(&SQUARE[..3]);
+    [format!("{header:80}").as_bytes(), &1u32.to_le_bytes(), &[0; 12], corners, &[0; 2]].concat()
+}
+
+fn binary_ply(order: &str, to_bytes: fn(u32) -> [u8; 4]) -> Vec<u8> {
+    let header = PLY[..PLY.find("-1").unwrap()].replace("ascii", &format!("binary_{order}_endian"));
+    let positions = SQUARE.as_flattened().iter().flat_map(|number| to_bytes(number.to_bits()));
+    header.bytes().chain(positions).chain([4]).chain((0..4).flat_map(to_bytes)).collect()
+}
+
+#[test]
+fn every_spelling_of_stl_and_ply_is_read() {
+    let forms = [
+        ("a.stl", format!("solid a\n{FACET}endsolid a\n").into_bytes(), 1),
+        ("a.stl", format!("\u{feff}solid\n{FACET}endsolid\n").to_uppercase().replace('\n', "\r\n").into_bytes(), 1),
+        (
+            "a.stl",
+            format!("solid\n{FACET}endsolid\nsolid\n{}endsolid", FACET.replace("0 0 1", "nan nan nan")).into_bytes(),
+            2,
+        ),
+        ("a.STL", binary_stl("solid but binary\n"), 1),
+        ("a.stl", [binary_stl("padded"), vec![0; 7]].concat(), 1),
+        ("a.ply", PLY.into(), 2),
+        ("a.ply", PLY.replace('\n', " \r\n\r\n").replace("indices", "index").into_bytes(), 2),
+        ("a.ply", binary_ply("little", u32::to_le_bytes), 2),
+        ("a.ply", binary_ply("big", u32::to_be_bytes), 2),
+    ];
+    for (case, (name, bytes, count)) in forms.into_iter().enumerate() {
+        let folder = Folder::new();
+        let model = Model::load(folder.write(name, bytes).path(name)).unwrap();
+        assert_eq!(model.parts()[0].0.triangles().len(), count, "case {case}");
+        let picture = folder.draw(&format!("[[object]]\nmodel = '{name}'\nshading = 'unlit'"));
+        assert_eq!(covered(&picture).map(|side| (side + 2) / 5), [2, 2, 6, 6], "case {case}");
+    }
+}
+
+#[test]
+fn a_broken_stl_or_ply_is_refused_with_the_place_and_the_cause() {
+    let faults = [
+        ("a.stl", format!("solid a\n{}", FACET.replace("-1 -1", "-1 x")).into_bytes(), "a.stl:5:1"),
+        ("a.stl", format!("solid a\n{}", &FACET[..44]).into_bytes(), "middle of a facet"),
+        ("a.stl", format!("solid a\n{FACET}").into_bytes(), "cut short"),
+        ("a.stl", binary_stl("")[..120].to_vec(), "cut short"),
+        ("a.stl", b"solid a\nendsolid a\n".to_vec(), "no faces"),
+        ("a.ply", PLY.replace("2 3", "2 9").into_bytes(), "vertex 9"),
+        ("a.ply", PLY.replace("1 1 0\n4", "1 one 0\n4").into_bytes(), "a.ply:13:1"),
+        ("a.ply", PLY.replace("face 1", "face 99999999999").into_bytes(), "cut short"),
+        ("a.ply", PLY.replace("face 1", "face 0").into_bytes(), "no faces"),
+        ("a.ply", binary_ply("big", u32::to_be_bytes)[..200].to_vec(), "cut short"),
+    ];
+    for (name, bytes, words) in faults {
+        let folder = Folder::new();
+        let error = Model::load(folder.write(name, bytes).path(name)).unwrap_err().to_string();
+        assert!(error.contains(words), "no `{words}` in: {error}");
+    }
+}
+
+#[test]
+fn a_ply_has_colours_and_the_texture_that_it_names() {
+    let folder = Folder::new();
+    let unlit = "[[object]]\nmodel = 'a.ply'\nshading = 'unlit'\nfilter = 'point'\nscale = 2";
+    let channels = "float z\nproperty uchar red\nproperty uchar green\nproperty uchar blue";
+    folder.write("a.ply", PLY.replace("float z", channels).replace(" 0\n", " 0 255 0 51\n"));
+    assert_eq!(quarters(&folder.draw(unlit))[0], [255, 0, 51, 255]);
+
+    let mapped =
+        PLY.replace("end_header", "property list uchar float texcoord\ncomment TextureFile my scan.png\nend_header");
+    folder.quarters("my scan.png").write("a.ply", mapped.replace("2 3\n", "2 3 8 0 1 0 0 1 0 1 1\n"));
+    assert_eq!(quarters(&folder.draw(unlit)), [RED, GREEN, BLUE, WHITE]);
+}
+
+#[test]
+fn up_stands_a_model_upright_and_the_camera_flags_move_the_view() {
+    let folder = Folder::new();
+    folder
+        .write("wall.obj", "v -1 1 0\nv -1 -1 0\nv 1 -1 0\nf 1 2 3\n")
+        .write("flat.obj", "v -1 0 1\nv -1 0 -1\nv 1 0 -1\nf 1 2 3\n");
+    let render = |arguments: &str| {
+        folder.succeed(&format!("render {arguments} --size 64x64 -o out.png"));
+        folder.picture("out.png")
+    };
+    let width = |arguments| {
+        let [left, _, right, _] = covered(&render(arguments));
+        right - left
+    };
+    assert_eq!(render("flat.obj --up z").pixels(), render("wall.obj").pixels());
+    let whole = width("wall.obj --azimuth 0 --elevation 0");
+    assert!(whole >= 58 && width("wall.obj --azimuth 0 --elevation 0 --zoom 0.5").abs_diff(whole / 2) <= 2);
+    assert!(width("wall.obj --azimuth -80 --elevation 0") < whole / 3);
+    assert_eq!(folder.run("render --up z -o out.png").status, Some(2));
+}
