@@ -100,8 +100,7 @@ pub fn compare(a: &Picture, b: &Picture, tolerance: u8) -> Comparison {
     let (differing, max_difference) = shares
         .map(|(a, b)| tally(a, b, tolerance))
         .reduce(|| (0, 0), |one, other| (one.0 + other.0, one.1.max(other.1)));
-    let is_counted = |(&a, &b)| difference(a, b) > tolerance;
-    let first = (differing > 0).then(|| a.pixels().iter().zip(b.pixels()).position(is_counted)).flatten();
+    let first = (differing > 0).then(|| first_counted(a.pixels(), b.pixels(), tolerance)).flatten();
     let place = |index: usize| [index % a.width() as usize, index / a.width() as usize].map(|place| place as u32);
     Comparison::Pixels { differing, max_difference, first: first.map(place) }
 }
@@ -115,6 +114,12 @@ fn tally(a: &[[u8; 4]], b: &[[u8; 4]], tolerance: u8) -> (usize, u8) {
         greatest = differences.into_iter().fold(greatest, u8::max);
     }
     (differing, greatest)
+}
+
+fn first_counted(a: &[[u8; 4]], b: &[[u8; 4]], tolerance: u8) -> Option<usize> {
+    let mut runs = a.chunks(RUN).zip(b.chunks(RUN)).enumerate().filter(|(_, (a, b))| a != b);
+    let is_counted = |&found: &u8| found > tolerance;
+    runs.find_map(|(run, (a, b))| Some(run * RUN + differences(a, b).iter().position(is_counted)?))
 }
 
 const RUN: usize = 256;

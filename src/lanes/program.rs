@@ -50,7 +50,6 @@ pub(super) struct RowOp {
     /// Where in the kernel the result is read for the last time; past its end if a later step reads it.
     pub last_read: usize,
     /// Whether the JIT starts a new loop here.
-    #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code, reason = "there is no JIT"))]
     pub follows_cut: bool,
 }
 

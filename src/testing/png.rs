@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufReader, Write};
 use std::path::Path;
 
-use png::{ColorType, Compression, Encoder, Filter, Transformations};
+use png::{BitDepth, ColorType, Compression, Encoder, Filter, Info};
 
 use super::Difference;
 use crate::model::{Picture, Texture};
@@ -76,16 +76,27 @@ impl Difference {
 /// Decodes 8-bit RGB or RGBA straight into a picture, which saves a copy. `None` for anything else, faults included.
 fn read_common_png(path: &Path) -> Option<(Picture, Option<String>)> {
     let file = path.is_file().then(|| File::open(path))?.ok()?;
-    let mut decoder = png::Decoder::new(BufReader::with_capacity(1 << 16, file));
-    decoder.set_transformations(Transformations::ALPHA);
-    let mut reader = decoder.read_info().ok()?;
-    let (width, height) = reader.info().size();
-    if reader.output_color_type() != (ColorType::Rgba, png::BitDepth::Eight) || width.max(height) > Texture::MAX_SIDE {
+    let mut reader = png::Decoder::new(BufReader::with_capacity(1 << 16, file)).read_info().ok()?;
+    let &Info { width, height, color_type, bit_depth, interlaced, ref trns, .. } = reader.info();
+    let is_plain_rgb = color_type == ColorType::Rgb && trns.is_none() && !interlaced;
+    let is_common = bit_depth == BitDepth::Eight && (color_type == ColorType::Rgba || is_plain_rgb);
+    if !is_common || width.max(height) > Texture::MAX_SIDE {
         return None;
     }
     let maker = reader.info().uncompressed_latin1_text.iter().find(|text| text.keyword == MAKER_KEY);
     let (maker, mut picture) = (maker.map(|maker| maker.text.clone()), Picture::new(width, height));
-    reader.next_frame(picture.pixels_mut().as_flattened_mut()).ok()?;
+    if is_plain_rgb {
+        // With a byte to spare, so that each pixel can be read as a word.
+        let mut row = vec![0; 3 * width as usize + 1];
+        for pixels in picture.pixels_mut().chunks_mut(width as usize) {
+            reader.read_row(&mut row[..3 * width as usize]).ok()??;
+            for (pixel, &bytes) in pixels.iter_mut().zip(row.array_windows().step_by(3)) {
+                *pixel = (u32::from_le_bytes(bytes) | 0xff << 24).to_le_bytes();
+            }
+        }
+    } else {
+        reader.next_frame(picture.pixels_mut().as_flattened_mut()).ok()?;
+    }
     Some((picture, maker))
 }
 

@@ -28,7 +28,8 @@ fn painted() -> GltfFile {
 
 #[test]
 fn every_way_of_storing_a_card_gives_the_same_picture() {
-    let forms: [(&str, fn(&mut GltfFile)); 7] = [
+    type Change = fn(&mut GltfFile);
+    let forms: [(&str, Change); 7] = [
         ("plain", |_| {}),
         ("a fan", |card| (card.primitive()["mode"], card.primitive()["indices"]) = (json!(6), Value::Null)),
         ("a strip", |card| {

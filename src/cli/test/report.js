@@ -1,7 +1,7 @@
 // Turns each failure's pictures into a viewer. All its panes share one zoom and one centre.
 "use strict";
 
-const MOST_ZOOM = 128, GRID_ZOOM = 12, GAP = 8, FLICKER_MS = 450;
+const MOST_ZOOM = 128, GRID_ZOOM = 12, GAP = 8, FLICKER_MS = 450, READY_AT_ONCE = 12;
 
 function add(parent, tag, properties = {}) {
   return parent.appendChild(Object.assign(document.createElement(tag), properties));
@@ -160,7 +160,7 @@ class Viewer {
   }
 }
 
-// A viewer is made as it comes near the screen, so that a report with hundreds of failures opens at once.
+// Later viewers are made as they come near the screen, so that a report with hundreds of failures opens at once.
 addEventListener("load", () => {
   const observer = new IntersectionObserver(entries => {
     for (const { target } of entries.filter(entry => entry.isIntersecting)) {
@@ -168,5 +168,7 @@ addEventListener("load", () => {
       new Viewer(target);
     }
   }, { rootMargin: "1500px" });
-  document.querySelectorAll(".pictures").forEach(box => observer.observe(box));
+  document.querySelectorAll(".pictures").forEach((box, index) => {
+    index < READY_AT_ONCE ? new Viewer(box) : observer.observe(box);
+  });
 });
