@@ -41,6 +41,8 @@ pub mod frame;
 mod hints;
 pub mod lanes;
 pub mod model;
+#[cfg(feature = "std")]
+mod motion;
 mod sample;
 pub mod soft;
 mod transpose;

@@ -1,9 +1,12 @@
 //! Axis-aligned boxes.
 
+use bytemuck::{Pod, Zeroable};
 use glam::{Affine3, Vec3};
+use serde::{Deserialize, Serialize};
 
 /// An axis-aligned box. It is empty when `min` is above `max` on some axis.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable, Serialize, Deserialize)]
 pub struct Bounds {
     /// The least coordinates.
     pub min: Vec3,

@@ -6,15 +6,12 @@
 mod assemble;
 mod assets;
 mod body;
-mod file;
-mod framing;
+pub(crate) mod file;
 mod label;
-mod pose;
 mod primitives;
 mod shared;
 mod stages;
 mod text;
-mod viewpoint;
 
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
@@ -34,6 +31,7 @@ pub use viewpoint::{Up, Viewpoint};
 use crate::frame::{Frame, Lighting, Settings};
 use crate::import::Model;
 use crate::model::{Bounds, Camera, Picture};
+use crate::motion::{framing, pose, viewpoint};
 use crate::{Error, Options, Purpose, Renderer, files};
 
 /// At how many times a clip is measured, so that the camera shows all of its movement.

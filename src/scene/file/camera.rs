@@ -4,22 +4,7 @@ use glam::Vec3;
 
 use super::{Table, Value};
 use crate::Error;
-
-/// What is `None` is fitted to the scene.
-#[derive(Clone, Copy)]
-pub(in crate::scene) struct CameraEntry {
-    pub position: Option<Vec3>,
-    pub target: Option<Vec3>,
-    /// Of unit length.
-    pub up: Vec3,
-    pub is_perspective: bool,
-    pub fov: f32,
-    pub height: Option<f32>,
-    pub near: Option<f32>,
-    pub far: Option<f32>,
-    /// Degrees a second.
-    pub orbit: f64,
-}
+pub(in crate::scene) use crate::motion::framing::CameraEntry;
 
 impl CameraEntry {
     pub(super) fn read(mut table: Table<'_>) -> Result<Self, Error> {

@@ -19,11 +19,10 @@ pub(super) use hook::{HookEntry, UniformValue};
 pub(super) use object::{ObjectEntry, Shape};
 pub(super) use overlay::{Placement, SpriteEntry, TextEntry};
 pub(super) use render::RenderEntry;
-pub(super) use table::Source;
-use table::Table;
+pub(crate) use table::{Source, Table};
 pub(crate) use test::TestPlan;
 pub(super) use value::Reference;
-use value::Value;
+pub(crate) use value::Value;
 
 use crate::Error;
 use crate::model::{Filter, Light};
@@ -33,7 +32,7 @@ const VERSION: u32 = 1;
 
 const BACKSLASH_HINT: &str = "in double quotes a backslash starts an escape, so write a path with `/`";
 
-const FILTERS: [(&str, Filter); 3] =
+pub(crate) const FILTERS: [(&str, Filter); 3] =
     [("point", Filter::Point), ("bilinear", Filter::Bilinear), ("trilinear", Filter::Trilinear)];
 
 pub(super) struct SceneFile {
@@ -74,7 +73,7 @@ impl SceneFile {
     }
 }
 
-fn syntax_error(source: &Source, error: &toml::de::Error) -> Error {
+pub(crate) fn syntax_error(source: &Source, error: &toml::de::Error) -> Error {
     let span = error.span().unwrap_or_default();
     let (before, after) = source.text.split_at(source.text.floor_char_boundary(span.start));
     let hint = match after.chars().next() {

@@ -10,7 +10,7 @@ use super::value::Value;
 use crate::Error;
 
 /// A scene file's name and text.
-pub(in crate::scene) struct Source {
+pub(crate) struct Source {
     pub path: PathBuf,
     pub text: String,
 }
@@ -22,7 +22,7 @@ impl Source {
 }
 
 /// Ask for each key that the table may hold, and then [`Table::finish`] refuses the others.
-pub(super) struct Table<'a> {
+pub(crate) struct Table<'a> {
     source: &'a Source,
     span: Range<usize>,
     /// `None` for a table that the file leaves out.
@@ -90,7 +90,7 @@ impl<'a> Table<'a> {
 }
 
 /// The end of a message that offers the name most like a wrong one.
-pub(super) fn suggestion<'a>(wrong: &str, known: impl Iterator<Item = &'a str>) -> String {
+pub(crate) fn suggestion<'a>(wrong: &str, known: impl Iterator<Item = &'a str>) -> String {
     // Enough to tell any names apart, and it keeps the comparison quick.
     let shorten = |name: &str| name.to_lowercase().chars().take(64).collect::<String>();
     let wrong = shorten(wrong);

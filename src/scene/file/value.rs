@@ -14,7 +14,7 @@ use crate::{Error, files};
 
 /// A file that the scene names.
 #[derive(Clone)]
-pub(in crate::scene) struct Reference {
+pub(crate) struct Reference {
     pub path: PathBuf,
     /// `None` if the name came from the caller instead.
     pub span: Option<Range<usize>>,
@@ -22,7 +22,7 @@ pub(in crate::scene) struct Reference {
 
 /// A value, with the key that its errors name.
 #[derive(Clone, Copy)]
-pub(super) struct Value<'a> {
+pub(crate) struct Value<'a> {
     source: &'a Source,
     key: &'a str,
     value: &'a Spanned<DeValue<'a>>,

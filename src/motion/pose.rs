@@ -2,11 +2,15 @@
 //!
 //! Poses are worked out in 64 bits, so that a model with map coordinates can be moved back to the origin exactly.
 
+use alloc::vec;
+use alloc::vec::Vec;
+
 use glam::{Affine3, DAffine3, DMat3, DVec3, Mat3, Vec3};
+use serde::{Deserialize, Serialize};
 
 /// An object's place in its parent's space. Angles are in degrees.
-#[derive(Clone, Copy)]
-pub(super) struct Pose {
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Pose {
     pub parent: Option<usize>,
     pub position: DVec3,
     pub rotation: DVec3,
@@ -15,8 +19,8 @@ pub(super) struct Pose {
 }
 
 /// A grid of copies, along the axes of the parent's space.
-#[derive(Clone, Copy)]
-pub(super) struct Repeat {
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Repeat {
     pub count: [u32; 3],
     pub step: DVec3,
 }
@@ -26,7 +30,7 @@ impl Repeat {
 }
 
 /// The poses of all objects, and their transforms at the time that was last set.
-pub(super) struct Poses {
+pub(crate) struct Poses {
     poses: Vec<Pose>,
     /// Those that spin or hang from one that does, parents first.
     moving: Vec<usize>,
@@ -90,7 +94,7 @@ fn scaled(axes: DMat3, scale: DVec3) -> DMat3 {
 }
 
 /// About X, then Y, then Z.
-pub(super) fn rotation(degrees: DVec3) -> DMat3 {
+pub(crate) fn rotation(degrees: DVec3) -> DMat3 {
     let [(sx, cx), (sy, cy), (sz, cz)] = degrees.to_array().map(sin_cos).map(|(s, c)| (f64::from(s), f64::from(c)));
     DMat3::from_cols(
         DVec3::new(cy * cz, cy * sz, -sy),
@@ -100,7 +104,7 @@ pub(super) fn rotation(degrees: DVec3) -> DMat3 {
 }
 
 /// Exact at every quarter turn, and as precise after a million turns as in the first.
-pub(super) fn sin_cos(degrees: f64) -> (f32, f32) {
+pub(crate) fn sin_cos(degrees: f64) -> (f32, f32) {
     let quarters = (degrees / 90.0 + 0.5f64.copysign(degrees)) as i64;
     let (sin, cos) = libm::sincosf((degrees - quarters as f64 * 90.0).to_radians() as f32);
     match quarters & 3 {

@@ -35,7 +35,7 @@ pub enum Up {
 
 impl Up {
     /// The rotation, in degrees, that takes this axis to +Y.
-    pub(super) fn rotation(self) -> DVec3 {
+    pub(crate) fn rotation(self) -> DVec3 {
         match self {
             Self::X => DVec3::Z * 90.0,
             Self::Y => DVec3::ZERO,

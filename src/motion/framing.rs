@@ -1,10 +1,11 @@
 //! The camera at a given time, with whatever the file leaves open fitted to the scene.
 
 use glam::{Vec2, Vec3};
+use serde::{Deserialize, Serialize};
 
-use super::Viewpoint;
-use super::file::CameraEntry;
 use super::pose::sin_cos;
+#[cfg(feature = "std")]
+use super::viewpoint::Viewpoint;
 use crate::model::{Bounds, Camera, Projection};
 
 /// How much of the picture, from its centre to its edge, the scene may fill.
@@ -12,7 +13,24 @@ const FILL: f32 = 0.92;
 /// Where a fitted camera stands, as right, up and back: in front, turned enough to show a side and the top.
 const THREE_QUARTERS: Vec3 = Vec3::new(0.42, 0.36, 1.0);
 
-pub(super) struct Framing {
+/// What is `None` is fitted to the scene.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct CameraEntry {
+    pub position: Option<Vec3>,
+    pub target: Option<Vec3>,
+    /// Of unit length.
+    pub up: Vec3,
+    pub is_perspective: bool,
+    pub fov: f32,
+    pub height: Option<f32>,
+    pub near: Option<f32>,
+    pub far: Option<f32>,
+    /// Degrees a second.
+    pub orbit: f64,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Framing {
     entry: CameraEntry,
     /// What must be seen.
     pub bounds: Bounds,
