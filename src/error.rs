@@ -31,6 +31,15 @@ pub enum Error {
         /// What the system said.
         cause: io::Error,
     },
+    /// A file was not saved, because another program has changed it since it was read.
+    #[error("{} has been changed by another program, so it was not saved", path.display())]
+    Changed {
+        /// The file.
+        path: PathBuf,
+    },
+    /// The system will not tell when files change.
+    #[error("cannot watch for changed files: {0}")]
+    Watch(String),
     /// A file as a whole is not what it should be.
     #[error("{}: {cause}", path.display())]
     Unusable {

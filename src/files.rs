@@ -27,7 +27,11 @@ pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
 
 /// A file's text, with every line ending in `\n`.
 pub(crate) fn read_text(path: &Path) -> io::Result<String> {
-    Ok(decode(&read(path)?).replace("\r\n", "\n").replace('\r', "\n"))
+    Ok(with_line_feeds(&decode(&read(path)?)))
+}
+
+pub(crate) fn with_line_feeds(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
 }
 
 /// For `map_err`.

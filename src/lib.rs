@@ -71,6 +71,8 @@ mod scene;
 pub mod shader;
 #[cfg(feature = "std")]
 pub mod testing;
+#[cfg(feature = "std")]
+mod watch;
 
 #[cfg(feature = "window")]
 pub use app::view;
@@ -80,4 +82,6 @@ pub use glam;
 #[cfg(feature = "std")]
 pub use renderer::{Backend, Description, Options, Purpose, Renderer, Simd, Stats};
 #[cfg(feature = "std")]
-pub use scene::{Moment, Scene, Up, Viewpoint};
+pub use scene::{Moment, Scene, Up, Viewpoint, document, document::Document};
+#[cfg(feature = "std")]
+pub use watch::Watcher;

@@ -17,6 +17,10 @@ impl<K: Hash + Eq, V: Clone> Memo<K, V> {
         Ok(self.lock().entry(key).or_insert(made).clone())
     }
 
+    pub fn retain(&self, mut keep: impl FnMut(&K, &V) -> bool) {
+        self.lock().retain(|key, value| keep(key, value));
+    }
+
     fn lock(&self) -> MutexGuard<'_, HashMap<K, V>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }

@@ -45,6 +45,12 @@ impl Images {
         slot.get_or_init(|| self.make(color, coverage).map(Arc::new).map_err(Arc::new)).clone()
     }
 
+    /// Drops the textures that are made from a file for which `keep` fails. It is given real places.
+    pub fn retain(&self, keep: impl Fn(&Path) -> bool) {
+        let mut textures = self.textures.lock().unwrap_or_else(PoisonError::into_inner);
+        textures.retain(|sources, _| sources.iter().flatten().all(|path| keep(path)));
+    }
+
     fn make(&self, color: Option<&Path>, coverage: Option<&Path>) -> Result<Texture, Error> {
         let mut image = match color {
             Some(path) => decode_image(path)?.into_rgba8(),

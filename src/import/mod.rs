@@ -17,7 +17,7 @@ mod stl;
 
 use std::collections::BTreeSet;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use glam::{Affine3, DVec3};
@@ -44,6 +44,7 @@ pub struct Model {
     origin: DVec3,
     bounds: Bounds,
     image_count: usize,
+    companions: Arc<[PathBuf]>,
 }
 
 impl Model {
@@ -89,7 +90,7 @@ impl Model {
 
     fn from_parts(parts: Vec<(Arc<Mesh>, Material)>) -> Self {
         let bounds = parts.iter().map(|(mesh, _)| mesh.bounds()).fold(Bounds::EMPTY, Bounds::union);
-        Self { parts: parts.into(), rig: None, origin: DVec3::ZERO, bounds, image_count: 0 }
+        Self { parts: parts.into(), rig: None, origin: DVec3::ZERO, bounds, image_count: 0, companions: Arc::default() }
     }
 
     /// Its meshes as they are stored, each with its material. [`Model::placed`] says where they are drawn.
@@ -131,6 +132,11 @@ impl Model {
     /// How many distinct images were read for it.
     pub fn image_count(&self) -> usize {
         self.image_count
+    }
+
+    /// The other files that were read for it: material libraries, buffers and images.
+    pub fn companions(&self) -> &[PathBuf] {
+        &self.companions
     }
 }
 

@@ -22,14 +22,17 @@ const END_OF_HEADER: &[u8] = b"end_header";
 
 pub(super) fn load(path: &Path, images: &Images, progress: &Progress) -> Result<Model, Error> {
     let compiled = cache::compiled(path, progress, || compile(path, progress))?;
+    let mut companions = Vec::new();
     let texture = compiled.libraries.first().and_then(|name| {
         let found = lookup::find(name, &[files::folder_of(path)]).ok_or(format!("the image `{name}` is not found"));
+        companions.extend(found.clone());
         let texture = found.and_then(|image| images.texture(&image).map_err(|error| error.to_string()));
         texture.inspect_err(|warning| super::warn_left_out(path, [warning])).ok()
     });
     let image_count = usize::from(texture.is_some());
     let flip = |uv: Vec2| Vec2::new(uv.x, 1.0 - uv.y);
-    Ok(compiled.into_model(path, [(Material { texture, ..Material::default() }, flip)], image_count))
+    let model = compiled.into_model(path, [(Material { texture, ..Material::default() }, flip)], image_count);
+    Ok(Model { companions: companions.into(), ..model })
 }
 
 fn compile(path: &Path, progress: &Progress) -> Result<Compiled, Error> {

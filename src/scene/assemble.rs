@@ -121,7 +121,7 @@ impl<'a> Assembler<'a> {
         };
         if let Some(letter) = font.as_ref().and_then(|font| text::missing_letter(font, &entry.text)) {
             let cause = format!("the font has no `{letter}`, so a box is drawn instead; name another with `font`");
-            log::warn!("{}", self.file.source.error(entry.span.clone(), cause));
+            self.file.source.warn(self.file.source.error(entry.span.clone(), cause));
         }
         let cause = "this text has too many different letters for its `height`; split it, or make it smaller";
         let typeset = font.and_then(|font| text::typeset(&font, &entry.text, entry.height));
@@ -226,7 +226,7 @@ pub(super) fn stretch(corner: Vec2, size: Vec2) -> Affine3 {
     Affine3 { translation: corner.extend(0.0), ..Affine3::from_scale(size.extend(1.0)) }
 }
 
-fn fitted(model: &Model, pose: Pose) -> Pose {
+pub(super) fn fitted(model: &Model, pose: Pose) -> Pose {
     let turn = pose::rotation(pose.rotation);
     let bounds = model.bounds().transformed(&Affine3::from_mat3(turn.as_mat3()));
     let longest = f64::from(bounds.half_size().max_element()) * 2.0;

@@ -9,7 +9,7 @@ use ab_glyph::FontArc;
 use rayon::prelude::*;
 
 use super::Shared;
-use super::file::{EnvironmentEntry, HookEntry, Reference, SceneFile, Shape, Source, UniformValue};
+use super::file::{EnvironmentEntry, Reference, SceneFile, Source};
 use crate::import::{Model, load_environment};
 use crate::model::{Environment, Texture};
 use crate::shader::{Hook, ShaderError};
@@ -37,14 +37,7 @@ impl Assets {
         let source = &file.source;
         let space = usize::from(file.render.settings.linear);
         let images = &shared.images[space];
-        let hook_entries = || file.objects.iter().map(|object| &object.hook).chain(&file.posts);
-        let models = file.objects.iter().filter_map(|object| match &object.shape {
-            Shape::Model(model) | Shape::FittedModel(model) => Some(model),
-            Shape::Primitive(_) => None,
-        });
-        let textures = file.objects.iter().filter_map(|object| object.texture.as_ref());
-        let sprites = file.sprites.iter().filter_map(|sprite| sprite.image.as_ref());
-        let textures = textures.chain(sprites).chain(hook_entries().flat_map(uniform_images));
+        let (models, textures, hooks) = (file.models(), file.images(), file.hooks());
 
         let load_model = |model: &Reference| {
             let load = || Model::load_sharing(&model.path, images).map_err(blame(source, model));
@@ -55,16 +48,14 @@ impl Assets {
             shared.hooks.get_or_make(files::place_in_folder(&hook.path), load)
         };
         let load_texture = |image: &Reference| images.texture(&image.path).map_err(|error| at(source, image, error));
-        let hooks = hook_entries().filter_map(|hook| hook.shader.as_ref());
         let ((hooks, textures), (models, environment)) = rayon::join(
             || {
                 let hooks = || Shelf::load(hooks, load_hook);
                 rayon::join(hooks, || Shelf::load(textures, load_texture))
             },
-            || rayon::join(|| Shelf::load(models, load_model), || environment(file).transpose()),
+            || rayon::join(|| Shelf::load(models, load_model), || environment(file, shared).transpose()),
         );
-        let fonts = file.texts.iter().filter_map(|text| text.font.as_ref());
-        let fonts = Shelf::load(fonts, |font| load_font(&font.path).map_err(blame(source, font)));
+        let fonts = Shelf::load(file.fonts(), |font| load_font(&font.path).map_err(blame(source, font)));
         Ok(Self { models: models?, hooks: hooks?, textures: textures?, fonts: fonts?, environment: environment? })
     }
 }
@@ -93,20 +84,15 @@ impl<T: Send> Shelf<T> {
     }
 }
 
-fn environment(file: &SceneFile) -> Option<Result<Environment, Error>> {
+fn environment(file: &SceneFile, shared: &Shared) -> Option<Result<Environment, Error>> {
     let EnvironmentEntry { image, intensity, rotation, is_shown } = file.environment.as_ref()?;
-    let loaded = match image {
+    let load = || match image {
         Some(image) => load_environment(&image.path, *is_shown).map_err(blame(&file.source, image)),
         None => Ok(Environment::studio(*is_shown)),
     };
+    let key = (image.as_ref().map(|image| files::real_place(&image.path)), *is_shown);
+    let loaded = shared.environments.get_or_make(key, load);
     Some(loaded.map(|loaded| Environment { intensity: *intensity, rotation: *rotation, ..loaded }))
-}
-
-fn uniform_images(hook: &HookEntry) -> impl Iterator<Item = &Reference> {
-    hook.uniforms.iter().filter_map(|uniform| match &uniform.value {
-        UniformValue::Image(image) => Some(image),
-        _ => None,
-    })
 }
 
 fn load_hook(path: &Path, built_in: BuiltInHooks) -> Result<Arc<Hook>, Error> {
@@ -122,7 +108,7 @@ fn load_font(path: &Path) -> Result<FontArc, Error> {
 }
 
 /// Moves an error that has no place of its own to the line that names its file.
-fn blame(source: &Source, reference: &Reference) -> impl FnOnce(Error) -> Error {
+pub(super) fn blame(source: &Source, reference: &Reference) -> impl FnOnce(Error) -> Error {
     move |error| match error {
         Error::Located { .. } | Error::Shader(ShaderError::Source(_)) => error,
         _ if reference.span.is_none() => error,

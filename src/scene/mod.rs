@@ -6,6 +6,7 @@
 mod assemble;
 mod assets;
 mod body;
+pub mod document;
 pub(crate) mod file;
 mod label;
 mod primitives;
@@ -53,6 +54,7 @@ pub struct Scene {
     test: TestPlan,
     /// By the ids that the frame's objects have.
     labels: Vec<Label>,
+    warnings: Vec<String>,
 }
 
 /// When and how a scene is seen. The default is time 0, as the scene's file says.
@@ -86,17 +88,11 @@ impl Scene {
         match files::extension(path).as_str() {
             "toml" => {
                 let text = files::read_text(path).map_err(files::unreadable(path))?;
-                Self::load(SceneFile::parse(Source { path: path.to_owned(), text })?, &[], shared)
+                Self::load(SceneFile::parse(Source::new(path, text))?, &[], shared)
             }
             _ if Model::is_model_path(path) => Self::load(stages::model(path, Up::Y)?, &[], shared),
             _ if Self::is_hook_path(path) => Self::open_hook_sharing(path, Path::new("sphere"), shared),
-            _ => {
-                path.metadata().map_err(files::unreadable(path))?;
-                Err(Error::unusable(
-                    path,
-                    "this version opens scenes (.toml), models (.gltf, .glb, .obj, .stl, .ply) and hooks (.hlsl, .shader)",
-                ))
-            }
+            _ => Err(unknown_kind(path)),
         }
     }
 
@@ -121,7 +117,7 @@ impl Scene {
 
     /// Loads a scene file's text. `path` names it in messages, and the files that it names are found from there.
     pub fn from_text(path: impl AsRef<Path>, text: &str) -> Result<Self, Error> {
-        let source = Source { path: path.as_ref().to_owned(), text: text.to_owned() };
+        let source = Source::new(path.as_ref(), text);
         Self::load(SceneFile::parse(source)?, &[], &Shared::default())
     }
 
@@ -163,6 +159,11 @@ impl Scene {
     /// The times at which the scene's `[test]` table asks for a picture.
     pub fn test_times(&self) -> &[f32] {
         &self.test.times
+    }
+
+    /// What is probably a mistake in the scene's file, such as having no light. Each has been logged too.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
     }
 
     pub(crate) fn test_plan(&self) -> &TestPlan {
@@ -233,9 +234,10 @@ impl Scene {
         }
         let posts = file.posts.iter().map(|entry| assembler.post(entry)).collect::<Result<Vec<_>, _>>()?;
         let background = assembler.background()?;
-        report_lights(&file.source.path, &lighting, assembler.needs_light);
+        report_lights(&file.source, &lighting, assembler.needs_light);
         if file.objects.is_empty() && overlays.is_empty() && posts.is_empty() && background.is_none() {
-            log::warn!("{}: the scene has no object, sprite, text or post effect", file.source.path.display());
+            let path = file.source.path.display();
+            file.source.warn(format!("{path}: the scene has no object, sprite, text or post effect"));
         }
 
         let labels = Label::all(&file);
@@ -256,7 +258,9 @@ impl Scene {
             is_animated,
             test: file.test,
             labels,
+            warnings: file.source.into_warnings(),
         };
+        scene.warnings.iter().for_each(|warning| shared.log_once(warning));
         if scene.framing.is_fitted() {
             scene.measure();
         }
@@ -285,21 +289,31 @@ impl std::fmt::Debug for Scene {
     }
 }
 
+/// For a file that is no scene, model or hook.
+fn unknown_kind(path: &Path) -> Error {
+    let cause = "this version opens scenes (.toml), models (.gltf, .glb, .obj, .stl, .ply) and hooks (.hlsl, .shader)";
+    path.metadata().map_or_else(files::unreadable(path), |_| Error::unusable(path, cause))
+}
+
 fn within_limits(size: [u32; 2]) -> [u32; 2] {
     size.map(|side| side.clamp(1, Settings::MAX_SIDE))
 }
 
-fn report_lights(path: &Path, lighting: &Lighting, needs_light: bool) {
-    let path = path.display();
+fn report_lights(source: &Source, lighting: &Lighting, needs_light: bool) {
+    let path = source.path.display();
     let list = |lights: &[usize]| Vec::from_iter(lights.iter().map(|index| format!("light {}", index + 1))).join(", ");
     if needs_light && !lighting.is_lit() {
-        log::warn!("{path}: the scene has no lights, so its objects are drawn unlit");
+        source.warn(format!("{path}: the scene has no lights, so its objects are drawn unlit"));
     }
     if let dropped @ [_, ..] = lighting.dropped() {
-        log::warn!("{path}: only the {} strongest lights are drawn; left out: {}", Lighting::MAX_LIGHTS, list(dropped));
+        source.warn(format!(
+            "{path}: only the {} strongest lights are drawn; left out: {}",
+            Lighting::MAX_LIGHTS,
+            list(dropped)
+        ));
     }
     if let dropped @ [_, ..] = lighting.dropped_shadows() {
         let most = Lighting::MAX_SHADOWS;
-        log::warn!("{path}: only the {most} strongest lights cast shadows; drawn without: {}", list(dropped));
+        source.warn(format!("{path}: only the {most} strongest lights cast shadows; drawn without: {}", list(dropped)));
     }
 }

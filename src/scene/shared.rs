@@ -1,12 +1,13 @@
 //! What scenes that are loaded together have in common.
 
+use std::convert::Infallible;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::primitives::Primitive;
 use crate::import::{Images, Model};
 use crate::memo::Memo;
-use crate::model::Encoding;
+use crate::model::{Encoding, Environment};
 use crate::shader::{Hook, Scrutiny, Shaders};
 
 /// Files are known by their real place, and are not read again if they change.
@@ -17,7 +18,12 @@ pub(crate) struct Shared {
     pub(super) models: [Memo<PathBuf, Model>; 2],
     pub(super) hooks: Memo<PathBuf, Arc<Hook>>,
     pub(super) primitives: Memo<Primitive, Model>,
+    /// By their image, and whether they are shown.
+    pub(super) environments: Memo<(Option<PathBuf>, bool), Environment>,
     pub(super) shaders: Arc<Shaders>,
+    logged: Memo<String, ()>,
+    /// Whether another scene is about to use the memory that loading has freed.
+    pub(super) is_reloading: bool,
 }
 
 impl Shared {
@@ -28,13 +34,23 @@ impl Shared {
             models: Default::default(),
             hooks: Memo::default(),
             primitives: Memo::default(),
+            environments: Memo::default(),
             shaders: Arc::default(),
+            logged: Memo::default(),
+            is_reloading: scrutiny == Scrutiny::Nan,
         }
     }
 
-    /// Hands back the memory that loading has freed, unless the next scene of a suite is about to use it.
+    pub(super) fn log_once(&self, warning: &str) {
+        let Ok(()) = self.logged.get_or_make(warning.to_owned(), || {
+            log::warn!("{warning}");
+            Ok::<_, Infallible>(())
+        });
+    }
+
+    /// Hands back the memory that loading has freed.
     pub(super) fn after_loading(&self) {
-        if self.scrutiny != Scrutiny::Nan {
+        if !self.is_reloading {
             crate::hints::release_freed_memory();
         }
     }

@@ -33,10 +33,19 @@ impl Hook {
 
     /// Checks a hook's text. `path` names it in messages, and its `#include`s are found from there.
     pub fn from_text(path: &Path, text: &str) -> Result<Arc<Self>, ShaderError> {
+        Self::from_text_reading(path, text, &|path| Ok(files::read_text(path)?.into()))
+    }
+
+    /// With `read` in place of the disk, for its `#include`s.
+    pub(crate) fn from_text_reading(
+        path: &Path,
+        text: &str,
+        read: &dyn Fn(&Path) -> io::Result<Arc<str>>,
+    ) -> Result<Arc<Self>, ShaderError> {
         let source = Source { path: path.to_owned(), text: text.into() };
         let includes = RefCell::new(HashMap::new());
         let read_include = |path: &Path| {
-            let text = Arc::<str>::from(files::read_text(path)?);
+            let text = read(path)?;
             includes.borrow_mut().insert(path.to_owned(), Arc::clone(&text));
             Ok(text)
         };

@@ -125,3 +125,10 @@ impl Library {
 /// Compiled shaders, by their switches and their hook.
 #[derive(Default)]
 pub(crate) struct Shaders(Memo<(Switches, Option<Id>), Arc<Shader>>);
+
+impl Shaders {
+    /// Drops the shaders of all hooks but these.
+    pub fn keep_only<'a>(&self, hooks: impl Iterator<Item = &'a Arc<Hook>> + Clone) {
+        self.0.retain(|(_, id), _| id.is_none_or(|id| hooks.clone().any(|hook| hook.id == id)));
+    }
+}

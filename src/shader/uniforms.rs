@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::frame::HookValues;
-use crate::hlsl::{UniformKind, UserInterface};
+use crate::hlsl::{Uniform, UniformKind, UserInterface};
 use crate::model::{Filter, Sampler, Texture, Wrap};
 
 /// The values of one hook's uniforms and textures. [`Hook::uniforms`](super::Hook::uniforms) makes them.
@@ -53,6 +53,19 @@ impl Uniforms {
     /// How many numbers the uniform of this name holds; `None` for a texture or an unknown name.
     pub fn number_count(&self, name: &str) -> Option<usize> {
         self.interface.uniforms.iter().find(|uniform| uniform.name == name).map(|uniform| uniform.offsets.len())
+    }
+
+    /// Each uniform that the hook declares, with the numbers that it holds.
+    pub fn numbers(&self) -> impl Iterator<Item = (&Uniform, Vec<f64>)> {
+        self.interface.uniforms.iter().map(|uniform| {
+            let number = |&offset: &u32| from_word(uniform.kind, self.values.uniforms[offset as usize]);
+            (uniform, uniform.offsets.iter().map(number).collect())
+        })
+    }
+
+    /// The name of each `Texture2D` that the hook declares.
+    pub fn texture_names(&self) -> impl Iterator<Item = &str> {
+        self.interface.textures.iter().map(|texture| texture.name.as_str())
     }
 
     /// Whether the hook declares a texture of this name.
@@ -109,6 +122,14 @@ fn to_word(kind: UniformKind, number: f64) -> Option<u32> {
         UniformKind::Int => i32::try_from(whole?).ok().map(i32::cast_unsigned),
         UniformKind::Uint => u32::try_from(whole?).ok(),
         UniformKind::Bool => u32::try_from(whole?).ok().filter(|&word| word <= 1),
+    }
+}
+
+fn from_word(kind: UniformKind, word: u32) -> f64 {
+    match kind {
+        UniformKind::Float => f32::from_bits(word).into(),
+        UniformKind::Int => word.cast_signed().into(),
+        UniformKind::Uint | UniformKind::Bool => word.into(),
     }
 }
 

@@ -12,7 +12,7 @@ use crate::{Error, Moment, Options, Scene};
 
 /// A scene whose shaders are compiled to tell what they do.
 #[derive(Debug)]
-pub struct Inspector(Scene);
+pub struct Inspector(pub(crate) Scene);
 
 /// All that the software back end did at one pixel.
 #[derive(Clone, Debug)]

@@ -4,6 +4,7 @@
 
 mod cache;
 mod commands;
+mod document;
 mod gltf;
 mod gltf_file;
 mod obj;
@@ -12,3 +13,4 @@ mod refusals;
 mod rules;
 mod scans;
 mod support;
+mod watch;

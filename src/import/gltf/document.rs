@@ -1,7 +1,8 @@
 //! A glTF file's JSON and its buffers.
 
 use std::borrow::Cow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
@@ -33,6 +34,8 @@ pub(super) struct Document<'a> {
     pub path: &'a Path,
     pub root: Root,
     buffers: Vec<Cow<'a, [u8]>>,
+    /// The other files that it has read.
+    pub fetched: Mutex<Vec<PathBuf>>,
 }
 
 impl<'a> Document<'a> {
@@ -41,7 +44,7 @@ impl<'a> Document<'a> {
         let (json, mut embedded) =
             if bytes.starts_with(b"glTF") { split(bytes).map_err(unusable)? } else { (bytes.into(), None) };
         let root = parse(path, files::decode(&json).trim_end_matches('\0'))?;
-        let mut document = Self { path, root, buffers: Vec::new() };
+        let mut document = Self { path, root, buffers: Vec::new(), fetched: Mutex::default() };
         for (index, buffer) in document.root.buffers.iter().enumerate() {
             let length = buffer.byte_length.0;
             let (bytes, name) = match &buffer.uri {
@@ -97,6 +100,7 @@ impl<'a> Document<'a> {
             let hint = if uri.contains("://") { ", and nothing is fetched from a network" } else { "" };
             return Err(format!("{name} is not found{hint}"));
         };
+        self.fetched.lock().unwrap_or_else(PoisonError::into_inner).push(path.clone());
         match files::read(&path) {
             Ok(bytes) if is_lfs_pointer(&bytes) => Err(format!("{name} cannot be used: {LFS_POINTER}")),
             Ok(bytes) => Ok((bytes, name)),

@@ -10,7 +10,7 @@ mod textures;
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError};
 
 use glam::{Affine3, DVec3};
 use rayon::prelude::*;
@@ -86,7 +86,8 @@ fn build(document: &Document<'_>, encoding: Encoding, progress: &Progress) -> Ch
     let solid = parts.iter().filter(|(_, material)| material.alpha != Alpha::Blend);
     cache::add_clusters(&Vec::from_iter(solid.map(|(mesh, _)| mesh)), progress);
     let (origin, image_count) = (rig.origin, textures.image_count());
-    Ok(Model { parts: parts.into(), rig: Some(Arc::new(rig)), origin, bounds, image_count })
+    let companions = document.fetched.lock().unwrap_or_else(PoisonError::into_inner).as_slice().into();
+    Ok(Model { parts: parts.into(), rig: Some(Arc::new(rig)), origin, bounds, image_count, companions })
 }
 
 /// A skin on a mesh that has no weights is ignored.

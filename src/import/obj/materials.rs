@@ -21,8 +21,13 @@ pub(super) struct Finish {
     warnings: Vec<String>,
 }
 
-/// One for each name.
-pub(super) fn load(model: &Path, libraries: &[String], names: &[&str], images: &Images) -> Vec<Finish> {
+/// One for each name, and the files of the libraries.
+pub(super) fn load(
+    model: &Path,
+    libraries: &[String],
+    names: &[&str],
+    images: &Images,
+) -> (Vec<Finish>, BTreeSet<PathBuf>) {
     let mut warnings = Vec::new();
     let definitions = read_libraries(model, libraries, &mut warnings);
     let is_complete = warnings.is_empty();
@@ -36,7 +41,7 @@ pub(super) fn load(model: &Path, libraries: &[String], names: &[&str], images: &
     };
     let finishes: Vec<Finish> = names.par_iter().map(finish).collect();
     warn_left_out(model, warnings.iter().chain(finishes.iter().flat_map(|finish| &finish.warnings)));
-    finishes
+    (finishes, definitions.into_values().map(|definition| definition.library).collect())
 }
 
 fn read_libraries(model: &Path, statements: &[String], warnings: &mut Vec<String>) -> HashMap<String, Definition> {

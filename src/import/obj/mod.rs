@@ -27,10 +27,11 @@ type Parsed = (Vec<tobj::Model>, Outline);
 pub(super) fn load(path: &Path, images: &Images, progress: &Progress) -> Result<Model, Error> {
     let compiled = cache::compiled(path, progress, || compile(path, progress))?;
     let names: Vec<&str> = compiled.names.iter().map(String::as_str).collect();
-    let finishes = materials::load(path, &compiled.libraries, &names, images);
-    let image_count = finishes.iter().flat_map(|finish| &finish.images).collect::<HashSet<_>>().len();
+    let (finishes, libraries) = materials::load(path, &compiled.libraries, &names, images);
+    let images: HashSet<_> = finishes.iter().flat_map(|finish| &finish.images).collect();
+    let companions = libraries.iter().chain(images.iter().copied()).cloned().collect();
     let materials = finishes.iter().map(|finish| (finish.material.clone(), |uv| finish.uv(uv)));
-    Ok(compiled.into_model(path, materials, image_count))
+    Ok(Model { companions, ..compiled.into_model(path, materials, images.len()) })
 }
 
 fn compile(path: &Path, progress: &Progress) -> Result<Compiled, Error> {

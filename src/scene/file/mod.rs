@@ -21,8 +21,8 @@ pub(super) use overlay::{Placement, SpriteEntry, TextEntry};
 pub(super) use render::RenderEntry;
 pub(crate) use table::{Source, Table};
 pub(crate) use test::TestPlan;
-pub(super) use value::Reference;
 pub(crate) use value::Value;
+pub(super) use value::{Reference, hex_color, with_alpha};
 
 use crate::Error;
 use crate::model::{Filter, Light};
@@ -70,6 +70,36 @@ impl SceneFile {
         let parents_first = object::link_parents(&source, &mut objects)?;
         drop(document);
         Ok(Self { source, render, camera, environment, lights, objects, parents_first, sprites, texts, posts, test })
+    }
+
+    pub fn models(&self) -> impl Iterator<Item = &Reference> {
+        self.objects.iter().filter_map(|object| match &object.shape {
+            Shape::Model(model) | Shape::FittedModel(model) => Some(model),
+            Shape::Primitive(_) => None,
+        })
+    }
+
+    /// Those that become textures, which the environment's does not.
+    pub fn images(&self) -> impl Iterator<Item = &Reference> {
+        let textures = self.objects.iter().filter_map(|object| object.texture.as_ref());
+        let sprites = self.sprites.iter().filter_map(|sprite| sprite.image.as_ref());
+        let uniforms = self.hook_entries().flat_map(|hook| &hook.uniforms).filter_map(|uniform| match &uniform.value {
+            UniformValue::Image(image) => Some(image),
+            _ => None,
+        });
+        textures.chain(sprites).chain(uniforms)
+    }
+
+    pub fn hooks(&self) -> impl Iterator<Item = &Reference> {
+        self.hook_entries().filter_map(|hook| hook.shader.as_ref())
+    }
+
+    pub fn fonts(&self) -> impl Iterator<Item = &Reference> {
+        self.texts.iter().filter_map(|text| text.font.as_ref())
+    }
+
+    fn hook_entries(&self) -> impl Iterator<Item = &HookEntry> {
+        self.objects.iter().map(|object| &object.hook).chain(&self.posts)
     }
 }
 

@@ -43,7 +43,7 @@ impl RenderEntry {
         table.finish()?;
         if !linear && (tone_map != ToneMap::None || settings.exposure != 1.0) {
             let key = if tone_map == ToneMap::None { "exposure" } else { "tone_map" };
-            log::warn!("{}", table.error_at(key, format!("`{key}` does nothing without `color_space = \"linear\"`")));
+            table.warn_at(key, format!("`{key}` does nothing without `color_space = \"linear\"`"));
             (tone_map, settings.exposure) = (ToneMap::None, 1.0);
         }
         Ok(Self { settings, options, tone_map, perspective_correct })

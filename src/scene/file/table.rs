@@ -2,7 +2,8 @@
 
 use std::fmt::Display;
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use toml::de::DeTable;
 
@@ -13,9 +14,23 @@ use crate::Error;
 pub(crate) struct Source {
     pub path: PathBuf,
     pub text: String,
+    warnings: Mutex<Vec<String>>,
 }
 
 impl Source {
+    pub fn new(path: &Path, text: impl Into<String>) -> Self {
+        Self { path: path.to_owned(), text: text.into(), warnings: Mutex::default() }
+    }
+
+    /// Notes something that is probably a mistake, but stops nothing.
+    pub fn warn(&self, warning: impl Display) {
+        self.warnings.lock().unwrap_or_else(PoisonError::into_inner).push(warning.to_string());
+    }
+
+    pub fn into_warnings(self) -> Vec<String> {
+        self.warnings.into_inner().unwrap_or_else(PoisonError::into_inner)
+    }
+
     pub fn error(&self, span: Range<usize>, cause: impl Display) -> Error {
         Error::at(&self.path, &self.text, span, cause)
     }
@@ -77,6 +92,10 @@ impl<'a> Table<'a> {
 
     pub fn error_at(&self, key: &str, cause: impl Display) -> Error {
         self.source.error(self.span_of(key), cause)
+    }
+
+    pub fn warn_at(&self, key: &str, cause: impl Display) {
+        self.source.warn(self.error_at(key, cause));
     }
 
     /// Refuses the first key that was never asked for.

@@ -85,7 +85,7 @@ fn read_metric(table: &mut Table<'_>) -> Result<Metric, Error> {
         ("max_flip", max_flip.is_some(), metrics[2]),
     ];
     for (key, _, (name, _)) in limits.into_iter().filter(|(_, is_set, (_, needed))| *is_set && *needed != metric) {
-        log::warn!("{}", table.error_at(key, format!("`{key}` does nothing without `metric = \"{name}\"`")));
+        table.warn_at(key, format!("`{key}` does nothing without `metric = \"{name}\"`"));
     }
     Ok(metric)
 }

@@ -166,7 +166,7 @@ pub(super) fn map_rgb(color: Vec4, curve: fn(f32) -> f32) -> Vec4 {
     color.truncate().map(curve).extend(color.w)
 }
 
-fn with_alpha(channels: &[f32]) -> Option<Vec4> {
+pub(in crate::scene) fn with_alpha(channels: &[f32]) -> Option<Vec4> {
     match *channels {
         [red, green, blue] => Some(Vec4::new(red, green, blue, 1.0)),
         [red, green, blue, alpha] => Some(Vec4::new(red, green, blue, alpha)),
@@ -174,7 +174,7 @@ fn with_alpha(channels: &[f32]) -> Option<Vec4> {
     }
 }
 
-fn hex_color(text: &str) -> Option<Vec4> {
+pub(in crate::scene) fn hex_color(text: &str) -> Option<Vec4> {
     let digits: Vec<u32> = text.strip_prefix('#')?.chars().map(|digit| digit.to_digit(16)).collect::<Option<_>>()?;
     let bytes: Vec<u32> = match digits.len() {
         3 => digits.iter().map(|digit| digit * 17).collect(),

@@ -20,13 +20,20 @@ pub(super) const DEMO_HOOKS: BuiltInHooks = &[
     ("halo.hlsl", include_str!("../../../hlsl_hooks/demo/halo.hlsl")),
 ];
 
+pub(super) const DEMO: &str = include_str!("../../../hlsl_hooks/demo/demo.toml");
+
 pub(super) fn demo() -> Result<SceneFile, Error> {
-    parse(Path::new("demo.toml"), include_str!("../../../hlsl_hooks/demo/demo.toml"))
+    parse(Path::new("demo.toml"), DEMO)
+}
+
+pub(super) const HOOK: &str = include_str!("hook.toml");
+
+pub(super) fn model_text(path: &Path) -> &'static str {
+    if Model::is_gltf_path(path) { include_str!("pbr.toml") } else { include_str!("model.toml") }
 }
 
 pub(super) fn model(path: &Path, up: Up) -> Result<SceneFile, Error> {
-    let mut stage =
-        parse(path, if Model::is_gltf_path(path) { include_str!("pbr.toml") } else { include_str!("model.toml") })?;
+    let mut stage = parse(path, model_text(path))?;
     stage.objects[0].pose.rotation = up.rotation();
     stage.objects[0].shape = Shape::FittedModel(given(path));
     Ok(stage)
@@ -43,7 +50,7 @@ pub(super) fn suit_to_model(stage: &mut SceneFile, assets: &Assets) {
 
 /// `subject` is `screen`, a primitive's name or a model file.
 pub(super) fn hook(path: &Path, subject: &Path) -> Result<SceneFile, Error> {
-    let mut stage = parse(path, include_str!("hook.toml"))?;
+    let mut stage = parse(path, HOOK)?;
     let hook = HookEntry { shader: Some(given(path)), params: Vec3::ZERO, color: Vec4::ONE, uniforms: Vec::new() };
     let is_named = |name: &str| subject.as_os_str().eq_ignore_ascii_case(name);
     if is_named("screen") {
@@ -64,7 +71,7 @@ pub(super) fn hook(path: &Path, subject: &Path) -> Result<SceneFile, Error> {
 }
 
 fn parse(path: &Path, text: &str) -> Result<SceneFile, Error> {
-    SceneFile::parse(Source { path: path.to_owned(), text: text.to_owned() })
+    SceneFile::parse(Source::new(path, text))
 }
 
 fn given(path: &Path) -> Reference {

@@ -1,0 +1,140 @@
+//! What a document keeps from one loading of its scene to the next.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use crate::scene::assets::blame;
+use crate::scene::file::SceneFile;
+use crate::scene::{Scene, Shared};
+use crate::shader::{Hook, Scrutiny, ShaderError};
+use crate::{Error, files};
+
+/// A hook is kept for this many loadings after its last use, so that going back to it costs nothing.
+const HOOK_LIFE: u64 = 8;
+
+/// Hooks and includes that stand in for their files, by [`place`].
+pub(super) type Drafts = BTreeMap<PathBuf, Arc<str>>;
+
+/// When a file was last written, and its length; `None` if it is missing.
+type Stamp = Option<(SystemTime, u64)>;
+
+#[derive(Default)]
+pub(super) struct Cache {
+    pub shared: Shared,
+    /// The models, images and fonts of the last scene, by their real place.
+    stamps: BTreeMap<PathBuf, Stamp>,
+    hooks: Vec<KeptHook>,
+    /// The hooks and includes that the last loading read, or tried to.
+    pub code_files: Vec<PathBuf>,
+    loadings: u64,
+}
+
+struct KeptHook {
+    hook: Arc<Hook>,
+    /// Its own file, and then all that it includes.
+    texts: Vec<(PathBuf, Arc<str>)>,
+    last_used: u64,
+}
+
+impl Cache {
+    pub fn load(&mut self, file: SceneFile, drafts: &Drafts, scrutiny: Scrutiny) -> Result<Scene, Error> {
+        self.forget_stale_assets(&file);
+        let compiled = self.compile_hooks(&file, drafts);
+        self.shared.scrutiny = scrutiny;
+        let scene = compiled.and_then(|()| Scene::load(file, &[], &self.shared));
+        self.stamp_companions();
+        self.shared.is_reloading = true;
+        scene
+    }
+
+    pub fn asset_files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.stamps.keys()
+    }
+
+    /// Drops what has changed on the disk, and what the scene no longer names.
+    pub fn forget_stale_assets(&mut self, file: &SceneFile) {
+        let panorama = file.environment.iter().filter_map(|environment| environment.image.as_ref());
+        let named = file.models().chain(file.images()).chain(file.fonts()).chain(panorama);
+        let named = BTreeSet::from_iter(named.map(|reference| &reference.path));
+        let mut stamps = BTreeMap::from_iter(named.into_iter().map(|path| (files::real_place(path), stamp(path))));
+        let is_unchanged = |path: &Path| self.stamps.get(&files::real_place(path)) == Some(&stamp(path));
+        for models in &self.shared.models {
+            models.retain(|path, model| {
+                let is_named = stamps.contains_key(&files::real_place(path));
+                let companions = model.companions().iter().filter(|_| is_named);
+                stamps.extend(companions.map(|path| (files::real_place(path), stamp(path))));
+                is_named && is_unchanged(path) && model.companions().iter().all(|path| is_unchanged(path))
+            });
+        }
+        let is_fresh = |path: &Path| stamps.contains_key(path) && is_unchanged(path);
+        self.shared.images.iter().for_each(|images| images.retain(is_fresh));
+        self.shared.environments.retain(|(image, _), _| image.as_deref().is_none_or(is_fresh));
+        self.stamps = stamps;
+    }
+
+    /// Only a model that has been read can say which other files it needs.
+    pub fn stamp_companions(&mut self) {
+        for models in &self.shared.models {
+            models.retain(|_, model| {
+                for path in model.companions() {
+                    self.stamps.entry(files::real_place(path)).or_insert_with(|| stamp(path));
+                }
+                true
+            });
+        }
+    }
+
+    /// Leaves the scene's hooks where loading will find them. All are tried, so that all their files are known.
+    fn compile_hooks(&mut self, file: &SceneFile, drafts: &Drafts) -> Result<(), Error> {
+        self.loadings += 1;
+        self.code_files.clear();
+        self.shared.hooks.retain(|_, _| false);
+        let (mut outcome, mut seen) = (Ok(()), BTreeSet::new());
+        for reference in file.hooks().filter(|reference| seen.insert(&reference.path)) {
+            let hook = self.hook(&reference.path, drafts).map_err(Error::from).map_err(blame(&file.source, reference));
+            let kept = self.shared.hooks.get_or_make(files::place_in_folder(&reference.path), || hook);
+            outcome = outcome.and(kept.map(drop));
+        }
+        self.hooks.retain(|kept| kept.last_used + HOOK_LIFE > self.loadings);
+        self.shared.shaders.keep_only(self.hooks.iter().map(|kept| &kept.hook));
+        outcome
+    }
+
+    /// Compiles it, unless that has been done from the same texts.
+    pub fn hook(&mut self, path: &Path, drafts: &Drafts) -> Result<Arc<Hook>, ShaderError> {
+        let is_current = |(path, text): &(PathBuf, Arc<str>)| read(path, drafts).is_ok_and(|now| now == *text);
+        let is_same = |kept: &&mut KeptHook| kept.hook.path() == path && kept.texts.iter().all(is_current);
+        if let Some(kept) = self.hooks.iter_mut().find(is_same) {
+            kept.last_used = self.loadings;
+            self.code_files.extend(kept.texts.iter().map(|(path, _)| path.clone()));
+            return Ok(Arc::clone(&kept.hook));
+        }
+        let (texts, tried) = (RefCell::new(Vec::new()), RefCell::new(&mut self.code_files));
+        let read_and_note = |path: &Path| {
+            tried.borrow_mut().push(path.to_owned());
+            read(path, drafts).inspect(|text| texts.borrow_mut().push((path.to_owned(), Arc::clone(text))))
+        };
+        let text = read_and_note(path).map_err(|cause| ShaderError::Read { path: path.to_owned(), cause })?;
+        let hook = Hook::from_text_reading(path, &text, &read_and_note)?;
+        self.hooks.push(KeptHook { hook: Arc::clone(&hook), texts: texts.into_inner(), last_used: self.loadings });
+        Ok(hook)
+    }
+}
+
+/// One path for all the ways of naming a file, whether or not it exists.
+pub(super) fn place(path: &Path) -> PathBuf {
+    files::real_place(&std::path::absolute(path).unwrap_or_else(|_| path.to_owned()))
+}
+
+pub(super) fn read(path: &Path, drafts: &Drafts) -> io::Result<Arc<str>> {
+    drafts.get(&place(path)).cloned().map_or_else(|| Ok(files::read_text(path)?.into()), Ok)
+}
+
+fn stamp(path: &Path) -> Stamp {
+    let file = path.metadata().ok()?;
+    Some((file.modified().ok()?, file.len()))
+}

@@ -1,0 +1,78 @@
+//! Documents for what has no scene file: the demo, and a model or a hook on its stage.
+
+use std::path::Path;
+
+use super::{Document, Entry, Kind, TextFile};
+use crate::scene::assemble::fitted;
+use crate::scene::assets::Assets;
+use crate::scene::file::{SceneFile, Shape};
+use crate::scene::primitives::Primitive;
+use crate::scene::{Up, stages};
+use crate::shader::ToneMap;
+use crate::{Error, files};
+
+const SUBJECT: Entry = Kind::Object.at(0);
+
+impl Document {
+    /// The built-in demo as a new `demo.toml`, whose hooks are drafts.
+    pub fn demo() -> Self {
+        let mut document = Self::from_text("demo.toml", stages::DEMO);
+        stages::DEMO_HOOKS.iter().for_each(|(name, text)| document.set_draft(name, text));
+        document
+    }
+
+    /// The scene of [`Scene::open_model`](crate::Scene::open_model), as a new file beside the model.
+    pub fn open_model(path: impl AsRef<Path>, up: Up) -> Result<Self, Error> {
+        let path = path.as_ref();
+        Self::staged(path, stages::model_text(path), stages::model(path, up)?)
+    }
+
+    /// The scene of [`Scene::open_hook`](crate::Scene::open_hook), as a new file beside the hook. The hook need not
+    /// compile.
+    pub fn open_hook(path: impl AsRef<Path>, subject: impl AsRef<Path>) -> Result<Self, Error> {
+        let (path, subject) = (path.as_ref(), subject.as_ref());
+        files::open(path).map_err(files::unreadable(path))?;
+        let mut stage = stages::hook(path, subject)?;
+        let is_on_screen = stage.posts.pop().is_some();
+        stage.objects[0].hook.shader = None;
+        let mut document = Self::staged(path, stages::HOOK, stage)?;
+        let name = document.name_for(path);
+        match is_on_screen {
+            true => document.add(Kind::Post, [("shader", name.into())]).map(drop)?,
+            false => document.set(SUBJECT, "shader", name)?,
+        }
+        Ok(document)
+    }
+
+    /// A stage's text, with what has been done to its first object written into it.
+    fn staged(beside: &Path, text: &str, mut stage: SceneFile) -> Result<Self, Error> {
+        let without_title = text.split_once("\n\n").map_or(text, |(_, rest)| rest);
+        let mut document = Self::from_file(TextFile::new(beside.with_extension("toml"), without_title));
+        let assets = {
+            let mut cache = document.cache();
+            cache.forget_stale_assets(&stage);
+            let assets = Assets::load(&stage, &[], &cache.shared)?;
+            cache.stamp_companions();
+            assets
+        };
+        stages::suit_to_model(&mut stage, &assets);
+        if stage.render.tone_map == ToneMap::None {
+            document.unset(Entry::RENDER, "tone_map")?;
+        }
+        match &stage.objects[0].shape {
+            Shape::Primitive(primitive) => {
+                let name = Primitive::NAMES.into_iter().find(|(_, known)| known == primitive).map(|(name, _)| name);
+                document.set(SUBJECT, "primitive", name.unwrap_or_default())?;
+            }
+            Shape::Model(model) | Shape::FittedModel(model) => {
+                let pose = fitted(assets.models.get(model), stage.objects[0].pose);
+                document.unset(SUBJECT, "primitive")?;
+                document.set(SUBJECT, "model", document.name_for(&model.path))?;
+                document.set(SUBJECT, "position", pose.position)?;
+                document.set(SUBJECT, "rotation", pose.rotation)?;
+                document.set(SUBJECT, "scale", pose.scale.x)?;
+            }
+        }
+        Ok(document)
+    }
+}

@@ -1,0 +1,137 @@
+//! A text file that is being edited.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+
+use crate::{Error, files};
+
+/// A text file that is being edited. It is saved as it was found: in its encoding, with its byte order mark, and with
+/// whatever line ends its text holds.
+///
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("notes.txt");
+/// std::fs::write(&path, "\u{feff}one\r\n")?;
+/// let mut file = twinlight::document::TextFile::open(&path)?;
+/// file.set_text(file.text().replace("one", "two"));
+/// file.save()?;
+/// assert_eq!(std::fs::read_to_string(&path)?, "\u{feff}two\r\n");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct TextFile {
+    path: PathBuf,
+    text: Arc<str>,
+    /// The file when it was last read or written; `None` if it has been neither.
+    stored: Option<Stored>,
+}
+
+#[derive(Clone, Debug)]
+struct Stored {
+    bytes: Arc<[u8]>,
+    text: Arc<str>,
+    encoding: &'static Encoding,
+    mark_length: usize,
+}
+
+impl Stored {
+    fn new(bytes: Vec<u8>) -> Self {
+        // In this code page any bytes are text, and come back the same.
+        let unmarked = || (if str::from_utf8(&bytes).is_ok() { UTF_8 } else { WINDOWS_1252 }, 0);
+        let (encoding, mark_length) = Encoding::for_bom(&bytes).unwrap_or_else(unmarked);
+        let text = encoding.decode_without_bom_handling(&bytes[mark_length..]).0.into();
+        Self { bytes: bytes.into(), text, encoding, mark_length }
+    }
+
+    /// Another text in the same form; or in UTF-8, if this code page lacks one of its letters.
+    fn encode(&self, text: &str) -> Vec<u8> {
+        let units = |bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
+        let body: Vec<u8> = match self.encoding.encode(text) {
+            _ if self.encoding == UTF_16LE => units(u16::to_le_bytes),
+            _ if self.encoding == UTF_16BE => units(u16::to_be_bytes),
+            (bytes, _, false) => bytes.into(),
+            (_, _, true) => text.into(),
+        };
+        [&self.bytes[..self.mark_length], &body].concat()
+    }
+}
+
+impl TextFile {
+    /// Reads a file.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let stored = Stored::new(files::read(path).map_err(files::unreadable(path))?);
+        Ok(Self { path: path.to_owned(), text: Arc::clone(&stored.text), stored: Some(stored) })
+    }
+
+    /// Text for a file that is yet to be written.
+    pub fn new(path: impl AsRef<Path>, text: &str) -> Self {
+        Self { path: path.as_ref().to_owned(), text: text.into(), stored: None }
+    }
+
+    /// Where it is saved.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The text as it now is.
+    pub fn text(&self) -> &Arc<str> {
+        &self.text
+    }
+
+    /// Replaces the text. Nothing is written.
+    pub fn set_text(&mut self, text: impl Into<Arc<str>>) {
+        self.text = text.into();
+    }
+
+    /// What its first line ends with: `\n`, `\r\n` or `\r`.
+    pub fn line_end(&self) -> &'static str {
+        super::splice::line_end(&self.text)
+    }
+
+    /// Whether it has been neither read from its file nor saved.
+    pub fn is_new(&self) -> bool {
+        self.stored.is_none()
+    }
+
+    /// Whether the text differs from what was last read or saved.
+    pub fn is_modified(&self) -> bool {
+        self.stored.as_ref().is_none_or(|stored| stored.text != self.text)
+    }
+
+    /// Whether the file now holds something other than what was last read or saved. One that is gone holds nothing
+    /// that saving could destroy.
+    pub fn is_changed_outside(&self) -> bool {
+        match files::read(&self.path) {
+            Ok(bytes) => self.stored.as_ref().is_none_or(|stored| *stored.bytes != bytes),
+            Err(cause) => cause.kind() != io::ErrorKind::NotFound && self.path.is_file(),
+        }
+    }
+
+    /// Replaces the file in one step. If the text is not modified, the file is left alone.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Changed`] if another program has changed the file. Open it again to take that change, or call
+    /// [`TextFile::overwrite`] to discard it.
+    pub fn save(&mut self) -> Result<(), Error> {
+        if !self.is_modified() && self.path.exists() {
+            return Ok(());
+        }
+        if self.is_changed_outside() {
+            return Err(Error::Changed { path: self.path.clone() });
+        }
+        self.overwrite()
+    }
+
+    /// Replaces the file in one step, whatever it holds.
+    pub fn overwrite(&mut self) -> Result<(), Error> {
+        let bytes = self.stored.as_ref().map_or_else(|| self.text.as_bytes().into(), |old| old.encode(&self.text));
+        files::write_whole(&self.path, |file| file.write_all(&bytes).map_err(files::unwritable(&self.path)))?;
+        self.stored = Some(Stored { text: Arc::clone(&self.text), ..Stored::new(bytes) });
+        Ok(())
+    }
+}
