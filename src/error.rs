@@ -9,7 +9,8 @@ use codespan_reporting::files::SimpleFile;
 use codespan_reporting::term;
 
 use crate::hlsl::Diagnostics;
-use crate::shader::ShaderError;
+use crate::model::{MeshError, TextureError};
+use crate::shader::{ShaderError, UniformError};
 
 /// Why something could not be loaded, drawn or saved. Its text is meant to follow `error: `.
 #[derive(thiserror::Error)]
@@ -66,12 +67,35 @@ pub enum Error {
     /// The software back end cannot start, or cannot draw a frame.
     #[error("{}", without_prefix(&.0.to_string()))]
     Software(#[from] crate::soft::Error),
+    /// Some vertices and triangles make no mesh.
+    #[error(transparent)]
+    Mesh(#[from] MeshError),
+    /// Some pixels make no texture.
+    #[error(transparent)]
+    Texture(#[from] TextureError),
+    /// A value does not fit a shader's uniform.
+    #[error(transparent)]
+    Uniform(#[from] UniformError),
+    /// A call was given what it cannot use, such as a stale handle or slices of unequal length.
+    #[error("{0}")]
+    Argument(String),
+    /// An app's own error; see [`Error::other`].
+    #[error(transparent)]
+    Other(Box<dyn std::error::Error + Send + Sync>),
 }
+
+/// What an app's methods, and most of the library's, return.
+pub type Result<T = (), E = Error> = std::result::Result<T, E>;
 
 /// How much of a line is shown past the place of an error. Generated files may be one long line.
 const LONGEST_EXCERPT: usize = 200;
 
 impl Error {
+    /// Wraps any error or message, so that an app can return it.
+    pub fn other(error: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
+        Self::Other(error.into())
+    }
+
     pub(crate) fn unusable(path: &Path, cause: impl fmt::Display) -> Self {
         Self::Unusable { path: path.to_owned(), cause: cause.to_string() }
     }

@@ -47,8 +47,8 @@ mod sample;
 pub mod soft;
 mod transpose;
 
-#[cfg(feature = "window")]
-mod app;
+#[cfg(feature = "std")]
+pub mod app;
 #[cfg(feature = "std")]
 mod compare;
 #[cfg(feature = "std")]
@@ -64,6 +64,8 @@ pub mod import;
 #[cfg(feature = "std")]
 mod memo;
 #[cfg(feature = "std")]
+pub mod prelude;
+#[cfg(feature = "std")]
 mod renderer;
 #[cfg(feature = "std")]
 mod scene;
@@ -75,9 +77,13 @@ pub mod testing;
 mod watch;
 
 #[cfg(feature = "window")]
-pub use app::view;
+pub use app::viewer::view;
 #[cfg(feature = "std")]
-pub use error::Error;
+pub use app::{App, Engine};
+#[cfg(feature = "ui")]
+pub use egui;
+#[cfg(feature = "std")]
+pub use error::{Error, Result};
 pub use glam;
 #[cfg(feature = "std")]
 pub use renderer::{Backend, Description, Options, Purpose, Renderer, Simd, Stats};
@@ -85,3 +91,5 @@ pub use renderer::{Backend, Description, Options, Purpose, Renderer, Simd, Stats
 pub use scene::{Moment, Scene, Up, Viewpoint, document, document::Document};
 #[cfg(feature = "std")]
 pub use watch::Watcher;
+#[cfg(feature = "gpu")]
+pub use wgpu;

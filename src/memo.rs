@@ -1,8 +1,11 @@
 //! Remembers what was made, for many threads at once.
 
 use std::collections::HashMap;
-use std::hash::Hash;
+use std::hash::{BuildHasherDefault, Hash};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// For keys that are our own small numbers.
+pub(crate) type QuickMap<K, V> = HashMap<K, V, BuildHasherDefault<rustc_hash::FxHasher>>;
 
 pub(crate) struct Memo<K, V>(Mutex<HashMap<K, V>>);
 

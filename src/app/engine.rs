@@ -1,147 +1,277 @@
-//! The event loop: it owns the window, and draws at the monitor's pace for as long as something changes.
+//! The engine's state, and the steps of a frame that are the same with a window and without.
 
+use std::sync::Arc;
+use std::task::Waker;
 use std::time::{Duration, Instant};
 
-use winit::application::ApplicationHandler;
-use winit::event::WindowEvent;
-use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
-use winit::window::WindowId;
+use super::alarm::Alarm;
+use super::assets::Assets;
+use super::canvas::Sheets;
+use super::stats::milliseconds_since;
+use super::{App, Config, Event, FrameStats, Input};
+use crate::frame::Settings;
+use crate::frame::layer::Stack;
+use crate::model::Picture;
+use crate::{Backend, Purpose, Renderer, Result};
 
-use super::presenter::Presenter;
-use crate::frame::Frame;
-use crate::{Error, Options};
-
-/// What a window shows.
-pub(super) trait Content {
-    /// `size` is the window's, in pixels.
-    fn handle_event(&mut self, event: &WindowEvent, size: [u32; 2]) -> Response;
-
-    /// Fills and finishes a frame, for a time in seconds since the window opened.
-    fn build_frame(&mut self, frame: &mut Frame, time: f32, size: [u32; 2]);
-
-    /// Whether time alone changes the picture.
-    fn is_animated(&self) -> bool;
+/// Owns the window, input, clock and renderer, and all that an [`App`] draws with.
+///
+/// ```
+/// use twinlight::prelude::*;
+///
+/// let mut engine = Engine::new(Config { size: [64, 48], ..Config::default() });
+/// let cube = engine.add_primitive(Primitive::Cube)?;
+/// let mut spin = |engine: &mut Engine| {
+///     let turn = Affine3::from_rotation_y(engine.time());
+///     engine.canvas(&View::default()).draw(cube, turn)
+/// };
+/// // `engine.run(&mut spin)` would show it in a window.
+/// let first = engine.step(&mut spin)?.clone();
+/// assert_ne!(*engine.step(&mut spin)?, first);
+/// # Ok::<(), Error>(())
+/// ```
+pub struct Engine {
+    pub(super) config: Config,
+    /// In pixels.
+    pub(super) size: [u32; 2],
+    /// `None` before the first frame.
+    pub(super) time: Option<f64>,
+    delta: f64,
+    input: Input,
+    pub(super) assets: Assets,
+    pub(super) sheets: Sheets,
+    /// Started when it is first needed, since only then is it known whether there is a window.
+    pub(super) renderer: Option<Renderer>,
+    /// The last frame that was put together on the CPU.
+    pub(super) picture: Picture,
+    pub(super) alarm: Arc<Alarm>,
+    pub(super) stats: FrameStats,
+    is_started: bool,
+    is_exiting: bool,
+    #[cfg(feature = "ui")]
+    pub(super) interface: super::ui::Interface,
+    #[cfg(feature = "window")]
+    pub(super) presenter: Option<super::window::Presenter>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Response {
-    Ignore,
-    Redraw,
-    Close,
-}
-
-/// Runs until the window is closed.
-pub(super) fn run(content: impl Content, title: &str, size: [u32; 2], options: &Options) -> Result<(), Error> {
-    let event_loop = EventLoop::new().map_err(|cause| {
-        log::debug!("{cause}");
-        super::window_error("no display answers (see DISPLAY or WAYLAND_DISPLAY); `twinlight render` needs none")
-    })?;
-    let mut engine = Engine { content, title, size, options, open: None, outcome: Ok(()) };
-    event_loop.run_app(&mut engine).map_err(super::window_error)?;
-    engine.outcome
-}
-
-struct Engine<'a, C> {
-    content: C,
-    title: &'a str,
-    size: [u32; 2],
-    options: &'a Options,
-    open: Option<Open>,
-    outcome: Result<(), Error>,
-}
-
-/// All that lasts only as long as the window.
-struct Open {
-    presenter: Presenter,
-    frame: Frame,
-    /// In pixels. A minimised window may have none.
-    size: [u32; 2],
-    start: Instant,
-    /// The earliest time for the next frame.
-    due: Instant,
-    period: Duration,
-    /// Whether the window shows something other than it should.
-    is_stale: bool,
-    is_hidden: bool,
-}
-
-impl Open {
-    fn new(presenter: Presenter) -> Self {
-        let (now, period, size) = (Instant::now(), presenter.period(), presenter.window.inner_size().into());
+impl Engine {
+    /// Opens nothing yet, so meshes and the like can be added at once.
+    pub fn new(mut config: Config) -> Self {
+        config.scale = usable_scale(config.scale);
+        let alarm = Arc::<Alarm>::default();
+        alarm.set(Duration::ZERO);
         Self {
-            presenter,
-            frame: Frame::default(),
-            size,
-            start: now,
-            due: now,
-            period,
-            is_stale: true,
-            is_hidden: false,
+            size: usable_size(config.size.map(|side| (side as f32 * config.scale).round() as u32)),
+            time: None,
+            delta: 0.0,
+            input: Input::default(),
+            assets: Assets::new(config.linear),
+            sheets: Sheets::default(),
+            renderer: None,
+            picture: Picture::default(),
+            stats: FrameStats::default(),
+            is_started: false,
+            is_exiting: false,
+            #[cfg(feature = "ui")]
+            interface: super::ui::Interface::new(&alarm),
+            #[cfg(feature = "window")]
+            presenter: None,
+            alarm,
+            config,
         }
     }
 
-    fn redraw(&mut self, content: &mut impl Content) -> Result<(), Error> {
-        if self.size.contains(&0) || self.presenter.window.is_minimized() == Some(true) {
-            // An event comes when there is something to draw to again.
-            self.is_stale = false;
-            return Ok(());
-        }
-        let now = Instant::now();
-        // Frames keep to a beat, but one that is late is not made up for.
-        self.due = (self.due.min(now) + self.period).max(now);
-        content.build_frame(&mut self.frame, (now - self.start).as_secs_f32(), self.size);
-        self.is_stale = !self.presenter.show(&self.frame)? || content.is_animated();
+    /// The seconds from the first frame to this one.
+    pub fn time(&self) -> f32 {
+        self.time.unwrap_or(0.0) as f32
+    }
+
+    /// The seconds from the frame before to this one. In a window it is at most a quarter, so that nothing leaps after
+    /// a pause.
+    pub fn delta(&self) -> f32 {
+        self.delta as f32
+    }
+
+    /// The width and height in pixels.
+    pub fn size(&self) -> [u32; 2] {
+        self.size
+    }
+
+    /// How many pixels a point is.
+    pub fn scale(&self) -> f32 {
+        self.config.scale
+    }
+
+    /// The keyboard and the mouse.
+    pub fn input(&self) -> &Input {
+        &self.input
+    }
+
+    /// What it was started with, and has since been set to.
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
+    /// Changes [`Config::title`].
+    pub fn set_title(&mut self, title: &str) {
+        title.clone_into(&mut self.config.title);
+    }
+
+    /// Changes [`Config::fullscreen`].
+    pub fn set_fullscreen(&mut self, fullscreen: bool) {
+        self.config.fullscreen = fullscreen;
+    }
+
+    /// Changes [`Config::vsync`].
+    pub fn set_vsync(&mut self, vsync: bool) {
+        self.config.vsync = vsync;
+    }
+
+    /// Changes [`Config::animated`].
+    pub fn set_animated(&mut self, animated: bool) {
+        self.config.animated = animated;
+    }
+
+    /// Changes [`Config::time_step`].
+    pub fn set_time_step(&mut self, seconds: f64) {
+        self.config.time_step = seconds;
+    }
+
+    /// Goes on with another back end; every handle stays good. If that one does not start, the old one stays.
+    pub fn set_backend(&mut self, backend: Backend) -> Result {
+        let old = std::mem::replace(&mut self.config.options.backend, backend);
+        self.request_redraw();
+        self.start_renderer().or_else(|error| {
+            self.config.options.backend = old;
+            self.start_renderer().and(Err(error))
+        })
+    }
+
+    /// Asks for one more frame, when the engine is not animated.
+    pub fn request_redraw(&self) {
+        self.alarm.set(Duration::ZERO);
+    }
+
+    /// Lets any thread ask for one more frame.
+    pub fn waker(&self) -> Waker {
+        Arc::clone(&self.alarm).into()
+    }
+
+    /// Whether a window would draw now: the engine is animated, or there has been an event or a request.
+    pub fn needs_redraw(&self) -> bool {
+        self.config.animated || self.alarm.due().is_some_and(|due| due <= Instant::now())
+    }
+
+    /// Ends the run, once the app's method has returned.
+    pub fn exit(&mut self) {
+        self.is_exiting = true;
+    }
+
+    /// Turns down an [`Event::CloseRequested`].
+    pub fn keep_open(&mut self) {
+        self.is_exiting = false;
+    }
+
+    /// Whether the run is to end. Without a window, it is for the caller to stop stepping.
+    pub fn is_exiting(&self) -> bool {
+        self.is_exiting
+    }
+
+    pub(super) fn start_renderer(&mut self) -> Result {
+        // The old one must first let go of the window.
+        self.renderer = None;
+        self.renderer = Some(self.new_renderer()?);
         Ok(())
     }
 
-    fn handle_event(&mut self, event: &WindowEvent, content: &mut impl Content) -> Result<Response, Error> {
-        match event {
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => return Ok(Response::Close),
-            WindowEvent::RedrawRequested => self.redraw(content)?,
-            WindowEvent::Moved(_) => self.period = self.presenter.period(),
-            WindowEvent::Occluded(is_hidden) => (self.is_hidden, self.is_stale) = (*is_hidden, true),
-            WindowEvent::Resized(size) => (self.size, self.is_stale) = ((*size).into(), true),
-            // Not every system says that a window was restored, but it gains the focus then.
-            WindowEvent::Focused(true) => self.is_stale = true,
-            _ => return Ok(content.handle_event(event, self.size)),
+    fn new_renderer(&mut self) -> Result<Renderer> {
+        let options = self.config.options()?;
+        #[cfg(feature = "window")]
+        if let Some(presenter) = &mut self.presenter {
+            return presenter.new_renderer(&options);
         }
-        Ok(Response::Ignore)
+        Renderer::new(&options, Purpose::Still)
     }
-}
 
-impl<C> Engine<'_, C> {
-    fn stop(&mut self, event_loop: &ActiveEventLoop, outcome: Result<(), Error>) {
-        // Surfaces must go while the display's connection is still open.
-        (self.open, self.outcome) = (None, outcome);
-        event_loop.exit();
+    /// Lends the renderer to a job that needs the rest of the engine too.
+    pub(super) fn with_renderer<T>(&mut self, job: impl FnOnce(&mut Self, &mut Renderer) -> Result<T>) -> Result<T> {
+        let mut renderer = self.renderer.take().map_or_else(|| self.new_renderer(), Ok)?;
+        let outcome = job(self, &mut renderer);
+        self.renderer = Some(renderer);
+        outcome
     }
-}
 
-impl<C: Content> ApplicationHandler for Engine<'_, C> {
-    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        if self.open.is_none() {
-            match Presenter::open(event_loop, self.title, self.size, self.options) {
-                Ok(presenter) => self.open = Some(Open::new(presenter)),
-                Err(error) => self.stop(event_loop, Err(error)),
+    pub(super) fn start(&mut self, app: &mut dyn App) -> Result {
+        if !self.is_started {
+            self.with_renderer(|_, _| Ok(()))?;
+            app.init(self)?;
+            self.is_started = true;
+        }
+        Ok(())
+    }
+
+    pub(super) fn deliver(&mut self, app: &mut dyn App, event: &Event) -> Result {
+        self.request_redraw();
+        match *event {
+            Event::Resized(size) => self.size = usable_size(size),
+            Event::Rescaled(scale) => self.config.scale = usable_scale(scale),
+            Event::CloseRequested => self.is_exiting = true,
+            Event::Focused(false) => {
+                while let Some(release) = self.input.next_release() {
+                    self.deliver(app, &release)?;
+                }
             }
+            #[cfg(feature = "ui")]
+            _ if self.interface.takes(event, &self.input) => return Ok(()),
+            _ => {}
         }
+        if self.input.apply(event) { app.handle_event(self, event) } else { Ok(()) }
     }
 
-    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let Some(open) = &mut self.open else { return };
-        match open.handle_event(&event, &mut self.content) {
-            Ok(Response::Ignore) => {}
-            Ok(Response::Redraw) => open.is_stale = true,
-            outcome => self.stop(event_loop, outcome.map(drop)),
-        }
+    /// Has the app fill a frame, and gives that to `show`, along with a picture that it may use.
+    pub(super) fn frame(
+        &mut self,
+        app: &mut dyn App,
+        (time, delta): (f64, f64),
+        show: impl FnOnce(&mut Renderer, &Stack<'_>, &mut Picture) -> Result,
+    ) -> Result {
+        let start = Instant::now();
+        (self.time, self.delta) = (Some(time), delta);
+        self.alarm.answer();
+        self.assets.reload()?;
+        let filled = app.update(self).and_then(|()| app.render(self));
+        self.input.end_frame();
+        let finished = self.sheets.finish(&mut self.assets);
+        filled.and(finished)?;
+        self.assets.end_frame();
+        (self.stats.objects, self.stats.triangles) = self.sheets.counts();
+        self.stats.app_ms = milliseconds_since(start);
+        self.show(show).or_else(|error| app.recover(self, error))
     }
 
-    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        event_loop.set_control_flow(ControlFlow::Wait);
-        match self.open.as_ref().filter(|open| open.is_stale && !open.is_hidden) {
-            Some(open) if open.due <= Instant::now() => open.presenter.window.request_redraw(),
-            Some(open) => event_loop.set_control_flow(ControlFlow::WaitUntil(open.due)),
-            None => {}
-        }
+    fn show(&mut self, show: impl FnOnce(&mut Renderer, &Stack<'_>, &mut Picture) -> Result) -> Result {
+        #[cfg(feature = "ui")]
+        self.paint_interface()?;
+        let start = Instant::now();
+        self.with_renderer(|engine, renderer| {
+            let layer = |index| {
+                let own = engine.sheets.layer(index);
+                #[cfg(feature = "ui")]
+                let own = own.or_else(|| engine.interface.layer().filter(|_| index == engine.sheets.len()));
+                own
+            };
+            let stack = Stack { size: engine.size, background: engine.config.background, layer: &layer };
+            show(renderer, &stack, &mut engine.picture)
+        })?;
+        self.stats.draw_ms = milliseconds_since(start);
+        Ok(())
     }
+}
+
+pub(super) fn usable_size(size: [u32; 2]) -> [u32; 2] {
+    size.map(|side| side.clamp(1, Settings::MAX_SIDE))
+}
+
+fn usable_scale(scale: f32) -> f32 {
+    if scale.is_nan() { 1.0 } else { scale.clamp(0.25, 16.0) }
 }

@@ -1,21 +1,107 @@
-//! The window and its loop.
+//! Programs of your own: an [`App`] says what to draw, and the [`Engine`] owns the window, input, clock and renderer.
+//!
+//! The same app runs in a window with `Engine::run`, or without one, a frame at a time, with [`Engine::step`]:
+//!
+//! ```
+//! use twinlight::prelude::*;
+//!
+//! #[derive(Default)]
+//! struct Lamp {
+//!     ball: MeshId,
+//!     is_on: bool,
+//! }
+//!
+//! impl App for Lamp {
+//!     fn init(&mut self, engine: &mut Engine) -> Result {
+//!         self.ball = engine.add_primitive(Primitive::Sphere)?;
+//!         Ok(())
+//!     }
+//!
+//!     fn handle_event(&mut self, _: &mut Engine, event: &Event) -> Result {
+//!         self.is_on ^= *event == Event::KeyDown(Key::Space);
+//!         Ok(())
+//!     }
+//!
+//!     fn render(&mut self, engine: &mut Engine) -> Result {
+//!         let tint = if self.is_on { vec4(1.0, 1.0, 0.0, 1.0) } else { vec4(0.0, 0.0, 1.0, 1.0) };
+//!         let mut canvas = engine.canvas(&View { lights: &[], ..View::default() });
+//!         canvas.draw(Object { tint, ..Object::new(self.ball) }, Affine3::IDENTITY)
+//!     }
+//! }
+//!
+//! let (mut engine, mut lamp) = (Engine::new(Config { size: [64, 48], ..Config::default() }), Lamp::default());
+//! assert_eq!(engine.step(&mut lamp)?.pixel(32, 24), Some([0, 0, 255, 255]));
+//! engine.send(&mut lamp, Event::KeyDown(Key::Space))?;
+//! assert_eq!(engine.step(&mut lamp)?.pixel(32, 24), Some([255, 255, 0, 255]));
+//! # Ok::<(), Error>(())
+//! ```
+//!
+//! Places and sizes are in pixels from the top left, unless they are said to be in points.
 
+mod alarm;
+mod assets;
+mod canvas;
+mod config;
 mod engine;
+mod event;
+mod fly;
+mod headless;
+mod input;
 mod orbit;
-mod presenter;
-mod viewer;
+mod stats;
+#[cfg(feature = "ui")]
+mod ui;
+#[cfg(feature = "window")]
+pub(crate) mod viewer;
+#[cfg(feature = "window")]
+mod window;
 
-use crate::{Error, Options, Scene};
+pub use assets::{FontId, MaterialId, MeshData, MeshId, ShaderId, TextureId, Value};
+pub use canvas::{Canvas, Object, Pen, Sprite, Text, View};
+pub use config::Config;
+pub use engine::Engine;
+pub use event::{Button, Event, Key};
+pub use fly::Fly;
+pub use input::Input;
+pub use orbit::Orbit;
+pub use stats::FrameStats;
 
-/// Shows a scene in a resizable window, until that is closed.
+pub use crate::frame::layer::Rect;
+pub use crate::frame::{Hit, Ray};
+pub use crate::scene::Primitive;
+use crate::{Error, Result};
+
+/// A program that an [`Engine`] runs. Only `render` is required, and a closure that takes the engine is an app too.
 ///
-/// Dragging orbits, dragging with Shift or another button pans, and the wheel zooms. `R` resets the camera, and `Q`
-/// or Escape closes the window. Call it on the main thread, and once in a program.
-pub fn view(scene: Scene, options: &Options) -> Result<(), Error> {
-    let size = scene.size();
-    engine::run(viewer::Viewer::new(scene), "twinlight", size, options)
+/// An error from any method ends the run, and is returned from it.
+#[expect(unused_variables, reason = "the names document the arguments")]
+pub trait App {
+    /// Called once, before anything else.
+    fn init(&mut self, engine: &mut Engine) -> Result {
+        Ok(())
+    }
+
+    /// Called for each event as it comes, but for clicks and keys that the egui interface takes.
+    fn handle_event(&mut self, engine: &mut Engine, event: &Event) -> Result {
+        Ok(())
+    }
+
+    /// Called before each frame, to move things on.
+    fn update(&mut self, engine: &mut Engine) -> Result {
+        Ok(())
+    }
+
+    /// Says what the frame shows. Nothing is left over from the one before.
+    fn render(&mut self, engine: &mut Engine) -> Result;
+
+    /// Called when a frame could not be drawn, as when a hook loops for ever. With `Ok` the run goes on without it.
+    fn recover(&mut self, engine: &mut Engine, error: Error) -> Result {
+        Err(error)
+    }
 }
 
-fn window_error(cause: impl ToString) -> Error {
-    Error::Window(cause.to_string())
+impl<F: FnMut(&mut Engine) -> Result> App for F {
+    fn render(&mut self, engine: &mut Engine) -> Result {
+        self(engine)
+    }
 }

@@ -31,6 +31,9 @@ pub struct Object<'a> {
 }
 
 impl<'a> Object<'a> {
+    /// The `id` of what rays pass through.
+    pub const UNPICKABLE: u32 = u32::MAX;
+
     /// Untinted, on layer 0, casting shadows.
     #[inline]
     pub fn new(parts: &'a [(Arc<Mesh>, Arc<Surface>)]) -> Self {

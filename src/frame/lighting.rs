@@ -41,29 +41,34 @@ impl Lighting {
 
     /// Sums the ambient lights, and keeps the strongest of the others.
     pub fn new(lights: &[Light]) -> Self {
-        let (ambient, mut kept): (Vec<usize>, Vec<usize>) =
-            (0..lights.len()).partition(|&index| lights[index].kind == LightKind::Ambient);
+        let mut lighting = Self::default();
+        lighting.set(lights);
+        lighting
+    }
+
+    /// As [`Lighting::new`], in the memory that it has.
+    pub(crate) fn set(&mut self, lights: &[Light]) {
+        let Self { indices: kept, dropped, dropped_shadows, .. } = self;
+        let is_ambient = |index: &usize| lights[*index].kind == LightKind::Ambient;
         let strength = |index: usize| lights[index].color.abs().element_sum();
-        kept.sort_by(|&a, &b| strength(b).total_cmp(&strength(a)));
-        let mut dropped = kept.split_off(kept.len().min(Self::MAX_LIGHTS));
-        let mut dropped_shadows: Vec<usize> =
-            kept.iter().copied().filter(|&index| lights[index].shadows).skip(Self::MAX_SHADOWS).collect();
-        for indices in [&mut kept, &mut dropped, &mut dropped_shadows] {
+        kept.clear();
+        kept.extend((0..lights.len()).filter(|index| !is_ambient(index)));
+        kept.sort_unstable_by(|&a, &b| strength(b).total_cmp(&strength(a)).then(a.cmp(&b)));
+        dropped.clear();
+        dropped.extend(kept.drain(kept.len().min(Self::MAX_LIGHTS)..));
+        dropped_shadows.clear();
+        dropped_shadows.extend(kept.iter().filter(|&&index| lights[index].shadows).skip(Self::MAX_SHADOWS));
+        for indices in [&mut *kept, dropped, &mut *dropped_shadows] {
             indices.sort_unstable();
         }
-        let keep = |&index: &usize| Light {
-            direction: lights[index].direction.normalize_or(Vec3::NEG_Y),
-            shadows: lights[index].shadows && !dropped_shadows.contains(&index),
-            ..lights[index]
-        };
-        Self {
-            ambient: ambient.iter().map(|&index| lights[index].color).sum(),
-            lights: kept.iter().map(keep).collect(),
-            indices: kept.clone(),
-            is_lit: !lights.is_empty(),
-            dropped,
-            dropped_shadows,
-        }
+        self.lights.clear();
+        self.lights.extend(kept.iter().map(|index| Light {
+            direction: lights[*index].direction.normalize_or(Vec3::NEG_Y),
+            shadows: lights[*index].shadows && !dropped_shadows.contains(index),
+            ..lights[*index]
+        }));
+        self.ambient = (0..lights.len()).filter(is_ambient).map(|index| lights[index].color).sum();
+        self.is_lit = !lights.is_empty();
     }
 
     /// Whether there is any light, ambient included. Without one, lit surfaces are drawn unlit.

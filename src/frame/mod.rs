@@ -5,8 +5,11 @@
 
 mod draw;
 mod extent;
+#[cfg(feature = "std")]
+pub(crate) mod layer;
 mod lighting;
 mod order;
+mod pick;
 pub(crate) mod resources;
 mod shadow;
 pub(crate) mod signature;
@@ -27,9 +30,12 @@ pub(crate) use draw::{Draw, Instance, Role};
 pub(crate) use lighting::LightLayout;
 pub use lighting::Lighting;
 pub(crate) use order::{Step, StepKind};
+pub use pick::{Hit, Ray};
 pub(crate) use shadow::{SHADOW_SLOPE_BIAS, ShadowView};
 pub use surface::Surface;
 pub(crate) use surface::{HookValues, Programs, Shader, Stages, binding};
+#[cfg(feature = "std")]
+pub(crate) use view::Sight;
 pub(crate) use view::View;
 
 use crate::model::{Bounds, Camera, Mesh};
@@ -93,7 +99,9 @@ pub struct Frame {
     pub(crate) shadow_views: Vec<ShadowView>,
     pub(crate) hook_uniforms: uniforms::HookUniforms,
     pub(crate) engine_uniforms: uniforms::EngineUniforms,
-    lighting: Lighting,
+    pub(crate) lighting: Lighting,
+    /// The camera that it was finished with.
+    pub(crate) seen_from: Camera,
     extents: extent::Extents,
     object_count: usize,
 }
@@ -105,13 +113,18 @@ impl Frame {
         self.lighting.clone_from(lighting);
         self.draws.clear();
         self.transforms.clear();
+        self.reopen();
+        self.object_count = 0;
+        self.hook_uniforms.set(&self.settings, lighting);
+        self.engine_uniforms.set(&self.settings, lighting);
+    }
+
+    /// Undoes [`Frame::finish`], so that more can be added.
+    pub(crate) fn reopen(&mut self) {
         self.steps.clear();
         self.shadow_views.clear();
         self.post = 0..0;
         self.extents.clear();
-        self.object_count = 0;
-        self.hook_uniforms.set(&self.settings, lighting);
-        self.engine_uniforms.set(&self.settings, lighting);
     }
 
     /// Adds one copy of a model for each transform, which takes it from object space to the world.
@@ -138,7 +151,7 @@ impl Frame {
 
     /// Fits the camera's planes and the shadow maps, and puts the draws in order.
     pub fn finish(&mut self, camera: &Camera) {
-        self.hook_uniforms.camera_position = camera.position;
+        (self.seen_from, self.hook_uniforms.camera_position) = (*camera, camera.position);
         if camera.near.is_none() || camera.far.is_none() || self.lighting.shadow_count() > 0 {
             self.measure();
         }

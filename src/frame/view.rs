@@ -62,11 +62,54 @@ pub(super) fn orthographic(centre: Vec2, half_size: Vec2, near: f32, far: f32) -
     Mat4::from_cols(Vec4::X / half_size.x, Vec4::Y / half_size.y, Vec4::Z / (far - near), origin)
 }
 
+/// How a camera's own space, in which it looks along -Z, lies over its picture.
+#[derive(Clone, Copy)]
+pub(crate) struct Sight {
+    pub eye_from_world: Affine3,
+    pub is_perspective: bool,
+    /// Half the view's sides: at distance 1 with perspective, else everywhere.
+    pub half_size: Vec2,
+    /// Half the picture's sides.
+    centre: Vec2,
+}
+
+impl Sight {
+    pub fn new(camera: &Camera, size: [u32; 2]) -> Self {
+        let direction = (camera.target - camera.position).normalize_or(Vec3::NEG_Z);
+        let (is_perspective, half_height) = match camera.projection {
+            Projection::Perspective { fov } => (true, libm::tanf(fov.to_radians() / 2.0)),
+            Projection::Orthographic { height } => (false, height / 2.0),
+        };
+        let [width, height] = size.map(|side| side as f32);
+        Self {
+            eye_from_world: look_along(camera.position, direction, camera.up),
+            is_perspective,
+            half_size: Vec2::new(width / height, 1.0) * half_height,
+            centre: Vec2::new(width, height) / 2.0,
+        }
+    }
+
+    /// The point that shows at a place, in pixels from the top left, and lies this far ahead.
+    pub fn point_at(&self, place: Vec2, depth: f32) -> Vec3 {
+        ((place - self.centre) * self.pixel_at(depth)).extend(-depth)
+    }
+
+    /// Where a point shows.
+    pub fn place_of(&self, point: Vec3) -> Vec2 {
+        self.centre + point.truncate() / self.pixel_at(-point.z)
+    }
+
+    /// One pixel to the right and down, this far ahead.
+    fn pixel_at(&self, depth: f32) -> Vec2 {
+        self.half_size / self.centre * Vec2::new(1.0, -1.0) * if self.is_perspective { depth } else { 1.0 }
+    }
+}
+
 /// A camera whose planes are settled.
 pub(super) struct Lens {
     pub eye_from_world: Affine3,
     is_perspective: bool,
-    /// Half the view's sides: at distance 1 with perspective, else everywhere.
+    /// As a [`Sight`]'s.
     half_size: Vec2,
     near: f32,
     pub far: f32,
@@ -76,11 +119,7 @@ pub(super) struct Lens {
 impl Lens {
     pub fn fit(frame: &Frame, camera: &Camera) -> Self {
         let sight = camera.target - camera.position;
-        let eye_from_world = look_along(camera.position, sight.normalize_or(Vec3::NEG_Z), camera.up);
-        let (is_perspective, half_height) = match camera.projection {
-            Projection::Perspective { fov } => (true, libm::tanf(fov.to_radians() / 2.0)),
-            Projection::Orthographic { height } => (false, height / 2.0),
-        };
+        let Sight { eye_from_world, is_perspective, half_size, .. } = Sight::new(camera, frame.settings.size);
         let (near, far) = match (camera.near, camera.far) {
             (Some(near), Some(far)) => (near, far),
             (near, far) => {
@@ -95,8 +134,6 @@ impl Lens {
                 (near.unwrap_or(fitted_near), far.unwrap_or(fitted_far))
             }
         };
-        let [width, height] = frame.settings.size.map(|side| side as f32);
-        let half_size = Vec2::new(width / height, 1.0) * half_height;
         Self { eye_from_world, is_perspective, half_size, near, far, is_far_fitted: camera.far.is_none() }
     }
 

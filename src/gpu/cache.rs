@@ -1,8 +1,7 @@
 //! Keeps the GPU's copy of a thing for as long as frames use it.
 
 use std::any::Any;
-use std::collections::HashMap;
-use std::hash::{BuildHasherDefault, Hash};
+use std::hash::Hash;
 use std::ops::Index;
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
@@ -10,12 +9,10 @@ use std::time::{Duration, Instant};
 use slotmap::SlotMap;
 
 use super::Error;
+pub(super) use crate::memo::QuickMap;
 
 /// How long a copy outlives its last use.
 pub(super) const LIFETIME: Duration = Duration::from_secs(10);
-
-/// For keys that are our own small numbers.
-pub(super) type QuickMap<K, V> = HashMap<K, V, BuildHasherDefault<rustc_hash::FxHasher>>;
 
 slotmap::new_key_type! {
     /// A place in a cache and the generation of what is there, so that it never finds a later tenant.

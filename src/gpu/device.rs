@@ -88,8 +88,13 @@ impl Device {
             sender.send(error.into()).ok();
         }));
 
-        let flags = adapter.get_downlevel_capabilities().flags;
-        Ok(Self {
+        Ok(Self { loss, errors, ..Self::adopt(adapter, raw, queue) })
+    }
+
+    /// Listens for neither errors nor a loss.
+    pub fn adopt(adapter: wgpu::Adapter, raw: wgpu::Device, queue: wgpu::Queue) -> Self {
+        let (flags, features) = (adapter.get_downlevel_capabilities().flags, raw.features());
+        Self {
             limits: raw.limits(),
             has_indirect_draws: flags.contains(DownlevelFlags::INDIRECT_EXECUTION | DownlevelFlags::BASE_VERTEX)
                 && features.contains(Features::INDIRECT_FIRST_INSTANCE),
@@ -100,9 +105,9 @@ impl Device {
             adapter,
             raw,
             queue,
-            loss,
-            errors,
-        })
+            loss: Arc::default(),
+            errors: mpsc::channel().1,
+        }
     }
 
     /// The first thing that went wrong since the last call. The rest most often follow from it.

@@ -5,6 +5,7 @@
 
 mod bindings;
 mod cache;
+mod compose;
 mod cull;
 mod device;
 mod error;
@@ -68,7 +69,10 @@ pub(crate) struct Gpu {
     ring: Ring,
     screen: Screen,
     readback: Readback,
-    targets: Option<Targets>,
+    /// The first are for frames that are read back, and the rest for each layer of a stack.
+    targets: Vec<Option<Targets>>,
+    /// For each layer.
+    uploads: Vec<Option<compose::Upload>>,
     packets: Packets,
     orders: Orders,
     lists: Lists,
@@ -97,6 +101,11 @@ impl Gpu {
         Self::on(Device::open(&instance, request, None)?)
     }
 
+    /// Draws on a device that someone else opened, and who goes on hearing of its errors.
+    pub fn adopt(adapter: &wgpu::Adapter, device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self, Error> {
+        Self::on(Device::adopt(adapter.clone(), device.clone(), queue.clone()))
+    }
+
     fn on(device: Device) -> Result<Self, Error> {
         let store = Store::new(&device)?;
         Ok(Self {
@@ -106,7 +115,8 @@ impl Gpu {
             ring: Ring::new(),
             screen: Screen::new(&device),
             readback: Readback::new(&device)?,
-            targets: None,
+            targets: Vec::new(),
+            uploads: Vec::new(),
             packets: Packets::default(),
             orders: Orders::default(),
             lists: Lists::default(),
@@ -133,7 +143,7 @@ impl Gpu {
         let start = Instant::now();
         let mut encoder = self.device.encoder("frame");
         self.readback.start_clock(&mut encoder);
-        let recording = self.record(frame, &mut encoder, start)?;
+        let recording = self.record((frame, 0), &mut encoder, start)?;
         let parcel = self.readback.pack(&self.device, &mut encoder, recording.picture.view.texture())?;
         let (submission, stats) = self.submit(encoder, recording)?;
         parcel.start_mapping();
@@ -148,12 +158,18 @@ impl Gpu {
         Ok(())
     }
 
-    fn record(&mut self, frame: &Frame, encoder: &mut wgpu::CommandEncoder, now: Instant) -> Result<Recording, Error> {
+    fn record(
+        &mut self,
+        (frame, slot): (&Frame, usize),
+        encoder: &mut wgpu::CommandEncoder,
+        now: Instant,
+    ) -> Result<Recording, Error> {
         let Self { device, store, bindings, packets, orders, lists, .. } = self;
         device.check()?;
         // Targets that do not suit are dropped before the next are made.
-        let kept = self.targets.take().filter(|targets| targets.suit(frame));
-        let targets = self.targets.insert(kept.map_or_else(|| Targets::new(device, &self.screen, frame), Ok)?);
+        self.targets.resize_with(self.targets.len().max(slot + 1), || None);
+        let kept = self.targets[slot].take().filter(|targets| targets.suit(frame));
+        let targets = self.targets[slot].insert(kept.map_or_else(|| Targets::new(device, &self.screen, frame), Ok)?);
 
         packets.collect(frame);
         store.now = now;

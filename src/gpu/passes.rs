@@ -8,7 +8,7 @@ use super::bindings::{Bindings, Eye};
 use super::device::Device;
 use super::layouts::{FRAME_GROUP, HOOK_GROUP, MATERIAL_GROUP};
 use super::lists::{Lists, Run};
-use super::screen::{Screen, attachment};
+use super::screen::{Screen, Stamp, attachment};
 use super::store::{State, Store};
 use super::targets::{Targets, background};
 use crate::frame::{Frame, StepKind};
@@ -36,8 +36,10 @@ impl Recorder<'_> {
         self.shadow_maps(encoder);
         self.steps(encoder);
         if let Some(premultiplied) = &self.targets.premultiplied {
-            let target = (&self.targets.picture.view, background(&self.frame.settings));
-            screen.draw((self.device, encoder), "straighten", premultiplied, target);
+            let load = LoadOp::Clear(background(&self.frame.settings));
+            let stamp = Stamp { entry: "straighten", blend: None, channels: wgpu::ColorWrites::ALL };
+            let target = (&self.targets.picture.view, load, premultiplied.area());
+            screen.draw((self.device, encoder), stamp, premultiplied, target);
             self.stats.draw_calls += 1;
         }
         self.post_hooks(encoder);

@@ -5,6 +5,7 @@ use wgpu::{LoadOp, TextureFormat, TextureView};
 use super::cache::QuickMap;
 use super::device::Device;
 use super::layouts;
+use crate::frame::layer::Rect;
 
 /// A texture that such a pass can read.
 #[derive(Clone)]
@@ -13,9 +14,17 @@ pub(super) struct Source {
     group: wgpu::BindGroup,
 }
 
+/// A pixel entry, and how its colour lands.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Stamp {
+    pub entry: &'static str,
+    pub blend: Option<wgpu::BlendState>,
+    pub channels: wgpu::ColorWrites,
+}
+
 pub(super) struct Screen {
     group_layout: wgpu::BindGroupLayout,
-    pipelines: QuickMap<(&'static str, TextureFormat), wgpu::RenderPipeline>,
+    pipelines: QuickMap<(Stamp, TextureFormat), wgpu::RenderPipeline>,
 }
 
 /// Keeps what is drawn into a view.
@@ -34,32 +43,48 @@ impl Screen {
         Source { group: device.bind_group("picture", &self.group_layout, resources), view }
     }
 
-    /// Clears the target to a colour, and runs one pixel entry over it with one draw command.
+    /// Stretches the source over an area of the target, with one draw command.
     pub fn draw(
         &mut self,
         (device, encoder): (&Device, &mut wgpu::CommandEncoder),
-        entry: &'static str,
+        stamp: Stamp,
         source: &Source,
-        (target, color): (&TextureView, wgpu::Color),
+        (target, load, area): (&TextureView, LoadOp<wgpu::Color>, Rect),
     ) {
         let format = target.texture().format();
-        let make = || pipeline(device, &self.group_layout, entry, format);
-        let pipeline = self.pipelines.entry((entry, format)).or_insert_with(make);
-        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            label: Some(entry),
-            color_attachments: &[Some(attachment(target, LoadOp::Clear(color)))],
-            ..Default::default()
-        });
+        let make = || pipeline(device, &self.group_layout, stamp, format);
+        let pipeline = self.pipelines.entry((stamp, format)).or_insert_with(make);
+        let mut pass = Self::begin(encoder, stamp.entry, target, load);
+        pass.set_viewport(area.x as f32, area.y as f32, area.width as f32, area.height as f32, 0.0, 1.0);
         pass.set_pipeline(pipeline);
         pass.set_bind_group(0, &source.group, &[]);
         pass.draw(0..3, 0..1);
+    }
+
+    pub fn begin<'a>(
+        encoder: &'a mut wgpu::CommandEncoder,
+        label: &str,
+        target: &TextureView,
+        load: LoadOp<wgpu::Color>,
+    ) -> wgpu::RenderPass<'a> {
+        encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            label: Some(label),
+            color_attachments: &[Some(attachment(target, load))],
+            ..Default::default()
+        })
+    }
+}
+
+impl Source {
+    pub fn area(&self) -> Rect {
+        Rect::of_size([self.view.texture().width(), self.view.texture().height()])
     }
 }
 
 fn pipeline(
     device: &Device,
     group: &wgpu::BindGroupLayout,
-    entry: &str,
+    Stamp { entry, blend, channels }: Stamp,
     format: TextureFormat,
 ) -> wgpu::RenderPipeline {
     let module = &device.raw.create_shader_module(wgpu::include_wgsl!("../../shaders/screen.wgsl"));
@@ -76,7 +101,7 @@ fn pipeline(
             module,
             entry_point: Some(entry),
             compilation_options: Default::default(),
-            targets: &[Some(format.into())],
+            targets: &[Some(wgpu::ColorTargetState { format, blend, write_mask: channels })],
         }),
         multiview_mask: None,
         cache: None,

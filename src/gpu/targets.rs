@@ -103,8 +103,13 @@ impl Targets {
 
 /// The background as a shader would give it, with straight alpha.
 pub(super) fn background(settings: &Settings) -> wgpu::Color {
-    let [r, g, b, a] = settings.background.map(|byte| f32::from(byte) / 255.0);
-    let [r, g, b] = [r, g, b].map(|value| f64::from(if settings.linear { srgb::decode(value) } else { value }));
+    shader_color(settings.background, settings.linear)
+}
+
+/// What a shader must give for a target to hold these bytes.
+pub(super) fn shader_color(bytes: [u8; 4], is_srgb: bool) -> wgpu::Color {
+    let [r, g, b, a] = bytes.map(|byte| f32::from(byte) / 255.0);
+    let [r, g, b] = [r, g, b].map(|value| f64::from(if is_srgb { srgb::decode(value) } else { value }));
     wgpu::Color { r, g, b, a: a.into() }
 }
 

@@ -1,14 +1,13 @@
 //! Shows frames in a window, with no read-back.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use wgpu::CurrentSurfaceTexture;
 use winit::window::Window;
 
 use super::device::{self, Device};
 use super::{Error, Gpu, Request};
-use crate::frame::Frame;
+use crate::frame::layer::Stack;
 
 pub(super) struct Swapchain {
     surface: wgpu::Surface<'static>,
@@ -27,23 +26,17 @@ impl Gpu {
         let device = Device::open(&instance, request, Some(&surface))?;
         let config = surface.get_default_config(&device.adapter, 1, 1).ok_or_else(unusable)?;
         // The picture's bytes are shown as they are.
-        let (format, present_mode) = (config.format.remove_srgb_suffix(), wgpu::PresentMode::Fifo);
-        let config = wgpu::SurfaceConfiguration { format, present_mode, ..config };
+        let config = wgpu::SurfaceConfiguration { format: config.format.remove_srgb_suffix(), ..config };
         Ok(Self { swapchain: Some(Swapchain { surface, config, is_outdated: true }), ..Self::on(device)? })
     }
 
     /// Gives `false` if the window takes no frame just now.
-    pub fn present(&mut self, frame: &Frame) -> Result<bool, Error> {
+    pub fn present(&mut self, stack: &Stack<'_>, vsync: bool) -> Result<bool, Error> {
         let Some(swapchain) = &mut self.swapchain else { return Ok(false) };
-        let Some(image) = swapchain.next_image(&self.device, frame.settings.size)? else { return Ok(false) };
-        let start = Instant::now();
-        let mut encoder = self.device.encoder("frame");
-        let mut recording = self.record(frame, &mut encoder, start)?;
-        let entry = if frame.settings.linear { "show_srgb" } else { "show" };
-        let target = (&image.texture.create_view(&Default::default()), wgpu::Color::BLACK);
-        self.screen.draw((&self.device, &mut encoder), entry, &recording.picture, target);
-        recording.stats.draw_calls += 1;
-        (_, self.stats) = self.submit(encoder, recording)?;
+        let mode = if vsync { wgpu::PresentMode::Fifo } else { wgpu::PresentMode::AutoNoVsync };
+        swapchain.is_outdated |= std::mem::replace(&mut swapchain.config.present_mode, mode) != mode;
+        let Some(image) = swapchain.next_image(&self.device, stack.size)? else { return Ok(false) };
+        self.compose(stack, &image.texture.create_view(&Default::default()), wgpu::ColorWrites::COLOR)?;
         self.device.queue.present(image);
         self.device.check().map(|()| true)
     }

@@ -81,7 +81,7 @@ impl Texture {
         Ok(texture)
     }
 
-    pub(super) fn check_size(width: u32, height: u32, pixel_count: usize) -> Result<(), TextureError> {
+    pub(crate) fn check_size(width: u32, height: u32, pixel_count: usize) -> Result<(), TextureError> {
         if ![width, height].iter().all(|side| (1..=Self::MAX_SIDE).contains(side)) {
             return Err(TextureError::Size(width, height));
         }

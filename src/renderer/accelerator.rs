@@ -7,6 +7,7 @@ use std::time::Duration;
 use super::{Backend, Stats};
 use crate::Error;
 use crate::frame::Frame;
+use crate::frame::layer::Stack;
 use crate::gpu::{self, Gpu, InFlight, Request};
 use crate::model::Picture;
 
@@ -47,6 +48,11 @@ impl Accelerator {
         Self::new(backend, Box::new(move || Gpu::with_window(&request(backend), &window)))
     }
 
+    pub fn adopt(adapter: &wgpu::Adapter, device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self, String> {
+        let (adapter, device, queue) = (adapter.clone(), device.clone(), queue.clone());
+        Self::new(Backend::Gpu, Box::new(move || Gpu::adopt(&adapter, &device, &queue)))
+    }
+
     fn new(backend: Backend, start: Start) -> Result<Self, String> {
         let (gpu, is_demanded) = (start().map_err(|cause| cause.to_string())?, backend == Backend::Gpu);
         Ok(Self { gpu: Some(gpu), start, is_demanded, restarts: 0, drew_last_frame: true, has_met_limit: false })
@@ -59,8 +65,18 @@ impl Accelerator {
     }
 
     #[cfg(feature = "window")]
-    pub fn present(&mut self, frame: &Frame) -> Result<Option<bool>, Error> {
-        self.attempt(|gpu| gpu.present(frame))
+    pub fn present(&mut self, stack: &Stack<'_>, vsync: bool) -> Result<Option<bool>, Error> {
+        self.attempt(|gpu| gpu.present(stack, vsync))
+    }
+
+    /// Software cannot stand in here, so every failure is an error.
+    pub fn compose(&mut self, stack: &Stack<'_>, target: &wgpu::TextureView) -> Result<(), Error> {
+        let gpu = self.gpu.as_mut().ok_or_else(|| Error::Gpu("its device has been lost".to_owned()))?;
+        self.drew_last_frame = true;
+        gpu.compose(stack, target, wgpu::ColorWrites::ALL).map_err(|cause| match cause {
+            gpu::Error::Shader(error) => error.into(),
+            cause => Error::Gpu(cause.to_string()),
+        })
     }
 
     /// Starts a frame. Whatever goes wrong with it is left for `draw` to meet again and deal with.

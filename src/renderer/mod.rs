@@ -5,6 +5,7 @@ mod accelerator;
 #[cfg(not(feature = "gpu"))]
 #[path = "no_accelerator.rs"]
 mod accelerator;
+mod compose;
 mod options;
 mod sequence;
 
@@ -16,9 +17,11 @@ pub use options::{Backend, Description, Options, Purpose, Stats};
 
 use crate::Error;
 use crate::frame::Frame;
+#[cfg(any(feature = "gpu", feature = "window"))]
+use crate::frame::layer::Stack;
 use crate::model::Picture;
+use crate::soft::Rasteriser;
 pub use crate::soft::Simd;
-use crate::soft::{Rasteriser, Tuning};
 
 /// Turns frames into pictures.
 ///
@@ -27,6 +30,8 @@ use crate::soft::{Rasteriser, Tuning};
 pub struct Renderer {
     rasteriser: Rasteriser,
     accelerator: Option<Accelerator>,
+    /// Holds a frame on its way into a stack's picture.
+    layer: Picture,
 }
 
 impl Renderer {
@@ -40,14 +45,25 @@ impl Renderer {
         Self::start(options, Purpose::Sequence, || Accelerator::with_window(options.backend, window))
     }
 
+    /// Draws on a device that someone else opened.
+    #[cfg(feature = "gpu")]
+    pub(crate) fn adopt(
+        options: &Options,
+        adapter: &wgpu::Adapter,
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+    ) -> Result<Self, Error> {
+        let options = Options { backend: Backend::Gpu, ..*options };
+        Self::start(&options, Purpose::Sequence, || Accelerator::adopt(adapter, device, queue))
+    }
+
     fn start(
         options: &Options,
         purpose: Purpose,
         start_gpu: impl FnOnce() -> Result<Accelerator, String>,
     ) -> Result<Self, Error> {
-        let Options { backend, threads, tile_size, simd } = *options;
-        let mut renderer =
-            Self { rasteriser: Rasteriser::new(Tuning { threads, tile_size, simd })?, accelerator: None };
+        let backend = options.backend;
+        let mut renderer = Self { rasteriser: options.rasteriser()?, accelerator: None, layer: Picture::default() };
         let wants_gpu = !matches!((backend, purpose), (Backend::Software, _) | (Backend::Auto, Purpose::Still));
         match wants_gpu.then(start_gpu).transpose() {
             Ok(accelerator) => {
@@ -74,12 +90,20 @@ impl Renderer {
     /// Draws straight to the window, and says whether the window took the frame. After `None` no GPU holds the
     /// window any more, and the caller must show pictures itself.
     #[cfg(feature = "window")]
-    pub(crate) fn present(&mut self, frame: &Frame) -> Result<Option<bool>, Error> {
-        let is_shown = self.accelerator.as_mut().map_or(Ok(None), |gpu| gpu.present(frame))?;
+    pub(crate) fn present(&mut self, stack: &Stack<'_>, vsync: bool) -> Result<Option<bool>, Error> {
+        let is_shown = self.accelerator.as_mut().map_or(Ok(None), |gpu| gpu.present(stack, vsync))?;
         if is_shown.is_none() {
             self.accelerator = None;
         }
         Ok(is_shown)
+    }
+
+    /// Draws straight into a texture of the renderer's own device.
+    #[cfg(feature = "gpu")]
+    pub(crate) fn compose(&mut self, stack: &Stack<'_>, target: &wgpu::TextureView) -> Result<(), Error> {
+        let cause = "the engine draws in software; make it with `Engine::on_device`";
+        let gpu = self.accelerator.as_mut().ok_or_else(|| Error::Gpu(cause.to_owned()))?;
+        gpu.compose(stack, target)
     }
 
     /// What the last frame cost.

@@ -23,7 +23,7 @@ impl Accelerator {
     }
 
     #[cfg(feature = "window")]
-    pub fn present(&mut self, _: &Frame) -> Result<Option<bool>, Error> {
+    pub fn present(&mut self, _: &crate::frame::layer::Stack<'_>, _: bool) -> Result<Option<bool>, Error> {
         match *self {}
     }
 

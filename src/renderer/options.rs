@@ -3,6 +3,8 @@
 use std::fmt;
 
 use super::Simd;
+use crate::Error;
+use crate::soft::{Rasteriser, Tuning};
 
 /// How to draw. Only the back end can change a pixel; the rest change speed alone.
 #[derive(Clone, Copy, Debug, Default)]
@@ -20,6 +22,11 @@ pub struct Options {
 impl Options {
     /// The most threads that a scene file or the command line may ask for.
     pub const MAX_THREADS: usize = 1024;
+
+    pub(crate) fn rasteriser(&self) -> Result<Rasteriser, Error> {
+        let Self { threads, tile_size, simd, .. } = *self;
+        Ok(Rasteriser::new(Tuning { threads, tile_size, simd })?)
+    }
 }
 
 /// Which back end draws.

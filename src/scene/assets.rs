@@ -102,7 +102,7 @@ fn load_hook(path: &Path, built_in: BuiltInHooks) -> Result<Arc<Hook>, Error> {
     })
 }
 
-fn load_font(path: &Path) -> Result<FontArc, Error> {
+pub(crate) fn load_font(path: &Path) -> Result<FontArc, Error> {
     let bytes = files::read(path).map_err(files::unreadable(path))?;
     FontArc::try_from_vec(bytes).map_err(|_| Error::unusable(path, "it is not a TrueType or OpenType font"))
 }

@@ -26,8 +26,10 @@ use file::{SceneFile, Source, TestPlan};
 use framing::Framing;
 use label::Label;
 use pose::Poses;
+pub use primitives::Primitive;
 pub(crate) use shared::Shared;
 pub use viewpoint::{Up, Viewpoint};
+pub(crate) use {assets::load_font, primitives::rectangles, text::typeset};
 
 use crate::frame::{Frame, Lighting, Settings};
 use crate::import::Model;

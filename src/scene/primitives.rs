@@ -19,8 +19,11 @@ const TOP: [Vec3; 2] = [Vec3::X, Vec3::NEG_Z];
 const BOTTOM: [Vec3; 2] = [Vec3::X, Vec3::Z];
 const CUBE: [[Vec3; 2]; 6] = [FRONT, TOP, [Vec3::NEG_X, Vec3::Y], [Vec3::NEG_Z, Vec3::Y], [Vec3::Z, Vec3::Y], BOTTOM];
 
+/// A built-in shape, centred on the origin and fitting the unit cube. A plane faces +Y, and a quad +Z.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Primitive {
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the names say it all")]
+pub enum Primitive {
     Cube,
     Plane,
     Quad,
@@ -31,7 +34,7 @@ pub(super) enum Primitive {
 }
 
 impl Primitive {
-    pub const NAMES: [(&str, Self); 7] = [
+    pub(crate) const NAMES: [(&str, Self); 7] = [
         ("cube", Self::Cube),
         ("plane", Self::Plane),
         ("quad", Self::Quad),
@@ -41,7 +44,7 @@ impl Primitive {
         ("torus", Self::Torus),
     ];
 
-    pub fn mesh(self) -> Result<Mesh, MeshError> {
+    pub(crate) fn mesh(self) -> Result<Mesh, MeshError> {
         let mut shape = Builder::default();
         match self {
             Self::Cube => CUBE.into_iter().for_each(|face| shape.square(face, 0.5)),
@@ -70,7 +73,7 @@ impl Primitive {
 }
 
 /// Makes flat content out of rectangles in the XY plane, whose y runs down as a picture's does.
-pub(super) fn rectangles(corners_and_uvs: impl IntoIterator<Item = [[Vec2; 2]; 2]>) -> Result<Mesh, MeshError> {
+pub(crate) fn rectangles(corners_and_uvs: impl IntoIterator<Item = [[Vec2; 2]; 2]>) -> Result<Mesh, MeshError> {
     let mut shape = Builder::default();
     for [corners, uvs] in corners_and_uvs {
         let between = |[from, to]: [Vec2; 2], at: Vec2| Vec2::select(at.cmpeq(Vec2::ZERO), from, to);

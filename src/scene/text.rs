@@ -25,7 +25,7 @@ struct Cell {
 }
 
 /// A mesh in whole pixels from the text's top left, and its atlas. `None` if the glyphs do not fit one.
-pub(super) fn typeset(font: &FontArc, text: &str, height: f32) -> Option<(Mesh, Texture)> {
+pub(crate) fn typeset(font: &FontArc, text: &str, height: f32) -> Option<(Mesh, Texture)> {
     let pens = lay_out(font, text, height);
     let mut cells: BTreeMap<Stamp, Option<Cell>> = BTreeMap::new();
     for &(stamp, _) in &pens {

@@ -27,8 +27,18 @@ pub struct Hook {
 impl Hook {
     /// Reads and checks a hook file.
     pub fn load(path: &Path) -> Result<Arc<Self>, ShaderError> {
-        let text = files::read_text(path).map_err(|cause| ShaderError::Read { path: path.to_owned(), cause })?;
-        Self::from_text(path, &text)
+        Self::load_listing(path).0
+    }
+
+    /// Also gives every file that it tried to read, even if it fails.
+    pub(crate) fn load_listing(path: &Path) -> (Result<Arc<Self>, ShaderError>, Vec<PathBuf>) {
+        let tried = RefCell::new(Vec::new());
+        let read = |path: &Path| {
+            tried.borrow_mut().push(path.to_owned());
+            files::read_text(path).map(Arc::<str>::from)
+        };
+        let text = read(path).map_err(|cause| ShaderError::Read { path: path.to_owned(), cause });
+        (text.and_then(|text| Self::from_text_reading(path, &text, &read)), tried.into_inner())
     }
 
     /// Checks a hook's text. `path` names it in messages, and its `#include`s are found from there.
@@ -68,6 +78,16 @@ impl Hook {
     /// The file that it came from.
     pub fn path(&self) -> &Path {
         &self.source.path
+    }
+
+    /// That file, and those that it includes.
+    pub(crate) fn files(&self) -> impl Iterator<Item = &Path> {
+        self.includes.keys().map(PathBuf::as_path).chain([self.path()])
+    }
+
+    /// Finds what only the software back end's compiler objects to.
+    pub(crate) fn check_programs(self: &Arc<Self>) -> Result<(), ShaderError> {
+        Ok(Variant::plain(self).programs().map(drop)?)
     }
 
     /// Whether it defines `Displace`.

@@ -191,6 +191,11 @@ impl Variant {
         (self.switches, self.hook.as_ref().map(|hook| hook.id))
     }
 
+    /// What it was compiled for.
+    pub fn style(&self) -> Style {
+        self.switches.style
+    }
+
     /// What messages call it.
     #[cfg(feature = "gpu")]
     pub fn name(&self) -> String {

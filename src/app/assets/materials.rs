@@ -1,0 +1,128 @@
+//! Materials, with their textures, shaders and uniforms by handle.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::shaders::StoredShader;
+use super::{MaterialId, ShaderId, Shelf, TextureId, Value};
+use crate::app::Engine;
+use crate::model::{Id, Material, Mesh, Texture};
+use crate::shader::{Hook, SurfaceRequest, Uniforms};
+use crate::{Error, Result};
+
+type Textures = Shelf<TextureId, Arc<Texture>>;
+
+pub(super) struct StoredMaterial {
+    material: Material,
+    texture: Option<TextureId>,
+    pub shader: Option<ShaderId>,
+    values: BTreeMap<String, Value>,
+    displace_normals: bool,
+    /// Changes with anything that its surfaces are made from.
+    pub version: Id,
+}
+
+/// A material with its handles looked up.
+pub(super) struct Resolved {
+    material: Material,
+    hook: Option<(Arc<Hook>, Uniforms)>,
+    displace_normals: bool,
+}
+
+impl Engine {
+    /// Adds a material, which has no shader yet.
+    pub fn add_material(&mut self, material: Material) -> MaterialId {
+        let (texture, shader, values, displace_normals) = Default::default();
+        let stored = StoredMaterial { material, texture, shader, values, displace_normals, version: Id::next() };
+        self.assets.materials.add(stored)
+    }
+
+    /// Changes a material. Its texture handle, shader and uniforms stay.
+    pub fn update_material(&mut self, material: MaterialId, change: impl FnOnce(&mut Material)) -> Result {
+        self.change(material, |stored| change(&mut stored.material))
+    }
+
+    /// Frees a material, and makes its handle stale.
+    pub fn remove_material(&mut self, material: MaterialId) -> Result {
+        self.assets.has_changed = true;
+        self.assets.materials.remove(material).map(drop)
+    }
+
+    /// Gives a material the texture that multiplies its colour, or with `None` takes that away.
+    pub fn set_texture(&mut self, material: MaterialId, texture: impl Into<Option<TextureId>>) -> Result {
+        let texture = texture.into();
+        texture.map(|texture| self.assets.textures.get(texture)).transpose()?;
+        self.change(material, |stored| stored.texture = texture)
+    }
+
+    /// Gives a material a shader, whose uniforms have their initial values, or with `None` takes that away.
+    pub fn set_shader(&mut self, material: MaterialId, shader: impl Into<Option<ShaderId>>) -> Result {
+        let shader = shader.into();
+        shader.map(|shader| self.assets.shaders.get(shader)).transpose()?;
+        self.change(material, |stored| (stored.shader, stored.values) = (shader, BTreeMap::new()))
+    }
+
+    /// Whether a material's normals bend to follow its shader's `Displace`. At first they do not.
+    pub fn set_displace_normals(&mut self, material: MaterialId, displace_normals: bool) -> Result {
+        self.change(material, |stored| stored.displace_normals = displace_normals)
+    }
+
+    /// Sets a uniform or a texture that a material's shader declares; a struct's member is named as `light.color`.
+    /// An unknown name, or a value of another type, is an error that says what would fit.
+    pub fn set_uniform(&mut self, material: MaterialId, name: &str, value: impl Into<Value>) -> Result {
+        let (stored, value) = (self.assets.materials.get(material)?, value.into());
+        if stored.values.get(name) == Some(&value) {
+            return Ok(());
+        }
+        let no_shader = || Error::Argument(format!("cannot set `{name}`: the material has no shader"));
+        let mut uniforms = self.assets.shaders.get(stored.shader.ok_or_else(no_shader)?)?.hook.uniforms();
+        set(&mut uniforms, name, &value, &self.assets.textures)?;
+        self.change(material, |stored| drop(stored.values.insert(name.to_owned(), value)))
+    }
+
+    fn change(&mut self, material: MaterialId, change: impl FnOnce(&mut StoredMaterial)) -> Result {
+        let stored = self.assets.materials.get_mut(material)?;
+        change(stored);
+        stored.version = Id::next();
+        Ok(())
+    }
+}
+
+fn set(uniforms: &mut Uniforms, name: &str, value: &Value, textures: &Textures) -> Result {
+    match value.texture {
+        Some(texture) => Ok(uniforms.set_texture(name, Arc::clone(textures.get(texture)?))?),
+        None => Ok(uniforms.set(name, &value.numbers)?),
+    }
+}
+
+impl StoredMaterial {
+    pub fn uses(&self, texture: TextureId) -> bool {
+        self.texture == Some(texture) || self.values.values().any(|value| value.texture == Some(texture))
+    }
+
+    pub fn resolve(&self, textures: &Textures, shaders: &Shelf<ShaderId, StoredShader>) -> Result<Resolved> {
+        let texture = self.texture.map(|texture| textures.get(texture)).transpose()?;
+        let material =
+            Material { texture: texture.or(self.material.texture.as_ref()).cloned(), ..self.material.clone() };
+        let shader = self.shader.map(|shader| shaders.get(shader)).transpose()?;
+        let mut hook = shader.map(|shader| (Arc::clone(&shader.hook), shader.hook.uniforms()));
+        if let Some((_, uniforms)) = &mut hook {
+            for (name, value) in &self.values {
+                match set(uniforms, name, value, textures) {
+                    // The shader has been edited since. The value is kept in case it comes to fit again.
+                    Err(Error::Uniform(_)) => {}
+                    outcome => outcome?,
+                }
+            }
+        }
+        Ok(Resolved { material, hook, displace_normals: self.displace_normals })
+    }
+}
+
+impl Resolved {
+    pub fn request<'a>(&'a self, mesh: &'a Mesh) -> SurfaceRequest<'a> {
+        let (hook, uniforms) = self.hook.as_ref().map(|(hook, uniforms)| (hook, uniforms)).unzip();
+        let displace_normals = self.displace_normals;
+        SurfaceRequest { hook, uniforms, displace_normals, ..SurfaceRequest::new(mesh, &self.material) }
+    }
+}

@@ -1,0 +1,115 @@
+//! Meshes from slices, shapes and files.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use glam::{Affine3, Vec2, Vec3, Vec4};
+
+use super::{MaterialId, MeshId, Outfit};
+use crate::app::{Engine, Primitive};
+use crate::import::{Images, Model};
+use crate::memo::QuickMap;
+use crate::model::{Bounds, Material, Mesh, Vertex};
+use crate::{Error, Result};
+
+/// A mesh as slices. Each of `normals`, `uvs` and `colors` is empty, or as long as `positions`.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct MeshData<'a> {
+    /// In object space.
+    pub positions: &'a [Vec3],
+    /// Without them, each vertex gets the mean of its triangles'.
+    pub normals: &'a [Vec3],
+    /// (0, 0) is an image's top left.
+    pub uvs: &'a [Vec2],
+    /// They multiply the material's colour.
+    pub colors: &'a [Vec4],
+    /// Indices of vertices. Front faces wind counter-clockwise.
+    pub triangles: &'a [[u32; 3]],
+}
+
+pub(in crate::app) struct StoredMesh {
+    pub(super) parts: Vec<(Arc<Mesh>, Material)>,
+    /// Where each part stands in the model; `None` if all are where their vertices say.
+    pub(super) places: Option<Vec<Affine3>>,
+    /// By material and library.
+    pub(super) outfits: QuickMap<(Option<MaterialId>, usize), Outfit>,
+    bounds: Bounds,
+}
+
+impl Engine {
+    /// Copies a mesh in. Its own material is white.
+    pub fn add_mesh(&mut self, data: &MeshData<'_>) -> Result<MeshId> {
+        Ok(self.assets.meshes.add(Model::from_mesh(data.to_mesh()?).into()))
+    }
+
+    /// Adds one of the built-in shapes. Its own material is white.
+    pub fn add_primitive(&mut self, primitive: Primitive) -> Result<MeshId> {
+        Ok(self.assets.meshes.add(Model::from_mesh(primitive.mesh()?).into()))
+    }
+
+    /// Reads a glTF, OBJ, STL or PLY model as one mesh, in its rest pose and with its own materials.
+    pub fn load_mesh(&mut self, path: impl AsRef<Path>) -> Result<MeshId> {
+        let model = Model::load_sharing(path.as_ref(), &Images::new(self.assets.encoding))?;
+        Ok(self.assets.meshes.add(model.into()))
+    }
+
+    /// Gives a handle other vertices and triangles. After an error it keeps the old ones.
+    pub fn update_mesh(&mut self, mesh: MeshId, data: &MeshData<'_>) -> Result {
+        *self.assets.meshes.get_mut(mesh)? = Model::from_mesh(data.to_mesh()?).into();
+        self.assets.has_changed = true;
+        Ok(())
+    }
+
+    /// Frees a mesh, and makes its handle stale.
+    pub fn remove_mesh(&mut self, mesh: MeshId) -> Result {
+        self.assets.has_changed = true;
+        self.assets.meshes.remove(mesh).map(drop)
+    }
+
+    /// The box around a mesh, in its own space.
+    pub fn mesh_bounds(&self, mesh: MeshId) -> Result<Bounds> {
+        Ok(self.assets.meshes.get(mesh)?.bounds)
+    }
+}
+
+impl From<Model> for StoredMesh {
+    fn from(model: Model) -> Self {
+        let origin = Affine3::from_translation(model.origin().as_vec3());
+        let place = |(part, mesh, place): (usize, _, Affine3)| ((mesh, model.parts()[part].1.clone()), origin * place);
+        let (parts, places): (_, Vec<_>) = model.placed().into_iter().map(place).unzip();
+        let places = places.iter().any(|place| *place != Affine3::IDENTITY).then_some(places);
+        Self { parts, places, outfits: QuickMap::default(), bounds: model.bounds().transformed(&origin) }
+    }
+}
+
+impl MeshData<'_> {
+    fn to_mesh(self) -> Result<Mesh> {
+        let count = self.positions.len();
+        let lengths = [("normals", self.normals.len()), ("uvs", self.uvs.len()), ("colors", self.colors.len())];
+        if let Some((name, length)) = lengths.iter().find(|(_, length)| ![0, count].contains(length)) {
+            return Err(Error::Argument(format!("the mesh has {count} positions but {length} {name}")));
+        }
+        if self.triangles.is_empty() && count > 0 {
+            return Err(Error::Argument(format!("the mesh has {count} positions but no triangles")));
+        }
+        let normals = if self.normals.is_empty() { &self.summed_normals() } else { self.normals };
+        let vertex = |index: usize| Vertex {
+            position: self.positions[index],
+            normal: normals[index].normalize_or(Vec3::Y),
+            uv: self.uvs.get(index).copied().unwrap_or_default(),
+        };
+        Ok(Mesh::new((0..count).map(vertex).collect(), self.colors.to_vec(), self.triangles.to_vec())?)
+    }
+
+    /// Larger triangles count for more.
+    fn summed_normals(&self) -> Vec<Vec3> {
+        let mut sums = vec![Vec3::ZERO; self.positions.len()];
+        for triangle in self.triangles {
+            // `Mesh::new` reports an index that is out of range.
+            if let [Some(&a), Some(&b), Some(&c)] = triangle.map(|index| self.positions.get(index as usize)) {
+                triangle.iter().for_each(|&index| sums[index as usize] += (b - a).cross(c - a));
+            }
+        }
+        sums
+    }
+}

@@ -1,0 +1,127 @@
+//! What an app draws with, held by handle, and the surfaces that are compiled from it.
+
+mod handle;
+mod materials;
+mod meshes;
+mod shaders;
+mod textures;
+mod value;
+
+use std::collections::hash_map::Entry;
+use std::sync::Arc;
+
+use ab_glyph::FontArc;
+use handle::Shelf;
+pub use handle::{FontId, MaterialId, MeshId, ShaderId, TextureId};
+use materials::StoredMaterial;
+pub use meshes::MeshData;
+pub(super) use meshes::StoredMesh;
+use shaders::StoredShader;
+pub use value::Value;
+
+use super::canvas::Stationery;
+use crate::frame::Surface;
+use crate::model::{Encoding, Environment, Id, Mesh, Texture};
+use crate::shader::{Library, Shaders, Style, SurfaceRequest};
+use crate::{Result, Watcher};
+
+pub(super) type Part = (Arc<Mesh>, Arc<Surface>);
+
+pub(super) struct Assets {
+    meshes: Shelf<MeshId, StoredMesh>,
+    materials: Shelf<MaterialId, StoredMaterial>,
+    shaders: Shelf<ShaderId, StoredShader>,
+    pub textures: Shelf<TextureId, Arc<Texture>>,
+    pub fonts: Shelf<FontId, FontArc>,
+    pub stationery: Stationery,
+    encoding: Encoding,
+    environment: Option<Environment>,
+    /// One for each style that has been drawn in.
+    libraries: Vec<(Style, Library)>,
+    compiled: Arc<Shaders>,
+    watcher: Option<Watcher>,
+    /// Whether some surfaces may have fallen out of use.
+    has_changed: bool,
+}
+
+/// A mesh's parts with the surfaces of one material in one style.
+struct Outfit {
+    /// The material's when they were made; `None` for the mesh's own.
+    version: Option<Id>,
+    parts: Vec<Part>,
+}
+
+impl Assets {
+    pub fn new(linear: bool) -> Self {
+        Self {
+            meshes: Shelf::default(),
+            materials: Shelf::default(),
+            shaders: Shelf::default(),
+            textures: Shelf::default(),
+            fonts: Shelf::default(),
+            stationery: Stationery::default(),
+            encoding: if linear { Encoding::Srgb } else { Encoding::Plain },
+            environment: None,
+            libraries: Vec::new(),
+            compiled: Arc::default(),
+            watcher: None,
+            has_changed: false,
+        }
+    }
+
+    /// The index of a style's library.
+    pub fn library(&mut self, style: Style) -> usize {
+        self.libraries.iter().position(|(known, _)| *known == style).unwrap_or_else(|| {
+            let library = Library::with_environment(style, self.environment.clone()).sharing(&self.compiled);
+            self.libraries.push((style, library));
+            self.libraries.len() - 1
+        })
+    }
+
+    /// A mesh's parts as a frame takes them, and the transform of each unless all stay where they are.
+    #[inline]
+    pub fn dress(
+        &mut self,
+        (mesh, material): (MeshId, Option<MaterialId>),
+        library: usize,
+    ) -> Result<(&[Part], Option<&[glam::Affine3]>)> {
+        let StoredMesh { parts, places, outfits, .. } = self.meshes.get_mut(mesh)?;
+        let stored = material.map(|material| self.materials.get(material)).transpose()?;
+        let version = stored.map(|stored| stored.version);
+        let outfit = match outfits.entry((material, library)) {
+            Entry::Occupied(known) if known.get().version == version => known.into_mut(),
+            entry => {
+                let resolved = stored.map(|stored| stored.resolve(&self.textures, &self.shaders)).transpose()?;
+                let dress = |(mesh, own): &(Arc<Mesh>, _)| {
+                    let request = resolved.as_ref().map_or(SurfaceRequest::new(mesh, own), |given| given.request(mesh));
+                    Ok((Arc::clone(mesh), self.libraries[library].1.surface(&request)?))
+                };
+                let parts = parts.iter().map(dress).collect::<Result<_>>()?;
+                self.has_changed = true;
+                entry.insert_entry(Outfit { version, parts }).into_mut()
+            }
+        };
+        Ok((&outfit.parts, places.as_deref()))
+    }
+
+    /// Lets go of what no frame will draw again.
+    pub fn end_frame(&mut self) {
+        self.stationery.end_frame();
+        if !std::mem::take(&mut self.has_changed) {
+            return;
+        }
+        for (_, mesh) in self.meshes.iter_mut() {
+            let version = |material| self.materials.get(material).ok().map(|stored| stored.version);
+            mesh.outfits.retain(|(material, _), outfit| material.and_then(version) == outfit.version);
+        }
+        self.libraries.iter_mut().for_each(|(_, library)| library.forget_unused());
+    }
+
+    /// Makes every material that passes the test be compiled afresh when it is next drawn.
+    fn outdate(&mut self, is_affected: impl Fn(&StoredMaterial) -> bool) {
+        self.has_changed = true;
+        for (_, material) in self.materials.iter_mut().filter(|(_, material)| is_affected(material)) {
+            material.version = Id::next();
+        }
+    }
+}

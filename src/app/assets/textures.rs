@@ -1,0 +1,62 @@
+//! Textures from pixels and files, fonts, and light from all around.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{Assets, FontId, TextureId};
+use crate::app::Engine;
+use crate::import::decode_image;
+use crate::model::{Environment, Texture};
+use crate::scene::load_font;
+use crate::{Error, Result};
+
+impl Engine {
+    /// Copies in RGBA pixels with straight alpha, in rows from the top.
+    pub fn add_texture(&mut self, size: [u32; 2], pixels: &[[u8; 4]]) -> Result<TextureId> {
+        let texture = self.assets.new_texture(size, pixels)?;
+        Ok(self.assets.textures.add(texture))
+    }
+
+    /// Reads a PNG, JPEG, BMP, TGA or WebP image.
+    pub fn load_texture(&mut self, path: impl AsRef<Path>) -> Result<TextureId> {
+        let image = decode_image(path.as_ref())?.into_rgba8();
+        let added = self.add_texture(image.dimensions().into(), image.as_raw().as_chunks().0);
+        added.map_err(|cause| Error::unusable(path.as_ref(), cause))
+    }
+
+    /// Gives a handle other pixels, of any size, for every material that uses it. After an error it keeps the old ones.
+    pub fn update_texture(&mut self, texture: TextureId, size: [u32; 2], pixels: &[[u8; 4]]) -> Result {
+        *self.assets.textures.get_mut(texture)? = self.assets.new_texture(size, pixels)?;
+        self.assets.outdate(|material| material.uses(texture));
+        Ok(())
+    }
+
+    /// Frees a texture, and makes its handle stale. Drawing a material that still uses it is an error.
+    pub fn remove_texture(&mut self, texture: TextureId) -> Result {
+        self.assets.outdate(|material| material.uses(texture));
+        self.assets.textures.remove(texture).map(drop)
+    }
+
+    /// A texture's width and height.
+    pub fn texture_size(&self, texture: TextureId) -> Result<[u32; 2]> {
+        Ok(self.assets.textures.get(texture)?.size(0))
+    }
+
+    /// Reads a TrueType or OpenType font.
+    pub fn load_font(&mut self, path: impl AsRef<Path>) -> Result<FontId> {
+        Ok(self.assets.fonts.add(load_font(path.as_ref())?))
+    }
+
+    /// Lights every [`Shading::Pbr`](crate::model::Shading::Pbr) material from all around.
+    pub fn set_environment(&mut self, environment: Option<Environment>) {
+        self.assets.environment = environment;
+        self.assets.libraries.clear();
+        self.assets.meshes.iter_mut().for_each(|(_, mesh)| mesh.outfits.clear());
+    }
+}
+
+impl Assets {
+    fn new_texture(&self, [width, height]: [u32; 2], pixels: &[[u8; 4]]) -> Result<Arc<Texture>> {
+        Ok(Arc::new(Texture::new(width, height, pixels, self.encoding)?))
+    }
+}

@@ -1,0 +1,47 @@
+//! What a uniform can be set to.
+
+use glam::{Mat2, Mat3, Mat4, Vec2, Vec3, Vec4};
+
+use super::TextureId;
+
+/// What [`Engine::set_uniform`](crate::Engine::set_uniform) takes: a number, a `bool`, a glam vector or matrix, an
+/// array or slice of those, or a [`TextureId`]. A matrix `m` works in HLSL as `mul(m, v)`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Value {
+    pub(super) numbers: Vec<f64>,
+    pub(super) texture: Option<TextureId>,
+}
+
+macro_rules! numeric {
+    ($($($kind:ty),+ => |$value:ident| $numbers:expr;)+) => {$($(
+        impl From<$kind> for Value {
+            fn from($value: $kind) -> Self {
+                Self { numbers: $numbers.map(f64::from).to_vec(), texture: None }
+            }
+        }
+    )+)+};
+}
+
+numeric! {
+    f32, f64, i32, u32, bool => |value| [value];
+    Vec2, Vec3, Vec4 => |value| value.to_array();
+    Mat2, Mat3, Mat4 => |value| value.transpose().to_cols_array();
+}
+
+impl From<TextureId> for Value {
+    fn from(texture: TextureId) -> Self {
+        Self { numbers: Vec::new(), texture: Some(texture) }
+    }
+}
+
+impl<T: Copy + Into<Value>> From<&[T]> for Value {
+    fn from(values: &[T]) -> Self {
+        Self { numbers: values.iter().flat_map(|&value| value.into().numbers).collect(), texture: None }
+    }
+}
+
+impl<T: Copy + Into<Value>, const N: usize> From<[T; N]> for Value {
+    fn from(values: [T; N]) -> Self {
+        values[..].into()
+    }
+}

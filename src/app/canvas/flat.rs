@@ -1,0 +1,112 @@
+//! Sprites and text.
+
+use std::sync::LazyLock;
+
+use ab_glyph::FontArc;
+use glam::{Affine3, Quat, Vec2, Vec4};
+
+use super::Canvas;
+use crate::app::assets::Part;
+use crate::app::{FontId, TextureId};
+use crate::model::Filter;
+use crate::scene::typeset;
+use crate::{Error, Result, frame};
+
+static BUILT_IN_FONT: LazyLock<Option<FontArc>> =
+    LazyLock::new(|| FontArc::try_from_slice(epaint_default_fonts::HACK_REGULAR).ok());
+
+/// A rectangle of 2D content.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sprite {
+    /// `None` for plain colour.
+    pub texture: Option<TextureId>,
+    /// Its top left corner before it is turned.
+    pub position: Vec2,
+    /// `None` for that of the texels that it shows.
+    pub size: Option<Vec2>,
+    /// The top left and the bottom right of the part of the texture that it shows, from 0 to 1.
+    pub uv: [Vec2; 2],
+    /// Radians clockwise about its centre.
+    pub rotation: f32,
+    /// Multiplies the texture.
+    pub color: Vec4,
+    /// How the texture is read.
+    pub filter: Filter,
+    /// Layers draw from the lowest to the highest.
+    pub layer: i32,
+}
+
+/// Where and how text is set. The default is white and 16 pixels high, at the top left.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Text {
+    /// Its top left corner, which is moved to the nearest whole pixel.
+    pub position: Vec2,
+    /// Of a line, in pixels.
+    pub height: f32,
+    /// Of the letters.
+    pub color: Vec4,
+    /// `None` for the built-in one, whose letters are all equally wide.
+    pub font: Option<FontId>,
+    /// Layers draw from the lowest to the highest.
+    pub layer: i32,
+}
+
+impl Sprite {
+    /// A whole texture at its own size.
+    pub fn new(texture: TextureId, position: Vec2) -> Self {
+        Self { texture: Some(texture), size: None, ..Self::rectangle(position, Vec2::ZERO, Vec4::ONE) }
+    }
+
+    /// A rectangle of one colour.
+    pub fn rectangle(position: Vec2, size: Vec2, color: Vec4) -> Self {
+        let (size, uv, filter) = (Some(size), [Vec2::ZERO, Vec2::ONE], Filter::Bilinear);
+        Self { texture: None, position, size, uv, rotation: 0.0, color, filter, layer: 0 }
+    }
+}
+
+impl Text {
+    /// The default, at another place.
+    pub fn at(position: Vec2) -> Self {
+        Self { position, height: 16.0, color: Vec4::ONE, font: None, layer: 0 }
+    }
+}
+
+impl Default for Text {
+    fn default() -> Self {
+        Self::at(Vec2::ZERO)
+    }
+}
+
+impl Canvas<'_> {
+    /// Draws a sprite.
+    pub fn sprite(&mut self, sprite: &Sprite) -> Result {
+        let texture = sprite.texture.map(|texture| self.assets.textures.get(texture)).transpose()?;
+        let texels = texture.map_or(Vec2::ZERO, |texture| texture.size(0).map(|side| side as f32).into());
+        let size = sprite.size.unwrap_or((sprite.uv[1] - sprite.uv[0]).abs() * texels);
+        let linear = self.sheet.frame.settings.linear;
+        let part = self.assets.stationery.sprite(texture, sprite.filter, sprite.uv, linear)?.clone();
+        let (turn, half) = (Quat::from_rotation_z(sprite.rotation), size.extend(0.0) / 2.0);
+        let corner = sprite.position.extend(0.0) + (half - turn * half);
+        let transform = Affine3::from_scale_rotation_translation(size.extend(1.0), turn, corner);
+        self.overlay(part, (sprite.color, sprite.layer), transform)
+    }
+
+    /// Draws text, which may have several lines. It is set once, for as long as each frame draws it.
+    pub fn text(&mut self, text: &str, style: &Text) -> Result {
+        let Text { position, height, color, font: handle, layer } = *style;
+        if !(height > 0.0 && height.is_finite()) {
+            return Err(Error::Argument(format!("text cannot be {height} pixels high")));
+        }
+        let font = handle.map(|font| self.assets.fonts.get(font)).transpose()?.or(BUILT_IN_FONT.as_ref());
+        let too_large = || Error::Argument(format!("the text has too many different letters for a height of {height}"));
+        let set = || font.and_then(|font| typeset(font, text, height)).ok_or_else(too_large);
+        let part = self.assets.stationery.label((text, handle, height, self.sheet.frame.settings.linear), set)?;
+        self.overlay(part, (color, layer), Affine3::from_translation(position.round().extend(0.0)))
+    }
+
+    fn overlay(&mut self, part: Part, (tint, layer): (Vec4, i32), transform: Affine3) -> Result {
+        self.sheet.flush_strokes(&mut self.assets.stationery)?;
+        self.sheet.open().add_overlay(&frame::Object { tint, layer, ..frame::Object::new(&[part]) }, transform);
+        Ok(())
+    }
+}

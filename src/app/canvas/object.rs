@@ -1,0 +1,101 @@
+//! Meshes on a canvas.
+
+use glam::{Affine3, Vec3, Vec4};
+
+use super::Canvas;
+use crate::app::{MaterialId, MeshId};
+use crate::{Error, Result, frame};
+
+/// A mesh with the values that may differ from one draw to the next. A [`MeshId`] converts to one, and so does a pair
+/// of that and a [`MaterialId`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Object {
+    /// Its shape.
+    pub mesh: MeshId,
+    /// `None` for the mesh's own.
+    pub material: Option<MaterialId>,
+    /// Multiplies the material's colour.
+    pub tint: Vec4,
+    /// The shader's `uParams`.
+    pub params: Vec3,
+    /// The shader's `uColor`.
+    pub color: Vec4,
+    /// Layers draw from the lowest to the highest.
+    pub layer: i32,
+    /// Whether it is drawn into shadow maps.
+    pub cast_shadows: bool,
+    /// How far the shader moves a vertex at most, in object space. It lets copies that are out of view be skipped.
+    pub max_displacement: Option<f32>,
+    /// A number of your own, which a [`Hit`](crate::app::Hit) gives back.
+    pub id: u32,
+}
+
+impl Object {
+    /// The `id` of what picking passes through.
+    pub const UNPICKABLE: u32 = frame::Object::UNPICKABLE;
+
+    /// In its own material, untinted, on layer 0 and casting shadows.
+    #[inline]
+    pub fn new(mesh: MeshId) -> Self {
+        let frame::Object { tint, params, color, layer, cast_shadows, max_displacement, id, .. } =
+            frame::Object::new(&[]);
+        Self { mesh, material: None, tint, params, color, layer, cast_shadows, max_displacement, id }
+    }
+
+    /// The same in another material.
+    #[inline]
+    pub fn with(mesh: MeshId, material: MaterialId) -> Self {
+        Self { material: Some(material), ..Self::new(mesh) }
+    }
+}
+
+impl From<MeshId> for Object {
+    fn from(mesh: MeshId) -> Self {
+        Self::new(mesh)
+    }
+}
+
+impl From<(MeshId, MaterialId)> for Object {
+    fn from((mesh, material): (MeshId, MaterialId)) -> Self {
+        Self::with(mesh, material)
+    }
+}
+
+impl Canvas<'_> {
+    /// Draws a mesh. The transform takes it from its own space to the world.
+    pub fn draw(&mut self, object: impl Into<Object>, transform: Affine3) -> Result {
+        self.draw_many(object, [transform])
+    }
+
+    /// Draws one copy for each transform. This is the fastest way to draw many.
+    pub fn draw_many(&mut self, object: impl Into<Object>, transforms: impl IntoIterator<Item = Affine3>) -> Result {
+        let Object { mesh, material, tint, params, color, layer, cast_shadows, max_displacement, id } = object.into();
+        let (parts, places) = self.assets.dress((mesh, material), self.library)?;
+        let object = frame::Object { parts, tint, params, color, layer, cast_shadows, max_displacement, id };
+        let Some(places) = places else {
+            self.sheet.open().add_object(&object, transforms);
+            return Ok(());
+        };
+        let mut copies = std::mem::take(&mut self.sheet.copies);
+        copies.clear();
+        copies.extend(transforms);
+        for (parts, place) in parts.chunks(1).zip(places) {
+            self.sheet.open().add_object(&frame::Object { parts, ..object }, copies.iter().map(|copy| *copy * *place));
+        }
+        self.sheet.copies = copies;
+        Ok(())
+    }
+
+    /// Draws one copy for each transform, with its own tint on top of the object's. The copies' ids count up from the
+    /// object's.
+    pub fn draw_tinted(&mut self, object: impl Into<Object>, transforms: &[Affine3], tints: &[Vec4]) -> Result {
+        if transforms.len() != tints.len() {
+            let (transforms, tints) = (transforms.len(), tints.len());
+            return Err(Error::Argument(format!("there are {transforms} transforms but {tints} tints")));
+        }
+        let object: Object = object.into();
+        (0..).zip(transforms.iter().zip(tints)).try_for_each(|(index, (transform, tint))| {
+            self.draw(Object { tint: object.tint * *tint, id: object.id.saturating_add(index), ..object }, *transform)
+        })
+    }
+}

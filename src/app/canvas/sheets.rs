@@ -1,0 +1,126 @@
+//! The memory behind each of a frame's canvases and pictures, kept from frame to frame.
+
+use std::sync::Arc;
+
+use glam::{Affine3, Vec2};
+
+use super::strokes::Strokes;
+use crate::Result;
+use crate::app::assets::Assets;
+use crate::frame::layer::{Content, Layer, Rect};
+use crate::frame::{Frame, Hit, Lighting};
+use crate::model::{Camera, Id, Picture};
+
+#[derive(Default)]
+pub(super) struct Sheet {
+    pub area: Rect,
+    pub frame: Frame,
+    pub camera: Camera,
+    pub lighting: Lighting,
+    pub strokes: Strokes,
+    /// Room for the copies of a mesh whose parts each have a place of their own.
+    pub copies: Vec<Affine3>,
+    pub is_finished: bool,
+    /// Shown instead of the frame.
+    picture: Option<(Arc<Picture>, Id)>,
+}
+
+#[derive(Default)]
+pub(in crate::app) struct Sheets {
+    /// Those past `count` are left from the last frame.
+    list: Vec<Sheet>,
+    count: usize,
+    /// Whether they are still the last frame's, which are kept for picking until the next is begun.
+    are_shown: bool,
+    /// For drawing into textures.
+    spare: Box<Sheet>,
+}
+
+impl Sheets {
+    pub(super) fn add(&mut self, area: Rect) -> &mut Sheet {
+        let sheet = self.next();
+        sheet.picture = None;
+        sheet.start(area)
+    }
+
+    pub(super) fn add_picture(&mut self, picture: &Arc<Picture>, area: Rect) {
+        let sheet = self.next().start(area);
+        if !sheet.picture.as_ref().is_some_and(|(known, _)| Arc::ptr_eq(known, picture)) {
+            sheet.picture = Some((Arc::clone(picture), Id::next()));
+        }
+    }
+
+    pub(super) fn spare(&mut self, area: Rect) -> &mut Sheet {
+        self.spare.start(area)
+    }
+
+    pub(super) fn spare_frame(&self) -> &Frame {
+        &self.spare.frame
+    }
+
+    /// Makes this frame's sheets ready to show.
+    pub fn finish(&mut self, assets: &mut Assets) -> Result {
+        self.count = if std::mem::replace(&mut self.are_shown, true) { 0 } else { self.count };
+        self.list.truncate(self.count);
+        self.list.iter_mut().filter(|sheet| sheet.picture.is_none()).try_for_each(|sheet| sheet.finish(assets))
+    }
+
+    #[cfg(feature = "ui")]
+    pub fn len(&self) -> usize {
+        self.count
+    }
+
+    pub fn layer(&self, index: usize) -> Option<Layer<'_>> {
+        let Sheet { area, frame, picture, .. } = self.list.get(index)?;
+        let content = picture.as_ref().map_or(Content::Frame(frame), |(picture, id)| Content::Picture(picture, *id));
+        Some(Layer { area: *area, content })
+    }
+
+    /// Of objects, and of triangles.
+    pub fn counts(&self) -> (usize, usize) {
+        let frames = || self.list.iter().filter(|sheet| sheet.picture.is_none()).map(|sheet| &sheet.frame);
+        (frames().map(Frame::object_count).sum(), frames().map(Frame::triangle_count).sum())
+    }
+
+    pub(super) fn pick(&self, place: Vec2) -> Option<Hit> {
+        for sheet in self.list[..self.count].iter().rev().filter(|sheet| sheet.area.contains(place)) {
+            sheet.picture.is_none().then_some(())?;
+            let hit = sheet.frame.pick(place - sheet.area.corner());
+            if hit.is_some() || sheet.frame.settings.background[3] == u8::MAX {
+                return hit;
+            }
+        }
+        None
+    }
+
+    fn next(&mut self) -> &mut Sheet {
+        self.count = 1 + if std::mem::take(&mut self.are_shown) { 0 } else { self.count };
+        self.list.resize_with(self.list.len().max(self.count), Sheet::default);
+        &mut self.list[self.count - 1]
+    }
+}
+
+impl Sheet {
+    fn start(&mut self, area: Rect) -> &mut Self {
+        (self.area, self.is_finished) = (area, false);
+        self.strokes.clear();
+        self
+    }
+
+    /// The frame, ready to take more.
+    #[inline]
+    pub fn open(&mut self) -> &mut Frame {
+        if std::mem::take(&mut self.is_finished) {
+            self.frame.reopen();
+        }
+        &mut self.frame
+    }
+
+    pub fn finish(&mut self, assets: &mut Assets) -> Result {
+        self.flush_strokes(&mut assets.stationery)?;
+        if !std::mem::replace(&mut self.is_finished, true) {
+            self.frame.finish(&self.camera);
+        }
+        Ok(())
+    }
+}

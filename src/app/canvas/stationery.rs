@@ -1,0 +1,119 @@
+//! The surfaces of sprites, text and strokes, kept for as long as frames use them.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::path::Path;
+use std::sync::Arc;
+
+use glam::Vec2;
+
+use crate::Result;
+use crate::app::FontId;
+use crate::app::assets::Part;
+use crate::frame::{Lighting, Surface};
+use crate::memo::QuickMap;
+use crate::model::{Filter, Id, Material, Mesh, Sampler, Texture, Wrap};
+use crate::scene::rectangles;
+use crate::shader::{Hook, Library, Style, SurfaceRequest, Usage};
+
+const STROKE_HOOK: &str = include_str!("../../../shaders/stroke.hlsl");
+
+/// Each key ends in whether colour is linear.
+#[derive(Default)]
+pub(in crate::app) struct Stationery {
+    tools: Tools,
+    /// By texture, filter and the bits of the uv.
+    sprites: QuickMap<(Option<Id>, Filter, [u32; 4], bool), Kept>,
+    /// By font and the bits of the height, and then by text.
+    labels: QuickMap<(Option<FontId>, u32, bool), HashMap<String, Kept>>,
+    strokes: [Option<Arc<Surface>>; 2],
+}
+
+/// The libraries for display colour and for linear colour.
+#[derive(Default)]
+struct Tools([Option<Library>; 2]);
+
+struct Kept {
+    part: Part,
+    is_used: bool,
+}
+
+impl Stationery {
+    /// A unit square that shows a part of a texture.
+    pub fn sprite(
+        &mut self,
+        texture: Option<&Arc<Texture>>,
+        filter: Filter,
+        uv: [Vec2; 2],
+        linear: bool,
+    ) -> Result<&Part> {
+        let kept = match self.sprites.entry((texture.map(|texture| texture.id()), filter, bytemuck::cast(uv), linear)) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => {
+                let square = rectangles([[[Vec2::ZERO, Vec2::ONE], uv]])?;
+                new.insert(self.tools.part(square, (texture.cloned(), filter), linear)?)
+            }
+        };
+        Ok(kept.take())
+    }
+
+    /// `typeset` is called unless the last frame had the same text.
+    pub fn label(
+        &mut self,
+        (text, font, height, linear): (&str, Option<FontId>, f32, bool),
+        typeset: impl FnOnce() -> Result<(Mesh, Texture)>,
+    ) -> Result<Part> {
+        let labels = self.labels.entry((font, height.to_bits(), linear)).or_default();
+        if let Some(kept) = labels.get_mut(text) {
+            return Ok(kept.take().clone());
+        }
+        let (mesh, atlas) = typeset()?;
+        let kept = self.tools.part(mesh, (Some(Arc::new(atlas)), Filter::Point), linear)?;
+        Ok(labels.entry(text.to_owned()).or_insert(kept).take().clone())
+    }
+
+    /// For a mesh of lines or points, which has colours.
+    pub fn stroke(&mut self, mesh: &Mesh, linear: bool) -> Result<Arc<Surface>> {
+        let slot = &mut self.strokes[usize::from(linear)];
+        if let Some(surface) = slot {
+            return Ok(Arc::clone(surface));
+        }
+        let (hook, material) =
+            (Hook::from_text(Path::new("<built in>/stroke.hlsl"), STROKE_HOOK)?, Material::default());
+        let request = SurfaceRequest { hook: Some(&hook), ..SurfaceRequest::new(mesh, &material) };
+        Ok(Arc::clone(slot.insert(self.tools.surface(request, linear)?)))
+    }
+
+    pub fn end_frame(&mut self) {
+        self.sprites.retain(|_, kept| std::mem::take(&mut kept.is_used));
+        self.labels.retain(|_, labels| {
+            labels.retain(|_, kept| std::mem::take(&mut kept.is_used));
+            !labels.is_empty()
+        });
+        self.tools.0.iter_mut().flatten().for_each(Library::forget_unused);
+    }
+}
+
+impl Tools {
+    fn part(&mut self, mesh: Mesh, (texture, filter): (Option<Arc<Texture>>, Filter), linear: bool) -> Result<Kept> {
+        let material = Material { texture, sampler: Sampler { filter, wrap: [Wrap::Clamp; 2] }, ..Material::default() };
+        let surface = self.surface(SurfaceRequest::new(&mesh, &material), linear)?;
+        Ok(Kept { part: (Arc::new(mesh), surface), is_used: true })
+    }
+
+    fn surface(&mut self, request: SurfaceRequest<'_>, linear: bool) -> Result<Arc<Surface>> {
+        let library = self.0[usize::from(linear)].get_or_insert_with(|| {
+            let mut style = Style::new(&Lighting::default());
+            style.linear = linear;
+            Library::new(style)
+        });
+        Ok(library.surface(&SurfaceRequest { usage: Usage::Overlay, ..request })?)
+    }
+}
+
+impl Kept {
+    fn take(&mut self) -> &Part {
+        self.is_used = true;
+        &self.part
+    }
+}

@@ -1,0 +1,137 @@
+//! The ways of starting a canvas.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use super::{Canvas, Sheet};
+use crate::app::assets::Assets;
+use crate::app::{Engine, Hit, Rect, TextureId};
+use crate::frame::{Frame, Settings};
+use crate::model::{Camera, Light, LightKind, Picture};
+use crate::shader::{Style, ToneMap};
+use crate::{Moment, Result, Scene};
+
+const DAYLIGHT: [Light; 2] = [
+    Light { color: Vec3::splat(0.3), ..Light::new(LightKind::Ambient) },
+    Light { color: Vec3::splat(0.8), direction: Vec3::new(-0.5, -1.0, -0.8), ..Light::new(LightKind::Directional) },
+];
+
+/// How a [`Canvas`] is seen and lit. The default fills the window, and looks from +Z at the origin in plain daylight.
+#[derive(Clone, Copy, Debug)]
+pub struct View<'a> {
+    /// The part of the window that it covers; `None` for all of it.
+    pub area: Option<Rect>,
+    /// Where it is seen from.
+    pub camera: Camera,
+    /// With none, everything is drawn unlit. Lights may move and change colour for free, but another number or kind
+    /// of them compiles the shaders once more.
+    pub lights: &'a [Light],
+    /// The bytes of a pixel where nothing is drawn. With less than full alpha, earlier canvases show through.
+    pub background: [u8; 4],
+    /// Whether each pixel has four samples instead of one.
+    pub multisample: bool,
+    /// With [`Config::linear`](crate::app::Config::linear), what multiplies colour before it is tone mapped.
+    pub exposure: f32,
+    /// With [`Config::linear`](crate::app::Config::linear), how colour above 1 is brought into range.
+    pub tone_map: ToneMap,
+}
+
+impl View<'_> {
+    /// The default, with another camera.
+    pub fn new(camera: Camera) -> Self {
+        Self { camera, ..Self::default() }
+    }
+}
+
+impl Default for View<'_> {
+    fn default() -> Self {
+        Self {
+            area: None,
+            camera: Camera::default(),
+            lights: &DAYLIGHT,
+            background: [24, 26, 32, 255],
+            multisample: false,
+            exposure: 1.0,
+            tone_map: ToneMap::None,
+        }
+    }
+}
+
+impl Engine {
+    /// Starts a canvas, over those that this frame has already. Hooks get the engine's time and pointer.
+    pub fn canvas(&mut self, view: &View<'_>) -> Canvas<'_> {
+        let area = view.area.unwrap_or(Rect::of_size(self.size)).limited();
+        let settings = self.settings(view, area);
+        Canvas::begin(self.sheets.add(area), &mut self.assets, view, settings)
+    }
+
+    /// Starts a canvas that holds a scene, at the area's size. More can be drawn into it, in the scene's light.
+    pub fn scene_canvas(&mut self, scene: &Scene, moment: &Moment, area: Rect) -> Canvas<'_> {
+        self.frame_canvas(area, |frame, size| scene.build_frame(frame, &Moment { size: Some(size), ..*moment }))
+    }
+
+    /// Starts a canvas from a [`Frame`] that `build` fills and finishes, at the size that it is given.
+    pub fn frame_canvas(&mut self, area: Rect, build: impl FnOnce(&mut Frame, [u32; 2])) -> Canvas<'_> {
+        let sheet = self.sheets.add(area.limited());
+        build(&mut sheet.frame, sheet.area.size());
+        (sheet.camera, sheet.is_finished) = (sheet.frame.seen_from, true);
+        let style = sheet.frame.draws.first().map(|draw| draw.surface.shader.source.style());
+        let library = self.assets.library(style.unwrap_or_else(|| sheet.style(ToneMap::None)));
+        Canvas { sheet, assets: &mut self.assets, library }
+    }
+
+    /// Stretches a picture over an area with no filter, over the canvases that this frame has already. A GPU gets its
+    /// pixels again only when the `Arc` is another.
+    pub fn show_picture(&mut self, picture: &Arc<Picture>, area: Rect) {
+        if !picture.pixels().is_empty() {
+            self.sheets.add_picture(picture, area.limited());
+        }
+    }
+
+    /// Draws a canvas now, and makes that a texture's pixels. The texture keeps its size; the view's area is not used.
+    /// A GPU's picture is read back on the way.
+    pub fn draw_into(
+        &mut self,
+        texture: TextureId,
+        view: &View<'_>,
+        draw: impl FnOnce(&mut Canvas<'_>) -> Result,
+    ) -> Result {
+        let area = Rect::of_size(self.texture_size(texture)?);
+        let (settings, mut picture) = (self.settings(view, area), Picture::default());
+        let sheet = self.sheets.spare(area);
+        draw(&mut Canvas::begin(sheet, &mut self.assets, view, settings))?;
+        sheet.finish(&mut self.assets)?;
+        self.with_renderer(|engine, renderer| renderer.draw(engine.sheets.spare_frame(), &mut picture))?;
+        self.update_texture(texture, picture.size(), picture.pixels())
+    }
+
+    /// The 3D object that the last frame showed at a place in the window, with its vertices where `Displace` put them.
+    /// Call it before this frame's first canvas is started.
+    pub fn pick(&self, place: glam::Vec2) -> Option<Hit> {
+        self.sheets.pick(place)
+    }
+
+    fn settings(&self, view: &View<'_>, area: Rect) -> Settings {
+        let View { background, multisample, exposure, .. } = *view;
+        let (linear, time, mouse) = (self.config.linear, self.time(), self.input().mouse_uniform(area));
+        Settings { size: area.size(), background, multisample, vertex_snap: false, linear, exposure, time, mouse }
+    }
+}
+
+impl<'a> Canvas<'a> {
+    fn begin(sheet: &'a mut Sheet, assets: &'a mut Assets, view: &View<'_>, settings: Settings) -> Self {
+        sheet.lighting.set(view.lights);
+        sheet.frame.begin(settings, &sheet.lighting);
+        sheet.camera = view.camera;
+        Self { library: assets.library(sheet.style(view.tone_map)), sheet, assets }
+    }
+}
+
+impl Sheet {
+    fn style(&self, tone_map: ToneMap) -> Style {
+        let mut style = Style::new(&self.frame.lighting);
+        (style.linear, style.tone_map) = (self.frame.settings.linear, tone_map);
+        style
+    }
+}

@@ -1,0 +1,127 @@
+//! The state that events add up to.
+
+use glam::{Vec2, Vec4};
+
+use super::{Button, Event, Key, Rect};
+
+/// The keyboard and the mouse. Clicks and keys that the egui interface takes are left out.
+#[derive(Clone, Debug, Default)]
+pub struct Input {
+    keys: Switches<Key>,
+    buttons: Switches<Button>,
+    /// Kept when the pointer leaves.
+    place: Option<Vec2>,
+    is_inside: bool,
+    click: Option<Vec2>,
+    drags: [Vec2; 3],
+    scroll: Vec2,
+}
+
+#[derive(Clone, Debug)]
+struct Switches<T> {
+    held: Vec<T>,
+    pressed: Vec<T>,
+}
+
+impl Input {
+    /// Whether a key is down.
+    pub fn is_key_down(&self, key: Key) -> bool {
+        self.keys.held.contains(&key)
+    }
+
+    /// Whether a key went down since the last frame.
+    pub fn was_key_pressed(&self, key: Key) -> bool {
+        self.keys.pressed.contains(&key)
+    }
+
+    /// Whether a button is down.
+    pub fn is_button_down(&self, button: Button) -> bool {
+        self.buttons.held.contains(&button)
+    }
+
+    /// Whether a button went down since the last frame.
+    pub fn was_button_pressed(&self, button: Button) -> bool {
+        self.buttons.pressed.contains(&button)
+    }
+
+    /// Where the pointer is, if it is over the window or dragging.
+    pub fn pointer(&self) -> Option<Vec2> {
+        self.place.filter(|_| self.is_inside || !self.buttons.held.is_empty())
+    }
+
+    /// How far the pointer moved with this button down, since the last frame.
+    pub fn drag(&self, button: Button) -> Vec2 {
+        self.drags[button as usize]
+    }
+
+    /// The notches that were scrolled since the last frame; y is positive away from the user.
+    pub fn scroll(&self) -> Vec2 {
+        self.scroll
+    }
+
+    /// `uMouse` for hooks that draw this area: the pointer, and where the left button last went down. It counts from
+    /// the area's bottom left, with a pixel's centre at one half.
+    pub fn mouse_uniform(&self, area: Rect) -> Vec4 {
+        let to_hook = |place: Vec2| {
+            let pixel = (place - area.corner()).floor();
+            Vec2::new(pixel.x + 0.5, area.height as f32 - pixel.y - 0.5)
+        };
+        let [pointer, click] = [self.place, self.click].map(|place| place.map_or(Vec2::ZERO, to_hook));
+        (pointer, click).into()
+    }
+
+    /// Gives `false` for an event that is no news, such as a release whose press was never seen.
+    pub(super) fn apply(&mut self, event: &Event) -> bool {
+        match *event {
+            Event::PointerMoved(place) => {
+                let step = place - self.place.replace(place).unwrap_or(place);
+                self.buttons.held.iter().for_each(|&button| self.drags[button as usize] += step);
+                self.is_inside = true;
+            }
+            Event::PointerLeft => self.is_inside = false,
+            Event::Scrolled(notches) => self.scroll += notches,
+            Event::ButtonDown(button) => {
+                self.click = if button == Button::Left { self.place } else { self.click };
+                return self.buttons.press(button);
+            }
+            Event::ButtonUp(button) => return self.buttons.release(button),
+            Event::KeyDown(key) => return self.keys.press(key),
+            Event::KeyUp(key) => return self.keys.release(key),
+            _ => {}
+        }
+        true
+    }
+
+    /// The event that lets go of something that is held.
+    pub(super) fn next_release(&self) -> Option<Event> {
+        let key = self.keys.held.last().copied().map(Event::KeyUp);
+        key.or(self.buttons.held.last().copied().map(Event::ButtonUp))
+    }
+
+    pub(super) fn end_frame(&mut self) {
+        self.keys.pressed.clear();
+        self.buttons.pressed.clear();
+        (self.drags, self.scroll) = Default::default();
+    }
+}
+
+impl<T: Copy + PartialEq> Switches<T> {
+    fn press(&mut self, switch: T) -> bool {
+        let is_new = !self.held.contains(&switch);
+        if is_new {
+            self.held.push(switch);
+            self.pressed.push(switch);
+        }
+        is_new
+    }
+
+    fn release(&mut self, switch: T) -> bool {
+        self.held.extract_if(.., |held| *held == switch).count() > 0
+    }
+}
+
+impl<T> Default for Switches<T> {
+    fn default() -> Self {
+        Self { held: Vec::new(), pressed: Vec::new() }
+    }
+}

@@ -1,0 +1,176 @@
+//! Draws egui's meshes with the 2D pass.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use egui::epaint::{self, Primitive};
+use egui::{ClippedPrimitive, TextureId};
+use glam::{Affine3, Vec2, Vec3, Vec4};
+
+use super::damage::{self, Cells, Damage};
+use super::images::Images;
+use crate::frame::layer::{Content, Layer, Rect};
+use crate::frame::{Frame, Lighting, Object, Settings};
+use crate::model::{Camera, Id, Material, Mesh, Picture, Vertex};
+use crate::shader::{Hook, Library, Style, SurfaceRequest, Usage};
+use crate::soft::Rasteriser;
+use crate::{Options, Result};
+
+const HOOK: &str = include_str!("../../../shaders/interface.hlsl");
+/// A plain triangle of more pixels than this is worth a draw of its own, which reads no texture.
+const LARGE: f32 = 2048.0;
+
+#[derive(Default)]
+pub(super) struct Painter {
+    pub images: Images,
+    /// With straight alpha.
+    picture: Picture,
+    version: Option<Id>,
+    damage: Damage,
+    /// Those that show, in order.
+    triangles: Vec<Triangle>,
+    easel: Option<Easel>,
+}
+
+#[derive(Clone, Copy)]
+struct Triangle {
+    primitive: u32,
+    indices: [u32; 3],
+    cells: Cells,
+    is_large_and_plain: bool,
+}
+
+/// What draws one region.
+struct Easel {
+    rasteriser: Rasteriser,
+    library: Library,
+    hook: Arc<Hook>,
+    frame: Frame,
+    picture: Picture,
+}
+
+impl Painter {
+    pub fn layer(&self) -> Option<Layer<'_>> {
+        Some(Layer {
+            area: Rect::of_size(self.picture.size()),
+            content: Content::Picture(&self.picture, self.version?),
+        })
+    }
+
+    pub fn paint(
+        &mut self,
+        primitives: &[ClippedPrimitive],
+        (size, scale): ([u32; 2], f32),
+        options: &Options,
+    ) -> Result {
+        if self.damage.begin(size) {
+            (self.picture, self.version) = (Picture::new(size[0], size[1]), None);
+        }
+        self.survey(primitives, scale);
+        let painted = self.damage.regions().into_iter().try_for_each(|region| {
+            let mut easel = self.easel.take().map_or_else(|| Easel::new(options), Ok)?;
+            self.paint_region(&mut easel, primitives, scale, region)?;
+            (self.easel, self.version) = (Some(easel), Some(Id::next()));
+            Ok(())
+        });
+        self.images.end_frame();
+        painted.inspect_err(|_| self.damage = Damage::default())
+    }
+
+    /// Lists the triangles that show, and notes them in their cells.
+    fn survey(&mut self, primitives: &[ClippedPrimitive], scale: f32) {
+        self.triangles.clear();
+        for (primitive, clipped) in (0..).zip(primitives) {
+            let Primitive::Mesh(mesh) = &clipped.primitive else { continue };
+            let clip = self.clip(clipped, scale);
+            let edges = [clip.min.x, clip.min.y, clip.max.x, clip.max.y, scale].map(f32::to_bits);
+            let seed = damage::seed((edges, self.images.version(mesh.texture_id)));
+            for &indices in mesh.indices.as_chunks::<3>().0 {
+                let [Some(&a), Some(&b), Some(&c)] = indices.map(|at| mesh.vertices.get(at as usize)) else { continue };
+                let whole = egui::Rect { min: a.pos.min(b.pos).min(c.pos), max: a.pos.max(b.pos).max(c.pos) } * scale;
+                let bounds = whole.intersect(clip);
+                if bounds.is_positive() && [a, b, c].iter().all(|corner| (corner.pos * scale).is_finite()) {
+                    let cells = self.damage.add(bounds, bytemuck::bytes_of(&[a, b, c]), seed);
+                    let is_plain =
+                        mesh.texture_id == TextureId::default() && [a.uv, b.uv, c.uv] == [epaint::WHITE_UV; 3];
+                    let is_large_and_plain = is_plain && bounds.area() > 2.0 * LARGE;
+                    self.triangles.push(Triangle { primitive, indices, cells, is_large_and_plain });
+                }
+            }
+        }
+    }
+
+    /// In whole pixels.
+    fn clip(&self, primitive: &ClippedPrimitive, scale: f32) -> egui::Rect {
+        let size = egui::Pos2::from(self.picture.size().map(|side| side as f32));
+        let [min, max] = [primitive.clip_rect.min, primitive.clip_rect.max].map(|corner| (corner * scale).round());
+        egui::Rect { min: min.max(egui::Pos2::ZERO), max: max.min(size) }
+    }
+
+    fn paint_region(&mut self, easel: &mut Easel, primitives: &[ClippedPrimitive], scale: f32, cells: Cells) -> Result {
+        let area = self.damage.pixels(cells);
+        easel
+            .frame
+            .begin(Settings { size: area.size(), background: [0; 4], ..Settings::default() }, &Lighting::default());
+        let within = Vec::from_iter(self.triangles.iter().copied().filter(|triangle| triangle.cells.meets(cells)));
+        for run in within.chunk_by(|a, b| (a.primitive, a.is_large_and_plain) == (b.primitive, b.is_large_and_plain)) {
+            let clipped = &primitives[run[0].primitive as usize];
+            let Primitive::Mesh(source) = &clipped.primitive else { continue };
+            let material = if run[0].is_large_and_plain {
+                Material::default()
+            } else {
+                self.images.material(source.texture_id)?
+            };
+            let clip = self.clip(clipped, scale).translate(-egui::Vec2::from(area.corner().to_array()));
+            easel.add(to_mesh(source, run, scale, area.corner())?, &material, clip)?;
+        }
+        easel.draw()?;
+        let (left, width, pitch) = (area.x as usize, area.width as usize, self.picture.width() as usize);
+        let rows = self.picture.pixels_mut().chunks_mut(pitch).skip(area.y as usize);
+        rows.zip(easel.picture.pixels().chunks(width)).for_each(|(row, new)| row[left..][..width].copy_from_slice(new));
+        Ok(())
+    }
+}
+
+/// In pixels from `corner`. Places are put on the rasteriser's own grid, so that every region covers the same samples.
+fn to_mesh(source: &epaint::Mesh, run: &[Triangle], scale: f32, corner: Vec2) -> Result<Mesh> {
+    let indices = run.iter().flat_map(|triangle| triangle.indices);
+    let (first, last) = indices.fold((u32::MAX, 0), |(first, last), index| (first.min(index), last.max(index)));
+    let used = &source.vertices[first as usize..=last as usize];
+    let vertex = |vertex: &epaint::Vertex| {
+        let place = (Vec2::new(vertex.pos.x, vertex.pos.y) * (scale * 256.0)).round() / 256.0 - corner;
+        let position = if place.is_finite() { place.extend(0.0) } else { Vec3::ZERO };
+        Vertex { position, normal: Vec3::Z, uv: Vec2::new(vertex.uv.x, vertex.uv.y) }
+    };
+    let colors = used.iter().map(|vertex| Vec4::from(vertex.color.to_array().map(f32::from)) / 255.0);
+    let triangles = run.iter().map(|triangle| triangle.indices.map(|index| index - first));
+    Ok(Mesh::new(used.iter().map(vertex).collect(), colors.collect(), triangles.collect())?)
+}
+
+impl Easel {
+    fn new(options: &Options) -> Result<Self> {
+        Ok(Self {
+            rasteriser: options.rasteriser()?,
+            library: Library::new(Style::new(&Lighting::default())),
+            hook: Hook::from_text(Path::new("<built in>/interface.hlsl"), HOOK)?,
+            frame: Frame::default(),
+            picture: Picture::default(),
+        })
+    }
+
+    fn add(&mut self, mesh: Mesh, material: &Material, clip: egui::Rect) -> Result {
+        let request = SurfaceRequest::new(&mesh, material);
+        let surface =
+            self.library.surface(&SurfaceRequest { usage: Usage::Overlay, hook: Some(&self.hook), ..request })?;
+        let height = self.frame.settings.size[1] as f32;
+        let color = Vec4::new(clip.min.x, height - clip.max.y, clip.max.x, height - clip.min.y);
+        self.frame.add_overlay(&Object { color, ..Object::new(&[(Arc::new(mesh), surface)]) }, Affine3::IDENTITY);
+        Ok(())
+    }
+
+    fn draw(&mut self) -> Result {
+        self.frame.finish(&Camera { near: Some(1.0), far: Some(2.0), ..Camera::default() });
+        self.library.forget_unused();
+        Ok(self.rasteriser.draw(&self.frame, &mut self.picture)?)
+    }
+}

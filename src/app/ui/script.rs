@@ -1,0 +1,109 @@
+//! egui's input where there is no window: our own events in its words, and a clipboard.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::app::{Button, Event, Key};
+
+#[derive(Default)]
+pub(super) struct Script {
+    input: egui::RawInput,
+    pointer: egui::Pos2,
+    modifiers: egui::Modifiers,
+    clipboard: String,
+}
+
+#[derive(Debug)]
+struct Dropped(PathBuf);
+
+impl Script {
+    pub fn hear(&mut self, event: &Event, pixels_per_point: f32) {
+        let (pos, modifiers) = (self.pointer, self.modifiers);
+        let heard = match *event {
+            Event::PointerMoved(place) => {
+                self.pointer = egui::Pos2::from(place.to_array()) / pixels_per_point;
+                egui::Event::PointerMoved(self.pointer)
+            }
+            Event::PointerLeft => egui::Event::PointerGone,
+            Event::ButtonDown(button) | Event::ButtonUp(button) => {
+                let button = match button {
+                    Button::Left => egui::PointerButton::Primary,
+                    Button::Right => egui::PointerButton::Secondary,
+                    Button::Middle => egui::PointerButton::Middle,
+                };
+                egui::Event::PointerButton { pos, button, pressed: matches!(event, Event::ButtonDown(_)), modifiers }
+            }
+            Event::Scrolled(notches) => egui::Event::MouseWheel {
+                unit: egui::MouseWheelUnit::Line,
+                delta: notches.to_array().into(),
+                phase: egui::TouchPhase::Move,
+                source: egui::MouseWheelSource::Wheel,
+                modifiers,
+            },
+            Event::KeyDown(key) | Event::KeyUp(key) => {
+                let heard = self.key(key, matches!(event, Event::KeyDown(_)));
+                return self.input.events.extend(heard);
+            }
+            Event::Text(ref text) => egui::Event::Text(text.clone()),
+            Event::Focused(is_focused) => {
+                self.input.focused = is_focused;
+                egui::Event::WindowFocused(is_focused)
+            }
+            Event::FileDropped(ref path) => return self.input.dropped_files.push(Arc::new(Dropped(path.clone()))),
+            Event::Resized(_) | Event::Rescaled(_) | Event::CloseRequested => return,
+        };
+        self.input.events.push(heard);
+    }
+
+    pub fn take(&mut self, scale: f32) -> egui::RawInput {
+        self.input.viewports.entry(egui::ViewportId::ROOT).or_default().native_pixels_per_point = Some(scale);
+        self.input.take()
+    }
+
+    pub fn forget(&mut self) {
+        self.input.events.clear();
+        self.input.dropped_files.clear();
+    }
+
+    pub fn answer(&mut self, output: egui::PlatformOutput) {
+        for command in output.commands {
+            if let egui::OutputCommand::CopyText(text) = command {
+                self.clipboard = text;
+            }
+        }
+    }
+
+    /// Control is the command key on every system, so that a script means the same everywhere.
+    fn key(&mut self, key: Key, pressed: bool) -> Option<egui::Event> {
+        let modifiers = &mut self.modifiers;
+        let name = match key {
+            Key::Shift | Key::Alt | Key::Control => {
+                match key {
+                    Key::Shift => modifiers.shift = pressed,
+                    Key::Alt => modifiers.alt = pressed,
+                    _ => (modifiers.ctrl, modifiers.command) = (pressed, pressed),
+                }
+                return Some(egui::Event::ModifiersChanged(*modifiers));
+            }
+            Key::Char('c') if pressed && modifiers.command => return Some(egui::Event::Copy),
+            Key::Char('x') if pressed && modifiers.command => return Some(egui::Event::Cut),
+            Key::Char('v') if pressed && modifiers.command => return Some(egui::Event::Paste(self.clipboard.clone())),
+            Key::Char(letter) => letter.to_string(),
+            Key::F(number) => format!("F{number}"),
+            // egui knows the others by the same names.
+            named => format!("{named:?}"),
+        };
+        let (key, modifiers) = (egui::Key::from_name(&name)?, *modifiers);
+        Some(egui::Event::Key { key, physical_key: None, pressed, repeat: false, modifiers })
+    }
+}
+
+impl egui::DroppedFile for Dropped {
+    fn path(&self) -> &Path {
+        &self.0
+    }
+
+    fn bytes(&self) -> Result<Vec<u8>, String> {
+        crate::files::read(&self.0).map_err(|cause| cause.to_string())
+    }
+}

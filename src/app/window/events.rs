@@ -1,0 +1,92 @@
+//! From winit's events to ours.
+
+use glam::Vec2;
+use winit::event::{KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
+use winit::keyboard::{self, NamedKey};
+use winit::platform::modifier_supplement::KeyEventExtModifierSupplement;
+
+use crate::app::{Button, Event, Key};
+
+/// How much scrolling on a touchpad counts as one notch of a wheel.
+const PIXELS_PER_NOTCH: f32 = 40.0;
+
+const FUNCTION_KEYS: [NamedKey; 12] = {
+    use NamedKey::*;
+    [F1, F2, F3, F4, F5, F6, F7, F8, F9, F10, F11, F12]
+};
+
+/// Some may be no news, such as a key's repeats; the engine drops those.
+pub(super) fn translate(event: &WindowEvent) -> impl Iterator<Item = Event> + use<> {
+    let key_event = |key, is_down| if is_down { Event::KeyDown(key) } else { Event::KeyUp(key) };
+    let events = match event {
+        WindowEvent::ModifiersChanged(modifiers) => {
+            let held = modifiers.state();
+            let keys = [
+                (Key::Shift, held.shift_key()),
+                (Key::Control, held.control_key()),
+                (Key::Alt, held.alt_key()),
+                (Key::Super, held.super_key()),
+            ];
+            keys.map(|(key, is_down)| Some(key_event(key, is_down)))
+        }
+        WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => {
+            let is_down = event.state.is_pressed();
+            let text = event.text_with_all_modifiers().filter(|text| is_down && !text.contains(char::is_control));
+            [key(event).map(|key| key_event(key, is_down)), text.map(|text| Event::Text(text.into())), None, None]
+        }
+        event => [single(event), None, None, None],
+    };
+    events.into_iter().flatten()
+}
+
+fn single(event: &WindowEvent) -> Option<Event> {
+    Some(match *event {
+        WindowEvent::Resized(size) if size.width > 0 && size.height > 0 => Event::Resized(size.into()),
+        WindowEvent::ScaleFactorChanged { scale_factor, .. } => Event::Rescaled(scale_factor as f32),
+        WindowEvent::Focused(is_focused) => Event::Focused(is_focused),
+        WindowEvent::CursorMoved { position, .. } => Event::PointerMoved(Vec2::from_array(position.into())),
+        WindowEvent::CursorLeft { .. } => Event::PointerLeft,
+        WindowEvent::MouseInput { state, button, .. } => {
+            let button = match button {
+                MouseButton::Left => Button::Left,
+                MouseButton::Right => Button::Right,
+                MouseButton::Middle => Button::Middle,
+                _ => return None,
+            };
+            if state.is_pressed() { Event::ButtonDown(button) } else { Event::ButtonUp(button) }
+        }
+        WindowEvent::MouseWheel { delta, .. } => Event::Scrolled(match delta {
+            MouseScrollDelta::LineDelta(x, y) => Vec2::new(x, y),
+            MouseScrollDelta::PixelDelta(pixels) => Vec2::from_array(pixels.into()) / PIXELS_PER_NOTCH,
+        }),
+        WindowEvent::DroppedFile(ref path) => Event::FileDropped(path.clone()),
+        WindowEvent::CloseRequested => Event::CloseRequested,
+        _ => return None,
+    })
+}
+
+fn key(event: &KeyEvent) -> Option<Key> {
+    let named = match event.key_without_modifiers() {
+        keyboard::Key::Character(text) => return text.chars().flat_map(char::to_lowercase).next().map(Key::Char),
+        keyboard::Key::Named(named) => named,
+        _ => return None,
+    };
+    Some(match named {
+        NamedKey::Space => Key::Space,
+        NamedKey::Enter => Key::Enter,
+        NamedKey::Escape => Key::Escape,
+        NamedKey::Tab => Key::Tab,
+        NamedKey::Backspace => Key::Backspace,
+        NamedKey::Insert => Key::Insert,
+        NamedKey::Delete => Key::Delete,
+        NamedKey::Home => Key::Home,
+        NamedKey::End => Key::End,
+        NamedKey::PageUp => Key::PageUp,
+        NamedKey::PageDown => Key::PageDown,
+        NamedKey::ArrowLeft => Key::Left,
+        NamedKey::ArrowRight => Key::Right,
+        NamedKey::ArrowUp => Key::Up,
+        NamedKey::ArrowDown => Key::Down,
+        _ => Key::F(1 + FUNCTION_KEYS.iter().position(|key| *key == named)? as u8),
+    })
+}

@@ -1,0 +1,173 @@
+//! Finds what a ray meets among a frame's objects.
+
+use alloc::vec::Vec;
+use core::cell::RefCell;
+
+use fearless_simd::{Level, dispatch};
+use glam::{Affine3, Vec2, Vec3};
+
+use super::resources::DrawResources;
+use super::vertices::VertexBatch;
+use super::view::Sight;
+use super::{Draw, Frame, Object, Role, StepKind};
+use crate::lanes::{BATCH, Program};
+use crate::model::{Bounds, Camera};
+
+/// A half line in the world.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Ray {
+    /// Where it starts.
+    pub origin: Vec3,
+    /// Which way it runs. Distances are counted in lengths of this.
+    pub direction: Vec3,
+}
+
+/// Where a ray meets an object.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Hit {
+    /// The object's `id`.
+    pub id: u32,
+    /// Which of the copies that were added together, from 0.
+    pub instance: usize,
+    /// The triangle's index in its mesh.
+    pub triangle: usize,
+    /// The point in the world.
+    pub position: Vec3,
+    /// The triangle's unit normal, on the ray's side.
+    pub normal: Vec3,
+    /// How far along the ray the point is.
+    pub distance: f32,
+}
+
+impl Camera {
+    /// The ray that is seen at a place in a picture of this size, in pixels from its top left. Its direction has unit
+    /// length.
+    pub fn ray(&self, place: Vec2, size: [u32; 2]) -> Ray {
+        let sight = Sight::new(self, size);
+        let world_from_eye = sight.eye_from_world.inverse();
+        let [start, further] = [0.0, 1.0].map(|depth| sight.point_at(place, depth));
+        let direction = world_from_eye.transform_vector3(further - start).normalize_or(Vec3::NEG_Z);
+        Ray { origin: world_from_eye.transform_point3(start), direction }
+    }
+
+    /// Where a point shows in a picture of this size, in pixels from its top left; `None` if it is behind the camera.
+    pub fn project(&self, point: Vec3, size: [u32; 2]) -> Option<Vec2> {
+        let sight = Sight::new(self, size);
+        let seen = sight.eye_from_world.transform_point3(point);
+        (seen.z < 0.0).then(|| sight.place_of(seen))
+    }
+}
+
+impl Frame {
+    /// The object that shows at a place in the finished frame's picture, in pixels from its top left.
+    pub fn pick(&self, place: Vec2) -> Option<Hit> {
+        let camera = &self.seen_from;
+        let ray = camera.ray(place, self.settings.size);
+        let slant = ray.direction.dot((camera.target - camera.position).normalize_or(Vec3::NEG_Z));
+        let reach = [camera.near.unwrap_or(0.0), camera.far.unwrap_or(f32::INFINITY)].map(|plane| plane / slant);
+        // Objects that follow 2D content are drawn over the earlier ones, however far they are.
+        let mut groups = self.steps.chunk_by(|_, next| !next.clears_depth).rev();
+        groups.find_map(|steps| {
+            let steps = steps.iter().filter(|step| step.kind != StepKind::Overlay);
+            self.nearest(steps.flat_map(|step| &self.draws[step.draws.clone()]), &ray, reach)
+        })
+    }
+
+    /// The nearest object along a ray, with its vertices where `Displace` puts them. Back faces count only if they are
+    /// drawn; holes and transparency are not looked at.
+    pub fn cast(&self, ray: &Ray) -> Option<Hit> {
+        self.nearest(self.draws.iter(), ray, [0.0, f32::INFINITY])
+    }
+
+    fn nearest<'a>(&self, draws: impl Iterator<Item = &'a Draw>, ray: &Ray, mut reach: [f32; 2]) -> Option<Hit> {
+        let (mut found, mut positions) = (None, Vec::new());
+        for draw in draws.filter(|draw| draw.role == Role::Object && draw.object != Object::UNPICKABLE) {
+            for instance in draw.instances.clone() {
+                let transform = &self.transforms[instance as usize];
+                let local = ray.moved(&transform.inverse());
+                if !local.direction.is_finite() || draw.bounds.is_some_and(|bounds| !local.enters(bounds, reach[1])) {
+                    continue;
+                }
+                self.place_vertices(draw, transform, &mut positions);
+                for (triangle, indices) in draw.mesh.triangles().iter().enumerate() {
+                    let corners = indices.map(|index| positions[index as usize]);
+                    let distance = local.meets(corners, draw.surface.material.double_sided);
+                    if let Some(distance) = distance.filter(|&distance| distance >= reach[0] && distance < reach[1]) {
+                        reach[1] = distance;
+                        found = Some((draw, instance, triangle, corners));
+                    }
+                }
+            }
+        }
+        let ((draw, instance, triangle, [a, b, c]), distance) = (found?, reach[1]);
+        let matrix = self.transforms[instance as usize].matrix3;
+        let normal = (matrix * (b - a)).normalize_or_zero().cross(matrix * (c - a)).normalize_or(-ray.direction);
+        // A blended object's copies have been split into a draw each.
+        let first = self.draws.iter().filter(|other| other.number == draw.number).map(|own| own.instances.start).min();
+        Some(Hit {
+            id: draw.object,
+            instance: (instance - first?) as usize,
+            triangle,
+            position: ray.origin + ray.direction * distance,
+            normal: if normal.dot(ray.direction) > 0.0 { -normal } else { normal },
+            distance,
+        })
+    }
+
+    /// The object-space positions of one copy, as it is drawn.
+    fn place_vertices(&self, draw: &Draw, transform: &Affine3, positions: &mut Vec<Vec3>) {
+        positions.clear();
+        match &draw.surface.shader.programs.displace {
+            Some(displace) => self.displace(draw, displace, transform, positions),
+            None => positions.extend(draw.mesh.vertices().iter().map(|vertex| vertex.position)),
+        }
+    }
+
+    fn displace(&self, draw: &Draw, displace: &Program, transform: &Affine3, positions: &mut Vec<Vec3>) {
+        let (scratch, mut batch, instance) = (RefCell::default(), VertexBatch::default(), draw.instance(transform));
+        let resources = DrawResources::new(self, &draw.surface, Level::baseline(), &scratch);
+        batch.prepare(displace, &resources);
+        for (first, vertices) in (0..).step_by(BATCH).zip(draw.mesh.vertices().chunks(BATCH)) {
+            let numbered = (vertices.len(), |lane| first + lane as u32);
+            batch.push(displace, &draw.mesh, numbered, &instance).copy_from_slice(vertices);
+            // The back end reports a fault when it meets it itself.
+            let rows = dispatch!(resources.level, simd => batch.run(simd, displace, &resources)).ok();
+            let moved = |lane: usize| {
+                let coordinate = |axis| rows.map(|rows| f32::from_bits(rows[displace.output_row(axis)].0[lane]));
+                Vec3::from([0, 1, 2].map(|axis| coordinate(axis).unwrap_or(f32::NAN)))
+            };
+            positions.extend((0..vertices.len()).map(moved));
+        }
+    }
+}
+
+impl Ray {
+    /// Distances along it stay as they are.
+    fn moved(&self, transform: &Affine3) -> Self {
+        Self { origin: transform.transform_point3(self.origin), direction: transform.transform_vector3(self.direction) }
+    }
+
+    /// Whether it is inside the box at some distance up to `farthest`.
+    fn enters(&self, bounds: Bounds, farthest: f32) -> bool {
+        let bounds = bounds.grown(bounds.half_size().max_element() * 1e-4);
+        let [low, high] = [bounds.min, bounds.max].map(|corner| (corner - self.origin) / self.direction);
+        low.min(high).max_element().max(0.0) <= low.max(high).min_element().min(farthest)
+    }
+
+    /// The distance to a triangle. Neighbours work out their shared edge's test from the same numbers, so no ray slips
+    /// between them.
+    fn meets(&self, corners: [Vec3; 3], is_double_sided: bool) -> Option<f32> {
+        let normal = (corners[1] - corners[0]).cross(corners[2] - corners[0]);
+        let facing = normal.dot(self.direction);
+        if facing >= 0.0 && !is_double_sided {
+            return None;
+        }
+        let (across, up) = self.direction.normalize().any_orthonormal_pair();
+        let [a, b, c] = corners.map(|corner| corner - self.origin);
+        let [p, q, r] = [a, b, c].map(|corner| Vec2::new(corner.dot(across), corner.dot(up)));
+        let sides = Vec3::new(p.perp_dot(q), q.perp_dot(r), r.perp_dot(p));
+        let is_inside = sides.cmple(Vec3::ZERO).all() || sides.cmpge(Vec3::ZERO).all();
+        (is_inside && sides != Vec3::ZERO).then(|| normal.dot(a) / facing)
+    }
+}

@@ -1,0 +1,130 @@
+//! Scripted events, the fixed clock, and the cameras that follow input.
+
+use twinlight::prelude::*;
+
+use crate::support::*;
+
+#[derive(Default)]
+pub struct Diary {
+    pub events: Vec<Event>,
+    calls: Vec<(&'static str, f32, f32)>,
+    has_unsaved_work: bool,
+}
+
+impl App for Diary {
+    fn init(&mut self, engine: &mut Engine) -> Result {
+        self.calls.push(("init", engine.time(), engine.delta()));
+        Ok(())
+    }
+
+    fn handle_event(&mut self, engine: &mut Engine, event: &Event) -> Result {
+        self.events.push(event.clone());
+        if std::mem::take(&mut self.has_unsaved_work) {
+            engine.keep_open();
+        }
+        Ok(())
+    }
+
+    fn update(&mut self, engine: &mut Engine) -> Result {
+        self.calls.push(("update", engine.time(), engine.delta()));
+        Ok(())
+    }
+
+    fn render(&mut self, engine: &mut Engine) -> Result {
+        self.calls.push(("render", engine.time(), engine.delta()));
+        Ok(())
+    }
+}
+
+#[test]
+fn the_clock_is_fixed_and_the_size_follows_events() {
+    let mut engine = Engine::new(Config { time_step: 0.5, scale: 2.0, ..config([4, 3], Backend::Software) });
+    let mut diary = Diary::default();
+    assert_eq!(engine.step(&mut diary).unwrap().size(), [8, 6]);
+    engine.send(&mut diary, Event::Resized([5, 0])).unwrap();
+    assert_eq!(engine.step(&mut diary).unwrap().size(), [5, 1]);
+    let calls = [("init", 0.0), ("update", 0.0), ("render", 0.0), ("update", 0.5), ("render", 0.5)];
+    assert_eq!(diary.calls, calls.map(|(name, time)| (name, time, time)));
+}
+
+#[test]
+fn an_app_can_turn_down_a_close_request() {
+    let (mut engine, mut diary) = (software([1, 1]), Diary { has_unsaved_work: true, ..Diary::default() });
+    for is_exiting in [false, true] {
+        engine.send(&mut diary, Event::CloseRequested).unwrap();
+        assert_eq!(engine.is_exiting(), is_exiting);
+    }
+}
+
+#[test]
+fn a_key_goes_down_once_and_comes_up_when_the_focus_is_lost() {
+    let (mut engine, mut diary, key) = (software([1, 1]), Diary::default(), Key::Char('w'));
+    for event in [Event::KeyUp(key), Event::KeyDown(key), Event::KeyDown(key)] {
+        engine.send(&mut diary, event).unwrap();
+    }
+    assert!(engine.input().was_key_pressed(key));
+    engine.step(&mut diary).unwrap();
+    assert!(engine.input().is_key_down(key) && !engine.input().was_key_pressed(key));
+    engine.send(&mut diary, Event::Focused(false)).unwrap();
+    assert_eq!(diary.events, [Event::KeyDown(key), Event::KeyUp(key), Event::Focused(false)]);
+}
+
+#[test]
+fn a_still_app_rests_until_another_thread_wakes_it() {
+    let (mut engine, mut diary) = (software([1, 1]), Diary::default());
+    engine.set_animated(false);
+    assert!(engine.needs_redraw());
+    engine.step(&mut diary).unwrap();
+    assert!(!engine.needs_redraw());
+    let waker = engine.waker();
+    std::thread::spawn(move || waker.wake()).join().unwrap();
+    assert!(engine.needs_redraw());
+}
+
+#[test]
+fn an_app_can_outlive_a_frame_that_fails() {
+    struct Careful(MeshId, MaterialId, Option<Error>);
+    impl App for Careful {
+        fn render(&mut self, engine: &mut Engine) -> Result {
+            let material = self.2.is_none().then_some(self.1);
+            engine.canvas(&flat_view()).draw(Object { material, ..Object::new(self.0) }, Affine3::IDENTITY)
+        }
+
+        fn recover(&mut self, _: &mut Engine, error: Error) -> Result {
+            self.2 = Some(error);
+            Ok(())
+        }
+    }
+    let mut engine = software([8, 8]);
+    let shader = engine.add_shader("bad.hlsl", "float4 Shade(Fragment f) { assert(uTime < 0); return 1; }").unwrap();
+    let mut app =
+        Careful(engine.add_primitive(Primitive::Cube).unwrap(), engine.add_material(Material::default()), None);
+    engine.set_shader(app.1, shader).unwrap();
+    engine.step(&mut app).unwrap();
+    assert_eq!(engine.step(&mut app).unwrap().pixel(4, 4), Some([255; 4]));
+    assert_refused::<()>(Err(app.2.unwrap()), "bad.hlsl:1");
+    assert_refused(engine.step(&mut |_: &mut Engine| Err(Error::other("out of fuel"))), "out of fuel");
+}
+
+#[test]
+fn the_controllers_follow_a_drag_within_one_frame_and_held_keys() {
+    let (mut engine, mut orbit, mut fly) = (software([8, 8]), Orbit::default(), Fly::default());
+    let mut app = |engine: &mut Engine| {
+        orbit.update(engine);
+        fly.update(engine);
+        Ok(())
+    };
+    engine.set_time_step(0.5);
+    engine.step(&mut app).unwrap();
+    let [start, end, after] = [0.0, 8.0, 3.0].map(|x| Event::PointerMoved(vec2(x, 4.0)));
+    let (down, up) = (Event::ButtonDown(Button::Left), Event::ButtonUp(Button::Left));
+    for event in [start, down, end, up, after, Event::KeyDown(Key::Char('w'))] {
+        engine.send(&mut app, event).unwrap();
+    }
+    engine.step(&mut app).unwrap();
+    assert!(orbit.camera().position.abs_diff_eq(Vec3::NEG_Z * 3.0, 1e-4), "{orbit:?}");
+    assert!(fly.camera.position.abs_diff_eq(vec3(1.5, 0.0, 3.0), 1e-4), "{fly:?}");
+    fly.look(vec2(0.0, 9.0));
+    let sight = fly.camera.target - fly.camera.position;
+    assert!(sight.y < -2.99 && sight.x > 0.0, "it stops short of straight down: {fly:?}");
+}

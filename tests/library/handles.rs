@@ -1,0 +1,93 @@
+//! Handles: what they stand for can change, and misuse is an error that says what is wrong.
+
+use twinlight::prelude::*;
+
+use crate::support::*;
+
+const CORNERS: [Vec3; 3] = [vec3(-2.0, -2.0, 0.0), vec3(2.0, -2.0, 0.0), vec3(-2.0, 2.0, 0.0)];
+const TRIANGLE: MeshData<'static> =
+    MeshData { positions: &CORNERS, normals: &[], uvs: &[], colors: &[], triangles: &[[0, 1, 2]] };
+
+#[test]
+fn a_bad_mesh_or_texture_is_refused_and_the_old_one_stays() {
+    let mut engine = software([32, 32]);
+    let mesh = engine.add_mesh(&MeshData { colors: &[RED; 3], ..TRIANGLE }).unwrap();
+    let refusals = [
+        (MeshData { triangles: &[[0, 1, 3]], ..TRIANGLE }, "triangle 0 uses vertex 3, but the mesh has 3 vertices"),
+        (MeshData { normals: &[Vec3::Z; 2], ..TRIANGLE }, "3 positions but 2 normals"),
+        (MeshData { uvs: &[Vec2::ZERO; 4], ..TRIANGLE }, "3 positions but 4 uvs"),
+        (MeshData { colors: &[RED], ..TRIANGLE }, "3 positions but 1 colors"),
+        (MeshData { triangles: &[], ..TRIANGLE }, "no triangles"),
+        (MeshData { positions: &[Vec3::ZERO, Vec3::NAN, Vec3::X], ..TRIANGLE }, "vertex 1 is not a finite number"),
+    ];
+    refusals.iter().for_each(|(data, words)| assert_refused(engine.update_mesh(mesh, data), words));
+    assert_refused(engine.add_texture([2, 2], &[BLACK; 3]), "a 2x2 image cannot have 3 pixels");
+    assert_refused(engine.load_texture("no-such.png"), "cannot read no-such.png");
+    assert_refused(engine.load_mesh("no-such.obj"), "cannot read no-such.obj");
+    assert_refused(
+        draw(&mut engine, |canvas| canvas.draw_tinted(mesh, &[Affine3::IDENTITY], &[])),
+        "1 transforms but 0",
+    );
+    assert_refused(
+        draw(&mut engine, |canvas| canvas.text("a", &Text { height: -1.0, ..Text::default() })),
+        "-1 pixels",
+    );
+
+    let shown = |engine: &mut Engine| draw(engine, |canvas| canvas.draw(mesh, Affine3::IDENTITY)).unwrap().pixel(4, 28);
+    assert_eq!(shown(&mut engine), bytes(RED));
+    engine.update_mesh(mesh, &MeshData { colors: &[GREEN; 3], ..TRIANGLE }).unwrap();
+    assert_eq!(shown(&mut engine), bytes(GREEN));
+}
+
+#[test]
+fn a_stale_empty_or_foreign_handle_is_an_error() {
+    let (mut engine, mut other) = (software([8, 8]), software([8, 8]));
+    let (mesh, material) = (engine.add_mesh(&TRIANGLE).unwrap(), engine.add_material(Material::default()));
+    let texture = engine.add_texture([1, 1], &[BLACK]).unwrap();
+    let shader = engine.add_shader("one.hlsl", "float4 Shade(Fragment f) { return 1; }").unwrap();
+    engine.set_texture(material, texture).and(engine.set_shader(material, shader)).unwrap();
+    let drawn = |engine: &mut Engine| draw(engine, |canvas| canvas.draw((mesh, material), Affine3::IDENTITY));
+    drawn(&mut engine).unwrap();
+
+    other.add_mesh(&TRIANGLE).unwrap();
+    assert_refused(drawn(&mut other), "the mesh handle is stale");
+    assert_refused(engine.remove_mesh(MeshId::default()), "the mesh handle is empty");
+    engine.remove_shader(shader).unwrap();
+    assert_refused(drawn(&mut engine), "the shader handle is stale");
+    engine.remove_texture(texture).unwrap();
+    assert_refused(drawn(&mut engine), "the texture handle is stale");
+    engine.remove_material(material).unwrap();
+    assert_refused(drawn(&mut engine), "the material handle is stale");
+    engine.remove_mesh(mesh).unwrap();
+    engine.add_mesh(&TRIANGLE).unwrap();
+    assert_refused(drawn(&mut engine), "the mesh handle is stale");
+}
+
+#[test]
+fn uniforms_are_set_by_name_and_checked_by_type() {
+    let hook = "int pick; bool isOn; float3 colors[2]; float3x3 turn; Texture2D mask;
+        float4 Shade(Fragment f) { return float4(mul(turn, colors[pick]) * isOn, 1) * mask.Load(0); }";
+    for mut engine in engines([32, 32]) {
+        let (mesh, material) = (engine.add_mesh(&TRIANGLE).unwrap(), engine.add_material(Material::default()));
+        assert_refused(engine.set_uniform(material, "pick", 1), "the material has no shader");
+        let (shader, mask) =
+            (engine.add_shader("u.hlsl", hook).unwrap(), engine.add_texture([1, 1], &[[255; 4]]).unwrap());
+        engine.set_shader(material, shader).unwrap();
+        assert_refused(engine.set_uniform(material, "pik", 1), "did you mean `pick`?");
+        assert_refused(engine.set_uniform(material, "pick", 0.5), "`pick` is declared as `int`");
+        assert_refused(engine.set_uniform(material, "colors", Vec3::X), "6 finite numbers");
+        assert_refused(engine.set_uniform(material, "isOn", mask), "true or false");
+        assert_refused(engine.set_uniform(material, "mask", 1.0), "an image");
+
+        engine.set_uniform(material, "pick", 1).and(engine.set_uniform(material, "isOn", true)).unwrap();
+        engine.set_uniform(material, "colors", [Vec3::Z, Vec3::X]).unwrap();
+        engine.set_uniform(material, "turn", Mat3::from_cols(Vec3::Y, Vec3::Z, Vec3::X)).unwrap();
+        engine.set_uniform(material, "mask", mask).unwrap();
+        let shown = |engine: &mut Engine| {
+            draw(engine, |canvas| canvas.draw((mesh, material), Affine3::IDENTITY)).unwrap().pixel(4, 28)
+        };
+        assert_eq!(shown(&mut engine), bytes(GREEN));
+        engine.update_texture(mask, [1, 1], &[[0, 51, 0, 255]]).unwrap();
+        assert_eq!(shown(&mut engine), Some([0, 51, 0, 255]));
+    }
+}

@@ -1,0 +1,12 @@
+//! The library as apps use it.
+
+#![cfg(test)]
+
+mod drawing;
+mod embedding;
+mod events;
+mod examples;
+mod handles;
+mod interface;
+mod picking;
+mod support;

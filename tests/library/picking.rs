@@ -1,0 +1,58 @@
+//! A pick finds what the picture shows.
+
+use twinlight::prelude::*;
+
+use crate::support::*;
+
+#[test]
+fn a_pick_agrees_with_the_picture_where_displace_moves_things() {
+    let hook = "float3 Displace(float3 p, float3 n) { return p + float3(sin(p.y * 4 + uTime), 0, 0) * uParams.x; }";
+    let mut random = fastrand::Rng::with_seed(1);
+    for projection in [Projection::Perspective { fov: 50.0 }, Projection::Orthographic { height: 4.0 }] {
+        let mut engine = software([44, 30]);
+        let (shader, material) =
+            (engine.add_shader("sway.hlsl", hook).unwrap(), engine.add_material(Material::default()));
+        engine.set_shader(material, shader).unwrap();
+        let cube = engine.add_primitive(Primitive::Cube).unwrap();
+        let mut point = || vec3(random.f32(), random.f32(), random.f32()) * 2.0 - 1.0;
+        let places = [(); 6].map(|()| {
+            Affine3::from_scale_rotation_translation(point() * 2.0, Quat::from_scaled_axis(point()), point())
+        });
+        let camera = Camera { position: vec3(1.0, 2.0, 4.0), projection, ..Camera::default() };
+        let area = Rect { x: 4, y: 0, width: 40, height: 30 };
+        let mut app = |engine: &mut Engine| {
+            let mut canvas = engine.canvas(&View { camera, area: Some(area), ..flat_view() });
+            let tints = [1, 2, 3, 4, 5, 6].map(|id| vec4(id as f32 / 255.0, 0.0, 0.0, 1.0));
+            canvas.draw_tinted(Object { id: 1, params: Vec3::X * 0.6, ..Object::with(cube, material) }, &places, &tints)
+        };
+        let picture = engine.step(&mut app).unwrap().clone();
+        let (mut hits, mut misses) = (0, 0);
+        for (x, y) in (0..30).flat_map(|y| (0..44).map(move |x| (x, y))) {
+            let place = vec2(x as f32, y as f32) + 0.5;
+            let hit = engine.pick(place);
+            misses += usize::from(hit.map_or(0, |hit| hit.id) != u32::from(picture.pixel(x, y).unwrap()[0]));
+            hits += usize::from(hit.is_some());
+            let shown_at = hit.map(|hit| camera.project(hit.position, area.size()).unwrap() + area.corner());
+            assert!(shown_at.is_none_or(|shown_at| shown_at.abs_diff_eq(place, 0.01)), "{hit:?} at {place}");
+        }
+        assert!(hits > 150 && misses <= 2, "{hits} hits, {misses} wrong with {projection:?}");
+    }
+}
+
+#[test]
+fn a_hit_names_the_copy_and_passes_through_strokes() {
+    let mut engine = software([32, 32]);
+    let (quad, glass) =
+        (engine.add_primitive(Primitive::Quad).unwrap(), Material { alpha: Alpha::Blend, ..Material::default() });
+    let glass = engine.add_material(glass);
+    draw(&mut engine, |canvas| {
+        canvas.draw(quad, at(0.0, 1.0, 0.0))?;
+        canvas.point(Vec3::Z * 2.0, &Pen::new(RED, 64.0))?;
+        canvas.draw_many(Object { id: 7, ..Object::with(quad, glass) }, [at(-1.0, 0.0, 1.0), at(1.0, 0.0, -1.0)])
+    })
+    .unwrap();
+    // On the diagonal that its two triangles share.
+    let hit = engine.pick(vec2(24.0, 16.0)).unwrap();
+    assert_eq!((hit.id, hit.instance, hit.position, hit.normal), (7, 1, vec3(1.0, 0.0, -1.0), Vec3::Z));
+    assert_eq!([vec2(16.0, 16.0), vec2(-1.0, 8.0), Vec2::NAN].map(|place| engine.pick(place)), [None; 3]);
+}
