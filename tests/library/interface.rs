@@ -41,7 +41,9 @@ fn a_field_takes_clicks_keys_and_the_clipboard_and_the_app_gets_the_rest() {
 
     engine.set_animated(false);
     engine.set_time_step(1.0);
-    (0..4).for_each(|_| drop(engine.step(&mut form).unwrap().size()));
+    for _ in 0..4 {
+        engine.step(&mut form).unwrap();
+    }
     assert!(!engine.needs_redraw(), "an interface that is left alone comes to rest");
 }
 
