@@ -88,7 +88,7 @@ pub use glam;
 #[cfg(feature = "std")]
 pub use renderer::{Backend, Description, Options, Purpose, Renderer, Simd, Stats};
 #[cfg(feature = "std")]
-pub use scene::{Moment, Scene, Up, Viewpoint, document, document::Document};
+pub use scene::{Moment, Scene, Survey, Up, Viewpoint, document, document::Document};
 #[cfg(feature = "std")]
 pub use watch::Watcher;
 #[cfg(feature = "gpu")]

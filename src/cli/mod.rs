@@ -6,6 +6,7 @@ mod compare;
 mod info;
 mod inspect;
 mod logger;
+mod new;
 mod progress;
 mod render;
 mod sequence;
@@ -48,6 +49,8 @@ enum Command {
     /// Show a scene, a model or a hook in a window
     #[cfg(feature = "window")]
     View(view::View),
+    /// Write a starter scene and hook into a folder
+    New(new::New),
     /// Draw a scene, a model or a hook to a PNG file or an animation, with no window or display
     Render(render::Render),
     /// Time the frames of a scene
@@ -80,6 +83,7 @@ pub fn run() -> ExitCode {
     let outcome = match arguments.command {
         #[cfg(feature = "window")]
         Command::View(command) => command.run(),
+        Command::New(command) => command.run(),
         Command::Render(command) => command.run(),
         Command::Bench(command) => command.run(),
         Command::Check(command) => command.run(),

@@ -21,6 +21,7 @@ mod view;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::ops::Range;
+use core::sync::atomic::{AtomicBool, Ordering};
 
 use glam::{Affine3, Vec4};
 
@@ -103,6 +104,7 @@ pub struct Frame {
     /// The camera that it was finished with.
     pub(crate) seen_from: Camera,
     extents: extent::Extents,
+    interrupt: Option<Arc<AtomicBool>>,
     object_count: usize,
 }
 
@@ -166,6 +168,16 @@ impl Frame {
     /// What holds for the whole picture.
     pub fn settings(&self) -> &Settings {
         &self.settings
+    }
+
+    /// Lets another thread cut a slow frame short: while the flag is set, the software back end starts no more tiles
+    /// of this frame, and leaves the rest of the picture as it was.
+    pub fn set_interrupt(&mut self, flag: &Arc<AtomicBool>) {
+        self.interrupt = Some(Arc::clone(flag));
+    }
+
+    pub(crate) fn is_interrupted(&self) -> bool {
+        self.interrupt.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed))
     }
 
     /// How many objects were added, counting each copy.

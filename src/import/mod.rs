@@ -111,7 +111,7 @@ impl Model {
 
     /// The names of its animation clips; a name may be empty.
     pub fn clip_names(&self) -> impl Iterator<Item = &str> {
-        self.rig.iter().flat_map(|rig| &rig.clips).map(|clip| clip.name.as_str())
+        self.rig.iter().flat_map(|rig| rig.clip_names())
     }
 
     pub(crate) fn rig(&self) -> Option<&Arc<Rig>> {

@@ -118,7 +118,7 @@ fn front(up: Vec3) -> Vec3 {
     if up.z.abs() > 0.99 { Vec3::NEG_Y } else { Vec3::Z }.reject_from_normalized(up).normalize()
 }
 
-fn corners(Bounds { min, max }: Bounds) -> [Vec3; 8] {
+pub(crate) fn corners(Bounds { min, max }: Bounds) -> [Vec3; 8] {
     core::array::from_fn(|corner| Vec3::select([1, 2, 4].map(|bit| corner & bit != 0).into(), max, min))
 }
 

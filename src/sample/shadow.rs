@@ -7,6 +7,7 @@ use fearless_simd::{Level, dispatch};
 use fearless_simd_macros::simd;
 
 use super::{Footprints, Scratch, confine, read, vectors, write};
+use crate::model::Picture;
 
 /// The integer depth of the near plane. The far plane's is 0.
 pub(crate) const DEPTH_ONE: f32 = (1 << 30) as f32;
@@ -30,6 +31,20 @@ impl ShadowMaps {
     /// An odd number of cache lines, or the rows of a map of 2^n texels would all compete for one set of the cache.
     pub fn pitch_for(size: u32) -> usize {
         (size.div_ceil(16) as usize | 1) * 16
+    }
+
+    /// Black where nothing was drawn.
+    pub fn picture(&self, ShadowLayer { first_row, size }: ShadowLayer) -> Picture {
+        let rows = self.depths.chunks(self.pitch).skip(first_row as usize).take(size as usize);
+        let depths = rows.flat_map(|row| &row[..size as usize]).copied();
+        let drawn = depths.clone().filter(|&depth| depth > 0);
+        let (far, near) = (drawn.clone().min().unwrap_or(1), drawn.max().unwrap_or(1));
+        let mut picture = Picture::new(size, size);
+        for (pixel, depth) in picture.pixels_mut().iter_mut().zip(depths) {
+            let grey = depth.checked_sub(far).map_or(0, |rise| 64 + (rise as f32 / (near - far) as f32 * 191.0) as u8);
+            *pixel = [grey, grey, grey, u8::MAX];
+        }
+        picture
     }
 }
 

@@ -20,7 +20,7 @@ use crate::shader::{Hook, Library, Style, SurfaceRequest, Uniforms, Usage};
 
 /// A [`frame::Object`](Object) that owns its parts.
 pub(super) struct Item {
-    parts: Vec<(Arc<Mesh>, Arc<Surface>)>,
+    pub parts: Vec<(Arc<Mesh>, Arc<Surface>)>,
     values: Object<'static>,
 }
 

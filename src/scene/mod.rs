@@ -12,6 +12,7 @@ mod label;
 mod primitives;
 mod shared;
 mod stages;
+mod survey;
 mod text;
 
 use std::path::Path;
@@ -28,6 +29,7 @@ use label::Label;
 use pose::Poses;
 pub use primitives::Primitive;
 pub(crate) use shared::Shared;
+pub use survey::Survey;
 pub use viewpoint::{Up, Viewpoint};
 pub(crate) use {assets::load_font, primitives::rectangles, text::typeset};
 
@@ -267,6 +269,12 @@ impl Scene {
             scene.measure();
         }
         Ok(scene)
+    }
+
+    /// Gives each triangle of each object its own vertices, whose uv are barycentric.
+    fn unweld(&mut self) {
+        let mut known = std::collections::HashMap::new();
+        self.bodies.iter_mut().for_each(|body| body.unweld(&mut known));
     }
 
     /// Finds what a fitted camera must show. It is done once, so that the camera holds still while things move.

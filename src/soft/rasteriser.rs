@@ -114,6 +114,11 @@ impl Rasteriser {
         self.crew.workers.count()
     }
 
+    /// The last frame's shadow maps, each stretched from dark for its farthest caster to white for its nearest.
+    pub fn shadow_pictures(&self) -> impl Iterator<Item = Picture> {
+        self.shadow_maps.layers.iter().map(|&layer| self.shadow_maps.picture(layer))
+    }
+
     /// What the last frame cost.
     pub fn stats(&self) -> &Stats {
         &self.stats
@@ -223,7 +228,7 @@ impl Crew {
         draw: impl Fn(&mut Painter, &mut TilePixels<'_>, bool) -> Result<(), Error> + Sync,
     ) -> Result<(), Error> {
         self.workers.run(&mut self.painters, context.pass.grid.tile_count(), |painter| {
-            while let Some(mut target) = tiles.claim(painter.number) {
+            while let Some(mut target) = tiles.claim(painter.number).filter(|_| !context.frame.is_interrupted()) {
                 let has_items = painter.load(context, &target.tile());
                 draw(painter, &mut target, has_items).inspect_err(|_| tiles.abandon())?;
             }

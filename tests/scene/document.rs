@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use twinlight::document::{Entry, Kind, Value};
+use twinlight::document::{DebugView, Entry, Kind, Value};
+use twinlight::glam::Vec3;
 use twinlight::{Document, Error, Scene};
 
 use crate::support::{BLUE, FRONT_VIEW, Folder, GREEN, RED, draw};
@@ -188,7 +189,7 @@ fn the_scene_follows_drafts_and_files_and_keeps_the_rest() {
     assert_eq!(centre(&document), RED);
     document.set_draft(folder.path("c.hlsli"), "#include \"missing.hlsli\"");
     assert!(document.scene().unwrap_err().to_string().contains("c.hlsli:1"));
-    assert_eq!(document.code_files().len(), 3);
+    assert_eq!(document.code().len(), 3);
 }
 
 #[test]
@@ -209,4 +210,67 @@ fn a_staged_model_or_hook_draws_as_it_does_alone() {
         });
         assert!(staged == alone && staged.pixel(16, 12) != staged.pixel(0, 0), "{}", document.text());
     }
+}
+
+#[test]
+fn a_moved_scene_still_finds_its_files() {
+    let folder = Folder::new();
+    folder.write("old/a.hlsl", "Texture2D uMap; float4 uHue; float4 Shade(Fragment f) { return uMap[int2(0, 0)]; }");
+    let text = "post = [{ shader = './a.hlsl', uniforms = { uMap = 'maps/t.png', uHue = '#fff' } }]";
+    let mut document = Document::from_text(folder.image("old/maps/t.png", 1, &[RED]).path("old/s.toml"), text);
+    document.move_to(folder.path("old/renamed.toml")).unwrap();
+    assert_eq!(document.text(), text);
+    document.move_to(folder.path("new/s.toml")).unwrap();
+    let moved = text.replace("'./a.hlsl'", "\"../old/a.hlsl\"").replace("'maps/t.png'", "\"../old/maps/t.png\"");
+    assert_eq!((document.text(), document.scene().is_ok()), (&*moved, true));
+}
+
+#[test]
+fn debug_views_show_the_displaced_shape_in_either_colour_space() {
+    let folder = Folder::new();
+    folder.write(
+        "a.hlsl",
+        "float uShift; float3 Displace(float3 p, float3 n) { return p + float3(uShift, 0, 0); }
+        float4 Shade(Fragment f) { clip(f.position.y); return 1; }",
+    );
+    for space in ["display", "linear"] {
+        let text = format!(
+            "{FRONT_VIEW}render.color_space = '{space}'
+            object = [
+                {{ primitive = 'quad', scale = 2, shader = 'a.hlsl', uniforms.uShift = 0.5 }},
+                {{ primitive = 'quad', position = [0.5, 0.5, -1] }},
+            ]"
+        );
+        let document = Document::from_text(folder.path("s.toml"), &text);
+        let shown = |view| draw(&document.debug_scene(view).unwrap(), 0.0);
+        let assert_near = |view, [x, y]: [u32; 2], expected: [u8; 3]| {
+            let found = shown(view).pixel(x, y).unwrap();
+            let is_near = found.iter().zip(expected).all(|(found, expected)| found.abs_diff(expected) <= 2);
+            assert!(is_near, "{view:?} in {space} at {x},{y} is {found:?}");
+        };
+        assert_near(DebugView::Normals, [35, 15], [128, 128, 255]);
+        assert_near(DebugView::Normals, [35, 25], [15, 18, 23]);
+        assert_near(DebugView::Uvs, [35, 15], [198, 70, 89]);
+        assert_near(DebugView::Depth { focus: 10.13 }, [35, 15], [128; 3]);
+        assert_near(DebugView::Overdraw, [35, 15], [41, 61, 133]);
+        assert_near(DebugView::Overdraw, [25, 15], [41, 148, 168]);
+        let blue = |x, y| shown(DebugView::Wireframe).pixel(x, y).unwrap()[2];
+        assert!(blue(39, 20) > 120 && (40..80).contains(&blue(36, 20)), "an edge, and a face");
+
+        let survey = document.scene().unwrap().survey(0, 0.0).unwrap();
+        assert!(survey.bounds.centre().abs_diff_eq(Vec3::X, 1e-3), "{survey:?}");
+    }
+}
+
+#[test]
+fn new_writes_a_scene_that_draws_and_replaces_nothing() {
+    let folder = Folder::new();
+    folder.succeed("new a/b");
+    let ran = folder.succeed("render a/b/scene.toml --size 32x18 -o out.png");
+    assert!(!ran.messages.contains("warning"), "{}", ran.messages);
+    assert_ne!(folder.picture("out.png").pixel(16, 9), folder.picture("out.png").pixel(0, 0));
+
+    let ran = folder.write("c/ripple.hlsl", "mine").run("new c");
+    assert!(ran.status == Some(2) && ran.messages.contains("ripple.hlsl exists already"), "{}", ran.messages);
+    assert!(folder.read("c/ripple.hlsl") == b"mine" && !folder.path("c/scene.toml").exists());
 }

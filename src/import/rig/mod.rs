@@ -63,6 +63,10 @@ pub(crate) struct Posture {
 }
 
 impl Rig {
+    pub fn clip_names(&self) -> impl Iterator<Item = &str> {
+        self.clips.iter().map(|clip| clip.name.as_str())
+    }
+
     /// In seconds; 0 for a clip in which nothing moves.
     pub fn duration(&self, clip: usize) -> f32 {
         self.clips[clip].duration

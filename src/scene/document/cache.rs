@@ -28,8 +28,8 @@ pub(super) struct Cache {
     /// The models, images and fonts of the last scene, by their real place.
     stamps: BTreeMap<PathBuf, Stamp>,
     hooks: Vec<KeptHook>,
-    /// The hooks and includes that the last loading read, or tried to.
-    pub code_files: Vec<PathBuf>,
+    /// The hooks and includes that the last loading tried to read, with their texts.
+    pub code: Vec<(PathBuf, Option<Arc<str>>)>,
     loadings: u64,
 }
 
@@ -41,8 +41,20 @@ struct KeptHook {
 }
 
 impl Cache {
-    pub fn load(&mut self, file: SceneFile, drafts: &Drafts, scrutiny: Scrutiny) -> Result<Scene, Error> {
+    pub fn load(&mut self, file: SceneFile, drafts: &Drafts) -> Result<Scene, Error> {
         self.forget_stale_assets(&file);
+        self.assemble(file, drafts, Scrutiny::None)
+    }
+
+    /// For a variation on the scene, which does not count as the last one: it may leave out what that needs.
+    pub fn load_aside(&mut self, file: SceneFile, drafts: &Drafts, scrutiny: Scrutiny) -> Result<Scene, Error> {
+        let code = std::mem::take(&mut self.code);
+        let scene = self.assemble(file, drafts, scrutiny);
+        self.code = code;
+        scene
+    }
+
+    fn assemble(&mut self, file: SceneFile, drafts: &Drafts, scrutiny: Scrutiny) -> Result<Scene, Error> {
         let compiled = self.compile_hooks(&file, drafts);
         self.shared.scrutiny = scrutiny;
         let scene = compiled.and_then(|()| Scene::load(file, &[], &self.shared));
@@ -91,11 +103,12 @@ impl Cache {
     /// Leaves the scene's hooks where loading will find them. All are tried, so that all their files are known.
     fn compile_hooks(&mut self, file: &SceneFile, drafts: &Drafts) -> Result<(), Error> {
         self.loadings += 1;
-        self.code_files.clear();
+        self.code.clear();
         self.shared.hooks.retain(|_, _| false);
         let (mut outcome, mut seen) = (Ok(()), BTreeSet::new());
         for reference in file.hooks().filter(|reference| seen.insert(&reference.path)) {
-            let hook = self.hook(&reference.path, drafts).map_err(Error::from).map_err(blame(&file.source, reference));
+            let hook =
+                self.noted_hook(&reference.path, drafts).map_err(Error::from).map_err(blame(&file.source, reference));
             let kept = self.shared.hooks.get_or_make(files::place_in_folder(&reference.path), || hook);
             outcome = outcome.and(kept.map(drop));
         }
@@ -104,23 +117,33 @@ impl Cache {
         outcome
     }
 
-    /// Compiles it, unless that has been done from the same texts.
+    /// As a loading would have it, but with no note of its files.
     pub fn hook(&mut self, path: &Path, drafts: &Drafts) -> Result<Arc<Hook>, ShaderError> {
+        let noted = self.code.len();
+        let hook = self.noted_hook(path, drafts);
+        self.code.truncate(noted);
+        hook
+    }
+
+    /// Compiles it, unless that has been done from the same texts.
+    fn noted_hook(&mut self, path: &Path, drafts: &Drafts) -> Result<Arc<Hook>, ShaderError> {
         let is_current = |(path, text): &(PathBuf, Arc<str>)| read(path, drafts).is_ok_and(|now| now == *text);
         let is_same = |kept: &&mut KeptHook| kept.hook.path() == path && kept.texts.iter().all(is_current);
         if let Some(kept) = self.hooks.iter_mut().find(is_same) {
             kept.last_used = self.loadings;
-            self.code_files.extend(kept.texts.iter().map(|(path, _)| path.clone()));
+            self.code.extend(kept.texts.iter().map(|(path, text)| (path.clone(), Some(Arc::clone(text)))));
             return Ok(Arc::clone(&kept.hook));
         }
-        let (texts, tried) = (RefCell::new(Vec::new()), RefCell::new(&mut self.code_files));
+        let (first, tried) = (self.code.len(), RefCell::new(&mut self.code));
         let read_and_note = |path: &Path| {
-            tried.borrow_mut().push(path.to_owned());
-            read(path, drafts).inspect(|text| texts.borrow_mut().push((path.to_owned(), Arc::clone(text))))
+            let text = read(path, drafts);
+            tried.borrow_mut().push((path.to_owned(), text.as_ref().ok().cloned()));
+            text
         };
         let text = read_and_note(path).map_err(|cause| ShaderError::Read { path: path.to_owned(), cause })?;
         let hook = Hook::from_text_reading(path, &text, &read_and_note)?;
-        self.hooks.push(KeptHook { hook: Arc::clone(&hook), texts: texts.into_inner(), last_used: self.loadings });
+        let texts = self.code[first..].iter().filter_map(|(path, text)| Some((path.clone(), text.clone()?))).collect();
+        self.hooks.push(KeptHook { hook: Arc::clone(&hook), texts, last_used: self.loadings });
         Ok(hook)
     }
 }
@@ -130,7 +153,7 @@ pub(super) fn place(path: &Path) -> PathBuf {
     files::real_place(&std::path::absolute(path).unwrap_or_else(|_| path.to_owned()))
 }
 
-pub(super) fn read(path: &Path, drafts: &Drafts) -> io::Result<Arc<str>> {
+fn read(path: &Path, drafts: &Drafts) -> io::Result<Arc<str>> {
     drafts.get(&place(path)).cloned().map_or_else(|| Ok(files::read_text(path)?.into()), Ok)
 }
 

@@ -21,17 +21,20 @@
 //! ```
 
 mod cache;
+mod debug;
 mod entry;
+mod moving;
 mod splice;
 mod staging;
 mod text_file;
 mod value;
 
 use std::collections::HashSet;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use cache::{Cache, Drafts};
+pub use debug::DebugView;
 pub use entry::{Entry, Kind};
 use splice::{Layout, Step};
 pub use text_file::TextFile;
@@ -211,25 +214,14 @@ impl Document {
         names.find(|name| !taken.contains(name)).unwrap_or_default()
     }
 
-    /// The file that a key such as `model` or `shader` names.
-    pub fn path_of(&self, entry: Entry, key: &str) -> Option<PathBuf> {
-        Some(files::folder_of(self.file.path()).join(files::written_path(self.get(entry, key)?.text()?)))
-    }
-
-    /// How the scene would name a file: from its own folder, with forward slashes.
-    pub fn name_for(&self, path: impl AsRef<Path>) -> String {
-        let folder_of = |path: &Path| cache::place(&files::folder_of(path).join("."));
-        let from = folder_of(self.file.path());
-        let to = folder_of(path.as_ref()).join(path.as_ref().file_name().unwrap_or_default());
-        let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();
-        // Paths on different drives share nothing, not even a root.
-        let up = from.components().skip(shared).filter(|_| shared > 0).map(|_| Component::ParentDir);
-        PathBuf::from_iter(up.chain(to.components().skip(shared))).to_string_lossy().replace('\\', "/")
-    }
-
     /// Gives a hook or an include this text in place of its file's. Drafts are never saved.
     pub fn set_draft(&mut self, path: impl AsRef<Path>, text: &str) {
         self.drafts.insert(cache::place(path.as_ref()), files::with_line_feeds(text).into());
+    }
+
+    /// Goes back to the files of all hooks and includes.
+    pub fn clear_drafts(&mut self) {
+        self.drafts.clear();
     }
 
     /// The text that stands in for a file.
@@ -240,12 +232,12 @@ impl Document {
     /// The scene as the text and the files that it names now are. Only what has changed since the last call is
     /// read or compiled again, so it can follow every edit.
     pub fn scene(&self) -> Result<Scene, Error> {
-        self.cache().load(self.parse()?, &self.drafts, Scrutiny::None)
+        self.cache().load(self.parse()?, &self.drafts)
     }
 
     /// The same scene, compiled to say why a pixel has its colour.
     pub fn inspector(&self) -> Result<Inspector, Error> {
-        self.cache().load(self.parse()?, &self.drafts, Scrutiny::Pixel).map(Inspector)
+        self.cache().load_aside(self.parse()?, &self.drafts, Scrutiny::Pixel).map(Inspector)
     }
 
     /// The hook of an object or a post effect, if it has one.
@@ -253,16 +245,16 @@ impl Document {
         Ok(self.path_of(entry, "shader").map(|path| self.cache().hook(&path, &self.drafts)).transpose()?)
     }
 
-    /// The hooks and includes that the last [`Document::scene`] read or tried to, each once.
-    pub fn code_files(&self) -> Vec<PathBuf> {
+    /// The hooks and includes that the last [`Document::scene`] needed, each once, with its text if it could be read.
+    pub fn code(&self) -> Vec<(PathBuf, Option<Arc<str>>)> {
         let mut seen = HashSet::new();
-        self.cache().code_files.iter().filter(|path| seen.insert(cache::place(path))).cloned().collect()
+        self.cache().code.iter().filter(|(path, _)| seen.insert(cache::place(path))).cloned().collect()
     }
 
     /// Every file that the last [`Document::scene`] depended on, the scene's own first: what a
     /// [`Watcher`](crate::Watcher) should watch.
     pub fn files(&self) -> Vec<PathBuf> {
-        let own = [self.file.path().to_owned()].into_iter().chain(self.code_files());
+        let own = [self.file.path().to_owned()].into_iter().chain(self.code().into_iter().map(|(path, _)| path));
         own.chain(self.cache().asset_files().cloned()).collect()
     }
 

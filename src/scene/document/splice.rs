@@ -112,7 +112,10 @@ impl Layout {
 
     /// How many keys or items there are at a path, if anything is there.
     pub fn count(&self, path: &[Step<'_>]) -> Option<usize> {
-        self.walk(path).get(path.len()).map(|node| node.children().len())
+        self.walk(path).get(path.len()).map(|node| match node {
+            Node::Tables(tables) => tables.len(),
+            _ => node.children().len(),
+        })
     }
 
     /// `None` if the path cannot be made: it leads through a missing item, or into something that is no table.

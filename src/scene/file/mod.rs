@@ -15,7 +15,7 @@ use toml::de::DeTable;
 
 pub(super) use camera::CameraEntry;
 pub(super) use environment::EnvironmentEntry;
-pub(super) use hook::{HookEntry, UniformValue};
+pub(super) use hook::{HookEntry, UniformEntry, UniformValue};
 pub(super) use object::{ObjectEntry, Shape};
 pub(super) use overlay::{Placement, SpriteEntry, TextEntry};
 pub(super) use render::RenderEntry;
