@@ -31,6 +31,7 @@ struct Fragment
 // These differ from one instance of a draw to the next, so the entry points set them.
 static float4x4 uModel;
 static float4x4 uMvp;
+static float4x4 uViewProjection;
 static float4x4 uNormalMatrix;
 static float4 uTint;
 static float3 uParams;

@@ -42,7 +42,7 @@ struct Interpolated
     [[vk::location(2)]] float3 uv : TEXCOORD2;
     [[vk::location(3)]] float4 color : TEXCOORD3;
     [[vk::location(4)]] nointerpolation float4 tint : TEXCOORD4;
-#if SHADING == VERTEX_LIT
+#if SHADING == VERTEX_LIT || PAIR
     [[vk::location(5)]] float3 frontLight : TEXCOORD5;
     [[vk::location(6)]] float3 backLight : TEXCOORD6;
     [[vk::location(7)]] float4 frontStrengths : TEXCOORD7;
@@ -84,7 +84,9 @@ Interpolated VertexMain(VertexInput input)
     vertex.tangent = input.tangent;
     vertex.secondUv = input.secondUv;
 #endif
-    Varyings v = ShadeVertex(Displaced(vertex, instance), instance);
+    if (!PAIR)
+        vertex = Displaced(vertex, instance);
+    Varyings v = ShadeVertex(vertex, instance);
 
     Interpolated output;
     output.clip = Project(v.position);
@@ -93,7 +95,7 @@ Interpolated VertexMain(VertexInput input)
     output.uv = v.uv;
     output.color = v.color;
     output.tint = instance.tint;
-#if SHADING == VERTEX_LIT
+#if SHADING == VERTEX_LIT || PAIR
     output.frontLight = v.frontLight;
     output.backLight = v.backLight;
     output.frontStrengths = v.frontStrengths;
@@ -121,7 +123,7 @@ float4 ShadeOrKill(Interpolated input, bool isFront)
     v.uv = input.uv;
     v.color = input.color;
     instance.tint = input.tint;
-#if SHADING == VERTEX_LIT
+#if SHADING == VERTEX_LIT || PAIR
     v.frontLight = input.frontLight;
     v.backLight = input.backLight;
     v.frontStrengths = input.frontStrengths;

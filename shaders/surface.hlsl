@@ -68,6 +68,12 @@ void LightPbr(inout Fragment f, Varyings v, Pixel pixel, bool isFront);
 float3 Background(float2 uv);
 #endif
 
+// In pair.hlsl.
+#if PAIR
+Varyings ShadePairVertex(inout Vertex vertex, Instance instance);
+Shaded ShadePairPixel(Varyings v, Instance instance, Pixel pixel);
+#endif
+
 // The inverse transpose of the model matrix, times its determinant.
 float3x3 Cofactors(Instance instance)
 {
@@ -90,6 +96,12 @@ void EnterHook(Instance instance)
     uModel = float4x4(instance.row0, instance.row1, instance.row2, lastRow);
     float4x4 clipFromWorld = cameraClipFromWorld;
     clipFromWorld[2] = clipFromWorld[3] - clipFromWorld[2];  // hooks see depth run from 0 to 1
+#if PAIR
+    // While a frame's objects are measured there is no camera yet.
+    if (all(clipFromWorld[3] == 0.0))
+        clipFromWorld = float4x4(1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, lastRow);
+#endif
+    uViewProjection = clipFromWorld;
     uMvp = mul(clipFromWorld, uModel);
     uTint = instance.tint;
     uParams = instance.params.xyz;
@@ -99,7 +111,9 @@ void EnterHook(Instance instance)
 
 Vertex Displaced(Vertex vertex, Instance instance)
 {
-#if HAS_DISPLACE
+#if PAIR
+    ShadePairVertex(vertex, instance);
+#elif HAS_DISPLACE
     float3 position = vertex.position, normal = vertex.normal;
     EnterHook(instance);
     vertex.position = user::Displace(position, normal);
@@ -117,9 +131,12 @@ Vertex Displaced(Vertex vertex, Instance instance)
     return vertex;
 }
 
-// Takes a vertex that is displaced already.
+// Takes a vertex that is displaced already, unless it is for a PAIR.
 Varyings ShadeVertex(Vertex vertex, Instance instance)
 {
+#if PAIR
+    return ShadePairVertex(vertex, instance);
+#else
     Varyings v = (Varyings)0;
     float4 local = float4(vertex.position, 1.0);
     v.position = float3(dot(instance.row0, local), dot(instance.row1, local), dot(instance.row2, local));
@@ -150,6 +167,7 @@ Varyings ShadeVertex(Vertex vertex, Instance instance)
         v.backStrengths = ShadowedStrengths(v.position, -v.normal);
     }
     return v;
+#endif
 }
 
 float2 Uv(float3 interpolated)
@@ -169,8 +187,19 @@ float4 Texel(Varyings v, Pixel pixel)
     return uTexture.SampleGrad(uTextureSampler, uv, pixel.uvRight.xy, pixel.uvDown.xy);
 }
 
+Shaded Finished(Shaded shaded)
+{
+    shaded.hasNan = any(isnan(shaded.color));
+    if (TONE_MAPPED)
+        shaded.color.rgb = ToneMap(shaded.color.rgb);
+    return shaded;
+}
+
 Shaded ShadePixel(Varyings v, Instance instance, Pixel pixel)
 {
+#if PAIR
+    return ShadePairPixel(v, instance, pixel);
+#else
     bool isFront = !DOUBLE_SIDED || pixel.isFront;
     Fragment f;
     f.uv = Uv(v.uv);
@@ -209,9 +238,7 @@ Shaded ShadePixel(Varyings v, Instance instance, Pixel pixel)
 #endif
     if (!BLEND)
         shaded.color.a = f.base.a;
-    shaded.hasNan = any(isnan(shaded.color));
     shaded.given = f;
-    if (TONE_MAPPED)
-        shaded.color.rgb = ToneMap(shaded.color.rgb);
-    return shaded;
+    return Finished(shaded);
+#endif
 }

@@ -56,6 +56,8 @@ pub(crate) struct Programs {
     /// From a vertex to its moved position, and then its normal if `displaces_normals`.
     pub displace: Option<Program>,
     pub displaces_normals: bool,
+    /// Whether the stages are a user's whole shaders. Their vertex programs take a vertex that has not been moved.
+    pub is_pair: bool,
     /// Gives `PACKED_COLOR` for a solid surface, else `COLOR`.
     pub color: Stages,
     /// Gives `IS_KEPT`. Only a surface with a cutout or a `discard` has it.

@@ -129,6 +129,10 @@ impl Lens {
                 let nearest = if extent.is_certain { -extent.all.max.z } else { 0.0 };
                 // Depth is too coarse far away if the near plane is much closer than this.
                 let closest = (farthest * 1e-4).min(sight.length() * 1e-2).max(farthest * 1e-7);
+                // A whole vertex shader may put things on the near plane, where their places must not be rounded away.
+                let has_pair = || frame.draws.iter().any(|draw| draw.surface.shader.programs.is_pair);
+                let closest =
+                    if !extent.is_certain && has_pair() { closest.max(sight.length() * 1e-2) } else { closest };
                 let fitted_near = if is_perspective { (nearest.min(farthest) * 0.5).max(closest) } else { 0.0 };
                 let fitted_far = if is_perspective { f32::INFINITY } else { farthest * 2.0 };
                 (near.unwrap_or(fitted_near), far.unwrap_or(fitted_far))

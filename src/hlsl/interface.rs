@@ -81,6 +81,38 @@ pub struct UserFunction {
     pub discards: bool,
     /// Whether it, or anything it calls, takes derivatives or samples at an implicit level.
     pub takes_derivatives: bool,
+    /// What it takes.
+    pub parameters: Vec<Port>,
+    /// What it returns.
+    pub result: Port,
+}
+
+/// A parameter or a result.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Port {
+    /// Its type, as main would spell it.
+    pub type_name: String,
+    /// Whether it is `out` or `inout`.
+    pub is_written: bool,
+    /// Itself or, if it is a struct, all that lies within.
+    pub signals: Vec<Signal>,
+}
+
+/// A part of a [`Port`] that is not a struct.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Signal {
+    /// The fields that lead to it, such as `.surface.uv`.
+    pub path: String,
+    /// Its own name; a result has none.
+    pub name: String,
+    /// As written.
+    pub semantic: Option<String>,
+    /// How many there are, if it is a `float` or a vector of them.
+    pub floats: Option<usize>,
+    /// Whether it is marked `nointerpolation`.
+    pub is_flat: bool,
+    /// Where it is declared.
+    pub span: naga::Span,
 }
 
 /// A value that the host sets by name.

@@ -38,7 +38,9 @@ mod write;
 
 pub use budget::limit_loops;
 pub use diagnostics::{Diagnostics, SourceMap};
-pub use interface::{Compiled, Request, Resource, Source, Uniform, UniformKind, UserFunction, UserInterface};
+pub use interface::{
+    Compiled, Port, Request, Resource, Signal, Source, Uniform, UniformKind, UserFunction, UserInterface,
+};
 pub use printed::{Print, Printed};
 pub use write::{WriteError, to_glsl, to_wgsl};
 

@@ -6,13 +6,14 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::pair::Pair;
 use super::variant::{self, Variant};
 use super::{ShaderError, Uniforms};
 use crate::files;
 use crate::hlsl::{self, Compiled, Source, UserFunction, UserInterface};
 use crate::model::Id;
 
-/// HLSL that defines `Displace`, `Shade` or both, and is known to compile.
+/// HLSL that defines `Displace`, `Shade` or both, or else the pair `VSMain` and `PSMain`, and is known to compile.
 #[derive(Debug)]
 pub struct Hook {
     pub(super) id: Id,
@@ -20,6 +21,8 @@ pub struct Hook {
     pub(super) interface: Arc<UserInterface>,
     pub(super) displace: Option<UserFunction>,
     pub(super) shade: Option<UserFunction>,
+    /// Present if those two are a whole vertex and pixel shader.
+    pub(super) calls: Option<Source>,
     /// Kept so that every variant is compiled from the same text, whatever happens to the files.
     includes: HashMap<PathBuf, Arc<str>>,
 }
@@ -63,11 +66,15 @@ impl Hook {
 
         let displace = find(&compiled, "Displace", "float3(float3, float3)", "float3 position, float3 normal")?;
         let shade = find(&compiled, "Shade", "float4(Fragment)", "Fragment f")?;
-        if displace.is_none() && shade.is_none() {
-            return Err(ShaderError::NoHook(source.path));
-        }
+        let (displace, shade, calls) = match (displace, shade) {
+            (None, None) => {
+                let pair = Pair::find(&compiled)?.ok_or_else(|| ShaderError::NoHook(source.path.clone()))?;
+                (Some(pair.vertex), Some(pair.pixel), Some(pair.calls))
+            }
+            (displace, shade) => (displace, shade, None),
+        };
         let (interface, includes) = (Arc::new(compiled.user), includes.into_inner());
-        let hook = Arc::new(Self { id: Id::next(), source, interface, displace, shade, includes });
+        let hook = Arc::new(Self { id: Id::next(), source, interface, displace, shade, calls, includes });
         // Only a vertex stage finds what `Displace` may not do.
         if hook.displace.is_some() {
             Variant::plain(&hook).gpu_module()?;
@@ -90,12 +97,12 @@ impl Hook {
         Ok(Variant::plain(self).programs().map(drop)?)
     }
 
-    /// Whether it defines `Displace`.
+    /// Whether it defines `Displace`, or a whole vertex shader.
     pub fn displaces(&self) -> bool {
         self.displace.is_some()
     }
 
-    /// Whether it defines `Shade`.
+    /// Whether it defines `Shade`, or a whole pixel shader.
     pub fn shades(&self) -> bool {
         self.shade.is_some()
     }

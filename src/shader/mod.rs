@@ -4,6 +4,7 @@ mod hook;
 mod library;
 mod maps;
 mod material;
+mod pair;
 mod stages;
 mod uniforms;
 mod variant;
@@ -35,7 +36,7 @@ pub enum ShaderError {
     /// It defines neither function.
     #[error(
         "{} is not a hook: it defines neither `float3 Displace(float3 position, float3 normal)` nor \
-         `float4 Shade(Fragment f)`",
+         `float4 Shade(Fragment f)`, nor the pair `VSMain` and `PSMain`",
         .0.display()
     )]
     NoHook(PathBuf),

@@ -9,7 +9,7 @@ use naga::ShaderStage;
 
 use super::maps::PbrSwitches;
 use super::stages::{lower, stages};
-use super::{Hook, ShaderError, SurfaceRequest, Usage};
+use super::{Hook, ShaderError, SurfaceRequest, Usage, pair};
 use crate::frame::signature::{COLOR, DISPLACE_FAULT, FAULT, IS_KEPT, PACKED_COLOR};
 use crate::frame::{LightLayout, Lighting, Programs, binding};
 use crate::hlsl::{self, Compiled, Diagnostics, Request, Source};
@@ -29,6 +29,7 @@ static PRELUDE: LazyLock<[Source; 1]> = LazyLock::new(|| built_in!("api.hlsl"));
 static SHADING: LazyLock<[Source; 5]> =
     LazyLock::new(|| built_in!("uniforms.hlsl", "shadow.hlsl", "light.hlsl", "color.hlsl", "surface.hlsl"));
 static PBR: LazyLock<[Source; 1]> = LazyLock::new(|| built_in!("pbr.hlsl"));
+static PAIR: LazyLock<[Source; 1]> = LazyLock::new(|| built_in!("pair.hlsl"));
 static BACK_ENDS: LazyLock<[Source; 2]> = LazyLock::new(|| built_in!("soft.hlsl", "gpu.hlsl"));
 static INSPECT: LazyLock<[Source; 1]> = LazyLock::new(|| built_in!("inspect.hlsl"));
 
@@ -140,6 +141,8 @@ impl Variant {
     pub(super) fn choose(style: &Style, has_environment: bool, request: &SurfaceRequest<'_>) -> (Self, Material) {
         let flat = Material { shading: Shading::Unlit, double_sided: true, ..Material::default() };
         let Material { color, sampler, texture, shading, .. } = request.material.clone();
+        let is_pair = request.hook.is_some_and(|hook| hook.calls.is_some());
+        let shading = if is_pair { Shading::Unlit } else { shading };
         let material = match request.usage {
             Usage::Object if shading == Shading::Pbr && (style.lights.is_lit || has_environment) => {
                 request.material.clone()
@@ -161,7 +164,7 @@ impl Variant {
             has_texture: material.texture.is_some() || request.usage == Usage::Post,
             has_mip_levels: material.texture.is_some() && sampler.filter == Filter::Trilinear,
             has_vertex_colors: !request.mesh.colors().is_empty(),
-            displace_normals: request.displace_normals && request.hook.is_some_and(|hook| hook.displaces()),
+            displace_normals: request.displace_normals && !is_pair && request.hook.is_some_and(|hook| hook.displaces()),
             has_environment: has_environment
                 && (material.shading == Shading::Pbr || request.usage == Usage::Background),
             pbr: PbrSwitches::new(&material.pbr, request.mesh),
@@ -174,7 +177,7 @@ impl Variant {
         let switches = Switches {
             style: Style::new(&Lighting::new(&[Light::new(LightKind::Point)])),
             usage: Usage::Object,
-            shading: Shading::PixelLit,
+            shading: if hook.calls.is_some() { Shading::Unlit } else { Shading::PixelLit },
             alpha: Alpha::Opaque,
             double_sided: false,
             has_texture: true,
@@ -263,7 +266,8 @@ impl Variant {
         let is_moved = |scalar| moved.contains(&scalar) || has_asserts && scalar == DISPLACE_FAULT;
         let is_color = |scalar| tells_all || color.contains(&scalar) || color_has_faults && scalar == FAULT;
         let coverage = || stages(&compiled, |scalar| tells_all || scalar == IS_KEPT);
-        let shade = user.functions.iter().find(|function| function.name == "Shade").map(|shade| shade.span);
+        let name = if self.calls().is_some() { pair::PIXEL } else { "Shade" };
+        let shade = user.functions.iter().find(|function| function.name == name).map(|shade| shade.span);
         let spans = [shade.unwrap_or_default()].into_iter().chain(user.asserts.iter().copied());
         let spans = spans.map(|span| span.to_range().unwrap_or_default());
         Ok(Programs {
@@ -272,6 +276,7 @@ impl Variant {
                 .then(|| lower(&compiled, "DisplaceMain", DISPLACE_FAULT + 1, is_moved))
                 .transpose()?,
             displaces_normals,
+            is_pair: self.calls().is_some(),
             color: stages(&compiled, is_color)?,
             coverage: self.has_holes().then(coverage).transpose()?,
             displace_has_faults: has_asserts,
@@ -289,6 +294,11 @@ impl Variant {
         self.hook.as_ref().is_some_and(|hook| hook.displaces()) && self.switches.usage == Usage::Object
     }
 
+    /// Present for a whole vertex and pixel shader.
+    fn calls(&self) -> Option<&Source> {
+        self.hook.as_ref()?.calls.as_ref()
+    }
+
     fn cpu_module(&self) -> Result<Compiled, Diagnostics> {
         self.compile(&[], &["DisplaceMain", "VertexMain", "PixelMain"])
     }
@@ -296,8 +306,9 @@ impl Variant {
     fn compile(&self, entry_points: &[(&str, ShaderStage)], exports: &[&str]) -> Result<Compiled, Diagnostics> {
         let is_for_gpu = !entry_points.is_empty();
         let pbr = PBR.iter().filter(|_| self.switches.shading == Shading::Pbr || self.switches.has_environment);
+        let pair = self.calls().into_iter().flat_map(|calls| [&PAIR[0], calls]);
         let mut main: Vec<Source> =
-            SHADING.iter().chain(pbr).chain([&BACK_ENDS[usize::from(is_for_gpu)]]).cloned().collect();
+            SHADING.iter().chain(pbr).chain(pair).chain([&BACK_ENDS[usize::from(is_for_gpu)]]).cloned().collect();
         let hook = self.hook.as_deref();
         let read_include = |path: &Path| hook.ok_or(io::ErrorKind::NotFound)?.include(path);
         let request = request(hook.map(|hook| &hook.source), &read_include);
@@ -334,6 +345,7 @@ impl Variant {
             ("HAS_DISPLACE", self.displaces()),
             ("DISPLACE_NORMALS", self.switches.displace_normals),
             ("HAS_SHADE", self.hook.as_ref().is_some_and(|hook| hook.shades())),
+            ("PAIR", self.calls().is_some()),
             ("HAS_HOLES", self.has_holes()),
         ];
         let numbers = [

@@ -179,7 +179,7 @@ impl Bins {
             vertex_numbers: part(&clusters.vertex_numbers, &cluster.vertices),
             positions,
             normals,
-            is_displaced,
+            is_displaced: is_displaced && !programs.is_pair,
         }
     }
 }

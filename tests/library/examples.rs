@@ -8,6 +8,8 @@ mod cube;
 mod picking;
 #[path = "../../examples/picture_test.rs"]
 mod picture_test;
+#[path = "../../examples/shader_pair.rs"]
+mod shader_pair;
 #[path = "../../examples/sliders.rs"]
 mod sliders;
 #[path = "../../examples/swarm.rs"]
@@ -67,6 +69,11 @@ fn a_slider_drives_the_hook() {
         assert_ne!(ball(&before), ball(&after));
         Ok(after)
     });
+}
+
+#[test]
+fn the_shader_pair_waves_a_flag() {
+    hold("shader_pair", [160, 90], |engine| a_second_on(engine, &mut shader_pair::Flag::default()));
 }
 
 #[test]

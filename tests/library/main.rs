@@ -9,4 +9,5 @@ mod examples;
 mod handles;
 mod interface;
 mod picking;
+mod shaders;
 mod support;

@@ -6,7 +6,6 @@ use super::body::Effect;
 use super::functions::{Callable, FunctionId};
 use super::{Lowerer, Side, USER_SCOPE};
 use crate::hlsl::diagnostics::{Error, Result, Span};
-use crate::hlsl::types::Type;
 use crate::hlsl::{Request, UserFunction, UserInterface, budget};
 
 /// Iterations that a discarded pixel may still run, when its neighbours' derivatives may need them.
@@ -142,17 +141,17 @@ impl<'a> Lowerer<'a> {
     fn list_user_functions(&mut self, summaries: &[Summary<'a>]) {
         let listed = self.functions.iter().zip(summaries);
         let listed = listed.filter(|(info, _)| info.scope == USER_SCOPE && info.definition.is_some());
-        // A struct of the user's must not pass for the prelude's struct of the same name.
-        let spell = |ty: Type<'a>| match ty {
-            Type::Struct(record) if self.is_users(record) => format!("user::{ty}"),
-            _ => format!("{ty:#}"),
-        };
-        let functions = listed.map(|(info, summary)| UserFunction {
-            name: info.name.text.to_owned(),
-            signature: format!("{}({})", spell(info.result), info.parameter_list(spell)),
-            span: info.name.span.into(),
-            discards: summary.discard.is_some(),
-            takes_derivatives: summary.derivative.is_some(),
+        let functions = listed.map(|(info, summary)| {
+            let (parameters, result) = self.ports(info);
+            UserFunction {
+                name: info.name.text.to_owned(),
+                signature: format!("{}({})", result.type_name, info.parameter_list(|ty| self.spell(ty))),
+                span: info.name.span.into(),
+                discards: summary.discard.is_some(),
+                takes_derivatives: summary.derivative.is_some(),
+                parameters,
+                result,
+            }
         });
         self.uniforms.interface.functions = functions.collect();
     }

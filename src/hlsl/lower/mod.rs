@@ -19,6 +19,7 @@ mod naga_types;
 mod operators;
 mod overload;
 mod place;
+mod ports;
 mod resolve;
 mod scope;
 mod statement;
