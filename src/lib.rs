@@ -3,32 +3,45 @@
 //! twinlight draws through wgpu where there is a GPU, and through its own rasteriser where there is none. Surfaces
 //! are customised with hooks: short HLSL functions that run on both.
 //!
+//! An [`App`] says what to draw, and the [`Engine`] runs it: in a window with `Engine::run`, or as here without one.
+//!
 //! ```
-//! use twinlight::{Options, Scene};
+//! use twinlight::prelude::*;
 //!
-//! let text = r##"
-//!     [render]
-//!     size = [64, 48]
+//! let mut engine = Engine::new(Config { size: [64, 48], ..Config::default() });
+//! let cube = engine.add_primitive(Primitive::Cube)?;
+//! let mut spin = |engine: &mut Engine| {
+//!     let turn = Affine3::from_rotation_y(engine.time());
+//!     let orange = Object { tint: vec4(1.0, 0.6, 0.0, 1.0), ..Object::new(cube) };
+//!     engine.canvas(&View { lights: &[], ..View::default() }).draw(orange, turn)
+//! };
+//! assert_eq!(engine.step(&mut spin)?.pixel(32, 24), Some([255, 153, 0, 255]));
+//! # Ok::<(), Error>(())
+//! ```
 //!
-//!     [[object]]
-//!     primitive = "sphere"
-//!     shading = "unlit"
-//!     tint = "#ff8000"
-//! "##;
-//! let picture = Scene::from_text("ball.toml", text)?.render(0.0, &Options::default())?;
-//! assert_eq!(picture.pixel(32, 24), Some([255, 128, 0, 255]));
+//! A [`Scene`] is a file of objects, lights and a camera, or a model on its own:
+//!
+//! ```
+//! use twinlight::Scene;
+//!
+//! let scene = Scene::from_text("ball.toml", "render.size = [64, 48]\nobject = [{ primitive = 'sphere' }]")?;
+//! assert_eq!(scene.render(0.0, &scene.options())?.pixel(32, 24), Some([255; 4]));
 //! # Ok::<(), twinlight::Error>(())
 //! ```
 //!
-//! A [`Scene`] fills a [`frame::Frame`] for some [`Moment`], and a [`Renderer`] draws that into a
-//! [`model::Picture`]. To draw without a scene file, make [`model`] data (or [`import`] it), get its surfaces from a
-//! [`shader::Library`], and fill the frame yourself. [`testing`] holds pictures to stored ones.
+//! | to | use |
+//! | --- | --- |
+//! | write a program | [`app`], through the [`prelude`] |
+//! | change and save scene files | [`Document`] |
+//! | hold pictures to stored ones | [`testing`] |
+//! | do without the engine | a [`frame::Frame`] of [`model`] data and a [`shader::Library`]'s surfaces, and a [`Renderer`] |
 //!
 //! | feature | adds |
 //! | --- | --- |
-//! | `std` | threads, files, scenes and the HLSL compiler; without it the crate is `no_std` with `alloc` |
+//! | `std` | threads, files, scenes, the HLSL compiler and headless apps; without it the crate is `no_std` with `alloc` |
 //! | `gpu` | the wgpu back end |
-//! | `window` | the viewer |
+//! | `ui` | egui in any app |
+//! | `window` | `Engine::run`, and `ui` |
 //! | `cli` | the `twinlight` command |
 //!
 //! All are on by default. Warnings, such as a model's missing image, go to the [`log`] crate.
@@ -39,6 +52,7 @@ extern crate alloc;
 
 pub mod frame;
 mod hints;
+#[doc(hidden)]
 pub mod lanes;
 pub mod model;
 #[cfg(feature = "std")]
@@ -58,6 +72,7 @@ mod files;
 #[cfg(feature = "gpu")]
 mod gpu;
 #[cfg(feature = "std")]
+#[doc(hidden)]
 pub mod hlsl;
 #[cfg(feature = "std")]
 pub mod import;
@@ -93,3 +108,8 @@ pub use scene::{Moment, Scene, Survey, Up, Viewpoint, document, document::Docume
 pub use watch::Watcher;
 #[cfg(feature = "gpu")]
 pub use wgpu;
+
+/// Runs the code in the tour as tests.
+#[cfg(all(doctest, feature = "window", feature = "gpu"))]
+#[doc = include_str!("../docs/library.md")]
+struct Tour;

@@ -1,12 +1,13 @@
 //! Once its buffers have grown, a software frame allocates nothing. This is a binary of its own, to count all threads.
 
+#![cfg(test)]
+
 use std::alloc::System;
 
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 use twinlight::frame::Frame;
-use twinlight::model::Picture;
+use twinlight::prelude::*;
 use twinlight::soft::{Rasteriser, Tuning};
-use twinlight::{Moment, Scene};
 
 #[global_allocator]
 static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
@@ -27,21 +28,48 @@ const HOOK: &str = "
     float3 Displace(float3 p, float3 n) { return p + n * 0.1 * sin(uTime); }
     float4 Shade(Fragment f) { clip(frac(f.uv.x * 4) - 0.3); return f.base; }";
 
+/// One test, since the allocator counts all threads.
 #[test]
 fn a_steady_frame_allocates_nothing() {
+    from_a_scene();
+    from_code();
+}
+
+fn assert_steady(mut draw_at: impl FnMut(f32)) {
+    let mut count_allocations = || {
+        let region = Region::new(ALLOCATOR);
+        [0.0, 0.5, 1.0].into_iter().for_each(&mut draw_at);
+        region.change().allocations + region.change().reallocations
+    };
+    assert!(count_allocations() > 0, "the first frames must be seen to allocate");
+    assert_eq!(count_allocations(), 0);
+}
+
+fn from_a_scene() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("holes.hlsl"), HOOK).unwrap();
     let scene = Scene::from_text(folder.path().join("scene.toml"), SCENE).unwrap();
     let mut rasteriser = Rasteriser::new(Tuning { threads: Some(1), ..Tuning::default() }).unwrap();
     let (mut frame, mut picture) = (Frame::default(), Picture::default());
-    let mut count_allocations = || {
-        let region = Region::new(ALLOCATOR);
-        for time in [0.0, 0.5, 1.0] {
-            scene.build_frame(&mut frame, &Moment::at(time));
-            rasteriser.draw(&frame, &mut picture).unwrap();
-        }
-        region.change().allocations + region.change().reallocations
-    };
-    assert!(count_allocations() > 0, "the first frames must be seen to allocate");
-    assert_eq!(count_allocations(), 0);
+    assert_steady(|time| {
+        scene.build_frame(&mut frame, &Moment::at(time));
+        rasteriser.draw(&frame, &mut picture).unwrap();
+    });
+}
+
+fn from_code() {
+    let options = Options { backend: Backend::Software, threads: Some(1), ..Options::default() };
+    let mut engine = Engine::new(Config { size: [80, 60], options, ..Config::default() });
+    let (cube, material) = (engine.add_primitive(Primitive::Cube).unwrap(), engine.add_material(Material::default()));
+    assert_steady(|time| {
+        let mut app = |engine: &mut Engine| {
+            let lights = &[Light { position: Vec3::ONE + time, ..Light::new(LightKind::Point) }];
+            let mut canvas = engine.canvas(&View { lights, ..View::default() });
+            canvas.draw(Object { tint: Vec4::splat(time), ..Object::new(cube) }, Affine3::from_rotation_y(time))?;
+            canvas.draw_many((cube, material), [-1.5, 1.5].map(|x| Affine3::from_translation(vec3(x, time, 0.0))))?;
+            canvas.sprite(&Sprite::rectangle(Vec2::splat(time), Vec2::splat(9.0), Vec4::ONE))?;
+            canvas.text("steady", &Text::default())
+        };
+        engine.step(&mut app).unwrap();
+    });
 }

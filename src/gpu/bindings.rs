@@ -110,7 +110,8 @@ impl Bindings {
     }
 
     fn fit_shadow_maps(&mut self, device: &Device, frame: &Frame) -> Result<(), Error> {
-        let side = frame.shadow_views.iter().map(|view| view.size[0]).max().unwrap_or(1);
+        // A frame that needs none leaves them, since it may share a window with one that does.
+        let Some(side) = frame.shadow_views.iter().map(|view| view.size[0]).max() else { return Ok(()) };
         if (side, frame.shadow_views.len()) != (self.shadow_maps.side, self.shadow_maps.layers.len()) {
             self.shadow_maps = ShadowMaps::new(device, side, frame.shadow_views.len())?;
             self.with_shadows = self.uniforms.group(device, &self.shadow_maps);

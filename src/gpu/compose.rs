@@ -44,7 +44,7 @@ impl Gpu {
             self.screen.draw((&self.device, &mut encoder), stamp, &source, (target, load, layer.area));
             match recording {
                 Some(recording) => (_, self.stats) = self.submit(encoder, recording)?,
-                None => drop(self.device.submit(encoder)?),
+                None => self.device.submit(encoder).map(drop)?,
             }
             (load, layer_count) = (LoadOp::Load, index + 1);
         }

@@ -20,7 +20,8 @@ pub(crate) use variant::Attributes;
 pub(crate) use variant::{Scrutiny, Variant};
 pub use variant::{Style, ToneMap};
 
-use crate::hlsl::{Diagnostics, WriteError};
+#[doc(inline)]
+pub use crate::hlsl::{Diagnostics, Uniform, UniformKind, WriteError};
 
 /// Why a hook cannot be used.
 #[derive(Debug, thiserror::Error)]

@@ -34,6 +34,22 @@ fn code_draws_what_the_same_scene_file_does() {
 }
 
 #[test]
+fn an_environment_lights_and_surrounds_as_in_a_scene_file() {
+    let text = "render = { size = [32, 24], color_space = 'linear', tone_map = 'none' }\nenvironment.background = true\n\
+                object = [{ primitive = 'sphere', shading = 'pbr' }]";
+    let scene = Scene::from_text("around.toml", text).unwrap();
+    let mut engine = Engine::new(Config { linear: true, ..config([32, 24], Backend::Software) });
+    let ball = engine.add_primitive(Primitive::Sphere).unwrap();
+    let material = engine.add_material(Material { shading: Shading::Pbr, ..Material::default() });
+    let view = View { lights: &[], ..View::new(scene.camera(0.0)) };
+    let mut app = |engine: &mut Engine| engine.canvas(&view).draw((ball, material), Affine3::IDENTITY);
+    let before = engine.step(&mut app).unwrap().clone();
+    engine.set_environment(Some(twinlight::model::Environment::studio(true)));
+    let expected = scene.render(0.0, &Options::default()).unwrap();
+    assert!(before != expected && *engine.step(&mut app).unwrap() == expected);
+}
+
+#[test]
 fn layers_set_one_order_for_objects_strokes_and_sprites() {
     for mut engine in engines([32, 32]) {
         let quad = engine.add_primitive(Primitive::Quad).unwrap();

@@ -16,7 +16,7 @@ mod sliders;
 mod swarm;
 
 use twinlight::prelude::*;
-use twinlight::testing::assert_picture;
+use twinlight::testing::{Metric, assert_picture_within};
 
 use crate::support::{click, engines};
 
@@ -24,7 +24,9 @@ use crate::support::{click, engines};
 fn hold(name: &str, size: [u32; 2], play: impl Fn(&mut Engine) -> Result<Picture>) {
     let stored = format!("{}/tests/library/pictures/{name}.expected.png", env!("CARGO_MANIFEST_DIR"));
     let pictures = Vec::from_iter(engines(size).iter_mut().map(|engine| play(engine).unwrap()));
-    assert_picture(&pictures[0], stored);
+    // egui rasterises its own letters, and does not promise the same bytes on every CPU.
+    let metric = if name == "sliders" { Metric::Pixel { max_pixels: 0, max_difference: 2 } } else { Metric::Exact };
+    assert_picture_within(&pictures[0], stored, metric);
     for on_gpu in &pictures[1..] {
         let is_far = |(a, b): &(&[u8; 4], &[u8; 4])| a.iter().zip(*b).any(|(a, b)| a.abs_diff(*b) > 8);
         let far = pictures[0].pixels().iter().zip(on_gpu.pixels()).filter(is_far).count();

@@ -11,6 +11,7 @@ use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use ab_glyph::FontArc;
+use glam::{Affine3, Vec2};
 use handle::Shelf;
 pub use handle::{FontId, MaterialId, MeshId, ShaderId, TextureId};
 use materials::StoredMaterial;
@@ -21,8 +22,9 @@ pub use value::Value;
 
 use super::canvas::Stationery;
 use crate::frame::Surface;
-use crate::model::{Encoding, Environment, Id, Mesh, Texture};
-use crate::shader::{Library, Shaders, Style, SurfaceRequest};
+use crate::model::{Encoding, Environment, Id, Material, Mesh, Texture};
+use crate::scene::rectangles;
+use crate::shader::{Library, Shaders, Style, SurfaceRequest, Usage};
 use crate::{Result, Watcher};
 
 pub(super) type Part = (Arc<Mesh>, Arc<Surface>);
@@ -37,11 +39,18 @@ pub(super) struct Assets {
     encoding: Encoding,
     environment: Option<Environment>,
     /// One for each style that has been drawn in.
-    libraries: Vec<(Style, Library)>,
+    libraries: Vec<Wardrobe>,
     compiled: Arc<Shaders>,
     watcher: Option<Watcher>,
     /// Whether some surfaces may have fallen out of use.
     has_changed: bool,
+}
+
+struct Wardrobe {
+    style: Style,
+    library: Library,
+    /// The environment as the camera sees it, once that has been drawn.
+    backdrop: Option<Part>,
 }
 
 /// A mesh's parts with the surfaces of one material in one style.
@@ -71,9 +80,8 @@ impl Assets {
 
     /// The index of a style's library.
     pub fn library(&mut self, style: Style) -> usize {
-        self.libraries.iter().position(|(known, _)| *known == style).unwrap_or_else(|| {
-            let library = Library::with_environment(style, self.environment.clone()).sharing(&self.compiled);
-            self.libraries.push((style, library));
+        self.libraries.iter().position(|known| known.style == style).unwrap_or_else(|| {
+            self.libraries.push(self.wardrobe(style));
             self.libraries.len() - 1
         })
     }
@@ -84,7 +92,7 @@ impl Assets {
         &mut self,
         (mesh, material): (MeshId, Option<MaterialId>),
         library: usize,
-    ) -> Result<(&[Part], Option<&[glam::Affine3]>)> {
+    ) -> Result<(&[Part], Option<&[Affine3]>)> {
         let StoredMesh { parts, places, outfits, .. } = self.meshes.get_mut(mesh)?;
         let stored = material.map(|material| self.materials.get(material)).transpose()?;
         let version = stored.map(|stored| stored.version);
@@ -94,7 +102,7 @@ impl Assets {
                 let resolved = stored.map(|stored| stored.resolve(&self.textures, &self.shaders)).transpose()?;
                 let dress = |(mesh, own): &(Arc<Mesh>, _)| {
                     let request = resolved.as_ref().map_or(SurfaceRequest::new(mesh, own), |given| given.request(mesh));
-                    Ok((Arc::clone(mesh), self.libraries[library].1.surface(&request)?))
+                    Ok((Arc::clone(mesh), self.libraries[library].library.surface(&request)?))
                 };
                 let parts = parts.iter().map(dress).collect::<Result<_>>()?;
                 self.has_changed = true;
@@ -102,6 +110,18 @@ impl Assets {
             }
         };
         Ok((&outfit.parts, places.as_deref()))
+    }
+
+    /// A unit square that shows the environment, if that is to be seen.
+    pub fn backdrop(&mut self, library: usize) -> Result<Option<&Part>> {
+        let Wardrobe { library, backdrop, .. } = &mut self.libraries[library];
+        if backdrop.is_none() && self.environment.as_ref().is_some_and(|around| around.background.is_some()) {
+            let (square, material) = (rectangles([[[Vec2::ZERO, Vec2::ONE]; 2]])?, Material::default());
+            let surface = library
+                .surface(&SurfaceRequest { usage: Usage::Background, ..SurfaceRequest::new(&square, &material) })?;
+            *backdrop = Some((Arc::new(square), surface));
+        }
+        Ok(backdrop.as_ref())
     }
 
     /// Lets go of what no frame will draw again.
@@ -114,7 +134,12 @@ impl Assets {
             let version = |material| self.materials.get(material).ok().map(|stored| stored.version);
             mesh.outfits.retain(|(material, _), outfit| material.and_then(version) == outfit.version);
         }
-        self.libraries.iter_mut().for_each(|(_, library)| library.forget_unused());
+        self.libraries.iter_mut().for_each(|wardrobe| wardrobe.library.forget_unused());
+    }
+
+    fn wardrobe(&self, style: Style) -> Wardrobe {
+        let library = Library::with_environment(style, self.environment.clone()).sharing(&self.compiled);
+        Wardrobe { style, library, backdrop: None }
     }
 
     /// Makes every material that passes the test be compiled afresh when it is next drawn.

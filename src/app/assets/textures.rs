@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Assets, FontId, TextureId};
 use crate::app::Engine;
-use crate::import::decode_image;
+use crate::import::{decode_image, load_environment};
 use crate::model::{Environment, Texture};
 use crate::scene::load_font;
 use crate::{Error, Result};
@@ -47,11 +47,19 @@ impl Engine {
         Ok(self.assets.fonts.add(load_font(path.as_ref())?))
     }
 
-    /// Lights every [`Shading::Pbr`](crate::model::Shading::Pbr) material from all around.
+    /// Lights every [`Shading::Pbr`](crate::model::Shading::Pbr) material from all around. If the environment is
+    /// shown, it is the background of each [`Engine::canvas`].
     pub fn set_environment(&mut self, environment: Option<Environment>) {
         self.assets.environment = environment;
-        self.assets.libraries.clear();
+        self.assets.libraries = self.assets.libraries.iter().map(|old| self.assets.wardrobe(old.style)).collect();
         self.assets.meshes.iter_mut().for_each(|(_, mesh)| mesh.outfits.clear());
+    }
+}
+
+impl Environment {
+    /// Reads an equirectangular picture. A Radiance file holds linear light, and the other formats sRGB.
+    pub fn load(path: impl AsRef<Path>, is_shown: bool) -> Result<Self> {
+        load_environment(path.as_ref(), is_shown)
     }
 }
 

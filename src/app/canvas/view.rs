@@ -124,7 +124,9 @@ impl<'a> Canvas<'a> {
         sheet.lighting.set(view.lights);
         sheet.frame.begin(settings, &sheet.lighting);
         sheet.camera = view.camera;
-        Self { library: assets.library(sheet.style(view.tone_map)), sheet, assets }
+        let library = assets.library(sheet.style(view.tone_map));
+        sheet.backdrop = Some(library);
+        Self { sheet, assets, library }
     }
 }
 
