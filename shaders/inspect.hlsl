@@ -12,7 +12,11 @@ void TellShadowedLight(int slot, float strength, Fragment f)
 
 void TellLights(Fragment f, float4 strengthsAtVertices)
 {
+#if HAS_ENVIRONMENT
+    printf("ambient", uAmbient + Irradiance(f.normal) + Sunlight(f.normal));
+#else
     printf("ambient", uAmbient);
+#endif
     float4 strengths = SHADING == VERTEX_LIT ? strengthsAtVertices : ShadowedStrengths(f.position, f.normal);
     if (SHADOW_COUNT > 0) TellShadowedLight(0, strengths.x, f);
     if (SHADOW_COUNT > 1) TellShadowedLight(1, strengths.y, f);

@@ -25,14 +25,25 @@ float3 IntoEnvironment(float3 d)
     return float3(d.x * environmentTurn.x - d.z * environmentTurn.y, d.y, d.x * environmentTurn.y + d.z * environmentTurn.x);
 }
 
+float3 TowardSun()
+{
+    float3 d = towardSun.xyz;
+    return float3(d.x * environmentTurn.x + d.z * environmentTurn.y, d.y, d.z * environmentTurn.x - d.x * environmentTurn.y);
+}
+
+float3 Sunlight(float3 normal)
+{
+    return sunColor.rgb * saturate(dot(normal, TowardSun()));
+}
+
 // The light that comes from a unit direction. src/model/environment.rs describes the texture.
 float3 Radiance(float3 direction, float level)
 {
     float3 d = IntoEnvironment(direction);
     float2 uv = float2(0.5 + atan2(d.x, 1e-12 - d.z) * (0.5 / Pi), acos(clamp(d.y, -1.0, 1.0)) * (1.0 / Pi));
     float4 texel = environmentMap.SampleLevel(environmentSampler, uv, level);
-    float3 root = texel.rgb * texel.a;
-    return root * root * environmentPeak;
+    float3 root = texel.rgb * (1.0 + 15.0 * texel.a * texel.a);
+    return root * root * environmentUnit;
 }
 
 float3 Irradiance(float3 normal)
@@ -200,6 +211,8 @@ void GatherSurroundings(inout Point p, float3 specularAlbedo, float occlusion)
     float3 ray = Unit(lerp(reflect(-p.toEye, p.normal), p.normal, p.roughness * p.roughness * p.roughness));
     around += Irradiance(p.normal);
     mirrored += Radiance(ray, environmentLastLevel * p.roughness * (2.0 - p.roughness));
+    if (any(sunColor > 0.0))
+        Gather(p, TowardSun(), Sunlight(p.normal) * occlusion);
 #endif
     p.diffuse += around * occlusion;
     p.specular += mirrored * specularAlbedo * occlusion;

@@ -5,10 +5,13 @@ float CompareDepth(float2 texel, float layer, float depth)
     return shadowTexture.SampleCmpLevelZero(shadowSampler, float3(texel, layer), depth);
 }
 
-// 0 if all is well, 1 for a colour that is NaN, and from 2 on for each `assert`.
-uint Fault(bool hasNan)
+static const uint NanColor = 1;
+static const uint NanPosition = 2;
+
+// 0 if all is well, one of the two above, and from 3 on for each `assert`.
+uint Fault(bool hasNan, uint nanCode)
 {
-    return __failed_assert() != 0 ? __failed_assert() + 1 : uint(hasNan);
+    return __failed_assert() != 0 ? __failed_assert() + 2 : CHECKS_NAN && hasNan ? nanCode : 0;
 }
 
 struct DisplaceResult
@@ -21,7 +24,7 @@ struct DisplaceResult
 DisplaceResult DisplaceMain(Vertex vertex, Instance instance)
 {
     vertex = Displaced(vertex, instance);
-    DisplaceResult result = { vertex.position, vertex.normal, Fault(false) };
+    DisplaceResult result = { vertex.position, vertex.normal, Fault(any(isnan(vertex.position)), NanPosition) };
     return result;
 }
 
@@ -58,7 +61,7 @@ PixelResult PixelMain(Varyings v, Varyings right, Varyings down, Instance instan
     result.packedColor = int(bytes.r + bytes.g * 256.0 + bytes.b * 65536.0) | int(bytes.a) << 24;
     result.color = float4(shaded.color.rgb, shaded.isKept ? shaded.color.a : 0.0);
     result.isKept = shaded.isKept;
-    result.fault = Fault(CHECKS_NAN && shaded.hasNan && shaded.isKept);
+    result.fault = Fault(shaded.hasNan && shaded.isKept, NanColor);
     result.printed = __printed();
     result.printedCount = wantedWord - __keep_printed(0u);
     return result;

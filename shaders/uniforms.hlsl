@@ -51,8 +51,10 @@ struct ShadowMap
     float occlusionStrength;
     float materialPadding;
     float2 environmentTurn;  // the cosine and the sine
-    float environmentPeak;   // the light of a full texel
+    float environmentUnit;   // the light of a white texel with no alpha
     float environmentLastLevel;
     float4 mapRows[8];  // two for each map, which take (u, v, 1) to its own uv
     float4 harmonics[9];
+    float4 towardSun;  // the environment's own, before it is turned
+    float4 sunColor;
 };

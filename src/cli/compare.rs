@@ -50,6 +50,11 @@ enum MetricName {
 impl Compare {
     pub fn run(&self) -> Outcome {
         let metric = self.metric()?;
+        if let Some(Ok(diff)) = self.diff.as_ref().map(|diff| diff.canonicalize())
+            && [&self.a, &self.b].iter().any(|input| input.canonicalize().is_ok_and(|input| input == diff))
+        {
+            return Err("`--diff` would replace one of the pictures that are compared".into());
+        }
         let (a, b) = rayon::join(|| Picture::load(&self.a), || Picture::load(&self.b));
         let (a, b) = (a?, b?);
         let save = |path| Difference::new(&a, &b, metric.tolerance()).save(path);

@@ -1,6 +1,7 @@
 //! Messages on standard error.
 
 use std::io::{self, Write};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use log::{Level, LevelFilter, Log, Metadata, Record};
 
@@ -12,6 +13,23 @@ pub fn start(is_verbose: bool) {
     if log::set_logger(if is_verbose { &Logger { is_verbose: true } } else { &Logger { is_verbose: false } }).is_ok() {
         log::set_max_level(if is_verbose { LevelFilter::Debug } else { LevelFilter::Info });
     }
+}
+
+/// From now on, warnings are kept for a report as well.
+pub fn keep_warnings() {
+    *kept() = Some(Vec::new());
+}
+
+/// Sorted, as threads give them in any order.
+pub fn kept_warnings() -> Vec<String> {
+    let mut warnings = kept().take().unwrap_or_default();
+    warnings.sort();
+    warnings
+}
+
+fn kept() -> MutexGuard<'static, Option<Vec<String>>> {
+    static KEPT: Mutex<Option<Vec<String>>> = Mutex::new(None);
+    KEPT.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn is_ours(metadata: &Metadata<'_>) -> bool {
@@ -33,6 +51,9 @@ impl Log for Logger {
             Level::Warn => "warning",
             _ => "note",
         };
+        if let Some(warnings) = kept().as_mut().filter(|_| prefix == "warning") {
+            warnings.push(record.args().to_string());
+        }
         let line = super::printable(&format!("{prefix}: {}\n", record.args()));
         // If standard error is closed, there is nowhere left to say so.
         io::stderr().write_all(line.as_bytes()).ok();

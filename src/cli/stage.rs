@@ -58,7 +58,9 @@ impl Stage {
     pub fn open(&self) -> Result<(Scene, Options), Box<dyn std::error::Error>> {
         self.drawing.limit_threads()?;
         let mut scene = match self.files()? {
-            (Some(input), None) if let Some(up) = self.camera.up() => Scene::open_model(input, up)?,
+            (Some(input), None) if let Some(up) = self.camera.up().filter(|_| is_model(input)) => {
+                Scene::open_model(input, up)?
+            }
             _ if self.camera.up().is_some() => return Err("`--up` needs a model that is opened on its own".into()),
             (None, _) => Scene::demo()?,
             (Some(input), None) => Scene::open(input)?,
@@ -106,6 +108,10 @@ impl Drawing {
             },
         }
     }
+}
+
+fn is_model(input: &Path) -> bool {
+    !Scene::is_hook_path(input) && !input.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
 }
 
 pub fn parse_time(text: &str) -> Result<f32, &'static str> {

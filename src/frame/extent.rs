@@ -9,15 +9,21 @@ use glam::{Affine3, Vec3};
 use super::resources::DrawResources;
 use super::vertices::VertexBatch;
 use super::{Draw, Frame, Role, signature};
-use crate::lanes::Program;
+use crate::lanes::{BATCH, Program};
 use crate::model::Bounds;
 
-/// How many of a displaced mesh's vertices are tried.
+/// If shadows depend on it, `Displace` runs on every vertex, as long as the frame has no more of them than this.
+const MOST_MEASURED_VERTICES: usize = 1 << 15;
+/// Otherwise, how many of a displaced mesh's vertices are tried.
 const SAMPLED_VERTICES: usize = 64;
 /// How many of its copies are tried, if `Displace` can tell them apart.
 const SAMPLED_COPIES: usize = 16;
 /// What is added on each side for the vertices and copies that were not tried, as a share of half the longest side.
 const SAMPLING_MARGIN: f32 = 0.25;
+
+/// A floor may be a box that is this thin for its width. A mesh with more triangles could shadow itself.
+const THICKEST_FLOOR: f32 = 0.05;
+const BOX_TRIANGLES: usize = 12;
 
 /// The object-space box of each draw, in the order of adding.
 #[derive(Default)]
@@ -44,13 +50,15 @@ impl Extents {
 
     /// Takes in the draws that were added since the last call.
     pub fn measure(&mut self, frame: &Frame) {
-        for draw in &frame.draws[self.boxes.len()..] {
-            let bounds = match (draw.bounds, &draw.surface.shader.programs.displace) {
-                (None, Some(displace)) => estimate(&mut self.batch, frame, draw, displace),
-                (bounds, _) => bounds.unwrap_or(draw.mesh.bounds()),
-            };
-            self.boxes.push(bounds);
-        }
+        let draws = &frame.draws[self.boxes.len()..];
+        let runs = |draw: &Draw| Some(draw.mesh.vertices().len() * distinct_copies(draw, unbounded_displace(draw)?));
+        let is_thorough =
+            frame.lighting.shadow_count() > 0 && draws.iter().filter_map(runs).sum::<usize>() <= MOST_MEASURED_VERTICES;
+        let most = if is_thorough { [usize::MAX; 2] } else { [SAMPLED_VERTICES, SAMPLED_COPIES] };
+        self.boxes.extend(draws.iter().map(|draw| match unbounded_displace(draw) {
+            Some(displace) => estimate(&mut self.batch, frame, draw, displace, most),
+            None => draw.bounds.unwrap_or(draw.mesh.bounds()),
+        }));
     }
 
     pub fn along(&self, frame: &Frame, space_from_world: &Affine3) -> Extent {
@@ -62,14 +70,26 @@ impl Extents {
             if draw.cast_shadows {
                 casters = casters.union(bounds);
             }
-            let is_flat = draw.instances.len() == 1 && local.half_size().min_element() == 0.0;
-            if is_flat && (floor.is_empty() || bounds.half_size().length() > floor.half_size().length()) {
+            if is_flat(frame, draw, local)
+                && (floor.is_empty() || bounds.half_size().length() > floor.half_size().length())
+            {
                 core::mem::swap(&mut floor, &mut bounds);
             }
             without_floor = without_floor.union(bounds);
         }
         Extent { all: without_floor.union(floor), casters, without_floor, is_certain }
     }
+}
+
+fn is_flat(frame: &Frame, draw: &Draw, local: &Bounds) -> bool {
+    let is_slab = || {
+        let axes = frame.transforms[draw.instances.start as usize].matrix3;
+        let sides = local.half_size() * Vec3::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length());
+        let middle = sides.element_sum() - sides.min_element() - sides.max_element();
+        sides.min_element() <= middle * THICKEST_FLOOR
+    };
+    let is_box = draw.mesh.triangles().len() <= BOX_TRIANGLES;
+    draw.instances.len() == 1 && (local.half_size().min_element() == 0.0 || is_box && is_slab())
 }
 
 /// The box around all copies of a draw.
@@ -84,41 +104,54 @@ fn copies(frame: &Frame, draw: &Draw, local: Bounds, space_from_world: &Affine3)
     runs.filter(|bounds| bounds.min.is_finite() && bounds.max.is_finite()).fold(Bounds::EMPTY, Bounds::union)
 }
 
-/// Runs `Displace` on a few vertices.
-fn estimate(batch: &mut VertexBatch, frame: &Frame, draw: &Draw, displace: &Program) -> Bounds {
-    let vertices = draw.mesh.vertices();
-    let count = vertices.len().min(SAMPLED_VERTICES);
-    let transform_rows = signature::VERTEX..signature::VERTEX + 12;
-    let reads_transform = displace.inputs().iter().any(|input| transform_rows.contains(input));
-    let distinct_copies = if reads_transform { draw.instances.len() } else { 1 };
+fn unbounded_displace(draw: &Draw) -> Option<&Program> {
+    draw.surface.shader.programs.displace.as_ref().filter(|_| draw.bounds.is_none())
+}
 
+fn distinct_copies(draw: &Draw, displace: &Program) -> usize {
+    let transform = signature::VERTEX..signature::VERTEX + size_of::<Affine3>() / 4;
+    if displace.inputs().iter().any(|input| transform.contains(input)) { draw.instances.len() } else { 1 }
+}
+
+/// Runs `Displace` on at most so many vertices of so many copies.
+fn estimate(batch: &mut VertexBatch, frame: &Frame, draw: &Draw, displace: &Program, most: [usize; 2]) -> Bounds {
+    let (vertices, copies) = (draw.mesh.vertices(), distinct_copies(draw, displace));
     let scratch = RefCell::default();
     let resources = DrawResources::new(frame, &draw.surface, Level::baseline(), &scratch);
-    let mut indices = [0; SAMPLED_VERTICES];
-    indices.iter_mut().zip(spread(vertices.len(), SAMPLED_VERTICES)).for_each(|(slot, index)| *slot = index as u32);
-    batch.prepare(displace, &resources);
     let mut bounds = Bounds::EMPTY;
-    for copy in spread(distinct_copies, SAMPLED_COPIES) {
-        let instance = draw.instance(&frame.transforms[draw.instances.start as usize + copy]);
-        let room = batch.push(displace, &draw.mesh, (count, |lane| indices[lane]), &instance);
-        room.iter_mut().zip(indices).for_each(|(vertex, index)| *vertex = vertices[index as usize]);
+    let mut run = |batch: &mut VertexBatch| {
+        let count = batch.len();
         // The back end reports a fault when it meets it itself.
         if let Ok(rows) = dispatch!(resources.level, simd => batch.run(simd, displace, &resources)) {
             let rows = [0, 1, 2].map(|axis| &rows[displace.output_row(axis)].0);
             let moved = (0..count).map(|lane| Vec3::from(rows.map(|row| f32::from_bits(row[lane]))));
             bounds = bounds.union(Bounds::around(moved.filter(|position| position.is_finite())));
         }
+    };
+    batch.prepare(displace, &resources);
+    for copy in spread(copies, most[1]) {
+        let instance = draw.instance(&frame.transforms[draw.instances.start as usize + copy]);
+        let mut tried = spread(vertices.len(), most[0]);
+        while tried.len() > 0 {
+            let (mut indices, count) = ([0; SAMPLED_VERTICES], tried.len().min(SAMPLED_VERTICES));
+            indices.iter_mut().zip(&mut tried).for_each(|(slot, index)| *slot = index as u32);
+            if batch.len() + count > BATCH {
+                run(batch);
+            }
+            let room = batch.push(displace, &draw.mesh, (count, |lane| indices[lane]), &instance);
+            room.iter_mut().zip(indices).for_each(|(vertex, index)| *vertex = vertices[index as usize]);
+        }
     }
+    run(batch);
     if bounds.is_empty() {
         return draw.mesh.bounds();
     }
-    let is_complete = vertices.len() <= SAMPLED_VERTICES && distinct_copies <= SAMPLED_COPIES;
     let size = bounds.half_size().max(draw.mesh.bounds().half_size()).max_element();
-    if is_complete { bounds } else { bounds.grown(size * SAMPLING_MARGIN) }
+    if vertices.len() <= most[0] && copies <= most[1] { bounds } else { bounds.grown(size * SAMPLING_MARGIN) }
 }
 
 /// At most `most` indices below `count`, scattered so that they do not line up with a grid's rows.
-fn spread(count: usize, most: usize) -> impl Iterator<Item = usize> {
+fn spread(count: usize, most: usize) -> impl ExactSizeIterator<Item = usize> {
     const GOLDEN_RATIO: u32 = 0x9e37_79b9;
     let scattered = move |step: usize| (u64::from((step as u32).wrapping_mul(GOLDEN_RATIO)) * count as u64) >> 32;
     (0..count.min(most)).map(move |step| if count <= most { step } else { scattered(step) as usize })

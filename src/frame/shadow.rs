@@ -17,6 +17,8 @@ const MARGIN_TEXELS: f32 = 3.0;
 const WIDEST_SPOT: f32 = 60.0;
 /// The share of the visible region that is added on each side, since hooks ask `LightAt` about nearby points.
 const VISIBLE_MARGIN: f32 = 0.1;
+/// A few steps of a float. Over a vast floor, rounding moves a depth by more than a texel's width.
+const DEPTH_PRECISION: f32 = 8.0 * f32::EPSILON;
 /// Each face's direction and up, in the order that `CubeTexel` in `shaders/shadow.hlsl` numbers them.
 const CUBE_FACES: [(Vec3, Vec3); 6] = [
     (Vec3::X, Vec3::Y),
@@ -86,7 +88,7 @@ fn fit_directional(frame: &mut Frame, lens: &Lens, light: &Light, size: u32) -> 
     let view = View::new(projection, light_from_world, [size; 2]);
     frame.shadow_views.push(View { depth_limits: [LEAST_DEPTH, 1.0], ..view });
     ShadowUniforms {
-        texel_width: texel.max_element(),
+        texel_width: texel.max_element().max(depths.half_size().z * DEPTH_PRECISION),
         inverse_reach_squared: light.shadow_distance.map_or(0.0, |reach| 1.0 / (reach * reach).max(f32::MIN_POSITIVE)),
         ..ShadowUniforms::default()
     }

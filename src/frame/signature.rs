@@ -24,7 +24,8 @@ pub const FAULT: usize = 6;
 pub const PRINTED: usize = 7;
 pub const PRINTED_COUNT: usize = 8;
 
-/// The fault of a colour that is NaN. Those above it are of an `assert`.
-pub const NAN_FAULT: u32 = 1;
+/// The faults of a result that is NaN. Those above them are of an `assert`.
+pub const NAN_COLOR: u32 = 1;
+pub const NAN_POSITION: u32 = 2;
 /// Displacing returns a position, a normal and then this.
 pub const DISPLACE_FAULT: usize = 6;

@@ -126,6 +126,10 @@ impl Errors {
         self.stopped
     }
 
+    pub fn into_list(self) -> Vec<Error> {
+        self.list
+    }
+
     pub fn check(&mut self) -> std::result::Result<(), Vec<Error>> {
         if self.list.is_empty() { Ok(()) } else { Err(std::mem::take(&mut self.list)) }
     }
@@ -221,6 +225,16 @@ impl SourceMap {
     }
 
     pub(super) fn report(&self, errors: &[Error]) -> Diagnostics {
+        Diagnostics { text: self.texts(errors).concat().trim_end().into() }
+    }
+
+    /// Each with its place, but not the word "error". Included files are often other people's, so theirs are left out.
+    pub(super) fn warnings_in(&self, file: &Source, mut warnings: Vec<Error>) -> Vec<String> {
+        warnings.retain(|Error(warning)| self.text_before(warning.span).is_some_and(|(path, _)| path == file.path));
+        self.texts(&warnings).iter().map(|text| text.trim_start_matches("error: ").trim_end().to_owned()).collect()
+    }
+
+    fn texts(&self, errors: &[Error]) -> Vec<String> {
         let mut files = SimpleFiles::new();
         for File { source, .. } in &self.files {
             files.add(source.path.display().to_string(), &*source.text);
@@ -230,7 +244,7 @@ impl SourceMap {
             term::emit_into_string(&config, &files, &self.diagnostic(error))
                 .unwrap_or_else(|_| format!("error: {}\n\n", error.0.message))
         });
-        Diagnostics { text: texts.collect::<String>().trim_end().into() }
+        texts.collect()
     }
 }
 

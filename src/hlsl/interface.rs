@@ -44,6 +44,8 @@ pub struct Compiled {
     pub info: naga::valid::ModuleInfo,
     /// What the user's file declares.
     pub user: UserInterface,
+    /// What is probably a mistake in the user's own file, each with its place.
+    pub warnings: Vec<String>,
     /// Resolves the module's spans.
     pub sources: SourceMap,
 }

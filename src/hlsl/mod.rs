@@ -42,6 +42,7 @@ pub use interface::{
     Compiled, Port, Request, Resource, Signal, Source, Uniform, UniformKind, UserFunction, UserInterface,
 };
 pub use printed::{Print, Printed};
+pub(crate) use wording::nearest;
 pub use write::{WriteError, to_glsl, to_wgsl};
 
 use arena::Arena;
@@ -53,9 +54,10 @@ pub fn compile(request: &Request<'_>) -> Result<Compiled, Diagnostics> {
     let arena = Arena::new();
     let mut sources = SourceMap::default();
     let lowered = read(&arena, request, &mut sources).and_then(|program| lower::lower(&arena, &program, request));
-    let (module, user) = lowered.map_err(|errors| sources.report(&errors))?;
+    let lower::Lowered { module, user, warnings } = lowered.map_err(|errors| sources.report(&errors))?;
+    let warnings = request.user.map(|file| sources.warnings_in(file, warnings)).unwrap_or_default();
     let info = write::validate(&module).map_err(|error| sources.report(&[internal_error(&error)]))?;
-    Ok(Compiled { module, info, user, sources })
+    Ok(Compiled { module, info, user, warnings, sources })
 }
 
 fn read<'a>(arena: &'a Arena, request: &Request<'a>, sources: &mut SourceMap) -> Result<ast::Program<'a>, Vec<Error>> {
@@ -71,7 +73,16 @@ fn read<'a>(arena: &'a Arena, request: &Request<'a>, sources: &mut SourceMap) ->
         user: parse::file(arena, user, &mut classes.clone(), &mut errors),
         main: parse::file(arena, main, &mut classes, &mut errors),
     };
-    errors.check().map(|()| program)
+    errors.check().map(|()| program).map_err(|errors| explain_shader_lab(errors, user_files))
+}
+
+/// All the errors of a Unity shader that was pasted whole have one cause.
+fn explain_shader_lab(mut errors: Vec<Error>, files: &[Source]) -> Vec<Error> {
+    if files.iter().flat_map(|file| file.text.lines()).any(|line| line.trim_start().starts_with("Shader \"")) {
+        let help = "this is Unity's ShaderLab; keep only the HLSL between `CGPROGRAM` and `ENDCG`, or `HLSLPROGRAM` and `ENDHLSL`";
+        errors = Vec::from_iter(errors.into_iter().take(1).map(|error| error.help(help)));
+    }
+    errors
 }
 
 /// Every fault in the user's code is found before naga looks, so this one is the compiler's or the host's.

@@ -37,6 +37,9 @@ const FOREIGN_NAMES: &[(&str, &str)] = &[
     ("matrixCompMult", "`*`"),
 ];
 
+pub const LEGACY_TEXTURES: &str =
+    "in place of Direct3D 9's `texture` and `sampler`, declare one `sampler2D`, which `tex2D` reads";
+
 fn hlsl_spelling(name: &str) -> Option<String> {
     let stems = [("vec", "float"), ("ivec", "int"), ("uvec", "uint"), ("bvec", "bool"), ("mat", "float")];
     let as_type = stems.iter().find_map(|(glsl, hlsl)| match (*glsl, name.strip_prefix(glsl)?) {
@@ -51,15 +54,22 @@ fn hlsl_spelling(name: &str) -> Option<String> {
 /// Adds HLSL's spelling of a GLSL name, or else the known name that is nearest to it.
 pub fn suggest<'n>(error: Error, name: &str, known: impl Iterator<Item = &'n str>) -> Error {
     if let Some(spelling) = hlsl_spelling(name) {
-        return error.help(format_args!("`{name}` is GLSL; in HLSL, write {spelling}"));
+        let error = error.help(format_args!("`{name}` is GLSL; in HLSL, write {spelling}"));
+        let is_legacy_type = matches!(name, "texture" | "texture2D");
+        return if is_legacy_type { error.help(LEGACY_TEXTURES) } else { error };
     }
+    match nearest(name, known) {
+        Some(other) => error.help(format_args!("did you mean `{other}`?")),
+        None => error,
+    }
+}
+
+/// The known name that a misspelt one is most like, if any is close.
+pub fn nearest<'n>(name: &str, known: impl Iterator<Item = &'n str>) -> Option<&'n str> {
     let (allowed, lower) = (name.len().div_euclid(3).min(3), name.to_lowercase());
     let known = known.filter(|other| *other != name && other.len().abs_diff(name.len()) <= allowed && other.len() < 64);
     let nearest = known.map(|other| (strsim::osa_distance(&lower, &other.to_lowercase()), other)).min();
-    match nearest {
-        Some((distance, other)) if distance <= allowed => error.help(format_args!("did you mean `{other}`?")),
-        _ => error,
-    }
+    nearest.filter(|&(distance, _)| distance <= allowed).map(|(_, other)| other)
 }
 
 pub fn count(number: usize, noun: &str) -> String {

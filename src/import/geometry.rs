@@ -36,7 +36,7 @@ pub(super) struct Compiled {
     /// How many faces were left out because a position is not a finite number.
     pub dropped_faces: u64,
     /// The other files that it names.
-    pub libraries: Vec<String>,
+    pub named_files: Vec<String>,
     /// Of each mesh's material.
     pub names: Vec<String>,
     pub meshes: Vec<Mesh>,
@@ -81,7 +81,14 @@ impl Polygons {
         if names.is_empty() {
             return Err(Error::unusable(path, "the model has no faces whose positions are finite numbers"));
         }
-        Ok(Compiled { origin: self.origin, dropped_faces, libraries: Vec::new(), names, meshes, clusters: Vec::new() })
+        Ok(Compiled {
+            origin: self.origin,
+            dropped_faces,
+            named_files: Vec::new(),
+            names,
+            meshes,
+            clusters: Vec::new(),
+        })
     }
 
     fn is_finite(&self, face: &[u32]) -> bool {

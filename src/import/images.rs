@@ -99,6 +99,10 @@ fn decode_file(path: &Path) -> Result<DynamicImage, Error> {
 
 /// The format comes from the bytes, or from the name for TGA, which has no signature.
 pub(super) fn decode_bytes(bytes: &[u8], is_named_tga: bool) -> Result<DynamicImage, String> {
+    // Radiance files have two signatures, and the decoder knows one.
+    if let Some(rest) = bytes.strip_prefix(b"#?RGBE") {
+        return decode_bytes(&[b"#?RADIANCE", rest].concat(), false);
+    }
     let format = match image::guess_format(bytes) {
         _ if super::is_lfs_pointer(bytes) => return Err(super::LFS_POINTER.into()),
         Ok(format) if format.reading_enabled() => format,

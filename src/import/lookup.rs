@@ -7,11 +7,11 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::files;
 
-/// Tries the name from each folder in any letter case, and then just its last part.
+/// Tries the name from each folder in any letter case, and then ever shorter ends of it.
 pub(super) fn find(name: &str, folders: &[&Path]) -> Option<PathBuf> {
     let whole = files::written_path(name.trim_matches('"'));
-    let names = [whole.as_path(), Path::new(whole.file_name()?)];
-    names.iter().find_map(|name| folders.iter().find_map(|folder| in_any_case(folder, name)))
+    let mut ends = (0..whole.components().count()).map(|skipped| PathBuf::from_iter(whole.components().skip(skipped)));
+    ends.find_map(|name| folders.iter().find_map(|folder| in_any_case(folder, &name)))
 }
 
 fn in_any_case(folder: &Path, name: &Path) -> Option<PathBuf> {

@@ -32,6 +32,8 @@ use crate::{Error, files};
 const EXTENSIONS: [&str; 5] = ["glb", "gltf", "obj", "ply", "stl"];
 const NO_FACES: &str = "the model has no faces; points, lines and curves are not drawn";
 const LFS_POINTER: &str = "it is a Git LFS pointer, not the file itself; fetch it with `git lfs pull`";
+/// A colour with a channel above this is taken to run from 0 to 255.
+const BRIGHTEST_FRACTION: f32 = 2.0;
 /// More warnings than this about one model would bury the first.
 const MOST_WARNINGS: usize = 20;
 

@@ -12,7 +12,7 @@ use super::blocks::Blocks;
 use super::geometry::{Compiled, Polygons, origin_of};
 use super::progress::Progress;
 use super::statements::{Statement, Statements};
-use super::{Images, Model, cache, lookup};
+use super::{BRIGHTEST_FRACTION, Images, Model, cache, lookup};
 use crate::model::{Material, Vertex};
 use crate::{Error, files};
 
@@ -23,7 +23,7 @@ const END_OF_HEADER: &[u8] = b"end_header";
 pub(super) fn load(path: &Path, images: &Images, progress: &Progress) -> Result<Model, Error> {
     let compiled = cache::compiled(path, progress, || compile(path, progress))?;
     let mut companions = Vec::new();
-    let texture = compiled.libraries.first().and_then(|name| {
+    let texture = compiled.named_files.first().and_then(|name| {
         let found = lookup::find(name, &[files::folder_of(path)]).ok_or(format!("the image `{name}` is not found"));
         companions.extend(found.clone());
         let texture = found.and_then(|image| images.texture(&image).map_err(|error| error.to_string()));
@@ -42,18 +42,35 @@ fn compile(path: &Path, progress: &Progress) -> Result<Compiled, Error> {
     if !Statements::new(&text).next().is_some_and(|first| first.keyword().eq_ignore_ascii_case("ply")) {
         return Err(Error::unusable(path, "it does not start with `ply`, so it is not a PLY model"));
     }
-    let (place, mut textures) = (Cell::new(0..0), Vec::new());
-    let lines = Statements::new(&text).enumerate().filter_map(|(number, statement)| {
-        if number % 4096 == 0 {
-            progress.reach(statement.span().end);
-        }
-        place.set(statement.span());
+    let (place, mut textures, mut has_elements) = (Cell::new(0..0), Vec::new(), false);
+    let lines = Statements::new(&text).tracked(&place, progress).filter_map(|statement| {
         textures.extend(texture_name(&statement));
-        let is_remark = matches!(statement.keyword(), "comment" | "obj_info");
+        has_elements |= statement.keyword() == "element";
+        let is_remark = match statement.keyword() {
+            "comment" | "obj_info" => true,
+            // Old versions of Blender sign the header without the word `comment`.
+            keyword => {
+                !has_elements
+                    && !["ply", "format", "end_header"].iter().any(|known| keyword.eq_ignore_ascii_case(known))
+            }
+        };
         (!is_remark).then(|| statement.plain_line().into_bytes())
     });
     let mut contents = Contents::default();
-    let read = contents.read(Blocks::new(lines).chain(BufReader::new(progress.follow(body))));
+    let mut file = Blocks::new(lines).chain(BufReader::new(progress.follow(body)));
+    let read = contents.read(&mut file);
+    if read.is_ok() && body.is_empty() && file.fill_buf().is_ok_and(|rest| !rest.is_empty()) {
+        log::warn!(
+            "{}",
+            Error::at(
+                path,
+                &text,
+                place.take(),
+                "the header does not count this line or any after it, so they are left out"
+            )
+        );
+    }
+    drop(file);
     read.map_err(|cause| match body {
         [] => Error::at(path, &text, place.take(), cause),
         _ => Error::unusable(path, cause),
@@ -64,7 +81,7 @@ fn compile(path: &Path, progress: &Progress) -> Result<Compiled, Error> {
     if textures.len() > 1 {
         super::warn_left_out(path, [&"only the first of its textures can be used".to_owned()]);
     }
-    Ok(Compiled { libraries: textures, ..contents.polygons().compile_plain(path)? })
+    Ok(Compiled { named_files: textures, ..contents.polygons().compile_plain(path)? })
 }
 
 /// Where the header of a binary file ends.
@@ -87,7 +104,7 @@ struct Element {
     normal: Vec3,
     uv: Vec2,
     color: Option<Vec4>,
-    corners: Vec<u32>,
+    corners: Vec<i64>,
     corner_uvs: Vec<f32>,
 }
 
@@ -117,8 +134,12 @@ impl PropertyAccess for Element {
             ("s" | "u" | "texture_u" | "texture_s", _) => self.uv.x = number as f32,
             ("t" | "v" | "texture_v" | "texture_t", _) => self.uv.y = number as f32,
             ("texcoord", Property::ListFloat(uvs)) => self.corner_uvs = uvs,
+            ("texcoord", Property::ListDouble(uvs)) => self.corner_uvs = uvs.into_iter().map(|uv| uv as f32).collect(),
+            ("vertex_indices" | "vertex_index", Property::ListInt(corners)) => {
+                self.corners = corners.into_iter().map(i64::from).collect();
+            }
             ("vertex_indices" | "vertex_index", list) => match list.to_u32_list() {
-                Some(corners) => self.corners = corners,
+                Some(corners) => self.corners = corners.into_iter().map(i64::from).collect(),
                 None => return PropertyAccessResult::UnsupportedType,
             },
             _ => return PropertyAccessResult::Ignored,
@@ -149,6 +170,7 @@ impl Contents {
                     match kind.name.as_str() {
                         "vertex" => self.add_vertex(&element),
                         "face" => self.add_face(&element, vertex_count)?,
+                        "tristrips" => self.add_strips(&element.corners, vertex_count)?,
                         _ => {}
                     }
                 }
@@ -165,7 +187,7 @@ impl Contents {
     }
 
     fn add_face(&mut self, Element { corners, corner_uvs, color, .. }: &Element, count: usize) -> Result<(), String> {
-        if let Some(index) = corners.iter().find(|&&index| index as usize >= count) {
+        if let Some(index) = corners.iter().find(|&&index| index as u64 >= count as u64) {
             return Err(format!("a face uses vertex {index}, but the file has {count} vertices"));
         }
         if corners.len() >= 3 {
@@ -174,14 +196,28 @@ impl Contents {
                 self.corner_uvs.extend_from_slice(bytemuck::cast_slice(corner_uvs));
             }
             self.corner_colors.extend(corners.iter().filter_map(|_| *color));
-            self.polygons.corners.extend(corners);
+            self.polygons.corners.extend(corners.iter().map(|&index| index as u32));
             self.polygons.arities.push(corners.len() as u32);
         }
         Ok(())
     }
 
+    /// An index of -1 ends each strip.
+    fn add_strips(&mut self, corners: &[i64], count: usize) -> Result<(), String> {
+        let mut triangles = corners.split(|&index| index == -1).flat_map(|strip| strip.windows(3).enumerate());
+        triangles.try_for_each(|(place, three)| {
+            let corners = vec![three[place % 2], three[1 - place % 2], three[2]];
+            self.add_face(&Element { corners, ..Element::default() }, count)
+        })
+    }
+
     fn polygons(self) -> Polygons {
         let Self { positions, mut polygons, corner_uvs, mut corner_colors } = self;
+        for colors in [&mut polygons.colors, &mut corner_colors] {
+            if colors.iter().any(|color| color.max_element() > BRIGHTEST_FRACTION) {
+                colors.iter_mut().for_each(|color| *color = (color.truncate() / 255.0).extend(1.0));
+            }
+        }
         polygons.origin = origin_of(polygons.corners.iter().map(|&index| positions[index as usize]));
         for (vertex, position) in polygons.vertices.iter_mut().zip(positions) {
             vertex.position = (position - polygons.origin).as_vec3();

@@ -1,7 +1,10 @@
 //! The statements of a text file of lines, whatever its line ends and spacing.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::ops::Range;
+
+use super::progress::Progress;
 
 /// One line that is neither empty nor a comment, joined to those that it continues on.
 pub(super) struct Statement<'a> {
@@ -79,6 +82,17 @@ impl<'a> Statements<'a> {
         Self { text, offset, next_line: 0 }
     }
 
+    /// Notes in `place` where each statement is as it is taken, so that a parser's error can point at it.
+    pub fn tracked(self, place: &Cell<Range<usize>>, progress: &Progress) -> impl Iterator<Item = Statement<'a>> {
+        self.enumerate().map(|(number, statement)| {
+            if number % 4096 == 0 {
+                progress.reach(statement.span().end);
+            }
+            place.set(statement.span());
+            statement
+        })
+    }
+
     /// Whether the last statement ran into the end of the file, with no line end.
     pub fn is_cut_short(&self) -> bool {
         self.next_line > self.text.len()
@@ -107,7 +121,7 @@ impl<'a> Iterator for Statements<'a> {
     fn next(&mut self) -> Option<Statement<'a>> {
         let (start, line) = std::iter::from_fn(|| self.line()).find(|(_, line)| !line.starts_with('#'))?;
         let mut text = Cow::Borrowed(line);
-        while text.ends_with('\\') {
+        while continues(&text) {
             text.to_mut().pop();
             let Some((next_start, next)) = self.line() else { break };
             // Spaces stand in for the line end, so that places in the statement are places in the file.
@@ -118,6 +132,14 @@ impl<'a> Iterator for Statements<'a> {
         let keyword_length = text.find(char::is_whitespace).unwrap_or(text.len());
         Some(Statement { start: self.offset + start, text, keyword_length })
     }
+}
+
+/// A name such as `C:\models\` may end in a backslash too.
+fn continues(line: &str) -> bool {
+    let Some(before) = line.strip_suffix('\\') else { return false };
+    let has_name =
+        || matches!(line.split_whitespace().next(), Some("o" | "g" | "usemtl" | "newmtl" | "solid" | "comment"));
+    before.ends_with(char::is_whitespace) || !has_name()
 }
 
 /// A number as Rust spells it, from the ways that C libraries and locales do.

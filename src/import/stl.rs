@@ -37,9 +37,14 @@ fn compile(path: &Path, progress: &Progress) -> Result<Compiled, Error> {
             let cause = format!("the file is cut short: its triangles need {length} bytes, but it has {}", bytes.len());
             return Err(Error::unusable(path, cause));
         }
-        Some(_) => {
-            let header = vec![b'\n'; HEADER];
-            read(&header, progress.follow(&bytes[HEADER..])).map_err(files::unreadable(path))?
+        Some(length) => {
+            // Some programs never go back to fill in the count. Zeros after the last triangle are only padding.
+            let rest = &bytes[length as usize..];
+            let has_more = (rest.len() as u64).is_multiple_of(TRIANGLE_BYTES) && rest.iter().any(|&byte| byte != 0);
+            let more = if has_more { rest.len() as u64 / TRIANGLE_BYTES } else { 0 };
+            let count = count.unwrap_or(0).saturating_add(more as u32);
+            let header = [&[b'\n'; HEADER][..], &count.to_le_bytes()].concat();
+            read(&header, progress.follow(&bytes[header.len()..])).map_err(files::unreadable(path))?
         }
     };
     drop(bytes);
@@ -56,19 +61,13 @@ fn vertex(position: Vec3, origin: DVec3) -> Vertex {
 
 fn read_text(path: &Path, text: &str, progress: &Progress) -> Result<Vec<Vec3>, Error> {
     let place = Cell::new(0..0);
-    let lines = Statements::new(text).enumerate().filter_map(|(number, statement)| {
-        if number % 4096 == 0 {
-            progress.reach(statement.span().end);
-        }
-        place.set(statement.span());
-        respelled(&statement)
-    });
+    let lines = Statements::new(text).tracked(&place, progress).filter_map(|statement| respelled(&statement));
     let lines = lines.chain([b"endsolid\n".to_vec()]);
     let positions = read(b"solid model\n", Blocks::new(lines)).map_err(|cause| {
-        let cause = if cause.to_string().contains("endsolid") {
-            "it ends in the middle of a facet".into()
-        } else {
-            cause.to_string()
+        let cause = match &*cause.to_string() {
+            cause if cause.contains("endsolid") => "it ends in the middle of a facet".to_owned(),
+            cause if cause.contains("f32 f32 f32") => "expected `vertex` and three numbers".to_owned(),
+            cause => cause.to_owned(),
         };
         Error::at(path, text, place.take(), format!("this is not valid STL: {cause}"))
     })?;

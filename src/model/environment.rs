@@ -1,11 +1,11 @@
 //! Light from all around, prepared for `pbr` shading.
 //!
-//! Its textures are equirectangular, with -Z in the middle and +Y at the top. A texel's light is `(rgb * alpha)^2`
-//! times the map's peak, which fits a wide range into the bytes that both back ends filter.
+//! Its textures are equirectangular, with -Z in the middle and +Y at the top. A texel's light is
+//! `(rgb * (1 + BOOST * alpha^2))^2` times the map's unit. That fits a wide range into the bytes that both back ends
+//! filter, and leaves alpha at 0 for all but lamps, so that a GPU's coarse filtering of it does not show.
 
 use alloc::sync::Arc;
 use alloc::vec::Vec;
-use core::f32::consts::PI;
 
 use glam::{Vec3, Vec4};
 
@@ -16,8 +16,14 @@ use super::{Texture, TextureError};
 const WIDTH: usize = 512;
 /// The last level, for a roughness of 1, is 16 texels wide.
 const LAST_LEVEL: usize = 5;
-/// A brighter texel is held to this, so that the dim ones keep their precision.
-const GREATEST_PEAK: f32 = 4096.0;
+/// `shaders/pbr.hlsl` has the same.
+const BOOST: f32 = 15.0;
+/// A spot that is this many times as bright as the mean is a sun.
+const DIMMEST_SUN: f32 = 64.0;
+/// What is left of it in the picture, in the same measure.
+const SUN_REMAINDER: f32 = 8.0;
+/// The cosine of the angle around its brightest texel that counts as the sun.
+const SUN_REACH: f32 = 0.966;
 
 /// Light from all around, for `pbr` surfaces.
 #[derive(Clone, Debug)]
@@ -32,12 +38,22 @@ pub struct Environment {
     pub(crate) background: Option<LightMap>,
     /// The light on a matt surface, as the factors of [`harmonics`] of its normal.
     pub(crate) irradiance: [Vec4; 9],
+    pub(crate) sun: Sun,
+}
+
+/// Light that is taken out of the picture and shone from one direction. Left in, it would make the harmonics ring and
+/// rough reflections streak.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Sun {
+    pub toward: Vec3,
+    /// Black if there is no sun.
+    pub color: Vec3,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct LightMap {
     pub texture: Arc<Texture>,
-    pub peak: f32,
+    pub unit: f32,
 }
 
 impl Environment {
@@ -69,7 +85,11 @@ impl Environment {
 
     fn from_panorama(source: &Panorama, is_shown: bool) -> Self {
         let halve = |above: &Panorama| (above.width() > 8).then(|| above.resized(above.width() / 2));
-        let pyramid: Vec<Panorama> = core::iter::successors(Some(source.resized(WIDTH)), halve).collect();
+        let mut sharpest = source.resized(WIDTH);
+        let sun = Sun::take_from(&mut sharpest);
+        // Twice the mean serves a sky and the ground below it.
+        let unit = (2.0 * sharpest.mean_brightness()).max(1e-6);
+        let pyramid: Vec<Panorama> = core::iter::successors(Some(sharpest), halve).collect();
         let blurred = Vec::from_iter((1..=LAST_LEVEL).map(|level| {
             let roughness = 1.0 - libm::sqrtf(1.0 - level as f32 / LAST_LEVEL as f32);
             Panorama::reflected(&pyramid, WIDTH >> level, roughness, 3 << (level + 1))
@@ -77,25 +97,46 @@ impl Environment {
         Self {
             intensity: 1.0,
             rotation: 0.0,
-            reflections: LightMap::new(&pyramid[0], &blurred),
-            background: is_shown.then(|| LightMap::new(source, &[])),
+            reflections: LightMap::new(&pyramid[0], &blurred, unit),
+            background: is_shown.then(|| LightMap::new(source, &[], unit)),
+            sun,
             irradiance: irradiance(&pyramid[3]),
         }
     }
 }
 
+impl Sun {
+    fn take_from(panorama: &mut Panorama) -> Self {
+        let (mean, width, pixels) = (panorama.mean_brightness(), panorama.width(), panorama.pixels_mut());
+        let brightest = (0..pixels.len()).max_by(|&a, &b| pixels[a].max_element().total_cmp(&pixels[b].max_element()));
+        let brightest = brightest.filter(|&at| pixels[at].max_element() > mean * DIMMEST_SUN);
+        let Some(centre) = brightest.and_then(|at| Panorama::directions(width).nth(at)) else { return Self::default() };
+        let mut sun = Self::default();
+        for (direction, light) in Panorama::directions(width).zip(pixels) {
+            if direction.dot(centre) > SUN_REACH && light.max_element() > mean * SUN_REMAINDER {
+                let remainder = *light * (mean * SUN_REMAINDER / light.max_element());
+                // The sphere is 4 pi, and lights are scaled by pi.
+                let taken = (*light - remainder) * (4.0 * Panorama::texel_share(width, direction));
+                sun = Self { toward: sun.toward + direction * taken.element_sum(), color: sun.color + taken };
+                *light = remainder;
+            }
+        }
+        Self { toward: sun.toward.normalize_or(centre), ..sun }
+    }
+}
+
 impl LightMap {
-    fn new(first: &Panorama, smaller: &[Panorama]) -> Self {
-        let peak = first.pixels().iter().map(|light| light.max_element()).fold(1e-6, f32::max).min(GREATEST_PEAK);
+    fn new(first: &Panorama, smaller: &[Panorama], unit: f32) -> Self {
         let encode = |light: &Vec3| {
-            let root = (*light / peak).min(Vec3::ONE).map(libm::sqrtf);
-            let alpha = ((root.max_element() * 255.0) as u8).saturating_add(1);
-            let bytes = root * (255.0 * 255.0 / f32::from(alpha)) + 0.5;
-            [bytes.x as u8, bytes.y as u8, bytes.z as u8, alpha]
+            let root = (*light / unit).map(libm::sqrtf);
+            let excess = root.max_element() - 1.0;
+            let alpha = if excess > 0.0 { libm::ceilf(libm::sqrtf(excess / BOOST) * 255.0).min(255.0) } else { 0.0 };
+            let bytes = root * (255.0 / (1.0 + BOOST * (alpha / 255.0) * (alpha / 255.0))) + 0.5;
+            [bytes.x as u8, bytes.y as u8, bytes.z as u8, alpha as u8]
         };
         let levels = core::iter::once(first).chain(smaller).map(|level| level.pixels().iter().map(encode).collect());
         let size = first.size().map(|side| side as u32);
-        Self { texture: Arc::new(Texture::from_levels(size, &levels.collect::<Vec<_>>())), peak }
+        Self { texture: Arc::new(Texture::from_levels(size, &levels.collect::<Vec<_>>())), unit }
     }
 }
 
@@ -109,9 +150,8 @@ fn irradiance(panorama: &Panorama) -> [Vec4; 9] {
     // Each harmonic's constant squared, times its band's share of a cosine lobe, times 4 pi.
     const WEIGHTS: [f32; 9] = [1.0, 2.0, 2.0, 2.0, 3.75, 3.75, 3.75, 0.3125, 0.9375];
     let mut sums = [Vec4::ZERO; 9];
-    let texel_share = PI / 2.0 / panorama.pixels().len() as f32;
     for (direction, light) in Panorama::directions(panorama.width()).zip(panorama.pixels()) {
-        let share = texel_share * libm::sqrtf(1.0 - direction.y * direction.y);
+        let share = Panorama::texel_share(panorama.width(), direction);
         for ((sum, harmonic), weight) in sums.iter_mut().zip(harmonics(direction)).zip(WEIGHTS) {
             *sum += light.extend(0.0) * (harmonic * weight * share);
         }

@@ -37,6 +37,22 @@ impl Panorama {
         })
     }
 
+    /// The share of the whole sphere that the texel in one of those directions covers.
+    pub fn texel_share(width: usize, direction: Vec3) -> f32 {
+        PI / (width * width) as f32 * libm::sqrtf(1.0 - direction.y * direction.y)
+    }
+
+    /// Of each texel's brightest channel. The panorama must be half as high as it is wide.
+    pub fn mean_brightness(&self) -> f32 {
+        let rows = Self::directions(self.width()).step_by(self.width()).zip(self.pixels.chunks(self.width()));
+        let row_sum = |row: &[Vec3]| row.iter().map(|light| light.max_element()).sum::<f32>();
+        rows.map(|(direction, row)| row_sum(row) * Self::texel_share(self.width(), direction)).sum()
+    }
+
+    pub fn pixels_mut(&mut self) -> &mut [Vec3] {
+        &mut self.pixels
+    }
+
     pub fn size(&self) -> [usize; 2] {
         self.size
     }

@@ -29,6 +29,13 @@ pub struct Pbr {
     pub maps: [Option<Map>; 4],
 }
 
+impl Pbr {
+    /// The place of the normal map among [`Pbr::maps`].
+    pub const NORMAL_MAP: usize = 1;
+    /// The place of the emissive map among [`Pbr::maps`].
+    pub const EMISSIVE_MAP: usize = 3;
+}
+
 impl Default for Pbr {
     fn default() -> Self {
         Self {

@@ -42,6 +42,9 @@ use crate::{Error, Options, Purpose, Renderer, files};
 /// At how many times a clip is measured, so that the camera shows all of its movement.
 const CLIP_SAMPLES: u32 = 8;
 
+const BLANK_PICTURE: &str = "the picture is blank: its objects may be out of view, unlit, transparent, without area, or \
+    seen from behind; `twinlight inspect` says what is at a pixel";
+
 /// Objects, lights, a camera and 2D content, loaded and ready to draw at any time.
 pub struct Scene {
     settings: Settings,
@@ -193,6 +196,9 @@ impl Scene {
         let (mut frame, mut picture) = (Frame::default(), Picture::default());
         self.build_frame(&mut frame, &Moment::at(time));
         Renderer::new(options, Purpose::Still)?.draw(&frame, &mut picture)?;
+        if frame.object_count() > 0 && picture.pixels().iter().all(|&pixel| pixel == self.settings.background) {
+            log::warn!("{BLANK_PICTURE}");
+        }
         Ok(picture)
     }
 

@@ -73,6 +73,7 @@ impl Hook {
             }
             (displace, shade) => (displace, shade, None),
         };
+        compiled.warnings.iter().for_each(|warning| log::warn!("{warning}"));
         let (interface, includes) = (Arc::new(compiled.user), includes.into_inner());
         let hook = Arc::new(Self { id: Id::next(), source, interface, displace, shade, calls, includes });
         // Only a vertex stage finds what `Displace` may not do.
@@ -145,7 +146,10 @@ fn find(
     match (named().find(|function| function.signature == signature), named().next()) {
         (None, Some(wrong)) => {
             let result = signature.split('(').next().unwrap_or_default();
-            let message = format!("`{name}` has the wrong signature: it must be `{result} {name}({parameters})`");
+            let mut message = format!("`{name}` has the wrong signature: it must be `{result} {name}({parameters})`");
+            if wrong.signature.contains("user::Fragment") {
+                message += ", with the built-in `Fragment`; remove or rename your own";
+            }
             Err(compiled.sources.error(wrong.span, message).into())
         }
         (found, _) => Ok(found.cloned()),

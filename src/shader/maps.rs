@@ -23,7 +23,8 @@ pub(super) struct PbrSwitches {
 impl PbrSwitches {
     pub fn new(pbr: &Pbr, mesh: &Mesh) -> Self {
         let maps = pbr.maps.each_ref().map(|map| map.as_ref().map_or(0, |map| 1 + i32::from(map.uses_second_uv)));
-        let has_tangents = maps[1] != 0 && mesh.details().first().is_some_and(|detail| detail.tangent.w != 0.0);
+        let has_tangents =
+            maps[Pbr::NORMAL_MAP] != 0 && mesh.details().first().is_some_and(|detail| detail.tangent.w != 0.0);
         Self { maps, has_tangents, has_sheen: pbr.sheen != Vec3::ZERO }
     }
 

@@ -22,10 +22,12 @@ pub(super) struct MaterialUniforms {
     occlusion_strength: f32,
     padding: f32,
     environment_turn: Vec2,
-    environment_peak: f32,
+    environment_unit: f32,
     environment_last_level: f32,
     map_rows: [[Vec4; 2]; 4],
     harmonics: [Vec4; 9],
+    toward_sun: Vec4,
+    sun_color: Vec4,
 }
 
 impl MaterialUniforms {
@@ -52,9 +54,11 @@ impl MaterialUniforms {
         };
         light.map_or(unlit, |(environment, map)| Self {
             environment_turn: Vec2::from_angle(environment.rotation.to_radians()),
-            environment_peak: map.peak * environment.intensity,
+            environment_unit: map.unit * environment.intensity,
             environment_last_level: (map.texture.level_count() - 1) as f32,
             harmonics: environment.irradiance.map(|factor| factor * environment.intensity),
+            toward_sun: environment.sun.toward.extend(0.0),
+            sun_color: (environment.sun.color * environment.intensity).extend(0.0),
             ..unlit
         })
     }

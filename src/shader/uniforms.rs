@@ -102,9 +102,8 @@ impl Uniforms {
             None if self.is_texture(name) => ("Texture2D".to_owned(), "an image".to_owned()),
             None => {
                 let names = uniforms.iter().map(|uniform| &uniform.name).chain(textures.iter().map(|t| &t.name));
-                let distances = names.map(|known| (strsim::damerau_levenshtein(name, known), known));
-                let nearest = distances.min().filter(|(distance, _)| *distance <= name.len() / 2);
-                return UniformError::Unknown { name: name.to_owned(), nearest: nearest.map(|(_, name)| name.clone()) };
+                let nearest = crate::hlsl::nearest(name, names.map(String::as_str)).map(str::to_owned);
+                return UniformError::Unknown { name: name.to_owned(), nearest };
             }
         };
         UniformError::Type { name: name.to_owned(), type_name, wanted }

@@ -263,12 +263,14 @@ impl Variant {
         let (scrutiny, user) = (self.switches.style.scrutiny, &compiled.user);
         let (has_asserts, tells_all) = (!user.asserts.is_empty(), scrutiny == Scrutiny::Pixel);
         let color_has_faults = scrutiny == Scrutiny::Nan || has_asserts && !tells_all;
-        let is_moved = |scalar| moved.contains(&scalar) || has_asserts && scalar == DISPLACE_FAULT;
+        let displace_has_faults = scrutiny == Scrutiny::Nan || has_asserts;
+        let is_moved = |scalar| moved.contains(&scalar) || displace_has_faults && scalar == DISPLACE_FAULT;
         let is_color = |scalar| tells_all || color.contains(&scalar) || color_has_faults && scalar == FAULT;
         let coverage = || stages(&compiled, |scalar| tells_all || scalar == IS_KEPT);
-        let name = if self.calls().is_some() { pair::PIXEL } else { "Shade" };
-        let shade = user.functions.iter().find(|function| function.name == name).map(|shade| shade.span);
-        let spans = [shade.unwrap_or_default()].into_iter().chain(user.asserts.iter().copied());
+        let names = if self.calls().is_some() { [pair::PIXEL, pair::VERTEX] } else { ["Shade", "Displace"] };
+        let span_of = |name| user.functions.iter().find(|function| function.name == name).map(|found| found.span);
+        let hooks = names.map(|name| span_of(name).unwrap_or_default());
+        let spans = hooks.into_iter().chain(user.asserts.iter().copied());
         let spans = spans.map(|span| span.to_range().unwrap_or_default());
         Ok(Programs {
             displace: self
@@ -279,7 +281,7 @@ impl Variant {
             is_pair: self.calls().is_some(),
             color: stages(&compiled, is_color)?,
             coverage: self.has_holes().then(coverage).transpose()?,
-            displace_has_faults: has_asserts,
+            displace_has_faults,
             color_has_faults,
             fault_places: spans.map(|span| span.start as u32..span.end as u32).collect(),
         })

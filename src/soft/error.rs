@@ -4,7 +4,7 @@ use alloc::format;
 use core::fmt;
 
 use crate::frame::Surface;
-use crate::frame::signature::NAN_FAULT;
+use crate::frame::signature::{NAN_COLOR, NAN_POSITION};
 use crate::lanes::{Fault, LOOP_BUDGET};
 
 /// Why the software back end could not start, or could not finish a frame.
@@ -54,7 +54,11 @@ impl Error {
     /// For a fault that a program gave as a result.
     #[cold]
     pub(super) fn raised(surface: &Surface, code: u32, place: Place) -> Self {
-        let cause = if code == NAN_FAULT { "the colour is NaN" } else { "this assertion failed" };
+        let cause = match code {
+            NAN_COLOR => "the colour is NaN",
+            NAN_POSITION => "the position is NaN",
+            _ => "this assertion failed",
+        };
         let span = surface.shader.programs.fault_places.get(code as usize - 1).cloned().unwrap_or_default();
         Self::Hook(surface.shader.describe_fault(span, format!("{cause} at {place}")))
     }

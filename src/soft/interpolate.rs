@@ -263,6 +263,7 @@ fn find_planes<S: Simd>(simd: S, groups: &[[[Point; 3]; 8]], size: [u32; 2], pla
         let lanes = 8 * (group % (BATCH / 8))..8 * (group % (BATCH / 8)) + 8;
         (x * (1.0 / SUBPIXELS as f32)).store_slice(&mut planes.anchor[0][lanes.clone()]);
         (y * (1.0 / SUBPIXELS as f32)).store_slice(&mut planes.anchor[1][lanes.clone()]);
+        #[expect(clippy::needless_range_loop, reason = "zipped arrays are not unrolled")]
         for part in 0..3 {
             terms[1][part].store_slice(&mut planes.terms[0][part][lanes.clone()]);
             terms[2][part].store_slice(&mut planes.terms[1][part][lanes.clone()]);
@@ -301,6 +302,7 @@ fn weigh<S: Simd, V: SimdFloat<S, Element = f32>>(
         let x = read::<S, V>(simd, &centres[0], lane) - planes.anchor[0][triangle];
         let y = read::<S, V>(simd, &centres[1], lane) - planes.anchor[1][triangle];
         let mut terms = [x; 3];
+        #[expect(clippy::needless_range_loop, reason = "zipped arrays are not unrolled")]
         for index in 0..3 {
             let [start, right, down] = &planes.terms[index];
             terms[index] = x * right[triangle] + y * down[triangle] + start[triangle];

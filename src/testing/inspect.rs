@@ -53,7 +53,7 @@ pub struct Layer {
 /// What one light gives to a pixel.
 #[derive(Clone, Debug)]
 pub struct LightShare {
-    /// Its place among the scene's lights, from 1; `None` for the sum of the ambient ones.
+    /// Its place among the scene's lights, from 1; `None` for the sum of the ambient ones and the environment.
     pub number: Option<usize>,
     /// What kind it is.
     pub kind: LightKind,

@@ -141,3 +141,31 @@ fn each_fault_has_its_own_words() {
         assert_eq!(message.lines().next(), Some(&*format!("error: {cause}")), "for {statement}");
     }
 }
+
+#[test]
+fn likely_mistakes_are_warned_of_and_still_compile() {
+    let warnings = |body: &str| crate::harness::compile(&format!("float4 F() {{\n{body} }}")).unwrap().warnings;
+    let mistakes = [
+        ("if (Hidden(1) > 2) return 1;", "without a `return`"),
+        ("float3 c = (1, 0.5, 0.2); return c.x;", "only the last"),
+        ("float2 c = float3(1, 2, 3); return c.x;", "`float3` is cut down to a `float2`"),
+    ];
+    for (body, words) in mistakes {
+        assert!(matches!(&warnings(body)[..], [only] if only.contains(words) && only.contains(".hlsl:")), "{body}");
+    }
+    let sound =
+        "int i, j; for (i = 0, j = 0; i < 2; i++, j++) {} if (j > 1) { return 1; } else return (float)float2(1, 2);";
+    assert_eq!(warnings(sound), [""; 0]);
+}
+
+#[test]
+fn code_for_unity_and_direct3d_9_is_told_what_to_change() {
+    let cases = [
+        ("Shader \"A\" { SubShader { } }", "ShaderLab"),
+        ("texture T;", "declare one `sampler2D`"),
+        ("sampler s; float4 F() { return tex2D(s, 0); }", "declare one `sampler2D`"),
+    ];
+    for (text, words) in cases {
+        assert!(crate::harness::error(text).contains(words), "{text}");
+    }
+}

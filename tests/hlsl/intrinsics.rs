@@ -113,3 +113,8 @@ fn textures_and_samplers_can_be_passed() {
         [1.0, 2.0, 4.0, 0.0],
     );
 }
+
+#[test]
+fn whole_powers_keep_the_sign_and_the_origin_has_no_angle() {
+    are("pow(V(-2.0), 5), pow(V(-2.0), 6), pow(V(-2.0), 1), atan2(V(0.0), V(-0.0))", [-32.0, 64.0, -2.0, 0.0]);
+}

@@ -233,3 +233,15 @@ fn a_library_may_hold_what_cannot_run_here() {
         [1.0; 4],
     );
 }
+
+#[test]
+fn a_long_table_is_read_from_the_uniform_block_and_cannot_be_set() {
+    let numbers = Vec::from_iter((0..64).map(|index| (index * 3).to_string())).join(", ");
+    let text = format!(
+        "float uFirst = 7; static const int table[64] = {{ {numbers} }}; float uLast = 9;
+        float4 F() {{ return float4(table[(int)V(5)], table[(int)V(63)], uFirst, uLast); }}"
+    );
+    gives(&text, [15.0, 189.0, 7.0, 9.0]);
+    let user = crate::harness::compile(&format!("#define V Hidden\n{text}")).unwrap().user;
+    assert_eq!((user.uniforms.len(), user.uniform_defaults.len()), (2, 4 * 66));
+}

@@ -100,7 +100,10 @@ fn check_emits_a_hook_in_either_language() {
 fn info_counts_what_was_loaded() {
     let report = Folder::new().write("shape.obj", format!("{TRIANGLE}v 9 9 9")).succeed("info shape.obj --json").json();
     let bounds = [[0.0, 0.0, -3.0], [0.1, 2.0, 0.0]];
-    assert_eq!(report, json!({ "triangles": 1, "vertices": 3, "parts": 1, "textures": 0, "bounds": bounds }));
+    assert_eq!(
+        report,
+        json!({ "triangles": 1, "vertices": 3, "parts": 1, "textures": 0, "animations": [], "bounds": bounds })
+    );
 }
 
 #[test]
@@ -153,4 +156,25 @@ fn an_output_has_ordinary_permissions_and_keeps_its_own_and_its_links() {
         (mode("out.png"), folder.picture("out.png").width(), folder.path("link.png").is_symlink()),
         (0o640, 3, true)
     );
+}
+
+#[test]
+fn an_output_never_replaces_an_input_or_another_kind_of_file() {
+    let folder = Folder::new();
+    folder.quarters("a.png").image("b.png", 2, &[RED; 4]).write("Makefile", "all:").write("a.toml", "[[object]]");
+    let before = [folder.read("a.png"), folder.read("Makefile")];
+    for arguments in ["compare a.png b.png --diff ./a.png", "test . --report Makefile", "test . --junit no/out.xml"] {
+        assert_eq!(folder.run(arguments).status, Some(2), "{arguments}");
+    }
+    assert_eq!([folder.read("a.png"), folder.read("Makefile")], before);
+    assert_eq!(folder.names().len(), 4, "nothing was drawn");
+}
+
+#[test]
+fn a_position_that_is_nan_fails_a_test() {
+    let folder = Folder::new();
+    folder.write("a.hlsl", "\nfloat3 Displace(float3 p, float3 n) { return p * sqrt(uTime - 1); }");
+    let ran = folder.write("a.toml", format!("{FRONT_VIEW}[[object]]\nshader = 'a.hlsl'")).run("test . --accept");
+    assert_eq!(ran.status, Some(1));
+    assert!(ran.output.contains("the position is NaN at vertex") && ran.output.contains("a.hlsl:2:"), "{}", ran.output);
 }

@@ -12,5 +12,7 @@ mod pbr;
 mod refusals;
 mod rules;
 mod scans;
+mod shadows;
 mod support;
+mod warnings;
 mod watch;

@@ -265,3 +265,13 @@ fn no_damage_to_a_model_makes_loading_panic() {
     }
     assert!((100..900).contains(&loaded), "{loaded} loaded: the damage is too light or too heavy to test much");
 }
+
+#[test]
+fn windows_paths_and_colours_in_bytes_are_understood() {
+    let folder = Folder::new();
+    folder.image("maps/grey.png", 1, &[[102, 102, 102, 255]]);
+    folder.write("a.mtl", "newmtl m\nKd 255 0 255\nmap_Kd C:\\art\\maps\\grey.png\n");
+    folder.write("a.obj", "mtllib a.mtl\no C:\\art\\\nv -2 -2 0\nv 2 -2 0\nv 0 2 0\nvt 0 0\nusemtl m\nf 1/1 2/1 3/1\n");
+    let picture = folder.draw("[[object]]\nmodel = 'a.obj'\nshading = 'unlit'");
+    assert_eq!(picture.pixel(20, 20), Some([102, 0, 102, 255]));
+}

@@ -108,3 +108,15 @@ fn occlusion_dims_the_ambient_and_emission_follows_its_own_uv_set() {
     let picture = folder.draw(&format!("environment.intensity = 0\n{CARD}"));
     assert_eq!(quarters(&picture), [GREEN, RED, WHITE, BLUE]);
 }
+
+#[test]
+fn a_sun_lights_one_side_and_leaves_the_other_to_the_sky() {
+    let folder = Folder::new();
+    // The sky is 0.25. Four texels toward +X are 256, and each covers 1/1304 of the sphere.
+    let mut texels = vec![[128, 128, 128, 127]; 64 * 32];
+    [15 * 64 + 47, 15 * 64 + 48, 16 * 64 + 47, 16 * 64 + 48].iter().for_each(|&at| texels[at] = [128, 128, 128, 137]);
+    folder.write("sun.hdr", [b"#?RGBE\nFORMAT=32-bit_rle_rgbe\n\n-Y 32 +X 64\n", texels.as_flattened()].concat());
+    let picture = folder.draw(&format!("{LINEAR}environment.image = 'sun.hdr'\n{BALL}roughness = 1"));
+    assert_eq!(picture.pixel(32, 20), Some(WHITE));
+    (7..19).for_each(|x| assert_near(picture.pixel(x, 20).unwrap(), [137, 137, 137, 255], 12));
+}

@@ -32,7 +32,10 @@ fn every_spelling_of_stl_and_ply_is_read() {
         ),
         ("a.STL", binary_stl("solid but binary\n"), 1),
         ("a.stl", [binary_stl("padded"), vec![0; 7]].concat(), 1),
+        ("a.stl", [&[0; 84], &binary_stl("uncounted")[84..]].concat(), 1),
         ("a.ply", PLY.into(), 2),
+        ("a.ply", PLY.replace("1.0\n", "1.0\nCreated by Blender\n").into_bytes(), 2),
+        ("a.ply", PLY.replace("face", "tristrips").replace("4 0 1 2 3", "5 0 1 3 2 -1").into_bytes(), 2),
         ("a.ply", PLY.replace('\n', " \r\n\r\n").replace("indices", "index").into_bytes(), 2),
         ("a.ply", binary_ply("little", u32::to_le_bytes), 2),
         ("a.ply", binary_ply("big", u32::to_be_bytes), 2),
@@ -55,6 +58,7 @@ fn a_broken_stl_or_ply_is_refused_with_the_place_and_the_cause() {
         ("a.stl", binary_stl("")[..120].to_vec(), "cut short"),
         ("a.stl", b"solid a\nendsolid a\n".to_vec(), "no faces"),
         ("a.ply", PLY.replace("2 3", "2 9").into_bytes(), "vertex 9"),
+        ("a.ply", PLY.replace("2 3", "2 -3").into_bytes(), "vertex -3"),
         ("a.ply", PLY.replace("1 1 0\n4", "1 one 0\n4").into_bytes(), "a.ply:13:1"),
         ("a.ply", PLY.replace("face 1", "face 99999999999").into_bytes(), "cut short"),
         ("a.ply", PLY.replace("face 1", "face 0").into_bytes(), "no faces"),
@@ -74,11 +78,16 @@ fn a_ply_has_colours_and_the_texture_that_it_names() {
     let channels = "float z\nproperty uchar red\nproperty uchar green\nproperty uchar blue";
     folder.write("a.ply", PLY.replace("float z", channels).replace(" 0\n", " 0 255 0 51\n"));
     assert_eq!(quarters(&folder.draw(unlit))[0], [255, 0, 51, 255]);
+    folder.write("a.ply", PLY.replace("float z", &channels.replace("uchar", "float")).replace(" 0\n", " 0 255 0 51\n"));
+    assert_eq!(quarters(&folder.draw(unlit))[0], [255, 0, 51, 255]);
 
     let mapped =
         PLY.replace("end_header", "property list uchar float texcoord\ncomment TextureFile my scan.png\nend_header");
-    folder.quarters("my scan.png").write("a.ply", mapped.replace("2 3\n", "2 3 8 0 1 0 0 1 0 1 1\n"));
-    assert_eq!(quarters(&folder.draw(unlit)), [RED, GREEN, BLUE, WHITE]);
+    let mapped = mapped.replace("2 3\n", "2 3 8 0 1 0 0 1 0 1 1\n");
+    for text in [mapped.replace("float tex", "double tex"), mapped] {
+        folder.quarters("my scan.png").write("a.ply", text);
+        assert_eq!(quarters(&folder.draw(unlit)), [RED, GREEN, BLUE, WHITE]);
+    }
 }
 
 #[test]

@@ -9,6 +9,8 @@ use twinlight::testing::Case;
 
 const STORED_SUFFIX: &str = ".expected.png";
 const DRAWN_TABLES: [&str; 4] = ["object", "sprite", "text", "post"];
+/// A file with only these was probably meant as a scene.
+const OTHER_TABLES: [&str; 5] = ["camera", "light", "render", "environment", "objects"];
 
 /// Both are sorted, so that every machine deals the same shards.
 #[derive(Default)]
@@ -47,7 +49,7 @@ impl Found {
         let stored =
             Vec::from_iter(files.iter().filter(|path| path.to_string_lossy().ends_with(STORED_SUFFIX)).cloned());
         let pictured = BTreeSet::from_iter(stored.iter().flat_map(|picture| owners(picture)));
-        files.retain(|path| is_toml(path) && !path.is_dir() && (pictured.contains(path) || draws_something(path)));
+        files.retain(|path| is_toml(path) && !path.is_dir() && (pictured.contains(path) || is_scene(path)));
         if files.is_empty() {
             return Err(format!("there is no scene under {}", root.display()).into());
         }
@@ -104,14 +106,22 @@ fn owners(picture: &Path) -> impl Iterator<Item = PathBuf> {
     Vec::from_iter(timed.chain([stem]).map(|stem| picture.with_file_name(format!("{stem}.toml")))).into_iter()
 }
 
+fn is_scene(path: &Path) -> bool {
+    let draws = has_any(path, &DRAWN_TABLES);
+    if !draws && has_any(path, &OTHER_TABLES) {
+        log::warn!("{} is not tested: it has no [[object]], [[sprite]], [[text]] or [[post]]", path.display());
+    }
+    draws
+}
+
 /// A scene with a mistake in it must still be found, or it would pass unseen. So must one that cannot be read.
-fn draws_something(path: &Path) -> bool {
+fn has_any(path: &Path, tables: &[&str]) -> bool {
     let Some(bytes) = path.is_file().then(|| std::fs::read(path).ok()).flatten() else { return true };
     let text = encoding_rs::UTF_8.decode(&bytes).0;
     let has_table = |text: &str| {
         let document = DeTable::parse_recoverable(text).0.into_inner();
         let is_table = |value: &toml::de::DeValue<'_>| value.is_table();
-        DRAWN_TABLES.iter().filter_map(|&name| document.get(name)).map(|value| value.get_ref()).any(|value| {
+        tables.iter().filter_map(|&name| document.get(name)).map(|value| value.get_ref()).any(|value| {
             is_table(value) || value.as_array().is_some_and(|items| items.iter().any(|item| is_table(item.get_ref())))
         })
     };

@@ -9,12 +9,13 @@ const STYLE: &str = include_str!("report.css");
 const SCRIPT: &str = include_str!("report.js");
 
 pub fn page(run: &Run) -> String {
-    let (class, verdict) = if run.count("FAILED") == 0 { ("ok", "Passed") } else { ("FAILED", "Failed") };
+    let (class, verdict) = if run.failures().count() == 0 { ("ok", "Passed") } else { ("FAILED", "Failed") };
     let failures = String::from_iter(run.failures().map(|(case, failure)| failure_section(run, case, failure)));
     let orphans = run.orphans.iter().map(|path| escaped(&path.to_string_lossy()));
     let others = run.cases.iter().filter(|case| !matches!(case.verdict, Verdict::Failed(_)));
     let others = others.map(|case| format!("<b class=\"{0}\">{0}</b> {1}", word(case), escaped(&name(case))));
     let (orphans, others) = (list("Stored pictures with no scene", orphans), list("Did not fail", others));
+    let warnings = list("Warnings", run.warnings.iter().map(|warning| format!("<pre>{}</pre>", escaped(warning))));
     format!(
         r#"<!DOCTYPE html>
 <html lang="en">
@@ -26,7 +27,7 @@ pub fn page(run: &Run) -> String {
 </head>
 <body>
 <header><h1>twinlight test: <span class="{class}">{verdict}</span></h1><p>{totals}</p></header>
-{failures}{orphans}{others}<script>{SCRIPT}</script>
+{failures}{warnings}{orphans}{others}<script>{SCRIPT}</script>
 </body>
 </html>
 "#,

@@ -8,13 +8,14 @@ pub fn document(run: &Run) -> String {
     let totals = format!(
         r#"name="twinlight" tests="{}" failures="{}" errors="0" skipped="{}" time="{:.3}""#,
         run.cases.len(),
-        run.count("FAILED"),
+        run.failures().count(),
         run.count("skipped"),
         run.duration.as_secs_f64()
     );
     let cases = String::from_iter(run.cases.iter().map(|case| test_case(run, case)));
     let heading = r#"<?xml version="1.0" encoding="UTF-8"?>"#;
-    format!("{heading}\n<testsuites {totals}>\n<testsuite {totals}>\n{cases}</testsuite>\n</testsuites>\n")
+    let warnings = format!("<system-err>{}</system-err>\n", escaped(&run.warnings.join("\n")));
+    format!("{heading}\n<testsuites {totals}>\n<testsuite {totals}>\n{cases}{warnings}</testsuite>\n</testsuites>\n")
 }
 
 fn test_case(run: &Run, case: &Case) -> String {

@@ -14,7 +14,7 @@ use twinlight::testing::{self, Case, Failure, Goal, Suite, Verdict};
 
 use super::shard::Shard;
 use super::stage::Drawing;
-use super::{Outcome, Status, print, printable, progress};
+use super::{Outcome, Status, logger, print, printable, progress};
 use discover::Found;
 
 #[derive(Args)]
@@ -51,6 +51,7 @@ struct Run {
     cases: Vec<Case>,
     /// Stored pictures that no scene has.
     orphans: Vec<PathBuf>,
+    warnings: Vec<String>,
     left_out: usize,
     duration: Duration,
     /// The flags that change a picture, which accepting it needs too.
@@ -61,6 +62,8 @@ impl Test {
     pub fn run(&self) -> Outcome {
         let start = Instant::now();
         self.drawing.limit_threads()?;
+        self.report.iter().chain(&self.junit).try_for_each(testing::check_save)?;
+        logger::keep_warnings();
         let found = Found::under(&self.roots)?;
         let scenes = self.shard.unwrap_or_default().deal(found.matching(self.filter.as_deref().unwrap_or(""))?);
         let goal = match (self.cross_check, self.accept) {
@@ -74,7 +77,8 @@ impl Test {
         drop(bar);
 
         let (orphans, left_out) = (found.orphans(&cases), found.scene_count() - scenes.len());
-        let run = Run { goal, cases, orphans, left_out, duration: start.elapsed(), flags: flags(&suite) };
+        let warnings = logger::kept_warnings();
+        let run = Run { goal, cases, orphans, warnings, left_out, duration: start.elapsed(), flags: flags(&suite) };
         print(summary::text(&run))?;
         if let Some(path) = &self.report {
             testing::save_bytes(path, html::page(&run).as_bytes())?;
@@ -82,7 +86,7 @@ impl Test {
         if let Some(path) = &self.junit {
             testing::save_bytes(path, junit::document(&run).as_bytes())?;
         }
-        Ok(if run.count("FAILED") == 0 { Status::Fine } else { Status::Different })
+        Ok(if run.failures().count() == 0 { Status::Fine } else { Status::Different })
     }
 }
 
@@ -100,7 +104,7 @@ impl Run {
     }
 
     fn totals(&self) -> String {
-        let always = [("passed", self.count("ok")), ("failed", self.count("FAILED"))];
+        let always = [("passed", self.count("ok")), ("failed", self.failures().count())];
         let others =
             [("accepted", self.count("accepted")), ("skipped", self.count("skipped")), ("left out", self.left_out)];
         let counts = always.into_iter().chain(others.into_iter().filter(|(_, count)| *count > 0));
@@ -151,6 +155,9 @@ fn escaped(text: &str) -> String {
 /// A slip such as `--report scene.toml` must not destroy a file.
 fn with_extension(text: &str, allowed: &[&str]) -> Result<PathBuf, String> {
     let path = Path::new(text);
-    let is_allowed = path.extension().is_none_or(|found| allowed.iter().any(|known| found.eq_ignore_ascii_case(known)));
+    let is_allowed = match path.extension() {
+        Some(found) => allowed.iter().any(|known| found.eq_ignore_ascii_case(known)),
+        None => !path.is_file(),
+    };
     if is_allowed { Ok(path.to_owned()) } else { Err(format!("expected a name that ends in `.{}`", allowed[0])) }
 }

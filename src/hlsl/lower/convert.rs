@@ -61,6 +61,10 @@ impl<'a> Lowerer<'a> {
     pub(super) fn convert(&mut self, value: Value<'a>, to: impl Into<Type<'a>>, span: Span) -> Result<Value<'a>> {
         let (from, to) = (value.ty, to.into());
         if cost(from, to).is_some() {
+            if from.numeric().is_some() && from.size().scalars > to.size().scalars {
+                let warning = Error::new(span, format!("this `{from}` is cut down to a `{to}`"));
+                self.warn(warning.help("if that is meant, say so with a swizzle or a cast"));
+            }
             return Ok(self.coerce(value, to));
         }
         let error = Error::new(span, format!("cannot convert `{from}` to `{to}`"));

@@ -77,7 +77,13 @@ impl<'a> Lowerer<'a> {
                 let condition = self.value(condition)?;
                 self.conditional(condition, &|this| this.value(yes), &|this| this.value(no))
             }
-            ExprKind::Comma(parts) => parts.iter().try_fold(Value::VOID, |_, part| self.value(part)),
+            ExprKind::Comma(parts) => {
+                if let [Expr { kind: ExprKind::Literal(_) | ExprKind::Path(_), .. }, ..] = parts {
+                    let warning = self.error("only the last of these values is used");
+                    self.warn(warning.help("a vector needs its type before the brackets, as in `float3(x, y, z)`"));
+                }
+                parts.iter().try_fold(Value::VOID, |_, part| self.value(part))
+            }
             ExprKind::Call(callee, arguments) => self.call(callee, arguments),
             ExprKind::Cast(cast) => {
                 let ty = self.sized_type(&cast.ty, cast.sizes)?;

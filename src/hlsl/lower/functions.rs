@@ -8,7 +8,7 @@ use super::scope::{Entity, redefinition};
 use super::value::{Form, Value};
 use super::variables::Access;
 use super::{Lowerer, Side, USER_SCOPE};
-use crate::hlsl::ast::{self, Expr, Name, Variable};
+use crate::hlsl::ast::{self, Expr, Name, Stmt, StmtKind, Variable};
 use crate::hlsl::diagnostics::{Error, Result, Span};
 use crate::hlsl::limits;
 use crate::hlsl::types::{ScopeId, Struct, Texture, Type};
@@ -59,6 +59,18 @@ impl<'a> FunctionInfo<'a> {
             format!("{direction}{}", spell_type(*ty))
         };
         self.parameters.iter().map(spell).collect::<Vec<_>>().join(", ")
+    }
+}
+
+/// Whether some path surely goes on to the next statement. A loop or a `switch` gets the benefit of the doubt.
+fn may_run_on(statement: &Stmt<'_>) -> bool {
+    match statement.kind {
+        StmtKind::Return(_) | StmtKind::Discard | StmtKind::Loop(_) | StmtKind::Switch(..) => false,
+        StmtKind::Block(statements) => statements.iter().all(may_run_on),
+        StmtKind::If(arms, otherwise) => {
+            otherwise.is_none_or(may_run_on) || arms.iter().any(|(_, arm)| may_run_on(arm))
+        }
+        _ => true,
     }
 }
 
@@ -271,6 +283,9 @@ impl<'a> Lowerer<'a> {
         }
         if !self.body.has_return {
             return Err(self.error(format!("`{}` must return a `{result}`, but has no `return`", name.text)));
+        }
+        if written.body.unwrap_or_default().iter().all(may_run_on) {
+            self.warn(self.error(format!("`{}` can reach its end without a `return`, and then gives zero", name.text)));
         }
         self.body.function.result = Some(naga::FunctionResult { ty: self.naga_type(result), binding: None });
         if !matches!(self.body.function.body.last(), Some(Statement::Return { .. })) {

@@ -58,6 +58,7 @@ enum Side {
 struct Lowerer<'a> {
     arena: &'a Arena,
     errors: Errors,
+    warnings: Errors,
     side: Side,
     scope: ScopeId,
     /// The expression or declaration being read.
@@ -77,7 +78,7 @@ struct Lowerer<'a> {
     templates: templates::Templates<'a>,
     enum_count: u16,
     formulas: FastHashMap<&'static str, &'a [Expr<'a>]>,
-    uniforms: uniforms::Uniforms,
+    uniforms: uniforms::Uniforms<'a>,
     flips_ddy: bool,
 
     /// Has everything but functions, which `link` moves here from `drafts` in the order that naga needs.
@@ -89,17 +90,24 @@ struct Lowerer<'a> {
     tables: FastHashMap<(*const u32, Type<'a>), Handle<naga::Constant>>,
 }
 
+pub struct Lowered {
+    pub module: naga::Module,
+    pub user: UserInterface,
+    pub warnings: Vec<Error>,
+}
+
 pub fn lower<'a>(
     arena: &'a Arena,
     program: &Program<'a>,
     request: &Request<'a>,
-) -> std::result::Result<(naga::Module, UserInterface), Vec<Error>> {
+) -> std::result::Result<Lowered, Vec<Error>> {
     let mut lowerer = Lowerer::new(arena, request);
     lowerer.items(program.prelude);
     lowerer.user_file(program.user);
     lowerer.errors.check()?;
     lowerer.items(program.main);
-    lowerer.link(request)
+    let warnings = std::mem::take(&mut lowerer.warnings).into_list();
+    lowerer.link(request).map(|(module, user)| Lowered { module, user, warnings })
 }
 
 impl<'a> Lowerer<'a> {
@@ -109,6 +117,7 @@ impl<'a> Lowerer<'a> {
         Self {
             arena,
             errors: Errors::default(),
+            warnings: Errors::default(),
             side: Side::Host,
             scope: HOST_SCOPE,
             span: Span::default(),
@@ -151,6 +160,13 @@ impl<'a> Lowerer<'a> {
 
     fn unsupported(&self, what: impl std::fmt::Display) -> Error {
         Error::unsupported(self.span, format!("{what} is not supported"))
+    }
+
+    /// Notes valid code that is probably a mistake.
+    fn warn(&mut self, warning: Error) {
+        if self.side == Side::User {
+            self.warnings.push(warning);
+        }
     }
 
     /// Records an error, or holds it back until the current function is reached. In that case it gives the cause.

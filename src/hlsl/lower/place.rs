@@ -252,6 +252,9 @@ impl<'a> Lowerer<'a> {
                 }
                 Operand::Place(Place { ty, address: Address::Register(fixed, Some(self.handle(offset))), ..place })
             }
+            Operand::Value(table) if let Some(place) = self.table_in_block(table) => {
+                self.computed_element(Operand::Place(place), position)
+            }
             _ => {
                 let value = self.read(object);
                 let base = self.handle(value);

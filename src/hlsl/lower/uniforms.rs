@@ -5,9 +5,10 @@
 
 use naga::{Expression, GlobalVariable, Handle, ImageDimension, ResourceBinding};
 
-use super::Lowerer;
+use super::place::{Address, Place};
 use super::value::Value;
 use super::variables::{Access, Home};
+use super::{Lowerer, Side};
 use crate::hlsl::ast::{BinaryOp, Name, Variable};
 use crate::hlsl::diagnostics::{Error, Result};
 use crate::hlsl::types::{Kind, Numeric, Shape, Texture, Type};
@@ -15,17 +16,30 @@ use crate::hlsl::{Resource, Uniform, UniformKind, UserInterface, limits};
 
 const REGISTER: Numeric = Numeric::new(Kind::Uint, Shape::Vector(4));
 
-pub struct Uniforms {
+/// A shorter table is as quick as a constant.
+const LEAST_TABLE_REGISTERS: u32 = 32;
+/// Tables must not take the block past the 16 KiB that every GPU allows.
+const PORTABLE_REGISTERS: u32 = 1024;
+
+pub struct Uniforms<'a> {
     pub interface: UserInterface,
     /// While one uniform's default is worked out, the others stand for theirs.
     pub reads_defaults: bool,
     group: u32,
     block: Option<Handle<GlobalVariable>>,
+    /// The first register of each constant table that is kept in the block.
+    tables: naga::FastHashMap<(*const u32, Type<'a>), u32>,
 }
 
-impl Uniforms {
+impl Uniforms<'_> {
     pub fn new(group: u32) -> Self {
-        Self { interface: UserInterface::default(), reads_defaults: false, group, block: None }
+        Self {
+            interface: UserInterface::default(),
+            reads_defaults: false,
+            group,
+            block: None,
+            tables: Default::default(),
+        }
     }
 
     /// Adds a value to the block, and lists it: a struct by its members.
@@ -87,6 +101,22 @@ impl<'a> Lowerer<'a> {
         self.define(variable.name, ty, Home::Register(first, default), Access::Uniform)?;
         self.uniforms.add(variable.name.text.to_owned(), ty, default);
         Ok(())
+    }
+
+    /// Moves a long constant array into the block. A GPU would copy all of a constant for each computed index.
+    pub(super) fn table_in_block(&mut self, table: Value<'a>) -> Option<Place<'a>> {
+        let (uniforms, registers) = (&mut self.uniforms, table.ty.size().registers);
+        let bits = table.bits().filter(|_| self.side == Side::User && registers >= LEAST_TABLE_REGISTERS)?;
+        let next = uniforms.interface.uniform_defaults.len() as u32 / 4;
+        let first = uniforms.tables.get(&(bits.as_ptr(), table.ty)).copied().or_else(|| {
+            (next + registers <= PORTABLE_REGISTERS).then_some(())?;
+            let listed = uniforms.interface.uniforms.len();
+            uniforms.add(String::new(), table.ty, bits);
+            uniforms.interface.uniforms.truncate(listed);
+            uniforms.tables.insert((bits.as_ptr(), table.ty), next);
+            Some(next)
+        })?;
+        Some(Place { ty: table.ty, address: Address::Register(first, None), is_writable: false })
     }
 
     fn declare_resource(&mut self, name: Name<'a>, ty: Type<'a>) -> Result<()> {

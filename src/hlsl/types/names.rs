@@ -79,6 +79,9 @@ pub fn builtin(name: &str) -> Option<Type<'static>> {
         "SamplerState" | "sampler" => Type::Sampler { compares: false },
         "SamplerComparisonState" => Type::Sampler { compares: true },
         _ => {
+            // Unity adds a precision to the names of its samplers.
+            let bare = name.strip_suffix("_half").or(name.strip_suffix("_float"));
+            let name = bare.filter(|bare| bare.starts_with("sampler")).unwrap_or(name);
             let &(_, dimension, is_array, has_sampler) = TEXTURES.iter().find(|texture| texture.0 == name)?;
             Type::Texture(Texture { dimension, is_array, is_depth: false, has_sampler, texel: float4 })
         }

@@ -99,7 +99,7 @@ impl Reader {
 pub(super) fn write_compiled(entry: &mut Writer<'_>, compiled: &Compiled) -> io::Result<()> {
     entry.array(&compiled.origin.to_array())?;
     entry.array(&[compiled.dropped_faces])?;
-    entry.words(&compiled.libraries)?;
+    entry.words(&compiled.named_files)?;
     entry.words(&compiled.names)?;
     compiled.meshes.iter().zip(&compiled.clusters).try_for_each(|(mesh, clusters)| {
         entry.array(mesh.vertices())?;
@@ -111,13 +111,13 @@ pub(super) fn write_compiled(entry: &mut Writer<'_>, compiled: &Compiled) -> io:
 
 pub(super) fn read_compiled(entry: &mut Reader) -> io::Result<Compiled> {
     let (origin, [dropped_faces]) = (DVec3::from_array(entry.fixed()?), entry.fixed()?);
-    let (libraries, names) = (entry.words()?, entry.words()?);
+    let (named_files, names) = (entry.words()?, entry.words()?);
     let parts = names.iter().map(|_| {
         let mesh = Mesh::new(entry.array()?, entry.array()?, entry.array()?).map_err(|_| damaged())?;
         Ok((mesh, read_clusters(entry)?))
     });
     let (meshes, clusters) = parts.collect::<io::Result<_>>()?;
-    Ok(Compiled { origin, dropped_faces, libraries, names, meshes, clusters })
+    Ok(Compiled { origin, dropped_faces, named_files, names, meshes, clusters })
 }
 
 #[repr(C)]

@@ -20,7 +20,7 @@ pub(super) struct Folder {
 impl Folder {
     pub fn users() -> Option<Self> {
         let path = match std::env::var_os(VARIABLE).filter(|path| !path.is_empty()) {
-            Some(path) if path == "off" => return None,
+            Some(path) if path.eq_ignore_ascii_case("off") => return None,
             Some(path) => path.into(),
             None => dirs::cache_dir()?.join("twinlight"),
         };

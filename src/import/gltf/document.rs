@@ -17,8 +17,9 @@ use crate::import::{LFS_POINTER, is_lfs_pointer, lookup};
 use crate::{Error, files};
 
 /// The extensions that a file may require.
-const EXTENSIONS: [&str; 8] = [
+const EXTENSIONS: [&str; 9] = [
     "EXT_texture_webp",
+    "KHR_lights_punctual",
     "KHR_materials_emissive_strength",
     "KHR_materials_pbrSpecularGlossiness",
     "KHR_materials_sheen",

@@ -83,7 +83,7 @@ impl Plan {
     }
 
     pub fn has_normal_map(&self) -> bool {
-        self.maps[1].is_some()
+        self.maps[Pbr::NORMAL_MAP].is_some()
     }
 
     pub fn material(&self, textures: &Textures) -> Material {
@@ -98,7 +98,7 @@ impl Plan {
             Some(Map { texture: textures.get(slot.image)?, sampler: slot.sampler, uses_second_uv, transform })
         });
         // The factor alone would light up the whole surface.
-        if self.maps[3].is_some() && material.pbr.maps[3].is_none() {
+        if self.maps[Pbr::EMISSIVE_MAP].is_some() && material.pbr.maps[Pbr::EMISSIVE_MAP].is_none() {
             material.pbr.emissive = Vec3::ZERO;
         }
         material

@@ -82,7 +82,9 @@ fn build(document: &Document<'_>, encoding: Encoding, progress: &Progress) -> Ch
 
     let has_others = used.iter().any(|(index, mesh)| meshes[index].len() < mesh.primitives.len());
     let others = has_others.then(|| "a part of it has points or lines, and no faces".to_owned());
-    super::warn_left_out(document.path, textures.warnings.iter().chain(&others));
+    let instancing = document.root.extensions_used.iter().find(|name| *name == "EXT_mesh_gpu_instancing");
+    let instancing = instancing.map(|name| format!("it makes copies of its meshes with {name}, which twinlight lacks"));
+    super::warn_left_out(document.path, textures.warnings.iter().chain(&others).chain(&instancing));
     let solid = parts.iter().filter(|(_, material)| material.alpha != Alpha::Blend);
     cache::add_clusters(&Vec::from_iter(solid.map(|(mesh, _)| mesh)), progress);
     let (origin, image_count) = (rig.origin, textures.image_count());

@@ -68,6 +68,11 @@ pub(super) fn decode(document: &Document<'_>, uses: impl Iterator<Item = ImageUs
     uses.for_each(|used| _ = wanted.entry(used.image).or_default().insert(used));
     let results: Vec<_> = wanted.into_par_iter().map(|(image, uses)| decode_image(document, image, uses)).collect();
     let mut textures = Textures::default();
+    for index in (0..document.root.textures.len() as u32).map(Index::new) {
+        if let Ok(None) = resolve(document, index) {
+            textures.warnings.push(format!("texture {index} has no PNG, JPEG or WebP image"));
+        }
+    }
     for result in results {
         match result {
             Ok(decoded) => textures.decoded.extend(decoded),
@@ -89,6 +94,7 @@ fn decode_image(
         (None, None) => return Err(format!("image {index} has no data")),
     };
     let unusable = |cause: String| format!("{name}: {cause}");
-    let pixels = decode_bytes(&bytes, name.to_lowercase().ends_with(".tga`")).map_err(unusable)?.into_rgba8();
+    let is_named_tga = image.uri.as_ref().is_some_and(|uri| crate::files::extension(uri.as_ref()) == "tga");
+    let pixels = decode_bytes(&bytes, is_named_tga).map_err(unusable)?.into_rgba8();
     uses.into_iter().map(|used| Ok((used, Arc::new(to_texture(&pixels, used.encoding).map_err(unusable)?)))).collect()
 }

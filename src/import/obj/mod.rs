@@ -27,7 +27,7 @@ type Parsed = (Vec<tobj::Model>, Outline);
 pub(super) fn load(path: &Path, images: &Images, progress: &Progress) -> Result<Model, Error> {
     let compiled = cache::compiled(path, progress, || compile(path, progress))?;
     let names: Vec<&str> = compiled.names.iter().map(String::as_str).collect();
-    let (finishes, libraries) = materials::load(path, &compiled.libraries, &names, images);
+    let (finishes, libraries) = materials::load(path, &compiled.named_files, &names, images);
     let images: HashSet<_> = finishes.iter().flat_map(|finish| &finish.images).collect();
     let companions = libraries.iter().chain(images.iter().copied()).cloned().collect();
     let materials = finishes.iter().map(|finish| (finish.material.clone(), |uv| finish.uv(uv)));
@@ -45,7 +45,7 @@ fn compile(path: &Path, progress: &Progress) -> Result<Compiled, Error> {
             let polygons = vertices::polygons(batches, &outline);
             let kinds = || outline.face_kinds().map(|kind| (kind.material, kind.smoothing));
             let compiled = polygons.compile(path, kinds, &outline.material_names)?;
-            Ok(Compiled { libraries: outline.libraries, ..compiled })
+            Ok(Compiled { named_files: outline.libraries, ..compiled })
         }
         failed => {
             let stop = failed.err();

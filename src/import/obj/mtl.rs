@@ -77,6 +77,7 @@ impl Definition {
         let transparency = material.unknown_param.get("Tr").and_then(|word| number(word)).filter(|&value| value < 1.0);
         let opacity = material.dissolve.map(|opacity| opacity as f32).or(transparency.map(|value| 1.0 - value));
         let color = material.diffuse.map_or(DVec3::ONE, DVec3::from).as_vec3();
+        let color = if color.max_element() > crate::import::BRIGHTEST_FRACTION { color / 255.0 } else { color };
         Self {
             library: library.to_owned(),
             color: color.extend(opacity.unwrap_or(1.0).clamp(0.0, 1.0)),

@@ -3,6 +3,7 @@
 use glam::{DVec3, Vec2, Vec3, Vec4};
 
 use super::outline::Outline;
+use crate::import::BRIGHTEST_FRACTION;
 use crate::import::geometry::{Polygons, faces, origin_of};
 use crate::model::Vertex;
 
@@ -10,7 +11,8 @@ pub(super) fn polygons(batches: Vec<tobj::Model>, outline: &Outline) -> Polygons
     let positions = batches.iter().flat_map(|batch| batch.mesh.positions.as_chunks().0);
     let origin = origin_of(positions.map(|&position| DVec3::from_array(position)));
     // Colours a little above 1 are overbright, not a nearly black model.
-    let is_bytes = batches.iter().flat_map(|batch| &batch.mesh.vertex_color).any(|&channel| channel > 2.0);
+    let is_bytes =
+        batches.iter().flat_map(|batch| &batch.mesh.vertex_color).any(|&channel| channel > BRIGHTEST_FRACTION.into());
     let mut polygons = Polygons { origin, has_copies: batches.len() > 1, ..Polygons::default() };
     let mut kinds = outline.face_kinds();
     for tobj::Model { mut mesh, .. } in batches {

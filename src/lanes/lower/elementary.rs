@@ -111,7 +111,10 @@ impl Term<'_> {
     pub(super) fn pow(self, exponent: Self) -> Self {
         match exponent.float() {
             Some(0.5) => self.sqrt(),
-            Some(power @ 1.0..=MAX_WHOLE_POWER) if power.fract() == 0.0 => self.whole_power(power as u32),
+            Some(power @ 1.0..=MAX_WHOLE_POWER) if power.fract() == 0.0 => {
+                // A negative base gives NaN, as on a GPU.
+                self.whole_power(power as u32) | self.less(0.0)
+            }
             Some(power) if power != 0.0 => (self.log2() * exponent).exp2(),
             // Mesa makes `pow(0, 0)` zero.
             _ => (self.log2() * exponent).exp2() & (self | exponent).binary(Op::NotEqual, 0.0),

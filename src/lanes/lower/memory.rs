@@ -16,6 +16,9 @@ use crate::lanes::program::Source;
 /// The most scalars in one value, and in all the variables in scope.
 const MAX_SCALARS: usize = 1 << 18;
 
+/// A store at a computed index costs a select for each element, so filling a longer array would take minutes.
+const MAX_STORE_CHOICES: usize = 1024;
+
 /// Choosing among up to this many constants is quicker than a table, which is read a lane at a time.
 const MAX_SELECTED_CONSTANTS: usize = 8;
 
@@ -256,6 +259,11 @@ impl<'a> Lowerer<'a> {
         let Evaluated::Pointer(pointer @ Pointer { root: Root::Variable(_), .. }) = pointer else {
             return Err(LowerError::unsupported("stores to a buffer"));
         };
+        if pointer.indices.iter().map(|index| index.count).product::<usize>() > MAX_STORE_CHOICES {
+            let message =
+                format!("an array that is written at a computed index can have {MAX_STORE_CHOICES} elements at most");
+            return Err(LowerError::new(message));
+        }
         self.put(&mut variables[pointer.offset..], &pointer.indices, self.term(!0), data);
         Ok(())
     }

@@ -24,6 +24,9 @@ impl CameraEntry {
             orbit: table.or("orbit", 0.0, Value::precise)?,
         };
         table.finish()?;
+        if is_perspective {
+            table.warn_if_given(&["height"], "without `projection = \"orthographic\"`");
+        }
         if camera.position.is_some() && camera.position == camera.target {
             return Err(table.error_at("target", "`target` must differ from `position`, or the camera looks nowhere"));
         }

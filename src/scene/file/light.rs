@@ -44,5 +44,14 @@ pub(super) fn read(mut table: Table<'_>, linear: bool) -> Result<Light, Error> {
         let cause = format!("`inner_angle` must not be greater than `outer_angle`, which is {outer_angle}");
         return Err(table.error_at("inner_angle", cause));
     }
+    let (name, unused): (_, &[_]) = match light.kind {
+        LightKind::Ambient => {
+            ("an ambient", &["direction", "position", "range", "inner_angle", "outer_angle", "shadows"])
+        }
+        LightKind::Directional => ("a directional", &["position", "range", "inner_angle", "outer_angle"]),
+        LightKind::Point => ("a point", &["direction", "inner_angle", "outer_angle"]),
+        LightKind::Spot => ("a spot", &[]),
+    };
+    table.warn_if_given(unused, format_args!("for {name} light"));
     Ok(light)
 }

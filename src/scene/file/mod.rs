@@ -108,6 +108,7 @@ pub(crate) fn syntax_error(source: &Source, error: &toml::de::Error) -> Error {
     let (before, after) = source.text.split_at(source.text.floor_char_boundary(span.start));
     let hint = match after.chars().next() {
         _ if before.ends_with('\\') => format!("; {BACKSLASH_HINT}"),
+        Some('.') => "; a number needs a digit before its point, as in `0.5`".to_owned(),
         // Text pasted from a page or a document may hold spaces and quotes that only look like plain ones.
         Some(letter) if !letter.is_ascii() => format!("; the character here is U+{:04X}", u32::from(letter)),
         _ => String::new(),

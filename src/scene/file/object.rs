@@ -109,6 +109,13 @@ impl ObjectEntry {
             let cause = format!("`uniforms` sets `{}`, but the object has no `shader` to declare it", uniform.name);
             return Err(table.error_at("uniforms", cause));
         }
+        if object.hook.shader.is_none() {
+            table.warn_if_given(&["color"], "without a `shader` that reads `uColor`; `tint` colours an object");
+        }
+        let shading = object.shading.or(matches!(object.shape, Shape::Primitive(_)).then_some(Shading::PixelLit));
+        if shading.is_some_and(|shading| shading != Shading::Pbr) {
+            table.warn_if_given(&["metallic", "roughness"], "without `shading = \"pbr\"`");
+        }
         Ok(object)
     }
 }

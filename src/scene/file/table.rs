@@ -10,6 +10,17 @@ use toml::de::DeTable;
 use super::value::Value;
 use crate::Error;
 
+/// What other programs call some keys.
+const ALIASES: [(&str, &str); 7] = [
+    ("type", "kind"),
+    ("type", "primitive"),
+    ("shape", "primitive"),
+    ("mesh", "model"),
+    ("hook", "shader"),
+    ("look_at", "target"),
+    ("resolution", "size"),
+];
+
 /// A scene file's name and text.
 pub(crate) struct Source {
     pub path: PathBuf,
@@ -98,12 +109,20 @@ impl<'a> Table<'a> {
         self.source.warn(self.error_at(key, cause));
     }
 
+    /// Warns of the first of these keys that the table has. `reason` follows "does nothing".
+    pub fn warn_if_given(&self, keys: &[&str], reason: impl Display) {
+        if let Some(key) = keys.iter().find(|&&key| self.entries.is_some_and(|entries| entries.contains_key(key))) {
+            self.warn_at(key, format!("`{key}` does nothing {reason}"));
+        }
+    }
+
     /// Refuses the first key that was never asked for.
     pub fn finish(&self) -> Result<(), Error> {
         let keys = self.entries.into_iter().flat_map(|entries| entries.keys());
         let unknown = keys.filter(|key| !self.known.contains(&&**key.get_ref())).min_by_key(|key| key.span().start);
         let Some(key) = unknown else { return Ok(()) };
-        let hint = suggestion(key.get_ref(), self.known.iter().copied());
+        let alias = ALIASES.iter().find(|(other, ours)| *other == key.get_ref() && self.known.contains(ours));
+        let hint = suggestion(alias.map_or(key.get_ref(), |(_, ours)| ours), self.known.iter().copied());
         Err(self.source.error(key.span(), format!("unknown key `{}`{hint}", key.get_ref())))
     }
 }

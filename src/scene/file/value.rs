@@ -12,6 +12,9 @@ use super::table::{Source, Table};
 use crate::model::srgb;
 use crate::{Error, files};
 
+/// A colour of whole numbers that reach this was probably written in bytes.
+const BYTE_LIKE: f32 = 32.0;
+
 /// A file that the scene names.
 #[derive(Clone)]
 pub(crate) struct Reference {
@@ -158,6 +161,9 @@ impl<'a> Value<'a> {
             None if linear => self.as_string().and_then(hex_color).map(|color| map_rgb(color, srgb::decode)),
             None => self.as_string().and_then(hex_color),
         };
+        if color.is_some_and(|color| (BYTE_LIKE..=255.0).contains(&color.max_element()) && color == color.round()) {
+            self.source.warn(self.error(format!("a channel of `{}` is full at 1, not at 255", self.key)));
+        }
         color.ok_or_else(|| self.must_be("\"#rgb\", \"#rrggbb\", \"#rrggbbaa\", or a list of three or four numbers"))
     }
 }

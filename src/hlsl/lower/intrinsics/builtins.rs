@@ -38,12 +38,30 @@ pub fn abs<'a>(lowerer: &mut Lowerer<'a>, values: &[Value<'a>]) -> Outcome<'a> {
     }
 }
 
-/// A square is a product, as in FXC, so that it has a value for a negative base.
+/// A constant whole power has a value for a negative base, as in FXC. A GPU's own `pow` gives none.
 pub fn pow<'a>(lowerer: &mut Lowerer<'a>, values: &[Value<'a>]) -> Outcome<'a> {
-    if values[1].bits().is_some_and(|bits| bits.iter().all(|&bits| bits == 2f32.to_bits())) {
-        return lowerer.formula("x * x", &[("x", values[0])]);
-    }
-    Ok(lowerer.on_floats(MathFunction::Pow, values, &|x| libm::powf(x(0), x(1))))
+    let raise = |lowerer: &mut Lowerer<'a>, values: &[Value<'a>]| {
+        lowerer.on_floats(MathFunction::Pow, values, &|x| libm::powf(x(0), x(1)))
+    };
+    let same = values[1].bits().filter(|bits| bits.iter().all(|&other| other == bits[0]));
+    let whole = same.map(|bits| f32::from_bits(bits[0])).filter(|power| power.fract() == 0.0 && *power > 0.0);
+    let Some(power) = whole else { return Ok(raise(lowerer, values)) };
+    let (base, odd) = (values[0], power % 2.0);
+    let even = match power - odd {
+        0.0 => return Ok(base),
+        2.0 => lowerer.formula("x * x", &[("x", base)])?,
+        even => {
+            let operands = [abs(lowerer, &[base])?, lowerer.filled(base.ty, even.to_bits())];
+            raise(lowerer, &operands)
+        }
+    };
+    if odd == 0.0 { Ok(even) } else { lowerer.formula("even * x", &[("even", even), ("x", base)]) }
+}
+
+/// GPUs disagree on the angle of the origin.
+pub fn atan2<'a>(lowerer: &mut Lowerer<'a>, values: &[Value<'a>]) -> Outcome<'a> {
+    let x = lowerer.formula("select(abs(x) + abs(y) == 0, 1, x)", &[("y", values[0]), ("x", values[1])])?;
+    Ok(lowerer.on_floats(MathFunction::Atan2, &[values[0], x], &|x| libm::atan2f(x(0), x(1))))
 }
 
 pub fn select<'a>(lowerer: &mut Lowerer<'a>, values: &[Value<'a>]) -> Outcome<'a> {

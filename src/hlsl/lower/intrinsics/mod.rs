@@ -135,7 +135,14 @@ impl<'a> Lowerer<'a> {
         };
         let error =
             overloads.iter().fold(error, |error, one| error.note(format!("it is `{name}({})`", one.parameters)));
-        if (name, arguments.len()) == ("atan", 2) { error.help("GLSL's `atan(y, x)` is `atan2(y, x)`") } else { error }
+        match arguments.first().map(|argument| argument.value.ty) {
+            _ if (name, arguments.len()) == ("atan", 2) => error.help("GLSL's `atan(y, x)` is `atan2(y, x)`"),
+            Some(Type::Sampler { .. }) if name.starts_with("tex2D") => error.help(wording::LEGACY_TEXTURES),
+            Some(Type::Texture(types::Texture { has_sampler: false, .. })) if name.starts_with("tex2D") => {
+                error.help("a `Texture2D` is read with a sampler, as in `uTexture.Sample(uTextureSampler, uv)`")
+            }
+            _ => error,
+        }
     }
 
     pub(super) fn call_intrinsic(&mut self, fit: &Match<'a>, arguments: &[Argument<'a>]) -> Result<Value<'a>> {

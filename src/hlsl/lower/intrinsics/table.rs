@@ -29,7 +29,7 @@ pub static INTRINSICS: &[Intrinsic] = &[
     entry("assert", Bools, "condition", Rust(|lowerer, values| lowerer.assert(values[0]))),
     entry("asuint", Bits, "x", Rust(rust::as_uint)),
     entry("atan", Floats, "x", Unary(Math::Atan, libm::atanf)),
-    entry("atan2", Floats, "y, x", Binary(Math::Atan2, libm::atan2f)),
+    entry("atan2", Floats, "y, x", Rust(rust::atan2)),
     entry("ceil", Floats, "x", Unary(Math::Ceil, f32::ceil)),
     entry("clamp", Numbers, "x, low, high", Formula("min(max(x, low), high)")),
     entry("clip", Floats, "x", Rust(rust::clip)),
