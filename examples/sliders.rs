@@ -45,7 +45,7 @@ impl App for Sliders {
 
     fn render(&mut self, engine: &mut Engine) -> Result {
         let area = engine.ui(|ui, engine| {
-            egui::Panel::left("sliders").show(ui, |ui| self.panel(ui, engine));
+            egui::Panel::left("sliders").default_size(230.0).show(ui, |ui| self.panel(ui, engine));
             Rect::from_ui(ui.available_rect_before_wrap(), ui)
         });
         let view = View { area: Some(area), multisample: true, ..View::new(self.orbit.camera()) };
