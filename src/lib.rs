@@ -86,6 +86,8 @@ mod renderer;
 mod scene;
 #[cfg(feature = "std")]
 pub mod shader;
+#[cfg(feature = "studio")]
+mod studio;
 #[cfg(feature = "std")]
 pub mod testing;
 #[cfg(feature = "std")]
@@ -104,6 +106,8 @@ pub use glam;
 pub use renderer::{Backend, Description, Options, Purpose, Renderer, Simd, Stats};
 #[cfg(feature = "std")]
 pub use scene::{Moment, Scene, Survey, Up, Viewpoint, document, document::Document};
+#[cfg(feature = "studio")]
+pub use studio::Studio;
 #[cfg(feature = "std")]
 pub use watch::Watcher;
 #[cfg(feature = "gpu")]

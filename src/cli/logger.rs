@@ -32,6 +32,13 @@ fn kept() -> MutexGuard<'static, Option<Vec<String>>> {
     KEPT.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// The studio starts two renderers, which would each say what draws.
+fn repeats_last_note(note: &str) -> bool {
+    static LAST: Mutex<String> = Mutex::new(String::new());
+    let last = std::mem::replace(&mut *LAST.lock().unwrap_or_else(PoisonError::into_inner), note.to_owned());
+    last.starts_with(note.trim_end())
+}
+
 fn is_ours(metadata: &Metadata<'_>) -> bool {
     metadata.target().starts_with("twinlight")
 }
@@ -55,6 +62,9 @@ impl Log for Logger {
             warnings.push(record.args().to_string());
         }
         let line = super::printable(&format!("{prefix}: {}\n", record.args()));
+        if prefix == "note" && repeats_last_note(&line) {
+            return;
+        }
         // If standard error is closed, there is nowhere left to say so.
         io::stderr().write_all(line.as_bytes()).ok();
     }

@@ -13,7 +13,7 @@ mod sequence;
 mod shard;
 mod stage;
 mod test;
-#[cfg(feature = "window")]
+#[cfg(feature = "studio")]
 mod view;
 mod viewpoint;
 
@@ -46,8 +46,8 @@ Exit status: 0 fine; 1 the pictures differ or a test failed; 2 the input or the 
 
 #[derive(Subcommand)]
 enum Command {
-    /// Show a scene, a model or a hook in a window
-    #[cfg(feature = "window")]
+    /// Open the studio: look at a model, write a hook or edit a scene
+    #[cfg(feature = "studio")]
     View(view::View),
     /// Write a starter scene and hook into a folder
     New(new::New),
@@ -81,7 +81,7 @@ pub fn run() -> ExitCode {
     let arguments = Arguments::parse();
     logger::start(arguments.verbose);
     let outcome = match arguments.command {
-        #[cfg(feature = "window")]
+        #[cfg(feature = "studio")]
         Command::View(command) => command.run(),
         Command::New(command) => command.run(),
         Command::Render(command) => command.run(),

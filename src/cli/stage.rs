@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 use twinlight::frame::Settings;
-use twinlight::{Backend, Options, Scene, Simd};
+use twinlight::{Backend, Options, Scene, Simd, Up, Viewpoint};
 
 use super::viewpoint::CameraFlags;
 
@@ -54,22 +54,44 @@ enum SimdName {
     Baseline,
 }
 
+/// What is to be opened, and how.
+pub enum Input<'a> {
+    Demo,
+    File(&'a Path),
+    Model(&'a Path, Up),
+    /// With what it is shown on.
+    Hook(&'a Path, &'a Path),
+}
+
 impl Stage {
     pub fn open(&self) -> Result<(Scene, Options), Box<dyn std::error::Error>> {
         self.drawing.limit_threads()?;
-        let mut scene = match self.files()? {
-            (Some(input), None) if let Some(up) = self.camera.up().filter(|_| is_model(input)) => {
-                Scene::open_model(input, up)?
-            }
-            _ if self.camera.up().is_some() => return Err("`--up` needs a model that is opened on its own".into()),
-            (None, _) => Scene::demo()?,
-            (Some(input), None) => Scene::open(input)?,
-            (Some(input), Some(subject)) => Scene::open_hook(input, subject)?,
+        let mut scene = match self.input()? {
+            Input::Demo => Scene::demo()?,
+            Input::File(path) => Scene::open(path)?,
+            Input::Model(path, up) => Scene::open_model(path, up)?,
+            Input::Hook(path, subject) => Scene::open_hook(path, subject)?,
         };
-        scene.set_viewpoint(&self.camera.viewpoint());
+        scene.set_viewpoint(&self.viewpoint());
         scene.set_size(self.drawing.size.unwrap_or(scene.size()));
         let options = self.drawing.options(scene.options());
         Ok((scene, options))
+    }
+
+    pub fn input(&self) -> Result<Input<'_>, String> {
+        Ok(match self.files()? {
+            (Some(input), None) if let Some(up) = self.camera.up().filter(|_| is_model(input)) => {
+                Input::Model(input, up)
+            }
+            _ if self.camera.up().is_some() => return Err("`--up` needs a model that is opened on its own".into()),
+            (None, _) => Input::Demo,
+            (Some(input), None) => Input::File(input),
+            (Some(input), Some(subject)) => Input::Hook(input, subject),
+        })
+    }
+
+    pub fn viewpoint(&self) -> Viewpoint {
+        self.camera.viewpoint()
     }
 
     /// The input, and what it is shown on.

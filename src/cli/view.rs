@@ -1,13 +1,17 @@
 //! `twinlight view`.
 
 use clap::Args;
+use twinlight::app::Config;
+use twinlight::{Document, Engine, Studio};
 
-use super::stage::Stage;
+use super::stage::{Input, Stage};
 use super::{Outcome, Status};
 
 #[derive(Args)]
-#[command(after_help = "Drag to orbit, drag with Shift or the right button to pan, and use the wheel to zoom. \
-                        R resets the camera; Q or Escape closes the window.")]
+#[command(
+    mut_arg("size", |size| size.help("The window's size in points [default: 1280x720]")),
+    after_help = "Drag to orbit, click to select, and press F1 for the keys. Files are shown again as they are saved."
+)]
 pub struct View {
     #[command(flatten)]
     stage: Stage,
@@ -15,8 +19,18 @@ pub struct View {
 
 impl View {
     pub fn run(&self) -> Outcome {
-        let (scene, options) = self.stage.open()?;
-        twinlight::view(scene, &options)?;
+        let (drawing, default) = (&self.stage.drawing, Config::default());
+        drawing.limit_threads()?;
+        let document = match self.stage.input()? {
+            Input::Demo => Document::demo(),
+            Input::File(path) => Document::open(path)?,
+            Input::Model(path, up) => Document::open_model(path, up)?,
+            Input::Hook(path, subject) => Document::open_hook(path, subject)?,
+        };
+        let (size, options) = (drawing.size.unwrap_or(default.size), drawing.options(document.options()));
+        let engine = Engine::new(Config { size, options, ..default });
+        let mut studio = Studio::new(&engine, document, self.stage.viewpoint());
+        engine.run(&mut studio)?;
         Ok(Status::Fine)
     }
 }

@@ -191,6 +191,11 @@ impl Scene {
         self.framing.camera(time, self.settings.size)
     }
 
+    /// The same for a picture of another size, to which a fitted camera is fitted instead.
+    pub fn camera_for(&self, time: f32, size: [u32; 2]) -> Camera {
+        self.framing.camera(time, within_limits(size))
+    }
+
     /// Draws one picture, at this many seconds. For many, keep a [`Renderer`] and use [`Scene::build_frame`].
     pub fn render(&self, time: f32, options: &Options) -> Result<Picture, Error> {
         let (mut frame, mut picture) = (Frame::default(), Picture::default());

@@ -45,7 +45,7 @@ use super::{Scene, Up};
 use crate::import::Model;
 use crate::shader::{Hook, Scrutiny};
 use crate::testing::Inspector;
-use crate::{Error, files};
+use crate::{Error, Options, files};
 
 /// A scene file that is being edited. An edit changes only the text that it is about: comments, layout, line ends and
 /// encoding stay byte for byte. One that would make a valid scene invalid is refused, and changes nothing.
@@ -233,6 +233,11 @@ impl Document {
     /// read or compiled again, so it can follow every edit.
     pub fn scene(&self) -> Result<Scene, Error> {
         self.cache().load(self.parse()?, &self.drafts)
+    }
+
+    /// How the text asks to be drawn, if it is valid. No file is read for that.
+    pub fn options(&self) -> Options {
+        self.parse().map(|file| file.render.options).unwrap_or_default()
     }
 
     /// The same scene, compiled to say why a pixel has its colour.

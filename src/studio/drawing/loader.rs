@@ -1,0 +1,138 @@
+//! Keeps something on show: the scene as it is, or else with the last code that worked, or else as it last was.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::document::{DebugView, Document, Kind};
+use crate::studio::problem::Problem;
+use crate::{Error, Scene, Viewpoint};
+
+type Code = Vec<(PathBuf, Arc<str>)>;
+
+/// How the last loading went.
+#[derive(Clone, Default)]
+pub struct Status {
+    pub shown: Option<Shown>,
+    pub problems: Vec<Problem>,
+    /// The hooks and includes that the latest text needs.
+    pub code: Vec<PathBuf>,
+    /// All the files that it needs.
+    pub files: Vec<PathBuf>,
+}
+
+#[derive(Clone)]
+pub struct Shown {
+    pub scene: Arc<Scene>,
+    /// With all of its code as drafts, so that it gives this scene again whatever is saved.
+    pub document: Document,
+}
+
+#[derive(Default)]
+pub struct Loader {
+    pub status: Status,
+    viewpoint: Viewpoint,
+    shown_code: Code,
+    /// What has been drawn with no fault.
+    good_code: Code,
+    /// Whether the problems are those of a frame that the next may not have.
+    has_passing_fault: bool,
+    debug: Option<(DebugView, Arc<Scene>)>,
+}
+
+impl Status {
+    pub fn error(&self) -> Option<&Problem> {
+        self.problems.iter().find(|problem| problem.is_error)
+    }
+
+    pub fn scene(&self) -> Option<&Scene> {
+        self.shown.as_ref().map(|shown| &*shown.scene)
+    }
+}
+
+impl Loader {
+    pub fn new(viewpoint: Viewpoint) -> Self {
+        Self { viewpoint, ..Self::default() }
+    }
+
+    pub fn load(&mut self, document: &Document) {
+        let loaded = self.show(document.clone());
+        self.status.code = document.code().into_iter().map(|(path, _)| path).collect();
+        (self.status.files, self.has_passing_fault) = (document.files(), false);
+        match loaded {
+            Ok(()) => self.list_warnings(),
+            Err(error) => {
+                self.status.problems = Problem::list(&error.to_string(), true);
+                if !self.fall_back(document) && self.status.shown.is_none() {
+                    without_hooks(document.clone()).and_then(|plain| self.show(plain)).ok();
+                }
+            }
+        }
+    }
+
+    /// The scene, or a debug view of it.
+    pub fn scene(&mut self, view: Option<DebugView>) -> Result<Option<Arc<Scene>>, Error> {
+        let Some(shown) = &self.status.shown else { return Ok(None) };
+        let Some(view) = view else { return Ok(Some(Arc::clone(&shown.scene))) };
+        if self.debug.as_ref().is_none_or(|(known, _)| *known != view) {
+            self.debug = Some((view, Arc::new(shown.document.debug_scene(view)?)));
+        }
+        Ok(self.debug.as_ref().map(|(_, scene)| Arc::clone(scene)))
+    }
+
+    /// Notes that a frame was drawn, and says whether that changes the status.
+    pub fn succeed(&mut self) -> bool {
+        self.good_code.clone_from(&self.shown_code);
+        let had_fault = std::mem::take(&mut self.has_passing_fault);
+        if had_fault {
+            self.list_warnings();
+        }
+        had_fault
+    }
+
+    /// Notes that a frame could not be drawn, and says whether there is now older code to try.
+    pub fn fail(&mut self, error: &Error) -> bool {
+        let older = self.status.shown.clone().filter(|_| self.shown_code != self.good_code);
+        let was_shown = self.shown_code.clone();
+        let has_older = older.is_some_and(|shown| self.fall_back(&shown.document)) && self.shown_code != was_shown;
+        if self.status.error().is_none() || self.has_passing_fault {
+            (self.status.problems, self.has_passing_fault) = (Problem::list(&error.to_string(), true), !has_older);
+        }
+        has_older
+    }
+
+    fn fall_back(&mut self, document: &Document) -> bool {
+        !self.good_code.is_empty() && self.show(with_code(document.clone(), &self.good_code)).is_ok()
+    }
+
+    fn show(&mut self, document: Document) -> Result<(), Error> {
+        let mut scene = document.scene()?;
+        scene.set_viewpoint(&self.viewpoint);
+        self.shown_code = document.code().into_iter().filter_map(|(path, text)| Some((path, text?))).collect();
+        let shown = Shown { scene: Arc::new(scene), document: with_code(document, &self.shown_code) };
+        (self.status.shown, self.debug) = (Some(shown), None);
+        Ok(())
+    }
+
+    fn list_warnings(&mut self) {
+        let warnings = self.status.scene().into_iter().flat_map(Scene::warnings);
+        self.status.problems = warnings.flat_map(|warning| Problem::list(warning, false)).collect();
+    }
+}
+
+fn with_code(mut document: Document, code: &Code) -> Document {
+    code.iter().for_each(|(path, text)| document.set_draft(path, text));
+    document
+}
+
+/// For a scene whose hooks have never worked.
+fn without_hooks(mut document: Document) -> Result<Document, Error> {
+    document.edit(|document| {
+        for object in document.entries(Kind::Object) {
+            if document.get(object, "shader").is_some() {
+                ["shader", "uniforms"].into_iter().try_for_each(|key| document.unset(object, key))?;
+            }
+        }
+        document.entries(Kind::Post).try_for_each(|_| document.remove(Kind::Post.at(0)))
+    })?;
+    Ok(document)
+}

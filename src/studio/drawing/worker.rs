@@ -1,0 +1,218 @@
+//! The drawing thread.
+
+use std::cell::Cell;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
+
+use glam::Vec2;
+
+use super::loader::{Loader, Shown};
+use super::shadows::ShadowSheet;
+use super::{Cost, Desk, Drawn, Look, PATIENCE, Pace, Post, Reply, Running, Selected, Shot, guides};
+use crate::app::{Config, Engine, Event, Rect};
+use crate::document::{DebugView, Document, Kind};
+use crate::frame::Frame;
+use crate::model::{Camera, Picture};
+use crate::studio::lens::Lens;
+use crate::{Backend, Error, Moment, Options, Scene, Viewpoint};
+
+/// The most that each side of a slow picture is divided by.
+const MOST_SHRINK: u32 = 16;
+/// How long nothing must be wanted before a small picture is drawn in full.
+const LULL: Duration = Duration::from_millis(120);
+
+struct Worker<'a> {
+    desk: &'a Desk,
+    post: &'a Post,
+    engine: Engine,
+    backend: Backend,
+    loader: Loader,
+    shadows: ShadowSheet,
+    /// The last that was asked for.
+    shot: Option<Shot>,
+    shrink: u32,
+    /// What is left to do for that shot, and after how long a lull.
+    owed: Option<(Pace, Duration)>,
+    /// Pictures that have been sent, whose memory is used again once the interface has let go of them.
+    sent: Vec<Arc<Picture>>,
+}
+
+enum Task {
+    Draw(Shot, Box<Document>),
+    Redraw(Pace),
+    Pick(Vec2),
+}
+
+pub(super) fn run(desk: &Desk, post: &Post, options: Options, viewpoint: Viewpoint) {
+    let backend = Backend::Software;
+    let config = Config { options: Options { backend, ..options }, background: [0; 4], ..Config::default() };
+    let (engine, loader, shadows) = (Engine::new(config), Loader::new(viewpoint), ShadowSheet::new(options));
+    let mut worker =
+        Worker { desk, post, engine, backend, loader, shadows, shot: None, shrink: 1, owed: None, sent: Vec::new() };
+    while let Some(task) = worker.next_task() {
+        match task {
+            Task::Draw(shot, document) => worker.follow(shot, &document),
+            Task::Redraw(pace) => worker.draw(pace),
+            Task::Pick(place) => worker.pick(place),
+        }
+    }
+    drop(worker);
+    desk.update(|state| state.has_ended = true);
+}
+
+impl Worker<'_> {
+    fn next_task(&mut self) -> Option<Task> {
+        let (mut state, since) = (self.desk.lock(), Instant::now());
+        while !state.is_closing {
+            if let Some(place) = state.pick.take() {
+                return Some(Task::Pick(place));
+            } else if let Some((shot, document)) = state.wish.take() {
+                return Some(Task::Draw(shot, Box::new(document)));
+            }
+            match self.owed.map(|(pace, lull)| (pace, lull.saturating_sub(since.elapsed()))) {
+                Some((pace, Duration::ZERO)) => return Some(Task::Redraw(pace)),
+                owed => state = self.desk.wait(state, owed.map_or(Duration::MAX, |(_, left)| left)),
+            }
+        }
+        None
+    }
+
+    fn follow(&mut self, shot: Shot, document: &Document) {
+        if self.shot.replace(shot).is_none_or(|last| last.revision != shot.revision) {
+            self.loader.load(document);
+            self.report();
+        }
+        if std::mem::replace(&mut self.backend, shot.backend) != shot.backend
+            && let Err(error) = self.engine.set_backend(shot.backend)
+        {
+            self.post.send(Reply::Failed(error));
+        }
+        self.draw(Pace::Hurried);
+    }
+
+    fn report(&self) {
+        self.post.send(Reply::Loaded(Box::new(self.loader.status.clone())));
+    }
+
+    fn pick(&self, place: Vec2) {
+        let hit = self.engine.pick(place * Vec2::from(self.engine.size().map(|side| side as f32)));
+        self.post.send(Reply::Picked(hit.map(|hit| Kind::Object.at(hit.id as usize))));
+    }
+
+    fn draw(&mut self, pace: Pace) {
+        self.owed = None;
+        let (Some(shot), Some(shown)) = (self.shot, self.loader.status.shown.clone()) else { return };
+        // Without a hook it is the triangles that are slow, and a smaller picture has as many.
+        let can_shrink = !self.loader.status.code.is_empty();
+        let shrink = if pace == Pace::Spare || !can_shrink { 1 } else { self.shrink };
+        let pace = if pace == Pace::Hurried && (!can_shrink || shrink == MOST_SHRINK) { Pace::Patient } else { pace };
+        let camera = shot.camera.unwrap_or_else(|| shown.scene.camera_for(shot.time, shot.size));
+        let selected = selected(&shown, &shot);
+        let outcome = self.loader.scene(debug_view(shot.look, &camera)).and_then(|scene| {
+            let (scene, since) = (scene.unwrap_or_else(|| Arc::clone(&shown.scene)), Instant::now());
+            self.desk.update(|state| {
+                state.frame = Some(Running { since, revision: shot.revision, pace });
+                self.desk.interrupt.store(false, Ordering::Relaxed);
+            });
+            let painted = self.paint(&scene, &Shot { camera: Some(camera), ..shot }, &selected, shrink);
+            self.desk.update(|state| state.frame = None);
+            Ok((painted?, since.elapsed()))
+        });
+
+        let is_cut_short = self.desk.interrupt.load(Ordering::Relaxed) && self.backend == Backend::Software;
+        match outcome {
+            Ok(_) if is_cut_short => {
+                self.shrink = if pace == Pace::Hurried { (shrink * 4).min(MOST_SHRINK) } else { self.shrink };
+                self.owed = Some(if pace == Pace::Spare { (pace, LULL) } else { (Pace::Hurried, Duration::ZERO) });
+            }
+            Ok(((picture, [objects, triangles]), took)) => {
+                (self.shrink, self.owed) = (fitting_shrink(took, shrink), (shrink > 1).then_some((Pace::Spare, LULL)));
+                if self.loader.succeed() {
+                    self.report();
+                }
+                let (stats, renderer) = (self.engine.stats(), self.engine.description());
+                let cost = Cost { milliseconds: took.as_secs_f64() * 1e3, stats, objects, triangles, renderer };
+                let lens = Lens { camera, size: shot.size };
+                self.post.send(Reply::Drawn(Box::new(Drawn { shot, picture, lens, selected, cost })));
+            }
+            Err(error) => {
+                self.owed = self.loader.fail(&error).then_some((Pace::Hurried, Duration::ZERO));
+                self.report();
+            }
+        }
+    }
+
+    /// Gives the picture, and how many objects and triangles the scene put in it.
+    fn paint(
+        &mut self,
+        scene: &Scene,
+        shot: &Shot,
+        selected: &Selected,
+        shrink: u32,
+    ) -> Result<(Arc<Picture>, [usize; 2]), Error> {
+        let size = shot.size.map(|side| side.div_ceil(shrink));
+        let moment =
+            Moment { size: Some(size), camera: shot.camera, mouse: shot.mouse / shrink as f32, time: shot.time };
+        let (counts, is_linear) = (Cell::new([0; 2]), Cell::new(false));
+        let build = |frame: &mut Frame, _| {
+            scene.build_frame(frame, &moment);
+            frame.set_interrupt(&self.desk.interrupt);
+            counts.set([frame.object_count(), frame.triangle_count()]);
+            is_linear.set(frame.settings().linear);
+        };
+        let free = self.sent.iter().position(|picture| Arc::strong_count(picture) == 1);
+        let mut picture = free.map(|index| self.sent.swap_remove(index)).unwrap_or_default();
+        let pixels = Arc::make_mut(&mut picture);
+        if shot.look == Look::ShadowMaps {
+            self.shadows.draw(build, size, pixels)?;
+        } else {
+            let mut app = |engine: &mut Engine| {
+                let mut canvas = engine.frame_canvas(Rect::of_size(size), build);
+                let style = guides::Style { width: shot.line_width / shrink as f32, is_linear: is_linear.get() };
+                if shot.look == Look::Overdraw {
+                    // They would be counted as layers.
+                    return Ok(());
+                }
+                shot.grid.map_or(Ok(()), |height| guides::draw_grid(&mut canvas, height, style))?;
+                selected.survey.as_ref().map_or(Ok(()), |survey| guides::draw_box(&mut canvas, &survey.corners, style))
+            };
+            self.engine.send(&mut app, Event::Resized(size))?;
+            let drawn = self.engine.step(&mut app)?;
+            pixels.resize(drawn.width(), drawn.height());
+            pixels.pixels_mut().copy_from_slice(drawn.pixels());
+        }
+        self.sent.push(Arc::clone(&picture));
+        Ok((picture, counts.get()))
+    }
+}
+
+fn debug_view(look: Look, camera: &Camera) -> Option<DebugView> {
+    // In steps, so that orbiting does not load the view again for a rounding error.
+    let focus = ((camera.position.distance(camera.target).log2() * 16.0).round() / 16.0).exp2();
+    match look {
+        Look::Shaded | Look::ShadowMaps => None,
+        Look::Wireframe => Some(DebugView::Wireframe),
+        Look::Normals => Some(DebugView::Normals),
+        Look::Uvs => Some(DebugView::Uvs),
+        Look::Depth => Some(DebugView::Depth { focus }),
+        Look::Overdraw => Some(DebugView::Overdraw),
+    }
+}
+
+/// The least that would bring a frame well within our patience, if its time is all in its pixels.
+fn fitting_shrink(took: Duration, shrink: u32) -> u32 {
+    let mut shrinks = (0..MOST_SHRINK.ilog2()).map(|power| 1 << power);
+    shrinks.find(|other| took * shrink.pow(2) / (other * other) < PATIENCE * 2 / 3).unwrap_or(MOST_SHRINK)
+}
+
+fn selected(Shown { scene, document }: &Shown, shot: &Shot) -> Selected {
+    let Some(entry) = shot.selection else { return Selected::default() };
+    let survey = |object: crate::document::Entry| scene.survey(object.index, shot.time);
+    let parent = document.get(entry, "parent").and_then(|name| document.find(name.text()?));
+    Selected {
+        survey: Some(entry).filter(|entry| entry.kind == Kind::Object).and_then(survey),
+        parent: parent.and_then(survey).map(|parent| parent.transform),
+        uniforms: document.hook(entry).ok().flatten().map(|hook| hook.uniforms()),
+    }
+}

@@ -1,0 +1,93 @@
+//! Writes what the studio shows to new files. None of them replaces a file that exists.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::Error;
+use crate::document::{Document, Entry, TextFile, Value};
+use crate::model::{Camera, Projection};
+use crate::testing::{Goal, Suite, Verdict};
+
+/// The first of `STEM-1.EXTENSION`, `STEM-2.EXTENSION` and so on that is free.
+pub fn unused_path(stem: &Path, extension: &str) -> PathBuf {
+    let numbered = |number: u32| {
+        let mut name = stem.as_os_str().to_owned();
+        name.push(format!("-{number}.{extension}"));
+        PathBuf::from(name)
+    };
+    (1..u32::MAX).map(numbered).find(|path| !path.exists()).unwrap_or_default()
+}
+
+pub fn make_folder_for(path: &Path) -> Result<(), Error> {
+    let made = std::fs::create_dir_all(path.parent().unwrap_or(Path::new("")));
+    made.map_err(|cause| Error::Write { path: path.to_owned(), cause })
+}
+
+/// Saves a scene that has just been moved, and beside it the code that has no file yet. Gives the latter.
+pub fn write_scene<'a>(
+    document: &mut Document,
+    code: impl Iterator<Item = &'a TextFile>,
+) -> Result<Vec<TextFile>, Error> {
+    let path = document.file().path();
+    let beside =
+        |file: &TextFile| TextFile::new(path.with_file_name(file.path().file_name().unwrap_or_default()), file.text());
+    let mut code = Vec::from_iter(code.filter(|file| file.is_new()).map(beside));
+    let is_taken = |file: &&TextFile| TextFile::open(file.path()).is_ok_and(|there| there.text() != file.text());
+    if let Some(taken) = path.exists().then_some(document.file()).or_else(|| code.iter().find(is_taken)) {
+        return Err(Error::Write { path: taken.path().to_owned(), cause: io::Error::other("it exists already") });
+    }
+    code.iter_mut().try_for_each(TextFile::overwrite)?;
+    document.save().map(|()| code)
+}
+
+/// Makes a camera the scene's own, which then stands still.
+pub fn write_camera(document: &mut Document, camera: &Camera) -> Result<(), Error> {
+    let (projection, lens) = match camera.projection {
+        Projection::Perspective { fov } => (None, ("fov", fov)),
+        Projection::Orthographic { height } => (Some("orthographic".into()), ("height", height)),
+    };
+    let keys: [(&str, Option<Value>); 8] = [
+        ("position", Some(camera.position.into())),
+        ("target", Some(camera.target.into())),
+        ("up", (camera.up != Camera::default().up).then(|| camera.up.into())),
+        ("projection", projection),
+        (lens.0, Some(lens.1.into())),
+        ("near", camera.near.map(Value::from)),
+        ("far", camera.far.map(Value::from)),
+        ("orbit", None),
+    ];
+    document.edit(|document| keys.into_iter().try_for_each(|(key, value)| put(document, Entry::CAMERA, key, value)))
+}
+
+/// Sets a key, or with `None` takes it away.
+pub fn put(document: &mut Document, entry: Entry, key: &str, value: Option<Value>) -> Result<(), Error> {
+    match value {
+        Some(value) => document.set(entry, key, value),
+        None => document.unset(entry, key),
+    }
+}
+
+/// A copy of the scene that shows one view, saved where `twinlight test` will find it.
+pub fn write_test<'a>(
+    mut document: Document,
+    code: impl Iterator<Item = &'a TextFile>,
+    path: &Path,
+    (camera, time, size): (Camera, f32, [u32; 2]),
+) -> Result<(), Error> {
+    make_folder_for(path)?;
+    document.move_to(path)?;
+    write_camera(&mut document, &camera)?;
+    document.set(Entry::RENDER, "size", size)?;
+    document.unset(Entry::TEST, "size")?;
+    document.set(Entry::TEST, "time", time)?;
+    write_scene(&mut document, code).map(drop)
+}
+
+/// Draws and stores a saved scene's picture exactly as `twinlight test` will.
+pub fn store_picture(scene: &Path) -> Result<(), Error> {
+    let cases = Suite { goal: Goal::Accept, ..Suite::default() }.run(&[scene.to_owned()], || {})?;
+    cases.into_iter().try_for_each(|case| match case.verdict {
+        Verdict::Failed(failure) => Err(Error::Unusable { path: scene.to_owned(), cause: failure.message }),
+        _ => Ok(()),
+    })
+}

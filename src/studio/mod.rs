@@ -1,0 +1,292 @@
+//! The studio that `twinlight view` opens: a viewer, a shader playground and a scene editor.
+//!
+//! It is an [`App`] like any other, built on the public API, so it also runs without a window:
+//!
+//! ```
+//! use twinlight::prelude::*;
+//! use twinlight::{Document, Studio, Viewpoint};
+//!
+//! let document = Document::from_text("cube.toml", "[[object]]\nshading = 'unlit'\ntint = '#ff8000'");
+//! let mut engine = Engine::new(Config { size: [320, 200], ..Config::default() });
+//! let mut studio = Studio::new(&engine, document, Viewpoint::default());
+//! // `engine.run(&mut studio)` would show it in a window.
+//! while !studio.is_current() {
+//!     engine.step(&mut studio)?;
+//! }
+//! assert_eq!(engine.step(&mut studio)?.pixel(160, 100), Some([255, 128, 0, 255]));
+//! # Ok::<(), Error>(())
+//! ```
+
+mod command;
+mod drawing;
+mod export;
+mod gizmo;
+mod highlight;
+mod history;
+mod lens;
+mod navigation;
+mod problem;
+mod ui;
+mod workspace;
+
+use std::path::Path;
+
+use command::Departure;
+use drawing::{Drawing, Drawn, Look, Reply, Shot, Status};
+use gizmo::Mode;
+use glam::Vec4;
+use workspace::Workspace;
+
+use crate::app::{App, Engine, Event, Rect};
+use crate::document::{Document, Entry, Kind, Value};
+use crate::model::Camera;
+use crate::testing::Inspection;
+use crate::{Backend, Error, Result, Viewpoint, Watcher};
+
+/// File names' extensions.
+type Extensions = &'static [&'static str];
+
+const MODELS: Extensions = &["glb", "gltf", "obj", "ply", "stl"];
+const HOOKS: Extensions = &["hlsl", "shader"];
+const IMAGES: Extensions = &["png", "jpg", "jpeg", "webp", "bmp", "tga", "hdr"];
+const FONTS: Extensions = &["ttf", "otf"];
+
+const AXIS_COLORS: [[u8; 3]; 3] = [[240, 98, 104], [132, 204, 96], [92, 156, 250]];
+
+/// The viewer, shader playground and scene editor, as an [`App`].
+pub struct Studio {
+    workspace: Workspace,
+    drawing: Drawing,
+    watcher: Option<Watcher>,
+    status: Status,
+    drawn: Option<Box<Drawn>>,
+    view: View,
+    panels: ui::Panels,
+    code_pane: ui::CodePane,
+    outline: ui::Outline,
+    viewport: ui::Viewport,
+    dialog: Option<ui::Dialog>,
+    notice: Option<ui::Notice>,
+    /// A pixel, and what is known of it so far.
+    inspected: Option<([u32; 2], Option<Inspection>)>,
+    is_quitting: bool,
+}
+
+/// How the scene is looked at. None of it is saved.
+struct View {
+    /// `None` follows the scene's.
+    camera: Option<Camera>,
+    /// What the scene's `[camera]` said when last seen.
+    scene_camera: Vec<Option<Value>>,
+    look: Look,
+    tool: Tool,
+    has_grid: bool,
+    floor: f32,
+    time: f64,
+    is_playing: bool,
+    mouse: Vec4,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Tool {
+    Gizmo(Mode),
+    Inspect,
+}
+
+impl Studio {
+    /// Shows a document, with the engine's back end and options. The viewpoint changes the scene's camera.
+    pub fn new(engine: &Engine, document: Document, viewpoint: Viewpoint) -> Self {
+        let waker = engine.waker();
+        let watcher = Watcher::new(move || waker.wake_by_ref());
+        let first = |kind: Kind, key| document.path_of(kind.at(0), key).filter(|_| document.file().is_new());
+        let is_opened = |path: std::path::PathBuf| path.with_extension("toml") == document.file().path();
+        let is_hook = first(Kind::Object, "shader").or_else(|| first(Kind::Post, "shader")).is_some_and(is_opened);
+        let view = View {
+            camera: None,
+            scene_camera: Vec::new(),
+            look: Look::Shaded,
+            tool: Tool::Gizmo(Mode::Move),
+            has_grid: false,
+            // A model on its own stands on the floor of the unit cube.
+            floor: if first(Kind::Object, "model").is_some() { -0.5 } else { 0.0 },
+            time: 0.0,
+            is_playing: true,
+            mouse: Vec4::ZERO,
+        };
+        Self {
+            drawing: Drawing::start(engine.config().options, viewpoint, engine.waker()),
+            watcher: watcher.inspect_err(|error| log::warn!("{error}")).ok(),
+            status: Status::default(),
+            drawn: None,
+            view,
+            panels: ui::Panels { code: is_hook, ..ui::Panels::default() },
+            code_pane: ui::CodePane::default(),
+            outline: ui::Outline::default(),
+            viewport: ui::Viewport::default(),
+            dialog: None,
+            notice: None,
+            inspected: None,
+            is_quitting: false,
+            workspace: Workspace::new(document),
+        }
+    }
+
+    /// The scene as it has been edited.
+    pub fn document(&self) -> &Document {
+        self.workspace.document()
+    }
+
+    /// Whether the viewport shows all that has been asked of it, at its full size.
+    pub fn is_current(&self) -> bool {
+        let is_whole = |drawn: &Drawn| drawn.picture.size() == drawn.shot.size;
+        self.drawn.as_ref().is_some_and(|drawn| Some(drawn.shot) == self.drawing.asked() && is_whole(drawn))
+    }
+
+    /// Where the picture is in the window.
+    pub fn picture_area(&self) -> Rect {
+        self.viewport.area
+    }
+
+    /// The errors that are being shown, each on one line.
+    pub fn errors(&self) -> impl Iterator<Item = String> {
+        self.status.problems.iter().filter(|problem| problem.is_error).map(ToString::to_string)
+    }
+
+    /// The camera as the user has it, or else as it was last drawn.
+    fn camera(&self) -> Option<Camera> {
+        self.view.camera.or_else(|| Some(self.drawn.as_ref()?.lens.camera))
+    }
+
+    fn is_animated(&self) -> bool {
+        self.status.scene().is_some_and(|scene| scene.is_animated())
+    }
+
+    fn take(&mut self, reply: Reply, engine: &Engine) {
+        match reply {
+            Reply::Loaded(status) => {
+                self.workspace.follow_code(&status.code);
+                let watched = self.watcher.as_mut().map_or(Ok(()), |watcher| watcher.watch(&status.files));
+                self.settle(watched);
+                self.status = *status;
+            }
+            Reply::Drawn(drawn) => self.drawn = Some(drawn),
+            Reply::Picked(entry) => self.workspace.selection = entry,
+            Reply::Inspected(pixel, found) => {
+                self.inspected.iter_mut().filter(|it| it.0 == pixel).for_each(|it| it.1 = found.clone())
+            }
+            Reply::Opened(document, revision) if revision == self.workspace.revision() => {
+                *self = Self::new(engine, *document, Viewpoint::default());
+            }
+            // Something was edited while it loaded.
+            Reply::Opened(document, _) => self.leave(Departure::Switch(document)),
+            Reply::Wrote(path) => self.say(format!("Wrote {}", path.display())),
+            Reply::Failed(error) => self.settle(Err(error)),
+        }
+    }
+
+    /// Asks the drawing thread for what the viewport should now show.
+    fn ask(&mut self, engine: &Engine) {
+        let (view, document) = (&mut self.view, self.workspace.document());
+        let scene_camera = ui::fields::keys(Kind::Camera).map(|key| document.get(Entry::CAMERA, key)).collect();
+        if std::mem::replace(&mut view.scene_camera, scene_camera) != view.scene_camera {
+            view.camera = None;
+        }
+        let shot = Shot {
+            revision: self.workspace.revision(),
+            size: self.viewport.size,
+            time: view.time as f32,
+            camera: view.camera,
+            mouse: view.mouse,
+            look: view.look,
+            grid: view.has_grid.then_some(view.floor),
+            backend: backend_of(engine),
+            line_width: engine.scale(),
+            selection: self.workspace.selection.filter(|_| !self.panels.are_hidden),
+        };
+        if !shot.size.contains(&0) {
+            self.drawing.ask(shot, || self.workspace.with_drafts());
+        }
+    }
+
+    fn say(&mut self, text: impl Into<String>) {
+        self.notice = Some(ui::Notice::new(text.into(), false));
+    }
+
+    /// Shows the error, if there is one. A conflict has a banner of its own.
+    fn settle(&mut self, outcome: Result) {
+        match outcome {
+            Ok(()) => {}
+            Err(Error::Changed { .. }) if self.workspace.conflict().is_some() => {}
+            Err(error) => self.notice = Some(ui::Notice::new(problem::summary(&error), true)),
+        }
+    }
+}
+
+impl App for Studio {
+    fn init(&mut self, engine: &mut Engine) -> Result {
+        engine.set_animated(false);
+        ui::theme::apply(engine.ui_context());
+        Ok(())
+    }
+
+    fn handle_event(&mut self, engine: &mut Engine, event: &Event) -> Result {
+        match event {
+            Event::CloseRequested => {
+                self.leave(Departure::Quit);
+                if !self.is_quitting {
+                    engine.keep_open();
+                }
+            }
+            Event::FileDropped(path) => {
+                let taken = self.take_dropped(path);
+                self.settle(taken);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// The next picture is asked for here already, so that it is drawn while this one is shown.
+    fn update(&mut self, engine: &mut Engine) -> Result {
+        self.workspace.notice(&self.watcher.as_ref().map(Watcher::take_changed).unwrap_or_default());
+        let was_moving = self.view.is_playing && self.is_animated();
+        while let Some(reply) = self.drawing.reply() {
+            self.take(reply, engine);
+        }
+        if was_moving {
+            self.view.time += f64::from(engine.delta());
+        }
+        self.ask(engine);
+        Ok(())
+    }
+
+    fn render(&mut self, engine: &mut Engine) -> Result {
+        engine.ui(|ui, engine| self.show(ui, engine));
+        self.ask(engine);
+        if let Some(drawn) = &self.drawn {
+            engine.show_picture(&drawn.picture, self.viewport.area);
+        }
+        let mark = if self.workspace.has_unsaved() { "*" } else { "" };
+        engine.set_title(&format!("{}{mark} - twinlight", file_name(self.workspace.scene_path())));
+        // Each picture wakes the interface to ask for the next, so one frame is enough to set the clock going.
+        if self.view.is_playing && self.is_animated() && self.is_current() {
+            engine.request_redraw();
+        }
+        if self.is_quitting {
+            engine.exit();
+        }
+        Ok(())
+    }
+}
+
+fn backend_of(engine: &Engine) -> Backend {
+    if engine.description().is_some_and(|it| it.backend == "gpu") { Backend::Gpu } else { Backend::Software }
+}
+
+fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+}
+
+fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|own| extensions.iter().any(|known| own.eq_ignore_ascii_case(known)))
+}

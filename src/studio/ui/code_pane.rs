@@ -1,0 +1,226 @@
+//! The hooks, their includes and the scene as text, with each problem at its line.
+
+use std::path::{Path, PathBuf};
+
+use egui::text::{CCursor, CCursorRange, LayoutJob};
+use egui::text_edit::TextEditOutput;
+use egui::{
+    Align2, Event, Frame, Id, Key, Margin, Panel, Rect, ScrollArea, Shape, TextEdit, TextFormat, Ui, pos2, vec2,
+};
+
+use super::widgets::{self, Flat};
+use super::{icons, theme};
+use crate::studio::highlight::{self, Language};
+use crate::studio::problem::{Place, Problem};
+use crate::studio::{Studio, file_name, has_extension};
+
+const GUTTER: i8 = 46;
+const LINE_HEIGHT: f32 = 19.0;
+const INDENT: &str = "    ";
+/// After this many seconds without typing, the next letter begins a new step of the history.
+const PAUSE: f64 = 1.0;
+
+#[derive(Default)]
+pub struct CodePane {
+    file: Option<PathBuf>,
+    jump: Option<Jump>,
+    /// What was shown in the last frame, with every line ending in `\n`.
+    text: String,
+    typed_at: f64,
+}
+
+enum Jump {
+    To(Place),
+    /// To the end of what undoing has changed.
+    ToChange,
+}
+
+impl CodePane {
+    pub fn follow_undo(&mut self, changed: Option<PathBuf>) {
+        if changed.is_some() {
+            (self.jump, self.file) = ((changed == self.file).then_some(Jump::ToChange), changed);
+        }
+    }
+}
+
+impl Studio {
+    pub(in crate::studio) fn show_code(&mut self, path: PathBuf, place: Option<Place>) {
+        (self.panels.code, self.panels.are_hidden) = (true, false);
+        (self.code_pane.file, self.code_pane.jump) = (Some(path), place.map(Jump::To));
+    }
+
+    pub(super) fn show_code_pane(&mut self, ui: &mut Ui) {
+        let chosen = self.code_pane.file.as_ref().and_then(|path| self.workspace.file(path));
+        let Some(file) = chosen.or_else(|| self.workspace.files().next()).cloned() else { return };
+        Panel::top("tabs").frame(theme::bar(Margin::symmetric(6, 5))).show(ui, |ui| self.show_tabs(ui, file.path()));
+        if !self.status.problems.is_empty() {
+            Panel::bottom("problems").frame(theme::bar(Margin::same(6))).show(ui, |ui| self.show_problems(ui));
+        }
+
+        let (id, mut text) = (Id::unique(("code", file.path())), file.text().replace("\r\n", "\n").replace('\r', "\n"));
+        let jump = self.code_pane.jump.take().map(|jump| match jump {
+            Jump::To(place) => place.character_in(&text),
+            Jump::ToChange => end_of_change(&self.code_pane.text, &text),
+        });
+        place_cursor(ui, id, &text, jump);
+        let language = if has_extension(file.path(), &["toml"]) { Language::Toml } else { Language::Hlsl };
+        let mut layouter =
+            |ui: &Ui, text: &dyn egui::TextBuffer, _| ui.painter().layout_job(colored(text.as_str(), language));
+        let room = ui.available_size();
+        let area = ScrollArea::both().id_salt(file.path()).auto_shrink(false).animated(false).show(ui, |ui| {
+            let (below, margin) =
+                (ui.painter().add(Shape::Noop), Margin { left: GUTTER, right: 16, top: 8, bottom: 40 });
+            let editor = TextEdit::multiline(&mut text).id(id).code_editor().frame(Frame::new().inner_margin(margin));
+            let output = editor.desired_width(f32::INFINITY).min_size(room).layouter(&mut layouter).show(ui);
+            if let Some(index) = jump {
+                let cursor = output.galley.pos_from_cursor(CCursor::new(index));
+                ui.scroll_to_rect(cursor.translate(output.galley_pos.to_vec2()).expand(60.0), None);
+            }
+            let washes = paint_margins(ui, &output, file.path(), &self.status.problems);
+            ui.painter().set(below, washes);
+            output.response.changed()
+        });
+        if area.inner {
+            let now = ui.input(|input| input.time);
+            if now - std::mem::replace(&mut self.code_pane.typed_at, now) > PAUSE {
+                self.workspace.end_gesture();
+            }
+            self.workspace.type_text(file.path(), &text);
+            self.code_pane.file = Some(file.path().to_owned());
+        }
+        self.code_pane.text = text;
+    }
+
+    fn show_tabs(&mut self, ui: &mut Ui, current: &Path) {
+        ScrollArea::horizontal().scroll_bar_visibility(egui::scroll_area::ScrollBarVisibility::AlwaysHidden).show(
+            ui,
+            |ui| {
+                ui.horizontal(|ui| {
+                    ui.spacing_mut().item_spacing.x = 2.0;
+                    ui.style_mut().always_scroll_the_only_direction = true;
+                    for file in self.workspace.files() {
+                        let is_broken =
+                            self.status.problems.iter().any(|it| it.is_error && it.place_in(file.path()).is_some());
+                        let mark = if self.workspace.is_unsaved(file) { " \u{2022}" } else { "" };
+                        let (name, is_current) = (file_name(file.path()) + mark, file.path() == current);
+                        let color = is_broken.then_some(theme::RED).or(is_current.then_some(theme::TEXT));
+                        let tab = Flat {
+                            color,
+                            is_tall: true,
+                            fill: is_current.then_some(theme::FIELD),
+                            ..Flat::text(&name)
+                        };
+                        if ui.add(tab).on_hover_text(file.path().display().to_string()).clicked() {
+                            self.code_pane.file = Some(file.path().to_owned());
+                        }
+                    }
+                });
+            },
+        );
+    }
+
+    fn show_problems(&mut self, ui: &mut Ui) {
+        let mut clicked = None;
+        ui.spacing_mut().item_spacing.y = 0.0;
+        ScrollArea::vertical().id_salt("problems").max_height(118.0).min_scrolled_height(0.0).show(ui, |ui| {
+            for problem in &self.status.problems {
+                let hint = problem.place.as_ref().map(|place| format!("{}:{}", file_name(&place.path), place.line));
+                let row = Flat { hint: &hint.unwrap_or_default(), ..Flat::row(Some(icons::ALERT), &problem.message) };
+                if ui.add(Flat { color: Some(color_of(problem)), ..row }).on_hover_text(&problem.message).clicked() {
+                    clicked = problem.place.clone();
+                }
+                let indented = Frame::new().inner_margin(Margin { left: 28, right: 8, top: 0, bottom: 4 });
+                problem.notes.iter().for_each(|note| _ = indented.show(ui, |ui| widgets::note(ui, note)));
+            }
+        });
+        clicked.into_iter().for_each(|place| self.show_code(place.path.clone(), Some(place)));
+    }
+}
+
+fn color_of(problem: &Problem) -> egui::Color32 {
+    if problem.is_error { theme::RED } else { theme::AMBER }
+}
+
+fn colored(text: &str, language: Language) -> LayoutJob {
+    let mut job = LayoutJob::default();
+    let format = |token| TextFormat {
+        line_height: Some(LINE_HEIGHT),
+        valign: egui::Align::Center,
+        ..TextFormat::simple(theme::code(), theme::token(token))
+    };
+    highlight::tokens(text, language).for_each(|(range, token)| job.append(&text[range], 0.0, format(token)));
+    if text.is_empty() {
+        job.append("", 0.0, format(highlight::Token::Plain));
+    }
+    job
+}
+
+/// Moves the cursor if there is a jump, and makes Tab and Enter indent from where it is.
+fn place_cursor(ui: &Ui, id: Id, text: &str, jump: Option<usize>) {
+    let mut state = TextEdit::load_state(ui, id).unwrap_or_default();
+    if let Some(index) = jump {
+        state.cursor.set_char_range(Some(CCursorRange::one(CCursor::new(index))));
+        state.clone().store(ui, id);
+        ui.memory_mut(|memory| memory.request_focus(id));
+    }
+    let Some(cursor) = state.cursor.char_range().filter(|_| ui.memory(|memory| memory.has_focus(id))) else { return };
+    let before = String::from_iter(text.chars().take(cursor.primary.index.0.min(cursor.secondary.index.0)));
+    let mut line = before.rsplit('\n').next().unwrap_or_default().to_owned();
+    ui.input_mut(|input| {
+        for event in &mut input.events {
+            match event {
+                Event::Key { key: Key::Tab, pressed: true, modifiers, .. } if modifiers.is_none() => {
+                    *event = Event::Text(INDENT.into())
+                }
+                Event::Key { key: Key::Enter, pressed: true, .. } => {
+                    let indent = &line[..line.len() - line.trim_start().len()];
+                    line = format!("{indent}{}", if line.trim_end().ends_with('{') { INDENT } else { "" });
+                    *event = Event::Paste(format!("\n{line}"));
+                }
+                Event::Text(typed) => line += typed,
+                _ => {}
+            }
+        }
+    });
+}
+
+/// The index in the new text of the character after the last that differs.
+fn end_of_change(old: &str, new: &str) -> usize {
+    let start = old.chars().zip(new.chars()).take_while(|(a, b)| a == b).count();
+    let end = old.chars().rev().zip(new.chars().rev()).take_while(|(a, b)| a == b).count();
+    (new.chars().count() - end).max(start)
+}
+
+/// Paints the lines' numbers and their problems, and gives what belongs behind the text.
+fn paint_margins(ui: &Ui, output: &TextEditOutput, path: &Path, problems: &[Problem]) -> Vec<Shape> {
+    let (origin, view, painter, mut washes) = (output.galley_pos, ui.clip_rect(), ui.painter(), Vec::new());
+    let cursor = output.cursor_range.map(|range| output.galley.layout_from_cursor(range.primary).row);
+    for (index, row) in output.galley.rows.iter().enumerate() {
+        let rect = row.rect().translate(origin.to_vec2());
+        let line = Rect::from_x_y_ranges(view.x_range(), rect.y_range());
+        if !line.intersects(view) {
+            continue;
+        }
+        let found =
+            problems.iter().find_map(|it| Some((it, it.place_in(path).filter(|place| place.line == index + 1)?)));
+        let (wash, color) = match found {
+            Some((problem, _)) => {
+                (Some(if problem.is_error { theme::RED_WASH } else { theme::AMBER_WASH }), color_of(problem))
+            }
+            None if cursor == Some(index) => (Some(theme::PANEL), theme::MUTED),
+            None => (None, theme::HOVER.lerp_to_gamma(theme::FAINT, 0.45)),
+        };
+        washes.extend(wash.map(|wash| Shape::rect_filled(line, 0, wash)));
+        painter.text(pos2(origin.x - 14.0, rect.center().y), Align2::RIGHT_CENTER, index + 1, theme::figures(), color);
+        if let Some((problem, place)) = found {
+            let mut glyphs = row.glyphs.iter().skip(place.column.saturating_sub(1));
+            let left = glyphs.next().map_or(rect.right(), |glyph| rect.left() + glyph.pos.x);
+            let word = glyphs.take_while(|glyph| glyph.chr.is_alphanumeric() || glyph.chr == '_').last();
+            let right = word.map_or(left + 8.0, |glyph| rect.left() + glyph.max_x());
+            painter.hline(left..=right, rect.bottom() - 1.5, (1.5, color));
+            let message = widgets::elided(ui, &problem.message, theme::small(), view.right() - rect.right() - 28.0);
+            painter.galley(rect.right_center() + vec2(20.0, -message.size().y / 2.0), message, color);
+        }
+    }
+    washes
+}

@@ -1,0 +1,106 @@
+//! The interface: two bars, a pane on either side, and the viewport with what floats over it.
+
+mod bars;
+mod browser;
+mod cards;
+mod code_pane;
+mod controls;
+mod dialogs;
+pub mod fields;
+mod icons;
+mod inspector;
+mod marks;
+mod outline;
+pub mod theme;
+mod viewport;
+mod widgets;
+
+pub use browser::{Browser, Errand};
+pub use cards::Notice;
+pub use code_pane::CodePane;
+pub use dialogs::Dialog;
+use egui::{Frame, Margin, Panel, Ui};
+pub use outline::Outline;
+pub use viewport::Viewport;
+
+use super::Studio;
+use super::command::Command;
+use crate::app::Engine;
+
+const OUTLINE_WIDTH: f32 = 292.0;
+/// What the panes leave of the picture, however small the window.
+const LEAST_VIEWPORT: f32 = 120.0;
+
+/// Which are open.
+#[derive(Default)]
+pub struct Panels {
+    pub code: bool,
+    pub outline: bool,
+    pub statistics: bool,
+    pub are_hidden: bool,
+}
+
+impl Studio {
+    pub(super) fn show(&mut self, ui: &mut Ui, engine: &mut Engine) {
+        let is_flying = ui.input(|input| input.pointer.secondary_down());
+        let takes_letters = !ui.egui_wants_keyboard_input() && !is_flying && !egui::Popup::is_any_open(ui);
+        if self.dialog.is_none() {
+            for command in ui.input_mut(|input| Command::pressed(input, takes_letters)) {
+                self.run(command, engine);
+            }
+        }
+        if !self.panels.are_hidden {
+            self.show_panels(ui, engine);
+        }
+        let room = ui.available_rect_before_wrap();
+        self.show_viewport(ui, room);
+        self.show_cards(ui, room);
+        self.show_dialog(ui);
+        if ui.input(|input| input.pointer.any_released()) {
+            self.workspace.end_gesture();
+        }
+    }
+
+    fn show_panels(&mut self, ui: &mut Ui, engine: &mut Engine) {
+        let (frame, width) = (theme::bar(Margin::symmetric(8, 0)), ui.available_width());
+        Panel::top("top").frame(frame).exact_size(40.0).show(ui, |ui| self.top_bar(ui, engine));
+        Panel::bottom("bottom").frame(frame).exact_size(32.0).show(ui, |ui| self.bottom_bar(ui, engine));
+        if self.panels.outline {
+            let panel = Panel::right("outline").frame(theme::bar(Margin::ZERO)).default_size(OUTLINE_WIDTH);
+            let most = (width - LEAST_VIEWPORT).clamp(OUTLINE_WIDTH - 60.0, 480.0);
+            panel.size_range(OUTLINE_WIDTH - 60.0..=most).show(ui, |ui| {
+                self.show_outline(ui, engine);
+                self.show_inspector(ui);
+            });
+        }
+        if self.panels.code {
+            let panel =
+                Panel::left("code").frame(Frame::new().fill(theme::WELL)).default_size((width * 0.4).min(620.0));
+            let most = (ui.available_width() - LEAST_VIEWPORT).max(LEAST_VIEWPORT);
+            panel.size_range(most.min(240.0)..=most).show(ui, |ui| self.show_code_pane(ui));
+        }
+    }
+
+    /// A button for a command, which tells its name and key when it is pointed at.
+    fn command_button(&mut self, ui: &mut Ui, engine: &mut Engine, command: Command, button: widgets::Flat<'_>) {
+        let response = ui.add_enabled(self.can(command), button).on_hover_ui(|ui| {
+            ui.horizontal(|ui| (ui.label(command.label()), ui.weak(shortcut_text(ui, command))));
+        });
+        if response.clicked() {
+            self.run(command, engine);
+        }
+    }
+
+    fn command_rows(&mut self, ui: &mut Ui, engine: &mut Engine, commands: &[Command]) {
+        for &command in commands {
+            let row = widgets::Flat { hint: &shortcut_text(ui, command), ..widgets::Flat::row(None, command.label()) };
+            if ui.add_enabled(self.can(command), row).clicked() {
+                self.run(command, engine);
+            }
+        }
+    }
+}
+
+fn shortcut_text(ui: &Ui, command: Command) -> String {
+    command.shortcut().map(|shortcut| ui.format_shortcut(&shortcut)).unwrap_or_default()
+}

@@ -1,0 +1,229 @@
+//! The picture, and what the pointer does to it.
+
+use egui::{CursorIcon, Id, Key, PointerButton, Pos2, Response, Sense, Ui};
+use glam::{Affine3, DVec3, Vec2, Vec3};
+
+use super::theme;
+use crate::app::Rect;
+use crate::document::{Entry, Kind};
+use crate::studio::drawing::{Cost, Look, Reply};
+use crate::studio::gizmo::{Gizmo, Handle, Mode, Quantity};
+use crate::studio::lens::Lens;
+use crate::studio::{Studio, Tool, navigation};
+use crate::{Moment, Options};
+
+/// How much scrolling counts as one notch of a wheel.
+const POINTS_PER_NOTCH: f32 = 40.0;
+/// The seconds for which a frame's cost is shown, so that it can be read.
+const COST_PERIOD: f64 = 0.25;
+
+#[derive(Default)]
+pub struct Viewport {
+    /// In the window's pixels.
+    pub area: Rect,
+    /// Of the picture that is stretched over it.
+    pub size: [u32; 2],
+    pub cost: Cost,
+    cost_time: f64,
+    drag: Option<Drag>,
+}
+
+#[derive(Clone, Copy)]
+enum Drag {
+    /// With where the pointer last was.
+    Camera(Pos2),
+    /// As it all was when the button went down.
+    Handle { entry: Entry, gizmo: Gizmo, handle: Handle, from: Vec2 },
+}
+
+/// Between the interface's points and the picture's pixels.
+#[derive(Clone, Copy)]
+pub struct Mapping {
+    pub rect: egui::Rect,
+    pub lens: Lens,
+}
+
+impl Mapping {
+    pub fn pixels_per_point(&self) -> f32 {
+        self.lens.size[1] as f32 / self.rect.height()
+    }
+
+    pub fn to_picture(self, point: Pos2) -> Vec2 {
+        Vec2::from(<[f32; 2]>::from(point - self.rect.min)) * self.pixels_per_point()
+    }
+
+    pub fn to_screen(self, pixel: Vec2) -> Pos2 {
+        self.rect.min + egui::Vec2::from(pixel.to_array()) / self.pixels_per_point()
+    }
+
+    pub fn project(&self, point: Vec3) -> Option<Pos2> {
+        self.lens.project(point).map(|pixel| self.to_screen(pixel))
+    }
+}
+
+impl Studio {
+    pub(super) fn show_viewport(&mut self, ui: &mut Ui, room: egui::Rect) {
+        self.viewport.area = Rect::from_ui(room, ui);
+        self.viewport.size = self.viewport.area.size();
+        let response = ui.interact(room, Id::unique("viewport"), Sense::CLICK | Sense::DRAG);
+        let Some(drawn) = self.drawn.as_ref().filter(|_| room.is_positive()) else {
+            ui.painter().rect_filled(room, 0, theme::BACKDROP);
+            if self.status.error().is_none() {
+                ui.painter().text(
+                    room.center(),
+                    egui::Align2::CENTER_CENTER,
+                    "Loading\u{2026}",
+                    theme::body(),
+                    theme::FAINT,
+                );
+            }
+            return;
+        };
+        let (mapping, now) = (Mapping { rect: room, lens: drawn.lens }, ui.input(|input| input.time));
+        if self.is_current() && !self.is_animated() || (now - self.viewport.cost_time).abs() > COST_PERIOD {
+            (self.viewport.cost, self.viewport.cost_time) = (drawn.cost.clone(), now);
+        }
+        if drawn.shot.look == Look::ShadowMaps {
+            return;
+        }
+
+        let gizmo = self.gizmo(&mapping);
+        let handle_at = |point| gizmo.and_then(|gizmo| gizmo.handle_at(mapping.to_picture(point)));
+        self.follow_buttons(ui, &response, &mapping, gizmo);
+        self.follow_wheel(ui, &response);
+        self.follow_pointer(&response, &mapping);
+        let lit = match self.viewport.drag {
+            Some(Drag::Handle { handle, .. }) => Some(handle),
+            Some(Drag::Camera(_)) => None,
+            None => response.hover_pos().and_then(handle_at),
+        };
+        if let Some(point) =
+            response.interact_pointer_pos().filter(|&point| response.clicked() && handle_at(point).is_none())
+        {
+            self.click(mapping.to_picture(point), mapping.lens);
+            self.panels.outline |= response.double_clicked() && self.view.tool != Tool::Inspect;
+        }
+        if self.view.tool == Tool::Inspect {
+            response.on_hover_cursor(CursorIcon::Crosshair);
+        }
+        if !self.panels.are_hidden {
+            self.show_marks(ui, &mapping, gizmo.map(|gizmo| (gizmo, lit)));
+        }
+    }
+
+    /// The handles of the tool, if it can change the selection.
+    fn gizmo(&self, mapping: &Mapping) -> Option<Gizmo> {
+        let (Tool::Gizmo(mode), entry, drawn) = (self.view.tool, self.workspace.selection?, self.drawn.as_ref()?)
+        else {
+            return None;
+        };
+        (drawn.shot.selection == Some(entry) && !self.panels.are_hidden).then_some(())?;
+        let document = self.workspace.document();
+        let vector = |key, default| document.get(entry, key).and_then(|value| value.vector()).unwrap_or(default);
+        let (space, quantity) = if entry.kind == Kind::Light {
+            let (kind, position) = (super::fields::light_kind(document, entry), vector("position", DVec3::ZERO));
+            let turned = Quantity::Direction(vector("direction", DVec3::NEG_Y));
+            match (&*kind, mode) {
+                ("directional", _) => (Affine3::from_translation(mapping.lens.camera.target), turned),
+                ("spot", Mode::Rotate) => (Affine3::from_translation(position.as_vec3()), turned),
+                ("spot" | "point", _) => (Affine3::from_translation(position.as_vec3()), Quantity::Position(position)),
+                _ => return None,
+            }
+        } else {
+            let own = drawn.selected.survey.as_ref()?.transform;
+            let parents = Affine3 { translation: own.translation, ..drawn.selected.parent.unwrap_or_default() };
+            match mode {
+                Mode::Move => (parents, Quantity::Position(vector("position", DVec3::ZERO))),
+                Mode::Rotate => (parents, Quantity::Rotation(vector("rotation", DVec3::ZERO))),
+                Mode::Scale => (own, Quantity::Scale(vector("scale", DVec3::ONE))),
+            }
+        };
+        Some(Gizmo { lens: mapping.lens, pixels_per_point: mapping.pixels_per_point(), space, quantity })
+    }
+
+    fn follow_buttons(&mut self, ui: &Ui, response: &Response, mapping: &Mapping, gizmo: Option<Gizmo>) {
+        let (origin, modifiers) = ui.input(|input| (input.pointer.press_origin(), input.modifiers));
+        let is_down = |button| ui.input(|input| input.pointer.button_down(button));
+        if let (None, Some(origin), true) = (self.viewport.drag, origin, response.is_pointer_button_down_on()) {
+            let from = mapping.to_picture(origin);
+            let held = gizmo.zip(self.workspace.selection).filter(|_| is_down(PointerButton::Primary));
+            let held = held
+                .and_then(|(gizmo, entry)| Some(Drag::Handle { entry, gizmo, handle: gizmo.handle_at(from)?, from }));
+            self.viewport.drag = held.or(Some(Drag::Camera(origin)));
+            (self.view.mouse.z, self.view.mouse.w) = self.hook_place(from).map_or((0.0, 0.0), Into::into);
+        }
+        let is_moving = response.dragged() || response.drag_stopped();
+        match (self.viewport.drag, ui.input(|input| input.pointer.latest_pos()), self.camera()) {
+            (Some(Drag::Handle { entry, gizmo, handle, from }), Some(point), _) if is_moving => {
+                // A camera that is fitted to the scene would move with the object.
+                self.view.camera = Some(gizmo.lens.camera);
+                if let Some(value) = gizmo.dragged(handle, [from, mapping.to_picture(point)], modifiers.command) {
+                    let edited = self.edit(entry, gizmo.quantity.key(), Some(value));
+                    self.settle(edited);
+                }
+            }
+            (Some(Drag::Camera(last)), Some(point), Some(camera)) if is_moving || is_down(PointerButton::Secondary) => {
+                let drag = Vec2::from(<[f32; 2]>::from(point - last)) / mapping.rect.height();
+                let was = |button| is_down(button) || response.drag_stopped_by(button);
+                self.viewport.drag = Some(Drag::Camera(point));
+                self.view.camera = Some(match () {
+                    () if was(PointerButton::Secondary) => navigation::flown(camera, drag, travel(ui)),
+                    () if was(PointerButton::Middle) || modifiers.shift => {
+                        navigation::orbited(camera, |orbit| orbit.pan(drag))
+                    }
+                    () => navigation::orbited(camera, |orbit| orbit.turn(drag)),
+                });
+            }
+            _ => {}
+        }
+        self.viewport.drag.take_if(|_| !ui.input(|input| input.pointer.any_down()));
+    }
+
+    fn follow_wheel(&mut self, ui: &Ui, response: &Response) {
+        let notches =
+            ui.input(|input| input.smooth_scroll_delta().y / POINTS_PER_NOTCH + input.zoom_delta().log2() * 5.0);
+        if response.hovered() && notches != 0.0 {
+            self.view.camera = self.camera().map(|camera| navigation::orbited(camera, |orbit| orbit.zoom(notches)));
+        }
+    }
+
+    fn follow_pointer(&mut self, response: &Response, mapping: &Mapping) {
+        let point = response.hover_pos().or(response.interact_pointer_pos());
+        if let Some(place) = point.and_then(|point| self.hook_place(mapping.to_picture(point))) {
+            (self.view.mouse.x, self.view.mouse.y) = place.into();
+        }
+    }
+
+    /// A pixel as `uMouse` has it, if any hook can tell.
+    fn hook_place(&self, pixel: Vec2) -> Option<Vec2> {
+        let is_read = self.status.scene().is_some_and(|scene| scene.is_animated());
+        is_read.then(|| Vec2::new(pixel.x.floor() + 0.5, self.viewport.size[1] as f32 - pixel.y.floor() - 0.5))
+    }
+
+    fn click(&mut self, pixel: Vec2, lens: Lens) {
+        if self.view.tool != Tool::Inspect {
+            return self.drawing.pick(pixel / Vec2::from(lens.size.map(|side| side as f32)));
+        }
+        let Some((shown, drawn)) = self.status.shown.as_ref().zip(self.drawn.as_ref()) else { return };
+        let (document, shot, pixel) = (shown.document.clone(), drawn.shot, pixel.to_array().map(|side| side as u32));
+        let moment = Moment { time: shot.time, size: Some(shot.size), camera: Some(lens.camera), mouse: shot.mouse };
+        // What is told of a pixel holds for one moment only.
+        (self.inspected, self.view.is_playing, self.view.time) = (Some((pixel, None)), false, shot.time.into());
+        self.drawing.meanwhile(move || {
+            Ok(Reply::Inspected(pixel, document.inspector()?.inspect(&moment, pixel, &Options::default())?))
+        });
+    }
+}
+
+/// For how many seconds the keys fly the camera to the right, upward and ahead in this frame.
+fn travel(ui: &Ui) -> Vec3 {
+    let way = ui.input(|input| {
+        let held = |[forward, back]: [Key; 2]| f32::from(input.key_down(forward)) - f32::from(input.key_down(back));
+        let way = Vec3::from([[Key::D, Key::A], [Key::E, Key::Q], [Key::W, Key::S]].map(held));
+        way.normalize_or_zero() * input.stable_dt.min(0.1) * if input.modifiers.shift { 3.0 } else { 0.75 }
+    });
+    if way != Vec3::ZERO {
+        ui.request_repaint();
+    }
+    way
+}

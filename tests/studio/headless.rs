@@ -1,0 +1,328 @@
+//! The studio on an engine with no window, and scripted events.
+
+use std::path::Path;
+
+use twinlight::document::Kind;
+use twinlight::prelude::*;
+use twinlight::testing::{Suite, Verdict};
+use twinlight::{Document, Studio, Viewpoint};
+
+use crate::user::*;
+
+const CRATE: twinlight::document::Entry = Kind::Object.at(0);
+/// A place in the picture where nothing is.
+const EMPTY: Vec2 = vec2(300.0, 70.0);
+
+pub struct Desk {
+    engine: Engine,
+    studio: Studio,
+}
+
+impl Desk {
+    fn open(path: &Path) -> Self {
+        let engine = Engine::new(Config { size: SIZE, ..Config::default() });
+        Self { studio: Studio::new(&engine, Document::open(path).unwrap(), Viewpoint::default()), engine }
+    }
+
+    /// With the crate in sight; gives where.
+    fn at_the_yard(project: &Project) -> (Self, Vec2) {
+        let mut desk = Self::open(&project.path("yard.toml"));
+        let place = desk.find(ORANGE);
+        (desk, place)
+    }
+
+    /// And draws a frame.
+    fn send(&mut self, events: impl IntoIterator<Item = Event>) {
+        events.into_iter().for_each(|event| self.engine.send(&mut self.studio, event).unwrap());
+        self.engine.step(&mut self.studio).unwrap();
+    }
+
+    #[track_caller]
+    fn wait(&mut self, what: &str, is_done: impl Fn(&Self) -> bool) {
+        until(what, || self.look().filter(|_| is_done(self)));
+    }
+
+    /// The viewport, once it has caught up.
+    fn picture(&mut self) -> Picture {
+        self.wait("the picture is drawn", |desk| desk.studio.is_current());
+        let (window, area) = (self.look().unwrap(), self.studio.picture_area());
+        let mut picture = Picture::new(area.width, area.height);
+        let rows = window.pixels().chunks(SIZE[0] as usize).skip(area.y as usize);
+        for (row, shown) in picture.pixels_mut().chunks_mut(area.width as usize).zip(rows) {
+            row.copy_from_slice(&shown[area.x as usize..][..row.len()]);
+        }
+        picture
+    }
+
+    fn select(&mut self, place: Vec2) {
+        self.click(place);
+        self.find(X_AXIS);
+    }
+
+    fn value(&self, key: &str) -> String {
+        self.studio.document().get(CRATE, key).map(|value| value.to_string()).unwrap_or_default()
+    }
+
+    fn error(&self) -> String {
+        self.studio.errors().collect()
+    }
+
+    /// Types into the file browser that has just been asked for.
+    fn name_file(&mut self, name: &str) {
+        (0..2).for_each(|_| self.send([]));
+        self.type_text(name);
+        self.press("Return");
+    }
+}
+
+impl User for Desk {
+    fn look(&mut self) -> Option<Picture> {
+        Some(self.engine.step(&mut self.studio).unwrap().clone())
+    }
+
+    fn point(&mut self, place: Vec2) {
+        self.send([Event::PointerMoved(place.floor())]);
+    }
+
+    fn button(&mut self, button: Button, is_down: bool) {
+        self.send([if is_down { Event::ButtonDown(button) } else { Event::ButtonUp(button) }]);
+    }
+
+    fn scroll_up(&mut self) {
+        self.send([Event::Scrolled(Vec2::Y)]);
+    }
+
+    fn press(&mut self, keys: &str) {
+        let keys = Vec::from_iter(keys.split('+').map(|name| match name {
+            "ctrl" => Key::Control,
+            "shift" => Key::Shift,
+            "Delete" => Key::Delete,
+            "Return" => Key::Enter,
+            "Escape" => Key::Escape,
+            "Home" => Key::Home,
+            "F1" => Key::F(1),
+            "space" => Key::Space,
+            letter => Key::Char(letter.parse().unwrap()),
+        }));
+        self.send(keys.iter().map(|&key| Event::KeyDown(key)).chain(keys.iter().rev().map(|&key| Event::KeyUp(key))));
+    }
+
+    fn type_text(&mut self, text: &str) {
+        self.send([Event::Text(text.to_owned())]);
+    }
+}
+
+#[test]
+fn a_days_work() {
+    do_a_days_work(
+        |scene| Some(Desk::open(scene)),
+        |mut desk| {
+            desk.press("ctrl+q");
+            assert!(desk.engine.is_exiting());
+        },
+    );
+}
+
+#[test]
+fn it_shows_what_render_draws_then_rests_and_saves_nothing() {
+    let project = Project::new();
+    let (mut desk, _) = Desk::at_the_yard(&project);
+    let (shown, mut scene) = (desk.picture(), Scene::open(project.path("yard.toml")).unwrap());
+    scene.set_size(shown.size());
+    assert_eq!(shown, scene.render(0.0, &Options::default()).unwrap());
+    desk.wait("it rests", |desk| !desk.engine.needs_redraw());
+
+    desk.press("ctrl+s");
+    desk.press("p");
+    until("the screenshot is written", || project.path("yard-1.png").exists().then_some(()));
+    assert_eq!(Picture::load(project.path("yard-1.png")).unwrap(), shown);
+    assert_eq!(project.read("yard.toml"), SCENE);
+}
+
+#[test]
+fn turning_scaling_and_copying_are_one_step_each() {
+    let project = Project::new();
+    let (mut desk, home) = Desk::at_the_yard(&project);
+    desk.select(home);
+    let mut texts = vec![desk.studio.document().text().to_owned()];
+    for (tool, way) in [
+        ("r", [vec2(0.0, -40.0), vec2(0.0, -50.0), vec2(0.0, -60.0)]),
+        ("e", [vec2(60.0, 60.0), vec2(80.0, 0.0), vec2(60.0, -60.0)]),
+    ] {
+        desk.press(tool);
+        desk.point(home + way[0]);
+        desk.button(Button::Left, true);
+        desk.send([Event::KeyDown(Key::Control)]);
+        way[1..].iter().for_each(|&offset| desk.point(home + offset));
+        desk.send([Event::ButtonUp(Button::Left)]);
+        desk.send([Event::KeyUp(Key::Control)]);
+        texts.push(desk.studio.document().text().to_owned());
+    }
+    assert_eq!([desk.value("scale"), desk.value("rotation")], ["[2, 3, 2]", "[0, 0, 90]"]);
+    desk.press("ctrl+d");
+    assert_eq!(desk.studio.document().find("crate 2"), Some(Kind::Object.at(2)));
+
+    for text in texts.iter().rev() {
+        desk.press("ctrl+z");
+        assert_eq!(desk.studio.document().text(), text);
+    }
+    desk.press("ctrl+shift+z");
+    assert_eq!(desk.studio.document().text(), texts[1]);
+}
+
+#[test]
+fn an_endless_or_slow_hook_holds_nothing_up() {
+    let project = Project::new();
+    let (mut desk, _) = Desk::at_the_yard(&project);
+    let looping = |test: &str| {
+        format!(
+            "float4 Shade(Fragment f) {{\n float x = f.uv.x;\n for (int i = 0; {test}; i++) x = sin(x);\n return x; }}"
+        )
+    };
+    project.save("paint.hlsl", &looping("x < 2").replace("sin(x)", "x / 2"));
+    desk.wait("the loop is reported", |desk| desk.error().starts_with("paint.hlsl:3: this loop passed the budget"));
+    assert!(middle(&desk.picture(), ORANGE).is_some(), "the last good shader draws");
+
+    // Unless it were cut short, one frame of this would outlast the test's patience.
+    project.save("yard.toml", &SCENE.replace("= 2\r", "= [40, 40, 1]\r"));
+    project.save("paint.hlsl", &looping("i < 59000"));
+    desk.wait("the slow hook is loaded", |desk| desk.error().is_empty());
+    project.save("paint.hlsl", &hook(GREEN));
+    desk.find(GREEN);
+    desk.picture();
+}
+
+#[test]
+fn a_scene_that_opens_broken_shows_what_it_can_and_comes_right() {
+    let project = Project::new();
+    project.save("paint.hlsl", "#include \"later.hlsli\"");
+    let mut desk = Desk::open(&project.path("yard.toml"));
+    desk.find(PINK);
+    assert!(desk.error().starts_with("paint.hlsl:1:"), "{}", desk.error());
+    project.save("later.hlsli", &hook(BLUE));
+    desk.find(BLUE);
+
+    project.save("yard.toml", "[[object]\n");
+    desk.wait("the scene's error shows", |desk| desk.error().starts_with("yard.toml:1:"));
+    desk.find(BLUE);
+    project.save("yard.toml", &SCENE.replace("#f0f", "#0f0"));
+    desk.find(GREEN);
+    assert_eq!(desk.error(), "");
+}
+
+#[test]
+fn unsaved_work_and_outside_changes_are_both_kept() {
+    let project = Project::new();
+    let (mut desk, home) = Desk::at_the_yard(&project);
+    desk.select(home);
+    desk.press("ctrl+d");
+    let (mine, theirs) = (desk.studio.document().text().to_owned(), SCENE.replace("#f0f", "#0f0"));
+    project.save("yard.toml", &theirs);
+    desk.press("ctrl+s");
+    desk.send([Event::CloseRequested]);
+    desk.send([]);
+    desk.press("Return");
+    assert!(!desk.engine.is_exiting() && project.read("yard.toml") == theirs);
+
+    // The banner's suggested button loads their file.
+    let button = desk.see("the banner shows", |window| {
+        let mut top = window.clone();
+        top.pixels_mut()
+            .iter_mut()
+            .enumerate()
+            .filter(|(index, _)| !(90..140).contains(&(index / 560)) || index % 560 > 180)
+            .for_each(|(_, pixel)| *pixel = [0; 4]);
+        middle(&top, [255, 184, 92, 255])
+    });
+    desk.click(button);
+    desk.find(GREEN);
+    desk.press("ctrl+z");
+    assert_eq!(desk.studio.document().text(), mine.trim_start_matches('\u{feff}'));
+    desk.send([Event::CloseRequested]);
+    desk.send([]);
+    assert!(!desk.engine.is_exiting());
+    desk.press("Return");
+    assert!(desk.engine.is_exiting() && project.read("yard.toml").contains("crate 2"));
+}
+
+#[test]
+fn a_saved_test_passes_and_shows_the_view() {
+    let project = Project::new();
+    let (mut desk, home) = Desk::at_the_yard(&project);
+    desk.drag(Button::Left, [EMPTY, EMPTY + vec2(50.0, 30.0)], ORANGE, |place| place != home);
+    desk.press("h");
+    let shown = desk.picture();
+    desk.press("ctrl+t");
+    desk.name_file("tests/turned");
+    let stored = project.path("tests/turned.expected.png");
+    until("its picture is stored", || stored.exists().then_some(()));
+    assert_eq!(Picture::load(stored).unwrap(), shown);
+    let cases = Suite::default().run(&[project.path("tests/turned.toml")], || {}).unwrap();
+    assert!(matches!(cases[0].verdict, Verdict::Passed), "{cases:?}");
+    assert_eq!(project.read("yard.toml"), SCENE);
+}
+
+#[test]
+fn a_dropped_model_opens_follows_its_file_and_is_saved_under_a_free_name() {
+    let project = Project::new();
+    let (mut desk, _) = Desk::at_the_yard(&project);
+    project.save("yard.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3");
+    desk.send([Event::FileDropped(project.path("yard.obj"))]);
+    desk.wait("the model opens", |desk| desk.value("model") == "\"yard.obj\"");
+    let triangle = desk.picture();
+    project.save("yard.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 1 1 0\nf 1 2 4 3");
+    until("the model is read again", || (desk.picture() != triangle).then_some(()));
+
+    desk.press("ctrl+shift+s");
+    desk.name_file("yard");
+    assert_eq!(project.read("yard.toml"), SCENE, "another file is never replaced");
+    desk.press("ctrl+a");
+    desk.name_file("model");
+    assert!(Scene::open(project.path("model.toml")).is_ok());
+}
+
+#[test]
+fn hooks_see_the_pointer_and_a_clock_that_stops() {
+    let project = Project::new();
+    let text = "float4 Shade(Fragment f) {
+        if (distance(f.pixel, uMouse.xy) < 5) return float4(0, 1, 0, 1);
+        return distance(f.pixel, uMouse.zw) < 5 ? float4(0, 0, 1, 1) : float4(1, uTime > 0 ? 0 : 128 / 255.0, uTime > 0, 1); }";
+    project.save("paint.hlsl", text);
+    project.save("yard.toml", "post = [{ shader = 'paint.hlsl' }]");
+    let mut desk = Desk::open(&project.path("yard.toml"));
+    desk.find(PINK);
+    desk.press("space");
+    desk.click(vec2(100.0, 90.0));
+    desk.point(vec2(400.0, 200.0));
+    let marks = [Some(vec2(400.0, 200.0)), Some(vec2(100.0, 90.0))];
+    desk.see("both marks show", |window| ([GREEN, BLUE].map(|color| middle(window, color)) == marks).then_some(()));
+    desk.press("Home");
+    desk.find(ORANGE);
+    desk.wait("it rests", |desk| !desk.engine.needs_redraw());
+    desk.click(vec2(200.0, SIZE[1] as f32 - 16.0));
+    desk.find(PINK);
+}
+
+#[test]
+fn every_look_and_panel_draws_and_changes_no_file() {
+    let project = Project::new();
+    project
+        .save("yard.toml", &format!("{SCENE}[[light]]\r\nkind = 'directional'\r\nshadows = true\r\nshadow_size = 64"));
+    let (mut desk, home) = Desk::at_the_yard(&project);
+    let (text, mut seen) = (desk.studio.document().text().to_owned(), vec![desk.picture()]);
+    desk.press("i");
+    desk.click(home);
+    desk.see("the pixel's colour shows beside it", |window| middle(window, ORANGE).filter(|&place| place != home));
+    desk.press("w");
+    for key in ["f", "g", "v", "v", "v", "v", "v", "v", "t", "s", "c", "F1"] {
+        desk.press(key);
+        desk.send([]);
+        let picture = desk.picture();
+        assert!(!seen.contains(&picture) && desk.error().is_empty(), "`{key}` changed nothing: {}", desk.error());
+        seen.push(picture);
+    }
+    for size in [[40, 30], [1, 1], [300, 200]] {
+        desk.send([Event::Resized(size)]);
+    }
+    assert_eq!(desk.studio.document().text(), text);
+}

@@ -1,0 +1,8 @@
+//! The studio, driven as its users drive it: without a window, and in a real one.
+
+#![cfg(test)]
+
+mod headless;
+mod user;
+#[cfg(target_os = "linux")]
+mod window;
