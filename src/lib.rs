@@ -42,6 +42,7 @@
 //! | `gpu` | the wgpu back end |
 //! | `ui` | egui in any app |
 //! | `window` | `Engine::run`, and `ui` |
+//! | `studio` | `Studio`, the app that `twinlight view` runs, and `window` |
 //! | `cli` | the `twinlight` command |
 //!
 //! All are on by default. Warnings, such as a model's missing image, go to the [`log`] crate.
@@ -93,8 +94,6 @@ pub mod testing;
 #[cfg(feature = "std")]
 mod watch;
 
-#[cfg(feature = "window")]
-pub use app::viewer::view;
 #[cfg(feature = "std")]
 pub use app::{App, Engine};
 #[cfg(feature = "ui")]

@@ -52,8 +52,6 @@ mod stats;
 #[cfg(feature = "ui")]
 mod ui;
 #[cfg(feature = "window")]
-pub(crate) mod viewer;
-#[cfg(feature = "window")]
 mod window;
 
 pub use assets::{FontId, MaterialId, MeshData, MeshId, ShaderId, TextureId, Value};
