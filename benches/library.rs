@@ -135,12 +135,25 @@ impl Workload {
         engine.set_time_step(0.0);
         let differing = engine.step(&mut app)?.pixels().iter().zip(picture.pixels()).filter(|(a, b)| a != b).count();
         assert!(differing * 50 < picture.pixels().len(), "code and file draw different things: {differing} pixels");
-        let ((code, allocations), (file, _)) = (from_code.medians(), from_file.medians());
+        let (code, file, allocations) = (from_code.median(), from_file.median(), self.allocations()?);
         let (name, ratio) = (self.name, code / file);
         println!(
-            "{name}: code {code:.3} ms, scene file {file:.3} ms, ratio {ratio:.3}; {allocations} allocations a frame"
+            "{name}: code {code:.3} ms, scene file {file:.3} ms, ratio {ratio:.3}; {allocations} allocations in 20 frames"
         );
         Ok(())
+    }
+
+    /// Once the buffers have grown. It uses one thread, since rayon allocates a job to wake another.
+    fn allocations(&self) -> Result<usize> {
+        let options = Options { threads: Some(1), ..software() };
+        let mut engine = Engine::new(Config { size: self.size, options, ..Config::default() });
+        let mut app = self.app(&mut engine)?;
+        let mut count = |frames| {
+            let region = Region::new(ALLOCATOR);
+            (0..frames).try_for_each(|_| engine.step(&mut app).map(drop))?;
+            Ok(region.change().allocations + region.change().reallocations)
+        };
+        count(20).and_then(|_: usize| count(20))
     }
 
     /// An editor's panels over the workload, in which as many lines of text change each frame as `changing` says.
@@ -167,31 +180,24 @@ impl Workload {
             without.take(|| bare.step(&mut plain_app).map(drop))?;
             with.take(|| covered.step(&mut with_interface).map(drop))?;
         }
-        println!("an interface in which {what} adds {:.2} ms at 1280x720", with.medians().0 - without.medians().0);
+        println!("an interface in which {what} adds {:.2} ms at 1280x720", with.median() - without.median());
         Ok(())
     }
 }
 
 #[derive(Default)]
-struct Samples {
-    milliseconds: Vec<f64>,
-    allocations: Vec<usize>,
-}
+struct Samples(Vec<f64>);
 
 impl Samples {
     fn take(&mut self, frame: impl FnOnce() -> Result) -> Result {
-        let (region, start) = (Region::new(ALLOCATOR), Instant::now());
-        frame()?;
-        let (elapsed, change) = (start.elapsed(), region.change());
-        self.milliseconds.push(elapsed.as_secs_f64() * 1e3);
-        self.allocations.push(change.allocations + change.reallocations);
-        Ok(())
+        let start = Instant::now();
+        frame().map(|()| self.0.push(start.elapsed().as_secs_f64() * 1e3))
     }
 
-    fn medians(&mut self) -> (f64, usize) {
-        self.milliseconds.sort_by(f64::total_cmp);
-        self.allocations.sort_unstable();
-        (self.milliseconds[self.milliseconds.len() / 2], self.allocations[self.allocations.len() / 2])
+    /// In milliseconds.
+    fn median(&mut self) -> f64 {
+        self.0.sort_by(f64::total_cmp);
+        self.0[self.0.len() / 2]
     }
 }
 

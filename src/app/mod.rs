@@ -92,7 +92,8 @@ pub trait App {
     /// Says what the frame shows. Nothing is left over from the one before.
     fn render(&mut self, engine: &mut Engine) -> Result;
 
-    /// Called when a frame could not be drawn, as when a hook loops for ever. With `Ok` the run goes on without it.
+    /// Called when a frame could not be drawn, as when a hook loops for ever. With `Ok` the run goes on without it;
+    /// an engine that is not animated draws again only when asked.
     fn recover(&mut self, engine: &mut Engine, error: Error) -> Result {
         Err(error)
     }

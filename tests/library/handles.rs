@@ -40,6 +40,37 @@ fn a_bad_mesh_or_texture_is_refused_and_the_old_one_stays() {
 }
 
 #[test]
+fn a_camera_that_can_see_nothing_is_refused() {
+    let camera = Camera::default();
+    let refusals = [
+        (Camera { position: Vec3::NAN, ..camera }, "a finite `position`"),
+        (Camera { projection: Projection::Perspective { fov: 0.0 }, ..camera }, "between 0 and 180 degrees"),
+        (Camera { near: Some(0.0), ..camera }, "a `near` that is ahead"),
+        (Camera { near: Some(2.0), far: Some(1.0), ..camera }, "a `far` that is past"),
+    ];
+    for (camera, words) in refusals {
+        let mut app = |engine: &mut Engine| engine.canvas(&View::new(camera)).point(Vec3::ZERO, &Pen::default());
+        assert_refused(software([4, 4]).step(&mut app), words);
+    }
+}
+
+#[test]
+fn transforms_that_are_flat_or_not_finite_spoil_nothing_else() {
+    for mut engine in engines([32, 32]) {
+        let cube = engine.add_primitive(Primitive::Cube).unwrap();
+        let odd = [Affine3::NAN, Affine3::ZERO, at(f32::INFINITY, 0.0, 0.0), at(1e30, 0.0, 0.0)];
+        let picture = draw(&mut engine, |canvas| {
+            canvas.draw_many(tinted(cube, GREEN), odd)?;
+            canvas.sprite(&Sprite::rectangle(Vec2::NAN, Vec2::ONE, GREEN))?;
+            canvas.text("", &Text::default())?;
+            canvas.draw(Object { id: 1, ..tinted(cube, RED) }, Affine3::IDENTITY)
+        });
+        assert_eq!(picture.unwrap().pixels().iter().filter(|&&pixel| Some(pixel) == bytes(RED)).count(), 64);
+        assert_eq!(engine.pick(vec2(15.0, 15.0)).map(|hit| hit.id), Some(1));
+    }
+}
+
+#[test]
 fn a_stale_empty_or_foreign_handle_is_an_error() {
     let (mut engine, mut other) = (software([8, 8]), software([8, 8]));
     let (mesh, material) = (engine.add_mesh(&TRIANGLE).unwrap(), engine.add_material(Material::default()));

@@ -21,8 +21,8 @@ pub(super) struct Sheet {
     /// Room for the copies of a mesh whose parts each have a place of their own.
     pub copies: Vec<Affine3>,
     pub is_finished: bool,
-    /// The library whose environment is still to be put behind it.
-    pub backdrop: Option<usize>,
+    /// That of its style, if it was begun from a view and is still to be finished.
+    pub library: Option<usize>,
     /// Shown instead of the frame.
     picture: Option<(Arc<Picture>, Id)>,
 }
@@ -104,7 +104,7 @@ impl Sheets {
 
 impl Sheet {
     fn start(&mut self, area: Rect) -> &mut Self {
-        (self.area, self.is_finished, self.backdrop) = (area, false, None);
+        (self.area, self.is_finished, self.library) = (area, false, None);
         self.strokes.clear();
         self
     }
@@ -120,7 +120,8 @@ impl Sheet {
 
     pub fn finish(&mut self, assets: &mut Assets) -> Result {
         self.flush_strokes(&mut assets.stationery)?;
-        if let Some(part) = self.backdrop.take().map_or(Ok(None), |library| assets.backdrop(library))? {
+        self.library.map_or(Ok(()), |_| super::view::check(&self.camera))?;
+        if let Some(part) = self.library.take().map_or(Ok(None), |library| assets.backdrop(library))? {
             let whole = Affine3::from_scale(Vec2::from(self.frame.settings.size.map(|side| side as f32)).extend(1.0));
             self.frame.add_overlay(&Object { layer: i32::MIN, ..Object::new(std::slice::from_ref(part)) }, whole);
         }

@@ -8,9 +8,9 @@ use super::{Canvas, Sheet};
 use crate::app::assets::Assets;
 use crate::app::{Engine, Hit, Rect, TextureId};
 use crate::frame::{Frame, Settings};
-use crate::model::{Camera, Light, LightKind, Picture};
+use crate::model::{Camera, Light, LightKind, Picture, Projection};
 use crate::shader::{Style, ToneMap};
-use crate::{Moment, Result, Scene};
+use crate::{Error, Moment, Result, Scene};
 
 const DAYLIGHT: [Light; 2] = [
     Light { color: Vec3::splat(0.3), ..Light::new(LightKind::Ambient) },
@@ -125,9 +125,26 @@ impl<'a> Canvas<'a> {
         sheet.frame.begin(settings, &sheet.lighting);
         sheet.camera = view.camera;
         let library = assets.library(sheet.style(view.tone_map));
-        sheet.backdrop = Some(library);
+        sheet.library = Some(library);
         Self { sheet, assets, library }
     }
+}
+
+/// Refuses a camera that could only give an empty picture.
+pub(super) fn check(camera: &Camera) -> Result {
+    let Camera { position, target, up, projection, near, far } = *camera;
+    let (is_lens_usable, least_near) = match projection {
+        Projection::Perspective { fov } => (fov > 0.0 && fov < 180.0, 0.0),
+        Projection::Orthographic { height } => (height > 0.0 && height.is_finite(), f32::NEG_INFINITY),
+    };
+    let needs = [
+        (position.is_finite() && target.is_finite() && up.is_finite(), "a finite `position`, `target` and `up`"),
+        (is_lens_usable, "a `fov` between 0 and 180 degrees, or a `height` above 0"),
+        (near.is_none_or(|near| near > least_near && near.is_finite()), "a `near` that is ahead of it"),
+        (far.is_none_or(|far| far > near.unwrap_or(0.0)), "a `far` that is past its `near`"),
+    ];
+    let unmet = needs.iter().find(|(is_met, _)| !is_met);
+    unmet.map_or(Ok(()), |(_, need)| Err(Error::Argument(format!("a camera needs {need}, but this is {camera:?}"))))
 }
 
 impl Sheet {
