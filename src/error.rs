@@ -76,6 +76,9 @@ pub enum Error {
     /// A value does not fit a shader's uniform.
     #[error(transparent)]
     Uniform(#[from] UniformError),
+    /// There is no such target, or a build does not fit it.
+    #[error("{0}")]
+    Target(String),
     /// A call was given what it cannot use, such as a stale handle or slices of unequal length.
     #[error("{0}")]
     Argument(String),

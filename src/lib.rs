@@ -51,15 +51,16 @@
 
 extern crate alloc;
 
+pub mod baked;
 pub mod frame;
 mod hints;
 #[doc(hidden)]
 pub mod lanes;
 pub mod model;
-#[cfg(feature = "std")]
 mod motion;
 mod sample;
 pub mod soft;
+pub mod target;
 mod transpose;
 
 #[cfg(feature = "std")]

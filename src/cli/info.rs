@@ -4,22 +4,30 @@ use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::json;
-use twinlight::import::Model;
+use twinlight::Scene;
 
-use super::{Outcome, Status, print};
+use super::stage::BuildFlags;
+use super::{Outcome, Status, bake, print};
 
 #[derive(Args)]
 pub struct Info {
-    /// A model file (.gltf, .glb, .obj, .stl, .ply)
+    /// A model file (.gltf, .glb, .obj, .stl, .ply) or a baked scene (.twl)
     model: PathBuf,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    build: BuildFlags,
 }
 
 impl Info {
     pub fn run(&self) -> Outcome {
-        let model = Model::load(&self.model)?;
+        if Scene::is_baked_path(&self.model) {
+            let baked = self.build.get().open(&self.model)?.bake()?;
+            print(if self.json { bake::as_json(&baked).to_string() } else { bake::in_words(&baked) })?;
+            return Ok(Status::Fine);
+        }
+        let model = self.build.get().load_model(&self.model)?;
         let (placed, clips) = (model.placed(), Vec::from_iter(model.clip_names()));
         let meshes = || placed.iter().map(|(_, mesh, _)| mesh);
         let triangles: usize = meshes().map(|mesh| mesh.triangles().len()).sum();

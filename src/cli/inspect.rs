@@ -31,7 +31,7 @@ impl Inspect {
             return Err("`inspect` watches the software back end, so it cannot take `--backend gpu`".into());
         }
         drawing.limit_threads()?;
-        let inspector = Inspector::open(input.ok_or("`inspect` needs an input")?, subject)?;
+        let inspector = Inspector::open_build(input.ok_or("`inspect` needs an input")?, subject, &drawing.build.get())?;
         let size @ [width, height] = drawing.size.unwrap_or(inspector.scene().size());
         let (moment, [x, y]) = (Moment { size: Some(size), ..Moment::at(self.time) }, self.pixel);
         let found = inspector.inspect(&moment, self.pixel, &drawing.options(inspector.scene().options()))?;

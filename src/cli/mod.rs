@@ -1,5 +1,6 @@
 //! Parses the command line, runs one command, and turns its result into an exit status.
 
+mod bake;
 mod bench;
 mod check;
 mod compare;
@@ -40,6 +41,7 @@ Examples:
   twinlight render -o demo.png
   twinlight render statue.obj -o statue.png --size 800x600
   twinlight render toon.hlsl --on torus -o toon.png
+  twinlight bake scene.toml --target mcu -o scene.twl
   twinlight test scenes --report report.html
 
 Exit status: 0 fine; 1 the pictures differ or a test failed; 2 the input or the call is wrong.";
@@ -55,6 +57,8 @@ enum Command {
     Render(render::Render),
     /// Time the frames of a scene
     Bench(bench::Bench),
+    /// Build a scene for a target, as one file that a board draws from flash
+    Bake(bake::Baking),
     /// Compile hooks and load scenes and models, drawing nothing
     Check(check::Check),
     /// Count what a model file holds
@@ -86,6 +90,7 @@ pub fn run() -> ExitCode {
         Command::New(command) => command.run(),
         Command::Render(command) => command.run(),
         Command::Bench(command) => command.run(),
+        Command::Bake(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::Info(command) => command.run(),
         Command::Compare(command) => command.run(),

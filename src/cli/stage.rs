@@ -4,13 +4,15 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 use twinlight::frame::Settings;
+use twinlight::target::Build;
 use twinlight::{Backend, Options, Scene, Simd, Up, Viewpoint};
 
 use super::viewpoint::CameraFlags;
 
 #[derive(Args)]
 pub struct Stage {
-    /// A scene (.toml), a model (.gltf, .glb, .obj, .stl, .ply) or a hook (.hlsl, .shader) [default: the built-in demo]
+    /// A scene (.toml), a model (.gltf, .glb, .obj, .stl, .ply), a hook (.hlsl, .shader) or a baked scene (.twl)
+    /// [default: the built-in demo]
     input: Option<PathBuf>,
     /// What a hook is shown on: a model file, a primitive's name, or `screen` [default: sphere]
     #[arg(long, value_name = "SUBJECT", requires = "input")]
@@ -38,6 +40,18 @@ pub struct Drawing {
     /// The widest vector instructions to use; it changes speed, never a pixel
     #[arg(long, ignore_case = true, default_value = "auto")]
     simd: SimdName,
+    #[command(flatten)]
+    pub build: BuildFlags,
+}
+
+#[derive(Args)]
+pub struct BuildFlags {
+    /// Whose build is used: desktop, handheld, mcu, or a target in twinlight.toml [default: desktop]
+    #[arg(long, value_name = "NAME")]
+    target: Option<String>,
+    /// The share of each model's triangles to keep, from 0.01 to 1 [default: as twinlight.toml says, else 1]
+    #[arg(long, value_name = "SHARE", allow_negative_numbers = true, value_parser = parse_detail)]
+    detail: Option<f32>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -66,15 +80,19 @@ pub enum Input<'a> {
 impl Stage {
     pub fn open(&self) -> Result<(Scene, Options), Box<dyn std::error::Error>> {
         self.drawing.limit_threads()?;
+        let build = self.drawing.build.get();
         let mut scene = match self.input()? {
-            Input::Demo => Scene::demo()?,
-            Input::File(path) => Scene::open(path)?,
-            Input::Model(path, up) => Scene::open_model(path, up)?,
-            Input::Hook(path, subject) => Scene::open_hook(path, subject)?,
+            Input::Demo => build.demo()?,
+            Input::File(path) => build.open(path)?,
+            Input::Model(path, up) => build.open_model(path, up)?,
+            Input::Hook(path, subject) => build.open_hook(path, subject)?,
         };
+        let needs_software = scene.target().is_board() || self.input.as_ref().is_some_and(Scene::is_baked_path);
+        self.drawing.check_backend(needs_software)?;
         scene.set_viewpoint(&self.viewpoint());
         scene.set_size(self.drawing.size.unwrap_or(scene.size()));
         let options = self.drawing.options(scene.options());
+        let options = Options { backend: if needs_software { Backend::Software } else { options.backend }, ..options };
         Ok((scene, options))
     }
 
@@ -105,7 +123,23 @@ impl Stage {
     }
 }
 
+impl BuildFlags {
+    pub fn get(&self) -> Build {
+        Build { target: self.target.clone(), detail: self.detail }
+    }
+}
+
 impl Drawing {
+    /// Refuses a GPU for what only software draws.
+    pub fn check_backend(&self, needs_software: bool) -> Result<(), &'static str> {
+        match self.backend {
+            Some(BackendName::Gpu) if needs_software => {
+                Err("a board's build and a baked scene are drawn in software, so they cannot take `--backend gpu`")
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Sizes the pool on which files are loaded.
     pub fn limit_threads(&self) -> Result<(), rayon::ThreadPoolBuildError> {
         let Some(threads) = self.threads else { return Ok(()) };
@@ -138,6 +172,14 @@ fn is_model(input: &Path) -> bool {
 
 pub fn parse_time(text: &str) -> Result<f32, &'static str> {
     text.parse().ok().filter(|time: &f32| time.is_finite()).ok_or("expected a finite number of seconds")
+}
+
+fn parse_detail(text: &str) -> Result<f32, String> {
+    let (least, most) = Build::DETAILS.into_inner();
+    text.parse()
+        .ok()
+        .filter(|detail| Build::DETAILS.contains(detail))
+        .ok_or_else(|| format!("expected a number from {least} to {most}"))
 }
 
 fn parse_size(text: &str) -> Result<[u32; 2], String> {

@@ -21,12 +21,13 @@ impl View {
     pub fn run(&self) -> Outcome {
         let (drawing, default) = (&self.stage.drawing, Config::default());
         drawing.limit_threads()?;
-        let document = match self.stage.input()? {
+        let mut document = match self.stage.input()? {
             Input::Demo => Document::demo(),
             Input::File(path) => Document::open(path)?,
             Input::Model(path, up) => Document::open_model(path, up)?,
             Input::Hook(path, subject) => Document::open_hook(path, subject)?,
         };
+        document.set_build(drawing.build.get());
         let (size, options) = (drawing.size.unwrap_or(default.size), drawing.options(document.options()));
         let engine = Engine::new(Config { size, options, ..default });
         let mut studio = Studio::new(&engine, document, self.stage.viewpoint());

@@ -65,7 +65,7 @@ pub(crate) struct Draw {
     pub number: u32,
     /// The id of the object that it is a part of.
     pub object: u32,
-    tint: Vec4,
+    pub tint: Vec4,
     params: Vec4,
     color: Vec4,
 }

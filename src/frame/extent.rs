@@ -1,5 +1,6 @@
 //! How far a frame's objects reach, for framing them and for fitting planes and shadow maps.
 
+use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::cell::RefCell;
 
@@ -8,7 +9,7 @@ use glam::{Affine3, Vec3};
 
 use super::resources::DrawResources;
 use super::vertices::VertexBatch;
-use super::{Draw, Frame, Role, signature};
+use super::{Draw, Frame, Role, held, signature};
 use crate::lanes::{BATCH, Program};
 use crate::model::Bounds;
 
@@ -29,7 +30,8 @@ const BOX_TRIANGLES: usize = 12;
 #[derive(Default)]
 pub(super) struct Extents {
     boxes: Vec<Bounds>,
-    batch: VertexBatch,
+    /// Made for the first estimate.
+    batch: Option<Box<VertexBatch>>,
 }
 
 /// Boxes around the objects, in some space.
@@ -46,6 +48,10 @@ pub(super) struct Extent {
 impl Extents {
     pub fn clear(&mut self) {
         self.boxes.clear();
+    }
+
+    pub fn heap_size(&self) -> usize {
+        held(&self.boxes) + self.batch.as_ref().map_or(0, |batch| size_of::<VertexBatch>() + batch.heap_size())
     }
 
     /// Takes in the draws that were added since the last call.
@@ -114,8 +120,16 @@ fn distinct_copies(draw: &Draw, displace: &Program) -> usize {
 }
 
 /// Runs `Displace` on at most so many vertices of so many copies.
-fn estimate(batch: &mut VertexBatch, frame: &Frame, draw: &Draw, displace: &Program, most: [usize; 2]) -> Bounds {
-    let (vertices, copies) = (draw.mesh.vertices(), distinct_copies(draw, displace));
+#[inline(never)]
+fn estimate(
+    batch: &mut Option<Box<VertexBatch>>,
+    frame: &Frame,
+    draw: &Draw,
+    displace: &Program,
+    most: [usize; 2],
+) -> Bounds {
+    let (batch, vertices, copies) =
+        (batch.get_or_insert_default(), draw.mesh.vertices(), distinct_copies(draw, displace));
     let scratch = RefCell::default();
     let resources = DrawResources::new(frame, &draw.surface, Level::baseline(), &scratch);
     let mut bounds = Bounds::EMPTY;

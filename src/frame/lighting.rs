@@ -4,6 +4,7 @@ use alloc::vec::Vec;
 
 use glam::Vec3;
 
+use super::held;
 use crate::model::{Light, LightKind};
 
 /// The lights of a frame, within the limits of what is drawn.
@@ -89,6 +90,10 @@ impl Lighting {
     /// The indices of the lights that are drawn without the shadows that they ask for.
     pub fn dropped_shadows(&self) -> &[usize] {
         &self.dropped_shadows
+    }
+
+    pub(crate) fn heap_size(&self) -> usize {
+        held(&self.lights) + held(&self.indices) + held(&self.dropped) + held(&self.dropped_shadows)
     }
 
     /// What the shaders are compiled for.

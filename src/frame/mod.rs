@@ -24,6 +24,7 @@ use core::ops::Range;
 use core::sync::atomic::{AtomicBool, Ordering};
 
 use glam::{Affine3, Vec4};
+use serde::{Deserialize, Serialize};
 
 pub use draw::Object;
 pub(crate) use draw::{Draw, Instance, Role};
@@ -39,10 +40,10 @@ pub(crate) use surface::{HookValues, Programs, Shader, Stages, binding};
 pub(crate) use view::Sight;
 pub(crate) use view::View;
 
-use crate::model::{Bounds, Camera, Mesh};
+use crate::model::{Bounds, Camera, Mesh, PixelFormat};
 
 /// What holds for the whole picture.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Settings {
     /// Width and height in pixels, each from 1 to [`Settings::MAX_SIDE`].
     pub size: [u32; 2],
@@ -60,6 +61,8 @@ pub struct Settings {
     pub time: f32,
     /// The hooks' `uMouse`.
     pub mouse: Vec4,
+    /// With a board's format, the frame is drawn as the board draws it, with one sample for each pixel.
+    pub format: PixelFormat,
 }
 
 impl Settings {
@@ -78,6 +81,7 @@ impl Default for Settings {
             exposure: 1.0,
             time: 0.0,
             mouse: Vec4::ZERO,
+            format: PixelFormat::Rgba8888,
         }
     }
 }
@@ -104,6 +108,8 @@ pub struct Frame {
     /// The camera that it was finished with.
     pub(crate) seen_from: Camera,
     extents: extent::Extents,
+    /// Whether its surfaces came from a baked file, which has no shaders for a GPU.
+    pub(crate) is_baked: bool,
     interrupt: Option<Arc<AtomicBool>>,
     object_count: usize,
 }
@@ -116,7 +122,7 @@ impl Frame {
         self.draws.clear();
         self.transforms.clear();
         self.reopen();
-        self.object_count = 0;
+        (self.object_count, self.is_baked) = (0, false);
         self.hook_uniforms.set(&self.settings, lighting);
         self.engine_uniforms.set(&self.settings, lighting);
     }
@@ -188,14 +194,20 @@ impl Frame {
     /// How many triangles those objects have, before any culling.
     pub fn triangle_count(&self) -> usize {
         let objects = self.draws.iter().filter(|draw| draw.role == Role::Object);
-        objects.map(|draw| draw.mesh.triangles().len() * draw.instances.len()).sum()
+        objects.map(|draw| draw.mesh.triangle_count() * draw.instances.len()).sum()
+    }
+
+    /// The bytes that it holds on the heap.
+    pub(crate) fn heap_size(&self) -> usize {
+        let lists = held(&self.draws) + held(&self.transforms) + held(&self.steps) + held(&self.shadow_views);
+        lists + self.lighting.heap_size() + self.extents.heap_size()
     }
 
     fn add(&mut self, role: Role, object: &Object<'_>, transforms: impl IntoIterator<Item = Affine3>) -> usize {
         let first = self.transforms.len() as u32;
         self.transforms.extend(transforms);
         let instances = first..self.transforms.len() as u32;
-        let is_drawn = |(mesh, _): &&(Arc<Mesh>, Arc<Surface>)| !instances.is_empty() && !mesh.triangles().is_empty();
+        let is_drawn = |(mesh, _): &&(Arc<Mesh>, Arc<Surface>)| !instances.is_empty() && mesh.triangle_count() > 0;
         for part in object.parts.iter().filter(is_drawn) {
             self.draws.push(Draw::new(role, object, part, instances.clone(), self.draws.len() as u32));
         }
@@ -207,4 +219,9 @@ impl Frame {
         extents.measure(self);
         self.extents = extents;
     }
+}
+
+/// The bytes that a list holds on the heap, its spare room included.
+pub(crate) fn held<T>(list: &Vec<T>) -> usize {
+    list.capacity() * size_of::<T>()
 }

@@ -5,10 +5,12 @@ use super::Instance;
 /// Position, normal, uv, colour and detail. The vertex functions take these, then an instance.
 pub const VERTEX: usize = 18;
 pub const INSTANCE: usize = size_of::<Instance>() / 4;
+#[cfg(feature = "std")]
 pub const VARYINGS: usize = 33;
 
 /// The pixel function takes the varyings, their slopes to the right and down, then from here the flat values, and last
 /// the pixel's position.
+#[cfg(feature = "std")]
 pub const FIRST_FLAT: usize = 3 * VARYINGS;
 /// An instance, and whether the face is a front one.
 pub const FLATS: usize = INSTANCE + 1;

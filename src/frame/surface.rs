@@ -5,6 +5,8 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use crate::lanes::Program;
 use crate::model::{Id, Material, Sampler, Texture};
 
@@ -44,6 +46,7 @@ pub(crate) struct HookValues {
 
 /// One variant of the built-in shader, joined to a hook.
 pub(crate) struct Shader {
+    #[cfg(feature = "std")]
     pub id: Id,
     pub programs: Programs,
     /// What the GPU's module and the place of a fault are made from.
@@ -52,6 +55,7 @@ pub(crate) struct Shader {
 }
 
 /// A shader as the CPU runs it.
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Programs {
     /// From a vertex to its moved position, and then its normal if `displaces_normals`.
     pub displace: Option<Program>,
@@ -67,9 +71,13 @@ pub(crate) struct Programs {
     pub color_has_faults: bool,
     /// The span of `Shade`, and then that of each `assert`.
     pub fault_places: Vec<Range<u32>>,
+    /// Whether a pixel is just its texel times a colour from the vertices, which a board can draw in fixed point.
+    pub is_plain: bool,
+    pub has_affine_uv: bool,
 }
 
 /// A pixel program, and the vertex program that makes just the varyings it reads.
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Stages {
     pub vertex: Program,
     pub pixel: Program,

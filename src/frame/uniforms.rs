@@ -14,8 +14,8 @@ type PerLight<T> = [T; Lighting::MAX_LIGHTS];
 pub(crate) struct HookUniforms {
     pub camera_position: Vec3,
     time: f32,
-    ambient: Vec3,
-    light_count: u32,
+    pub ambient: Vec3,
+    pub light_count: u32,
     mouse: Vec4,
     viewport: Vec2,
     padding: Vec2,
@@ -33,20 +33,21 @@ pub(crate) struct EngineUniforms {
     exposure: Vec4,
     pub shadows: [ShadowUniforms; Lighting::MAX_SHADOWS],
     /// In the order of `LightLayout`.
-    lights: PerLight<LightUniforms>,
+    pub lights: PerLight<LightUniforms>,
 }
 
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
-struct LightUniforms {
-    position: Vec3,
-    inverse_range_squared: f32,
-    direction: Vec3,
-    cos_outer: f32,
-    color: Vec3,
-    kind: f32,
+pub(crate) struct LightUniforms {
+    pub position: Vec3,
+    pub inverse_range_squared: f32,
+    pub direction: Vec3,
+    pub cos_outer: f32,
+    pub color: Vec3,
+    /// 0 for a directional light, 1 for a point and 2 for a spot.
+    pub kind: f32,
     /// x is one over the difference of the cone's cosines.
-    cone: Vec4,
+    pub cone: Vec4,
 }
 
 /// `ShadowMap` in `shaders/uniforms.hlsl`, which says what each field means.

@@ -5,7 +5,7 @@ use fearless_simd::prelude::*;
 use super::Instance;
 use super::resources::DrawResources;
 use super::signature::{INSTANCE, VERTEX};
-use crate::lanes::{BATCH, Fault, Machine, Program, Row};
+use crate::lanes::{BATCH, Fault, Machine, Program, Room, Row};
 use crate::model::{Detail, Mesh, Vertex};
 use crate::transpose::to_fields;
 
@@ -36,6 +36,19 @@ impl VertexBatch {
         self.count = 0;
         self.first_color_row = program.inputs().partition_point(|&input| input < VERTEX_WORDS);
         self.first_instance_row = program.inputs().partition_point(|&input| input < VERTEX);
+    }
+
+    pub fn make_room(&mut self, room: Room) {
+        self.machine.make_room(room);
+    }
+
+    pub fn heap_size(&self) -> usize {
+        self.machine.heap_size()
+    }
+
+    /// The results of the last run.
+    pub fn rows(&self) -> &[Row] {
+        self.machine.rows()
     }
 
     pub fn len(&self) -> usize {

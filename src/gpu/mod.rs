@@ -166,6 +166,9 @@ impl Gpu {
     ) -> Result<Recording, Error> {
         let Self { device, store, bindings, packets, orders, lists, .. } = self;
         device.check()?;
+        if frame.is_baked || frame.settings.format.is_board() {
+            return Err(Error::PastLimit("a GPU draws neither a board's frame nor a baked scene".to_owned()));
+        }
         // Targets that do not suit are dropped before the next are made.
         self.targets.resize_with(self.targets.len().max(slot + 1), || None);
         let kept = self.targets[slot].take().filter(|targets| targets.suit(frame));

@@ -59,14 +59,16 @@ impl Images {
         if let Some(path) = coverage {
             image = with_alpha(image, coverage_of(decode_image(path)?));
         }
-        to_texture(&image, self.encoding)
-            .map_err(|cause| Error::unusable(color.or(coverage).unwrap_or(Path::new("")), cause))
+        let file = color.or(coverage).unwrap_or(Path::new(""));
+        to_texture(&image, self.encoding, file).map_err(|cause| Error::unusable(file, cause))
     }
 }
 
-pub(super) fn to_texture(image: &RgbaImage, encoding: Encoding) -> Result<Texture, String> {
-    Texture::new(image.width(), image.height(), image.as_raw().as_chunks().0, encoding)
-        .map_err(|cause| cause.to_string())
+pub(super) fn to_texture(image: &RgbaImage, encoding: Encoding, file: &Path) -> Result<Texture, String> {
+    let texture = Texture::new(image.width(), image.height(), image.as_raw().as_chunks().0, encoding);
+    let mut texture = texture.map_err(|cause| cause.to_string())?;
+    texture.file = Some(file.to_owned());
+    Ok(texture)
 }
 
 /// An equirectangular picture. Radiance files hold linear light, and the other formats sRGB.

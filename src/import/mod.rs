@@ -95,6 +95,12 @@ impl Model {
         Self { parts: parts.into(), rig: None, origin: DVec3::ZERO, bounds, image_count: 0, companions: Arc::default() }
     }
 
+    /// With another mesh for each part. Its bounds stay, so that it is framed as before.
+    pub(crate) fn with_meshes(&self, meshes: Vec<Arc<Mesh>>) -> Self {
+        let parts = meshes.into_iter().zip(&*self.parts).map(|(mesh, (_, material))| (mesh, material.clone()));
+        Self { parts: parts.collect(), ..self.clone() }
+    }
+
     /// Its meshes as they are stored, each with its material. [`Model::placed`] says where they are drawn.
     pub fn parts(&self) -> &[(Arc<Mesh>, Material)] {
         &self.parts

@@ -3,6 +3,7 @@
 use core::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
+use serde::{Deserialize, Serialize};
 
 /// The most lanes that one run handles.
 pub const BATCH: usize = 256;
@@ -18,7 +19,7 @@ pub const LOOP_BUDGET: u32 = 60_000;
 pub struct Row(pub [u32; BATCH + 16]);
 
 /// Names a uniform block, a texture or a sampler.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
 pub struct Binding {
     /// The bind group.
     pub group: u32,

@@ -3,6 +3,7 @@
 use core::ops::Range;
 
 use bytemuck::{cast_slice, cast_slice_mut};
+use serde::{Deserialize, Serialize};
 
 use super::host::{Binding, MipLevel, Resources, Row};
 use super::program::{Active, VECTOR, stretches};
@@ -11,7 +12,7 @@ use super::program::{Active, VECTOR, stretches};
 pub(super) const MAX_OPERANDS: usize = 6;
 
 /// Which call to make. The first two operands are the coordinates; the comments name the rest.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
 pub(super) enum Method {
     Sample {
         sampler: Binding,
@@ -34,7 +35,7 @@ pub(super) enum Method {
     Compare,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Lookup {
     pub texture: Binding,
     pub method: Method,

@@ -17,6 +17,24 @@ pub struct Machine {
     slots: Vec<u32>,
 }
 
+/// The size of a machine.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Room {
+    pub rows: usize,
+    pub slots: usize,
+}
+
+impl Room {
+    /// Enough for both.
+    pub fn union(self, other: Self) -> Self {
+        Self { rows: self.rows.max(other.rows), slots: self.slots.max(other.slots) }
+    }
+
+    pub fn heap_size(self) -> usize {
+        self.rows * size_of::<Row>() + self.slots * size_of::<u32>()
+    }
+}
+
 /// What stays the same through a run.
 #[derive(Clone, Copy)]
 struct Context<'a> {
@@ -36,13 +54,24 @@ pub(super) struct Progress {
 impl Machine {
     /// Sizes the rows and runs the work that depends only on uniforms.
     pub fn prepare(&mut self, program: &Program, resources: &dyn Resources) {
-        let spare_rows = if program.has_loops { program.inputs.len() + program.outputs.len() } else { 0 };
-        if self.rows.len() < program.row_count + spare_rows {
-            self.rows.resize(program.row_count + spare_rows, Row::zeroed());
-        }
+        self.make_room(program.room());
         self.slots.clone_from(&program.slots);
         let mut sources = Sources::new(program, resources);
         program.uniform_steps.iter().for_each(|step| take_on_slots(step, &mut self.slots, &mut sources));
+    }
+
+    /// Grows to just this size, so that a board's memory can be counted.
+    #[inline]
+    pub(crate) fn make_room(&mut self, room: Room) {
+        if self.rows.len() < room.rows {
+            self.rows.reserve_exact(room.rows - self.rows.len());
+            self.rows.resize(room.rows, Row::zeroed());
+        }
+        self.slots.reserve_exact(room.slots.saturating_sub(self.slots.len()));
+    }
+
+    pub(crate) fn heap_size(&self) -> usize {
+        Room { rows: self.rows.capacity(), slots: self.slots.capacity() }.heap_size()
     }
 
     /// The rows: inputs before a run, results after it.

@@ -33,18 +33,16 @@ mod host;
 mod interpreter;
 #[cfg(all(feature = "std", target_arch = "x86_64"))]
 mod jit;
-#[cfg_attr(not(feature = "std"), expect(dead_code, reason = "only lowering makes programs"))]
 mod lookup;
 #[cfg(feature = "std")]
 mod lower;
 mod machine;
-#[cfg_attr(not(feature = "std"), expect(dead_code, reason = "only lowering makes programs"))]
 mod op;
-#[cfg_attr(not(feature = "std"), expect(dead_code, reason = "only lowering makes programs"))]
 mod program;
 
 pub use host::{BATCH, Binding, Fault, LOOP_BUDGET, MipLevel, Resources, Row};
 #[cfg(feature = "std")]
 pub use lower::{LowerError, lower};
 pub use machine::Machine;
+pub(crate) use machine::Room;
 pub use program::Program;

@@ -1,7 +1,9 @@
 //! The operations of a program, and what each means for one lane.
 
+use serde::{Deserialize, Serialize};
+
 /// An operation on 32-bit words. Comparisons give 0 or `!0`.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
 pub(super) enum Op {
     Copy,
     Add,
@@ -51,7 +53,7 @@ pub(super) enum Op {
     Divide(Division),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
 pub(super) enum Shift {
     Left,
     Right,
@@ -59,7 +61,7 @@ pub(super) enum Shift {
 }
 
 /// As in WGSL, `x / 0` is `x` and `x % 0` is 0.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
 pub(super) enum Division {
     IntQuotient,
     IntRemainder,
@@ -72,6 +74,7 @@ pub(super) const INT_LIMIT: f32 = 2_147_483_648.0;
 
 impl Op {
     /// How many operands it reads.
+    #[cfg(feature = "std")]
     pub(super) fn arity(self) -> usize {
         use Op::*;
         match self {
@@ -81,6 +84,7 @@ impl Op {
         }
     }
 
+    #[cfg(feature = "std")]
     pub(super) fn commutes(self) -> bool {
         use Op::*;
         matches!(self, Add | Mul | Equal | NotEqual | And | Or | Xor)

@@ -4,8 +4,11 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::host::{BATCH, Binding, Resources};
 use super::lookup::Lookup;
+use super::machine::Room;
 use super::op::{Division, Op};
 
 /// How many lanes are skipped or run together.
@@ -33,7 +36,7 @@ pub(super) fn stretches(bits: Active, max_gap: u32) -> impl Iterator<Item = Rang
 }
 
 /// Where a value is kept.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
 pub(super) enum Place {
     /// One word that serves all lanes.
     Slot(u32),
@@ -41,7 +44,7 @@ pub(super) enum Place {
 }
 
 /// One operation of a kernel.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct RowOp {
     pub op: Op,
     pub row: u32,
@@ -54,7 +57,7 @@ pub(super) struct RowOp {
 }
 
 /// Words that a program reads by index.
-#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
 pub(super) enum Source {
     Buffer(Binding),
     Table(Box<[u32]>),
@@ -71,7 +74,7 @@ impl Source {
 }
 
 /// Reads `source[index + offset]` into `to`. `index` and `to` are both slots or both rows.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Read {
     pub to: u32,
     pub source: u32,
@@ -80,7 +83,7 @@ pub(super) struct Read {
 }
 
 /// What the machine does once for a whole batch. A `target` is the index of a step.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) enum Step {
     Scalar {
         op: Op,
@@ -122,7 +125,7 @@ pub(super) enum Step {
 }
 
 /// A function that is ready to run on a [`Machine`](super::Machine).
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Program {
     pub(super) inputs: Vec<usize>,
     /// The row of each result scalar that was wanted.
@@ -138,7 +141,14 @@ pub struct Program {
     pub(super) steps: Vec<Step>,
     pub(super) kernels: Vec<Vec<RowOp>>,
     #[cfg(all(feature = "std", target_arch = "x86_64"))]
-    pub(super) code: std::sync::OnceLock<Option<super::jit::Code>>,
+    #[serde(skip, default = "never_compiled")]
+    pub(super) code: std::sync::Arc<std::sync::OnceLock<Option<super::jit::Code>>>,
+}
+
+/// A program that comes from a file is only ever interpreted, since the interpreter is safe whatever it is given.
+#[cfg(all(feature = "std", target_arch = "x86_64"))]
+fn never_compiled() -> std::sync::Arc<std::sync::OnceLock<Option<super::jit::Code>>> {
+    std::sync::Arc::new(None.into())
 }
 
 impl Program {
@@ -160,5 +170,25 @@ impl Program {
     /// Whether the caller must fill lanes in 2x2 blocks: top left, top right, bottom left, bottom right.
     pub fn takes_derivatives(&self) -> bool {
         self.takes_derivatives
+    }
+
+    /// What a machine needs to run it.
+    pub(crate) fn room(&self) -> Room {
+        let spare_rows = if self.has_loops { self.inputs.len() + self.outputs.len() } else { 0 };
+        Room { rows: self.row_count + spare_rows, slots: self.slots.len() }
+    }
+
+    /// The bytes that it holds on the heap.
+    pub(crate) fn heap_size(&self) -> usize {
+        let steps = || self.uniform_steps.iter().chain(&self.steps);
+        let tables = self.sources.iter().map(|source| if let Source::Table(words) = source { words.len() } else { 0 });
+        let lists = [size_of_val(&*self.inputs), size_of_val(&*self.outputs), size_of_val(&*self.sources)];
+        lists
+            .into_iter()
+            .chain(self.kernels.iter().map(|kernel| size_of_val(kernel) + size_of_val(&**kernel)))
+            .sum::<usize>()
+            + steps().count() * size_of::<Step>()
+            + steps().filter(|step| matches!(step, Step::Lookup(_))).count() * size_of::<Lookup>()
+            + (self.slots.len() + tables.sum::<usize>()) * size_of::<u32>()
     }
 }

@@ -4,9 +4,11 @@ use alloc::vec;
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use glam::Vec3;
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec3, Vec4, Vec4Swizzles};
+use serde::{Deserialize, Serialize};
 
-use super::{Bounds, Mesh, Vertex};
+use super::{Alpha, Bounds, Material, Mesh, Vertex};
 
 /// The most triangles in a cluster.
 pub const MAX_TRIANGLES: usize = 128;
@@ -29,12 +31,19 @@ pub fn position_at(groups: &[PositionGroup], index: u8) -> Vec3 {
 pub type Corners = [u8; 4];
 
 /// Which triangles share a cluster.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Grouping {
     /// Those that lie close together.
     Spatial,
     /// Those that follow each other in the mesh, since blending depends on their order.
     InOrder,
+}
+
+impl Grouping {
+    #[inline]
+    pub fn of(material: &Material) -> Self {
+        if material.alpha == Alpha::Blend { Self::InOrder } else { Self::Spatial }
+    }
 }
 
 /// A mesh's clusters, and the arrays that they index.
@@ -55,17 +64,39 @@ pub struct Clusters {
 }
 
 pub struct Cluster {
-    pub bounds: Bounds,
-    /// Half the diagonal of `bounds`.
-    pub radius: f32,
-    pub cone: Cone,
+    pub hull: Hull,
     pub positions: Range<u32>,
     pub vertices: Range<u32>,
     pub triangles: Range<u32>,
 }
 
+/// What a cluster is culled by.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Hull {
+    pub bounds: Bounds,
+    /// Half the diagonal of `bounds`.
+    radius: f32,
+    cone: Cone,
+}
+
+impl Hull {
+    pub fn new(bounds: Bounds, cone: Cone) -> Self {
+        Self { bounds, radius: bounds.half_size().length(), cone }
+    }
+
+    /// Whether an eye sees only backs. With w = 0 it is the direction toward a parallel view's eye.
+    #[inline]
+    pub fn faces_away(&self, eye: Vec4) -> bool {
+        let sight = self.bounds.centre() * eye.w - eye.xyz();
+        let ahead = sight.dot(self.cone.axis) - self.radius * eye.w;
+        ahead > 0.0 && ahead * ahead > self.cone.spread * self.cone.spread * sight.length_squared()
+    }
+}
+
 /// Holds the normals of all of a cluster's triangles.
-#[derive(Clone, Copy)]
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Cone {
     pub axis: Vec3,
     /// The sine of the widest angle from the axis; above 1 if some normal is at right angles or more.
@@ -73,7 +104,7 @@ pub struct Cone {
 }
 
 impl Cone {
-    const OPEN: Self = Self { axis: Vec3::ZERO, spread: 2.0 };
+    pub const OPEN: Self = Self { axis: Vec3::ZERO, spread: 2.0 };
 }
 
 /// A triangle on its way into a cluster.
@@ -134,8 +165,8 @@ impl Clusters {
         self.positions.extend(positions.chunks(GROUP).map(|group| {
             core::array::from_fn(|axis| core::array::from_fn(|lane| group.get(lane).unwrap_or(&group[0])[axis]))
         }));
-        let (radius, positions) = (bounds.half_size().length(), first..self.positions.len() as u32);
-        self.list.push(Cluster { bounds, radius, cone, positions, vertices, triangles });
+        let positions = first..self.positions.len() as u32;
+        self.list.push(Cluster { hull: Hull::new(bounds, cone), positions, vertices, triangles });
     }
 }
 

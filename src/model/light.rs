@@ -1,9 +1,10 @@
 //! Light sources.
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 /// A light. Each kind reads only the fields that name it.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Light {
     /// What shape of light it is.
     pub kind: LightKind,
@@ -28,7 +29,7 @@ pub struct Light {
 }
 
 /// The shapes of light.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum LightKind {
     /// The same from every side.
     Ambient,

@@ -3,6 +3,7 @@
 use alloc::sync::Arc;
 
 use glam::Vec4;
+use serde::{Deserialize, Serialize};
 
 use super::{Pbr, Texture};
 
@@ -43,7 +44,7 @@ impl Default for Material {
 }
 
 /// Where and how light is worked out.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Shading {
     /// No light: the surface shows its own colour.
     Unlit,
@@ -59,7 +60,7 @@ pub enum Shading {
 }
 
 /// What a surface's alpha does.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Alpha {
     /// Nothing.
     #[default]
@@ -71,7 +72,7 @@ pub enum Alpha {
 }
 
 /// How a texture is read.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Sampler {
     /// How texels are mixed.
     pub filter: Filter,
@@ -80,7 +81,7 @@ pub struct Sampler {
 }
 
 /// How texels are mixed.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Filter {
     /// The nearest texel of the full-size image.
     Point,
@@ -92,7 +93,7 @@ pub enum Filter {
 }
 
 /// What lies past a texture's edge.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Wrap {
     /// The image again.
     #[default]

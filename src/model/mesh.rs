@@ -1,5 +1,6 @@
 //! Triangle meshes.
 
+use alloc::borrow::Cow;
 use alloc::boxed::Box;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
@@ -9,6 +10,7 @@ use glam::{Vec2, Vec3, Vec4};
 use once_cell::race::OnceBox;
 
 use super::cluster::{Clusters, Grouping};
+use super::compact::Compact;
 use super::{Bounds, Id};
 
 /// One corner shared by some triangles.
@@ -37,15 +39,20 @@ pub struct Detail {
 /// Triangles that are drawn with one material. Every index is in range and every position is finite.
 pub struct Mesh {
     id: Id,
-    vertices: Vec<Vertex>,
-    colors: Vec<Vec4>,
-    details: Vec<Detail>,
-    triangles: Vec<[u32; 3]>,
+    /// A baked mesh borrows these from its file.
+    vertices: Cow<'static, [Vertex]>,
+    colors: Cow<'static, [Vec4]>,
+    details: Cow<'static, [Detail]>,
+    /// A baked mesh makes them from its compact clusters if they are asked for, which a board never does.
+    triangles: OnceBox<Vec<[u32; 3]>>,
+    triangle_count: usize,
     /// The mesh that this is a pose of, which holds the triangles and the colours for both.
     rest: Option<Arc<Mesh>>,
     bounds: Bounds,
     /// For each [`Grouping`], made when the software back end first asks.
     clusters: [OnceBox<Clusters>; 2],
+    /// The same for drawing as a board does.
+    compact: [OnceBox<Compact>; 2],
 }
 
 /// Why some vertices and triangles make no mesh.
@@ -79,8 +86,31 @@ impl Mesh {
             return Err(MeshError::NotFinite(index));
         }
         let bounds = Bounds::around(indices.iter().map(|&index| vertices[index as usize].position));
-        let (details, clusters) = Default::default();
-        Ok(Self { id: Id::next(), vertices, colors, details, triangles, rest: None, bounds, clusters })
+        let (triangle_count, triangles) = (triangles.len(), OnceBox::with_value(Box::new(triangles)));
+        Ok(Self { colors: colors.into(), triangles, triangle_count, ..Self::of_vertices(vertices.into(), bounds) })
+    }
+
+    fn of_vertices(vertices: Cow<'static, [Vertex]>, bounds: Bounds) -> Self {
+        let (colors, details, triangles, triangle_count, rest, clusters, compact) = Default::default();
+        Self { id: Id::next(), vertices, colors, details, triangles, triangle_count, rest, bounds, clusters, compact }
+    }
+
+    /// Takes arrays that are known to fit together.
+    pub(crate) fn from_compact(
+        (vertices, colors, details): (Cow<'static, [Vertex]>, Cow<'static, [Vec4]>, Cow<'static, [Detail]>),
+        bounds: Bounds,
+        (compact, grouping): (Box<Compact>, Grouping),
+    ) -> Self {
+        let triangle_count = compact.triangle_count();
+        let mesh = Self { colors, details, triangle_count, ..Self::of_vertices(vertices, bounds) };
+        mesh.compact[grouping as usize].get_or_init(|| compact);
+        mesh
+    }
+
+    /// Moves the vertices of a mesh that only a board draws. It must own them, and they must stay within its bounds.
+    pub(crate) fn vertices_mut(&mut self) -> &mut [Vertex] {
+        self.id = Id::next();
+        self.vertices.to_mut()
     }
 
     /// `details` is empty, or has one for each vertex.
@@ -88,20 +118,20 @@ impl Mesh {
         if !details.is_empty() && details.len() != self.vertices.len() {
             return Err(MeshError::DetailCount(details.len(), self.vertices.len()));
         }
-        Ok(Self { id: Id::next(), details, ..self })
+        Ok(Self { id: Id::next(), details: details.into(), ..self })
     }
 
     /// The same triangles on moved vertices, and in the same clusters. A vertex that is moved to no finite place stays.
     pub fn posed(self: &Arc<Self>, pose: impl FnOnce(&mut [Vertex], &mut [Detail])) -> Self {
-        let (mut vertices, mut details) = (self.vertices.clone(), self.details.clone());
+        let (mut vertices, mut details) = (self.vertices.to_vec(), self.details.to_vec());
         pose(&mut vertices, &mut details);
-        for (moved, rest) in vertices.iter_mut().zip(&self.vertices).filter(|(moved, _)| !moved.position.is_finite()) {
+        for (moved, rest) in vertices.iter_mut().zip(self.vertices()).filter(|(moved, _)| !moved.position.is_finite()) {
             *moved = *rest;
         }
         let bounds = Bounds::around(self.triangles().as_flattened().iter().map(|&at| vertices[at as usize].position));
-        let (colors, triangles, clusters) = Default::default();
         let rest = Some(Arc::clone(self.rest.as_ref().unwrap_or(self)));
-        Self { id: Id::next(), vertices, colors, details, triangles, rest, bounds, clusters }
+        let (details, triangle_count) = (details.into(), self.triangle_count);
+        Self { details, triangle_count, rest, ..Self::of_vertices(vertices.into(), bounds) }
     }
 
     /// This mesh's own, and no other's.
@@ -128,7 +158,15 @@ impl Mesh {
     /// The triangles, as given.
     #[inline]
     pub fn triangles(&self) -> &[[u32; 3]] {
-        &self.rest.as_deref().unwrap_or(self).triangles
+        let mesh = self.rest.as_deref().unwrap_or(self);
+        let unpack = || mesh.compact.iter().find_map(OnceBox::get).map(Compact::triangles).unwrap_or_default();
+        mesh.triangles.get_or_init(|| Box::new(unpack()))
+    }
+
+    /// How many triangles there are.
+    #[inline]
+    pub fn triangle_count(&self) -> usize {
+        self.triangle_count
     }
 
     /// The box around the vertices that some triangle uses.
@@ -149,9 +187,14 @@ impl Mesh {
         })
     }
 
+    #[inline]
+    pub(crate) fn compact(&self, grouping: Grouping) -> &Compact {
+        self.compact[grouping as usize].get_or_init(|| Box::new(Compact::new(self, grouping)))
+    }
+
     #[cfg(feature = "std")]
     pub(crate) fn with_uv(mut self, map: impl Fn(Vec2) -> Vec2) -> Self {
-        self.vertices.iter_mut().for_each(|vertex| vertex.uv = map(vertex.uv));
+        self.vertices.to_mut().iter_mut().for_each(|vertex| vertex.uv = map(vertex.uv));
         Self { id: Id::next(), clusters: Default::default(), ..self }
     }
 
@@ -164,6 +207,6 @@ impl Mesh {
 
 impl core::fmt::Debug for Mesh {
     fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        write!(f, "Mesh({} vertices, {} triangles)", self.vertices.len(), self.triangles().len())
+        write!(f, "Mesh({} vertices, {} triangles)", self.vertices.len(), self.triangle_count)
     }
 }

@@ -12,7 +12,7 @@ fn half(side: u32) -> u32 {
 
 /// Calls `take` with the number and the pixels of each level after the first. With `tables`, colour is averaged in
 /// linear light.
-pub(super) fn for_each_level(
+pub(crate) fn for_each_level(
     mut size: [u32; 2],
     pixels: &[[u8; 4]],
     tables: Option<&srgb::Tables>,

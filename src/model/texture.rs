@@ -1,11 +1,14 @@
 //! Images with their mip levels.
 
+use alloc::borrow::Cow;
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 use once_cell::race::OnceBox;
+use serde::{Deserialize, Serialize};
 
-use super::{Id, mips, srgb};
+use super::packed::Layout;
+use super::{Id, TexelFormat, mips, srgb};
 
 /// How many columns make a strip.
 pub(crate) const STRIP_WIDTH: u32 = 16;
@@ -18,7 +21,7 @@ pub(crate) const LEVEL_GAP: u32 = 4;
 pub(crate) const MARGIN: usize = 4;
 
 /// What a texture's red, green and blue bytes mean.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Encoding {
     /// They are used as written.
     Plain,
@@ -34,13 +37,15 @@ pub enum Encoding {
 // bilinear read are always at i, i + 1, i + STRIP_PITCH and i + STRIP_PITCH + 1.
 pub struct Texture {
     id: Id,
-    encoding: Encoding,
-    size: [u32; 2],
-    level_count: u32,
+    layout: Layout,
     sheets: Sheets,
-    /// Without alpha if the image is opaque. [`MARGIN`] bytes lie before the first texel, and after the last.
-    bytes: Vec<u8>,
-    is_opaque: bool,
+    /// [`MARGIN`] bytes lie before the first texel, and after the last. A baked texture borrows them from its file.
+    bytes: Cow<'static, [u8]>,
+    /// Only a packed texture has one, if an empty one. Any other's texels have four bytes, or three if it is opaque.
+    pub(super) palette: Option<Cow<'static, [u32]>>,
+    /// The file that holds the image, by which `twinlight.toml` knows it.
+    #[cfg(feature = "std")]
+    pub(crate) file: Option<std::path::PathBuf>,
     /// The texels' alphas alone, made when a cutout first asks.
     alphas: OnceBox<Vec<u8>>,
 }
@@ -54,6 +59,18 @@ pub(crate) struct Sheets {
     pub starts: [u32; 2],
     /// The second level's height.
     pub half_height: u32,
+}
+
+impl Layout {
+    /// With how many texels they hold.
+    pub(super) fn sheets(&self) -> (Sheets, usize) {
+        let Self { size: [width, height], level_count, .. } = *self;
+        let (half_height, strips) = ((height / 2).max(1), |level: u32| width.div_ceil(STRIP_WIDTH << level));
+        let strip_lengths = [height + 1, half_height + LEVEL_GAP * level_count].map(|rows| rows * STRIP_PITCH);
+        let starts = [0, strips(1)].map(|before| strips(0) * strip_lengths[0] + before * strip_lengths[1]);
+        let texel_count = if level_count > 1 { starts[1] + strips(2) * strip_lengths[1] } else { starts[0] };
+        (Sheets { strip_lengths, starts, half_height }, texel_count as usize)
+    }
 }
 
 /// Why some pixels make no texture.
@@ -108,17 +125,27 @@ impl Texture {
     }
 
     /// Has room for the levels, and only the first written.
-    fn with_levels(size @ [width, height]: [u32; 2], level_count: u32, pixels: &[[u8; 4]], encoding: Encoding) -> Self {
-        let (half_height, strips) = ((height / 2).max(1), |level: u32| width.div_ceil(STRIP_WIDTH << level));
-        let strip_lengths = [height + 1, half_height + LEVEL_GAP * level_count].map(|rows| rows * STRIP_PITCH);
-        let starts = [0, strips(1)].map(|before| strips(0) * strip_lengths[0] + before * strip_lengths[1]);
-        let texel_count = if level_count > 1 { starts[1] + strips(2) * strip_lengths[1] } else { starts[0] };
+    fn with_levels(size: [u32; 2], level_count: u32, pixels: &[[u8; 4]], encoding: Encoding) -> Self {
         let is_opaque = pixels.iter().fold(255, |least, pixel| least & pixel[3]) == 255;
-        let bytes = alloc::vec![0; texel_count as usize * (4 - usize::from(is_opaque)) + 2 * MARGIN];
-        let (sheets, alphas) = (Sheets { strip_lengths, starts, half_height }, OnceBox::new());
-        let mut texture = Self { id: Id::next(), encoding, size, level_count, sheets, bytes, is_opaque, alphas };
+        let format = if is_opaque { TexelFormat::Rgb888 } else { TexelFormat::Rgba8888 };
+        let layout = Layout { size, level_count, format, encoding, is_opaque };
+        let bytes = alloc::vec![0; layout.sheets().1 * format.size() + 2 * MARGIN];
+        let mut texture = Self::laid_out(layout, bytes.into(), None);
         texture.write(0, pixels);
         texture
+    }
+
+    pub(super) fn laid_out(layout: Layout, bytes: Cow<'static, [u8]>, palette: Option<Cow<'static, [u32]>>) -> Self {
+        Self {
+            id: Id::next(),
+            layout,
+            sheets: layout.sheets().0,
+            bytes,
+            palette,
+            #[cfg(feature = "std")]
+            file: None,
+            alphas: OnceBox::new(),
+        }
     }
 
     /// This texture's own, and no other's.
@@ -128,17 +155,28 @@ impl Texture {
 
     /// What its bytes mean.
     pub fn encoding(&self) -> Encoding {
-        self.encoding
+        self.layout.encoding
+    }
+
+    /// What its texels are stored as.
+    #[inline]
+    pub fn format(&self) -> TexelFormat {
+        self.layout.format
+    }
+
+    #[cfg(feature = "std")]
+    pub(crate) fn layout(&self) -> Layout {
+        self.layout
     }
 
     /// How many mip levels there are, the full-size one included.
     pub fn level_count(&self) -> usize {
-        self.level_count as usize
+        self.layout.level_count as usize
     }
 
     /// The width and height of a mip level; 0 is the full size, and past the last level is the last.
     pub fn size(&self, level: usize) -> [u32; 2] {
-        self.size.map(|side| (side >> level.min(self.level_count() - 1)).max(1))
+        self.layout.size.map(|side| (side >> level.min(self.level_count() - 1)).max(1))
     }
 
     /// A mip level's pixels, in rows from the top.
@@ -147,9 +185,12 @@ impl Texture {
         let mut pixels = Vec::with_capacity(width as usize * height as usize);
         for y in 0..height {
             for x in (0..width).step_by(STRIP_WIDTH as usize) {
-                let run = &self.bytes[MARGIN + self.index(level, x, y) * self.texel_size()..];
-                let count = STRIP_WIDTH.min(width - x) as usize;
-                match self.is_opaque {
+                let (first, count) = (self.index(level, x, y), STRIP_WIDTH.min(width - x) as usize);
+                let run = &self.bytes[MARGIN + first * self.format().size()..];
+                match self.is_opaque() {
+                    _ if self.is_packed() => {
+                        pixels.extend((first..first + count).map(|index| self.texels().get(index).to_le_bytes()));
+                    }
                     true => pixels.extend(run.as_chunks().0[..count].iter().map(|&[r, g, b]| [r, g, b, 255])),
                     false => pixels.extend_from_slice(&run.as_chunks().0[..count]),
                 }
@@ -161,22 +202,18 @@ impl Texture {
     /// Present if its colour must be decoded.
     #[inline]
     pub(crate) fn srgb_tables(&self) -> Option<&'static srgb::Tables> {
-        (self.encoding == Encoding::Srgb).then(srgb::Tables::get)
+        (self.layout.encoding == Encoding::Srgb).then(srgb::Tables::get)
     }
 
     pub(crate) fn is_opaque(&self) -> bool {
-        self.is_opaque
-    }
-
-    fn texel_size(&self) -> usize {
-        4 - usize::from(self.is_opaque)
+        self.layout.is_opaque
     }
 
     pub(crate) fn bytes(&self) -> &[u8] {
         &self.bytes
     }
 
-    /// For a texture that is not opaque.
+    /// For a texture that is neither opaque nor packed.
     pub(crate) fn alphas(&self) -> &[u8] {
         self.alphas
             .get_or_init(|| Box::new(self.bytes[MARGIN..].as_chunks::<4>().0.iter().map(|texel| texel[3]).collect()))
@@ -198,20 +235,26 @@ impl Texture {
     }
 
     fn write(&mut self, level: usize, pixels: &[[u8; 4]]) {
-        let ([width, height], first) = (self.size(level).map(|side| side as usize), self.index(level, 0, 0));
-        let (size, run) = (self.texel_size(), STRIP_PITCH as usize * self.texel_size());
-        let mut wrapped = alloc::vec![0; width * size + run];
-        for y in 0..=height {
-            let row = &pixels[y % height * width..][..width];
-            match self.is_opaque {
-                true => wrapped.as_chunks_mut().0.iter_mut().zip(row).for_each(|(to, &[r, g, b, _])| *to = [r, g, b]),
-                false => wrapped[..4 * width].copy_from_slice(row.as_flattened()),
-            }
-            wrapped.copy_within(..size, width * size);
-            let strips = self.bytes[MARGIN + first * size + y * run..]
-                .chunks_mut(self.sheets.strip_lengths[level.min(1)] as usize * size);
-            for (strip, x) in strips.zip((0..width).step_by(STRIP_WIDTH as usize)) {
-                strip[..run].copy_from_slice(&wrapped[x * size..][..run]);
+        let width = self.size(level)[0] as usize;
+        let mut colors = alloc::vec![[0; 3]; if self.is_opaque() { width } else { 0 }];
+        for (y, row) in (0..).zip(pixels.chunks_exact(width)) {
+            colors.iter_mut().zip(row).for_each(|(to, &[r, g, b, _])| *to = [r, g, b]);
+            self.store_row(level, y, if self.is_opaque() { colors.as_flattened() } else { row.as_flattened() });
+        }
+    }
+
+    /// Takes one row of a level, in the texture's own format.
+    pub(crate) fn store_row(&mut self, level: usize, y: u32, row: &[u8]) {
+        let (size, strip_length) = (self.format().size(), self.sheets.strip_lengths[level.min(1)] as usize);
+        for y in [y].into_iter().chain((y == 0).then(|| self.size(level)[1])) {
+            let first = MARGIN + self.index(level, 0, y) * size;
+            let strips = self.bytes.to_mut()[first..].chunks_mut(strip_length * size);
+            for (strip, start) in strips.zip((0..row.len()).step_by(STRIP_WIDTH as usize * size)) {
+                let run = &row[start..row.len().min(start + STRIP_PITCH as usize * size)];
+                strip[..run.len()].copy_from_slice(run);
+                if run.len() <= STRIP_WIDTH as usize * size {
+                    strip[run.len()..][..size].copy_from_slice(&row[..size]);
+                }
             }
         }
     }
@@ -219,7 +262,7 @@ impl Texture {
 
 impl core::fmt::Debug for Texture {
     fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        write!(f, "Texture({}x{})", self.size[0], self.size[1])
+        write!(f, "Texture({}x{})", self.layout.size[0], self.layout.size[1])
     }
 }
 

@@ -11,6 +11,7 @@ use crate::model::{Bounds, Camera, Projection};
 /// How much of the picture, from its centre to its edge, the scene may fill.
 const FILL: f32 = 0.92;
 /// Where a fitted camera stands, as right, up and back: in front, turned enough to show a side and the top.
+#[cfg(feature = "std")]
 const THREE_QUARTERS: Vec3 = Vec3::new(0.42, 0.36, 1.0);
 
 /// What is `None` is fitted to the scene.
@@ -43,16 +44,19 @@ pub(crate) struct Framing {
 
 impl Framing {
     /// Until its bounds are set, it shows the unit cube.
+    #[cfg(feature = "std")]
     pub fn new(entry: CameraEntry, turns: bool) -> Self {
         let bounds = Bounds { min: Vec3::splat(-0.5), max: Vec3::splat(0.5) };
         Self { entry, bounds, turns, stand: THREE_QUARTERS, zoom: 1.0 }
     }
 
     /// Whether the camera depends on the bounds.
+    #[cfg(feature = "std")]
     pub fn is_fitted(&self) -> bool {
         self.entry.position.is_none() || self.entry.target.is_none()
     }
 
+    #[cfg(feature = "std")]
     pub fn set_viewpoint(&mut self, &Viewpoint { azimuth, elevation, fov, zoom }: &Viewpoint) {
         if azimuth.is_some() || elevation.is_some() {
             let Vec3 { x, y, z } = self.stand.normalize();

@@ -2,19 +2,24 @@
 //!
 //! Poses are worked out in 64 bits, so that a model with map coordinates can be moved back to the origin exactly.
 
-use alloc::vec;
 use alloc::vec::Vec;
 
-use glam::{Affine3, DAffine3, DMat3, DVec3, Mat3, Vec3};
+use glam::{Affine3, DAffine3, DMat3, DVec3, Mat3, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
+use crate::frame::held;
+
 /// An object's place in its parent's space. Angles are in degrees.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub(crate) struct Pose {
-    pub parent: Option<usize>,
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Pose {
+    pub(crate) parent: Option<usize>,
+    /// Of its origin.
     pub position: DVec3,
+    /// About X, then Y, then Z.
     pub rotation: DVec3,
+    /// What is added to the rotation each second.
     pub spin: DVec3,
+    /// Along its own axes.
     pub scale: DVec3,
 }
 
@@ -25,11 +30,13 @@ pub(crate) struct Repeat {
     pub step: DVec3,
 }
 
+#[cfg(feature = "std")]
 impl Repeat {
     pub const ONCE: Self = Self { count: [1; 3], step: DVec3::ZERO };
 }
 
 /// The poses of all objects, and their transforms at the time that was last set.
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Poses {
     poses: Vec<Pose>,
     /// Those that spin or hang from one that does, parents first.
@@ -39,6 +46,7 @@ pub(crate) struct Poses {
 
 impl Poses {
     /// At time 0.
+    #[cfg(feature = "std")]
     pub fn new(poses: Vec<Pose>, parents_first: &[usize]) -> Self {
         let mut is_moving = vec![false; poses.len()];
         let mut all = Self { world: vec![DAffine3::IDENTITY; poses.len()], moving: Vec::new(), poses };
@@ -51,8 +59,33 @@ impl Poses {
         all
     }
 
+    #[cfg(feature = "std")]
     pub fn any_moves(&self) -> bool {
         !self.moving.is_empty()
+    }
+
+    pub fn len(&self) -> usize {
+        self.poses.len()
+    }
+
+    pub fn heap_size(&self) -> usize {
+        held(&self.poses) + held(&self.moving) + held(&self.world)
+    }
+
+    /// After this, [`Poses::pose_mut`] does not allocate.
+    pub fn make_room_to_move(&mut self) {
+        self.moving.reserve_exact(self.poses.len().saturating_sub(self.moving.len()));
+    }
+
+    /// From now on, every transform is worked out for each time that is set.
+    pub fn pose_mut(&mut self, index: usize) -> Option<&mut Pose> {
+        let Self { poses, moving, .. } = self;
+        if moving.len() < poses.len() {
+            moving.clear();
+            moving.extend(0..poses.len());
+            moving.sort_unstable_by_key(|&index| core::iter::successors(Some(index), |&at| poses[at].parent).count());
+        }
+        poses.get_mut(index)
     }
 
     pub fn set_time(&mut self, time: f32) {
@@ -87,6 +120,11 @@ impl Poses {
         let local = DAffine3 { matrix3, translation: pose.position };
         self.world[index] = pose.parent.map_or(local, |parent| self.world[parent] * local);
     }
+}
+
+/// Takes the unit square to a rectangle of the picture.
+pub(crate) fn stretch(corner: Vec2, size: Vec2) -> Affine3 {
+    Affine3 { translation: corner.extend(0.0), ..Affine3::from_scale(size.extend(1.0)) }
 }
 
 fn scaled(axes: DMat3, scale: DVec3) -> DMat3 {

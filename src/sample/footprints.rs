@@ -5,7 +5,15 @@ use fearless_simd::prelude::*;
 use super::{Lanes, read};
 use crate::lanes::BATCH;
 use crate::model::Texture;
+use crate::model::format::Texels;
 use crate::model::texture::{MARGIN, STRIP_PITCH};
+
+const BELOW: usize = STRIP_PITCH as usize;
+
+/// The four texels from a top left one.
+fn square(texels: &Texels<'_>, first: i32) -> [u32; 4] {
+    [0, 1, BELOW, BELOW + 1].map(|step| texels.get((first.cast_unsigned() as usize).wrapping_add(step)))
+}
 
 #[repr(C)]
 pub(super) struct Footprints {
@@ -59,6 +67,7 @@ impl Footprints {
     #[inline(never)]
     pub fn fetch_texels(&mut self, texture: &Texture, count: usize) {
         match texture.is_opaque() {
+            _ if texture.is_packed() => self.unpack_texels(texture, count),
             true => self.fetch::<3>(&texture.bytes()[MARGIN - 1..], STRIP_PITCH as usize, count),
             false => self.fetch::<4>(&texture.bytes()[MARGIN..], STRIP_PITCH as usize, count),
         }
@@ -67,7 +76,10 @@ impl Footprints {
     /// Leaves in `first` the four alphas, from top left to bottom right.
     #[inline(never)]
     pub fn fetch_alphas(&mut self, texture: &Texture, count: usize) {
-        const BELOW: usize = STRIP_PITCH as usize;
+        if texture.is_packed() {
+            let alphas = |first| u32::from_le_bytes(square(&texture.texels(), first).map(|texel| (texel >> 24) as u8));
+            return self.first[..count].iter_mut().for_each(|first| *first = alphas(*first).cast_signed());
+        }
         let alphas = texture.alphas();
         let Some(last) = alphas.len().checked_sub(BELOW + 2) else { return };
         for firsts in self.first[..count].as_chunks_mut::<8>().0 {
@@ -84,8 +96,26 @@ impl Footprints {
 
     pub fn fetch_nearest(&mut self, texture: &Texture, count: usize) {
         match texture.is_opaque() {
+            _ if texture.is_packed() => self.unpack_nearest(texture.texels(), count),
             true => self.fetch_one::<3>(&texture.bytes()[MARGIN..], count),
             false => self.fetch_one::<4>(&texture.bytes()[MARGIN..], count),
+        }
+    }
+
+    /// Leaves a packed texture's texels as `fetch_texels` leaves those of any other.
+    #[inline(never)]
+    fn unpack_texels(&mut self, texture: &Texture, count: usize) {
+        let (texels, early) = (texture.texels(), 8 * u32::from(texture.is_opaque()));
+        for lane in 0..count {
+            let [a, b, c, d] = square(&texels, self.first[lane]);
+            (self.top_pairs[lane], self.bottom_pairs[lane]) = ([a << early, b], [c << early, d]);
+        }
+    }
+
+    #[inline(never)]
+    fn unpack_nearest(&mut self, texels: Texels<'_>, count: usize) {
+        for first in &mut self.first[..count] {
+            *first = texels.get(first.cast_unsigned() as usize).cast_signed();
         }
     }
 

@@ -3,13 +3,12 @@
 use std::ops::RangeFrom;
 use std::sync::Arc;
 
-use ab_glyph::FontArc;
 use glam::{Affine3, DVec3, Vec2, Vec3, Vec4};
 
 use super::assets::{self, Assets};
 use super::body::{Body, Player};
 use super::file::{HookEntry, ObjectEntry, Placement, SceneFile, Shape, SpriteEntry, TextEntry, UniformValue};
-use super::pose::{self, Pose};
+use super::pose::{self, Pose, stretch};
 use super::primitives;
 use super::{Shared, text};
 use crate::Error;
@@ -76,7 +75,7 @@ impl<'a> Assembler<'a> {
         let (hook, uniforms) = self.hook(&entry.hook)?.unzip();
         let mut parts = Vec::new();
         for (mesh, own) in model.parts() {
-            let material = self.material(entry, own);
+            let material = self.assets.tailor.material(self.material(entry, own), hook.is_some());
             let is_lit_from_around = material.shading == Shading::Pbr && self.assets.environment.is_some();
             self.needs_light |= material.shading != Shading::Unlit && !is_lit_from_around;
             let request = SurfaceRequest {
@@ -91,7 +90,7 @@ impl<'a> Assembler<'a> {
         let values = Object { tint, layer, cast_shadows, max_displacement, ..hook_values(&entry.hook) };
         let pose = if matches!(entry.shape, Shape::FittedModel(_)) { fitted(&model, entry.pose) } else { entry.pose };
         let clip = entry.animation.choose(&self.file.source, &Vec::from_iter(model.clip_names()))?;
-        let player = model.rig().map(|rig| Player::new(Arc::clone(rig), clip));
+        let player = model.rig().map(|rig| Player::new(Arc::clone(rig), clip, !self.assets.tailor.target.is_board()));
         Ok((Body { item: self.item(parts, values), origin: model.origin(), repeat, player }, pose))
     }
 
@@ -115,10 +114,7 @@ impl<'a> Assembler<'a> {
     }
 
     pub fn text(&mut self, entry: &TextEntry) -> Result<(Item, Affine3), Error> {
-        let font = match &entry.font {
-            Some(font) => Some(self.assets.fonts.get(font).clone()),
-            None => FontArc::try_from_slice(epaint_default_fonts::HACK_REGULAR).ok(),
-        };
+        let font = self.assets.font(entry);
         if let Some(letter) = font.as_ref().and_then(|font| text::missing_letter(font, &entry.text)) {
             let cause = format!("the font has no `{letter}`, so a box is drawn instead; name another with `font`");
             self.file.source.warn(self.file.source.error(entry.span.clone(), cause));
@@ -150,7 +146,7 @@ impl<'a> Assembler<'a> {
         filter: Filter,
         placement: Placement,
     ) -> Result<Item, Error> {
-        let material = clamped(texture, filter);
+        let material = self.assets.tailor.overlay(clamped(texture, filter));
         let request = SurfaceRequest { usage: Usage::Overlay, ..SurfaceRequest::new(&mesh, &material) };
         let surface = self.library.surface(&request)?;
         let values = Object { tint: placement.color, layer: placement.layer, ..Object::new(&[]) };
@@ -201,7 +197,9 @@ impl<'a> Assembler<'a> {
             let result = match &uniform.value {
                 UniformValue::Numbers(numbers) => uniforms.set(name, numbers),
                 UniformValue::Color(color) => uniforms.set(name, &channels(*color, uniforms.number_count(name))),
-                UniformValue::Image(image) => uniforms.set_texture(name, Arc::clone(self.assets.textures.get(image))),
+                UniformValue::Image(image) => {
+                    uniforms.set_texture(name, self.assets.tailor.hook_texture(self.assets.textures.get(image)))
+                }
             };
             result.map_err(|cause| self.file.source.error(uniform.span.clone(), cause))?;
         }
@@ -219,11 +217,6 @@ fn channels(color: Vec4, wanted: Option<usize>) -> Vec<f64> {
 
 fn clamped(texture: Option<Arc<Texture>>, filter: Filter) -> Material {
     Material { texture, sampler: Sampler { filter, wrap: [Wrap::Clamp; 2] }, ..Material::default() }
-}
-
-/// Takes the unit square to a rectangle of the picture.
-pub(super) fn stretch(corner: Vec2, size: Vec2) -> Affine3 {
-    Affine3 { translation: corner.extend(0.0), ..Affine3::from_scale(size.extend(1.0)) }
 }
 
 pub(super) fn fitted(model: &Model, pose: Pose) -> Pose {

@@ -9,10 +9,11 @@ use ab_glyph::FontArc;
 use rayon::prelude::*;
 
 use super::Shared;
-use super::file::{EnvironmentEntry, Reference, SceneFile, Source};
+use super::file::{EnvironmentEntry, Reference, SceneFile, Source, TextEntry};
 use crate::import::{Model, load_environment};
 use crate::model::{Environment, Texture};
 use crate::shader::{Hook, ShaderError};
+use crate::target::tailor::Tailor;
 use crate::{Error, files};
 
 /// Hooks that are part of the program, by name.
@@ -30,18 +31,22 @@ pub(super) struct Assets {
     pub textures: Shelf<Arc<Texture>>,
     pub fonts: Shelf<FontArc>,
     pub environment: Option<Environment>,
+    /// The models are cut to its target already.
+    pub tailor: Tailor,
 }
 
 impl Assets {
     pub fn load(file: &SceneFile, built_in: BuiltInHooks, shared: &Shared) -> Result<Self, Error> {
         let source = &file.source;
+        let tailor = Tailor::new(&shared.build, &source.path, &shared.offcuts)?;
         let space = usize::from(file.render.settings.linear);
         let images = &shared.images[space];
         let (models, textures, hooks) = (file.models(), file.images(), file.hooks());
 
         let load_model = |model: &Reference| {
             let load = || Model::load_sharing(&model.path, images).map_err(blame(source, model));
-            shared.models[space].get_or_make(files::place_in_folder(&model.path), load)
+            let whole = shared.models[space].get_or_make(files::place_in_folder(&model.path), load)?;
+            Ok(tailor.model(&model.path, whole))
         };
         let load_hook = |hook: &Reference| {
             let load = || load_hook(&hook.path, built_in).map_err(blame(source, hook));
@@ -56,7 +61,21 @@ impl Assets {
             || rayon::join(|| Shelf::load(models, load_model), || environment(file, shared).transpose()),
         );
         let fonts = Shelf::load(file.fonts(), |font| load_font(&font.path).map_err(blame(source, font)));
-        Ok(Self { models: models?, hooks: hooks?, textures: textures?, fonts: fonts?, environment: environment? })
+        Ok(Self {
+            models: models?,
+            hooks: hooks?,
+            textures: textures?,
+            fonts: fonts?,
+            environment: environment?,
+            tailor,
+        })
+    }
+
+    pub fn font(&self, text: &TextEntry) -> Option<FontArc> {
+        match &text.font {
+            Some(font) => Some(self.fonts.get(font).clone()),
+            None => FontArc::try_from_slice(epaint_default_fonts::HACK_REGULAR).ok(),
+        }
     }
 }
 

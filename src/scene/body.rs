@@ -23,6 +23,8 @@ pub(super) struct Body {
 pub(super) struct Player {
     rig: Arc<Rig>,
     clip: Option<usize>,
+    /// If not, it holds the clip's first pose.
+    plays: bool,
     is_unwelded: bool,
     state: Mutex<State>,
 }
@@ -72,12 +74,12 @@ impl Body {
 }
 
 impl Player {
-    pub fn new(rig: Arc<Rig>, clip: Option<usize>) -> Self {
-        Self { rig, clip, is_unwelded: false, state: Mutex::default() }
+    pub fn new(rig: Arc<Rig>, clip: Option<usize>, plays: bool) -> Self {
+        Self { rig, clip, plays, is_unwelded: false, state: Mutex::default() }
     }
 
     fn duration(&self) -> f32 {
-        self.clip.map_or(0.0, |clip| self.rig.duration(clip))
+        self.clip.filter(|_| self.plays).map_or(0.0, |clip| self.rig.duration(clip))
     }
 
     fn pose(&self, state: &mut State, rest: &[(Arc<Mesh>, Arc<Surface>)], time: f32) {

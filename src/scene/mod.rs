@@ -5,6 +5,7 @@
 
 mod assemble;
 mod assets;
+mod bake;
 mod body;
 pub mod document;
 pub(crate) mod file;
@@ -22,6 +23,7 @@ use glam::{Affine3, Vec2, Vec3, Vec4};
 
 use assemble::{Assembler, Item};
 use assets::{Assets, BuiltInHooks};
+use bake::Origin;
 use body::Body;
 use file::{SceneFile, Source, TestPlan};
 use framing::Framing;
@@ -37,6 +39,7 @@ use crate::frame::{Frame, Lighting, Settings};
 use crate::import::Model;
 use crate::model::{Bounds, Camera, Picture};
 use crate::motion::{framing, pose, viewpoint};
+use crate::target::Build;
 use crate::{Error, Options, Purpose, Renderer, files};
 
 /// At how many times a clip is measured, so that the camera shows all of its movement.
@@ -62,6 +65,7 @@ pub struct Scene {
     /// By the ids that the frame's objects have.
     labels: Vec<Label>,
     warnings: Vec<String>,
+    origin: Origin,
 }
 
 /// When and how a scene is seen. The default is time 0, as the scene's file says.
@@ -86,9 +90,9 @@ impl Moment {
 
 impl Scene {
     /// Opens a scene (`.toml`), a model (`.gltf`, `.glb`, `.obj`, `.stl` or `.ply`), which is framed and lit, or a
-    /// hook (`.hlsl` or `.shader`), which is shown on a sphere.
+    /// hook (`.hlsl` or `.shader`), which is shown on a sphere, or a baked scene (`.twl`).
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::open_sharing(path.as_ref(), &Shared::default())
+        Build::default().open(path)
     }
 
     pub(crate) fn open_sharing(path: &Path, shared: &Shared) -> Result<Self, Error> {
@@ -99,13 +103,14 @@ impl Scene {
             }
             _ if Model::is_model_path(path) => Self::load(stages::model(path, Up::Y)?, &[], shared),
             _ if Self::is_hook_path(path) => Self::open_hook_sharing(path, Path::new("sphere"), shared),
+            _ if Self::is_baked_path(path) => Self::open_baked(path, &shared.build),
             _ => Err(unknown_kind(path)),
         }
     }
 
     /// Shows a model on its own, framed and lit, with this axis of it pointing up.
     pub fn open_model(path: impl AsRef<Path>, up: Up) -> Result<Self, Error> {
-        Self::load(stages::model(path.as_ref(), up)?, &[], &Shared::default())
+        Build::default().open_model(path, up)
     }
 
     /// Whether [`Scene::open`] takes a file of this name for a hook.
@@ -115,7 +120,7 @@ impl Scene {
 
     /// Shows a hook on a model file, on a primitive such as `torus`, or on `screen`: over the whole picture.
     pub fn open_hook(path: impl AsRef<Path>, subject: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::open_hook_sharing(path.as_ref(), subject.as_ref(), &Shared::default())
+        Build::default().open_hook(path, subject)
     }
 
     pub(crate) fn open_hook_sharing(path: &Path, subject: &Path, shared: &Shared) -> Result<Self, Error> {
@@ -124,13 +129,12 @@ impl Scene {
 
     /// Loads a scene file's text. `path` names it in messages, and the files that it names are found from there.
     pub fn from_text(path: impl AsRef<Path>, text: &str) -> Result<Self, Error> {
-        let source = Source::new(path.as_ref(), text);
-        Self::load(SceneFile::parse(source)?, &[], &Shared::default())
+        Build::default().scene_from_text(path, text)
     }
 
     /// The built-in demo, which needs no files.
     pub fn demo() -> Result<Self, Error> {
-        Self::load(stages::demo()?, stages::DEMO_HOOKS, &Shared::default())
+        Build::default().demo()
     }
 
     /// The picture's width and height.
@@ -213,7 +217,7 @@ impl Scene {
         let size = moment.size.map_or(self.settings.size, within_limits);
         frame.begin(Settings { size, time: moment.time, mouse: moment.mouse, ..self.settings }, &self.lighting);
         self.add_bodies(frame, moment.time, |_| moment.time);
-        let whole_picture = assemble::stretch(Vec2::ZERO, size.map(|side| side as f32).into());
+        let whole_picture = pose::stretch(Vec2::ZERO, size.map(|side| side as f32).into());
         if let Some(item) = &self.background {
             frame.add_overlay(&item.object(), whole_picture);
         }
@@ -229,6 +233,9 @@ impl Scene {
     fn add_bodies(&self, frame: &mut Frame, time: f32, clip_time: impl Fn(&Body) -> f32) {
         let mut poses = self.poses.lock().unwrap_or_else(PoisonError::into_inner);
         poses.set_time(time);
+        if let Some(baked) = &self.origin.baked {
+            baked.lock().unwrap_or_else(PoisonError::into_inner).add_to(frame, time, false);
+        }
         for (index, body) in self.bodies.iter().enumerate() {
             body.add_to(frame, clip_time(body), || poses.copies(index, body.origin, &body.repeat));
         }
@@ -238,6 +245,7 @@ impl Scene {
         let assets = Assets::load(&file, built_in, shared)?;
         shared.after_loading();
         stages::suit_to_model(&mut file, &assets);
+        bake::suit_to_target(&mut file, &assets);
         let lighting = Lighting::new(&file.lights);
         let mut assembler = Assembler::new(&file, &assets, &lighting, shared)?;
         let (bodies, poses): (Vec<Body>, _) =
@@ -255,7 +263,7 @@ impl Scene {
             file.source.warn(format!("{path}: the scene has no object, sprite, text or post effect"));
         }
 
-        let labels = Label::all(&file);
+        let (labels, origin) = (Label::all(&file), Origin::new(&file, &assets));
         let poses = Poses::new(poses, &file.parents_first);
         let turns = poses.any_moves() || file.camera.orbit != 0.0;
         let plays = bodies.iter().any(|body| body.duration() > 0.0);
@@ -274,6 +282,7 @@ impl Scene {
             test: file.test,
             labels,
             warnings: file.source.into_warnings(),
+            origin,
         };
         scene.warnings.iter().for_each(|warning| shared.log_once(warning));
         if scene.framing.is_fitted() {
@@ -312,7 +321,7 @@ impl std::fmt::Debug for Scene {
 
 /// For a file that is no scene, model or hook.
 fn unknown_kind(path: &Path) -> Error {
-    let cause = "this version opens scenes (.toml), models (.gltf, .glb, .obj, .stl, .ply) and hooks (.hlsl, .shader)";
+    let cause = "this version opens scenes (.toml), models (.gltf, .glb, .obj, .stl, .ply), hooks (.hlsl, .shader) and baked scenes (.twl)";
     path.metadata().map_or_else(files::unreadable(path), |_| Error::unusable(path, cause))
 }
 

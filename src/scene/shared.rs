@@ -9,6 +9,8 @@ use crate::import::{Images, Model};
 use crate::memo::Memo;
 use crate::model::{Encoding, Environment};
 use crate::shader::{Hook, Scrutiny, Shaders};
+use crate::target::Build;
+use crate::target::tailor::Offcuts;
 
 /// Files are known by their real place, and are not read again if they change.
 pub(crate) struct Shared {
@@ -21,6 +23,8 @@ pub(crate) struct Shared {
     /// By their image, and whether they are shown.
     pub(super) environments: Memo<(Option<PathBuf>, bool), Environment>,
     pub(super) shaders: Arc<Shaders>,
+    pub(super) build: Build,
+    pub(super) offcuts: Arc<Offcuts>,
     logged: Memo<String, ()>,
     /// Whether another scene is about to use the memory that loading has freed.
     pub(super) is_reloading: bool,
@@ -36,9 +40,15 @@ impl Shared {
             primitives: Memo::default(),
             environments: Memo::default(),
             shaders: Arc::default(),
+            build: Build::default(),
+            offcuts: Arc::default(),
             logged: Memo::default(),
             is_reloading: scrutiny == Scrutiny::Nan,
         }
+    }
+
+    pub fn building(self, build: &Build) -> Self {
+        Self { build: build.clone(), ..self }
     }
 
     pub(super) fn log_once(&self, warning: &str) {

@@ -1,11 +1,12 @@
 //! Text as one rectangle for each glyph, on an atlas that is white with alpha.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use ab_glyph::{Font, FontArc, GlyphId, OutlinedGlyph, ScaleFont, point};
 use glam::{UVec2, Vec2};
 
 use super::primitives;
+use crate::baked::text::{Glyph, Metrics};
 use crate::model::{Encoding, Mesh, Texture};
 
 /// How many places within a pixel a glyph may start at. With one, the gaps between small letters are uneven.
@@ -27,8 +28,38 @@ struct Cell {
 /// A mesh in whole pixels from the text's top left, and its atlas. `None` if the glyphs do not fit one.
 pub(crate) fn typeset(font: &FontArc, text: &str, height: f32) -> Option<(Mesh, Texture)> {
     let pens = lay_out(font, text, height);
+    let (cells, atlas) = draw(font, pens.iter().map(|&(stamp, _)| stamp), height)?;
+    let rectangles = pens.iter().filter_map(|(stamp, pen)| {
+        let [corners, uvs] = cells[stamp].as_ref()?.rectangles(&atlas);
+        Some([corners.map(|corner| *pen + corner), uvs])
+    });
+    Some((primitives::rectangles(rectangles).ok()?, atlas))
+}
+
+/// Those of some letters that a font has, for a board to typeset. Each starts on a whole pixel.
+pub(super) fn alphabet(
+    font: &FontArc,
+    letters: &BTreeSet<char>,
+    height: f32,
+) -> Option<(Metrics, Vec<Glyph>, Texture)> {
+    let known = letters.iter().map(|&letter| (letter, font.glyph_id(letter))).filter(|(_, glyph)| *glyph != GlyphId(0));
+    let ((cells, atlas), scaled) =
+        (draw(font, known.clone().map(|(_, glyph)| (glyph, 0)), height)?, font.as_scaled(height));
+    let glyphs = known.map(|(letter, glyph)| {
+        let [corners, uvs] = cells[&(glyph, 0)].as_ref().map(|cell| cell.rectangles(&atlas)).unwrap_or_default();
+        Glyph { letter: letter.into(), advance: scaled.h_advance(glyph), corners, uvs }
+    });
+    Some((Metrics { ascent: scaled.ascent(), line_height: height + scaled.line_gap() }, glyphs.collect(), atlas))
+}
+
+/// Each stamp's cell, unless it is blank, and the atlas.
+fn draw(
+    font: &FontArc,
+    stamps: impl Iterator<Item = Stamp>,
+    height: f32,
+) -> Option<(BTreeMap<Stamp, Option<Cell>>, Texture)> {
     let mut cells: BTreeMap<Stamp, Option<Cell>> = BTreeMap::new();
-    for &(stamp, _) in &pens {
+    for stamp in stamps {
         cells.entry(stamp).or_insert_with(|| Cell::new(font, stamp, height));
     }
     let size = pack(cells.values_mut().flatten().collect())?;
@@ -39,13 +70,7 @@ pub(crate) fn typeset(font: &FontArc, text: &str, height: f32) -> Option<(Mesh, 
             pixels[((place.y + y) * size.x + place.x + x) as usize][3] = (cover * 255.0 + 0.5) as u8
         });
     }
-    let rectangles = pens.iter().filter_map(|(stamp, pen)| {
-        let cell = cells[stamp].as_ref()?;
-        let corner = *pen + Vec2::new(cell.outline.px_bounds().min.x, cell.outline.px_bounds().min.y);
-        let uvs = [cell.place, cell.place + cell.size].map(|texel| texel.as_vec2() / size.as_vec2());
-        Some([[corner, corner + cell.size.as_vec2()], uvs])
-    });
-    Some((primitives::rectangles(rectangles).ok()?, Texture::without_mips(size.x, size.y, &pixels, Encoding::Plain)))
+    Some((cells, Texture::without_mips(size.x, size.y, &pixels, Encoding::Plain)))
 }
 
 /// The first letter that the font has no glyph for.
@@ -75,6 +100,13 @@ impl Cell {
             font.outline_glyph(glyph.with_scale_and_position(height, point(f32::from(phase) / PHASES, 0.0)))?;
         let size = UVec2::new(outline.px_bounds().width() as u32, outline.px_bounds().height() as u32);
         Some(Self { outline, size, place: UVec2::ZERO })
+    }
+
+    /// Its corners from the pen, and its uvs.
+    fn rectangles(&self, atlas: &Texture) -> [[Vec2; 2]; 2] {
+        let corner = Vec2::new(self.outline.px_bounds().min.x, self.outline.px_bounds().min.y);
+        let uv = |texel: UVec2| texel.as_vec2() / UVec2::from(atlas.size(0)).as_vec2();
+        [[corner, corner + self.size.as_vec2()], [self.place, self.place + self.size].map(uv)]
     }
 }
 

@@ -97,6 +97,24 @@ pub(super) struct Switches {
     pbr: PbrSwitches,
 }
 
+impl Switches {
+    fn plain() -> Self {
+        Self {
+            style: Style::new(&Lighting::new(&[Light::new(LightKind::Point)])),
+            usage: Usage::Object,
+            shading: Shading::PixelLit,
+            alpha: Alpha::Opaque,
+            double_sided: false,
+            has_texture: true,
+            has_mip_levels: true,
+            has_vertex_colors: false,
+            displace_normals: false,
+            has_environment: false,
+            pbr: PbrSwitches::default(),
+        }
+    }
+}
+
 /// What a vertex holds on the GPU. Each has all of the one before.
 #[cfg(feature = "gpu")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -174,20 +192,18 @@ impl Variant {
 
     /// A hook on a textured, pixel-lit surface.
     pub(super) fn plain(hook: &Arc<Hook>) -> Self {
-        let switches = Switches {
-            style: Style::new(&Lighting::new(&[Light::new(LightKind::Point)])),
-            usage: Usage::Object,
-            shading: if hook.calls.is_some() { Shading::Unlit } else { Shading::PixelLit },
-            alpha: Alpha::Opaque,
-            double_sided: false,
-            has_texture: true,
-            has_mip_levels: true,
-            has_vertex_colors: false,
-            displace_normals: false,
-            has_environment: false,
-            pbr: PbrSwitches::default(),
-        };
-        Self { switches, hook: Some(Arc::clone(hook)) }
+        let shading = if hook.calls.is_some() { Shading::Unlit } else { Shading::PixelLit };
+        Self { switches: Switches { shading, ..Switches::plain() }, hook: Some(Arc::clone(hook)) }
+    }
+
+    /// For a baked shader, whose source is gone. It has the style of the scene, and is never compiled to be run.
+    pub fn stand_in(lighting: &Lighting, linear: bool) -> Self {
+        Self { switches: Switches { style: Style { linear, ..Style::new(lighting) }, ..Switches::plain() }, hook: None }
+    }
+
+    /// Those that its hook declares.
+    pub fn uniforms(&self) -> impl Iterator<Item = &hlsl::Uniform> {
+        self.hook.iter().flat_map(|hook| &hook.interface.uniforms)
     }
 
     pub(super) fn key(&self) -> (Switches, Option<Id>) {
@@ -249,6 +265,7 @@ impl Variant {
     /// The error for a fault in one of the CPU's programs. Faults are rare, so their places are not kept but found
     /// by compiling again.
     pub fn error_at(&self, span: Range<u32>, message: String) -> Diagnostics {
+        let span = if self.hook.is_some() { span } else { 0..0 };
         match self.cpu_module() {
             Ok(compiled) => compiled.sources.error(naga::Span::new(span.start, span.end), message),
             Err(error) => error,
@@ -284,7 +301,18 @@ impl Variant {
             displace_has_faults,
             color_has_faults,
             fault_places: spans.map(|span| span.start as u32..span.end as u32).collect(),
+            is_plain: self.is_plain(),
+            has_affine_uv: !self.switches.style.perspective_correct && self.switches.usage == Usage::Object,
         })
+    }
+
+    fn is_plain(&self) -> bool {
+        let Switches { style, usage, shading, .. } = self.switches;
+        (shading == Shading::Unlit || shading == Shading::VertexLit && style.lights.shadow_count == 0)
+            && matches!(usage, Usage::Object | Usage::Overlay)
+            && !style.linear
+            && !self.hook.as_ref().is_some_and(|hook| hook.shades())
+            && self.calls().is_none()
     }
 
     /// The calls of `printf` that the CPU's programs number.

@@ -1,4 +1,4 @@
-//! Displaces and culls clusters, and lists them in the tiles that they reach.
+//! Culls clusters, and lists them in the tiles that they reach.
 
 use alloc::vec::Vec;
 use core::cell::RefCell;
@@ -8,22 +8,20 @@ use core::sync::atomic::{AtomicUsize, Ordering};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use fearless_simd_macros::simd;
-use glam::{Affine3, Vec3, Vec4, Vec4Swizzles};
+use glam::Vec4;
 
 use super::Error;
-use super::error::Place;
+use super::displace::{Displaced, finite_bounds};
 use super::pass::{Pass, grouping};
 use super::piece::{Item, Piece};
-use super::project::Projector;
+use super::project::{Projector, local_eye};
 use super::workers::Workers;
 use crate::frame::resources::DrawResources;
-use crate::frame::signature::DISPLACE_FAULT;
 use crate::frame::vertices::VertexBatch;
-use crate::frame::{Draw, Frame, View};
+use crate::frame::{Draw, Frame};
 use crate::hints::align_stack;
 use crate::lanes::Program;
-use crate::model::Bounds;
-use crate::model::cluster::{Cluster, GROUP, PositionGroup};
+use crate::model::cluster::{GROUP, PositionGroup};
 use crate::sample;
 
 /// How many pieces a thread takes at a time: enough to read memory in long runs, and few enough to share well.
@@ -235,9 +233,17 @@ fn bin_displaced<S: Simd>(
     }
     let resources = DrawResources::new(job.frame, &draw.surface, simd.level(), job.scratch);
     binner.batch.prepare(displace, &resources);
+    let (all, own) = (draw.mesh.clusters(grouping(draw)), draw.instance(transform));
     for cluster in clusters {
         let (moved, item_count) = ([binner.number, binner.moved.len() as u32], binner.item_count);
-        let bounds = binner.displace(simd, &resources, draw, displace, transform, cluster)?;
+        let Range { start, end } = all.list[cluster].vertices;
+        let (numbers, vertices) = (&all.vertex_numbers[start as usize..], &all.vertices[start as usize..end as usize]);
+        let room = binner.batch.push(displace, &draw.mesh, (vertices.len(), |lane| numbers[lane]), &own);
+        room.copy_from_slice(vertices);
+        let displaced = Displaced::new(simd, &mut binner.batch, &resources, displace, |lane| numbers[lane])?;
+        binner.moved.extend(displaced.positions());
+        let bounds = finite_bounds(&mut binner.moved[moved[1] as usize..], vertices.len());
+        binner.moved.extend(displaced.normals());
         for pass in job.passes {
             let Some(view) = pass.view(job.frame, index).filter(|_| !bounds.is_empty()) else { continue };
             if let Some(footprint) = Projector::new(simd, view, transform).footprint(simd, &bounds, pass.grid.area()) {
@@ -301,10 +307,10 @@ impl Binner {
             }
             let eye = if has_backs_dropped { local_eye(view, transform) } else { Vec4::ZERO };
             for cluster in pieces.clusters_of(instance) {
-                if has_backs_dropped && faces_away(&list[cluster], eye) {
+                if has_backs_dropped && list[cluster].hull.faces_away(eye) {
                     continue;
                 }
-                if let Some(footprint) = projector.footprint(simd, &list[cluster].bounds, pass.grid.area()) {
+                if let Some(footprint) = projector.footprint(simd, &list[cluster].hull.bounds, pass.grid.area()) {
                     self.add(
                         pass,
                         Item { draw: index as u32, instance, cluster: cluster as u32, moved: [0; 2], footprint },
@@ -313,77 +319,4 @@ impl Binner {
             }
         }
     }
-
-    /// Runs `Displace` on a cluster's vertices, keeps the results, and returns the box around them.
-    #[inline(always)]
-    fn displace<S: Simd>(
-        &mut self,
-        simd: S,
-        resources: &DrawResources<'_>,
-        draw: &Draw,
-        displace: &Program,
-        transform: &Affine3,
-        cluster: usize,
-    ) -> Result<Bounds, Error> {
-        let clusters = draw.mesh.clusters(grouping(draw));
-        let Range { start, end } = clusters.list[cluster].vertices;
-        let vertices = &clusters.vertex_numbers[start as usize..end as usize];
-        let room =
-            self.batch.push(displace, &draw.mesh, (vertices.len(), |lane| vertices[lane]), &draw.instance(transform));
-        room.copy_from_slice(&clusters.vertices[start as usize..end as usize]);
-        let rows = self.batch.run(simd, displace, resources).map_err(|fault| {
-            let place = Place::Vertex(vertices[fault.lane]);
-            Error::in_hook(&draw.surface, fault, place)
-        })?;
-        if draw.surface.shader.programs.displace_has_faults {
-            let mut codes = rows[displace.output_row(DISPLACE_FAULT)].0.iter().zip(vertices);
-            if let Some((&code, &vertex)) = codes.find(|(code, _)| **code != 0) {
-                return Err(Error::raised(&draw.surface, code, Place::Vertex(vertex)));
-            }
-        }
-
-        let first_group = self.moved.len();
-        for first_result in [0, 3].into_iter().take(1 + usize::from(draw.surface.shader.programs.displaces_normals)) {
-            let [x, y, z]: [&[[f32; GROUP]]; 3] =
-                [0, 1, 2].map(|axis| bytemuck::cast_slice(&rows[displace.output_row(first_result + axis)].0));
-            self.moved.extend((0..vertices.len().div_ceil(GROUP)).map(|group| [x[group], y[group], z[group]]));
-        }
-        Ok(finite_bounds(&mut self.moved[first_group..], vertices.len()))
-    }
-}
-
-/// The box around the first `count` positions, but for coordinates that are not finite. Spare lanes of the last group
-/// are overwritten with a real position.
-#[inline(always)]
-fn finite_bounds(groups: &mut [PositionGroup], count: usize) -> Bounds {
-    let groups = &mut groups[..count.div_ceil(GROUP)];
-    for lanes in groups.last_mut().into_iter().flatten() {
-        let first = lanes[0];
-        lanes[(count - 1) % GROUP + 1..].fill(first);
-    }
-    let (mut min, mut max) = ([[f32::MAX; GROUP]; 3], [[f32::MIN; GROUP]; 3]);
-    for group in &*groups {
-        let extremes = min.as_flattened_mut().iter_mut().zip(max.as_flattened_mut());
-        for ((min, max), &value) in extremes.zip(group.as_flattened()) {
-            *min = if value < *min && value >= f32::MIN { value } else { *min };
-            *max = if value > *max && value <= f32::MAX { value } else { *max };
-        }
-    }
-    let corner = |lanes: PositionGroup, pick: fn(f32, f32) -> f32| {
-        Vec3::from(lanes.map(|axis| axis.into_iter().fold(axis[0], pick)))
-    };
-    Bounds { min: corner(min, f32::min), max: corner(max, f32::max) }
-}
-
-/// The view's eye in an instance's own space. With w = 0 it is the direction toward a parallel view's eye.
-#[inline]
-fn local_eye(view: &View, transform: &Affine3) -> Vec4 {
-    (transform.matrix3.inverse() * (view.eye.xyz() - transform.translation * view.eye.w)).extend(view.eye.w)
-}
-
-#[inline]
-fn faces_away(cluster: &Cluster, eye: Vec4) -> bool {
-    let sight = cluster.bounds.centre() * eye.w - eye.xyz();
-    let ahead = sight.dot(cluster.cone.axis) - cluster.radius * eye.w;
-    ahead > 0.0 && ahead * ahead > cluster.cone.spread * cluster.cone.spread * sight.length_squared()
 }

@@ -8,12 +8,16 @@
 //!    in 4x4 blocks (`raster`), near to far, keeping depth and a triangle's id (`visibility`). The pixels that stay visible
 //!    are packed (`fragments`) and shaded once each (`shade`).
 //! 4. Each post hook draws over the result in the same way.
+//!
+//! A frame in a board's format shares the projecting, culling and setting up, and is drawn by `board` in fixed memory.
 
 mod bin;
+pub(crate) mod board;
 mod clip;
 mod color;
 mod cull;
 mod depth;
+mod displace;
 mod error;
 mod format;
 mod fragments;
@@ -25,6 +29,7 @@ mod interpolate;
 mod lane_sets;
 mod pass;
 mod piece;
+mod preview;
 #[cfg_attr(not(feature = "std"), expect(dead_code, reason = "only `testing` reads what is found"))]
 mod probe;
 mod project;

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f32x8, i32x4, i32x8, mask32x8};
-use glam::{Affine3, Vec4};
+use glam::{Affine3, Vec4, Vec4Swizzles};
 
 use super::grid::Rect;
 use crate::frame::View;
@@ -108,8 +108,8 @@ impl Projector {
         // A vertex in the eye's own plane still takes part in interpolation, so it must land somewhere finite.
         let least_w = (x.abs() + y.abs()) * 1e-12;
         let inverse_w = f32x8::splat(x.simd, 1.0) / w.abs().simd_lt(least_w).select(least_w, w);
-        let x = (x * inverse_w + self.centre[0]).round_ties_even();
-        let y = (y * inverse_w + self.centre[1]).round_ties_even();
+        let x = round(x * inverse_w + self.centre[0]);
+        let y = round(y * inverse_w + self.centre[1]);
         [x, y, z * inverse_w * DEPTH_ONE, inverse_w]
     }
 
@@ -172,6 +172,24 @@ impl Projector {
         let depth = (is_placed & depth.simd_lt(DEPTH_ONE)).select(depth, f32x8::splat(simd, DEPTH_ONE));
         (!rect.is_empty()).then_some(Footprint { rect, nearest: depth.max(1.0).to_int::<i32x8<S>>().reduce_max() })
     }
+}
+
+/// The view's eye in an instance's own space. With w = 0 it is the direction toward a parallel view's eye.
+#[inline]
+pub(super) fn local_eye(view: &View, transform: &Affine3) -> Vec4 {
+    (transform.matrix3.inverse() * (view.eye.xyz() - transform.translation * view.eye.w)).extend(view.eye.w)
+}
+
+/// To the nearest whole number, with halves to the even side. 32-bit ARM and RISC-V have no instruction for it.
+#[inline(always)]
+pub(super) fn round<S: Simd>(value: f32x8<S>) -> f32x8<S> {
+    if cfg!(any(target_arch = "arm", target_arch = "riscv32", target_arch = "xtensa")) {
+        // From here up every float is whole, so adding it leaves no room for a fraction.
+        const WHOLE: f32 = (1 << 23) as f32;
+        let lift = f32x8::splat(value.simd, WHOLE).copysign(value);
+        return value.abs().simd_lt(WHOLE).select(value + lift - lift, value);
+    }
+    value.round_ties_even()
 }
 
 /// The greatest lane of each vector.

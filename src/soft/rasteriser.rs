@@ -7,7 +7,8 @@ use fearless_simd::{Level, dispatch};
 
 use super::bin::Bins;
 use super::grid::{BLOCK, Grid, Rect};
-use super::pass::{Pass, PassKind};
+use super::pass::{Pass, PassKind, shadow_maps};
+use super::preview::Preview;
 use super::stats::timed;
 use super::target::{TilePixels, Tiles};
 use super::tile::{self, Context, Painter};
@@ -15,10 +16,7 @@ use super::workers::Workers;
 use super::{Error, Stats, Tuning};
 use crate::frame::Frame;
 use crate::model::{Encoding, Picture, Texture};
-use crate::sample::{ShadowLayer, ShadowMaps};
-
-/// The most texels in all of a frame's shadow maps.
-const MOST_SHADOW_TEXELS: u64 = 1 << 30;
+use crate::sample::ShadowMaps;
 
 /// Draws frames on the CPU. It owns all the memory that drawing needs, and keeps it from frame to frame.
 pub struct Rasteriser {
@@ -30,6 +28,7 @@ pub struct Rasteriser {
     /// For each tile of the shadow maps, whether its texels are known to be 0. Most are never drawn in, and need
     /// not be cleared again.
     is_blank: Vec<AtomicBool>,
+    preview: Preview,
     stats: Stats,
 }
 
@@ -52,12 +51,26 @@ impl Rasteriser {
             passes: Vec::new(),
             shadow_maps: ShadowMaps::default(),
             is_blank: Vec::new(),
+            preview: Preview::default(),
             stats: Stats::default(),
         })
     }
 
     /// Draws a finished frame, giving the picture its size.
     pub fn draw(&mut self, frame: &Frame, picture: &mut Picture) -> Result<(), Error> {
+        if !frame.settings.format.is_board() {
+            return self.draw_tiles(frame, picture);
+        }
+        let [width, height] = frame.settings.size;
+        picture.resize(width, height);
+        let Self { crew, preview, stats, tile_size, .. } = self;
+        *stats = Stats::default();
+        stats.counts =
+            timed(&mut stats.tile_ms, || preview.draw(frame, picture, (&mut crew.workers, crew.level), *tile_size))?;
+        Ok(())
+    }
+
+    fn draw_tiles(&mut self, frame: &Frame, picture: &mut Picture) -> Result<(), Error> {
         let [width, height] = frame.settings.size;
         picture.resize(width, height);
         let whole = Rect::of_size(frame.settings.size);
@@ -67,7 +80,8 @@ impl Rasteriser {
         self.run_passes(frame, picture)
     }
 
-    /// Draws as ever, and returns what copies of the probe found meanwhile.
+    /// Draws as ever, and returns what copies of the probe found meanwhile. Only tiles can be probed, so a board's
+    /// frame is drawn both ways.
     #[cfg(feature = "std")]
     pub(crate) fn draw_probing(
         &mut self,
@@ -76,15 +90,19 @@ impl Rasteriser {
         probe: &super::Probe,
     ) -> Result<super::Probe, Error> {
         self.crew.painters.iter_mut().for_each(|painter| drop(painter.swap_probe(Some(probe.fresh()))));
-        let (drawn, mut found) = (self.draw(frame, picture), probe.fresh());
+        let (drawn, mut found) = (self.draw_tiles(frame, picture), probe.fresh());
         self.crew.painters.iter_mut().filter_map(|painter| painter.swap_probe(None)).for_each(|own| found.absorb(own));
-        drawn.map(|()| found)
+        drawn?;
+        if frame.settings.format.is_board() {
+            self.draw(frame, picture)?;
+        }
+        Ok(found)
     }
 
     /// Draws the same pixels with memory for only a strip of them, as a display without a framebuffer needs.
     ///
     /// `show` gets the first row's number and the strip, from the top down. A strip's height is `rows` rounded up to a
-    /// multiple of 4. A post hook reads the whole picture, so a frame that has one comes as one strip.
+    /// multiple of 4. A frame with a post hook, which reads the whole picture, or in a board's format comes as one strip.
     pub fn draw_in_strips(
         &mut self,
         frame: &Frame,
@@ -92,7 +110,7 @@ impl Rasteriser {
         strip: &mut Picture,
         mut show: impl FnMut(u32, &Picture),
     ) -> Result<(), Error> {
-        if !frame.post.is_empty() {
+        if !frame.post.is_empty() || frame.settings.format.is_board() {
             return self.draw(frame, strip).map(|()| show(0, strip));
         }
         let whole = Rect::of_size(frame.settings.size);
@@ -136,17 +154,7 @@ impl Rasteriser {
             return Ok(());
         }
         let pitch = ShadowMaps::pitch_for(sizes.clone().max().unwrap_or(0));
-        let (mut layers, mut row_count) = (Vec::new(), 0);
-        for size in sizes {
-            layers.push(ShadowLayer { first_row: row_count, size });
-            row_count += size;
-        }
-        let texel_count = u64::from(row_count) * pitch as u64;
-        if texel_count > MOST_SHADOW_TEXELS {
-            return Err(Error::ShadowMemory((texel_count * 4) >> 20));
-        }
-        self.shadow_maps =
-            ShadowMaps { depths: crate::hints::zeroed_on_large_pages(texel_count as usize), layers, pitch };
+        self.shadow_maps = shadow_maps(sizes, pitch)?;
         self.is_blank =
             self.passes.iter().flat_map(|pass| 0..pass.grid.tile_count()).map(|_| AtomicBool::new(true)).collect();
         Ok(())

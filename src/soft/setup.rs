@@ -7,12 +7,12 @@ use fearless_simd::{f32x8, i32x8};
 use fearless_simd_macros::simd;
 
 use super::clip::clip;
-use super::cull::{Corners, Outline, Rules, cull, lanes_below, load_corners, needs_clipping};
+use super::cull::{Corners, Outline, Rules, Survivors, cull, lanes_below, load_corners, needs_clipping};
 use super::lane_sets::widen;
-use super::piece::{Piece, TriangleId};
-use super::project::{Point, Projector, SUBPIXELS, load_points};
+use super::piece::{Piece, Shape, TriangleId};
+use super::project::{Point, Projector, SUBPIXELS, load_points, round};
 use crate::hints::align_stack;
-use crate::model::cluster::{self, GROUP, MAX_TRIANGLES, MAX_VERTICES};
+use crate::model::cluster::{self, GROUP, MAX_TRIANGLES, MAX_VERTICES, PositionGroup};
 
 /// The bits of a depth slope that lie below one unit.
 pub(super) const DEPTH_FRACTION_BITS: u32 = 14;
@@ -37,6 +37,9 @@ pub(super) struct Setups {
     pub first_block: Lanes,
     pub columns: Lanes,
     pub rows: Lanes,
+    /// The first and the last row of pixels that each may cover.
+    pub top: Lanes,
+    pub bottom: Lanes,
     /// A sample is inside where no edge's plane is negative.
     pub planes: [Plane; PLANES],
     /// The 256ths that each edge's `start` was rounded down by, which samples off the centre need.
@@ -74,11 +77,24 @@ pub(super) fn set_up_piece<S: Simd>(
 ) {
     align_stack();
     let mut survivors = [0; MAX_TRIANGLES + GROUP];
-    let count = cull(simd, piece, points, rules, &mut survivors);
+    let shape = piece.shape();
+    let count = cull(simd, &shape, points, rules, &mut survivors);
+    set_up_survivors(simd, (&shape, &survivors, count), (projector, points), (rules, first_id), setups, draw);
+}
+
+#[inline(always)]
+pub(super) fn set_up_survivors<S: Simd>(
+    simd: S,
+    (shape, survivors, count): (&Shape<'_>, &Survivors, usize),
+    (projector, points): (&Projector, &[Point; MAX_VERTICES]),
+    (rules, first_id): (&Rules, TriangleId),
+    setups: &mut Setups,
+    draw: &mut dyn FnMut(&Setups),
+) {
     for (group, triangles) in survivors.as_chunks::<GROUP>().0.iter().enumerate().take(count.div_ceil(GROUP)) {
         let mut indices = [[0; 4]; GROUP];
         for lane in 0..GROUP {
-            indices[lane] = piece.point_indices[usize::from(triangles[lane])];
+            indices[lane] = shape.corners[usize::from(triangles[lane])];
         }
         let (corners, present) = (load_corners(simd, points, &indices), lanes_below(count - group * GROUP));
         let mut to_clip = needs_clipping(&corners) & present;
@@ -90,7 +106,14 @@ pub(super) fn set_up_piece<S: Simd>(
             setups.live &= !later;
             draw(setups);
             setups.live = later;
-            draw_clipped(simd, piece, projector, indices[lane], (rules, first_id.plus(triangles[lane].into())), draw);
+            draw_clipped(
+                simd,
+                shape.positions,
+                projector,
+                indices[lane],
+                (rules, first_id.plus(triangles[lane].into())),
+                draw,
+            );
         }
         draw(setups);
     }
@@ -100,13 +123,13 @@ pub(super) fn set_up_piece<S: Simd>(
 #[cold]
 fn draw_clipped<S: Simd>(
     simd: S,
-    piece: &Piece<'_>,
+    positions: &[PositionGroup],
     projector: &Projector,
     indices: cluster::Corners,
     (rules, id): (&Rules, TriangleId),
     draw: &mut dyn FnMut(&Setups),
 ) {
-    let polygon = clip(simd, projector, piece.positions, indices);
+    let polygon = clip(simd, projector, positions, indices);
     let points = polygon.points.as_flattened();
     let fan = [
         load_points(simd, |_| &points[0]),
@@ -130,6 +153,7 @@ fn set_up<S: Simd>(simd: S, corners: &Corners<S>, ids: i32x8<S>, present: u32, r
     let block_row = (start[1] - rules.tile.area.top) >> 2 << (rules.tile.shift - 2);
     setups.first_block = (block_row + ((start[0] - rules.tile.area.left) >> 2)).to_array();
     (setups.columns, setups.rows) = (columns.to_array(), rows.to_array());
+    (setups.top, setups.bottom) = (top.to_array(), last_y.to_array());
     setups.id = (ids | (is_back.to_vector() & TriangleId::BACK)).to_array();
 
     let flip = area.simd_lt(0.0).to_vector();
@@ -196,7 +220,7 @@ fn depth<S: Simd>(
         let to_centre = (-(first_vertex[axis] & 255) + SUBPIXELS / 2).to_float::<f32x8<S>>() * (1.0 / SUBPIXELS as f32);
         anchor += slope * to_centre;
         steepest = steepest.max(slope.abs());
-        let whole = slope.round_ties_even();
+        let whole = round(slope);
         wholes[axis] = whole.to_int();
         fractions[axis] = ((slope - whole) * (1 << DEPTH_FRACTION_BITS) as f32).to_int();
         offsets[axis] = start[axis] - (first_vertex[axis] >> 8);

@@ -24,6 +24,14 @@ impl Workers {
         1 + self.helpers.as_ref().map_or(0, Helpers::count)
     }
 
+    /// Calls `work` once on each thread that is ready in time.
+    pub fn share(&mut self, work: &(dyn Fn() + Sync)) {
+        match &mut self.helpers {
+            Some(helpers) => helpers.join(Self::MOST, work, work),
+            None => work(),
+        }
+    }
+
     /// Calls `work` on up to as many threads as there are jobs, each with a state of its own. `work` takes jobs until
     /// none is left.
     pub fn run<T: Send>(
@@ -54,6 +62,10 @@ impl Workers {
 
     pub fn count(&self) -> usize {
         1
+    }
+
+    pub fn share(&mut self, work: &(dyn Fn() + Sync)) {
+        work();
     }
 
     pub fn run<T>(

@@ -8,6 +8,7 @@ use crate::model::{Light, LightKind, Picture};
 use crate::scene::Shared;
 use crate::shader::Scrutiny;
 use crate::soft::{Hit, Probe, Rasteriser, Tuning};
+use crate::target::Build;
 use crate::{Error, Moment, Options, Scene};
 
 /// A scene whose shaders are compiled to tell what they do.
@@ -66,7 +67,15 @@ pub struct LightShare {
 impl Inspector {
     /// Opens what [`Scene::open`] does, or with a `subject` what [`Scene::open_hook`] does.
     pub fn open(path: impl AsRef<Path>, subject: Option<&Path>) -> Result<Self, Error> {
-        let (path, shared) = (path.as_ref(), Shared::new(Scrutiny::Pixel));
+        Self::open_build(path, subject, &Build::default())
+    }
+
+    /// The same for a target. A board's layers have the colours that its programs give, before any fixed point.
+    pub fn open_build(path: impl AsRef<Path>, subject: Option<&Path>, build: &Build) -> Result<Self, Error> {
+        let (path, shared) = (path.as_ref(), Shared::new(Scrutiny::Pixel).building(build));
+        if Scene::is_baked_path(path) {
+            return Err(Error::unusable(path, "its shaders cannot be watched; inspect its scene, with `--target`"));
+        }
         let scene = match subject {
             Some(subject) => Scene::open_hook_sharing(path, subject, &shared),
             None => Scene::open_sharing(path, &shared),

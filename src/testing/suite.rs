@@ -12,6 +12,7 @@ use crate::model::Picture;
 use crate::scene::Shared;
 use crate::shader::Scrutiny;
 use crate::soft::{Rasteriser, Tuning};
+use crate::target::{Build, Target};
 use crate::{Backend, Error, Moment, Options, Purpose, Renderer, Scene};
 
 /// What scenes share is dropped after this many, so that memory does not grow with the suite.
@@ -34,7 +35,7 @@ pub enum Goal {
 }
 
 /// How to test scene files. They run in parallel, and share their models, textures, hooks and compiled shaders.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Suite {
     /// What they are held to.
     pub goal: Goal,
@@ -42,6 +43,8 @@ pub struct Suite {
     pub options: Options,
     /// A size in place of each scene's.
     pub size: Option<[u32; 2]>,
+    /// Which build is drawn. A target other than the desktop has stored pictures of its own, with its name in theirs.
+    pub build: Build,
 }
 
 /// One picture of one scene, or a scene that does not load.
@@ -80,7 +83,7 @@ impl Suite {
         let gpu = needs_gpu.then(start_gpu).transpose()?.map(Mutex::new);
         let mut cases = Vec::new();
         for scenes in scenes.chunks(SCENES_SHARING) {
-            let (shared, next) = (Shared::new(Scrutiny::Nan), AtomicUsize::new(0));
+            let (shared, next) = (Shared::new(Scrutiny::Nan).building(&self.build), AtomicUsize::new(0));
             // Each thread takes whole scenes. As rayon's jobs they could nest in a thread that waits for a file.
             let found = rayon::broadcast(|context| {
                 let (mut tester, mut found) = (None, Vec::new());
@@ -124,10 +127,12 @@ impl<'a> Tester<'a> {
         let test = |&time: &f32| {
             let listed = plan.lists_times.then_some(time);
             let name = listed.map_or_else(|| path.with_extension(""), |time| path.with_extension(format!("{time}s")));
+            let target = &scene.target().name;
+            let name = if target == Target::DESKTOP { name } else { name.with_added_extension(target) };
             let stored = name.with_added_extension("expected.png");
             scene.build_frame(&mut self.frame, &Moment { size: self.suite.size.or(plan.size), ..Moment::at(time) });
             let verdict = match (self.suite.goal, self.gpu) {
-                (Goal::CrossCheck, _) if !plan.cross_check => Ok(Verdict::Skipped),
+                (Goal::CrossCheck, _) if !plan.cross_check || scene.target().is_board() => Ok(Verdict::Skipped),
                 (Goal::CrossCheck, Some(gpu)) => self.cross_check(&scene, gpu, &name.with_added_extension("gpu.png")),
                 _ => self.check(&scene, &stored),
             };

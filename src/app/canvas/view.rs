@@ -115,7 +115,7 @@ impl Engine {
     fn settings(&self, view: &View<'_>, area: Rect) -> Settings {
         let View { background, multisample, exposure, .. } = *view;
         let (linear, time, mouse) = (self.config.linear, self.time(), self.input().mouse_uniform(area));
-        Settings { size: area.size(), background, multisample, vertex_snap: false, linear, exposure, time, mouse }
+        Settings { size: area.size(), background, multisample, linear, exposure, time, mouse, ..Settings::default() }
     }
 }
 

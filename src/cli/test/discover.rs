@@ -5,6 +5,7 @@ use std::error::Error;
 use std::path::{Path, PathBuf};
 
 use toml::de::DeTable;
+use twinlight::target::{Project, Target};
 use twinlight::testing::Case;
 
 const STORED_SUFFIX: &str = ".expected.png";
@@ -76,14 +77,16 @@ impl Found {
         }
     }
 
-    /// The stored pictures that have no scene, or whose scene was loaded and does not ask for them.
-    pub fn orphans(&self, cases: &[Case]) -> Vec<PathBuf> {
+    /// The stored pictures that have no scene, or whose scene was loaded and does not ask for them. Those of other
+    /// targets are left alone.
+    pub fn orphans(&self, cases: &[Case], target: Option<&str>) -> Vec<PathBuf> {
         let wanted = BTreeSet::from_iter(cases.iter().filter_map(|case| case.stored.as_ref()));
         let loaded = BTreeSet::from_iter(cases.iter().filter(|case| case.stored.is_some()).map(|case| &case.scene));
         let may_want = |scene: PathBuf| self.scenes.contains_key(&scene) && !loaded.contains(&scene);
         self.stored
             .iter()
             .filter(|picture| !wanted.contains(picture) && !owners(picture).any(may_want))
+            .filter(|picture| split_target(picture).1.eq_ignore_ascii_case(target.unwrap_or(Target::DESKTOP)))
             .cloned()
             .collect()
     }
@@ -97,10 +100,19 @@ fn is_toml(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
 }
 
-/// The scenes that a stored picture could belong to: `a.1.5s.expected.png` may be of `a`, `a.1` or `a.1.5s`.
-fn owners(picture: &Path) -> impl Iterator<Item = PathBuf> {
+/// A stored picture's name without its ending or its target's name, and that target.
+fn split_target(picture: &Path) -> (String, String) {
     let name = picture.file_name().unwrap_or_default().to_string_lossy();
     let stem = name.strip_suffix(STORED_SUFFIX).unwrap_or(&name);
+    let is_target = |(_, word): &(&str, &str)| Project::of(picture).is_ok_and(|project| project.target(word).is_ok());
+    let (stem, target) = stem.rsplit_once('.').filter(is_target).unwrap_or((stem, Target::DESKTOP));
+    (stem.to_owned(), target.to_owned())
+}
+
+/// The scenes that a stored picture could belong to: `a.1.5s.expected.png` may be of `a`, `a.1` or `a.1.5s`.
+fn owners(picture: &Path) -> impl Iterator<Item = PathBuf> {
+    let stem = split_target(picture).0;
+    let stem = stem.as_str();
     let is_time = |text: &str| text.strip_suffix('s').is_some_and(|number| number.parse::<f32>().is_ok());
     let timed = stem.match_indices('.').filter(|&(dot, _)| is_time(&stem[dot + 1..])).map(|(dot, _)| &stem[..dot]);
     Vec::from_iter(timed.chain([stem]).map(|stem| picture.with_file_name(format!("{stem}.toml")))).into_iter()

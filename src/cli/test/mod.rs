@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 
 use clap::Args;
 use twinlight::Options;
+use twinlight::target::Project;
 use twinlight::testing::{self, Case, Failure, Goal, Suite, Verdict};
 
 use super::shard::Shard;
@@ -71,12 +72,17 @@ impl Test {
             (_, true) => Goal::Accept,
             _ => Goal::Check,
         };
-        let suite = Suite { goal, options: self.drawing.options(Options::default()), size: self.drawing.size };
+        let (options, build) = (self.drawing.options(Options::default()), self.drawing.build.get());
+        if let Some((name, scene)) = build.target.as_ref().zip(scenes.first()) {
+            self.drawing.check_backend(Project::of(scene)?.target(name)?.is_board())?;
+        }
+        let suite = Suite { goal, options, size: self.drawing.size, build };
         let bar = progress::bar("scenes", scenes.len());
         let cases = suite.run(&scenes, || bar.inc(1))?;
         drop(bar);
 
-        let (orphans, left_out) = (found.orphans(&cases), found.scene_count() - scenes.len());
+        let (orphans, left_out) =
+            (found.orphans(&cases, suite.build.target.as_deref()), found.scene_count() - scenes.len());
         let warnings = logger::kept_warnings();
         let run = Run { goal, cases, orphans, warnings, left_out, duration: start.elapsed(), flags: flags(&suite) };
         print(summary::text(&run))?;
@@ -137,7 +143,9 @@ fn word(case: &Case) -> &'static str {
 
 fn flags(suite: &Suite) -> String {
     let size = suite.size.map(|[width, height]| format!(" --size {width}x{height}")).unwrap_or_default();
-    size + if suite.options.backend == twinlight::Backend::Gpu { " --backend gpu" } else { "" }
+    let target = suite.build.target.as_ref().map(|name| format!(" --target {name}")).unwrap_or_default();
+    let detail = suite.build.detail.map(|detail| format!(" --detail {detail}")).unwrap_or_default();
+    size + &target + &detail + if suite.options.backend == twinlight::Backend::Gpu { " --backend gpu" } else { "" }
 }
 
 /// As one word for a shell.

@@ -5,12 +5,12 @@ use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
 use std::path::Path;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DVec3, Vec3};
+use glam::DVec3;
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::import::geometry::Compiled;
-use crate::model::cluster::{Cluster, Clusters, Cone};
-use crate::model::{Bounds, Mesh};
+use crate::model::Mesh;
+use crate::model::cluster::{Cluster, Clusters, Hull};
 
 pub(super) struct Writer<'a> {
     file: BufWriter<&'a mut File>,
@@ -123,19 +123,13 @@ pub(super) fn read_compiled(entry: &mut Reader) -> io::Result<Compiled> {
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct FlatCluster {
-    corners: [Vec3; 2],
-    radius: f32,
-    axis: Vec3,
-    spread: f32,
+    hull: Hull,
     ranges: [[u32; 2]; 3],
 }
 
 pub(super) fn write_clusters(entry: &mut Writer<'_>, clusters: &Clusters) -> io::Result<()> {
     entry.array(&Vec::from_iter(clusters.list.iter().map(|cluster| FlatCluster {
-        corners: [cluster.bounds.min, cluster.bounds.max],
-        radius: cluster.radius,
-        axis: cluster.cone.axis,
-        spread: cluster.cone.spread,
+        hull: cluster.hull,
         ranges: [&cluster.positions, &cluster.vertices, &cluster.triangles].map(|range| [range.start, range.end]),
     })))?;
     entry.array(&clusters.positions)?;
@@ -146,9 +140,9 @@ pub(super) fn write_clusters(entry: &mut Writer<'_>, clusters: &Clusters) -> io:
 }
 
 pub(super) fn read_clusters(entry: &mut Reader) -> io::Result<Clusters> {
-    let list = entry.array()?.into_iter().map(|FlatCluster { corners: [min, max], radius, axis, spread, ranges }| {
+    let list = entry.array()?.into_iter().map(|FlatCluster { hull, ranges }| {
         let [positions, vertices, triangles] = ranges.map(|[start, end]| start..end);
-        Cluster { bounds: Bounds { min, max }, radius, cone: Cone { axis, spread }, positions, vertices, triangles }
+        Cluster { hull, positions, vertices, triangles }
     });
     Ok(Clusters {
         list: list.collect(),

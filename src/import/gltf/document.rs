@@ -96,8 +96,7 @@ impl<'a> Document<'a> {
             return Ok((bytes, format!("{kind} {index}")));
         }
         let name = format!("the {kind} `{uri}`");
-        let find = |name: &str| lookup::find(name, &[files::folder_of(self.path)]);
-        let Some(path) = find(&percent_decode_str(uri).decode_utf8_lossy()).or_else(|| find(uri)) else {
+        let Some(path) = self.find(uri) else {
             let hint = if uri.contains("://") { ", and nothing is fetched from a network" } else { "" };
             return Err(format!("{name} is not found{hint}"));
         };
@@ -107,6 +106,12 @@ impl<'a> Document<'a> {
             Ok(bytes) => Ok((bytes, name)),
             Err(cause) => Err(format!("{name} cannot be read: {cause}")),
         }
+    }
+
+    /// The file that a URI names.
+    pub fn find(&self, uri: &str) -> Option<PathBuf> {
+        let find = |name: &str| lookup::find(name, &[files::folder_of(self.path)]);
+        find(&percent_decode_str(uri).decode_utf8_lossy()).or_else(|| find(uri))
     }
 }
 

@@ -96,5 +96,7 @@ fn decode_image(
     let unusable = |cause: String| format!("{name}: {cause}");
     let is_named_tga = image.uri.as_ref().is_some_and(|uri| crate::files::extension(uri.as_ref()) == "tga");
     let pixels = decode_bytes(&bytes, is_named_tga).map_err(unusable)?.into_rgba8();
-    uses.into_iter().map(|used| Ok((used, Arc::new(to_texture(&pixels, used.encoding).map_err(unusable)?)))).collect()
+    let own_file = image.uri.as_deref().filter(|uri| !uri.starts_with("data:")).and_then(|uri| document.find(uri));
+    let texture = |used: ImageUse| to_texture(&pixels, used.encoding, own_file.as_deref().unwrap_or(document.path));
+    uses.into_iter().map(|used| Ok((used, Arc::new(texture(used).map_err(unusable)?)))).collect()
 }

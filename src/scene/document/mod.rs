@@ -44,6 +44,7 @@ use super::file::{SceneFile, Source};
 use super::{Scene, Up};
 use crate::import::Model;
 use crate::shader::{Hook, Scrutiny};
+use crate::target::Build;
 use crate::testing::Inspector;
 use crate::{Error, Options, files};
 
@@ -69,6 +70,7 @@ pub struct Document {
     /// `None` while the text is not TOML.
     layout: Option<Arc<Layout>>,
     drafts: Drafts,
+    build: Build,
     cache: Arc<Mutex<Cache>>,
     /// Whether [`Document::edit`] is running, and will check the result.
     is_editing: bool,
@@ -93,7 +95,7 @@ impl Document {
 
     fn from_file(file: TextFile) -> Self {
         let layout = Layout::parse(file.text()).ok().map(Arc::new);
-        Self { file, layout, drafts: Drafts::new(), cache: Arc::default(), is_editing: false }
+        Self { file, layout, drafts: Drafts::new(), build: Build::default(), cache: Arc::default(), is_editing: false }
     }
 
     /// Its file, which knows whether there is anything to save.
@@ -235,6 +237,16 @@ impl Document {
         self.cache().load(self.parse()?, &self.drafts)
     }
 
+    /// Which target's build [`Document::scene`] gives.
+    pub fn build(&self) -> &Build {
+        &self.build
+    }
+
+    /// Chooses that. `twinlight.toml` is read each time that a scene is asked for.
+    pub fn set_build(&mut self, build: Build) {
+        self.build = build;
+    }
+
     /// How the text asks to be drawn, if it is valid. No file is read for that.
     pub fn options(&self) -> Options {
         self.parse().map(|file| file.render.options).unwrap_or_default()
@@ -268,7 +280,9 @@ impl Document {
     }
 
     fn cache(&self) -> MutexGuard<'_, Cache> {
-        self.cache.lock().unwrap_or_else(PoisonError::into_inner)
+        let mut cache = self.cache.lock().unwrap_or_else(PoisonError::into_inner);
+        cache.shared.build.clone_from(&self.build);
+        cache
     }
 
     fn objects_with(&self, key: &str, text: &str) -> impl Iterator<Item = Entry> {

@@ -1,0 +1,153 @@
+//! Turns a baked file's records into meshes and surfaces that point into it, and counts the memory that they take.
+
+use alloc::boxed::Box;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+
+use super::file::Reader;
+use super::records::{Contents, Directory, IndicesRecord, MeshRecord, Role, SurfaceRecord, TextureRecord};
+use super::text::Font;
+use super::{Error, Scene};
+use crate::frame::{HookValues, Lighting, Programs, Shader, Surface};
+use crate::model::cluster::{GROUP, MAX_TRIANGLES, MAX_VERTICES};
+use crate::model::compact::{Compact, CompactCluster, Indices};
+use crate::model::{Id, Material, Mesh, Pbr, Texture};
+
+const ASTRAY: Error = Error::Damaged("its directory names something that is not there");
+
+/// The bytes that an `Arc` holds on the heap.
+pub(super) const fn shared_size<T>() -> usize {
+    size_of::<([usize; 2], T)>()
+}
+
+pub(super) fn scene(file: &Reader<'_>) -> Result<Scene, Error> {
+    let directory = postcard::from_bytes::<Directory>(file.directory);
+    let (mut contents, resources) = directory.map_err(|_| Error::Damaged("its directory cannot be read"))?;
+    contents.poses.make_room_to_move();
+    let lighting = Lighting::new(&contents.lights);
+    let mut heap_size = contents_size(&contents)
+        + lighting.heap_size()
+        + resources.meshes.len() * (shared_size::<Mesh>() + size_of::<Compact>())
+        + resources.textures.len() * shared_size::<Texture>()
+        + resources.shaders.iter().map(shader_size).sum::<usize>()
+        + resources.surfaces.iter().map(surface_size).sum::<usize>();
+
+    let meshes = make_all(resources.meshes, |record| mesh(file, record).map(Arc::new))?;
+    let textures = make_all(resources.textures, |record| texture(file, record).map(Arc::new))?;
+    let shaders = make_all(resources.shaders, |programs| {
+        #[cfg(feature = "std")]
+        let source = crate::shader::Variant::stand_in(&lighting, contents.settings.linear);
+        Ok(Arc::new(Shader {
+            #[cfg(feature = "std")]
+            id: Id::next(),
+            programs,
+            #[cfg(feature = "std")]
+            source,
+        }))
+    })?;
+    let surfaces = make_all(resources.surfaces, |record| surface(record, &shaders, &textures).map(Arc::new))?;
+    let parts = make_all(resources.parts, |[mesh, surface]| Ok((pick(&meshes, mesh)?, pick(&surfaces, surface)?)))?;
+    let fonts = make_all(resources.fonts, |record| {
+        Ok(Font {
+            metrics: record.metrics,
+            glyphs: file.array(record.glyphs)?,
+            surface: pick(&surfaces, record.surface)?,
+        })
+    })?;
+    heap_size += size_of_val(&*parts) + size_of_val(&*fonts);
+
+    let is_sound = contents.items.iter().enumerate().all(|(index, item)| {
+        item.groups.iter().all(|group| group.parts.start <= group.parts.end && group.parts.end as usize <= parts.len())
+            && match item.role {
+                Role::Object { .. } => index < contents.poses.len(),
+                Role::Text(font) => font.is_none_or(|font| (font as usize) < fonts.len()),
+                _ => true,
+            }
+    });
+    let scene =
+        Scene { contents, lighting, parts, fonts, texts: Vec::new(), camera: None, file_size: file.len(), heap_size };
+    if is_sound { Ok(scene) } else { Err(ASTRAY) }
+}
+
+/// The list has no room to spare.
+fn make_all<R, T>(records: Vec<R>, mut make: impl FnMut(R) -> Result<T, Error>) -> Result<Vec<T>, Error> {
+    let mut made = Vec::with_capacity(records.len());
+    for record in records {
+        made.push(make(record)?);
+    }
+    Ok(made)
+}
+
+fn pick<T>(all: &[Arc<T>], number: u32) -> Result<Arc<T>, Error> {
+    all.get(number as usize).cloned().ok_or(ASTRAY)
+}
+
+fn mesh(file: &Reader<'_>, record: MeshRecord) -> Result<Mesh, Error> {
+    let indices = match record.indices {
+        IndicesRecord::Short(array) => Indices::Short(file.array(array)?),
+        IndicesRecord::Long(array) => Indices::Long(file.array(array)?),
+    };
+    let compact = Compact { clusters: file.array(record.clusters)?, indices, corners: file.array(record.corners)? };
+    let arrays = (file.array(record.vertices)?, file.array(record.colors)?, file.array(record.details)?);
+    let is_sound = |cluster: &CompactCluster| {
+        (1..=MAX_VERTICES).contains(&cluster.vertex_count.into())
+            && usize::from(cluster.triangle_count) <= MAX_TRIANGLES
+            && u64::from(cluster.first_index) + u64::from(cluster.vertex_count) <= compact.indices.len() as u64
+            && u64::from(cluster.first_triangle) + u64::from(cluster.triangle_count) + GROUP as u64
+                <= compact.corners.len() as u64
+    };
+    if !compact.clusters.iter().all(is_sound) {
+        return Err(ASTRAY);
+    }
+    Ok(Mesh::from_compact(arrays, record.bounds, (Box::new(compact), record.grouping)))
+}
+
+fn texture(file: &Reader<'_>, TextureRecord { layout, bytes, palette }: TextureRecord) -> Result<Texture, Error> {
+    let (bytes, palette) = (file.array(bytes)?, file.array(palette)?);
+    if layout.byte_count() == Some(bytes.len()) { Ok(Texture::packed(layout, bytes, palette)) } else { Err(ASTRAY) }
+}
+
+fn surface(record: SurfaceRecord, shaders: &[Arc<Shader>], textures: &[Arc<Texture>]) -> Result<Surface, Error> {
+    let SurfaceRecord { shading, alpha, cutoff, double_sided, color, sampler, uniforms, .. } = record;
+    let texture = |number: Option<u32>| number.map(|number| pick(textures, number)).transpose();
+    let hook = HookValues {
+        uniforms: record.hook_uniforms,
+        textures: make_all(record.hook_textures, |(binding, number)| Ok((binding, texture(number)?)))?,
+        samplers: record.hook_samplers,
+    };
+    // What `pbr` shading needs is in the uniforms and the hook's textures.
+    let (texture, pbr) = (texture(record.texture)?, Pbr::default());
+    let material = Material { shading, alpha, cutoff, double_sided, color, texture, sampler, pbr };
+    Ok(Surface { id: Id::next(), material, uniforms, shader: pick(shaders, record.shader)?, hook })
+}
+
+fn contents_size(Contents { target, lights, poses, items, .. }: &Contents) -> usize {
+    let of_items = items.iter().map(|item| {
+        let nodes = item.groups.iter().map(|group| size_of_val(&*group.nodes));
+        let uniforms = item.uniforms.iter().map(|uniform| uniform.name.len() + size_of_val(&*uniform.offsets));
+        item.name.len()
+            + size_of_val(&*item.groups)
+            + size_of_val(&*item.uniforms)
+            + nodes.chain(uniforms).sum::<usize>()
+    });
+    target.name.len() + size_of_val(&**lights) + poses.heap_size() + size_of_val(&**items) + of_items.sum::<usize>()
+}
+
+fn shader_size(programs: &Programs) -> usize {
+    let stages = [&programs.color].into_iter().chain(&programs.coverage).map(|stages| {
+        let lists = [&stages.varying_rows, &stages.slopes[0], &stages.slopes[1], &stages.flats];
+        stages.vertex.heap_size()
+            + stages.pixel.heap_size()
+            + lists.iter().map(|list| size_of_val(&list[..])).sum::<usize>()
+    });
+    let displace = programs.displace.iter().map(|program| program.heap_size());
+    shared_size::<Shader>() + size_of_val(&*programs.fault_places) + stages.chain(displace).sum::<usize>()
+}
+
+fn surface_size(record: &SurfaceRecord) -> usize {
+    shared_size::<Surface>()
+        + size_of_val(&*record.uniforms)
+        + size_of_val(&*record.hook_uniforms)
+        + size_of_val(&*record.hook_samplers)
+        + record.hook_textures.len() * size_of::<(u32, Option<Arc<Texture>>)>()
+}

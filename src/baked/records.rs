@@ -1,0 +1,128 @@
+//! A baked file's directory. Records name each other by their places in its lists.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use glam::{Affine3, DVec3, Vec4};
+use serde::{Deserialize, Serialize};
+
+use super::Item;
+use super::file::Array;
+use super::text::{Glyph, Metrics};
+use crate::frame::{Programs, Settings};
+use crate::model::cluster::{Corners, Grouping};
+use crate::model::compact::CompactCluster;
+use crate::model::packed::Layout;
+use crate::model::{Alpha, Bounds, Detail, Light, Sampler, Shading, Vertex};
+use crate::motion::framing::Framing;
+use crate::motion::pose::{Poses, Repeat};
+use crate::target::Target;
+
+/// What stays in memory as it is read.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Contents {
+    pub target: Target,
+    pub settings: Settings,
+    pub lights: Vec<Light>,
+    pub framing: Framing,
+    /// Of the objects, which are the first items.
+    pub poses: Poses,
+    /// In the order of adding to a frame.
+    pub items: Vec<Item>,
+    pub is_animated: bool,
+}
+
+/// How an item is added to a frame.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) enum Role {
+    Object {
+        origin: DVec3,
+        repeat: Repeat,
+        cast_shadows: bool,
+        max_displacement: Option<f32>,
+    },
+    Background,
+    Sprite,
+    /// With the number of its font, if it can be changed.
+    Text(Option<u32>),
+    Post,
+}
+
+/// Some of the scene's parts, which are drawn once for each node of their model; or just once if it has none.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Group {
+    pub parts: Range<u32>,
+    pub nodes: Vec<Affine3>,
+}
+
+/// A uniform that a hook declares.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct UniformRecord {
+    pub name: String,
+    pub is_float: bool,
+    /// Of each of its numbers among the hook's words.
+    pub offsets: Vec<u32>,
+}
+
+/// What is turned into meshes and surfaces.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Resources {
+    pub meshes: Vec<MeshRecord>,
+    pub textures: Vec<TextureRecord>,
+    pub shaders: Vec<Programs>,
+    pub surfaces: Vec<SurfaceRecord>,
+    /// A mesh and a surface each.
+    pub parts: Vec<[u32; 2]>,
+    pub fonts: Vec<FontRecord>,
+}
+
+pub(super) type Directory = (Contents, Resources);
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct MeshRecord {
+    pub vertices: Array<Vertex>,
+    pub colors: Array<Vec4>,
+    pub details: Array<Detail>,
+    pub bounds: Bounds,
+    pub grouping: Grouping,
+    pub clusters: Array<CompactCluster>,
+    pub indices: IndicesRecord,
+    pub corners: Array<Corners>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum IndicesRecord {
+    Short(Array<u16>),
+    Long(Array<u32>),
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct TextureRecord {
+    pub layout: Layout,
+    pub bytes: Array<u8>,
+    pub palette: Array<u32>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct SurfaceRecord {
+    pub shader: u32,
+    pub shading: Shading,
+    pub alpha: Alpha,
+    pub cutoff: f32,
+    pub double_sided: bool,
+    pub color: Vec4,
+    pub texture: Option<u32>,
+    pub sampler: Sampler,
+    pub uniforms: Vec<u32>,
+    pub hook_uniforms: Vec<u32>,
+    pub hook_textures: Vec<(u32, Option<u32>)>,
+    pub hook_samplers: Vec<(u32, Sampler)>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct FontRecord {
+    pub metrics: Metrics,
+    pub glyphs: Array<Glyph>,
+    pub surface: u32,
+}

@@ -1,0 +1,143 @@
+//! Writes a baked file. Everything is numbered in the order that it is met, so the bytes depend on the scene alone.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::file::Writer;
+use super::records::{Contents, FontRecord, IndicesRecord, MeshRecord, Resources, SurfaceRecord, TextureRecord};
+use super::text::Font;
+use crate::frame::{Programs, Stages, Surface};
+use crate::model::cluster::Grouping;
+use crate::model::compact::Indices;
+use crate::model::{Id, Material, Mesh, Texture};
+use crate::soft::board::is_fixed;
+
+/// A file's bytes, and how many of them each mesh and each texture takes.
+pub(crate) struct Written {
+    pub bytes: Vec<u8>,
+    pub sizes: HashMap<Id, usize>,
+}
+
+/// `None` if the file would pass 4 GiB.
+pub(crate) fn write(contents: &Contents, parts: &[(Arc<Mesh>, Arc<Surface>)], fonts: &[Font]) -> Option<Written> {
+    let (resources, numbers, sizes) = Default::default();
+    let mut tables =
+        Tables { file: Writer::new(), is_board: contents.settings.format.is_board(), resources, numbers, sizes };
+    for (mesh, surface) in parts {
+        let part = [tables.mesh(mesh, Grouping::of(&surface.material)), tables.surface(surface)];
+        tables.resources.parts.push(part);
+    }
+    for font in fonts {
+        let record = FontRecord {
+            metrics: font.metrics,
+            glyphs: tables.file.array(&font.glyphs),
+            surface: tables.surface(&font.surface),
+        };
+        tables.resources.fonts.push(record);
+    }
+    let directory = postcard::to_allocvec(&(contents, &tables.resources)).ok()?;
+    Some(Written { bytes: tables.file.finish(&directory)?, sizes: tables.sizes })
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum Key {
+    Mesh(Id, Grouping),
+    Texture(Id),
+    /// With whether it is drawn in fixed point.
+    Shader(Id, bool),
+    Surface(Id),
+}
+
+struct Tables {
+    file: Writer,
+    is_board: bool,
+    resources: Resources,
+    numbers: HashMap<Key, u32>,
+    sizes: HashMap<Id, usize>,
+}
+
+/// Adds a record to its list, and returns its number.
+fn add<T>(numbers: &mut HashMap<Key, u32>, key: Key, list: &mut Vec<T>, record: T) -> u32 {
+    list.push(record);
+    *numbers.entry(key).insert_entry(list.len() as u32 - 1).get()
+}
+
+impl Tables {
+    fn mesh(&mut self, mesh: &Mesh, grouping: Grouping) -> u32 {
+        let key = Key::Mesh(mesh.id(), grouping);
+        if let Some(&number) = self.numbers.get(&key) {
+            return number;
+        }
+        let (start, file, compact) = (self.file.len(), &mut self.file, mesh.compact(grouping));
+        let record = MeshRecord {
+            vertices: file.array(mesh.vertices()),
+            colors: file.array(mesh.colors()),
+            details: file.array(mesh.details()),
+            bounds: mesh.bounds(),
+            grouping,
+            clusters: file.array(&compact.clusters),
+            indices: match &compact.indices {
+                Indices::Short(indices) => IndicesRecord::Short(file.array(indices)),
+                Indices::Long(indices) => IndicesRecord::Long(file.array(indices)),
+            },
+            corners: file.array(&compact.corners),
+        };
+        *self.sizes.entry(mesh.id()).or_default() += file.len() - start;
+        add(&mut self.numbers, key, &mut self.resources.meshes, record)
+    }
+
+    fn texture(&mut self, texture: &Texture) -> u32 {
+        let (key, start) = (Key::Texture(texture.id()), self.file.len());
+        if let Some(&number) = self.numbers.get(&key) {
+            return number;
+        }
+        let (bytes, palette) = (self.file.array(texture.bytes()), self.file.array(texture.texels().palette));
+        self.sizes.insert(texture.id(), self.file.len() - start);
+        add(
+            &mut self.numbers,
+            key,
+            &mut self.resources.textures,
+            TextureRecord { layout: texture.layout(), bytes, palette },
+        )
+    }
+
+    /// Firmware may set a hook's uniforms, so a surface that has some is not shared.
+    fn surface(&mut self, surface: &Surface) -> u32 {
+        let (key, hook) = (Key::Surface(surface.id), &surface.hook);
+        if let Some(&number) = self.numbers.get(&key).filter(|_| hook.uniforms.is_empty()) {
+            return number;
+        }
+        let is_fixed = self.is_board && is_fixed(surface);
+        let Material { shading, alpha, cutoff, double_sided, color, sampler, .. } = surface.material;
+        let runs_programs = !is_fixed || surface.shader.programs.displace.is_some();
+        let record = SurfaceRecord {
+            shader: self.shader(surface, is_fixed),
+            shading,
+            alpha,
+            cutoff,
+            double_sided,
+            color,
+            texture: surface.material.texture.as_ref().map(|texture| self.texture(texture)),
+            sampler,
+            uniforms: if runs_programs { surface.uniforms.clone() } else { Vec::new() },
+            hook_uniforms: hook.uniforms.clone(),
+            hook_textures: hook
+                .textures
+                .iter()
+                .map(|(binding, own)| (*binding, own.as_ref().map(|own| self.texture(own))))
+                .collect(),
+            hook_samplers: hook.samplers.clone(),
+        };
+        add(&mut self.numbers, key, &mut self.resources.surfaces, record)
+    }
+
+    fn shader(&mut self, surface: &Surface, is_fixed: bool) -> u32 {
+        let (key, programs) = (Key::Shader(surface.shader.id, is_fixed), &surface.shader.programs);
+        if let Some(&number) = self.numbers.get(&key) {
+            return number;
+        }
+        let whole = programs.clone();
+        let record = if is_fixed { Programs { color: Stages::default(), coverage: None, ..whole } } else { whole };
+        add(&mut self.numbers, key, &mut self.resources.shaders, record)
+    }
+}

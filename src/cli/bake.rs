@@ -1,0 +1,76 @@
+//! `twinlight bake`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use serde_json::{Value, json};
+use twinlight::Scene;
+use twinlight::target::{Bake, Share, in_units};
+
+use super::stage::Stage;
+use super::{Outcome, Status, print};
+
+#[derive(Args)]
+#[command(
+    mut_arg("input", |input| input.required(true).help("A scene, a model or a hook")),
+    mut_arg("target", |target| target.required(true).help("mcu, handheld, desktop, or a target in twinlight.toml")),
+    mut_args(|arg| { let is_idle = ["backend", "tile_size", "simd"].contains(&arg.get_id().as_str()); arg.hide(is_idle) }),
+)]
+pub struct Baking {
+    /// The file to write
+    #[arg(short, long, value_name = "OUT.twl")]
+    output: PathBuf,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    stage: Stage,
+}
+
+impl Baking {
+    pub fn run(&self) -> Outcome {
+        // A slip such as `-o scene.toml` must not destroy a file.
+        if !Scene::is_baked_path(&self.output) && (self.output.is_file() || self.output.extension().is_some()) {
+            return Err(format!("a baked file's name must end in `.twl`, unlike {}", self.output.display()).into());
+        }
+        let bake = self.stage.open()?.0.bake()?;
+        bake.save(&self.output)?;
+        if bake.target.memory.is_none() {
+            log::info!("the target `{}` declares no memory, so what the scene needs is unchecked", bake.target.name);
+        }
+        print(if self.json { as_json(&bake).to_string() } else { in_words(&bake) })?;
+        Ok(Status::Fine)
+    }
+}
+
+pub fn as_json(bake: &Bake) -> Value {
+    let shares = |shares: &[Share]| {
+        let share = |share: &Share| json!({ "path": share.path.to_string_lossy(), "triangles": share.triangles, "bytes": share.bytes });
+        Value::from_iter(shares.iter().map(share))
+    };
+    json!({
+        "target": bake.target.name,
+        "triangles": bake.triangles,
+        "bytes": bake.memory.file,
+        "memory_needed": bake.memory.total(),
+        "memory_budget": bake.target.memory,
+        "framebuffer": bake.memory.framebuffer,
+        "scratch": bake.memory.scratch,
+        "least_scratch": bake.least_scratch,
+        "stack": bake.memory.stack,
+        "models": shares(&bake.models),
+        "images": shares(&bake.images),
+    })
+}
+
+pub fn in_words(bake: &Bake) -> String {
+    let budget =
+        bake.target.memory.map_or_else(|| ", unchecked".to_owned(), |budget| format!(" of {}", in_units(budget)));
+    let lines = [
+        format!("target     {}", bake.target.name),
+        format!("triangles  {}", bake.triangles),
+        format!("memory     {}{budget}: {}", in_units(bake.memory.total() as u64), bake.breakdown()),
+        format!("           it still draws, more slowly, with {} of scratch", in_units(bake.least_scratch as u64)),
+    ];
+    lines.join("\n")
+}

@@ -1,0 +1,316 @@
+//! Runs a surface's own programs: `Displace`, and the shading of all that is not plain.
+
+use alloc::boxed::Box;
+use core::cell::RefCell;
+
+use fearless_simd::dispatch;
+
+use super::Pixel;
+use super::brush::{Groups, Piece, Placed};
+use super::painter::{Job, Strip};
+use super::pixel::{channels, to_word};
+use super::spans::Triangle;
+use super::weights::Terms;
+use crate::frame::resources::DrawResources;
+use crate::frame::signature::{COLOR, FAULT, INSTANCE, IS_KEPT, PACKED_COLOR};
+use crate::frame::vertices::VertexBatch;
+use crate::frame::{Stages, Surface};
+use crate::lanes::{BATCH, Machine, Program, Room, Row};
+use crate::model::cluster::position_at;
+use crate::model::{Alpha, Vertex};
+use crate::sample;
+use crate::soft::Error;
+use crate::soft::displace::Displaced;
+use crate::soft::error::Place;
+use crate::soft::format::Format;
+use crate::soft::piece::TriangleId;
+use crate::soft::stats::Counts;
+
+pub(super) struct General {
+    vertices: VertexBatch,
+    pixels: Machine,
+    scratch: RefCell<sample::Scratch>,
+    /// Of the piece that was last displaced, if that bent them.
+    normals: Groups,
+    fragments: [Fragment; BATCH],
+    /// Room for blending.
+    below: Row,
+}
+
+/// A pixel of a triangle.
+#[derive(Clone, Copy, Default)]
+struct Fragment {
+    id: TriangleId,
+    x: u16,
+    y: u16,
+    /// 0 in a hole, and where it is shaded only for its neighbours' derivatives.
+    depth: i32,
+}
+
+impl General {
+    #[inline(never)]
+    pub fn new([vertex, pixel]: [Room; 2]) -> Box<Self> {
+        let mut general = Box::new(Self {
+            vertices: VertexBatch::default(),
+            pixels: Machine::default(),
+            scratch: RefCell::default(),
+            normals: Groups::default(),
+            fragments: [Fragment::default(); BATCH],
+            below: bytemuck::Zeroable::zeroed(),
+        });
+        general.vertices.make_room(vertex);
+        general.pixels.make_room(pixel);
+        general
+    }
+
+    /// The slot is filled already, unless the frame needs more than was planned for.
+    pub fn in_slot(slot: &mut Option<Box<Self>>) -> &mut Self {
+        slot.get_or_insert_with(|| Self::new(Default::default()))
+    }
+
+    pub fn normals(&self, surface: &Surface) -> Option<&Groups> {
+        let programs = &surface.shader.programs;
+        (programs.displace.is_some() && programs.displaces_normals).then_some(&self.normals)
+    }
+
+    pub fn displace(&mut self, job: &Job<'_>, piece: &Piece<'_>, positions: &mut Groups) -> Result<(), Error> {
+        let Some(program) = &piece.draw.surface.shader.programs.displace else { return Ok(()) };
+        let resources = DrawResources::new(job.frame, &piece.draw.surface, job.level, &self.scratch);
+        load(&mut self.vertices, program, &resources, piece);
+        let (batch, number) = (&mut self.vertices, |lane| piece.number(lane));
+        let displaced = dispatch!(job.level, simd => Displaced::new(simd, batch, &resources, program, number))?;
+        positions.iter_mut().zip(displaced.positions()).for_each(|(to, group)| *to = group);
+        self.normals.iter_mut().zip(displaced.normals()).for_each(|(to, group)| *to = group);
+        Ok(())
+    }
+
+    pub fn begin<'a>(&'a mut self, job: &'a Job<'a>, placed: Placed<'a>) -> Batch<'a> {
+        let surface = &*placed.piece.draw.surface;
+        let (programs, is_blended) = (&surface.shader.programs, surface.material.alpha == Alpha::Blend);
+        // A blended colour has no alpha in a hole.
+        let coverage = programs.coverage.as_ref().filter(|_| job.is_shadow() || !is_blended);
+        let color = Some(&programs.color).filter(|_| !job.is_shadow());
+        let in_squares = coverage.into_iter().chain(color).any(|stages| stages.pixel.takes_derivatives());
+        let (loaded, count, counts, outcome) = (None, 0, Counts::default(), Ok(()));
+        Batch { general: self, job, placed, surface, coverage, color, in_squares, loaded, count, counts, outcome }
+    }
+}
+
+/// Puts all of a piece's vertices in the batch.
+fn load<'a>(
+    batch: &'a mut VertexBatch,
+    program: &Program,
+    resources: &DrawResources<'_>,
+    piece: &Piece<'_>,
+) -> &'a mut [Vertex] {
+    let (mesh, instance) = (&piece.draw.mesh, piece.draw.instance(piece.transform));
+    batch.prepare(program, resources);
+    let room = batch.push(program, mesh, (piece.vertex_count(), |lane| piece.number(lane)), &instance);
+    room.iter_mut().enumerate().for_each(|(lane, vertex)| *vertex = mesh.vertices()[piece.number(lane) as usize]);
+    room
+}
+
+/// The fragments of one piece, on their way through its programs.
+pub(super) struct Batch<'a> {
+    general: &'a mut General,
+    job: &'a Job<'a>,
+    placed: Placed<'a>,
+    surface: &'a Surface,
+    coverage: Option<&'a Stages>,
+    color: Option<&'a Stages>,
+    /// Whether whole 2x2 squares are listed, for a shader that takes derivatives.
+    in_squares: bool,
+    /// The stages whose varyings the vertex batch holds.
+    loaded: Option<&'a Stages>,
+    count: usize,
+    counts: Counts,
+    outcome: Result<(), Error>,
+}
+
+impl<'a> Batch<'a> {
+    pub fn draw<P: Pixel>(&mut self, triangle: &Triangle<'_>, strip: &mut Strip<'_, P>) {
+        triangle.for_each_span(|span| {
+            for ((x, index), depth) in (span.x..).zip(strip.range(&span)).zip(span.depths()) {
+                if depth > strip.depths[index] {
+                    self.push(Fragment { id: triangle.id(), x: x as u16, y: span.y as u16, depth }, strip);
+                }
+            }
+        });
+    }
+
+    pub fn finish<P: Pixel>(mut self, strip: &mut Strip<'_, P>) -> Result<Counts, Error> {
+        self.flush(strip);
+        self.outcome.map(|()| self.counts)
+    }
+
+    #[inline(always)]
+    fn push<P: Pixel>(&mut self, fragment @ Fragment { id, x, y, .. }: Fragment, strip: &mut Strip<'_, P>) {
+        let is_known = |first: &Fragment| (first.id, first.x, first.y) == (id, x & !1, y & !1);
+        let has_square = self.in_squares && self.count >= 4 && is_known(&self.general.fragments[self.count - 4]);
+        if !has_square && self.count == BATCH {
+            self.flush(strip);
+        }
+        if !self.in_squares {
+            self.general.fragments[self.count] = fragment;
+            self.count += 1;
+            return;
+        }
+        for corner in (0..4).filter(|_| !has_square) {
+            self.general.fragments[self.count] =
+                Fragment { id, x: x & !1 | corner & 1, y: y & !1 | corner >> 1, depth: 0 };
+            self.count += 1;
+        }
+        self.general.fragments[self.count - 4 + usize::from(x & 1 | (y & 1) << 1)] = fragment;
+    }
+
+    #[inline(never)]
+    fn flush<P: Pixel>(&mut self, strip: &mut Strip<'_, P>) {
+        if self.count > 0 && self.outcome.is_ok() {
+            self.outcome = self.shade().map(|()| self.write(strip));
+        }
+        self.count = 0;
+    }
+
+    /// Finds the holes, and leaves the colours in the machine.
+    fn shade(&mut self) -> Result<(), Error> {
+        if let Some(stages) = self.coverage {
+            self.run(stages)?;
+            let General { fragments, pixels, .. } = &mut *self.general;
+            let is_kept = &pixels.rows()[stages.pixel.output_row(IS_KEPT)].0[..self.count];
+            fragments.iter_mut().zip(is_kept).for_each(|(fragment, is_kept)| fragment.depth &= is_kept.cast_signed());
+        }
+        let Some(stages) = self.color else { return Ok(()) };
+        self.run(stages)?;
+        if !self.surface.shader.programs.color_has_faults {
+            return Ok(());
+        }
+        let codes = &self.general.pixels.rows()[stages.pixel.output_row(FAULT)].0;
+        let first = (0..self.count).find(|&lane| codes[lane] != 0 && self.general.fragments[lane].depth > 0);
+        first.map_or(Ok(()), |lane| Err(Error::raised(self.surface, codes[lane], self.place(lane))))
+    }
+
+    fn place(&self, lane: usize) -> Place {
+        let Fragment { x, y, .. } = self.general.fragments[lane];
+        if self.job.is_shadow() { Place::ShadowTexel([x.into(), y.into()]) } else { Place::Pixel([x.into(), y.into()]) }
+    }
+
+    fn run(&mut self, stages: &'a Stages) -> Result<(), Error> {
+        let (Job { frame, level, shadow_maps, picture, .. }, placed) = (*self.job, self.placed);
+        let General { vertices, pixels, scratch, normals, fragments, .. } = &mut *self.general;
+        let resources =
+            DrawResources { shadow_maps, picture, ..DrawResources::new(frame, self.surface, level, scratch) };
+        let mut ran = Ok(());
+        if !self.loaded.replace(stages).is_some_and(|loaded| core::ptr::eq(loaded, stages)) {
+            let programs = &self.surface.shader.programs;
+            let loaded = load(vertices, &stages.vertex, &resources, placed.piece).iter_mut().zip(0..=u8::MAX);
+            for (vertex, lane) in loaded.filter(|_| programs.displace.is_some() && !programs.is_pair) {
+                vertex.position = position_at(placed.positions, lane);
+                if programs.displaces_normals {
+                    vertex.normal = position_at(normals, lane);
+                }
+            }
+            self.counts.vertices_shaded += vertices.len() as u64;
+            ran = dispatch!(level, simd => vertices.run(simd, &stages.vertex, &resources).map(drop));
+            pixels.prepare(&stages.pixel, &resources);
+        }
+        let mut first = 0;
+        for run in fragments[..self.count].chunk_by(|a, b| a.id == b.id) {
+            interpolate(self.job, placed, (stages, vertices.rows()), (run, first), pixels.rows_mut());
+            first += run.len();
+        }
+        self.counts.pixels_shaded += self.count as u64;
+        let ran = ran.and_then(|()| pixels.run(level, &stages.pixel, &resources, self.count));
+        ran.map_err(|fault| Error::in_hook(self.surface, fault.clone(), self.place(fault.lane.min(self.count - 1))))
+    }
+
+    /// Fragments of one batch may hide each other, so their depths are tested again.
+    fn write<P: Pixel>(&mut self, strip: &mut Strip<'_, P>) {
+        let General { pixels, fragments, below, .. } = &mut *self.general;
+        let result = |stages: &Stages, scalar: usize| &pixels.rows()[stages.pixel.output_row(scalar)].0;
+        let Some(stages) = self.color.filter(|_| self.surface.material.alpha == Alpha::Blend) else {
+            let colors = self.color.map(|stages| result(stages, PACKED_COLOR));
+            for (lane, fragment) in
+                fragments[..self.count].iter().enumerate().filter(|(_, fragment)| fragment.depth > 0)
+            {
+                let index = strip.index(fragment.x.into(), fragment.y.into());
+                if fragment.depth > strip.depths[index] {
+                    strip.depths[index] = fragment.depth;
+                    colors.inspect(|colors| strip.colors[index] = P::pack(channels(colors[lane])));
+                }
+            }
+            return;
+        };
+        // No two pixels of one triangle are the same, so they can be blended side by side.
+        let (format, mut first) = (Format::of(&self.job.frame.settings), 0);
+        for run in fragments[..self.count].chunk_by(|a, b| a.id == b.id) {
+            let shown = || run.iter().enumerate().filter(|(_, fragment)| fragment.depth > 0);
+            for (lane, fragment) in shown() {
+                below.0[lane] = to_word(strip.colors[strip.index(fragment.x.into(), fragment.y.into())]);
+            }
+            let source = [0, 1, 2, 3].map(|channel| bytemuck::cast_slice(&result(stages, COLOR + channel)[first..]));
+            dispatch!(self.job.level, simd => format.over(simd, source, &mut below.0[..run.len().next_multiple_of(16)]));
+            for (lane, fragment) in shown() {
+                strip.colors[strip.index(fragment.x.into(), fragment.y.into())] = P::pack(channels(below.0[lane]));
+            }
+            first += run.len();
+        }
+    }
+}
+
+/// Fills in the pixel program's inputs for some fragments of one triangle, of which the first is in lane `first`.
+fn interpolate(
+    job: &Job<'_>,
+    placed: Placed<'_>,
+    (stages, varyings): (&Stages, &[Row]),
+    (run, first): (&[Fragment], usize),
+    rows: &mut [Row],
+) {
+    /// How many fragments' weights are kept on the stack.
+    const PART: usize = 32;
+    let (id, piece) = (run[0].id, placed.piece);
+    let [a, b, c, _] = piece.corners()[id.triangle()].map(usize::from);
+    let terms = Terms::new([&placed.points[a], &placed.points[b], &placed.points[c]], job.whole, true);
+    // The first corner's value and two differences, which keeps a constant exact.
+    let corners = |varying: usize| {
+        let at = |vertex: usize| f32::from_bits(varyings[stages.varying_rows[varying]].0[vertex]);
+        [at(a), at(b) - at(a), at(c) - at(a)]
+    };
+    for (first, part) in (first..).step_by(PART).zip(run.chunks(PART)) {
+        let mut weights = [[0.0; 3]; PART];
+        weights
+            .iter_mut()
+            .zip(part)
+            .for_each(|(to, fragment)| *to = terms.weights(fragment.x.into(), fragment.y.into()));
+        let mut rows = rows.iter_mut().map(|row| row.0[first..][..part.len()].iter_mut().zip(&weights));
+        for (varying, lanes) in (0..stages.value_count).zip(&mut rows) {
+            let [start, to_second, to_third] = corners(varying);
+            lanes.for_each(|(lane, [second, third, _])| {
+                *lane = (second * to_second + third * to_third + start).to_bits()
+            });
+        }
+        for (axis, varyings) in stages.slopes.iter().enumerate() {
+            let [of_second, of_third, of_all] = terms.planes.map(|plane| plane[1 + axis]);
+            for (&varying, lanes) in varyings.iter().zip(&mut rows) {
+                let [_, to_second, to_third] = corners(varying);
+                for (lane, [second, third, scale]) in lanes {
+                    let (second, third) = ((of_second - second * of_all) * scale, (of_third - third * of_all) * scale);
+                    *lane = (second * to_second + third * to_third).to_bits();
+                }
+            }
+        }
+    }
+
+    let (lanes, first_flat) =
+        (first..first + run.len(), stages.value_count + stages.slopes[0].len() + stages.slopes[1].len());
+    let instance: [u32; INSTANCE] = bytemuck::cast(piece.draw.instance(piece.transform));
+    for (&flat, row) in stages.flats.iter().zip(&mut rows[first_flat..]) {
+        row.0[lanes.clone()].fill(instance.get(flat).copied().unwrap_or(if id.is_back() { 0 } else { !0 }));
+    }
+    for (axis, row) in stages.pixel_rows.iter().enumerate().filter_map(|(axis, row)| Some((axis, (*row)?))) {
+        for (lane, fragment) in rows[row].0[lanes.clone()].iter_mut().zip(run) {
+            // Hooks count rows from the bottom.
+            let pixel = if axis == 0 { fragment.x.into() } else { job.whole.bottom - 1 - i32::from(fragment.y) };
+            *lane = (pixel as f32 + 0.5).to_bits();
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! What a frame needs to be drawn in strips, and how a budget is shared out.
+
+use super::brush::Vertices;
+use super::fixed::is_fixed;
+use super::general::General;
+use super::painter::Painter;
+use super::queue::Entry;
+use crate::frame::{Frame, Lighting};
+use crate::lanes::Room;
+use crate::model::packed::Layout;
+use crate::model::{Encoding, TexelFormat};
+use crate::sample::ShadowLayer;
+use crate::soft::pass::grouping;
+
+/// The edge equations of a taller strip would not fit 32 bits.
+const MOST_ROWS: usize = 64;
+const USUAL_ROWS: u32 = 32;
+const FEWEST_ENTRIES: usize = 16;
+
+/// All of a frame that decides how much memory drawing it takes.
+#[derive(Clone, PartialEq, Eq)]
+pub(crate) struct Needs {
+    pub size: [u32; 2],
+    piece_count: usize,
+    /// The side of each shadow map, and then zeros.
+    shadow_sizes: [u16; 6 * Lighting::MAX_SHADOWS],
+    /// What the picture's bytes mean, if a post hook reads them.
+    post: Option<Encoding>,
+    /// For the vertex programs and for the pixel programs, if any must run.
+    pub(super) machines: Option<[Room; 2]>,
+}
+
+/// How large the parts that can shrink are.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Plan {
+    pub cores: usize,
+    /// Of a strip.
+    pub rows: usize,
+    /// Of the list of pieces.
+    pub(super) entries: usize,
+}
+
+impl Needs {
+    pub fn of(frame: &Frame) -> Self {
+        let encoding = if frame.settings.linear { Encoding::Srgb } else { Encoding::Plain };
+        let mut needs = Self {
+            size: frame.settings.size,
+            piece_count: 0,
+            shadow_sizes: core::array::from_fn(|layer| {
+                frame.shadow_views.get(layer).map_or(0, |view| view.size[0] as u16)
+            }),
+            post: (!frame.post.is_empty()).then_some(encoding),
+            machines: None,
+        };
+        for draw in &frame.draws {
+            let pieces = draw.mesh.compact(grouping(draw)).clusters.len().saturating_mul(draw.instances.len());
+            needs.piece_count = needs.piece_count.saturating_add(pieces);
+            let programs = &draw.surface.shader.programs;
+            let stages = [&programs.color].into_iter().chain(&programs.coverage).filter(|_| !is_fixed(&draw.surface));
+            let rooms = stages.map(|stages| [stages.vertex.room(), stages.pixel.room()]);
+            for [vertex, pixel] in
+                rooms.chain(programs.displace.iter().map(|displace| [displace.room(), Room::default()]))
+            {
+                let most = needs.machines.get_or_insert_default();
+                *most = [most[0].union(vertex), most[1].union(pixel)];
+            }
+        }
+        needs
+    }
+
+    /// Strips of `rows`, and a list that holds every piece.
+    pub fn full_plan(&self, cores: usize, rows: Option<u32>) -> Plan {
+        let rows = (rows.unwrap_or(USUAL_ROWS).min(self.size[1]) as usize).clamp(1, MOST_ROWS);
+        Plan { cores, rows, entries: self.piece_count.max(FEWEST_ENTRIES) }
+    }
+
+    /// The fastest plan whose `cost` is within a budget; or else the least cost that there is.
+    pub fn plan_within(&self, full: Plan, budget: usize, cost: impl Fn(Plan) -> usize) -> Result<Plan, usize> {
+        let least = Plan { rows: 1, entries: FEWEST_ENTRIES, ..full };
+        let spare = budget.checked_sub(cost(least)).ok_or(cost(least))?;
+        let entries_in = |bytes: usize| (bytes / full.cores / size_of::<Entry>() + FEWEST_ENTRIES).min(full.entries);
+        // The list gets up to half, then the strips what they can use, and then the list the rest.
+        let plans = (1..=full.rows).rev().map(|rows| Plan { rows, entries: entries_in(spare / 2), ..full });
+        let rows = plans.into_iter().find(|&plan| cost(plan) <= budget).map_or(1, |plan| plan.rows);
+        Ok(Plan { rows, entries: entries_in(budget - cost(Plan { rows, ..least })), ..full })
+    }
+
+    /// The bytes that [`Strips`](super::Strips) holds on the heap.
+    pub fn heap_size(&self, plan: Plan) -> usize {
+        let machines = |[vertex, pixel]: [Room; 2]| size_of::<General>() + vertex.heap_size() + pixel.heap_size();
+        let painter = size_of::<Painter>()
+            + size_of::<Vertices>()
+            + self.machines.map_or(0, machines)
+            + plan.rows * self.size[0] as usize * size_of::<i32>()
+            + plan.entries * size_of::<Entry>();
+        let shadow_map = |size: u32| size as usize * self.shadow_pitch() * size_of::<u32>() + size_of::<ShadowLayer>();
+        let post = |layout: Layout| layout.byte_count().unwrap_or(0) + self.size[0] as usize * size_of::<u32>();
+        plan.cores * painter + self.shadow_sizes().map(shadow_map).sum::<usize>() + self.post_layout().map_or(0, post)
+    }
+
+    /// How many pixels a display with no framebuffer is given at a time.
+    pub fn band_length(&self, plan: Plan) -> usize {
+        let [width, height] = self.size.map(|side| side as usize);
+        width * if self.post.is_some() { height } else { height.min(plan.rows * plan.cores) }
+    }
+
+    /// Whether some surface is drawn or displaced by its programs.
+    pub fn runs_programs(&self) -> bool {
+        self.machines.is_some()
+    }
+
+    pub(super) fn shadow_sizes(&self) -> impl Iterator<Item = u32> + Clone {
+        self.shadow_sizes.iter().take_while(|&&size| size > 0).map(|&size| size.into())
+    }
+
+    pub(super) fn shadow_pitch(&self) -> usize {
+        self.shadow_sizes().max().unwrap_or(0) as usize
+    }
+
+    pub(super) fn post_layout(&self) -> Option<Layout> {
+        let (size, format) = (self.size, TexelFormat::Rgba8888);
+        self.post.map(|encoding| Layout { size, level_count: 1, format, encoding, is_opaque: false })
+    }
+}

@@ -1,0 +1,145 @@
+//! Draws one strip of a pass.
+
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use fearless_simd::Level;
+
+use super::brush::Brush;
+use super::pixel::channels;
+use super::queue::Queue;
+use super::spans::Span;
+use super::{Needs, Pixel, Plan};
+use crate::frame::{Frame, StepKind};
+use crate::model::Texture;
+use crate::sample::ShadowMaps;
+use crate::soft::Error;
+use crate::soft::grid::Rect;
+use crate::soft::pass::PassKind;
+use crate::soft::stats::Counts;
+
+/// What all the strips of a pass share.
+#[derive(Clone, Copy)]
+pub(super) struct Job<'a> {
+    pub frame: &'a Frame,
+    pub pass: PassKind,
+    pub whole: Rect,
+    pub level: Level,
+    pub shadow_maps: Option<&'a ShadowMaps>,
+    /// The picture so far, in a post pass.
+    pub picture: Option<&'a Texture>,
+}
+
+/// Some draws that are sorted together.
+pub(super) struct Run {
+    pub draws: Range<usize>,
+    clears_depth: bool,
+    writes_depth: bool,
+}
+
+impl Job<'_> {
+    pub fn is_shadow(&self) -> bool {
+        matches!(self.pass, PassKind::Shadow { .. })
+    }
+
+    pub fn runs(&self) -> impl Iterator<Item = Run> {
+        let (steps, draws) = match self.pass {
+            PassKind::Picture => (&self.frame.steps[..], None),
+            PassKind::Shadow { .. } => (&[][..], Some(0..self.frame.draws.len())),
+            PassKind::Post { draw } => (&[][..], Some(draw..draw + 1)),
+        };
+        // 2D content ignores depth, and objects after it start afresh, so it is drawn on an empty depth buffer.
+        let steps = steps.iter().map(|step| Run {
+            draws: step.draws.clone(),
+            clears_depth: step.clears_depth || step.kind == StepKind::Overlay,
+            writes_depth: step.kind == StepKind::Solid,
+        });
+        steps.chain(draws.map(|draws| Run { draws, clears_depth: false, writes_depth: true }))
+    }
+}
+
+/// Whole rows of a picture or a shadow map. The greater depth is the nearer.
+pub(super) struct Strip<'a, P> {
+    pub area: Rect,
+    pitch: usize,
+    pub depths: &'a mut [i32],
+    /// Empty for a shadow map.
+    pub colors: &'a mut [P],
+}
+
+impl<P> Strip<'_, P> {
+    #[inline(always)]
+    pub fn index(&self, x: i32, y: i32) -> usize {
+        (y - self.area.top) as usize * self.pitch + x as usize
+    }
+
+    #[inline(always)]
+    pub fn range(&self, span: &Span) -> Range<usize> {
+        let first = self.index(span.x, span.y);
+        first..first + span.length
+    }
+
+    /// Whether all of a rectangle within it is nearer than some depth.
+    pub fn hides(&self, rect: Rect, depth: i32) -> bool {
+        let row = |y| &self.depths[self.index(rect.left, y)..][..rect.width()];
+        (rect.top..rect.bottom).all(|y| row(y).iter().all(|&stored| stored > depth))
+    }
+}
+
+/// One core's memory.
+pub(super) struct Painter {
+    depths: Vec<i32>,
+    queue: Queue,
+    brush: Brush,
+}
+
+impl Painter {
+    pub fn new(needs: &Needs, plan: Plan) -> Self {
+        let depths = alloc::vec![0; plan.rows * needs.size[0] as usize];
+        Self { depths, queue: Queue::new(plan.entries), brush: Brush::new(needs) }
+    }
+
+    pub fn begin_pass(&mut self) {
+        self.queue.forget();
+    }
+
+    pub fn take_counts(&mut self) -> Counts {
+        core::mem::take(&mut self.brush.counts)
+    }
+
+    pub fn draw<P: Pixel>(&mut self, job: &Job<'_>, area: Rect, colors: &mut [P]) -> Result<(), Error> {
+        if job.pass == PassKind::Picture {
+            colors.fill(P::pack(channels(u32::from_le_bytes(job.frame.settings.background))));
+        }
+        let strip = Strip { area, pitch: area.width(), depths: &mut self.depths[..colors.len()], colors };
+        draw_runs(&mut self.queue, &mut self.brush, job, strip)
+    }
+
+    pub fn draw_shadow<P: Pixel>(
+        &mut self,
+        job: &Job<'_>,
+        area: Rect,
+        depths: &mut [i32],
+        pitch: usize,
+    ) -> Result<(), Error> {
+        draw_runs::<P>(&mut self.queue, &mut self.brush, job, Strip { area, pitch, depths, colors: &mut [] })
+    }
+}
+
+fn draw_runs<P: Pixel>(
+    queue: &mut Queue,
+    brush: &mut Brush,
+    job: &Job<'_>,
+    mut strip: Strip<'_, P>,
+) -> Result<(), Error> {
+    strip.depths.fill(0);
+    let mut has_depth = false;
+    for run in job.runs() {
+        if run.clears_depth && core::mem::take(&mut has_depth) {
+            strip.depths.fill(0);
+        }
+        has_depth |= run.writes_depth;
+        queue.drain(brush, job, run.draws, strip.area, &mut |brush, entry| brush.draw(job, entry, &mut strip))?;
+    }
+    Ok(())
+}

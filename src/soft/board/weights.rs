@@ -1,0 +1,94 @@
+//! How much each corner of a triangle counts at a pixel, with perspective.
+
+use crate::soft::grid::Rect;
+use crate::soft::project::{Point, SUBPIXELS};
+
+/// The bits below the point of a fixed-point weight.
+pub(super) const WEIGHT_BITS: u32 = 30;
+
+/// The terms of the second and third corners' weights, and the sum of all three. A corner's term is the area that a
+/// pixel makes with the other two, over its own w. That holds behind the eye too, so clipping has no part in it.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Terms<T> {
+    /// The pixel of the picture that is nearest to the first corner.
+    anchor: [i32; 2],
+    /// Each one's value there, and its change for a pixel to the right and down.
+    pub planes: [[T; 3]; 3],
+}
+
+impl Terms<f32> {
+    /// Without perspective, they are linear across the screen.
+    #[inline(always)]
+    pub fn new([a, b, c]: [&Point; 3], whole: Rect, has_perspective: bool) -> Self {
+        let pixel = |place: f32, end: i32| (place as i32 >> SUBPIXELS.ilog2()).min(end).max(0);
+        let anchor = [pixel(a.x, whole.right), pixel(a.y, whole.bottom)];
+        let (x, y) = ((anchor[0] * SUBPIXELS + SUBPIXELS / 2) as f32, (anchor[1] * SUBPIXELS + SUBPIXELS / 2) as f32);
+        let term = |own: &Point, from: &Point, to: &Point| {
+            let scale = if has_perspective { own.inverse_w } else { 1.0 };
+            let per_pixel = scale * SUBPIXELS as f32;
+            let area = (x - from.x) * (y - to.y) - (y - from.y) * (x - to.x);
+            [area * scale, (from.y - to.y) * per_pixel, (to.x - from.x) * per_pixel]
+        };
+        let (first, second, third) = (term(a, b, c), term(b, c, a), term(c, a, b));
+        let sum = |part: usize| first[part] + second[part] + third[part];
+        Self { anchor, planes: [second, third, [sum(0), sum(1), sum(2)]] }
+    }
+
+    /// The second and third corners' weights, and what their terms were scaled by to get them.
+    #[inline(always)]
+    pub fn weights(&self, x: i32, y: i32) -> [f32; 3] {
+        let (x, y) = ((x - self.anchor[0]) as f32, (y - self.anchor[1]) as f32);
+        let at = |[start, right, down]: [f32; 3]| x * right + y * down + start;
+        let scale = 1.0 / at(self.planes[2]);
+        [at(self.planes[0]) * scale, at(self.planes[1]) * scale, scale]
+    }
+
+    /// Scales them as far as 32 bits allow within `reach` pixels of the anchor, across and down.
+    #[inline(always)]
+    pub fn to_fixed(self, reach: [f32; 2]) -> Terms<i32> {
+        let total = |part: usize| self.planes[0][part].abs() + self.planes[1][part].abs() + self.planes[2][part].abs();
+        let scale = (1 << 30) as f32 / (total(0) + total(1) * reach[0] + total(2) * reach[1]);
+        let scaled =
+            |[start, right, down]: [f32; 3]| [(start * scale) as i32, (right * scale) as i32, (down * scale) as i32];
+        Terms { anchor: self.anchor, planes: [scaled(self.planes[0]), scaled(self.planes[1]), scaled(self.planes[2])] }
+    }
+}
+
+impl Terms<i32> {
+    /// The second and third corners' weights at a pixel within the triangle, with one 32-bit division.
+    #[inline(always)]
+    pub fn weights(&self, x: i32, y: i32) -> [i32; 2] {
+        let (x, y) = (x - self.anchor[0], y - self.anchor[1]);
+        let at = |[start, right, down]: [i32; 3]| {
+            start.wrapping_add(right.wrapping_mul(x)).wrapping_add(down.wrapping_mul(y))
+        };
+        let (second, third, sum) = (at(self.planes[0]), at(self.planes[1]), at(self.planes[2]));
+        let (second, third) = if sum < 0 { (second.wrapping_neg(), third.wrapping_neg()) } else { (second, third) };
+        let sum = sum.unsigned_abs() | 1;
+        let shift = sum.leading_zeros();
+        let inverse = reciprocal(sum << shift);
+        let weight =
+            |term: i32| ((u64::from((term.max(0) as u32).min(sum) << shift) * u64::from(inverse)) >> 32) as i32;
+        [weight(second), weight(third)]
+    }
+}
+
+/// Nearly 2^62 over a number whose highest bit is set: a quotient of 16 bits, and one step of Newton's method.
+#[inline(always)]
+fn reciprocal(number: u32) -> u32 {
+    let rough = u32::MAX / ((number >> 16) + 1);
+    let shortfall = (((1 << 48) - u64::from(number) * u64::from(rough)) >> 2) as u32;
+    (rough << 14) + ((u64::from(rough) * u64::from(shortfall)) >> 32) as u32
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_reciprocal_is_good_to_28_bits_and_never_too_large() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for number in [1 << 31, u32::MAX].into_iter().chain((0..100_000).map(|_| random.u32(1 << 31..))) {
+            let error = (1 << 62) / i64::from(number) - i64::from(super::reciprocal(number));
+            assert!((0..8).contains(&error), "{number}: {error}");
+        }
+    }
+}

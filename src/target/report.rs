@@ -1,0 +1,109 @@
+//! A baked file, and what it needs against what its target has.
+
+use std::path::{Path, PathBuf};
+
+use super::Target;
+use crate::baked::Memory;
+use crate::{Error, files};
+
+/// How many models and images a refusal names.
+const MOST_NAMED: usize = 5;
+
+/// A scene that is baked for a target, and not yet saved. [`Scene::bake`](crate::Scene::bake) makes it.
+#[derive(Clone)]
+pub struct Bake {
+    /// What it is for.
+    pub target: Target,
+    /// In one frame, counting each copy.
+    pub triangles: usize,
+    /// What the target needs to draw it at full speed into a framebuffer.
+    pub memory: Memory,
+    /// The least [`Memory::scratch`] with which it still draws.
+    pub least_scratch: usize,
+    /// The models and primitives, from the largest.
+    pub models: Vec<Share>,
+    /// The images, from the largest.
+    pub images: Vec<Share>,
+    pub(crate) bytes: Vec<u8>,
+}
+
+/// What one model or image takes of a baked file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Share {
+    /// Its file, or what it is if it has none.
+    pub path: PathBuf,
+    /// As they are stored, however often they are drawn; 0 for an image.
+    pub triangles: usize,
+    /// In the file.
+    pub bytes: usize,
+}
+
+impl Bake {
+    /// The file.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// Whether the target has enough memory, or declares none.
+    pub fn fits(&self) -> bool {
+        self.target.memory.is_none_or(|budget| self.memory.total() as u64 <= budget)
+    }
+
+    /// Fails, naming what is largest, unless it [fits](Bake::fits).
+    pub fn check(&self) -> Result<(), Error> {
+        let Some(budget) = self.target.memory.filter(|_| !self.fits()) else { return Ok(()) };
+        let (name, need) = (&self.target.name, self.memory.total() as u64);
+        let mut lines = vec![
+            format!(
+                "the scene needs {} ({need} bytes) of memory, but the target `{name}` has {} ({budget} bytes)",
+                in_units(need),
+                in_units(budget)
+            ),
+            format!("  {}", self.breakdown()),
+        ];
+        for (heading, shares) in [("models", &self.models), ("images", &self.images)] {
+            lines.extend((!shares.is_empty()).then(|| format!("the largest {heading}:")));
+            lines.extend(shares.iter().take(MOST_NAMED).map(|share| format!("  {share}")));
+        }
+        lines.push("lower a model's `detail` or an image's `max_size` in twinlight.toml, or try `--detail`".to_owned());
+        Err(Error::Target(lines.join("\n")))
+    }
+
+    /// What the memory is for, in one line.
+    pub fn breakdown(&self) -> String {
+        let Memory { file, framebuffer, scratch, stack } = self.memory;
+        let parts = [("file", file), ("framebuffer", framebuffer), ("scratch", scratch), ("stack", stack)];
+        parts.map(|(name, bytes)| format!("{name} {}", in_units(bytes as u64))).join(", ")
+    }
+
+    /// Writes the file in one step, if it [fits](Bake::fits).
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        let path = path.as_ref();
+        self.check()?;
+        files::write_whole(path, |file| file.write_all(&self.bytes).map_err(files::unwritable(path)))
+    }
+}
+
+impl std::fmt::Display for Share {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{:>10}  {}", in_units(self.bytes as u64), self.path.display())?;
+        if self.triangles > 0 { write!(formatter, " ({} triangles)", self.triangles) } else { Ok(()) }
+    }
+}
+
+impl std::fmt::Debug for Bake {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "Bake({} bytes for {})", self.bytes.len(), self.target.name)
+    }
+}
+
+/// A number of bytes as people say it, such as `1.5 MiB`.
+pub fn in_units(bytes: u64) -> String {
+    let units = [(30, "GiB"), (20, "MiB"), (10, "KiB")];
+    let Some((shift, unit)) = units.into_iter().find(|(shift, _)| bytes >> shift > 0) else {
+        return format!("{bytes} B");
+    };
+    let number = bytes as f64 / f64::from(1 << shift);
+    let scale = if number < 10.0 { 100.0 } else { 10.0 };
+    format!("{} {unit}", (number * scale).round() / scale)
+}

@@ -1,0 +1,167 @@
+//! Cuts a scene's models and images to a target.
+
+use std::convert::Infallible;
+use std::ops::RangeInclusive;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::images::{Cover, Recipe, convert, has_soft_alpha};
+use super::{Project, Target, detail};
+use crate::Error;
+use crate::import::Model;
+use crate::memo::Memo;
+use crate::model::{Alpha, Filter, Id, Material, Mesh, TexelFormat, Texture};
+
+/// Which target's build of a scene or a model is opened. The default is the desktop's.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Build {
+    /// A built-in target, or one of the project's. `None` is `desktop`, or what a baked file was baked for.
+    pub target: Option<String>,
+    /// The share of every model's triangles that is kept, in place of what the project says.
+    pub detail: Option<f32>,
+}
+
+impl Build {
+    /// What a detail may be.
+    pub const DETAILS: RangeInclusive<f32> = 0.01..=1.0;
+
+    /// For the target of this name.
+    pub fn of(target: &str) -> Self {
+        Self { target: Some(target.to_owned()), detail: None }
+    }
+
+    /// As [`Model::load`], with the triangles that this build keeps.
+    pub fn load_model(&self, path: impl AsRef<Path>) -> Result<Model, Error> {
+        let tailor = Tailor::new(self, path.as_ref(), &Arc::default())?;
+        Ok(tailor.model(path.as_ref(), Model::load(&path)?))
+    }
+}
+
+/// What has been cut before, by what it was cut from.
+#[derive(Default)]
+pub(crate) struct Offcuts {
+    meshes: Memo<(Id, u32), Vec<Arc<Mesh>>>,
+    textures: Memo<(Id, Recipe), Arc<Texture>>,
+}
+
+pub(crate) struct Tailor {
+    pub target: Target,
+    project: Project,
+    detail: Option<f32>,
+    offcuts: Arc<Offcuts>,
+}
+
+impl Tailor {
+    pub fn new(build: &Build, input: &Path, offcuts: &Arc<Offcuts>) -> Result<Self, Error> {
+        if let Some(detail) = build.detail.filter(|detail| !Build::DETAILS.contains(detail)) {
+            let (least, most) = Build::DETAILS.into_inner();
+            return Err(Error::Target(format!("the detail must be from {least} to {most}, not {detail}")));
+        }
+        let project = Project::of(input)?;
+        let target = project.target(build.target.as_deref().unwrap_or(Target::DESKTOP))?.clone();
+        // Only what some scene still holds is likely to be asked for again.
+        offcuts.meshes.retain(|_, meshes| meshes.iter().all(|mesh| Arc::strong_count(mesh) > 1));
+        offcuts.textures.retain(|_, texture| Arc::strong_count(texture) > 1);
+        Ok(Self { target, project, detail: build.detail, offcuts: Arc::clone(offcuts) })
+    }
+
+    pub fn model(&self, path: &Path, model: Model) -> Model {
+        let share = self.detail.or_else(|| self.project.detail(path, &self.target)).filter(|&share| share < 1.0);
+        let meshes = Vec::from_iter(model.parts().iter().map(|(mesh, _)| mesh));
+        let (Some(share), Some(first)) = (share, meshes.first()) else { return model };
+        let Ok(kept) = self.offcuts.meshes.get_or_make((first.id(), share.to_bits()), || {
+            let kept = detail::simplify(&meshes, share, model.rig().is_some());
+            let before: usize = meshes.iter().map(|mesh| mesh.triangle_count()).sum();
+            let after: usize = kept.iter().map(|mesh| mesh.triangle_count()).sum();
+            let is_more = after as f32 > before as f32 * share * 1.1 + 2.0;
+            let why = if is_more { ", since seams, open edges and material borders stay" } else { "" };
+            log::info!("{}: detail {share} keeps {after} of {before} triangles{why}", path.display());
+            Ok::<_, Infallible>(kept)
+        });
+        model.with_meshes(kept)
+    }
+
+    /// A hook may read the alpha of any texture.
+    pub fn material(&self, mut material: Material, has_hook: bool) -> Material {
+        let cover = match material.alpha {
+            Alpha::Cutout => Cover::Cutout((material.cutoff * 255.0).ceil() as u8),
+            Alpha::Opaque if !has_hook => Cover::Ignored,
+            _ => Cover::Blended,
+        };
+        if let Some(texture) = &mut material.texture {
+            self.texture(texture, &mut material.sampler.filter, cover);
+        }
+        for map in material.pbr.maps.iter_mut().flatten() {
+            self.texture(&mut map.texture, &mut map.sampler.filter, Cover::Ignored);
+        }
+        material
+    }
+
+    /// For a `Texture2D` that a hook declares.
+    pub fn hook_texture(&self, texture: &Arc<Texture>) -> Arc<Texture> {
+        let mut texture = Arc::clone(texture);
+        self.texture(&mut texture, &mut Filter::Trilinear, Cover::Blended);
+        texture
+    }
+
+    /// For a sprite, or for glyphs, which are the only image that has no file.
+    pub fn overlay(&self, mut material: Material) -> Material {
+        match &mut material.texture {
+            Some(texture) if texture.file.is_some() => {
+                let recipe = self.recipe(texture, &mut material.sampler.filter, Cover::Blended);
+                // It is drawn texel for pixel and never repeats, so it keeps its sides if they are within the limit.
+                let (own, limit) = (texture.size(0), self.max_size(texture).unwrap_or(u32::MAX));
+                let size = if own.iter().all(|&side| side <= limit) { own } else { recipe.size };
+                self.cut(texture, Recipe { size, ..recipe });
+            }
+            Some(glyphs) if self.target.is_board() => self.cut(glyphs, Recipe::for_glyphs(glyphs)),
+            _ => {}
+        }
+        material
+    }
+
+    fn texture(&self, texture: &mut Arc<Texture>, filter: &mut Filter, cover: Cover) {
+        let recipe = self.recipe(texture, filter, cover);
+        self.cut(texture, recipe);
+    }
+
+    fn own_settings(&self, texture: &Texture) -> super::ImageSettings {
+        texture.file.as_ref().map(|file| self.project.image(file, &self.target)).unwrap_or_default()
+    }
+
+    fn max_size(&self, texture: &Texture) -> Option<u32> {
+        self.own_settings(texture).or(self.target.images).max_size
+    }
+
+    /// Also sets the filter.
+    fn recipe(&self, texture: &Texture, filter: &mut Filter, cover: Cover) -> Recipe {
+        let own = self.own_settings(texture);
+        let settings = own.or(self.target.images);
+        *filter = settings.filter.unwrap_or(*filter);
+        // Only a format that was asked for by name may turn a soft edge into a hard one.
+        let is_keyed = own.format.is_none() && settings.format.is_some_and(|format| format.key().is_some());
+        let needs_alpha = is_keyed && cover == Cover::Blended && has_soft_alpha(texture);
+        Recipe {
+            size: texture.size(0).map(|side| settings.max_size.map_or(side, |most| 1 << side.min(most).ilog2())),
+            format: if needs_alpha { Some(TexelFormat::Rgba8888) } else { settings.format },
+            cover: if texture.is_opaque() { Cover::Ignored } else { cover },
+            has_mips: *filter == Filter::Trilinear,
+        }
+    }
+
+    fn cut(&self, texture: &mut Arc<Texture>, recipe: Recipe) {
+        if recipe.format.is_some() || recipe.size != texture.size(0) {
+            // No side grows, so the size is always one that a texture may have.
+            let made =
+                self.offcuts.textures.get_or_make((texture.id(), recipe), || convert(texture, recipe).map(Arc::new));
+            *texture = made.unwrap_or_else(|_| Arc::clone(texture));
+        }
+    }
+}
+
+impl Recipe {
+    /// Glyphs are white, so this loses nothing.
+    pub(crate) fn for_glyphs(atlas: &Texture) -> Self {
+        Self { size: atlas.size(0), format: Some(TexelFormat::Alpha8), cover: Cover::Blended, has_mips: false }
+    }
+}
