@@ -51,9 +51,15 @@ pub(super) struct RowOp {
     /// Only the first `op.arity()` mean anything.
     pub operands: [Place; 3],
     /// Where in the kernel the result is read for the last time; past its end if a later step reads it.
+    #[serde(serialize_with = "within_32_bits")]
     pub last_read: usize,
     /// Whether the JIT starts a new loop here.
     pub follows_cut: bool,
+}
+
+/// A board could not read a larger `usize`.
+fn within_32_bits<S: serde::Serializer>(place: &usize, serializer: S) -> Result<S::Ok, S::Error> {
+    (*place).min(u32::MAX as usize).serialize(serializer)
 }
 
 /// Words that a program reads by index.

@@ -4,6 +4,7 @@ mod bounds;
 mod camera;
 pub(crate) mod cluster;
 pub(crate) mod compact;
+#[cfg(feature = "std")]
 pub(crate) mod environment;
 pub(crate) mod format;
 mod light;
@@ -11,6 +12,7 @@ mod material;
 mod mesh;
 pub(crate) mod mips;
 pub(crate) mod packed;
+#[cfg(feature = "std")]
 mod panorama;
 mod pbr;
 mod picture;
@@ -21,6 +23,7 @@ use core::sync::atomic::{AtomicUsize, Ordering};
 
 pub use bounds::Bounds;
 pub use camera::{Camera, Projection};
+#[cfg(feature = "std")]
 pub use environment::Environment;
 pub use format::{PixelFormat, TexelFormat};
 pub use light::{Light, LightKind};

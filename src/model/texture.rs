@@ -109,6 +109,7 @@ impl Texture {
     }
 
     /// Takes the first few levels ready made, and has no others.
+    #[cfg(feature = "std")]
     pub(super) fn from_levels(size: [u32; 2], levels: &[Vec<[u8; 4]>]) -> Self {
         let mut texture = Self::with_levels(size, levels.len() as u32, &levels[0], Encoding::Plain);
         levels.iter().enumerate().skip(1).for_each(|(level, pixels)| texture.write(level, pixels));
