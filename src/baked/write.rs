@@ -91,7 +91,7 @@ impl Tables {
         if let Some(&number) = self.numbers.get(&key) {
             return number;
         }
-        let (bytes, palette) = (self.file.array(texture.bytes()), self.file.array(texture.texels().palette));
+        let (bytes, palette) = (self.file.array(texture.bytes()), self.file.array(texture.palette()));
         self.sizes.insert(texture.id(), self.file.len() - start);
         add(
             &mut self.numbers,

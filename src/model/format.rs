@@ -64,7 +64,7 @@ impl TexelFormat {
 }
 
 /// The nearest 16-bit colour to three bytes.
-#[inline(always)]
+#[cfg(feature = "std")]
 pub(crate) fn pack_565(red: u32, green: u32, blue: u32) -> u16 {
     ((red * 249 + 1014) & 0xf800 | (green * 253 + 505) >> 10 << 5 | (blue * 249 + 1014) >> 11) as u16
 }
@@ -82,17 +82,19 @@ pub(crate) struct Texels<'a> {
     pub format: TexelFormat,
     pub bytes: &'a [u8],
     /// A format with a key has the colour of its holes here.
-    pub palette: &'a [u32],
+    pub palette: &'a [u32; 256],
     /// A value that no texel has, if the texture has no holes.
     pub key: u32,
 }
 
 impl Texels<'_> {
+    pub const NO_PALETTE: [u32; 256] = [0; 256];
+
     /// Red, green, blue and alpha, with red in the lowest byte. An index that is out of range gives some colour.
     #[inline(always)]
     pub fn get(&self, index: usize) -> u32 {
         const OPAQUE: u32 = 0xff00_0000;
-        let entry = |index: u8| self.palette.get(usize::from(index)).copied().unwrap_or(0);
+        let entry = |index: u8| self.palette[usize::from(index)];
         let keyed = |stored: u32, color: u32| if stored == self.key { entry(0) } else { color | OPAQUE };
         match self.format {
             TexelFormat::Palette => entry(self.stored::<1>(index)[0]),
@@ -117,7 +119,7 @@ impl Texels<'_> {
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, feature = "std"))]
 mod tests {
     use super::*;
 

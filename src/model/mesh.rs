@@ -55,6 +55,8 @@ pub struct Mesh {
     compact: [OnceBox<Compact>; 2],
 }
 
+type VertexArrays = (Cow<'static, [Vertex]>, Cow<'static, [Vec4]>, Cow<'static, [Detail]>);
+
 /// Why some vertices and triangles make no mesh.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum MeshError {
@@ -97,7 +99,7 @@ impl Mesh {
 
     /// Takes arrays that are known to fit together.
     pub(crate) fn from_compact(
-        (vertices, colors, details): (Cow<'static, [Vertex]>, Cow<'static, [Vec4]>, Cow<'static, [Detail]>),
+        (vertices, colors, details): VertexArrays,
         bounds: Bounds,
         (compact, grouping): (Box<Compact>, Grouping),
     ) -> Self {

@@ -46,9 +46,14 @@ impl Texture {
         self.palette.is_some()
     }
 
+    /// It has 256 entries, or none.
+    pub(crate) fn palette(&self) -> &[u32] {
+        self.palette.as_deref().unwrap_or_default()
+    }
+
     #[inline]
     pub(crate) fn texels(&self) -> Texels<'_> {
-        let (format, palette) = (self.format(), self.palette.as_deref().unwrap_or_default());
+        let (format, palette) = (self.format(), self.palette().first_chunk().unwrap_or(&Texels::NO_PALETTE));
         let key = format.key().filter(|_| !self.is_opaque()).unwrap_or(u32::MAX);
         Texels { format, bytes: &self.bytes()[MARGIN..], palette, key }
     }

@@ -5,7 +5,7 @@ use fearless_simd::{f32x8, i32x8, mask32x8, u16x8};
 
 use super::grid::{Rect, Tile};
 use super::lane_sets::LANES_IN_SET;
-use super::piece::Shape;
+use super::piece::Piece;
 use super::project::{Point, SUBPIXELS, load_points};
 use crate::model::cluster::{self, GROUP, MAX_TRIANGLES, MAX_VERTICES};
 
@@ -28,21 +28,18 @@ pub(super) struct Rules {
 /// The x, y, depth and 1/w of each of eight triangles' corners.
 pub(super) type Corners<S> = [[f32x8<S>; 4]; 3];
 
-/// The triangles of a piece that are worth setting up, and then a group that names any triangle.
-pub(super) type Survivors = [u16; MAX_TRIANGLES + GROUP];
-
 /// Lists the triangles that are worth setting up, so that the costly steps get full vectors, and counts them.
 #[inline(always)]
 pub(super) fn cull<S: Simd>(
     simd: S,
-    shape: &Shape<'_>,
+    piece: &Piece<'_>,
     points: &[Point; MAX_VERTICES],
     rules: &Rules,
-    survivors: &mut Survivors,
+    survivors: &mut [u16; MAX_TRIANGLES + GROUP],
 ) -> usize {
-    let (total, mut count) = (shape.triangle_count, 0);
+    let (total, mut count) = (piece.numbers.len(), 0);
     // The mesh's triangles run on, or are padded, so a whole group can always be read.
-    for (group, indices) in shape.corners.as_chunks().0.iter().enumerate().take(total.div_ceil(GROUP)) {
+    for (group, indices) in piece.point_indices.as_chunks().0.iter().enumerate().take(total.div_ceil(GROUP)) {
         let corners = load_corners(simd, points, indices);
         let (mut kept, to_clip) = (Outline::of(simd, &corners, rules).may_show, needs_clipping(&corners));
         if to_clip != 0 {

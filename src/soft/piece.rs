@@ -39,20 +39,7 @@ pub(super) struct Piece<'a> {
     pub is_displaced: bool,
 }
 
-/// What rasterising reads of a piece.
-pub(super) struct Shape<'a> {
-    /// Each triangle's corners among `positions`, and at least a group of others.
-    pub corners: &'a [Corners],
-    pub triangle_count: usize,
-    pub positions: &'a [PositionGroup],
-}
-
-impl<'a> Piece<'a> {
-    #[inline(always)]
-    pub fn shape(&self) -> Shape<'a> {
-        Shape { corners: self.point_indices, triangle_count: self.numbers.len(), positions: self.positions }
-    }
-
+impl Piece<'_> {
     /// Asks for what rasterising reads.
     #[inline(always)]
     pub fn prefetch_shape(&self) {

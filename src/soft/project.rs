@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f32x8, i32x4, i32x8, mask32x8};
-use glam::{Affine3, Vec4, Vec4Swizzles};
+use glam::{Affine3, Vec3, Vec4, Vec4Swizzles};
 
 use super::grid::Rect;
 use crate::frame::View;
@@ -48,6 +48,7 @@ pub(super) struct Footprint {
 }
 
 /// One instance as one view sees it.
+#[derive(Clone, Copy)]
 pub(super) struct Projector {
     columns: [[f32; 4]; 4],
     /// Half the picture's size, in subpixels.
@@ -108,8 +109,8 @@ impl Projector {
         // A vertex in the eye's own plane still takes part in interpolation, so it must land somewhere finite.
         let least_w = (x.abs() + y.abs()) * 1e-12;
         let inverse_w = f32x8::splat(x.simd, 1.0) / w.abs().simd_lt(least_w).select(least_w, w);
-        let x = round(x * inverse_w + self.centre[0]);
-        let y = round(y * inverse_w + self.centre[1]);
+        let x = (x * inverse_w + self.centre[0]).round_ties_even();
+        let y = (y * inverse_w + self.centre[1]).round_ties_even();
         [x, y, z * inverse_w * DEPTH_ONE, inverse_w]
     }
 
@@ -124,6 +125,59 @@ impl Projector {
             fields[2] = z.simd_lt(0.0).select(f32x8::splat(simd, Point::TOO_FAR), fields[2]);
             store_points(fields, points);
         }
+    }
+
+    #[inline(always)]
+    fn transform_one(&self, Vec3 { x, y, z }: Vec3) -> [f32; 4] {
+        let [across, up, deep, origin] = &self.columns;
+        let row = |row: usize| x * across[row] + y * up[row] + z * deep[row] + origin[row];
+        [row(0), row(1), row(2), row(3)]
+    }
+
+    /// What `project` makes of one vertex, to the bit, for a core that has no vectors.
+    #[inline(never)]
+    pub fn project_one(&self, position: Vec3) -> Point {
+        let ([mut x, mut y, z, w], [least, most]) = (self.transform_one(position), self.depth_limits);
+        let z = if z < least {
+            least
+        } else if z > most {
+            most
+        } else {
+            z
+        };
+        for (along, centre) in [&mut x, &mut y].into_iter().zip(self.centre).filter(|_| self.vertex_snap && w > 0.0) {
+            *along =
+                (libm::roundevenf((*along / w + centre) * (1.0 / SUBPIXELS as f32)) * SUBPIXELS as f32 - centre) * w;
+        }
+        let (least_w, guard) = ((x.abs() + y.abs()) * 1e-12, w * GUARD_BAND);
+        let inverse_w = 1.0 / if w.abs() < least_w { least_w } else { w };
+        let is_inside = x.abs() < guard && y.abs() < guard && z <= w;
+        let depth = if z < 0.0 {
+            Point::TOO_FAR
+        } else if is_inside {
+            z * inverse_w * DEPTH_ONE
+        } else {
+            Point::OUTSIDE
+        };
+        let place = |along: f32, centre: f32| libm::roundevenf(along * inverse_w + centre);
+        Point { x: place(x, self.centre[0]), y: place(y, self.centre[1]), depth, inverse_w }
+    }
+
+    /// The same place, depth and 1/w in fewer steps; or `None` for a vertex that is near any limit.
+    #[inline(always)]
+    pub fn project_plainly(&self, position: Vec3) -> Option<([i32; 2], f32, f32)> {
+        // Adding this leaves the nearest whole number in a float's low bits.
+        const WHOLE: f32 = (3 << 22) as f32;
+        const REACH: u32 = 1 << 20;
+        const DEPTHS: [u32; 2] = [(DEPTH_ONE / 262_144.0).to_bits(), (DEPTH_ONE * 0.999).to_bits()];
+        let [x, y, z, w] = self.transform_one(position);
+        let (inverse_w, shifted) =
+            (1.0 / w, |along: f32| (along + WHOLE).to_bits().wrapping_sub(WHOLE.to_bits() - REACH));
+        let (x, y) = (shifted(x * inverse_w + self.centre[0]), shifted(y * inverse_w + self.centre[1]));
+        let depth = z * inverse_w * DEPTH_ONE;
+        let is_plain = (x | y) < 2 * REACH && depth.to_bits().wrapping_sub(DEPTHS[0]) < DEPTHS[1] - DEPTHS[0];
+        let place = [x.wrapping_sub(REACH) as i32, y.wrapping_sub(REACH) as i32];
+        (is_plain && !self.vertex_snap).then_some((place, depth, inverse_w))
     }
 
     /// `None` if nothing in the box can show within `area`.
@@ -180,18 +234,6 @@ pub(super) fn local_eye(view: &View, transform: &Affine3) -> Vec4 {
     (transform.matrix3.inverse() * (view.eye.xyz() - transform.translation * view.eye.w)).extend(view.eye.w)
 }
 
-/// To the nearest whole number, with halves to the even side. 32-bit ARM and RISC-V have no instruction for it.
-#[inline(always)]
-pub(super) fn round<S: Simd>(value: f32x8<S>) -> f32x8<S> {
-    if cfg!(any(target_arch = "arm", target_arch = "riscv32", target_arch = "xtensa")) {
-        // From here up every float is whole, so adding it leaves no room for a fraction.
-        const WHOLE: f32 = (1 << 23) as f32;
-        let lift = f32x8::splat(value.simd, WHOLE).copysign(value);
-        return value.abs().simd_lt(WHOLE).select(value + lift - lift, value);
-    }
-    value.round_ties_even()
-}
-
 /// The greatest lane of each vector.
 #[inline(always)]
 fn maxima<S: Simd>(vectors: [f32x8<S>; 4]) -> f32x4<S> {
@@ -219,4 +261,46 @@ pub(super) fn store_points<S: Simd>(fields: [f32x8<S>; 4], points: &mut [Point; 
 #[inline(always)]
 pub(super) fn load_points<'a, S: Simd>(simd: S, point: impl Fn(usize) -> &'a Point) -> [f32x8<S>; 4] {
     to_fields(simd, |lane| bytemuck::cast_ref(point(lane)))
+}
+
+#[cfg(test)]
+mod tests {
+    use fearless_simd::{Level, dispatch};
+
+    use super::*;
+    use crate::frame::{Frame, Lighting, Settings};
+    use crate::model::{Camera, Projection};
+
+    #[test]
+    fn one_vertex_is_projected_as_eight_are() {
+        let (mut random, mut frame, mut plain_count) = (fastrand::Rng::with_seed(1), Frame::default(), 0);
+        for case in 0..2000 {
+            let projection =
+                [Projection::Perspective { fov: 50.0 }, Projection::Orthographic { height: 4.0 }][case % 2];
+            frame.begin(
+                Settings { size: [321, 240], vertex_snap: case % 3 == 0, ..Settings::default() },
+                &Lighting::default(),
+            );
+            frame.finish(&Camera {
+                projection,
+                near: Some(0.1),
+                far: (case % 5 > 0).then_some(9.0),
+                ..Camera::default()
+            });
+            let position = Vec3::from([(); 3].map(|()| (random.f32() - 0.5) * [4.0, 20.0, 2000.0][random.usize(..3)]));
+            let mut points = [Point::default(); GROUP];
+            let projector = dispatch!(Level::baseline(), simd => {
+                let projector = Projector::new(simd, &frame.camera, &Affine3::from_rotation_y(0.3));
+                projector.project(simd, &[position.to_array().map(|along| [along; GROUP])], &mut points);
+                projector
+            });
+            let expected: [f32; 4] = bytemuck::cast(points[0]);
+            assert_eq!(bytemuck::cast::<_, [f32; 4]>(projector.project_one(position)), expected, "case {case}");
+            if let Some(([x, y], depth, inverse_w)) = projector.project_plainly(position) {
+                assert_eq!([x as f32, y as f32, depth, inverse_w], expected, "case {case}");
+                plain_count += 1;
+            }
+        }
+        assert!(plain_count > 200, "only {plain_count} vertices were plain");
+    }
 }

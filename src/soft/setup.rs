@@ -7,12 +7,12 @@ use fearless_simd::{f32x8, i32x8};
 use fearless_simd_macros::simd;
 
 use super::clip::clip;
-use super::cull::{Corners, Outline, Rules, Survivors, cull, lanes_below, load_corners, needs_clipping};
+use super::cull::{Corners, Outline, Rules, cull, lanes_below, load_corners, needs_clipping};
 use super::lane_sets::widen;
-use super::piece::{Piece, Shape, TriangleId};
-use super::project::{Point, Projector, SUBPIXELS, load_points, round};
+use super::piece::{Piece, TriangleId};
+use super::project::{Point, Projector, SUBPIXELS, load_points};
 use crate::hints::align_stack;
-use crate::model::cluster::{self, GROUP, MAX_TRIANGLES, MAX_VERTICES, PositionGroup};
+use crate::model::cluster::{self, GROUP, MAX_TRIANGLES, MAX_VERTICES};
 
 /// The bits of a depth slope that lie below one unit.
 pub(super) const DEPTH_FRACTION_BITS: u32 = 14;
@@ -21,7 +21,9 @@ pub(super) const PLANES: usize = 5;
 pub(super) const DEPTH: usize = 3;
 pub(super) const DEPTH_FRACTION: usize = 4;
 /// An empty depth buffer holds 0, which even a surface on the far plane must beat, however its depth is rounded.
-const DEPTH_LIFT: i32 = 8;
+pub(super) const DEPTH_LIFT: i32 = 8;
+/// The most that depth changes from one pixel to the next.
+pub(super) const STEEPEST: f32 = (1 << 29) as f32;
 /// An edge function beyond this in the middle of a tile has one sign all over it, and one within it cannot overflow.
 const SETTLED: f32 = (1 << 30) as f32;
 /// A triangle of fewer subpixels across than this has an area and edge functions that fit 32 bits anywhere near it.
@@ -37,9 +39,6 @@ pub(super) struct Setups {
     pub first_block: Lanes,
     pub columns: Lanes,
     pub rows: Lanes,
-    /// The first and the last row of pixels that each may cover.
-    pub top: Lanes,
-    pub bottom: Lanes,
     /// A sample is inside where no edge's plane is negative.
     pub planes: [Plane; PLANES],
     /// The 256ths that each edge's `start` was rounded down by, which samples off the centre need.
@@ -77,24 +76,11 @@ pub(super) fn set_up_piece<S: Simd>(
 ) {
     align_stack();
     let mut survivors = [0; MAX_TRIANGLES + GROUP];
-    let shape = piece.shape();
-    let count = cull(simd, &shape, points, rules, &mut survivors);
-    set_up_survivors(simd, (&shape, &survivors, count), (projector, points), (rules, first_id), setups, draw);
-}
-
-#[inline(always)]
-pub(super) fn set_up_survivors<S: Simd>(
-    simd: S,
-    (shape, survivors, count): (&Shape<'_>, &Survivors, usize),
-    (projector, points): (&Projector, &[Point; MAX_VERTICES]),
-    (rules, first_id): (&Rules, TriangleId),
-    setups: &mut Setups,
-    draw: &mut dyn FnMut(&Setups),
-) {
+    let count = cull(simd, piece, points, rules, &mut survivors);
     for (group, triangles) in survivors.as_chunks::<GROUP>().0.iter().enumerate().take(count.div_ceil(GROUP)) {
         let mut indices = [[0; 4]; GROUP];
         for lane in 0..GROUP {
-            indices[lane] = shape.corners[usize::from(triangles[lane])];
+            indices[lane] = piece.point_indices[usize::from(triangles[lane])];
         }
         let (corners, present) = (load_corners(simd, points, &indices), lanes_below(count - group * GROUP));
         let mut to_clip = needs_clipping(&corners) & present;
@@ -106,14 +92,7 @@ pub(super) fn set_up_survivors<S: Simd>(
             setups.live &= !later;
             draw(setups);
             setups.live = later;
-            draw_clipped(
-                simd,
-                shape.positions,
-                projector,
-                indices[lane],
-                (rules, first_id.plus(triangles[lane].into())),
-                draw,
-            );
+            draw_clipped(simd, piece, projector, indices[lane], (rules, first_id.plus(triangles[lane].into())), draw);
         }
         draw(setups);
     }
@@ -123,13 +102,13 @@ pub(super) fn set_up_survivors<S: Simd>(
 #[cold]
 fn draw_clipped<S: Simd>(
     simd: S,
-    positions: &[PositionGroup],
+    piece: &Piece<'_>,
     projector: &Projector,
     indices: cluster::Corners,
     (rules, id): (&Rules, TriangleId),
     draw: &mut dyn FnMut(&Setups),
 ) {
-    let polygon = clip(simd, projector, positions, indices);
+    let polygon = clip(simd, projector, piece.positions, indices);
     let points = polygon.points.as_flattened();
     let fan = [
         load_points(simd, |_| &points[0]),
@@ -153,7 +132,6 @@ fn set_up<S: Simd>(simd: S, corners: &Corners<S>, ids: i32x8<S>, present: u32, r
     let block_row = (start[1] - rules.tile.area.top) >> 2 << (rules.tile.shift - 2);
     setups.first_block = (block_row + ((start[0] - rules.tile.area.left) >> 2)).to_array();
     (setups.columns, setups.rows) = (columns.to_array(), rows.to_array());
-    (setups.top, setups.bottom) = (top.to_array(), last_y.to_array());
     setups.id = (ids | (is_back.to_vector() & TriangleId::BACK)).to_array();
 
     let flip = area.simd_lt(0.0).to_vector();
@@ -209,7 +187,6 @@ fn depth<S: Simd>(
     start: [i32x8<S>; 2],
     slope_bias: f32,
 ) -> [Plane; 2] {
-    const STEEPEST: f32 = (1 << 29) as f32;
     let (zero, scale) = (i32x8::splat(area.simd, 0), f32x8::splat(area.simd, SUBPIXELS as f32) / area);
     let rises = [z[1] - z[0], z[2] - z[0]];
     let slopes = [rises[0] * sides[1][1] - rises[1] * sides[0][1], rises[1] * sides[0][0] - rises[0] * sides[1][0]];
@@ -220,7 +197,7 @@ fn depth<S: Simd>(
         let to_centre = (-(first_vertex[axis] & 255) + SUBPIXELS / 2).to_float::<f32x8<S>>() * (1.0 / SUBPIXELS as f32);
         anchor += slope * to_centre;
         steepest = steepest.max(slope.abs());
-        let whole = round(slope);
+        let whole = slope.round_ties_even();
         wholes[axis] = whole.to_int();
         fractions[axis] = ((slope - whole) * (1 << DEPTH_FRACTION_BITS) as f32).to_int();
         offsets[axis] = start[axis] - (first_vertex[axis] >> 8);

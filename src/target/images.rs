@@ -118,7 +118,9 @@ fn pack(mut levels: Vec<Vec<Color>>, layout: Layout, cover: Cover) -> Texture {
     let holes = usize::from(levels.iter().flatten().any(|pixel| pixel[3] == 0));
     let shown = levels.iter().flatten().copied().filter(|pixel| pixel[3] > 0 && format == TexelFormat::Palette);
     let palette = Palette::new(shown.collect(), 256 - holes);
-    let entries = [hole].into_iter().take(holes).chain(palette.0.iter().copied()).map(u32::from_le_bytes).collect();
+    let mut entries: Vec<u32> =
+        [hole].into_iter().take(holes).chain(palette.0.iter().copied()).map(u32::from_le_bytes).collect();
+    entries.resize(if format == TexelFormat::Palette || format.key().is_some() && holes > 0 { 256 } else { 0 }, 0);
 
     let encode = |color @ [red, green, blue, alpha]: Color| match (format, format.key()) {
         (TexelFormat::Palette, _) => {

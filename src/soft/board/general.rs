@@ -6,60 +6,94 @@ use core::cell::RefCell;
 use fearless_simd::dispatch;
 
 use super::Pixel;
-use super::brush::{Groups, Piece, Placed};
+use super::brush::{Piece, Placed};
 use super::painter::{Job, Strip};
 use super::pixel::{channels, to_word};
-use super::spans::Triangle;
+use super::spans::{Slopes, Triangle};
 use super::weights::Terms;
 use crate::frame::resources::DrawResources;
 use crate::frame::signature::{COLOR, FAULT, INSTANCE, IS_KEPT, PACKED_COLOR};
 use crate::frame::vertices::VertexBatch;
 use crate::frame::{Stages, Surface};
 use crate::lanes::{BATCH, Machine, Program, Room, Row};
-use crate::model::cluster::position_at;
-use crate::model::{Alpha, Vertex};
+use crate::model::cluster::{GROUP, MAX_VERTICES, PositionGroup, position_at};
+use crate::model::{Alpha, Bounds, Vertex};
 use crate::sample;
 use crate::soft::Error;
-use crate::soft::displace::Displaced;
+use crate::soft::displace::{Displaced, finite_bounds};
 use crate::soft::error::Place;
 use crate::soft::format::Format;
-use crate::soft::piece::TriangleId;
 use crate::soft::stats::Counts;
 
+/// All the memory that programs need.
 pub(super) struct General {
+    pub moved: Moved,
+    pub shader: Shader,
+}
+
+type Groups = [PositionGroup; MAX_VERTICES / GROUP];
+
+/// The piece that was last displaced.
+#[derive(Default)]
+pub(super) struct Moved {
+    pub positions: Groups,
+    normals: Groups,
+    has_normals: bool,
+}
+
+pub(super) struct Shader {
     vertices: VertexBatch,
     pixels: Machine,
     scratch: RefCell<sample::Scratch>,
-    /// Of the piece that was last displaced, if that bent them.
-    normals: Groups,
     fragments: [Fragment; BATCH],
     /// Room for blending.
     below: Row,
 }
 
+/// Tells a triangle from the one before it.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+struct Face {
+    vertices: [u8; 3],
+    is_back: bool,
+    number: u16,
+}
+
 /// A pixel of a triangle.
 #[derive(Clone, Copy, Default)]
 struct Fragment {
-    id: TriangleId,
+    face: Face,
     x: u16,
     y: u16,
     /// 0 in a hole, and where it is shaded only for its neighbours' derivatives.
     depth: i32,
 }
 
+impl Moved {
+    #[inline(never)]
+    pub fn vertex(&self, own: &Vertex, index: u8) -> Vertex {
+        let normal = if self.has_normals { position_at(&self.normals, index) } else { own.normal };
+        Vertex { position: position_at(&self.positions, index), normal, uv: own.uv }
+    }
+}
+
 impl General {
     #[inline(never)]
     pub fn new([vertex, pixel]: [Room; 2]) -> Box<Self> {
-        let mut general = Box::new(Self {
-            vertices: VertexBatch::default(),
-            pixels: Machine::default(),
-            scratch: RefCell::default(),
-            normals: Groups::default(),
-            fragments: [Fragment::default(); BATCH],
-            below: bytemuck::Zeroable::zeroed(),
-        });
-        general.vertices.make_room(vertex);
-        general.pixels.make_room(pixel);
+        let mut general = Box::write(
+            Box::new_uninit(),
+            Self {
+                moved: Moved::default(),
+                shader: Shader {
+                    vertices: VertexBatch::default(),
+                    pixels: Machine::default(),
+                    scratch: RefCell::default(),
+                    fragments: [Fragment::default(); BATCH],
+                    below: bytemuck::Zeroable::zeroed(),
+                },
+            },
+        );
+        general.shader.vertices.make_room(vertex);
+        general.shader.pixels.make_room(pixel);
         general
     }
 
@@ -68,23 +102,23 @@ impl General {
         slot.get_or_insert_with(|| Self::new(Default::default()))
     }
 
-    pub fn normals(&self, surface: &Surface) -> Option<&Groups> {
-        let programs = &surface.shader.programs;
-        (programs.displace.is_some() && programs.displaces_normals).then_some(&self.normals)
-    }
-
-    pub fn displace(&mut self, job: &Job<'_>, piece: &Piece<'_>, positions: &mut Groups) -> Result<(), Error> {
-        let Some(program) = &piece.draw.surface.shader.programs.displace else { return Ok(()) };
-        let resources = DrawResources::new(job.frame, &piece.draw.surface, job.level, &self.scratch);
-        load(&mut self.vertices, program, &resources, piece);
-        let (batch, number) = (&mut self.vertices, |lane| piece.number(lane));
+    /// Returns the box around the moved vertices.
+    pub fn displace(&mut self, job: &Job<'_>, piece: &Piece<'_>) -> Result<Bounds, Error> {
+        let (Self { moved, shader }, programs) = (self, &piece.draw.surface.shader.programs);
+        let Some(program) = &programs.displace else { return Ok(Bounds::EMPTY) };
+        let resources = DrawResources::new(job.frame, &piece.draw.surface, job.level, &shader.scratch);
+        load(&mut shader.vertices, program, &resources, piece);
+        let (batch, number) = (&mut shader.vertices, |lane| piece.number(lane));
         let displaced = dispatch!(job.level, simd => Displaced::new(simd, batch, &resources, program, number))?;
-        positions.iter_mut().zip(displaced.positions()).for_each(|(to, group)| *to = group);
-        self.normals.iter_mut().zip(displaced.normals()).for_each(|(to, group)| *to = group);
-        Ok(())
+        moved.positions.iter_mut().zip(displaced.positions()).for_each(|(to, group)| *to = group);
+        moved.normals.iter_mut().zip(displaced.normals()).for_each(|(to, group)| *to = group);
+        moved.has_normals = programs.displaces_normals;
+        Ok(finite_bounds(&mut moved.positions, piece.vertex_count()))
     }
+}
 
-    pub fn begin<'a>(&'a mut self, job: &'a Job<'a>, placed: Placed<'a>) -> Batch<'a> {
+impl Shader {
+    pub fn begin<'a>(&'a mut self, job: &'a Job<'a>, placed: Placed<'a>, moved: Option<&'a Moved>) -> Batch<'a> {
         let surface = &*placed.piece.draw.surface;
         let (programs, is_blended) = (&surface.shader.programs, surface.material.alpha == Alpha::Blend);
         // A blended colour has no alpha in a hole.
@@ -92,7 +126,8 @@ impl General {
         let color = Some(&programs.color).filter(|_| !job.is_shadow());
         let in_squares = coverage.into_iter().chain(color).any(|stages| stages.pixel.takes_derivatives());
         let (loaded, count, counts, outcome) = (None, 0, Counts::default(), Ok(()));
-        Batch { general: self, job, placed, surface, coverage, color, in_squares, loaded, count, counts, outcome }
+        let moved = moved.filter(|_| !programs.is_pair);
+        Batch { shader: self, job, placed, moved, surface, coverage, color, in_squares, loaded, count, counts, outcome }
     }
 }
 
@@ -106,15 +141,17 @@ fn load<'a>(
     let (mesh, instance) = (&piece.draw.mesh, piece.draw.instance(piece.transform));
     batch.prepare(program, resources);
     let room = batch.push(program, mesh, (piece.vertex_count(), |lane| piece.number(lane)), &instance);
-    room.iter_mut().enumerate().for_each(|(lane, vertex)| *vertex = mesh.vertices()[piece.number(lane) as usize]);
+    room.iter_mut().enumerate().for_each(|(lane, vertex)| *vertex = *piece.vertex(lane));
     room
 }
 
 /// The fragments of one piece, on their way through its programs.
 pub(super) struct Batch<'a> {
-    general: &'a mut General,
+    shader: &'a mut Shader,
     job: &'a Job<'a>,
     placed: Placed<'a>,
+    /// What the vertex program is given in place of the mesh's own vertices.
+    moved: Option<&'a Moved>,
     surface: &'a Surface,
     coverage: Option<&'a Stages>,
     color: Option<&'a Stages>,
@@ -129,10 +166,14 @@ pub(super) struct Batch<'a> {
 
 impl<'a> Batch<'a> {
     pub fn draw<P: Pixel>(&mut self, triangle: &Triangle<'_>, strip: &mut Strip<'_, P>) {
-        triangle.for_each_span(|span| {
+        let ([a, b, c, _], limits) = (triangle.vertices, self.placed.limits);
+        let face =
+            Face { vertices: [a, b, c], is_back: triangle.is_back, number: self.counts.triangles_rasterised as u16 };
+        self.counts.triangles_rasterised += 1;
+        triangle.for_each_span(&limits, &mut Slopes::default(), |span, _| {
             for ((x, index), depth) in (span.x..).zip(strip.range(&span)).zip(span.depths()) {
                 if depth > strip.depths[index] {
-                    self.push(Fragment { id: triangle.id(), x: x as u16, y: span.y as u16, depth }, strip);
+                    self.push(Fragment { face, x: x as u16, y: span.y as u16, depth }, strip);
                 }
             }
         });
@@ -144,23 +185,23 @@ impl<'a> Batch<'a> {
     }
 
     #[inline(always)]
-    fn push<P: Pixel>(&mut self, fragment @ Fragment { id, x, y, .. }: Fragment, strip: &mut Strip<'_, P>) {
-        let is_known = |first: &Fragment| (first.id, first.x, first.y) == (id, x & !1, y & !1);
-        let has_square = self.in_squares && self.count >= 4 && is_known(&self.general.fragments[self.count - 4]);
+    fn push<P: Pixel>(&mut self, fragment @ Fragment { face, x, y, .. }: Fragment, strip: &mut Strip<'_, P>) {
+        let is_known = |first: &Fragment| (first.face, first.x, first.y) == (face, x & !1, y & !1);
+        let has_square = self.in_squares && self.count >= 4 && is_known(&self.shader.fragments[self.count - 4]);
         if !has_square && self.count == BATCH {
             self.flush(strip);
         }
         if !self.in_squares {
-            self.general.fragments[self.count] = fragment;
+            self.shader.fragments[self.count] = fragment;
             self.count += 1;
             return;
         }
         for corner in (0..4).filter(|_| !has_square) {
-            self.general.fragments[self.count] =
-                Fragment { id, x: x & !1 | corner & 1, y: y & !1 | corner >> 1, depth: 0 };
+            self.shader.fragments[self.count] =
+                Fragment { face, x: x & !1 | corner & 1, y: y & !1 | corner >> 1, depth: 0 };
             self.count += 1;
         }
-        self.general.fragments[self.count - 4 + usize::from(x & 1 | (y & 1) << 1)] = fragment;
+        self.shader.fragments[self.count - 4 + usize::from(x & 1 | (y & 1) << 1)] = fragment;
     }
 
     #[inline(never)]
@@ -175,7 +216,7 @@ impl<'a> Batch<'a> {
     fn shade(&mut self) -> Result<(), Error> {
         if let Some(stages) = self.coverage {
             self.run(stages)?;
-            let General { fragments, pixels, .. } = &mut *self.general;
+            let Shader { fragments, pixels, .. } = &mut *self.shader;
             let is_kept = &pixels.rows()[stages.pixel.output_row(IS_KEPT)].0[..self.count];
             fragments.iter_mut().zip(is_kept).for_each(|(fragment, is_kept)| fragment.depth &= is_kept.cast_signed());
         }
@@ -184,37 +225,33 @@ impl<'a> Batch<'a> {
         if !self.surface.shader.programs.color_has_faults {
             return Ok(());
         }
-        let codes = &self.general.pixels.rows()[stages.pixel.output_row(FAULT)].0;
-        let first = (0..self.count).find(|&lane| codes[lane] != 0 && self.general.fragments[lane].depth > 0);
+        let codes = &self.shader.pixels.rows()[stages.pixel.output_row(FAULT)].0;
+        let first = (0..self.count).find(|&lane| codes[lane] != 0 && self.shader.fragments[lane].depth > 0);
         first.map_or(Ok(()), |lane| Err(Error::raised(self.surface, codes[lane], self.place(lane))))
     }
 
     fn place(&self, lane: usize) -> Place {
-        let Fragment { x, y, .. } = self.general.fragments[lane];
+        let Fragment { x, y, .. } = self.shader.fragments[lane];
         if self.job.is_shadow() { Place::ShadowTexel([x.into(), y.into()]) } else { Place::Pixel([x.into(), y.into()]) }
     }
 
     fn run(&mut self, stages: &'a Stages) -> Result<(), Error> {
         let (Job { frame, level, shadow_maps, picture, .. }, placed) = (*self.job, self.placed);
-        let General { vertices, pixels, scratch, normals, fragments, .. } = &mut *self.general;
+        let Shader { vertices, pixels, scratch, fragments, .. } = &mut *self.shader;
         let resources =
             DrawResources { shadow_maps, picture, ..DrawResources::new(frame, self.surface, level, scratch) };
         let mut ran = Ok(());
         if !self.loaded.replace(stages).is_some_and(|loaded| core::ptr::eq(loaded, stages)) {
-            let programs = &self.surface.shader.programs;
-            let loaded = load(vertices, &stages.vertex, &resources, placed.piece).iter_mut().zip(0..=u8::MAX);
-            for (vertex, lane) in loaded.filter(|_| programs.displace.is_some() && !programs.is_pair) {
-                vertex.position = position_at(placed.positions, lane);
-                if programs.displaces_normals {
-                    vertex.normal = position_at(normals, lane);
-                }
+            let loaded = load(vertices, &stages.vertex, &resources, placed.piece);
+            if let Some(moved) = self.moved {
+                loaded.iter_mut().zip(0..=u8::MAX).for_each(|(vertex, lane)| *vertex = moved.vertex(vertex, lane));
             }
             self.counts.vertices_shaded += vertices.len() as u64;
             ran = dispatch!(level, simd => vertices.run(simd, &stages.vertex, &resources).map(drop));
             pixels.prepare(&stages.pixel, &resources);
         }
         let mut first = 0;
-        for run in fragments[..self.count].chunk_by(|a, b| a.id == b.id) {
+        for run in fragments[..self.count].chunk_by(|a, b| a.face == b.face) {
             interpolate(self.job, placed, (stages, vertices.rows()), (run, first), pixels.rows_mut());
             first += run.len();
         }
@@ -225,7 +262,7 @@ impl<'a> Batch<'a> {
 
     /// Fragments of one batch may hide each other, so their depths are tested again.
     fn write<P: Pixel>(&mut self, strip: &mut Strip<'_, P>) {
-        let General { pixels, fragments, below, .. } = &mut *self.general;
+        let Shader { pixels, fragments, below, .. } = &mut *self.shader;
         let result = |stages: &Stages, scalar: usize| &pixels.rows()[stages.pixel.output_row(scalar)].0;
         let Some(stages) = self.color.filter(|_| self.surface.material.alpha == Alpha::Blend) else {
             let colors = self.color.map(|stages| result(stages, PACKED_COLOR));
@@ -242,7 +279,7 @@ impl<'a> Batch<'a> {
         };
         // No two pixels of one triangle are the same, so they can be blended side by side.
         let (format, mut first) = (Format::of(&self.job.frame.settings), 0);
-        for run in fragments[..self.count].chunk_by(|a, b| a.id == b.id) {
+        for run in fragments[..self.count].chunk_by(|a, b| a.face == b.face) {
             let shown = || run.iter().enumerate().filter(|(_, fragment)| fragment.depth > 0);
             for (lane, fragment) in shown() {
                 below.0[lane] = to_word(strip.colors[strip.index(fragment.x.into(), fragment.y.into())]);
@@ -267,9 +304,9 @@ fn interpolate(
 ) {
     /// How many fragments' weights are kept on the stack.
     const PART: usize = 32;
-    let (id, piece) = (run[0].id, placed.piece);
-    let [a, b, c, _] = piece.corners()[id.triangle()].map(usize::from);
-    let terms = Terms::new([&placed.points[a], &placed.points[b], &placed.points[c]], job.whole, true);
+    let (face, piece) = (run[0].face, placed.piece);
+    let ([a, b, c], points) = (face.vertices.map(usize::from), face.vertices.map(|vertex| placed.points.point(vertex)));
+    let terms = Terms::new(points.each_ref(), job.whole, true);
     // The first corner's value and two differences, which keeps a constant exact.
     let corners = |varying: usize| {
         let at = |vertex: usize| f32::from_bits(varyings[stages.varying_rows[varying]].0[vertex]);
@@ -304,7 +341,7 @@ fn interpolate(
         (first..first + run.len(), stages.value_count + stages.slopes[0].len() + stages.slopes[1].len());
     let instance: [u32; INSTANCE] = bytemuck::cast(piece.draw.instance(piece.transform));
     for (&flat, row) in stages.flats.iter().zip(&mut rows[first_flat..]) {
-        row.0[lanes.clone()].fill(instance.get(flat).copied().unwrap_or(if id.is_back() { 0 } else { !0 }));
+        row.0[lanes.clone()].fill(instance.get(flat).copied().unwrap_or(if face.is_back { 0 } else { !0 }));
     }
     for (axis, row) in stages.pixel_rows.iter().enumerate().filter_map(|(axis, row)| Some((axis, (*row)?))) {
         for (lane, fragment) in rows[row].0[lanes.clone()].iter_mut().zip(run) {

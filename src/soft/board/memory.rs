@@ -12,8 +12,6 @@ use crate::model::{Encoding, TexelFormat};
 use crate::sample::ShadowLayer;
 use crate::soft::pass::grouping;
 
-/// The edge equations of a taller strip would not fit 32 bits.
-const MOST_ROWS: usize = 64;
 const USUAL_ROWS: u32 = 32;
 const FEWEST_ENTRIES: usize = 16;
 
@@ -70,7 +68,7 @@ impl Needs {
 
     /// Strips of `rows`, and a list that holds every piece.
     pub fn full_plan(&self, cores: usize, rows: Option<u32>) -> Plan {
-        let rows = (rows.unwrap_or(USUAL_ROWS).min(self.size[1]) as usize).clamp(1, MOST_ROWS);
+        let rows = rows.unwrap_or(USUAL_ROWS).clamp(1, self.size[1]) as usize;
         Plan { cores, rows, entries: self.piece_count.max(FEWEST_ENTRIES) }
     }
 

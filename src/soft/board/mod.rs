@@ -1,11 +1,11 @@
 //! Draws a frame in memory that is fixed beforehand, as a board must.
 //!
-//! Projecting, clipping, culling and the edge and depth equations are those of the desktop's tiles, so the same pixels
-//! are covered. The rest suits a core with no vectors and little memory:
+//! Clusters are culled, projected and clipped as for the desktop's tiles, and cover exactly the same pixels. The tiles'
+//! set-up and walk take 8 and 16 lanes at a time, which a core with no vectors would pay for in full. So here:
 //!
 //! 1. The picture is cut into strips, and only one strip has a depth buffer (`painter`).
 //! 2. Pieces are drawn near to far, from a list of fixed length (`queue`).
-//! 3. A piece is projected once for each strip that it reaches (`brush`), and walked in spans (`spans`).
+//! 3. A piece is projected once for each strip that it reaches (`brush`, `points`), and walked in spans (`spans`).
 //! 4. A span is shaded at once: in fixed point if its surface is plain (`fixed`), else by its programs (`general`).
 //!
 //! No pixel depends on the height of a strip, the length of the list or the number of cores.
@@ -17,6 +17,7 @@ mod light;
 mod memory;
 mod painter;
 mod pixel;
+mod points;
 mod queue;
 mod spans;
 mod weights;

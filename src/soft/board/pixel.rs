@@ -1,7 +1,7 @@
 //! The pixels of a board's framebuffer.
 
 use crate::model::PixelFormat;
-use crate::model::format::{pack_565, unpack_565};
+use crate::model::format::unpack_565;
 
 /// A pixel of a board's framebuffer: `u16` for RGB565, or `u32` for ARGB8888.
 pub trait Pixel: Copy + Default + Send + 'static {
@@ -13,6 +13,13 @@ pub trait Pixel: Copy + Default + Send + 'static {
 
     /// To the same.
     fn unpack(self) -> [u32; 4];
+
+    /// An opaque one, from red, green and blue that have 16 more bits and may be out of range.
+    #[inline(always)]
+    fn pack_wide([red, green, blue]: [i32; 3]) -> Self {
+        let byte = |wide: i32| (wide >> 16).clamp(0, 255) as u32;
+        Self::pack([byte(red), byte(green), byte(blue), 255])
+    }
 }
 
 impl Pixel for u16 {
@@ -20,7 +27,12 @@ impl Pixel for u16 {
 
     #[inline(always)]
     fn pack([red, green, blue, _]: [u32; 4]) -> Self {
-        pack_565(red, green, blue)
+        (red >> 3 << 11 | green >> 2 << 5 | blue >> 3) as u16
+    }
+
+    #[inline(always)]
+    fn pack_wide([red, green, blue]: [i32; 3]) -> Self {
+        ((red >> 19).clamp(0, 31) << 11 | (green >> 18).clamp(0, 63) << 5 | (blue >> 19).clamp(0, 31)) as u16
     }
 
     #[inline(always)]

@@ -10,7 +10,7 @@ use core::ops::Range;
 use fearless_simd::{Level, dispatch};
 use glam::Vec4;
 
-use super::brush::{Brush, Piece};
+use super::brush::{Brush, Piece, has_holes};
 use super::painter::Job;
 use crate::model::{Alpha, Bounds};
 use crate::soft::Error;
@@ -141,7 +141,6 @@ fn find(
         let (surface, clusters) = (&draw.surface, &draw.mesh.compact(grouping(draw)).clusters);
         let is_displaced = surface.shader.programs.displace.is_some();
         let is_blended = surface.material.alpha == Alpha::Blend && !job.is_shadow();
-        let has_holes = surface.material.alpha == Alpha::Cutout || surface.shader.programs.coverage.is_some();
         let is_large = clusters.len() > 1;
         let has_backs_dropped = is_large && !is_displaced && !surface.material.double_sided && !view.vertex_snap;
         for (copy, instance) in draw.instances.clone().enumerate() {
@@ -162,7 +161,8 @@ fn find(
                 };
                 let found = footprint(job.level, &projector, &bounds, job.whole).filter(|_| !bounds.is_empty());
                 let Some(Footprint { rect, nearest }) = found else { continue };
-                let rank = if is_blended { 0 } else { u32::from(has_holes) << 31 | (i32::MAX - nearest) as u32 };
+                let rank =
+                    if is_blended { 0 } else { u32::from(has_holes(surface)) << 31 | (i32::MAX - nearest) as u32 };
                 let sides = [rect.left as u16, rect.top as u16, rect.right as u16, rect.bottom as u16];
                 take(Entry { rank, draw: index as u32, piece: piece as u32, sides });
             }

@@ -1,127 +1,62 @@
-//! Finds the runs of pixels that a piece's triangles cover in a strip.
+//! Finds the runs of pixels that a triangle covers, and its depth along them.
+//!
+//! Coverage is exact, by the same top-left rule as a tile's edge equations. Depth is a function of the triangle and
+//! the pixel alone.
 
 use bytemuck::Zeroable;
-use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch};
-use fearless_simd_macros::simd;
 
-use crate::model::cluster::{GROUP, MAX_TRIANGLES, MAX_VERTICES};
-use crate::soft::cull::{Rules, Survivors, cull};
-use crate::soft::grid::{BLOCK, Rect, Tile};
-use crate::soft::piece::{Shape, TriangleId};
-use crate::soft::project::{Footprint, Point, Projector, SUBPIXELS};
-use crate::soft::setup::{DEPTH, DEPTH_FRACTION, DEPTH_FRACTION_BITS, Setups, set_up_survivors};
-use crate::soft::stats::Counts;
+use crate::model::cluster::Corners;
+use crate::soft::grid::Rect;
+use crate::soft::project::{Point, SUBPIXELS};
+use crate::soft::setup::{DEPTH_FRACTION_BITS, DEPTH_LIFT, STEEPEST};
 
-/// A wider piece is set up in parts, since its edge equations would not fit 32 bits.
-pub(super) const WIDEST: i32 = 128;
-/// Blocks are numbered as in one tile that is larger than any picture, which makes a block's number its place.
-const WHOLE: Tile = Tile { index: 0, area: Rect { left: 0, top: 0, right: 1 << 16, bottom: 1 << 16 }, shift: 16 };
+const HALF: i32 = SUBPIXELS / 2;
+/// An edge that is shorter than this many subpixels each way is walked in 32 bits.
+const SHORT: i32 = 1 << 15;
 
-/// Each point's x and y in subpixels, shifted so that its pixel is the first whose centre it does not lie past.
-#[derive(Zeroable)]
-pub(super) struct Places([[i32; 2]; MAX_VERTICES]);
+/// A projected vertex that needs no clipping. Its x and y are subpixels.
+#[derive(Clone, Copy, Zeroable)]
+pub(super) struct Corner {
+    pub x: i32,
+    pub y: i32,
+    pub depth: f32,
+    pub inverse_w: f32,
+}
 
-impl Places {
-    /// `None` if some point needs clipping.
-    pub fn fill(&mut self, points: &[Point]) -> Option<&Self> {
-        let mut marks = 0;
-        for (place, point) in self.0.iter_mut().zip(points) {
-            *place =
-                [(point.x as i32).wrapping_add(SUBPIXELS / 2 - 1), (point.y as i32).wrapping_add(SUBPIXELS / 2 - 1)];
-            marks |= point.depth.to_bits().cast_signed();
-        }
-        (marks >= 0).then_some(self)
+impl Corner {
+    pub fn of(&Point { x, y, depth, inverse_w }: &Point) -> Self {
+        Self { x: x as i32, y: y as i32, depth, inverse_w }
     }
 
-    /// As [`cull`], but a triangle at a time: a core without vectors gains much by giving up on each early.
-    #[inline(never)]
-    fn cull(&self, shape: &Shape<'_>, rules: &Rules, survivors: &mut Survivors) -> usize {
-        let Rect { left, top, right, bottom } = rules.scissor;
-        let misses = |a: i32, b: i32, c: i32, first: i32, end: i32| {
-            let (past_first, end) = ((first + 1) * SUBPIXELS, end * SUBPIXELS);
-            // All lie between the same two centres, or before the first one, or past the last.
-            ((a ^ b) | (a ^ c)) as u32 >> SUBPIXELS.ilog2() == 0
-                || (a - past_first) & (b - past_first) & (c - past_first) < 0
-                || (a - end) | (b - end) | (c - end) >= 0
-        };
-        let mut count = 0;
-        for (triangle, &[a, b, c, _]) in shape.corners[..shape.triangle_count.min(MAX_TRIANGLES)].iter().enumerate() {
-            let ([ax, ay], [bx, by], [cx, cy]) =
-                (self.0[usize::from(a)], self.0[usize::from(b)], self.0[usize::from(c)]);
-            if misses(ay, by, cy, top, bottom) {
-                continue;
-            }
-            let area = i64::from(bx - ax) * i64::from(cy - ay) + i64::from(ax - cx) * i64::from(by - ay);
-            if (rules.is_double_sided || (area < 0) != rules.is_mirrored) && !misses(ax, bx, cx, left, right) {
-                survivors[count % MAX_TRIANGLES] = triangle as u16;
-                count += 1;
-            }
-        }
-        survivors[count..count + GROUP].fill(0);
-        count
+    /// The first pixel whose centre does not lie before a place.
+    #[inline(always)]
+    pub fn first_pixel(place: i32) -> i32 {
+        (place + HALF - 1) >> SUBPIXELS.ilog2()
     }
 }
 
-/// A projected piece.
-pub(super) struct Outlines<'a> {
-    pub level: Level,
-    pub shape: Shape<'a>,
-    pub projector: &'a Projector,
-    pub points: &'a [Point; MAX_VERTICES],
-    pub places: Option<&'a Places>,
-    pub footprint: Footprint,
-    pub strip: Rect,
-    pub is_double_sided: bool,
-    pub is_mirrored: bool,
-    pub slope_bias: f32,
-}
-
-impl Outlines<'_> {
-    /// Visits the triangles that may cover a pixel, in their order.
-    pub fn walk(&self, visit: &mut dyn FnMut(&Triangle<'_>)) -> Counts {
-        let (rect, mut triangles) = (self.footprint.rect.intersection(self.strip), 0);
-        for left in (rect.left..rect.right).step_by(WIDEST as usize) {
-            let rules = Rules {
-                tile: WHOLE,
-                scissor: Rect { left, right: rect.right.min(left + WIDEST), ..rect },
-                nearest: self.footprint.nearest,
-                is_multisampled: false,
-                is_double_sided: self.is_double_sided,
-                is_mirrored: self.is_mirrored,
-                slope_bias: self.slope_bias,
-            };
-            let draw = &mut |setups: &Setups| {
-                for lane in (0..GROUP).filter(|lane| setups.live >> lane & 1 != 0) {
-                    triangles += 1;
-                    visit(&Triangle { setups, lane, scissor: &rules.scissor });
-                }
-            };
-            dispatch!(self.level, simd => set_up(simd, self, &rules, draw));
-        }
-        Counts { triangles_rasterised: triangles, ..Counts::default() }
-    }
-}
-
-#[simd]
-fn set_up<S: Simd>(simd: S, outlines: &Outlines<'_>, rules: &Rules, draw: &mut dyn FnMut(&Setups)) {
-    let (Outlines { shape, projector, points, .. }, mut survivors) = (outlines, [0; MAX_TRIANGLES + GROUP]);
-    let count = match outlines.places {
-        Some(places) => places.cull(shape, rules, &mut survivors),
-        None => cull(simd, shape, points, rules, &mut survivors),
-    };
-    let (first_id, setups) = (TriangleId::default(), &mut Setups::default());
-    set_up_survivors(simd, (shape, &survivors, count), (projector, points), (rules, first_id), setups, draw);
-}
-
-/// A triangle that is set up, or one part of a clipped one.
+/// A triangle, or one part of a clipped one.
 pub(super) struct Triangle<'a> {
-    setups: &'a Setups,
-    lane: usize,
-    scissor: &'a Rect,
+    pub corners: [&'a Corner; 3],
+    /// Twice its area, positive if the corners run clockwise, and never 0.
+    pub area: i64,
+    /// Those of the whole triangle, within its piece.
+    pub vertices: Corners,
+    pub is_back: bool,
+    pub is_clipped: bool,
 }
 
-/// Some pixels of one row. There is at least one, and at most [`WIDEST`].
+/// What holds for all the spans of a piece.
+#[derive(Clone, Copy)]
+pub(super) struct Limits {
+    pub scissor: Rect,
+    /// No depth may be greater, or skipping a hidden piece could change a pixel.
+    pub nearest: i32,
+    /// Depth is lowered by this many pixels' worth of its slope.
+    pub slope_bias: Option<f32>,
+}
+
+/// Some pixels of one row. There is at least one.
 #[derive(Clone, Copy)]
 pub(super) struct Span {
     pub x: i32,
@@ -138,64 +73,159 @@ impl Span {
         let (depth, step) = (self.depth, self.depth_step);
         (0..self.length as i32).map(move |pixel| depth.wrapping_add(step.wrapping_mul(pixel)))
     }
+}
 
-    /// From the first pixel that is nearer than what is stored for it, to the last.
+/// How a triangle lies in the picture, for whatever is linear across it.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Slopes {
+    /// The pixel that holds the first corner.
+    pub anchor: [i32; 2],
+    /// From that corner to the pixel's centre, in pixels.
+    pub to_centre: [f32; 2],
+    /// How the second and the third corner's weights change for a pixel to the right, and for one down.
+    pub weights: [[f32; 2]; 2],
+    /// Depth at the anchor, and its whole change for a pixel to the right and down; then the fractions of those two.
+    depth: [i32; 5],
+}
+
+/// The first pixel that does not lie before an edge, for one row after another.
+struct Edge {
+    pixel: i32,
+    /// How far that pixel's centre lies past the edge, in units of which `run` make a pixel.
+    excess: i32,
+    run: i32,
+    /// The whole pixels that the edge moves for a row, rounded down, and the units that are left.
+    steps: [i32; 2],
+}
+
+impl Edge {
+    /// It runs down from one corner to the other, and must cross the centres of `row`.
     #[inline(always)]
-    pub fn visible(mut self, stored: &[i32]) -> Option<Self> {
-        let mut first = 0;
-        while self.depth <= *stored.get(first)? {
-            (first, self.depth) = (first + 1, self.depth.wrapping_add(self.depth_step));
-        }
-        let stored = &stored[first..];
-        let mut last = stored.len() - 1;
-        while last > 0 && self.depth.wrapping_add(self.depth_step.wrapping_mul(last as i32)) <= stored[last] {
-            last -= 1;
-        }
-        Some(Self { x: self.x + first as i32, length: last + 1, ..self })
+    fn new(from: &Corner, to: &Corner, row: i32) -> Self {
+        let (across, run, down) = (to.x - from.x, to.y - from.y, row * SUBPIXELS + HALF - from.y);
+        // Rounding up to a subpixel first changes no pixel, since centres lie on subpixels.
+        let (offset, short_by) = match (across.unsigned_abs() | run as u32) < SHORT as u32 {
+            true => divide(-across * down, run),
+            false => divide_wide(-i64::from(across) * i64::from(down), run),
+        };
+        let (place, (whole, rest)) = (from.x - offset, divide(across, run));
+        let pixel = Corner::first_pixel(place);
+        // The unit is 256 times the subpixel's, so that what a row adds is whole.
+        let excess = ((pixel * SUBPIXELS + HALF - place) as u32 * run as u32 + short_by as u32) >> SUBPIXELS.ilog2();
+        Self { pixel, excess: excess as i32, run, steps: [whole, rest] }
+    }
+
+    #[inline(always)]
+    fn advance(&mut self) {
+        self.excess -= self.steps[1];
+        let carry = self.excess >> 31;
+        (self.pixel, self.excess) = (self.pixel + self.steps[0] - carry, self.excess + (self.run & carry));
     }
 }
 
+/// The quotient rounded down, and the remainder. The divisor is above 0.
+#[inline(always)]
+fn divide(number: i32, divisor: i32) -> (i32, i32) {
+    let sign = number >> 31;
+    let quotient = ((number ^ sign) as u32).checked_div(divisor as u32).unwrap_or(0) as i32 ^ sign;
+    (quotient, number - quotient * divisor)
+}
+
+#[inline(never)]
+fn divide_wide(number: i64, divisor: i32) -> (i32, i32) {
+    (number.div_euclid(divisor.into()) as i32, number.rem_euclid(divisor.into()) as i32)
+}
+
 impl Triangle<'_> {
+    /// From the top down. `slopes` is room for what the first span works out.
     #[inline(always)]
-    pub fn id(&self) -> TriangleId {
-        TriangleId::from_bits(self.setups.id[self.lane % GROUP])
+    pub fn for_each_span(&self, limits: &Limits, slopes: &mut Slopes, mut visit: impl FnMut(Span, &Slopes)) {
+        let ([mut top, mut middle, mut bottom], mut is_clockwise) = (self.corners, self.area > 0);
+        if middle.y < top.y {
+            (top, middle, is_clockwise) = (middle, top, !is_clockwise);
+        }
+        if bottom.y < middle.y {
+            (middle, bottom, is_clockwise) = (bottom, middle, !is_clockwise);
+            if middle.y < top.y {
+                (top, middle, is_clockwise) = (middle, top, !is_clockwise);
+            }
+        }
+        let scissor = &limits.scissor;
+        let (mut y, end) =
+            (Corner::first_pixel(top.y).max(scissor.top), Corner::first_pixel(bottom.y).min(scissor.bottom));
+        if y >= end {
+            return;
+        }
+        let (mut long, bend, mut has_slopes) = (Edge::new(top, bottom, y), Corner::first_pixel(middle.y), false);
+        while y < end {
+            let (from, to, part_end) = if y < bend { (top, middle, bend.min(end)) } else { (middle, bottom, end) };
+            let mut short = Edge::new(from, to, y);
+            loop {
+                let (left, right) = if is_clockwise { (long.pixel, short.pixel) } else { (short.pixel, long.pixel) };
+                if left < right
+                    && let (x, right) = (left.max(scissor.left), right.min(scissor.right))
+                    && x < right
+                {
+                    if !core::mem::replace(&mut has_slopes, true) {
+                        self.find_slopes(limits, slopes);
+                    }
+                    visit(slopes.span(x, y, right - x, limits.nearest), slopes);
+                }
+                y += 1;
+                long.advance();
+                if y == part_end {
+                    break;
+                }
+                short.advance();
+            }
+        }
     }
 
     #[inline(always)]
-    pub fn for_each_span(&self, mut visit: impl FnMut(Span)) {
-        let (setups, lane) = (self.setups, self.lane % GROUP);
-        let (block, row_shift) = (setups.first_block[lane], WHOLE.shift - BLOCK.ilog2());
-        let (left, top) = ((block & ((1 << row_shift) - 1)) * BLOCK, (block >> row_shift) * BLOCK);
-        let ends =
-            [(self.scissor.left - left).max(0), (self.scissor.right - left).min(setups.columns[lane] * BLOCK) - 1];
-        for y in setups.top[lane]..setups.bottom[lane] + 1 {
-            let at = |plane: usize, x: i32| {
-                let plane = &setups.planes[plane];
-                let across = plane.start[lane].wrapping_add(plane.right[lane].wrapping_mul(x));
-                across.wrapping_add(plane.down[lane].wrapping_mul(y - top))
-            };
-            let [mut first, mut last] = ends;
-            for edge in 0..3 {
-                let (value, step) = (at(edge, 0), setups.planes[edge].right[lane]);
-                match (value < 0, step > 0) {
-                    (true, true) => first = first.max((!value as u32 / step as u32) as i32 + 1),
-                    (true, false) => last = -1,
-                    (false, false) if step != 0 => last = last.min((value as u32 / step.unsigned_abs()) as i32),
-                    _ => {}
-                }
-            }
-            if first > last {
-                continue;
-            }
-            let depth = at(DEPTH, first).wrapping_add(at(DEPTH_FRACTION, first) >> DEPTH_FRACTION_BITS);
-            let (mut depth, mut depth_step) = (depth, setups.planes[DEPTH].right[lane]);
-            let end = i64::from(depth) + i64::from(depth_step) * i64::from(last - first);
-            // No depth may pass the piece's nearest, or skipping a hidden piece could change a pixel.
-            if depth as u32 > setups.nearest as u32 || end as u64 > setups.nearest as u64 {
-                depth = depth.clamp(0, setups.nearest);
-                depth_step = (end.clamp(0, setups.nearest.into()) as i32 - depth) / (last - first).max(1);
-            }
-            visit(Span { x: left + first, y, length: (last - first + 1) as usize, depth, depth_step });
+    fn find_slopes(&self, limits: &Limits, slopes: &mut Slopes) {
+        let [a, b, c] = self.corners;
+        let area = i32::try_from(self.area).map_or_else(|_| wide_to_float(self.area), |area| area as f32);
+        let scale = SUBPIXELS as f32 / area;
+        let weights = [
+            [(c.y - a.y) as f32 * scale, (a.y - b.y) as f32 * scale],
+            [(a.x - c.x) as f32 * scale, (b.x - a.x) as f32 * scale],
+        ];
+        let to_centre = |place: i32| (HALF - (place & (SUBPIXELS - 1))) as f32 * (1.0 / SUBPIXELS as f32);
+        let (to_centre, rises) = ([to_centre(a.x), to_centre(a.y)], [b.depth - a.depth, c.depth - a.depth]);
+        let slope = |[second, third]: [f32; 2]| {
+            let slope = rises[0] * second + rises[1] * third;
+            if slope.abs() < STEEPEST { slope } else { STEEPEST.copysign(slope) }
+        };
+        let (right, down) = (slope(weights[0]), slope(weights[1]));
+        let mut start = a.depth + right * to_centre[0] + down * to_centre[1];
+        if let Some(bias) = limits.slope_bias {
+            start -= bias * if right.abs() > down.abs() { right.abs() } else { down.abs() };
         }
+        let fraction = |slope: f32| ((slope - slope as i32 as f32) * (1 << DEPTH_FRACTION_BITS) as f32) as i32;
+        let depth =
+            [(start as i32).wrapping_add(DEPTH_LIFT), right as i32, down as i32, fraction(right), fraction(down)];
+        *slopes = Slopes { anchor: [a.x >> SUBPIXELS.ilog2(), a.y >> SUBPIXELS.ilog2()], to_centre, weights, depth };
+    }
+}
+
+#[inline(never)]
+fn wide_to_float(number: i64) -> f32 {
+    number as f32
+}
+
+impl Slopes {
+    #[inline(always)]
+    fn span(&self, x: i32, y: i32, length: i32, nearest: i32) -> Span {
+        let (across, down, [start, right, below, right_part, below_part]) =
+            (x - self.anchor[0], y - self.anchor[1], self.depth);
+        let whole = start.wrapping_add(right.wrapping_mul(across)).wrapping_add(below.wrapping_mul(down));
+        let depth = whole.wrapping_add((right_part * across + below_part * down) >> DEPTH_FRACTION_BITS);
+        let last = depth.wrapping_add(right.wrapping_mul(length - 1));
+        let mut span = Span { x, y, length: length as usize, depth, depth_step: right };
+        if depth as u32 > nearest as u32 || last as u32 > nearest as u32 {
+            span.depth = depth.min(nearest).max(0);
+            span.depth_step = (last.min(nearest).max(0) - span.depth) / (length - 1).max(1);
+        }
+        span
     }
 }

@@ -1,0 +1,136 @@
+//! A piece's projected vertices, and the triangles between them that may cover a pixel of a strip.
+
+use bytemuck::Zeroable;
+use fearless_simd::{Level, dispatch};
+use glam::Vec3;
+
+use super::spans::{Corner, Triangle};
+use crate::model::cluster::{Corners, MAX_VERTICES, PositionGroup};
+use crate::soft::clip::clip;
+use crate::soft::grid::Rect;
+use crate::soft::project::{Point, Projector, SUBPIXELS};
+
+/// The cell of a vertex that needs clipping.
+const OUTSIDE: u32 = 1 << 31;
+const ROW_SHIFT: u32 = 16;
+
+#[derive(Zeroable)]
+pub(super) struct Points {
+    /// Where a vertex needs clipping, x and y are the bits of floats, which may be very large.
+    corners: [Corner; MAX_VERTICES],
+    /// The first column and the first row of the strip whose centres do not lie before each vertex.
+    cells: [u32; MAX_VERTICES],
+}
+
+/// A piece as one strip sees it.
+pub(super) struct Outline<'a> {
+    pub level: Level,
+    pub projector: &'a Projector,
+    pub triangles: &'a [Corners],
+    /// A vertex's position, for clipping.
+    pub position: &'a dyn Fn(u8) -> Vec3,
+    /// The part of the strip that the piece may touch.
+    pub scissor: Rect,
+    pub is_double_sided: bool,
+    pub is_mirrored: bool,
+}
+
+impl Points {
+    #[inline(never)]
+    pub fn project(&mut self, projector: &Projector, positions: impl Iterator<Item = Vec3>, scissor: Rect) {
+        // A copy stays in registers.
+        let (own, last_row) = (*projector, scissor.height() as i32);
+        for ((position, corner), cell) in positions.zip(&mut self.corners).zip(&mut self.cells) {
+            *corner = match own.project_plainly(position) {
+                Some(([x, y], depth, inverse_w)) => Corner { x, y, depth, inverse_w },
+                None => match projector.project_one(position) {
+                    point if point.depth >= 0.0 => Corner::of(&point),
+                    Point { x, y, depth, inverse_w } => {
+                        let (x, y) = (x.to_bits().cast_signed(), y.to_bits().cast_signed());
+                        (*corner, *cell) = (Corner { x, y, depth, inverse_w }, OUTSIDE);
+                        continue;
+                    }
+                },
+            };
+            let row = (Corner::first_pixel(corner.y) - scissor.top).max(0).min(last_row);
+            *cell = (row << ROW_SHIFT) as u32 | u32::from(Corner::first_pixel(corner.x) as u16);
+        }
+    }
+
+    #[inline(always)]
+    pub fn corner(&self, vertex: u8) -> &Corner {
+        &self.corners[usize::from(vertex)]
+    }
+
+    #[inline(always)]
+    pub fn point(&self, vertex: u8) -> Point {
+        let Corner { x, y, depth, inverse_w } = *self.corner(vertex);
+        let is_outside = self.cells[usize::from(vertex)] == OUTSIDE;
+        let place = |along: i32| if is_outside { f32::from_bits(along.cast_unsigned()) } else { along as f32 };
+        Point { x: place(x), y: place(y), depth, inverse_w }
+    }
+
+    /// Visits the triangles in their order, but for those that face away or lie between the centres of pixels.
+    #[inline(never)]
+    pub fn walk(&self, outline: &Outline<'_>, visit: &mut dyn FnMut(&Triangle<'_>)) {
+        for &vertices @ [a, b, c, _] in outline.triangles {
+            let [a, b, c] = [self.cells[usize::from(a)], self.cells[usize::from(b)], self.cells[usize::from(c)]];
+            if (a | b | c) & OUTSIDE != 0 {
+                self.walk_clipped(outline, vertices, visit);
+                continue;
+            }
+            let differences = (a ^ b) | (a ^ c);
+            if differences >> ROW_SHIFT != 0 && differences as u16 != 0 {
+                let corners = [self.corner(vertices[0]), self.corner(vertices[1]), self.corner(vertices[2])];
+                outline.offer(corners, (vertices, false), visit);
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn walk_clipped(
+        &self,
+        outline: &Outline<'_>,
+        vertices @ [a, b, c, _]: Corners,
+        visit: &mut dyn FnMut(&Triangle<'_>),
+    ) {
+        let points = [self.point(a), self.point(b), self.point(c)];
+        let all = |holds: &dyn Fn(&Point) -> bool| points.iter().all(holds);
+        // Behind the eye a point is mirrored, which its 1/w undoes.
+        let past = |place: f32, pixel: i32, point: &Point| (place - (pixel * SUBPIXELS) as f32) * point.inverse_w;
+        let Rect { left, top, right, bottom } = outline.scissor;
+        if all(&|point| point.inverse_w < 0.0)
+            || all(&|point| point.depth == Point::TOO_FAR)
+            || all(&|point| past(point.x, left - 1, point) < 0.0)
+            || all(&|point| past(point.x, right + 1, point) > 0.0)
+            || all(&|point| past(point.y, top - 1, point) < 0.0)
+            || all(&|point| past(point.y, bottom + 1, point) > 0.0)
+        {
+            return;
+        }
+        let positions = [a, b, c].map(outline.position);
+        let group: PositionGroup =
+            core::array::from_fn(|axis| core::array::from_fn(|lane| positions[lane.min(2)][axis]));
+        let polygon = dispatch!(outline.level, simd => clip(simd, outline.projector, &[group], [0, 1, 2, 0]));
+        let Some((first, others)) = polygon.points.as_flattened()[..polygon.count].split_first() else { return };
+        for pair in others.windows(2) {
+            outline.offer([&Corner::of(first), &Corner::of(&pair[0]), &Corner::of(&pair[1])], (vertices, true), visit);
+        }
+    }
+}
+
+impl Outline<'_> {
+    #[inline(always)]
+    fn offer(
+        &self,
+        corners @ [a, b, c]: [&Corner; 3],
+        (vertices, is_clipped): (Corners, bool),
+        visit: &mut dyn FnMut(&Triangle<'_>),
+    ) {
+        let area = i64::from(b.x - a.x) * i64::from(c.y - a.y) + i64::from(a.x - c.x) * i64::from(b.y - a.y);
+        let is_back = (area >= 0) != self.is_mirrored;
+        if (self.is_double_sided || !is_back) && area != 0 {
+            visit(&Triangle { corners, area, vertices, is_back, is_clipped });
+        }
+    }
+}
