@@ -48,7 +48,7 @@ pub(super) struct Footprint {
 }
 
 /// One instance as one view sees it.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(super) struct Projector {
     columns: [[f32; 4]; 4],
     /// Half the picture's size, in subpixels.

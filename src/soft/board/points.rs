@@ -39,7 +39,7 @@ impl Points {
     #[inline(never)]
     pub fn project(&mut self, projector: &Projector, positions: impl Iterator<Item = Vec3>, scissor: Rect) {
         // A copy stays in registers.
-        let (own, last_row) = (*projector, scissor.height() as i32);
+        let (own, last_row) = (projector.clone(), scissor.height() as i32);
         for ((position, corner), cell) in positions.zip(&mut self.corners).zip(&mut self.cells) {
             *corner = match own.project_plainly(position) {
                 Some(([x, y], depth, inverse_w)) => Corner { x, y, depth, inverse_w },
