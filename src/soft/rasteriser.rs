@@ -150,7 +150,8 @@ impl Rasteriser {
             self.add_pass(PassKind::Shadow { layer }, Rect::of_size(view.size));
         }
         let sizes = frame.shadow_views.iter().map(|view| view.size[0]);
-        if sizes.clone().eq(self.shadow_maps.layers.iter().map(|layer| layer.size)) {
+        // A frame that needs none leaves them, since it may share a window with one that does.
+        if frame.shadow_views.is_empty() || sizes.clone().eq(self.shadow_maps.layers.iter().map(|layer| layer.size)) {
             return Ok(());
         }
         let pitch = ShadowMaps::pitch_for(sizes.clone().max().unwrap_or(0));
