@@ -5,17 +5,27 @@ use alloc::vec::Vec;
 /// Asks for memory ahead of its use, where the CPU cannot foresee the order.
 #[inline(always)]
 pub(crate) fn prefetch<T>(values: &[T]) {
+    for offset in (0..size_of_val(values)).step_by(CACHE_LINE) {
+        prefetch_line(values.as_ptr().addr() + offset);
+    }
+}
+
+pub(crate) const CACHE_LINE: usize = 64;
+
+/// Any address will do.
+#[inline(always)]
+pub(crate) fn prefetch_line(address: usize) {
     #[cfg(target_arch = "x86_64")]
-    for offset in (0..size_of_val(values)).step_by(64) {
+    {
         use core::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
         // SAFETY: every x86-64 CPU has SSE, and a prefetch neither reads nor faults.
         #[expect(unsafe_code, reason = "there is no safe prefetch")]
         unsafe {
-            _mm_prefetch::<_MM_HINT_T0>(values.as_ptr().cast::<i8>().wrapping_add(offset));
+            _mm_prefetch::<_MM_HINT_T0>(core::ptr::without_provenance(address));
         }
     }
     #[cfg(not(target_arch = "x86_64"))]
-    let _ = values;
+    let _ = address;
 }
 
 /// Makes the compiler align the caller's stack frame. It otherwise spills vectors across cache lines and, in some

@@ -6,7 +6,7 @@ use core::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3, Vec3, Vec4};
 
-use super::Surface;
+use super::{StepKind, Surface};
 use crate::model::{Bounds, Mesh};
 
 /// A model with the values that may differ from one object to the next.
@@ -57,6 +57,7 @@ pub(crate) struct Draw {
     /// Into the frame's transforms. Never empty.
     pub instances: Range<u32>,
     pub role: Role,
+    pub kind: StepKind,
     pub layer: i32,
     pub cast_shadows: bool,
     /// The object-space box that nothing drawn leaves; `None` if `Displace` may go anywhere.
@@ -82,29 +83,45 @@ pub(crate) struct Instance {
 }
 
 impl Draw {
+    /// One that [`Draw::set`] has yet to fill in.
+    pub(super) fn blank((mesh, surface): &(Arc<Mesh>, Arc<Surface>)) -> Self {
+        Self {
+            mesh: Arc::clone(mesh),
+            surface: Arc::clone(surface),
+            instances: 0..0,
+            role: Role::Object,
+            kind: StepKind::Solid,
+            layer: 0,
+            cast_shadows: false,
+            bounds: None,
+            number: 0,
+            object: 0,
+            tint: Vec4::ZERO,
+            params: Vec4::ZERO,
+            color: Vec4::ZERO,
+        }
+    }
+
+    /// Sets every field.
     #[inline]
-    pub(super) fn new(
+    pub(super) fn set(
+        &mut self,
         role: Role,
         object: &Object<'_>,
         (mesh, surface): &(Arc<Mesh>, Arc<Surface>),
         instances: Range<u32>,
         number: u32,
-    ) -> Self {
-        let reach = if surface.shader.programs.displace.is_some() { object.max_displacement } else { Some(0.0) };
-        Self {
-            mesh: Arc::clone(mesh),
-            surface: Arc::clone(surface),
-            instances,
-            role,
-            layer: object.layer,
-            cast_shadows: object.cast_shadows && role == Role::Object,
-            bounds: reach.map(|reach| mesh.bounds().grown(reach)),
-            number,
-            object: object.id,
-            tint: object.tint,
-            params: object.params.extend(mesh.bounds().half_size().max_element() / 256.0),
-            color: object.color,
+    ) {
+        if !Arc::ptr_eq(&self.mesh, mesh) || !Arc::ptr_eq(&self.surface, surface) {
+            (self.mesh, self.surface) = (Arc::clone(mesh), Arc::clone(surface));
         }
+        let reach = if surface.shader.programs.displace.is_some() { object.max_displacement } else { Some(0.0) };
+        (self.instances, self.number, self.object) = (instances, number, object.id);
+        (self.role, self.kind, self.layer) = (role, StepKind::of(role, surface.material.alpha), object.layer);
+        self.cast_shadows = object.cast_shadows && role == Role::Object;
+        self.bounds = reach.map(|reach| mesh.bounds().grown(reach));
+        (self.tint, self.color) = (object.tint, object.color);
+        self.params = object.params.extend(mesh.bounds().half_size().max_element() / 256.0);
     }
 
     /// What the shaders know of the copy with this transform.

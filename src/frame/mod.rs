@@ -4,6 +4,7 @@
 //! so one frame serves a whole animation.
 
 mod draw;
+mod draws;
 mod extent;
 #[cfg(feature = "std")]
 pub(crate) mod layer;
@@ -91,7 +92,7 @@ impl Default for Settings {
 pub struct Frame {
     pub(crate) settings: Settings,
     /// In the order of drawing, once the frame is finished.
-    pub(crate) draws: Vec<Draw>,
+    pub(crate) draws: draws::Draws,
     pub(crate) transforms: Vec<Affine3>,
     /// Covers `draws` up to `post`, in order.
     pub(crate) steps: Vec<Step>,
@@ -119,7 +120,7 @@ impl Frame {
     pub fn begin(&mut self, settings: Settings, lighting: &Lighting) {
         self.settings = Settings { size: settings.size.map(|side| side.clamp(1, Settings::MAX_SIDE)), ..settings };
         self.lighting.clone_from(lighting);
-        self.draws.clear();
+        self.draws.begin();
         self.transforms.clear();
         self.reopen();
         (self.object_count, self.is_baked) = (0, false);
@@ -199,7 +200,7 @@ impl Frame {
 
     /// The bytes that it holds on the heap.
     pub(crate) fn heap_size(&self) -> usize {
-        let lists = held(&self.draws) + held(&self.transforms) + held(&self.steps) + held(&self.shadow_views);
+        let lists = self.draws.heap_size() + held(&self.transforms) + held(&self.steps) + held(&self.shadow_views);
         lists + self.lighting.heap_size() + self.extents.heap_size()
     }
 
@@ -209,7 +210,7 @@ impl Frame {
         let instances = first..self.transforms.len() as u32;
         let is_drawn = |(mesh, _): &&(Arc<Mesh>, Arc<Surface>)| !instances.is_empty() && mesh.triangle_count() > 0;
         for part in object.parts.iter().filter(is_drawn) {
-            self.draws.push(Draw::new(role, object, part, instances.clone(), self.draws.len() as u32));
+            self.draws.add(role, object, part, instances.clone());
         }
         instances.len()
     }

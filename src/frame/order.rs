@@ -1,5 +1,6 @@
 //! The one order of 2D and 3D content.
 
+use alloc::vec::Vec;
 use core::cmp::Reverse;
 use core::ops::Range;
 
@@ -30,28 +31,63 @@ pub(crate) enum StepKind {
 /// Where a draw falls in the frame. Fields compare from the top down.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct DrawKey {
-    is_post: bool,
-    layer: i32,
-    kind: StepKind,
+    stage: Stage,
     /// The bits of a squared distance, which order as the distance does.
     far_to_near: Reverse<u32>,
     // Last, so that ties resolve the same way on both back ends.
     added: (u32, u32),
 }
 
-#[inline]
-fn kind_of(draw: &Draw) -> StepKind {
-    match (draw.role, draw.surface.material.alpha) {
-        (Role::Object, Alpha::Blend) => StepKind::Blended,
-        (Role::Object, _) => StepKind::Solid,
-        _ => StepKind::Overlay,
+/// Whether a draw is a post hook, its layer and its kind. The draws of one stage make one step.
+type Stage = (bool, i32, StepKind);
+
+impl StepKind {
+    #[inline]
+    pub(super) fn of(role: Role, alpha: Alpha) -> Self {
+        match (role, alpha) {
+            (Role::Object, Alpha::Blend) => Self::Blended,
+            (Role::Object, _) => Self::Solid,
+            _ => Self::Overlay,
+        }
     }
+}
+
+#[inline]
+pub(super) fn stage_of(draw: &Draw) -> Stage {
+    if draw.role == Role::Post { (true, 0, draw.kind) } else { (false, draw.layer, draw.kind) }
 }
 
 pub(super) fn sort(frame: &mut Frame, eye: Vec3) {
     let Frame { draws, transforms, steps, .. } = frame;
+    draws.finish(|draws| {
+        split_blended(draws);
+        draws.sort_unstable_by_key(|draw| {
+            let distance = match draw.kind {
+                StepKind::Blended => transforms[draw.instances.start as usize].translation.distance_squared(eye),
+                _ => 0.0,
+            };
+            let added = (draw.instances.start, draw.number);
+            DrawKey { stage: stage_of(draw), far_to_near: Reverse(distance.to_bits()), added }
+        });
+    });
+
+    let first_post = draws.partition_point(|draw| draw.role != Role::Post);
+    frame.post = first_post..draws.len();
+    let (mut start, mut has_depth, mut is_covered) = (0, false, false);
+    while start < first_post {
+        let (stage, kind) = (stage_of(&draws[start]), draws[start].kind);
+        let (end, is_overlay) = (draws.partition_point(|draw| stage_of(draw) <= stage), kind == StepKind::Overlay);
+        steps.push(Step { kind, draws: start..end, clears_depth: !is_overlay && is_covered });
+        start = end;
+        has_depth |= !is_overlay;
+        is_covered = is_overlay && has_depth;
+    }
+}
+
+/// Gives each blended copy a draw of its own.
+fn split_blended(draws: &mut Vec<Draw>) {
     for index in 0..draws.len() {
-        if kind_of(&draws[index]) == StepKind::Blended {
+        if draws[index].kind == StepKind::Blended {
             let Range { start, end } = draws[index].instances;
             draws[index].instances.end = start + 1;
             for instance in start + 1..end {
@@ -60,27 +96,5 @@ pub(super) fn sort(frame: &mut Frame, eye: Vec3) {
                 draws.push(copy);
             }
         }
-    }
-    draws.sort_unstable_by_key(|draw| {
-        let (kind, is_post) = (kind_of(draw), draw.role == Role::Post);
-        let distance = match kind {
-            StepKind::Blended => transforms[draw.instances.start as usize].translation.distance_squared(eye),
-            _ => 0.0,
-        };
-        let layer = if is_post { 0 } else { draw.layer };
-        let added = (draw.instances.start, draw.number);
-        DrawKey { is_post, layer, kind, far_to_near: Reverse(distance.to_bits()), added }
-    });
-
-    let first_post = draws.partition_point(|draw| draw.role != Role::Post);
-    frame.post = first_post..draws.len();
-    let (mut start, mut has_depth, mut is_covered) = (0, false, false);
-    for run in draws[..first_post].chunk_by(|a, b| (a.layer, kind_of(a)) == (b.layer, kind_of(b))) {
-        let kind = kind_of(&run[0]);
-        let is_overlay = kind == StepKind::Overlay;
-        steps.push(Step { kind, draws: start..start + run.len(), clears_depth: !is_overlay && is_covered });
-        start += run.len();
-        has_depth |= !is_overlay;
-        is_covered = is_overlay && has_depth;
     }
 }

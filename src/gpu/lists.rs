@@ -3,13 +3,15 @@
 use std::ops::Range;
 
 use bytemuck::Zeroable;
+use glam::Affine3;
 use wgpu::util::DrawIndexedIndirectArgs;
 
 use super::cull::Frustum;
 use super::packets::Packets;
 use super::pool::Pool;
 use super::store::{Keyed, Orders, State};
-use crate::frame::{Frame, Instance, View};
+use crate::frame::{Frame, Instance, Role, View};
+use crate::model::Bounds;
 
 /// Commands that need the same state.
 pub(super) struct Run {
@@ -75,12 +77,21 @@ impl Lists {
         let frustum = Frustum::new(view);
         let mut total = 0;
         for (index, group) in (0..).zip(&packets.groups).filter(|(_, group)| group.casts_shadows || !is_shadow) {
-            let places = group.shape.map(|shape| frustum.around(shape));
-            let is_seen = |copy: &u32| {
-                places.as_ref().is_none_or(|places| !places.excludes(frame.transforms[*copy as usize].translation))
-            };
-            let before = self.visible.len();
-            self.visible.extend(group.transforms.clone().filter(is_seen).map(|copy| (index, copy)));
+            let (draw, before) = (&frame.draws[group.draw as usize], self.visible.len());
+            let (bounds, first) = (draw.bounds.filter(|_| draw.role == Role::Object), group.transforms.start);
+            let transform = &frame.transforms[first as usize];
+            // Most lone copies that show have their middle in view, which is far quicker to find out.
+            let is_plainly_seen = |bounds: Bounds| !frustum.excludes(transform.transform_point3(bounds.centre()));
+            if group.transforms.len() == 1 && bounds.is_none_or(is_plainly_seen) {
+                self.visible.push((index, first));
+            } else {
+                let turn = Affine3::from_mat3(transform.matrix3);
+                let places = bounds.map(|bounds| frustum.around(bounds.transformed(&turn)));
+                let is_seen = |copy: &u32| {
+                    places.as_ref().is_none_or(|places| !places.excludes(frame.transforms[*copy as usize].translation))
+                };
+                self.visible.extend(group.transforms.clone().filter(is_seen).map(|copy| (index, copy)));
+            }
             self.cursors[group.packet as usize] += (self.visible.len() - before) as u32;
             total += group.transforms.len();
         }

@@ -2,11 +2,9 @@
 
 use std::ops::Range;
 
-use glam::{Affine3, Mat3};
-
 use super::cache::QuickMap;
-use crate::frame::{Draw, Frame, Role, StepKind};
-use crate::model::{Bounds, Id};
+use crate::frame::{Frame, StepKind};
+use crate::model::Id;
 
 /// All the copies of one mesh with one surface in one step, or those that follow each other where order matters.
 pub(super) struct Packet {
@@ -23,8 +21,6 @@ pub(super) struct Group {
     pub packet: u32,
     pub draw: u32,
     pub transforms: Range<u32>,
-    /// The box around one copy if it stood at the origin. With `None` no copy is culled.
-    pub shape: Option<Bounds>,
     pub casts_shadows: bool,
 }
 
@@ -67,16 +63,9 @@ impl Packets {
                 packet: *packet,
                 draw: index as u32,
                 transforms: start..start + alike.len() as u32,
-                shape: shape(draw, alike[0].matrix3),
                 casts_shadows: draw.cast_shadows,
             });
             start += alike.len() as u32;
         }
     }
-}
-
-#[inline]
-fn shape(draw: &Draw, matrix: Mat3) -> Option<Bounds> {
-    let bounds = draw.bounds.filter(|_| draw.role == Role::Object)?;
-    Some(bounds.transformed(&Affine3::from_mat3(matrix)))
 }

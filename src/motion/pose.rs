@@ -133,7 +133,11 @@ fn scaled(axes: DMat3, scale: DVec3) -> DMat3 {
 
 /// About X, then Y, then Z.
 pub(crate) fn rotation(degrees: DVec3) -> DMat3 {
-    let [(sx, cx), (sy, cy), (sz, cz)] = degrees.to_array().map(sin_cos).map(|(s, c)| (f64::from(s), f64::from(c)));
+    let wide = |degrees: f64| {
+        let (sin, cos) = sin_cos(degrees);
+        (f64::from(sin), f64::from(cos))
+    };
+    let ((sx, cx), (sy, cy), (sz, cz)) = (wide(degrees.x), wide(degrees.y), wide(degrees.z));
     DMat3::from_cols(
         DVec3::new(cy * cz, cy * sz, -sy),
         DVec3::new(sx * sy * cz - cx * sz, sx * sy * sz + cx * cz, sx * cy),
@@ -142,15 +146,18 @@ pub(crate) fn rotation(degrees: DVec3) -> DMat3 {
 }
 
 /// Exact at every quarter turn, and as precise after a million turns as in the first.
+///
+/// It has no branch, since each object's angles fall in other quarters than the last one's.
+#[inline]
 pub(crate) fn sin_cos(degrees: f64) -> (f32, f32) {
-    let quarters = (degrees / 90.0 + 0.5f64.copysign(degrees)) as i64;
-    let (sin, cos) = libm::sincosf((degrees - quarters as f64 * 90.0).to_radians() as f32);
-    match quarters & 3 {
-        0 => (sin, cos),
-        1 => (cos, -sin),
-        2 => (-sin, -cos),
-        _ => (-cos, sin),
-    }
+    let quarters = (degrees * (1.0 / 90.0) + 0.5f64.copysign(degrees)) as i64;
+    let x = (degrees - quarters as f64 * 90.0).to_radians();
+    // Within an eighth of a turn, Taylor's series are well past a float's last bit by these terms.
+    let series = |[a, b, c, d, e]: [f64; 5]| 1.0 - x * x * (a - x * x * (b - x * x * (c - x * x * (d - x * x * e))));
+    let sin = (x * series([1.0 / 6.0, 1.0 / 120.0, 1.0 / 5040.0, 1.0 / 362_880.0, 1.0 / 39_916_800.0])) as f32;
+    let cos = series([1.0 / 2.0, 1.0 / 24.0, 1.0 / 720.0, 1.0 / 40_320.0, 1.0 / 3_628_800.0]) as f32;
+    let (cycle, quarter) = ([sin, cos, -sin, -cos, sin], (quarters & 3) as usize);
+    (cycle[quarter], cycle[quarter + 1])
 }
 
 #[cfg(test)]

@@ -23,15 +23,17 @@ pub(super) fn locate<S: Simd>(
     let count = uv[0].len();
     wrap(simd, scratch, sampler.wrap, uv);
     if sampler.filter != Filter::Trilinear || matches!(wanted, MipLevel::Zero) {
-        place::<S, false>(simd, scratch, (texture, sampler), 0, count);
+        place(simd, scratch, (texture, sampler), Some(0), 0, count);
         return 1;
     }
-    let level_count = 1 + usize::from(choose_levels(simd, scratch, texture, wanted, count));
+    let (needs_next, common) = choose_levels(simd, scratch, texture, wanted, count);
+    let level_count = 1 + usize::from(needs_next);
     for next in 0..level_count {
-        // The default sampler gets a loop of its own, with no choices left in it.
-        match sampler == Sampler::default() {
-            true => place::<S, true>(simd, scratch, (texture, Sampler::default()), next, count),
-            false => place::<S, true>(simd, scratch, (texture, sampler), next, count),
+        // The default sampler gets loops of its own, with no choices left in them.
+        match (sampler == Sampler::default(), common) {
+            (true, Some(level)) => place(simd, scratch, (texture, Sampler::default()), Some(level), next, count),
+            (true, None) => place(simd, scratch, (texture, Sampler::default()), None, next, count),
+            (false, _) => place(simd, scratch, (texture, sampler), None, next, count),
         }
     }
     level_count
@@ -53,7 +55,7 @@ fn wrap<S: Simd>(simd: S, scratch: &mut Scratch, wraps: [Wrap; 2], uv: [&[f32]; 
     }
 }
 
-/// Picks each lane's mip level, and says whether any lane also needs the next.
+/// Picks each lane's mip level, says whether any lane also needs the next, and gives the level if all have the same.
 #[inline(always)]
 fn choose_levels<S: Simd>(
     simd: S,
@@ -61,7 +63,7 @@ fn choose_levels<S: Simd>(
     texture: &Texture,
     wanted: MipLevel<'_>,
     count: usize,
-) -> bool {
+) -> (bool, Option<i32>) {
     let [width, height] = texture.size(0).map(|side| side as f32);
     match wanted {
         MipLevel::Zero => scratch.level_fraction.fill(0.0),
@@ -86,7 +88,11 @@ fn choose_levels<S: Simd>(
         write(fraction, &mut scratch.level_fraction, at);
         greatest_fraction = greatest_fraction.max(fraction);
     }
-    greatest_fraction.simd_gt(0.0).any_true()
+    let (first, mut differences) = (scratch.level[0], S::i32s::splat(simd, 0));
+    for at in vectors::<S>(count) {
+        differences |= read::<S, S::i32s>(simd, &scratch.level, at) ^ first;
+    }
+    (greatest_fraction.simd_gt(0.0).any_true(), differences.simd_eq(0).all_true().then_some(first))
 }
 
 #[inline(always)]
@@ -101,33 +107,72 @@ fn half_log2<S: Simd>(bits: S::u32s) -> S::f32s {
     bits.bitcast::<S::i32s>().to_float::<S::f32s>() * (0.5 / 8_388_608.0) - 63.5
 }
 
-/// Finds each lane's top left texel and its fractions, in the chosen level or the `next`.
+/// Where each lane's mip level lies among a texture's texels.
+#[derive(Clone, Copy)]
+struct Layout<S: Simd> {
+    width: S::i32s,
+    height: S::i32s,
+    start: S::i32s,
+    /// From a strip's last column to the next one's first.
+    skip: S::i32s,
+}
+
+/// What layouts are worked out from.
+struct Levels<S: Simd> {
+    first: Layout<S>,
+    last_level: i32,
+    mip_skip: S::i32s,
+    /// Of the second level, and of the sheet that holds the rest.
+    starts: [i32; 2],
+}
+
+impl<S: Simd> Levels<S> {
+    #[inline(always)]
+    fn of(simd: S, texture: &Texture) -> Self {
+        let ([width, height], Sheets { strip_lengths, starts, half_height }) = (texture.size(0), texture.sheets());
+        let third_start = starts[1] as i32 + (half_height as i32 - LEVEL_GAP as i32) * STRIP_PITCH as i32;
+        Self {
+            first: Layout {
+                width: S::i32s::splat(simd, width as i32),
+                height: S::i32s::splat(simd, height as i32),
+                start: S::i32s::splat(simd, 0),
+                skip: S::i32s::splat(simd, (strip_lengths[0] - STRIP_WIDTH) as i32),
+            },
+            last_level: texture.level_count() as i32 - 1,
+            mip_skip: S::i32s::splat(simd, (strip_lengths[1] - STRIP_WIDTH) as i32),
+            starts: [starts[0] as i32, third_start],
+        }
+    }
+
+    #[inline(always)]
+    fn layout(&self, level: S::i32s) -> Layout<S> {
+        let level = level.min(self.last_level);
+        let (width, height) = ((self.first.width >> level).max(1), (self.first.height >> level).max(1));
+        let is_mip = level.simd_gt(0);
+        let on_third = (level * LEVEL_GAP as i32 - height - height) * STRIP_PITCH as i32 + self.starts[1];
+        let start = level.simd_gt(1).select(on_third, is_mip.to_vector() & self.starts[0]);
+        Layout { width, height, start, skip: is_mip.select(self.mip_skip, self.first.skip) }
+    }
+}
+
+/// Finds each lane's top left texel and its fractions, in the chosen level or the `next`. `common` is the chosen level,
+/// if all lanes have the same.
 #[inline(always)]
-fn place<S: Simd, const HAS_LEVELS: bool>(
+fn place<S: Simd>(
     simd: S,
     scratch: &mut Scratch,
     (texture, sampler): (&Texture, Sampler),
+    common: Option<i32>,
     next: usize,
     count: usize,
 ) {
-    let [full_width, full_height] = texture.size(0).map(|side| S::i32s::splat(simd, side as i32));
-    let (last_level, Sheets { strip_lengths, starts, half_height }) =
-        (texture.level_count() as i32 - 1, texture.sheets());
-    // From a strip's last column to the next one's first.
-    let [first_skip, mip_skip] = strip_lengths.map(|length| S::i32s::splat(simd, (length - STRIP_WIDTH) as i32));
-    let third_start = starts[1] as i32 + (half_height as i32 - LEVEL_GAP as i32) * STRIP_PITCH as i32;
-    let footprints = &mut scratch.footprints[next];
+    let (levels, footprints) = (Levels::of(simd, texture), &mut scratch.footprints[next]);
+    let common_layout = levels.layout(S::i32s::splat(simd, common.unwrap_or(0) + next as i32));
     for at in vectors::<S>(count) {
-        let (mut width, mut height, mut start) = (full_width, full_height, S::i32s::splat(simd, 0));
-        let mut skip = first_skip;
-        if HAS_LEVELS {
-            let level = (read::<S, S::i32s>(simd, &scratch.level, at) + next as i32).min(last_level);
-            (width, height) = ((width >> level).max(1), (height >> level).max(1));
-            let is_mip = level.simd_gt(0);
-            let on_third = (level * LEVEL_GAP as i32 - height - height) * STRIP_PITCH as i32 + third_start;
-            start = level.simd_gt(1).select(on_third, is_mip.to_vector() & starts[0] as i32);
-            skip = is_mip.select(mip_skip, skip);
-        }
+        let Layout { width, height, start, skip } = match common {
+            Some(_) => common_layout,
+            None => levels.layout(read::<S, S::i32s>(simd, &scratch.level, at) + next as i32),
+        };
         let x = subtexel::<S>(read(simd, &scratch.uv[0], at), width, sampler.filter, sampler.wrap[0]);
         let y = subtexel::<S>(read(simd, &scratch.uv[1], at), height, sampler.filter, sampler.wrap[1]);
         let column = (x >> 8) + (x >> (8 + STRIP_WIDTH.ilog2())) * skip;

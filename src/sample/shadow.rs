@@ -7,6 +7,7 @@ use fearless_simd::{Level, dispatch};
 use fearless_simd_macros::simd;
 
 use super::{Footprints, Scratch, confine, read, vectors, write};
+use crate::hints::prefetch_line;
 use crate::model::Picture;
 
 /// The integer depth of the near plane. The far plane's is 0.
@@ -78,6 +79,12 @@ fn locate<S: Simd>(simd: S, scratch: &mut Scratch, maps: &ShadowMaps, [x, y]: [&
         let y = confine::<S>(read::<S, S::f32s>(simd, y, at) - 0.5, last);
         let first = (first_row + y.to_int::<S::i32s>()) * maps.pitch as i32 + x.to_int::<S::i32s>();
         write(first, &mut scratch.footprints[0].first, at);
+        // A map is far larger than the caches, and a vector's texels mostly lie on the lines of its two ends.
+        for lane in [at, at + S::i32s::LEN - 1] {
+            let address = maps.depths.as_ptr().addr().wrapping_add(scratch.footprints[0].first[lane] as usize * 4);
+            prefetch_line(address);
+            prefetch_line(address.wrapping_add(maps.pitch * 4));
+        }
         write(x - x.floor(), &mut scratch.uv[0], at);
         write(y - y.floor(), &mut scratch.uv[1], at);
     }

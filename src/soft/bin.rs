@@ -98,7 +98,7 @@ impl Bins {
         self.cluster_new_meshes(workers, frame)?;
         self.piece_starts.clear();
         let mut piece_count = 0;
-        for draw in &frame.draws {
+        for draw in frame.draws.iter() {
             self.piece_starts.push(piece_count);
             piece_count += draw.mesh.clusters(grouping(draw)).list.len() as u64 * draw.instances.len() as u64;
         }

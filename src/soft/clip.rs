@@ -5,8 +5,9 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use glam::Vec4;
 
+use super::piece::Piece;
 use super::project::{GUARD_BAND, Point, Projector, store_points};
-use crate::model::cluster::{Corners, GROUP, PositionGroup, position_at};
+use crate::model::cluster::{Corners, GROUP, MAX_VERTICES, PositionGroup, position_at};
 use crate::sample::DEPTH_ONE;
 
 /// Each of the six planes adds at most one corner.
@@ -50,6 +51,26 @@ pub(super) fn clip<S: Simd>(
         point.depth = if point.depth > 0.0 { point.depth.min(DEPTH_ONE) } else { 0.0 };
     }
     polygon
+}
+
+/// Takes the rounding off the corners of the triangles that are clipped. Such corners may all be so far off that a
+/// subpixel there is wider than what the picture shows of the triangle, as with a vast floor.
+#[simd]
+#[cold]
+pub(super) fn unround_clipped<S: Simd>(simd: S, projector: &Projector, piece: &Piece<'_>, points: &mut [Point]) {
+    let mut wanted = [0u8; MAX_VERTICES / GROUP];
+    for corners in &piece.point_indices[..piece.numbers.len()] {
+        if corners[..3].iter().any(|&corner| points[usize::from(corner)].depth < 0.0) {
+            corners[..3].iter().for_each(|&corner| wanted[usize::from(corner) / GROUP] |= 1 << (corner % GROUP as u8));
+        }
+    }
+    for ((group, points), wanted) in piece.positions.iter().zip(points.chunks_mut(GROUP)).zip(wanted) {
+        let [x, y, ..] = projector.to_clip(simd, group);
+        for (lane, point) in points.iter_mut().enumerate().filter(|(lane, _)| wanted >> lane & 1 != 0) {
+            point.x = x[lane] * point.inverse_w + projector.centre[0];
+            point.y = y[lane] * point.inverse_w + projector.centre[1];
+        }
+    }
 }
 
 fn cut_by_planes(triangle: [Vec4; 3]) -> ([Corner; MOST_CORNERS], usize) {

@@ -7,10 +7,13 @@ use fearless_simd::{i32x4, u32x4};
 
 use super::format::Format;
 use super::fragments::{MISSES_SHIFT, PLACE_MASK};
-use super::grid::Tile;
-use super::target::TilePixels;
+use super::grid::Cells;
+use super::target::{TilePixels, Upcoming};
 use crate::frame::Settings;
 use crate::lanes::BATCH;
+
+/// How many of the picture's rows are fetched with each batch. A full tile has a batch for every two.
+const ROWS_PER_BATCH: usize = 3;
 
 /// The picture's own bytes for each sample, with a pixel's samples side by side and the pixels in rows.
 #[derive(Default)]
@@ -18,6 +21,7 @@ pub(super) struct Colors {
     samples: Vec<u32>,
     is_multisampled: bool,
     format: Format,
+    upcoming: Upcoming,
     /// Room for blending.
     indices: Vec<i32>,
     below: Vec<u32>,
@@ -25,7 +29,9 @@ pub(super) struct Colors {
 
 impl Colors {
     #[inline(always)]
-    pub fn clear(&mut self, tile: &Tile, settings: &Settings, samples: usize) {
+    pub fn clear(&mut self, target: &mut TilePixels<'_>, settings: &Settings, samples: usize) {
+        let tile = target.tile();
+        self.upcoming = target.upcoming(Cells::MAX);
         self.samples.clear();
         self.samples.resize(tile.side() * tile.area.height() * samples, u32::from_le_bytes(settings.background));
         self.is_multisampled = samples > 1;
@@ -42,6 +48,7 @@ impl Colors {
 
     #[inline(always)]
     pub fn store<S: Simd>(&mut self, simd: S, fragments: &[i32], colors: &[u32]) {
+        self.upcoming.prefetch_rows(ROWS_PER_BATCH);
         if self.is_multisampled {
             let pixels = self.samples.as_chunks_mut::<4>().0;
             let sample_bits = i32x4::load_array(simd, [1, 2, 4, 8]) << MISSES_SHIFT;
@@ -60,6 +67,7 @@ impl Colors {
     /// run on to a whole number of vectors.
     #[inline(always)]
     pub fn blend<S: Simd>(&mut self, simd: S, fragments: &[i32], channels: [&[f32]; 4]) {
+        self.upcoming.prefetch_rows(ROWS_PER_BATCH);
         if !self.is_multisampled {
             return self.blend_samples(simd, fragments, channels);
         }
@@ -92,8 +100,9 @@ impl Colors {
     }
 
     #[inline(always)]
-    pub fn resolve_to<S: Simd>(&self, simd: S, target: &mut TilePixels<'_>) {
+    pub fn resolve_to<S: Simd>(&mut self, simd: S, target: &mut TilePixels<'_>) {
         let side = target.tile().side();
+        self.upcoming.prefetch_rows(side);
         if !self.is_multisampled {
             for (row, own) in target.rows().zip(self.samples.chunks_exact(side)) {
                 row.copy_from_slice(&own[..row.len()]);

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use fearless_simd::prelude::*;
 use fearless_simd::{i32x16, u64x4};
 
-use super::grid::{BLOCK, Tile};
+use super::grid::{BLOCK, CELL, Cells, Tile, cells_in_row};
 use super::piece::TriangleId;
 use super::project::Footprint;
 use super::raster::{Coverage, LANE_X, LANE_Y, Pen, Sink};
@@ -76,15 +76,36 @@ impl DepthBuffer {
         true
     }
 
-    /// Writes a buffer of one sample for each pixel out in rows.
+    /// The cells that hold some depth, in a buffer of one sample for each pixel.
     #[inline(always)]
-    pub fn copy_to<S: Simd>(&self, simd: S, target: &mut TilePixels<'_>) {
+    pub fn drawn_cells<S: Simd>(&self, simd: S, tile: &Tile) -> Cells {
+        const BLOCKS: usize = CELL / BLOCK as usize;
+        let mut cells = 0;
+        for (row, blocks) in self.0.chunks_exact(tile.block_columns()).enumerate() {
+            for (column, blocks) in blocks.chunks(BLOCKS).enumerate() {
+                let mut any = i32x16::splat(simd, 0);
+                for block in blocks {
+                    any |= block.load(simd);
+                }
+                cells |= Cells::from(any.simd_gt(0).any_true()) << (row / BLOCKS * 8 + column);
+            }
+        }
+        cells
+    }
+
+    /// Writes some cells of such a buffer out in rows.
+    #[inline(always)]
+    pub fn copy_to<S: Simd>(&self, simd: S, target: &mut TilePixels<'_>, cells: Cells) {
         let columns = target.tile().block_columns();
         for (y, row) in target.rows().enumerate() {
             let (whole, rest) = bytemuck::cast_slice_mut::<u32, i32>(row).as_chunks_mut::<8>();
             let pairs = self.0[y / 4 * columns..][..columns].as_chunks::<2>().0;
-            for (eight, pair) in whole.iter_mut().zip(pairs) {
-                *eight = row_of(simd, pair, y % 4);
+            for column in cells_in_row(cells, y) {
+                for index in [2 * column, 2 * column + 1] {
+                    if let (Some(eight), Some(pair)) = (whole.get_mut(index), pairs.get(index)) {
+                        *eight = row_of(simd, pair, y % 4);
+                    }
+                }
             }
             if let Some(pair) = pairs.get(whole.len()) {
                 rest.copy_from_slice(&row_of(simd, pair, y % 4)[..rest.len()]);

@@ -3,6 +3,22 @@
 /// The side of a block: the pixels that the rasteriser tests at once.
 pub(super) const BLOCK: i32 = 4;
 
+/// The side of a cell, each of whose rows fills a cache line.
+pub(super) const CELL: usize = 16;
+/// A set of a tile's cells: a byte for each row of them.
+pub(super) type Cells = u64;
+
+/// The columns of the cells that a row of pixels passes through.
+#[inline(always)]
+pub(super) fn cells_in_row(cells: Cells, y: usize) -> impl Iterator<Item = usize> {
+    let mut left = (cells >> (y / CELL % 8 * 8)) as u8;
+    core::iter::from_fn(move || {
+        let column = (left != 0).then(|| left.trailing_zeros() as usize);
+        left &= left.wrapping_sub(1);
+        column
+    })
+}
+
 /// Pixels from `left` and `top` up to, but without, `right` and `bottom`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Rect {

@@ -114,8 +114,10 @@ impl Projector {
         [x, y, z * inverse_w * DEPTH_ONE, inverse_w]
     }
 
+    /// Says whether it marked any point.
     #[inline(always)]
-    pub fn project<S: Simd>(&self, simd: S, positions: &[PositionGroup], points: &mut [Point]) {
+    pub fn project<S: Simd>(&self, simd: S, positions: &[PositionGroup], points: &mut [Point]) -> bool {
+        let mut signs = i32x8::splat(simd, 0);
         for (group, points) in positions.iter().zip(points.as_chunks_mut::<GROUP>().0) {
             let clip @ [x, y, z, w] = self.to_clip(simd, group);
             let guard = w * GUARD_BAND;
@@ -123,8 +125,10 @@ impl Projector {
             let mut fields = self.divide(clip);
             fields[2] = is_inside.select(fields[2], f32x8::splat(simd, Point::OUTSIDE));
             fields[2] = z.simd_lt(0.0).select(f32x8::splat(simd, Point::TOO_FAR), fields[2]);
+            signs |= fields[2].bitcast::<i32x8<S>>();
             store_points(fields, points);
         }
+        signs.simd_lt(0).any_true()
     }
 
     #[inline(always)]

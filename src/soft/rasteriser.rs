@@ -1,12 +1,12 @@
 //! Runs a frame's passes.
 
 use alloc::vec::Vec;
-use core::sync::atomic::{AtomicBool, Ordering};
+use core::sync::atomic::{AtomicU32, Ordering};
 
 use fearless_simd::{Level, dispatch};
 
 use super::bin::Bins;
-use super::grid::{BLOCK, Grid, Rect};
+use super::grid::{BLOCK, Cells, Grid, Rect};
 use super::pass::{Pass, PassKind, shadow_maps};
 use super::preview::Preview;
 use super::stats::timed;
@@ -25,9 +25,9 @@ pub struct Rasteriser {
     passes: Vec<Pass>,
     bins: Bins,
     shadow_maps: ShadowMaps,
-    /// For each tile of the shadow maps, whether its texels are known to be 0. Most are never drawn in, and need
-    /// not be cleared again.
-    is_blank: Vec<AtomicBool>,
+    /// For each tile of the shadow maps, the cells whose texels may not be 0. Most are never drawn in, and need not
+    /// be cleared again.
+    used_cells: Vec<SharedCells>,
     preview: Preview,
     stats: Stats,
 }
@@ -37,6 +37,21 @@ struct Crew {
     level: Level,
     workers: Workers,
     painters: Vec<Painter>,
+}
+
+/// In halves, since small CPUs have no 64-bit atomics. Only the thread that has the tile touches it.
+#[derive(Default)]
+struct SharedCells([AtomicU32; 2]);
+
+impl SharedCells {
+    fn get(&self) -> Cells {
+        bytemuck::cast(self.0.each_ref().map(|half| half.load(Ordering::Relaxed)))
+    }
+
+    fn set(&self, cells: Cells) {
+        let halves: [u32; 2] = bytemuck::cast(cells);
+        self.0.iter().zip(halves).for_each(|(half, bits)| half.store(bits, Ordering::Relaxed));
+    }
 }
 
 impl Rasteriser {
@@ -50,7 +65,7 @@ impl Rasteriser {
             tile_size: tuning.tile_size,
             passes: Vec::new(),
             shadow_maps: ShadowMaps::default(),
-            is_blank: Vec::new(),
+            used_cells: Vec::new(),
             preview: Preview::default(),
             stats: Stats::default(),
         })
@@ -156,8 +171,8 @@ impl Rasteriser {
         }
         let pitch = ShadowMaps::pitch_for(sizes.clone().max().unwrap_or(0));
         self.shadow_maps = shadow_maps(sizes, pitch)?;
-        self.is_blank =
-            self.passes.iter().flat_map(|pass| 0..pass.grid.tile_count()).map(|_| AtomicBool::new(true)).collect();
+        self.used_cells =
+            self.passes.iter().flat_map(|pass| 0..pass.grid.tile_count()).map(|_| SharedCells::default()).collect();
         Ok(())
     }
 
@@ -167,7 +182,7 @@ impl Rasteriser {
     }
 
     fn run_passes(&mut self, frame: &Frame, picture: &mut Picture) -> Result<(), Error> {
-        let Self { crew, passes, bins, shadow_maps, is_blank, stats, .. } = self;
+        let Self { crew, passes, bins, shadow_maps, used_cells, stats, .. } = self;
         timed(&mut stats.bin_ms, || bins.fill(&mut crew.workers, crew.level, frame, passes))?;
         stats.counts.clusters_binned += bins.item_count() as u64;
         for pass in &*passes {
@@ -177,7 +192,7 @@ impl Rasteriser {
                     let (first_row, pitch) = (shadow_maps.layers[layer].first_row as usize, shadow_maps.pitch);
                     let tiles =
                         Tiles::new(pass.grid, &mut shadow_maps.depths[first_row * pitch..], pitch, crew.painters.len());
-                    timed(&mut stats.shadow_ms, || crew.draw_shadow(&context, &tiles, &is_blank[pass.first_bin..]))?;
+                    timed(&mut stats.shadow_ms, || crew.draw_shadow(&context, &tiles, &used_cells[pass.first_bin..]))?;
                 }
                 PassKind::Picture => {
                     let context = Context { shadow_maps: Some(shadow_maps), ..context };
@@ -199,15 +214,21 @@ impl Rasteriser {
 }
 
 impl Crew {
-    fn draw_shadow(&mut self, context: &Context<'_>, tiles: &Tiles<'_>, is_blank: &[AtomicBool]) -> Result<(), Error> {
+    fn draw_shadow(
+        &mut self,
+        context: &Context<'_>,
+        tiles: &Tiles<'_>,
+        used_cells: &[SharedCells],
+    ) -> Result<(), Error> {
         let level = self.level;
         self.for_each_tile(context, tiles, |painter, target, has_items| {
-            let was_blank = is_blank[target.tile().index].swap(!has_items, Ordering::Relaxed);
+            let used = &used_cells[target.tile().index];
+            let stale = used.get();
             if has_items {
-                return dispatch!(level, simd => tile::draw_shadow(simd, painter, context, target));
-            }
-            if !was_blank {
+                used.set(dispatch!(level, simd => tile::draw_shadow(simd, painter, context, target, stale))?);
+            } else if stale != 0 {
                 target.fill(0);
+                used.set(0);
             }
             Ok(())
         })

@@ -68,6 +68,11 @@ impl Slots {
         &self.list[(id.slot() - self.first_number) as usize]
     }
 
+    #[inline(always)]
+    pub fn last_points_mut(&mut self) -> &mut [Point] {
+        &mut self.points[self.list.last().map_or(0, |slot| slot.first_point as usize)..]
+    }
+
     /// A slot's points and some more, so that any byte is an index.
     #[inline(always)]
     pub fn points(&self, slot: &Slot) -> &[Point; MAX_VERTICES] {

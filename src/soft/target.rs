@@ -3,11 +3,12 @@
 #![expect(unsafe_code, reason = "a tile's rows are not one slice, so the borrow checker cannot split them off")]
 
 use core::marker::PhantomData;
+use core::ops::Range;
 use core::ptr::NonNull;
 use core::sync::atomic::{AtomicUsize, Ordering};
 
-use super::grid::{Grid, Tile};
-use crate::hints::prefetch;
+use super::grid::{CELL, Cells, Grid, Tile, cells_in_row};
+use crate::hints::{CACHE_LINE, prefetch_line};
 
 const MOST_RUNS: usize = 16;
 
@@ -75,12 +76,36 @@ impl TilePixels<'_> {
         })
     }
 
-    /// Rows are short and far apart, so writing them would otherwise wait for one after another.
-    pub fn prefetch(&mut self) {
-        self.rows().for_each(|row| prefetch(row));
+    /// For fetching these cells of the tile ahead of writing them.
+    #[inline]
+    pub fn upcoming(&mut self, cells: Cells) -> Upcoming {
+        let (area, address) = (self.tile.area, self.rows().next().map_or(0, |row| row.as_ptr().addr()));
+        let columns = ((1 << area.width().div_ceil(CELL)) - 1) * (Cells::MAX / 255);
+        Upcoming { address, pitch: self.tiles.pitch * 4, cells: cells & columns, rows: 0..area.height() }
     }
 
     pub fn fill(&mut self, value: u32) {
         self.rows().for_each(|row| row.fill(value));
+    }
+}
+
+/// A tile's rows are short and far apart, so writing them would wait for one after another. They are fetched a few at
+/// a time instead, while the tile is drawn.
+#[derive(Default)]
+pub(super) struct Upcoming {
+    address: usize,
+    pitch: usize,
+    cells: Cells,
+    rows: Range<usize>,
+}
+
+impl Upcoming {
+    #[inline(always)]
+    pub fn prefetch_rows(&mut self, count: usize) {
+        for y in self.rows.by_ref().take(count) {
+            let row = self.address + y * self.pitch;
+            let fetch = |column: usize| prefetch_line(row + column * CACHE_LINE);
+            if self.cells == Cells::MAX { (0..8).for_each(fetch) } else { cells_in_row(self.cells, y).for_each(fetch) }
+        }
     }
 }

@@ -13,11 +13,12 @@ use fearless_simd_macros::simd;
 
 use super::Error;
 use super::bin::Bins;
+use super::clip::unround_clipped;
 use super::color::Colors;
 use super::cull::Rules;
 use super::depth::{Block, DepthBuffer, samples_of};
 use super::fragments::{Fragments, Passing};
-use super::grid::Tile;
+use super::grid::{Cells, Tile};
 use super::holes::{self, Candidates, Waiting};
 use super::pass::{Pass, PassKind};
 use super::piece::{Item, Piece, TriangleId};
@@ -129,19 +130,23 @@ fn dequeue<'a>(items: &'a [Item], queue: &[u64], place: usize, context: &Context
     &items[queue[place] as u32 as usize]
 }
 
-/// Draws the loaded items into a tile of a shadow map.
+/// Draws the loaded items into a tile of a shadow map that is 0 but for the `stale` cells, and gives the cells drawn in.
 #[simd]
 pub(super) fn draw_shadow<S: Simd>(
     simd: S,
     painter: &mut Painter,
     context: &Context<'_>,
     target: &mut TilePixels<'_>,
-) -> Result<(), Error> {
+    stale: Cells,
+) -> Result<Cells, Error> {
     align_stack();
     painter.canvas.begin(simd, target.tile(), 1);
     painter.enqueue(context, 0..painter.items.len());
     let canvas = &mut painter.canvas;
+    let (mut upcoming, rows_per_item) =
+        (target.upcoming(stale), canvas.tile.side().div_ceil(painter.queue.len().max(1)));
     for place in 0..painter.queue.len() {
+        upcoming.prefetch_rows(rows_per_item);
         let item = dequeue(&painter.items, &painter.queue, place, context);
         let Some(opened) = canvas.open(simd, context, item, 1) else { continue };
         if canvas.find_holes::<S, 1>(simd, context, &opened)? {
@@ -151,9 +156,9 @@ pub(super) fn draw_shadow<S: Simd>(
         }
         canvas.slots.pop();
     }
-    target.prefetch();
-    canvas.depth.copy_to(simd, target);
-    Ok(())
+    let drawn = canvas.depth.drawn_cells(simd, &canvas.tile);
+    canvas.depth.copy_to(simd, target, drawn | stale);
+    Ok(drawn)
 }
 
 /// Draws the loaded items into a tile of the picture, with `N` samples for each pixel.
@@ -166,7 +171,7 @@ pub(super) fn draw_color<S: Simd, const N: usize>(
 ) -> Result<(), Error> {
     let (tile, steps) = (target.tile(), &context.frame.steps);
     painter.canvas.begin(simd, tile, N);
-    painter.canvas.colors.clear(&tile, &context.frame.settings, N);
+    painter.canvas.colors.clear(target, &context.frame.settings, N);
     if context.pass.kind != PassKind::Picture {
         painter.canvas.colors.copy_from(target);
         draw_solid::<S, N>(simd, painter, context, 0..painter.items.len())?;
@@ -192,7 +197,6 @@ pub(super) fn draw_color<S: Simd, const N: usize>(
             (first, has_depth) = (end, has_depth || step.kind == StepKind::Solid);
         }
     }
-    target.prefetch();
     painter.canvas.colors.resolve_to(simd, target);
     Ok(())
 }
@@ -228,6 +232,7 @@ fn draw_solid<S: Simd, const N: usize>(
             canvas.slots.pop();
         } else {
             canvas.slots.list[slot].patches = patches;
+            opened.refine(simd, &mut canvas.slots);
             if item.cluster > 0 {
                 opened.piece.prefetch_vertices();
             }
@@ -284,6 +289,7 @@ fn draw_blended<S: Simd, const N: usize>(
                 let Some(opened) = canvas.open(simd, context, item, N) else { continue };
                 let mut passing = Passing { depth: &canvas.depth.0, list: &mut canvas.fragments };
                 opened.rasterise::<S, N>(simd, &canvas.slots, &mut canvas.raster, &mut passing, &mut canvas.counts);
+                opened.refine(simd, &mut canvas.slots);
             }
             canvas.shade(simd, context, surface, Purpose::Blend)?;
             (slot_count..canvas.slots.list.len()).for_each(|_| canvas.slots.pop());
@@ -312,9 +318,18 @@ struct Opened<'a> {
     piece: Piece<'a>,
     projector: Projector,
     rules: Rules,
+    is_clipped: bool,
 }
 
 impl Opened<'_> {
+    /// Readies the points for interpolating, once they have been rasterised.
+    #[inline(always)]
+    fn refine<S: Simd>(&self, simd: S, slots: &mut Slots) {
+        if self.is_clipped {
+            unround_clipped(simd, &self.projector, &self.piece, slots.last_points_mut());
+        }
+    }
+
     #[inline(always)]
     fn rasterise<S: Simd, const N: usize>(
         &self,
@@ -359,7 +374,8 @@ impl Canvas {
         }
         let piece = context.bins.piece(context.frame, item);
         let projector = Projector::new(simd, context.pass.view(context.frame, item.draw as usize)?, piece.transform);
-        projector.project(simd, piece.positions, self.slots.push(*item, piece.positions.len() * GROUP));
+        let is_clipped =
+            projector.project(simd, piece.positions, self.slots.push(*item, piece.positions.len() * GROUP));
         let rules = Rules {
             tile: self.tile,
             scissor: item.footprint.rect.intersection(self.tile.area),
@@ -369,7 +385,7 @@ impl Canvas {
             is_mirrored: piece.transform.matrix3.determinant() < 0.0,
             slope_bias: if context.pass.is_shadow() { SHADOW_SLOPE_BIAS } else { 0.0 },
         };
-        Some(Opened { piece, projector, rules })
+        Some(Opened { piece, projector, rules, is_clipped })
     }
 
     /// If the piece may have holes, rasterises it into `waiting`, asks its shader about each pixel, and returns true.
@@ -387,6 +403,7 @@ impl Canvas {
         let mut candidates =
             Candidates { depth: &self.depth.0, fragments: &mut self.fragments, waiting: &mut self.waiting };
         opened.rasterise::<S, N>(simd, &self.slots, &mut self.raster, &mut candidates, &mut self.counts);
+        opened.refine(simd, &mut self.slots);
         self.shade(simd, context, surface, Purpose::Coverage(stages))?;
         Ok(true)
     }

@@ -37,3 +37,10 @@ fn a_wide_slab_is_as_good_a_floor_as_a_plane() {
     let floors = ["scale = [500, 0.1, 500], position = [0, -0.05, 0]", "primitive = 'plane', scale = 500"];
     assert_alike(&Folder::new(), floors.map(scene));
 }
+
+#[test]
+fn a_vast_floor_has_its_shadow_where_a_small_one_does() {
+    let ball = "primitive = 'sphere', position = [0, 1, 0]";
+    let scene = |scale| format!("object = [{{ primitive = 'plane', scale = {scale} }}, {{ {ball} }}]");
+    assert_alike(&Folder::new(), [30_000, 500].map(scene));
+}

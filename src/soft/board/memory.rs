@@ -50,7 +50,7 @@ impl Needs {
             post: (!frame.post.is_empty()).then_some(encoding),
             machines: None,
         };
-        for draw in &frame.draws {
+        for draw in frame.draws.iter() {
             let pieces = draw.mesh.compact(grouping(draw)).clusters.len().saturating_mul(draw.instances.len());
             needs.piece_count = needs.piece_count.saturating_add(pieces);
             let programs = &draw.surface.shader.programs;

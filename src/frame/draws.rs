@@ -1,0 +1,65 @@
+//! A frame's list of draws.
+
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use core::ops::{Deref, Range};
+
+use super::order::stage_of;
+use super::{Draw, Object, Role, StepKind, Surface};
+use crate::model::Mesh;
+
+/// Each draw is written over the last frame's at the same place, which mostly has the same mesh and surface. That
+/// saves four atomic counts, each of which waits for the memory that other threads read while drawing.
+#[derive(Default)]
+pub(crate) struct Draws {
+    /// From `count` on, what is left of the last frame.
+    list: Vec<Draw>,
+    count: usize,
+    needs_sorting: bool,
+}
+
+impl Draws {
+    pub fn begin(&mut self) {
+        (self.count, self.needs_sorting) = (0, false);
+    }
+
+    /// Also lets go of every mesh and surface.
+    pub fn clear(&mut self) {
+        self.begin();
+        self.list.clear();
+    }
+
+    pub fn heap_size(&self) -> usize {
+        super::held(&self.list)
+    }
+
+    #[inline]
+    pub fn add(&mut self, role: Role, object: &Object<'_>, part: &(Arc<Mesh>, Arc<Surface>), instances: Range<u32>) {
+        let before = self.last().map(stage_of);
+        if self.count == self.list.len() {
+            self.list.push(Draw::blank(part));
+        }
+        let draw = &mut self.list[self.count];
+        draw.set(role, object, part, instances, self.count as u32);
+        self.needs_sorting |= draw.kind == StepKind::Blended || before > Some(stage_of(draw));
+        self.count += 1;
+    }
+
+    /// Lets go of the last frame's draws. Unless they were added in order, `sort` gets them, and may add more.
+    pub fn finish(&mut self, sort: impl FnOnce(&mut Vec<Draw>)) {
+        self.list.truncate(self.count);
+        if self.needs_sorting {
+            sort(&mut self.list);
+            self.count = self.list.len();
+        }
+    }
+}
+
+impl Deref for Draws {
+    type Target = [Draw];
+
+    #[inline(always)]
+    fn deref(&self) -> &[Draw] {
+        &self.list[..self.count]
+    }
+}
