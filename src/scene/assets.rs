@@ -13,6 +13,7 @@ use super::file::{EnvironmentEntry, Reference, SceneFile, Source, TextEntry};
 use crate::import::{Model, load_environment};
 use crate::model::{Environment, Texture};
 use crate::shader::{Hook, ShaderError};
+use crate::target::Project;
 use crate::target::tailor::Tailor;
 use crate::{Error, files};
 
@@ -38,7 +39,8 @@ pub(super) struct Assets {
 impl Assets {
     pub fn load(file: &SceneFile, built_in: BuiltInHooks, shared: &Shared) -> Result<Self, Error> {
         let source = &file.source;
-        let tailor = Tailor::new(&shared.build, &source.path, &shared.offcuts)?;
+        let project = shared.project.clone().map_or_else(|| Project::of(&source.path), Ok)?;
+        let tailor = Tailor::new(&shared.build, project, &shared.offcuts)?;
         let space = usize::from(file.render.settings.linear);
         let images = &shared.images[space];
         let (models, textures, hooks) = (file.models(), file.images(), file.hooks());

@@ -9,8 +9,8 @@ use crate::import::{Images, Model};
 use crate::memo::Memo;
 use crate::model::{Encoding, Environment};
 use crate::shader::{Hook, Scrutiny, Shaders};
-use crate::target::Build;
 use crate::target::tailor::Offcuts;
+use crate::target::{Build, Project};
 
 /// Files are known by their real place, and are not read again if they change.
 pub(crate) struct Shared {
@@ -24,6 +24,8 @@ pub(crate) struct Shared {
     pub(super) environments: Memo<(Option<PathBuf>, bool), Environment>,
     pub(super) shaders: Arc<Shaders>,
     pub(super) build: Build,
+    /// In place of the one on the disk.
+    pub(super) project: Option<Project>,
     pub(super) offcuts: Arc<Offcuts>,
     logged: Memo<String, ()>,
     /// Whether another scene is about to use the memory that loading has freed.
@@ -41,6 +43,7 @@ impl Shared {
             environments: Memo::default(),
             shaders: Arc::default(),
             build: Build::default(),
+            project: None,
             offcuts: Arc::default(),
             logged: Memo::default(),
             is_reloading: scrutiny == Scrutiny::Nan,

@@ -365,7 +365,7 @@ impl Studio {
             return refusal(format!("save {} first, since the test will read it", super::file_name(code.path())));
         }
         let code = self.workspace.files().filter(|file| file.path() != self.workspace.scene_path());
-        let view = (drawn.lens.camera, drawn.shot.time, drawn.shot.size);
+        let view = (drawn.lens.camera, drawn.shot.time, drawn.lens.size);
         export::write_test(self.workspace.document().clone(), code, path, view)?;
         let path = path.to_owned();
         self.drawing.meanwhile(move || export::store_picture(&path).map(|()| Reply::Wrote(path)));

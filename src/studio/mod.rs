@@ -64,6 +64,7 @@ pub struct Studio {
     panels: ui::Panels,
     code_pane: ui::CodePane,
     outline: ui::Outline,
+    target_pane: ui::TargetPane,
     viewport: ui::Viewport,
     dialog: Option<ui::Dialog>,
     notice: Option<ui::Notice>,
@@ -122,6 +123,7 @@ impl Studio {
             panels: ui::Panels { code: is_hook, ..ui::Panels::default() },
             code_pane: ui::CodePane::default(),
             outline: ui::Outline::default(),
+            target_pane: ui::TargetPane::default(),
             viewport: ui::Viewport::default(),
             dialog: None,
             notice: None,
@@ -138,8 +140,7 @@ impl Studio {
 
     /// Whether the viewport shows all that has been asked of it, at its full size.
     pub fn is_current(&self) -> bool {
-        let is_whole = |drawn: &Drawn| drawn.picture.size() == drawn.shot.size;
-        self.drawn.as_ref().is_some_and(|drawn| Some(drawn.shot) == self.drawing.asked() && is_whole(drawn))
+        self.drawn.as_ref().is_some_and(|drawn| Some(drawn.shot) == self.drawing.asked() && !drawn.is_coarse())
     }
 
     /// Where the picture is in the window.
@@ -157,6 +158,11 @@ impl Studio {
         self.view.camera.or_else(|| Some(self.drawn.as_ref()?.lens.camera))
     }
 
+    /// Whether the picture is a target's own, and not fitted to the window.
+    fn has_target(&self) -> bool {
+        self.document().build().target.is_some() || crate::Scene::is_baked_path(self.workspace.scene_path())
+    }
+
     fn is_animated(&self) -> bool {
         self.status.scene().is_some_and(|scene| scene.is_animated())
     }
@@ -170,7 +176,9 @@ impl Studio {
                 self.status = *status;
             }
             Reply::Drawn(drawn) => self.drawn = Some(drawn),
-            Reply::Picked(entry) => self.workspace.selection = entry,
+            Reply::Picked(entry) => {
+                self.workspace.selection = entry.filter(|entry| entry.index < self.document().entries(entry.kind).len())
+            }
             Reply::Inspected(pixel, found) => {
                 self.inspected.iter_mut().filter(|it| it.0 == pixel).for_each(|it| it.1 = found.clone())
             }
@@ -179,6 +187,7 @@ impl Studio {
             }
             // Something was edited while it loaded.
             Reply::Opened(document, _) => self.leave(Departure::Switch(document)),
+            Reply::Baked(bake) => self.target_pane.take(bake),
             Reply::Wrote(path) => self.say(format!("Wrote {}", path.display())),
             Reply::Failed(error) => self.settle(Err(error)),
         }
@@ -186,6 +195,7 @@ impl Studio {
 
     /// Asks the drawing thread for what the viewport should now show.
     fn ask(&mut self, engine: &Engine) {
+        let size = (!self.has_target()).then_some(self.viewport.room);
         let (view, document) = (&mut self.view, self.workspace.document());
         let scene_camera = ui::fields::keys(Kind::Camera).map(|key| document.get(Entry::CAMERA, key)).collect();
         if std::mem::replace(&mut view.scene_camera, scene_camera) != view.scene_camera {
@@ -193,7 +203,7 @@ impl Studio {
         }
         let shot = Shot {
             revision: self.workspace.revision(),
-            size: self.viewport.size,
+            size,
             time: view.time as f32,
             camera: view.camera,
             mouse: view.mouse,
@@ -203,7 +213,7 @@ impl Studio {
             line_width: engine.scale(),
             selection: self.workspace.selection.filter(|_| !self.panels.are_hidden),
         };
-        if !shot.size.contains(&0) {
+        if !self.viewport.room.contains(&0) {
             self.drawing.ask(shot, || self.workspace.with_drafts());
         }
     }

@@ -7,10 +7,11 @@ use std::sync::Arc;
 use super::history::{History, State};
 use crate::Error;
 use crate::document::{Document, Entry, Kind, TextFile};
+use crate::target::{Build, Project};
 
 pub struct Workspace {
     document: Document,
-    /// The hooks and includes in use, and any others that have been edited.
+    /// The hooks, includes and project file in use, and any others that have been edited.
     code: Vec<TextFile>,
     /// What each file that has never been saved began as. Until it differs from that, closing loses nothing.
     originals: BTreeMap<PathBuf, Arc<str>>,
@@ -109,6 +110,31 @@ impl Workspace {
         Ok(())
     }
 
+    /// Edits `twinlight.toml` as part of a gesture. If there is none, saving will write one beside the scene.
+    pub fn change_project(
+        &mut self,
+        gesture: &str,
+        edit: impl FnOnce(&mut TextFile) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let path = self.document.project_path();
+        let mut file = match self.file(&path) {
+            Some(open) => open.clone(),
+            None => {
+                self.originals.insert(path.clone(), "".into());
+                let file = if path.exists() { TextFile::open(&path)? } else { TextFile::new(&path, "") };
+                self.code.push_mut(file).clone()
+            }
+        };
+        edit(&mut file)?;
+        self.replace(file, Some(gesture));
+        Ok(())
+    }
+
+    pub fn set_target(&mut self, target: Option<String>) {
+        self.document.set_build(Build { target, ..self.document.build().clone() });
+        self.revision += 1;
+    }
+
     /// Takes what has been typed into an open file, whose lines end in `\n`.
     pub fn type_text(&mut self, path: &Path, text: &str) {
         let Some(mut file) = self.file(path).cloned() else { return };
@@ -143,12 +169,12 @@ impl Workspace {
 
     /// Whether there is work that only [`Workspace::save_as`] can keep.
     pub fn needs_a_name(&self) -> bool {
-        self.unsaved().any(TextFile::is_new)
+        self.unsaved().any(is_nameless)
     }
 
     /// Saves each file that has been edited and has a name. One that has changed outside becomes a conflict.
     pub fn save(&mut self) -> Result<(), Error> {
-        let edited = Vec::from_iter(self.unsaved().filter(|file| !file.is_new()).cloned());
+        let edited = Vec::from_iter(self.unsaved().filter(|file| !is_nameless(file)).cloned());
         edited.into_iter().map(|file| self.write(file, TextFile::save)).fold(Ok(()), Result::and)
     }
 
@@ -238,4 +264,9 @@ impl Workspace {
         let count = |kind: Kind| if kind.is_listed() { self.document.entries(kind).len() } else { 1 };
         self.selection = self.selection.filter(|entry| entry.index < count(entry.kind));
     }
+}
+
+/// A project's file has only one name that it can have.
+fn is_nameless(file: &TextFile) -> bool {
+    file.is_new() && !file.path().ends_with(Project::FILE_NAME)
 }

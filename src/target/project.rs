@@ -72,10 +72,17 @@ impl Project {
 
     /// Reads the nearest one in an input's folder or above, if there is one.
     pub fn of(input: impl AsRef<Path>) -> Result<Self, Error> {
-        let input = plainly(input.as_ref());
-        let mut places = input.ancestors().skip(1).map(|folder| folder.join(Self::FILE_NAME));
-        let Some(path) = places.find(|path| path.is_file()) else { return Ok(Self::default()) };
+        let Some(path) = Self::place_for(input.as_ref()).filter(|path| path.is_file()) else {
+            return Ok(Self::default());
+        };
         Self::from_text(&path, &files::read_text(&path).map_err(files::unreadable(&path))?)
+    }
+
+    /// Where the nearest one is, or else where one would go.
+    pub(crate) fn place_for(input: &Path) -> Option<PathBuf> {
+        let input = plainly(input);
+        let mut places = input.ancestors().skip(1).map(|folder| folder.join(Self::FILE_NAME));
+        places.clone().find(|path| path.is_file()).or_else(|| places.next())
     }
 
     /// Checks a file's text. The names in it are found from `path`.

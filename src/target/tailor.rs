@@ -32,7 +32,7 @@ impl Build {
 
     /// As [`Model::load`], with the triangles that this build keeps.
     pub fn load_model(&self, path: impl AsRef<Path>) -> Result<Model, Error> {
-        let tailor = Tailor::new(self, path.as_ref(), &Arc::default())?;
+        let tailor = Tailor::new(self, Project::of(&path)?, &Arc::default())?;
         Ok(tailor.model(path.as_ref(), Model::load(&path)?))
     }
 }
@@ -52,12 +52,11 @@ pub(crate) struct Tailor {
 }
 
 impl Tailor {
-    pub fn new(build: &Build, input: &Path, offcuts: &Arc<Offcuts>) -> Result<Self, Error> {
+    pub fn new(build: &Build, project: Project, offcuts: &Arc<Offcuts>) -> Result<Self, Error> {
         if let Some(detail) = build.detail.filter(|detail| !Build::DETAILS.contains(detail)) {
             let (least, most) = Build::DETAILS.into_inner();
             return Err(Error::Target(format!("the detail must be from {least} to {most}, not {detail}")));
         }
-        let project = Project::of(input)?;
         let target = project.target(build.target.as_deref().unwrap_or(Target::DESKTOP))?.clone();
         // Only what some scene still holds is likely to be asked for again.
         offcuts.meshes.retain(|_, meshes| meshes.iter().all(|mesh| Arc::strong_count(mesh) > 1));

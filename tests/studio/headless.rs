@@ -4,6 +4,7 @@ use std::path::Path;
 
 use twinlight::document::Kind;
 use twinlight::prelude::*;
+use twinlight::target::Build;
 use twinlight::testing::{Suite, Verdict};
 use twinlight::{Document, Studio, Viewpoint};
 
@@ -20,8 +21,12 @@ pub struct Desk {
 
 impl Desk {
     fn open(path: &Path) -> Self {
-        let engine = Engine::new(Config { size: SIZE, ..Config::default() });
-        Self { studio: Studio::new(&engine, Document::open(path).unwrap(), Viewpoint::default()), engine }
+        Self::show(Document::open(path).unwrap(), SIZE)
+    }
+
+    fn show(document: Document, size: [u32; 2]) -> Self {
+        let engine = Engine::new(Config { size, ..Config::default() });
+        Self { studio: Studio::new(&engine, document, Viewpoint::default()), engine }
     }
 
     /// With the crate in sight; gives where.
@@ -47,7 +52,7 @@ impl Desk {
         self.wait("the picture is drawn", |desk| desk.studio.is_current());
         let (window, area) = (self.look().unwrap(), self.studio.picture_area());
         let mut picture = Picture::new(area.width, area.height);
-        let rows = window.pixels().chunks(SIZE[0] as usize).skip(area.y as usize);
+        let rows = window.pixels().chunks(window.width() as usize).skip(area.y as usize);
         for (row, shown) in picture.pixels_mut().chunks_mut(area.width as usize).zip(rows) {
             row.copy_from_slice(&shown[area.x as usize..][..row.len()]);
         }
@@ -325,4 +330,37 @@ fn every_look_and_panel_draws_and_changes_no_file() {
         desk.send([Event::Resized(size)]);
     }
     assert_eq!(desk.studio.document().text(), text);
+}
+
+#[test]
+fn a_target_shows_its_own_picture_and_its_settings_are_edited() {
+    let (project, mcu) = (Project::new(), Build::of("mcu"));
+    let rows = (0..81).map(|at| format!("v {} {} {}\n", at % 9, at / 9, (at * at % 7) as f32 / 9.0));
+    let faces = (1..72).filter(|at| at % 9 != 0).map(|at| format!("f {at} {} {} {}\n", at + 1, at + 10, at + 9));
+    project.save("hill.obj", &String::from_iter(rows.chain(faces)));
+    project.save(
+        "hill.toml",
+        "light = [{ kind = 'directional', direction = [1, -1, -1] }]\nobject = [{ model = 'hill.obj' }]",
+    );
+    let rendered = || mcu.open(project.path("hill.toml")).unwrap().render(0.0, &Options::default()).unwrap();
+    let mut document = Document::open(project.path("hill.toml")).unwrap();
+    document.set_build(mcu.clone());
+    let mut desk = Desk::show(document, [640, 480]);
+    let whole = desk.picture();
+    assert_eq!(whole, rendered());
+
+    desk.press("s");
+    let slider = desk.find(SLIDER);
+    desk.point(slider);
+    desk.button(Button::Left, true);
+    [20.0, 110.0].into_iter().for_each(|way| desk.point(slider - Vec2::X * way));
+    desk.button(Button::Left, false);
+    let coarse = desk.picture();
+    assert!(coarse != whole && !project.path("twinlight.toml").exists());
+    desk.press("ctrl+s");
+    assert!(project.read("twinlight.toml").starts_with("[model.\"hill.obj\"]\ntarget.mcu.detail = 0."));
+    assert_eq!(coarse, rendered());
+
+    mcu.open(project.path("hill.toml")).unwrap().bake().unwrap().save(project.path("hill.twl")).unwrap();
+    assert_eq!(Desk::open(&project.path("hill.twl")).picture(), coarse);
 }

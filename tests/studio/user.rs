@@ -15,8 +15,9 @@ pub const ORANGE: Color = [255, 128, 0, 255];
 pub const GREEN: Color = [0, 255, 0, 255];
 pub const BLUE: Color = [0, 0, 255, 255];
 pub const PINK: Color = [255, 0, 255, 255];
-/// The interface's: the gizmo's X axis, and the band behind a line that has an error.
+/// The interface's: the gizmo's X axis, a slider's filling, and the band behind a line that has an error.
 pub const X_AXIS: Color = [240, 98, 104, 255];
+pub const SLIDER: Color = [58, 72, 104, 255];
 pub const ERROR_LINE: Color = [54, 29, 36, 255];
 
 /// The picture is 8 units high, which is 31 pixels to a unit.

@@ -69,7 +69,7 @@ impl Document {
             file.posts.push(HookEntry { shader, params: Vec3::ZERO, color: Vec4::ONE, uniforms: Vec::new() });
         }
 
-        let mut scene = self.cache().load_aside(file, &document.drafts, Scrutiny::None)?;
+        let mut scene = self.loader()?.load_aside(file, &document.drafts, Scrutiny::None)?;
         if view == DebugView::Wireframe {
             scene.unweld();
         }

@@ -44,7 +44,7 @@ use super::file::{SceneFile, Source};
 use super::{Scene, Up};
 use crate::import::Model;
 use crate::shader::{Hook, Scrutiny};
-use crate::target::Build;
+use crate::target::{Build, Project};
 use crate::testing::Inspector;
 use crate::{Error, Options, files};
 
@@ -78,12 +78,13 @@ pub struct Document {
 
 impl Document {
     /// Opens what [`Scene::open`] does. A model or a hook gets a new scene file beside it, which is written only if
-    /// it is saved. A scene need not be valid: [`Document::scene`] says what is wrong.
+    /// it is saved. A scene need not be valid: [`Document::scene`] says what is wrong. A baked one has no text.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         match path.as_ref() {
             path if files::extension(path) == "toml" => TextFile::open(path).map(Self::from_file),
             path if Model::is_model_path(path) => Self::open_model(path, Up::Y),
             path if Scene::is_hook_path(path) => Self::open_hook(path, "sphere"),
+            path if Scene::is_baked_path(path) && path.is_file() => Ok(Self::from_text(path, "")),
             path => Err(super::unknown_kind(path)),
         }
     }
@@ -95,7 +96,14 @@ impl Document {
 
     fn from_file(file: TextFile) -> Self {
         let layout = Layout::parse(file.text()).ok().map(Arc::new);
-        Self { file, layout, drafts: Drafts::new(), build: Build::default(), cache: Arc::default(), is_editing: false }
+        Self {
+            file,
+            layout,
+            drafts: Drafts::new(),
+            build: Build::default(),
+            cache: Arc::default(),
+            is_editing: false,
+        }
     }
 
     /// Its file, which knows whether there is anything to save.
@@ -216,7 +224,7 @@ impl Document {
         names.find(|name| !taken.contains(name)).unwrap_or_default()
     }
 
-    /// Gives a hook or an include this text in place of its file's. Drafts are never saved.
+    /// Gives a hook, an include or `twinlight.toml` this text in place of its file's. Drafts are never saved.
     pub fn set_draft(&mut self, path: impl AsRef<Path>, text: &str) {
         self.drafts.insert(cache::place(path.as_ref()), files::with_line_feeds(text).into());
     }
@@ -234,7 +242,10 @@ impl Document {
     /// The scene as the text and the files that it names now are. Only what has changed since the last call is
     /// read or compiled again, so it can follow every edit.
     pub fn scene(&self) -> Result<Scene, Error> {
-        self.cache().load(self.parse()?, &self.drafts)
+        if self.is_baked() {
+            return self.build.open(self.file.path());
+        }
+        self.loader()?.load(self.parse()?, &self.drafts)
     }
 
     /// Which target's build [`Document::scene`] gives.
@@ -247,6 +258,20 @@ impl Document {
         self.build = build;
     }
 
+    /// The nearest `twinlight.toml`; or if there is none, the one that could be written beside the scene.
+    pub fn project_path(&self) -> PathBuf {
+        Project::place_for(self.file.path()).unwrap_or_default()
+    }
+
+    /// What that file or its draft says.
+    pub fn project(&self) -> Result<Project, Error> {
+        let path = self.project_path();
+        match self.draft(&path) {
+            None if path.is_file() => Project::of(self.file.path()),
+            draft => Project::from_text(&path, draft.unwrap_or_default()),
+        }
+    }
+
     /// How the text asks to be drawn, if it is valid. No file is read for that.
     pub fn options(&self) -> Options {
         self.parse().map(|file| file.render.options).unwrap_or_default()
@@ -254,7 +279,7 @@ impl Document {
 
     /// The same scene, compiled to say why a pixel has its colour.
     pub fn inspector(&self) -> Result<Inspector, Error> {
-        self.cache().load_aside(self.parse()?, &self.drafts, Scrutiny::Pixel).map(Inspector)
+        self.loader()?.load_aside(self.parse()?, &self.drafts, Scrutiny::Pixel).map(Inspector)
     }
 
     /// The hook of an object or a post effect, if it has one.
@@ -271,18 +296,35 @@ impl Document {
     /// Every file that the last [`Document::scene`] depended on, the scene's own first: what a
     /// [`Watcher`](crate::Watcher) should watch.
     pub fn files(&self) -> Vec<PathBuf> {
-        let own = [self.file.path().to_owned()].into_iter().chain(self.code().into_iter().map(|(path, _)| path));
+        let own = [self.file.path().to_owned(), self.project_path()]
+            .into_iter()
+            .chain(self.code().into_iter().map(|(path, _)| path));
         own.chain(self.cache().asset_files().cloned()).collect()
     }
 
+    fn is_baked(&self) -> bool {
+        Scene::is_baked_path(self.file.path())
+    }
+
+    /// The cache, set to this document's build.
+    fn loader(&self) -> Result<MutexGuard<'_, Cache>, Error> {
+        let (project, mut cache) = (self.project()?, self.cache());
+        (cache.shared.build, cache.shared.project) = (self.build.clone(), Some(project));
+        Ok(cache)
+    }
+
     fn parse(&self) -> Result<SceneFile, Error> {
+        if self.is_baked() {
+            return Err(Error::unusable(
+                self.file.path(),
+                "a baked scene can only be drawn; open the scene that it was baked from",
+            ));
+        }
         SceneFile::parse(Source::new(self.file.path(), files::with_line_feeds(self.text())))
     }
 
     fn cache(&self) -> MutexGuard<'_, Cache> {
-        let mut cache = self.cache.lock().unwrap_or_else(PoisonError::into_inner);
-        cache.shared.build.clone_from(&self.build);
-        cache
+        self.cache.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn objects_with(&self, key: &str, text: &str) -> impl Iterator<Item = Entry> {
@@ -300,7 +342,7 @@ impl Document {
         what: impl std::fmt::Display,
         change: impl FnOnce(&Layout) -> Option<String>,
     ) -> Result<(), Error> {
-        let Some(layout) = &self.layout else { return self.parse().map(drop) };
+        let Some(layout) = self.layout.as_ref().filter(|_| !self.is_baked()) else { return self.parse().map(drop) };
         let no_place = || Error::unusable(self.file.path(), format!("cannot {what}: the scene has no such place"));
         let text = change(layout).ok_or_else(no_place)?;
         self.edit(|document| {

@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
+use super::Value;
+use super::splice::{Layout, Step};
 use crate::{Error, files};
 
 /// A text file that is being edited. It is saved as it was found: in its encoding, with its byte order mark, and with
@@ -85,6 +87,19 @@ impl TextFile {
     /// Replaces the text. Nothing is written.
     pub fn set_text(&mut self, text: impl Into<Arc<str>>) {
         self.text = text.into();
+    }
+
+    /// In a TOML file, sets the key at the end of a way through its tables, or with `None` removes it. No other byte
+    /// changes.
+    pub fn set_key(&mut self, keys: &[&str], value: Option<Value>) -> Result<(), Error> {
+        let layout = Layout::parse(&self.text);
+        let layout = layout
+            .map_err(|error| Error::at(&self.path, &self.text, error.span().unwrap_or_default(), error.message()))?;
+        let path = Vec::from_iter(keys.iter().map(|key| Step::Key(key)));
+        let text = value.map_or_else(|| Some(layout.remove(&path)), |value| layout.set(&path, &value));
+        let no_place = || Error::unusable(&self.path, format!("there is no place for `{}`", keys.join(".")));
+        self.text = text.filter(|text| Layout::parse(text).is_ok()).ok_or_else(no_place)?.into();
+        Ok(())
     }
 
     /// What its first line ends with: `\n`, `\r\n` or `\r`.

@@ -14,7 +14,7 @@ type Code = Vec<(PathBuf, Arc<str>)>;
 pub struct Status {
     pub shown: Option<Shown>,
     pub problems: Vec<Problem>,
-    /// The hooks and includes that the latest text needs.
+    /// The hooks, includes and project file that the latest text needs.
     pub code: Vec<PathBuf>,
     /// All the files that it needs.
     pub files: Vec<PathBuf>,
@@ -57,6 +57,7 @@ impl Loader {
     pub fn load(&mut self, document: &Document) {
         let loaded = self.show(document.clone());
         self.status.code = document.code().into_iter().map(|(path, _)| path).collect();
+        self.status.code.extend(Some(document.project_path()).filter(|path| path.is_file()));
         (self.status.files, self.has_passing_fault) = (document.files(), false);
         match loaded {
             Ok(()) => self.list_warnings(),
@@ -77,6 +78,10 @@ impl Loader {
             self.debug = Some((view, Arc::new(shown.document.debug_scene(view)?)));
         }
         Ok(self.debug.as_ref().map(|(_, scene)| Arc::clone(scene)))
+    }
+
+    pub fn has_hooks(&self) -> bool {
+        !self.shown_code.is_empty()
     }
 
     /// Notes that a frame was drawn, and says whether that changes the status.

@@ -22,6 +22,7 @@ use crate::app::FrameStats;
 use crate::document::{Document, Entry};
 use crate::model::{Camera, Picture};
 use crate::shader::Uniforms;
+use crate::target::Bake;
 use crate::testing::Inspection;
 use crate::{Backend, Description, Error, Options, Survey, Viewpoint};
 
@@ -47,7 +48,8 @@ pub enum Look {
 pub struct Shot {
     /// Of the workspace.
     pub revision: u64,
-    pub size: [u32; 2],
+    /// `None` for the scene's own, which is its target's.
+    pub size: Option<[u32; 2]>,
     pub time: f32,
     /// In place of the scene's.
     pub camera: Option<Camera>,
@@ -64,7 +66,7 @@ pub struct Shot {
 /// A finished picture, and what was true when it was drawn.
 pub struct Drawn {
     pub shot: Shot,
-    /// It is smaller than the shot asks while frames are slow.
+    /// It is smaller than the lens says while frames are slow.
     pub picture: Arc<Picture>,
     pub lens: Lens,
     pub selected: Selected,
@@ -98,6 +100,7 @@ pub enum Reply {
     Inspected([u32; 2], Option<Inspection>),
     /// With the revision of the workspace that the user agreed to leave.
     Opened(Box<Document>, u64),
+    Baked(Result<Box<Bake>, Error>),
     Wrote(PathBuf),
     Failed(Error),
 }
@@ -147,6 +150,12 @@ enum Pace {
     Patient,
     /// A small picture is shown already, so anything else comes first.
     Spare,
+}
+
+impl Drawn {
+    pub fn is_coarse(&self) -> bool {
+        self.picture.size() != self.lens.size
+    }
 }
 
 impl Drawing {

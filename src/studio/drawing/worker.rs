@@ -83,8 +83,10 @@ impl Worker<'_> {
             self.loader.load(document);
             self.report();
         }
-        if std::mem::replace(&mut self.backend, shot.backend) != shot.backend
-            && let Err(error) = self.engine.set_backend(shot.backend)
+        let is_board = self.loader.status.scene().is_some_and(|scene| scene.target().is_board());
+        let backend = if is_board { Backend::Software } else { shot.backend };
+        if std::mem::replace(&mut self.backend, backend) != backend
+            && let Err(error) = self.engine.set_backend(backend)
         {
             self.post.send(Reply::Failed(error));
         }
@@ -104,18 +106,19 @@ impl Worker<'_> {
         self.owed = None;
         let (Some(shot), Some(shown)) = (self.shot, self.loader.status.shown.clone()) else { return };
         // Without a hook it is the triangles that are slow, and a smaller picture has as many.
-        let can_shrink = !self.loader.status.code.is_empty();
+        let can_shrink = self.loader.has_hooks();
         let shrink = if pace == Pace::Spare || !can_shrink { 1 } else { self.shrink };
         let pace = if pace == Pace::Hurried && (!can_shrink || shrink == MOST_SHRINK) { Pace::Patient } else { pace };
-        let camera = shot.camera.unwrap_or_else(|| shown.scene.camera_for(shot.time, shot.size));
+        let size = shot.size.unwrap_or(shown.scene.size());
+        let lens = Lens { camera: shot.camera.unwrap_or_else(|| shown.scene.camera_for(shot.time, size)), size };
         let selected = selected(&shown, &shot);
-        let outcome = self.loader.scene(debug_view(shot.look, &camera)).and_then(|scene| {
+        let outcome = self.loader.scene(debug_view(shot.look, &lens.camera)).and_then(|scene| {
             let (scene, since) = (scene.unwrap_or_else(|| Arc::clone(&shown.scene)), Instant::now());
             self.desk.update(|state| {
                 state.frame = Some(Running { since, revision: shot.revision, pace });
                 self.desk.interrupt.store(false, Ordering::Relaxed);
             });
-            let painted = self.paint(&scene, &Shot { camera: Some(camera), ..shot }, &selected, shrink);
+            let painted = self.paint(&scene, &shot, (lens, &selected), shrink);
             self.desk.update(|state| state.frame = None);
             Ok((painted?, since.elapsed()))
         });
@@ -133,7 +136,6 @@ impl Worker<'_> {
                 }
                 let (stats, renderer) = (self.engine.stats(), self.engine.description());
                 let cost = Cost { milliseconds: took.as_secs_f64() * 1e3, stats, objects, triangles, renderer };
-                let lens = Lens { camera, size: shot.size };
                 self.post.send(Reply::Drawn(Box::new(Drawn { shot, picture, lens, selected, cost })));
             }
             Err(error) => {
@@ -148,12 +150,12 @@ impl Worker<'_> {
         &mut self,
         scene: &Scene,
         shot: &Shot,
-        selected: &Selected,
+        (lens, selected): (Lens, &Selected),
         shrink: u32,
     ) -> Result<(Arc<Picture>, [usize; 2]), Error> {
-        let size = shot.size.map(|side| side.div_ceil(shrink));
+        let size = lens.size.map(|side| side.div_ceil(shrink));
         let moment =
-            Moment { size: Some(size), camera: shot.camera, mouse: shot.mouse / shrink as f32, time: shot.time };
+            Moment { size: Some(size), camera: Some(lens.camera), mouse: shot.mouse / shrink as f32, time: shot.time };
         let (counts, is_linear) = (Cell::new([0; 2]), Cell::new(false));
         let build = |frame: &mut Frame, _| {
             scene.build_frame(frame, &moment);

@@ -131,11 +131,12 @@ impl Studio {
                 }
             }
         });
+        self.target_button(ui);
     }
 
     fn summary(&self, ui: &mut Ui) {
         let Some(drawn) = &self.drawn else { return };
-        let (stats, [width, height]) = (&drawn.cost, drawn.shot.size);
+        let (stats, [width, height]) = (&drawn.cost, drawn.lens.size);
         let objects = if stats.objects == 1 {
             "1 object".to_owned()
         } else {

@@ -34,7 +34,10 @@ impl Studio {
             });
         }
         if let Some((pixel, found)) = &self.inspected {
-            let (left, width) = (pixel[0] < self.viewport.size[0] / 2 && !self.panels.statistics, Some(300.0));
+            let (left, width) = (
+                pixel[0] < self.drawn.as_ref().map_or(0, |drawn| drawn.lens.size[0] / 2) && !self.panels.statistics,
+                Some(300.0),
+            );
             let corner = if left { Align2::RIGHT_TOP } else { Align2::LEFT_TOP };
             if card(ui, "pixel", (room, corner), width, |ui| {
                 inspection(ui, *pixel, found.as_ref(), room.height() - 90.0)
@@ -100,7 +103,7 @@ impl Studio {
             || document.entries(Kind::Light).any(|light| fields::word(document, light, "shadows") == "true");
         match drawn.shot.look {
             Look::ShadowMaps if !has_shadows() => Some("No light casts shadows."),
-            _ if drawn.picture.size() != drawn.shot.size => Some("Frames are slow, so this one is coarse."),
+            _ if drawn.is_coarse() => Some("Frames are slow, so this one is coarse."),
             _ if self.status.error().is_some() => Some("Showing the last version that worked."),
             Look::Overdraw => Some("Faces on each pixel: blue 1, teal 2, green 3, yellow 4, red 5, white 8."),
             _ => None,

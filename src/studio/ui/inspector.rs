@@ -24,6 +24,9 @@ impl Studio {
         ScrollArea::vertical().id_salt(("inspector", selection)).auto_shrink(false).show(ui, |ui| {
             Frame::new().inner_margin(Margin::same(12)).show(ui, |ui| {
                 let Some(entry) = selection else {
+                    if self.has_target() {
+                        return self.show_target(ui);
+                    }
                     return widgets::note(ui, "Click something in the picture or in the list to edit it.");
                 };
                 ui.add(egui::Label::new(egui::RichText::new(outline::name(&document, entry)).size(15.0)).truncate());

@@ -11,6 +11,7 @@ mod icons;
 mod inspector;
 mod marks;
 mod outline;
+mod target;
 pub mod theme;
 mod viewport;
 mod widgets;
@@ -21,6 +22,7 @@ pub use code_pane::CodePane;
 pub use dialogs::Dialog;
 use egui::{Frame, Margin, Panel, Ui};
 pub use outline::Outline;
+pub use target::TargetPane;
 pub use viewport::Viewport;
 
 use super::Studio;

@@ -21,8 +21,8 @@ const COST_PERIOD: f64 = 0.25;
 pub struct Viewport {
     /// In the window's pixels.
     pub area: Rect,
-    /// Of the picture that is stretched over it.
-    pub size: [u32; 2],
+    /// The pixels that the panes leave for it.
+    pub room: [u32; 2],
     pub cost: Cost,
     cost_time: f64,
     drag: Option<Drag>,
@@ -63,8 +63,10 @@ impl Mapping {
 
 impl Studio {
     pub(super) fn show_viewport(&mut self, ui: &mut Ui, room: egui::Rect) {
-        self.viewport.area = Rect::from_ui(room, ui);
-        self.viewport.size = self.viewport.area.size();
+        let whole = Rect::from_ui(room, ui);
+        let own_size = self.drawn.as_ref().filter(|drawn| drawn.shot.size.is_none()).map(|drawn| drawn.lens.size);
+        (self.viewport.room, self.viewport.area) =
+            (whole.size(), own_size.map_or(whole, |size| letterbox(size, whole)));
         let response = ui.interact(room, Id::unique("viewport"), Sense::CLICK | Sense::DRAG);
         let Some(drawn) = self.drawn.as_ref().filter(|_| room.is_positive()) else {
             ui.painter().rect_filled(room, 0, theme::BACKDROP);
@@ -79,7 +81,13 @@ impl Studio {
             }
             return;
         };
-        let (mapping, now) = (Mapping { rect: room, lens: drawn.lens }, ui.input(|input| input.time));
+        let Rect { x, y, width, height } = self.viewport.area;
+        let rect = egui::Rect::from_min_size([x as f32, y as f32].into(), [width as f32, height as f32].into())
+            / ui.pixels_per_point();
+        if own_size.is_some() {
+            ui.painter_at(room).rect_stroke(rect, 0, (1.0, theme::HOVER), egui::StrokeKind::Outside);
+        }
+        let (mapping, now) = (Mapping { rect, lens: drawn.lens }, ui.input(|input| input.time));
         if self.is_current() && !self.is_animated() || (now - self.viewport.cost_time).abs() > COST_PERIOD {
             (self.viewport.cost, self.viewport.cost_time) = (drawn.cost.clone(), now);
         }
@@ -196,23 +204,34 @@ impl Studio {
 
     /// A pixel as `uMouse` has it, if any hook can tell.
     fn hook_place(&self, pixel: Vec2) -> Option<Vec2> {
-        let is_read = self.status.scene().is_some_and(|scene| scene.is_animated());
-        is_read.then(|| Vec2::new(pixel.x.floor() + 0.5, self.viewport.size[1] as f32 - pixel.y.floor() - 0.5))
+        let height = self.drawn.as_ref().filter(|_| self.is_animated())?.lens.size[1];
+        Some(Vec2::new(pixel.x.floor() + 0.5, height as f32 - pixel.y.floor() - 0.5))
     }
 
     fn click(&mut self, pixel: Vec2, lens: Lens) {
+        let shares = pixel / Vec2::from(lens.size.map(|side| side as f32));
         if self.view.tool != Tool::Inspect {
-            return self.drawing.pick(pixel / Vec2::from(lens.size.map(|side| side as f32)));
+            return self.drawing.pick(shares);
+        } else if shares.floor() != Vec2::ZERO {
+            return;
         }
         let Some((shown, drawn)) = self.status.shown.as_ref().zip(self.drawn.as_ref()) else { return };
         let (document, shot, pixel) = (shown.document.clone(), drawn.shot, pixel.to_array().map(|side| side as u32));
-        let moment = Moment { time: shot.time, size: Some(shot.size), camera: Some(lens.camera), mouse: shot.mouse };
+        let moment = Moment { time: shot.time, size: Some(lens.size), camera: Some(lens.camera), mouse: shot.mouse };
         // What is told of a pixel holds for one moment only.
         (self.inspected, self.view.is_playing, self.view.time) = (Some((pixel, None)), false, shot.time.into());
         self.drawing.meanwhile(move || {
             Ok(Reply::Inspected(pixel, document.inspector()?.inspect(&moment, pixel, &Options::default())?))
         });
     }
+}
+
+/// In the middle of the room: enlarged a whole number of times, so that its pixels stay square, or else shrunk to fit.
+fn letterbox(size: [u32; 2], room: Rect) -> Rect {
+    let most = (room.width as f32 / size[0] as f32).min(room.height as f32 / size[1] as f32);
+    let [width, height] = size.map(|side| ((side as f32 * if most < 1.0 { most } else { most.floor() }) as u32).max(1));
+    let margin = |whole: u32, own: u32| (whole.saturating_sub(own) / 2) as i32;
+    Rect { x: room.x + margin(room.width, width), y: room.y + margin(room.height, height), width, height }
 }
 
 /// For how many seconds the keys fly the camera to the right, upward and ahead in this frame.
