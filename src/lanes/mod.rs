@@ -2,7 +2,7 @@
 //!
 //! # The form
 //!
-//! [`lower`] turns a naga function into a [`Program`]: calls are inlined and every vector, matrix, struct and array is
+//! `lower` turns a naga function into a [`Program`]: calls are inlined and every vector, matrix, struct and array is
 //! split into 32-bit scalars. A value that is the same for all lanes lives in a *slot* and is worked out once; any
 //! other lives in a [`Row`], one lane for each pixel. What depends only on uniforms runs in [`Machine::prepare`].
 //!
