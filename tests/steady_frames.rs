@@ -5,9 +5,11 @@
 use std::alloc::System;
 
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
+use twinlight::baked::{self, Board, Setup};
 use twinlight::frame::Frame;
 use twinlight::prelude::*;
 use twinlight::soft::{Rasteriser, Tuning};
+use twinlight::target::Build;
 
 #[global_allocator]
 static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
@@ -33,6 +35,7 @@ const HOOK: &str = "
 fn a_steady_frame_allocates_nothing() {
     from_a_scene();
     from_code();
+    on_a_board();
 }
 
 fn assert_steady(mut draw_at: impl FnMut(f32)) {
@@ -72,4 +75,30 @@ fn from_code() {
         };
         engine.step(&mut app).unwrap();
     });
+}
+
+/// A board allocates nothing even in its first frame, and holds just the memory that it says.
+fn on_a_board() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("holes.hlsl"), HOOK).unwrap();
+    std::fs::write(folder.path().join("twinlight.toml"), "target.mcu.size = [80, 60]").unwrap();
+    let text = format!("{SCENE}post = [{{ shader = 'holes.hlsl' }}]");
+    let scene = Build::of("mcu").scene_from_text(folder.path().join("scene.toml"), &text).unwrap();
+    let (file, mut framebuffer) = (scene.bake().unwrap().bytes().to_vec().leak(), vec![0_u16; 80 * 60]);
+
+    let region = Region::new(ALLOCATOR);
+    let mut scene = baked::Scene::open(file).unwrap();
+    scene.reserve_text("text 1", 80).unwrap();
+    let mut board = Board::new(scene, Setup { cores: 2, strips: true, scratch: None }).unwrap();
+    let (change, region) = (region.change(), Region::new(ALLOCATOR));
+    assert_eq!(change.bytes_allocated - change.bytes_deallocated, board.memory().scratch);
+    for time in [0.0, 0.5] {
+        board.draw(time, &mut framebuffer).unwrap();
+        let scene = board.scene_mut();
+        scene.set_text("text 1", "still steady").unwrap();
+        scene.pose_mut("object 2").unwrap().position.x += 1.0;
+        scene.set_light(1, scene.lights()[0]).unwrap();
+        board.draw_strips(time, |_, _| {}).unwrap();
+    }
+    assert_eq!(region.change().allocations + region.change().reallocations, 0);
 }

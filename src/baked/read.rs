@@ -9,7 +9,7 @@ use super::records::{Contents, Directory, IndicesRecord, MeshRecord, Role, Surfa
 use super::text::Font;
 use super::{Error, Scene};
 use crate::frame::{HookValues, Lighting, Programs, Shader, Surface};
-use crate::model::cluster::{GROUP, MAX_TRIANGLES, MAX_VERTICES};
+use crate::model::cluster::{MAX_TRIANGLES, MAX_VERTICES};
 use crate::model::compact::{Compact, CompactCluster, Indices};
 use crate::model::{Id, Material, Mesh, Pbr, Texture};
 
@@ -87,14 +87,20 @@ fn mesh(file: &Reader<'_>, record: MeshRecord) -> Result<Mesh, Error> {
         IndicesRecord::Short(array) => Indices::Short(file.array(array)?),
         IndicesRecord::Long(array) => Indices::Long(file.array(array)?),
     };
-    let compact = Compact { clusters: file.array(record.clusters)?, indices, corners: file.array(record.corners)? };
+    let compact = Compact {
+        clusters: file.array(record.clusters)?,
+        indices,
+        corners: file.array(record.corners)?,
+        point_corners: file.array(record.point_corners)?,
+    };
     let arrays = (file.array(record.vertices)?, file.array(record.colors)?, file.array(record.details)?);
     let is_sound = |cluster: &CompactCluster| {
         (1..=MAX_VERTICES).contains(&cluster.vertex_count.into())
             && usize::from(cluster.triangle_count) <= MAX_TRIANGLES
-            && u64::from(cluster.first_index) + u64::from(cluster.vertex_count) <= compact.indices.len() as u64
-            && u64::from(cluster.first_triangle) + u64::from(cluster.triangle_count) + GROUP as u64
-                <= compact.corners.len() as u64
+            && cluster.first_index.max(cluster.first_triangle) as usize <= file.len()
+            && cluster.points().end <= compact.indices.len()
+            && cluster.triangles().end <= compact.corners.len()
+            && (cluster.point_count == 0 || cluster.triangles().end <= compact.point_corners.len())
     };
     if !compact.clusters.iter().all(is_sound) {
         return Err(ASTRAY);

@@ -89,6 +89,7 @@ pub(super) struct MeshRecord {
     pub clusters: Array<CompactCluster>,
     pub indices: IndicesRecord,
     pub corners: Array<Corners>,
+    pub point_corners: Array<Corners>,
 }
 
 #[derive(Serialize, Deserialize)]

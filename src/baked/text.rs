@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::Error;
 use super::read::shared_size;
 use crate::frame::{Settings, Surface};
-use crate::model::cluster::{Cone, Corners, GROUP, Grouping, Hull, MAX_TRIANGLES};
+use crate::model::cluster::{Cone, Corners, Grouping, Hull, MAX_TRIANGLES};
 use crate::model::compact::{Compact, CompactCluster, Indices};
 use crate::model::{Bounds, Mesh, Vertex};
 
@@ -90,16 +90,18 @@ impl Text {
                 first_index: 4 * first,
                 first_triangle: 2 * first,
                 vertex_count: 4 * count,
-                triangle_count: 2 * count,
+                point_count: 0,
+                triangle_count: 2 * count as u8,
             }
         });
         // Letters that are not in use are rectangles of no size.
-        let corners = (0..2 * letters + GROUP).map(|triangle| {
+        let corners = (0..2 * letters).map(|triangle| {
             let first = (triangle / 2 % LETTERS_PER_CLUSTER * 4) as u8;
             [[0, 2, 3, 0], [0, 3, 1, 0]][triangle % 2].map(|corner| first + corner)
         });
         let indices = Indices::Long(Vec::from_iter(0..4 * letters as u32).into());
-        let compact = Compact { clusters: exactly(clusters), indices, corners: exactly(corners) };
+        let compact =
+            Compact { clusters: exactly(clusters), indices, corners: exactly(corners), point_corners: Cow::default() };
         let arrays = (alloc::vec![Vertex::default(); 4 * letters].into(), Cow::default(), Cow::default());
         let mesh = Mesh::from_compact(arrays, bounds, (Box::new(compact), Grouping::InOrder));
         Self { item, font, is_set: false, part: (Arc::new(mesh), Arc::clone(&fonts[font].surface)) }

@@ -81,6 +81,7 @@ impl Tables {
                 Indices::Long(indices) => IndicesRecord::Long(file.array(indices)),
             },
             corners: file.array(&compact.corners),
+            point_corners: file.array(&compact.point_corners),
         };
         *self.sizes.entry(mesh.id()).or_default() += file.len() - start;
         add(&mut self.numbers, key, &mut self.resources.meshes, record)

@@ -7,14 +7,15 @@ use core::ops::Range;
 use bytemuck::{Pod, Zeroable};
 
 use super::Mesh;
-use super::cluster::{Clusters, Corners, Grouping, Hull};
+use super::cluster::{Cluster, Clusters, Corners, Grouping, Hull, MAX_VERTICES};
 
 pub(crate) struct Compact {
     pub clusters: Cow<'static, [CompactCluster]>,
-    /// Each cluster's vertices, by their numbers in the mesh.
+    /// Each cluster's vertices and then its points, by their numbers in the mesh.
     pub indices: Indices,
-    /// Each triangle's corners among its cluster's vertices. It ends with a group to spare.
+    /// Each triangle's corners among its cluster's vertices, and among its points.
     pub corners: Cow<'static, [Corners]>,
+    pub point_corners: Cow<'static, [Corners]>,
 }
 
 pub(crate) enum Indices {
@@ -29,12 +30,18 @@ pub(crate) struct CompactCluster {
     pub first_index: u32,
     pub first_triangle: u32,
     pub vertex_count: u16,
-    pub triangle_count: u16,
+    /// How many distinct positions those have, if that is fewer; else 0.
+    pub point_count: u8,
+    pub triangle_count: u8,
 }
 
 impl CompactCluster {
-    pub fn indices(&self) -> Range<usize> {
+    pub fn vertices(&self) -> Range<usize> {
         self.first_index as usize..self.first_index as usize + usize::from(self.vertex_count)
+    }
+
+    pub fn points(&self) -> Range<usize> {
+        self.vertices().end..self.vertices().end + usize::from(self.point_count)
     }
 
     pub fn triangles(&self) -> Range<usize> {
@@ -44,7 +51,7 @@ impl CompactCluster {
 
 impl Indices {
     /// Whether a mesh of this many vertices has 16-bit indices.
-    pub fn are_short(vertex_count: usize) -> bool {
+    fn are_short(vertex_count: usize) -> bool {
         vertex_count <= usize::from(u16::MAX)
     }
 
@@ -66,19 +73,48 @@ impl Indices {
 
 impl Compact {
     pub fn new(mesh: &Mesh, grouping: Grouping) -> Self {
-        let Clusters { list, vertex_numbers, vertex_indices, .. } = Clusters::without_vertices(mesh, grouping);
-        let clusters = list.iter().map(|cluster| CompactCluster {
-            hull: cluster.hull,
-            first_index: cluster.vertices.start,
-            first_triangle: cluster.triangles.start,
-            vertex_count: cluster.vertices.len() as u16,
-            triangle_count: cluster.triangles.len() as u16,
+        let Clusters { list, vertex_numbers, mut vertex_indices, mut position_indices, numbers, .. } =
+            Clusters::tight(mesh, grouping);
+        let mut indices = Vec::new();
+        let clusters = Vec::from_iter(list.iter().map(|Cluster { hull, vertices, triangles, .. }| {
+            let (first_index, own) =
+                (indices.len() as u32, &vertex_numbers[vertices.start as usize..vertices.end as usize]);
+            let (mut points, mut point_count) = ([0; MAX_VERTICES], 0);
+            for triangle in triangles.start as usize..triangles.end as usize {
+                for (point, vertex) in position_indices[triangle].into_iter().zip(vertex_indices[triangle]) {
+                    (points[usize::from(point)], point_count) =
+                        (own[usize::from(vertex)], point_count.max(usize::from(point) + 1));
+                }
+            }
+            let points = &points[..if point_count < own.len() { point_count } else { 0 }];
+            indices.extend(own.iter().chain(points));
+            let (vertex_count, point_count, triangle_count) =
+                (own.len() as u16, points.len() as u8, triangles.len() as u8);
+            CompactCluster {
+                hull: *hull,
+                first_index,
+                first_triangle: triangles.start,
+                vertex_count,
+                point_count,
+                triangle_count,
+            }
+        }));
+        vertex_indices.truncate(numbers.len());
+        position_indices.truncate(if clusters.iter().any(|cluster| cluster.point_count > 0) {
+            numbers.len()
+        } else {
+            0
         });
         let indices = match Indices::are_short(mesh.vertices().len()) {
-            true => Indices::Short(vertex_numbers.iter().map(|&number| number as u16).collect()),
-            false => Indices::Long(vertex_numbers.into()),
+            true => Indices::Short(indices.iter().map(|&number| number as u16).collect()),
+            false => Indices::Long(indices.into()),
         };
-        Self { clusters: clusters.collect(), indices, corners: vertex_indices.into() }
+        Self {
+            clusters: clusters.into(),
+            indices,
+            corners: vertex_indices.into(),
+            point_corners: position_indices.into(),
+        }
     }
 
     pub fn triangle_count(&self) -> usize {

@@ -170,18 +170,17 @@ impl Projector {
     /// The same place, depth and 1/w in fewer steps; or `None` for a vertex that is near any limit.
     #[inline(always)]
     pub fn project_plainly(&self, position: Vec3) -> Option<([i32; 2], f32, f32)> {
-        // Adding this leaves the nearest whole number in a float's low bits.
-        const WHOLE: f32 = (3 << 22) as f32;
-        const REACH: u32 = 1 << 20;
-        const DEPTHS: [u32; 2] = [(DEPTH_ONE / 262_144.0).to_bits(), (DEPTH_ONE * 0.999).to_bits()];
         let [x, y, z, w] = self.transform_one(position);
-        let (inverse_w, shifted) =
-            (1.0 / w, |along: f32| (along + WHOLE).to_bits().wrapping_sub(WHOLE.to_bits() - REACH));
+        // Adding 2^23 leaves the nearest whole number in a float's low bits.
+        const WHOLE: f32 = (1 << 23) as f32;
+        const REACH: u32 = 1 << 20;
+        const LEAST_DEPTH: u32 = (DEPTH_ONE / 262_144.0).to_bits();
+        let inverse_w = 1.0 / w;
+        let shifted = |along: f32| (along + (WHOLE + REACH as f32)).to_bits().wrapping_sub(WHOLE.to_bits());
         let (x, y) = (shifted(x * inverse_w + self.centre[0]), shifted(y * inverse_w + self.centre[1]));
-        let depth = z * inverse_w * DEPTH_ONE;
-        let is_plain = (x | y) < 2 * REACH && depth.to_bits().wrapping_sub(DEPTHS[0]) < DEPTHS[1] - DEPTHS[0];
-        let place = [x.wrapping_sub(REACH) as i32, y.wrapping_sub(REACH) as i32];
-        (is_plain && !self.vertex_snap).then_some((place, depth, inverse_w))
+        let (depth, reach) = (z * inverse_w * DEPTH_ONE, if self.vertex_snap { 0 } else { 2 * REACH });
+        let is_plain = (x | y) < reach && depth.to_bits().wrapping_sub(LEAST_DEPTH) < DEPTH_ONE.to_bits() - LEAST_DEPTH;
+        is_plain.then_some(([x.wrapping_sub(REACH) as i32, y.wrapping_sub(REACH) as i32], depth, inverse_w))
     }
 
     /// `None` if nothing in the box can show within `area`.

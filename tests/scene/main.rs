@@ -2,6 +2,8 @@
 
 #![cfg(test)]
 
+mod bake;
+mod board;
 mod cache;
 mod commands;
 mod document;
@@ -14,5 +16,6 @@ mod rules;
 mod scans;
 mod shadows;
 mod support;
+mod targets;
 mod warnings;
 mod watch;

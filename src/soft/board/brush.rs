@@ -6,21 +6,20 @@ use bytemuck::Zeroable;
 use fearless_simd::dispatch;
 use glam::{Affine3, Vec3};
 
-use super::fixed::{Fixed, is_fixed};
+use super::fixed::{self, Fixed, is_fixed};
 use super::general::{General, Moved};
-use super::light::Colors;
 use super::painter::{Job, Strip};
 use super::points::{Outline, Points};
 use super::queue::Entry;
-use super::spans::{Limits, Slopes, Triangle};
+use super::spans::{Limits, Triangle};
 use super::{Needs, Pixel};
 use crate::frame::{Draw, Frame, SHADOW_SLOPE_BIAS, Surface};
-use crate::model::cluster::position_at;
-use crate::model::compact::{Compact, CompactCluster, Indices};
+use crate::model::cluster::{Corners, position_at};
+use crate::model::compact::Indices;
 use crate::model::{Alpha, Bounds, Vertex};
 use crate::soft::Error;
 use crate::soft::pass::grouping;
-use crate::soft::project::Projector;
+use crate::soft::project::{Point, Projector};
 use crate::soft::stats::Counts;
 
 /// One cluster of one instance.
@@ -29,10 +28,27 @@ pub(super) struct Piece<'a> {
     pub transform: &'a Affine3,
     /// The mesh's.
     vertices: &'a [Vertex],
-    /// The numbers of its own among those. One of the two lists is empty.
-    numbers: (&'a [u16], &'a [u32]),
-    compact: &'a Compact,
-    cluster: &'a CompactCluster,
+    /// Of its own vertices among those, and of the ones that are projected.
+    numbers: Numbers<'a>,
+    point_numbers: Numbers<'a>,
+    /// Each triangle's corners among the first of these, and among the second.
+    pub vertex_corners: &'a [Corners],
+    point_corners: &'a [Corners],
+}
+
+/// One of the two lists is empty.
+#[derive(Clone, Copy)]
+struct Numbers<'a>(&'a [u16], &'a [u32]);
+
+impl Numbers<'_> {
+    #[inline(always)]
+    fn get(self, index: usize) -> u32 {
+        self.0.get(index).map_or_else(|| self.1[index], |&number| number.into())
+    }
+
+    fn len(self) -> usize {
+        self.0.len() + self.1.len()
+    }
 }
 
 impl<'a> Piece<'a> {
@@ -40,22 +56,34 @@ impl<'a> Piece<'a> {
         let draw = &frame.draws[draw];
         let compact = draw.mesh.compact(grouping(draw));
         let (copy, cluster) = (piece / compact.clusters.len(), &compact.clusters[piece % compact.clusters.len()]);
-        let numbers = match &compact.indices {
-            Indices::Short(all) => (&all[cluster.indices()], &[][..]),
-            Indices::Long(all) => (&[][..], &all[cluster.indices()]),
+        let numbers = |range| match &compact.indices {
+            Indices::Short(all) => Numbers(&all[range], &[]),
+            Indices::Long(all) => Numbers(&[], &all[range]),
         };
-        let transform = &frame.transforms[draw.instances.start as usize + copy];
-        Self { draw, transform, vertices: draw.mesh.vertices(), numbers, compact, cluster }
+        // Vertices that share a position may be displaced apart.
+        let (points, point_corners) = match cluster.point_count > 0 && draw.surface.shader.programs.displace.is_none() {
+            true => (cluster.points(), &compact.point_corners),
+            false => (cluster.vertices(), &compact.corners),
+        };
+        Self {
+            draw,
+            transform: &frame.transforms[draw.instances.start as usize + copy],
+            vertices: draw.mesh.vertices(),
+            numbers: numbers(cluster.vertices()),
+            point_numbers: numbers(points),
+            vertex_corners: &compact.corners[cluster.triangles()],
+            point_corners: &point_corners[cluster.triangles()],
+        }
     }
 
     pub fn vertex_count(&self) -> usize {
-        self.cluster.vertex_count.into()
+        self.numbers.len()
     }
 
     /// The number that one of its vertices has in the mesh.
     #[inline(always)]
     pub fn number(&self, vertex: usize) -> u32 {
-        self.numbers.0.get(vertex).map_or_else(|| self.numbers.1[vertex], |&number| number.into())
+        self.numbers.get(vertex)
     }
 
     /// As the mesh has it.
@@ -73,7 +101,7 @@ pub(super) fn has_holes(surface: &Surface) -> bool {
 #[derive(Zeroable)]
 pub(super) struct Vertices {
     points: Points,
-    colors: Colors,
+    fixed: fixed::Scratch,
 }
 
 /// A projected piece, for shading.
@@ -82,6 +110,15 @@ pub(super) struct Placed<'a> {
     pub piece: &'a Piece<'a>,
     pub points: &'a Points,
     pub limits: Limits,
+}
+
+impl Placed<'_> {
+    /// A triangle's corners, before any clipping.
+    #[inline(always)]
+    pub fn points_of(&self, triangle: usize) -> [Point; 3] {
+        let [a, b, c, _] = self.piece.point_corners[triangle];
+        [self.points.point(a), self.points.point(b), self.points.point(c)]
+    }
 }
 
 pub(super) struct Brush {
@@ -105,9 +142,9 @@ impl Brush {
         let (footprint, Some(view)) = (entry.footprint(), job.pass.view(job.frame, entry.draw as usize)) else {
             return Ok(());
         };
-        let scissor = footprint.rect.intersection(strip.area);
+        let (scissor, nearest) = (footprint.rect.intersection(strip.area), Limits::with_slack(footprint.nearest));
         self.counts.clusters_binned += 1;
-        if strip.hides(scissor, footprint.nearest) {
+        if strip.hides(scissor, nearest) {
             self.counts.clusters_occluded += 1;
             return Ok(());
         }
@@ -121,41 +158,45 @@ impl Brush {
         let (moved, shader) = general.map(|general| (&general.moved, &mut general.shader)).unzip();
         let moved: Option<&Moved> = moved.filter(|_| is_displaced);
         let position = |vertex: u8| {
-            moved.map_or_else(|| piece.vertex(vertex.into()).position, |moved| position_at(&moved.positions, vertex))
+            moved.map_or_else(
+                || vertices[piece.point_numbers.get(vertex.into()) as usize].position,
+                |moved| position_at(&moved.positions, vertex),
+            )
         };
 
         let projector = dispatch!(job.level, simd => Projector::new(simd, view, piece.transform));
-        let Vertices { points, colors } = &mut *self.vertices;
-        match piece.numbers {
-            (short @ [_, ..], _) if !is_displaced => {
+        let Vertices { points, fixed } = &mut *self.vertices;
+        match piece.point_numbers {
+            Numbers(short @ [_, ..], _) if !is_displaced => {
                 points.project(&projector, short.iter().map(|&number| vertices[usize::from(number)].position), scissor);
             }
-            _ => points.project(&projector, (0..piece.vertex_count()).map(|vertex| position(vertex as u8)), scissor),
+            _ => {
+                points.project(&projector, (0..piece.point_numbers.len()).map(|vertex| position(vertex as u8)), scissor)
+            }
         }
         let outline = Outline {
             level: job.level,
             projector: &projector,
-            triangles: &piece.compact.corners[piece.cluster.triangles()],
+            triangles: piece.point_corners,
             position: &position as &dyn Fn(u8) -> Vec3,
             scissor,
             is_double_sided: surface.material.double_sided,
             is_mirrored: piece.transform.matrix3.determinant() < 0.0,
         };
-        let limits =
-            Limits { scissor, nearest: footprint.nearest, slope_bias: job.is_shadow().then_some(SHADOW_SLOPE_BIAS) };
+        let limits = Limits { scissor, nearest, slope_bias: job.is_shadow().then_some(SHADOW_SLOPE_BIAS) };
         let placed = Placed { piece: &piece, points, limits };
         match shader.filter(|_| !is_fixed(surface)) {
             _ if job.is_shadow() && !has_holes(surface) => {
-                points.walk(&outline, &mut |triangle| draw_depth(triangle, &limits, strip))
+                points.walk(&outline, |triangle| draw_depth(triangle, &limits, strip))
             }
             Some(shader) => {
                 let mut batch = shader.begin(job, placed, moved);
-                points.walk(&outline, &mut |triangle| batch.draw(triangle, strip));
+                points.walk(&outline, |triangle| batch.draw(triangle, strip));
                 self.counts += batch.finish(strip)?;
             }
             None => {
-                let mut fixed = Fixed::new(job, placed, moved, colors);
-                points.walk(&outline, &mut |triangle| fixed.draw(triangle, strip));
+                let mut fixed = Fixed::new(job, placed, moved, fixed);
+                points.walk(&outline, |triangle| fixed.draw(triangle, strip));
                 self.counts += fixed.counts();
             }
         }
@@ -164,8 +205,8 @@ impl Brush {
 }
 
 fn draw_depth<P>(triangle: &Triangle<'_>, limits: &Limits, strip: &mut Strip<'_, P>) {
-    triangle.for_each_span(limits, &mut Slopes::default(), |span, _| {
-        let range = strip.range(&span);
-        strip.depths[range].iter_mut().zip(span.depths()).for_each(|(stored, depth)| *stored = depth.max(*stored));
+    triangle.for_each_span(limits, &mut |span, plane| {
+        let depths = strip.depths[strip.rows.range(&span)].iter_mut();
+        depths.zip(span.x..).for_each(|(stored, x)| *stored = plane.at(x, span.y).max(*stored));
     });
 }

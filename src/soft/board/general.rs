@@ -9,7 +9,7 @@ use super::Pixel;
 use super::brush::{Piece, Placed};
 use super::painter::{Job, Strip};
 use super::pixel::{channels, to_word};
-use super::spans::{Slopes, Triangle};
+use super::spans::Triangle;
 use super::weights::Terms;
 use crate::frame::resources::DrawResources;
 use crate::frame::signature::{COLOR, FAULT, INSTANCE, IS_KEPT, PACKED_COLOR};
@@ -50,12 +50,11 @@ pub(super) struct Shader {
     below: Row,
 }
 
-/// Tells a triangle from the one before it.
+/// One of the piece's triangles.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 struct Face {
-    vertices: [u8; 3],
+    number: u8,
     is_back: bool,
-    number: u16,
 }
 
 /// A pixel of a triangle.
@@ -166,12 +165,11 @@ pub(super) struct Batch<'a> {
 
 impl<'a> Batch<'a> {
     pub fn draw<P: Pixel>(&mut self, triangle: &Triangle<'_>, strip: &mut Strip<'_, P>) {
-        let ([a, b, c, _], limits) = (triangle.vertices, self.placed.limits);
-        let face =
-            Face { vertices: [a, b, c], is_back: triangle.is_back, number: self.counts.triangles_rasterised as u16 };
+        let (face, limits) = (Face { number: triangle.number as u8, is_back: triangle.is_back }, self.placed.limits);
         self.counts.triangles_rasterised += 1;
-        triangle.for_each_span(&limits, &mut Slopes::default(), |span, _| {
-            for ((x, index), depth) in (span.x..).zip(strip.range(&span)).zip(span.depths()) {
+        triangle.for_each_span(&limits, &mut |span, plane| {
+            for (x, index) in (span.x..).zip(strip.rows.range(&span)) {
+                let depth = plane.at(x, span.y);
                 if depth > strip.depths[index] {
                     self.push(Fragment { face, x: x as u16, y: span.y as u16, depth }, strip);
                 }
@@ -269,7 +267,7 @@ impl<'a> Batch<'a> {
             for (lane, fragment) in
                 fragments[..self.count].iter().enumerate().filter(|(_, fragment)| fragment.depth > 0)
             {
-                let index = strip.index(fragment.x.into(), fragment.y.into());
+                let index = strip.rows.index(fragment.x.into(), fragment.y.into());
                 if fragment.depth > strip.depths[index] {
                     strip.depths[index] = fragment.depth;
                     colors.inspect(|colors| strip.colors[index] = P::pack(channels(colors[lane])));
@@ -282,12 +280,12 @@ impl<'a> Batch<'a> {
         for run in fragments[..self.count].chunk_by(|a, b| a.face == b.face) {
             let shown = || run.iter().enumerate().filter(|(_, fragment)| fragment.depth > 0);
             for (lane, fragment) in shown() {
-                below.0[lane] = to_word(strip.colors[strip.index(fragment.x.into(), fragment.y.into())]);
+                below.0[lane] = to_word(strip.colors[strip.rows.index(fragment.x.into(), fragment.y.into())]);
             }
             let source = [0, 1, 2, 3].map(|channel| bytemuck::cast_slice(&result(stages, COLOR + channel)[first..]));
             dispatch!(self.job.level, simd => format.over(simd, source, &mut below.0[..run.len().next_multiple_of(16)]));
             for (lane, fragment) in shown() {
-                strip.colors[strip.index(fragment.x.into(), fragment.y.into())] = P::pack(channels(below.0[lane]));
+                strip.colors[strip.rows.index(fragment.x.into(), fragment.y.into())] = P::pack(channels(below.0[lane]));
             }
             first += run.len();
         }
@@ -305,7 +303,8 @@ fn interpolate(
     /// How many fragments' weights are kept on the stack.
     const PART: usize = 32;
     let (face, piece) = (run[0].face, placed.piece);
-    let ([a, b, c], points) = (face.vertices.map(usize::from), face.vertices.map(|vertex| placed.points.point(vertex)));
+    let ([a, b, c, _], points) =
+        (piece.vertex_corners[usize::from(face.number)].map(usize::from), placed.points_of(face.number.into()));
     let terms = Terms::new(points.each_ref(), job.whole, true);
     // The first corner's value and two differences, which keeps a constant exact.
     let corners = |varying: usize| {

@@ -11,9 +11,9 @@
 //! No pixel depends on the height of a strip, the length of the list or the number of cores.
 
 mod brush;
+mod edges;
 mod fixed;
 mod general;
-mod light;
 mod memory;
 mod painter;
 mod pixel;

@@ -8,7 +8,7 @@ use fearless_simd::Level;
 use super::brush::Brush;
 use super::pixel::channels;
 use super::queue::Queue;
-use super::spans::Span;
+use super::spans::{Plane, Span};
 use super::{Needs, Pixel, Plan};
 use crate::frame::{Frame, StepKind};
 use crate::model::Texture;
@@ -61,27 +61,53 @@ impl Job<'_> {
 /// Whole rows of a picture or a shadow map. The greater depth is the nearer.
 pub(super) struct Strip<'a, P> {
     pub area: Rect,
-    pitch: usize,
+    pub rows: Rows,
     pub depths: &'a mut [i32],
     /// Empty for a shadow map.
     pub colors: &'a mut [P],
 }
 
-impl<P> Strip<'_, P> {
+/// Where a strip's pixels lie in its buffers.
+#[derive(Clone, Copy)]
+pub(super) struct Rows {
+    top: i32,
+    pitch: usize,
+}
+
+impl Rows {
     #[inline(always)]
-    pub fn index(&self, x: i32, y: i32) -> usize {
-        (y - self.area.top) as usize * self.pitch + x as usize
+    pub fn index(self, x: i32, y: i32) -> usize {
+        (y - self.top) as usize * self.pitch + x as usize
     }
 
     #[inline(always)]
-    pub fn range(&self, span: &Span) -> Range<usize> {
+    pub fn range(self, span: &Span) -> Range<usize> {
         let first = self.index(span.x, span.y);
         first..first + span.length
+    }
+}
+
+impl<'a, P> Strip<'a, P> {
+    pub fn new(area: Rect, pitch: usize, depths: &'a mut [i32], colors: &'a mut [P]) -> Self {
+        Self { area, rows: Rows { top: area.top, pitch }, depths, colors }
+    }
+
+    /// A span from the first pixel on that is nearer than what is stored.
+    #[inline(always)]
+    pub fn first_shown(&self, Span { x, y, length }: Span, plane: &Plane) -> Option<Span> {
+        let (mut index, mut depth, mut left) = (self.rows.index(x, y), plane.at(x, y), length);
+        while depth <= *self.depths.get(index)? {
+            if left == 1 {
+                return None;
+            }
+            (index, depth, left) = (index + 1, depth.wrapping_add(plane.right), left - 1);
+        }
+        Some(Span { x: x + (length - left) as i32, y, length: left })
     }
 
     /// Whether all of a rectangle within it is nearer than some depth.
     pub fn hides(&self, rect: Rect, depth: i32) -> bool {
-        let row = |y| &self.depths[self.index(rect.left, y)..][..rect.width()];
+        let row = |y| &self.depths[self.rows.index(rect.left, y)..][..rect.width()];
         (rect.top..rect.bottom).all(|y| row(y).iter().all(|&stored| stored > depth))
     }
 }
@@ -111,7 +137,7 @@ impl Painter {
         if job.pass == PassKind::Picture {
             colors.fill(P::pack(channels(u32::from_le_bytes(job.frame.settings.background))));
         }
-        let strip = Strip { area, pitch: area.width(), depths: &mut self.depths[..colors.len()], colors };
+        let strip = Strip::new(area, area.width(), &mut self.depths[..colors.len()], colors);
         draw_runs(&mut self.queue, &mut self.brush, job, strip)
     }
 
@@ -122,7 +148,7 @@ impl Painter {
         depths: &mut [i32],
         pitch: usize,
     ) -> Result<(), Error> {
-        draw_runs::<P>(&mut self.queue, &mut self.brush, job, Strip { area, pitch, depths, colors: &mut [] })
+        draw_runs::<P>(&mut self.queue, &mut self.brush, job, Strip::new(area, pitch, depths, &mut []))
     }
 }
 

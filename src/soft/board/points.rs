@@ -14,12 +14,13 @@ use crate::soft::project::{Point, Projector, SUBPIXELS};
 const OUTSIDE: u32 = 1 << 31;
 const ROW_SHIFT: u32 = 16;
 
+#[repr(C)]
 #[derive(Zeroable)]
 pub(super) struct Points {
-    /// Where a vertex needs clipping, x and y are the bits of floats, which may be very large.
-    corners: [Corner; MAX_VERTICES],
     /// The first column and the first row of the strip whose centres do not lie before each vertex.
     cells: [u32; MAX_VERTICES],
+    /// Where a vertex needs clipping, x and y are the bits of floats, which may be very large.
+    corners: [Corner; MAX_VERTICES],
 }
 
 /// A piece as one strip sees it.
@@ -53,7 +54,7 @@ impl Points {
                 },
             };
             let row = (Corner::first_pixel(corner.y) - scissor.top).max(0).min(last_row);
-            *cell = (row << ROW_SHIFT) as u32 | u32::from(Corner::first_pixel(corner.x) as u16);
+            *cell = (row << ROW_SHIFT) as u32 | Corner::first_pixel(corner.x).max(0).min(scissor.right) as u32;
         }
     }
 
@@ -72,28 +73,22 @@ impl Points {
 
     /// Visits the triangles in their order, but for those that face away or lie between the centres of pixels.
     #[inline(never)]
-    pub fn walk(&self, outline: &Outline<'_>, visit: &mut dyn FnMut(&Triangle<'_>)) {
-        for &vertices @ [a, b, c, _] in outline.triangles {
-            let [a, b, c] = [self.cells[usize::from(a)], self.cells[usize::from(b)], self.cells[usize::from(c)]];
-            if (a | b | c) & OUTSIDE != 0 {
-                self.walk_clipped(outline, vertices, visit);
-                continue;
-            }
-            let differences = (a ^ b) | (a ^ c);
-            if differences >> ROW_SHIFT != 0 && differences as u16 != 0 {
-                let corners = [self.corner(vertices[0]), self.corner(vertices[1]), self.corner(vertices[2])];
-                outline.offer(corners, (vertices, false), visit);
+    pub fn walk(&self, outline: &Outline<'_>, mut visit: impl FnMut(&Triangle<'_>)) {
+        for (number, &[a, b, c, _]) in outline.triangles.iter().enumerate() {
+            let cells = [self.cells[usize::from(a)], self.cells[usize::from(b)], self.cells[usize::from(c)]];
+            let differences = (cells[0] ^ cells[1]) | (cells[0] ^ cells[2]);
+            if (cells[0] | differences) & OUTSIDE != 0 {
+                self.walk_clipped(outline, number, &mut visit);
+            } else if differences >> ROW_SHIFT != 0 && differences as u16 != 0 {
+                outline.offer([self.corner(a), self.corner(b), self.corner(c)], (number, false), &mut visit);
             }
         }
     }
 
+    #[cold]
     #[inline(never)]
-    fn walk_clipped(
-        &self,
-        outline: &Outline<'_>,
-        vertices @ [a, b, c, _]: Corners,
-        visit: &mut dyn FnMut(&Triangle<'_>),
-    ) {
+    fn walk_clipped(&self, outline: &Outline<'_>, number: usize, mut visit: &mut dyn FnMut(&Triangle<'_>)) {
+        let [a, b, c, _] = outline.triangles[number];
         let points = [self.point(a), self.point(b), self.point(c)];
         let all = |holds: &dyn Fn(&Point) -> bool| points.iter().all(holds);
         // Behind the eye a point is mirrored, which its 1/w undoes.
@@ -114,7 +109,11 @@ impl Points {
         let polygon = dispatch!(outline.level, simd => clip(simd, outline.projector, &[group], [0, 1, 2, 0]));
         let Some((first, others)) = polygon.points.as_flattened()[..polygon.count].split_first() else { return };
         for pair in others.windows(2) {
-            outline.offer([&Corner::of(first), &Corner::of(&pair[0]), &Corner::of(&pair[1])], (vertices, true), visit);
+            outline.offer(
+                [&Corner::of(first), &Corner::of(&pair[0]), &Corner::of(&pair[1])],
+                (number, true),
+                &mut visit,
+            );
         }
     }
 }
@@ -124,13 +123,13 @@ impl Outline<'_> {
     fn offer(
         &self,
         corners @ [a, b, c]: [&Corner; 3],
-        (vertices, is_clipped): (Corners, bool),
-        visit: &mut dyn FnMut(&Triangle<'_>),
+        (number, is_clipped): (usize, bool),
+        visit: &mut impl FnMut(&Triangle<'_>),
     ) {
         let area = i64::from(b.x - a.x) * i64::from(c.y - a.y) + i64::from(a.x - c.x) * i64::from(b.y - a.y);
         let is_back = (area >= 0) != self.is_mirrored;
-        if (self.is_double_sided || !is_back) && area != 0 {
-            visit(&Triangle { corners, area, vertices, is_back, is_clipped });
+        if (!is_back || self.is_double_sided) && area != 0 {
+            visit(&Triangle { corners, area, number, is_back, is_clipped });
         }
     }
 }

@@ -11,6 +11,7 @@ use fearless_simd::{Level, dispatch};
 use glam::Vec4;
 
 use super::brush::{Brush, Piece, has_holes};
+use super::fixed::is_fixed;
 use super::painter::Job;
 use crate::model::{Alpha, Bounds};
 use crate::soft::Error;
@@ -21,7 +22,7 @@ use crate::soft::project::{Footprint, Projector, local_eye};
 /// One cluster of one instance. Fields compare from the top down.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Entry {
-    /// For a solid piece: whether it has holes, and then how far it is. It is 0 for a blended one.
+    /// For a solid piece: whether a program must find its holes, and then how far it is. It is 0 for a blended one.
     rank: u32,
     pub draw: u32,
     /// Counts the clusters of each of the draw's instances in turn.
@@ -161,8 +162,11 @@ fn find(
                 };
                 let found = footprint(job.level, &projector, &bounds, job.whole).filter(|_| !bounds.is_empty());
                 let Some(Footprint { rect, nearest }) = found else { continue };
-                let rank =
-                    if is_blended { 0 } else { u32::from(has_holes(surface)) << 31 | (i32::MAX - nearest) as u32 };
+                let rank = if is_blended {
+                    0
+                } else {
+                    u32::from(has_holes(surface) && !is_fixed(surface)) << 31 | (i32::MAX - nearest) as u32
+                };
                 let sides = [rect.left as u16, rect.top as u16, rect.right as u16, rect.bottom as u16];
                 take(Entry { rank, draw: index as u32, piece: piece as u32, sides });
             }

@@ -1,18 +1,12 @@
-//! Finds the runs of pixels that a triangle covers, and its depth along them.
-//!
-//! Coverage is exact, by the same top-left rule as a tile's edge equations. Depth is a function of the triangle and
-//! the pixel alone.
+//! Finds the runs of pixels that a triangle covers, and its depth along them, which depends on the triangle and the
+//! pixel alone.
 
 use bytemuck::Zeroable;
 
-use crate::model::cluster::Corners;
+use super::edges::{Edge, LongEdge, SHORT, ShortEdge};
 use crate::soft::grid::Rect;
 use crate::soft::project::{Point, SUBPIXELS};
 use crate::soft::setup::{DEPTH_FRACTION_BITS, DEPTH_LIFT, STEEPEST};
-
-const HALF: i32 = SUBPIXELS / 2;
-/// An edge that is shorter than this many subpixels each way is walked in 32 bits.
-const SHORT: i32 = 1 << 15;
 
 /// A projected vertex that needs no clipping. Its x and y are subpixels.
 #[derive(Clone, Copy, Zeroable)]
@@ -31,7 +25,39 @@ impl Corner {
     /// The first pixel whose centre does not lie before a place.
     #[inline(always)]
     pub fn first_pixel(place: i32) -> i32 {
-        (place + HALF - 1) >> SUBPIXELS.ilog2()
+        (place + SUBPIXELS / 2 - 1) >> SUBPIXELS.ilog2()
+    }
+
+    /// The plane that has a value here, and these changes for a pixel to the right and down.
+    #[inline(always)]
+    pub fn plane(&self, value: i32, [right, down]: [i32; 2]) -> Plane {
+        let along = |slope: i32, place: i32| i64::from(slope) * i64::from(SUBPIXELS / 2 - place);
+        Plane {
+            start: value.wrapping_add(((along(right, self.x) + along(down, self.y)) >> SUBPIXELS.ilog2()) as i32),
+            right,
+            down,
+        }
+    }
+}
+
+/// A value at each pixel of the picture, in wrapping arithmetic.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Plane {
+    pub start: i32,
+    pub right: i32,
+    pub down: i32,
+}
+
+impl Plane {
+    /// The same in every row.
+    #[inline(always)]
+    pub fn along(x: i32, value: i32, right: i32) -> Self {
+        Self { start: value.wrapping_sub(right.wrapping_mul(x)), right, down: 0 }
+    }
+
+    #[inline(always)]
+    pub fn at(&self, x: i32, y: i32) -> i32 {
+        self.start.wrapping_add(self.right.wrapping_mul(x)).wrapping_add(self.down.wrapping_mul(y))
     }
 }
 
@@ -40,8 +66,8 @@ pub(super) struct Triangle<'a> {
     pub corners: [&'a Corner; 3],
     /// Twice its area, positive if the corners run clockwise, and never 0.
     pub area: i64,
-    /// Those of the whole triangle, within its piece.
-    pub vertices: Corners,
+    /// Within its piece.
+    pub number: usize,
     pub is_back: bool,
     pub is_clipped: bool,
 }
@@ -56,91 +82,79 @@ pub(super) struct Limits {
     pub slope_bias: Option<f32>,
 }
 
+impl Limits {
+    /// A depth that no rounding takes an ordinary triangle past, given the nearest of its corners' depths.
+    pub fn with_slack(nearest: i32) -> i32 {
+        nearest.saturating_add(nearest / 32 + 2048)
+    }
+}
+
 /// Some pixels of one row. There is at least one.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Zeroable)]
 pub(super) struct Span {
     pub x: i32,
     pub y: i32,
     pub length: usize,
-    /// At the first pixel, and from one to the next.
-    pub depth: i32,
-    pub depth_step: i32,
 }
 
-impl Span {
-    #[inline(always)]
-    pub fn depths(&self) -> impl Iterator<Item = i32> + use<> {
-        let (depth, step) = (self.depth, self.depth_step);
-        (0..self.length as i32).map(move |pixel| depth.wrapping_add(step.wrapping_mul(pixel)))
-    }
-}
-
-/// How a triangle lies in the picture, for whatever is linear across it.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Slopes {
-    /// The pixel that holds the first corner.
-    pub anchor: [i32; 2],
-    /// From that corner to the pixel's centre, in pixels.
-    pub to_centre: [f32; 2],
-    /// How the second and the third corner's weights change for a pixel to the right, and for one down.
+/// A triangle that is small, and no sliver. Nearly all are, and they take the fewest steps.
+pub(super) struct Ordinary {
+    /// The way from its first corner to each of the others, in subpixels along the axes.
+    pub size: u32,
+    /// How the second and the third corner's weights change for a pixel to the right, and for one down. None is above 256.
     pub weights: [[f32; 2]; 2],
-    /// Depth at the anchor, and its whole change for a pixel to the right and down; then the fractions of those two.
-    depth: [i32; 5],
-}
-
-/// The first pixel that does not lie before an edge, for one row after another.
-struct Edge {
-    pixel: i32,
-    /// How far that pixel's centre lies past the edge, in units of which `run` make a pixel.
-    excess: i32,
-    run: i32,
-    /// The whole pixels that the edge moves for a row, rounded down, and the units that are left.
-    steps: [i32; 2],
-}
-
-impl Edge {
-    /// It runs down from one corner to the other, and must cross the centres of `row`.
-    #[inline(always)]
-    fn new(from: &Corner, to: &Corner, row: i32) -> Self {
-        let (across, run, down) = (to.x - from.x, to.y - from.y, row * SUBPIXELS + HALF - from.y);
-        // Rounding up to a subpixel first changes no pixel, since centres lie on subpixels.
-        let (offset, short_by) = match (across.unsigned_abs() | run as u32) < SHORT as u32 {
-            true => divide(-across * down, run),
-            false => divide_wide(-i64::from(across) * i64::from(down), run),
-        };
-        let (place, (whole, rest)) = (from.x - offset, divide(across, run));
-        let pixel = Corner::first_pixel(place);
-        // The unit is 256 times the subpixel's, so that what a row adds is whole.
-        let excess = ((pixel * SUBPIXELS + HALF - place) as u32 * run as u32 + short_by as u32) >> SUBPIXELS.ilog2();
-        Self { pixel, excess: excess as i32, run, steps: [whole, rest] }
-    }
-
-    #[inline(always)]
-    fn advance(&mut self) {
-        self.excess -= self.steps[1];
-        let carry = self.excess >> 31;
-        (self.pixel, self.excess) = (self.pixel + self.steps[0] - carry, self.excess + (self.run & carry));
-    }
-}
-
-/// The quotient rounded down, and the remainder. The divisor is above 0.
-#[inline(always)]
-fn divide(number: i32, divisor: i32) -> (i32, i32) {
-    let sign = number >> 31;
-    let quotient = ((number ^ sign) as u32).checked_div(divisor as u32).unwrap_or(0) as i32 ^ sign;
-    (quotient, number - quotient * divisor)
-}
-
-#[inline(never)]
-fn divide_wide(number: i64, divisor: i32) -> (i32, i32) {
-    (number.div_euclid(divisor.into()) as i32, number.rem_euclid(divisor.into()) as i32)
+    pub depth: Plane,
 }
 
 impl Triangle<'_> {
-    /// From the top down. `slopes` is room for what the first span works out.
+    /// From the top down, each with a plane that gives its depths.
     #[inline(always)]
-    pub fn for_each_span(&self, limits: &Limits, slopes: &mut Slopes, mut visit: impl FnMut(Span, &Slopes)) {
-        let ([mut top, mut middle, mut bottom], mut is_clockwise) = (self.corners, self.area > 0);
+    pub fn for_each_span(&self, limits: &Limits, visit: &mut dyn FnMut(Span, &Plane)) {
+        match self.ordinary(limits) {
+            Some(ordinary) => self.walk::<ShortEdge>(&limits.scissor, |span| visit(span, &ordinary.depth)),
+            None => self.walk_carefully(limits, visit),
+        }
+    }
+
+    #[inline(always)]
+    pub fn ordinary(&self, limits: &Limits) -> Option<Ordinary> {
+        let [a, b, c] = self.corners;
+        let size = (b.x - a.x).unsigned_abs()
+            + (b.y - a.y).unsigned_abs()
+            + (c.x - a.x).unsigned_abs()
+            + (c.y - a.y).unsigned_abs();
+        if size >= SHORT as u32 || (self.area as i32).unsigned_abs() <= size {
+            return None;
+        }
+        let weights = self.weights(self.area as i32 as f32);
+        let [right, down] = self.depth_slopes(weights);
+        let slopes = [right as i32, down as i32];
+        let is_gentle =
+            (slopes[0].wrapping_add(STEEPEST as i32) | slopes[1].wrapping_add(STEEPEST as i32)) as u32 >> 30 == 0;
+        is_gentle.then(|| Ordinary { size, weights, depth: a.plane(self.first_depth(limits, [right, down]), slopes) })
+    }
+
+    /// For a triangle that is not ordinary. Depth keeps the fractions of its slopes, and is held to its limits.
+    #[inline(never)]
+    pub fn walk_carefully(&self, limits: &Limits, visit: &mut dyn FnMut(Span, &Plane)) {
+        let area = i32::try_from(self.area).map_or_else(|_| self.area as f32, |area| area as f32);
+        let slopes = self
+            .depth_slopes(self.weights(area))
+            .map(|slope| if slope.abs() < STEEPEST { slope } else { STEEPEST.copysign(slope) });
+        let whole = self.corners[0].plane(self.first_depth(limits, slopes), slopes.map(|slope| slope as i32));
+        let parts = slopes.map(|slope| ((slope - slope as i32 as f32) * (1 << DEPTH_FRACTION_BITS) as f32) as i32);
+        let fraction = self.corners[0].plane(0, parts);
+        self.walk::<LongEdge>(&limits.scissor, |span @ Span { x, y, length }| {
+            let at =
+                |x| whole.at(x, y).wrapping_add(fraction.at(x, y) >> DEPTH_FRACTION_BITS).min(limits.nearest).max(0);
+            let (first, steps) = (at(x), length as i32 - 1);
+            visit(span, &Plane::along(x, first, (at(x + steps) - first) / steps.max(1)));
+        });
+    }
+
+    #[inline(always)]
+    pub fn walk<E: Edge>(&self, scissor: &Rect, mut visit: impl FnMut(Span)) {
+        let ([mut top, mut middle, mut bottom], mut is_clockwise) = (self.corners, self.area >= 0);
         if middle.y < top.y {
             (top, middle, is_clockwise) = (middle, top, !is_clockwise);
         }
@@ -150,82 +164,48 @@ impl Triangle<'_> {
                 (top, middle, is_clockwise) = (middle, top, !is_clockwise);
             }
         }
-        let scissor = &limits.scissor;
         let (mut y, end) =
             (Corner::first_pixel(top.y).max(scissor.top), Corner::first_pixel(bottom.y).min(scissor.bottom));
-        if y >= end {
-            return;
-        }
-        let (mut long, bend, mut has_slopes) = (Edge::new(top, bottom, y), Corner::first_pixel(middle.y), false);
+        let bend = Corner::first_pixel(middle.y);
         while y < end {
-            let (from, to, part_end) = if y < bend { (top, middle, bend.min(end)) } else { (middle, bottom, end) };
-            let mut short = Edge::new(from, to, y);
+            let (short, part_end) = if y < bend { ([top, middle], bend.min(end)) } else { ([middle, bottom], end) };
+            let (left, right) = if is_clockwise { ([top, bottom], short) } else { (short, [top, bottom]) };
+            let (mut left, mut right) = (E::new(left[0], left[1], y), E::new(right[0], right[1], y));
             loop {
-                let (left, right) = if is_clockwise { (long.pixel, short.pixel) } else { (short.pixel, long.pixel) };
-                if left < right
-                    && let (x, right) = (left.max(scissor.left), right.min(scissor.right))
-                    && x < right
-                {
-                    if !core::mem::replace(&mut has_slopes, true) {
-                        self.find_slopes(limits, slopes);
-                    }
-                    visit(slopes.span(x, y, right - x, limits.nearest), slopes);
+                let (x, past) = (left.pixel().max(0), right.pixel().min(scissor.right));
+                if x < past {
+                    visit(Span { x, y, length: (past - x) as usize });
                 }
                 y += 1;
-                long.advance();
                 if y == part_end {
                     break;
                 }
-                short.advance();
+                left.advance();
+                right.advance();
             }
         }
     }
 
     #[inline(always)]
-    fn find_slopes(&self, limits: &Limits, slopes: &mut Slopes) {
-        let [a, b, c] = self.corners;
-        let area = i32::try_from(self.area).map_or_else(|_| wide_to_float(self.area), |area| area as f32);
-        let scale = SUBPIXELS as f32 / area;
-        let weights = [
-            [(c.y - a.y) as f32 * scale, (a.y - b.y) as f32 * scale],
-            [(a.x - c.x) as f32 * scale, (b.x - a.x) as f32 * scale],
-        ];
-        let to_centre = |place: i32| (HALF - (place & (SUBPIXELS - 1))) as f32 * (1.0 / SUBPIXELS as f32);
-        let (to_centre, rises) = ([to_centre(a.x), to_centre(a.y)], [b.depth - a.depth, c.depth - a.depth]);
-        let slope = |[second, third]: [f32; 2]| {
-            let slope = rises[0] * second + rises[1] * third;
-            if slope.abs() < STEEPEST { slope } else { STEEPEST.copysign(slope) }
-        };
-        let (right, down) = (slope(weights[0]), slope(weights[1]));
-        let mut start = a.depth + right * to_centre[0] + down * to_centre[1];
-        if let Some(bias) = limits.slope_bias {
-            start -= bias * if right.abs() > down.abs() { right.abs() } else { down.abs() };
-        }
-        let fraction = |slope: f32| ((slope - slope as i32 as f32) * (1 << DEPTH_FRACTION_BITS) as f32) as i32;
-        let depth =
-            [(start as i32).wrapping_add(DEPTH_LIFT), right as i32, down as i32, fraction(right), fraction(down)];
-        *slopes = Slopes { anchor: [a.x >> SUBPIXELS.ilog2(), a.y >> SUBPIXELS.ilog2()], to_centre, weights, depth };
+    fn weights(&self, area: f32) -> [[f32; 2]; 2] {
+        let ([a, b, c], scale) = (self.corners, SUBPIXELS as f32 / area);
+        [
+            [(c.y - a.y) as f32 * scale, (b.y - a.y) as f32 * -scale],
+            [(c.x - a.x) as f32 * -scale, (b.x - a.x) as f32 * scale],
+        ]
     }
-}
 
-#[inline(never)]
-fn wide_to_float(number: i64) -> f32 {
-    number as f32
-}
-
-impl Slopes {
     #[inline(always)]
-    fn span(&self, x: i32, y: i32, length: i32, nearest: i32) -> Span {
-        let (across, down, [start, right, below, right_part, below_part]) =
-            (x - self.anchor[0], y - self.anchor[1], self.depth);
-        let whole = start.wrapping_add(right.wrapping_mul(across)).wrapping_add(below.wrapping_mul(down));
-        let depth = whole.wrapping_add((right_part * across + below_part * down) >> DEPTH_FRACTION_BITS);
-        let last = depth.wrapping_add(right.wrapping_mul(length - 1));
-        let mut span = Span { x, y, length: length as usize, depth, depth_step: right };
-        if depth as u32 > nearest as u32 || last as u32 > nearest as u32 {
-            span.depth = depth.min(nearest).max(0);
-            span.depth_step = (last.min(nearest).max(0) - span.depth) / (length - 1).max(1);
-        }
-        span
+    fn depth_slopes(&self, [right, down]: [[f32; 2]; 2]) -> [f32; 2] {
+        let [a, b, c] = self.corners;
+        let rises = [b.depth - a.depth, c.depth - a.depth];
+        [rises[0] * right[0] + rises[1] * right[1], rises[0] * down[0] + rises[1] * down[1]]
+    }
+
+    #[inline(always)]
+    fn first_depth(&self, limits: &Limits, [right, down]: [f32; 2]) -> i32 {
+        let own = self.corners[0].depth as i32 + DEPTH_LIFT;
+        let Some(bias) = limits.slope_bias else { return own };
+        own - (bias * if right.abs() > down.abs() { right.abs() } else { down.abs() }) as i32
     }
 }

@@ -1,15 +1,18 @@
 //! The fixed-point pixel loop: a point-sampled texel times a colour. One body serves every format.
 
-use super::COARSER;
+use core::ops::Range;
+
+use super::vertices::{ALPHA, U, V, VALUES};
 use crate::model::format::Texels;
 use crate::model::texture::{STRIP_PITCH, STRIP_WIDTH};
 use crate::model::{Alpha, Material, TexelFormat, Wrap};
 use crate::soft::board::Pixel;
-use crate::soft::board::light::COLOR_BITS;
+use crate::soft::board::painter::Strip;
 use crate::soft::board::pixel::channels;
-use crate::soft::board::spans::Span;
+use crate::soft::board::spans::{Plane, Span};
 
-/// The bits below a texel.
+/// The bits below the point of a colour, and below a texel.
+pub(super) const COLOR_BITS: u32 = 16;
 pub(super) const TEXEL_BITS: u32 = 16;
 
 const FORMATS: [Option<TexelFormat>; 6] = {
@@ -18,22 +21,15 @@ const FORMATS: [Option<TexelFormat>; 6] = {
 };
 const ALPHAS: [Alpha; 3] = [Alpha::Opaque, Alpha::Cutout, Alpha::Blend];
 
-/// Draws a span over its depths and colours.
-pub(super) type Loop<P> = fn(&Paint<'_>, &Span, &mut [i32], &mut [P]);
-
-/// Red, green, blue and alpha, and then u and v in texels: each at one pixel, and its change to the right and down.
-#[derive(Default)]
-pub(super) struct Planes {
-    pub anchor: [i32; 2],
-    pub values: [[i32; 3]; 6],
-}
+/// Draws some spans of a triangle.
+pub(super) type Loop<P> = fn(&Paint<'_>, &[Span], &mut Strip<'_, P>);
 
 /// What the loop needs of a material and a triangle.
 pub(super) struct Paint<'a> {
-    pub planes: Planes,
+    pub planes: [Plane; VALUES],
+    pub depth: Plane,
     pub alpha: Alpha,
-    /// Each one's wrap, and what takes a uv to coarse texels.
-    pub axes: [(Wrap, f32); 2],
+    wraps: [Wrap; 2],
     format: Option<TexelFormat>,
     bytes: &'a [u8],
     palette: &'a [u32; 256],
@@ -53,18 +49,20 @@ struct Kind {
     alpha: Alpha,
     /// Whether the texture repeats both ways with sides that are powers of two, so that masks wrap it.
     tiles: bool,
+    /// A shadow map has none.
+    has_colors: bool,
 }
 
 impl<'a> Paint<'a> {
     pub fn new(material: &'a Material) -> Self {
-        let (texture, [across, down]) = (material.texture.as_deref(), material.sampler.wrap);
+        let (texture, wraps) = (material.texture.as_deref(), material.sampler.wrap);
         let ([width, height], texels) =
             (texture.map_or([1; 2], |texture| texture.size(0)), texture.map(|texture| texture.texels()));
-        let scale = |side: u32| (side << (TEXEL_BITS - COARSER)) as f32;
         Self {
-            planes: Planes::default(),
+            planes: Default::default(),
+            depth: Plane::default(),
             alpha: material.alpha,
-            axes: [(across, scale(width)), (down, scale(height))],
+            wraps,
             format: texels.map(|texels| texels.format),
             bytes: texels.map_or(&[], |texels| texels.bytes),
             palette: texels.map_or(&Texels::NO_PALETTE, |texels| texels.palette),
@@ -75,21 +73,22 @@ impl<'a> Paint<'a> {
         }
     }
 
-    pub fn is_textured(&self) -> bool {
-        self.format.is_some()
-    }
-
     /// The loop that is compiled for just this format and alpha, if the texture tiles; else the general one.
     pub fn choose_loop<P: Pixel>(&self) -> Loop<P> {
-        fn special<P: Pixel, const FORMAT: usize, const ALPHA: usize>() -> Loop<P> {
-            |paint, span, depths, colors| {
-                fill(Kind { format: FORMATS[FORMAT], alpha: ALPHAS[ALPHA], tiles: true }, paint, span, depths, colors);
+        fn special<P: Pixel, const FORMAT: usize, const MODE: usize>() -> Loop<P> {
+            |paint, spans, strip| {
+                fill(
+                    Kind { format: FORMATS[FORMAT], alpha: ALPHAS[MODE], tiles: true, has_colors: true },
+                    paint,
+                    spans,
+                    strip,
+                );
             }
         }
         fn of_format<P: Pixel, const FORMAT: usize>() -> [Loop<P>; 3] {
             [special::<P, FORMAT, 0>(), special::<P, FORMAT, 1>(), special::<P, FORMAT, 2>()]
         }
-        let tiles = |axis: usize| self.axes[axis].0 == Wrap::Repeat && (self.lasts[axis] as u32 + 1).is_power_of_two();
+        let tiles = |axis: usize| self.wraps[axis] == Wrap::Repeat && (self.lasts[axis] as u32 + 1).is_power_of_two();
         let loops = match FORMATS.iter().position(|&format| format == self.format) {
             Some(0) => of_format::<P, 0>(),
             _ if !(tiles(0) && tiles(1)) => return general,
@@ -107,7 +106,7 @@ impl<'a> Paint<'a> {
         let place = |axis: usize, texel: i32| match self.lasts[axis] {
             last if tiles => (texel & last) as usize,
             last if texel as u32 <= last as u32 => texel as usize,
-            last => wrap(texel, last + 1, self.axes[axis].0) as usize,
+            last => wrap(texel, last + 1, self.wraps[axis]) as usize,
         };
         let (x, y) = (place(0, u >> TEXEL_BITS), place(1, v >> TEXEL_BITS));
         let texels = Texels { format, bytes: self.bytes, palette: self.palette, key: self.key };
@@ -125,43 +124,54 @@ fn wrap(texel: i32, side: i32, wrap: Wrap) -> i32 {
 }
 
 #[inline(never)]
-fn general<P: Pixel>(paint: &Paint<'_>, span: &Span, depths: &mut [i32], colors: &mut [P]) {
-    fill(Kind { format: paint.format, alpha: paint.alpha, tiles: false }, paint, span, depths, colors);
+fn general<P: Pixel>(paint: &Paint<'_>, spans: &[Span], strip: &mut Strip<'_, P>) {
+    fill(Kind { format: paint.format, alpha: paint.alpha, tiles: false, has_colors: true }, paint, spans, strip);
 }
 
-/// A shadow map has no colours, so a cutout's go to the stack.
-pub(super) fn cast_shadow<P: Pixel>(paint: &Paint<'_>, span: &Span, depths: &mut [i32], _: &mut [P]) {
-    let (mut span, mut colors) = (*span, [P::default(); 16]);
-    for depths in depths.chunks_mut(colors.len()) {
-        general(paint, &span, depths, &mut colors);
-        (span.x, span.depth) = (span.x + 16, span.depth.wrapping_add(span.depth_step.wrapping_mul(16)));
-    }
+/// Draws a cutout into a shadow map.
+pub(super) fn cast_shadow<P: Pixel>(paint: &Paint<'_>, spans: &[Span], strip: &mut Strip<'_, P>) {
+    fill(Kind { format: paint.format, alpha: Alpha::Cutout, tiles: false, has_colors: false }, paint, spans, strip);
 }
 
 #[inline(always)]
-fn fill<P: Pixel>(kind: Kind, paint: &Paint<'_>, span: &Span, depths: &mut [i32], colors: &mut [P]) {
-    let Planes { anchor, values: planes } = &paint.planes;
-    let (across, down, mut depth, mut values) = (span.x - anchor[0], span.y - anchor[1], span.depth, [0; 6]);
-    for (value, &[start, right, below]) in values.iter_mut().zip(planes) {
-        *value = start.wrapping_add(right.wrapping_mul(across)).wrapping_add(below.wrapping_mul(down));
-    }
-    for (stored, color) in depths.iter_mut().zip(colors) {
-        if depth > *stored {
-            let texel = kind.format.map_or(u32::MAX, |format| paint.texel(format, kind.tiles, values[4], values[5]));
-            let times = |channel: usize| (channels(texel)[channel] as i32).wrapping_mul(values[channel]);
-            let byte = |channel: usize| (times(channel) >> COLOR_BITS).clamp(0, 255) as u32;
-            match kind.alpha {
-                Alpha::Cutout if times(3) < paint.cutoff => {}
-                Alpha::Opaque | Alpha::Cutout => {
-                    (*stored, *color) = (depth, P::pack_wide([times(0), times(1), times(2)]));
-                }
-                Alpha::Blend if byte(3) == 0 => {}
-                Alpha::Blend => *color = P::pack(over([byte(0), byte(1), byte(2), byte(3)], color.unpack())),
-            }
+fn fill<P: Pixel>(kind: Kind, paint: &Paint<'_>, spans: &[Span], strip: &mut Strip<'_, P>) {
+    let (rows, depths, colors) = (strip.rows, &mut *strip.depths, &mut *strip.colors);
+    let length = if kind.has_colors { depths.len().min(colors.len()) } else { depths.len() };
+    for span @ &Span { x, y, .. } in spans {
+        let (Range { start: mut index, end }, mut depth, mut values) =
+            (rows.range(span), paint.depth.at(x, y), [0; VALUES]);
+        if index >= end || end > length {
+            return;
         }
-        depth = depth.wrapping_add(span.depth_step);
-        for (value, plane) in values.iter_mut().zip(planes) {
-            *value = value.wrapping_add(plane[1]);
+        for (value, plane) in values.iter_mut().zip(&paint.planes) {
+            *value = plane.at(x, y);
+        }
+        loop {
+            if depth > depths[index] {
+                let texel =
+                    kind.format.map_or(u32::MAX, |format| paint.texel(format, kind.tiles, values[U], values[V]));
+                let times = |channel: usize| (channels(texel)[channel] as i32).wrapping_mul(values[channel]);
+                let byte = |channel: usize| (times(channel) >> COLOR_BITS).clamp(0, 255) as u32;
+                match kind.alpha {
+                    Alpha::Cutout if times(ALPHA) < paint.cutoff => {}
+                    _ if !kind.has_colors => depths[index] = depth,
+                    Alpha::Opaque | Alpha::Cutout => {
+                        (depths[index], colors[index]) = (depth, P::pack_wide([times(0), times(1), times(2)]));
+                    }
+                    Alpha::Blend if byte(ALPHA) == 0 => {}
+                    Alpha::Blend => {
+                        colors[index] = P::pack(over([byte(0), byte(1), byte(2), byte(ALPHA)], colors[index].unpack()));
+                    }
+                }
+            }
+            index += 1;
+            if index >= end {
+                break;
+            }
+            depth = depth.wrapping_add(paint.depth.right);
+            for (value, plane) in values.iter_mut().zip(&paint.planes) {
+                *value = value.wrapping_add(plane.right);
+            }
         }
     }
 }
@@ -184,6 +194,7 @@ mod tests {
     use super::*;
     use crate::model::packed::Layout;
     use crate::model::{Encoding, Texture};
+    use crate::soft::grid::Rect;
 
     fn noise(random: &mut fastrand::Rng, format: TexelFormat) -> Arc<Texture> {
         let layout = Layout { size: [32, 8], level_count: 1, format, encoding: Encoding::Plain, is_opaque: false };
@@ -199,16 +210,23 @@ mod tests {
             let mut paint = Paint::new(&material);
             assert!(!core::ptr::fn_addr_eq(paint.choose_loop::<P>(), general::<P> as Loop<P>));
             for _ in 0..20 {
-                for (index, plane) in paint.planes.values.iter_mut().enumerate() {
-                    let (start, step) = if index < 4 { (1 << 14..3 << 15, 500) } else { (-1 << 24..1 << 24, 1 << 17) };
-                    *plane = [random.i32(start), random.i32(-step..step), random.i32(-step..step)];
+                for (index, plane) in paint.planes.iter_mut().enumerate() {
+                    let (start, step) = if index < U { (1 << 14..3 << 15, 500) } else { (-1 << 24..1 << 24, 1 << 17) };
+                    *plane = Plane {
+                        start: random.i32(start),
+                        right: random.i32(-step..step),
+                        down: random.i32(-step..step),
+                    };
                 }
-                let span = Span { x: 2, y: random.i32(0..9), length: random.usize(1..60), depth: 500, depth_step: 9 };
-                let depths = Vec::from_iter((0..span.length).map(|_| random.i32(0..1000)));
-                let colors = Vec::from_iter((0..span.length).map(|_| P::pack(channels(random.u32(..)))));
-                let (mut special, mut plain) = ((depths.clone(), colors.clone()), (depths, colors.clone()));
-                paint.choose_loop()(&paint, &span, &mut special.0, &mut special.1);
-                general(&paint, &span, &mut plain.0, &mut plain.1);
+                paint.depth = Plane { start: 400, right: 9, down: 5 };
+                let spans = [0, 1].map(|y| Span { x: random.i32(0..4), y, length: random.usize(1..60) });
+                let depths = Vec::from_iter((0..128).map(|_| random.i32(0..1000)));
+                let colors = Vec::from_iter((0..128).map(|_| P::pack(channels(random.u32(..)))));
+                let [special, plain] = [paint.choose_loop(), general as Loop<P>].map(|fill| {
+                    let (mut depths, mut colors) = (depths.clone(), colors.clone());
+                    fill(&paint, &spans, &mut Strip::new(Rect::of_size([64, 2]), 64, &mut depths, &mut colors));
+                    (depths, colors)
+                });
                 assert_eq!(special, plain, "{format:?}, {alpha:?}");
                 changed += special.1.iter().zip(&colors).filter(|(after, before)| after != before).count();
             }

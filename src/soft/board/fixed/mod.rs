@@ -1,35 +1,33 @@
 //! Shades the triangles of a plain surface. Floating point ends once a triangle is set up.
 //!
-//! Values run straight across a triangle that is small enough for that to show no error. Across any other they are
-//! exact at every eighth pixel, and run straight between those.
+//! Values run straight across a triangle that is too small for perspective to show. Across any other they are exact
+//! at every few pixels, and run straight between those.
 
 mod fill;
+pub(super) mod vertices;
 
-use fill::{Loop, Paint, Planes, TEXEL_BITS};
+use bytemuck::Zeroable;
+use fill::{Loop, Paint};
+use vertices::{ALPHA, COARSER, FINER, Lighter, U, V, VALUES, Vertices};
 
 use super::Pixel;
 use super::brush::Placed;
+use super::edges::{SHORT, ShortEdge};
 use super::general::Moved;
-use super::light::{Colors, Lighter};
 use super::painter::{Job, Strip};
-use super::spans::{Slopes, Span, Triangle};
+use super::spans::{Ordinary, Plane, Span, Triangle};
 use super::weights::{Terms, WEIGHT_BITS};
 use crate::frame::Surface;
-use crate::model::{Alpha, Filter, Wrap};
+use crate::model::{Alpha, Filter};
 use crate::soft::grid::Rect;
 use crate::soft::project::{Point, SUBPIXELS};
 use crate::soft::stats::Counts;
 
-const STRIDE: usize = 8;
-/// The longest way round a small triangle's first corner, in subpixels.
-const SMALL: u32 = 96 * SUBPIXELS as u32;
-/// The bits below the point of a small triangle's weights.
-const SLOPE_BITS: u32 = 22;
-/// The differences between corners have so many bits fewer below a texel, so a floor may repeat its image thousands of
-/// times.
-const COARSER: u32 = 4;
-/// Keeps rounding from choosing between two texels when a pixel's centre lies just on their border.
-const TEXEL_NUDGE: i32 = 1 << (TEXEL_BITS - 9);
+const STRIDE: usize = 12;
+/// The bits below the point of an ordinary triangle's weights.
+const SLOPE_BITS: u32 = 32 - FINER;
+/// The most rows that an ordinary triangle covers.
+const MOST_ROWS: usize = (SHORT / SUBPIXELS) as usize;
 
 /// Whether a board draws a surface in fixed point, so that it needs no program but `Displace`.
 pub(crate) fn is_fixed(surface: &Surface) -> bool {
@@ -37,178 +35,184 @@ pub(crate) fn is_fixed(surface: &Surface) -> bool {
     surface.shader.programs.is_plain && (material.texture.is_none() || material.sampler.filter == Filter::Point)
 }
 
+#[derive(Zeroable)]
+pub(super) struct Scratch {
+    vertices: Vertices,
+    spans: [Span; MOST_ROWS],
+}
+
 pub(super) struct Fixed<'a, P> {
+    shader: Shader<'a, P>,
+    spans: &'a mut [Span; MOST_ROWS],
+}
+
+struct Shader<'a, P> {
     placed: Placed<'a>,
     whole: Rect,
     has_perspective: bool,
     lighter: Lighter<'a>,
     paint: Paint<'a>,
     fill: Loop<P>,
-    slopes: Slopes,
-    /// For a triangle that is not small: each value at the first corner and how it differs at the other two.
-    corners: [[i32; 3]; 6],
-    terms: Terms<i32>,
-    counts: [u32; 2],
+    triangle_count: u32,
 }
 
-/// How a triangle's spans are drawn.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Way {
-    Unknown,
-    Straight,
-    InStrides,
+/// A triangle whose values do not run straight.
+struct Curved {
+    /// Each value at the first corner, and how it differs at the other two.
+    corners: [[i32; 3]; VALUES],
+    terms: Terms<i32>,
+    stride: usize,
 }
 
 impl<'a, P: Pixel> Fixed<'a, P> {
-    pub fn new(job: &Job<'a>, placed: Placed<'a>, moved: Option<&'a Moved>, colors: &'a mut Colors) -> Self {
+    pub fn new(job: &Job<'a>, placed: Placed<'a>, moved: Option<&'a Moved>, scratch: &'a mut Scratch) -> Self {
         let surface = &placed.piece.draw.surface;
-        let (paint, lighter) = (Paint::new(&surface.material), Lighter::new(job.frame, placed.piece, moved, colors));
-        let has_perspective = !(surface.shader.programs.has_affine_uv && paint.is_textured());
+        let (paint, lighter) =
+            (Paint::new(&surface.material), Lighter::new(job.frame, placed.piece, moved, &mut scratch.vertices));
+        let has_perspective = !(surface.shader.programs.has_affine_uv && surface.material.texture.is_some());
         let fill = if job.is_shadow() { fill::cast_shadow } else { paint.choose_loop() };
-        let (slopes, corners, terms, counts) = Default::default();
-        Self { placed, whole: job.whole, has_perspective, lighter, paint, fill, slopes, corners, terms, counts }
+        let shader = Shader { placed, whole: job.whole, has_perspective, lighter, paint, fill, triangle_count: 0 };
+        Self { shader, spans: &mut scratch.spans }
     }
 
     pub fn counts(&self) -> Counts {
-        let [triangles_rasterised, pixels_shaded] = self.counts.map(u64::from);
-        Counts { triangles_rasterised, pixels_shaded, vertices_shaded: self.lighter.count.into(), ..Counts::default() }
+        let (triangles_rasterised, vertices_shaded) =
+            (self.shader.triangle_count.into(), self.shader.lighter.count.into());
+        Counts { triangles_rasterised, vertices_shaded, ..Counts::default() }
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub fn draw(&mut self, triangle: &Triangle<'_>, strip: &mut Strip<'_, P>) {
-        let (limits, mut slopes, mut way) = (self.placed.limits, self.slopes, Way::Unknown);
-        triangle.for_each_span(&limits, &mut slopes, |mut span, slopes| {
-            let range = strip.range(&span);
-            let Some(mut depths) = strip.depths.get_mut(range.clone()) else { return };
-            // Half of all triangles show no pixel, and need neither light nor planes.
-            loop {
-                let [stored, ..] = depths else { return };
-                if span.depth > *stored {
-                    break;
-                }
-                (depths, span.depth) = (&mut depths[1..], span.depth.wrapping_add(span.depth_step));
+        let Some(ordinary) = triangle.ordinary(&self.shader.placed.limits) else {
+            return self.shader.draw_carefully(triangle, strip);
+        };
+        let mut count = 0;
+        triangle.walk::<ShortEdge>(&self.shader.placed.limits.scissor, |span| {
+            if let Some(span) = strip.first_shown(span, &ordinary.depth) {
+                self.spans[count % MOST_ROWS] = span;
+                count += 1;
             }
-            if way == Way::Unknown {
-                way = self.set_up(triangle, slopes);
-            }
-            let colors = strip.colors.get_mut(range.end - depths.len()..range.end).unwrap_or_default();
-            (span.x, span.length) = (span.x + (span.length - depths.len()) as i32, depths.len());
-            self.counts[1] += span.length as u32;
-            match way {
-                Way::Straight => (self.fill)(&self.paint, &span, depths, colors),
-                _ => self.draw_in_strides(span, depths, colors),
+        });
+        // Half of all triangles show no pixel, and need neither light nor planes.
+        if count > 0 {
+            self.shader.shade(triangle, &ordinary, &self.spans[..count.min(MOST_ROWS)], strip);
+        }
+    }
+}
+
+impl<P: Pixel> Shader<'_, P> {
+    #[inline(never)]
+    fn shade(&mut self, triangle: &Triangle<'_>, ordinary: &Ordinary, spans: &[Span], strip: &mut Strip<'_, P>) {
+        self.paint.depth = ordinary.depth;
+        let [first, second, third] = triangle.corners;
+        let spread = (second.inverse_w - first.inverse_w).abs() + (third.inverse_w - first.inverse_w).abs();
+        // Within this, leaving out perspective moves a texel by about half a pixel at most.
+        if triangle.is_clipped
+            || spread * ordinary.size as f32 > first.inverse_w * (5 * SUBPIXELS) as f32 && self.has_perspective
+        {
+            let curved = self.curved(triangle);
+            return spans.iter().for_each(|span| self.draw_in_strides(&curved, *span, strip));
+        }
+        self.triangle_count += 1;
+        let fixed = |[second, third]: [f32; 2]| {
+            [(second * (1 << SLOPE_BITS) as f32) as i32, (third * (1 << SLOPE_BITS) as f32) as i32]
+        };
+        let (right, down) = (fixed(ordinary.weights[0]), fixed(ordinary.weights[1]));
+        let ([a, b, c], first) = (self.lighter.values(triangle), *first);
+        let plane = |index: usize| {
+            let changes = [b[index].wrapping_sub(a[index]), c[index].wrapping_sub(a[index])];
+            first.plane(
+                finish(index, a[index].into(), 0),
+                [finish(index, mix(changes, right), SLOPE_BITS), finish(index, mix(changes, down), SLOPE_BITS)],
+            )
+        };
+        for index in [0, 1, 2, U, V] {
+            self.paint.planes[index] = plane(index);
+        }
+        if self.paint.alpha != Alpha::Opaque {
+            self.paint.planes[ALPHA] = plane(ALPHA);
+        }
+        (self.fill)(&self.paint, spans, strip);
+    }
+
+    #[inline(never)]
+    fn draw_carefully(&mut self, triangle: &Triangle<'_>, strip: &mut Strip<'_, P>) {
+        let (limits, mut curved) = (self.placed.limits, None);
+        triangle.walk_carefully(&limits, &mut |span, depth| {
+            if let Some(span) = strip.first_shown(span, depth) {
+                self.paint.depth = *depth;
+                let curved = curved.get_or_insert_with(|| self.curved(triangle));
+                self.draw_in_strides(curved, span, strip);
             }
         });
     }
 
     #[inline(never)]
-    fn set_up(&mut self, triangle: &Triangle<'_>, slopes: &Slopes) -> Way {
-        let ([a, b, c, _], piece) = (triangle.vertices, self.placed.piece);
-        self.counts[0] += 1;
-        let colors = self.lighter.colors([a, b, c], triangle.is_back);
-        let color = |channel: usize| {
-            [colors[0][channel], colors[1][channel] - colors[0][channel], colors[2][channel] - colors[0][channel]]
-        };
-        let uvs = [&piece.vertex(a.into()).uv, &piece.vertex(b.into()).uv, &piece.vertex(c.into()).uv];
-        let texel = |axis: usize| {
-            let (a, b, c, (wrap, side)) = (uvs[0][axis], uvs[1][axis], uvs[2][axis], self.paint.axes[axis]);
-            // Whole periods change no texel, and would overflow.
-            let first = if wrap == Wrap::Clamp { a } else { a - (a as i32 & !1) as f32 };
-            [
-                ((first * side) as i32).wrapping_shl(COARSER).wrapping_add(TEXEL_NUDGE),
-                ((b - a) * side) as i32,
-                ((c - a) * side) as i32,
-            ]
-        };
-        if !is_small(triangle, self.has_perspective) {
-            self.corners = [color(0), color(1), color(2), color(3), texel(0), texel(1)];
-            self.find_terms(triangle);
-            return Way::InStrides;
-        }
-
-        // Each corner's weight at the anchor, and its change to the right and down.
-        let weights = |corner: usize| {
-            let (right, down, scale) = (slopes.weights[0][corner], slopes.weights[1][corner], (1 << SLOPE_BITS) as f32);
-            let start = right * slopes.to_centre[0] + down * slopes.to_centre[1];
-            [(start * scale) as i32, (right * scale) as i32, (down * scale) as i32]
-        };
-        let (second, third) = (weights(0), weights(1));
-        let plane = |[first, to_second, to_third]: [i32; 3], shift: u32| {
-            let change = |part: usize| mix([to_second, to_third], [second[part], third[part]], shift);
-            [first.wrapping_add(change(0)), change(1), change(2)]
-        };
-        let [across, down] = [plane(texel(0), SLOPE_BITS - COARSER), plane(texel(1), SLOPE_BITS - COARSER)];
-        let Planes { anchor, values } = &mut self.paint.planes;
-        (*anchor, values[4], values[5]) = (slopes.anchor, across, down);
-        [values[0], values[1], values[2]] =
-            [plane(color(0), SLOPE_BITS), plane(color(1), SLOPE_BITS), plane(color(2), SLOPE_BITS)];
-        if self.paint.alpha != Alpha::Opaque {
-            values[3] = plane(color(3), SLOPE_BITS);
-        }
-        Way::Straight
-    }
-
-    #[inline(never)]
-    fn find_terms(&mut self, triangle: &Triangle<'_>) {
-        let ([a, b, c, _], points) = (triangle.vertices, self.placed.points);
-        let points = [&points.point(a), &points.point(b), &points.point(c)];
+    fn curved(&mut self, triangle: &Triangle<'_>) -> Curved {
+        self.triangle_count += 1;
+        let [a, b, c] = self.placed.points_of(triangle.number);
         // How many pixels the triangle's own may lie from its anchor.
         let reach = |place: fn(&Point) -> f32, side: i32| {
-            let [a, b, c] = [place(points[0]), place(points[1]), place(points[2])];
-            let (pixels, side) = (((b - a).abs() + (c - a).abs()) * (1.0 / SUBPIXELS as f32) + 1.0, side as f32);
+            let way = (place(&b) - place(&a)).abs() + (place(&c) - place(&a)).abs();
+            let (pixels, side) = (way * (1.0 / SUBPIXELS as f32) + 1.0, side as f32);
             if pixels < side && !triangle.is_clipped { pixels } else { side }
         };
         let reach = [reach(|point| point.x, self.whole.right), reach(|point| point.y, self.whole.bottom)];
-        self.terms = Terms::new(points, self.whole, self.has_perspective).to_fixed(reach);
+        let terms = Terms::new([&a, &b, &c], self.whole, self.has_perspective).to_fixed(reach);
+        // A level floor and all 2D content are equally far along a whole row.
+        let stride = if terms.planes[2][1].unsigned_abs() < 64 { 32 * STRIDE } else { STRIDE };
+        let [a, b, c] = self.lighter.values(triangle);
+        Curved {
+            corners: core::array::from_fn(|at| [a[at], b[at].wrapping_sub(a[at]), c[at].wrapping_sub(a[at])]),
+            terms,
+            stride,
+        }
     }
 
     #[inline(never)]
-    fn values_at(&self, x: i32, y: i32) -> [i32; 6] {
-        let weights = self.terms.weights(x, y);
-        let at = |index: usize, shift: u32| {
-            let [first, to_second, to_third] = self.corners[index];
-            first.wrapping_add(mix([to_second, to_third], weights, shift))
-        };
-        let (color, texel) = (WEIGHT_BITS, WEIGHT_BITS - COARSER);
-        [at(0, color), at(1, color), at(2, color), at(3, color), at(4, texel), at(5, texel)]
-    }
-
-    #[inline(never)]
-    fn draw_in_strides(&mut self, mut span: Span, mut depths: &mut [i32], mut colors: &mut [P]) {
-        let mut values = self.values_at(span.x, span.y);
-        while let Some(last) = depths.len().checked_sub(1) {
-            let stride = last.min(STRIDE);
-            let ends = if stride > 0 { self.values_at(span.x + stride as i32, span.y) } else { values };
-            self.paint.planes.anchor = [span.x, span.y];
-            for (index, plane) in self.paint.planes.values.iter_mut().enumerate() {
-                [plane[0], plane[1]] = [values[index], ends[index].wrapping_sub(values[index]) / stride.max(1) as i32];
+    fn draw_in_strides(&mut self, curved: &Curved, Span { mut x, y, mut length }: Span, strip: &mut Strip<'_, P>) {
+        let mut values = curved.values_at(x, y);
+        while let Some(last) = length.checked_sub(1) {
+            let stride = last.min(curved.stride);
+            let ends = if stride > 0 { curved.values_at(x + stride as i32, y) } else { values };
+            for (index, plane) in self.paint.planes.iter_mut().enumerate() {
+                *plane = Plane::along(x, values[index], ends[index].wrapping_sub(values[index]) / stride.max(1) as i32);
             }
             let count = stride + usize::from(stride == last);
-            let (own_depths, own_colors) = (depths.split_off_mut(..count), colors.split_off_mut(..count));
-            (self.fill)(&self.paint, &span, own_depths.unwrap_or_default(), own_colors.unwrap_or_default());
-            (span.x, values) = (span.x + count as i32, ends);
-            span.depth = span.depth.wrapping_add(span.depth_step.wrapping_mul(count as i32));
+            (self.fill)(&self.paint, &[Span { x, y, length: count }], strip);
+            (x, length, values) = (x + count as i32, length - count, ends);
         }
+    }
+}
+
+impl Curved {
+    #[inline(never)]
+    fn values_at(&self, x: i32, y: i32) -> [i32; VALUES] {
+        let (weights, mut values) = (self.terms.weights(x, y), [0; VALUES]);
+        for (index, value) in values.iter_mut().enumerate() {
+            let [first, to_second, to_third] = self.corners[index];
+            *value = finish(index, first.into(), 0).wrapping_add(finish(
+                index,
+                mix([to_second, to_third], weights),
+                WEIGHT_BITS,
+            ));
+        }
+        values
     }
 }
 
 /// The sum of two differences times their weights.
 #[inline(always)]
-fn mix(differences: [i32; 2], weights: [i32; 2], shift: u32) -> i32 {
-    let product = |index: usize| i64::from(differences[index]) * i64::from(weights[index]);
-    (product(0).wrapping_add(product(1)) >> shift) as i32
+fn mix(differences: [i32; 2], weights: [i32; 2]) -> i64 {
+    (i64::from(differences[0]) * i64::from(weights[0])).wrapping_add(i64::from(differences[1]) * i64::from(weights[1]))
 }
 
-/// Whether leaving out perspective moves nothing by more than a quarter of a pixel, and the weights' slopes fit.
+/// From one of a vertex's values, with so many more bits below its point, to the units of the pixel loop.
 #[inline(always)]
-fn is_small(triangle: &Triangle<'_>, has_perspective: bool) -> bool {
-    let [a, b, c] = triangle.corners;
-    let size = a.x.abs_diff(b.x) + a.y.abs_diff(b.y) + a.x.abs_diff(c.x) + a.y.abs_diff(c.y);
-    let spread = (b.inverse_w - a.inverse_w).abs() + (c.inverse_w - a.inverse_w).abs();
-    // A slope is at most 256 times the size over the area.
-    let is_sliver = (triangle.area as i32).unsigned_abs() <= size;
-    size < SMALL
-        && !is_sliver
-        && !triangle.is_clipped
-        && (spread * size as f32 <= a.inverse_w * (2 * SUBPIXELS) as f32 || !has_perspective)
+fn finish(index: usize, value: i64, bits: u32) -> i32 {
+    match index {
+        U | V if bits == 0 => (value << COARSER) as i32,
+        U | V => (value >> (bits - COARSER)) as i32,
+        _ => (value >> (bits + FINER)) as i32,
+    }
 }

@@ -1,5 +1,7 @@
 //! Splits a mesh into small clusters, which the software back end culls, bins and transforms as units.
 
+mod tight;
+
 use alloc::vec;
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -121,12 +123,22 @@ impl Clusters {
 
     /// All that depends only on the mesh's positions and triangles.
     pub fn without_vertices(mesh: &Mesh, grouping: Grouping) -> Self {
+        Self::build(mesh, grouping, false)
+    }
+
+    /// The same, but smaller and with tighter boxes, for a board.
+    pub fn tight(mesh: &Mesh, grouping: Grouping) -> Self {
+        Self::build(mesh, grouping, grouping == Grouping::Spatial)
+    }
+
+    fn build(mesh: &Mesh, grouping: Grouping, is_tight: bool) -> Self {
         let mut loose: Vec<Loose> = (0..mesh.triangles().len() as u32)
             .map(|number| Loose { centre: corners(mesh, number).iter().sum(), number })
             .collect();
         let mut builder = Builder {
             mesh,
             grouping,
+            is_tight,
             clusters: Self::default(),
             seen: vec![(0, 0); mesh.vertices().len()],
             attempt: 0,
@@ -177,6 +189,7 @@ fn corners(mesh: &Mesh, number: u32) -> [Vec3; 3] {
 struct Builder<'a> {
     mesh: &'a Mesh,
     grouping: Grouping,
+    is_tight: bool,
     clusters: Clusters,
     /// For each of the mesh's vertices: the last attempt that used it, and its index there.
     seen: Vec<(u32, u8)>,
@@ -184,21 +197,13 @@ struct Builder<'a> {
 }
 
 impl Builder<'_> {
-    /// Halves the triangles along their longest side until each part fits a cluster.
+    /// Cuts the triangles until each part fits a cluster.
     fn split(&mut self, loose: &mut [Loose]) {
-        if loose.is_empty() || (loose.len() <= MAX_TRIANGLES && self.try_add(loose)) {
-            return;
-        }
-        // Cutting at a whole number of clusters keeps all but one of them full.
-        let half = loose.len() / 2;
-        let cut = if loose.len() > MAX_TRIANGLES { half.next_multiple_of(MAX_TRIANGLES) } else { half };
-        if self.grouping == Grouping::Spatial {
-            let axis = Bounds::around(loose.iter().map(|triangle| triangle.centre)).half_size().max_position();
-            // The number breaks ties, so the parts do not depend on how the library selects.
-            loose.select_nth_unstable_by(cut, |a, b| {
-                a.centre[axis].total_cmp(&b.centre[axis]).then(a.number.cmp(&b.number))
-            });
-        }
+        let cut = match if self.is_tight { tight::cut(self.mesh, loose) } else { None } {
+            Some(cut) => cut,
+            None if loose.is_empty() || (loose.len() <= MAX_TRIANGLES && self.try_add(loose)) => return,
+            None => halve(loose, self.grouping),
+        };
         let (first, second) = loose.split_at_mut(cut);
         self.split(first);
         self.split(second);
@@ -235,6 +240,21 @@ impl Builder<'_> {
         self.clusters.add(&positions, normal_cone(self.mesh, loose), vertices, triangles);
         true
     }
+}
+
+/// Parts some triangles along their longest side, and says where the second part starts.
+fn halve(loose: &mut [Loose], grouping: Grouping) -> usize {
+    // Cutting at a whole number of clusters keeps all but one of them full.
+    let half = loose.len() / 2;
+    let cut = if loose.len() > MAX_TRIANGLES { half.next_multiple_of(MAX_TRIANGLES) } else { half };
+    if grouping == Grouping::Spatial {
+        let axis = Bounds::around(loose.iter().map(|triangle| triangle.centre)).half_size().max_position();
+        // The number breaks ties, so the parts do not depend on how the library selects.
+        loose.select_nth_unstable_by(cut, |a, b| {
+            a.centre[axis].total_cmp(&b.centre[axis]).then(a.number.cmp(&b.number))
+        });
+    }
+    cut
 }
 
 /// The distinct positions of some vertices, and each vertex's place among them.

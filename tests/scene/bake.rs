@@ -1,0 +1,146 @@
+//! `twinlight bake`, and baked files as inputs.
+
+use std::fmt::Write;
+
+use twinlight::baked::{self, Error};
+use twinlight::target::Build;
+
+use crate::gltf_file::GltfFile;
+use crate::support::*;
+
+const SCENE: &str = "render.size = [48, 36]
+    camera.orbit = 20
+    light = [{ kind = 'directional', direction = [-1, -2, -1], shadows = true, shadow_size = 32 }]
+    object = [{ texture = 'quarters.png', spin = [0, 30, 0] }, { primitive = 'quad', position = [1, 0, 0], shader = 'red.hlsl' }]
+    text = [{ text = 'Hi', height = 8 }]";
+
+fn folder() -> Folder {
+    let folder = Folder::new();
+    folder
+        .quarters("quarters.png")
+        .write("red.hlsl", "float4 Shade(Fragment f) { return float4(1, frac(uTime), 0, 1); }");
+    folder.write("scene.toml", SCENE).write("twinlight.toml", "[target.small]\nbase = 'mcu'\nsize = [48, 36]");
+    folder
+}
+
+#[test]
+fn a_baked_file_draws_what_its_scene_does_and_is_always_the_same() {
+    let folder = folder();
+    for target in ["small", "desktop"] {
+        let baked = folder.succeed(&format!("bake scene.toml --target {target} -o a.twl --json"));
+        let report = baked.json();
+        assert_eq!((&report["triangles"], &report["bytes"]), (&14.into(), &folder.read("a.twl").len().into()));
+        assert!(report["memory_needed"].as_u64() > report["bytes"].as_u64());
+        assert_eq!(baked.messages.contains("unchecked"), target == "desktop");
+        assert_eq!(folder.succeed("info a.twl --json").json()["target"], target);
+
+        folder.succeed(&format!("bake {} --target {target} -o b.twl --threads 1", folder.path("scene.toml").display()));
+        folder.succeed(&format!("bake a.twl --target {target} -o c.twl"));
+        assert!(folder.read("a.twl") == folder.read("b.twl") && folder.read("a.twl") == folder.read("c.twl"));
+
+        folder.succeed(&format!("render scene.toml --target {target} --time 1.5 -o scene.png"));
+        folder.succeed("render a.twl --time 1.5 -o baked.png");
+        covered(&folder.picture("baked.png"));
+        assert_eq!(folder.picture("baked.png"), folder.picture("scene.png"), "{target}");
+    }
+}
+
+#[test]
+fn a_board_holds_a_clip_at_its_first_pose() {
+    let (folder, mut model) = (folder(), GltfFile::card());
+    model.clip("slide", 0, "translation", "LINEAR", &[[0.5, 0.0, 0.0], [-0.5, 0.0, 0.0]]);
+    model.save(&folder);
+    folder.write("card.toml", format!("{FRONT_VIEW}object = [{{ model = 'model.gltf' }}]"));
+    assert!(folder.succeed("bake card.toml --target small -o card.twl").messages.contains("plays no clips"));
+    folder.succeed("render card.twl --time 0.7 -o baked.png");
+    folder.succeed("render card.toml --target small --time 0.7 -o board.png");
+    folder.succeed("render card.toml --size 48x36 -o first.png");
+    assert_eq!(folder.picture("baked.png"), folder.picture("board.png"));
+    assert_eq!(covered(&folder.picture("baked.png")), covered(&folder.picture("first.png")));
+}
+
+#[test]
+fn indices_have_16_bits_up_to_65535_vertices() {
+    let folder = folder();
+    let [short, long] = [65535, 65538].map(|count| {
+        let mut model = String::new();
+        for vertex in 0..count {
+            writeln!(
+                model,
+                "v {} {} 0",
+                vertex / 3 % 150 + i32::from(vertex % 3 == 1),
+                vertex / 450 + i32::from(vertex % 3 == 2)
+            )
+            .unwrap();
+            write!(
+                model,
+                "{}",
+                if vertex % 3 == 2 { format!("vt {vertex} 0\nf -3/-1 -2/-1 -1/-1\n") } else { String::new() }
+            )
+            .unwrap();
+        }
+        let name = format!("{count}.obj");
+        folder.write(&name, model);
+        let bake = Build::of("small").open(folder.path(&name)).unwrap().bake().unwrap();
+        bake.save(folder.path("big.twl")).unwrap();
+        (bake.models[0].bytes, draw(&twinlight::Scene::open(folder.path("big.twl")).unwrap(), 0.0))
+    });
+    assert!((2 * 65535..2 * 65535 + 400).contains(&(long.0 - short.0)), "{} and {}", short.0, long.0);
+    assert_eq!(covered(&short.1), covered(&long.1));
+}
+
+#[test]
+fn too_large_a_scene_is_refused_and_nothing_is_written() {
+    let folder = folder();
+    folder.write("twinlight.toml", "[target.tiny]\nbase = 'mcu'\nmemory = '200 KiB'").write("old.twl", "kept");
+    folder.write("hall.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3");
+    let need = folder.succeed("bake hall.obj --target mcu -o mcu.twl --json").json()["memory_needed"].as_u64().unwrap();
+    for output in ["old.twl", "new.twl"] {
+        let ran = folder.run(&format!("bake hall.obj --target tiny -o {output}"));
+        assert_eq!((ran.status, ran.output.as_str()), (Some(2), ""));
+        let figures =
+            ran.messages.split(|letter: char| !letter.is_ascii_digit()).filter_map(|word| word.parse::<u64>().ok());
+        assert!(figures.into_iter().any(|figure| figure.abs_diff(need) < 16), "{need}: {}", ran.messages);
+        assert!(["hall.obj", "200 KiB", "`tiny`"].iter().all(|part| ran.messages.contains(part)), "{}", ran.messages);
+    }
+    assert!(folder.read("old.twl") == b"kept" && !folder.path("new.twl").exists());
+}
+
+#[test]
+fn a_wrong_call_is_refused() {
+    let folder = folder();
+    folder.succeed("bake scene.toml --target small -o a.twl");
+    folder.write("cut.twl", &folder.read("a.twl")[..999]).write("text.twl", SCENE);
+    for (call, cause) in [
+        ("bake scene.toml -o b.twl", "--target"),
+        ("bake scene.toml --target mcu -o scene.toml", "must end in `.twl`"),
+        ("bake scene.toml --target smal -o b.twl", "did you mean `small`?"),
+        ("bake scene.toml --target mcu --detail 0 -o b.twl", "from 0.01 to 1"),
+        ("render a.twl --target mcu -o a.png", "a.twl: it is baked for `small`"),
+        ("render scene.toml --target mcu --backend gpu -o a.png", "drawn in software"),
+        ("render cut.twl -o a.png", "cut.twl: it is damaged: it has 999 bytes"),
+        ("render text.twl -o a.png", "text.twl: it is not a baked file"),
+        ("inspect a.twl --pixel 1,1", "inspect its scene"),
+    ] {
+        let ran = folder.run(call);
+        assert!(ran.status == Some(2) && ran.messages.contains(cause), "{call}: {}", ran.messages);
+    }
+    assert_eq!(folder.read("scene.toml"), SCENE.as_bytes());
+}
+
+#[test]
+fn every_truncation_and_flipped_bit_is_refused() {
+    let folder = folder();
+    let file = Build::of("small").open(folder.path("scene.toml")).unwrap().bake().unwrap().bytes().to_vec();
+    let whole: &'static [u8] = [&file[..], b"the rest of the flash"].concat().leak();
+    assert!(baked::Scene::open(whole).is_ok() && baked::Scene::copy_from(whole).is_err());
+    assert!((0..file.len()).all(|length| baked::Scene::open(&whole[..length]).is_err()));
+    assert!(matches!(baked::Scene::open(&[&[0], whole].concat().leak()[1..]), Err(Error::Misaligned)));
+
+    let mut random = fastrand::Rng::with_seed(1);
+    for bit in (0..24 * 8).chain((0..400).map(|_| random.usize(..8 * file.len()))) {
+        let mut damaged = file.clone();
+        damaged[bit / 8] ^= 1 << (bit % 8);
+        assert!(baked::Scene::copy_from(&damaged).is_err(), "bit {bit}");
+    }
+}
