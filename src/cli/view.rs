@@ -1,8 +1,13 @@
 //! `twinlight view`.
 
+use std::sync::Arc;
+
 use clap::Args;
-use twinlight::app::Config;
-use twinlight::{Document, Engine, Studio};
+use twinlight::app::{Config, Key, Orbit, Rect};
+use twinlight::frame::Frame;
+use twinlight::glam::Vec2;
+use twinlight::model::Picture;
+use twinlight::{Document, Engine, Moment, Purpose, Renderer, Scene, Studio};
 
 use super::stage::{Input, Stage};
 use super::{Outcome, Status};
@@ -26,6 +31,7 @@ impl View {
         drawing.limit_threads()?;
         let mut document = match self.stage.input()? {
             Input::Demo => Document::demo(),
+            Input::File(path) if Scene::is_baked_path(path) => return self.show_baked(),
             Input::File(path) => Document::open(path)?,
             Input::Model(path, up) => Document::open_model(path, up)?,
             Input::Hook(path, subject) => Document::open_hook(path, subject)?,
@@ -38,6 +44,34 @@ impl View {
         let engine = Engine::new(Config { size, options, background: BACKDROP, ..default });
         let mut studio = Studio::new(&engine, document, self.stage.viewpoint());
         engine.run(&mut studio)?;
+        Ok(Status::Fine)
+    }
+
+    /// A baked scene has no text to edit, so it gets a camera to orbit with, and its own pixels as large as they fit.
+    fn show_baked(&self) -> Outcome {
+        let (scene, options) = self.stage.open()?;
+        let (size, animated) = (Config::default().size, scene.is_animated());
+        let (mut renderer, mut frame, mut orbit) =
+            (Renderer::new(&options, Purpose::Sequence)?, Frame::default(), Orbit::default());
+        Engine::new(Config { size, options, animated, background: BACKDROP, ..Config::default() }).run(
+            &mut |engine: &mut Engine| {
+                if engine.input().was_key_pressed(Key::Escape) {
+                    engine.exit();
+                }
+                orbit.base = scene.camera(engine.time());
+                orbit.update(engine);
+                scene.build_frame(&mut frame, &Moment { camera: Some(orbit.camera()), ..Moment::at(engine.time()) });
+                let mut picture = Picture::default();
+                renderer.draw(&frame, &mut picture)?;
+                let [window, own] =
+                    [engine.size(), picture.size()].map(|size| Vec2::from(size.map(|side| side as f32)));
+                let fit = (window / own).min_element();
+                let shown = own * if fit > 1.0 { fit.floor() } else { fit };
+                let corner = ((window - shown) / 2.0).floor();
+                engine.show_picture(&Arc::new(picture), Rect::between(corner, corner + shown));
+                Ok(())
+            },
+        )?;
         Ok(Status::Fine)
     }
 }

@@ -154,7 +154,9 @@ pub struct Program {
 /// A program that comes from a file is only ever interpreted, since the interpreter is safe whatever it is given.
 #[cfg(all(feature = "std", target_arch = "x86_64"))]
 fn never_compiled() -> std::sync::Arc<std::sync::OnceLock<Option<super::jit::Code>>> {
-    std::sync::Arc::new(None.into())
+    use std::sync::{Arc, LazyLock, OnceLock};
+    static NONE: LazyLock<Arc<OnceLock<Option<super::jit::Code>>>> = LazyLock::new(|| Arc::new(None.into()));
+    Arc::clone(&NONE)
 }
 
 impl Program {

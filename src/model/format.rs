@@ -76,6 +76,21 @@ pub(crate) fn unpack_565(color: u16) -> [u32; 3] {
     [((color >> 11) * 33) >> 2, ((color >> 5 & 63) * 65) >> 4, ((color & 31) * 33) >> 2]
 }
 
+/// Lays one colour with straight alpha over another. Channels run up to 255.
+#[inline(always)]
+pub(crate) fn over(source: [u32; 4], below: [u32; 4]) -> [u32; 4] {
+    if below[3] == 255 {
+        let mix = |channel: usize| (source[channel] * source[3] + below[channel] * (255 - source[3]) + 127) / 255;
+        return [mix(0), mix(1), mix(2), 255];
+    }
+    let (share, kept) = (source[3] * 255, below[3] * (255 - source[3]));
+    let total = share + kept;
+    let mix = |channel: usize| {
+        (source[channel] * share + below[channel] * kept + total / 2).checked_div(total).unwrap_or(below[channel])
+    };
+    [mix(0), mix(1), mix(2), (total + 127) / 255]
+}
+
 /// Reads the texels of one texture.
 #[derive(Clone, Copy)]
 pub(crate) struct Texels<'a> {

@@ -76,12 +76,6 @@ fn lay_row(source: &[u32], target: &mut [u32]) {
 #[inline]
 fn over(pixel: u32, below: u32) -> u32 {
     let (pixel, below) = (pixel.to_le_bytes().map(u32::from), below.to_le_bytes().map(u32::from));
-    let (own, other) = (pixel[3] * 255, below[3] * (255 - pixel[3]));
-    let total = own + other;
-    let mix = |channel: usize| match below[3] {
-        _ if own == 0 => below[channel],
-        255 => (pixel[channel] * pixel[3] + below[channel] * (255 - pixel[3]) + 127) / 255,
-        _ => (pixel[channel] * own + below[channel] * other + total / 2) / total,
-    };
-    mix(0) | mix(1) << 8 | mix(2) << 16 | ((total + 127) / 255) << 24
+    let [red, green, blue, alpha] = crate::model::format::over(pixel, below);
+    red | green << 8 | blue << 16 | alpha << 24
 }

@@ -68,8 +68,8 @@ fn indices_have_16_bits_up_to_65535_vertices() {
             writeln!(
                 model,
                 "v {} {} 0",
-                vertex / 3 % 150 + i32::from(vertex % 3 == 1),
-                vertex / 450 + i32::from(vertex % 3 == 2)
+                vertex / 3 % 150 * 2 + i32::from(vertex % 3 == 1),
+                vertex / 450 * 2 + i32::from(vertex % 3 == 2)
             )
             .unwrap();
             write!(

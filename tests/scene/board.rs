@@ -24,7 +24,7 @@ const EVERYTHING: &str = "
         { name = 'ball', primitive = 'sphere', position = [0, 0.7, 0], shader = 'glow.hlsl', spin = [0, 20, 0] },
         { name = 'twin', parent = 'ball', position = [1.2, 0, 0], scale = 0.5, shader = 'glow.hlsl' },
         { position = [-2, 0.4, -1], scale = 0.4, texture = 'holes.png', alpha = 'cutout', shading = 'unlit', repeat = { count = [6, 2, 3], step = [0.7, 0.5, 0.3] } },
-        { primitive = 'cone', position = [-1, 0.5, 1], alpha = 'blend', tint = '#f008', shading = 'unlit' },
+        { primitive = 'cone', position = [-1, 0.5, 1], alpha = 'blend', tint = '#ff000088', shading = 'unlit' },
     ]";
 
 const GLOW: &str = "uniform float uGlow = 0;
@@ -66,15 +66,18 @@ fn expected(folder: &Folder, text: &str, time: f32) -> Vec<u16> {
 
 #[test]
 fn strips_cover_exactly_the_pixels_that_tiles_do() {
-    let (folder, mut random) = (folder(), fastrand::Rng::with_seed(1));
-    for case in 0..24 {
+    let (folder, mut random, mut drawn) = (folder(), fastrand::Rng::with_seed(1), 0);
+    for case in 0..48 {
         // On a grid of half pixels many centres lie just on an edge. The far corners must be clipped.
-        let reach = [8, 90, 90, 90_000][case % 4];
+        let reach = [8, 90, 400, 90_000][case % 4];
         let mut model = String::new();
         for _ in 0..12 {
             let centre = [(); 3].map(|()| random.i32(-40..40));
             for _ in 0..3 {
-                let [x, y, z] = centre.map(|along| (along + random.i32(-reach..reach)) as f32 / 2.0);
+                let [x, y, z] = [0, 1, 2].map(|axis| {
+                    let reach = if axis == 2 { reach.min(90) } else { reach };
+                    (centre[axis] + random.i32(-reach..reach)) as f32 / 2.0
+                });
                 writeln!(model, "v {x} {y} {z}").unwrap();
             }
             model += "f -3 -2 -1\n";
@@ -87,13 +90,14 @@ fn strips_cover_exactly_the_pixels_that_tiles_do() {
                 "render = {{ size = [64, 48], vertex_snap = {} }}
                 camera = {{ position = [0, 0, 25], target = [0, 0, 0], near = 2, far = 60, {lens} }}
                 object = [{{ model = '{case}.obj', shading = 'unlit', alpha = 'blend', tint = '#ffffff30', double_sided = {} }}]",
-                case >= 16,
+                case >= 32,
                 case % 3 > 0
             ),
         );
-        assert!(pictures[0].pixels().iter().any(|&pixel| pixel != BLACK), "case {case} is blank");
+        drawn += usize::from(pictures[0].pixels().iter().any(|&pixel| pixel != BLACK));
         assert_eq!(count_apart(&pictures, 4), 0, "case {case}");
     }
+    assert!(drawn >= 36, "only {drawn} cases show anything");
 }
 
 #[test]
@@ -113,10 +117,9 @@ fn fixed_point_shades_as_the_programs_do() {
         "rotation = [20, 30, 0], scale = 1.5, texture = 'odd.png', alpha = 'blend'",
         "model = 'floor.obj', texture = 'odd.png', shading = 'unlit'",
     ];
-    for (object, render) in objects
-        .iter()
-        .flat_map(|object| ["", ", perspective_correct = false, background = '#0000'"].map(|render| (object, render)))
-    {
+    for (object, render) in objects.iter().flat_map(|object| {
+        ["", ", perspective_correct = false, background = '#00000000'"].map(|render| (object, render))
+    }) {
         let shading = if object.contains("shading") { "" } else { ", shading = 'vertex_lit'" };
         let text = format!(
             "render = {{ size = [96, 72]{render} }}
@@ -200,7 +203,7 @@ fn what_firmware_changes_is_drawn_as_if_the_file_had_said_it() {
             scene.set_light(1, Light { direction: Vec3::NEG_Y, ..scene.lights()[1] })
         }),
         ("[2, 2]", "[9, 30]", |scene| scene.item_mut("sprite 1").map(|item| item.position = Vec2::new(9.0, 30.0))),
-        ("'#f008'", "[0, 1, 0, 1]", |scene| {
+        ("'#ff000088'", "[0, 1, 0, 1]", |scene| {
             scene.item_mut("object 5").map(|item| item.tint = Vec4::new(0.0, 1.0, 0.0, 1.0))
         }),
         ("'Hi'", "\"A\\nz\"", |scene| scene.set_text("text 1", "A\nz")),

@@ -96,14 +96,7 @@ impl Document {
 
     fn from_file(file: TextFile) -> Self {
         let layout = Layout::parse(file.text()).ok().map(Arc::new);
-        Self {
-            file,
-            layout,
-            drafts: Drafts::new(),
-            build: Build::default(),
-            cache: Arc::default(),
-            is_editing: false,
-        }
+        Self { file, layout, drafts: Drafts::new(), build: Build::default(), cache: Arc::default(), is_editing: false }
     }
 
     /// Its file, which knows whether there is anything to save.

@@ -10,9 +10,9 @@ const HALF: i32 = SUBPIXELS / 2;
 pub(super) const SHORT: i32 = 1 << 15;
 
 /// The first pixel that does not lie before an edge, for one row after another.
-pub(super) trait Edge {
-    /// It runs down from one corner to the other, and must cross the centres of `row`.
-    fn new(from: &Corner, to: &Corner, row: i32) -> Self;
+pub(super) trait Edge: Sized {
+    /// It runs down from one corner to the other, and must cross the centres of `row`; `None` if it is level.
+    fn new(from: &Corner, to: &Corner, row: i32) -> Option<Self>;
     fn pixel(&self) -> i32;
     fn advance(&mut self);
 }
@@ -28,15 +28,15 @@ pub(super) struct ShortEdge {
 
 impl Edge for ShortEdge {
     #[inline(always)]
-    fn new(from: &Corner, to: &Corner, row: i32) -> Self {
+    fn new(from: &Corner, to: &Corner, row: i32) -> Option<Self> {
         let (across, run, down) = (to.x - from.x, (to.y - from.y) as u32, row * SUBPIXELS + HALF - from.y);
         let start = ((from.x & (SUBPIXELS - 1)) + SHORT + HALF) as u32;
-        Self {
+        Some(Self {
             base: (from.x >> SUBPIXELS.ilog2()) - SHORT / SUBPIXELS,
             numerator: (start * run).wrapping_add_signed(across * down - 1),
             step: (across * SUBPIXELS) as u32,
-            denominator: NonZeroU32::new(run * SUBPIXELS as u32).unwrap_or(NonZeroU32::MIN),
-        }
+            denominator: NonZeroU32::new(run * SUBPIXELS as u32)?,
+        })
     }
 
     #[inline(always)]
@@ -62,7 +62,7 @@ pub(super) struct LongEdge {
 
 impl Edge for LongEdge {
     #[inline(never)]
-    fn new(from: &Corner, to: &Corner, row: i32) -> Self {
+    fn new(from: &Corner, to: &Corner, row: i32) -> Option<Self> {
         let (across, run, down) = (to.x - from.x, to.y - from.y, row * SUBPIXELS + HALF - from.y);
         // Rounding up to a subpixel first changes no pixel, since centres lie on subpixels.
         let back = -i64::from(across) * i64::from(down);
@@ -71,7 +71,12 @@ impl Edge for LongEdge {
         let (place, short_by) = (from.x - offset, (back as i32).wrapping_sub(offset.wrapping_mul(run)));
         let pixel = Corner::first_pixel(place);
         let excess = ((pixel * SUBPIXELS + HALF - place) as u32 * run as u32 + short_by as u32) >> SUBPIXELS.ilog2();
-        Self { pixel, excess: excess as i32, run, steps: [across.div_euclid(run), across.rem_euclid(run)] }
+        Some(Self {
+            pixel,
+            excess: excess as i32,
+            run,
+            steps: [across.checked_div_euclid(run)?, across.rem_euclid(run)],
+        })
     }
 
     #[inline(always)]

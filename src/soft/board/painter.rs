@@ -8,7 +8,7 @@ use fearless_simd::Level;
 use super::brush::Brush;
 use super::pixel::channels;
 use super::queue::Queue;
-use super::spans::{Plane, Span};
+use super::spans::Span;
 use super::{Needs, Pixel, Plan};
 use crate::frame::{Frame, StepKind};
 use crate::model::Texture;
@@ -92,17 +92,29 @@ impl<'a, P> Strip<'a, P> {
         Self { area, rows: Rows { top: area.top, pitch }, depths, colors }
     }
 
-    /// A span from the first pixel on that is nearer than what is stored.
+    /// A span from the first pixel on at which a depth is nearer than what is stored.
     #[inline(always)]
-    pub fn first_shown(&self, Span { x, y, length }: Span, plane: &Plane) -> Option<Span> {
-        let (mut index, mut depth, mut left) = (self.rows.index(x, y), plane.at(x, y), length);
-        while depth <= *self.depths.get(index)? {
-            if left == 1 {
+    pub fn first_shown(&self, span @ Span { x, y, length }: Span, depth: i32) -> Option<Span> {
+        let (first, mut hidden) = (self.rows.index(x, y), 0);
+        if depth > *self.depths.get(first)? {
+            return Some(span);
+        }
+        loop {
+            hidden += 1;
+            if hidden == length {
                 return None;
             }
-            (index, depth, left) = (index + 1, depth.wrapping_add(plane.right), left - 1);
+            if depth > *self.depths.get(first + hidden)? {
+                return Some(Span { x: x + hidden as i32, y, length: length - hidden });
+            }
         }
-        Some(Span { x: x + (length - left) as i32, y, length: left })
+    }
+
+    fn clear_depths(&mut self) {
+        // A board's `memset` writes a word at a time.
+        let (zero, (whole, rest)) = (core::hint::black_box(0), self.depths.as_chunks_mut::<16>());
+        whole.iter_mut().for_each(|words| *words = [zero; 16]);
+        rest.fill(0);
     }
 
     /// Whether all of a rectangle within it is nearer than some depth.
@@ -158,11 +170,11 @@ fn draw_runs<P: Pixel>(
     job: &Job<'_>,
     mut strip: Strip<'_, P>,
 ) -> Result<(), Error> {
-    strip.depths.fill(0);
+    strip.clear_depths();
     let mut has_depth = false;
     for run in job.runs() {
         if run.clears_depth && core::mem::take(&mut has_depth) {
-            strip.depths.fill(0);
+            strip.clear_depths();
         }
         has_depth |= run.writes_depth;
         queue.drain(brush, job, run.draws, strip.area, &mut |brush, entry| brush.draw(job, entry, &mut strip))?;

@@ -74,13 +74,14 @@ impl Points {
     /// Visits the triangles in their order, but for those that face away or lie between the centres of pixels.
     #[inline(never)]
     pub fn walk(&self, outline: &Outline<'_>, mut visit: impl FnMut(&Triangle<'_>)) {
-        for (number, &[a, b, c, _]) in outline.triangles.iter().enumerate() {
+        for corners @ &[a, b, c, _] in outline.triangles {
+            let number = || (corners.as_ptr().addr() - outline.triangles.as_ptr().addr()) / size_of::<Corners>();
             let cells = [self.cells[usize::from(a)], self.cells[usize::from(b)], self.cells[usize::from(c)]];
             let differences = (cells[0] ^ cells[1]) | (cells[0] ^ cells[2]);
             if (cells[0] | differences) & OUTSIDE != 0 {
-                self.walk_clipped(outline, number, &mut visit);
+                self.walk_clipped(outline, number(), &mut visit);
             } else if differences >> ROW_SHIFT != 0 && differences as u16 != 0 {
-                outline.offer([self.corner(a), self.corner(b), self.corner(c)], (number, false), &mut visit);
+                outline.offer([self.corner(a), self.corner(b), self.corner(c)], (number(), false), &mut visit);
             }
         }
     }

@@ -8,16 +8,17 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use fearless_simd::{Level, dispatch};
-use glam::Vec4;
+use glam::{Vec3, Vec4};
 
 use super::brush::{Brush, Piece, has_holes};
 use super::fixed::is_fixed;
 use super::painter::Job;
+use super::spans::Corner;
 use crate::model::{Alpha, Bounds};
 use crate::soft::Error;
 use crate::soft::grid::Rect;
 use crate::soft::pass::grouping;
-use crate::soft::project::{Footprint, Projector, local_eye};
+use crate::soft::project::{Footprint, Projector, SUBPIXELS, local_eye};
 
 /// One cluster of one instance. Fields compare from the top down.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -177,5 +178,30 @@ fn find(
 
 #[inline(never)]
 fn footprint(level: Level, projector: &Projector, bounds: &Bounds, area: Rect) -> Option<Footprint> {
-    dispatch!(level, simd => projector.footprint(simd, bounds, area))
+    match plain_footprint(projector, bounds) {
+        Some(Footprint { rect, nearest }) => {
+            Some(Footprint { rect: rect.intersection(area), nearest }).filter(|own| !own.rect.is_empty())
+        }
+        None => dispatch!(level, simd => projector.footprint(simd, bounds, area)),
+    }
+}
+
+/// A corner at a time; `None` if one is near any limit.
+#[inline(never)]
+fn plain_footprint(projector: &Projector, &Bounds { min, max }: &Bounds) -> Option<Footprint> {
+    let (mut least, mut most, mut nearest) = ([i32::MAX; 2], [i32::MIN; 2], 0);
+    for x in [min.x, max.x] {
+        for y in [min.y, max.y] {
+            for z in [min.z, max.z] {
+                let ([x, y], depth, _) = projector.project_plainly(Vec3::new(x, y, z))?;
+                (least, most) = ([least[0].min(x), least[1].min(y)], [most[0].max(x), most[1].max(y)]);
+                nearest = nearest.max(depth as i32);
+            }
+        }
+    }
+    // This covers the rounding of the corners.
+    const PADDING: i32 = SUBPIXELS / 4;
+    let ([left, top], [right, bottom]) =
+        (least.map(|at| Corner::first_pixel(at - PADDING)), most.map(|at| Corner::first_pixel(at + PADDING)));
+    Some(Footprint { rect: Rect { left, top, right, bottom }, nearest })
 }

@@ -116,6 +116,22 @@ impl Triangle<'_> {
         }
     }
 
+    /// Whether it is sure that all its edges are [`SHORT`].
+    #[inline(always)]
+    pub fn is_short(&self) -> bool {
+        let ([a, b, c], reach) = (self.corners, SHORT / 2);
+        let (x, y) = (a.x - reach, a.y - reach);
+        (((b.x - x) | (b.y - y) | (c.x - x) | (c.y - y)) as u32) < SHORT as u32
+    }
+
+    /// The depth of its nearest corner.
+    #[inline(always)]
+    pub fn nearest(&self) -> i32 {
+        // Floats that are not negative order as their bits do.
+        let bits = |corner: usize| self.corners[corner].depth.to_bits().cast_signed();
+        f32::from_bits(bits(0).max(bits(1)).max(bits(2)).cast_unsigned()) as i32 + DEPTH_LIFT
+    }
+
     #[inline(always)]
     pub fn ordinary(&self, limits: &Limits) -> Option<Ordinary> {
         let [a, b, c] = self.corners;
@@ -170,7 +186,9 @@ impl Triangle<'_> {
         while y < end {
             let (short, part_end) = if y < bend { ([top, middle], bend.min(end)) } else { ([middle, bottom], end) };
             let (left, right) = if is_clockwise { ([top, bottom], short) } else { (short, [top, bottom]) };
-            let (mut left, mut right) = (E::new(left[0], left[1], y), E::new(right[0], right[1], y));
+            let (Some(mut left), Some(mut right)) = (E::new(left[0], left[1], y), E::new(right[0], right[1], y)) else {
+                return;
+            };
             loop {
                 let (x, past) = (left.pixel().max(0), right.pixel().min(scissor.right));
                 if x < past {

@@ -1,9 +1,7 @@
 //! The fixed-point pixel loop: a point-sampled texel times a colour. One body serves every format.
 
-use core::ops::Range;
-
 use super::vertices::{ALPHA, U, V, VALUES};
-use crate::model::format::Texels;
+use crate::model::format::{Texels, over};
 use crate::model::texture::{STRIP_PITCH, STRIP_WIDTH};
 use crate::model::{Alpha, Material, TexelFormat, Wrap};
 use crate::soft::board::Pixel;
@@ -135,56 +133,51 @@ pub(super) fn cast_shadow<P: Pixel>(paint: &Paint<'_>, spans: &[Span], strip: &m
 
 #[inline(always)]
 fn fill<P: Pixel>(kind: Kind, paint: &Paint<'_>, spans: &[Span], strip: &mut Strip<'_, P>) {
-    let (rows, depths, colors) = (strip.rows, &mut *strip.depths, &mut *strip.colors);
-    let length = if kind.has_colors { depths.len().min(colors.len()) } else { depths.len() };
+    // Most triangles have a few pixels, for which the compiler would otherwise copy all of it to the stack.
+    let paint = core::hint::black_box(paint);
     for span @ &Span { x, y, .. } in spans {
-        let (Range { start: mut index, end }, mut depth, mut values) =
-            (rows.range(span), paint.depth.at(x, y), [0; VALUES]);
-        if index >= end || end > length {
-            return;
-        }
+        let (range, mut depth, mut values) = (strip.rows.range(span), paint.depth.at(x, y), [0; VALUES]);
         for (value, plane) in values.iter_mut().zip(&paint.planes) {
             *value = plane.at(x, y);
         }
-        loop {
-            if depth > depths[index] {
-                let texel =
-                    kind.format.map_or(u32::MAX, |format| paint.texel(format, kind.tiles, values[U], values[V]));
-                let times = |channel: usize| (channels(texel)[channel] as i32).wrapping_mul(values[channel]);
-                let byte = |channel: usize| (times(channel) >> COLOR_BITS).clamp(0, 255) as u32;
-                match kind.alpha {
-                    Alpha::Cutout if times(ALPHA) < paint.cutoff => {}
-                    _ if !kind.has_colors => depths[index] = depth,
-                    Alpha::Opaque | Alpha::Cutout => {
-                        (depths[index], colors[index]) = (depth, P::pack_wide([times(0), times(1), times(2)]));
-                    }
-                    Alpha::Blend if byte(ALPHA) == 0 => {}
-                    Alpha::Blend => {
-                        colors[index] = P::pack(over([byte(0), byte(1), byte(2), byte(ALPHA)], colors[index].unpack()));
-                    }
-                }
-            }
-            index += 1;
-            if index >= end {
-                break;
-            }
-            depth = depth.wrapping_add(paint.depth.right);
-            for (value, plane) in values.iter_mut().zip(&paint.planes) {
-                *value = value.wrapping_add(plane.right);
-            }
+        let Some(depths) = strip.depths.get_mut(range.clone()) else { return };
+        if !kind.has_colors {
+            depths
+                .iter_mut()
+                .for_each(|stored| pixel(kind, paint, (&mut depth, &mut values), stored, &mut P::default()));
+            continue;
+        }
+        let Some(colors) = strip.colors.get_mut(range) else { return };
+        for (stored, color) in depths.iter_mut().zip(colors) {
+            pixel(kind, paint, (&mut depth, &mut values), stored, color);
         }
     }
 }
 
-/// Lays one colour with straight alpha over another.
+/// Draws one pixel, and steps to the next.
 #[inline(always)]
-fn over(source: [u32; 4], below: [u32; 4]) -> [u32; 4] {
-    let (share, kept) = (source[3] * 255, below[3] * (255 - source[3]));
-    let total = if below[3] == 255 { 255 * 255 } else { share + kept };
-    let mix = |channel: usize| {
-        (source[channel] * share + below[channel] * kept + total / 2).checked_div(total).unwrap_or(below[channel])
-    };
-    [mix(0), mix(1), mix(2), (total + 127) / 255]
+fn pixel<P: Pixel>(
+    kind: Kind,
+    paint: &Paint<'_>,
+    (depth, values): (&mut i32, &mut [i32; VALUES]),
+    stored: &mut i32,
+    color: &mut P,
+) {
+    if *depth > *stored {
+        let texel = kind.format.map_or(u32::MAX, |format| paint.texel(format, kind.tiles, values[U], values[V]));
+        let times = |channel: usize| (channels(texel)[channel] as i32).wrapping_mul(values[channel]);
+        let byte = |channel: usize| (times(channel) >> COLOR_BITS).clamp(0, 255) as u32;
+        match kind.alpha {
+            Alpha::Cutout if times(ALPHA) < paint.cutoff => {}
+            Alpha::Opaque | Alpha::Cutout => (*stored, *color) = (*depth, P::pack_wide([times(0), times(1), times(2)])),
+            Alpha::Blend if byte(ALPHA) == 0 => {}
+            Alpha::Blend => *color = P::pack(over([byte(0), byte(1), byte(2), byte(ALPHA)], color.unpack())),
+        }
+    }
+    *depth = depth.wrapping_add(paint.depth.right);
+    for (value, plane) in values.iter_mut().zip(&paint.planes) {
+        *value = value.wrapping_add(plane.right);
+    }
 }
 
 #[cfg(test)]

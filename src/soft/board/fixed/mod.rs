@@ -15,7 +15,7 @@ use super::brush::Placed;
 use super::edges::{SHORT, ShortEdge};
 use super::general::Moved;
 use super::painter::{Job, Strip};
-use super::spans::{Ordinary, Plane, Span, Triangle};
+use super::spans::{Corner, Plane, Span, Triangle};
 use super::weights::{Terms, WEIGHT_BITS};
 use crate::frame::Surface;
 use crate::model::{Alpha, Filter};
@@ -23,7 +23,7 @@ use crate::soft::grid::Rect;
 use crate::soft::project::{Point, SUBPIXELS};
 use crate::soft::stats::Counts;
 
-const STRIDE: usize = 12;
+const STRIDE: usize = 16;
 /// The bits below the point of an ordinary triangle's weights.
 const SLOPE_BITS: u32 = 32 - FINER;
 /// The most rows that an ordinary triangle covers.
@@ -54,6 +54,7 @@ struct Shader<'a, P> {
     paint: Paint<'a>,
     fill: Loop<P>,
     triangle_count: u32,
+    pixel_count: usize,
 }
 
 /// A triangle whose values do not run straight.
@@ -71,45 +72,57 @@ impl<'a, P: Pixel> Fixed<'a, P> {
             (Paint::new(&surface.material), Lighter::new(job.frame, placed.piece, moved, &mut scratch.vertices));
         let has_perspective = !(surface.shader.programs.has_affine_uv && surface.material.texture.is_some());
         let fill = if job.is_shadow() { fill::cast_shadow } else { paint.choose_loop() };
-        let shader = Shader { placed, whole: job.whole, has_perspective, lighter, paint, fill, triangle_count: 0 };
+        let shader = Shader {
+            placed,
+            whole: job.whole,
+            has_perspective,
+            lighter,
+            paint,
+            fill,
+            triangle_count: 0,
+            pixel_count: 0,
+        };
         Self { shader, spans: &mut scratch.spans }
     }
 
     pub fn counts(&self) -> Counts {
         let (triangles_rasterised, vertices_shaded) =
             (self.shader.triangle_count.into(), self.shader.lighter.count.into());
-        Counts { triangles_rasterised, vertices_shaded, ..Counts::default() }
+        Counts {
+            triangles_rasterised,
+            vertices_shaded,
+            pixels_shaded: self.shader.pixel_count as u64,
+            ..Counts::default()
+        }
     }
 
     #[inline(never)]
     pub fn draw(&mut self, triangle: &Triangle<'_>, strip: &mut Strip<'_, P>) {
-        let Some(ordinary) = triangle.ordinary(&self.shader.placed.limits) else {
+        if !triangle.is_short() {
             return self.shader.draw_carefully(triangle, strip);
-        };
-        let mut count = 0;
+        }
+        // Half of all triangles show no pixel even at their nearest, and need neither light nor planes.
+        let (nearest, mut count) = (triangle.nearest(), 0);
         triangle.walk::<ShortEdge>(&self.shader.placed.limits.scissor, |span| {
-            if let Some(span) = strip.first_shown(span, &ordinary.depth) {
+            if let Some(span) = strip.first_shown(span, nearest) {
                 self.spans[count % MOST_ROWS] = span;
                 count += 1;
             }
         });
-        // Half of all triangles show no pixel, and need neither light nor planes.
         if count > 0 {
-            self.shader.shade(triangle, &ordinary, &self.spans[..count.min(MOST_ROWS)], strip);
+            self.shader.shade(triangle, &self.spans[..count.min(MOST_ROWS)], strip);
         }
     }
 }
 
 impl<P: Pixel> Shader<'_, P> {
     #[inline(never)]
-    fn shade(&mut self, triangle: &Triangle<'_>, ordinary: &Ordinary, spans: &[Span], strip: &mut Strip<'_, P>) {
+    fn shade(&mut self, triangle: &Triangle<'_>, spans: &[Span], strip: &mut Strip<'_, P>) {
+        let Some(ordinary) = triangle.ordinary(&self.placed.limits) else {
+            return self.draw_carefully(triangle, strip);
+        };
         self.paint.depth = ordinary.depth;
-        let [first, second, third] = triangle.corners;
-        let spread = (second.inverse_w - first.inverse_w).abs() + (third.inverse_w - first.inverse_w).abs();
-        // Within this, leaving out perspective moves a texel by about half a pixel at most.
-        if triangle.is_clipped
-            || spread * ordinary.size as f32 > first.inverse_w * (5 * SUBPIXELS) as f32 && self.has_perspective
-        {
+        if triangle.is_clipped || shows_perspective(triangle, ordinary.size) && self.has_perspective {
             let curved = self.curved(triangle);
             return spans.iter().for_each(|span| self.draw_in_strides(&curved, *span, strip));
         }
@@ -118,7 +131,7 @@ impl<P: Pixel> Shader<'_, P> {
             [(second * (1 << SLOPE_BITS) as f32) as i32, (third * (1 << SLOPE_BITS) as f32) as i32]
         };
         let (right, down) = (fixed(ordinary.weights[0]), fixed(ordinary.weights[1]));
-        let ([a, b, c], first) = (self.lighter.values(triangle), *first);
+        let ([a, b, c], first) = (self.lighter.values(triangle), *triangle.corners[0]);
         let plane = |index: usize| {
             let changes = [b[index].wrapping_sub(a[index]), c[index].wrapping_sub(a[index])];
             first.plane(
@@ -132,6 +145,15 @@ impl<P: Pixel> Shader<'_, P> {
         if self.paint.alpha != Alpha::Opaque {
             self.paint.planes[ALPHA] = plane(ALPHA);
         }
+        self.fill(spans, strip);
+    }
+
+    #[inline(always)]
+    fn fill(&mut self, spans: &[Span], strip: &mut Strip<'_, P>) {
+        // Only the desktop shows this count.
+        if cfg!(feature = "std") {
+            self.pixel_count += spans.iter().map(|span| span.length).sum::<usize>();
+        }
         (self.fill)(&self.paint, spans, strip);
     }
 
@@ -139,7 +161,9 @@ impl<P: Pixel> Shader<'_, P> {
     fn draw_carefully(&mut self, triangle: &Triangle<'_>, strip: &mut Strip<'_, P>) {
         let (limits, mut curved) = (self.placed.limits, None);
         triangle.walk_carefully(&limits, &mut |span, depth| {
-            if let Some(span) = strip.first_shown(span, depth) {
+            if let Some(span) =
+                strip.first_shown(span, depth.at(span.x, span.y).max(depth.at(span.x + span.length as i32 - 1, span.y)))
+            {
                 self.paint.depth = *depth;
                 let curved = curved.get_or_insert_with(|| self.curved(triangle));
                 self.draw_in_strides(curved, span, strip);
@@ -160,7 +184,7 @@ impl<P: Pixel> Shader<'_, P> {
         let reach = [reach(|point| point.x, self.whole.right), reach(|point| point.y, self.whole.bottom)];
         let terms = Terms::new([&a, &b, &c], self.whole, self.has_perspective).to_fixed(reach);
         // A level floor and all 2D content are equally far along a whole row.
-        let stride = if terms.planes[2][1].unsigned_abs() < 64 { 32 * STRIDE } else { STRIDE };
+        let stride = if terms.planes[2][1].unsigned_abs() < 64 { 16 * STRIDE } else { STRIDE };
         let [a, b, c] = self.lighter.values(triangle);
         Curved {
             corners: core::array::from_fn(|at| [a[at], b[at].wrapping_sub(a[at]), c[at].wrapping_sub(a[at])]),
@@ -179,7 +203,7 @@ impl<P: Pixel> Shader<'_, P> {
                 *plane = Plane::along(x, values[index], ends[index].wrapping_sub(values[index]) / stride.max(1) as i32);
             }
             let count = stride + usize::from(stride == last);
-            (self.fill)(&self.paint, &[Span { x, y, length: count }], strip);
+            self.fill(&[Span { x, y, length: count }], strip);
             (x, length, values) = (x + count as i32, length - count, ends);
         }
     }
@@ -199,6 +223,22 @@ impl Curved {
         }
         values
     }
+}
+
+/// Whether leaving perspective out would move the middle of an edge by more than three quarters of a pixel.
+#[inline(always)]
+fn shows_perspective(triangle: &Triangle<'_>, size: u32) -> bool {
+    #[inline(never)]
+    fn along_edge(from: &Corner, to: &Corner) -> bool {
+        let length = (to.x - from.x).abs().max((to.y - from.y).abs());
+        (to.inverse_w - from.inverse_w).abs() * length as f32
+            > (to.inverse_w + from.inverse_w) * (SUBPIXELS * 3 / 2) as f32
+    }
+    let [a, b, c] = triangle.corners;
+    let spread = (b.inverse_w - a.inverse_w).abs() + (c.inverse_w - a.inverse_w).abs();
+    // A rough bound settles it for nearly all.
+    spread * size as f32 > a.inverse_w * (5 * SUBPIXELS) as f32
+        && (along_edge(a, b) || along_edge(b, c) || along_edge(c, a))
 }
 
 /// The sum of two differences times their weights.

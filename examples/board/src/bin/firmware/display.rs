@@ -21,7 +21,11 @@ pub struct Display(File);
 
 impl Display {
     pub fn new(name: &CStr) -> Self {
-        Self(File::create(name).and_then(|mut file| file.write_all(&HEADER).map(|()| file)).expect("no host to write to"))
+        Self(
+            File::create(name)
+                .and_then(|mut file| file.write_all(&HEADER).map(|()| file))
+                .expect("no host to write to"),
+        )
     }
 
     fn write_row(&mut self, start: Point, colors: impl Iterator<Item = Rgb565>) -> io::Result<()> {
