@@ -175,11 +175,13 @@ impl Projector {
         const WHOLE: f32 = (1 << 23) as f32;
         const REACH: u32 = 1 << 20;
         const LEAST_DEPTH: u32 = (DEPTH_ONE / 262_144.0).to_bits();
-        let inverse_w = 1.0 / w;
+        // A NaN turns every vertex away, with no test of its own.
+        let (inverse_w, centre) = (1.0 / w, self.centre[0] + [0.0, f32::NAN][usize::from(self.vertex_snap)]);
         let shifted = |along: f32| (along + (WHOLE + REACH as f32)).to_bits().wrapping_sub(WHOLE.to_bits());
-        let (x, y) = (shifted(x * inverse_w + self.centre[0]), shifted(y * inverse_w + self.centre[1]));
-        let (depth, reach) = (z * inverse_w * DEPTH_ONE, if self.vertex_snap { 0 } else { 2 * REACH });
-        let is_plain = (x | y) < reach && depth.to_bits().wrapping_sub(LEAST_DEPTH) < DEPTH_ONE.to_bits() - LEAST_DEPTH;
+        let (x, y) = (shifted(x * inverse_w + centre), shifted(y * inverse_w + self.centre[1]));
+        let depth = z * inverse_w * DEPTH_ONE;
+        let is_plain =
+            (x | y) < 2 * REACH && depth.to_bits().wrapping_sub(LEAST_DEPTH) < DEPTH_ONE.to_bits() - LEAST_DEPTH;
         is_plain.then_some(([x.wrapping_sub(REACH) as i32, y.wrapping_sub(REACH) as i32], depth, inverse_w))
     }
 

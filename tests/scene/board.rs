@@ -130,9 +130,9 @@ fn fixed_point_shades_as_the_programs_do() {
         );
         let pictures = both_ways(&folder, &text);
         let shown = pictures[0].pixels().iter().filter(|&&pixel| pixel != pictures[0].pixels()[0]).count();
-        // A pixel near the border of two texels may take the other.
+        // Texels may be up to a pixel out of place, so a pixel near the border of two may take the other.
         assert!(
-            shown > 500 && count_apart(&pictures, 3) < shown / 25,
+            shown > 500 && count_apart(&pictures, 3) < shown / 12,
             "{} of {shown}: {text}",
             count_apart(&pictures, 3)
         );

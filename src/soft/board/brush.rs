@@ -142,12 +142,12 @@ impl Brush {
         let (footprint, Some(view)) = (entry.footprint(), job.pass.view(job.frame, entry.draw as usize)) else {
             return Ok(());
         };
-        let (scissor, nearest) = (footprint.rect.intersection(strip.area), Limits::with_slack(footprint.nearest));
+        let nearest = Limits::with_slack(footprint.nearest);
         self.counts.clusters_binned += 1;
-        if strip.hides(scissor, nearest) {
+        let Some(scissor) = strip.uncovered(footprint.rect.intersection(strip.area), nearest) else {
             self.counts.clusters_occluded += 1;
             return Ok(());
-        }
+        };
         let piece = Piece::new(job.frame, entry.draw as usize, entry.piece as usize);
         let (surface, vertices) = (&*piece.draw.surface, piece.vertices);
         let is_displaced = surface.shader.programs.displace.is_some();

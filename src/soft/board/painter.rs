@@ -117,10 +117,13 @@ impl<'a, P> Strip<'a, P> {
         rest.fill(0);
     }
 
-    /// Whether all of a rectangle within it is nearer than some depth.
-    pub fn hides(&self, rect: Rect, depth: i32) -> bool {
-        let row = |y| &self.depths[self.rows.index(rect.left, y)..][..rect.width()];
-        (rect.top..rect.bottom).all(|y| row(y).iter().all(|&stored| stored > depth))
+    /// A rectangle within it, less the rows at its top and its bottom that are all nearer than some depth.
+    pub fn uncovered(&self, rect: Rect, depth: i32) -> Option<Rect> {
+        let shows = |&y: &i32| {
+            self.depths[self.rows.index(rect.left, y)..][..rect.width()].iter().any(|&stored| stored <= depth)
+        };
+        let top = (rect.top..rect.bottom).find(shows)?;
+        Some(Rect { top, bottom: (top + 1..rect.bottom).rfind(shows).unwrap_or(top) + 1, ..rect })
     }
 }
 

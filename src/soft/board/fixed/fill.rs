@@ -47,8 +47,6 @@ struct Kind {
     alpha: Alpha,
     /// Whether the texture repeats both ways with sides that are powers of two, so that masks wrap it.
     tiles: bool,
-    /// A shadow map has none.
-    has_colors: bool,
 }
 
 impl<'a> Paint<'a> {
@@ -75,12 +73,7 @@ impl<'a> Paint<'a> {
     pub fn choose_loop<P: Pixel>(&self) -> Loop<P> {
         fn special<P: Pixel, const FORMAT: usize, const MODE: usize>() -> Loop<P> {
             |paint, spans, strip| {
-                fill(
-                    Kind { format: FORMATS[FORMAT], alpha: ALPHAS[MODE], tiles: true, has_colors: true },
-                    paint,
-                    spans,
-                    strip,
-                );
+                fill(Kind { format: FORMATS[FORMAT], alpha: ALPHAS[MODE], tiles: true }, paint, spans, strip);
             }
         }
         fn of_format<P: Pixel, const FORMAT: usize>() -> [Loop<P>; 3] {
@@ -123,60 +116,66 @@ fn wrap(texel: i32, side: i32, wrap: Wrap) -> i32 {
 
 #[inline(never)]
 fn general<P: Pixel>(paint: &Paint<'_>, spans: &[Span], strip: &mut Strip<'_, P>) {
-    fill(Kind { format: paint.format, alpha: paint.alpha, tiles: false, has_colors: true }, paint, spans, strip);
+    fill(Kind { format: paint.format, alpha: paint.alpha, tiles: false }, paint, spans, strip);
 }
 
-/// Draws a cutout into a shadow map.
+/// Draws a cutout into a shadow map, which has no colours.
 pub(super) fn cast_shadow<P: Pixel>(paint: &Paint<'_>, spans: &[Span], strip: &mut Strip<'_, P>) {
-    fill(Kind { format: paint.format, alpha: Alpha::Cutout, tiles: false, has_colors: false }, paint, spans, strip);
+    let kind = Kind { format: paint.format, alpha: Alpha::Cutout, tiles: false };
+    for span in spans {
+        for (stored, x) in strip.depths[strip.rows.range(span)].iter_mut().zip(span.x..) {
+            let values = paint.planes.map(|plane| plane.at(x, span.y));
+            pixel(kind, paint, (paint.depth.at(x, span.y), &values), stored, &mut P::default());
+        }
+    }
 }
 
 #[inline(always)]
 fn fill<P: Pixel>(kind: Kind, paint: &Paint<'_>, spans: &[Span], strip: &mut Strip<'_, P>) {
-    // Most triangles have a few pixels, for which the compiler would otherwise copy all of it to the stack.
-    let paint = core::hint::black_box(paint);
     for span @ &Span { x, y, .. } in spans {
-        let (range, mut depth, mut values) = (strip.rows.range(span), paint.depth.at(x, y), [0; VALUES]);
-        for (value, plane) in values.iter_mut().zip(&paint.planes) {
-            *value = plane.at(x, y);
-        }
-        let Some(depths) = strip.depths.get_mut(range.clone()) else { return };
-        if !kind.has_colors {
-            depths
-                .iter_mut()
-                .for_each(|stored| pixel(kind, paint, (&mut depth, &mut values), stored, &mut P::default()));
-            continue;
-        }
-        let Some(colors) = strip.colors.get_mut(range) else { return };
-        for (stored, color) in depths.iter_mut().zip(colors) {
-            pixel(kind, paint, (&mut depth, &mut values), stored, color);
+        // Most triangles have a span or two, for which the compiler would otherwise copy all the planes to the stack.
+        let (range, planes) = (strip.rows.range(span), core::hint::black_box(paint));
+        let (Some(depths), Some(colors)) = (strip.depths.get_mut(range.clone()), strip.colors.get_mut(range)) else {
+            return;
+        };
+        let mut pixels = depths.iter_mut().zip(colors);
+        let Some((mut stored, mut color)) = pixels.next() else { return };
+        let [red, green, blue, alpha, u, v] = &planes.planes;
+        let mut values = [red.at(x, y), green.at(x, y), blue.at(x, y), alpha.at(x, y), u.at(x, y), v.at(x, y)];
+        let mut depth = planes.depth.at(x, y);
+        loop {
+            pixel(kind, paint, (depth, &values), stored, color);
+            let Some(next) = pixels.next() else { break };
+            (stored, color) = next;
+            depth = depth.wrapping_add(paint.depth.right);
+            for (value, plane) in values.iter_mut().zip(&paint.planes) {
+                *value = value.wrapping_add(plane.right);
+            }
         }
     }
 }
 
-/// Draws one pixel, and steps to the next.
 #[inline(always)]
 fn pixel<P: Pixel>(
     kind: Kind,
     paint: &Paint<'_>,
-    (depth, values): (&mut i32, &mut [i32; VALUES]),
+    (depth, values): (i32, &[i32; VALUES]),
     stored: &mut i32,
     color: &mut P,
 ) {
-    if *depth > *stored {
-        let texel = kind.format.map_or(u32::MAX, |format| paint.texel(format, kind.tiles, values[U], values[V]));
+    if depth > *stored {
+        let texel = match kind.format {
+            Some(format) => paint.texel(format, kind.tiles, values[U], values[V]),
+            None => u32::MAX,
+        };
         let times = |channel: usize| (channels(texel)[channel] as i32).wrapping_mul(values[channel]);
         let byte = |channel: usize| (times(channel) >> COLOR_BITS).clamp(0, 255) as u32;
         match kind.alpha {
             Alpha::Cutout if times(ALPHA) < paint.cutoff => {}
-            Alpha::Opaque | Alpha::Cutout => (*stored, *color) = (*depth, P::pack_wide([times(0), times(1), times(2)])),
+            Alpha::Opaque | Alpha::Cutout => (*stored, *color) = (depth, P::pack_wide([times(0), times(1), times(2)])),
             Alpha::Blend if byte(ALPHA) == 0 => {}
             Alpha::Blend => *color = P::pack(over([byte(0), byte(1), byte(2), byte(ALPHA)], color.unpack())),
         }
-    }
-    *depth = depth.wrapping_add(paint.depth.right);
-    for (value, plane) in values.iter_mut().zip(&paint.planes) {
-        *value = value.wrapping_add(plane.right);
     }
 }
 

@@ -225,19 +225,18 @@ impl Curved {
     }
 }
 
-/// Whether leaving perspective out would move the middle of an edge by more than three quarters of a pixel.
+/// Whether leaving perspective out would move the middle of an edge by more than a pixel.
 #[inline(always)]
 fn shows_perspective(triangle: &Triangle<'_>, size: u32) -> bool {
     #[inline(never)]
     fn along_edge(from: &Corner, to: &Corner) -> bool {
         let length = (to.x - from.x).abs().max((to.y - from.y).abs());
-        (to.inverse_w - from.inverse_w).abs() * length as f32
-            > (to.inverse_w + from.inverse_w) * (SUBPIXELS * 3 / 2) as f32
+        (to.inverse_w - from.inverse_w).abs() * length as f32 > (to.inverse_w + from.inverse_w) * (2 * SUBPIXELS) as f32
     }
     let [a, b, c] = triangle.corners;
     let spread = (b.inverse_w - a.inverse_w).abs() + (c.inverse_w - a.inverse_w).abs();
     // A rough bound settles it for nearly all.
-    spread * size as f32 > a.inverse_w * (5 * SUBPIXELS) as f32
+    spread * size as f32 > a.inverse_w * (6 * SUBPIXELS) as f32
         && (along_edge(a, b) || along_edge(b, c) || along_edge(c, a))
 }
 
