@@ -11,8 +11,10 @@
 //!
 //! A frame in a board's format shares the projecting, culling and setting up, and is drawn by `board` in fixed memory.
 
+mod batch;
 mod bin;
 pub(crate) mod board;
+mod canvas;
 mod clip;
 mod color;
 mod cull;

@@ -11,12 +11,13 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use super::Error;
+use super::batch::{Corners, Interpolator, Layout, Octet, VisiblePiece};
 use super::bin::Bins;
 use super::color::Colors;
 use super::error::Place;
 use super::fragments::{Fragments, Span};
 use super::holes::Waiting;
-use super::interpolate::{Corners, Interpolator, Layout, Octet, VisiblePiece, interpolate};
+use super::interpolate::interpolate;
 use super::piece::Piece;
 use super::probe::Probe;
 use super::slots::Slots;

@@ -4,7 +4,6 @@
 //! visible is shaded, a surface at a time. Blended pieces are shaded as they come.
 
 use alloc::vec::Vec;
-use core::cell::RefCell;
 use core::ops::Range;
 
 use fearless_simd::mask32x16;
@@ -13,30 +12,21 @@ use fearless_simd_macros::simd;
 
 use super::Error;
 use super::bin::Bins;
-use super::clip::unround_clipped;
-use super::color::Colors;
-use super::cull::Rules;
-use super::depth::{Block, DepthBuffer, samples_of};
-use super::fragments::{Fragments, Passing};
+use super::canvas::{Canvas, Purpose};
+use super::depth::samples_of;
+use super::fragments::Passing;
 use super::grid::{Cells, Tile};
-use super::holes::{self, Candidates, Waiting};
+use super::holes::{self};
 use super::pass::{Pass, PassKind};
-use super::piece::{Item, Piece, TriangleId};
-use super::probe::Probe;
-use super::project::Projector;
-use super::raster::{Sink, Walker, walk};
-use super::setup::{Setups, set_up_piece};
-use super::shade::{self, Output, Shader};
+use super::piece::{Item, TriangleId};
 use super::slots::Slots;
 use super::stats::Counts;
 use super::target::TilePixels;
-use super::visibility::{Nearest, Visibility};
-use crate::frame::resources::DrawResources;
-use crate::frame::{Frame, SHADOW_SLOPE_BIAS, Stages, StepKind, Surface};
+use super::visibility::Nearest;
+use crate::frame::{Frame, StepKind};
 use crate::hints::{align_stack, prefetch};
-use crate::model::cluster::GROUP;
-use crate::model::{Id, Texture};
-use crate::sample::{self, ShadowMaps};
+use crate::model::Texture;
+use crate::sample::ShadowMaps;
 
 /// Blended fragments are shaded once this many wait, so that their list stays in the cache.
 const MOST_WAITING_FRAGMENTS: usize = 4096;
@@ -63,24 +53,6 @@ pub(super) struct Painter {
     canvas: Canvas,
 }
 
-#[derive(Default)]
-struct Canvas {
-    tile: Tile,
-    depth: DepthBuffer,
-    visibility: Visibility,
-    colors: Colors,
-    slots: Slots,
-    raster: (Setups, Walker),
-    fragments: Fragments,
-    waiting: Waiting,
-    shader: Shader,
-    scratch: RefCell<sample::Scratch>,
-    /// Indices of slots, grouped by surface.
-    by_surface: Vec<(Id, u32)>,
-    counts: Counts,
-    probe: Option<RefCell<Probe>>,
-}
-
 impl Painter {
     pub fn new(number: usize) -> Self {
         Self { number, ..Self::default() }
@@ -92,8 +64,8 @@ impl Painter {
 
     /// Gives it a probe or takes that away, and returns the one that it had.
     #[cfg(feature = "std")]
-    pub fn swap_probe(&mut self, probe: Option<Probe>) -> Option<Probe> {
-        core::mem::replace(&mut self.canvas.probe, probe.map(RefCell::new)).map(RefCell::into_inner)
+    pub fn swap_probe(&mut self, probe: Option<super::Probe>) -> Option<super::Probe> {
+        core::mem::replace(&mut self.canvas.probe, probe.map(Into::into)).map(core::cell::RefCell::into_inner)
     }
 
     /// Fetches a tile's items, and says whether there are any.
@@ -303,140 +275,5 @@ impl Context<'_> {
     fn rank(&self, slots: &Slots, id: TriangleId) -> (u32, u32, u32) {
         let item = &slots.of(id).item;
         (item.draw, item.instance, self.bins.piece(self.frame, item).numbers[id.triangle()])
-    }
-}
-
-#[derive(Clone, Copy)]
-enum Purpose<'a> {
-    Store,
-    Blend,
-    Coverage(&'a Stages),
-}
-
-/// A piece whose vertices are projected into the last slot.
-struct Opened<'a> {
-    piece: Piece<'a>,
-    projector: Projector,
-    rules: Rules,
-    is_clipped: bool,
-}
-
-impl Opened<'_> {
-    /// Readies the points for interpolating, once they have been rasterised.
-    #[inline(always)]
-    fn refine<S: Simd>(&self, simd: S, slots: &mut Slots) {
-        if self.is_clipped {
-            unround_clipped(simd, &self.projector, &self.piece, slots.last_points_mut());
-        }
-    }
-
-    #[inline(always)]
-    fn rasterise<S: Simd, const N: usize>(
-        &self,
-        simd: S,
-        slots: &Slots,
-        (setups, walker): &mut (Setups, Walker),
-        sink: &mut impl Sink<N>,
-        counts: &mut Counts,
-    ) {
-        let (id, rules) = (slots.last_id(), &self.rules);
-        set_up_piece(
-            simd,
-            &self.piece,
-            (&self.projector, slots.points(slots.of(id))),
-            (rules, id),
-            setups,
-            &mut |setups| {
-                counts.triangles_rasterised += u64::from(setups.live.count_ones());
-                walk(simd, walker, &rules.tile, setups, sink);
-            },
-        );
-    }
-}
-
-impl Canvas {
-    #[inline(always)]
-    fn begin<S: Simd>(&mut self, simd: S, tile: Tile, samples: usize) {
-        self.tile = tile;
-        self.depth.clear(simd, &tile, samples);
-        if self.slots.clear() {
-            self.visibility.ids.clear();
-        }
-        self.visibility.ids.resize(self.visibility.ids.len().max(self.depth.0.len()), Block::default());
-    }
-
-    /// Gives an item a slot and projects its vertices, unless it is hidden.
-    #[inline(always)]
-    fn open<'a, S: Simd>(&mut self, simd: S, context: &Context<'a>, item: &Item, samples: usize) -> Option<Opened<'a>> {
-        if self.depth.hides(simd, &self.tile, samples, &item.footprint) {
-            self.counts.clusters_occluded += 1;
-            return None;
-        }
-        let piece = context.bins.piece(context.frame, item);
-        let projector = Projector::new(simd, context.pass.view(context.frame, item.draw as usize)?, piece.transform);
-        let is_clipped =
-            projector.project(simd, piece.positions, self.slots.push(*item, piece.positions.len() * GROUP));
-        let rules = Rules {
-            tile: self.tile,
-            scissor: item.footprint.rect.intersection(self.tile.area),
-            nearest: item.footprint.nearest,
-            is_multisampled: samples > 1,
-            is_double_sided: piece.draw.surface.material.double_sided,
-            is_mirrored: piece.transform.matrix3.determinant() < 0.0,
-            slope_bias: if context.pass.is_shadow() { SHADOW_SLOPE_BIAS } else { 0.0 },
-        };
-        Some(Opened { piece, projector, rules, is_clipped })
-    }
-
-    /// If the piece may have holes, rasterises it into `waiting`, asks its shader about each pixel, and returns true.
-    #[inline(always)]
-    fn find_holes<S: Simd, const N: usize>(
-        &mut self,
-        simd: S,
-        context: &Context<'_>,
-        opened: &Opened<'_>,
-    ) -> Result<bool, Error> {
-        let surface = &opened.piece.draw.surface;
-        let Some(stages) = &surface.shader.programs.coverage else { return Ok(false) };
-        self.fragments.begin(self.tile, stages.pixel.takes_derivatives());
-        self.waiting.clear();
-        let mut candidates =
-            Candidates { depth: &self.depth.0, fragments: &mut self.fragments, waiting: &mut self.waiting };
-        opened.rasterise::<S, N>(simd, &self.slots, &mut self.raster, &mut candidates, &mut self.counts);
-        opened.refine(simd, &mut self.slots);
-        self.shade(simd, context, surface, Purpose::Coverage(stages))?;
-        Ok(true)
-    }
-
-    /// Shades the listed fragments.
-    fn shade<S: Simd>(
-        &mut self,
-        simd: S,
-        context: &Context<'_>,
-        surface: &Surface,
-        purpose: Purpose<'_>,
-    ) -> Result<(), Error> {
-        let (stages, output) = match purpose {
-            Purpose::Store => (&surface.shader.programs.color, Output::Store(&mut self.colors)),
-            Purpose::Blend => (&surface.shader.programs.color, Output::Blend(&mut self.colors)),
-            Purpose::Coverage(stages) => (stages, Output::Coverage(&mut self.waiting)),
-        };
-        let Context { frame, pass, bins, shadow_maps, picture } = *context;
-        let resources =
-            DrawResources { shadow_maps, picture, ..DrawResources::new(frame, surface, simd.level(), &self.scratch) };
-        let is_shadow = pass.is_shadow();
-        let size = if is_shadow { [pass.grid.area().height() as u32; 2] } else { frame.settings.size };
-        let probe = self.probe.as_ref().filter(|_| !is_shadow);
-        let job = shade::Job {
-            resources,
-            stages,
-            bins,
-            slots: &self.slots,
-            fragments: &self.fragments,
-            size,
-            is_shadow,
-            probe,
-        };
-        shade::shade(simd, &mut self.shader, &job, output, &mut self.counts)
     }
 }

@@ -1,120 +1,23 @@
-//! Runs a surface's own programs: `Displace`, and the shading of all that is not plain.
-
-use alloc::boxed::Box;
-use core::cell::RefCell;
+//! Lists a piece's fragments, runs them through its programs, and writes the results.
 
 use fearless_simd::dispatch;
 
-use super::Pixel;
-use super::brush::{Piece, Placed};
-use super::painter::{Job, Strip};
-use super::pixel::{channels, to_word};
-use super::spans::Triangle;
-use super::weights::Terms;
+use super::inputs::interpolate;
+use super::{Face, Fragment, Moved, Shader, load};
 use crate::frame::resources::DrawResources;
-use crate::frame::signature::{COLOR, FAULT, INSTANCE, IS_KEPT, PACKED_COLOR};
-use crate::frame::vertices::VertexBatch;
+use crate::frame::signature::{COLOR, FAULT, IS_KEPT, PACKED_COLOR};
 use crate::frame::{Stages, Surface};
-use crate::lanes::{BATCH, Machine, Program, Room, Row};
-use crate::model::cluster::{GROUP, MAX_VERTICES, PositionGroup, position_at};
-use crate::model::{Alpha, Bounds, Vertex};
-use crate::sample;
+use crate::lanes::BATCH;
+use crate::model::Alpha;
 use crate::soft::Error;
-use crate::soft::displace::{Displaced, finite_bounds};
+use crate::soft::board::Pixel;
+use crate::soft::board::brush::Placed;
+use crate::soft::board::painter::{Job, Strip};
+use crate::soft::board::pixel::{channels, to_word};
+use crate::soft::board::spans::Triangle;
 use crate::soft::error::Place;
 use crate::soft::format::Format;
 use crate::soft::stats::Counts;
-
-/// All the memory that programs need.
-pub(super) struct General {
-    pub moved: Moved,
-    pub shader: Shader,
-}
-
-type Groups = [PositionGroup; MAX_VERTICES / GROUP];
-
-/// The piece that was last displaced.
-#[derive(Default)]
-pub(super) struct Moved {
-    pub positions: Groups,
-    normals: Groups,
-    has_normals: bool,
-}
-
-pub(super) struct Shader {
-    vertices: VertexBatch,
-    pixels: Machine,
-    scratch: RefCell<sample::Scratch>,
-    fragments: [Fragment; BATCH],
-    /// Room for blending.
-    below: Row,
-}
-
-/// One of the piece's triangles.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-struct Face {
-    number: u8,
-    is_back: bool,
-}
-
-/// A pixel of a triangle.
-#[derive(Clone, Copy, Default)]
-struct Fragment {
-    face: Face,
-    x: u16,
-    y: u16,
-    /// 0 in a hole, and where it is shaded only for its neighbours' derivatives.
-    depth: i32,
-}
-
-impl Moved {
-    #[inline(never)]
-    pub fn vertex(&self, own: &Vertex, index: u8) -> Vertex {
-        let normal = if self.has_normals { position_at(&self.normals, index) } else { own.normal };
-        Vertex { position: position_at(&self.positions, index), normal, uv: own.uv }
-    }
-}
-
-impl General {
-    #[inline(never)]
-    pub fn new([vertex, pixel]: [Room; 2]) -> Box<Self> {
-        let mut general = Box::write(
-            Box::new_uninit(),
-            Self {
-                moved: Moved::default(),
-                shader: Shader {
-                    vertices: VertexBatch::default(),
-                    pixels: Machine::default(),
-                    scratch: RefCell::default(),
-                    fragments: [Fragment::default(); BATCH],
-                    below: bytemuck::Zeroable::zeroed(),
-                },
-            },
-        );
-        general.shader.vertices.make_room(vertex);
-        general.shader.pixels.make_room(pixel);
-        general
-    }
-
-    /// The slot is filled already, unless the frame needs more than was planned for.
-    pub fn in_slot(slot: &mut Option<Box<Self>>) -> &mut Self {
-        slot.get_or_insert_with(|| Self::new(Default::default()))
-    }
-
-    /// Returns the box around the moved vertices.
-    pub fn displace(&mut self, job: &Job<'_>, piece: &Piece<'_>) -> Result<Bounds, Error> {
-        let (Self { moved, shader }, programs) = (self, &piece.draw.surface.shader.programs);
-        let Some(program) = &programs.displace else { return Ok(Bounds::EMPTY) };
-        let resources = DrawResources::new(job.frame, &piece.draw.surface, job.level, &shader.scratch);
-        load(&mut shader.vertices, program, &resources, piece);
-        let (batch, number) = (&mut shader.vertices, |lane| piece.number(lane));
-        let displaced = dispatch!(job.level, simd => Displaced::new(simd, batch, &resources, program, number))?;
-        moved.positions.iter_mut().zip(displaced.positions()).for_each(|(to, group)| *to = group);
-        moved.normals.iter_mut().zip(displaced.normals()).for_each(|(to, group)| *to = group);
-        moved.has_normals = programs.displaces_normals;
-        Ok(finite_bounds(&mut moved.positions, piece.vertex_count()))
-    }
-}
 
 impl Shader {
     pub fn begin<'a>(&'a mut self, job: &'a Job<'a>, placed: Placed<'a>, moved: Option<&'a Moved>) -> Batch<'a> {
@@ -130,22 +33,8 @@ impl Shader {
     }
 }
 
-/// Puts all of a piece's vertices in the batch.
-fn load<'a>(
-    batch: &'a mut VertexBatch,
-    program: &Program,
-    resources: &DrawResources<'_>,
-    piece: &Piece<'_>,
-) -> &'a mut [Vertex] {
-    let (mesh, instance) = (&piece.draw.mesh, piece.draw.instance(piece.transform));
-    batch.prepare(program, resources);
-    let room = batch.push(program, mesh, (piece.vertex_count(), |lane| piece.number(lane)), &instance);
-    room.iter_mut().enumerate().for_each(|(lane, vertex)| *vertex = *piece.vertex(lane));
-    room
-}
-
 /// The fragments of one piece, on their way through its programs.
-pub(super) struct Batch<'a> {
+pub(in crate::soft::board) struct Batch<'a> {
     shader: &'a mut Shader,
     job: &'a Job<'a>,
     placed: Placed<'a>,
@@ -288,65 +177,6 @@ impl<'a> Batch<'a> {
                 strip.colors[strip.rows.index(fragment.x.into(), fragment.y.into())] = P::pack(channels(below.0[lane]));
             }
             first += run.len();
-        }
-    }
-}
-
-/// Fills in the pixel program's inputs for some fragments of one triangle, of which the first is in lane `first`.
-fn interpolate(
-    job: &Job<'_>,
-    placed: Placed<'_>,
-    (stages, varyings): (&Stages, &[Row]),
-    (run, first): (&[Fragment], usize),
-    rows: &mut [Row],
-) {
-    /// How many fragments' weights are kept on the stack.
-    const PART: usize = 32;
-    let (face, piece) = (run[0].face, placed.piece);
-    let ([a, b, c, _], points) =
-        (piece.vertex_corners[usize::from(face.number)].map(usize::from), placed.points_of(face.number.into()));
-    let terms = Terms::new(points.each_ref(), job.whole, true);
-    // The first corner's value and two differences, which keeps a constant exact.
-    let corners = |varying: usize| {
-        let at = |vertex: usize| f32::from_bits(varyings[stages.varying_rows[varying]].0[vertex]);
-        [at(a), at(b) - at(a), at(c) - at(a)]
-    };
-    for (first, part) in (first..).step_by(PART).zip(run.chunks(PART)) {
-        let mut weights = [[0.0; 3]; PART];
-        weights
-            .iter_mut()
-            .zip(part)
-            .for_each(|(to, fragment)| *to = terms.weights(fragment.x.into(), fragment.y.into()));
-        let mut rows = rows.iter_mut().map(|row| row.0[first..][..part.len()].iter_mut().zip(&weights));
-        for (varying, lanes) in (0..stages.value_count).zip(&mut rows) {
-            let [start, to_second, to_third] = corners(varying);
-            lanes.for_each(|(lane, [second, third, _])| {
-                *lane = (second * to_second + third * to_third + start).to_bits()
-            });
-        }
-        for (axis, varyings) in stages.slopes.iter().enumerate() {
-            let [of_second, of_third, of_all] = terms.planes.map(|plane| plane[1 + axis]);
-            for (&varying, lanes) in varyings.iter().zip(&mut rows) {
-                let [_, to_second, to_third] = corners(varying);
-                for (lane, [second, third, scale]) in lanes {
-                    let (second, third) = ((of_second - second * of_all) * scale, (of_third - third * of_all) * scale);
-                    *lane = (second * to_second + third * to_third).to_bits();
-                }
-            }
-        }
-    }
-
-    let (lanes, first_flat) =
-        (first..first + run.len(), stages.value_count + stages.slopes[0].len() + stages.slopes[1].len());
-    let instance: [u32; INSTANCE] = bytemuck::cast(piece.draw.instance(piece.transform));
-    for (&flat, row) in stages.flats.iter().zip(&mut rows[first_flat..]) {
-        row.0[lanes.clone()].fill(instance.get(flat).copied().unwrap_or(if face.is_back { 0 } else { !0 }));
-    }
-    for (axis, row) in stages.pixel_rows.iter().enumerate().filter_map(|(axis, row)| Some((axis, (*row)?))) {
-        for (lane, fragment) in rows[row].0[lanes.clone()].iter_mut().zip(run) {
-            // Hooks count rows from the bottom.
-            let pixel = if axis == 0 { fragment.x.into() } else { job.whole.bottom - 1 - i32::from(fragment.y) };
-            *lane = (pixel as f32 + 0.5).to_bits();
         }
     }
 }

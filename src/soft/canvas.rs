@@ -1,0 +1,189 @@
+//! A tile's buffers, and the steps that every piece goes through in them.
+
+use alloc::vec::Vec;
+use core::cell::RefCell;
+
+use fearless_simd::prelude::*;
+
+use super::Error;
+use super::clip::unround_clipped;
+use super::color::Colors;
+use super::cull::Rules;
+use super::depth::{Block, DepthBuffer};
+use super::fragments::Fragments;
+use super::grid::Tile;
+use super::holes::{Candidates, Waiting};
+use super::piece::{Item, Piece};
+use super::probe::Probe;
+use super::project::Projector;
+use super::raster::{Sink, Walker, walk};
+use super::setup::{Setups, set_up_piece};
+use super::shade::{self, Output, Shader};
+use super::slots::Slots;
+use super::stats::Counts;
+use super::tile::Context;
+use super::visibility::Visibility;
+use crate::frame::resources::DrawResources;
+use crate::frame::{SHADOW_SLOPE_BIAS, Stages, Surface};
+use crate::model::Id;
+use crate::model::cluster::GROUP;
+use crate::sample::{self};
+
+#[derive(Default)]
+pub(super) struct Canvas {
+    pub tile: Tile,
+    pub depth: DepthBuffer,
+    pub visibility: Visibility,
+    pub colors: Colors,
+    pub slots: Slots,
+    pub raster: (Setups, Walker),
+    pub fragments: Fragments,
+    pub waiting: Waiting,
+    pub shader: Shader,
+    pub scratch: RefCell<sample::Scratch>,
+    /// Indices of slots, grouped by surface.
+    pub by_surface: Vec<(Id, u32)>,
+    pub counts: Counts,
+    pub probe: Option<RefCell<Probe>>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Purpose<'a> {
+    Store,
+    Blend,
+    Coverage(&'a Stages),
+}
+
+/// A piece whose vertices are projected into the last slot.
+pub(super) struct Opened<'a> {
+    pub piece: Piece<'a>,
+    pub projector: Projector,
+    pub rules: Rules,
+    pub is_clipped: bool,
+}
+
+impl Opened<'_> {
+    /// Readies the points for interpolating, once they have been rasterised.
+    #[inline(always)]
+    pub fn refine<S: Simd>(&self, simd: S, slots: &mut Slots) {
+        if self.is_clipped {
+            unround_clipped(simd, &self.projector, &self.piece, slots.last_points_mut());
+        }
+    }
+
+    #[inline(always)]
+    pub fn rasterise<S: Simd, const N: usize>(
+        &self,
+        simd: S,
+        slots: &Slots,
+        (setups, walker): &mut (Setups, Walker),
+        sink: &mut impl Sink<N>,
+        counts: &mut Counts,
+    ) {
+        let (id, rules) = (slots.last_id(), &self.rules);
+        set_up_piece(
+            simd,
+            &self.piece,
+            (&self.projector, slots.points(slots.of(id))),
+            (rules, id),
+            setups,
+            &mut |setups| {
+                counts.triangles_rasterised += u64::from(setups.live.count_ones());
+                walk(simd, walker, &rules.tile, setups, sink);
+            },
+        );
+    }
+}
+
+impl Canvas {
+    #[inline(always)]
+    pub fn begin<S: Simd>(&mut self, simd: S, tile: Tile, samples: usize) {
+        self.tile = tile;
+        self.depth.clear(simd, &tile, samples);
+        if self.slots.clear() {
+            self.visibility.ids.clear();
+        }
+        self.visibility.ids.resize(self.visibility.ids.len().max(self.depth.0.len()), Block::default());
+    }
+
+    /// Gives an item a slot and projects its vertices, unless it is hidden.
+    #[inline(always)]
+    pub fn open<'a, S: Simd>(
+        &mut self,
+        simd: S,
+        context: &Context<'a>,
+        item: &Item,
+        samples: usize,
+    ) -> Option<Opened<'a>> {
+        if self.depth.hides(simd, &self.tile, samples, &item.footprint) {
+            self.counts.clusters_occluded += 1;
+            return None;
+        }
+        let piece = context.bins.piece(context.frame, item);
+        let projector = Projector::new(simd, context.pass.view(context.frame, item.draw as usize)?, piece.transform);
+        let is_clipped =
+            projector.project(simd, piece.positions, self.slots.push(*item, piece.positions.len() * GROUP));
+        let rules = Rules {
+            tile: self.tile,
+            scissor: item.footprint.rect.intersection(self.tile.area),
+            nearest: item.footprint.nearest,
+            is_multisampled: samples > 1,
+            is_double_sided: piece.draw.surface.material.double_sided,
+            is_mirrored: piece.transform.matrix3.determinant() < 0.0,
+            slope_bias: if context.pass.is_shadow() { SHADOW_SLOPE_BIAS } else { 0.0 },
+        };
+        Some(Opened { piece, projector, rules, is_clipped })
+    }
+
+    /// If the piece may have holes, rasterises it into `waiting`, asks its shader about each pixel, and returns true.
+    #[inline(always)]
+    pub fn find_holes<S: Simd, const N: usize>(
+        &mut self,
+        simd: S,
+        context: &Context<'_>,
+        opened: &Opened<'_>,
+    ) -> Result<bool, Error> {
+        let surface = &opened.piece.draw.surface;
+        let Some(stages) = &surface.shader.programs.coverage else { return Ok(false) };
+        self.fragments.begin(self.tile, stages.pixel.takes_derivatives());
+        self.waiting.clear();
+        let mut candidates =
+            Candidates { depth: &self.depth.0, fragments: &mut self.fragments, waiting: &mut self.waiting };
+        opened.rasterise::<S, N>(simd, &self.slots, &mut self.raster, &mut candidates, &mut self.counts);
+        opened.refine(simd, &mut self.slots);
+        self.shade(simd, context, surface, Purpose::Coverage(stages))?;
+        Ok(true)
+    }
+
+    /// Shades the listed fragments.
+    pub fn shade<S: Simd>(
+        &mut self,
+        simd: S,
+        context: &Context<'_>,
+        surface: &Surface,
+        purpose: Purpose<'_>,
+    ) -> Result<(), Error> {
+        let (stages, output) = match purpose {
+            Purpose::Store => (&surface.shader.programs.color, Output::Store(&mut self.colors)),
+            Purpose::Blend => (&surface.shader.programs.color, Output::Blend(&mut self.colors)),
+            Purpose::Coverage(stages) => (stages, Output::Coverage(&mut self.waiting)),
+        };
+        let Context { frame, pass, bins, shadow_maps, picture } = *context;
+        let resources =
+            DrawResources { shadow_maps, picture, ..DrawResources::new(frame, surface, simd.level(), &self.scratch) };
+        let is_shadow = pass.is_shadow();
+        let size = if is_shadow { [pass.grid.area().height() as u32; 2] } else { frame.settings.size };
+        let probe = self.probe.as_ref().filter(|_| !is_shadow);
+        let job = shade::Job {
+            resources,
+            stages,
+            bins,
+            slots: &self.slots,
+            fragments: &self.fragments,
+            size,
+            is_shadow,
+            probe,
+        };
+        shade::shade(simd, &mut self.shader, &job, output, &mut self.counts)
+    }
+}
