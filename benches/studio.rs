@@ -10,8 +10,8 @@ use twinlight::prelude::*;
 use twinlight::{Document, Purpose, Renderer, Studio, Viewpoint};
 
 const SAVES: u8 = 21;
-const ROUNDS: usize = 7;
-const FRAMES: usize = 12;
+const ROUNDS: usize = 15;
+const FRAMES: usize = 18;
 
 const SCENE: &str = "
 render.samples = 4
@@ -51,13 +51,14 @@ struct Bench {
     studio: Studio,
     /// How long each frame took the interface's thread.
     steps: Vec<f64>,
+    row: Vec<[u8; 4]>,
 }
 
 impl Bench {
     fn open(scene: &Path, has_panes: bool) -> Outcome<Self> {
         let engine = Engine::new(Config::default());
         let studio = Studio::new(&engine, Document::open(scene)?, Viewpoint::default());
-        let mut bench = Self { engine, studio, steps: Vec::new() };
+        let mut bench = Self { engine, studio, steps: Vec::new(), row: Vec::new() };
         while bench.step()?.pixel(640, 360).is_none_or(|pixel| pixel[2] != 100) {}
         let click =
             [Event::PointerMoved(vec2(640.0, 360.0)), Event::ButtonDown(Button::Left), Event::ButtonUp(Button::Left)];
@@ -80,6 +81,18 @@ impl Bench {
         let picture = self.engine.step(&mut self.studio)?;
         self.steps.push(milliseconds(start));
         Ok(picture)
+    }
+
+    /// Goes on until a row across the orb has changed this often.
+    fn show_pictures(&mut self, count: usize) -> Result {
+        let [x, y] = self.probe();
+        for _ in 0..count {
+            let last = self.row.clone();
+            while self.row == last {
+                self.row = self.step()?.pixels()[(y * 1280 + x) as usize..][..140].to_vec();
+            }
+        }
+        Ok(())
     }
 
     fn press_space(&mut self) -> Result {
@@ -164,10 +177,9 @@ fn time_frames(scene: &Path, has_panes: bool) -> Outcome {
     let (mut alone, mut shown) = (Vec::new(), Vec::new());
     bench.steps.clear();
     for _ in 0..ROUNDS {
-        // Each new picture wakes the interface once, when the clock has been running for a few.
-        (0..4).try_for_each(|_| bench.step().map(drop))?;
+        bench.show_pictures(3)?;
         let start = Instant::now();
-        (0..FRAMES).try_for_each(|_| bench.step().map(drop))?;
+        bench.show_pictures(FRAMES)?;
         shown.push(milliseconds(start) / FRAMES as f64);
         bench.press_space()?;
         bench.rest()?;

@@ -10,7 +10,7 @@ use crate::model::Bounds;
 use crate::motion::framing::corners;
 use crate::motion::pose::Repeat;
 
-/// Where one of a scene's objects is at some time, and what it can play.
+/// Where one of a scene's objects is at some time.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Survey {
@@ -21,8 +21,6 @@ pub struct Survey {
     /// The corners of a box that turns with it, if it has one copy, or else of `bounds`. The bits of an index choose
     /// the far side along X, Y and Z.
     pub corners: [Vec3; 8],
-    /// The names of its model's clips; a name may be empty.
-    pub clips: Vec<String>,
 }
 
 impl Scene {
@@ -42,7 +40,7 @@ impl Scene {
             body.add_to(&mut frame, time, || poses.copies(index, body.origin, &body.repeat));
             corners(frame.bounds())
         };
-        Some(Survey { transform, bounds: Bounds::around(corners), corners, clips: body.clip_names() })
+        Some(Survey { transform, bounds: Bounds::around(corners), corners })
     }
 
     /// The box around all objects, at this many seconds.
@@ -51,6 +49,11 @@ impl Scene {
         frame.begin(Settings { time, ..self.settings }, &self.lighting);
         self.add_bodies(&mut frame, time, |_| time);
         frame.bounds()
+    }
+
+    /// The clips of the object at this index; a name may be empty.
+    pub fn clip_names(&self, index: usize) -> Vec<String> {
+        self.bodies.get(index).map(super::Body::clip_names).unwrap_or_default()
     }
 
     /// The seconds of the longest clip that an object plays; 0 if none plays one.

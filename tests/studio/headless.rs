@@ -364,3 +364,25 @@ fn a_target_shows_its_own_picture_and_its_settings_are_edited() {
     mcu.open(project.path("hill.toml")).unwrap().bake().unwrap().save(project.path("hill.twl")).unwrap();
     assert_eq!(Desk::open(&project.path("hill.twl")).picture(), coarse);
 }
+
+#[test]
+fn a_hook_opens_beside_its_code_with_a_slider_for_its_uniform() {
+    let project = Project::new();
+    project.save(
+        "paint.hlsl",
+        "float uLevel = 0.5;\nfloat4 Shade(Fragment f) { return float4(0, uLevel < 0.6, uLevel >= 0.6, 1); }",
+    );
+    let mut desk = Desk::show(Document::open_hook(project.path("paint.hlsl"), "screen").unwrap(), SIZE);
+    desk.find(GREEN);
+    let slider = desk.find(SLIDER);
+    desk.point(slider);
+    desk.button(Button::Left, true);
+    [20.0, 60.0].into_iter().for_each(|way| desk.point(slider + Vec2::X * way));
+    desk.button(Button::Left, false);
+    desk.find(BLUE);
+    assert!(desk.studio.document().text().contains("uniforms.uLevel = 0."), "{}", desk.studio.document().text());
+    desk.press("ctrl+z");
+    desk.find(GREEN);
+    desk.press("ctrl+q");
+    assert!(desk.engine.is_exiting() && !project.path("paint.toml").exists());
+}

@@ -2,7 +2,7 @@
 
 // Each uniform gets a slider in the studio.
 float uRipples = 18;
-float uHeight = 0.008;
+float uHeight = 0.005;
 float uGlow = 0.9;
 
 float Wave(float fromTop)

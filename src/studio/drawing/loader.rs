@@ -1,9 +1,11 @@
 //! Keeps something on show: the scene as it is, or else with the last code that worked, or else as it last was.
 
-use std::path::PathBuf;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::document::{DebugView, Document, Kind};
+use crate::document::{DebugView, Document, Entry, Kind};
+use crate::shader::Uniforms;
 use crate::studio::problem::Problem;
 use crate::{Error, Scene, Viewpoint};
 
@@ -25,6 +27,10 @@ pub struct Shown {
     pub scene: Arc<Scene>,
     /// With all of its code as drafts, so that it gives this scene again whatever is saved.
     pub document: Document,
+    /// Each hook's file, the first entry that uses it, and what it declares.
+    pub hooks: Arc<[(PathBuf, Entry, Uniforms)]>,
+    /// The first model that has clips, and their names.
+    pub clips: Option<(Entry, Vec<String>)>,
 }
 
 #[derive(Default)]
@@ -39,7 +45,25 @@ pub struct Loader {
     debug: Option<(DebugView, Arc<Scene>)>,
 }
 
+impl Shown {
+    fn new(scene: Scene, document: Document) -> Self {
+        let (mut seen, entries) = (HashSet::new(), document.entries(Kind::Object).chain(document.entries(Kind::Post)));
+        let users = entries.filter_map(|entry| Some((document.path_of(entry, "shader")?, entry)));
+        let firsts = users.filter(|(path, _)| seen.insert(path.clone()));
+        let hooks =
+            firsts.filter_map(|(path, entry)| Some((path, entry, document.hook(entry).ok()??.uniforms()))).collect();
+        let mut clips = document.entries(Kind::Object).map(|object| (object, scene.clip_names(object.index)));
+        Self { hooks, clips: clips.find(|(_, names)| !names.is_empty()), scene: Arc::new(scene), document }
+    }
+}
+
 impl Status {
+    /// The first entry that uses a hook, and what that declares.
+    pub fn hook(&self, path: &Path) -> Option<(Entry, &Uniforms)> {
+        let found = self.shown.as_ref()?.hooks.iter().find(|(known, ..)| known == path);
+        found.map(|(_, entry, uniforms)| (*entry, uniforms))
+    }
+
     pub fn error(&self) -> Option<&Problem> {
         self.problems.iter().find(|problem| problem.is_error)
     }
@@ -113,7 +137,7 @@ impl Loader {
         let mut scene = document.scene()?;
         scene.set_viewpoint(&self.viewpoint);
         self.shown_code = document.code().into_iter().filter_map(|(path, text)| Some((path, text?))).collect();
-        let shown = Shown { scene: Arc::new(scene), document: with_code(document, &self.shown_code) };
+        let shown = Shown::new(scene, with_code(document, &self.shown_code));
         (self.status.shown, self.debug) = (Some(shown), None);
         Ok(())
     }

@@ -21,7 +21,6 @@ use super::lens::Lens;
 use crate::app::FrameStats;
 use crate::document::{Document, Entry};
 use crate::model::{Camera, Picture};
-use crate::shader::Uniforms;
 use crate::target::Bake;
 use crate::testing::Inspection;
 use crate::{Backend, Description, Error, Options, Survey, Viewpoint};
@@ -79,8 +78,6 @@ pub struct Selected {
     pub survey: Option<Survey>,
     /// To the world from its parent's space.
     pub parent: Option<Affine3>,
-    /// As its hook declares them.
-    pub uniforms: Option<Uniforms>,
 }
 
 #[derive(Clone, Default)]

@@ -11,7 +11,7 @@ use super::loader::{Loader, Shown};
 use super::shadows::ShadowSheet;
 use super::{Cost, Desk, Drawn, Look, PATIENCE, Pace, Post, Reply, Running, Selected, Shot, guides};
 use crate::app::{Config, Engine, Event, Rect};
-use crate::document::{DebugView, Document, Kind};
+use crate::document::{DebugView, Document, Entry, Kind};
 use crate::frame::Frame;
 use crate::model::{Camera, Picture};
 use crate::studio::lens::Lens;
@@ -208,13 +208,12 @@ fn fitting_shrink(took: Duration, shrink: u32) -> u32 {
     shrinks.find(|other| took * shrink.pow(2) / (other * other) < PATIENCE * 2 / 3).unwrap_or(MOST_SHRINK)
 }
 
-fn selected(Shown { scene, document }: &Shown, shot: &Shot) -> Selected {
+fn selected(Shown { scene, document, .. }: &Shown, shot: &Shot) -> Selected {
     let Some(entry) = shot.selection else { return Selected::default() };
-    let survey = |object: crate::document::Entry| scene.survey(object.index, shot.time);
+    let survey = |object: Entry| scene.survey(object.index, shot.time);
     let parent = document.get(entry, "parent").and_then(|name| document.find(name.text()?));
     Selected {
         survey: Some(entry).filter(|entry| entry.kind == Kind::Object).and_then(survey),
         parent: parent.and_then(survey).map(|parent| parent.transform),
-        uniforms: document.hook(entry).ok().flatten().map(|hook| hook.uniforms()),
     }
 }

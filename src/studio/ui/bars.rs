@@ -3,7 +3,7 @@
 use egui::{Align, Align2, Layout, Rect, Sense, Ui, UiBuilder, pos2, vec2};
 
 use super::widgets::{self, Flat};
-use super::{icons, theme};
+use super::{icons, inspector, theme};
 use crate::Backend;
 use crate::app::Engine;
 use crate::studio::command::{Command, LOOKS};
@@ -100,10 +100,14 @@ impl Studio {
         let right =
             side(ui, bar, Layout::right_to_left(Align::Center), |ui| self.renderer_buttons(ui, engine, bar.width()));
         side(ui, bar.with_max_x(right.left() - 12.0), Layout::left_to_right(Align::Center), |ui| {
-            match self.is_animated() {
-                true => self.timeline(ui, engine),
-                false => self.summary(ui),
+            let clips = self.status.shown.as_ref().and_then(|shown| shown.clips.clone());
+            if let Some((object, names)) = clips.filter(|_| ui.available_width() > 300.0) {
+                let chosen = self.workspace.document().get(object, "animation");
+                let edit =
+                    ui.allocate_ui(vec2(130.0, theme::ROW), |ui| inspector::clip_control(ui, chosen.as_ref(), &names));
+                self.apply(object, "animation", edit.inner);
             }
+            if self.is_animated() { self.timeline(ui, engine) } else { self.summary(ui) }
         });
     }
 
@@ -123,7 +127,9 @@ impl Studio {
             );
         }
         let (backend, names) = (backend_of(engine), [(Backend::Software, "Software"), (Backend::Gpu, "GPU")]);
-        let button = ui.add(Flat { has_menu: true, ..Flat::text(names[usize::from(backend == Backend::Gpu)].1) });
+        let is_board = self.status.scene().is_some_and(|scene| scene.target().is_board());
+        let button = Flat { has_menu: true, ..Flat::text(names[usize::from(backend == Backend::Gpu && !is_board)].1) };
+        let button = ui.add_enabled(!is_board, button);
         widgets::menu(&button, 110.0, |ui| {
             for (other, name) in names {
                 if widgets::choice(ui, name, other == backend) && other != backend {
@@ -159,7 +165,9 @@ impl Studio {
             Flat::icon(if self.view.is_playing { icons::PAUSE } else { icons::PLAY }),
         );
         let (_, rect) = ui.allocate_space(vec2(62.0, 16.0));
-        let time = format!("{:.2} s", self.view.time);
+        // Nobody can read hundredths as they run, and each change is drawn at the picture's expense.
+        let now = if self.view.is_playing { (self.view.time * 10.0).floor() / 10.0 } else { self.view.time };
+        let time = format!("{now:.*} s", if self.view.is_playing { 1 } else { 2 });
         ui.painter().text(
             rect.left_center() + vec2(4.0, 0.0),
             Align2::LEFT_CENTER,
@@ -174,13 +182,14 @@ impl Studio {
         let clip = self.status.scene().map(|scene| f64::from(scene.clip_duration())).filter(|&clip| clip > 0.0);
         let (span, (rect, response)) =
             (clip.unwrap_or(SPAN), ui.allocate_exact_size(vec2(ui.available_width(), 24.0), Sense::drag()));
-        let (track, start) = (rect.shrink2(vec2(6.0, 11.0)), (self.view.time / span).floor() * span);
+        let (track, start) = (rect.shrink2(vec2(6.0, 11.0)), (now / span).floor() * span);
         if let Some(pointer) = response.interact_pointer_pos() {
             // It stops just short of the end, which is the start of the next span.
             let share = ((pointer.x - track.left()) / track.width()).clamp(0.0, 0.9999);
             (self.view.time, self.view.is_playing) = (start + f64::from(share) * span, false);
+            ui.request_repaint();
         }
-        let x = (track.left() + track.width() * ((self.view.time - start) / span) as f32).round();
+        let x = (track.left() + track.width() * ((now - start) / span) as f32).round();
         ui.painter().rect_filled(track, 0, theme::HOVER);
         ui.painter().rect_filled(track.with_max_x(x), 0, theme::FAINT);
         let color = if response.hovered() || response.dragged() { theme::TEXT } else { theme::AMBER };

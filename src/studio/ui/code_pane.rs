@@ -1,15 +1,17 @@
 //! The hooks, their includes and the scene as text, with each problem at its line.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use egui::text::{CCursor, CCursorRange, LayoutJob};
 use egui::text_edit::TextEditOutput;
 use egui::{
-    Align2, Event, Frame, Id, Key, Margin, Panel, Rect, ScrollArea, Shape, TextEdit, TextFormat, Ui, pos2, vec2,
+    Align2, Event, Frame, Galley, Id, Key, Margin, Panel, Rect, ScrollArea, Shape, TextEdit, TextFormat, Ui, pos2, vec2,
 };
 
 use super::widgets::{self, Flat};
 use super::{icons, theme};
+use crate::document::{Entry, TextFile};
 use crate::studio::highlight::{self, Language};
 use crate::studio::problem::{Place, Problem};
 use crate::studio::{Studio, file_name, has_extension};
@@ -27,6 +29,15 @@ pub struct CodePane {
     /// What was shown in the last frame, with every line ending in `\n`.
     text: String,
     typed_at: f64,
+    typeset: Option<Typeset>,
+}
+
+/// The last text that was laid out. Colouring it anew would be most of the pane's work in each frame.
+struct Typeset {
+    galley: Arc<Galley>,
+    language: Language,
+    /// A letter that was laid out along with it. egui gives the same one for as long as its fonts stay as they are.
+    witness: Arc<Galley>,
 }
 
 enum Jump {
@@ -36,6 +47,20 @@ enum Jump {
 }
 
 impl CodePane {
+    fn lay_out(&mut self, ui: &Ui, text: &str, language: Language) -> Arc<Galley> {
+        let witness = ui.painter().layout_no_wrap("a".to_owned(), theme::code(), theme::TEXT);
+        let is_good = |old: &Typeset| {
+            Arc::ptr_eq(&old.witness, &witness) && (old.language, old.galley.text()) == (language, text)
+        };
+        let kept = self.typeset.take().filter(is_good);
+        let typeset = kept.unwrap_or_else(|| Typeset {
+            galley: ui.painter().layout_job(colored(text, language)),
+            language,
+            witness,
+        });
+        Arc::clone(&self.typeset.insert(typeset).galley)
+    }
+
     pub fn follow_undo(&mut self, changed: Option<PathBuf>) {
         if changed.is_some() {
             (self.jump, self.file) = ((changed == self.file).then_some(Jump::ToChange), changed);
@@ -53,6 +78,13 @@ impl Studio {
         let chosen = self.code_pane.file.as_ref().and_then(|path| self.workspace.file(path));
         let Some(file) = chosen.or_else(|| self.workspace.files().next()).cloned() else { return };
         Panel::top("tabs").frame(theme::bar(Margin::symmetric(6, 5))).show(ui, |ui| self.show_tabs(ui, file.path()));
+        if let Some(entry) = self.entry_to_tune(&file) {
+            let (frame, most) = (theme::bar(Margin::symmetric(12, 8)), ui.available_height() / 4.0);
+            let area = ScrollArea::vertical().id_salt("controls").max_height(most).min_scrolled_height(most);
+            Panel::bottom("controls")
+                .frame(frame)
+                .show(ui, |ui| area.show(ui, |ui| self.show_hook_controls(ui, entry, file.text())));
+        }
         if !self.status.problems.is_empty() {
             Panel::bottom("problems").frame(theme::bar(Margin::same(6))).show(ui, |ui| self.show_problems(ui));
         }
@@ -65,7 +97,7 @@ impl Studio {
         place_cursor(ui, id, &text, jump);
         let language = if has_extension(file.path(), &["toml"]) { Language::Toml } else { Language::Hlsl };
         let mut layouter =
-            |ui: &Ui, text: &dyn egui::TextBuffer, _| ui.painter().layout_job(colored(text.as_str(), language));
+            |ui: &Ui, text: &dyn egui::TextBuffer, _| self.code_pane.lay_out(ui, text.as_str(), language);
         let room = ui.available_size();
         let area = ScrollArea::both().id_salt(file.path()).auto_shrink(false).animated(false).show(ui, |ui| {
             let (below, margin) =
@@ -89,6 +121,19 @@ impl Studio {
             self.code_pane.file = Some(file.path().to_owned());
         }
         self.code_pane.text = text;
+    }
+
+    /// Whose values the controls under a hook's code set, unless it has none or the inspector shows them already.
+    fn entry_to_tune(&self, hook: &TextFile) -> Option<Entry> {
+        let (first, uniforms) = self.status.hook(hook.path())?;
+        let uses_it =
+            |&entry: &Entry| self.workspace.document().path_of(entry, "shader").is_some_and(|path| path == hook.path());
+        let selected = self.workspace.selection.filter(uses_it);
+        let has_controls = uniforms.numbers().count() + uniforms.texture_names().count() > 0
+            || ["uParams", "uColor"].iter().any(|name| hook.text().contains(name));
+        selected
+            .or(Some(first).filter(uses_it))
+            .filter(|_| has_controls && !(self.panels.outline && selected.is_some()))
     }
 
     fn show_tabs(&mut self, ui: &mut Ui, current: &Path) {

@@ -1,11 +1,11 @@
 //! The rows of an inspector. Each control shows a value, and gives a new one if the user changes it.
 
-use egui::color_picker::{Alpha, color_picker_color32, show_color_at};
+use egui::color_picker::show_color_at;
 use egui::{Align, Color32, Layout, Popup, PopupCloseBehavior, Rect, Sense, Ui, UiBuilder, vec2};
 use glam::Vec4;
 
 use super::widgets::{self, Flat, Number};
-use super::{fields, icons, theme};
+use super::{fields, icons, picker, theme};
 use crate::document::Value;
 use crate::model::srgb;
 use crate::studio::gizmo::rounded;
@@ -114,16 +114,12 @@ impl Paint {
         let is_linear = self.is_linear && self.listed.is_some();
         let shown =
             if is_linear { self.channels.truncate().map(srgb::encode).extend(self.channels.w) } else { self.channels };
-        shown.to_array().map(|channel| (channel * 255.0 + 0.5) as u8)
-    }
-
-    fn hex(bytes @ [.., alpha]: [u8; 4]) -> String {
-        format!("#{:08x}", u32::from_be_bytes(bytes))[..if alpha == u8::MAX { 7 } else { 9 }].to_owned()
+        shown.to_array().map(picker::to_byte)
     }
 
     /// In the form that the file has it in.
     fn written(self, bytes: [u8; 4]) -> Value {
-        let Some(count) = self.listed else { return Self::hex(bytes).into() };
+        let Some(count) = self.listed else { return picker::hex(bytes).into() };
         let channel = |(index, byte): (usize, u8)| {
             let share = f32::from(byte) / 255.0;
             rounded(if self.is_linear && index < 3 { srgb::decode(share) } else { share }.into(), 3)
@@ -135,21 +131,18 @@ impl Paint {
     /// A swatch that opens a picker.
     pub fn show(self, ui: &mut Ui) -> Option<Edit> {
         let old @ [red, green, blue, alpha] = self.bytes();
-        let button = ui.add(Flat { indent: 26.0, ..Flat::field(&Self::hex(old)) });
+        let button = ui.add(Flat { indent: 26.0, ..Flat::field(&picker::hex(old)) });
         let swatch = Rect::from_min_size(button.rect.min + vec2(3.0, 3.0), vec2(24.0, theme::ROW - 6.0));
         match alpha {
             u8::MAX => _ = ui.painter().rect_filled(swatch, 3, Color32::from_rgb(red, green, blue)),
             _ => show_color_at(ui.painter(), Color32::from_rgba_unmultiplied(red, green, blue, alpha), swatch),
         }
-        let (mut color, mut opacity) = (Color32::from_rgb(red, green, blue), f64::from(alpha) / 255.0);
-        Popup::menu(&button).gap(4.0).close_behavior(PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
-            ui.spacing_mut().slider_width = 230.0;
-            color_picker_color32(ui, &mut color, Alpha::Opaque);
-            if self.has_alpha {
-                ui.horizontal(|ui| (ui.weak("Alpha"), Number::slider(0.0, 1.0, 1.0).show(ui, &mut opacity, 190.0)));
-            }
-        });
-        let new = [color.r(), color.g(), color.b(), (opacity * 255.0).round() as u8];
+        let popup = Popup::menu(&button).gap(4.0).close_behavior(PopupCloseBehavior::CloseOnClickOutside);
+        let new = popup
+            .style(egui::style::StyleModifier::default())
+            .frame(theme::card())
+            .show(|ui| picker::show(ui, old, self.has_alpha))?
+            .inner;
         (new != old).then(|| Edit::Set(self.written(new)))
     }
 }

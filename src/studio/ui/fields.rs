@@ -181,6 +181,8 @@ const SHADER: Field = field("shader", "File", Control::File(HOOKS));
 const PARAMS: Field = field_if(HOOKED, "params", "uParams", three(LENGTH, ZERO));
 const HOOK_COLOR: Field = field_if(HOOKED, "color", "uColor", WHITE);
 const UNIFORMS: Field = field_if(HOOKED, "uniforms", "", Control::Uniforms);
+/// Each label is what a hook calls it; that of the uniforms is empty.
+pub const HOOK_VALUES: &[Field] = &[UNIFORMS, PARAMS, HOOK_COLOR];
 const PBR: Need = Need::Is("shading", &["pbr"]);
 const OBJECT: Sections = &[
     (

@@ -9,7 +9,6 @@ use super::widgets::{self, Flat, Number};
 use super::{Errand, icons, outline, theme};
 use crate::document::{Document, Entry, Kind, Value};
 use crate::hlsl::{Uniform, UniformKind};
-use crate::studio::drawing::Selected;
 use crate::studio::{Extensions, HOOKS, IMAGES, Studio, file_name};
 
 /// A longer array is edited in the scene's text.
@@ -39,17 +38,22 @@ impl Studio {
         });
     }
 
-    /// What the loaded scene says of the selection, once a picture has been drawn with it.
-    fn selected(&self) -> Option<&Selected> {
-        self.drawn
-            .as_ref()
-            .filter(|drawn| drawn.shot.selection == self.workspace.selection)
-            .map(|drawn| &drawn.selected)
+    /// The controls of a hook, for an entry that uses it: all that it declares, and the built-in ones that it names.
+    pub(super) fn show_hook_controls(&mut self, ui: &mut Ui, entry: Entry, code: &str) {
+        let document = self.workspace.document().clone();
+        for field in fields::HOOK_VALUES.iter().filter(|field| code.contains(field.label)) {
+            self.show_field(ui, &document, entry, field);
+        }
     }
 
     fn show_field(&mut self, ui: &mut Ui, document: &Document, entry: Entry, field: &Field) {
         let (key, value) = (field.key, document.get(entry, field.key));
-        let clips = self.selected().and_then(|it| Some(it.survey.as_ref()?.clips.clone())).unwrap_or_default();
+        let clips = self
+            .status
+            .scene()
+            .filter(|_| key == "animation")
+            .map(|scene| scene.clip_names(entry.index))
+            .unwrap_or_default();
         match field.control {
             Control::Uniforms => return self.show_uniforms(ui, document, entry),
             Control::Clip if clips.is_empty() => return,
@@ -96,7 +100,7 @@ impl Studio {
         self.apply(entry, key, edit);
     }
 
-    fn apply(&mut self, entry: Entry, key: &str, edit: Option<Edit>) {
+    pub(super) fn apply(&mut self, entry: Entry, key: &str, edit: Option<Edit>) {
         let outcome = match edit {
             Some(Edit::Set(value)) => self.edit(entry, key, Some(value)),
             Some(Edit::Unset) => self.edit(entry, key, None),
@@ -147,7 +151,8 @@ impl Studio {
     }
 
     fn show_uniforms(&mut self, ui: &mut Ui, document: &Document, entry: Entry) {
-        let Some(uniforms) = self.selected().and_then(|selected| selected.uniforms.clone()) else { return };
+        let declared = document.path_of(entry, "shader").and_then(|path| Some(self.status.hook(&path)?.1.clone()));
+        let Some(uniforms) = declared else { return };
         for (uniform, defaults) in uniforms.numbers() {
             let key = format!("uniforms.{}", uniform.name);
             let edit = ui.push_id(&key, |ui| {
@@ -215,7 +220,7 @@ fn uniform_rows(
 /// A slider's track reaches a round number past twice the value that the hook declares.
 fn number_for(kind: UniformKind, defaults: &[f64]) -> Number {
     let reach = defaults.iter().map(|number| number.abs() * 2.0).fold(0.0, f64::max);
-    let reach = if reach == 0.0 || (0.2..=2.0).contains(&reach) && reach <= 1.0 { 1.0 } else { reach };
+    let reach = if reach == 0.0 || (0.2..=1.0).contains(&reach) { 1.0 } else { reach };
     let power = 10f64.powf(reach.log10().floor());
     let end = [1.0, 2.0, 5.0].map(|digit| digit * power).into_iter().find(|&end| end >= reach).unwrap_or(10.0 * power);
     let slider = Number::slider(if defaults[0] < 0.0 { -end } else { 0.0 }, end, 0.0);
@@ -235,7 +240,7 @@ fn parents(document: &Document, child: Entry) -> Vec<(String, Edit)> {
     [("None".to_owned(), Edit::Unset)].into_iter().chain(named).collect()
 }
 
-fn clip_control(ui: &mut Ui, value: Option<&Value>, clips: &[String]) -> Option<Edit> {
+pub fn clip_control(ui: &mut Ui, value: Option<&Value>, clips: &[String]) -> Option<Edit> {
     const REST: &str = "Rest pose";
     let label = |index: usize| {
         clips.get(index).filter(|name| !name.is_empty()).cloned().unwrap_or_else(|| format!("Clip {index}"))

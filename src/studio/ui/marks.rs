@@ -12,8 +12,14 @@ use crate::studio::{Studio, navigation};
 const SHADE: Color32 = Color32::from_black_alpha(110);
 
 impl Studio {
-    pub(super) fn show_marks(&mut self, ui: &mut Ui, mapping: &Mapping, gizmo: Option<(Gizmo, Option<Handle>)>) {
-        let painter = ui.painter_at(mapping.rect);
+    pub(super) fn show_marks(
+        &mut self,
+        ui: &mut Ui,
+        room: Rect,
+        mapping: &Mapping,
+        gizmo: Option<(Gizmo, Option<Handle>)>,
+    ) {
+        let painter = ui.painter_at(room);
         if self.panels.outline {
             self.show_lights(ui, &painter, mapping);
         }
@@ -25,10 +31,9 @@ impl Studio {
             painter.circle_stroke(centre, 6.0, (3.5, SHADE));
             painter.circle_stroke(centre, 6.0, (1.5, Color32::WHITE));
         }
-        if mapping.rect.size().min_elem() > 160.0
-            && (self.view.has_grid || self.panels.outline || self.view.camera.is_some())
-        {
-            self.show_axes(ui, &painter, mapping);
+        let is_editing = self.view.has_grid || self.panels.outline || self.view.camera.is_some();
+        if is_editing && room.size().min_elem() > 160.0 {
+            self.show_axes(ui, room, mapping);
         }
     }
 
@@ -51,9 +56,9 @@ impl Studio {
     }
 
     /// Which way the world's axes point. Clicking one looks from there.
-    fn show_axes(&mut self, ui: &Ui, painter: &Painter, mapping: &Mapping) {
-        let (centre, [right, up, back]) = (mapping.rect.left_bottom() + vec2(44.0, -44.0), mapping.lens.axes());
-        let mut order = [0, 1, 2];
+    fn show_axes(&mut self, ui: &Ui, room: Rect, mapping: &Mapping) {
+        let (centre, [right, up, back]) = (room.left_bottom() + vec2(44.0, -44.0), mapping.lens.axes());
+        let (painter, mut order) = (ui.painter(), [0, 1, 2]);
         order.sort_by(|&a, &b| back[a].total_cmp(&back[b]));
         for index in order {
             let tip = centre + vec2(right[index], -up[index]) * 24.0;

@@ -11,6 +11,7 @@ mod icons;
 mod inspector;
 mod marks;
 mod outline;
+mod picker;
 mod target;
 pub mod theme;
 mod viewport;

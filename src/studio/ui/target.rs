@@ -8,6 +8,7 @@ use egui::{Align, Layout, RichText, Ui};
 use super::controls::{self, Edit};
 use super::widgets::{self, Flat, Number};
 use super::{icons, theme};
+use crate::baked::Memory;
 use crate::document::Value;
 use crate::model::Filter;
 use crate::studio::drawing::Reply;
@@ -198,6 +199,10 @@ fn show_budget(ui: &mut Ui, bake: &Bake) {
         }
         None => widgets::figure(ui, "Memory, unchecked", &in_units(need)),
     }
+    let Memory { file, framebuffer, scratch, stack, .. } = bake.memory;
+    for (name, bytes) in [("    Baked file", file), ("    Framebuffer", framebuffer), ("    Working", scratch + stack)]
+    {
+        widgets::figure(ui, name, &in_units(bytes as u64));
+    }
     widgets::figure(ui, "Triangles in a frame", &widgets::count(bake.triangles as u64));
-    widgets::note(ui, &bake.breakdown());
 }

@@ -115,7 +115,7 @@ impl Studio {
             response.on_hover_cursor(CursorIcon::Crosshair);
         }
         if !self.panels.are_hidden {
-            self.show_marks(ui, &mapping, gizmo.map(|gizmo| (gizmo, lit)));
+            self.show_marks(ui, room, &mapping, gizmo.map(|gizmo| (gizmo, lit)));
         }
     }
 

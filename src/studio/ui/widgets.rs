@@ -92,7 +92,8 @@ pub fn menu(button: &Response, width: f32, content: impl FnOnce(&mut Ui)) {
     Popup::menu(button).gap(4.0).show(|ui| {
         ui.set_width(width.max(button.rect.width() - 12.0));
         ui.spacing_mut().item_spacing.y = 0.0;
-        egui::ScrollArea::vertical().max_height(ui.content_rect().height() - 100.0).show(ui, content);
+        let height = ui.content_rect().height() - 100.0;
+        egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, content);
     });
 }
 
