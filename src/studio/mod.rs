@@ -19,7 +19,9 @@
 
 mod command;
 mod drawing;
+mod editing;
 mod export;
+mod filing;
 mod gizmo;
 mod highlight;
 mod history;
@@ -31,8 +33,8 @@ mod workspace;
 
 use std::path::Path;
 
-use command::Departure;
 use drawing::{Drawing, Drawn, Look, Reply, Shot, Status};
+use filing::Departure;
 use gizmo::Mode;
 use glam::Vec4;
 use workspace::Workspace;
@@ -167,6 +169,10 @@ impl Studio {
         self.status.scene().is_some_and(|scene| scene.is_animated())
     }
 
+    fn is_moving(&self) -> bool {
+        self.view.is_playing && self.is_animated()
+    }
+
     fn take(&mut self, reply: Reply, engine: &Engine) {
         match reply {
             Reply::Loaded(status) => {
@@ -259,7 +265,7 @@ impl App for Studio {
     /// The next picture is asked for here already, so that it is drawn while this one is shown.
     fn update(&mut self, engine: &mut Engine) -> Result {
         self.workspace.notice(&self.watcher.as_ref().map(Watcher::take_changed).unwrap_or_default());
-        let was_moving = self.view.is_playing && self.is_animated();
+        let was_moving = self.is_moving();
         while let Some(reply) = self.drawing.reply() {
             self.take(reply, engine);
         }
@@ -279,7 +285,7 @@ impl App for Studio {
         let mark = if self.workspace.has_unsaved() { "*" } else { "" };
         engine.set_title(&format!("{}{mark} - twinlight", file_name(self.workspace.scene_path())));
         // Each picture wakes the interface to ask for the next, so one frame is enough to set the clock going.
-        if self.view.is_playing && self.is_animated() && self.is_current() {
+        if self.is_moving() && self.is_current() {
             engine.request_redraw();
         }
         if self.is_quitting {

@@ -74,7 +74,8 @@ impl Workspace {
 
     /// Opens the code that the scene uses, and closes what it no longer does unless that has been edited.
     pub fn follow_code(&mut self, paths: &[PathBuf]) {
-        self.code.retain(|file| paths.iter().any(|path| path == file.path()) || self.history.touches(file.path()));
+        let is_edited = |file: &TextFile| self.history.touches(file.path()) || file.is_modified() && !file.is_new();
+        self.code.retain(|file| paths.iter().any(|path| path == file.path()) || is_edited(file));
         for path in paths {
             match self.document.draft(path) {
                 _ if self.file(path).is_some() => {}

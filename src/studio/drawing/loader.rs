@@ -31,6 +31,7 @@ pub struct Shown {
     pub hooks: Arc<[(PathBuf, Entry, Uniforms)]>,
     /// The first model that has clips, and their names.
     pub clips: Option<(Entry, Vec<String>)>,
+    pub reads_mouse: bool,
 }
 
 #[derive(Default)]
@@ -46,14 +47,15 @@ pub struct Loader {
 }
 
 impl Shown {
-    fn new(scene: Scene, document: Document) -> Self {
+    fn new(scene: Scene, document: Document, code: &Code) -> Self {
+        let (document, reads_mouse) = (with_code(document, code), code.iter().any(|(_, text)| text.contains("uMouse")));
         let (mut seen, entries) = (HashSet::new(), document.entries(Kind::Object).chain(document.entries(Kind::Post)));
         let users = entries.filter_map(|entry| Some((document.path_of(entry, "shader")?, entry)));
         let firsts = users.filter(|(path, _)| seen.insert(path.clone()));
         let hooks =
             firsts.filter_map(|(path, entry)| Some((path, entry, document.hook(entry).ok()??.uniforms()))).collect();
         let mut clips = document.entries(Kind::Object).map(|object| (object, scene.clip_names(object.index)));
-        Self { hooks, clips: clips.find(|(_, names)| !names.is_empty()), scene: Arc::new(scene), document }
+        Self { hooks, reads_mouse, clips: clips.find(|(_, names)| !names.is_empty()), scene: Arc::new(scene), document }
     }
 }
 
@@ -137,7 +139,7 @@ impl Loader {
         let mut scene = document.scene()?;
         scene.set_viewpoint(&self.viewpoint);
         self.shown_code = document.code().into_iter().filter_map(|(path, text)| Some((path, text?))).collect();
-        let shown = Shown::new(scene, with_code(document, &self.shown_code));
+        let shown = Shown::new(scene, document, &self.shown_code);
         (self.status.shown, self.debug) = (Some(shown), None);
         Ok(())
     }

@@ -1,5 +1,6 @@
 //! A frame's shadow maps, side by side. They are drawn in software, whichever back end is in use.
 
+use crate::app::FrameStats;
 use crate::frame::Frame;
 use crate::model::Picture;
 use crate::soft::{Rasteriser, Tuning};
@@ -18,6 +19,14 @@ pub struct ShadowSheet {
 impl ShadowSheet {
     pub fn new(Options { threads, tile_size, simd, .. }: Options) -> Self {
         Self { tuning: Tuning { threads, tile_size, simd }, rasteriser: None, frame: Frame::default() }
+    }
+
+    /// Of the last frame.
+    pub fn stats(&self) -> FrameStats {
+        let (mut all, own) =
+            (FrameStats::default(), self.rasteriser.as_ref().map(|it| *it.stats()).unwrap_or_default());
+        (all.back_end.stages, all.back_end.counts) = (own.stages().collect(), own.counts().collect());
+        all
     }
 
     pub fn draw(

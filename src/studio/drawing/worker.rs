@@ -134,7 +134,8 @@ impl Worker<'_> {
                 if self.loader.succeed() {
                     self.report();
                 }
-                let (stats, renderer) = (self.engine.stats(), self.engine.description());
+                let stats = if shot.look == Look::ShadowMaps { self.shadows.stats() } else { self.engine.stats() };
+                let renderer = self.engine.description();
                 let cost = Cost { milliseconds: took.as_secs_f64() * 1e3, stats, objects, triangles, renderer };
                 self.post.send(Reply::Drawn(Box::new(Drawn { shot, picture, lens, selected, cost })));
             }

@@ -8,7 +8,7 @@ use egui::{Frame, Key, RichText, ScrollArea, TextEdit, Ui, Vec2};
 use super::widgets::{self, Flat};
 use super::{dialogs, icons, theme};
 use crate::document::{Entry, Kind};
-use crate::studio::command::Departure;
+use crate::studio::filing::Departure;
 use crate::studio::{Extensions, HOOKS, MODELS, file_name, has_extension};
 
 /// What a file is wanted for.

@@ -146,8 +146,7 @@ fn statistics(
         .map(|it| if it.backend == "gpu" { it.adapter.clone() } else { format!("{} threads", it.threads) });
     widgets::note(ui, &format!("{width} \u{d7} {height}   \u{b7}   {}", drawer.unwrap_or_default()));
     widgets::section(ui, "Stages");
-    let (own, cpu) = (stats.back_end.stages.iter().copied(), stats.back_end.cpu_ms.map(|ms| ("submit", ms)));
-    for (name, spent) in [("scene", stats.app_ms)].into_iter().chain(cpu).chain(own) {
+    for &(name, spent) in [("scene", stats.app_ms)].iter().chain(&stats.back_end.stages) {
         widgets::figure(ui, &fields::sentence(name), &format!("{spent:.2} ms"));
         widgets::meter(ui, (spent / milliseconds.max(1e-6)) as f32, theme::BLUE);
     }

@@ -3,7 +3,8 @@
 use egui::{Align, Color32, Id, Key, Layout, Modal, RichText, ScrollArea, Ui, vec2};
 
 use super::{Browser, shortcut_text, theme, widgets};
-use crate::studio::command::{Command, Departure};
+use crate::studio::command::Command;
+use crate::studio::filing::Departure;
 use crate::studio::gizmo::Mode;
 use crate::studio::{Studio, Tool, file_name, problem};
 

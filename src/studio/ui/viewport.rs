@@ -88,7 +88,7 @@ impl Studio {
             ui.painter_at(room).rect_stroke(rect, 0, (1.0, theme::HOVER), egui::StrokeKind::Outside);
         }
         let (mapping, now) = (Mapping { rect, lens: drawn.lens }, ui.input(|input| input.time));
-        if self.is_current() && !self.is_animated() || (now - self.viewport.cost_time).abs() > COST_PERIOD {
+        if self.is_current() && !self.is_moving() || (now - self.viewport.cost_time).abs() > COST_PERIOD {
             (self.viewport.cost, self.viewport.cost_time) = (drawn.cost.clone(), now);
         }
         if drawn.shot.look == Look::ShadowMaps {
@@ -204,7 +204,12 @@ impl Studio {
 
     /// A pixel as `uMouse` has it, if any hook can tell.
     fn hook_place(&self, pixel: Vec2) -> Option<Vec2> {
-        let height = self.drawn.as_ref().filter(|_| self.is_animated())?.lens.size[1];
+        let height = self
+            .drawn
+            .as_ref()
+            .filter(|_| self.status.shown.as_ref().is_some_and(|shown| shown.reads_mouse))?
+            .lens
+            .size[1];
         Some(Vec2::new(pixel.x.floor() + 0.5, height as f32 - pixel.y.floor() - 0.5))
     }
 

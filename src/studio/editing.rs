@@ -1,0 +1,59 @@
+//! Changes to the scene that take more than one key.
+
+use glam::Vec3;
+
+use super::gizmo::rounded;
+use super::ui::Errand;
+use super::{Studio, export};
+use crate::Error;
+use crate::document::{Entry, Kind, TextFile, Value};
+
+const NEW_HOOK: &str = "\
+// Colours each pixel. f.base is the lit surface.
+float4 Shade(Fragment f)
+{
+    return f.base;
+}
+";
+
+impl Studio {
+    /// Sets or unsets a key as part of a gesture, along with any key that makes no sense without it.
+    pub(super) fn edit(&mut self, entry: Entry, key: &str, value: Option<Value>) -> Result<(), Error> {
+        self.workspace.change(Some(&format!("{entry} {key}")), |document| {
+            match key {
+                "shader" => document.unset(entry, "uniforms")?,
+                "model" => document.unset(entry, "animation")?,
+                "repeat.count" | "repeat.step" if value.is_none() => return document.unset(entry, "repeat"),
+                "repeat.count" | "repeat.step" if document.get(entry, "repeat").is_none() => {
+                    let repeat = ["count", "step"].map(|key| (key.to_owned(), [1, 1, 1].into()));
+                    document.set(entry, "repeat", Value::Table(repeat.into()))?;
+                }
+                _ => {}
+            }
+            export::put(document, entry, key, value)
+        })
+    }
+
+    /// Adds a table and selects it. What has a place appears where the camera looks.
+    pub(super) fn add(&mut self, kind: Kind, name: &str, mut keys: Vec<(&str, Value)>) -> Result<(), Error> {
+        let camera = self.camera().unwrap_or_default();
+        let distance = camera.position.distance(camera.target);
+        let tidy = |point: Vec3| point.as_dvec3().map(|it| rounded(it, 1 - distance.log10().floor() as i32));
+        if kind == Kind::Object {
+            keys.insert(0, ("name", self.workspace.document().unused_name(name).into()));
+            keys.push(("position", tidy(camera.target).into()));
+        } else if matches!(name, "point" | "spot") && kind == Kind::Light {
+            keys.push(("position", tidy(camera.target + Vec3::Y * distance / 5.0).into()));
+        }
+        self.workspace.change_and_select(|document| document.add(kind, keys).map(Some))
+    }
+
+    /// Writes a hook that changes nothing yet, gives it to an object, and shows its code.
+    pub(super) fn add_hook(&mut self, object: Entry) -> Result<(), Error> {
+        let path = export::unused_path(&self.folder().join("hook"), "hlsl");
+        TextFile::new(&path, NEW_HOOK).save()?;
+        self.finish(Errand::Set(object, "shader".into(), super::HOOKS), &path)?;
+        self.show_code(path, None);
+        Ok(())
+    }
+}
