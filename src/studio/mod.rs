@@ -31,7 +31,7 @@ mod problem;
 mod ui;
 mod workspace;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use drawing::{Drawing, Drawn, Look, Reply, Shot, Status};
 use filing::Departure;
@@ -58,6 +58,8 @@ const AXIS_COLORS: [[u8; 3]; 3] = [[240, 98, 104], [132, 204, 96], [92, 156, 250
 /// The viewer, shader playground and scene editor, as an [`App`].
 pub struct Studio {
     workspace: Workspace,
+    /// The model or the hook that was opened, if the scene was made to show one.
+    staged: Option<PathBuf>,
     drawing: Drawing,
     watcher: Option<Watcher>,
     status: Status,
@@ -102,8 +104,10 @@ impl Studio {
         let waker = engine.waker();
         let watcher = Watcher::new(move || waker.wake_by_ref());
         let first = |kind: Kind, key| document.path_of(kind.at(0), key).filter(|_| document.file().is_new());
-        let is_opened = |path: std::path::PathBuf| path.with_extension("toml") == document.file().path();
-        let is_hook = first(Kind::Object, "shader").or_else(|| first(Kind::Post, "shader")).is_some_and(is_opened);
+        let is_opened = |path: &PathBuf| path.with_extension("toml") == document.file().path();
+        let named = [(Kind::Object, "shader"), (Kind::Post, "shader"), (Kind::Object, "model")];
+        let staged = named.into_iter().filter_map(|(kind, key)| first(kind, key)).find(is_opened);
+        let is_hook = staged.as_ref().is_some_and(crate::Scene::is_hook_path);
         let view = View {
             camera: None,
             scene_camera: Vec::new(),
@@ -117,6 +121,7 @@ impl Studio {
             mouse: Vec4::ZERO,
         };
         Self {
+            staged,
             drawing: Drawing::start(engine.config().options, viewpoint, engine.waker()),
             watcher: watcher.inspect_err(|error| log::warn!("{error}")).ok(),
             status: Status::default(),
@@ -153,6 +158,11 @@ impl Studio {
     /// The errors that are being shown, each on one line.
     pub fn errors(&self) -> impl Iterator<Item = String> {
         self.status.problems.iter().filter(|problem| problem.is_error).map(ToString::to_string)
+    }
+
+    fn title(&self) -> String {
+        let staged = self.staged.as_deref().filter(|_| self.document().file().is_new());
+        file_name(staged.unwrap_or(self.workspace.scene_path()))
     }
 
     /// The camera as the user has it, or else as it was last drawn.
@@ -283,7 +293,7 @@ impl App for Studio {
             engine.show_picture(&drawn.picture, self.viewport.area);
         }
         let mark = if self.workspace.has_unsaved() { "*" } else { "" };
-        engine.set_title(&format!("{}{mark} - twinlight", file_name(self.workspace.scene_path())));
+        engine.set_title(&format!("{}{mark} - twinlight", self.title()));
         // Each picture wakes the interface to ask for the next, so one frame is enough to set the clock going.
         if self.is_moving() && self.is_current() {
             engine.request_redraw();

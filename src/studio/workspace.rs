@@ -25,15 +25,31 @@ pub struct Workspace {
 
 impl Workspace {
     pub fn new(document: Document) -> Self {
-        let file = document.file();
-        Self {
-            originals: file.is_new().then(|| (file.path().to_owned(), Arc::clone(file.text()))).into_iter().collect(),
+        let mut workspace = Self {
+            originals: BTreeMap::new(),
             document,
             code: Vec::new(),
             conflicts: BTreeSet::new(),
             history: History::default(),
             revision: 0,
             selection: None,
+        };
+        workspace.take_as_original();
+        workspace
+    }
+
+    /// A scene that has never been saved may be closed unasked for as long as it stays as it now is.
+    pub fn take_as_original(&mut self) {
+        let file = self.document.file();
+        self.originals.insert(file.path().to_owned(), Arc::clone(file.text()));
+    }
+
+    /// What a tab or a question calls an open file. A new scene's own name may be that of another file.
+    pub fn name_of(&self, file: &TextFile) -> String {
+        if file.is_new() && file.path() == self.scene_path() {
+            "new scene".to_owned()
+        } else {
+            super::file_name(file.path())
         }
     }
 

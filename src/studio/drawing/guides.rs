@@ -51,16 +51,16 @@ pub fn draw_grid(canvas: &mut Canvas<'_>, height: f32, style: Style) -> Result<(
     let camera = canvas.camera();
     let (centre, reach) =
         (Vec2::new(camera.target.x, camera.target.z), camera.position.distance(camera.target) * REACH);
-    let level = (reach / 5.0).log10();
+    let level = (reach / 9.0).log10();
     let (step, fineness) = (10f32.powf(level.floor()), 1.0 - (level - level.floor()));
     for (along, color) in [(Vec2::X, AXIS_COLORS[0]), (Vec2::Y, AXIS_COLORS[2])] {
         let across = Vec2::ONE - along;
         let [first, last] = [-reach, reach].map(|side| ((centre.dot(across) + side) / step) as i32);
-        for number in (first..=last).take(128) {
+        for number in (first..=last).take(200) {
             let color = match number {
                 0 => Vec3::from(color.map(|channel| f32::from(channel) / 255.0)).extend(0.9),
                 _ if number % 10 == 0 => GREY.with_w(0.5),
-                _ => GREY.with_w(0.5 * fineness * fineness),
+                _ => GREY.with_w(0.5 * fineness),
             };
             let place = |piece: f32| {
                 across * number as f32 * step + along * (centre.dot(along) + piece / PIECES as f32 * reach)

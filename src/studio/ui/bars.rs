@@ -8,7 +8,7 @@ use crate::Backend;
 use crate::app::Engine;
 use crate::studio::command::{Command, LOOKS};
 use crate::studio::gizmo::Mode;
-use crate::studio::{Studio, Tool, backend_of, file_name};
+use crate::studio::{Studio, Tool, backend_of};
 
 /// The tools' width together, by which they are centred.
 const TOOLS_WIDTH: f32 = 330.0;
@@ -28,7 +28,7 @@ impl Studio {
     }
 
     fn file_buttons(&mut self, ui: &mut Ui, engine: &mut Engine, width: f32) {
-        let name = if width > 620.0 { file_name(self.workspace.scene_path()) } else { String::new() };
+        let name = if width > 620.0 { self.title() } else { String::new() };
         let button = ui.add(Flat { indent: 22.0, has_menu: true, color: Some(theme::TEXT), ..Flat::text(&name) });
         icons::paint_logo(ui.painter(), button.rect.left_center() + vec2(14.0, 0.0));
         widgets::menu(&button, 220.0, |ui| {
@@ -105,7 +105,12 @@ impl Studio {
                 let chosen = self.workspace.document().get(object, "animation");
                 let edit =
                     ui.allocate_ui(vec2(130.0, theme::ROW), |ui| inspector::clip_control(ui, chosen.as_ref(), &names));
+                // Looking through a model's clips is not work to be asked about.
+                let is_looking = edit.inner.is_some() && !self.workspace.has_unsaved();
                 self.apply(object, "animation", edit.inner);
+                if is_looking {
+                    self.workspace.take_as_original();
+                }
             }
             if self.is_animated() { self.timeline(ui, engine) } else { self.summary(ui) }
         });

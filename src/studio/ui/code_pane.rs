@@ -147,7 +147,7 @@ impl Studio {
                         let is_broken =
                             self.status.problems.iter().any(|it| it.is_error && it.place_in(file.path()).is_some());
                         let mark = if self.workspace.is_unsaved(file) { " \u{2022}" } else { "" };
-                        let (name, is_current) = (file_name(file.path()) + mark, file.path() == current);
+                        let (name, is_current) = (self.workspace.name_of(file) + mark, file.path() == current);
                         let color = is_broken.then_some(theme::RED).or(is_current.then_some(theme::TEXT));
                         let tab = Flat {
                             color,
@@ -165,9 +165,9 @@ impl Studio {
     }
 
     fn show_problems(&mut self, ui: &mut Ui) {
-        let mut clicked = None;
+        let (mut clicked, most) = (None, ui.content_rect().height() / 6.0);
         ui.spacing_mut().item_spacing.y = 0.0;
-        ScrollArea::vertical().id_salt("problems").max_height(118.0).min_scrolled_height(0.0).show(ui, |ui| {
+        ScrollArea::vertical().id_salt("problems").max_height(most).min_scrolled_height(most).show(ui, |ui| {
             for problem in &self.status.problems {
                 let hint = problem.place.as_ref().map(|place| format!("{}:{}", file_name(&place.path), place.line));
                 let row = Flat { hint: &hint.unwrap_or_default(), ..Flat::row(Some(icons::ALERT), &problem.message) };

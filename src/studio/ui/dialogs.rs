@@ -6,7 +6,7 @@ use super::{Browser, shortcut_text, theme, widgets};
 use crate::studio::command::Command;
 use crate::studio::filing::Departure;
 use crate::studio::gizmo::Mode;
-use crate::studio::{Studio, Tool, file_name, problem};
+use crate::studio::{Studio, Tool, problem};
 
 pub enum Dialog {
     Help,
@@ -101,9 +101,9 @@ impl Studio {
     fn ask_to_save(&mut self, ui: &mut Ui, departure: &Departure, room: f32) -> bool {
         ui.set_width(room.clamp(100.0, 340.0));
         ui.heading("Save your changes?");
-        let names = Vec::from_iter(self.workspace.unsaved().map(|file| file_name(file.path())));
+        let names = Vec::from_iter(self.workspace.unsaved().map(|file| self.workspace.name_of(file)));
         ui.label(
-            RichText::new(format!("Otherwise the edits to {} will be lost.", names.join(", "))).color(theme::MUTED),
+            RichText::new(format!("These have edits that would be lost: {}.", names.join(", "))).color(theme::MUTED),
         );
         ui.add_space(12.0);
         let [save, cancel, discard] = buttons(ui, ["Save", "Cancel", "Discard"]);

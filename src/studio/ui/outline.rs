@@ -48,7 +48,7 @@ impl Studio {
         let (mut is_framed, followed) = (false, &mut self.outline.followed);
         Frame::new().inner_margin(Margin { left: 6, right: 6, top: 0, bottom: 4 }).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
-            let mut area = ScrollArea::vertical().id_salt("outline").max_height(most).min_scrolled_height(0.0);
+            let mut area = ScrollArea::vertical().id_salt("outline").max_height(most).min_scrolled_height(most);
             if let Some(index) = news {
                 area = area.vertical_scroll_offset(((index as f32 + 0.5) * ROW_HEIGHT - most / 2.0).max(0.0));
             }
