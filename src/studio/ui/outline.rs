@@ -78,10 +78,10 @@ impl Studio {
     fn add_menu(&mut self, ui: &mut Ui) {
         let is_clicked =
             |ui: &mut Ui, kind, text: &str| ui.add(Flat::row(Some(icon(kind)), &fields::sentence(text))).clicked();
-        let mut added: Option<(Kind, &str, Vec<(&str, Value)>)> = None;
+        let mut added = None;
         for &name in fields::PRIMITIVES {
             if is_clicked(ui, Kind::Object, name) {
-                added = Some((Kind::Object, name, vec![("primitive", name.into())]));
+                added = Some((Kind::Object, name, vec![("primitive", Value::from(name))]));
             }
         }
         ui.separator();
