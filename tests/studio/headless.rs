@@ -386,3 +386,17 @@ fn a_hook_opens_beside_its_code_with_a_slider_for_its_uniform() {
     desk.press("ctrl+q");
     assert!(desk.engine.is_exiting() && !project.path("paint.toml").exists());
 }
+
+#[test]
+fn input_that_arrives_within_one_frame_keeps_its_order() {
+    let project = Project::new();
+    let (mut desk, home) = Desk::at_the_yard(&project);
+    desk.select(home);
+    desk.point(home);
+    desk.button(Button::Left, true);
+    desk.point(home + Vec2::X * 31.0);
+    desk.send([Event::ButtonUp(Button::Left), Event::KeyDown(Key::Delete), Event::KeyUp(Key::Delete)]);
+    assert_eq!(desk.value("position"), "[3, -2, 0]", "the drag must not pass to the next object");
+    desk.press("ctrl+z");
+    assert_eq!(desk.value("position"), "[-1, 1, 0]");
+}

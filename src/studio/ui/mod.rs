@@ -47,16 +47,18 @@ impl Studio {
     pub(super) fn show(&mut self, ui: &mut Ui, engine: &mut Engine) {
         let is_flying = ui.input(|input| input.pointer.secondary_down());
         let takes_letters = !ui.egui_wants_keyboard_input() && !is_flying && !egui::Popup::is_any_open(ui);
-        if self.dialog.is_none() {
-            for command in ui.input_mut(|input| Command::pressed(input, takes_letters)) {
-                self.run(command, engine);
-            }
-        }
+        let pressed = self.dialog.is_none().then(|| ui.input_mut(|input| Command::pressed(input, takes_letters)));
         if !self.panels.are_hidden {
             self.show_panels(ui, engine);
         }
         let room = ui.available_rect_before_wrap();
         self.show_viewport(ui, room);
+        // After the pointer and the typing, whose last moves may have come in the same frame.
+        for command in pressed.unwrap_or_default() {
+            self.viewport.drop_handle();
+            self.run(command, engine);
+            ui.request_repaint();
+        }
         self.show_cards(ui, room);
         self.show_dialog(ui);
         if ui.input(|input| input.pointer.any_released()) {

@@ -32,6 +32,8 @@ pub struct Viewport {
 enum Drag {
     /// With where the pointer last was.
     Camera(Pos2),
+    /// Nothing more happens until a button goes down again.
+    Dropped,
     /// As it all was when the button went down.
     Handle { entry: Entry, gizmo: Gizmo, handle: Handle, from: Vec2 },
 }
@@ -41,6 +43,15 @@ enum Drag {
 pub struct Mapping {
     pub rect: egui::Rect,
     pub lens: Lens,
+}
+
+impl Viewport {
+    /// For when what is being dragged may be about to change, or to go.
+    pub fn drop_handle(&mut self) {
+        if let Some(drag @ Drag::Handle { .. }) = &mut self.drag {
+            *drag = Drag::Dropped;
+        }
+    }
 }
 
 impl Mapping {
@@ -102,7 +113,7 @@ impl Studio {
         self.follow_pointer(&response, &mapping);
         let lit = match self.viewport.drag {
             Some(Drag::Handle { handle, .. }) => Some(handle),
-            Some(Drag::Camera(_)) => None,
+            Some(Drag::Camera(_) | Drag::Dropped) => None,
             None => response.hover_pos().and_then(handle_at),
         };
         if let Some(point) =
@@ -152,6 +163,8 @@ impl Studio {
     fn follow_buttons(&mut self, ui: &Ui, response: &Response, mapping: &Mapping, gizmo: Option<Gizmo>) {
         let (origin, modifiers) = ui.input(|input| (input.pointer.press_origin(), input.modifiers));
         let is_down = |button| ui.input(|input| input.pointer.button_down(button));
+        // One drag may end and the next begin within a frame.
+        self.viewport.drag.take_if(|_| ui.input(|input| input.pointer.any_pressed()));
         if let (None, Some(origin), true) = (self.viewport.drag, origin, response.is_pointer_button_down_on()) {
             let from = mapping.to_picture(origin);
             let held = gizmo.zip(self.workspace.selection).filter(|_| is_down(PointerButton::Primary));
