@@ -32,8 +32,8 @@ impl Desk {
     /// With the crate in sight; gives where.
     fn at_the_yard(project: &Project) -> (Self, Vec2) {
         let mut desk = Self::open(&project.path("yard.toml"));
-        let place = desk.find(ORANGE);
-        (desk, place)
+        desk.find_at(ORANGE, HOME);
+        (desk, HOME)
     }
 
     /// And draws a frame.

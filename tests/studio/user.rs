@@ -37,6 +37,9 @@ shading = 'unlit'\r
 tint = '#f0f'\r
 ";
 
+/// Where the crate's middle then is. A slow frame is first drawn coarsely, so it is not taken from the first sight of it.
+pub const HOME: Vec2 = vec2(217.5, 132.5);
+
 pub fn hook([red, green, blue, _]: Color) -> String {
     format!("float4 Shade(Fragment f) {{ return float4({red}, {green}, {blue}, 255) / 255; }}\n")
 }
@@ -95,19 +98,23 @@ pub trait User {
     }
 
     #[track_caller]
+    fn find_at(&mut self, color: Color, place: Vec2) {
+        self.see(&format!("{color:?} is at {place}"), |window| middle(window, color).filter(|&found| found == place));
+    }
+
+    #[track_caller]
     fn lose(&mut self, color: Color) {
         self.see(&format!("{color:?} is gone"), |window| middle(window, color).is_none().then_some(()));
     }
 
-    /// Drags, and lets go only once a patch has moved to where it should. Gives where that is.
+    /// Drags, and lets go only once a patch has moved to where it should.
     #[track_caller]
-    fn drag(&mut self, button: Button, [from, to]: [Vec2; 2], color: Color, is_there: impl Fn(Vec2) -> bool) -> Vec2 {
+    fn drag(&mut self, button: Button, [from, to]: [Vec2; 2], color: Color, is_there: impl Fn(Vec2) -> bool) {
         self.point(from);
         self.button(button, true);
         self.point(to);
-        let place = self.see("the drag shows", |window| middle(window, color).filter(|&place| is_there(place)));
+        self.see("the drag shows", |window| middle(window, color).filter(|&place| is_there(place)));
         self.button(button, false);
-        place
     }
 }
 
@@ -136,13 +143,16 @@ pub fn middle(window: &Picture, color: Color) -> Option<Vec2> {
 pub fn do_a_days_work<U: User>(open: impl Fn(&Path) -> Option<U>, quit: impl Fn(U)) {
     let project = Project::new();
     let Some(mut user) = open(&project.path("yard.toml")) else { return };
-    let (home, empty) = (user.find(ORANGE), vec2(300.0, 70.0));
+    let (home, empty) = (HOME, vec2(300.0, 70.0));
     let is_near = |wanted: Vec2| move |place: Vec2| place.distance(wanted) < 2.0;
+    user.find_at(ORANGE, home);
 
-    let turned = user.drag(Button::Left, [empty, empty + vec2(100.0, 0.0)], ORANGE, |place| place.x > home.x + 30.0);
-    user.drag(Button::Middle, [empty, empty + vec2(0.0, 40.0)], ORANGE, is_near(turned + vec2(0.0, 40.0)));
+    user.drag(Button::Left, [empty, empty + vec2(100.0, 0.0)], ORANGE, |place| place.x > home.x + 30.0);
     user.press("0");
-    user.see("the camera is the scene's again", |window| middle(window, ORANGE).filter(|&place| place == home));
+    user.find_at(ORANGE, home);
+    user.drag(Button::Middle, [empty, empty + vec2(0.0, 40.0)], ORANGE, is_near(home + vec2(0.0, 40.0)));
+    user.press("0");
+    user.find_at(ORANGE, home);
 
     user.click(home);
     let handle = user.find(X_AXIS);
@@ -181,10 +191,9 @@ pub fn do_a_days_work<U: User>(open: impl Fn(&Path) -> Option<U>, quit: impl Fn(
     quit(user);
 
     let mut user = open(&project.path("yard.toml")).unwrap();
-    assert!(is_near(home + shift)(user.find(BLUE)));
+    user.find_at(BLUE, home + shift);
     user.point(empty);
-    let far = user.find(PINK);
     user.scroll_up();
-    user.see("the wheel zooms in", |window| middle(window, PINK).filter(|place| place.x > far.x + 5.0));
+    user.see("the wheel zooms in", |window| middle(window, PINK).filter(|place| place.x > home.x + 165.0));
     quit(user);
 }
