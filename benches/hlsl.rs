@@ -4,9 +4,10 @@
 
 use std::path::Path;
 use std::process::Command;
+use std::sync::Arc;
 
 use divan::Bencher;
-use twinlight::frame::Lighting;
+use twinlight::frame::{Lighting, Surface};
 use twinlight::model::{Material, Mesh, Vertex};
 use twinlight::shader::{Hook, Library, Style, SurfaceRequest};
 
@@ -42,8 +43,15 @@ fn hook_text(lines: usize) -> String {
     )
 }
 
-fn check(text: &str) -> std::sync::Arc<Hook> {
+fn check(text: &str) -> Arc<Hook> {
     Hook::from_text(Path::new("layers.hlsl"), text).expect("the hook compiles")
+}
+
+fn surface(hook: &Arc<Hook>) -> Arc<Surface> {
+    let mesh = Mesh::new(vec![Vertex::default(); 3], Vec::new(), vec![[0, 1, 2]]).expect("a triangle");
+    let material = Material::default();
+    let request = SurfaceRequest { hook: Some(hook), ..SurfaceRequest::new(&mesh, &material) };
+    Library::new(Style::new(&Lighting::default())).surface(&request).expect("a surface")
 }
 
 #[divan::bench(args = LINES, max_time = 3)]
@@ -59,14 +67,17 @@ fn to_wgsl(bencher: Bencher, lines: usize) {
 }
 
 #[divan::bench(args = LINES, max_time = 3)]
-fn to_wgsl_and_cpu_code(bencher: Bencher, lines: usize) {
-    let (text, material) = (hook_text(lines), Material::default());
-    let mesh = Mesh::new(vec![Vertex::default(); 3], Vec::new(), vec![[0, 1, 2]]).expect("a triangle");
+fn to_cpu_code(bencher: Bencher, lines: usize) {
+    let text = hook_text(lines);
+    bencher.bench(|| surface(&check(&text)));
+}
+
+#[divan::bench(args = LINES, max_time = 3)]
+fn to_both(bencher: Bencher, lines: usize) {
+    let text = hook_text(lines);
     bencher.bench(|| {
         let hook = check(&text);
-        let request = SurfaceRequest { hook: Some(&hook), ..SurfaceRequest::new(&mesh, &material) };
-        let surface = Library::new(Style::new(&Lighting::default())).surface(&request).expect("a surface");
-        (hook.to_wgsl().expect("WGSL"), surface)
+        (hook.to_wgsl().expect("WGSL"), surface(&hook))
     });
 }
 
