@@ -14,7 +14,7 @@ use crate::frame::layer::Stack;
 use crate::model::Picture;
 use crate::{Backend, Purpose, Renderer, Result};
 
-/// Owns the window, input, clock and renderer, and all that an [`App`] draws with.
+/// Owns the window, input, clock and renderer, and all that one [`App`] draws with. Another app needs another engine.
 ///
 /// ```
 /// use twinlight::prelude::*;

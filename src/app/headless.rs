@@ -58,7 +58,7 @@ impl Engine {
             return Err(Error::Argument("an engine that runs in a window cannot also be stepped".to_owned()));
         }
         self.start(app)?;
-        let step = self.config.time_step;
+        let step = Some(self.config.time_step).filter(|step| step.is_finite()).unwrap_or(0.0);
         self.frame(app, self.time.map_or((0.0, 0.0), |time| (time + step, step)), show)
     }
 }

@@ -54,7 +54,7 @@ mod ui;
 #[cfg(feature = "window")]
 mod window;
 
-pub use assets::{FontId, MaterialId, MeshData, MeshId, ShaderId, TextureId, Value};
+pub use assets::{FontId, MaterialId, MeshData, MeshId, ShaderId, TextureId, UniformValue};
 pub use canvas::{Canvas, Object, Pen, Sprite, Text, View};
 pub use config::Config;
 pub use engine::Engine;

@@ -30,7 +30,8 @@ pub struct Baking {
 impl Baking {
     pub fn run(&self) -> Outcome {
         // A slip such as `-o scene.toml` must not destroy a file.
-        if !Scene::is_baked_path(&self.output) && (self.output.is_file() || self.output.extension().is_some()) {
+        let is_stream = self.output.exists() && !self.output.is_file();
+        if !Scene::is_baked_path(&self.output) && !is_stream {
             return Err(format!("a baked file's name must end in `.twl`, unlike {}", self.output.display()).into());
         }
         let bake = self.stage.open()?.0.bake()?;

@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum};
 use twinlight::Scene;
 use twinlight::shader::Hook;
+use twinlight::target::Project;
 
 use super::{Outcome, Status, print, settle};
 
 #[derive(Args)]
 pub struct Check {
-    /// Scenes, models and hooks; one that fails does not stop the others
+    /// Scenes, models, hooks and twinlight.toml; one that fails does not stop the others
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
     /// Print each hook's translation, joined to the built-in shading
@@ -33,7 +34,11 @@ impl Check {
     fn check(&self, path: &Path) -> Outcome {
         match self.emit {
             None => {
-                Scene::open(path)?;
+                if path.ends_with(Project::FILE_NAME) && path.is_file() {
+                    Project::of(path)?;
+                } else {
+                    Scene::open(path)?;
+                }
                 print(format_args!("{}: ok", path.display()))?;
             }
             Some(language) if Scene::is_hook_path(path) => print(translate(path, language)?.trim_end())?,

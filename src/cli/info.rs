@@ -6,12 +6,12 @@ use clap::Args;
 use serde_json::json;
 use twinlight::Scene;
 
-use super::stage::BuildFlags;
+use super::stage::{self, BuildFlags};
 use super::{Outcome, Status, bake, print};
 
 #[derive(Args)]
 pub struct Info {
-    /// A model file (.gltf, .glb, .obj, .stl, .ply) or a baked scene (.twl)
+    /// A model file (.gltf, .glb, .obj, .stl, .ply); or a scene (.toml, .twl), for what it needs on its target
     model: PathBuf,
     /// Print one JSON object
     #[arg(long)]
@@ -22,7 +22,7 @@ pub struct Info {
 
 impl Info {
     pub fn run(&self) -> Outcome {
-        if Scene::is_baked_path(&self.model) {
+        if Scene::is_baked_path(&self.model) || stage::is_scene(&self.model) {
             let baked = self.build.get().open(&self.model)?.bake()?;
             print(if self.json { bake::as_json(&baked).to_string() } else { bake::in_words(&baked) })?;
             return Ok(Status::Fine);

@@ -166,8 +166,12 @@ impl Drawing {
     }
 }
 
+pub fn is_scene(input: &Path) -> bool {
+    input.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
+}
+
 fn is_model(input: &Path) -> bool {
-    !Scene::is_hook_path(input) && !input.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
+    !Scene::is_hook_path(input) && !is_scene(input)
 }
 
 pub fn parse_time(text: &str) -> Result<f32, &'static str> {

@@ -74,25 +74,26 @@ impl Frame {
         })
     }
 
-    /// The nearest object along a ray, with its vertices where `Displace` puts them. Back faces count only if they are
-    /// drawn; holes and transparency are not looked at.
-    pub fn cast(&self, ray: &Ray) -> Option<Hit> {
-        self.nearest(self.draws.iter(), ray, [0.0, f32::INFINITY])
-    }
-
+    /// Back faces count only if they are drawn; holes and transparency are not looked at.
     fn nearest<'a>(&self, draws: impl Iterator<Item = &'a Draw>, ray: &Ray, mut reach: [f32; 2]) -> Option<Hit> {
         let (mut found, mut positions) = (None, Vec::new());
         for draw in draws.filter(|draw| draw.role == Role::Object && draw.object != Object::UNPICKABLE) {
+            let is_double_sided = draw.surface.material.double_sided;
             for instance in draw.instances.clone() {
                 let transform = &self.transforms[instance as usize];
                 let local = ray.moved(&transform.inverse());
-                if !local.direction.is_finite() || draw.bounds.is_some_and(|bounds| !local.enters(bounds, reach[1])) {
+                // An object that is scaled flat has no space of its own to take the ray into.
+                let is_flat = !local.direction.is_finite();
+                if !is_flat && draw.bounds.is_some_and(|bounds| !local.enters(bounds, reach[1])) {
                     continue;
                 }
                 self.place_vertices(draw, transform, &mut positions);
                 for (triangle, indices) in draw.mesh.triangles().iter().enumerate() {
                     let corners = indices.map(|index| positions[index as usize]);
-                    let distance = local.meets(corners, draw.surface.material.double_sided);
+                    let distance = match is_flat {
+                        true => ray.meets(corners.map(|corner| transform.transform_point3(corner)), is_double_sided),
+                        false => local.meets(corners, is_double_sided),
+                    };
                     if let Some(distance) = distance.filter(|&distance| distance >= reach[0] && distance < reach[1]) {
                         reach[1] = distance;
                         found = Some((draw, instance, triangle, corners));

@@ -12,6 +12,10 @@ use crate::model::{Detail, Mesh, Vertex};
 /// How much a change of each of a normal's and a uv's numbers counts, beside a move by the model's size.
 const WEIGHTS: [f32; 5] = [0.05, 0.05, 0.05, 0.1, 0.1];
 
+/// As a share of the model's size. Where seams use up the triangles that were asked for, the rest would otherwise
+/// collapse to a sheet.
+const MOST_ERROR: f32 = 0.03;
+
 /// What must be the same on both sides of an edge, or it is a seam: the part, uvs and colour.
 type Skin = (usize, [u32; 8]);
 
@@ -72,7 +76,7 @@ fn kept_indices(mesh: &Mesh, locks: &[bool], share: f32) -> Option<Vec<u32>> {
             stride,
             locks,
             wanted.min(indices.len()),
-            f32::MAX,
+            MOST_ERROR,
             options,
             None,
         )

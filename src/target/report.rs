@@ -66,6 +66,11 @@ impl Bake {
             lines.extend(shares.iter().take(MOST_NAMED).map(|share| format!("  {share}")));
         }
         lines.push("lower a model's `detail` or an image's `max_size` in twinlight.toml, or try `--detail`".to_owned());
+        let least = need - self.memory.scratch.saturating_sub(self.least_scratch) as u64;
+        if least <= budget {
+            let scratch = self.least_scratch;
+            lines.push(format!("it would fit, and draw more slowly, with `Setup::scratch` at {scratch} bytes"));
+        }
         Err(Error::Target(lines.join("\n")))
     }
 

@@ -69,11 +69,15 @@ impl Tailor {
         let meshes = Vec::from_iter(model.parts().iter().map(|(mesh, _)| mesh));
         let (Some(share), Some(first)) = (share, meshes.first()) else { return model };
         let Ok(kept) = self.offcuts.meshes.get_or_make((first.id(), share.to_bits()), || {
-            let kept = detail::simplify(&meshes, share, model.rig().is_some());
+            // Only the parts of one node lie in one space, and can share a border.
+            let groups =
+                model.rig().map(|rig| Vec::from_iter(rig.groups.iter().map(|group| &meshes[group.parts.clone()])));
+            let simplify = |parts: &[_]| detail::simplify(parts, share, model.rig().is_some());
+            let kept = Vec::from_iter(groups.unwrap_or(vec![&meshes]).into_iter().flat_map(simplify));
             let before: usize = meshes.iter().map(|mesh| mesh.triangle_count()).sum();
             let after: usize = kept.iter().map(|mesh| mesh.triangle_count()).sum();
             let is_more = after as f32 > before as f32 * share * 1.1 + 2.0;
-            let why = if is_more { ", since seams, open edges and material borders stay" } else { "" };
+            let why = if is_more { ", since seams, open edges, material borders and the shape stay" } else { "" };
             log::info!("{}: detail {share} keeps {after} of {before} triangles{why}", path.display());
             Ok::<_, Infallible>(kept)
         });

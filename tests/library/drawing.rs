@@ -182,3 +182,13 @@ fn switching_the_back_end_keeps_every_handle() {
         assert_eq!((picture.pixel(16, 16), engine.description().unwrap().backend), (bytes(RED), name));
     }
 }
+
+#[test]
+fn a_light_that_is_not_finite_is_refused() {
+    let lights = [Light { color: Vec3::NAN, ..Light::new(LightKind::Point) }];
+    let mut app = |engine: &mut Engine| {
+        engine.canvas(&View { lights: &lights, ..View::default() });
+        Ok(())
+    };
+    assert_refused(software([8, 8]).step(&mut app), "a light needs a finite `color`");
+}

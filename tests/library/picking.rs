@@ -56,3 +56,16 @@ fn a_hit_names_the_copy_and_passes_through_strokes() {
     assert_eq!((hit.id, hit.instance, hit.position, hit.normal), (7, 1, vec3(1.0, 0.0, -1.0), Vec3::Z));
     assert_eq!([vec2(16.0, 16.0), vec2(-1.0, 8.0), Vec2::NAN].map(|place| engine.pick(place)), [None; 3]);
 }
+
+#[test]
+fn a_flat_quad_is_picked_even_after_the_next_frame_is_begun() {
+    let (mut engine, mut hits) = (software([32, 32]), Vec::new());
+    let quad = Object { id: 3, ..Object::new(engine.add_primitive(Primitive::Quad).unwrap()) };
+    let mut app = |engine: &mut Engine| {
+        engine.canvas(&flat_view()).draw(quad, Affine3::from_scale(vec3(2.0, 2.0, 0.0)))?;
+        hits.push(engine.pick(vec2(18.0, 15.0)).map(|hit| hit.id));
+        Ok(())
+    };
+    (0..3).for_each(|_| _ = engine.step(&mut app).unwrap());
+    assert_eq!(hits, [None, Some(3), Some(3)]);
+}

@@ -182,3 +182,20 @@ fn saving_a_shader_or_its_include_shows_and_a_broken_one_leaves_the_last() {
     assert_eq!(next_frame(&mut engine), Some([255, 255, 0, 255]));
     assert!(engine.reload_error(shader).is_none());
 }
+
+#[test]
+fn a_save_that_drops_a_uniform_does_not_end_the_app() {
+    let (mut engine, folder) = (software([32, 32]), tempfile::tempdir().unwrap());
+    let path = folder.path().join("a.hlsl");
+    std::fs::write(&path, "float uGlow; float4 Shade(Fragment f) { return uGlow; }").unwrap();
+    let (shader, cube) = (engine.load_shader(&path).unwrap(), engine.add_primitive(Primitive::Cube).unwrap());
+    let material = engine.add_material(Material::default());
+    engine.set_shader(material, shader).and_then(|()| engine.reload_on_save(shader)).unwrap();
+    std::fs::write(&path, "float4 Shade(Fragment f) { return float4(0, 1, 0, 1); }").unwrap();
+    let is_green = |engine: &mut Engine| {
+        std::thread::sleep(std::time::Duration::from_millis(20));
+        draw(engine, |canvas| canvas.draw((cube, material), Affine3::IDENTITY)).unwrap().pixel(16, 16) == bytes(GREEN)
+    };
+    assert!((0..3000).any(|_| is_green(&mut engine)));
+    engine.set_uniform(material, "uGlow", 0.5).unwrap();
+}

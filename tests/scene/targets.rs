@@ -222,3 +222,25 @@ fn test_and_inspect_use_the_targets_build() {
     let found = folder.succeed("inspect a.toml --target small --pixel 16,12 --json").json();
     assert_eq!((&found["color"], &found["label"]), (&serde_json::json!([0x10, 0x34, 0x52, 255]), &"object 1".into()));
 }
+
+#[test]
+fn the_least_detail_keeps_the_shape_between_seams() {
+    let folder = Folder::new();
+    ball(&folder, false);
+    let least = Build { detail: Some(0.01), ..Build::default() }.load_model(folder.path("ball.obj")).unwrap();
+    let volume = |mesh: &twinlight::model::Mesh| {
+        let corners = mesh.triangles().iter().map(|triangle| triangle.map(|at| mesh.vertices()[at as usize].position));
+        corners.map(|[a, b, c]| a.dot(b.cross(c)) / 6.0).sum::<f32>()
+    };
+    let kept = least.parts().iter().map(|(mesh, _)| volume(mesh)).sum::<f32>().abs();
+    assert!(kept > 3.3, "the unit ball's 4.19 has become {kept}");
+}
+
+#[test]
+fn check_reads_a_project_and_info_a_scene() {
+    let folder = Folder::new();
+    folder.write("twinlight.toml", "[target.deck]\nbase = 'mcu'").write("a.toml", "[[object]]");
+    folder.succeed("check twinlight.toml");
+    assert_eq!(folder.succeed("info a.toml --target deck --json").json()["triangles"], 12);
+    assert_eq!(folder.run("bake a.toml --target deck -o -").status, Some(2));
+}

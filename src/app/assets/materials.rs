@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::shaders::StoredShader;
-use super::{MaterialId, ShaderId, Shelf, TextureId, Value};
+use super::{MaterialId, ShaderId, Shelf, TextureId, UniformValue};
 use crate::app::Engine;
 use crate::model::{Id, Material, Mesh, Texture};
 use crate::shader::{Hook, SurfaceRequest, Uniforms};
@@ -16,7 +16,7 @@ pub(super) struct StoredMaterial {
     material: Material,
     texture: Option<TextureId>,
     pub shader: Option<ShaderId>,
-    values: BTreeMap<String, Value>,
+    values: BTreeMap<String, UniformValue>,
     displace_normals: bool,
     /// Changes with anything that its surfaces are made from.
     pub version: Id,
@@ -59,6 +59,9 @@ impl Engine {
     pub fn set_shader(&mut self, material: MaterialId, shader: impl Into<Option<ShaderId>>) -> Result {
         let shader = shader.into();
         shader.map(|shader| self.assets.shaders.get(shader)).transpose()?;
+        if self.assets.materials.get(material)?.shader == shader {
+            return Ok(());
+        }
         self.change(material, |stored| (stored.shader, stored.values) = (shader, BTreeMap::new()))
     }
 
@@ -68,15 +71,31 @@ impl Engine {
     }
 
     /// Sets a uniform or a texture that a material's shader declares; a struct's member is named as `light.color`.
-    /// An unknown name, or a value of another type, is an error that says what would fit.
-    pub fn set_uniform(&mut self, material: MaterialId, name: &str, value: impl Into<Value>) -> Result {
+    /// An unknown name, or a value of another type, is an error that says what would fit. Once
+    /// [`Engine::reload_on_save`] has replaced the shader, such a value is kept in case it comes to fit again, so that
+    /// no edit ends the program.
+    ///
+    /// ```
+    /// # use twinlight::prelude::*;
+    /// # let mut engine = Engine::new(Config::default());
+    /// let shader = engine.add_shader("glow.hlsl", "float uGlow; float4 Shade(Fragment f) { return uGlow; }")?;
+    /// let material = engine.add_material(Material::default());
+    /// engine.set_shader(material, shader)?;
+    /// engine.set_uniform(material, "uGlow", 0.5)?;
+    /// assert!(engine.set_uniform(material, "uGlow", Vec3::ONE).is_err());
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn set_uniform(&mut self, material: MaterialId, name: &str, value: impl Into<UniformValue>) -> Result {
         let (stored, value) = (self.assets.materials.get(material)?, value.into());
         if stored.values.get(name) == Some(&value) {
             return Ok(());
         }
         let no_shader = || Error::Argument(format!("cannot set `{name}`: the material has no shader"));
-        let mut uniforms = self.assets.shaders.get(stored.shader.ok_or_else(no_shader)?)?.hook.uniforms();
-        set(&mut uniforms, name, &value, &self.assets.textures)?;
+        let shader = self.assets.shaders.get(stored.shader.ok_or_else(no_shader)?)?;
+        match set(&mut shader.hook.uniforms(), name, &value, &self.assets.textures) {
+            Err(Error::Uniform(_)) if shader.is_reloaded => {}
+            outcome => outcome?,
+        }
         self.change(material, |stored| drop(stored.values.insert(name.to_owned(), value)))
     }
 
@@ -88,7 +107,7 @@ impl Engine {
     }
 }
 
-fn set(uniforms: &mut Uniforms, name: &str, value: &Value, textures: &Textures) -> Result {
+fn set(uniforms: &mut Uniforms, name: &str, value: &UniformValue, textures: &Textures) -> Result {
     match value.texture {
         Some(texture) => Ok(uniforms.set_texture(name, Arc::clone(textures.get(texture)?))?),
         None => Ok(uniforms.set(name, &value.numbers)?),

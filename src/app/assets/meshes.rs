@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{Affine3, Vec2, Vec3, Vec4};
 
-use super::{MaterialId, MeshId, Outfit};
+use super::{CompiledParts, MaterialId, MeshId};
 use crate::app::{Engine, Primitive};
 use crate::import::{Images, Model};
 use crate::memo::QuickMap;
@@ -32,7 +32,7 @@ pub(in crate::app) struct StoredMesh {
     /// Where each part stands in the model; `None` if all are where their vertices say.
     pub(super) places: Option<Vec<Affine3>>,
     /// By material and library.
-    pub(super) outfits: QuickMap<(Option<MaterialId>, usize), Outfit>,
+    pub(super) compiled: QuickMap<(Option<MaterialId>, usize), CompiledParts>,
     bounds: Bounds,
 }
 
@@ -78,7 +78,7 @@ impl From<Model> for StoredMesh {
         let place = |(part, mesh, place): (usize, _, Affine3)| ((mesh, model.parts()[part].1.clone()), origin * place);
         let (parts, places): (_, Vec<_>) = model.placed().into_iter().map(place).unzip();
         let places = places.iter().any(|place| *place != Affine3::IDENTITY).then_some(places);
-        Self { parts, places, outfits: QuickMap::default(), bounds: model.bounds().transformed(&origin) }
+        Self { parts, places, compiled: QuickMap::default(), bounds: model.bounds().transformed(&origin) }
     }
 }
 

@@ -18,9 +18,9 @@ use materials::StoredMaterial;
 pub use meshes::MeshData;
 pub(super) use meshes::StoredMesh;
 use shaders::StoredShader;
-pub use value::Value;
+pub use value::UniformValue;
 
-use super::canvas::Stationery;
+use super::canvas::OverlayCache;
 use crate::frame::Surface;
 use crate::model::{Encoding, Environment, Id, Material, Mesh, Texture};
 use crate::scene::rectangles;
@@ -35,18 +35,18 @@ pub(super) struct Assets {
     shaders: Shelf<ShaderId, StoredShader>,
     pub textures: Shelf<TextureId, Arc<Texture>>,
     pub fonts: Shelf<FontId, FontArc>,
-    pub stationery: Stationery,
+    pub overlays: OverlayCache,
     encoding: Encoding,
     environment: Option<Environment>,
     /// One for each style that has been drawn in.
-    libraries: Vec<Wardrobe>,
+    styles: Vec<Styled>,
     compiled: Arc<Shaders>,
     watcher: Option<Watcher>,
     /// Whether some surfaces may have fallen out of use.
     has_changed: bool,
 }
 
-struct Wardrobe {
+struct Styled {
     style: Style,
     library: Library,
     /// The environment as the camera sees it, once that has been drawn.
@@ -54,7 +54,7 @@ struct Wardrobe {
 }
 
 /// A mesh's parts with the surfaces of one material in one style.
-struct Outfit {
+struct CompiledParts {
     /// The material's when they were made; `None` for the mesh's own.
     version: Option<Id>,
     parts: Vec<Part>,
@@ -68,10 +68,10 @@ impl Assets {
             shaders: Shelf::default(),
             textures: Shelf::default(),
             fonts: Shelf::default(),
-            stationery: Stationery::default(),
+            overlays: OverlayCache::default(),
             encoding: if linear { Encoding::Srgb } else { Encoding::Plain },
             environment: None,
-            libraries: Vec::new(),
+            styles: Vec::new(),
             compiled: Arc::default(),
             watcher: None,
             has_changed: false,
@@ -80,41 +80,41 @@ impl Assets {
 
     /// The index of a style's library.
     pub fn library(&mut self, style: Style) -> usize {
-        self.libraries.iter().position(|known| known.style == style).unwrap_or_else(|| {
-            self.libraries.push(self.wardrobe(style));
-            self.libraries.len() - 1
+        self.styles.iter().position(|known| known.style == style).unwrap_or_else(|| {
+            self.styles.push(self.styled(style));
+            self.styles.len() - 1
         })
     }
 
     /// A mesh's parts as a frame takes them, and the transform of each unless all stay where they are.
     #[inline]
-    pub fn dress(
+    pub fn parts_for(
         &mut self,
         (mesh, material): (MeshId, Option<MaterialId>),
         library: usize,
     ) -> Result<(&[Part], Option<&[Affine3]>)> {
-        let StoredMesh { parts, places, outfits, .. } = self.meshes.get_mut(mesh)?;
+        let StoredMesh { parts, places, compiled, .. } = self.meshes.get_mut(mesh)?;
         let stored = material.map(|material| self.materials.get(material)).transpose()?;
         let version = stored.map(|stored| stored.version);
-        let outfit = match outfits.entry((material, library)) {
+        let ready = match compiled.entry((material, library)) {
             Entry::Occupied(known) if known.get().version == version => known.into_mut(),
             entry => {
                 let resolved = stored.map(|stored| stored.resolve(&self.textures, &self.shaders)).transpose()?;
-                let dress = |(mesh, own): &(Arc<Mesh>, _)| {
+                let compile = |(mesh, own): &(Arc<Mesh>, _)| {
                     let request = resolved.as_ref().map_or(SurfaceRequest::new(mesh, own), |given| given.request(mesh));
-                    Ok((Arc::clone(mesh), self.libraries[library].library.surface(&request)?))
+                    Ok((Arc::clone(mesh), self.styles[library].library.surface(&request)?))
                 };
-                let parts = parts.iter().map(dress).collect::<Result<_>>()?;
+                let parts = parts.iter().map(compile).collect::<Result<_>>()?;
                 self.has_changed = true;
-                entry.insert_entry(Outfit { version, parts }).into_mut()
+                entry.insert_entry(CompiledParts { version, parts }).into_mut()
             }
         };
-        Ok((&outfit.parts, places.as_deref()))
+        Ok((&ready.parts, places.as_deref()))
     }
 
     /// A unit square that shows the environment, if that is to be seen.
     pub fn backdrop(&mut self, library: usize) -> Result<Option<&Part>> {
-        let Wardrobe { library, backdrop, .. } = &mut self.libraries[library];
+        let Styled { library, backdrop, .. } = &mut self.styles[library];
         if backdrop.is_none() && self.environment.as_ref().is_some_and(|around| around.background.is_some()) {
             let (square, material) = (rectangles([[[Vec2::ZERO, Vec2::ONE]; 2]])?, Material::default());
             let surface = library
@@ -126,20 +126,20 @@ impl Assets {
 
     /// Lets go of what no frame will draw again.
     pub fn end_frame(&mut self) {
-        self.stationery.end_frame();
+        self.overlays.end_frame();
         if !std::mem::take(&mut self.has_changed) {
             return;
         }
         for (_, mesh) in self.meshes.iter_mut() {
             let version = |material| self.materials.get(material).ok().map(|stored| stored.version);
-            mesh.outfits.retain(|(material, _), outfit| material.and_then(version) == outfit.version);
+            mesh.compiled.retain(|(material, _), ready| material.and_then(version) == ready.version);
         }
-        self.libraries.iter_mut().for_each(|wardrobe| wardrobe.library.forget_unused());
+        self.styles.iter_mut().for_each(|styled| styled.library.forget_unused());
     }
 
-    fn wardrobe(&self, style: Style) -> Wardrobe {
+    fn styled(&self, style: Style) -> Styled {
         let library = Library::with_environment(style, self.environment.clone()).sharing(&self.compiled);
-        Wardrobe { style, library, backdrop: None }
+        Styled { style, library, backdrop: None }
     }
 
     /// Makes every material that passes the test be compiled afresh when it is next drawn.

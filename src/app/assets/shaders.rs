@@ -13,6 +13,8 @@ pub(super) struct StoredShader {
     /// The files whose saving reloads it; none unless that was asked for.
     watched: Vec<PathBuf>,
     error: Option<Error>,
+    /// Whether a save has replaced the hook that the program was written for.
+    pub is_reloaded: bool,
 }
 
 impl Engine {
@@ -73,13 +75,14 @@ impl Assets {
             let (hook, files) = Hook::load_listing(self.shaders.get(shader)?.hook.path());
             let outcome = hook.map_err(Error::from).and_then(|hook| self.replace_shader(shader, hook));
             let stored = self.shaders.get_mut(shader)?;
+            stored.is_reloaded |= outcome.is_ok();
             (stored.watched, stored.error) = (files, outcome.inspect_err(|error| log::error!("{error}")).err());
         }
         self.watch()
     }
 
     fn add_shader(&mut self, hook: Arc<Hook>) -> ShaderId {
-        self.shaders.add(StoredShader { hook, watched: Vec::new(), error: None })
+        self.shaders.add(StoredShader { hook, watched: Vec::new(), error: None, is_reloaded: false })
     }
 
     fn replace_shader(&mut self, shader: ShaderId, hook: Arc<Hook>) -> Result {

@@ -51,8 +51,8 @@ impl Engine {
     /// shown, it is the background of each [`Engine::canvas`].
     pub fn set_environment(&mut self, environment: Option<Environment>) {
         self.assets.environment = environment;
-        self.assets.libraries = self.assets.libraries.iter().map(|old| self.assets.wardrobe(old.style)).collect();
-        self.assets.meshes.iter_mut().for_each(|(_, mesh)| mesh.outfits.clear());
+        self.assets.styles = self.assets.styles.iter().map(|old| self.assets.styled(old.style)).collect();
+        self.assets.meshes.iter_mut().for_each(|(_, mesh)| mesh.compiled.clear());
     }
 }
 

@@ -7,14 +7,14 @@ use super::TextureId;
 /// What [`Engine::set_uniform`](crate::Engine::set_uniform) takes: a number, a `bool`, a glam vector or matrix, an
 /// array or slice of those, or a [`TextureId`]. A matrix `m` works in HLSL as `mul(m, v)`.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Value {
+pub struct UniformValue {
     pub(super) numbers: Vec<f64>,
     pub(super) texture: Option<TextureId>,
 }
 
 macro_rules! numeric {
     ($($($kind:ty),+ => |$value:ident| $numbers:expr;)+) => {$($(
-        impl From<$kind> for Value {
+        impl From<$kind> for UniformValue {
             fn from($value: $kind) -> Self {
                 Self { numbers: $numbers.map(f64::from).to_vec(), texture: None }
             }
@@ -28,19 +28,19 @@ numeric! {
     Mat2, Mat3, Mat4 => |value| value.transpose().to_cols_array();
 }
 
-impl From<TextureId> for Value {
+impl From<TextureId> for UniformValue {
     fn from(texture: TextureId) -> Self {
         Self { numbers: Vec::new(), texture: Some(texture) }
     }
 }
 
-impl<T: Copy + Into<Value>> From<&[T]> for Value {
+impl<T: Copy + Into<UniformValue>> From<&[T]> for UniformValue {
     fn from(values: &[T]) -> Self {
         Self { numbers: values.iter().flat_map(|&value| value.into().numbers).collect(), texture: None }
     }
 }
 
-impl<T: Copy + Into<Value>, const N: usize> From<[T; N]> for Value {
+impl<T: Copy + Into<UniformValue>, const N: usize> From<[T; N]> for UniformValue {
     fn from(values: [T; N]) -> Self {
         values[..].into()
     }

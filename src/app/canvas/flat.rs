@@ -8,7 +8,7 @@ use glam::{Affine3, Quat, Vec2, Vec4};
 use super::Canvas;
 use crate::app::assets::Part;
 use crate::app::{FontId, TextureId};
-use crate::model::Filter;
+use crate::model::{Encoding, Filter};
 use crate::scene::typeset;
 use crate::{Error, Result, frame};
 
@@ -84,7 +84,11 @@ impl Canvas<'_> {
         let texels = texture.map_or(Vec2::ZERO, |texture| texture.size(0).map(|side| side as f32).into());
         let size = sprite.size.unwrap_or((sprite.uv[1] - sprite.uv[0]).abs() * texels);
         let linear = self.sheet.frame.settings.linear;
-        let part = self.assets.stationery.sprite(texture, sprite.filter, sprite.uv, linear)?.clone();
+        if texture.is_some_and(|texture| (texture.encoding() == Encoding::Srgb) != linear) {
+            let cause = "a sprite's texture needs `Config::linear` to agree with the scene's `color_space`";
+            return Err(Error::Argument(cause.to_owned()));
+        }
+        let part = self.assets.overlays.sprite(texture, sprite.filter, sprite.uv, linear)?.clone();
         let (turn, half) = (Quat::from_rotation_z(sprite.rotation), size.extend(0.0) / 2.0);
         let corner = sprite.position.extend(0.0) + (half - turn * half);
         let transform = Affine3::from_scale_rotation_translation(size.extend(1.0), turn, corner);
@@ -100,12 +104,12 @@ impl Canvas<'_> {
         let font = handle.map(|font| self.assets.fonts.get(font)).transpose()?.or(BUILT_IN_FONT.as_ref());
         let too_large = || Error::Argument(format!("the text has too many different letters for a height of {height}"));
         let set = || font.and_then(|font| typeset(font, text, height)).ok_or_else(too_large);
-        let part = self.assets.stationery.label((text, handle, height, self.sheet.frame.settings.linear), set)?;
+        let part = self.assets.overlays.label((text, handle, height, self.sheet.frame.settings.linear), set)?;
         self.overlay(part, (color, layer), Affine3::from_translation(position.round().extend(0.0)))
     }
 
     fn overlay(&mut self, part: Part, (tint, layer): (Vec4, i32), transform: Affine3) -> Result {
-        self.sheet.flush_strokes(&mut self.assets.stationery)?;
+        self.sheet.flush_strokes(&mut self.assets.overlays)?;
         self.sheet.open().add_overlay(&frame::Object { tint, layer, ..frame::Object::new(&[part]) }, transform);
         Ok(())
     }

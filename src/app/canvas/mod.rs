@@ -1,17 +1,18 @@
 //! What an app draws on.
 
+mod checks;
 mod flat;
 mod object;
+mod overlays;
 mod sheets;
-mod stationery;
 mod strokes;
 mod view;
 
 pub use flat::{Sprite, Text};
 pub use object::Object;
+pub(super) use overlays::OverlayCache;
 use sheets::Sheet;
 pub(super) use sheets::Sheets;
-pub(super) use stationery::Stationery;
 pub use strokes::Pen;
 pub use view::View;
 

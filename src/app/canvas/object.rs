@@ -14,7 +14,7 @@ pub struct Object {
     pub mesh: MeshId,
     /// `None` for the mesh's own.
     pub material: Option<MaterialId>,
-    /// Multiplies the material's colour.
+    /// Multiplies the material's colour. Its alpha counts only with [`Alpha::Blend`](crate::model::Alpha::Blend).
     pub tint: Vec4,
     /// The shader's `uParams`.
     pub params: Vec3,
@@ -70,7 +70,7 @@ impl Canvas<'_> {
     /// Draws one copy for each transform. This is the fastest way to draw many.
     pub fn draw_many(&mut self, object: impl Into<Object>, transforms: impl IntoIterator<Item = Affine3>) -> Result {
         let Object { mesh, material, tint, params, color, layer, cast_shadows, max_displacement, id } = object.into();
-        let (parts, places) = self.assets.dress((mesh, material), self.library)?;
+        let (parts, places) = self.assets.parts_for((mesh, material), self.library)?;
         let object = frame::Object { parts, tint, params, color, layer, cast_shadows, max_displacement, id };
         let Some(places) = places else {
             self.sheet.open().add_object(&object, transforms);

@@ -17,6 +17,8 @@ pub(super) struct Sheet {
     pub frame: Frame,
     pub camera: Camera,
     pub lighting: Lighting,
+    /// What is wrong with the view that it was begun from. Finishing reports it.
+    pub refusal: Option<crate::Error>,
     pub strokes: Strokes,
     /// Room for the copies of a mesh whose parts each have a place of their own.
     pub copies: Vec<Affine3>,
@@ -29,27 +31,24 @@ pub(super) struct Sheet {
 
 #[derive(Default)]
 pub(in crate::app) struct Sheets {
-    /// Those past `count` are left from the last frame.
+    /// This frame's. Those past `count` are left from the frame before the last.
     list: Vec<Sheet>,
     count: usize,
-    /// Whether they are still the last frame's, which are kept for picking until the next is begun.
-    are_shown: bool,
+    /// The last finished frame's, which picking reads while the next is filled.
+    shown: Vec<Sheet>,
     /// For drawing into textures.
     spare: Box<Sheet>,
 }
 
 impl Sheets {
     pub(super) fn add(&mut self, area: Rect) -> &mut Sheet {
-        let sheet = self.next();
-        sheet.picture = None;
-        sheet.start(area)
+        self.next().start(area)
     }
 
     pub(super) fn add_picture(&mut self, picture: &Arc<Picture>, area: Rect) {
-        let sheet = self.next().start(area);
-        if !sheet.picture.as_ref().is_some_and(|(known, _)| Arc::ptr_eq(known, picture)) {
-            sheet.picture = Some((Arc::clone(picture), Id::next()));
-        }
+        let shown = self.shown.get(self.count).and_then(|sheet| sheet.picture.as_ref());
+        let id = shown.filter(|(known, _)| Arc::ptr_eq(known, picture)).map_or_else(Id::next, |(_, id)| *id);
+        self.next().start(area).picture = Some((Arc::clone(picture), id));
     }
 
     pub(super) fn spare(&mut self, area: Rect) -> &mut Sheet {
@@ -62,30 +61,31 @@ impl Sheets {
 
     /// Makes this frame's sheets ready to show.
     pub fn finish(&mut self, assets: &mut Assets) -> Result {
-        self.count = if std::mem::replace(&mut self.are_shown, true) { 0 } else { self.count };
-        self.list.truncate(self.count);
-        self.list.iter_mut().filter(|sheet| sheet.picture.is_none()).try_for_each(|sheet| sheet.finish(assets))
+        self.list.truncate(std::mem::take(&mut self.count));
+        std::mem::swap(&mut self.list, &mut self.shown);
+        self.list.iter_mut().for_each(|sheet| sheet.picture = None);
+        self.shown.iter_mut().filter(|sheet| sheet.picture.is_none()).try_for_each(|sheet| sheet.finish(assets))
     }
 
     #[cfg(feature = "ui")]
     pub fn len(&self) -> usize {
-        self.count
+        self.shown.len()
     }
 
     pub fn layer(&self, index: usize) -> Option<Layer<'_>> {
-        let Sheet { area, frame, picture, .. } = self.list.get(index)?;
+        let Sheet { area, frame, picture, .. } = self.shown.get(index)?;
         let content = picture.as_ref().map_or(Content::Frame(frame), |(picture, id)| Content::Picture(picture, *id));
         Some(Layer { area: *area, content })
     }
 
     /// Of objects, and of triangles.
     pub fn counts(&self) -> (usize, usize) {
-        let frames = || self.list.iter().filter(|sheet| sheet.picture.is_none()).map(|sheet| &sheet.frame);
+        let frames = || self.shown.iter().filter(|sheet| sheet.picture.is_none()).map(|sheet| &sheet.frame);
         (frames().map(Frame::object_count).sum(), frames().map(Frame::triangle_count).sum())
     }
 
     pub(super) fn pick(&self, place: Vec2) -> Option<Hit> {
-        for sheet in self.list[..self.count].iter().rev().filter(|sheet| sheet.area.contains(place)) {
+        for sheet in self.shown.iter().rev().filter(|sheet| sheet.area.contains(place)) {
             sheet.picture.is_none().then_some(())?;
             let hit = sheet.frame.pick(place - sheet.area.corner());
             if hit.is_some() || sheet.frame.settings.background[3] == u8::MAX {
@@ -96,7 +96,7 @@ impl Sheets {
     }
 
     fn next(&mut self) -> &mut Sheet {
-        self.count = 1 + if std::mem::take(&mut self.are_shown) { 0 } else { self.count };
+        self.count += 1;
         self.list.resize_with(self.list.len().max(self.count), Sheet::default);
         &mut self.list[self.count - 1]
     }
@@ -119,8 +119,8 @@ impl Sheet {
     }
 
     pub fn finish(&mut self, assets: &mut Assets) -> Result {
-        self.flush_strokes(&mut assets.stationery)?;
-        self.library.map_or(Ok(()), |_| super::view::check(&self.camera))?;
+        self.flush_strokes(&mut assets.overlays)?;
+        self.refusal.take().map_or(Ok(()), Err)?;
         if let Some(part) = self.library.take().map_or(Ok(None), |library| assets.backdrop(library))? {
             let whole = Affine3::from_scale(Vec2::from(self.frame.settings.size.map(|side| side as f32)).extend(1.0));
             self.frame.add_overlay(&Object { layer: i32::MIN, ..Object::new(std::slice::from_ref(part)) }, whole);

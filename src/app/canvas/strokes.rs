@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Affine3, Vec2, Vec3, Vec4};
 
-use super::{Canvas, Sheet, Stationery};
+use super::{Canvas, OverlayCache, Sheet};
 use crate::Result;
 use crate::frame::{Object, Sight};
 use crate::model::{Mesh, Vertex};
@@ -96,7 +96,7 @@ impl Canvas<'_> {
         if let Some(batch) = self.sheet.strokes.batch.filter(|batch| (batch.pen, batch.is_round) == (pen, is_round)) {
             return Ok(batch);
         }
-        self.sheet.flush_strokes(&mut self.assets.stationery)?;
+        self.sheet.flush_strokes(&mut self.assets.overlays)?;
         let (camera, sight) = (&self.sheet.camera, Sight::new(&self.sheet.camera, self.sheet.frame.settings.size));
         let distance = camera.position.distance(camera.target).max(f32::MIN_POSITIVE);
         let near = camera.near.unwrap_or(distance * NEAREST);
@@ -155,14 +155,14 @@ impl Strokes {
 
 impl Sheet {
     /// Adds the waiting strokes to the frame.
-    pub fn flush_strokes(&mut self, stationery: &mut Stationery) -> Result {
+    pub fn flush_strokes(&mut self, overlays: &mut OverlayCache) -> Result {
         let Strokes { batch, vertices, colors } = &mut self.strokes;
         let Some(batch) = batch.take().filter(|_| !vertices.is_empty()) else { return Ok(()) };
         let quads = (0..vertices.len() as u32).step_by(4);
         let triangles = quads.flat_map(|first| [[0, 1, 2], [2, 1, 3]].map(|corners| corners.map(|at| first + at)));
         let mesh = Mesh::new(vertices.clone(), colors.clone(), triangles.collect())?;
         self.strokes.clear();
-        let surface = stationery.stroke(&mesh, self.frame.settings.linear)?;
+        let surface = overlays.stroke(&mesh, self.frame.settings.linear)?;
         let object = Object {
             parts: &[(Arc::new(mesh), surface)],
             params: Vec3::new(batch.reach(), batch.is_round.into(), 0.0),

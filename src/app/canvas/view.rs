@@ -1,16 +1,17 @@
 //! The ways of starting a canvas.
 
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 
 use glam::Vec3;
 
+use super::checks::{check_camera, check_light};
 use super::{Canvas, Sheet};
 use crate::app::assets::Assets;
 use crate::app::{Engine, Hit, Rect, TextureId};
-use crate::frame::{Frame, Settings};
-use crate::model::{Camera, Light, LightKind, Picture, Projection};
+use crate::frame::{Frame, Lighting, Settings};
+use crate::model::{Camera, Light, LightKind, Picture};
 use crate::shader::{Style, ToneMap};
-use crate::{Error, Moment, Result, Scene};
+use crate::{Moment, Result, Scene};
 
 const DAYLIGHT: [Light; 2] = [
     Light { color: Vec3::splat(0.3), ..Light::new(LightKind::Ambient) },
@@ -91,6 +92,14 @@ impl Engine {
 
     /// Draws a canvas now, and makes that a texture's pixels. The texture keeps its size; the view's area is not used.
     /// A GPU's picture is read back on the way.
+    ///
+    /// ```
+    /// # use twinlight::prelude::*;
+    /// # let mut engine = Engine::new(Config::default());
+    /// let (cube, portrait) = (engine.add_primitive(Primitive::Cube)?, engine.add_texture([8, 8], &[[0; 4]; 64])?);
+    /// engine.draw_into(portrait, &View::default(), |canvas| canvas.draw(cube, Affine3::IDENTITY))?;
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn draw_into(
         &mut self,
         texture: TextureId,
@@ -107,7 +116,15 @@ impl Engine {
     }
 
     /// The 3D object that the last frame showed at a place in the window, with its vertices where `Displace` put them.
-    /// Call it before this frame's first canvas is started.
+    ///
+    /// ```
+    /// # use twinlight::prelude::*;
+    /// let mut engine = Engine::new(Config { size: [32, 32], ..Config::default() });
+    /// let cube = Object { id: 7, ..Object::new(engine.add_primitive(Primitive::Cube)?) };
+    /// engine.step(&mut |engine: &mut Engine| engine.canvas(&View::default()).draw(cube, Affine3::IDENTITY))?;
+    /// assert_eq!(engine.pick(vec2(16.0, 16.0)).map(|hit| hit.id), Some(7));
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn pick(&self, place: glam::Vec2) -> Option<Hit> {
         self.sheets.pick(place)
     }
@@ -124,27 +141,16 @@ impl<'a> Canvas<'a> {
         sheet.lighting.set(view.lights);
         sheet.frame.begin(settings, &sheet.lighting);
         sheet.camera = view.camera;
+        sheet.refusal = check_camera(&view.camera).and_then(|()| view.lights.iter().try_for_each(check_light)).err();
+        if !sheet.lighting.dropped().is_empty() || !sheet.lighting.dropped_shadows().is_empty() {
+            static SAID: Once = Once::new();
+            let (lights, shadows) = (Lighting::MAX_LIGHTS, Lighting::MAX_SHADOWS);
+            SAID.call_once(|| log::warn!("only the {lights} strongest lights are drawn, and {shadows} with shadows"));
+        }
         let library = assets.library(sheet.style(view.tone_map));
         sheet.library = Some(library);
         Self { sheet, assets, library }
     }
-}
-
-/// Refuses a camera that could only give an empty picture.
-pub(super) fn check(camera: &Camera) -> Result {
-    let Camera { position, target, up, projection, near, far } = *camera;
-    let (is_lens_usable, least_near) = match projection {
-        Projection::Perspective { fov } => (fov > 0.0 && fov < 180.0, 0.0),
-        Projection::Orthographic { height } => (height > 0.0 && height.is_finite(), f32::NEG_INFINITY),
-    };
-    let needs = [
-        (position.is_finite() && target.is_finite() && up.is_finite(), "a finite `position`, `target` and `up`"),
-        (is_lens_usable, "a `fov` between 0 and 180 degrees, or a `height` above 0"),
-        (near.is_none_or(|near| near > least_near && near.is_finite()), "a `near` that is ahead of it"),
-        (far.is_none_or(|far| far > near.unwrap_or(0.0)), "a `far` that is past its `near`"),
-    ];
-    let unmet = needs.iter().find(|(is_met, _)| !is_met);
-    unmet.map_or(Ok(()), |(_, need)| Err(Error::Argument(format!("a camera needs {need}, but this is {camera:?}"))))
 }
 
 impl Sheet {

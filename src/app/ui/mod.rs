@@ -38,7 +38,8 @@ pub(super) struct Interface {
 impl Engine {
     /// Lays an egui interface over this frame. Call it once in a frame; egui may call `build` twice to settle a layout.
     ///
-    /// Clicks on its panels and windows, and keys while a field of it has the focus, do not reach the app.
+    /// Clicks on its panels and windows, and keys while a field of it has the focus, do not reach the app. A
+    /// widget that is in neither takes its whole row of the window.
     ///
     /// ```
     /// use twinlight::prelude::*;

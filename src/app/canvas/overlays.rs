@@ -20,7 +20,7 @@ const STROKE_HOOK: &str = include_str!("../../../shaders/stroke.hlsl");
 
 /// Each key ends in whether colour is linear.
 #[derive(Default)]
-pub(in crate::app) struct Stationery {
+pub(in crate::app) struct OverlayCache {
     tools: Tools,
     /// By texture, filter and the bits of the uv.
     sprites: QuickMap<(Option<Id>, Filter, [u32; 4], bool), Kept>,
@@ -38,7 +38,7 @@ struct Kept {
     is_used: bool,
 }
 
-impl Stationery {
+impl OverlayCache {
     /// A unit square that shows a part of a texture.
     pub fn sprite(
         &mut self,
