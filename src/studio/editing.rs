@@ -21,7 +21,7 @@ impl Studio {
     pub(super) fn edit(&mut self, entry: Entry, key: &str, value: Option<Value>) -> Result<(), Error> {
         self.workspace.change(Some(&format!("{entry} {key}")), |document| {
             match key {
-                "shader" => document.unset(entry, "uniforms")?,
+                "shader" if document.get(entry, key) != value => document.unset(entry, "uniforms")?,
                 "model" => document.unset(entry, "animation")?,
                 "repeat.count" | "repeat.step" if value.is_none() => return document.unset(entry, "repeat"),
                 "repeat.count" | "repeat.step" if document.get(entry, "repeat").is_none() => {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::Error;
 use crate::document::{Document, Entry, TextFile, Value};
 use crate::model::{Camera, Projection};
+use crate::target::Build;
 use crate::testing::{Goal, Suite, Verdict};
 
 /// The first of `STEM-1.EXTENSION`, `STEM-2.EXTENSION` and so on that is free.
@@ -84,8 +85,8 @@ pub fn write_test<'a>(
 }
 
 /// Draws and stores a saved scene's picture exactly as `twinlight test` will.
-pub fn store_picture(scene: &Path) -> Result<(), Error> {
-    let cases = Suite { goal: Goal::Accept, ..Suite::default() }.run(&[scene.to_owned()], || {})?;
+pub fn store_picture(scene: &Path, build: Build) -> Result<(), Error> {
+    let cases = Suite { goal: Goal::Accept, build, ..Suite::default() }.run(&[scene.to_owned()], || {})?;
     cases.into_iter().try_for_each(|case| match case.verdict {
         Verdict::Failed(failure) => Err(Error::Unusable { path: scene.to_owned(), cause: failure.message }),
         _ => Ok(()),

@@ -112,8 +112,8 @@ impl Studio {
         let code = self.workspace.files().filter(|file| file.path() != self.workspace.scene_path());
         let view = (drawn.lens.camera, drawn.shot.time, drawn.lens.size);
         export::write_test(self.workspace.document().clone(), code, path, view)?;
-        let path = path.to_owned();
-        self.drawing.meanwhile(move || export::store_picture(&path).map(|()| Reply::Wrote(path)));
+        let (path, build) = (path.to_owned(), self.workspace.document().build().clone());
+        self.drawing.meanwhile(move || export::store_picture(&path, build).map(|()| Reply::Wrote(path)));
         Ok(())
     }
 

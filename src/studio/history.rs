@@ -83,6 +83,13 @@ impl History {
         self.done.iter().chain(&self.undone).any(|step| step.path == path)
     }
 
+    /// Drops the steps of one file.
+    pub fn forget(&mut self, path: &Path) {
+        self.end_gesture();
+        self.done.retain(|step| step.path != path);
+        self.undone.retain(|step| step.path != path);
+    }
+
     /// The steps of one file become another's.
     pub fn rename(&mut self, old: &Path, new: &Path) {
         let steps = self.done.iter_mut().chain(&mut self.undone);

@@ -17,6 +17,8 @@ pub struct Workspace {
     originals: BTreeMap<PathBuf, Arc<str>>,
     /// Files that were changed outside while they had unsaved edits.
     conflicts: BTreeSet<PathBuf>,
+    /// Files that were deleted outside, so that this is their last copy.
+    deleted: BTreeSet<PathBuf>,
     history: History,
     /// Counts the changes that call for loading the scene again.
     revision: u64,
@@ -30,6 +32,7 @@ impl Workspace {
             document,
             code: Vec::new(),
             conflicts: BTreeSet::new(),
+            deleted: BTreeSet::new(),
             history: History::default(),
             revision: 0,
             selection: None,
@@ -173,7 +176,8 @@ impl Workspace {
     }
 
     pub fn is_unsaved(&self, file: &TextFile) -> bool {
-        file.is_modified() && self.originals.get(file.path()).filter(|_| file.is_new()) != Some(file.text())
+        self.deleted.contains(file.path())
+            || file.is_modified() && self.originals.get(file.path()).filter(|_| file.is_new()) != Some(file.text())
     }
 
     pub fn unsaved(&self) -> impl Iterator<Item = &TextFile> {
@@ -217,15 +221,24 @@ impl Workspace {
     /// Takes in what another program has saved. A file with unsaved edits becomes a conflict instead.
     pub fn notice(&mut self, saved: &[PathBuf]) {
         for path in saved {
+            let is_gone = self.file(path).is_some_and(|file| !file.is_new()) && !path.exists();
+            _ = if is_gone { self.deleted.insert(path.clone()) } else { self.deleted.remove(path) };
             match self.file(path).filter(|file| !file.is_new()) {
                 Some(file) if !file.is_changed_outside() => _ = self.conflicts.remove(path),
                 Some(file) if file.is_modified() => _ = self.conflicts.insert(path.clone()),
                 // Loading says what is wrong with one that cannot be read.
-                Some(_) => _ = self.take_theirs(path),
+                Some(_) => TextFile::open(path).into_iter().for_each(|file| self.reload(file)),
                 None => {}
             }
             self.revision += 1;
         }
+    }
+
+    /// What another program wrote is not ours to undo, and an older step would bring back a text that lacks it.
+    fn reload(&mut self, file: TextFile) {
+        self.history.forget(file.path());
+        self.conflicts.remove(file.path());
+        self.put(file);
     }
 
     pub fn conflict(&self) -> Option<&Path> {
@@ -247,7 +260,7 @@ impl Workspace {
     fn write(&mut self, mut file: TextFile, write: fn(&mut TextFile) -> Result<(), Error>) -> Result<(), Error> {
         let written = write(&mut file);
         match &written {
-            Ok(()) => _ = self.conflicts.remove(file.path()),
+            Ok(()) => _ = (self.conflicts.remove(file.path()), self.deleted.remove(file.path())),
             Err(Error::Changed { path }) => _ = self.conflicts.insert(path.clone()),
             Err(_) => {}
         }

@@ -400,3 +400,26 @@ fn input_that_arrives_within_one_frame_keeps_its_order() {
     desk.press("ctrl+z");
     assert_eq!(desk.value("position"), "[-1, 1, 0]");
 }
+
+#[test]
+fn undo_never_takes_back_what_another_program_saved() {
+    let project = Project::new();
+    let (mut desk, _) = Desk::at_the_yard(&project);
+    project.save("paint.hlsl", &hook(GREEN));
+    desk.find(GREEN);
+    desk.press("ctrl+z");
+    desk.press("ctrl+s");
+    assert_eq!(project.read("paint.hlsl"), hook(GREEN));
+}
+
+#[test]
+fn saving_brings_back_a_scene_that_was_deleted() {
+    let project = Project::new();
+    let (mut desk, _) = Desk::at_the_yard(&project);
+    std::fs::remove_file(project.path("yard.toml")).unwrap();
+    until("it is saved again", || {
+        desk.press("ctrl+s");
+        project.path("yard.toml").exists().then_some(())
+    });
+    assert_eq!(project.read("yard.toml"), SCENE);
+}

@@ -122,7 +122,7 @@ impl Browser {
 
     fn enter(&mut self, folder: &Path) {
         let is_wanted = |path: &Path| match self.errand {
-            Errand::Open => [&["toml"], MODELS, HOOKS].iter().any(|extensions| has_extension(path, extensions)),
+            Errand::Open => [&["toml", "twl"], MODELS, HOOKS].iter().any(|extensions| has_extension(path, extensions)),
             Errand::SaveAs(_) | Errand::SaveAsTest => has_extension(path, &["toml"]),
             Errand::Set(.., extensions) | Errand::Add(.., extensions) => has_extension(path, extensions),
         };

@@ -84,7 +84,7 @@ pub fn chosen(word: &str) -> Value {
     word.parse::<f64>().map_or_else(|_| word.into(), Value::from)
 }
 
-/// It is set when it loses the focus, so that a half-typed name is no error.
+/// It is set as it is typed, so that saving or leaving cannot pass it by.
 pub fn text(ui: &mut Ui, current: &str) -> Option<Edit> {
     let id = ui.scope_id().with("typed");
     let mut typed = ui.data_mut(|data| data.remove_temp(id)).unwrap_or_else(|| current.replace('\n', "\\n"));
@@ -94,8 +94,8 @@ pub fn text(ui: &mut Ui, current: &str) -> Option<Edit> {
         ui.data_mut(|data| data.insert_temp(id, typed.clone()));
     }
     let typed = typed.replace("\\n", "\n");
-    let is_done = response.lost_focus() && typed != current && !ui.input(|input| input.key_pressed(egui::Key::Escape));
-    is_done.then(|| if typed.is_empty() { Edit::Unset } else { Edit::Set(typed.into()) })
+    (response.changed() && typed != current)
+        .then(|| if typed.is_empty() { Edit::Unset } else { Edit::Set(typed.into()) })
 }
 
 /// A colour as a scene holds it.
