@@ -131,11 +131,15 @@ fn fixed_point_shades_as_the_programs_do() {
         let pictures = both_ways(&folder, &text);
         let shown = pictures[0].pixels().iter().filter(|&&pixel| pixel != pictures[0].pixels()[0]).count();
         // Texels may be up to a pixel out of place, so a pixel near the border of two may take the other.
-        assert!(
-            shown > 500 && count_apart(&pictures, 3) < shown / 12,
-            "{} of {shown}: {text}",
-            count_apart(&pictures, 3)
-        );
+        let is_astray = |&(x, y): &(u32, u32)| {
+            let own = pictures[1].pixel(x, y).unwrap();
+            let mut near = (0..9).filter_map(|at| pictures[0].pixel(x + at % 3 - 1, y + at / 3 - 1));
+            !near.any(|other| own.iter().zip(other).all(|(a, b)| a.abs_diff(b) <= 6))
+        };
+        let astray = (1..96).flat_map(|x| (1..72).map(move |y| (x, y))).filter(is_astray).count();
+        let moved = count_apart(&pictures, 3);
+        let most_moved = if object.contains("texture") { shown / 5 } else { 0 };
+        assert!(shown > 500 && moved <= most_moved && astray < shown / 25, "{moved} and {astray} of {shown}: {text}");
     }
 }
 

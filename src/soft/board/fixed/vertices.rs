@@ -169,6 +169,8 @@ fn lamp(light: &LightUniforms, position: Vec3, normal: Vec3) -> Option<f32> {
     if light.kind.to_bits() == 1f32.to_bits() {
         return Some(strength);
     }
+    // A narrow cone magnifies any error in its cosine.
+    let inverse_distance = inverse_distance * (1.5 - 0.5 * distance_squared * inverse_distance * inverse_distance);
     let t = ((-to_light.dot(light.direction) * inverse_distance - light.cos_outer) * light.cone.x).clamp(0.0, 1.0);
     Some(strength * (t * t * (3.0 - 2.0 * t)))
 }
