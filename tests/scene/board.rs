@@ -107,26 +107,31 @@ fn fixed_point_shades_as_the_programs_do() {
         (0..=255).map(|at: u8| [at % 16 * 16, at / 16 * 16, 200, if at.is_multiple_of(5) { 0 } else { 230 }]),
     );
     folder.image("fine.png", 16, &texels).image("odd.png", 5, &texels[..35]);
-    folder
-        .write("floor.obj", "v -9 0 9 1 1 0\nv 9 0 9 1 1 1\nv 0 0 -9 0 1 1\nvt -2 -2\nvt 3 -2\nvt 0 4\nf 1/1 2/2 3/3");
     folder.write("swell.hlsl", "float3 Displace(float3 p, float3 n) { return p + n * 0.1 * sin(p.y * 9); }");
     let objects = [
         "primitive = 'sphere', scale = [2, 1.5, -1], texture = 'fine.png', tint = '#fc8'",
         "primitive = 'torus', scale = 2.5, texture = 'fine.png', alpha = 'cutout', double_sided = true",
         "primitive = 'sphere', scale = 1.7, shader = 'swell.hlsl', displace_normals = true",
         "rotation = [20, 30, 0], scale = 1.5, texture = 'odd.png', alpha = 'blend'",
-        "model = 'floor.obj', texture = 'odd.png', shading = 'unlit'",
+        "model = 'floor.obj', texture = 'odd.png'",
     ];
     for (object, render) in objects.iter().flat_map(|object| {
         ["", ", perspective_correct = false, background = '#00000000'"].map(|render| (object, render))
     }) {
-        let shading = if object.contains("shading") { "" } else { ", shading = 'vertex_lit'" };
+        // Without perspective a board's colours run straight across the screen too, so there they are kept even.
+        let (shading, [a, b, c]) =
+            if render.is_empty() { ("vertex_lit", ["1 1 0", "1 1 1", "0 1 1"]) } else { ("unlit", [""; 3]) };
+        let z = if render.is_empty() { 9 } else { 1 };
+        folder.write(
+            "floor.obj",
+            format!("v -9 0 {z} {a}\nv 9 0 {z} {b}\nv 0 0 -9 {c}\nvt -2 -2\nvt 3 -2\nvt 0 4\nf 1/1 2/2 3/3"),
+        );
         let text = format!(
             "render = {{ size = [96, 72]{render} }}
             camera = {{ position = [0, 1.5, 2.5], target = [0, 0, 0] }}
             light = [{{ kind = 'ambient', intensity = 0.2 }}, {{ kind = 'directional', intensity = 0.4 }},
                 {{ kind = 'point', position = [2, 1, 2], color = '#f80' }}, {{ kind = 'spot', position = [0, 0, 4], direction = [0, 0, -1], inner_angle = 5, outer_angle = 14 }}]
-            object = [{{ {object}{shading}, filter = 'point' }}]"
+            object = [{{ {object}, shading = '{shading}', filter = 'point' }}]"
         );
         let pictures = both_ways(&folder, &text);
         let shown = pictures[0].pixels().iter().filter(|&&pixel| pixel != pictures[0].pixels()[0]).count();

@@ -182,7 +182,9 @@ impl<P: Pixel> Shader<'_, P> {
             if pixels < side && !triangle.is_clipped { pixels } else { side }
         };
         let reach = [reach(|point| point.x, self.whole.right), reach(|point| point.y, self.whole.bottom)];
-        let terms = Terms::new([&a, &b, &c], self.whole, self.has_perspective).to_fixed(reach);
+        // A corner behind the eye has no place on the screen to run straight from.
+        let has_perspective = self.has_perspective || [a, b, c].iter().any(|corner| corner.inverse_w < 0.0);
+        let terms = Terms::new([&a, &b, &c], self.whole, has_perspective).to_fixed(reach);
         // A level floor and all 2D content are equally far along a whole row.
         let stride = if terms.planes[2][1].unsigned_abs() < 64 { 16 * STRIDE } else { STRIDE };
         let [a, b, c] = self.lighter.values(triangle);
