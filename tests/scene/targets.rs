@@ -26,7 +26,7 @@ fn ball(folder: &Folder, is_faceted: bool) {
         writeln!(model, "vt {} {}", column as f32 / columns as f32, row as f32 / rows as f32).unwrap();
     }
     let corner = |row: usize, column: usize| {
-        let vertex = if row % rows == 0 { 1 + row / rows } else { 3 + (row - 1) * columns + column % columns };
+        let vertex = if row.is_multiple_of(rows) { 1 + row / rows } else { 3 + (row - 1) * columns + column % columns };
         format!("{vertex}/{}", 1 + row * (columns + 1) + column)
     };
     model += if is_faceted { "s off\n" } else { "s 1\n" };
