@@ -8,7 +8,7 @@ use super::fields::{self, Control, Field};
 use super::widgets::{self, Flat, Number};
 use super::{Errand, icons, outline, theme};
 use crate::document::{Document, Entry, Kind, Value};
-use crate::hlsl::{Uniform, UniformKind};
+use crate::shader::{Uniform, UniformKind};
 use crate::studio::{Extensions, HOOKS, IMAGES, Studio, file_name};
 
 /// A longer array is edited in the scene's text.
