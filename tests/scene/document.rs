@@ -176,7 +176,7 @@ fn the_scene_follows_drafts_and_files_and_keeps_the_rest() {
     assert_eq!(centre(&document), RED);
     let mut names = Vec::from_iter(document.files().iter().map(|path| path.file_name().unwrap().to_owned()));
     names.sort();
-    assert_eq!(names, ["a.hlsl", "c.hlsli", "m.mtl", "m.obj", "s.toml", "t.png"]);
+    assert_eq!(names, ["a.hlsl", "c.hlsli", "m.mtl", "m.obj", "s.toml", "t.png", "twinlight.toml"]);
 
     let hook = document.hook(FIRST).unwrap().unwrap();
     document.set(FIRST, "scale", 2).unwrap();
