@@ -1,7 +1,7 @@
 //! Random well-typed hooks draw the same picture on the CPU and on a GPU.
 //!
 //! `TWINLIGHT_RANDOM_HOOKS` says how many to try, or gives a range of seeds such as `400..500`. Try a seed
-//! that fails on a second driver too: lavapipe 26 crashes on about one in a thousand or draws it wrongly, mostly for a
+//! that fails on a second driver too: lavapipe 26 crashes on or misdraws about three in a thousand, mostly for a
 //! `continue` in a `switch` within a `switch`, and lavapipe 22 draws those same seeds as the CPU does.
 
 use std::collections::{BTreeMap, HashSet};
