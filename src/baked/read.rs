@@ -35,14 +35,12 @@ pub(super) fn scene(file: &Reader<'_>) -> Result<Scene, Error> {
     let meshes = make_all(resources.meshes, |record| mesh(file, record).map(Arc::new))?;
     let textures = make_all(resources.textures, |record| texture(file, record).map(Arc::new))?;
     let shaders = make_all(resources.shaders, |programs| {
-        #[cfg(feature = "std")]
-        let source = crate::shader::Variant::stand_in(&lighting, contents.settings.linear);
         Ok(Arc::new(Shader {
             #[cfg(feature = "std")]
             id: Id::next(),
             programs,
             #[cfg(feature = "std")]
-            source,
+            source: None,
         }))
     })?;
     let surfaces = make_all(resources.surfaces, |record| surface(record, &shaders, &textures).map(Arc::new))?;

@@ -165,7 +165,6 @@ impl Scene {
         let (Contents { poses, items, .. }, parts) = (&mut self.contents, &self.parts);
         let whole_picture = stretch(Vec2::ZERO, frame.settings.size.map(|side| side as f32).into());
         poses.set_time(time);
-        frame.is_baked = true;
         for (index, item) in items.iter().enumerate().filter(|(_, item)| item.is_visible || everything) {
             let Item { tint, params, color, layer, id, position, size, .. } = *item;
             let text = self.texts.iter().find(|text| text.item == index && (text.is_set || everything));

@@ -35,6 +35,8 @@ pub use lighting::Lighting;
 pub(crate) use order::{Step, StepKind};
 pub use pick::{Hit, Ray};
 pub(crate) use shadow::{SHADOW_SLOPE_BIAS, ShadowView};
+#[cfg(feature = "std")]
+pub(crate) use surface::ShaderSource;
 pub use surface::Surface;
 pub(crate) use surface::{HookValues, Programs, Shader, Stages, binding};
 #[cfg(feature = "std")]
@@ -109,8 +111,6 @@ pub struct Frame {
     /// The camera that it was finished with.
     pub(crate) seen_from: Camera,
     extents: extent::Extents,
-    /// Whether its surfaces came from a baked file, which has no shaders for a GPU.
-    pub(crate) is_baked: bool,
     interrupt: Option<Arc<AtomicBool>>,
     object_count: usize,
 }
@@ -123,7 +123,7 @@ impl Frame {
         self.draws.begin();
         self.transforms.clear();
         self.reopen();
-        (self.object_count, self.is_baked) = (0, false);
+        self.object_count = 0;
         self.hook_uniforms.set(&self.settings, lighting);
         self.engine_uniforms.set(&self.settings, lighting);
     }

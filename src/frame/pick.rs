@@ -130,8 +130,8 @@ impl Frame {
         let resources = DrawResources::new(self, &draw.surface, Level::baseline(), &scratch);
         batch.prepare(displace, &resources);
         for (first, vertices) in (0..).step_by(BATCH).zip(draw.mesh.vertices().chunks(BATCH)) {
-            let numbered = (vertices.len(), |lane| first + lane as u32);
-            batch.push(displace, &draw.mesh, numbered, &instance).copy_from_slice(vertices);
+            let number = |lane| first + lane as u32;
+            batch.push(displace, &draw.mesh, vertices.len(), number, &instance).copy_from_slice(vertices);
             // The back end reports a fault when it meets it itself.
             let rows = dispatch!(resources.level, simd => batch.run(simd, displace, &resources)).ok();
             let moved = |lane: usize| {

@@ -7,6 +7,8 @@ use core::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+#[cfg(feature = "std")]
+use crate::hlsl::{Diagnostics, SourceMap};
 use crate::lanes::Program;
 use crate::model::{Id, Material, Sampler, Texture};
 
@@ -49,9 +51,16 @@ pub(crate) struct Shader {
     #[cfg(feature = "std")]
     pub id: Id,
     pub programs: Programs,
-    /// What the GPU's module and the place of a fault are made from.
+    /// `None` if it came from a baked file.
     #[cfg(feature = "std")]
-    pub source: crate::shader::Variant,
+    pub source: Option<Box<dyn ShaderSource>>,
+}
+
+/// What a shader was compiled from. Only the module that compiled it knows more of it than this.
+#[cfg(feature = "std")]
+pub(crate) trait ShaderSource: core::any::Any + Send + Sync {
+    /// The error for a fault in one of the CPU's programs, shown at its place.
+    fn error_at(&self, span: Range<u32>, message: String) -> Diagnostics;
 }
 
 /// A shader as the CPU runs it.
@@ -95,8 +104,11 @@ pub(crate) struct Stages {
 
 impl Shader {
     #[cfg(feature = "std")]
-    pub fn describe_fault(&self, span: Range<u32>, message: String) -> crate::hlsl::Diagnostics {
-        self.source.error_at(span, message)
+    pub fn describe_fault(&self, span: Range<u32>, message: String) -> Diagnostics {
+        match &self.source {
+            Some(source) => source.error_at(span, message),
+            None => SourceMap::default().error(naga::Span::UNDEFINED, message),
+        }
     }
 
     /// A board does not have the hook's text.

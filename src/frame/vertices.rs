@@ -62,7 +62,8 @@ impl VertexBatch {
         &mut self,
         program: &Program,
         mesh: &Mesh,
-        (count, index): (usize, impl Fn(usize) -> u32),
+        count: usize,
+        index: impl Fn(usize) -> u32,
         instance: &Instance,
     ) -> &mut [Vertex] {
         let lanes = self.count..self.count + count;

@@ -87,7 +87,8 @@ impl Bindings {
     pub fn fill(
         &mut self,
         device: &Device,
-        (ring, encoder): (&Ring, &mut wgpu::CommandEncoder),
+        ring: &Ring,
+        encoder: &mut wgpu::CommandEncoder,
         frame: &Frame,
         lists: &Lists,
     ) -> Result<Buffer, Error> {

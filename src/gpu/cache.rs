@@ -9,10 +9,10 @@ use std::time::{Duration, Instant};
 use slotmap::SlotMap;
 
 use super::Error;
-pub(super) use crate::memo::QuickMap;
+use crate::memo::QuickMap;
 
 /// How long a copy outlives its last use.
-pub(super) const LIFETIME: Duration = Duration::from_secs(10);
+const LIFETIME: Duration = Duration::from_secs(10);
 
 slotmap::new_key_type! {
     /// A place in a cache and the generation of what is there, so that it never finds a later tenant.

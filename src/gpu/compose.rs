@@ -5,7 +5,7 @@ use std::time::Instant;
 use wgpu::{BlendState, ColorWrites, LoadOp, TextureUsages, TextureView};
 
 use super::device::{Device, Image};
-use super::screen::{Screen, Source, Stamp};
+use super::screen::{Destination, Screen, Source, Stamp};
 use super::textures::byte_format;
 use super::{Error, Gpu};
 use crate::frame::layer::{Content, Rect, Stack};
@@ -25,11 +25,13 @@ impl Gpu {
         background.a = if channels.contains(ColorWrites::ALPHA) { background.a } else { 1.0 };
         let (mut load, mut layer_count) = (LoadOp::Clear(background), 0);
         for (index, layer) in stack.layers() {
+            // A viewport is held to the same limit as a texture, though a small picture may be stretched over it.
+            self.device.check_size("area of a layer", layer.area.size())?;
             let mut encoder = self.device.encoder("layer");
             let (source, recording) = match layer.content {
                 Content::Picture(picture, id) => (self.upload(index, picture, id)?, None),
                 Content::Frame(frame) => {
-                    let recording = self.record((frame, 1 + index), &mut encoder, Instant::now())?;
+                    let recording = self.record(frame, 1 + index, &mut encoder, Instant::now())?;
                     (recording.picture.clone(), Some(recording))
                 }
             };
@@ -41,7 +43,13 @@ impl Gpu {
             };
             let blend = (index > 0 || stack.base().is_none()).then_some(BlendState::ALPHA_BLENDING);
             let stamp = Stamp { entry, blend, channels };
-            self.screen.draw((&self.device, &mut encoder), stamp, &source, (target, load, layer.area));
+            self.screen.draw(
+                &self.device,
+                &mut encoder,
+                stamp,
+                &source,
+                Destination { target, load, area: layer.area },
+            );
             match recording {
                 Some(recording) => (_, self.stats) = self.submit(encoder, recording)?,
                 None => self.device.submit(encoder).map(drop)?,

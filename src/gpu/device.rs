@@ -147,7 +147,7 @@ impl Device {
 
     /// A buffer for the CPU to write comes mapped.
     pub fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> Result<wgpu::Buffer, Error> {
-        Error::check_limit(&format!("the size in bytes of the {label}"), size, self.limits.max_buffer_size)?;
+        Error::check_limit(format_args!("the size in bytes of the {label}"), size, self.limits.max_buffer_size)?;
         let mapped_at_creation = usage.contains(wgpu::BufferUsages::MAP_WRITE);
         let descriptor = wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation };
         let buffer = self.create(|raw| raw.create_buffer(&descriptor));
@@ -164,11 +164,16 @@ impl Device {
         self.queue.write_buffer(buffer, offset, bytes);
     }
 
+    /// Fails if a side is longer than a texture's may be.
+    pub fn check_size(&self, label: &str, [width, height]: [u32; 2]) -> Result<(), Error> {
+        let longest = self.limits.max_texture_dimension_2d;
+        Error::check_limit(format_args!("the longer side of the {label}"), width.max(height), longest)
+    }
+
     /// Makes a texture, and gives the view of all of it.
     pub fn texture(&self, label: &str, image: Image) -> Result<wgpu::TextureView, Error> {
         let [width, height] = image.size;
-        let longest = self.limits.max_texture_dimension_2d;
-        Error::check_limit(&format!("the longer side of the {label}"), width.max(height), longest)?;
+        self.check_size(label, image.size)?;
         let dimension = image.layers.map_or(wgpu::TextureViewDimension::D2, |_| wgpu::TextureViewDimension::D2Array);
         let descriptor = wgpu::TextureDescriptor {
             label: Some(label),

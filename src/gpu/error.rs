@@ -1,5 +1,7 @@
 //! Why the GPU did not draw.
 
+use std::fmt::Display;
+
 use crate::shader::ShaderError;
 
 #[derive(Debug, thiserror::Error)]
@@ -21,7 +23,7 @@ pub(crate) enum Error {
 
 impl Error {
     /// Fails if `wanted` is more of something than the adapter allows.
-    pub fn check_limit<T: PartialOrd + std::fmt::Display>(what: &str, wanted: T, limit: T) -> Result<(), Self> {
+    pub fn check_limit<T: PartialOrd + Display>(what: impl Display, wanted: T, limit: T) -> Result<(), Self> {
         if wanted > limit {
             return Err(Self::PastLimit(format!("{what} is {wanted}, and the GPU's limit is {limit}")));
         }

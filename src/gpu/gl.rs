@@ -1,20 +1,13 @@
-//! Rewrites a hook's WGSL where it asks for what GL lacks.
+//! Lets a hook read one texture through several samplers, which GL cannot do as it stands.
 
 use std::collections::HashMap;
 
-use naga::{AddressSpace, Arena, Block, Expression, Function, GlobalVariable, Handle, ResourceBinding, Statement};
+use naga::{AddressSpace, Arena, Expression, Function, GlobalVariable, Handle, ResourceBinding, Statement};
 
 use super::Error;
 use super::layouts::HOOK_GROUP;
 use crate::hlsl;
 use crate::shader::ShaderError;
-
-/// GL ES cannot count mip levels, but a hook's textures have all of theirs.
-const LEVEL_COUNT: &str = "
-fn twinlight_level_count(image: texture_2d<f32>) -> u32 {
-    let size = textureDimensions(image);
-    return u32(log2(f32(max(size.x, size.y)) + 0.5)) + 1u;
-}";
 
 /// A second binding, in the hook's group, for a texture that is bound already.
 pub(super) struct Alias {
@@ -22,22 +15,14 @@ pub(super) struct Alias {
     pub original: ResourceBinding,
 }
 
-pub(super) fn without_level_queries(wgsl: String) -> String {
-    const QUERY: &str = "textureNumLevels(";
-    if wgsl.contains(QUERY) { wgsl.replace(QUERY, "twinlight_level_count(") + LEVEL_COUNT } else { wgsl }
-}
-
 /// GL ties a sampler to a texture's binding, so a texture needs one for each sampler that reads it. The new ones are
 /// numbered from `first_binding`.
-pub(super) fn with_one_sampler_each(wgsl: &str, first_binding: u32) -> Result<(String, Vec<Alias>), Error> {
-    let parse = |wgsl: &str| naga::front::wgsl::parse_str(wgsl).map_err(|cause| Error::Refused(cause.to_string()));
-    let write = |module: &naga::Module| hlsl::to_wgsl(module).map_err(ShaderError::from);
-    let mut module = parse(wgsl)?;
-    name_resources_directly(&mut module);
+pub(super) fn give_one_sampler_each(module: &mut naga::Module, first_binding: u32) -> Result<Vec<Alias>, Error> {
+    name_resources_directly(module);
     // Parsing gives each mention of a global an expression of its own, which can then be changed alone.
-    let mut module = parse(&write(&module)?)?;
-    let aliases = add_aliases(&mut module, first_binding);
-    Ok((write(&module)?, aliases))
+    let wgsl = hlsl::to_wgsl(module).map_err(ShaderError::from)?;
+    *module = naga::front::wgsl::parse_str(&wgsl).map_err(|cause| Error::Refused(cause.to_string()))?;
+    Ok(add_aliases(module, first_binding))
 }
 
 type Global = Handle<GlobalVariable>;
@@ -114,27 +99,15 @@ impl Copier<'_> {
 
     fn redirect_calls(&mut self, function: &mut Function) {
         let mut body = std::mem::take(&mut function.body);
-        let mut blocks: Vec<&mut Block> = vec![&mut body];
-        while let Some(block) = blocks.pop() {
-            for statement in block.iter_mut() {
-                match statement {
-                    Statement::Block(inner) => blocks.push(inner),
-                    Statement::If { accept, reject, .. } => blocks.extend([accept, reject]),
-                    Statement::Loop { body, continuing, .. } => blocks.extend([body, continuing]),
-                    Statement::Switch { cases, .. } => blocks.extend(cases.iter_mut().map(|case| &mut case.body)),
-                    Statement::Call { function: callee, arguments, result } => {
-                        let is_resource = |global: &Global| self.globals[*global].space == AddressSpace::Handle;
-                        let resources =
-                            arguments.iter().map(|&argument| global(function, argument).filter(is_resource));
-                        *callee = self.copy((*callee, resources.collect()));
-                        if let Some(result) = *result {
-                            function.expressions[result] = Expression::CallResult(*callee);
-                        }
-                    }
-                    _ => {}
-                }
+        hlsl::visit(&mut body, &mut |statement| {
+            let Statement::Call { function: callee, arguments, result } = statement else { return };
+            let is_resource = |global: &Global| self.globals[*global].space == AddressSpace::Handle;
+            let resources = arguments.iter().map(|&argument| global(function, argument).filter(is_resource));
+            *callee = self.copy((*callee, resources.collect()));
+            if let Some(result) = *result {
+                function.expressions[result] = Expression::CallResult(*callee);
             }
-        }
+        });
         function.body = body;
     }
 }

@@ -79,7 +79,7 @@ pub(super) fn hook(
         ("size in bytes of the uniforms", uniforms.len() * 4, device.limits.max_uniform_buffer_binding_size as usize),
     ];
     for (what, wanted, limit) in limits {
-        Error::check_limit(&format!("the {what} in {label}"), wanted, limit)?;
+        Error::check_limit(format_args!("the {what} in {label}"), wanted, limit)?;
     }
     let uniforms = (!uniforms.is_empty()).then_some((binding::HOOK_UNIFORMS.binding, UNIFORMS));
     let textures = textures.iter().map(|(binding, _)| (*binding, TEXTURE));

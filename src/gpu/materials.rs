@@ -37,7 +37,8 @@ impl Materials {
     pub fn get(
         &mut self,
         device: &Device,
-        (surface, module): (&Arc<Surface>, &Module),
+        surface: &Arc<Surface>,
+        module: &Module,
         backdrop: Option<&Arc<Backdrop>>,
         now: Instant,
     ) -> Result<Handle, Error> {
@@ -59,7 +60,7 @@ impl Materials {
             let material_group = device.bind_group(&format!("material for {}", module.label), layout, resources);
             Ok(Material {
                 material_group,
-                hook_group: hook_group(device, textures, module, (&surface.hook, &texture), now)?,
+                hook_group: hook_group(device, textures, module, &surface.hook, &texture, now)?,
             })
         };
         match backdrop {
@@ -84,7 +85,8 @@ fn hook_group(
     device: &Device,
     textures: &mut Textures,
     module: &Module,
-    (values, material_texture): (&HookValues, &wgpu::TextureView),
+    values: &HookValues,
+    material_texture: &wgpu::TextureView,
     now: Instant,
 ) -> Result<wgpu::BindGroup, Error> {
     let label = format!("uniforms of {}", module.label);

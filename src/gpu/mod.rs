@@ -143,7 +143,7 @@ impl Gpu {
         let start = Instant::now();
         let mut encoder = self.device.encoder("frame");
         self.readback.start_clock(&mut encoder);
-        let recording = self.record((frame, 0), &mut encoder, start)?;
+        let recording = self.record(frame, 0, &mut encoder, start)?;
         let parcel = self.readback.pack(&self.device, &mut encoder, recording.picture.view.texture())?;
         let (submission, stats) = self.submit(encoder, recording)?;
         parcel.start_mapping();
@@ -158,16 +158,18 @@ impl Gpu {
         Ok(())
     }
 
+    /// `slot` says which of the targets it is drawn into.
     fn record(
         &mut self,
-        (frame, slot): (&Frame, usize),
+        frame: &Frame,
+        slot: usize,
         encoder: &mut wgpu::CommandEncoder,
         now: Instant,
     ) -> Result<Recording, Error> {
         let Self { device, store, bindings, packets, orders, lists, .. } = self;
         device.check()?;
-        if frame.is_baked || frame.settings.format.is_board() {
-            return Err(Error::PastLimit("a GPU draws neither a board's frame nor a baked scene".to_owned()));
+        if frame.settings.format.is_board() {
+            return Err(Error::PastLimit("a GPU does not draw a board's frame".to_owned()));
         }
         // Targets that do not suit are dropped before the next are made.
         self.targets.resize_with(self.targets.len().max(slot + 1), || None);
@@ -176,11 +178,11 @@ impl Gpu {
 
         packets.collect(frame);
         store.now = now;
-        let sorted = store.sort(device, (frame, targets), &packets.packets, orders);
+        let sorted = store.sort(device, frame, targets, &packets.packets, orders);
         store.sweep();
         sorted?;
         lists.build(frame, packets, orders, &store.pool);
-        let staging = bindings.fill(device, (&self.ring, encoder), frame, lists)?;
+        let staging = bindings.fill(device, &self.ring, encoder, frame, lists)?;
 
         let mut stats = Stats { submitted: lists.submitted, culled: lists.culled, ..Stats::default() };
         Recorder { device, store, bindings, lists, targets, frame, stats: &mut stats }

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::cache::QuickMap;
 use crate::frame::{Frame, StepKind};
+use crate::memo::QuickMap;
 use crate::model::Id;
 
 /// All the copies of one mesh with one surface in one step, or those that follow each other where order matters.

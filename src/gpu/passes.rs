@@ -8,7 +8,7 @@ use super::bindings::{Bindings, Eye};
 use super::device::Device;
 use super::layouts::{FRAME_GROUP, HOOK_GROUP, MATERIAL_GROUP};
 use super::lists::{Lists, Run};
-use super::screen::{Screen, Stamp, attachment};
+use super::screen::{Destination, Screen, Stamp, attachment};
 use super::store::{State, Store};
 use super::targets::{Targets, background};
 use crate::frame::{Frame, StepKind};
@@ -38,8 +38,8 @@ impl Recorder<'_> {
         if let Some(premultiplied) = &self.targets.premultiplied {
             let load = LoadOp::Clear(background(&self.frame.settings));
             let stamp = Stamp { entry: "straighten", blend: None, channels: wgpu::ColorWrites::ALL };
-            let target = (&self.targets.picture.view, load, premultiplied.area());
-            screen.draw((self.device, encoder), stamp, premultiplied, target);
+            let whole = Destination { target: &self.targets.picture.view, load, area: premultiplied.area() };
+            screen.draw(self.device, encoder, stamp, premultiplied, whole);
             self.stats.draw_calls += 1;
         }
         self.post_hooks(encoder);

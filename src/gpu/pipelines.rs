@@ -11,8 +11,9 @@ use super::gl::{self, Alias};
 use super::layouts::{self, Layouts};
 use super::pool::vertex_size;
 use crate::frame::{HookValues, Instance, SHADOW_SLOPE_BIAS, StepKind, Surface};
+use crate::hlsl;
 use crate::model::Id;
-use crate::shader::{Attributes, Variant};
+use crate::shader::{Attributes, ShaderError, Variant};
 
 pub(super) const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
 
@@ -34,6 +35,8 @@ pub(super) struct Module {
     pub label: String,
     pub hook_layout: wgpu::BindGroupLayout,
     pub aliases: Vec<Alias>,
+    pub attributes: Attributes,
+    has_holes: bool,
     layout: wgpu::PipelineLayout,
     code: wgpu::ShaderModule,
 }
@@ -51,7 +54,8 @@ impl Pipelines {
         device: &Device,
         layouts: &Layouts,
         surface: &Surface,
-        (pass, is_mirrored): (Pass, bool),
+        pass: Pass,
+        is_mirrored: bool,
         now: Instant,
     ) -> Result<(Handle, Handle), Error> {
         let shader = &surface.shader;
@@ -68,8 +72,9 @@ impl Pipelines {
 
 impl Module {
     fn new(device: &Device, layouts: &Layouts, surface: &Surface) -> Result<Self, Error> {
-        let label = surface.shader.source.name();
-        let (wgsl, aliases) = source(device, surface)?;
+        let baked = || Error::PastLimit("a baked scene has no shaders for a GPU".to_owned());
+        let variant = surface.shader.variant().ok_or_else(baked)?;
+        let (label, (wgsl, aliases)) = (variant.name(), source(device, variant, &surface.hook)?);
         let hook_layout = layouts::hook(device, &label, &surface.hook, &aliases)?;
         let layout = device.raw.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             label: Some(&label),
@@ -79,7 +84,8 @@ impl Module {
         let source = wgpu::ShaderSource::Wgsl(wgsl.into());
         let code = device.raw.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(&label), source });
         device.check()?;
-        Ok(Self { label, hook_layout, aliases, layout, code })
+        let (attributes, has_holes) = (variant.attributes(), variant.has_holes());
+        Ok(Self { label, hook_layout, aliases, attributes, has_holes, layout, code })
     }
 
     fn pipeline(
@@ -89,10 +95,10 @@ impl Module {
         pass: Pass,
         is_mirrored: bool,
     ) -> Result<wgpu::RenderPipeline, Error> {
-        let (variant, label) = (&surface.shader.source, format!("{} in {pass:?}", self.label));
+        let label = format!("{} in {pass:?}", self.label);
         let target = [pass.color_target()];
         let (pixel_entry, targets) = match pass {
-            Pass::Shadow => (variant.has_holes().then_some(Variant::SHADOW_ENTRY), &[][..]),
+            Pass::Shadow => (self.has_holes.then_some(Variant::SHADOW_ENTRY), &[][..]),
             _ => (Some(Variant::PIXEL_ENTRY), &target[..]),
         };
         let descriptor = wgpu::RenderPipelineDescriptor {
@@ -102,7 +108,7 @@ impl Module {
                 module: &self.code,
                 entry_point: Some(Variant::VERTEX_ENTRY),
                 compilation_options: Default::default(),
-                buffers: &vertex_buffers(variant.attributes()),
+                buffers: &vertex_buffers(self.attributes),
             },
             primitive: wgpu::PrimitiveState {
                 front_face: if is_mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw },
@@ -125,17 +131,13 @@ impl Module {
     }
 }
 
-fn source(device: &Device, surface: &Surface) -> Result<(String, Vec<Alias>), Error> {
-    let wgsl = surface.shader.source.wgsl()?;
-    if device.adapter.get_info().backend != wgpu::Backend::Gl {
-        return Ok((wgsl, Vec::new()));
+fn source(device: &Device, variant: &Variant, hook: &HookValues) -> Result<(String, Vec<Alias>), Error> {
+    let (mut module, mut aliases) = (variant.gpu_module().map_err(ShaderError::from)?, Vec::new());
+    if device.adapter.get_info().backend == wgpu::Backend::Gl && !hook.samplers.is_empty() {
+        let (textures, samplers) = (hook.textures.iter().map(|it| it.0), hook.samplers.iter().map(|it| it.0));
+        aliases = gl::give_one_sampler_each(&mut module, textures.chain(samplers).max().map_or(0, |last| last + 1))?;
     }
-    let (wgsl, HookValues { textures, samplers, .. }) = (gl::without_level_queries(wgsl), &surface.hook);
-    if samplers.is_empty() {
-        return Ok((wgsl, Vec::new()));
-    }
-    let taken = textures.iter().map(|(binding, _)| binding).chain(samplers.iter().map(|(binding, _)| binding));
-    gl::with_one_sampler_each(&wgsl, taken.max().map_or(0, |last| last + 1))
+    Ok((hlsl::to_wgsl(&module).map_err(ShaderError::from)?, aliases))
 }
 
 fn vertex_buffers(attributes: Attributes) -> [Option<wgpu::VertexBufferLayout<'static>>; 2] {

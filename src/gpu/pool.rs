@@ -25,7 +25,7 @@ struct WholeVertex(Vertex, Vec4, Detail);
 /// How a mesh's bytes are read. Meshes with the same layout can share a draw command.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Layout {
-    attributes: Attributes,
+    pub attributes: Attributes,
     has_wide_indices: bool,
 }
 

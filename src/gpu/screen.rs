@@ -2,10 +2,10 @@
 
 use wgpu::{LoadOp, TextureFormat, TextureView};
 
-use super::cache::QuickMap;
 use super::device::Device;
 use super::layouts;
 use crate::frame::layer::Rect;
+use crate::memo::QuickMap;
 
 /// A texture that such a pass can read.
 #[derive(Clone)]
@@ -20,6 +20,14 @@ pub(super) struct Stamp {
     pub entry: &'static str,
     pub blend: Option<wgpu::BlendState>,
     pub channels: wgpu::ColorWrites,
+}
+
+/// The part of a texture that a pass draws to.
+pub(super) struct Destination<'a> {
+    pub target: &'a TextureView,
+    /// What the whole target holds beforehand.
+    pub load: LoadOp<wgpu::Color>,
+    pub area: Rect,
 }
 
 pub(super) struct Screen {
@@ -46,10 +54,11 @@ impl Screen {
     /// Stretches the source over an area of the target, with one draw command.
     pub fn draw(
         &mut self,
-        (device, encoder): (&Device, &mut wgpu::CommandEncoder),
+        device: &Device,
+        encoder: &mut wgpu::CommandEncoder,
         stamp: Stamp,
         source: &Source,
-        (target, load, area): (&TextureView, LoadOp<wgpu::Color>, Rect),
+        Destination { target, load, area }: Destination<'_>,
     ) {
         let format = target.texture().format();
         let make = || pipeline(device, &self.group_layout, stamp, format);

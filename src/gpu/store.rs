@@ -14,6 +14,7 @@ use super::pool::{Layout, Pool};
 use super::targets::{Backdrop, Targets};
 use crate::frame::{Frame, StepKind, Surface};
 use crate::model::Mesh;
+use crate::shader::Attributes;
 
 /// All that must be set before a draw command. The dearest change comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -62,7 +63,8 @@ impl Store {
     pub fn sort(
         &mut self,
         device: &Device,
-        (frame, targets): (&Frame, &Targets),
+        frame: &Frame,
+        targets: &Targets,
         packets: &[Packet],
         orders: &mut Orders,
     ) -> Result<(), Error> {
@@ -73,14 +75,14 @@ impl Store {
             let draw = &frame.draws[packet.draw as usize];
             let kind = frame.steps.get(packet.step as usize).map(|step| step.kind);
             let backdrop = targets.backdrop.as_ref().filter(|_| kind.is_none());
-            let usage = (targets.pass(kind), packet.is_mirrored);
-            let (state, mesh) = self.bind(device, (&draw.mesh, &draw.surface), usage, backdrop)?;
+            let (pass, is_mirrored) = (targets.pass(kind), packet.is_mirrored);
+            let (state, mesh) = self.bind(device, &draw.mesh, &draw.surface, pass, is_mirrored, backdrop)?;
             let turn = if kind == Some(StepKind::Solid) { 0 } else { index };
             orders.picture.push(Keyed { step: packet.step, turn, state, mesh, packet: index });
 
             if packet.casts_shadows && !frame.shadow_views.is_empty() {
-                let part = (&draw.mesh, stand_ins.get(&draw.surface));
-                let (state, mesh) = self.bind(device, part, (Pass::Shadow, packet.is_mirrored), None)?;
+                let surface = stand_ins.get(&draw.surface, state.layout.attributes);
+                let (state, mesh) = self.bind(device, &draw.mesh, surface, Pass::Shadow, is_mirrored, None)?;
                 orders.shadows.push(Keyed { step: 0, turn: 0, state, mesh, packet: index });
             }
         }
@@ -99,13 +101,16 @@ impl Store {
     fn bind(
         &mut self,
         device: &Device,
-        (mesh, surface): (&Arc<Mesh>, &Arc<Surface>),
-        usage: (Pass, bool),
+        mesh: &Arc<Mesh>,
+        surface: &Arc<Surface>,
+        pass: Pass,
+        is_mirrored: bool,
         backdrop: Option<&Arc<Backdrop>>,
     ) -> Result<(State, Handle), Error> {
-        let (module, pipeline) = self.pipelines.get(device, &self.layouts, surface, usage, self.now)?;
-        let material = self.materials.get(device, (surface, &self.pipelines.modules[module]), backdrop, self.now)?;
-        let mesh = self.pool.get(device, mesh, surface.shader.source.attributes(), self.now)?;
+        let (module, pipeline) = self.pipelines.get(device, &self.layouts, surface, pass, is_mirrored, self.now)?;
+        let module = &self.pipelines.modules[module];
+        let material = self.materials.get(device, surface, module, backdrop, self.now)?;
+        let mesh = self.pool.get(device, mesh, module.attributes, self.now)?;
         Ok((State { pipeline, material, layout: self.pool.meshes[mesh].layout }, mesh))
     }
 }
@@ -115,12 +120,11 @@ impl Store {
 struct StandIns<'a>([[Option<&'a Arc<Surface>>; 3]; 2]);
 
 impl<'a> StandIns<'a> {
-    fn get(&mut self, surface: &'a Arc<Surface>) -> &'a Arc<Surface> {
-        let shader = &surface.shader;
-        if shader.programs.displace.is_some() || shader.source.has_holes() {
+    fn get(&mut self, surface: &'a Arc<Surface>, attributes: Attributes) -> &'a Arc<Surface> {
+        let programs = &surface.shader.programs;
+        if programs.displace.is_some() || programs.coverage.is_some() {
             return surface;
         }
-        let (sides, attributes) = (surface.material.double_sided, shader.source.attributes());
-        self.0[usize::from(sides)][attributes as usize].get_or_insert(surface)
+        self.0[usize::from(surface.material.double_sided)][attributes as usize].get_or_insert(surface)
     }
 }

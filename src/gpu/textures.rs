@@ -6,8 +6,9 @@ use std::time::Instant;
 use wgpu::{AddressMode, FilterMode, TextureFormat, TextureUsages};
 
 use super::Error;
-use super::cache::{Cache, QuickMap};
+use super::cache::Cache;
 use super::device::{Device, Image};
+use crate::memo::QuickMap;
 use crate::model::{Encoding, Filter, Id, Sampler, Texture, Wrap};
 
 pub(super) struct Textures {

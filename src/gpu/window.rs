@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use wgpu::CurrentSurfaceTexture;
+use wgpu::{CurrentSurfaceTexture, TextureFormat};
 use winit::window::Window;
 
 use super::device::{self, Device};
@@ -11,6 +11,7 @@ use crate::frame::layer::Stack;
 
 pub(super) struct Swapchain {
     surface: wgpu::Surface<'static>,
+    window: Arc<Window>,
     config: wgpu::SurfaceConfiguration,
     is_outdated: bool,
 }
@@ -25,9 +26,9 @@ impl Gpu {
         let surface = surface.map_err(|_| unusable())?;
         let device = Device::open(&instance, request, Some(&surface))?;
         let config = surface.get_default_config(&device.adapter, 1, 1).ok_or_else(unusable)?;
-        // The picture's bytes are shown as they are.
-        let config = wgpu::SurfaceConfiguration { format: config.format.remove_srgb_suffix(), ..config };
-        Ok(Self { swapchain: Some(Swapchain { surface, config, is_outdated: true }), ..Self::on(device)? })
+        let format = best_format(&surface.get_capabilities(&device.adapter).formats).ok_or_else(unusable)?;
+        let (config, window) = (wgpu::SurfaceConfiguration { format, ..config }, Arc::clone(window));
+        Ok(Self { swapchain: Some(Swapchain { surface, window, config, is_outdated: true }), ..Self::on(device)? })
     }
 
     /// Gives `false` if the window takes no frame just now.
@@ -37,6 +38,10 @@ impl Gpu {
         swapchain.is_outdated |= std::mem::replace(&mut swapchain.config.present_mode, mode) != mode;
         let Some(image) = swapchain.next_image(&self.device, stack.size)? else { return Ok(false) };
         self.compose(stack, &image.texture.create_view(&Default::default()), wgpu::ColorWrites::COLOR)?;
+        if let Some(swapchain) = self.swapchain.as_ref().filter(|_| vsync) {
+            // On Wayland a hidden window is then asked for no frames, where presenting one would wait for ever.
+            swapchain.window.pre_present_notify();
+        }
         self.device.queue.present(image);
         self.device.check().map(|()| true)
     }
@@ -49,11 +54,7 @@ impl Swapchain {
         [width, height]: [u32; 2],
     ) -> Result<Option<wgpu::SurfaceTexture>, Error> {
         if self.is_outdated || (width, height) != (self.config.width, self.config.height) {
-            Error::check_limit(
-                "the longer side of the window",
-                width.max(height),
-                device.limits.max_texture_dimension_2d,
-            )?;
+            device.check_size("window", [width, height])?;
             (self.config.width, self.config.height) = (width, height);
             self.surface.configure(&device.raw, &self.config);
             device.check()?;
@@ -69,5 +70,25 @@ impl Swapchain {
                 Err(device.explain("its window is gone"))
             }
         }
+    }
+}
+
+/// One that shows the picture's bytes as they are. An sRGB one does too, but blends the layers in linear light.
+fn best_format(offered: &[TextureFormat]) -> Option<TextureFormat> {
+    use TextureFormat::{Bgra8Unorm, Bgra8UnormSrgb, Rgb10a2Unorm, Rgba8Unorm, Rgba8UnormSrgb};
+    [Bgra8Unorm, Rgba8Unorm, Rgb10a2Unorm, Bgra8UnormSrgb, Rgba8UnormSrgb].into_iter().find(|it| offered.contains(it))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::TextureFormat::*;
+    use super::*;
+
+    #[test]
+    fn the_format_is_one_that_the_window_offers_and_is_never_linear_light() {
+        assert_eq!(best_format(&[Bgra8UnormSrgb, Rgba16Float, Rgba8Unorm]), Some(Rgba8Unorm));
+        assert_eq!(best_format(&[Rgba8UnormSrgb]), Some(Rgba8UnormSrgb));
+        assert_eq!(best_format(&[Rgba16Float, Rgb10a2Unorm]), Some(Rgb10a2Unorm));
+        assert_eq!(best_format(&[Rgba16Float]), None);
     }
 }

@@ -2,6 +2,8 @@
 
 use naga::{BinaryOperator, Block, Expression, Function, GlobalVariable, Handle, Literal, Module, Span, Statement};
 
+use super::ir::{add_private, break_if, visit};
+
 /// Makes every loop end once the invocation has run `budget` iterations of all its loops together.
 pub fn limit_loops(module: &mut Module, budget: u32) {
     let counter = add_private(module, "iterations", naga::Scalar::U32);
@@ -35,26 +37,6 @@ fn count_and_break(expressions: &mut naga::Arena<Expression>, counter: Handle<Gl
     Block::from_vec(vec![emit, break_if(spent), Statement::Store { pointer, value }])
 }
 
-pub(super) fn add_private(module: &mut Module, name: &str, scalar: naga::Scalar) -> Handle<GlobalVariable> {
-    let ty = module.types.insert(naga::Type { name: None, inner: naga::TypeInner::Scalar(scalar) }, Span::UNDEFINED);
-    module.global_variables.append(private_global(name, ty), Span::UNDEFINED)
-}
-
-pub(super) fn private_global(name: &str, ty: Handle<naga::Type>) -> GlobalVariable {
-    GlobalVariable {
-        name: Some(name.to_owned()),
-        space: naga::AddressSpace::Private,
-        binding: None,
-        ty,
-        init: None,
-        memory_decorations: naga::MemoryDecorations::empty(),
-    }
-}
-
-pub(super) fn break_if(condition: Handle<Expression>) -> Statement {
-    Statement::If { condition, accept: Block::from_vec(vec![Statement::Break]), reject: Block::new() }
-}
-
 /// Puts the statements that `guard` makes at the top of every loop.
 fn guard_loops(module: &mut Module, guard: &dyn Fn(&mut naga::Arena<Expression>) -> Block) {
     let entry_points = module.entry_points.iter_mut().map(|entry| &mut entry.function);
@@ -66,22 +48,5 @@ fn guard_loops(module: &mut Module, guard: &dyn Fn(&mut naga::Arena<Expression>)
                 body.splice(0..0, guard(expressions));
             }
         });
-    }
-}
-
-/// Visits every statement, each after those inside it.
-pub(super) fn visit(block: &mut Block, visitor: &mut dyn FnMut(&mut Statement)) {
-    for statement in block.iter_mut() {
-        match statement {
-            Statement::Block(inner) => visit(inner, visitor),
-            Statement::If { accept: first, reject: second, .. }
-            | Statement::Loop { body: first, continuing: second, .. } => {
-                visit(first, visitor);
-                visit(second, visitor);
-            }
-            Statement::Switch { cases, .. } => cases.iter_mut().for_each(|case| visit(&mut case.body, visitor)),
-            _ => {}
-        }
-        visitor(statement);
     }
 }

@@ -26,6 +26,7 @@ mod ast;
 mod budget;
 mod diagnostics;
 mod interface;
+mod ir;
 mod lex;
 mod limits;
 mod lower;
@@ -41,6 +42,8 @@ pub use diagnostics::{Diagnostics, SourceMap};
 pub use interface::{
     Compiled, Port, Request, Resource, Signal, Source, Uniform, UniformKind, UserFunction, UserInterface,
 };
+#[cfg(feature = "gpu")]
+pub(crate) use ir::visit;
 pub use printed::{Print, Printed};
 pub(crate) use wording::nearest;
 pub use write::{WriteError, to_glsl, to_wgsl};

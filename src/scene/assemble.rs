@@ -29,7 +29,7 @@ impl Item {
     }
 
     pub fn is_animated(&self) -> bool {
-        self.parts.iter().any(|(_, surface)| surface.shader.source.is_animated())
+        self.parts.iter().any(|(_, surface)| surface.shader.variant().is_some_and(|variant| variant.is_animated()))
     }
 }
 

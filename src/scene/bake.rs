@@ -241,7 +241,8 @@ impl Scene {
     fn item(&self, item: &Item, role: Role, groups: Vec<Group>) -> baked::Item {
         let crate::frame::Object { tint, params, color, layer, id, .. } = item.object();
         let label = self.label(id);
-        let declared = item.parts.first().into_iter().flat_map(|(_, surface)| surface.shader.source.uniforms());
+        let variant = item.parts.first().and_then(|(_, surface)| surface.shader.variant());
+        let declared = variant.into_iter().flat_map(|variant| variant.uniforms());
         let uniforms = declared.map(|uniform| UniformRecord {
             name: uniform.name.clone(),
             is_float: uniform.kind == UniformKind::Float,

@@ -121,7 +121,7 @@ impl Hook {
 
     /// The hook on a textured, pixel-lit surface, as the WGSL that wgpu gets.
     pub fn to_wgsl(self: &Arc<Self>) -> Result<String, ShaderError> {
-        Variant::plain(self).wgsl()
+        Ok(hlsl::to_wgsl(&Variant::plain(self).gpu_module()?)?)
     }
 
     /// The same in GLSL ES 3.00: the vertex shader, then the fragment shader.

@@ -117,7 +117,8 @@ impl Library {
 
     fn shader(&self, variant: Variant) -> Result<Arc<Shader>, ShaderError> {
         let key = variant.key();
-        let compile = || Ok(Arc::new(Shader { id: Id::next(), programs: variant.programs()?, source: variant }));
+        let compile =
+            || Ok(Arc::new(Shader { id: Id::next(), programs: variant.programs()?, source: Some(Box::new(variant)) }));
         self.shaders.0.get_or_make(key, compile)
     }
 }

@@ -6,6 +6,7 @@ mod maps;
 mod material;
 mod pair;
 mod stages;
+mod style;
 mod uniforms;
 mod variant;
 
@@ -14,11 +15,12 @@ use std::path::PathBuf;
 pub use hook::Hook;
 pub(crate) use library::Shaders;
 pub use library::{Library, SurfaceRequest, Usage};
+pub(crate) use style::Scrutiny;
+pub use style::{Style, ToneMap};
 pub use uniforms::{UniformError, Uniforms};
 #[cfg(feature = "gpu")]
 pub(crate) use variant::Attributes;
-pub(crate) use variant::{Scrutiny, Variant};
-pub use variant::{Style, ToneMap};
+pub(crate) use variant::Variant;
 
 #[doc(inline)]
 pub use crate::hlsl::{Diagnostics, Uniform, UniformKind, WriteError};

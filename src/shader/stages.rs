@@ -1,18 +1,23 @@
 //! Lowers the functions of `shaders/soft.hlsl` to the CPU's programs.
 
+use naga::{Function, Handle, Module, Type, TypeInner};
+
 use crate::frame::Stages;
-use crate::frame::signature::{FIRST_FLAT, FLATS, PRINTED_COUNT, VARYINGS};
+use crate::frame::signature::FLATS;
 use crate::hlsl::{Compiled, Diagnostics};
 use crate::lanes::{self, Program};
 
 /// The pixel program that gives these results, and a vertex program to feed it.
 pub(super) fn stages(compiled: &Compiled, is_wanted: impl Fn(usize) -> bool) -> Result<Stages, Diagnostics> {
-    let pixel = lower(compiled, "PixelMain", PRINTED_COUNT + 1, is_wanted)?;
+    let pixel = lower(compiled, "PixelMain", is_wanted)?;
+    // It takes the varyings, their slopes to the right and down, the flat values, and last the pixel's position.
+    let varying_count = result_count(&compiled.module, function(compiled, "VertexMain")?);
+    let first_flat = 3 * varying_count;
     let read_among = |first: usize, count: usize| {
         let inputs = pixel.inputs().iter().filter_map(|input| input.checked_sub(first));
         inputs.filter(|&input| input < count).collect::<Vec<_>>()
     };
-    let mut varyings = read_among(0, VARYINGS);
+    let mut varyings = read_among(0, varying_count);
     let value_count = varyings.len();
     let mut place_of = |varying: usize| {
         varyings.iter().position(|&known| known == varying).unwrap_or_else(|| {
@@ -20,25 +25,69 @@ pub(super) fn stages(compiled: &Compiled, is_wanted: impl Fn(usize) -> bool) -> 
             varyings.len() - 1
         })
     };
-    let slopes = [1, 2].map(|part| read_among(part * VARYINGS, VARYINGS).into_iter().map(&mut place_of).collect());
-    let vertex = lower(compiled, "VertexMain", VARYINGS, |varying| varyings.contains(&varying))?;
+    let slopes =
+        [1, 2].map(|part| read_among(part * varying_count, varying_count).into_iter().map(&mut place_of).collect());
+    let vertex = lower(compiled, "VertexMain", |varying| varyings.contains(&varying))?;
     let varying_rows = varyings.iter().map(|&varying| vertex.output_row(varying)).collect();
-    let pixel_rows = [0, 1].map(|axis| pixel.inputs().iter().position(|&input| input == FIRST_FLAT + FLATS + axis));
-    Ok(Stages { flats: read_among(FIRST_FLAT, FLATS), vertex, pixel, varying_rows, value_count, slopes, pixel_rows })
+    let pixel_rows = [0, 1].map(|axis| pixel.inputs().iter().position(|&input| input == first_flat + FLATS + axis));
+    Ok(Stages { flats: read_among(first_flat, FLATS), vertex, pixel, varying_rows, value_count, slopes, pixel_rows })
 }
 
 pub(super) fn lower(
     compiled: &Compiled,
     name: &str,
-    result_count: usize,
     is_wanted: impl Fn(usize) -> bool,
 ) -> Result<Program, Diagnostics> {
-    let Compiled { module, info, sources, .. } = compiled;
-    let function = module.functions.fetch_if(|function| function.name.as_deref() == Some(name));
-    let function = function.ok_or_else(|| sources.error(naga::Span::UNDEFINED, format!("`{name}` is missing")))?;
-    let wanted: Vec<bool> = (0..result_count).map(is_wanted).collect();
+    let (Compiled { module, info, sources, .. }, function) = (compiled, function(compiled, name)?);
+    let wanted: Vec<bool> = (0..result_count(module, function)).map(is_wanted).collect();
     lanes::lower(module, info, function, &wanted).map_err(|error| {
         let span = error.span.map_or(naga::Span::UNDEFINED, |span| naga::Span::new(span.start, span.end));
         sources.error(span, error.message)
     })
+}
+
+fn function(compiled: &Compiled, name: &str) -> Result<Handle<Function>, Diagnostics> {
+    let found = compiled.module.functions.fetch_if(|function| function.name.as_deref() == Some(name));
+    found.ok_or_else(|| compiled.sources.error(naga::Span::UNDEFINED, format!("`{name}` is missing")))
+}
+
+fn result_count(module: &Module, function: Handle<Function>) -> usize {
+    module.functions[function].result.as_ref().map_or(0, |result| scalar_count(module, result.ty))
+}
+
+/// Those functions pass only scalars, vectors and structs of them.
+fn scalar_count(module: &Module, ty: Handle<Type>) -> usize {
+    match &module.types[ty].inner {
+        TypeInner::Struct { members, .. } => members.iter().map(|member| scalar_count(module, member.ty)).sum(),
+        inner => inner.components().unwrap_or(1) as usize,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::frame::signature::*;
+    use crate::shader::{Hook, Variant};
+
+    #[test]
+    fn the_signature_is_that_of_the_shaders() {
+        let hook = Hook::from_text("a.hlsl".as_ref(), "float4 Shade(Fragment f) { return 1; }").unwrap();
+        let compiled = Variant::plain(&hook).cpu_module().unwrap();
+        let (module, named) = (&compiled.module, |name| &compiled.module.functions[function(&compiled, name).unwrap()]);
+        let arguments = |name| Vec::from_iter(named(name).arguments.iter().map(|it| scalar_count(module, it.ty)));
+        let start_of = |name, member: &str| -> usize {
+            let result = &module.types[named(name).result.as_ref().unwrap().ty].inner;
+            let TypeInner::Struct { members, .. } = result else { panic!("`{name}` returns no struct") };
+            let index = members.iter().position(|it| it.name.as_deref() == Some(member)).expect(member);
+            members[..index].iter().map(|it| scalar_count(module, it.ty)).sum()
+        };
+
+        assert_eq!([arguments("DisplaceMain"), arguments("VertexMain")], [[VERTEX, INSTANCE]; 2]);
+        assert_eq!(start_of("DisplaceMain", "fault"), DISPLACE_FAULT);
+        let varyings = result_count(module, function(&compiled, "VertexMain").unwrap());
+        assert_eq!(arguments("PixelMain")[..6], [varyings, varyings, varyings, INSTANCE, FLATS - INSTANCE, 2]);
+        let results = ["packedColor", "color", "isKept", "fault", "printed", "printedCount"];
+        let expected = [PACKED_COLOR, COLOR, IS_KEPT, FAULT, PRINTED, PRINTED_COUNT];
+        assert_eq!(results.map(|member| start_of("PixelMain", member)), expected);
+    }
 }

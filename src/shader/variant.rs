@@ -1,5 +1,6 @@
 //! One setting of the built-in shader's switches, and its compilation for each back end.
 
+use std::any::Any;
 use std::io;
 use std::ops::Range;
 use std::path::Path;
@@ -9,9 +10,9 @@ use naga::ShaderStage;
 
 use super::maps::PbrSwitches;
 use super::stages::{lower, stages};
-use super::{Hook, ShaderError, SurfaceRequest, Usage, pair};
+use super::{Hook, Scrutiny, Style, SurfaceRequest, Usage, pair};
 use crate::frame::signature::{COLOR, DISPLACE_FAULT, FAULT, IS_KEPT, PACKED_COLOR};
-use crate::frame::{LightLayout, Lighting, Programs, binding};
+use crate::frame::{Lighting, Programs, Shader, ShaderSource, binding};
 use crate::hlsl::{self, Compiled, Diagnostics, Request, Source};
 use crate::lanes;
 use crate::model::{Alpha, Filter, Id, Light, LightKind, Material, Pbr, Shading};
@@ -32,55 +33,6 @@ static PBR: LazyLock<[Source; 1]> = LazyLock::new(|| built_in!("pbr.hlsl"));
 static PAIR: LazyLock<[Source; 1]> = LazyLock::new(|| built_in!("pair.hlsl"));
 static BACK_ENDS: LazyLock<[Source; 2]> = LazyLock::new(|| built_in!("soft.hlsl", "gpu.hlsl"));
 static INSPECT: LazyLock<[Source; 1]> = LazyLock::new(|| built_in!("inspect.hlsl"));
-
-/// What all the surfaces of a frame are compiled for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Style {
-    /// Whether colour is linear, as in the frame's settings.
-    pub linear: bool,
-    /// The curve for linear colour.
-    pub tone_map: ToneMap,
-    /// With `false`, uv is linear across the screen.
-    pub perspective_correct: bool,
-    pub(crate) scrutiny: Scrutiny,
-    lights: LightLayout,
-}
-
-/// What the software back end's shaders work out besides a colour. It changes no pixel.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Scrutiny {
-    None,
-    /// A colour that is NaN stops the frame.
-    Nan,
-    /// They tell a probe all that they know, faults included, and no pixel's fault stops the frame.
-    Pixel,
-}
-
-impl Style {
-    /// Display colour with correct perspective. Lights may move and change colour within one style, but another number
-    /// or kind of them, or of shadows, may need another.
-    pub fn new(lighting: &Lighting) -> Self {
-        Self {
-            linear: false,
-            tone_map: ToneMap::None,
-            perspective_correct: true,
-            scrutiny: Scrutiny::None,
-            lights: lighting.layout(),
-        }
-    }
-}
-
-/// How linear colour above 1 is brought into range.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum ToneMap {
-    /// It is cut off.
-    #[default]
-    None,
-    /// Khronos PBR Neutral.
-    Neutral,
-    /// A film-like curve.
-    Aces,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Switches {
@@ -196,11 +148,6 @@ impl Variant {
         Self { switches: Switches { shading, ..Switches::plain() }, hook: Some(Arc::clone(hook)) }
     }
 
-    /// For a baked shader, whose source is gone. It has the style of the scene, and is never compiled to be run.
-    pub fn stand_in(lighting: &Lighting, linear: bool) -> Self {
-        Self { switches: Switches { style: Style { linear, ..Style::new(lighting) }, ..Switches::plain() }, hook: None }
-    }
-
     /// Those that its hook declares.
     pub fn uniforms(&self) -> impl Iterator<Item = &hlsl::Uniform> {
         self.hook.iter().flat_map(|hook| &hook.interface.uniforms)
@@ -244,12 +191,8 @@ impl Variant {
         }
     }
 
-    /// The entry points of `shaders/gpu.hlsl`, as wgpu gets them.
-    pub fn wgsl(&self) -> Result<String, ShaderError> {
-        Ok(hlsl::to_wgsl(&self.gpu_module()?)?)
-    }
-
-    pub(super) fn gpu_module(&self) -> Result<naga::Module, Diagnostics> {
+    /// The entry points of `shaders/gpu.hlsl`.
+    pub fn gpu_module(&self) -> Result<naga::Module, Diagnostics> {
         let entry_points = [
             (Self::VERTEX_ENTRY, ShaderStage::Vertex),
             (Self::PIXEL_ENTRY, ShaderStage::Fragment),
@@ -260,16 +203,6 @@ impl Variant {
             hlsl::limit_loops(&mut module, lanes::LOOP_BUDGET);
         }
         Ok(module)
-    }
-
-    /// The error for a fault in one of the CPU's programs. Faults are rare, so their places are not kept but found
-    /// by compiling again.
-    pub fn error_at(&self, span: Range<u32>, message: String) -> Diagnostics {
-        let span = if self.hook.is_some() { span } else { 0..0 };
-        match self.cpu_module() {
-            Ok(compiled) => compiled.sources.error(naga::Span::new(span.start, span.end), message),
-            Err(error) => error,
-        }
     }
 
     pub(super) fn programs(&self) -> Result<Programs, Diagnostics> {
@@ -290,10 +223,7 @@ impl Variant {
         let spans = hooks.into_iter().chain(user.asserts.iter().copied());
         let spans = spans.map(|span| span.to_range().unwrap_or_default());
         Ok(Programs {
-            displace: self
-                .displaces()
-                .then(|| lower(&compiled, "DisplaceMain", DISPLACE_FAULT + 1, is_moved))
-                .transpose()?,
+            displace: self.displaces().then(|| lower(&compiled, "DisplaceMain", is_moved)).transpose()?,
             displaces_normals,
             is_pair: self.calls().is_some(),
             color: stages(&compiled, is_color)?,
@@ -329,7 +259,7 @@ impl Variant {
         self.hook.as_ref()?.calls.as_ref()
     }
 
-    fn cpu_module(&self) -> Result<Compiled, Diagnostics> {
+    pub(super) fn cpu_module(&self) -> Result<Compiled, Diagnostics> {
         self.compile(&[], &["DisplaceMain", "VertexMain", "PixelMain"])
     }
 
@@ -391,5 +321,24 @@ impl Variant {
             .chain(numbers)
             .chain(self.switches.pbr.defines())
             .collect()
+    }
+}
+
+impl ShaderSource for Variant {
+    /// Faults are rare, so their places are not kept but found by compiling again.
+    fn error_at(&self, span: Range<u32>, message: String) -> Diagnostics {
+        let span = if self.hook.is_some() { span } else { 0..0 };
+        match self.cpu_module() {
+            Ok(compiled) => compiled.sources.error(naga::Span::new(span.start, span.end), message),
+            Err(error) => error,
+        }
+    }
+}
+
+impl Shader {
+    /// What it was compiled from; `None` if it came from a baked file.
+    pub(crate) fn variant(&self) -> Option<&Variant> {
+        let source: &dyn Any = self.source.as_deref()?;
+        source.downcast_ref()
     }
 }

@@ -238,7 +238,7 @@ fn bin_displaced<S: Simd>(
         let (moved, item_count) = ([binner.number, binner.moved.len() as u32], binner.item_count);
         let Range { start, end } = all.list[cluster].vertices;
         let (numbers, vertices) = (&all.vertex_numbers[start as usize..], &all.vertices[start as usize..end as usize]);
-        let room = binner.batch.push(displace, &draw.mesh, (vertices.len(), |lane| numbers[lane]), &own);
+        let room = binner.batch.push(displace, &draw.mesh, vertices.len(), |lane| numbers[lane], &own);
         room.copy_from_slice(vertices);
         let displaced = Displaced::new(simd, &mut binner.batch, &resources, displace, |lane| numbers[lane])?;
         binner.moved.extend(displaced.positions());

@@ -212,7 +212,7 @@ fn gather<S: Simd>(_: S, gathered: &mut Gathered, batch: &mut VertexBatch, job: 
 
         let (used, instance) = (&vertex_in[first_lane..next_lane], piece.instance());
         let number = |lane: usize| piece.vertex_numbers[usize::from(used[lane])];
-        let vertices = batch.push(&job.stages.vertex, &piece.draw.mesh, (used.len(), number), &instance);
+        let vertices = batch.push(&job.stages.vertex, &piece.draw.mesh, used.len(), number, &instance);
         for (vertex, &index) in vertices.iter_mut().zip(used) {
             *vertex = piece.vertices[usize::from(index)];
         }

@@ -119,7 +119,8 @@ impl Inspector {
             share: numbers.iter().copied().take(3).collect(),
             shadow: numbers.get(3).copied().unwrap_or(0.0),
         };
-        for printed in Printed::read(&shader.source.prints()?, &hit.words) {
+        let prints = shader.variant().map(|variant| variant.prints()).transpose()?.unwrap_or_default();
+        for printed in Printed::read(&prints, &hit.words) {
             match (printed.host_key(), printed.numbers()) {
                 (None, _) => layer.printed.extend(printed.to_string().lines().map(str::to_owned)),
                 (Some("ambient"), numbers) => layer.lights.push(share(None, &numbers)),

@@ -77,7 +77,7 @@ impl Engine {
         let sheet = self.sheets.add(area.limited());
         build(&mut sheet.frame, sheet.area.size());
         (sheet.camera, sheet.is_finished) = (sheet.frame.seen_from, true);
-        let style = sheet.frame.draws.first().map(|draw| draw.surface.shader.source.style());
+        let style = sheet.frame.draws.first().and_then(|draw| Some(draw.surface.shader.variant()?.style()));
         let library = self.assets.library(style.unwrap_or_else(|| sheet.style(ToneMap::None)));
         Canvas { sheet, assets: &mut self.assets, library }
     }

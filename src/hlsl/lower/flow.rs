@@ -6,8 +6,8 @@ use super::body::diverges;
 use super::value::Value;
 use super::{Lowerer, Side};
 use crate::hlsl::ast::{BinaryOp, Case, Expr, Loop, Stmt, UnaryOp};
-use crate::hlsl::budget::break_if;
 use crate::hlsl::diagnostics::{Error, Result};
+use crate::hlsl::ir::break_if;
 use crate::hlsl::types::Kind;
 
 /// Each `else if` nests in WGSL, so a longer chain is cut into pieces of this length.

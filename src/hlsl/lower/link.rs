@@ -6,7 +6,7 @@ use super::body::Effect;
 use super::functions::{Callable, FunctionId};
 use super::{Lowerer, Side, USER_SCOPE};
 use crate::hlsl::diagnostics::{Error, Result, Span};
-use crate::hlsl::{Request, UserFunction, UserInterface, budget};
+use crate::hlsl::{Request, UserFunction, UserInterface, budget, ir};
 
 /// Iterations that a discarded pixel may still run, when its neighbours' derivatives may need them.
 const HELPER_ITERATIONS: u32 = 1024;
@@ -207,7 +207,7 @@ fn renumber_calls(function: &mut Function, placed: Placed<'_>) {
             renumber(callee);
         }
     }
-    budget::visit(&mut function.body, &mut |statement| {
+    ir::visit(&mut function.body, &mut |statement| {
         if let Statement::Call { function: callee, .. } = statement {
             renumber(callee);
         }

@@ -113,7 +113,7 @@ pub fn lower<'a>(
 impl<'a> Lowerer<'a> {
     fn new(arena: &'a Arena, request: &Request<'_>) -> Self {
         let mut module = naga::Module::default();
-        let discarded = super::budget::add_private(&mut module, "discarded", naga::Scalar::BOOL);
+        let discarded = super::ir::add_private(&mut module, "discarded", naga::Scalar::BOOL);
         Self {
             arena,
             errors: Errors::default(),

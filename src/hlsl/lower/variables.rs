@@ -122,7 +122,7 @@ impl<'a> Lowerer<'a> {
             Some(_) => AddressSpace::Uniform,
             None => AddressSpace::Private,
         };
-        let global = GlobalVariable { space, binding, ..crate::hlsl::budget::private_global(name, self.naga_type(ty)) };
+        let global = GlobalVariable { space, binding, ..crate::hlsl::ir::private_global(name, self.naga_type(ty)) };
         self.module.global_variables.append(global, self.span.into())
     }
 

@@ -6,8 +6,8 @@ use super::place::Place;
 use super::value::Value;
 use super::{Lowerer, Side};
 use crate::hlsl::ast::{BinaryOp, Expr, UnaryOp};
-use crate::hlsl::budget::add_private;
 use crate::hlsl::diagnostics::{Error, Result};
+use crate::hlsl::ir::add_private;
 use crate::hlsl::types::Kind;
 use crate::hlsl::{Print, Request, UniformKind};
 

@@ -1,0 +1,40 @@
+//! Small pieces of naga's IR, and a walk over it.
+
+use naga::{Block, Expression, GlobalVariable, Handle, Module, Span, Statement};
+
+pub(super) fn add_private(module: &mut Module, name: &str, scalar: naga::Scalar) -> Handle<GlobalVariable> {
+    let ty = module.types.insert(naga::Type { name: None, inner: naga::TypeInner::Scalar(scalar) }, Span::UNDEFINED);
+    module.global_variables.append(private_global(name, ty), Span::UNDEFINED)
+}
+
+pub(super) fn private_global(name: &str, ty: Handle<naga::Type>) -> GlobalVariable {
+    GlobalVariable {
+        name: Some(name.to_owned()),
+        space: naga::AddressSpace::Private,
+        binding: None,
+        ty,
+        init: None,
+        memory_decorations: naga::MemoryDecorations::empty(),
+    }
+}
+
+pub(super) fn break_if(condition: Handle<Expression>) -> Statement {
+    Statement::If { condition, accept: Block::from_vec(vec![Statement::Break]), reject: Block::new() }
+}
+
+/// Visits every statement, each after those inside it.
+pub(crate) fn visit(block: &mut Block, visitor: &mut dyn FnMut(&mut Statement)) {
+    for statement in block.iter_mut() {
+        match statement {
+            Statement::Block(inner) => visit(inner, visitor),
+            Statement::If { accept: first, reject: second, .. }
+            | Statement::Loop { body: first, continuing: second, .. } => {
+                visit(first, visitor);
+                visit(second, visitor);
+            }
+            Statement::Switch { cases, .. } => cases.iter_mut().for_each(|case| visit(&mut case.body, visitor)),
+            _ => {}
+        }
+        visitor(statement);
+    }
+}

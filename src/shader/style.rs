@@ -1,0 +1,52 @@
+//! The switches that hold for a whole frame.
+
+use crate::frame::{LightLayout, Lighting};
+
+/// What all the surfaces of a frame are compiled for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Style {
+    /// Whether colour is linear, as in the frame's settings.
+    pub linear: bool,
+    /// The curve for linear colour.
+    pub tone_map: ToneMap,
+    /// With `false`, uv is linear across the screen.
+    pub perspective_correct: bool,
+    pub(crate) scrutiny: Scrutiny,
+    pub(super) lights: LightLayout,
+}
+
+/// What the software back end's shaders work out besides a colour. It changes no pixel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Scrutiny {
+    None,
+    /// A colour that is NaN stops the frame.
+    Nan,
+    /// They tell a probe all that they know, faults included, and no pixel's fault stops the frame.
+    Pixel,
+}
+
+impl Style {
+    /// Display colour with correct perspective. Lights may move and change colour within one style, but another number
+    /// or kind of them, or of shadows, may need another.
+    pub fn new(lighting: &Lighting) -> Self {
+        Self {
+            linear: false,
+            tone_map: ToneMap::None,
+            perspective_correct: true,
+            scrutiny: Scrutiny::None,
+            lights: lighting.layout(),
+        }
+    }
+}
+
+/// How linear colour above 1 is brought into range.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum ToneMap {
+    /// It is cut off.
+    #[default]
+    None,
+    /// Khronos PBR Neutral.
+    Neutral,
+    /// A film-like curve.
+    Aces,
+}
