@@ -34,7 +34,8 @@ pub enum Primitive {
 }
 
 impl Primitive {
-    pub(crate) const NAMES: [(&str, Self); 7] = [
+    /// As a scene file spells them.
+    pub const NAMES: [(&str, Self); 7] = [
         ("cube", Self::Cube),
         ("plane", Self::Plane),
         ("quad", Self::Quad),

@@ -8,8 +8,8 @@ use toml::de::DeTable;
 
 use super::{Build, ImageSettings, Target};
 use crate::frame::Settings;
-use crate::model::{PixelFormat, TexelFormat, Texture};
-use crate::scene::file::{FILTERS, Source, Table, Value, suggestion, syntax_error};
+use crate::model::{Filter, PixelFormat, TexelFormat, Texture};
+use crate::scene::file::{Source, Table, Value, suggestion, syntax_error};
 use crate::{Error, Options, files};
 
 const PIXEL_FORMATS: [(&str, PixelFormat); 3] =
@@ -238,7 +238,7 @@ fn read_image(table: &mut Table<'_>) -> Result<ImageSettings, Error> {
     Ok(ImageSettings {
         format: table.get("format", |value| value.choice(&Project::IMAGE_FORMATS))?,
         max_size: table.get("max_size", |value| value.whole(1..=Texture::MAX_SIDE))?,
-        filter: table.get("filter", |value| value.choice(&FILTERS))?,
+        filter: table.get("filter", |value| value.choice(&Filter::NAMES))?,
     })
 }
 

@@ -9,15 +9,14 @@ use crate::model::{Light, LightKind};
 /// A point light's six maps of this side already take 1.5 GiB.
 const MAX_SHADOW_SIZE: u32 = 8192;
 
-const KINDS: [(&str, LightKind); 4] = [
-    ("ambient", LightKind::Ambient),
-    ("directional", LightKind::Directional),
-    ("point", LightKind::Point),
-    ("spot", LightKind::Spot),
-];
+impl LightKind {
+    /// As a scene file spells them.
+    pub const NAMES: [(&str, Self); 4] =
+        [("ambient", Self::Ambient), ("directional", Self::Directional), ("point", Self::Point), ("spot", Self::Spot)];
+}
 
 pub(super) fn read(mut table: Table<'_>, linear: bool) -> Result<Light, Error> {
-    let kind = table.get("kind", |value| value.choice(&KINDS))?;
+    let kind = table.get("kind", |value| value.choice(&LightKind::NAMES))?;
     let default = Light::new(kind.unwrap_or(LightKind::Ambient));
     let angle = |value: Value<'_>| value.number_if(|angle| (0.0..=180.0).contains(&angle), "from 0 to 180");
     let outer_angle = table.or("outer_angle", default.outer_angle, angle)?;

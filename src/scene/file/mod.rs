@@ -32,8 +32,11 @@ const VERSION: u32 = 1;
 
 const BACKSLASH_HINT: &str = "in double quotes a backslash starts an escape, so write a path with `/`";
 
-pub(crate) const FILTERS: [(&str, Filter); 3] =
-    [("point", Filter::Point), ("bilinear", Filter::Bilinear), ("trilinear", Filter::Trilinear)];
+impl Filter {
+    /// As a scene file spells them.
+    pub const NAMES: [(&str, Self); 3] =
+        [("point", Self::Point), ("bilinear", Self::Bilinear), ("trilinear", Self::Trilinear)];
+}
 
 pub(super) struct SceneFile {
     pub source: Source,

@@ -6,7 +6,7 @@ use std::ops::Range;
 use glam::{DVec3, Vec4};
 
 use super::table::suggestion;
-use super::{FILTERS, HookEntry, Reference, Source, Table, Value};
+use super::{HookEntry, Reference, Source, Table, Value};
 use crate::Error;
 use crate::model::{Alpha, Filter, Shading};
 use crate::scene::pose::{Pose, Repeat};
@@ -15,14 +15,21 @@ use crate::scene::primitives::Primitive;
 /// The most copies that a scene's objects may have together.
 const MAX_COPIES: u32 = 4_000_000;
 
-const SHADINGS: [(&str, Shading); 5] = [
-    ("unlit", Shading::Unlit),
-    ("vertex_lit", Shading::VertexLit),
-    ("flat", Shading::Flat),
-    ("pixel_lit", Shading::PixelLit),
-    ("pbr", Shading::Pbr),
-];
-const ALPHAS: [(&str, Alpha); 3] = [("opaque", Alpha::Opaque), ("cutout", Alpha::Cutout), ("blend", Alpha::Blend)];
+impl Shading {
+    /// As a scene file spells them.
+    pub const NAMES: [(&str, Self); 5] = [
+        ("unlit", Self::Unlit),
+        ("vertex_lit", Self::VertexLit),
+        ("flat", Self::Flat),
+        ("pixel_lit", Self::PixelLit),
+        ("pbr", Self::Pbr),
+    ];
+}
+
+impl Alpha {
+    /// As a scene file spells them.
+    pub const NAMES: [(&str, Self); 3] = [("opaque", Self::Opaque), ("cutout", Self::Cutout), ("blend", Self::Blend)];
+}
 
 pub(in crate::scene) enum Shape {
     Primitive(Primitive),
@@ -89,13 +96,13 @@ impl ObjectEntry {
             shape: read_shape(&mut table)?,
             pose: read_pose(&mut table)?,
             repeat: table.or("repeat", Repeat::ONCE, read_repeat)?,
-            shading: table.get("shading", |value| value.choice(&SHADINGS))?,
+            shading: table.get("shading", |value| value.choice(&Shading::NAMES))?,
             metallic: table.get("metallic", read_share)?,
             roughness: table.get("roughness", read_share)?,
             animation: table.or("animation", Animation::First, read_animation)?,
             texture: table.get("texture", Value::reference)?,
-            filter: table.get("filter", |value| value.choice(&FILTERS))?,
-            alpha: table.get("alpha", |value| value.choice(&ALPHAS))?,
+            filter: table.get("filter", |value| value.choice(&Filter::NAMES))?,
+            alpha: table.get("alpha", |value| value.choice(&Alpha::NAMES))?,
             double_sided: table.get("double_sided", Value::boolean)?,
             tint: table.or("tint", Vec4::ONE, |value| value.color(linear))?,
             cast_shadows: table.or("cast_shadows", true, Value::boolean)?,

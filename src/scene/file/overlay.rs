@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::{Vec2, Vec4};
 use unicode_normalization::UnicodeNormalization;
 
-use super::{FILTERS, Reference, Table, Value};
+use super::{Reference, Table, Value};
 use crate::Error;
 use crate::model::Filter;
 
@@ -53,7 +53,7 @@ impl SpriteEntry {
             placement: Placement::read(&mut table, linear)?,
             image: table.get("image", Value::reference)?,
             size: table.get("size", |value| value.list(Value::not_negative))?.map(Vec2::from_array),
-            filter: table.or("filter", Filter::Bilinear, |value| value.choice(&FILTERS))?,
+            filter: table.or("filter", Filter::Bilinear, |value| value.choice(&Filter::NAMES))?,
         };
         table.finish()?;
         if sprite.image.is_none() && sprite.size.is_none() {

@@ -9,8 +9,11 @@ use crate::{Backend, Error, Options};
 
 const BACKENDS: [(&str, Backend); 3] =
     [("auto", Backend::Auto), ("gpu", Backend::PreferGpu), ("software", Backend::Software)];
-const TONE_MAPS: [(&str, ToneMap); 3] =
-    [("none", ToneMap::None), ("neutral", ToneMap::Neutral), ("aces", ToneMap::Aces)];
+
+impl ToneMap {
+    /// As a scene file spells them.
+    pub const NAMES: [(&str, Self); 3] = [("none", Self::None), ("neutral", Self::Neutral), ("aces", Self::Aces)];
+}
 
 pub(in crate::scene) struct RenderEntry {
     pub settings: Settings,
@@ -38,7 +41,7 @@ impl RenderEntry {
             tile_size: table.get("tile_size", |value| value.whole(1..=Settings::MAX_SIDE))?,
             ..Options::default()
         };
-        let mut tone_map = table.or("tone_map", ToneMap::None, |value| value.choice(&TONE_MAPS))?;
+        let mut tone_map = table.or("tone_map", ToneMap::None, |value| value.choice(&ToneMap::NAMES))?;
         let perspective_correct = table.or("perspective_correct", true, Value::boolean)?;
         table.finish()?;
         if !linear && (tone_map != ToneMap::None || settings.exposure != 1.0) {

@@ -1,11 +1,15 @@
 //! The keys of each kind of table, and the control that edits each.
 
 use super::widgets::Number;
+use crate::app::Primitive;
 use crate::document::{Document, Entry, Kind};
+use crate::frame::Settings;
+use crate::model::{Alpha, Filter, LightKind, Shading};
+use crate::shader::ToneMap;
 use crate::studio::{Extensions, FONTS, HOOKS, IMAGES, MODELS};
 
-pub const PRIMITIVES: &[&str] = &["cube", "sphere", "cylinder", "cone", "torus", "plane", "quad"];
-pub const LIGHTS: &[&str] = &["directional", "point", "spot", "ambient"];
+pub const PRIMITIVES: &[&str] = &names(Primitive::NAMES);
+pub const LIGHTS: &[&str] = &names(LightKind::NAMES);
 
 pub enum Control {
     /// With the default, or `None` where that is worked out or is the model's.
@@ -51,6 +55,15 @@ const fn field_if(need: Need, key: &'static str, label: &'static str, control: C
     Field { key, label, control, need }
 }
 
+const fn names<T: Copy, const N: usize>(choices: [(&'static str, T); N]) -> [&'static str; N] {
+    let (mut names, mut index) = ([""; N], 0);
+    while index < N {
+        names[index] = choices[index].0;
+        index += 1;
+    }
+    names
+}
+
 const fn one(number: Number, default: f64) -> Control {
     Control::Numbers(number, 1, Some([default; 3]))
 }
@@ -71,9 +84,9 @@ const DEGREES: Number = Number::free(1.0);
 const SHARE: Number = Number::slider(0.0, 1.0, 1.0);
 const STRENGTH: Number = Number::slider(0.0, 3.0, 1e6);
 const PIXELS: Number = Number { is_whole: true, ..Number::free(1.0) };
-const SIDE: Number = Number { is_whole: true, ..Number::within(1.0, 16384.0, 1.0) };
+const SIDE: Number = Number { is_whole: true, ..Number::within(1.0, Settings::MAX_SIDE as f64, 1.0) };
 const ORDER: Field = field("order", "Layer", one(Number::whole(-1e9, 1e9), 0.0));
-const FILTERS: &[&str] = &["point", "bilinear", "trilinear"];
+const FILTERS: &[&str] = &names(Filter::NAMES);
 
 const LINEAR: Need = Need::Is("color_space", &["linear"]);
 const RENDER: Sections = &[
@@ -89,7 +102,7 @@ const RENDER: Sections = &[
         "Colour",
         &[
             field("color_space", "Space", Control::Choice(&["display", "linear"], "display")),
-            field_if(LINEAR, "tone_map", "Tone map", Control::Choice(&["none", "neutral", "aces"], "none")),
+            field_if(LINEAR, "tone_map", "Tone map", Control::Choice(&names(ToneMap::NAMES), "none")),
             field_if(LINEAR, "exposure", "Exposure", one(STRENGTH, 1.0)),
         ],
     ),
@@ -207,16 +220,12 @@ const OBJECT: Sections = &[
         "Surface",
         &[
             field("tint", "Tint", WHITE),
-            field(
-                "shading",
-                "Shading",
-                Control::Choice(&["unlit", "vertex_lit", "flat", "pixel_lit", "pbr"], "its own"),
-            ),
+            field("shading", "Shading", Control::Choice(&names(Shading::NAMES), "its own")),
             field_if(PBR, "metallic", "Metallic", one(SHARE, 0.0)),
             field_if(PBR, "roughness", "Roughness", one(SHARE, 0.5)),
             field("texture", "Texture", Control::File(IMAGES)),
             field("filter", "Filter", Control::Choice(FILTERS, "its own")),
-            field("alpha", "Alpha", Control::Choice(&["opaque", "cutout", "blend"], "its own")),
+            field("alpha", "Alpha", Control::Choice(&names(Alpha::NAMES), "its own")),
             field("double_sided", "Both sides", Control::Switch(false)),
             field("cast_shadows", "Casts shadows", Control::Switch(true)),
         ],

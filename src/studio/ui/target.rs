@@ -16,8 +16,6 @@ use crate::studio::{Studio, file_name, problem};
 use crate::target::{Bake, ImageSettings, Project, Share, Target, in_units};
 
 const SIZES: &[&str] = &["16", "32", "64", "128", "256", "512", "1024", "2048", "4096"];
-const FILTERS: [(&str, Filter); 3] =
-    [("point", Filter::Point), ("bilinear", Filter::Bilinear), ("trilinear", Filter::Trilinear)];
 const FITTED: &str = "Fit the window";
 
 #[derive(Default)]
@@ -143,7 +141,7 @@ impl Studio {
         }
 
         let settings = Vec::from_iter(ticked.iter().map(|path| self.project().image(path, &bake.target)));
-        let (formats, filters) = (Project::IMAGE_FORMATS.map(|(name, _)| name), FILTERS.map(|(name, _)| name));
+        let (formats, filters) = (Project::IMAGE_FORMATS.map(|(name, _)| name), Filter::NAMES.map(|(name, _)| name));
         let rows = [
             ("format", "Format", &formats[..]),
             ("max_size", "Largest side", SIZES),
@@ -179,7 +177,7 @@ fn by([width, height]: [u32; 2]) -> String {
 fn words(ImageSettings { format, max_size, filter }: ImageSettings) -> [String; 3] {
     let format =
         Project::IMAGE_FORMATS.into_iter().find(|(_, known)| Some(*known) == format).map(|(name, _)| name.to_owned());
-    let filter = FILTERS.into_iter().find(|(_, known)| Some(*known) == filter).map(|(name, _)| name.to_owned());
+    let filter = Filter::NAMES.into_iter().find(|(_, known)| Some(*known) == filter).map(|(name, _)| name.to_owned());
     [format, max_size.map(|side| side.to_string()), filter].map(Option::unwrap_or_default)
 }
 
