@@ -85,7 +85,7 @@ impl Bake {
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let path = path.as_ref();
         self.check()?;
-        files::write_whole(path, |file| file.write_all(&self.bytes).map_err(files::unwritable(path)))
+        files::write_bytes(path, &self.bytes)
     }
 }
 

@@ -65,11 +65,10 @@ pub fn assert_picture_within(picture: &Picture, stored: impl AsRef<Path>, metric
 
 /// Finds most of what would stop [`save_bytes`], and writes nothing: worth knowing before a long run.
 pub fn check_save(path: impl AsRef<Path>) -> Result<(), Error> {
-    files::check_writable(path.as_ref()).map_err(files::unwritable(path.as_ref()))
+    files::check_writable(path.as_ref())
 }
 
 /// Writes a file such as a report, whole or not at all.
 pub fn save_bytes(path: impl AsRef<Path>, bytes: &[u8]) -> Result<(), Error> {
-    let path = path.as_ref();
-    files::write_whole(path, |file| file.write_all(bytes).map_err(files::unwritable(path)))
+    files::write_bytes(path.as_ref(), bytes)
 }

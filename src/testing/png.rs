@@ -33,7 +33,8 @@ impl Picture {
     /// Finds most of what would stop [`Picture::save`], and writes nothing: worth knowing before a long render.
     pub fn check_save(path: impl AsRef<Path>) -> Result<(), Error> {
         let path = path.as_ref();
-        check_name(path).and_then(|()| files::check_writable(path)).map_err(files::unwritable(path))
+        check_name(path).map_err(files::unwritable(path))?;
+        files::check_writable(path)
     }
 
     /// Slower and smaller, for a file that is kept.

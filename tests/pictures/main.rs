@@ -3,6 +3,7 @@
 #![cfg(test)]
 
 mod inspect;
+mod interrupted;
 mod output;
 mod project;
 mod report;

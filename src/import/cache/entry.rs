@@ -1,20 +1,22 @@
 //! What an entry holds: arrays, each after its length, and at the end a hash of them and of the entry's key.
 
 use std::fs::File;
-use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
+use std::io::{self, BufReader, Read, Write};
 use std::path::Path;
 
 use bytemuck::{Pod, Zeroable};
 use glam::DVec3;
 use xxhash_rust::xxh3::Xxh3;
 
+use crate::files;
 use crate::import::geometry::Compiled;
 use crate::model::Mesh;
 use crate::model::cluster::{Cluster, Clusters, Hull};
 
 pub(super) struct Writer<'a> {
-    file: BufWriter<&'a mut File>,
+    file: &'a mut dyn Write,
     hasher: Xxh3,
+    length: u64,
 }
 
 pub(super) struct Reader {
@@ -35,22 +37,22 @@ fn damaged() -> io::Error {
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(file: &'a mut File, key: u128) -> Self {
-        Self { file: BufWriter::new(file), hasher: keyed(key) }
+    pub fn new(file: &'a mut dyn Write, key: u128) -> Self {
+        Self { file, hasher: keyed(key), length: 0 }
     }
 
     pub fn array<T: Pod>(&mut self, items: &[T]) -> io::Result<()> {
         [&(items.len() as u64).to_ne_bytes(), bytemuck::cast_slice(items)].into_iter().try_for_each(|bytes: &[u8]| {
             self.hasher.update(bytes);
+            self.length += bytes.len() as u64;
             self.file.write_all(bytes)
         })
     }
 
     /// Returns the entry's length.
-    pub fn finish(mut self) -> io::Result<u64> {
-        self.file.write_all(&self.hasher.digest().to_ne_bytes())?;
-        self.file.flush()?;
-        self.file.stream_position()
+    pub fn finish(self) -> io::Result<u64> {
+        let hash = self.hasher.digest().to_ne_bytes();
+        self.file.write_all(&hash).map(|()| self.length + hash.len() as u64)
     }
 
     fn words(&mut self, words: &[String]) -> io::Result<()> {
@@ -60,8 +62,8 @@ impl<'a> Writer<'a> {
 
 impl Reader {
     pub fn open(path: &Path, key: u128) -> io::Result<Self> {
-        let length = Some(path.metadata()?).filter(|file| file.is_file()).ok_or_else(damaged)?.len();
-        Ok(Self { file: BufReader::new(File::open(path)?), hasher: keyed(key), length })
+        let file = files::open(path)?;
+        Ok(Self { length: file.metadata()?.len(), file: BufReader::new(file), hasher: keyed(key) })
     }
 
     pub fn array<T: Pod>(&mut self) -> io::Result<Vec<T>> {

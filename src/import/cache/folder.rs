@@ -1,4 +1,4 @@
-//! The cache's files. Each is written whole and then renamed, so that processes can share them without locks.
+//! The cache's files. Each is written whole, so that processes can share them without locks.
 
 use std::fs::{self, File};
 use std::io;
@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::time::SystemTime;
 
 use super::entry::{Reader, Writer};
+use crate::files;
 
 /// Names another folder, or is `off`.
 const VARIABLE: &str = "TWINLIGHT_CACHE";
@@ -41,19 +42,18 @@ impl Folder {
     }
 
     pub fn write(&self, key: u128, write: impl FnOnce(&mut Writer<'_>) -> io::Result<()>) {
-        let written = fs::create_dir_all(&self.path).and_then(|()| {
-            // With the suffix, what a killed process leaves behind is trimmed like any entry.
-            let mut file = tempfile::Builder::new().suffix(SUFFIX).tempfile_in(&self.path)?;
-            let mut writer = Writer::new(file.as_file_mut(), key);
+        let path = self.entry(key);
+        let fill = |file: &mut (dyn io::Write + Send)| {
+            let mut writer = Writer::new(file, key);
             write(&mut writer)?;
-            if writer.finish()? > self.most_bytes {
-                return Err(io::ErrorKind::FileTooLarge.into());
-            }
-            file.persist(self.entry(key))?;
-            self.trim()
-        });
-        if let Err(cause) = written {
-            log::debug!("cannot write to the cache in {}: {cause}", self.path.display());
+            if writer.finish()? > self.most_bytes { Err(io::ErrorKind::FileTooLarge.into()) } else { Ok(()) }
+        };
+        let written = fs::create_dir_all(&self.path)
+            .map_err(files::unwritable(&self.path))
+            .and_then(|()| files::write_whole(&path, |file| fill(file).map_err(files::unwritable(&path))))
+            .and_then(|()| self.trim().map_err(files::unreadable(&self.path)));
+        if let Err(error) = written {
+            log::debug!("not kept in the cache: {error}");
         }
     }
 

@@ -145,7 +145,7 @@ impl TextFile {
     /// Replaces the file in one step, whatever it holds.
     pub fn overwrite(&mut self) -> Result<(), Error> {
         let bytes = self.stored.as_ref().map_or_else(|| self.text.as_bytes().into(), |old| old.encode(&self.text));
-        files::write_whole(&self.path, |file| file.write_all(&bytes).map_err(files::unwritable(&self.path)))?;
+        files::write_bytes(&self.path, &bytes)?;
         self.stored = Some(Stored { text: Arc::clone(&self.text), ..Stored::new(bytes) });
         Ok(())
     }

@@ -1,11 +1,13 @@
 //! Reading and writing users' files.
 
+mod write;
+
 use std::borrow::Cow;
 use std::fs;
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
+pub(crate) use write::{check_writable, is_stream, write_bytes, write_whole};
 
 use crate::Error;
 
@@ -67,47 +69,4 @@ pub(crate) fn place_in_folder(path: &Path) -> PathBuf {
 /// In lower case, and empty if there is none.
 pub(crate) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
-/// Whether the path is something like `/dev/null`, which must be written to and never replaced.
-pub(crate) fn is_stream(path: &Path) -> bool {
-    fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir())
-}
-
-/// Finds most of what would stop [`write_whole`], and changes nothing.
-pub(crate) fn check_writable(path: &Path) -> io::Result<()> {
-    if is_stream(path) { Ok(()) } else { stand_in(path).map(drop) }
-}
-
-/// Replaces a file in one step, so that a failure leaves the old one.
-pub(crate) fn write_whole(
-    path: &Path,
-    write: impl FnOnce(&mut (dyn Write + Send)) -> Result<(), Error>,
-) -> Result<(), Error> {
-    let fill = |file: &fs::File| {
-        let mut writer = io::BufWriter::new(file);
-        write(&mut writer).and_then(|()| writer.flush().map_err(unwritable(path)))
-    };
-    if is_stream(path) {
-        return fill(&fs::File::create(path).map_err(unwritable(path))?);
-    }
-    let (file, target) = stand_in(path).map_err(unwritable(path))?;
-    fill(file.as_file())?;
-    file.persist(target).map(drop).map_err(|error| unwritable(path)(error.error))
-}
-
-/// An empty file with the permissions that `path` should end with, and the real place of `path`, behind any link.
-fn stand_in(path: &Path) -> io::Result<(NamedTempFile, PathBuf)> {
-    let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let old = fs::metadata(&target).ok();
-    if old.is_some() {
-        // Renaming would get round a file's protection.
-        fs::OpenOptions::new().write(true).open(&target)?;
-    }
-    let create = |path: &Path| fs::File::create_new(path);
-    let file = tempfile::Builder::new().prefix(".twinlight").make_in(folder_of(&target), create)?;
-    if let Some(old) = old {
-        file.as_file().set_permissions(old.permissions())?;
-    }
-    Ok((file, target))
 }
