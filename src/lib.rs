@@ -91,6 +91,8 @@ pub mod shader;
 #[cfg(feature = "studio")]
 mod studio;
 #[cfg(feature = "std")]
+mod tables;
+#[cfg(feature = "std")]
 pub mod testing;
 #[cfg(feature = "std")]
 mod watch;

@@ -117,7 +117,7 @@ impl<'a> Assembler<'a> {
         let font = self.assets.font(entry);
         if let Some(letter) = font.as_ref().and_then(|font| text::missing_letter(font, &entry.text)) {
             let cause = format!("the font has no `{letter}`, so a box is drawn instead; name another with `font`");
-            self.file.source.warn(self.file.source.error(entry.span.clone(), cause));
+            self.file.source.warn_at(entry.span.clone(), cause);
         }
         let cause = "this text has too many different letters for its `height`; split it, or make it smaller";
         let typeset = font.and_then(|font| text::typeset(&font, &entry.text, entry.height));

@@ -9,10 +9,11 @@ use ab_glyph::FontArc;
 use rayon::prelude::*;
 
 use super::Shared;
-use super::file::{EnvironmentEntry, Reference, SceneFile, Source, TextEntry};
+use super::file::{EnvironmentEntry, SceneFile, TextEntry};
 use crate::import::{Model, load_environment};
 use crate::model::{Environment, Texture};
 use crate::shader::{Hook, ShaderError};
+use crate::tables::{Reference, Source};
 use crate::target::Project;
 use crate::target::tailor::Tailor;
 use crate::{Error, files};

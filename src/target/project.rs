@@ -4,12 +4,11 @@ use std::ops::RangeInclusive;
 use std::path::{Component, Path, PathBuf};
 
 use globset::{GlobBuilder, GlobMatcher};
-use toml::de::DeTable;
 
 use super::{Build, ImageSettings, Target};
 use crate::frame::Settings;
-use crate::model::{Filter, PixelFormat, TexelFormat, Texture};
-use crate::scene::file::{Source, Table, Value, suggestion, syntax_error};
+use crate::model::{PixelFormat, TexelFormat, Texture};
+use crate::tables::{Source, Table, Value, suggestion};
 use crate::{Error, Options, files};
 
 const PIXEL_FORMATS: [(&str, PixelFormat); 3] =
@@ -88,8 +87,8 @@ impl Project {
     /// Checks a file's text. The names in it are found from `path`.
     pub fn from_text(path: impl AsRef<Path>, text: &str) -> Result<Self, Error> {
         let source = Source::new(path.as_ref(), text);
-        let document = DeTable::parse(text).map_err(|error| syntax_error(&source, &error))?;
-        let mut root = Table::new(&source, 0..0, Some(document.get_ref()));
+        let document = source.parse()?;
+        let mut root = document.root();
         let mut project = Self { path: Some(plainly(path.as_ref())), ..Self::default() };
         let mut waiting = named_tables(&mut root, "target")?;
         while !waiting.is_empty() {
@@ -238,7 +237,7 @@ fn read_image(table: &mut Table<'_>) -> Result<ImageSettings, Error> {
     Ok(ImageSettings {
         format: table.get("format", |value| value.choice(&Project::IMAGE_FORMATS))?,
         max_size: table.get("max_size", |value| value.whole(1..=Texture::MAX_SIDE))?,
-        filter: table.get("filter", |value| value.choice(&Filter::NAMES))?,
+        filter: table.get("filter", Value::filter)?,
     })
 }
 

@@ -6,8 +6,9 @@ use glam::{Vec3, Vec4};
 
 use super::Document;
 use crate::model::{Alpha, Light, LightKind, Shading};
-use crate::scene::file::{HookEntry, Reference, UniformEntry, UniformValue};
+use crate::scene::file::{HookEntry, UniformEntry, UniformValue};
 use crate::shader::{Scrutiny, ToneMap};
+use crate::tables::Reference;
 use crate::{Error, Scene};
 
 const HOOK: &str = include_str!("debug.hlsl");

@@ -40,10 +40,11 @@ use splice::{Layout, Step};
 pub use text_file::TextFile;
 pub use value::Value;
 
-use super::file::{SceneFile, Source};
+use super::file::SceneFile;
 use super::{Scene, Up};
 use crate::import::Model;
 use crate::shader::{Hook, Scrutiny};
+use crate::tables::Source;
 use crate::target::{Build, Project};
 use crate::testing::Inspector;
 use crate::{Error, Options, files};

@@ -62,7 +62,7 @@ impl Value {
     /// A colour's red, green, blue and alpha as they are written, with 1 for full.
     pub fn color(&self) -> Option<Vec4> {
         let listed = || Some(Vec::from_iter(self.numbers()?.into_iter().map(|number| number as f32)));
-        self.text().map_or_else(|| crate::scene::file::with_alpha(&listed()?), crate::scene::file::hex_color)
+        self.text().map_or_else(|| crate::tables::with_alpha(&listed()?), crate::tables::hex_color)
     }
 
     pub(super) fn of_item(item: &Item) -> Option<Self> {

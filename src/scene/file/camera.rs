@@ -2,9 +2,9 @@
 
 use glam::Vec3;
 
-use super::{Table, Value};
 use crate::Error;
 pub(in crate::scene) use crate::motion::framing::CameraEntry;
+use crate::tables::{Table, Value};
 
 impl CameraEntry {
     pub(super) fn read(mut table: Table<'_>) -> Result<Self, Error> {

@@ -1,7 +1,7 @@
 //! `[environment]`.
 
-use super::{Reference, Table, Value};
 use crate::Error;
+use crate::tables::{Reference, Table, Value};
 
 pub(in crate::scene) struct EnvironmentEntry {
     /// `None` is the built-in studio.

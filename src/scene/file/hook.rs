@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use glam::{Vec3, Vec4};
 
-use super::{Reference, Table, Value};
 use crate::Error;
+use crate::tables::{Reference, Table, Value};
 
 pub(in crate::scene) struct HookEntry {
     pub shader: Option<Reference>,

@@ -2,9 +2,9 @@
 
 use glam::Vec4;
 
-use super::{Table, Value};
 use crate::Error;
 use crate::model::{Light, LightKind};
+use crate::tables::{Table, Value};
 
 /// A point light's six maps of this side already take 1.5 GiB.
 const MAX_SHADOW_SIZE: u32 = 8192;

@@ -7,11 +7,7 @@ mod light;
 mod object;
 mod overlay;
 mod render;
-mod table;
 mod test;
-mod value;
-
-use toml::de::DeTable;
 
 pub(super) use camera::CameraEntry;
 pub(super) use environment::EnvironmentEntry;
@@ -19,24 +15,14 @@ pub(super) use hook::{HookEntry, UniformEntry, UniformValue};
 pub(super) use object::{Animation, ObjectEntry, Shape};
 pub(super) use overlay::{Placement, SpriteEntry, TextEntry};
 pub(super) use render::RenderEntry;
-pub(crate) use table::{Source, Table, suggestion};
 pub(crate) use test::TestPlan;
-pub(crate) use value::Value;
-pub(super) use value::{Reference, hex_color, with_alpha};
 
 use crate::Error;
-use crate::model::{Filter, Light};
+use crate::model::Light;
+use crate::tables::{Reference, Source, Table, Value};
 
 /// The newest version of the format that is understood.
 const VERSION: u32 = 1;
-
-const BACKSLASH_HINT: &str = "in double quotes a backslash starts an escape, so write a path with `/`";
-
-impl Filter {
-    /// As a scene file spells them.
-    pub const NAMES: [(&str, Self); 3] =
-        [("point", Self::Point), ("bilinear", Self::Bilinear), ("trilinear", Self::Trilinear)];
-}
 
 pub(super) struct SceneFile {
     pub source: Source,
@@ -55,8 +41,8 @@ pub(super) struct SceneFile {
 
 impl SceneFile {
     pub fn parse(source: Source) -> Result<Self, Error> {
-        let document = DeTable::parse(&source.text).map_err(|error| syntax_error(&source, &error))?;
-        let mut root = Table::new(&source, 0..0, Some(document.get_ref()));
+        let document = source.parse()?;
+        let mut root = document.root();
         root.get("version", check_version)?;
         let render = RenderEntry::read(root.table("render")?)?;
         let linear = render.settings.linear;
@@ -104,19 +90,6 @@ impl SceneFile {
     fn hook_entries(&self) -> impl Iterator<Item = &HookEntry> {
         self.objects.iter().map(|object| &object.hook).chain(&self.posts)
     }
-}
-
-pub(crate) fn syntax_error(source: &Source, error: &toml::de::Error) -> Error {
-    let span = error.span().unwrap_or_default();
-    let (before, after) = source.text.split_at(source.text.floor_char_boundary(span.start));
-    let hint = match after.chars().next() {
-        _ if before.ends_with('\\') => format!("; {BACKSLASH_HINT}"),
-        Some('.') => "; a number needs a digit before its point, as in `0.5`".to_owned(),
-        // Text pasted from a page or a document may hold spaces and quotes that only look like plain ones.
-        Some(letter) if !letter.is_ascii() => format!("; the character here is U+{:04X}", u32::from(letter)),
-        _ => String::new(),
-    };
-    source.error(span, format!("this is not valid TOML: {}{hint}", error.message()))
 }
 
 fn check_version(value: Value<'_>) -> Result<(), Error> {

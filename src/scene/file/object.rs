@@ -5,12 +5,12 @@ use std::ops::Range;
 
 use glam::{DVec3, Vec4};
 
-use super::table::suggestion;
-use super::{HookEntry, Reference, Source, Table, Value};
+use super::HookEntry;
 use crate::Error;
 use crate::model::{Alpha, Filter, Shading};
 use crate::scene::pose::{Pose, Repeat};
 use crate::scene::primitives::Primitive;
+use crate::tables::{Reference, Source, Table, Value, suggestion};
 
 /// The most copies that a scene's objects may have together.
 const MAX_COPIES: u32 = 4_000_000;
@@ -101,7 +101,7 @@ impl ObjectEntry {
             roughness: table.get("roughness", read_share)?,
             animation: table.or("animation", Animation::First, read_animation)?,
             texture: table.get("texture", Value::reference)?,
-            filter: table.get("filter", |value| value.choice(&Filter::NAMES))?,
+            filter: table.get("filter", Value::filter)?,
             alpha: table.get("alpha", |value| value.choice(&Alpha::NAMES))?,
             double_sided: table.get("double_sided", Value::boolean)?,
             tint: table.or("tint", Vec4::ONE, |value| value.color(linear))?,

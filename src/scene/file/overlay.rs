@@ -5,9 +5,9 @@ use std::ops::Range;
 use glam::{Vec2, Vec4};
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Reference, Table, Value};
 use crate::Error;
 use crate::model::Filter;
+use crate::tables::{Reference, Table, Value};
 
 /// In pixels.
 const MAX_TEXT_HEIGHT: f32 = 2048.0;
@@ -53,7 +53,7 @@ impl SpriteEntry {
             placement: Placement::read(&mut table, linear)?,
             image: table.get("image", Value::reference)?,
             size: table.get("size", |value| value.list(Value::not_negative))?.map(Vec2::from_array),
-            filter: table.or("filter", Filter::Bilinear, |value| value.choice(&Filter::NAMES))?,
+            filter: table.or("filter", Filter::Bilinear, Value::filter)?,
         };
         table.finish()?;
         if sprite.image.is_none() && sprite.size.is_none() {

@@ -1,10 +1,9 @@
 //! `[render]`.
 
-use super::value::map_rgb;
-use super::{Table, Value};
 use crate::frame::Settings;
 use crate::model::srgb;
 use crate::shader::ToneMap;
+use crate::tables::{Table, Value, map_rgb};
 use crate::{Backend, Error, Options};
 
 const BACKENDS: [(&str, Backend); 3] =

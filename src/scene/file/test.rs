@@ -1,10 +1,10 @@
 //! `[test]`.
 
-use super::table::suggestion;
-use super::{ObjectEntry, Table, Value};
+use super::ObjectEntry;
 use crate::Error;
 use crate::compare::Metric;
 use crate::frame::Settings;
+use crate::tables::{Table, Value, suggestion};
 
 /// Which pictures of a scene are stored, and how new ones are compared with them.
 pub(crate) struct TestPlan {

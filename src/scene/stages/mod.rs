@@ -6,12 +6,13 @@ use glam::{Vec3, Vec4};
 
 use super::Up;
 use super::assets::{Assets, BuiltInHooks};
-use super::file::{HookEntry, ObjectEntry, Reference, SceneFile, Shape, Source};
+use super::file::{HookEntry, ObjectEntry, SceneFile, Shape};
 use super::primitives::Primitive;
 use crate::Error;
 use crate::import::Model;
 use crate::model::Shading;
 use crate::shader::ToneMap;
+use crate::tables::{Reference, Source};
 
 pub(super) const DEMO_HOOKS: BuiltInHooks = &[
     ("heart.hlsl", include_str!("../../../hlsl_hooks/demo/heart.hlsl")),

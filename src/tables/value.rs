@@ -8,12 +8,18 @@ use glam::{DVec3, Vec3, Vec4};
 use toml::Spanned;
 use toml::de::DeValue;
 
-use super::table::{Source, Table};
-use crate::model::srgb;
+use super::{Source, Table};
+use crate::model::{Filter, srgb};
 use crate::{Error, files};
 
 /// A colour of whole numbers that reach this was probably written in bytes.
 const BYTE_LIKE: f32 = 32.0;
+
+impl Filter {
+    /// As a scene file spells them.
+    pub const NAMES: [(&str, Self); 3] =
+        [("point", Self::Point), ("bilinear", Self::Bilinear), ("trilinear", Self::Trilinear)];
+}
 
 /// A file that the scene names.
 #[derive(Clone)]
@@ -32,7 +38,7 @@ pub(crate) struct Value<'a> {
 }
 
 impl<'a> Value<'a> {
-    pub fn new(source: &'a Source, key: &'a str, value: &'a Spanned<DeValue<'a>>) -> Self {
+    pub(super) fn new(source: &'a Source, key: &'a str, value: &'a Spanned<DeValue<'a>>) -> Self {
         Self { source, key, value }
     }
 
@@ -99,6 +105,10 @@ impl<'a> Value<'a> {
         })
     }
 
+    pub fn filter(self) -> Result<Filter, Error> {
+        self.choice(&Filter::NAMES)
+    }
+
     /// Any number that is still finite in 32 bits.
     pub fn precise(self) -> Result<f64, Error> {
         let number = match self.value.get_ref() {
@@ -162,17 +172,17 @@ impl<'a> Value<'a> {
             None => self.as_string().and_then(hex_color),
         };
         if color.is_some_and(|color| (BYTE_LIKE..=255.0).contains(&color.max_element()) && color == color.round()) {
-            self.source.warn(self.error(format!("a channel of `{}` is full at 1, not at 255", self.key)));
+            self.source.warn_at(self.span(), format!("a channel of `{}` is full at 1, not at 255", self.key));
         }
         color.ok_or_else(|| self.must_be("\"#rgb\", \"#rrggbb\", \"#rrggbbaa\", or a list of three or four numbers"))
     }
 }
 
-pub(super) fn map_rgb(color: Vec4, curve: fn(f32) -> f32) -> Vec4 {
+pub(crate) fn map_rgb(color: Vec4, curve: fn(f32) -> f32) -> Vec4 {
     color.truncate().map(curve).extend(color.w)
 }
 
-pub(in crate::scene) fn with_alpha(channels: &[f32]) -> Option<Vec4> {
+pub(crate) fn with_alpha(channels: &[f32]) -> Option<Vec4> {
     match *channels {
         [red, green, blue] => Some(Vec4::new(red, green, blue, 1.0)),
         [red, green, blue, alpha] => Some(Vec4::new(red, green, blue, alpha)),
@@ -180,7 +190,7 @@ pub(in crate::scene) fn with_alpha(channels: &[f32]) -> Option<Vec4> {
     }
 }
 
-pub(in crate::scene) fn hex_color(text: &str) -> Option<Vec4> {
+pub(crate) fn hex_color(text: &str) -> Option<Vec4> {
     let digits: Vec<u32> = text.strip_prefix('#')?.chars().map(|digit| digit.to_digit(16)).collect::<Option<_>>()?;
     let bytes: Vec<u32> = match digits.len() {
         3 => digits.iter().map(|digit| digit * 17).collect(),

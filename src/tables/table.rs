@@ -2,12 +2,10 @@
 
 use std::fmt::Display;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
 
 use toml::de::DeTable;
 
-use super::value::Value;
+use super::{Source, Value};
 use crate::Error;
 
 /// What other programs call some keys.
@@ -21,32 +19,6 @@ const ALIASES: [(&str, &str); 7] = [
     ("resolution", "size"),
 ];
 
-/// A scene file's name and text.
-pub(crate) struct Source {
-    pub path: PathBuf,
-    pub text: String,
-    warnings: Mutex<Vec<String>>,
-}
-
-impl Source {
-    pub fn new(path: &Path, text: impl Into<String>) -> Self {
-        Self { path: path.to_owned(), text: text.into(), warnings: Mutex::default() }
-    }
-
-    /// Notes something that is probably a mistake, but stops nothing.
-    pub fn warn(&self, warning: impl Display) {
-        self.warnings.lock().unwrap_or_else(PoisonError::into_inner).push(warning.to_string());
-    }
-
-    pub fn into_warnings(self) -> Vec<String> {
-        self.warnings.into_inner().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    pub fn error(&self, span: Range<usize>, cause: impl Display) -> Error {
-        Error::at(&self.path, &self.text, span, cause)
-    }
-}
-
 /// Ask for each key that the table may hold, and then [`Table::finish`] refuses the others.
 pub(crate) struct Table<'a> {
     source: &'a Source,
@@ -57,7 +29,7 @@ pub(crate) struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
-    pub fn new(source: &'a Source, span: Range<usize>, entries: Option<&'a DeTable<'a>>) -> Self {
+    pub(super) fn new(source: &'a Source, span: Range<usize>, entries: Option<&'a DeTable<'a>>) -> Self {
         Self { source, span, entries, known: Vec::new() }
     }
 
@@ -106,7 +78,7 @@ impl<'a> Table<'a> {
     }
 
     pub fn warn_at(&self, key: &str, cause: impl Display) {
-        self.source.warn(self.error_at(key, cause));
+        self.source.warn_at(self.span_of(key), cause);
     }
 
     /// Warns of the first of these keys that the table has. `reason` follows "does nothing".
