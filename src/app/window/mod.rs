@@ -108,6 +108,8 @@ impl Runner<'_> {
         })?;
         if !is_shown {
             engine.request_redraw();
+        } else if self.first_frame == Some(now) {
+            log::debug!("the first frame is shown; it took {:.1?}", now.elapsed());
         }
         Ok(())
     }
