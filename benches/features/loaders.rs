@@ -7,7 +7,7 @@ use twinlight::Scene;
 
 use crate::clock::{Timing, time};
 use crate::gltf::Gltf;
-use crate::inputs::Files;
+use crate::inputs::{DAYLIGHT, Files};
 use crate::shape::Shape;
 use crate::{Feature, Outcome, Work, feature};
 
@@ -32,7 +32,7 @@ pub fn all() -> Vec<Feature> {
         feature(&format!("image: {name}"), TEXELS, move |files, texels| {
             let image = photograph(files, texels.isqrt() as u32);
             if file.ends_with(".hdr") { image.into_rgb32f().into() } else { image }.save(files.folder.join(file))?;
-            files.write("scene.toml", format!("{table} = '{file}'"));
+            files.write("scene.toml", format!("{table} = '{file}'\n{DAYLIGHT}"));
             load(files, "scene.toml", Cache::Empty)
         })
     };
@@ -58,7 +58,7 @@ pub fn all() -> Vec<Feature> {
         texture("TGA", "image.tga"),
         image("HDR environment", "image.hdr", "[[object]]\nshading = 'pbr'\n[environment]\nimage"),
         feature("scene file", (1000, "objects"), |files, count| {
-            let content = files.yard(count, 1, "");
+            let content = files.yard(count, 1, "") + DAYLIGHT;
             files.scene("scene.toml", "", &content);
             load(files, "scene.toml", Cache::Empty)
         }),

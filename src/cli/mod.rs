@@ -4,6 +4,8 @@ mod bake;
 mod bench;
 mod check;
 mod compare;
+mod completions;
+mod examples;
 mod info;
 mod inspect;
 mod logger;
@@ -22,12 +24,12 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use twinlight::Error;
 
 /// Draws 3D scenes with HLSL hooks: one scene, the same picture on a GPU and without one.
 #[derive(Parser)]
-#[command(name = "twinlight", version, after_help = AFTER_HELP)]
+#[command(name = "twinlight", version)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -35,16 +37,6 @@ struct Arguments {
     #[arg(short, long, global = true, display_order = 100)]
     verbose: bool,
 }
-
-const AFTER_HELP: &str = "\
-Examples:
-  twinlight render -o demo.png
-  twinlight render statue.obj -o statue.png --size 800x600
-  twinlight render toon.hlsl --on torus -o toon.png
-  twinlight bake scene.toml --target mcu -o scene.twl
-  twinlight test scenes --report report.html
-
-Exit status: 0 fine; 1 the pictures differ or a test failed; 2 the input or the call is wrong.";
 
 #[derive(Subcommand)]
 enum Command {
@@ -69,6 +61,8 @@ enum Command {
     Test(test::Test),
     /// Say why a pixel has its colour
     Inspect(inspect::Inspect),
+    /// Print a script with which a shell completes commands and flags
+    Completions(completions::Completions),
 }
 
 /// How a command ended. The numbers are exit statuses.
@@ -82,7 +76,7 @@ enum Status {
 type Outcome = Result<Status, Box<dyn std::error::Error>>;
 
 pub fn run() -> ExitCode {
-    let arguments = Arguments::parse();
+    let arguments = Arguments::from_arg_matches(&program().get_matches()).unwrap_or_else(|error| error.exit());
     logger::start(arguments.verbose);
     let outcome = match arguments.command {
         #[cfg(feature = "studio")]
@@ -96,8 +90,13 @@ pub fn run() -> ExitCode {
         Command::Compare(command) => command.run(),
         Command::Test(command) => command.run(),
         Command::Inspect(command) => command.run(),
+        Command::Completions(command) => command.run(),
     };
     ExitCode::from(settle(outcome) as u8)
+}
+
+fn program() -> clap::Command {
+    examples::add_to(Arguments::command())
 }
 
 /// Prints the error, if there is one.

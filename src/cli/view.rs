@@ -16,10 +16,7 @@ use super::{Outcome, Status};
 const BACKDROP: [u8; 4] = [13, 14, 18, 255];
 
 #[derive(Args)]
-#[command(
-    mut_arg("size", |size| size.help("The window's size in points [default: 1280x720]")),
-    after_help = "Drag to orbit, click to select, and press F1 for the keys. Files are shown again as they are saved."
-)]
+#[command(mut_arg("size", |size| size.help("The window's size in points [default: 1280x720]")))]
 pub struct View {
     #[command(flatten)]
     stage: Stage,
