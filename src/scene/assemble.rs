@@ -42,6 +42,7 @@ pub(super) struct Assembler<'a> {
     ids: RangeFrom<u32>,
     /// From (0, 0) to (1, 1), with the same uv.
     unit_square: Arc<Mesh>,
+    typesetter: text::Typesetter,
     /// Whether some surface wants light.
     pub needs_light: bool,
 }
@@ -66,6 +67,7 @@ impl<'a> Assembler<'a> {
             shared,
             ids: 0..,
             unit_square,
+            typesetter: text::Typesetter::default(),
             needs_light: false,
         })
     }
@@ -120,7 +122,7 @@ impl<'a> Assembler<'a> {
             self.file.source.warn_at(entry.span.clone(), cause);
         }
         let cause = "this text has too many different letters for its `height`; split it, or make it smaller";
-        let typeset = font.and_then(|font| text::typeset(&font, &entry.text, entry.height));
+        let typeset = font.and_then(|font| self.typesetter.typeset(&font, &entry.text, entry.height));
         let (mesh, atlas) = typeset.ok_or_else(|| self.file.source.error(entry.span.clone(), cause))?;
         let item = self.overlay(Arc::new(mesh), Some(Arc::new(atlas)), Filter::Point, entry.placement)?;
         Ok((item, stretch(entry.placement.position.round(), Vec2::ONE)))

@@ -33,7 +33,7 @@ pub use primitives::Primitive;
 pub(crate) use shared::Shared;
 pub use survey::Survey;
 pub use viewpoint::{Up, Viewpoint};
-pub(crate) use {assets::load_font, primitives::rectangles, text::typeset};
+pub(crate) use {assets::load_font, primitives::rectangles, text::Typesetter};
 
 use crate::frame::{Frame, Lighting, Settings};
 use crate::import::Model;

@@ -9,7 +9,7 @@ use super::Canvas;
 use crate::app::assets::Part;
 use crate::app::{FontId, TextureId};
 use crate::model::{Encoding, Filter};
-use crate::scene::typeset;
+use crate::scene::Typesetter;
 use crate::{Error, Result, frame};
 
 static BUILT_IN_FONT: LazyLock<Option<FontArc>> =
@@ -103,7 +103,9 @@ impl Canvas<'_> {
         }
         let font = handle.map(|font| self.assets.fonts.get(font)).transpose()?.or(BUILT_IN_FONT.as_ref());
         let too_large = || Error::Argument(format!("the text has too many different letters for a height of {height}"));
-        let set = || font.and_then(|font| typeset(font, text, height)).ok_or_else(too_large);
+        let set = |typesetter: &mut Typesetter| {
+            font.and_then(|font| typesetter.typeset(font, text, height)).ok_or_else(too_large)
+        };
         let part = self.assets.overlays.label((text, handle, height, self.sheet.frame.settings.linear), set)?;
         self.overlay(part, (color, layer), Affine3::from_translation(position.round().extend(0.0)))
     }

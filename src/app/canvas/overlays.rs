@@ -13,7 +13,7 @@ use crate::app::assets::Part;
 use crate::frame::{Lighting, Surface};
 use crate::memo::QuickMap;
 use crate::model::{Filter, Id, Material, Mesh, Sampler, Texture, Wrap};
-use crate::scene::rectangles;
+use crate::scene::{Typesetter, rectangles};
 use crate::shader::{Hook, Library, Style, SurfaceRequest, Usage};
 
 const STROKE_HOOK: &str = include_str!("../../../shaders/stroke.hlsl");
@@ -26,6 +26,7 @@ pub(in crate::app) struct OverlayCache {
     sprites: QuickMap<(Option<Id>, Filter, [u32; 4], bool), Kept>,
     /// By font and the bits of the height, and then by text.
     labels: QuickMap<(Option<FontId>, u32, bool), HashMap<String, Kept>>,
+    typesetter: Typesetter,
     strokes: [Option<Arc<Surface>>; 2],
 }
 
@@ -61,13 +62,13 @@ impl OverlayCache {
     pub fn label(
         &mut self,
         (text, font, height, linear): (&str, Option<FontId>, f32, bool),
-        typeset: impl FnOnce() -> Result<(Mesh, Texture)>,
+        typeset: impl FnOnce(&mut Typesetter) -> Result<(Mesh, Texture)>,
     ) -> Result<Part> {
         let labels = self.labels.entry((font, height.to_bits(), linear)).or_default();
         if let Some(kept) = labels.get_mut(text) {
             return Ok(kept.take().clone());
         }
-        let (mesh, atlas) = typeset()?;
+        let (mesh, atlas) = typeset(&mut self.typesetter)?;
         let kept = self.tools.part(mesh, (Some(Arc::new(atlas)), Filter::Point), linear)?;
         Ok(labels.entry(text.to_owned()).or_insert(kept).take().clone())
     }
