@@ -11,6 +11,7 @@ use super::vertices::VertexBatch;
 use super::view::Sight;
 use super::{Draw, Frame, Object, Role, StepKind};
 use crate::lanes::{BATCH, Program};
+use crate::model::cluster::{Clusters, Grouping};
 use crate::model::{Bounds, Camera};
 
 /// A half line in the world.
@@ -87,17 +88,23 @@ impl Frame {
                 if !is_flat && draw.bounds.is_some_and(|bounds| !local.enters(bounds, reach[1])) {
                     continue;
                 }
-                self.place_vertices(draw, transform, &mut positions);
-                for (triangle, indices) in draw.mesh.triangles().iter().enumerate() {
-                    let corners = indices.map(|index| positions[index as usize]);
+                let mut nearest_here = None;
+                let meet = |triangle: usize, corners: [Vec3; 3]| {
                     let distance = match is_flat {
                         true => ray.meets(corners.map(|corner| transform.transform_point3(corner)), is_double_sided),
                         false => local.meets(corners, is_double_sided),
                     };
-                    if let Some(distance) = distance.filter(|&distance| distance >= reach[0] && distance < reach[1]) {
-                        reach[1] = distance;
-                        found = Some((draw, instance, triangle, corners));
+                    // Triangles come in any order, and a tie goes to the mesh's first.
+                    if let Some(distance) = distance.filter(|&distance| distance >= reach[0] && distance < reach[1])
+                        && nearest_here.is_none_or(|(nearest, _)| (distance, triangle) < nearest)
+                    {
+                        nearest_here = Some(((distance, triangle), corners));
                     }
+                };
+                let may_meet = |bounds| is_flat || local.enters(bounds, reach[1]);
+                self.for_triangles(draw, transform, &mut positions, may_meet, meet);
+                if let Some(((distance, triangle), corners)) = nearest_here {
+                    (reach[1], found) = (distance, Some((draw, instance, triangle, corners)));
                 }
             }
         }
@@ -116,12 +123,32 @@ impl Frame {
         })
     }
 
-    /// The object-space positions of one copy, as it is drawn.
-    fn place_vertices(&self, draw: &Draw, transform: &Affine3, positions: &mut Vec<Vec3>) {
-        positions.clear();
-        match &draw.surface.shader.programs.displace {
-            Some(displace) => self.displace(draw, displace, transform, positions),
-            None => positions.extend(draw.mesh.vertices().iter().map(|vertex| vertex.position)),
+    /// Gives `take` the triangles of one copy as it is drawn, in object space. It may leave out those in a box that
+    /// `is_wanted` turns down.
+    fn for_triangles(
+        &self,
+        draw: &Draw,
+        transform: &Affine3,
+        positions: &mut Vec<Vec3>,
+        is_wanted: impl Fn(Bounds) -> bool,
+        mut take: impl FnMut(usize, [Vec3; 3]),
+    ) {
+        let (mesh, grouping) = (&draw.mesh, Grouping::of(&draw.surface.material));
+        let (triangles, vertices) = (mesh.triangles(), mesh.vertices());
+        let mut take_stored = |number: usize| take(number, triangles[number].map(|at| vertices[at as usize].position));
+        if let Some(displace) = &draw.surface.shader.programs.displace {
+            positions.clear();
+            self.displace(draw, displace, transform, positions);
+            (0..triangles.len()).for_each(|number| take(number, triangles[number].map(|at| positions[at as usize])));
+        } else if mesh.has_clusters(grouping) {
+            let Clusters { list, numbers, .. } = mesh.clusters(grouping);
+            let wanted = list.iter().filter(|cluster| is_wanted(cluster.hull.bounds));
+            wanted
+                .flat_map(|cluster| cluster.triangles.clone())
+                .for_each(|at| take_stored(numbers[at as usize] as usize));
+        } else {
+            // Only a GPU has drawn it, and making clusters takes far longer than this.
+            (0..triangles.len()).for_each(take_stored);
         }
     }
 
@@ -153,7 +180,8 @@ impl Ray {
     fn enters(&self, bounds: Bounds, farthest: f32) -> bool {
         let bounds = bounds.grown(bounds.half_size().max_element() * 1e-4);
         let [low, high] = [bounds.min, bounds.max].map(|corner| (corner - self.origin) / self.direction);
-        low.min(high).max_element().max(0.0) <= low.max(high).min_element().min(farthest)
+        // A small box that is far away needs more room for rounding than its own size gives.
+        low.min(high).max_element().max(0.0) <= low.max(high).min_element().min(farthest) * (1.0 + 1e-5)
     }
 
     /// The distance to a triangle. Neighbours work out their shared edge's test from the same numbers, so no ray slips

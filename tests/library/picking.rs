@@ -69,3 +69,20 @@ fn a_flat_quad_is_picked_even_after_the_next_frame_is_begun() {
     (0..3).for_each(|_| _ = engine.step(&mut app).unwrap());
     assert_eq!(hits, [None, Some(3), Some(3)]);
 }
+
+#[test]
+fn a_pick_among_many_triangles_finds_the_one_that_a_search_of_all_does() {
+    let mut engine = software([16, 16]);
+    let torus = engine.add_primitive(Primitive::Torus).unwrap();
+    // Every triangle of a displaced mesh is tried.
+    let still = engine.add_shader("still.hlsl", "float3 Displace(float3 p, float3 n) { return p; }").unwrap();
+    let [plain, displaced] = [(); 2].map(|()| engine.add_material(Material::default()));
+    engine.set_shader(displaced, still).unwrap();
+    let place = Affine3::from_scale_rotation_translation(Vec3::splat(4.0), Quat::from_rotation_x(0.6), Vec3::ZERO);
+    let [quick, thorough] = [plain, displaced].map(|material| {
+        draw(&mut engine, |canvas| canvas.draw(Object::with(torus, material), place)).unwrap();
+        Vec::from_iter((0..64).map(|at| engine.pick(vec2((at % 8) as f32, (at / 8) as f32) * 2.0)))
+    });
+    assert!(quick.iter().flatten().count() > 15);
+    assert_eq!(quick, thorough);
+}
