@@ -40,6 +40,22 @@ fn a_bad_mesh_or_texture_is_refused_and_the_old_one_stays() {
 }
 
 #[test]
+fn an_updated_mesh_draws_as_a_new_one_does_however_far_it_moved() {
+    let mut engine = software([32, 32]);
+    let (updated, mut last) = (engine.add_mesh(&TRIANGLE).unwrap(), Picture::default());
+    for shift in [0.0, 0.15, -0.15, 1.0, 1.15] {
+        let data = MeshData { positions: &CORNERS.map(|corner| corner + shift * Vec3::X), ..TRIANGLE };
+        let new = engine.add_mesh(&data).unwrap();
+        engine.update_mesh(updated, &data).unwrap();
+        assert_eq!(engine.mesh_bounds(updated).unwrap(), engine.mesh_bounds(new).unwrap());
+        let [actual, expected] =
+            [updated, new].map(|mesh| draw(&mut engine, |canvas| canvas.draw(mesh, Affine3::IDENTITY)).unwrap());
+        assert!(actual == expected && actual != last, "at {shift}");
+        last = actual;
+    }
+}
+
+#[test]
 fn a_camera_that_can_see_nothing_is_refused() {
     let camera = Camera::default();
     let refusals = [

@@ -12,6 +12,9 @@ use crate::memo::QuickMap;
 use crate::model::{Bounds, Material, Mesh, Vertex};
 use crate::{Error, Result};
 
+/// As a share of a mesh's size. Clusters whose vertices have moved farther may be too spread out to draw quickly.
+const FARTHEST_POSE: f32 = 0.05;
+
 /// A mesh as slices. Each of `normals`, `uvs` and `colors` is empty, or as long as `positions`.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct MeshData<'a> {
@@ -34,12 +37,14 @@ pub(in crate::app) struct StoredMesh {
     /// By material and library.
     pub(super) compiled: QuickMap<(Option<MaterialId>, usize), CompiledParts>,
     bounds: Bounds,
+    /// The mesh from slices that its one part is, or is a pose of.
+    rest: Option<Arc<Mesh>>,
 }
 
 impl Engine {
     /// Copies a mesh in. Its own material is white.
     pub fn add_mesh(&mut self, data: &MeshData<'_>) -> Result<MeshId> {
-        Ok(self.assets.meshes.add(Model::from_mesh(data.to_mesh()?).into()))
+        Ok(self.assets.meshes.add(data.stored(None)?))
     }
 
     /// Adds one of the built-in shapes. Its own material is white.
@@ -54,8 +59,11 @@ impl Engine {
     }
 
     /// Gives a handle other vertices and triangles. After an error it keeps the old ones.
+    ///
+    /// It is quickest if the triangles and colours stay the same, and the vertices move only a little each time.
     pub fn update_mesh(&mut self, mesh: MeshId, data: &MeshData<'_>) -> Result {
-        *self.assets.meshes.get_mut(mesh)? = Model::from_mesh(data.to_mesh()?).into();
+        let stored = self.assets.meshes.get_mut(mesh)?;
+        *stored = data.stored(stored.rest.as_ref())?;
         self.assets.has_changed = true;
         Ok(())
     }
@@ -78,12 +86,34 @@ impl From<Model> for StoredMesh {
         let place = |(part, mesh, place): (usize, _, Affine3)| ((mesh, model.parts()[part].1.clone()), origin * place);
         let (parts, places): (_, Vec<_>) = model.placed().into_iter().map(place).unzip();
         let places = places.iter().any(|place| *place != Affine3::IDENTITY).then_some(places);
-        Self { parts, places, compiled: QuickMap::default(), bounds: model.bounds().transformed(&origin) }
+        Self { parts, places, compiled: QuickMap::default(), bounds: model.bounds().transformed(&origin), rest: None }
     }
 }
 
 impl MeshData<'_> {
-    fn to_mesh(self) -> Result<Mesh> {
+    /// A pose of `rest` keeps its clusters, which take much longer to make than to draw.
+    fn stored(self, rest: Option<&Arc<Mesh>>) -> Result<StoredMesh> {
+        let vertices = self.vertices()?;
+        let rest = rest.filter(|rest| self.is_pose_of(rest));
+        let model = Model::from_mesh(match rest {
+            Some(rest) => rest.posed(|moved, _| moved.copy_from_slice(&vertices)),
+            None => Mesh::new(vertices, self.colors.to_vec(), self.triangles.to_vec())?,
+        });
+        let rest = Arc::clone(rest.unwrap_or(&model.parts()[0].0));
+        Ok(StoredMesh { rest: Some(rest), ..model.into() })
+    }
+
+    fn is_pose_of(&self, rest: &Mesh) -> bool {
+        let reach = rest.bounds().half_size().max_element() * 2.0 * FARTHEST_POSE;
+        let is_near =
+            |(moved, vertex): (&Vec3, &Vertex)| moved.is_finite() && moved.abs_diff_eq(vertex.position, reach);
+        self.positions.len() == rest.vertices().len()
+            && self.triangles == rest.triangles()
+            && self.colors == rest.colors()
+            && self.positions.iter().zip(rest.vertices()).all(is_near)
+    }
+
+    fn vertices(&self) -> Result<Vec<Vertex>> {
         let count = self.positions.len();
         let lengths = [("normals", self.normals.len()), ("uvs", self.uvs.len()), ("colors", self.colors.len())];
         if let Some((name, length)) = lengths.iter().find(|(_, length)| ![0, count].contains(length)) {
@@ -98,7 +128,7 @@ impl MeshData<'_> {
             normal: normals[index].normalize_or(Vec3::Y),
             uv: self.uvs.get(index).copied().unwrap_or_default(),
         };
-        Ok(Mesh::new((0..count).map(vertex).collect(), self.colors.to_vec(), self.triangles.to_vec())?)
+        Ok((0..count).map(vertex).collect())
     }
 
     /// Larger triangles count for more.
