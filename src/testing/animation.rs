@@ -3,12 +3,17 @@
 use std::io::{self, Write};
 use std::path::Path;
 
+use rayon::prelude::*;
+
 use super::png::{cause, encoder};
 use crate::model::Picture;
 use crate::{Error, files};
 
 /// From 1, which chooses a frame's 256 colours best, to 30, which is quickest.
 const GIF_SPEED: i32 = 15;
+
+/// A GIF's frames wait until there is one for each thread, or they have this many pixels.
+const MOST_WAITING_PIXELS: usize = 1 << 25;
 
 /// Takes an animation's next picture.
 pub type AddFrame<'a> = &'a mut (dyn FnMut(&Picture) -> Result<(), Error> + Send);
@@ -30,7 +35,7 @@ impl Animation {
         matches!(files::extension(path.as_ref()).as_str(), "apng" | "gif")
     }
 
-    /// Writes the file, whole or not at all. `draw` must add all the frames; each is encoded as it comes.
+    /// Writes the file, whole or not at all. `draw` must add all the frames; they are encoded as they come.
     pub fn save(
         self,
         path: impl AsRef<Path>,
@@ -45,7 +50,9 @@ impl Animation {
             })?;
             let finished = match writer {
                 Writer::Png(writer) => writer.finish().map_err(cause),
-                Writer::Gif(writer) => writer.into_inner().map(drop).map_err(io::Error::other),
+                Writer::Gif(mut writer, waiting) => self
+                    .write_gif_frames(&mut writer, waiting)
+                    .and_then(|()| writer.into_inner().map(drop).map_err(io::Error::other)),
             };
             finished.map_err(files::unwritable(path))
         })
@@ -67,7 +74,7 @@ impl Animation {
                 let [width, height] = self.short_size()?;
                 let mut writer = gif::Encoder::new(file, width, height, &[]).map_err(io::Error::other)?;
                 writer.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;
-                Ok(Writer::Gif(writer))
+                Ok(Writer::Gif(writer, Vec::new()))
             }
             _ => Err(io::Error::other("the name of an animation must end in `.apng` or `.gif`")),
         }
@@ -79,18 +86,30 @@ impl Animation {
         }
         match writer {
             Writer::Png(writer) => writer.write_image_data(picture.pixels().as_flattened()).map_err(cause),
-            Writer::Gif(writer) => {
-                let [width, height] = self.short_size()?;
+            Writer::Gif(writer, waiting) => {
                 let cut_out = |&[r, g, b, alpha]: &[u8; 4]| if alpha < 128 { [0; 4] } else { [r, g, b, 255] };
-                let mut pixels = Vec::from_iter(picture.pixels().iter().map(cut_out));
-                let mut frame = gif::Frame::from_rgba_speed(width, height, pixels.as_flattened_mut(), GIF_SPEED);
-                // Delays are whole hundredths of a second. Rounding each start keeps the total right.
-                let start = |number: u32| (f64::from(number) * 100.0 / self.fps).round();
-                frame.delay = (start(number + 1) - start(number)) as u16;
-                frame.dispose = gif::DisposalMethod::Background;
-                writer.write_frame(&frame).map_err(io::Error::other)
+                waiting.push((number, picture.pixels().iter().map(cut_out).collect()));
+                let has_room = waiting.len() < rayon::current_num_threads()
+                    && waiting.len() * picture.pixels().len() < MOST_WAITING_PIXELS;
+                if has_room { Ok(()) } else { self.write_gif_frames(writer, std::mem::take(waiting)) }
             }
         }
+    }
+
+    /// Choosing a frame's colours takes many times as long as drawing it, so several are encoded at once.
+    fn write_gif_frames(self, writer: &mut gif::Encoder<impl Write>, pictures: Waiting) -> io::Result<()> {
+        let [width, height] = self.short_size()?;
+        let frames = pictures.into_par_iter().map(|(number, mut pixels)| {
+            let mut frame = gif::Frame::from_rgba_speed(width, height, pixels.as_flattened_mut(), GIF_SPEED);
+            // Delays are whole hundredths of a second. Rounding each start keeps the total right.
+            let start = |number: u32| (f64::from(number) * 100.0 / self.fps).round();
+            frame.delay = (start(number + 1) - start(number)) as u16;
+            frame.dispose = gif::DisposalMethod::Background;
+            frame.make_lzw_pre_encoded();
+            frame
+        });
+        let frames: Vec<_> = frames.collect();
+        frames.iter().try_for_each(|frame| writer.write_lzw_pre_encoded_frame(frame)).map_err(io::Error::other)
     }
 
     fn short_size(self) -> io::Result<[u16; 2]> {
@@ -101,5 +120,8 @@ impl Animation {
 
 enum Writer<W: Write> {
     Png(png::Writer<W>),
-    Gif(gif::Encoder<W>),
+    Gif(gif::Encoder<W>, Waiting),
 }
+
+/// The number and the pixels of each frame that is yet to be encoded.
+type Waiting = Vec<(u32, Vec<[u8; 4]>)>;
