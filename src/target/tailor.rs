@@ -70,10 +70,14 @@ impl Tailor {
         let (Some(share), Some(first)) = (share, meshes.first()) else { return model };
         let Ok(kept) = self.offcuts.meshes.get_or_make((first.id(), share.to_bits()), || {
             // Only the parts of one node lie in one space, and can share a border.
-            let groups =
-                model.rig().map(|rig| Vec::from_iter(rig.groups.iter().map(|group| &meshes[group.parts.clone()])));
-            let simplify = |parts: &[_]| detail::simplify(parts, share, model.rig().is_some());
-            let kept = Vec::from_iter(groups.unwrap_or(vec![&meshes]).into_iter().flat_map(simplify));
+            let kept = match model.rig() {
+                Some(rig) => Vec::from_iter(
+                    rig.groups
+                        .iter()
+                        .flat_map(|group| detail::simplify(&meshes[group.parts.clone()], share, rig.deforms(group))),
+                ),
+                None => detail::simplify(&meshes, share, false),
+            };
             let before: usize = meshes.iter().map(|mesh| mesh.triangle_count()).sum();
             let after: usize = kept.iter().map(|mesh| mesh.triangle_count()).sum();
             let is_more = after as f32 > before as f32 * share * 1.1 + 2.0;

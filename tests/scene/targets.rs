@@ -8,6 +8,7 @@ use twinlight::import::Model;
 use twinlight::model::{Filter, Picture, PixelFormat, TexelFormat};
 use twinlight::target::{Build, ImageSettings, Project};
 
+use crate::gltf_file::GltfFile;
 use crate::support::*;
 
 const MAGENTA: [u8; 4] = [255, 0, 255, 255];
@@ -234,6 +235,24 @@ fn the_least_detail_keeps_the_shape_between_seams() {
     };
     let kept = least.parts().iter().map(|(mesh, _)| volume(mesh)).sum::<f32>().abs();
     assert!(kept > 3.3, "the unit ball's 4.19 has become {kept}");
+}
+
+#[test]
+fn detail_drops_the_vertices_of_a_gltf_mesh_unless_it_deforms() {
+    let (folder, mut file) = (Folder::new(), GltfFile::card());
+    let grid = Vec::from_iter((0..100).map(|at| [(at % 10) as f32, (at / 10) as f32, 0.0]));
+    let squares = (0..90).filter(|at| at % 10 < 9).flat_map(|at| [at, at + 1, at + 11, at, at + 11, at + 10]);
+    file.primitive()["indices"] = file.accessor(&Vec::from_iter(squares), 5121, (81 * 6, 1));
+    file.attribute("POSITION", &grid).attribute("NORMAL", &[[0.0, 0.0, 1.0]; 100]);
+    file.attribute("TEXCOORD_0", &[[0.0; 2]; 100]);
+    let kept_vertices = |file: &GltfFile| {
+        file.save(&folder);
+        let tenth = Build { detail: Some(0.1), ..Build::default() }.load_model(folder.path("model.gltf")).unwrap();
+        tenth.parts()[0].0.vertices().len()
+    };
+    assert_eq!(kept_vertices(&file), 36, "only the border stays");
+    file.primitive()["targets"] = serde_json::json!([{ "POSITION": file.floats(&grid) }]);
+    assert_eq!(kept_vertices(&file), 100);
 }
 
 #[test]

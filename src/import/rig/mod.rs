@@ -94,6 +94,11 @@ impl Rig {
         }
     }
 
+    /// Whether some vertex of a group can move within its mesh.
+    pub fn deforms(&self, group: &Group) -> bool {
+        group.skin.is_some() || self.deformers[group.parts.clone()].iter().any(|deformer| !deformer.morphs.is_empty())
+    }
+
     /// From each copy of a group to the model's space. Skinned parts are there already.
     pub fn transforms<'a>(&self, group: &'a Group, posture: &'a Posture) -> impl Iterator<Item = Affine3> + use<'a> {
         let transforms = group.nodes.iter().map(|&node| match group.skin {
