@@ -3,9 +3,9 @@
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 
+use twinlight::Document;
 use twinlight::document::Kind;
 use twinlight::prelude::*;
-use twinlight::{Document, Studio, Viewpoint};
 
 use crate::clock::{Cost, Stopwatch, Timing, time};
 use crate::inputs::Files;
@@ -13,7 +13,7 @@ use crate::shape::Shape;
 use crate::tools::yard;
 use crate::{Feature, Outcome, PIXELS, feature, size_of};
 
-/// A window's first frames also make its buffers and lay out its interface.
+/// A window's first frames also make its buffers.
 const WARM_UP_FRAMES: usize = 3;
 
 pub fn all() -> Vec<Feature> {
@@ -35,9 +35,14 @@ pub fn all() -> Vec<Feature> {
             })
         }),
         feature("app: a mesh that changes", (30_000, "triangles"), |files, count| {
-            let (shape, mut engine) = (Shape::new(files, count), engine(PIXELS.0));
+            let (mut shape, mut engine) = (Shape::new(files, count), engine(PIXELS.0));
             let mesh = engine.add_mesh(&mesh_data(&shape))?;
             steps(&mut engine, |engine: &mut Engine| {
+                let time = engine.time();
+                shape
+                    .positions
+                    .iter_mut()
+                    .for_each(|position| position.y += 0.01 * (position.x * 4.0 + time * 9.0).sin());
                 engine.update_mesh(mesh, &mesh_data(&shape))?;
                 engine.canvas(&View::default()).draw(mesh, Affine3::IDENTITY)
             })
@@ -75,22 +80,11 @@ pub fn all() -> Vec<Feature> {
     if !has_display {
         return headless;
     }
-    let windowed = [
-        feature("window: a scene", PIXELS, |files, pixels| {
-            let scene = Scene::open(yard(files, pixels))?;
-            let app = |engine: &mut Engine| {
-                engine.scene_canvas(&scene, &Moment::at(engine.time()), Rect::of_size(engine.size()));
-                Ok(())
-            };
-            Ok(in_window(engine(pixels), app)?.alone())
-        }),
-        feature("window: the studio", PIXELS, |files, pixels| {
-            let (engine, document) = (engine(pixels), Document::open(yard(files, pixels))?);
-            let studio = Studio::new(&engine, document, Viewpoint::default());
-            in_window(engine, studio)?.beside(|| view_first_frame(files, size_of(pixels)))
-        }),
-    ];
-    headless.into_iter().chain(windowed).collect()
+    let window = feature("window", PIXELS, |files, pixels| {
+        in_window(engine(pixels), &Scene::open(yard(files, pixels))?)?
+            .beside(|| view_first_frame(files, size_of(pixels)))
+    });
+    headless.into_iter().chain([window]).collect()
 }
 
 fn is_set(name: &&str) -> bool {
@@ -118,21 +112,19 @@ fn steps(engine: &mut Engine, mut app: impl App) -> Outcome<Timing> {
 }
 
 /// From the start of one frame to that of the next, so that showing it counts.
-fn in_window(engine: Engine, mut app: impl App) -> Outcome<Cost> {
+fn in_window(engine: Engine, scene: &Scene) -> Outcome<Cost> {
     let (mut frames, mut stopwatch, mut cost) = (0, Stopwatch::start(), None);
     engine.run(&mut |engine: &mut Engine| {
         match frames {
-            0 => app.init(engine)?,
-            1..=WARM_UP_FRAMES => stopwatch = Stopwatch::start(),
+            0..=WARM_UP_FRAMES => stopwatch = Stopwatch::start(),
             _ => cost = cost.or_else(|| stopwatch.lap()),
         }
         frames += 1;
         if cost.is_some() {
             engine.exit();
         }
-        engine.request_redraw();
-        app.update(engine)?;
-        app.render(engine)
+        engine.scene_canvas(scene, &Moment::at(engine.time()), Rect::of_size(engine.size()));
+        Ok(())
     })?;
     Ok(cost.ok_or("the window was closed")?)
 }

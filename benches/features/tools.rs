@@ -94,7 +94,8 @@ fn compare(files: &mut Files, pixels: usize, metric: Metric, flags: &str) -> Out
     scene.render(0.0, &Options::default())?.save(&a)?;
     scene.render(0.5, &Options::default())?.save(&b)?;
     let cost = time(|| {
-        let (a, b) = (Picture::load(&a)?, Picture::load(&b)?);
+        let (a, b) = rayon::join(|| Picture::load(&a), || Picture::load(&b));
+        let (a, b) = (a?, b?);
         assert!(!metric.judge(&a, &b).is_match);
         if flags.contains("--diff") {
             Difference::new(&a, &b, metric.tolerance()).save(&diff)?;
