@@ -81,8 +81,6 @@ pub struct UserFunction {
     pub span: naga::Span,
     /// Whether it, or anything it calls, can `discard` or `clip`.
     pub discards: bool,
-    /// Whether it, or anything it calls, takes derivatives or samples at an implicit level.
-    pub takes_derivatives: bool,
     /// What it takes.
     pub parameters: Vec<Port>,
     /// What it returns.

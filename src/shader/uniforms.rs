@@ -68,8 +68,7 @@ impl Uniforms {
         self.interface.textures.iter().map(|texture| texture.name.as_str())
     }
 
-    /// Whether the hook declares a texture of this name.
-    pub fn is_texture(&self, name: &str) -> bool {
+    fn is_texture(&self, name: &str) -> bool {
         self.interface.textures.iter().any(|texture| texture.name == name)
     }
 

@@ -60,12 +60,12 @@ fn functions_are_listed_with_what_they_reach() {
         struct Fragment { int n; }; void Own(out Fragment f) {}
         float4 F() { Colour c = 1; Cut(c, c); if (false) ddx(uTime); return 1; }";
     let functions = compile(user).expect("a module").user.functions;
-    let listed: Vec<_> = functions.iter().map(|f| (&*f.name, &*f.signature, f.discards, f.takes_derivatives)).collect();
+    let listed: Vec<_> = functions.iter().map(|f| (&*f.name, &*f.signature, f.discards)).collect();
     let expected = [
-        ("Cut", "void(float3, inout float3)", true, false),
-        ("Slope", "float(Fragment)", false, true),
-        ("Own", "void(out user::Fragment)", false, false),
-        ("F", "float4()", true, false),
+        ("Cut", "void(float3, inout float3)", true),
+        ("Slope", "float(Fragment)", false),
+        ("Own", "void(out user::Fragment)", false),
+        ("F", "float4()", true),
     ];
     assert_eq!(listed, expected);
 }

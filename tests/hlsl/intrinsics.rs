@@ -101,6 +101,8 @@ fn lookups_read_where_they_are_told() {
     lookup_gives("return t.Load(V(int3(3, 0, 1)), int2(1, 1)) + t.mips[2][V(int2(1, 0))];", [5.0, 1.0, 3.0, 2.0]);
     lookup_gives("return t[V(int2(16, 1))] + t.Load(V(int3(-1, 1, 0)));", [0.0; 4]);
     lookup_gives("float4 r = 0; t.GetDimensions(V(1), r.x, r.y, r.z); return r;", [8.0, 2.0, 5.0, 0.0]);
+    lookup_gives("return t.Load(V(int3(0, 0, 5))) + t.Load(V(int3(0, 0, -1))) + t.mips[V(33)][int2(1, 0)];", [0.0; 4]);
+    lookup_gives("float4 r = 1; t.GetDimensions(V(5), r.x, r.y, r.z); return r;", [0.0, 0.0, 5.0, 1.0]);
 }
 
 #[test]

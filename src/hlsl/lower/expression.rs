@@ -281,7 +281,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Says why an expression cannot be assigned to.
-    pub(super) fn not_writable(&mut self, expr: &'a Expr<'a>) -> Error {
+    fn not_writable(&mut self, expr: &'a Expr<'a>) -> Error {
         let refusal = |why: &str| Error::new(expr.span, format!("cannot assign to this: {why}"));
         let mut inner = expr;
         loop {

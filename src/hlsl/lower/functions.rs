@@ -220,7 +220,7 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    pub(super) fn finish_body(&mut self, id: FunctionId, body: Body<'a>) {
+    fn finish_body(&mut self, id: FunctionId, body: Body<'a>) {
         let info = &mut self.functions[id.index()];
         // The prefix keeps the user's names from taking those of the exports.
         let prefix = if info.side == Side::User { "user_" } else { "" };

@@ -148,7 +148,6 @@ impl<'a> Lowerer<'a> {
                 signature: format!("{}({})", result.type_name, info.parameter_list(|ty| self.spell(ty))),
                 span: info.name.span.into(),
                 discards: summary.discard.is_some(),
-                takes_derivatives: summary.derivative.is_some(),
                 parameters,
                 result,
             }

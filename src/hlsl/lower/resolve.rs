@@ -123,7 +123,7 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    pub(super) fn constant_value(&mut self, expr: &'a Expr<'a>) -> Result<Value<'a>> {
+    fn constant_value(&mut self, expr: &'a Expr<'a>) -> Result<Value<'a>> {
         let value = self.unreached(|this| this.value(expr))?;
         if value.bits().is_none() {
             let error = Error::new(expr.span, "this must be a constant");

@@ -131,15 +131,25 @@ impl<'a> Lowerer<'a> {
         self.compute(ty, Expression::ImageQuery { image: image.handle, query })
     }
 
-    fn size(&mut self, image: Image<'a>, level: Option<Value<'a>>) -> Value<'a> {
+    /// Of the largest level.
+    fn size(&mut self, image: Image<'a>) -> Value<'a> {
         let axes = if image.ty.dimension == ImageDimension::Cube { 2 } else { image.axes() };
-        let level = level.map(|level| self.handle(level));
-        self.query(image, Numeric::new(Kind::Uint, Shape::Vector(axes)), ImageQuery::Size { level })
+        self.query(image, Numeric::new(Kind::Uint, Shape::Vector(axes)), ImageQuery::Size { level: None })
+    }
+
+    /// Zero for a level that the texture lacks, as in Direct3D. WGSL and GLSL leave that open.
+    fn level_size(&mut self, image: Image<'a>, level: Value<'a>) -> Result<Value<'a>> {
+        let size = self.size(image);
+        if level.word() == Some(0) {
+            return Ok(size);
+        }
+        let formula = "asuint(level) < 32 && any(size >> level) ? max(size >> level, 1) : 0";
+        self.formula(formula, &[("size", size), ("level", level)])
     }
 
     /// GLSL ES cannot ask, so this is the length of a full chain of mip levels.
     fn level_count(&mut self, image: Image<'a>) -> Result<Value<'a>> {
-        let size = self.size(image, None);
+        let size = self.size(image);
         let size = self.pick(size, &[0, 1.min(size.numeric().shape.count() - 1)]);
         self.formula("firstbithigh(size.x | size.y) + 1", &[("size", size)])
     }
@@ -197,7 +207,7 @@ impl<'a> Lowerer<'a> {
         offset: &Argument<'a>,
         level: Option<Value<'a>>,
     ) -> Result<Value<'a>> {
-        let (offset, size) = (self.take(offset, image.coordinates(Kind::Int, 0))?, self.size(image, None));
+        let (offset, size) = (self.take(offset, image.coordinates(Kind::Int, 0))?, self.size(image));
         let level = level.unwrap_or(self.small_int(0));
         let named = [("uv", uv), ("offset", offset), ("size", size), ("level", level)];
         let shifted = self.formula("uv + offset / max(floor(size / exp2(floor(max(level, 0)))), 1)", &named)?;
@@ -207,12 +217,12 @@ impl<'a> Lowerer<'a> {
     fn gather(&mut self, image: Image<'a>, sampler: Value<'a>, uv: Value<'a>, channel: u8) -> Result<Value<'a>> {
         let texel = Numeric::new(Kind::Float, Shape::Vector(4));
         let texture = Value::computed(Type::Texture(Texture { texel, has_sampler: false, ..image.ty }), image.handle);
-        let (size, channel) = (self.size(image, None), self.small_int(channel));
+        let (size, channel) = (self.size(image), self.small_int(channel));
         self.formula(GATHER, &[("t", texture), ("s", sampler), ("uv", uv), ("size", size), ("channel", channel)])
     }
 
     fn level_of_detail(&mut self, image: Image<'a>, uv: Value<'a>, is_clamped: bool) -> Result<Value<'a>> {
-        let size = self.size(image, None);
+        let size = self.size(image);
         let formula = "x = ddx(uv * size), y = ddy(uv * size), 0.5 * log2(max(dot(x, x), dot(y, y)))";
         let level = self.formula(formula, &[("uv", uv), ("size", size)])?;
         if !is_clamped {
@@ -276,10 +286,13 @@ impl<'a> Lowerer<'a> {
             None => self.small_int(0),
         };
         let layer = image.ty.is_array.then(|| self.component(all, image.axes()));
-        let size = self.size(image, None);
-        let named = [("at", at), ("size", size), ("level", level)];
-        let is_inside = self.formula("all(asuint(at) < max(size >> level, 1))", &named)?;
+        let size = self.level_size(image, level)?;
+        let is_inside = self.formula("all(asuint(at) < size)", &[("at", at), ("size", size)])?;
         let safe = self.formula("inside ? at : 0", &[("inside", is_inside), ("at", at)])?;
+        let level = match level.word() {
+            Some(0) => level,
+            _ => self.formula("inside ? level : 0", &[("inside", is_inside), ("level", level)])?,
+        };
         let expression = Expression::ImageLoad {
             image: image.handle,
             coordinate: self.handle(safe),
@@ -304,7 +317,7 @@ impl<'a> Lowerer<'a> {
                 return Err(Error::new(self.span, message));
             }
         };
-        let (size, mut values) = (self.size(image, level), Vec::new());
+        let (size, mut values) = (self.level_size(image, level.unwrap_or(self.small_int(0)))?, Vec::new());
         self.flatten(size, &mut values);
         values.extend(image.ty.is_array.then(|| self.query(image, Kind::Uint, ImageQuery::NumLayers)));
         values.extend(level.map(|_| self.level_count(image)).transpose()?);
