@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use notify::event::{AccessKind, AccessMode, CreateKind, ModifyKind, RenameMode};
-use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
+use notify::event::{AccessKind, AccessMode, ModifyKind, RenameMode};
+use notify::{Config, Event, EventKind, EventKindMask, PathOp, RecommendedWatcher, Watcher as _};
 
 use crate::{Error, files};
 
@@ -35,6 +35,8 @@ struct State {
     /// A real place, and the name under which it was asked for.
     files: Vec<(PathBuf, PathBuf)>,
     changed: BTreeSet<PathBuf>,
+    /// Whether a folder has come or gone. The system's watch stays with the old one, wherever that now is.
+    is_astray: bool,
 }
 
 impl Watcher {
@@ -42,11 +44,13 @@ impl Watcher {
     pub fn new(wake: impl Fn() + Send + 'static) -> Result<Self, Error> {
         let state = Arc::<Mutex<State>>::default();
         let shared = Arc::clone(&state);
-        let system = notify::recommended_watcher(move |event: notify::Result<Event>| {
-            if event.is_ok_and(|event| lock(&shared).note(&event)) {
+        let hear = move |event: notify::Result<Event>| {
+            if event.inspect_err(|cause| log::debug!("{cause}")).is_ok_and(|event| lock(&shared).note(&event)) {
                 wake();
             }
-        });
+        };
+        let config = Config::default().with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
+        let system = RecommendedWatcher::new(hear, config);
         Ok(Self { system: system.map_err(failure)?, folders: BTreeSet::new(), state })
     }
 
@@ -58,13 +62,22 @@ impl Watcher {
         let folders = files.iter().filter_map(|(place, _)| place.ancestors().skip(1).find(|folder| folder.is_dir()));
         let folders: BTreeSet<PathBuf> = folders.map(Path::to_owned).collect();
         lock(&self.state).files = files;
-        for folder in self.folders.difference(&folders) {
-            // One that has been deleted is no longer watched anyway.
-            self.system.unwatch(folder).ok();
+        // Only what differs is touched: on macOS each change starts the stream of events afresh, and some may be lost.
+        let is_astray = std::mem::take(&mut lock(&self.state).is_astray);
+        let old = std::mem::replace(&mut self.folders, folders);
+        let gone = old.iter().filter(|folder| is_astray || !self.folders.contains(*folder));
+        let new = self.folders.iter().filter(|folder| is_astray || !old.contains(*folder));
+        let mut changes = Vec::from_iter(gone.map(PathOp::unwatch).chain(new.map(PathOp::watch_non_recursive)));
+        let mut outcome = Ok(());
+        while !changes.is_empty() {
+            let Err(error) = self.system.update_paths(changes) else { break };
+            // A folder that has been deleted is no longer watched anyway.
+            if !matches!(error.origin, Some(PathOp::Unwatch(_))) {
+                (lock(&self.state).is_astray, outcome) = (true, Err(failure(error.source)));
+            }
+            changes = error.remaining;
         }
-        self.folders = folders;
-        let watched = self.folders.iter().map(|folder| self.system.watch(folder, RecursiveMode::NonRecursive));
-        watched.fold(Ok(()), Result::and).map_err(failure)
+        outcome
     }
 
     /// The files that have been saved since the last call, under the names that [`Watcher::watch`] was given.
@@ -82,20 +95,34 @@ impl std::fmt::Debug for Watcher {
 impl State {
     /// Says whether a watched file is concerned.
     fn note(&mut self, event: &Event) -> bool {
-        let touched = event.paths.last().filter(|_| ends_a_change(event.kind));
-        let is_touched = |place: &Path| event.need_rescan() || touched.is_some_and(|path| place.starts_with(path));
-        let names = Vec::from_iter(self.files.iter().filter(|(place, _)| is_touched(place)).map(|(_, name)| name));
-        self.changed.extend(names.iter().copied().cloned());
-        !names.is_empty()
+        let mut is_concerned = false;
+        for (place, name) in &self.files {
+            let path = event.paths.last().filter(|path| place.starts_with(path));
+            let is_file = path == Some(place);
+            let is_folder = event.need_rescan() || path.is_some() && !is_file && comes_or_goes(event.kind);
+            if is_folder || is_file && ends_a_save(event.kind, place) {
+                self.changed.insert(name.clone());
+                (is_concerned, self.is_astray) = (true, self.is_astray || is_folder);
+            }
+        }
+        is_concerned
     }
 }
 
+/// A rename that is told with both its names has been told by each already.
+fn comes_or_goes(kind: EventKind) -> bool {
+    let is_renamed = matches!(kind, EventKind::Modify(ModifyKind::Name(mode)) if mode != RenameMode::Both);
+    is_renamed || kind.is_create() || kind.is_remove()
+}
+
 /// Linux says when a writer is done, so there a half-written file is never reported.
-fn ends_a_change(kind: EventKind) -> bool {
+fn ends_a_save(kind: EventKind, file: &Path) -> bool {
     match kind {
         EventKind::Access(access) => access == AccessKind::Close(AccessMode::Write),
+        // Many editors begin by renaming the file to a backup.
         EventKind::Modify(ModifyKind::Name(mode)) => !matches!(mode, RenameMode::From | RenameMode::Both),
-        EventKind::Create(CreateKind::Folder) | EventKind::Remove(_) => true,
+        EventKind::Create(_) if file.is_symlink() => true,
+        EventKind::Remove(_) => true,
         _ => !cfg!(target_os = "linux"),
     }
 }

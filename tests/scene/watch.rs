@@ -34,4 +34,12 @@ fn every_way_of_saving_is_seen_and_nothing_else() {
     });
     expect("a new folder", later.clone(), &|| fs::create_dir(later.parent().unwrap()).unwrap());
     expect("a file in it", later.clone(), &|| fs::write(&later, "4").unwrap());
+    let rename = |from: &str, to: &str| fs::rename(folder.path(from), folder.path(to)).unwrap();
+    expect("moving its folder away", later.clone(), &|| rename("later", "old"));
+    fs::create_dir(folder.path("new")).unwrap();
+    expect("another in its place", later.clone(), &|| rename("new", "later"));
+    expect("a file in that", later.clone(), &|| fs::write(&later, "5").unwrap());
+    expect("deleting it", later.clone(), &|| fs::remove_file(&later).unwrap());
+    #[cfg(unix)]
+    expect("a link in its place", later.clone(), &|| std::os::unix::fs::symlink(&hook, &later).unwrap());
 }

@@ -78,7 +78,9 @@ impl Assets {
             stored.is_reloaded |= outcome.is_ok();
             (stored.watched, stored.error) = (files, outcome.inspect_err(|error| log::error!("{error}")).err());
         }
-        self.watch()
+        // A folder may be going away just now, which is no reason to end the program.
+        self.watch().inspect_err(|error| log::warn!("{error}")).ok();
+        Ok(())
     }
 
     fn add_shader(&mut self, hook: Arc<Hook>) -> ShaderId {
