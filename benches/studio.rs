@@ -192,6 +192,22 @@ fn time_frames(scene: &Path, has_panes: bool) -> Outcome {
     Ok(())
 }
 
+/// Each frame moves the whole pane by a line or two, while the picture stands still.
+fn time_scrolling(scene: &Path) -> Outcome {
+    std::fs::write(scene.with_file_name("orb.hlsl"), hook(100, "0")?)?;
+    let mut bench = Bench::open(scene, true)?;
+    bench.engine.send(&mut bench.studio, Event::PointerMoved(vec2(250.0, 300.0)))?;
+    bench.rest()?;
+    bench.steps.clear();
+    for frame in 0..ROUNDS * FRAMES {
+        let way = if (frame / FRAMES).is_multiple_of(2) { -Vec2::Y } else { Vec2::Y };
+        bench.engine.send(&mut bench.studio, Event::Scrolled(way))?;
+        bench.step()?;
+    }
+    println!("scrolling the code takes {:.1} ms a frame", median(bench.steps));
+    Ok(())
+}
+
 fn main() -> Outcome {
     let folder = tempfile::tempdir()?;
     let scene = folder.path().join("scene.toml");
@@ -201,5 +217,5 @@ fn main() -> Outcome {
         time_saves(&scene, has_panes)?;
         time_frames(&scene, has_panes)?;
     }
-    Ok(())
+    time_scrolling(&scene)
 }

@@ -232,7 +232,8 @@ impl Engine {
     pub(super) fn frame(
         &mut self,
         app: &mut dyn App,
-        (time, delta): (f64, f64),
+        time: f64,
+        delta: f64,
         show: impl FnOnce(&mut Renderer, &Stack<'_>, &mut Picture) -> Result,
     ) -> Result {
         let start = Instant::now();

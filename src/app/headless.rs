@@ -59,7 +59,8 @@ impl Engine {
         }
         self.start(app)?;
         let step = Some(self.config.time_step).filter(|step| step.is_finite()).unwrap_or(0.0);
-        self.frame(app, self.time.map_or((0.0, 0.0), |time| (time + step, step)), show)
+        let (time, delta) = self.time.map_or((0.0, 0.0), |time| (time + step, step));
+        self.frame(app, time, delta, show)
     }
 }
 

@@ -3,6 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::lens::Lens;
 use crate::Error;
 use crate::document::{Document, Entry, TextFile, Value};
 use crate::model::{Camera, Projection};
@@ -19,7 +20,7 @@ pub fn unused_path(stem: &Path, extension: &str) -> PathBuf {
     (1..u32::MAX).map(numbered).find(|path| !path.exists()).unwrap_or_default()
 }
 
-pub fn make_folder_for(path: &Path) -> Result<(), Error> {
+fn make_folder_for(path: &Path) -> Result<(), Error> {
     let made = std::fs::create_dir_all(path.parent().unwrap_or(Path::new("")));
     made.map_err(|cause| Error::Write { path: path.to_owned(), cause })
 }
@@ -73,7 +74,8 @@ pub fn write_test<'a>(
     mut document: Document,
     code: impl Iterator<Item = &'a TextFile>,
     path: &Path,
-    (camera, time, size): (Camera, f32, [u32; 2]),
+    Lens { camera, size }: Lens,
+    time: f32,
 ) -> Result<(), Error> {
     make_folder_for(path)?;
     document.move_to(path)?;

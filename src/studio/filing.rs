@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::drawing::Reply;
+use super::drawing::{Reply, tuning};
 use super::ui::{Browser, Dialog, Errand};
 use super::{Studio, export};
-use crate::Error;
 use crate::document::{Document, Kind, TextFile, Value};
+use crate::target::Build;
+use crate::{Error, Scene};
 
 /// What would lose unsaved work.
 #[derive(Clone, Debug)]
@@ -32,7 +33,8 @@ impl Studio {
             Departure::Quit => self.is_quitting = true,
             Departure::Open(path) => {
                 self.say(format!("Opening {}\u{2026}", super::file_name(&path)));
-                self.drawing.meanwhile(move || Ok(Reply::Opened(Box::new(Document::open(path)?), revision)));
+                let build = self.document().build().clone();
+                self.drawing.meanwhile(move || Ok(Reply::Opened(Box::new(open(&path, build)?), revision)));
             }
             Departure::Switch(document) => self.drawing.meanwhile(move || Ok(Reply::Opened(document, revision))),
         }
@@ -40,6 +42,7 @@ impl Studio {
 
     /// Goes on to `then` only once all is saved.
     pub(super) fn save(&mut self, then: Option<Departure>) -> Result<(), Error> {
+        self.remove_left_behind()?;
         let names = Vec::from_iter(self.workspace.unsaved().map(|file| super::file_name(file.path())));
         self.workspace.save()?;
         match then {
@@ -57,6 +60,7 @@ impl Studio {
         match errand {
             Errand::Open => self.leave(Departure::Open(path.to_owned())),
             Errand::SaveAs(then) => {
+                self.remove_left_behind()?;
                 self.workspace.save_as(path)?;
                 self.say(format!("Saved {}", super::file_name(path)));
                 then.into_iter().for_each(|departure| self.depart(departure));
@@ -99,7 +103,16 @@ impl Studio {
         self.dialog = Some(Dialog::Browse(Browser::new(Errand::SaveAsTest, &path)));
     }
 
+    /// Nothing else would open a scene that sets what its hook no longer takes.
+    fn remove_left_behind(&mut self) -> Result<(), Error> {
+        if self.status.left_behind.is_empty() || self.status.revision != self.workspace.revision() {
+            return Ok(());
+        }
+        self.workspace.change(None, |document| tuning::remove(document, &self.status.left_behind))
+    }
+
     fn save_as_test(&mut self, path: &Path) -> Result<(), Error> {
+        self.remove_left_behind()?;
         let Some(drawn) = &self.drawn else { return Ok(()) };
         let refusal = |cause: String| Err(Error::Unusable { path: path.to_owned(), cause });
         if let Some(problem) = self.status.error() {
@@ -110,8 +123,7 @@ impl Studio {
             return refusal(format!("save {} first, since the test will read it", super::file_name(code.path())));
         }
         let code = self.workspace.files().filter(|file| file.path() != self.workspace.scene_path());
-        let view = (drawn.lens.camera, drawn.shot.time, drawn.lens.size);
-        export::write_test(self.workspace.document().clone(), code, path, view)?;
+        export::write_test(self.workspace.document().clone(), code, path, drawn.lens, drawn.shot.time)?;
         let (path, build) = (path.to_owned(), self.workspace.document().build().clone());
         self.drawing.meanwhile(move || export::store_picture(&path, build).map(|()| Reply::Wrote(path)));
         Ok(())
@@ -130,4 +142,14 @@ impl Studio {
     fn stem(&self) -> &Path {
         Path::new(self.workspace.scene_path().file_stem().unwrap_or_default())
     }
+}
+
+/// For the same target as before, if the file's project has that. A baked file has its own.
+fn open(path: &Path, build: Build) -> Result<Document, Error> {
+    let mut document = Document::open(path)?;
+    let is_known = |name: &String| document.project().is_ok_and(|project| project.target(name).is_ok());
+    if !Scene::is_baked_path(path) {
+        document.set_build(Build { target: build.target.filter(is_known), ..build });
+    }
+    Ok(document)
 }

@@ -107,3 +107,48 @@ fn redrawing_only_what_changed_gives_the_picture_of_a_fresh_start() {
         assert!(distance(kept.step(&mut app).unwrap(), &fresh) <= 2, "after {changed} changes");
     }
 }
+
+#[test]
+fn only_what_is_on_a_widget_or_a_panel_is_kept_from_the_app() {
+    let mut app = |engine: &mut Engine| {
+        engine.ui(|ui, _| {
+            egui::Panel::bottom("bar").exact_size(30.0).show(ui, |_| {});
+            ui.button("Go").clicked()
+        });
+        Ok(())
+    };
+    let mut engine = software([200, 120]);
+    for (place, is_the_apps) in
+        [((12.0, 8.0), false), ((150.0, 8.0), true), ((12.0, 50.0), true), ((150.0, 110.0), false)]
+    {
+        engine.step(&mut app).unwrap();
+        for event in [Event::ButtonUp(Button::Left), Event::PointerMoved(place.into()), Event::ButtonDown(Button::Left)]
+        {
+            engine.send(&mut app, event).unwrap();
+        }
+        assert_eq!(engine.input().is_button_down(Button::Left), is_the_apps, "at {place:?}");
+    }
+}
+
+#[test]
+fn a_cleared_rectangle_shows_the_canvas_and_an_image_may_be_wider_than_the_font_atlas() {
+    let mut engine = software([40, 12]);
+    let wide = || egui::ColorImage::filled([3000, 1], Color32::RED);
+    let before = engine.ui_context().load_texture("before", wide(), egui::TextureOptions::NEAREST);
+    let mut app = |engine: &mut Engine| {
+        engine.canvas(&View { background: [0, 200, 0, 255], ..View::default() });
+        engine.ui(|ui, _| {
+            drop(ui.load_texture("during", wide(), egui::TextureOptions::NEAREST));
+            let area = |left, right| egui::Rect::from_min_max(pos2(left, 4.0), pos2(right, 8.0));
+            let whole = egui::Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0));
+            ui.painter().image(before.id(), ui.max_rect(), whole, Color32::WHITE);
+            ui.painter().add(egui::Shape::Clear(area(10.0, 30.0)));
+            ui.painter().rect_filled(area(20.0, 26.0), 0.0, Color32::BLUE);
+        });
+        Ok(())
+    };
+    let (picture, red, canvas) = (engine.step(&mut app).unwrap(), [255, 0, 0, 255], [0, 200, 0, 255]);
+    let seen =
+        [(9, 5), (10, 5), (23, 5), (29, 7), (30, 7), (15, 3), (15, 8)].map(|(x, y)| picture.pixel(x, y).unwrap());
+    assert_eq!(seen, [red, canvas, [0, 0, 255, 255], canvas, red, red, red]);
+}

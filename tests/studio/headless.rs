@@ -361,6 +361,11 @@ fn a_target_shows_its_own_picture_and_its_settings_are_edited() {
     assert!(project.read("twinlight.toml").starts_with("[model.\"hill.obj\"]\ntarget.mcu.detail = 0."));
     assert_eq!(coarse, rendered());
 
+    desk.press("s");
+    desk.send([Event::FileDropped(project.path("yard.toml"))]);
+    desk.wait("another scene opens", |desk| desk.studio.document().find("crate").is_some());
+    assert_eq!(desk.studio.document().build(), &mcu);
+
     mcu.open(project.path("hill.toml")).unwrap().bake().unwrap().save(project.path("hill.twl")).unwrap();
     assert_eq!(Desk::open(&project.path("hill.twl")).picture(), coarse);
 }
@@ -422,4 +427,27 @@ fn saving_brings_back_a_scene_that_was_deleted() {
         project.path("yard.toml").exists().then_some(())
     });
     assert_eq!(project.read("yard.toml"), SCENE);
+}
+
+#[test]
+fn a_tuned_uniform_can_be_renamed_and_its_value_goes_only_on_saving() {
+    let project = Project::new();
+    let named =
+        |name: &str| format!("float {name}; float4 Shade(Fragment f) {{ return float4(0, {name}, 1 - {name}, 1); }}");
+    let tuned = SCENE.replace("'paint.hlsl'\r\n", "'paint.hlsl'\r\nuniforms.uOld = 1\r\n");
+    project.save("yard.toml", &tuned);
+    project.save("paint.hlsl", &named("uOld"));
+    let mut desk = Desk::open(&project.path("yard.toml"));
+    desk.find(GREEN);
+    for (name, color) in [("uNew", BLUE), ("uOld", GREEN), ("uNew", BLUE)] {
+        project.save("paint.hlsl", &named(name));
+        desk.find(color);
+        assert_eq!(desk.error(), "", "with {name}");
+    }
+    desk.press("ctrl+s");
+    assert_eq!(project.read("yard.toml"), SCENE);
+
+    desk.picture();
+    project.save("yard.toml", &tuned.replace("uOld", "uTypo"));
+    desk.wait("a name that never fitted is an error", |desk| desk.error().contains("no uniform `uTypo`"));
 }

@@ -205,6 +205,17 @@ fn the_demo_moves_and_fills_the_window_at_any_size() {
 }
 
 #[test]
+fn a_window_that_is_destroyed_under_it_ends_the_run_without_a_panic() {
+    let project = Project::new();
+    project.save("paint.hlsl", &hook(ORANGE).replace("/ 255;", "/ (255 - uTime * 1e-9);"));
+    let Some(mut session) = Session::start("software", &[project.path("yard.toml").to_str().unwrap()]) else { return };
+    session.find(ORANGE);
+    session.run("xdotool windowclose WINDOW");
+    let status = until("the viewer ends", || session.viewer.0.try_wait().unwrap());
+    assert!(matches!(status.code(), Some(0 | 2)), "{status}: {}", session.messages());
+}
+
+#[test]
 fn no_display_is_an_error_that_says_what_to_do() {
     let mut viewer = Command::new(BINARY);
     let output = viewer.arg("view").env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").output().unwrap();

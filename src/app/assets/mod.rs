@@ -90,7 +90,8 @@ impl Assets {
     #[inline]
     pub fn parts_for(
         &mut self,
-        (mesh, material): (MeshId, Option<MaterialId>),
+        mesh: MeshId,
+        material: Option<MaterialId>,
         library: usize,
     ) -> Result<(&[Part], Option<&[Affine3]>)> {
         let StoredMesh { parts, places, compiled, .. } = self.meshes.get_mut(mesh)?;

@@ -92,7 +92,7 @@ impl Canvas<'_> {
         let (turn, half) = (Quat::from_rotation_z(sprite.rotation), size.extend(0.0) / 2.0);
         let corner = sprite.position.extend(0.0) + (half - turn * half);
         let transform = Affine3::from_scale_rotation_translation(size.extend(1.0), turn, corner);
-        self.overlay(part, (sprite.color, sprite.layer), transform)
+        self.overlay(part, sprite.color, sprite.layer, transform)
     }
 
     /// Draws text, which may have several lines. It is set once, for as long as each frame draws it.
@@ -106,11 +106,11 @@ impl Canvas<'_> {
         let set = |typesetter: &mut Typesetter| {
             font.and_then(|font| typesetter.typeset(font, text, height)).ok_or_else(too_large)
         };
-        let part = self.assets.overlays.label((text, handle, height, self.sheet.frame.settings.linear), set)?;
-        self.overlay(part, (color, layer), Affine3::from_translation(position.round().extend(0.0)))
+        let part = self.assets.overlays.label(text, handle, height, self.sheet.frame.settings.linear, set)?;
+        self.overlay(part, color, layer, Affine3::from_translation(position.round().extend(0.0)))
     }
 
-    fn overlay(&mut self, part: Part, (tint, layer): (Vec4, i32), transform: Affine3) -> Result {
+    fn overlay(&mut self, part: Part, tint: Vec4, layer: i32, transform: Affine3) -> Result {
         self.sheet.flush_strokes(&mut self.assets.overlays)?;
         self.sheet.open().add_overlay(&frame::Object { tint, layer, ..frame::Object::new(&[part]) }, transform);
         Ok(())

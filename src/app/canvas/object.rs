@@ -70,7 +70,7 @@ impl Canvas<'_> {
     /// Draws one copy for each transform. This is the fastest way to draw many.
     pub fn draw_many(&mut self, object: impl Into<Object>, transforms: impl IntoIterator<Item = Affine3>) -> Result {
         let Object { mesh, material, tint, params, color, layer, cast_shadows, max_displacement, id } = object.into();
-        let (parts, places) = self.assets.parts_for((mesh, material), self.library)?;
+        let (parts, places) = self.assets.parts_for(mesh, material, self.library)?;
         let object = frame::Object { parts, tint, params, color, layer, cast_shadows, max_displacement, id };
         let Some(places) = places else {
             self.sheet.open().add_object(&object, transforms);

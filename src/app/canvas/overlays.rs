@@ -52,7 +52,7 @@ impl OverlayCache {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => {
                 let square = rectangles([[[Vec2::ZERO, Vec2::ONE], uv]])?;
-                new.insert(self.tools.part(square, (texture.cloned(), filter), linear)?)
+                new.insert(self.tools.part(square, texture.cloned(), filter, linear)?)
             }
         };
         Ok(kept.take())
@@ -61,7 +61,10 @@ impl OverlayCache {
     /// `typeset` is called unless the last frame had the same text.
     pub fn label(
         &mut self,
-        (text, font, height, linear): (&str, Option<FontId>, f32, bool),
+        text: &str,
+        font: Option<FontId>,
+        height: f32,
+        linear: bool,
         typeset: impl FnOnce(&mut Typesetter) -> Result<(Mesh, Texture)>,
     ) -> Result<Part> {
         let labels = self.labels.entry((font, height.to_bits(), linear)).or_default();
@@ -69,7 +72,7 @@ impl OverlayCache {
             return Ok(kept.take().clone());
         }
         let (mesh, atlas) = typeset(&mut self.typesetter)?;
-        let kept = self.tools.part(mesh, (Some(Arc::new(atlas)), Filter::Point), linear)?;
+        let kept = self.tools.part(mesh, Some(Arc::new(atlas)), Filter::Point, linear)?;
         Ok(labels.entry(text.to_owned()).or_insert(kept).take().clone())
     }
 
@@ -96,7 +99,7 @@ impl OverlayCache {
 }
 
 impl Tools {
-    fn part(&mut self, mesh: Mesh, (texture, filter): (Option<Arc<Texture>>, Filter), linear: bool) -> Result<Kept> {
+    fn part(&mut self, mesh: Mesh, texture: Option<Arc<Texture>>, filter: Filter, linear: bool) -> Result<Kept> {
         let material = Material { texture, sampler: Sampler { filter, wrap: [Wrap::Clamp; 2] }, ..Material::default() };
         let surface = self.surface(SurfaceRequest::new(&mesh, &material), linear)?;
         Ok(Kept { part: (Arc::new(mesh), surface), is_used: true })

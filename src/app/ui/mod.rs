@@ -4,6 +4,7 @@
 //! frame's. Both back ends lay that same picture over the canvases.
 
 mod damage;
+mod holes;
 mod images;
 mod painter;
 mod script;
@@ -19,9 +20,11 @@ use super::stats::milliseconds_since;
 use super::{Engine, Event, Input, Key, Rect};
 use crate::Result;
 use crate::frame::layer::Layer;
+use crate::model::Texture;
 
 /// Keeps the font atlas small enough to copy whenever a letter is added.
 const ATLAS_SIDE: usize = 2048;
+const IMAGE_SIDE: usize = Texture::MAX_SIDE as usize;
 
 pub(super) struct Interface {
     context: egui::Context,
@@ -31,15 +34,14 @@ pub(super) struct Interface {
     /// This frame's shapes, and how many pixels a point is.
     shapes: Option<(Vec<egui::epaint::ClippedShape>, f32)>,
     painter: Painter,
-    /// What no panel took, in points, if the last frame had an interface.
-    free_area: Option<egui::Rect>,
+    /// The `Ui` that spans the window, if the last frame had an interface.
+    root: Option<egui::Id>,
 }
 
 impl Engine {
     /// Lays an egui interface over this frame. Call it once in a frame; egui may call `build` twice to settle a layout.
     ///
-    /// Clicks on its panels and windows, and keys while a field of it has the focus, do not reach the app. A
-    /// widget that is in neither takes its whole row of the window.
+    /// Clicks on its panels, windows and widgets, and keys while a field of it has the focus, do not reach the app.
     ///
     /// ```
     /// use twinlight::prelude::*;
@@ -54,15 +56,19 @@ impl Engine {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn ui<R>(&mut self, mut build: impl FnMut(&mut egui::Ui, &mut Self) -> R) -> R {
-        let (context, mut input) = (self.interface.context.clone(), self.interface.take_input(self.config.scale));
+        let (context, mut input) = (self.interface.context.clone(), self.interface.take_input());
         let size = egui::Vec2::from(self.size.map(|side| side as f32)) / (self.config.scale * context.zoom_factor());
         input.screen_rect = Some(egui::Rect::from_min_size(egui::Pos2::ZERO, size));
+        input.viewports.entry(egui::ViewportId::ROOT).or_default().native_pixels_per_point = Some(self.config.scale);
         (input.time, input.max_texture_side) = (self.time.or(Some(0.0)), Some(ATLAS_SIDE));
         let mut outcome = None;
         let mut output = context.run_ui(input, |ui| {
+            allow_side(ui, IMAGE_SIDE);
             outcome = Some(build(ui, self));
-            self.interface.free_area = Some(ui.available_rect_before_wrap());
+            self.interface.root = Some(ui.unique_id());
+            allow_side(ui, ATLAS_SIDE);
         });
+        allow_side(&context, IMAGE_SIDE);
         self.interface.painter.images.apply(&mut output.textures_delta);
         self.interface.shapes = Some((output.shapes, output.pixels_per_point));
         self.interface.answer(output.platform_output);
@@ -77,8 +83,8 @@ impl Engine {
     pub(super) fn paint_interface(&mut self) -> Result {
         let (start, interface) = (Instant::now(), &mut self.interface);
         if let Some((shapes, scale)) = interface.shapes.take() {
-            let meshes = interface.context.tessellate(shapes, scale);
-            interface.painter.paint(&meshes, (self.size, scale), &self.config.options)?;
+            let meshes = holes::cut(interface.context.tessellate(shapes, scale));
+            interface.painter.paint(&meshes, self.size, scale, &self.config.options)?;
         } else {
             interface.hide();
         }
@@ -98,6 +104,7 @@ impl Rect {
 impl Interface {
     pub fn new(alarm: &Arc<Alarm>) -> Self {
         let (context, alarm) = (egui::Context::default(), Arc::clone(alarm));
+        allow_side(&context, IMAGE_SIDE);
         context.set_request_repaint_callback(move |request| alarm.set(request.delay));
         Self {
             context,
@@ -106,7 +113,7 @@ impl Interface {
             window: None,
             shapes: None,
             painter: Painter::default(),
-            free_area: None,
+            root: None,
         }
     }
 
@@ -121,7 +128,7 @@ impl Interface {
     #[cfg(feature = "window")]
     pub fn hear_window(&mut self, event: &winit::event::WindowEvent) -> bool {
         let Some((window, state)) = &mut self.window else { return false };
-        state.on_window_event(window, event).repaint && self.free_area.is_some()
+        state.on_window_event(window, event).repaint && self.root.is_some()
     }
 
     pub fn hear(&mut self, event: &Event, scale: f32) {
@@ -130,11 +137,15 @@ impl Interface {
 
     /// Whether an event is the interface's alone.
     pub fn takes(&self, event: &Event, input: &Input) -> bool {
-        let Some(free_area) = self.free_area else { return false };
+        let Some(root) = self.root else { return false };
         let is_covered = |place: glam::Vec2| {
             let place = egui::Pos2::from(place.to_array()) / self.context.pixels_per_point();
             let is_floating = |layer: egui::LayerId| layer.order != egui::Order::Background;
-            !free_area.contains(place) || self.context.layer_id_at(place).is_some_and(is_floating)
+            // A panel is listed as a widget too. So is the root, as the box around them all.
+            let is_under = |widget: &egui::WidgetRect| widget.id != root && widget.interact_rect.contains(place);
+            let background = egui::LayerId::background();
+            self.context.layer_id_at(place).is_some_and(is_floating)
+                || self.context.viewport(|it| it.prev_pass.widgets.get_layer(background).any(is_under))
         };
         match event {
             Event::ButtonDown(_) | Event::Scrolled(_) => input.pointer().is_some_and(is_covered),
@@ -145,15 +156,16 @@ impl Interface {
     }
 
     pub fn layer(&self) -> Option<Layer<'_>> {
-        self.free_area.and(self.painter.layer())
+        self.root.and(self.painter.layer())
     }
 
-    fn take_input(&mut self, scale: f32) -> egui::RawInput {
+    fn take_input(&mut self) -> egui::RawInput {
         #[cfg(feature = "window")]
-        if let Some((window, state)) = &mut self.window {
-            return state.take_egui_input(window);
+        if let Some((_, state)) = &mut self.window {
+            // `take_egui_input` would ask the window for its size, and under X11 that panics once it is destroyed.
+            return state.egui_input_mut().take();
         }
-        self.script.take(scale)
+        self.script.take()
     }
 
     /// Sets the pointer's shape and the clipboard.
@@ -167,7 +179,7 @@ impl Interface {
 
     /// The events of a frame without an interface are not kept for a later one.
     fn hide(&mut self) {
-        self.free_area = None;
+        self.root = None;
         self.script.forget();
         #[cfg(feature = "window")]
         if let Some((_, state)) = &mut self.window {
@@ -175,4 +187,9 @@ impl Interface {
             state.egui_input_mut().dropped_files.clear();
         }
     }
+}
+
+/// egui has one limit for two things: it sizes the font atlas as a pass begins, and refuses larger images at any time.
+fn allow_side(context: &egui::Context, side: usize) {
+    context.input_mut(|input| input.max_texture_side = side);
 }

@@ -57,12 +57,7 @@ impl Painter {
         })
     }
 
-    pub fn paint(
-        &mut self,
-        primitives: &[ClippedPrimitive],
-        (size, scale): ([u32; 2], f32),
-        options: &Options,
-    ) -> Result {
+    pub fn paint(&mut self, primitives: &[ClippedPrimitive], size: [u32; 2], scale: f32, options: &Options) -> Result {
         if self.damage.begin(size) {
             (self.picture, self.version) = (Picture::new(size[0], size[1]), None);
         }

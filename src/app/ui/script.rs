@@ -55,8 +55,7 @@ impl Script {
         self.input.events.push(heard);
     }
 
-    pub fn take(&mut self, scale: f32) -> egui::RawInput {
-        self.input.viewports.entry(egui::ViewportId::ROOT).or_default().native_pixels_per_point = Some(scale);
+    pub fn take(&mut self) -> egui::RawInput {
         self.input.take()
     }
 

@@ -8,7 +8,7 @@ use winit::platform::modifier_supplement::KeyEventExtModifierSupplement;
 use crate::app::{Button, Event, Key};
 
 /// How much scrolling on a touchpad counts as one notch of a wheel.
-const PIXELS_PER_NOTCH: f32 = 40.0;
+const POINTS_PER_NOTCH: f32 = 40.0;
 
 const FUNCTION_KEYS: [NamedKey; 12] = {
     use NamedKey::*;
@@ -16,7 +16,7 @@ const FUNCTION_KEYS: [NamedKey; 12] = {
 };
 
 /// Some may be no news, such as a key's repeats; the engine drops those.
-pub(super) fn translate(event: &WindowEvent) -> impl Iterator<Item = Event> + use<> {
+pub(super) fn translate(event: &WindowEvent, scale: f32) -> impl Iterator<Item = Event> + use<> {
     let key_event = |key, is_down| if is_down { Event::KeyDown(key) } else { Event::KeyUp(key) };
     let events = match event {
         WindowEvent::ModifiersChanged(modifiers) => {
@@ -34,12 +34,12 @@ pub(super) fn translate(event: &WindowEvent) -> impl Iterator<Item = Event> + us
             let text = event.text_with_all_modifiers().filter(|text| is_down && !text.contains(char::is_control));
             [key(event).map(|key| key_event(key, is_down)), text.map(|text| Event::Text(text.into())), None, None]
         }
-        event => [single(event), None, None, None],
+        event => [single(event, scale), None, None, None],
     };
     events.into_iter().flatten()
 }
 
-fn single(event: &WindowEvent) -> Option<Event> {
+fn single(event: &WindowEvent, scale: f32) -> Option<Event> {
     Some(match *event {
         WindowEvent::Resized(size) if size.width > 0 && size.height > 0 => Event::Resized(size.into()),
         WindowEvent::ScaleFactorChanged { scale_factor, .. } => Event::Rescaled(scale_factor as f32),
@@ -57,7 +57,7 @@ fn single(event: &WindowEvent) -> Option<Event> {
         }
         WindowEvent::MouseWheel { delta, .. } => Event::Scrolled(match delta {
             MouseScrollDelta::LineDelta(x, y) => Vec2::new(x, y),
-            MouseScrollDelta::PixelDelta(pixels) => Vec2::from_array(pixels.into()) / PIXELS_PER_NOTCH,
+            MouseScrollDelta::PixelDelta(pixels) => Vec2::from_array(pixels.into()) / (scale * POINTS_PER_NOTCH),
         }),
         WindowEvent::DroppedFile(ref path) => Event::FileDropped(path.clone()),
         WindowEvent::CloseRequested => Event::CloseRequested,
@@ -89,4 +89,20 @@ fn key(event: &KeyEvent) -> Option<Key> {
         NamedKey::ArrowDown => Key::Down,
         _ => Key::F(1 + FUNCTION_KEYS.iter().position(|key| *key == named)? as u8),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use winit::event::{DeviceId, TouchPhase};
+
+    use super::*;
+
+    #[test]
+    fn a_touchpad_scrolls_as_far_at_any_scale() {
+        for scale in [1.0, 2.0] {
+            let delta = MouseScrollDelta::PixelDelta([0.0, 80.0 * scale].into());
+            let event = WindowEvent::MouseWheel { device_id: DeviceId::dummy(), delta, phase: TouchPhase::Moved };
+            assert_eq!(single(&event, scale), Some(Event::Scrolled(Vec2::new(0.0, 2.0))));
+        }
+    }
 }

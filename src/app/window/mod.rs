@@ -7,24 +7,24 @@ use std::time::{Duration, Instant};
 
 pub(super) use presenter::Presenter;
 use winit::application::ApplicationHandler;
+use winit::error::EventLoopError;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::WindowId;
 
 use super::engine::usable_size;
-use super::{App, Engine, Event};
+use super::{App, Engine, Event, Key};
 use crate::{Error, Result};
 
 const LONGEST_DELTA: f64 = 0.25;
+/// No event need say that a window is no longer minimised, so one that owes a frame is looked at this often.
+const MINIMISED_POLL: Duration = Duration::from_millis(250);
 
 impl Engine {
     /// Shows the app in a window, until that is closed or the app exits. Call it on the main thread, and once in a
     /// program.
     pub fn run(self, app: &mut impl App) -> Result {
-        let event_loop = EventLoop::new().map_err(|cause| {
-            log::debug!("{cause}");
-            window_error("no display answers (see DISPLAY or WAYLAND_DISPLAY); `twinlight render` needs none")
-        })?;
+        let event_loop = event_loop()?;
         let proxy = event_loop.create_proxy();
         self.alarm.bell.get_or_init(|| Box::new(move || proxy.send_event(()).unwrap_or(())));
         let mut runner = Runner {
@@ -32,7 +32,8 @@ impl Engine {
             app,
             first_frame: None,
             beat: Instant::now(),
-            is_hidden: false,
+            is_occluded: false,
+            is_empty: false,
             outcome: Ok(()),
         };
         event_loop.run_app(&mut runner).map_err(window_error)?;
@@ -47,7 +48,9 @@ struct Runner<'a> {
     first_frame: Option<Instant>,
     /// The earliest time for the next frame.
     beat: Instant,
-    is_hidden: bool,
+    is_occluded: bool,
+    /// Whether a side is zero, as it is while Windows has the window minimised.
+    is_empty: bool,
     outcome: Result,
 }
 
@@ -57,7 +60,6 @@ impl Runner<'_> {
         let Some(mut engine) = self.engine.take() else { return };
         self.outcome = job(self, &mut engine);
         if self.outcome.is_err() || engine.is_exiting() {
-            // The engine's surfaces go here, while the display's connection is still open.
             return event_loop.exit();
         }
         if let Some(presenter) = &mut engine.presenter {
@@ -81,9 +83,13 @@ impl Runner<'_> {
         match event {
             WindowEvent::RedrawRequested => return self.redraw(engine),
             WindowEvent::Destroyed => engine.exit(),
-            WindowEvent::Occluded(is_hidden) => {
-                self.is_hidden = *is_hidden;
+            WindowEvent::Occluded(is_occluded) => {
+                self.is_occluded = *is_occluded;
                 engine.request_redraw();
+            }
+            WindowEvent::Resized(size) => {
+                self.is_empty = size.width == 0 || size.height == 0;
+                engine.presenter.iter_mut().for_each(|presenter| presenter.report_fullscreen(&mut engine.config));
             }
             WindowEvent::Moved(_) => engine.presenter.iter_mut().for_each(Presenter::find_period),
             _ => {}
@@ -91,22 +97,27 @@ impl Runner<'_> {
         if engine.interface.hear_window(event) {
             engine.request_redraw();
         }
-        let mut deliver = |event: Event| engine.deliver(self.app, &event);
-        events::translate(event).try_for_each(&mut deliver)
+        events::translate(event, engine.config.scale).try_for_each(|event| {
+            let is_command = cfg!(target_os = "macos") && engine.input().is_key_down(Key::Super);
+            let is_quit = is_command && event == Event::KeyDown(Key::Char('q'));
+            engine.deliver(self.app, if is_quit { &Event::CloseRequested } else { &event })
+        })
     }
 
     fn redraw(&mut self, engine: &mut Engine) -> Result {
-        let Some(presenter) = engine.presenter.as_ref().filter(|presenter| presenter.can_show()) else { return Ok(()) };
-        let (now, vsync, screen) = (Instant::now(), engine.config.vsync, presenter.screen());
+        let Some(presenter) = engine.presenter.as_ref().filter(|_| !self.is_empty) else { return Ok(()) };
+        let (now, vsync, period, screen) = (Instant::now(), engine.config.vsync, presenter.period, presenter.screen());
         // Frames keep to a beat, but one that is late is not made up for.
-        self.beat = (self.beat.min(now) + if vsync { presenter.period } else { Duration::ZERO }).max(now);
+        self.beat = (self.beat.min(now) + if vsync { period } else { Duration::ZERO }).max(now);
         let time = (now - *self.first_frame.get_or_insert(now)).as_secs_f64();
         let delta = (time - engine.time.unwrap_or(0.0)).clamp(0.0, LONGEST_DELTA);
         let mut is_shown = true;
-        engine.frame(self.app, (time, delta), |renderer, stack, picture| {
-            screen.show(renderer, (stack, vsync), picture).map(|shown| is_shown = shown)
+        engine.frame(self.app, time, delta, |renderer, stack, picture| {
+            screen.show(renderer, stack, vsync, picture).map(|shown| is_shown = shown)
         })?;
         if !is_shown {
+            // Even without vsync, or a window that goes on refusing frames would keep a core busy.
+            self.beat = now + period;
             engine.request_redraw();
         } else if self.first_frame == Some(now) {
             log::debug!("the first frame is shown; it took {:.1?}", now.elapsed());
@@ -129,12 +140,35 @@ impl ApplicationHandler for Runner<'_> {
         let Some(engine @ Engine { presenter: Some(presenter), .. }) = &self.engine else { return };
         let due = if engine.config.animated { Some(self.beat) } else { engine.alarm.due() };
         // An event comes when there is something to draw to again.
-        match due.filter(|_| !self.is_hidden && presenter.can_show()).map(|due| due.max(self.beat)) {
-            Some(due) if due <= Instant::now() => presenter.window.request_redraw(),
-            Some(due) => event_loop.set_control_flow(ControlFlow::WaitUntil(due)),
-            None => {}
+        let Some(due) = due.filter(|_| !self.is_occluded && !self.is_empty) else { return };
+        let (due, now) = (due.max(self.beat), Instant::now());
+        if due > now {
+            event_loop.set_control_flow(ControlFlow::WaitUntil(due));
+        } else if presenter.window.is_minimized() == Some(true) {
+            event_loop.set_control_flow(ControlFlow::WaitUntil(now + MINIMISED_POLL));
+        } else {
+            presenter.window.request_redraw();
         }
     }
+
+    /// The engine's surfaces and clipboard must go while the display's connection is still open.
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        self.engine = None;
+    }
+}
+
+fn event_loop() -> Result<EventLoop<()>> {
+    let mut builder = EventLoop::builder();
+    // That menu's Quit ends the process at once, where an app may have unsaved work to ask about.
+    #[cfg(target_os = "macos")]
+    winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
+    builder.build().map_err(|cause| {
+        log::debug!("{cause}");
+        window_error(match cause {
+            EventLoopError::RecreationAttempt => "a program can call `Engine::run` only once",
+            _ => "no display answers (see DISPLAY or WAYLAND_DISPLAY); `twinlight render` needs none",
+        })
+    })
 }
 
 fn window_error(cause: impl ToString) -> Error {

@@ -68,9 +68,10 @@ impl Presenter {
         }
     }
 
-    pub fn can_show(&self) -> bool {
-        let size = self.window.inner_size();
-        size.width > 0 && size.height > 0 && self.window.is_minimized() != Some(true)
+    /// The user may have changed it through the system's own button.
+    pub fn report_fullscreen(&mut self, config: &mut Config) {
+        self.is_fullscreen = self.window.fullscreen().is_some();
+        config.fullscreen = self.is_fullscreen;
     }
 
     pub(super) fn screen(&self) -> Arc<Screen> {
@@ -80,21 +81,16 @@ impl Presenter {
 
 impl Screen {
     /// Gives `false` if the window takes no frame just now.
-    pub fn show(
-        &self,
-        renderer: &mut Renderer,
-        (stack, vsync): (&Stack<'_>, bool),
-        picture: &mut Picture,
-    ) -> Result<bool> {
+    pub fn show(&self, renderer: &mut Renderer, stack: &Stack<'_>, vsync: bool, picture: &mut Picture) -> Result<bool> {
         if let Some(is_shown) = renderer.present(stack, vsync)? {
             return Ok(is_shown);
         }
         renderer.draw_stack(stack, picture)?;
-        self.show_picture(picture).map_err(window_error)?;
+        self.show_picture(picture, vsync).map_err(window_error)?;
         Ok(true)
     }
 
-    fn show_picture(&self, picture: &Picture) -> Result<(), softbuffer::SoftBufferError> {
+    fn show_picture(&self, picture: &Picture, vsync: bool) -> Result<(), softbuffer::SoftBufferError> {
         let mut pixels = self.pixels();
         let surface = match &mut *pixels {
             Some(surface) => surface,
@@ -109,7 +105,10 @@ impl Screen {
         for (shown, &rgba) in buffer.iter_mut().zip(picture.pixels()) {
             *shown = u32::from_be_bytes(rgba) >> 8;
         }
-        self.window.pre_present_notify();
+        if vsync {
+            // On Wayland this holds the next frame back until the screen wants one.
+            self.window.pre_present_notify();
+        }
         buffer.present()
     }
 

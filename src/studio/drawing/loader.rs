@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::tuning::{self, Tuning};
 use crate::document::{DebugView, Document, Entry, Kind};
 use crate::shader::Uniforms;
 use crate::studio::problem::Problem;
@@ -16,6 +17,10 @@ type Code = Vec<(PathBuf, Arc<str>)>;
 pub struct Status {
     pub shown: Option<Shown>,
     pub problems: Vec<Problem>,
+    /// Of the workspace, as it was loaded.
+    pub revision: u64,
+    /// The uniforms that the scene sets and its hooks no longer take. It is shown without them.
+    pub left_behind: Vec<(Entry, String)>,
     /// The hooks, includes and project file that the latest text needs.
     pub code: Vec<PathBuf>,
     /// All the files that it needs.
@@ -38,6 +43,7 @@ pub struct Shown {
 pub struct Loader {
     pub status: Status,
     viewpoint: Viewpoint,
+    tuning: Tuning,
     shown_code: Code,
     /// What has been drawn with no fault.
     good_code: Code,
@@ -80,13 +86,17 @@ impl Loader {
         Self { viewpoint, ..Self::default() }
     }
 
-    pub fn load(&mut self, document: &Document) {
+    pub fn load(&mut self, document: &Document, revision: u64) {
         let loaded = self.show(document.clone());
+        (self.status.revision, self.status.left_behind) = (revision, loaded.as_ref().cloned().unwrap_or_default());
         self.status.code = document.code().into_iter().map(|(path, _)| path).collect();
         self.status.code.extend(Some(document.project_path()).filter(|path| path.is_file()));
         (self.status.files, self.has_passing_fault) = (document.files(), false);
         match loaded {
-            Ok(()) => self.list_warnings(),
+            Ok(left_behind) => {
+                self.tuning.remember(document, &left_behind);
+                self.list_warnings();
+            }
             Err(error) => {
                 self.status.problems = Problem::list(&error.to_string(), true);
                 if !self.fall_back(document) && self.status.shown.is_none() {
@@ -135,18 +145,28 @@ impl Loader {
         !self.good_code.is_empty() && self.show(with_code(document.clone(), &self.good_code)).is_ok()
     }
 
-    fn show(&mut self, document: Document) -> Result<(), Error> {
-        let mut scene = document.scene()?;
+    /// Gives the values that had to be left out.
+    fn show(&mut self, mut document: Document) -> Result<Vec<(Entry, String)>, Error> {
+        let mut scene = document.scene();
+        let left_behind = if scene.is_ok() { Vec::new() } else { self.tuning.left_behind(&document) };
+        if !left_behind.is_empty() {
+            scene = tuning::remove(&mut document, &left_behind).and_then(|()| document.scene());
+        }
+        let mut scene = scene?;
         scene.set_viewpoint(&self.viewpoint);
         self.shown_code = document.code().into_iter().filter_map(|(path, text)| Some((path, text?))).collect();
         let shown = Shown::new(scene, document, &self.shown_code);
         (self.status.shown, self.debug) = (Some(shown), None);
-        Ok(())
+        Ok(left_behind)
     }
 
     fn list_warnings(&mut self) {
         let warnings = self.status.scene().into_iter().flat_map(Scene::warnings);
         self.status.problems = warnings.flat_map(|warning| Problem::list(warning, false)).collect();
+        for (entry, name) in &self.status.left_behind {
+            let warning = format!("the hook no longer takes the `{name}` of {entry}; saving removes it");
+            self.status.problems.extend(Problem::list(&warning, false));
+        }
     }
 }
 

@@ -6,6 +6,7 @@
 mod guides;
 mod loader;
 mod shadows;
+pub mod tuning;
 mod worker;
 
 use std::path::PathBuf;

@@ -80,7 +80,7 @@ impl Worker<'_> {
 
     fn follow(&mut self, shot: Shot, document: &Document) {
         if self.shot.replace(shot).is_none_or(|last| last.revision != shot.revision) {
-            self.loader.load(document);
+            self.loader.load(document, shot.revision);
             self.report();
         }
         let is_board = self.loader.status.scene().is_some_and(|scene| scene.target().is_board());
@@ -118,7 +118,7 @@ impl Worker<'_> {
                 state.frame = Some(Running { since, revision: shot.revision, pace });
                 self.desk.interrupt.store(false, Ordering::Relaxed);
             });
-            let painted = self.paint(&scene, &shot, (lens, &selected), shrink);
+            let painted = self.paint(&scene, &shot, lens, &selected, shrink);
             self.desk.update(|state| state.frame = None);
             Ok((painted?, since.elapsed()))
         });
@@ -151,7 +151,8 @@ impl Worker<'_> {
         &mut self,
         scene: &Scene,
         shot: &Shot,
-        (lens, selected): (Lens, &Selected),
+        lens: Lens,
+        selected: &Selected,
         shrink: u32,
     ) -> Result<(Arc<Picture>, [usize; 2]), Error> {
         let size = lens.size.map(|side| side.div_ceil(shrink));

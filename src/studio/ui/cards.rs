@@ -29,7 +29,7 @@ impl Studio {
     pub(super) fn show_cards(&mut self, ui: &mut Ui, room: Rect) {
         if self.panels.statistics {
             let size = self.drawn.as_ref().map(|drawn| drawn.picture.size()).unwrap_or_default();
-            card(ui, "statistics", (room, Align2::RIGHT_TOP), Some(214.0), |ui| {
+            card(ui, "statistics", room, Align2::RIGHT_TOP, Some(214.0), |ui| {
                 statistics(ui, &self.viewport.cost, size)
             });
         }
@@ -39,14 +39,13 @@ impl Studio {
                 Some(300.0),
             );
             let corner = if left { Align2::RIGHT_TOP } else { Align2::LEFT_TOP };
-            if card(ui, "pixel", (room, corner), width, |ui| {
-                inspection(ui, *pixel, found.as_ref(), room.height() - 90.0)
-            }) {
+            if card(ui, "pixel", room, corner, width, |ui| inspection(ui, *pixel, found.as_ref(), room.height() - 90.0))
+            {
                 self.inspected = None;
             }
         }
         if let Some(path) = self.workspace.conflict().map(ToOwned::to_owned) {
-            let settled = card(ui, "conflict", (room, Align2::CENTER_TOP), Some(340.0), |ui| {
+            let settled = card(ui, "conflict", room, Align2::CENTER_TOP, Some(340.0), |ui| {
                 ui.label(format!("{} was changed by another program.", file_name(&path)));
                 widgets::note(ui, "You have unsaved edits to it. If you load the file, undo brings them back.");
                 ui.add_space(4.0);
@@ -83,7 +82,7 @@ impl Studio {
                 None => return,
             },
         };
-        let is_clicked = card(ui, ("message", &text), (room, Align2::CENTER_BOTTOM), None, |ui| {
+        let is_clicked = card(ui, ("message", &text), room, Align2::CENTER_BOTTOM, None, |ui| {
             let row = ui.horizontal(|ui| {
                 let (_, rect) = ui.allocate_space(vec2(18.0, 16.0));
                 icon.paint(ui.painter(), rect.center(), color);
@@ -115,7 +114,8 @@ impl Studio {
 fn card<R>(
     ui: &Ui,
     name: impl std::hash::Hash + std::fmt::Debug,
-    (room, align): (Rect, Align2),
+    room: Rect,
+    align: Align2,
     width: Option<f32>,
     content: impl FnOnce(&mut Ui) -> R,
 ) -> R {

@@ -91,7 +91,7 @@ impl Studio {
             Control::Choice(words, default) => {
                 controls::word_choice(ui, &fields::word(document, entry, key), words, default)
             }
-            Control::File(extensions) => self.file_control(ui, document, (entry, key), extensions),
+            Control::File(extensions) => self.file_control(ui, document, entry, key, extensions),
             Control::Text => controls::text(ui, text.unwrap_or_default()),
             Control::Parent => controls::choice(ui, text.unwrap_or("None"), || parents(document, entry)),
             Control::Clip => clip_control(ui, value.as_ref(), &clips),
@@ -124,7 +124,8 @@ impl Studio {
         &mut self,
         ui: &mut Ui,
         document: &Document,
-        (entry, key): (Entry, &str),
+        entry: Entry,
+        key: &str,
         extensions: Extensions,
     ) -> Option<Edit> {
         let path = document.path_of(entry, key);
@@ -163,7 +164,7 @@ impl Studio {
         for name in uniforms.texture_names() {
             let key = format!("uniforms.{name}");
             let is_set = document.get(entry, &key).is_some();
-            let edit = controls::row(ui, name, is_set, |ui| self.file_control(ui, document, (entry, &key), IMAGES));
+            let edit = controls::row(ui, name, is_set, |ui| self.file_control(ui, document, entry, &key, IMAGES));
             self.apply(entry, &key, edit);
         }
     }

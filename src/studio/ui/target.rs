@@ -102,7 +102,7 @@ impl Studio {
                 let mut detail = [Value::from(own.unwrap_or(1.0)).number().unwrap_or(1.0)];
                 controls::numbers(ui, &Number::slider(0.01, 1.0, 1.0), &mut detail).then(|| Edit::Set(detail[0].into()))
             });
-            self.set_for_target(("model", "detail"), &[&model.path], target, edit);
+            self.set_for_target("model", "detail", &[&model.path], target, edit);
         }
     }
 
@@ -153,12 +153,12 @@ impl Studio {
             let current = if is_mixed { "mixed".to_owned() } else { word(&settings[0]) };
             let is_set = settings.iter().any(|own| !words(*own)[index].is_empty());
             let edit = controls::row(ui, label, is_set, |ui| controls::word_choice(ui, &current, choices, "default"));
-            self.set_for_target(("image", key), &ticked, &bake.target, edit);
+            self.set_for_target("image", key, &ticked, &bake.target, edit);
         }
     }
 
     /// Edits one key of some files' tables in `twinlight.toml`.
-    fn set_for_target(&mut self, (table, key): (&str, &str), files: &[&Path], target: &Target, edit: Option<Edit>) {
+    fn set_for_target(&mut self, table: &str, key: &str, files: &[&Path], target: &Target, edit: Option<Edit>) {
         let Some(edit) = edit else { return };
         let value = if let Edit::Set(value) = edit { Some(value) } else { None };
         let names = Vec::from_iter(files.iter().filter_map(|file| self.project().name_of(file)));

@@ -55,11 +55,11 @@ impl Viewport {
 }
 
 impl Mapping {
-    pub fn pixels_per_point(&self) -> f32 {
+    fn pixels_per_point(&self) -> f32 {
         self.lens.size[1] as f32 / self.rect.height()
     }
 
-    pub fn to_picture(self, point: Pos2) -> Vec2 {
+    fn to_picture(self, point: Pos2) -> Vec2 {
         Vec2::from(<[f32; 2]>::from(point - self.rect.min)) * self.pixels_per_point()
     }
 

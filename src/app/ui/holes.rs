@@ -1,0 +1,31 @@
+//! egui's `Shape::Clear`, through which the canvases show.
+
+use egui::epaint::Primitive;
+use egui::{ClippedPrimitive, Rect};
+
+/// Takes each clear out of the list, and clips what came before it to the four sides around it.
+pub(super) fn cut(primitives: Vec<ClippedPrimitive>) -> Vec<ClippedPrimitive> {
+    let mut kept = Vec::with_capacity(primitives.len());
+    for clipped in primitives {
+        match clipped.primitive {
+            Primitive::Clear(hole) => {
+                let hole = hole.intersect(clipped.clip_rect);
+                kept = kept.into_iter().flat_map(|earlier| around(earlier, hole)).collect();
+            }
+            _ => kept.push(clipped),
+        }
+    }
+    kept
+}
+
+fn around(clipped: ClippedPrimitive, hole: Rect) -> Vec<ClippedPrimitive> {
+    let (whole, hole) = (clipped.clip_rect, hole.intersect(clipped.clip_rect));
+    if !hole.is_positive() {
+        return vec![clipped];
+    }
+    let band = whole.with_min_y(hole.top()).with_max_y(hole.bottom());
+    let (above, below) = (whole.with_max_y(hole.top()), whole.with_min_y(hole.bottom()));
+    let sides = [above, band.with_max_x(hole.left()), band.with_min_x(hole.right()), below];
+    let part = |clip_rect| ClippedPrimitive { clip_rect, ..clipped.clone() };
+    sides.into_iter().filter(Rect::is_positive).map(part).collect()
+}

@@ -1,0 +1,71 @@
+//! Finds the values in a scene that an edit to a hook has left behind.
+//!
+//! Such a value makes the scene invalid, but it is no mistake of the user's, and the next letter typed may bring its
+//! uniform back. A value that has never fitted stays an error.
+
+use std::path::PathBuf;
+
+use crate::document::{Document, Entry, Kind, Value};
+use crate::shader::Uniforms;
+
+/// The values that have been shown, each with what its hook then declared for it.
+#[derive(Default)]
+pub struct Tuning(Vec<Tuned>);
+
+struct Tuned {
+    entry: Entry,
+    hook: PathBuf,
+    name: String,
+    value: Value,
+    /// The name and type of the uniform, or of each of a struct's members.
+    declared: Vec<(String, String)>,
+}
+
+impl Tuning {
+    /// The entry and the name of each value whose uniform has since been renamed, retyped or removed.
+    pub fn left_behind(&self, document: &Document) -> Vec<(Entry, String)> {
+        let is_left = |now: &Tuned| self.find(now).is_some_and(|old| old.declared != now.declared);
+        tuned(document).into_iter().filter(is_left).map(|now| (now.entry, now.name)).collect()
+    }
+
+    /// Notes that a document has been shown, but for these values.
+    pub fn remember(&mut self, document: &Document, left_out: &[(Entry, String)]) {
+        let mut all = tuned(document);
+        for now in all.iter_mut().filter(|now| left_out.iter().any(|it| (it.0, &it.1) == (now.entry, &now.name))) {
+            now.declared = self.find(now).map(|old| old.declared.clone()).unwrap_or_default();
+        }
+        self.0 = all;
+    }
+
+    /// Entries are not compared, since their numbers change as others come and go.
+    fn find(&self, now: &Tuned) -> Option<&Tuned> {
+        self.0.iter().find(|old| (&old.name, &old.value, &old.hook) == (&now.name, &now.value, &now.hook))
+    }
+}
+
+fn tuned(document: &Document) -> Vec<Tuned> {
+    let of_entry = |entry| {
+        let Value::Table(values) = document.get(entry, "uniforms")? else { return None };
+        let (hook, uniforms) = (document.path_of(entry, "shader")?, document.hook(entry).ok()??.uniforms());
+        Some(values.into_iter().map(move |(name, value)| Tuned {
+            declared: declared(&uniforms, &name),
+            entry,
+            hook: hook.clone(),
+            name,
+            value,
+        }))
+    };
+    document.entries(Kind::Object).chain(document.entries(Kind::Post)).filter_map(of_entry).flatten().collect()
+}
+
+fn declared(uniforms: &Uniforms, name: &str) -> Vec<(String, String)> {
+    let numbers = uniforms.numbers().map(|(uniform, _)| (&*uniform.name, &*uniform.type_name));
+    let all = numbers.chain(uniforms.texture_names().map(|texture| (texture, "Texture2D")));
+    let own = all.filter(|(own, _)| own.split(['.', '[']).next() == Some(name));
+    own.map(|(name, type_name)| (name.to_owned(), type_name.to_owned())).collect()
+}
+
+/// Takes those values out of a scene.
+pub fn remove(document: &mut Document, values: &[(Entry, String)]) -> Result<(), crate::Error> {
+    document.edit(|it| values.iter().try_for_each(|(entry, name)| it.unset(*entry, &format!("uniforms.{name}"))))
+}
