@@ -128,17 +128,27 @@ pub struct Uniform {
     pub offsets: Vec<u32>,
 }
 
-/// How a uniform's words are read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// What a scalar's 32 bits mean, in the order in which kinds are promoted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum UniformKind {
-    /// The bits of an `f32`.
-    Float,
+    /// Zero or one.
+    Bool,
     /// An `i32`.
     Int,
     /// A `u32`.
     Uint,
-    /// Zero or one.
-    Bool,
+    /// An `f32`.
+    Float,
+}
+
+impl UniformKind {
+    pub(crate) fn number(self, bits: u32) -> f64 {
+        match self {
+            Self::Float => f32::from_bits(bits).into(),
+            Self::Int => bits.cast_signed().into(),
+            Self::Uint | Self::Bool => bits.into(),
+        }
+    }
 }
 
 /// A texture or sampler in the user's bind group.

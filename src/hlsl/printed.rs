@@ -144,7 +144,7 @@ impl<'a> Printed<'a> {
         let next = || {
             let print = prints.get(*words.next()? as usize)?;
             let argument = |&(kind, count): &(UniformKind, usize)| {
-                (0..count).map(|_| words.next().map(|&word| number(kind, word))).collect()
+                (0..count).map(|_| words.next().map(|&word| kind.number(word))).collect()
             };
             Some(Self { print, arguments: print.arguments.iter().map(argument).collect::<Option<_>>()? })
         };
@@ -159,14 +159,6 @@ impl<'a> Printed<'a> {
     /// The scalars of all the arguments.
     pub fn numbers(&self) -> Vec<f64> {
         self.arguments.concat()
-    }
-}
-
-fn number(kind: UniformKind, word: u32) -> f64 {
-    match kind {
-        UniformKind::Float => f32::from_bits(word).into(),
-        UniformKind::Int => word.cast_signed().into(),
-        UniformKind::Uint | UniformKind::Bool => word.into(),
     }
 }
 

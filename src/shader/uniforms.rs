@@ -58,7 +58,7 @@ impl Uniforms {
     /// Each uniform that the hook declares, with the numbers that it holds.
     pub fn numbers(&self) -> impl Iterator<Item = (&Uniform, Vec<f64>)> {
         self.interface.uniforms.iter().map(|uniform| {
-            let number = |&offset: &u32| from_word(uniform.kind, self.values.uniforms[offset as usize]);
+            let number = |&offset: &u32| uniform.kind.number(self.values.uniforms[offset as usize]);
             (uniform, uniform.offsets.iter().map(number).collect())
         })
     }
@@ -120,14 +120,6 @@ fn to_word(kind: UniformKind, number: f64) -> Option<u32> {
         UniformKind::Int => i32::try_from(whole?).ok().map(i32::cast_unsigned),
         UniformKind::Uint => u32::try_from(whole?).ok(),
         UniformKind::Bool => u32::try_from(whole?).ok().filter(|&word| word <= 1),
-    }
-}
-
-fn from_word(kind: UniformKind, word: u32) -> f64 {
-    match kind {
-        UniformKind::Float => f32::from_bits(word).into(),
-        UniformKind::Int => word.cast_signed().into(),
-        UniformKind::Uint | UniformKind::Bool => word.into(),
     }
 }
 

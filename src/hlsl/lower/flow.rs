@@ -117,10 +117,10 @@ impl<'a> Lowerer<'a> {
         // Falling through puts each body in an `if` as well, which the inner block allows for.
         let bodies = cases.iter().map(|case| self.block(|this| this.case_body(case))).collect::<Result<Vec<_>>>();
         self.body.can_break = outer;
-        let mut cases: Vec<_> = labels.into_iter().zip(bodies?).collect();
+        let cases: Vec<_> = labels.into_iter().zip(bodies?).collect();
         let falls_through = cases.iter().rev().skip(1).any(|(_, body)| !body.is_empty() && !diverges(body));
         if falls_through {
-            self.falling_switch(selector, std::mem::take(&mut cases))
+            self.falling_switch(selector, cases)
         } else {
             self.plain_switch(selector, cases);
             Ok(())

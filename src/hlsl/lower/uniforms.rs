@@ -6,13 +6,13 @@
 use naga::{Expression, GlobalVariable, Handle, ImageDimension, ResourceBinding};
 
 use super::place::{Address, Place};
-use super::value::Value;
+use super::value::{Value, slice_of};
 use super::variables::{Access, Home};
 use super::{Lowerer, Side};
 use crate::hlsl::ast::{BinaryOp, Name, Variable};
 use crate::hlsl::diagnostics::{Error, Result};
 use crate::hlsl::types::{Kind, Numeric, Shape, Texture, Type};
-use crate::hlsl::{Resource, Uniform, UniformKind, UserInterface, limits};
+use crate::hlsl::{Resource, Uniform, UserInterface, limits};
 
 const REGISTER: Numeric = Numeric::new(Kind::Uint, Shape::Vector(4));
 
@@ -59,8 +59,8 @@ impl Uniforms<'_> {
                 Type::Struct(record) => format!("{name}.{}", record.fields[index as usize].name),
                 _ => format!("{name}[{index}]"),
             };
-            let (part, before) = ty.part(index);
-            self.add(name, part, &bits[before.scalars as usize..][..part.size().scalars as usize]);
+            let (part, bits) = slice_of(ty, bits, index);
+            self.add(name, part, bits);
         }
     }
 
@@ -70,13 +70,7 @@ impl Uniforms<'_> {
             offsets.extend((words.len() as u32..).take(vector.len()));
             words.extend(vector.iter().chain(&[0; 3]).take(4));
         }
-        let kind = match element.kind() {
-            Kind::Bool => UniformKind::Bool,
-            Kind::Int => UniformKind::Int,
-            Kind::Uint => UniformKind::Uint,
-            Kind::Float => UniformKind::Float,
-        };
-        self.interface.uniforms.push(Uniform { name, type_name: ty.to_string(), kind, offsets });
+        self.interface.uniforms.push(Uniform { name, type_name: ty.to_string(), kind: element.kind(), offsets });
     }
 }
 

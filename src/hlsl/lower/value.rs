@@ -61,7 +61,8 @@ fn literal(kind: Kind, bits: u32) -> Literal {
     }
 }
 
-fn slice_of<'a>(ty: Type<'a>, bits: &'a [u32], index: u32) -> (Type<'a>, &'a [u32]) {
+/// One part of a constant.
+pub fn slice_of<'a, 'b>(ty: Type<'a>, bits: &'b [u32], index: u32) -> (Type<'a>, &'b [u32]) {
     let (part, before) = ty.part(index);
     (part, &bits[before.scalars as usize..][..part.size().scalars as usize])
 }

@@ -9,7 +9,7 @@ use crate::hlsl::ast::{BinaryOp, Expr, UnaryOp};
 use crate::hlsl::diagnostics::{Error, Result};
 use crate::hlsl::ir::add_private;
 use crate::hlsl::types::Kind;
-use crate::hlsl::{Print, Request, UniformKind};
+use crate::hlsl::{Print, Request};
 
 pub(super) struct Watch {
     checks_asserts: bool,
@@ -63,12 +63,7 @@ impl<'a> Lowerer<'a> {
         for argument in arguments {
             let (value, first) = (self.value(argument)?, scalars.len());
             let not_numbers = || Error::new(argument.span, format!("`printf` prints numbers, not `{}`", value.ty));
-            let kind = match value.ty.numeric().ok_or_else(not_numbers)?.kind() {
-                Kind::Float => UniformKind::Float,
-                Kind::Int => UniformKind::Int,
-                Kind::Bool => UniformKind::Bool,
-                Kind::Uint => UniformKind::Uint,
-            };
+            let kind = value.ty.numeric().ok_or_else(not_numbers)?.kind();
             self.flatten(value, &mut scalars);
             print.arguments.push((kind, scalars.len() - first));
         }

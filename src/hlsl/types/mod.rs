@@ -2,18 +2,10 @@
 
 mod names;
 
+pub use super::UniformKind as Kind;
 use super::ast::Variable;
 use names::SCALARS;
 pub use names::{COMMON_NAMES, builtin, is_builtin_template, is_unsupported};
-
-/// What a scalar's 32 bits mean, in the order in which kinds are promoted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Kind {
-    Bool,
-    Int,
-    Uint,
-    Float,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Scalar {
