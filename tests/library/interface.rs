@@ -152,3 +152,32 @@ fn a_cleared_rectangle_shows_the_canvas_and_an_image_may_be_wider_than_the_font_
         [(9, 5), (10, 5), (23, 5), (29, 7), (30, 7), (15, 3), (15, 8)].map(|(x, y)| picture.pixel(x, y).unwrap());
     assert_eq!(seen, [red, canvas, [0, 0, 255, 255], canvas, red, red, red]);
 }
+
+#[test]
+fn a_large_panel_hides_what_is_under_it_and_has_the_pixels_of_any_other_shape() {
+    let shown = |scale: f32, is_plain: bool| {
+        let mut app = |engine: &mut Engine| {
+            engine.canvas(&View { background: [0, 200, 0, 255], ..View::default() });
+            engine.ui(|ui, _| {
+                let (panel, color) = (egui::Rect::from_min_max(pos2(9.3, 7.0), pos2(170.0, 130.6)), Color32::DARK_BLUE);
+                let (mut mesh, painter) = (egui::Mesh::default(), ui.painter());
+                mesh.add_colored_rect(panel, color);
+                // Any speck between its halves keeps them from being taken for one rectangle.
+                if !is_plain {
+                    mesh.add_colored_rect(egui::Rect::from_center_size(panel.center(), egui::Vec2::splat(2.0)), color);
+                    mesh.indices[3..].rotate_left(3);
+                }
+                painter.circle_filled(pos2(12.0, 60.0), 30.0, Color32::RED);
+                painter.add(mesh);
+                painter.circle_filled(pos2(160.0, 120.0), 30.0, Color32::from_white_alpha(90));
+            });
+            Ok(())
+        };
+        Engine::new(Config { scale, ..config([190, 150], Backend::Software) }).step(&mut app).unwrap().clone()
+    };
+    for scale in [1.0, 1.25] {
+        let plain = shown(scale, true);
+        assert_eq!([5, 25].map(|x| plain.pixel(x, 70).unwrap()), [[255, 0, 0, 255], Color32::DARK_BLUE.to_array()]);
+        assert_eq!(distance(&plain, &shown(scale, false)), 0, "at {scale}");
+    }
+}

@@ -2,8 +2,6 @@
 
 use std::hash::{BuildHasher, Hash};
 
-use crate::app::Rect;
-
 /// The side of a cell, in pixels.
 const CELL: u32 = 32;
 /// Each region is a frame of its own, which has a cost even when it is small.
@@ -37,7 +35,7 @@ impl Damage {
 
     /// Notes a triangle with this box, which lies within the picture.
     #[inline]
-    pub fn add(&mut self, bounds: egui::Rect, content: &[u8], seed: u64) -> Cells {
+    pub fn add(&mut self, bounds: egui::Rect, content: &[u8], seed: u64) {
         let cells = [bounds.min.x, bounds.min.y, bounds.max.x, bounds.max.y];
         let [last_column, last_row] = self.size.map(|side| (side - 1) / CELL);
         let [left, top, right, bottom] = cells.map(|edge| edge as u32 / CELL);
@@ -49,7 +47,6 @@ impl Damage {
                 *cell = (cell.rotate_left(23) ^ hash).wrapping_mul(0x9e37_79b9_7f4a_7c15) | 1;
             }
         }
-        Cells([left, top, right, bottom].map(|edge| edge as u16))
     }
 
     /// A few rectangles that hold every cell that has changed.
@@ -83,18 +80,14 @@ impl Damage {
         row <= bottom || 2 * cells.filter(|&at| self.hashes[at] != self.painted[at]).count() > usize::from(right - left)
     }
 
-    pub fn pixels(&self, cells: Cells) -> Rect {
+    pub fn pixels(&self, cells: Cells) -> egui::Rect {
         let [left, top, right, bottom] = cells.0.map(|edge| u32::from(edge) * CELL);
-        let [width, height] = [(right + CELL).min(self.size[0]) - left, (bottom + CELL).min(self.size[1]) - top];
-        Rect { x: left as i32, y: top as i32, width, height }
+        let corners = [[left, top], [(right + CELL).min(self.size[0]), (bottom + CELL).min(self.size[1])]];
+        corners.map(|corner| egui::Pos2::from(corner.map(|edge| edge as f32))).into()
     }
 }
 
 impl Cells {
-    pub fn meets(self, other: Self) -> bool {
-        (0..2).all(|axis| self.0[axis] <= other.0[axis + 2] && other.0[axis] <= self.0[axis + 2])
-    }
-
     fn with(self, Self(other): Self) -> Self {
         Self(std::array::from_fn(|edge| if edge < 2 { u16::min } else { u16::max }(self.0[edge], other[edge])))
     }

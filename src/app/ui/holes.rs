@@ -10,7 +10,7 @@ pub(super) fn cut(primitives: Vec<ClippedPrimitive>) -> Vec<ClippedPrimitive> {
         match clipped.primitive {
             Primitive::Clear(hole) => {
                 let hole = hole.intersect(clipped.clip_rect);
-                kept = kept.into_iter().flat_map(|earlier| around(earlier, hole)).collect();
+                kept = kept.into_iter().flat_map(|earlier| clip_around(earlier, hole)).collect();
             }
             _ => kept.push(clipped),
         }
@@ -18,14 +18,17 @@ pub(super) fn cut(primitives: Vec<ClippedPrimitive>) -> Vec<ClippedPrimitive> {
     kept
 }
 
-fn around(clipped: ClippedPrimitive, hole: Rect) -> Vec<ClippedPrimitive> {
-    let (whole, hole) = (clipped.clip_rect, hole.intersect(clipped.clip_rect));
-    if !hole.is_positive() {
+fn clip_around(clipped: ClippedPrimitive, hole: Rect) -> Vec<ClippedPrimitive> {
+    if !hole.intersect(clipped.clip_rect).is_positive() {
         return vec![clipped];
     }
+    around(clipped.clip_rect, hole).map(|clip_rect| ClippedPrimitive { clip_rect, ..clipped.clone() }).collect()
+}
+
+/// What is left of a rectangle above, beside and below another that meets it.
+pub(super) fn around(whole: Rect, hole: Rect) -> impl Iterator<Item = Rect> {
+    let hole = hole.intersect(whole);
     let band = whole.with_min_y(hole.top()).with_max_y(hole.bottom());
     let (above, below) = (whole.with_max_y(hole.top()), whole.with_min_y(hole.bottom()));
-    let sides = [above, band.with_max_x(hole.left()), band.with_min_x(hole.right()), below];
-    let part = |clip_rect| ClippedPrimitive { clip_rect, ..clipped.clone() };
-    sides.into_iter().filter(Rect::is_positive).map(part).collect()
+    [above, band.with_max_x(hole.left()), band.with_min_x(hole.right()), below].into_iter().filter(Rect::is_positive)
 }

@@ -8,6 +8,7 @@ mod holes;
 mod images;
 mod painter;
 mod script;
+mod slabs;
 
 use std::sync::Arc;
 use std::time::Instant;

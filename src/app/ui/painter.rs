@@ -7,8 +7,10 @@ use egui::epaint::{self, Primitive};
 use egui::{ClippedPrimitive, TextureId};
 use glam::{Affine3, Vec2, Vec3, Vec4};
 
-use super::damage::{self, Cells, Damage};
+use super::damage::{self, Damage};
+use super::holes::around;
 use super::images::Images;
+use super::slabs::Slab;
 use crate::frame::layer::{Content, Layer, Rect};
 use crate::frame::{Frame, Lighting, Object, Settings};
 use crate::model::{Camera, Id, Material, Mesh, Picture, Vertex};
@@ -19,6 +21,8 @@ use crate::{Options, Result};
 const HOOK: &str = include_str!("../../../shaders/interface.hlsl");
 /// A plain triangle of more pixels than this is worth a draw of its own, which reads no texture.
 const LARGE: f32 = 2048.0;
+/// A slab that covers more of a region's pixels than this is worth drawing the rest apart.
+const LARGE_SLAB: f32 = 16384.0;
 
 #[derive(Default)]
 pub(super) struct Painter {
@@ -29,6 +33,8 @@ pub(super) struct Painter {
     damage: Damage,
     /// Those that show, in order.
     triangles: Vec<Triangle>,
+    /// Each with the number of triangles up to its own last.
+    slabs: Vec<(Slab, usize)>,
     easel: Option<Easel>,
 }
 
@@ -36,7 +42,8 @@ pub(super) struct Painter {
 struct Triangle {
     primitive: u32,
     indices: [u32; 3],
-    cells: Cells,
+    /// In pixels, and within its clip rectangle.
+    bounds: egui::Rect,
     is_large_and_plain: bool,
 }
 
@@ -64,7 +71,7 @@ impl Painter {
         self.survey(primitives, scale);
         let painted = self.damage.regions().into_iter().try_for_each(|region| {
             let mut easel = self.easel.take().map_or_else(|| Easel::new(options), Ok)?;
-            self.paint_region(&mut easel, primitives, scale, region)?;
+            self.paint_region(&mut easel, primitives, scale, self.damage.pixels(region))?;
             (self.easel, self.version) = (Some(easel), Some(Id::next()));
             Ok(())
         });
@@ -75,21 +82,26 @@ impl Painter {
     /// Lists the triangles that show, and notes them in their cells.
     fn survey(&mut self, primitives: &[ClippedPrimitive], scale: f32) {
         self.triangles.clear();
+        self.slabs.clear();
         for (primitive, clipped) in (0..).zip(primitives) {
             let Primitive::Mesh(mesh) = &clipped.primitive else { continue };
             let clip = self.clip(clipped, scale);
             let edges = [clip.min.x, clip.min.y, clip.max.x, clip.max.y, scale].map(f32::to_bits);
             let seed = damage::seed((edges, self.images.version(mesh.texture_id)));
+            let mut last_plain = None;
             for &indices in mesh.indices.as_chunks::<3>().0 {
                 let [Some(&a), Some(&b), Some(&c)] = indices.map(|at| mesh.vertices.get(at as usize)) else { continue };
                 let whole = egui::Rect { min: a.pos.min(b.pos).min(c.pos), max: a.pos.max(b.pos).max(c.pos) } * scale;
                 let bounds = whole.intersect(clip);
                 if bounds.is_positive() && [a, b, c].iter().all(|corner| (corner.pos * scale).is_finite()) {
-                    let cells = self.damage.add(bounds, bytemuck::bytes_of(&[a, b, c]), seed);
+                    self.damage.add(bounds, bytemuck::bytes_of(&[a, b, c]), seed);
                     let is_plain =
                         mesh.texture_id == TextureId::default() && [a.uv, b.uv, c.uv] == [epaint::WHITE_UV; 3];
                     let is_large_and_plain = is_plain && bounds.area() > 2.0 * LARGE;
-                    self.triangles.push(Triangle { primitive, indices, cells, is_large_and_plain });
+                    self.triangles.push(Triangle { primitive, indices, bounds, is_large_and_plain });
+                    let halves = std::mem::replace(&mut last_plain, is_large_and_plain.then_some([a, b, c]));
+                    let slab = halves.zip(last_plain).and_then(|halves| Slab::of(halves.into(), scale, clip));
+                    self.slabs.extend(slab.map(|slab| (slab, self.triangles.len())));
                 }
             }
         }
@@ -102,12 +114,40 @@ impl Painter {
         egui::Rect { min: min.max(egui::Pos2::ZERO), max: max.min(size) }
     }
 
-    fn paint_region(&mut self, easel: &mut Easel, primitives: &[ClippedPrimitive], scale: f32, cells: Cells) -> Result {
-        let area = self.damage.pixels(cells);
-        easel
-            .frame
-            .begin(Settings { size: area.size(), background: [0; 4], ..Settings::default() }, &Lighting::default());
-        let within = Vec::from_iter(self.triangles.iter().copied().filter(|triangle| triangle.cells.meets(cells)));
+    /// Shading a panel's plain ground would take longer than all that is on it, so there it is the frame's background.
+    fn paint_region(
+        &mut self,
+        easel: &mut Easel,
+        primitives: &[ClippedPrimitive],
+        scale: f32,
+        region: egui::Rect,
+    ) -> Result {
+        let covered = |(slab, _): &(Slab, usize)| {
+            Some(slab.area.intersect(region)).filter(egui::Rect::is_positive).map_or(0.0, |part| part.area())
+        };
+        let large = self.slabs.iter().filter(|slab| covered(slab) > LARGE_SLAB);
+        let Some(&(slab, hidden)) = large.max_by(|a, b| covered(a).total_cmp(&covered(b))) else {
+            return self.paint_over(easel, primitives, scale, Slab { area: region, color: [0; 4] }, 0);
+        };
+        self.paint_over(easel, primitives, scale, Slab { area: slab.area.intersect(region), ..slab }, hidden)?;
+        around(region, slab.area).try_for_each(|side| self.paint_region(easel, primitives, scale, side))
+    }
+
+    /// Paints the triangles from `first` on, over a ground.
+    fn paint_over(
+        &mut self,
+        easel: &mut Easel,
+        primitives: &[ClippedPrimitive],
+        scale: f32,
+        ground: Slab,
+        first: usize,
+    ) -> Result {
+        let [min, max] = [ground.area.min, ground.area.max].map(|corner| Vec2::new(corner.x, corner.y));
+        let area = Rect::between(min, max);
+        let settings = Settings { size: area.size(), background: ground.color, ..Settings::default() };
+        easel.frame.begin(settings, &Lighting::default());
+        let within = self.triangles[first..].iter().filter(|triangle| triangle.bounds.intersects(ground.area));
+        let within = Vec::from_iter(within.copied());
         for run in within.chunk_by(|a, b| (a.primitive, a.is_large_and_plain) == (b.primitive, b.is_large_and_plain)) {
             let clipped = &primitives[run[0].primitive as usize];
             let Primitive::Mesh(source) = &clipped.primitive else { continue };
