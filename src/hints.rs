@@ -58,10 +58,9 @@ pub(crate) fn zeroed_on_large_pages(count: usize) -> Vec<u32> {
 }
 
 /// Hands back what loading has freed. glibc otherwise keeps it for each thread that decoded an image.
-#[cfg(feature = "std")]
 pub(crate) fn release_freed_memory() {
     // SAFETY: the call has no conditions, and touches only memory that is free.
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    #[cfg(all(feature = "std", target_os = "linux", target_env = "gnu"))]
     #[expect(unsafe_code, reason = "there is no safe way to ask")]
     unsafe {
         libc::malloc_trim(0);

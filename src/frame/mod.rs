@@ -38,7 +38,7 @@ pub(crate) use shadow::{SHADOW_SLOPE_BIAS, ShadowView};
 #[cfg(feature = "std")]
 pub(crate) use surface::ShaderSource;
 pub use surface::Surface;
-pub(crate) use surface::{HookValues, Programs, Shader, Stages, binding};
+pub(crate) use surface::{HookValues, Programs, Shader, Stages, Varies, binding};
 #[cfg(feature = "std")]
 pub(crate) use view::Sight;
 pub(crate) use view::View;

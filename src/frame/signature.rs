@@ -32,6 +32,8 @@ struct DisplaceResult {
 
 /// The vertex functions take a vertex with its colour and its detail, and then an instance.
 pub const VERTEX: usize = (size_of::<Vertex>() + size_of::<Vec4>() + size_of::<Detail>()) / WORD;
+#[cfg(feature = "std")]
+pub const NORMAL: core::ops::Range<usize> = offset_of!(Vertex, normal) / WORD..offset_of!(Vertex, uv) / WORD;
 pub const INSTANCE: usize = size_of::<Instance>() / WORD;
 /// The values that hold for a whole triangle: an instance, and whether the face is a front one.
 pub const FLATS: usize = INSTANCE + 1;

@@ -100,6 +100,16 @@ pub(crate) struct Stages {
     pub flats: Vec<usize>,
     /// Its rows for the pixel's x and y, if it reads them.
     pub pixel_rows: [Option<usize>; 2],
+    pub varies: Varies,
+}
+
+/// What may make a result differ between the pixels of one triangle.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub(crate) enum Varies {
+    Never,
+    WithNormal,
+    #[default]
+    Anyhow,
 }
 
 impl Shader {

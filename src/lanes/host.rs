@@ -18,6 +18,18 @@ pub const LOOP_BUDGET: u32 = 60_000;
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Row(pub [u32; BATCH + 16]);
 
+impl Row {
+    /// Fills some lanes, in whole vectors that may run past the last of them.
+    #[inline(always)]
+    pub(crate) fn spread(&mut self, lanes: Range<usize>, word: u32) {
+        let mut lane = lanes.start;
+        while lane < lanes.end.min(BATCH) {
+            self.0[lane..lane + 16].fill(word);
+            lane += 16;
+        }
+    }
+}
+
 /// Names a uniform block, a texture or a sampler.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
 pub struct Binding {

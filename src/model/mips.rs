@@ -42,6 +42,13 @@ pub(crate) fn for_each_level(
 /// The next level: each texel is the mean of the area that it covers.
 fn halve<T: Copy>([width, height]: [u32; 2], texels: &[T], widen: impl Fn(T) -> Wide) -> Vec<Wide> {
     let mut level = Vec::with_capacity(half(width) as usize * half(height) as usize);
+    if width.is_multiple_of(2) && height.is_multiple_of(2) {
+        for rows in texels.chunks_exact(2 * width as usize) {
+            let (upper, lower) = rows.as_chunks().0.split_at(width as usize / 2);
+            level.extend(upper.iter().zip(lower).map(|(&[a, b], &[c, d])| mean_of([widen(a), widen(b), widen(c), widen(d)])));
+        }
+        return level;
+    }
     let mut sums = alloc::vec![[0.0f32; 4]; width as usize];
     for y in 0..half(height) {
         sums.fill([0.0; 4]);
@@ -58,6 +65,15 @@ fn halve<T: Copy>([width, height]: [u32; 2], texels: &[T], widen: impl Fn(T) -> 
         }));
     }
     level
+}
+
+/// What the weights of even sides come to, halves going to the even side, without floats.
+#[inline(always)]
+fn mean_of([a, b, c, d]: [Wide; 4]) -> Wide {
+    core::array::from_fn(|at| {
+        let sum = u32::from(a[at]) + u32::from(b[at]) + u32::from(c[at]) + u32::from(d[at]);
+        ((sum + 1 + (sum >> 2 & 1)) >> 2) as u16
+    })
 }
 
 #[inline]

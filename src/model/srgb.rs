@@ -43,6 +43,10 @@ impl Tables {
         self.decoded[usize::from(encoded)]
     }
 
+    pub(crate) fn floats(&self) -> &[f32; 256] {
+        &self.decoded
+    }
+
     pub(crate) fn encode(&self, linear: u16) -> u8 {
         self.encoded[usize::from(linear) * Self::STEPS / 65536]
     }

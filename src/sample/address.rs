@@ -3,13 +3,16 @@
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use super::{Scratch, confine, read, vectors, write};
+use super::{Lanes, Scratch, at_least_zero, confine, read, vectors, write};
 use crate::lanes::MipLevel;
 use crate::model::texture::{LEVEL_GAP, STRIP_PITCH, STRIP_WIDTH, Sheets};
 use crate::model::{Filter, Sampler, Texture, Wrap};
 
 /// Points are placed to this fraction of a texel, as on a GPU.
 const SUBTEXELS: i32 = 256;
+/// A mip level's bits below the point: as many as tell a squared length's bits from those of four times it.
+const LEVEL_BITS: u32 = 24;
+const WHOLE_LEVEL: i32 = 1 << LEVEL_BITS;
 
 /// Fills in the footprints' indices and fractions, and returns for how many mip levels: 1, or 2 if any lane blends.
 #[simd]
@@ -41,17 +44,25 @@ pub(super) fn locate<S: Simd>(
 
 #[inline(always)]
 fn wrap<S: Simd>(simd: S, scratch: &mut Scratch, wraps: [Wrap; 2], uv: [&[f32]; 2]) {
-    let one = S::f32s::splat(simd, 1.0);
     for ((given, wrapped), wrap) in uv.into_iter().zip(&mut scratch.uv).zip(wraps) {
-        for at in vectors::<S>(given.len()) {
-            let value: S::f32s = read(simd, given, at);
-            let value = match wrap {
-                Wrap::Repeat => value - value.floor(),
-                Wrap::Clamp => value,
-                Wrap::Mirror => one - (value - (value * 0.5).floor() * 2.0 - 1.0).abs(),
-            };
-            write(confine::<S>(value, one), wrapped, at);
+        match wrap {
+            Wrap::Repeat => wrap_axis(simd, Wrap::Repeat, given, wrapped),
+            other => wrap_axis(simd, other, given, wrapped),
         }
+    }
+}
+
+#[inline(always)]
+fn wrap_axis<S: Simd>(simd: S, wrap: Wrap, given: &[f32], wrapped: &mut Lanes<f32>) {
+    let one = S::f32s::splat(simd, 1.0);
+    for at in vectors::<S>(given.len()) {
+        let value: S::f32s = read(simd, given, at);
+        let value = match wrap {
+            Wrap::Repeat => at_least_zero::<S>(value - value.floor()),
+            Wrap::Clamp => confine::<S>(value, one),
+            Wrap::Mirror => confine::<S>(one - (value - (value * 0.5).floor() * 2.0 - 1.0).abs(), one),
+        };
+        write(value, wrapped, at);
     }
 }
 
@@ -64,47 +75,46 @@ fn choose_levels<S: Simd>(
     wanted: MipLevel<'_>,
     count: usize,
 ) -> (bool, Option<i32>) {
-    let [width, height] = texture.size(0).map(|side| side as f32);
+    let ([width, height], last) = (texture.size(0).map(|side| side as f32), texture.level_count() as u32 - 1);
+    // The bits that some lane has, and those that all have.
+    let mut bits = [S::i32s::splat(simd, 0), S::i32s::splat(simd, !0)];
     match wanted {
-        MipLevel::Zero => scratch.level_fraction.fill(0.0),
-        MipLevel::Exact(levels) => scratch.level_fraction[..count].copy_from_slice(levels),
+        MipLevel::Zero => return (false, Some(0)),
+        MipLevel::Exact(levels) => {
+            for at in vectors::<S>(count) {
+                let level = confine::<S>(read(simd, levels, at), S::f32s::splat(simd, last as f32));
+                note_level::<S>(scratch, at, (level * WHOLE_LEVEL as f32).to_int(), &mut bits);
+            }
+        }
         MipLevel::Gradients { dx, dy } => {
             let (dx, dy) = ([&dx[0][..count], &dx[1][..count]], [&dy[0][..count], &dy[1][..count]]);
             for at in vectors::<S>(count) {
-                let across = squared_length::<S>(simd, dx, at, width, height);
-                let down = squared_length::<S>(simd, dy, at, width, height);
-                // NaN's bits differ between CPUs, but are always above infinity's.
-                let longer = across.bitcast::<S::u32s>().max(down.bitcast::<S::u32s>()).min(f32::INFINITY.to_bits());
-                write(half_log2::<S>(longer), &mut scratch.level_fraction, at);
+                let across = squared_length::<S>(simd, dx, at, width, height).bitcast::<S::u32s>();
+                let down = squared_length::<S>(simd, dy, at, width, height).bitcast::<S::u32s>();
+                // A float's bits are its logarithm, to within 0.09 and exact at powers of two. Any NaN's are the greatest.
+                let one = 1f32.to_bits();
+                let level = across.max(down).min(one + last * WHOLE_LEVEL as u32).max(one) - one;
+                note_level::<S>(scratch, at, level.bitcast(), &mut bits);
             }
         }
     }
-    let last = S::f32s::splat(simd, (texture.level_count() - 1) as f32);
-    let mut greatest_fraction = S::f32s::splat(simd, 0.0);
-    for at in vectors::<S>(count) {
-        let level = confine::<S>(read(simd, &scratch.level_fraction, at), last);
-        let fraction = level - level.floor();
-        write(level.to_int::<S::i32s>(), &mut scratch.level, at);
-        write(fraction, &mut scratch.level_fraction, at);
-        greatest_fraction = greatest_fraction.max(fraction);
-    }
-    let (first, mut differences) = (scratch.level[0], S::i32s::splat(simd, 0));
-    for at in vectors::<S>(count) {
-        differences |= read::<S, S::i32s>(simd, &scratch.level, at) ^ first;
-    }
-    (greatest_fraction.simd_gt(0.0).any_true(), differences.simd_eq(0).all_true().then_some(first))
+    let ([some, all], first) = (bits, scratch.level[0]);
+    let is_common = ((some >> LEVEL_BITS).simd_eq(first) & (all >> LEVEL_BITS).simd_eq(first)).all_true();
+    (!(some & (WHOLE_LEVEL - 1)).simd_eq(0).all_true(), is_common.then_some(first))
+}
+
+#[inline(always)]
+fn note_level<S: Simd>(scratch: &mut Scratch, at: usize, level: S::i32s, [some, all]: &mut [S::i32s; 2]) {
+    let fraction = (level & (WHOLE_LEVEL - 1)).to_float::<S::f32s>() / WHOLE_LEVEL as f32;
+    write(level >> LEVEL_BITS, &mut scratch.level, at);
+    write(fraction, &mut scratch.level_fraction, at);
+    (*some, *all) = (*some | level, *all & level);
 }
 
 #[inline(always)]
 fn squared_length<S: Simd>(simd: S, slope: [&[f32]; 2], at: usize, width: f32, height: f32) -> S::f32s {
     let (u, v) = (read::<S, S::f32s>(simd, slope[0], at) * width, read::<S, S::f32s>(simd, slope[1], at) * height);
     u * u + v * v
-}
-
-/// A float's bits are its logarithm, to within 0.09, and exact at powers of two.
-#[inline(always)]
-fn half_log2<S: Simd>(bits: S::u32s) -> S::f32s {
-    bits.bitcast::<S::i32s>().to_float::<S::f32s>() * (0.5 / 8_388_608.0) - 63.5
 }
 
 /// Where each lane's mip level lies among a texture's texels.

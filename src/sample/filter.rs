@@ -5,7 +5,7 @@ use fearless_simd::{Level, dispatch};
 use fearless_simd_macros::simd;
 
 use super::address::locate;
-use super::{Footprints, Scratch, read, vectors, write};
+use super::{Footprints, Lanes, Scratch, read, vectors, write};
 use crate::lanes::MipLevel;
 use crate::model::{Encoding, Filter, Sampler, Texture, Wrap, srgb};
 
@@ -14,6 +14,14 @@ type Channels<'a> = [Option<&'a mut [f32]>; 4];
 
 /// From bytes times weights to 0..1.
 const WEIGHTED_SCALE: f32 = 1.0 / (255.0 * 256.0);
+
+/// What the footprints hold.
+#[derive(Clone, Copy)]
+struct Fetched {
+    count: usize,
+    level_count: usize,
+    is_opaque: bool,
+}
 
 /// A filtered lookup.
 pub(crate) fn filter(
@@ -39,13 +47,10 @@ pub(crate) fn filter(
         }
         _ => {
             footprints.iter_mut().for_each(|footprints| footprints.fetch_texels(texture, count));
+            let fetched = Fetched { count, level_count, is_opaque };
             match texture.encoding() {
-                Encoding::Plain => {
-                    dispatch!(level, simd => mix_bytes(simd, (scratch, is_opaque), level_count > 1, count, rgba))
-                }
-                Encoding::Srgb => {
-                    dispatch!(level, simd => mix_decoded(simd, (scratch, is_opaque), level_count, count, rgba))
-                }
+                Encoding::Plain => dispatch!(level, simd => mix_bytes(simd, scratch, fetched, rgba)),
+                Encoding::Srgb => dispatch!(level, simd => mix_decoded(simd, scratch, fetched, rgba)),
             }
         }
     }
@@ -82,29 +87,49 @@ pub(crate) fn unpack<S: Simd>(pixels: S::u32s, channel: usize, tables: Option<&s
     }
 }
 
-/// A lane whose share of the next level is 0 gets the same result whether or not that level is read.
+/// A share of 0 gives just `from`, so a lane gets the same result whether or not its batch reads the next mip level.
 #[inline(always)]
-fn blend_levels<S: Simd>(simd: S, scratch: &Scratch, at: usize, chosen: S::f32s, next: S::f32s) -> S::f32s {
-    chosen + (next - chosen) * read::<S, S::f32s>(simd, &scratch.level_fraction, at)
+fn lerp<S: Simd>(from: S::f32s, to: S::f32s, share: S::f32s) -> S::f32s {
+    from + (to - from) * share
 }
 
+/// In several short loops, since the CPU can overlap more turns of each than of one long one.
 #[simd]
-fn mix_bytes<S: Simd>(
-    simd: S,
-    (scratch, is_opaque): (&Scratch, bool),
-    has_next: bool,
-    count: usize,
-    mut rgba: Channels<'_>,
-) {
-    for at in vectors::<S>(count) {
-        let chosen = weighted_sums(simd, &scratch.footprints[0], at, is_opaque);
-        let next = if has_next { weighted_sums(simd, &scratch.footprints[1], at, is_opaque) } else { chosen };
-        for (channel, lanes) in rgba.iter_mut().enumerate() {
-            if let Some(lanes) = lanes {
-                let (chosen, next) = (half_of::<S>(chosen, channel), half_of::<S>(next, channel));
-                write(blend_levels(simd, scratch, at, chosen, next) * WEIGHTED_SCALE, lanes, at);
-            }
+fn mix_bytes<S: Simd>(simd: S, scratch: &mut Scratch, fetched: Fetched, rgba: Channels<'_>) {
+    let sums: &mut [[Lanes<u32>; 2]; 2] = bytemuck::cast_mut(&mut scratch.partial);
+    for (footprints, sums) in scratch.footprints.iter().zip(&mut *sums).take(fetched.level_count) {
+        for at in vectors::<S>(fetched.count) {
+            let [red_and_blue, green_and_alpha] = weighted_sums(simd, footprints, at, fetched.is_opaque);
+            write(red_and_blue, &mut sums[0], at);
+            write(green_and_alpha, &mut sums[1], at);
         }
+    }
+    for (channel, lanes) in rgba.into_iter().enumerate() {
+        let Some(lanes) = lanes else { continue };
+        let (chosen, next) = (&sums[0][channel % 2], &sums[1][channel % 2]);
+        match (fetched.level_count > 1, channel >= 2) {
+            (false, false) => finish::<S, false>(simd, chosen, None, lanes),
+            (false, true) => finish::<S, true>(simd, chosen, None, lanes),
+            (true, false) => finish::<S, false>(simd, chosen, Some((next, &scratch.level_fraction)), lanes),
+            (true, true) => finish::<S, true>(simd, chosen, Some((next, &scratch.level_fraction)), lanes),
+        }
+    }
+}
+
+/// One channel, from the low or the high halves of the chosen level's sums and of the next one's, with its share.
+#[inline(always)]
+fn finish<S: Simd, const IS_HIGH: bool>(
+    simd: S,
+    chosen: &Lanes<u32>,
+    next: Option<(&Lanes<u32>, &Lanes<f32>)>,
+    lanes: &mut [f32],
+) {
+    for at in vectors::<S>(lanes.len()) {
+        let mut value = half_of::<S, IS_HIGH>(read(simd, chosen, at));
+        if let Some((next, shares)) = next {
+            value = lerp::<S>(value, half_of::<S, IS_HIGH>(read(simd, next, at)), read(simd, shares, at));
+        }
+        write(value * WEIGHTED_SCALE, lanes, at);
     }
 }
 
@@ -124,8 +149,8 @@ fn weighted_sums<S: Simd>(simd: S, footprints: &Footprints, at: usize, is_opaque
 }
 
 #[inline(always)]
-fn half_of<S: Simd>(sums: [S::u32s; 2], channel: usize) -> S::f32s {
-    let half = if channel < 2 { sums[channel] & 0xffff } else { sums[channel - 2] >> 16 };
+fn half_of<S: Simd, const IS_HIGH: bool>(sums: S::u32s) -> S::f32s {
+    let half = if IS_HIGH { sums >> 16 } else { sums & 0xffff };
     half.bitcast::<S::i32s>().to_float()
 }
 
@@ -135,7 +160,7 @@ fn mix_alpha<S: Simd>(simd: S, scratch: &Scratch, has_next: bool, alpha: &mut [f
     for at in vectors::<S>(alpha.len()) {
         let chosen = weighted_alpha(simd, &scratch.footprints[0], at);
         let next = if has_next { weighted_alpha(simd, &scratch.footprints[1], at) } else { chosen };
-        write(blend_levels(simd, scratch, at, chosen, next) * WEIGHTED_SCALE, alpha, at);
+        write(lerp::<S>(chosen, next, read(simd, &scratch.level_fraction, at)) * WEIGHTED_SCALE, alpha, at);
     }
 }
 
@@ -154,29 +179,28 @@ fn weighted_alpha<S: Simd>(simd: S, footprints: &Footprints, at: usize) -> S::f3
 
 /// sRGB texels must be decoded before they are mixed.
 #[simd]
-fn mix_decoded<S: Simd>(
-    simd: S,
-    (scratch, is_opaque): (&Scratch, bool),
-    level_count: usize,
-    count: usize,
-    mut rgba: Channels<'_>,
-) {
-    let tables = Some(srgb::Tables::get());
-    for (level, footprints) in scratch.footprints[..level_count].iter().enumerate() {
-        for at in vectors::<S>(count) {
-            let [a, b, c, d] = footprints.texels(simd, at, is_opaque);
-            let right = read::<S, S::i32s>(simd, &footprints.fractions[0], at).to_float::<S::f32s>() * (1.0 / 256.0);
-            let down = read::<S, S::i32s>(simd, &footprints.fractions[1], at).to_float::<S::f32s>() * (1.0 / 256.0);
-            for (channel, lanes) in rgba.iter_mut().enumerate() {
-                let Some(lanes) = lanes else { continue };
-                let (a, b) = (unpack::<S>(a, channel, tables), unpack::<S>(b, channel, tables));
-                let (c, d) = (unpack::<S>(c, channel, tables), unpack::<S>(d, channel, tables));
-                let (top, bottom) = (a + (b - a) * right, c + (d - c) * right);
-                let value = top + (bottom - top) * down;
-                let chosen = if level == 0 { value } else { read(simd, lanes, at) };
-                write(blend_levels(simd, scratch, at, chosen, value), lanes, at);
+fn mix_decoded<S: Simd>(simd: S, scratch: &mut Scratch, fetched: Fetched, rgba: Channels<'_>) {
+    let [red, green, blue, alpha] = rgba;
+    let table = srgb::Tables::get().floats();
+    for (channel, lanes) in [red, green, blue].into_iter().enumerate() {
+        let Some(lanes) = lanes else { continue };
+        for (level, footprints) in scratch.footprints[..fetched.level_count].iter().enumerate() {
+            footprints.look_up(channel, fetched.is_opaque, table, fetched.count, &mut scratch.partial);
+            let [a, b, c, d] = &scratch.partial;
+            for at in vectors::<S>(lanes.len()) {
+                let right = read::<S, S::i32s>(simd, &footprints.fractions[0], at).to_float::<S::f32s>() / 256.0;
+                let down = read::<S, S::i32s>(simd, &footprints.fractions[1], at).to_float::<S::f32s>() / 256.0;
+                let top = lerp::<S>(read(simd, a, at), read(simd, b, at), right);
+                let mut value = lerp::<S>(top, lerp::<S>(read(simd, c, at), read(simd, d, at), right), down);
+                if level > 0 {
+                    value = lerp::<S>(read(simd, lanes, at), value, read(simd, &scratch.level_fraction, at));
+                }
+                write(value, lanes, at);
             }
         }
+    }
+    if alpha.is_some() {
+        mix_bytes(simd, scratch, fetched, [None, None, None, alpha]);
     }
 }
 

@@ -15,36 +15,38 @@ fn square(texels: &Texels<'_>, first: i32) -> [u32; 4] {
     [0, 1, BELOW, BELOW + 1].map(|step| texels.get((first.cast_unsigned() as usize).wrapping_add(step)))
 }
 
+/// Two lanes go to the first half of a list and two to the second in turn, so that parting left texels from right
+/// ones moves nothing between the 128-bit blocks of a vector.
+#[inline(always)]
+fn pair_place(lane: usize) -> usize {
+    lane / 2 % 2 * (BATCH / 2) + lane / 4 * 2 + lane % 2
+}
+
 #[repr(C)]
 pub(super) struct Footprints {
     /// The top left texel's index; or, after a fetch of one word for each lane, that word.
     pub first: Lanes<i32>,
     /// How far the point lies from that texel toward the next in 256ths, across and down.
     pub fractions: [Lanes<i32>; 2],
-    top_pairs: Lanes<[u32; 2]>,
-    bottom_pairs: Lanes<[u32; 2]>,
+    /// Each lane's two upper texels and its two lower ones, at [`pair_place`].
+    pairs: [Lanes<[u32; 2]>; 2],
 }
 
 impl Footprints {
-    pub const EMPTY: Self = Self {
-        first: [0; BATCH],
-        fractions: [[0; BATCH]; 2],
-        top_pairs: [[0; 2]; BATCH],
-        bottom_pairs: [[0; 2]; BATCH],
-    };
+    pub const EMPTY: Self = Self { first: [0; BATCH], fractions: [[0; BATCH]; 2], pairs: [[[0; 2]; BATCH]; 2] };
 
     /// Copies eight bytes from each lane's texel on, and from the one `pitch` texels further. Texels have `SIZE` bytes.
     #[inline(always)]
     pub fn fetch<const SIZE: usize>(&mut self, bytes: &[u8], pitch: usize, count: usize) {
         let Some(below) = bytes.get(pitch * SIZE..).filter(|below| below.len() >= 8) else { return };
         let (above, last) = (&bytes[..below.len()], below.len() - 8);
-        let pairs = self.top_pairs.as_chunks_mut::<8>().0.iter_mut().zip(self.bottom_pairs.as_chunks_mut::<8>().0);
-        for (firsts, (top, bottom)) in self.first[..count].as_chunks::<8>().0.iter().zip(pairs) {
-            for lane in 0..8 {
-                let start = firsts[lane] as u32 as usize * SIZE;
+        let [top, bottom] = &mut self.pairs;
+        for (group, firsts) in self.first[..count].as_chunks::<8>().0.iter().enumerate().take(BATCH / 8) {
+            for (lane, &first) in firsts.iter().enumerate() {
+                let (start, place) = (first as u32 as usize * SIZE, 4 * group + pair_place(lane));
                 if start <= last {
-                    bytemuck::bytes_of_mut(&mut top[lane]).copy_from_slice(&above[start..start + 8]);
-                    bytemuck::bytes_of_mut(&mut bottom[lane]).copy_from_slice(&below[start..start + 8]);
+                    bytemuck::bytes_of_mut(&mut top[place]).copy_from_slice(&above[start..start + 8]);
+                    bytemuck::bytes_of_mut(&mut bottom[place]).copy_from_slice(&below[start..start + 8]);
                 }
             }
         }
@@ -108,7 +110,7 @@ impl Footprints {
         let (texels, early) = (texture.texels(), 8 * u32::from(texture.is_opaque()));
         for lane in 0..count {
             let [a, b, c, d] = square(&texels, self.first[lane]);
-            (self.top_pairs[lane], self.bottom_pairs[lane]) = ([a << early, b], [c << early, d]);
+            (self.pairs[0][pair_place(lane)], self.pairs[1][pair_place(lane)]) = ([a << early, b], [c << early, d]);
         }
     }
 
@@ -122,12 +124,23 @@ impl Footprints {
     /// Top left, top right, bottom left and bottom right. An opaque texture's alpha bytes mean nothing.
     #[inline(always)]
     pub fn texels<S: Simd>(&self, simd: S, at: usize, is_opaque: bool) -> [S::u32s; 4] {
-        let (top, bottom) = (self.top_pairs.as_flattened(), self.bottom_pairs.as_flattened());
-        let second = 2 * at + S::u32s::LEN;
-        let top = read::<S, S::u32s>(simd, top, 2 * at).deinterleave(read::<S, S::u32s>(simd, top, second));
-        let bottom = read::<S, S::u32s>(simd, bottom, 2 * at).deinterleave(read::<S, S::u32s>(simd, bottom, second));
+        let (top, bottom) = (part(simd, &self.pairs[0], at), part(simd, &self.pairs[1], at));
         let early = S::u32s::splat(simd, 8 * u32::from(is_opaque));
-        [top.0 >> early, top.1, bottom.0 >> early, bottom.1]
+        [top[0] >> early, top[1], bottom[0] >> early, bottom[1]]
+    }
+
+    /// The same texels' values in one channel, looked up in a table.
+    #[inline(never)]
+    pub fn look_up(&self, channel: usize, is_opaque: bool, table: &[f32; 256], count: usize, to: &mut [Lanes<f32>; 4]) {
+        let bytes = [channel % 3 + usize::from(is_opaque), channel % 3 + 4];
+        for (corner, values) in to.iter_mut().enumerate() {
+            let (pairs, byte): (&Lanes<[u8; 8]>, _) = (bytemuck::cast_ref(&self.pairs[corner / 2]), bytes[corner % 2]);
+            for (group, values) in values[..count].as_chunks_mut::<8>().0.iter_mut().enumerate().take(BATCH / 8) {
+                for (lane, value) in values.iter_mut().enumerate() {
+                    *value = table[usize::from(pairs[4 * group + pair_place(lane)][byte])];
+                }
+            }
+        }
     }
 
     /// Their shares, which add up to 256, from the two fractions.
@@ -136,4 +149,12 @@ impl Footprints {
         let both = (right * down + 128) >> 8;
         [both - right - down + 256, right - both, down - both, both]
     }
+}
+
+/// The left texels of a vector's pairs, and the right ones.
+#[inline(always)]
+fn part<S: Simd>(simd: S, pairs: &Lanes<[u32; 2]>, at: usize) -> [S::u32s; 2] {
+    let halves: [S::u32s; 2] = [read(simd, pairs.as_flattened(), at), read(simd, pairs.as_flattened(), BATCH + at)];
+    let texel = |lane: usize, side: usize| halves[lane / 2 % 2][lane / 4 * 4 + lane % 2 * 2 + side];
+    [S::u32s::from_fn(simd, |lane| texel(lane, 0)), S::u32s::from_fn(simd, |lane| texel(lane, 1))]
 }

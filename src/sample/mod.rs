@@ -36,10 +36,16 @@ fn write<S: Simd, V: SimdBase<S>>(vector: V, lanes: &mut [V::Element], at: usize
     vector.store_slice(&mut lanes[at..at + V::LEN]);
 }
 
-/// Holds each lane between 0 and `most`. NaN gives 0 on every CPU, which `max` does not promise.
+/// NaN gives 0 on every CPU, which `max` does not promise.
+#[inline(always)]
+fn at_least_zero<S: Simd>(value: S::f32s) -> S::f32s {
+    S::f32s::from_fn(value.token(), |lane| if value[lane] > 0.0 { value[lane] } else { 0.0 })
+}
+
+/// Holds each lane between 0 and `most`.
 #[inline(always)]
 fn confine<S: Simd>(value: S::f32s, most: S::f32s) -> S::f32s {
-    S::f32s::from_fn(value.token(), |lane| if value[lane] > 0.0 { value[lane] } else { 0.0 }).min(most)
+    at_least_zero::<S>(value).min(most)
 }
 
 /// Working memory for lookups, kept because clearing it for each would cost as much as a short one.
@@ -52,11 +58,13 @@ pub(crate) struct Scratch {
     level: Lanes<i32>,
     /// The share of the next mip level.
     level_fraction: Lanes<f32>,
+    /// What one pass of filtering leaves for the next.
+    partial: [Lanes<f32>; 4],
 }
 
 impl Default for Scratch {
     fn default() -> Self {
         let footprints = [Footprints::EMPTY; 2];
-        Self { footprints, uv: [[0.0; BATCH]; 2], level: [0; BATCH], level_fraction: [0.0; BATCH] }
+        Self { footprints, uv: [[0.0; BATCH]; 2], level: [0; BATCH], level_fraction: [0.0; BATCH], partial: [[0.0; BATCH]; 4] }
     }
 }

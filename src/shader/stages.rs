@@ -2,8 +2,8 @@
 
 use naga::{Function, Handle, Module, Type, TypeInner};
 
-use crate::frame::Stages;
-use crate::frame::signature::FLATS;
+use crate::frame::signature::{FLATS, NORMAL, VERTEX};
+use crate::frame::{Stages, Varies};
 use crate::hlsl::{Compiled, Diagnostics};
 use crate::lanes::{self, Program};
 
@@ -25,12 +25,22 @@ pub(super) fn stages(compiled: &Compiled, is_wanted: impl Fn(usize) -> bool) -> 
             varyings.len() - 1
         })
     };
-    let slopes =
+    let slopes: [Vec<_>; 2] =
         [1, 2].map(|part| read_among(part * varying_count, varying_count).into_iter().map(&mut place_of).collect());
     let vertex = lower(compiled, "VertexMain", |varying| varyings.contains(&varying))?;
     let varying_rows = varyings.iter().map(|&varying| vertex.output_row(varying)).collect();
     let pixel_rows = [0, 1].map(|axis| pixel.inputs().iter().position(|&input| input == first_flat + FLATS + axis));
-    Ok(Stages { flats: read_among(first_flat, FLATS), vertex, pixel, varying_rows, value_count, slopes, pixel_rows })
+    let attributes = &vertex.inputs()[..vertex.inputs().partition_point(|&input| input < VERTEX)];
+    let varies = match attributes {
+        _ if pixel_rows != [None; 2] || !slopes.iter().all(Vec::is_empty) || pixel.takes_derivatives() => {
+            Varies::Anyhow
+        }
+        [] => Varies::Never,
+        _ if attributes.iter().all(|input| NORMAL.contains(input)) => Varies::WithNormal,
+        _ => Varies::Anyhow,
+    };
+    let flats = read_among(first_flat, FLATS);
+    Ok(Stages { flats, vertex, pixel, varying_rows, value_count, slopes, pixel_rows, varies })
 }
 
 pub(super) fn lower(

@@ -62,7 +62,7 @@ pub(super) struct Chunk {
 #[repr(C, align(32))]
 #[derive(Clone, Copy, bytemuck::Zeroable)]
 pub(super) struct Planes {
-    /// The point of the picture that is nearest to the first corner, in pixels.
+    /// The point of the picture that is nearest to the first corner, in pixels from the centre of the tile's first.
     pub anchor: [[f32; BATCH + 8]; 2],
     /// Each one's value there, and its change for a pixel to the right and down.
     pub terms: [[[f32; BATCH + 8]; 3]; 3],
@@ -70,8 +70,6 @@ pub(super) struct Planes {
 
 /// The triangles of the batch that is being filled.
 pub(super) struct Interpolator {
-    /// The centres of the fragments' pixels, from the top left.
-    pub centres: [Row; 2],
     /// The second and third corners' weights, and what their terms were scaled by to get them.
     pub weights: [Row; 3],
     pub corners: [[Point; 3]; BATCH],
@@ -96,7 +94,6 @@ pub(super) struct Counts {
 impl Default for Interpolator {
     fn default() -> Self {
         Self {
-            centres: bytemuck::Zeroable::zeroed(),
             weights: bytemuck::Zeroable::zeroed(),
             corners: bytemuck::Zeroable::zeroed(),
             planes: bytemuck::Zeroable::zeroed(),

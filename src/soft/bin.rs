@@ -19,7 +19,7 @@ use super::workers::Workers;
 use crate::frame::resources::DrawResources;
 use crate::frame::vertices::VertexBatch;
 use crate::frame::{Draw, Frame};
-use crate::hints::align_stack;
+use crate::hints::{align_stack, release_freed_memory};
 use crate::lanes::Program;
 use crate::model::cluster::{GROUP, PositionGroup};
 use crate::sample;
@@ -125,14 +125,19 @@ impl Bins {
 
     /// A mesh is clustered on first use; this only makes that happen on all threads.
     fn cluster_new_meshes(&mut self, workers: &mut Workers, frame: &Frame) -> Result<(), Error> {
-        let new_count = frame.draws.iter().filter(|draw| !draw.mesh.has_clusters(grouping(draw))).count();
+        let new = frame.draws.iter().filter(|draw| !draw.mesh.has_clusters(grouping(draw)));
+        let (new_count, has_large) = new.fold((0, false), |(count, any), draw| (count + 1, any || draw.mesh.is_costly_to_cluster()));
         let next = AtomicUsize::new(if new_count == 0 { frame.draws.len() } else { 0 });
         workers.run(&mut self.binners, new_count, |_| {
             while let Some(draw) = frame.draws.get(next.fetch_add(1, Ordering::Relaxed)) {
                 draw.mesh.clusters(grouping(draw));
             }
             Ok(())
-        })
+        })?;
+        if has_large {
+            release_freed_memory();
+        }
+        Ok(())
     }
 
     pub fn item_count(&self) -> usize {
@@ -178,6 +183,7 @@ impl Bins {
             positions,
             normals,
             is_displaced: is_displaced && !programs.is_pair,
+            is_faceted: cluster.is_faceted && !programs.displaces_normals,
         }
     }
 }

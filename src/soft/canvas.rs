@@ -6,10 +6,12 @@ use core::cell::RefCell;
 use fearless_simd::prelude::*;
 
 use super::Error;
+use super::blocks::Block;
 use super::clip::unround_clipped;
 use super::color::Colors;
 use super::cull::Rules;
-use super::depth::{Block, DepthBuffer};
+use super::depth::DepthBuffer;
+use super::facets::Facets;
 use super::fragments::Fragments;
 use super::grid::Tile;
 use super::holes::{Candidates, Waiting};
@@ -23,7 +25,6 @@ use super::slots::Slots;
 use super::stats::Counts;
 use super::tile::Context;
 use super::visibility::Visibility;
-use crate::frame::resources::DrawResources;
 use crate::frame::{SHADOW_SLOPE_BIAS, Stages, Surface};
 use crate::model::Id;
 use crate::model::cluster::GROUP;
@@ -40,11 +41,20 @@ pub(super) struct Canvas {
     pub fragments: Fragments,
     pub waiting: Waiting,
     pub shader: Shader,
+    pub facets: Facets,
     pub scratch: RefCell<sample::Scratch>,
-    /// Indices of slots, grouped by surface.
-    pub by_surface: Vec<(Id, u32)>,
+    pub by_surface: Vec<Visible>,
     pub counts: Counts,
     pub probe: Option<RefCell<Probe>>,
+}
+
+/// A piece that has patches. Sorting brings together those that are shaded together.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Visible {
+    pub surface: Id,
+    /// Whether each of its triangles has one colour.
+    pub is_even: bool,
+    pub slot: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -168,9 +178,8 @@ impl Canvas {
             Purpose::Blend => (&surface.shader.programs.color, Output::Blend(&mut self.colors)),
             Purpose::Coverage(stages) => (stages, Output::Coverage(&mut self.waiting)),
         };
-        let Context { frame, pass, bins, shadow_maps, picture } = *context;
-        let resources =
-            DrawResources { shadow_maps, picture, ..DrawResources::new(frame, surface, simd.level(), &self.scratch) };
+        let (Context { frame, pass, bins, .. }, resources) =
+            (*context, context.resources(simd, surface, &self.scratch));
         let is_shadow = pass.is_shadow();
         let size = if is_shadow { [pass.grid.area().height() as u32; 2] } else { frame.settings.size };
         let probe = self.probe.as_ref().filter(|_| !is_shadow);

@@ -3,11 +3,12 @@
 use alloc::vec::Vec;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{i32x4, u32x4};
+use fearless_simd::{i32x4, i32x16, u32x4};
 
+use super::blocks::{Block, copy_from_rows, copy_to_rows};
 use super::format::Format;
 use super::fragments::{MISSES_SHIFT, PLACE_MASK};
-use super::grid::Cells;
+use super::grid::{BLOCK, Cells};
 use super::target::{TilePixels, Upcoming};
 use crate::frame::Settings;
 use crate::lanes::BATCH;
@@ -15,15 +16,15 @@ use crate::lanes::BATCH;
 /// How many of the picture's rows are fetched with each batch. A full tile has a batch for every two.
 const ROWS_PER_BATCH: usize = 3;
 
-/// The picture's own bytes for each sample, with a pixel's samples side by side and the pixels in rows.
+/// The picture's own bytes for each sample, with a pixel's samples side by side and the pixels in blocks.
 #[derive(Default)]
 pub(super) struct Colors {
-    samples: Vec<u32>,
+    blocks: Vec<Block>,
     is_multisampled: bool,
     format: Format,
     upcoming: Upcoming,
     /// Room for blending.
-    indices: Vec<i32>,
+    places: Vec<i32>,
     below: Vec<u32>,
 }
 
@@ -31,26 +32,32 @@ impl Colors {
     #[inline(always)]
     pub fn clear(&mut self, target: &mut TilePixels<'_>, settings: &Settings, samples: usize) {
         let tile = target.tile();
+        let count = tile.block_columns() * tile.area.height().div_ceil(BLOCK as usize) * samples;
         self.upcoming = target.upcoming(Cells::MAX);
-        self.samples.clear();
-        self.samples.resize(tile.side() * tile.area.height() * samples, u32::from_le_bytes(settings.background));
+        self.blocks.clear();
+        self.blocks.resize(count, Block([i32::from_le_bytes(settings.background); 16]));
         self.is_multisampled = samples > 1;
         self.format = Format::of(settings);
     }
 
     /// Starts from the picture so far, in a buffer that was cleared for one sample.
     pub fn copy_from(&mut self, target: &mut TilePixels<'_>) {
-        let rows = self.samples.chunks_exact_mut(target.tile().side());
-        for (own, row) in rows.zip(target.rows()) {
-            own[..row.len()].copy_from_slice(row);
-        }
+        copy_from_rows(&mut self.blocks, target);
+    }
+
+    /// The buffer, which must have one sample for each pixel, for about a batch's worth of work.
+    #[inline(always)]
+    pub fn blocks_to_paint(&mut self) -> &mut [Block] {
+        self.upcoming.prefetch_rows(ROWS_PER_BATCH);
+        &mut self.blocks
     }
 
     #[inline(always)]
     pub fn store<S: Simd>(&mut self, simd: S, fragments: &[i32], colors: &[u32]) {
         self.upcoming.prefetch_rows(ROWS_PER_BATCH);
+        let samples: &mut [u32] = bytemuck::cast_slice_mut(&mut self.blocks);
         if self.is_multisampled {
-            let pixels = self.samples.as_chunks_mut::<4>().0;
+            let pixels = samples.as_chunks_mut::<4>().0;
             let sample_bits = i32x4::load_array(simd, [1, 2, 4, 8]) << MISSES_SHIFT;
             for (&fragment, &color) in fragments.iter().zip(colors) {
                 if let Some(pixel) = pixels.get_mut((fragment & PLACE_MASK) as usize) {
@@ -59,7 +66,7 @@ impl Colors {
                 }
             }
         } else {
-            scatter(&mut self.samples, fragments, colors);
+            scatter(simd, samples, 1, fragments, colors);
         }
     }
 
@@ -69,25 +76,24 @@ impl Colors {
     pub fn blend<S: Simd>(&mut self, simd: S, fragments: &[i32], channels: [&[f32]; 4]) {
         self.upcoming.prefetch_rows(ROWS_PER_BATCH);
         if !self.is_multisampled {
-            return self.blend_samples(simd, fragments, channels);
+            return self.blend_samples(simd, 0, 1, fragments, channels);
         }
-        let mut indices = core::mem::take(&mut self.indices);
+        let mut places = core::mem::take(&mut self.places);
         for sample in 0..4 {
             // Out of range if the fragment misses the sample.
-            let own_bits = PLACE_MASK | 1 << (MISSES_SHIFT as i32 + sample);
-            indices.clear();
-            indices.extend(fragments.iter().map(|fragment| (fragment & own_bits) * 4 + sample));
-            self.blend_samples(simd, &indices, channels);
+            places.clear();
+            places.extend(fragments.iter().map(|word| word & PLACE_MASK | word >> sample & 1 << MISSES_SHIFT));
+            self.blend_samples(simd, sample, 4, &places, channels);
         }
-        self.indices = indices;
+        self.places = places;
     }
 
     #[inline(always)]
-    fn blend_samples<S: Simd>(&mut self, simd: S, indices: &[i32], channels: [&[f32]; 4]) {
-        let mut below = core::mem::take(&mut self.below);
-        below.resize(BATCH, 0);
-        gather(&self.samples, indices, &mut below);
-        let lanes = &mut below[..indices.len().next_multiple_of(S::f32s::LEN)];
+    fn blend_samples<S: Simd>(&mut self, simd: S, sample: usize, stride: usize, places: &[i32], channels: [&[f32]; 4]) {
+        let samples = &mut bytemuck::cast_slice_mut(&mut self.blocks)[sample..];
+        self.below.resize(BATCH, 0);
+        gather(simd, samples, stride, places, &mut self.below);
+        let lanes = &mut self.below[..places.len().next_multiple_of(S::f32s::LEN)];
         // The usual picture gets a loop of its own, with no choices left in it.
         match self.format {
             Format { tables: None, is_opaque: true } => {
@@ -95,59 +101,69 @@ impl Colors {
             }
             format => format.over(simd, channels, lanes),
         }
-        scatter(&mut self.samples, indices, &below);
-        self.below = below;
+        scatter(simd, samples, stride, places, &self.below);
     }
 
     #[inline(always)]
     pub fn resolve_to<S: Simd>(&mut self, simd: S, target: &mut TilePixels<'_>) {
-        let side = target.tile().side();
-        self.upcoming.prefetch_rows(side);
-        if !self.is_multisampled {
-            for (row, own) in target.rows().zip(self.samples.chunks_exact(side)) {
-                row.copy_from_slice(&own[..row.len()]);
-            }
-            return;
+        self.upcoming.prefetch_rows(target.tile().side());
+        for index in (0..self.blocks.len()).filter(|_| self.is_multisampled) {
+            let resolved = self.format.resolve(simd, bytemuck::cast_ref(&self.blocks[index].0));
+            self.blocks[index / 4].0.as_chunks_mut().0[index % 4] = bytemuck::cast::<_, [i32; 4]>(resolved);
         }
-        for (row, own) in target.rows().zip(self.samples.chunks_exact(4 * side)) {
-            for (pixels, samples) in row.chunks_mut(4).zip(own.as_chunks::<16>().0) {
-                let resolved = self.format.resolve(simd, samples);
-                match <&mut [u32; 4]>::try_from(&mut *pixels) {
-                    Ok(four) => *four = resolved,
-                    Err(_) => pixels.copy_from_slice(&resolved[..pixels.len()]),
-                }
-            }
-        }
+        copy_to_rows(simd, &self.blocks, target, Cells::MAX);
     }
 }
 
-/// An index that is out of range leaves its colour as it was.
-#[inline(never)]
-fn gather(pixels: &[u32], indices: &[i32], colors: &mut [u32]) {
-    let load = |indices: &[i32], colors: &mut [u32]| {
-        for (&index, color) in indices.iter().zip(colors) {
-            if let Some(&pixel) = pixels.get(index as u32 as usize) {
-                *color = pixel;
-            }
-        }
-    };
-    let (whole, rest) = indices.as_chunks::<8>();
-    whole.iter().zip(colors.as_chunks_mut::<8>().0).for_each(|(indices, colors)| load(indices, colors));
-    load(rest, &mut colors[8 * whole.len()..]);
+/// Where a fragment's pixel is; out of range if it misses its only sample.
+#[inline(always)]
+fn place(fragment: i32) -> usize {
+    usize::from(fragment as u16)
 }
 
-/// A fragment that misses its only sample is out of range.
-#[inline(never)]
-fn scatter(pixels: &mut [u32], fragments: &[i32], colors: &[u32]) {
-    let mut store = |fragments: &[i32], colors: &[u32]| {
-        for (&fragment, &color) in fragments.iter().zip(colors) {
-            if let Some(pixel) = pixels.get_mut(fragment as u32 as usize) {
-                *pixel = color;
+/// The pixels of some fragments, if they lie one after another, as they do inside a large triangle.
+#[inline(always)]
+fn run_of<S: Simd>(simd: S, fragments: &[i32; 16], stride: usize) -> Option<core::ops::Range<usize>> {
+    let expected = i32x16::from_fn(simd, |lane| lane as i32) + fragments[0];
+    let is_run = ((i32x16::load_array_ref(simd, fragments) ^ expected) & i32::from(u16::MAX)).simd_eq(0).all_true();
+    (is_run && stride == 1).then(|| place(fragments[0])..place(fragments[0]) + 16)
+}
+
+/// A place that is out of range leaves its colour as it was.
+#[inline(always)]
+fn gather<S: Simd>(simd: S, samples: &[u32], stride: usize, fragments: &[i32], colors: &mut [u32]) {
+    let load = |fragments: &[i32], colors: &mut [u32]| {
+        for (&fragment, color) in fragments.iter().zip(colors) {
+            if let Some(&sample) = samples.get(place(fragment) * stride) {
+                *color = sample;
             }
         }
     };
-    // Eight at a time, which the compiler unrolls.
-    let (whole, rest) = fragments.as_chunks::<8>();
-    whole.iter().zip(colors.as_chunks::<8>().0).for_each(|(fragments, colors)| store(fragments, colors));
-    store(rest, &colors[8 * whole.len()..]);
+    let (whole, rest) = fragments.as_chunks();
+    for (fragments, colors) in whole.iter().zip(colors.as_chunks_mut::<16>().0) {
+        match run_of(simd, fragments, stride).and_then(|run| samples.get(run)) {
+            Some(run) => colors.copy_from_slice(run),
+            None => load(fragments, colors),
+        }
+    }
+    load(rest, &mut colors[16 * whole.len()..]);
+}
+
+#[inline(always)]
+fn scatter<S: Simd>(simd: S, samples: &mut [u32], stride: usize, fragments: &[i32], colors: &[u32]) {
+    let store = |samples: &mut [u32], fragments: &[i32], colors: &[u32]| {
+        for (&fragment, &color) in fragments.iter().zip(colors) {
+            if let Some(sample) = samples.get_mut(place(fragment) * stride) {
+                *sample = color;
+            }
+        }
+    };
+    let (whole, rest) = fragments.as_chunks();
+    for (fragments, colors) in whole.iter().zip(colors.as_chunks::<16>().0) {
+        match run_of(simd, fragments, stride).and_then(|run| samples.get_mut(run)) {
+            Some(run) => run.copy_from_slice(colors),
+            None => store(samples, fragments, colors),
+        }
+    }
+    store(samples, rest, &colors[16 * whole.len()..]);
 }

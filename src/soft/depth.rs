@@ -2,37 +2,14 @@
 
 use alloc::vec::Vec;
 
+use fearless_simd::i32x16;
 use fearless_simd::prelude::*;
-use fearless_simd::{i32x16, u64x4};
 
-use super::grid::{BLOCK, CELL, Cells, Tile, cells_in_row};
+use super::blocks::{Block, LANE_X, LANE_Y, samples_of_mut};
+use super::grid::{BLOCK, CELL, Cells, Tile};
 use super::piece::TriangleId;
 use super::project::Footprint;
-use super::raster::{Coverage, LANE_X, LANE_Y, Pen, Sink};
-use super::target::TilePixels;
-
-/// One sample of each of a block's pixels: a cache line.
-#[repr(align(64))]
-#[derive(Clone, Copy, Default)]
-pub(super) struct Block(pub [i32; 16]);
-
-impl Block {
-    #[inline(always)]
-    pub fn load<S: Simd>(&self, simd: S) -> i32x16<S> {
-        i32x16::load_array_ref(simd, &self.0)
-    }
-}
-
-/// The `N` samples of one block, in a buffer that holds `N` for each.
-#[inline(always)]
-pub(super) fn samples_of<const N: usize>(buffer: &[Block], block: u32) -> &[Block; N] {
-    &buffer.as_chunks().0[block as usize]
-}
-
-#[inline(always)]
-pub(super) fn samples_of_mut<const N: usize>(buffer: &mut [Block], block: u32) -> &mut [Block; N] {
-    &mut buffer.as_chunks_mut().0[block as usize]
-}
+use super::raster::{Coverage, Pen, Sink};
 
 /// Blocks in rows. The greater depth is the nearer.
 #[derive(Default)]
@@ -92,34 +69,6 @@ impl DepthBuffer {
         }
         cells
     }
-
-    /// Writes some cells of such a buffer out in rows.
-    #[inline(always)]
-    pub fn copy_to<S: Simd>(&self, simd: S, target: &mut TilePixels<'_>, cells: Cells) {
-        let columns = target.tile().block_columns();
-        for (y, row) in target.rows().enumerate() {
-            let (whole, rest) = bytemuck::cast_slice_mut::<u32, i32>(row).as_chunks_mut::<8>();
-            let pairs = self.0[y / 4 * columns..][..columns].as_chunks::<2>().0;
-            for column in cells_in_row(cells, y) {
-                for index in [2 * column, 2 * column + 1] {
-                    if let (Some(eight), Some(pair)) = (whole.get_mut(index), pairs.get(index)) {
-                        *eight = row_of(simd, pair, y % 4);
-                    }
-                }
-            }
-            if let Some(pair) = pairs.get(whole.len()) {
-                rest.copy_from_slice(&row_of(simd, pair, y % 4)[..rest.len()]);
-            }
-        }
-    }
-}
-
-/// One row of two blocks that lie side by side.
-#[inline(always)]
-fn row_of<S: Simd>(simd: S, [left, right]: &[Block; 2], y: usize) -> [i32; 8] {
-    let half = |block: &Block| bytemuck::cast(block.0.as_chunks::<8>().0[y / 2]);
-    let (left, right) = (u64x4::load_array(simd, half(left)), u64x4::load_array(simd, half(right)));
-    bytemuck::cast(if y.is_multiple_of(2) { left.unzip_low(right) } else { left.unzip_high(right) }.to_array())
 }
 
 impl<const N: usize> Sink<N> for DepthBuffer {

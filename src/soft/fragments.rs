@@ -4,19 +4,47 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{i32x16, mask32x8, mask32x16};
+use fearless_simd::{i32x8, i32x16, mask32x8, mask32x16};
 
-use super::depth::{Block, samples_of};
+use super::blocks::{Block, LANE_X, LANE_Y, samples_of};
 use super::grid::Tile;
-use super::lane_sets::{LANES_IN_SET, widen};
+use super::lane_sets::LANES_IN_SET;
 use super::piece::TriangleId;
-use super::raster::{Coverage, LANE_X, LANE_Y, Pen, Sink};
+use super::raster::{Coverage, Pen, Sink};
+use crate::lanes::BATCH;
 
-/// A fragment holds its pixel's place in the tile, and from this bit up a bit for each sample that it misses.
-pub(super) const MISSES_SHIFT: u32 = 16;
+/// From its low bits up, a fragment holds its pixel's place in the tile's buffers, a bit for each of four samples that
+/// it misses, and its x and y in the tile.
 pub(super) const PLACE_MASK: i32 = (1 << MISSES_SHIFT) - 1;
-/// Room after the last fragment, so that whole vectors can be read and written.
-pub(super) const SPARE: usize = 16;
+pub(super) const MISSES_SHIFT: u32 = 14;
+pub(super) const X_SHIFT: u32 = MISSES_SHIFT + 4;
+pub(super) const Y_SHIFT: u32 = X_SHIFT + 7;
+
+/// The fragments of a tile's first block.
+const FIRST_BLOCK: [i32; 16] = {
+    let (mut fragments, mut lane) = ([0; 16], 0);
+    while lane < 16 {
+        fragments[lane] = lane as i32 | LANE_X[lane] << X_SHIFT | LANE_Y[lane] << Y_SHIFT;
+        lane += 1;
+    }
+    fragments
+};
+
+/// For each set of the eight lanes in that block's upper half, the fragments of those that are in it.
+static PACKED: Aligned = {
+    let (mut table, mut index) = ([[0; 8]; 256], 0);
+    while index < 256 * 8 {
+        table[index / 8][index % 8] = FIRST_BLOCK[LANES_IN_SET[index / 8][index % 8] as usize];
+        index += 1;
+    }
+    Aligned(table)
+};
+
+#[repr(align(32))]
+struct Aligned([[i32; 8]; 256]);
+
+/// Room after the last fragment, so that a whole batch can be read and written.
+const SPARE: usize = BATCH + 16;
 
 /// A triangle, and where its fragments end. They start where the span before ends.
 #[derive(Clone, Copy, Default)]
@@ -34,18 +62,11 @@ pub(super) struct Fragments {
     /// The first is an empty one, and those past the last are room to write in.
     spans: Vec<Span>,
     last_span: usize,
-    /// For each set of the eight lanes in a block's upper half, the places of those that are in it.
-    packed_places: Vec<[u16; 8]>,
 }
 
 impl Fragments {
     pub fn begin(&mut self, tile: Tile, in_squares: bool) {
-        if self.packed_places.is_empty() || tile.shift != self.tile.shift {
-            self.packed_places.clear();
-            let place = |lane: u16| (LANE_X[usize::from(lane)] + (LANE_Y[usize::from(lane)] << tile.shift)) as u16;
-            self.packed_places.extend(LANES_IN_SET.iter().map(|lanes| lanes.map(place)));
-            self.spans.resize(self.spans.len().max(1), Span::default());
-        }
+        self.spans.resize(self.spans.len().max(1), Span::default());
         (self.tile, self.in_squares, self.last_span) = (tile, in_squares, 0);
     }
 
@@ -71,14 +92,13 @@ impl Fragments {
 
     /// The pixel of the picture that a fragment lies on.
     pub fn pixel(&self, index: usize) -> [u32; 2] {
-        let place = self.fragments[index] & PLACE_MASK;
-        let (x, y) = (place & (self.tile.side() as i32 - 1), place >> self.tile.shift);
-        [(self.tile.area.left + x) as u32, (self.tile.area.top + y) as u32]
+        let fragment = self.fragments[index].cast_unsigned();
+        [self.tile.area.left as u32 + (fragment >> X_SHIFT & 127), self.tile.area.top as u32 + (fragment >> Y_SHIFT)]
     }
 
     /// A bit for each of its pixel's samples that a fragment does not cover.
     pub fn misses(&self, index: usize) -> u32 {
-        self.fragments[index].cast_unsigned() >> MISSES_SHIFT
+        self.fragments[index].cast_unsigned() >> MISSES_SHIFT & 15
     }
 
     pub fn triangle(&self, index: usize) -> TriangleId {
@@ -99,7 +119,6 @@ impl Fragments {
             last_span: self.last_span,
             fragments: &mut self.fragments,
             spans: &mut self.spans,
-            packed_places: &self.packed_places.as_chunks().0[0],
             home: &mut self.last_span,
         }
     }
@@ -119,7 +138,6 @@ pub(super) struct Lister<'a> {
     last_span: usize,
     fragments: &'a mut [i32],
     spans: &'a mut [Span],
-    packed_places: &'a [[u16; 8]; 256],
     home: &'a mut usize,
 }
 
@@ -137,17 +155,17 @@ impl Lister<'_> {
         for &has in &samples[1..] {
             covered |= has;
         }
-        let (mut lanes, first_place) = (covered.to_bitmask() as u16, self.tile.first_pixel_of(block) as i32);
+        let (mut lanes, [x, y]) = (covered.to_bitmask() as u16, self.tile.corner_of(block));
+        let first = (16 * block | x << X_SHIFT | y << Y_SHIFT).cast_signed();
         let packed = if N == 1 && !self.in_squares {
-            let upper = widen(simd, &self.packed_places[usize::from(lanes & 255)]);
-            let lower = widen(simd, &self.packed_places[usize::from(lanes >> 8)]);
-            [upper + first_place, lower + first_place + (2 << self.tile.shift)]
+            let upper = i32x8::load_array_ref(simd, &PACKED.0[usize::from(lanes & 255)]);
+            let lower = i32x8::load_array_ref(simd, &PACKED.0[usize::from(lanes >> 8)]);
+            [upper + first, lower + first + FIRST_BLOCK[8]]
         } else {
             if self.in_squares {
                 lanes = ((lanes | lanes >> 1 | lanes >> 2 | lanes >> 3) & 0x1111) * 15;
             }
-            let rows = i32x16::load_array(simd, LANE_Y) << self.tile.shift;
-            let mut fragments = i32x16::load_array(simd, LANE_X) + rows + first_place;
+            let mut fragments = i32x16::load_array(simd, FIRST_BLOCK) + first;
             for (sample, &has) in samples.iter().enumerate() {
                 fragments |= !has.to_vector() & (1 << (MISSES_SHIFT + sample as u32));
             }

@@ -132,10 +132,9 @@ impl Tile {
         self.side() / BLOCK as usize
     }
 
-    /// Where a block's top left pixel lies among the tile's pixels, counted in rows.
+    /// A block's top left pixel, from the tile's.
     #[inline]
-    pub fn first_pixel_of(&self, block: u32) -> u32 {
-        let (row, column) = (block >> (self.shift - 2), block & (self.block_columns() as u32 - 1));
-        ((row << self.shift) + column) * BLOCK as u32
+    pub fn corner_of(&self, block: u32) -> [u32; 2] {
+        [block & (self.block_columns() as u32 - 1), block >> (self.shift - 2)].map(|blocks| blocks * BLOCK as u32)
     }
 }

@@ -6,7 +6,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{i32x8, i32x16};
 use fearless_simd_macros::simd;
 
-use super::depth::{Block, samples_of_mut};
+use super::blocks::{Block, samples_of_mut};
 use super::fragments::{Fragments, Lister};
 use super::lane_sets::{PACKED_BITS, widen};
 use super::piece::TriangleId;

@@ -6,13 +6,14 @@
 //! 2. Each tile of each shadow map is drawn, keeping only depth.
 //! 3. Each tile of the picture is drawn (`tile`). Its clusters are projected (`project`), culled (`cull`), set up (`setup`) and walked
 //!    in 4x4 blocks (`raster`), near to far, keeping depth and a triangle's id (`visibility`). The pixels that stay visible
-//!    are packed (`fragments`) and shaded once each (`shade`).
+//!    are packed (`fragments`) and shaded once each (`shade`), unless their whole triangle has one colour (`facets`).
 //! 4. Each post hook draws over the result in the same way.
 //!
 //! A frame in a board's format shares the projecting, culling and setting up, and is drawn by `board` in fixed memory.
 
 mod batch;
 mod bin;
+mod blocks;
 pub(crate) mod board;
 mod canvas;
 mod clip;
@@ -21,6 +22,7 @@ mod cull;
 mod depth;
 mod displace;
 mod error;
+mod facets;
 mod format;
 mod fragments;
 mod grid;

@@ -3,7 +3,7 @@
 use glam::Affine3;
 
 use super::project::Footprint;
-use crate::frame::{Draw, Instance};
+use crate::frame::{Draw, Instance, Varies};
 use crate::hints::prefetch;
 use crate::model::Vertex;
 use crate::model::cluster::{Corners, MAX_TRIANGLES, PositionGroup};
@@ -37,9 +37,21 @@ pub(super) struct Piece<'a> {
     /// Empty unless `Displace` bends them.
     pub normals: &'a [PositionGroup],
     pub is_displaced: bool,
+    /// Whether each triangle has one normal.
+    pub is_faceted: bool,
 }
 
 impl Piece<'_> {
+    /// Whether all the pixels of each triangle get one colour.
+    #[inline(always)]
+    pub fn is_even(&self) -> bool {
+        match self.draw.surface.shader.programs.color.varies {
+            Varies::Never => true,
+            Varies::WithNormal => self.is_faceted,
+            Varies::Anyhow => false,
+        }
+    }
+
     /// Asks for what rasterising reads.
     #[inline(always)]
     pub fn prefetch_shape(&self) {

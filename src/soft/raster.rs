@@ -7,15 +7,11 @@ use fearless_simd::prelude::*;
 use fearless_simd::{i32x8, i32x16};
 use fearless_simd_macros::simd;
 
-use super::depth::Block;
+use super::blocks::{Block, LANE_X, LANE_Y};
 use super::grid::{BLOCK, Tile};
 use super::piece::TriangleId;
 use super::setup::{DEPTH, DEPTH_FRACTION, DEPTH_FRACTION_BITS, PLANES, Setups};
 use crate::hints::align_stack;
-
-/// Where each lane's pixel lies in its block. Four lanes in a row make a 2x2 square, as derivatives need.
-pub(super) const LANE_X: [i32; 16] = [0, 1, 0, 1, 2, 3, 2, 3, 0, 1, 0, 1, 2, 3, 2, 3];
-pub(super) const LANE_Y: [i32; 16] = [0, 0, 1, 1, 0, 0, 1, 1, 2, 2, 3, 3, 2, 2, 3, 3];
 
 /// The standard positions of four samples, in sixteenths of a pixel from its centre.
 const SAMPLE_POSITIONS: [[i32; 2]; 4] = [[-2, -6], [6, -2], [-6, 2], [2, 6]];

@@ -18,6 +18,7 @@ pub(super) struct Counts {
     pub triangles_rasterised: u64,
     pub vertices_shaded: u64,
     pub pixels_shaded: u64,
+    pub triangles_shaded_whole: u64,
 }
 
 impl Stats {
@@ -35,6 +36,7 @@ impl Stats {
             ("triangles_rasterised", counts.triangles_rasterised),
             ("vertices_shaded", counts.vertices_shaded),
             ("pixels_shaded", counts.pixels_shaded),
+            ("triangles_shaded_whole", counts.triangles_shaded_whole),
         ]
         .into_iter()
     }
@@ -47,6 +49,7 @@ impl core::ops::AddAssign for Counts {
         self.triangles_rasterised += other.triangles_rasterised;
         self.vertices_shaded += other.vertices_shaded;
         self.pixels_shaded += other.pixels_shaded;
+        self.triangles_shaded_whole += other.triangles_shaded_whole;
     }
 }
 

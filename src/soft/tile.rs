@@ -4,6 +4,7 @@
 //! visible is shaded, a surface at a time. Blended pieces are shaded as they come.
 
 use alloc::vec::Vec;
+use core::cell::RefCell;
 use core::ops::Range;
 
 use fearless_simd::mask32x16;
@@ -12,8 +13,9 @@ use fearless_simd_macros::simd;
 
 use super::Error;
 use super::bin::Bins;
-use super::canvas::{Canvas, Purpose};
-use super::depth::samples_of;
+use super::blocks::{copy_to_rows, samples_of};
+use super::canvas::{Canvas, Purpose, Visible};
+use super::facets::{self, Easel};
 use super::fragments::Passing;
 use super::grid::{Cells, Tile};
 use super::holes::{self};
@@ -23,10 +25,11 @@ use super::slots::Slots;
 use super::stats::Counts;
 use super::target::TilePixels;
 use super::visibility::Nearest;
-use crate::frame::{Frame, StepKind};
+use crate::frame::resources::DrawResources;
+use crate::frame::{Frame, StepKind, Surface};
 use crate::hints::{align_stack, prefetch};
 use crate::model::Texture;
-use crate::sample::ShadowMaps;
+use crate::sample::{Scratch, ShadowMaps};
 
 /// Blended fragments are shaded once this many wait, so that their list stays in the cache.
 const MOST_WAITING_FRAGMENTS: usize = 4096;
@@ -91,6 +94,9 @@ impl Painter {
 /// The queued item at a place, and meanwhile the next one's data.
 #[inline(always)]
 fn dequeue<'a>(items: &'a [Item], queue: &[u64], place: usize, context: &Context<'_>) -> &'a Item {
+    if let Some(&later) = queue.get(place + 3) {
+        prefetch(&items[later as u32 as usize..][..1]);
+    }
     if let Some(&next) = queue.get(place + 1) {
         let next = &items[next as u32 as usize];
         prefetch(&context.frame.transforms[next.instance as usize..][..1]);
@@ -129,7 +135,7 @@ pub(super) fn draw_shadow<S: Simd>(
         canvas.slots.pop();
     }
     let drawn = canvas.depth.drawn_cells(simd, &canvas.tile);
-    canvas.depth.copy_to(simd, target, drawn | stale);
+    copy_to_rows(simd, &canvas.depth.0, target, drawn | stale);
     Ok(drawn)
 }
 
@@ -208,7 +214,8 @@ fn draw_solid<S: Simd, const N: usize>(
             if item.cluster > 0 {
                 opened.piece.prefetch_vertices();
             }
-            canvas.by_surface.push((opened.piece.draw.surface.id, slot as u32));
+            let is_even = N == 1 && opened.piece.is_even() && canvas.probe.is_none();
+            canvas.by_surface.push(Visible { surface: opened.piece.draw.surface.id, is_even, slot: slot as u32 });
         }
     }
     shade_visible::<S, N>(simd, canvas, context)
@@ -216,27 +223,45 @@ fn draw_solid<S: Simd, const N: usize>(
 
 #[simd]
 fn shade_visible<S: Simd, const N: usize>(simd: S, canvas: &mut Canvas, context: &Context<'_>) -> Result<(), Error> {
-    canvas.by_surface.sort_unstable();
-    let mut next = 0;
-    while let Some(&(id, slot)) = canvas.by_surface.get(next) {
-        let surface = &context.frame.draws[canvas.slots.list[slot as usize].item.draw as usize].surface;
-        let stages = &surface.shader.programs.color;
-        canvas.fragments.begin(canvas.tile, stages.pixel.takes_derivatives());
-        for &(_, slot) in canvas.by_surface[next..].iter().take_while(|(other, _)| *other == id) {
-            let patches = &canvas.slots.list[slot as usize].patches;
+    let mut visible = core::mem::take(&mut canvas.by_surface);
+    visible.sort_unstable();
+    for pieces in visible.chunk_by(|a, b| (a.surface, a.is_even) == (b.surface, b.is_even)) {
+        let surface = &context.frame.draws[canvas.slots.list[pieces[0].slot as usize].item.draw as usize].surface;
+        if pieces[0].is_even && paint_facets(simd, canvas, context, surface, pieces).is_ok() {
+            continue;
+        }
+        canvas.fragments.begin(canvas.tile, surface.shader.programs.color.pixel.takes_derivatives());
+        for piece in pieces {
+            let patches = canvas.visibility.patches_in(&canvas.slots.list[piece.slot as usize].patches);
             let (ids, mut lister) = (&canvas.visibility.ids[..], canvas.fragments.lister(patches.len()));
-            for patch in &canvas.visibility.patches[patches.start as usize..patches.end as usize] {
+            for patch in patches {
                 let mut samples = [mask32x16::splat(simd, false); N];
                 for (sample, ids) in samples_of::<N>(ids, patch.block).iter().enumerate() {
                     samples[sample] = ids.load(simd).simd_eq(patch.id.bits());
                 }
                 lister.push(simd, patch.id, patch.block, samples);
             }
-            next += 1;
         }
         canvas.shade(simd, context, surface, Purpose::Store)?;
     }
+    canvas.by_surface = visible;
     Ok(())
+}
+
+#[inline(always)]
+fn paint_facets<S: Simd>(
+    simd: S,
+    canvas: &mut Canvas,
+    context: &Context<'_>,
+    surface: &Surface,
+    pieces: &[Visible],
+) -> Result<(), facets::Faulted> {
+    let Canvas { visibility, colors, slots, facets, scratch, counts, .. } = canvas;
+    let (resources, stages) = (context.resources(simd, surface, scratch), &surface.shader.programs.color);
+    let pieces = pieces.iter().map(|piece| &slots.list[piece.slot as usize]);
+    let pieces =
+        pieces.map(|slot| (context.bins.piece(context.frame, &slot.item), visibility.patches_in(&slot.patches)));
+    facets::paint(simd, facets, &mut Easel { resources, stages, ids: &visibility.ids, colors, counts }, pieces)
 }
 
 #[simd]
@@ -270,7 +295,18 @@ fn draw_blended<S: Simd, const N: usize>(
     Ok(())
 }
 
-impl Context<'_> {
+impl<'a> Context<'a> {
+    #[inline(always)]
+    pub fn resources<S: Simd>(
+        &self,
+        simd: S,
+        surface: &'a Surface,
+        scratch: &'a RefCell<Scratch>,
+    ) -> DrawResources<'a> {
+        let Self { frame, shadow_maps, picture, .. } = *self;
+        DrawResources { shadow_maps, picture, ..DrawResources::new(frame, surface, simd.level(), scratch) }
+    }
+
     /// Of two triangles at one depth, the one with the lower rank shows.
     fn rank(&self, slots: &Slots, id: TriangleId) -> (u32, u32, u32) {
         let item = &slots.of(id).item;

@@ -1,11 +1,12 @@
 //! The record of which triangle is nearest at each sample of a tile.
 
 use alloc::vec::Vec;
+use core::ops::Range;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{i32x16, mask32x16};
 
-use super::depth::{Block, samples_of_mut};
+use super::blocks::{Block, samples_of_mut};
 use super::piece::TriangleId;
 use super::raster::{Coverage, Pen, Sink};
 
@@ -27,6 +28,13 @@ pub(super) struct Visibility {
     /// without a branch.
     pub patches: Vec<Patch>,
     pub patch_count: usize,
+}
+
+impl Visibility {
+    #[inline(always)]
+    pub fn patches_in(&self, range: &Range<u32>) -> &[Patch] {
+        &self.patches[range.start as usize..range.end as usize]
+    }
 }
 
 /// Keeps the nearest triangle of each sample.

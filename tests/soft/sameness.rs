@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use twinlight::frame::{Frame, Settings};
 use twinlight::glam::{Affine3, Quat, Vec3};
-use twinlight::model::{Alpha, Camera, Encoding, Filter, Light, LightKind, Picture, Shading, Texture};
+use twinlight::model::{Alpha, Camera, Encoding, Filter, Light, LightKind, Mesh, Picture, Shading, Texture, Vertex};
 use twinlight::soft::{Rasteriser, Simd, Tuning};
 
 use crate::stage::*;
@@ -94,4 +94,49 @@ fn a_frame_leaves_no_trace_in_the_next() {
         assert_busy(&picture);
         assert_eq!(first_difference(&picture, &draw(&frame)), None, "seed {seed}");
     }
+}
+
+/// Some hundreds of loose triangles, each with one normal, and a floor that runs behind the eye.
+fn faceted_frame(hook: &str, settings: Settings) -> Frame {
+    let mut random = fastrand::Rng::with_seed(9);
+    let mut point = |reach: f32| Vec3::from([(); 3].map(|()| (random.f32() - 0.5) * reach));
+    let mut vertices = Vec::new();
+    for _ in 0..300 {
+        let (centre, normal) = (point(3.0), point(1.0).normalize());
+        vertices.extend([(); 3].map(|()| Vertex { position: centre + point(0.9), normal, ..Vertex::default() }));
+    }
+    let triangles = (0..300).map(|index| [0, 1, 2].map(|corner| 3 * index + corner)).collect();
+    let shards = Arc::new(Mesh::new(vertices, Vec::new(), triangles).expect("a valid mesh"));
+    let sun = Light { direction: Vec3::new(1.0, -2.0, -3.0), ..Light::new(LightKind::Directional) };
+    let mut stage = Stage::new(settings, &[sun]);
+    stage.add(&Prop::lit(floor(300.0, 1)).hooked(hook), Affine3::from_translation(Vec3::NEG_Y));
+    for (index, shading) in [Shading::PixelLit, Shading::VertexLit, Shading::Unlit].into_iter().enumerate() {
+        let prop = Prop::lit(Arc::clone(&shards)).hooked(hook).with(|m| (m.shading, m.double_sided) = (shading, true));
+        stage.add(&prop, Affine3::from_rotation_y(index as f32));
+    }
+    // Its normals differ within each triangle, and it shares a surface with the floor.
+    stage.add(&Prop::lit(ball(9)).hooked(hook), Affine3::from_translation(Vec3::X * 2.0));
+    stage.finish(&Camera { position: Vec3::new(0.5, 1.0, 4.5), ..Camera::default() })
+}
+
+#[test]
+fn a_triangle_that_is_shaded_once_gets_the_colour_of_each_of_its_pixels() {
+    for linear in [false, true] {
+        let [once, each] = ["f.normal.x", "f.pixel.x"].map(|value| {
+            let hook = format!("float4 Shade(Fragment f) {{ return {value} < -9.0 ? 0.0 : f.base * 0.8; }}");
+            let (mut rasteriser, mut picture) = (Rasteriser::new(Tuning::default()).unwrap(), Picture::default());
+            rasteriser.draw(&faceted_frame(&hook, Settings { linear, ..sized(181, 115) }), &mut picture).unwrap();
+            let whole = rasteriser.stats().counts().find(|(name, _)| *name == "triangles_shaded_whole");
+            (picture, whole.unwrap().1)
+        });
+        assert!(once.1 > 500 && each.1 == 0, "{} and {} triangles were shaded once", once.1, each.1);
+        assert_eq!(first_difference(&once.0, &each.0), None, "linear: {linear}");
+    }
+}
+
+#[test]
+fn a_fault_of_such_a_triangle_names_a_pixel() {
+    let hook = "float4 Shade(Fragment f) { assert(f.normal.y < 0.999); return f.base; }";
+    let error = try_draw(&faceted_frame(hook, sized(64, 48)), Tuning::default()).unwrap_err().to_string();
+    assert!(error.contains("assert") && error.contains("pixel"), "{error}");
 }

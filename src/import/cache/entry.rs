@@ -144,7 +144,7 @@ pub(super) fn write_clusters(entry: &mut Writer<'_>, clusters: &Clusters) -> io:
 pub(super) fn read_clusters(entry: &mut Reader) -> io::Result<Clusters> {
     let list = entry.array()?.into_iter().map(|FlatCluster { hull, ranges }| {
         let [positions, vertices, triangles] = ranges.map(|[start, end]| start..end);
-        Cluster { hull, positions, vertices, triangles }
+        Cluster { hull, positions, vertices, triangles, is_faceted: false }
     });
     Ok(Clusters {
         list: list.collect(),

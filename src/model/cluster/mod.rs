@@ -70,6 +70,8 @@ pub struct Cluster {
     pub positions: Range<u32>,
     pub vertices: Range<u32>,
     pub triangles: Range<u32>,
+    /// Whether the corners of each triangle share a normal. It is known once the clusters have their vertices.
+    pub is_faceted: bool,
 }
 
 /// What a cluster is culled by.
@@ -143,14 +145,29 @@ impl Clusters {
             seen: vec![(0, 0); mesh.vertices().len()],
             attempt: 0,
         };
-        builder.split(&mut loose);
+        let Self { vertex_indices, position_indices, numbers, .. } = &mut builder.clusters;
+        vertex_indices.reserve_exact(loose.len() + GROUP);
+        position_indices.reserve_exact(loose.len() + GROUP);
+        numbers.reserve_exact(loose.len());
+        if is_tight {
+            builder.split(&mut loose);
+        } else {
+            sort_into_parts(&mut loose, grouping);
+            loose.chunks_mut(MAX_TRIANGLES).for_each(|part| builder.split(part));
+        }
         builder.clusters.vertex_indices.extend([[0; 4]; GROUP]);
         builder.clusters.position_indices.extend([[0; 4]; GROUP]);
         builder.clusters
     }
 
-    pub fn with_vertices_of(self, mesh: &Mesh) -> Self {
-        Self { vertices: self.vertex_numbers.iter().map(|&number| mesh.vertices()[number as usize]).collect(), ..self }
+    pub fn with_vertices_of(mut self, mesh: &Mesh) -> Self {
+        self.vertices = self.vertex_numbers.iter().map(|&number| mesh.vertices()[number as usize]).collect();
+        for Cluster { vertices, triangles, is_faceted, .. } in &mut self.list {
+            let normal = |corner: u8| self.vertices[vertices.start as usize + usize::from(corner)].normal;
+            let triangles = &self.vertex_indices[triangles.start as usize..triangles.end as usize];
+            *is_faceted = triangles.iter().all(|&[a, b, c, _]| normal(a) == normal(b) && normal(a) == normal(c));
+        }
+        self
     }
 
     /// The same clusters around a pose of their mesh. Vertices that shared a position may have parted, so none do.
@@ -178,7 +195,7 @@ impl Clusters {
             core::array::from_fn(|axis| core::array::from_fn(|lane| group.get(lane).unwrap_or(&group[0])[axis]))
         }));
         let positions = first..self.positions.len() as u32;
-        self.list.push(Cluster { hull: Hull::new(bounds, cone), positions, vertices, triangles });
+        self.list.push(Cluster { hull: Hull::new(bounds, cone), positions, vertices, triangles, is_faceted: false });
     }
 }
 
@@ -240,6 +257,22 @@ impl Builder<'_> {
         self.clusters.add(&positions, normal_cone(self.mesh, loose), vertices, triangles);
         true
     }
+}
+
+/// Halves some triangles again and again, until each run of [`MAX_TRIANGLES`] lies close together.
+fn sort_into_parts(loose: &mut [Loose], grouping: Grouping) {
+    if loose.len() <= MAX_TRIANGLES {
+        return;
+    }
+    let cut = halve(loose, grouping);
+    let (first, second) = loose.split_at_mut(cut);
+    #[cfg(feature = "std")]
+    if cut > 64 * MAX_TRIANGLES {
+        rayon::join(|| sort_into_parts(first, grouping), || sort_into_parts(second, grouping));
+        return;
+    }
+    sort_into_parts(first, grouping);
+    sort_into_parts(second, grouping);
 }
 
 /// Parts some triangles along their longest side, and says where the second part starts.
