@@ -45,7 +45,9 @@ fn halve<T: Copy>([width, height]: [u32; 2], texels: &[T], widen: impl Fn(T) -> 
     if width.is_multiple_of(2) && height.is_multiple_of(2) {
         for rows in texels.chunks_exact(2 * width as usize) {
             let (upper, lower) = rows.as_chunks().0.split_at(width as usize / 2);
-            level.extend(upper.iter().zip(lower).map(|(&[a, b], &[c, d])| mean_of([widen(a), widen(b), widen(c), widen(d)])));
+            level.extend(
+                upper.iter().zip(lower).map(|(&[a, b], &[c, d])| mean_of([widen(a), widen(b), widen(c), widen(d)])),
+            );
         }
         return level;
     }

@@ -65,6 +65,12 @@ pub(crate) struct Scratch {
 impl Default for Scratch {
     fn default() -> Self {
         let footprints = [Footprints::EMPTY; 2];
-        Self { footprints, uv: [[0.0; BATCH]; 2], level: [0; BATCH], level_fraction: [0.0; BATCH], partial: [[0.0; BATCH]; 4] }
+        Self {
+            footprints,
+            uv: [[0.0; BATCH]; 2],
+            level: [0; BATCH],
+            level_fraction: [0.0; BATCH],
+            partial: [[0.0; BATCH]; 4],
+        }
     }
 }

@@ -126,7 +126,8 @@ impl Bins {
     /// A mesh is clustered on first use; this only makes that happen on all threads.
     fn cluster_new_meshes(&mut self, workers: &mut Workers, frame: &Frame) -> Result<(), Error> {
         let new = frame.draws.iter().filter(|draw| !draw.mesh.has_clusters(grouping(draw)));
-        let (new_count, has_large) = new.fold((0, false), |(count, any), draw| (count + 1, any || draw.mesh.is_costly_to_cluster()));
+        let (new_count, has_large) =
+            new.fold((0, false), |(count, any), draw| (count + 1, any || draw.mesh.is_costly_to_cluster()));
         let next = AtomicUsize::new(if new_count == 0 { frame.draws.len() } else { 0 });
         workers.run(&mut self.binners, new_count, |_| {
             while let Some(draw) = frame.draws.get(next.fetch_add(1, Ordering::Relaxed)) {

@@ -156,7 +156,7 @@ impl Lister<'_> {
             covered |= has;
         }
         let (mut lanes, [x, y]) = (covered.to_bitmask() as u16, self.tile.corner_of(block));
-        let first = (16 * block | x << X_SHIFT | y << Y_SHIFT).cast_signed();
+        let first = (block << 4 | x << X_SHIFT | y << Y_SHIFT).cast_signed();
         let packed = if N == 1 && !self.in_squares {
             let upper = i32x8::load_array_ref(simd, &PACKED.0[usize::from(lanes & 255)]);
             let lower = i32x8::load_array_ref(simd, &PACKED.0[usize::from(lanes >> 8)]);
