@@ -15,11 +15,11 @@ fn square(texels: &Texels<'_>, first: i32) -> [u32; 4] {
     [0, 1, BELOW, BELOW + 1].map(|step| texels.get((first.cast_unsigned() as usize).wrapping_add(step)))
 }
 
-/// Two lanes go to the first half of a list and two to the second in turn, so that parting left texels from right
-/// ones moves nothing between the 128-bit blocks of a vector.
+/// Even lanes go to the first half of a list and odd ones to the second, so that no shuffle has to part left texels
+/// from right ones.
 #[inline(always)]
 fn pair_place(lane: usize) -> usize {
-    lane / 2 % 2 * (BATCH / 2) + lane / 4 * 2 + lane % 2
+    lane % 2 * (BATCH / 2) + lane / 2
 }
 
 #[repr(C)]
@@ -124,9 +124,8 @@ impl Footprints {
     /// Top left, top right, bottom left and bottom right. An opaque texture's alpha bytes mean nothing.
     #[inline(always)]
     pub fn texels<S: Simd>(&self, simd: S, at: usize, is_opaque: bool) -> [S::u32s; 4] {
-        let (top, bottom) = (part(simd, &self.pairs[0], at), part(simd, &self.pairs[1], at));
-        let early = S::u32s::splat(simd, 8 * u32::from(is_opaque));
-        [top[0] >> early, top[1], bottom[0] >> early, bottom[1]]
+        let ([top, bottom], left) = (&self.pairs, usize::from(is_opaque));
+        [words(simd, top, at, left), words(simd, top, at, 4), words(simd, bottom, at, left), words(simd, bottom, at, 4)]
     }
 
     /// The same texels' values in one channel, looked up in a table.
@@ -151,10 +150,11 @@ impl Footprints {
     }
 }
 
-/// The left texels of a vector's pairs, and the right ones.
+/// The word that starts at some byte of each of a vector's pairs.
 #[inline(always)]
-fn part<S: Simd>(simd: S, pairs: &Lanes<[u32; 2]>, at: usize) -> [S::u32s; 2] {
-    let halves: [S::u32s; 2] = [read(simd, pairs.as_flattened(), at), read(simd, pairs.as_flattened(), BATCH + at)];
-    let texel = |lane: usize, side: usize| halves[lane / 2 % 2][lane / 4 * 4 + lane % 2 * 2 + side];
-    [S::u32s::from_fn(simd, |lane| texel(lane, 0)), S::u32s::from_fn(simd, |lane| texel(lane, 1))]
+fn words<S: Simd>(simd: S, pairs: &Lanes<[u32; 2]>, at: usize, byte: usize) -> S::u32s {
+    let bytes: &[u8] = bytemuck::cast_slice(pairs);
+    let even: S::u32s = read::<S, S::u8s>(simd, bytes, 4 * at + byte).bitcast();
+    let odd: S::u32s = read::<S, S::u8s>(simd, bytes, 4 * (BATCH + at - 1) + byte).bitcast();
+    S::u32s::from_fn(simd, |lane| lane as u32 % 2).simd_eq(0).select(even, odd)
 }
