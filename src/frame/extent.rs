@@ -152,8 +152,7 @@ fn estimate(
             if batch.len() + count > BATCH {
                 run(batch);
             }
-            let room = batch.push(displace, &draw.mesh, count, |lane| indices[lane], &instance);
-            room.iter_mut().zip(indices).for_each(|(vertex, index)| *vertex = vertices[index as usize]);
+            batch.push(displace, &draw.mesh, count, |lane| indices[lane], &instance);
         }
     }
     run(batch);

@@ -158,7 +158,7 @@ impl Frame {
         batch.prepare(displace, &resources);
         for (first, vertices) in (0..).step_by(BATCH).zip(draw.mesh.vertices().chunks(BATCH)) {
             let number = |lane| first + lane as u32;
-            batch.push(displace, &draw.mesh, vertices.len(), number, &instance).copy_from_slice(vertices);
+            batch.push(displace, &draw.mesh, vertices.len(), number, &instance);
             // The back end reports a fault when it meets it itself.
             let rows = dispatch!(resources.level, simd => batch.run(simd, displace, &resources)).ok();
             let moved = |lane: usize| {

@@ -55,8 +55,7 @@ impl VertexBatch {
         self.count
     }
 
-    /// Adds some of a mesh's vertices, and returns the room for them, which the caller fills in. `index` gives the
-    /// number that each has in the mesh.
+    /// Adds some of a mesh's vertices, and returns their copies. `index` gives the number that each has in the mesh.
     #[inline(always)]
     pub fn push(
         &mut self,
@@ -89,7 +88,9 @@ impl VertexBatch {
             }
             lane += 16;
         }
-        &mut self.vertices[lanes]
+        let copies = &mut self.vertices[lanes];
+        copies.iter_mut().enumerate().for_each(|(lane, copy)| *copy = mesh.vertices()[index(lane) as usize]);
+        copies
     }
 
     /// Runs the program and empties the batch. The rows hold the results, a lane for each vertex in turn.

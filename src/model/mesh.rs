@@ -143,6 +143,7 @@ impl Mesh {
     }
 
     /// The vertices, as given.
+    #[inline]
     pub fn vertices(&self) -> &[Vertex] {
         &self.vertices
     }
@@ -208,7 +209,7 @@ impl Mesh {
     /// Takes spatial clusters that were made of an equal mesh, unless it has its own already.
     #[cfg(feature = "std")]
     pub(crate) fn adopt(&self, clusters: Clusters) {
-        self.clusters[Grouping::Spatial as usize].get_or_init(|| Box::new(clusters.with_vertices_of(self)));
+        self.clusters[Grouping::Spatial as usize].get_or_init(|| Box::new(clusters.with_normals_of(self)));
     }
 }
 

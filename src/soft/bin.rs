@@ -179,7 +179,6 @@ impl Bins {
             vertex_indices: &clusters.vertex_indices[cluster.triangles.start as usize..],
             point_indices: &point_indices[cluster.triangles.start as usize..],
             numbers: part(&clusters.numbers, &cluster.triangles),
-            vertices: part(&clusters.vertices, &cluster.vertices),
             vertex_numbers: part(&clusters.vertex_numbers, &cluster.vertices),
             positions,
             normals,
@@ -244,12 +243,11 @@ fn bin_displaced<S: Simd>(
     for cluster in clusters {
         let (moved, item_count) = ([binner.number, binner.moved.len() as u32], binner.item_count);
         let Range { start, end } = all.list[cluster].vertices;
-        let (numbers, vertices) = (&all.vertex_numbers[start as usize..], &all.vertices[start as usize..end as usize]);
-        let room = binner.batch.push(displace, &draw.mesh, vertices.len(), |lane| numbers[lane], &own);
-        room.copy_from_slice(vertices);
+        let numbers = &all.vertex_numbers[start as usize..end as usize];
+        binner.batch.push(displace, &draw.mesh, numbers.len(), |lane| numbers[lane], &own);
         let displaced = Displaced::new(simd, &mut binner.batch, &resources, displace, |lane| numbers[lane])?;
         binner.moved.extend(displaced.positions());
-        let bounds = finite_bounds(&mut binner.moved[moved[1] as usize..], vertices.len());
+        let bounds = finite_bounds(&mut binner.moved[moved[1] as usize..], numbers.len());
         binner.moved.extend(displaced.normals());
         for pass in job.passes {
             let Some(view) = pass.view(job.frame, index).filter(|_| !bounds.is_empty()) else { continue };

@@ -98,10 +98,7 @@ impl Facets {
         let (triangles, instance) = (&self.triangles[..count], piece.instance());
         let corner = |id: TriangleId| usize::from(piece.vertex_indices[id.triangle()][0]);
         let number = |lane: usize| piece.vertex_numbers[corner(triangles[lane])];
-        let vertices = self.vertices.push(&stages.vertex, &piece.draw.mesh, count, number, &instance);
-        for (vertex, &id) in vertices.iter_mut().zip(triangles) {
-            *vertex = piece.vertices[corner(id)];
-        }
+        self.vertices.push(&stages.vertex, &piece.draw.mesh, count, number, &instance);
         let words = bytemuck::cast_ref::<_, [u32; INSTANCE]>(&instance);
         for (row, &flat) in self.pixels.rows_mut()[stages.value_count..].iter_mut().zip(&stages.flats) {
             if let Some(&word) = words.get(flat) {

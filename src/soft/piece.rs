@@ -4,8 +4,7 @@ use glam::Affine3;
 
 use super::project::Footprint;
 use crate::frame::{Draw, Instance, Varies};
-use crate::hints::prefetch;
-use crate::model::Vertex;
+use crate::hints::{prefetch, prefetch_line};
 use crate::model::cluster::{Corners, MAX_TRIANGLES, PositionGroup};
 
 /// A piece as a bin holds it.
@@ -24,15 +23,14 @@ pub(super) struct Item {
 pub(super) struct Piece<'a> {
     pub draw: &'a Draw,
     pub transform: &'a Affine3,
-    /// Each triangle's corners among `vertices` and among `positions`, and those of later clusters.
+    /// Each triangle's corners among the vertices and among `positions`, and those of later clusters.
     pub vertex_indices: &'a [Corners],
     pub point_indices: &'a [Corners],
     /// Each triangle's number in the mesh.
     pub numbers: &'a [u32],
-    pub vertices: &'a [Vertex],
     /// Each vertex's number in the mesh.
     pub vertex_numbers: &'a [u32],
-    /// One for each of `vertices` if the piece is displaced, else each distinct one.
+    /// One for each vertex if the piece is displaced, else each distinct one.
     pub positions: &'a [PositionGroup],
     /// Empty unless `Displace` bends them.
     pub normals: &'a [PositionGroup],
@@ -56,13 +54,15 @@ impl Piece<'_> {
     #[inline(always)]
     pub fn prefetch_shape(&self) {
         prefetch(self.positions);
+        prefetch(self.vertex_numbers);
         prefetch(&self.point_indices[..self.numbers.len()]);
     }
 
     /// Asks for what shading reads.
     #[inline(always)]
     pub fn prefetch_vertices(&self) {
-        prefetch(self.vertices);
+        let vertices = self.draw.mesh.vertices().as_ptr();
+        self.vertex_numbers.iter().for_each(|&number| prefetch_line(vertices.wrapping_add(number as usize).addr()));
         prefetch(&self.vertex_indices[..self.numbers.len()]);
     }
 

@@ -189,7 +189,7 @@ fn gather<S: Simd>(_: S, gathered: &mut Gathered, batch: &mut VertexBatch, job: 
     while let Some(&Span { id: first_id, .. }) = spans.get(first_span) {
         let piece = job.bins.piece(job.resources.frame, &job.slots.of(first_id).item);
         let first_lane = batch.len();
-        if first_lane + piece.vertices.len() > BATCH {
+        if first_lane + piece.vertex_numbers.len() > BATCH {
             break;
         }
         let (mut next_lane, mut span_count) = (first_lane, 0);
@@ -213,9 +213,6 @@ fn gather<S: Simd>(_: S, gathered: &mut Gathered, batch: &mut VertexBatch, job: 
         let (used, instance) = (&vertex_in[first_lane..next_lane], piece.instance());
         let number = |lane: usize| piece.vertex_numbers[usize::from(used[lane])];
         let vertices = batch.push(&job.stages.vertex, &piece.draw.mesh, used.len(), number, &instance);
-        for (vertex, &index) in vertices.iter_mut().zip(used) {
-            *vertex = piece.vertices[usize::from(index)];
-        }
         if piece.is_displaced {
             use_moved(&piece, used, vertices);
         }

@@ -149,7 +149,6 @@ pub(super) fn read_clusters(entry: &mut Reader) -> io::Result<Clusters> {
     Ok(Clusters {
         list: list.collect(),
         positions: entry.array()?,
-        vertices: Vec::new(),
         vertex_numbers: entry.array()?,
         vertex_indices: entry.array()?,
         position_indices: entry.array()?,

@@ -71,7 +71,7 @@ pub(super) fn add_clusters(meshes: &[&Arc<Mesh>], progress: &Progress) {
 }
 
 fn cluster(mesh: &Mesh) -> Clusters {
-    Clusters::without_vertices(mesh, Grouping::Spatial)
+    Clusters::without_normals(mesh, Grouping::Spatial)
 }
 
 fn hasher(kind: &str) -> Xxh3 {

@@ -10,7 +10,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec4, Vec4Swizzles};
 use serde::{Deserialize, Serialize};
 
-use super::{Alpha, Bounds, Material, Mesh, Vertex};
+use super::{Alpha, Bounds, Material, Mesh};
 
 /// The most triangles in a cluster.
 pub const MAX_TRIANGLES: usize = 128;
@@ -54,8 +54,7 @@ pub struct Clusters {
     pub list: Vec<Cluster>,
     /// Each cluster's distinct positions; a short last group is filled up with one of them.
     pub positions: Vec<PositionGroup>,
-    /// Each cluster's own copy of its vertices, so that they lie together, and their numbers in the mesh.
-    pub vertices: Vec<Vertex>,
+    /// Each cluster's vertices, by their numbers in the mesh.
     pub vertex_numbers: Vec<u32>,
     /// Each triangle's corners among its cluster's vertices, and among its positions: vertices on a seam or a crease
     /// share one, which is projected once. Both end with a group to spare.
@@ -70,7 +69,7 @@ pub struct Cluster {
     pub positions: Range<u32>,
     pub vertices: Range<u32>,
     pub triangles: Range<u32>,
-    /// Whether the corners of each triangle share a normal. It is known once the clusters have their vertices.
+    /// Whether the corners of each triangle share a normal.
     pub is_faceted: bool,
 }
 
@@ -120,11 +119,11 @@ struct Loose {
 
 impl Clusters {
     pub fn new(mesh: &Mesh, grouping: Grouping) -> Self {
-        Self::without_vertices(mesh, grouping).with_vertices_of(mesh)
+        Self::without_normals(mesh, grouping).with_normals_of(mesh)
     }
 
     /// All that depends only on the mesh's positions and triangles.
-    pub fn without_vertices(mesh: &Mesh, grouping: Grouping) -> Self {
+    pub fn without_normals(mesh: &Mesh, grouping: Grouping) -> Self {
         Self::build(mesh, grouping, false)
     }
 
@@ -160,10 +159,11 @@ impl Clusters {
         builder.clusters
     }
 
-    pub fn with_vertices_of(mut self, mesh: &Mesh) -> Self {
-        self.vertices = self.vertex_numbers.iter().map(|&number| mesh.vertices()[number as usize]).collect();
+    /// Finds which clusters are faceted.
+    pub fn with_normals_of(mut self, mesh: &Mesh) -> Self {
         for Cluster { vertices, triangles, is_faceted, .. } in &mut self.list {
-            let normal = |corner: u8| self.vertices[vertices.start as usize + usize::from(corner)].normal;
+            let numbers = &self.vertex_numbers[vertices.start as usize..];
+            let normal = |corner: u8| mesh.vertices()[numbers[usize::from(corner)] as usize].normal;
             let triangles = &self.vertex_indices[triangles.start as usize..triangles.end as usize];
             *is_faceted = triangles.iter().all(|&[a, b, c, _]| normal(a) == normal(b) && normal(a) == normal(c));
         }
@@ -172,21 +172,21 @@ impl Clusters {
 
     /// The same clusters around a pose of their mesh. Vertices that shared a position may have parted, so none do.
     pub fn refitted(&self, pose: &Mesh) -> Self {
-        let shared = Self {
+        let mut refitted = Self {
             vertex_numbers: self.vertex_numbers.clone(),
             vertex_indices: self.vertex_indices.clone(),
             position_indices: self.vertex_indices.clone(),
             numbers: self.numbers.clone(),
             ..Self::default()
         };
-        let (mut refitted, mut positions) = (shared.with_vertices_of(pose), Vec::new());
+        let mut positions = Vec::new();
         for Cluster { vertices, triangles, .. } in &self.list {
-            let moved = &refitted.vertices[vertices.start as usize..vertices.end as usize];
+            let numbers = &self.vertex_numbers[vertices.start as usize..vertices.end as usize];
             positions.clear();
-            positions.extend(moved.iter().map(|vertex| vertex.position));
+            positions.extend(numbers.iter().map(|&number| pose.vertices()[number as usize].position));
             refitted.add(&positions, Cone::OPEN, vertices.clone(), triangles.clone());
         }
-        refitted
+        refitted.with_normals_of(pose)
     }
 
     fn add(&mut self, positions: &[Vec3], cone: Cone, vertices: Range<u32>, triangles: Range<u32>) {
@@ -266,10 +266,13 @@ fn sort_into_parts(loose: &mut [Loose], grouping: Grouping) {
     }
     let cut = halve(loose, grouping);
     let (first, second) = loose.split_at_mut(cut);
+    // Not rayon's: a thread of the rasteriser must not take up other jobs while it waits here.
     #[cfg(feature = "std")]
-    if cut > 64 * MAX_TRIANGLES {
-        rayon::join(|| sort_into_parts(first, grouping), || sort_into_parts(second, grouping));
-        return;
+    if cut > 256 * MAX_TRIANGLES {
+        return std::thread::scope(|scope| {
+            scope.spawn(|| sort_into_parts(first, grouping));
+            sort_into_parts(second, grouping);
+        });
     }
     sort_into_parts(first, grouping);
     sort_into_parts(second, grouping);

@@ -119,7 +119,5 @@ fn load<'a>(
 ) -> &'a mut [Vertex] {
     let (mesh, instance) = (&piece.draw.mesh, piece.draw.instance(piece.transform));
     batch.prepare(program, resources);
-    let room = batch.push(program, mesh, piece.vertex_count(), |lane| piece.number(lane), &instance);
-    room.iter_mut().enumerate().for_each(|(lane, vertex)| *vertex = *piece.vertex(lane));
-    room
+    batch.push(program, mesh, piece.vertex_count(), |lane| piece.number(lane), &instance)
 }
