@@ -11,7 +11,7 @@ use super::packed::Layout;
 use super::{Id, TexelFormat, mips, srgb};
 
 /// How many columns make a strip.
-pub(crate) const STRIP_WIDTH: u32 = 16;
+pub(crate) const STRIP_WIDTH: u32 = 32;
 /// From a texel to the one below it.
 pub(crate) const STRIP_PITCH: u32 = STRIP_WIDTH + 1;
 /// How much further each mip level lies down the sheet than the sizes above it make necessary.
