@@ -13,8 +13,17 @@ use twinlight::model::Picture;
 use twinlight::soft::{Rasteriser, Tuning};
 use twinlight::{Moment, Scene};
 
-const SCENES: [&str; 8] =
-    ["blended", "multisampled", "many_lights", "huge_triangle", "thin_triangles", "sprites", "materials", "uhd"];
+const SCENES: [&str; 9] = [
+    "blended",
+    "multisampled",
+    "many_lights",
+    "huge_triangle",
+    "huge_textured_triangle",
+    "thin_triangles",
+    "sprites",
+    "materials",
+    "uhd",
+];
 
 fn main() {
     divan::main();
@@ -41,6 +50,10 @@ fn write_scene(name: &str) -> PathBuf {
         "multisampled" => ("size = [1280, 720]\nsamples = 4", files.yard(300, 1, "") + DAYLIGHT),
         "many_lights" => ("size = [1280, 720]", files.yard(300, 1, "") + &files.lamps(32)),
         "huge_triangle" => ("size = [1920, 1080]", files.huge_triangle() + DAYLIGHT),
+        "huge_textured_triangle" => {
+            let texture = format!("texture = {}\n", files.image("floor.png", 1024));
+            ("size = [1920, 1080]", files.huge_triangle() + &texture + DAYLIGHT)
+        }
         "thin_triangles" => ("size = [1280, 720]", files.needles() + DAYLIGHT),
         "sprites" => ("size = [1280, 720]", files.sprites(5000)),
         "materials" => ("size = [1280, 720]", files.yard(300, 100, "") + DAYLIGHT),
@@ -63,7 +76,8 @@ impl Files {
     }
 
     fn huge_triangle(&mut self) -> String {
-        self.write("huge.obj", "v -900 0 400\nv 900 0 400\nv 0 0 -900\nvn 0 1 0\nf 1//1 2//1 3//1\n");
+        let corners = "v -900 0 400\nv 900 0 400\nv 0 0 -900\nvt -90 40\nvt 90 40\nvt 0 -90\nvn 0 1 0\n";
+        self.write("huge.obj", &format!("{corners}f 1/1/1 2/2/1 3/3/1\n"));
         "[[object]]\nmodel = 'huge.obj'\n".to_owned()
     }
 
