@@ -8,13 +8,13 @@ use glam::{Affine3, DVec3, Vec2, Vec3, Vec4};
 use super::assets::{self, Assets};
 use super::body::{Body, Player};
 use super::file::{HookEntry, ObjectEntry, Placement, SceneFile, Shape, SpriteEntry, TextEntry, UniformValue};
-use super::pose::{self, Pose, stretch};
 use super::primitives;
 use super::{Shared, text};
 use crate::Error;
 use crate::frame::{Lighting, Object, Surface};
 use crate::import::Model;
 use crate::model::{Filter, Material, Mesh, Pbr, Sampler, Shading, Texture, Wrap};
+use crate::motion::pose::{self, Pose, stretch};
 use crate::shader::{Hook, Library, Style, SurfaceRequest, Uniforms, Usage};
 
 /// A [`frame::Object`](Object) that owns its parts.

@@ -6,10 +6,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 use glam::{Affine3, DVec3, Vec2};
 
 use super::assemble::Item;
-use super::pose::Repeat;
 use crate::frame::{Frame, Object, Surface};
 use crate::import::{Posture, Rig};
 use crate::model::{Id, Mesh, Vertex};
+use crate::motion::pose::Repeat;
 
 /// A 3D object, less its pose.
 pub(super) struct Body {

@@ -1,7 +1,7 @@
 //! A scene file, and its frame at a given time.
 //!
-//! Loading has three steps: `file` checks the text, `assets` reads what it names, and `assemble` compiles the
-//! surfaces. After that a frame costs only the poses that move.
+//! Loading has three steps, which `load` takes: `file` checks the text, `assets` reads what it names, and `assemble`
+//! compiles the surfaces. After that a frame costs only the poses that move.
 
 mod assemble;
 mod assets;
@@ -10,6 +10,7 @@ mod body;
 pub mod document;
 mod file;
 mod label;
+mod load;
 mod primitives;
 mod shared;
 mod stages;
@@ -21,24 +22,22 @@ use std::sync::{Mutex, PoisonError};
 
 use glam::{Affine3, Vec2, Vec3, Vec4};
 
-use assemble::{Assembler, Item};
-use assets::{Assets, BuiltInHooks};
+use assemble::Item;
 use bake::Origin;
 use body::Body;
 use file::{SceneFile, TestPlan};
-use framing::Framing;
 use label::Label;
-use pose::Poses;
 pub use primitives::Primitive;
 pub(crate) use shared::Shared;
 pub use survey::Survey;
-pub use viewpoint::{Up, Viewpoint};
 pub(crate) use {assets::load_font, primitives::rectangles, text::Typesetter};
 
 use crate::frame::{Frame, Lighting, Settings};
 use crate::import::Model;
 use crate::model::{Bounds, Camera, Picture};
-use crate::motion::{framing, pose, viewpoint};
+use crate::motion::framing::Framing;
+use crate::motion::pose::{self, Poses};
+pub use crate::motion::viewpoint::{Up, Viewpoint};
 use crate::tables::Source;
 use crate::target::Build;
 use crate::{Error, Options, Purpose, Renderer, files};
@@ -242,56 +241,6 @@ impl Scene {
         }
     }
 
-    fn load(mut file: SceneFile, built_in: BuiltInHooks, shared: &Shared) -> Result<Self, Error> {
-        let assets = Assets::load(&file, built_in, shared)?;
-        shared.after_loading();
-        stages::suit_to_model(&mut file, &assets);
-        bake::suit_to_target(&mut file, &assets);
-        let lighting = Lighting::new(&file.lights);
-        let mut assembler = Assembler::new(&file, &assets, &lighting, shared)?;
-        let (bodies, poses): (Vec<Body>, _) =
-            file.objects.iter().map(|entry| assembler.object(entry)).collect::<Result<_, _>>()?;
-        let mut overlays: Vec<_> =
-            file.sprites.iter().map(|entry| assembler.sprite(entry)).collect::<Result<_, _>>()?;
-        for entry in &file.texts {
-            overlays.push(assembler.text(entry)?);
-        }
-        let posts = file.posts.iter().map(|entry| assembler.post(entry)).collect::<Result<Vec<_>, _>>()?;
-        let background = assembler.background()?;
-        report_lights(&file.source, &lighting, assembler.needs_light);
-        if file.objects.is_empty() && overlays.is_empty() && posts.is_empty() && background.is_none() {
-            let path = file.source.path.display();
-            file.source.warn(format!("{path}: the scene has no object, sprite, text or post effect"));
-        }
-
-        let (labels, origin) = (Label::all(&file), Origin::new(&file, &assets));
-        let poses = Poses::new(poses, &file.parents_first);
-        let turns = poses.any_moves() || file.camera.orbit != 0.0;
-        let plays = bodies.iter().any(|body| body.duration() > 0.0);
-        let is_animated = turns || plays || bodies.iter().map(|body| &body.item).chain(&posts).any(Item::is_animated);
-        let mut scene = Self {
-            settings: file.render.settings,
-            options: file.render.options,
-            lighting,
-            framing: Framing::new(file.camera, turns),
-            bodies,
-            poses: Mutex::new(poses),
-            background,
-            overlays,
-            posts,
-            is_animated,
-            test: file.test,
-            labels,
-            warnings: file.source.into_warnings(),
-            origin,
-        };
-        scene.warnings.iter().for_each(|warning| shared.log_once(warning));
-        if scene.framing.is_fitted() {
-            scene.measure();
-        }
-        Ok(scene)
-    }
-
     /// Gives each triangle of each object its own vertices, whose uv are barycentric.
     fn unweld(&mut self) {
         let mut known = std::collections::HashMap::new();
@@ -328,23 +277,4 @@ fn unknown_kind(path: &Path) -> Error {
 
 fn within_limits(size: [u32; 2]) -> [u32; 2] {
     size.map(|side| side.clamp(1, Settings::MAX_SIDE))
-}
-
-fn report_lights(source: &Source, lighting: &Lighting, needs_light: bool) {
-    let path = source.path.display();
-    let list = |lights: &[usize]| Vec::from_iter(lights.iter().map(|index| format!("light {}", index + 1))).join(", ");
-    if needs_light && !lighting.is_lit() {
-        source.warn(format!("{path}: the scene has no lights, so its objects are drawn unlit"));
-    }
-    if let dropped @ [_, ..] = lighting.dropped() {
-        source.warn(format!(
-            "{path}: only the {} strongest lights are drawn; left out: {}",
-            Lighting::MAX_LIGHTS,
-            list(dropped)
-        ));
-    }
-    if let dropped @ [_, ..] = lighting.dropped_shadows() {
-        let most = Lighting::MAX_SHADOWS;
-        source.warn(format!("{path}: only the {most} strongest lights cast shadows; drawn without: {}", list(dropped)));
-    }
 }

@@ -2,8 +2,8 @@
 
 use glam::{Vec2, Vec3};
 
-use super::pose::sin_cos;
 use crate::model::{Mesh, MeshError, Vertex};
+use crate::motion::pose::sin_cos;
 
 /// Segments round a round shape.
 const AROUND: u32 = 64;

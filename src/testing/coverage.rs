@@ -20,9 +20,11 @@ type Cover = (usize, u32);
 /// Leaves out what the scene's `ignore` lists, and names the objects that cover the pixels that differ.
 pub(super) fn find_mismatch(
     rasteriser: &mut Rasteriser,
-    (scene, frame): (&Scene, &Frame),
+    scene: &Scene,
+    frame: &Frame,
     metric: Metric,
-    [expected, actual]: [&Picture; 2],
+    expected: &Picture,
+    actual: &Picture,
 ) -> Result<Option<Mismatch>, Error> {
     if expected.size() != actual.size() {
         return Ok(Mismatch::find(metric, expected, actual));

@@ -7,7 +7,7 @@ use crate::hlsl::Printed;
 use crate::model::{Light, LightKind, Picture};
 use crate::scene::Shared;
 use crate::shader::Scrutiny;
-use crate::soft::{Hit, Probe, Rasteriser, Tuning};
+use crate::soft::{Hit, Probe};
 use crate::target::Build;
 use crate::{Error, Moment, Options, Scene};
 
@@ -90,11 +90,9 @@ impl Inspector {
 
     /// Draws the picture in software and watches one pixel, counted from the top left. `None` if it is outside.
     pub fn inspect(&self, moment: &Moment, pixel: [u32; 2], options: &Options) -> Result<Option<Inspection>, Error> {
-        let (mut frame, mut picture, Options { threads, tile_size, simd, .. }) =
-            (Frame::default(), Picture::default(), *options);
+        let (mut frame, mut picture) = (Frame::default(), Picture::default());
         self.0.build_frame(&mut frame, moment);
-        let mut rasteriser = Rasteriser::new(Tuning { threads, tile_size, simd })?;
-        let mut hits = rasteriser.draw_probing(&frame, &mut picture, &Probe::of_pixel(pixel))?.hits;
+        let mut hits = options.rasteriser()?.draw_probing(&frame, &mut picture, &Probe::of_pixel(pixel))?.hits;
         hits.sort_by_key(|hit| (frame.post.contains(&hit.draw), frame.post.contains(&hit.draw).then_some(hit.draw)));
         let layers = hits.iter().map(|hit| self.layer(&frame, hit)).collect::<Result<_, _>>()?;
         Ok(picture.pixel(pixel[0], pixel[1]).map(|color| Inspection { color, layers }))

@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::png::MAKER;
-use super::{Difference, Metric, save_bytes};
+use super::{Difference, Metric};
 use crate::model::Picture;
 use crate::{Error, files};
 
@@ -117,7 +117,8 @@ fn fail(mut message: String, actual: &Picture, others: Option<[Vec<u8>; 2]>, sto
     for (kind, bytes) in [("actual", &actual)].into_iter().chain(diff) {
         // In a folder that is read-only, the cause of the failure still matters most.
         let path = beside(stored, kind);
-        let place = save_bytes(&path, bytes).map_or_else(|error| error.to_string(), |()| path.display().to_string());
+        let place =
+            files::write_bytes(&path, bytes).map_or_else(|error| error.to_string(), |()| path.display().to_string());
         write!(message, "\n{kind}: {place}").ok();
     }
     Ok(Verdict::Failed(Failure { message, evidence: Some(Evidence { actual, expected_and_diff: others }) }))

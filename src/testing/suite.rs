@@ -11,7 +11,7 @@ use crate::frame::Frame;
 use crate::model::Picture;
 use crate::scene::Shared;
 use crate::shader::Scrutiny;
-use crate::soft::{Rasteriser, Tuning};
+use crate::soft::Rasteriser;
 use crate::target::{Build, Target};
 use crate::{Backend, Error, Moment, Options, Purpose, Renderer, Scene};
 
@@ -108,8 +108,7 @@ impl Suite {
 
 impl<'a> Tester<'a> {
     fn new(suite: &'a Suite, threads: usize, gpu: Option<&'a Mutex<Renderer>>) -> Result<Self, Error> {
-        let Options { tile_size, simd, .. } = suite.options;
-        let rasteriser = Rasteriser::new(Tuning { threads: Some(threads.max(1)), tile_size, simd })?;
+        let rasteriser = Options { threads: Some(threads.max(1)), ..suite.options }.rasteriser()?;
         Ok(Self { suite, rasteriser, gpu, frame: Frame::default(), picture: Picture::default() })
     }
 
@@ -149,7 +148,7 @@ impl<'a> Tester<'a> {
         };
         drawn.inspect_err(|_| stored::clear(stored))?;
         stored::hold(picture, stored, suite.goal == Goal::Accept, |expected| {
-            find_mismatch(rasteriser, (scene, frame), scene.test_plan().metric, [expected, picture])
+            find_mismatch(rasteriser, scene, frame, scene.test_plan().metric, expected, picture)
         })
     }
 
@@ -166,7 +165,7 @@ impl<'a> Tester<'a> {
         drop(gpu);
         let max_pixels = picture.pixels().len() / CROSS_CHECK_SHARE;
         let metric = Metric::Pixel { max_pixels, max_difference: CROSS_CHECK_DIFFERENCE };
-        let Some(mut mismatch) = find_mismatch(rasteriser, (scene, frame), metric, [picture, &on_gpu])? else {
+        let Some(mut mismatch) = find_mismatch(rasteriser, scene, frame, metric, picture, &on_gpu)? else {
             return Ok(Verdict::Passed);
         };
         mismatch.message = format!(

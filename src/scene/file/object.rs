@@ -8,7 +8,7 @@ use glam::{DVec3, Vec4};
 use super::HookEntry;
 use crate::Error;
 use crate::model::{Alpha, Filter, Shading};
-use crate::scene::pose::{Pose, Repeat};
+use crate::motion::pose::{Pose, Repeat};
 use crate::scene::primitives::Primitive;
 use crate::tables::{Reference, Source, Table, Value, suggestion};
 

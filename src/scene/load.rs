@@ -1,0 +1,87 @@
+//! From a scene file that has been checked to a scene that can be drawn.
+
+use std::sync::Mutex;
+
+use super::assemble::{Assembler, Item};
+use super::assets::{Assets, BuiltInHooks};
+use super::bake::{self, Origin};
+use super::body::Body;
+use super::file::SceneFile;
+use super::label::Label;
+use super::{Scene, Shared, stages};
+use crate::Error;
+use crate::frame::Lighting;
+use crate::motion::framing::Framing;
+use crate::motion::pose::Poses;
+use crate::tables::Source;
+
+impl Scene {
+    pub(super) fn load(mut file: SceneFile, built_in: BuiltInHooks, shared: &Shared) -> Result<Self, Error> {
+        let assets = Assets::load(&file, built_in, shared)?;
+        shared.after_loading();
+        stages::suit_to_model(&mut file, &assets);
+        bake::suit_to_target(&mut file, &assets);
+        let lighting = Lighting::new(&file.lights);
+        let mut assembler = Assembler::new(&file, &assets, &lighting, shared)?;
+        let (bodies, poses): (Vec<Body>, _) =
+            file.objects.iter().map(|entry| assembler.object(entry)).collect::<Result<_, _>>()?;
+        let mut overlays: Vec<_> =
+            file.sprites.iter().map(|entry| assembler.sprite(entry)).collect::<Result<_, _>>()?;
+        for entry in &file.texts {
+            overlays.push(assembler.text(entry)?);
+        }
+        let posts = file.posts.iter().map(|entry| assembler.post(entry)).collect::<Result<Vec<_>, _>>()?;
+        let background = assembler.background()?;
+        report_lights(&file.source, &lighting, assembler.needs_light);
+        if file.objects.is_empty() && overlays.is_empty() && posts.is_empty() && background.is_none() {
+            let path = file.source.path.display();
+            file.source.warn(format!("{path}: the scene has no object, sprite, text or post effect"));
+        }
+
+        let (labels, origin) = (Label::all(&file), Origin::new(&file, &assets));
+        let poses = Poses::new(poses, &file.parents_first);
+        let turns = poses.any_moves() || file.camera.orbit != 0.0;
+        let plays = bodies.iter().any(|body| body.duration() > 0.0);
+        let is_animated = turns || plays || bodies.iter().map(|body| &body.item).chain(&posts).any(Item::is_animated);
+        let mut scene = Self {
+            settings: file.render.settings,
+            options: file.render.options,
+            lighting,
+            framing: Framing::new(file.camera, turns),
+            bodies,
+            poses: Mutex::new(poses),
+            background,
+            overlays,
+            posts,
+            is_animated,
+            test: file.test,
+            labels,
+            warnings: file.source.into_warnings(),
+            origin,
+        };
+        scene.warnings.iter().for_each(|warning| shared.log_once(warning));
+        if scene.framing.is_fitted() {
+            scene.measure();
+        }
+        Ok(scene)
+    }
+}
+
+fn report_lights(source: &Source, lighting: &Lighting, needs_light: bool) {
+    let path = source.path.display();
+    let list = |lights: &[usize]| Vec::from_iter(lights.iter().map(|index| format!("light {}", index + 1))).join(", ");
+    if needs_light && !lighting.is_lit() {
+        source.warn(format!("{path}: the scene has no lights, so its objects are drawn unlit"));
+    }
+    if let dropped @ [_, ..] = lighting.dropped() {
+        source.warn(format!(
+            "{path}: only the {} strongest lights are drawn; left out: {}",
+            Lighting::MAX_LIGHTS,
+            list(dropped)
+        ));
+    }
+    if let dropped @ [_, ..] = lighting.dropped_shadows() {
+        let most = Lighting::MAX_SHADOWS;
+        source.warn(format!("{path}: only the {most} strongest lights cast shadows; drawn without: {}", list(dropped)));
+    }
+}
