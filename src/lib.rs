@@ -74,10 +74,14 @@ mod files;
 #[cfg(feature = "gpu")]
 mod gpu;
 #[cfg(feature = "std")]
+mod hierarchy;
+#[cfg(feature = "std")]
 #[doc(hidden)]
 pub mod hlsl;
 #[cfg(feature = "std")]
 pub mod import;
+#[cfg(feature = "std")]
+mod limits;
 #[cfg(feature = "std")]
 mod memo;
 #[cfg(feature = "std")]

@@ -1,13 +1,8 @@
 //! Any text is either refused in HLSL's words, or becomes WGSL that naga reads back and can write as GLSL.
-//!
-//! `RUSTC_BOOTSTRAP=1 cargo fuzz run -s none hlsl fuzz/corpus/hlsl fuzz/seeds -- -max_total_time=900 -timeout=10`
 
 #![no_main]
 
-#[path = "../../src/hlsl/mod.rs"]
-pub mod hlsl;
-
-use hlsl::{Request, Source};
+use twinlight::hlsl::{self, Request, Source};
 
 const PRELUDE: &str = include_str!("../../shaders/api.hlsl");
 const MAIN: &str = "

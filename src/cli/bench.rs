@@ -8,6 +8,7 @@ use twinlight::frame::Frame;
 use twinlight::model::Picture;
 use twinlight::{Error, Moment, Purpose, Renderer, Scene, Stats};
 
+use super::sequence::MOST_FRAMES;
 use super::stage::Stage;
 use super::{Outcome, Status, print};
 
@@ -17,7 +18,7 @@ const FRAMES_PER_SECOND: f32 = 30.0;
 #[derive(Args)]
 pub struct Bench {
     /// How many frames to time, after three to warm up
-    #[arg(long, value_name = "N", default_value_t = 60, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    #[arg(long, value_name = "N", default_value_t = 60, value_parser = clap::value_parser!(u32).range(1..=MOST_FRAMES))]
     frames: u32,
     /// Print one JSON object
     #[arg(long)]

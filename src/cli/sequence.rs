@@ -13,12 +13,14 @@ use twinlight::{Error, Moment, Options, Purpose, Renderer, Scene};
 use super::shard::Shard;
 use super::{pipe, progress, unpiped};
 
+/// Over nine hours, at 30 a second.
+pub const MOST_FRAMES: i64 = 1_000_000;
 const LEAST_DIGITS: usize = 4;
 
 #[derive(Args)]
 pub struct Sequence {
     /// Draw this many pictures from the given time on: an animation, or OUT_0000.png, OUT_0001.png and so on
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=MOST_FRAMES))]
     frames: Option<u32>,
     /// How many of those frames make a second
     #[arg(long, value_name = "F", default_value_t = 30.0, requires = "frames", value_parser = parse_rate)]

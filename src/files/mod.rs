@@ -9,17 +9,34 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use write::{check_writable, is_stream, write_bytes, write_whole};
 
-use crate::Error;
+use crate::{Error, limits};
 
-/// Devices and pipes are refused, since they may never end.
-pub(crate) fn open(path: &Path) -> io::Result<fs::File> {
-    if fs::metadata(path)?.is_file() { fs::File::open(path) } else { Err(io::Error::other("it is not a regular file")) }
+/// Devices and pipes are refused, since they may never end. So may a file that the system makes up, so no more is read
+/// than its length says.
+pub(crate) fn open(path: &Path) -> io::Result<io::Take<fs::File>> {
+    open_within(path, limits::FILE_BYTES)
+}
+
+fn open_within(path: &Path, most_bytes: u64) -> io::Result<io::Take<fs::File>> {
+    if !fs::metadata(path)?.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    let file = fs::File::open(path)?;
+    let length = file.metadata()?.len();
+    let too_long = |excess| io::Error::other(format!("it has {excess}"));
+    limits::check(length.div_ceil(1 << 20), "MiB", most_bytes >> 20).map_err(too_long)?;
+    Ok(file.take(length))
 }
 
 /// All of a file.
 pub(crate) fn read(path: &Path) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    open(path)?.read_to_end(&mut bytes).map(|_| bytes)
+    read_within(path, limits::FILE_BYTES)
+}
+
+pub(crate) fn read_within(path: &Path, most_bytes: u64) -> io::Result<Vec<u8>> {
+    let (mut file, mut bytes) = (open_within(path, most_bytes)?, Vec::new());
+    bytes.try_reserve_exact(usize::try_from(file.limit()).unwrap_or(usize::MAX))?;
+    file.read_to_end(&mut bytes).map(|_| bytes)
 }
 
 /// Bytes as text: UTF-8, or what their byte order mark says.
@@ -29,7 +46,7 @@ pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
 
 /// A file's text, with every line ending in `\n`.
 pub(crate) fn read_text(path: &Path) -> io::Result<String> {
-    Ok(with_line_feeds(&decode(&read(path)?)))
+    Ok(with_line_feeds(&decode(&read_within(path, limits::TEXT_BYTES)?)))
 }
 
 pub(crate) fn with_line_feeds(text: &str) -> String {

@@ -9,9 +9,9 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::normals::{NormalMaker, Smoothing};
 use super::{Model, polygons, progress};
-use crate::Error;
 use crate::model::cluster::Clusters;
 use crate::model::{Material, Mesh, MeshError, Vertex};
+use crate::{Error, limits};
 
 /// A model that is this many times its own size away from the origin is stored relative to its centre.
 const FAR_OUT: f64 = 256.0;
@@ -58,6 +58,11 @@ impl Polygons {
     where
         I: Iterator<Item = (usize, Smoothing)>,
     {
+        let triangle_count = self.corners.len() - 2 * self.arities.len();
+        limits::check_model_triangles(triangle_count as u64).map_err(|cause| Error::unusable(path, cause))?;
+        let most_corners = self.arities.iter().copied().max().unwrap_or(0);
+        limits::check(most_corners.into(), "corners", limits::CORNERS)
+            .map_err(|excess| Error::unusable(path, format!("a face has {excess}")))?;
         if self.has_copies {
             self.weld();
         }

@@ -1,14 +1,14 @@
 //! Image files as textures, each decoded once.
 
 use std::collections::HashMap;
-use std::io::Cursor;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use glam::Vec3;
 use image::imageops::{self, FilterType};
-use image::{DynamicImage, GrayImage, ImageFormat, ImageReader, Limits, Luma, Rgba, RgbaImage};
+use image::{DynamicImage, GrayImage, Luma, Rgba, RgbaImage};
 
+use super::decode::{decode_file, decode_image};
 use crate::model::{Encoding, Environment, Texture, srgb};
 use crate::{Error, files};
 
@@ -83,43 +83,6 @@ pub(crate) fn load_environment(path: &Path, is_shown: bool) -> Result<Environmen
         }
     };
     Environment::new(width, height, pixels, is_shown).map_err(|cause| Error::unusable(path, cause))
-}
-
-/// Its colour is sRGB, even if the file holds linear light.
-pub(crate) fn decode_image(path: &Path) -> Result<DynamicImage, Error> {
-    let mut image = decode_file(path)?;
-    if let DynamicImage::ImageRgb32F(linear) = &mut image {
-        linear.iter_mut().for_each(|channel| *channel = srgb::encode(*channel));
-    }
-    Ok(image)
-}
-
-fn decode_file(path: &Path) -> Result<DynamicImage, Error> {
-    let bytes = files::read(path).map_err(files::unreadable(path))?;
-    decode_bytes(&bytes, files::extension(path) == "tga").map_err(|cause| Error::unusable(path, cause))
-}
-
-/// The format comes from the bytes, or from the name for TGA, which has no signature.
-pub(super) fn decode_bytes(bytes: &[u8], is_named_tga: bool) -> Result<DynamicImage, String> {
-    // Radiance files have two signatures, and the decoder knows one.
-    if let Some(rest) = bytes.strip_prefix(b"#?RGBE") {
-        return decode_bytes(&[b"#?RADIANCE", rest].concat(), false);
-    }
-    let format = match image::guess_format(bytes) {
-        _ if super::is_lfs_pointer(bytes) => return Err(super::LFS_POINTER.into()),
-        Ok(format) if format.reading_enabled() => format,
-        _ if is_named_tga => ImageFormat::Tga,
-        _ => return Err("it is not a PNG, JPEG, WebP, BMP, TGA or HDR image".into()),
-    };
-    let mut limits = Limits::no_limits();
-    (limits.max_image_width, limits.max_image_height) = (Some(Texture::MAX_SIDE), Some(Texture::MAX_SIDE));
-    limits.max_alloc = Some(u64::from(Texture::MAX_SIDE).pow(2) * 5);
-    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
-    reader.limits(limits);
-    reader.decode().map_err(|error| match error {
-        image::ImageError::Limits(_) => format!("the image is too large; a side may be {} at most", Texture::MAX_SIDE),
-        _ => format!("the image is damaged: {}", error.to_string().trim_end()),
-    })
 }
 
 /// Its alpha, or its grey level if no texel is transparent.

@@ -2,6 +2,7 @@
 
 mod blocks;
 mod cache;
+mod decode;
 mod geometry;
 mod gltf;
 mod images;
@@ -22,10 +23,12 @@ use std::sync::Arc;
 
 use glam::{Affine3, DVec3};
 
-pub(crate) use images::{Images, decode_image, load_environment};
+pub(crate) use decode::{check_claimed_size, decode_image};
+pub(crate) use images::{Images, load_environment};
 use progress::Progress;
 pub(crate) use rig::{Posture, Rig};
 
+use crate::limits::Tally;
 use crate::model::{Bounds, Encoding, Material, Mesh};
 use crate::{Error, files};
 
@@ -120,6 +123,18 @@ impl Model {
     /// The names of its animation clips; a name may be empty.
     pub fn clip_names(&self) -> impl Iterator<Item = &str> {
         self.rig.iter().flat_map(|rig| rig.clip_names())
+    }
+
+    /// What one copy of it draws.
+    pub(crate) fn tally(&self) -> Tally {
+        let of = |parts: &[(Arc<Mesh>, Material)]| Tally {
+            objects: parts.len() as u64,
+            triangles: parts.iter().map(|(mesh, _)| mesh.triangle_count() as u64).sum(),
+        };
+        let Some(rig) = &self.rig else { return of(&self.parts) };
+        let mut total = Tally::default();
+        rig.groups.iter().for_each(|group| total.add(of(&self.parts[group.parts.clone()]), group.nodes.len() as u64));
+        total
     }
 
     pub(crate) fn rig(&self) -> Option<&Arc<Rig>> {

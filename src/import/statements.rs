@@ -44,7 +44,7 @@ impl Statement<'_> {
         let mut line = String::with_capacity(self.text.len() + 1);
         for word in words {
             line.extend((!line.is_empty()).then_some(' '));
-            line.push_str(&if word.contains([',', '#', '(']) { respell(word) } else { word.into() });
+            line.push_str(&respell(word));
         }
         line + "\n"
     }
@@ -144,7 +144,9 @@ fn continues(line: &str) -> bool {
 
 /// A number as Rust spells it, from the ways that C libraries and locales do.
 pub(super) fn respell(number: &str) -> Cow<'_, str> {
-    if number.contains(".#") || number.to_ascii_lowercase().contains("nan(") {
+    if !number.bytes().any(|byte| matches!(byte, b',' | b'#' | b'(')) {
+        Cow::Borrowed(number)
+    } else if number.contains(".#") || number.to_ascii_lowercase().contains("nan(") {
         Cow::Borrowed("nan")
     } else {
         Cow::Owned(number.trim_end_matches(',').replace(',', "."))

@@ -9,13 +9,15 @@ use glam::{DVec3, Vec3};
 use super::blocks::Blocks;
 use super::geometry::{Compiled, Polygons, origin_of};
 use super::progress::Progress;
-use super::statements::{Statement, Statements};
+use super::statements::{Statement, Statements, respell};
 use super::{Model, cache};
 use crate::model::{Material, Shading, Vertex};
 use crate::{Error, files};
 
 const HEADER: usize = 80;
 const TRIANGLE_BYTES: u64 = 50;
+/// stl_io refuses a whole text for one number that is not finite, so this stands in for those.
+const NOT_FINITE: f32 = f32::MAX;
 
 pub(super) fn load(path: &Path, progress: &Progress) -> Result<Model, Error> {
     let compiled = cache::compiled(path, progress, || compile(path, progress))?;
@@ -83,14 +85,24 @@ fn respelled(statement: &Statement<'_>) -> Option<Vec<u8>> {
     match statement.keyword().to_ascii_lowercase().as_str() {
         "solid" | "endsolid" | "color" => None,
         "facet" => Some(b"facet normal 0 0 0\n".to_vec()),
+        "vertex" if has_unfit_number(statement) => Some(format!("vertex {NOT_FINITE:e} 0 0\n").into_bytes()),
         _ => Some(statement.plain_line().to_ascii_lowercase().into_bytes()),
     }
+}
+
+fn has_unfit_number(statement: &Statement<'_>) -> bool {
+    let is_unfit = |word: &str| respell(word).parse::<f32>().is_ok_and(|number| !number.is_finite());
+    // Every spelling of NaN and infinity has one of these, and no ordinary number does.
+    memchr::memchr3(b'n', b'N', b'#', statement.data().as_bytes()).is_some()
+        && statement.data().split_whitespace().any(is_unfit)
 }
 
 fn read(header: &[u8], body: impl Read) -> io::Result<Vec<Vec3>> {
     let (mut stream, mut positions) = (Stream { header: io::Cursor::new(header), body }, Vec::new());
     for triangle in stl_io::create_stl_reader(&mut stream)? {
-        positions.extend(triangle?.vertices.map(|vertex| Vec3::from_array(vertex.0)));
+        positions.extend(
+            triangle?.vertices.map(|vertex| if vertex.0[0] == NOT_FINITE { Vec3::NAN } else { vertex.0.into() }),
+        );
     }
     Ok(positions)
 }

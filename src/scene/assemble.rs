@@ -13,6 +13,7 @@ use super::{Shared, text};
 use crate::Error;
 use crate::frame::{Lighting, Object, Surface};
 use crate::import::Model;
+use crate::limits::Tally;
 use crate::model::{Filter, Material, Mesh, Pbr, Sampler, Shading, Texture, Wrap};
 use crate::motion::pose::{self, Pose, stretch};
 use crate::shader::{Hook, Library, Style, SurfaceRequest, Uniforms, Usage};
@@ -43,6 +44,7 @@ pub(super) struct Assembler<'a> {
     /// From (0, 0) to (1, 1), with the same uv.
     unit_square: Arc<Mesh>,
     typesetter: text::Typesetter,
+    drawn: Tally,
     /// Whether some surface wants light.
     pub needs_light: bool,
 }
@@ -68,12 +70,14 @@ impl<'a> Assembler<'a> {
             ids: 0..,
             unit_square,
             typesetter: text::Typesetter::default(),
+            drawn: Tally::default(),
             needs_light: false,
         })
     }
 
     pub fn object(&mut self, entry: &ObjectEntry) -> Result<(Body, Pose), Error> {
         let model = self.model(&entry.shape)?;
+        entry.count_in(&self.file.source, &mut self.drawn, model.tally())?;
         let (hook, uniforms) = self.hook(&entry.hook)?.unzip();
         let mut parts = Vec::new();
         for (mesh, own) in model.parts() {

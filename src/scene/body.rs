@@ -93,7 +93,7 @@ impl Player {
         self.rig.pose(self.clip, time, &mut state.posture);
         for group in &self.rig.groups {
             for part in group.parts.clone() {
-                if let Some(mesh) = self.rig.deformed(group, (part, &rest[part].0), &state.posture) {
+                if let Some(mesh) = self.rig.deformed(group, part, &rest[part].0, &state.posture) {
                     state.parts[part].0 = shown(&Arc::new(mesh));
                 }
             }

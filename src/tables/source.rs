@@ -9,7 +9,7 @@ use toml::Spanned;
 use toml::de::DeTable;
 
 use super::{BACKSLASH_HINT, Table};
-use crate::Error;
+use crate::{Error, limits};
 
 /// A generated file may have one mistake on each of its objects.
 const MOST_WARNINGS: usize = 20;
@@ -32,6 +32,11 @@ impl Source {
     }
 
     pub fn parse(&self) -> Result<Parsed<'_>, Error> {
+        // Parsing takes a hundred times a table's bytes, so they are counted first, by what opens them.
+        let bytes = self.text.as_bytes();
+        let tables = memchr::memchr_iter(b'{', bytes).count() + memchr::memmem::find_iter(bytes, "[[").count();
+        let too_many = |excess| Error::unusable(&self.path, format!("it has {excess}"));
+        limits::check(tables as u64, "tables", limits::TABLES).map_err(too_many)?;
         let root = DeTable::parse(&self.text).map_err(|error| self.syntax_error(&error))?;
         Ok(Parsed { source: self, root })
     }

@@ -1,13 +1,12 @@
 //! Pictures as PNG files.
 
-use std::fs::File;
 use std::io::{self, BufReader, Write};
 use std::path::Path;
 
 use png::{BitDepth, ColorType, Compression, Encoder, Filter, Info};
 
 use super::Difference;
-use crate::model::{Picture, Texture};
+use crate::model::Picture;
 use crate::{Error, files, import};
 
 /// Every file that is written names its maker under this key.
@@ -15,7 +14,7 @@ const MAKER_KEY: &str = "Software";
 pub(super) const MAKER: &str = concat!("twinlight ", env!("CARGO_PKG_VERSION"));
 
 impl Picture {
-    /// Reads a PNG, JPEG, BMP or TGA file, of any bit depth.
+    /// Reads a PNG, JPEG, WebP, BMP, TGA or HDR file, of any bit depth.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         Self::load_with_maker(path.as_ref()).map(|(picture, _)| picture)
     }
@@ -76,12 +75,13 @@ impl Difference {
 
 /// Decodes 8-bit RGB or RGBA straight into a picture, which saves a copy. `None` for anything else, faults included.
 fn read_common_png(path: &Path) -> Option<(Picture, Option<String>)> {
-    let file = path.is_file().then(|| File::open(path))?.ok()?;
+    let file = files::open(path).ok()?;
+    let length = file.limit();
     let mut reader = png::Decoder::new(BufReader::with_capacity(1 << 16, file)).read_info().ok()?;
     let &Info { width, height, color_type, bit_depth, interlaced, ref trns, .. } = reader.info();
     let is_plain_rgb = color_type == ColorType::Rgb && trns.is_none() && !interlaced;
     let is_common = bit_depth == BitDepth::Eight && (color_type == ColorType::Rgba || is_plain_rgb);
-    if !is_common || width.max(height) > Texture::MAX_SIDE {
+    if !is_common || import::check_claimed_size([width, height], length).is_err() {
         return None;
     }
     let maker = reader.info().uncompressed_latin1_text.iter().find(|text| text.keyword == MAKER_KEY);

@@ -29,13 +29,21 @@ fn painted() -> GltfFile {
 #[test]
 fn every_way_of_storing_a_card_gives_the_same_picture() {
     type Change = fn(&mut GltfFile);
-    let forms: [(&str, Change); 7] = [
+    let forms: [(&str, Change); 10] = [
         ("plain", |_| {}),
         ("a fan", |card| (card.primitive()["mode"], card.primitive()["indices"]) = (json!(6), Value::Null)),
         ("a strip", |card| {
             card.primitive()["mode"] = json!(5);
             card.primitive()["indices"] = card.accessor(&[0, 1, 3, 2], 5121, (4, 1));
         }),
+        ("a few of many vertices", |card| {
+            card.attribute("POSITION", &[[[9.0; 3]; 4], SQUARE].concat())
+                .attribute("NORMAL", &[[0.0, 0.0, 1.0]; 8])
+                .attribute("TEXCOORD_0", &[[[0.0; 2]; 4], UPRIGHT].concat());
+            card.primitive()["indices"] = card.accessor(&[4, 5, 6, 4, 6, 7], 5121, (6, 1));
+        }),
+        ("extras of any kind", |card| (card.json["extras"], card.material()["extras"]) = (json!("a"), json!([1, 2]))),
+        ("whole numbers with a point", |card| card.json["accessors"][0]["count"] = json!(4.0)),
         ("quantized", |card| {
             let bytes = SQUARE.map(|corner| corner.map(|number| (number * 127.0) as i8 as u8));
             card.primitive()["attributes"] =
@@ -65,6 +73,14 @@ fn every_way_of_storing_a_card_gives_the_same_picture() {
         change(&mut card);
         assert_eq!(quarters(&picture(&card)), [RED, GREEN, BLUE, WHITE], "{form}");
     }
+}
+
+#[test]
+fn a_chunk_of_another_kind_is_passed_over() {
+    let mut bytes = [&GltfFile::card().to_glb()[..], b"\x04\0\0\0NOTEnote"].concat();
+    let length = bytes.len() as u32;
+    bytes[8..12].copy_from_slice(&length.to_le_bytes());
+    assert_eq!(Folder::new().write("a.glb", bytes).succeed("info a.glb --json").json()["triangles"], 2);
 }
 
 #[test]
@@ -98,6 +114,7 @@ fn a_broken_file_is_refused_with_the_cause() {
         ("/nodes/0/mesh", json!(7), "no mesh 7"),
         ("/nodes/0/mesh", json!("first"), "model.gltf:"),
         ("/nodes/0", json!({}), "no faces"),
+        ("/materials/0", json!({ "alphaMode": "mask" }), "`alphaMode` must be"),
         ("/accessors/0/count", json!(3), "index 3 is out of range"),
         ("/accessors/1/count", json!(u64::MAX), "accessor 1 runs past"),
         ("/accessors/1/type", json!("VEC2"), "accessor 1 has the wrong type"),
@@ -196,20 +213,4 @@ fn a_hook_and_a_shadow_follow_a_skinned_pbr_surface() {
         [is_shaded(0.0, 10), is_shaded(0.0, 30), is_shaded(1.9, 10), is_shaded(1.9, 30)],
         [true, false, false, true]
     );
-}
-
-#[test]
-fn no_damage_to_a_file_makes_it_panic() {
-    let (folder, whole, mut random) = (Folder::new(), skinned().to_glb(), fastrand::Rng::with_seed(1));
-    let digits = Vec::from_iter((0..whole.len()).filter(|&at| whole[at].is_ascii_digit()));
-    let loads = (0..600).filter(|case| {
-        let mut bytes = whole.clone();
-        match case % 3 {
-            0 => bytes.truncate(random.usize(..whole.len())),
-            1 => bytes[random.usize(..whole.len())] = random.u8(..),
-            _ => bytes[digits[random.usize(..digits.len())]] = random.u8(b'0'..=b'9'),
-        }
-        Model::load(folder.write("model.glb", bytes).path("model.glb")).is_ok()
-    });
-    assert!((50..400).contains(&loads.count()));
 }

@@ -2,13 +2,16 @@
 
 #![cfg(test)]
 
+mod any_file;
 mod bake;
 mod board;
 mod cache;
 mod commands;
+mod damage;
 mod document;
 mod gltf;
 mod gltf_file;
+mod limits;
 mod obj;
 mod pbr;
 mod refusals;

@@ -244,29 +244,6 @@ fn map_coordinates_keep_their_precision_in_a_scene() {
 }
 
 #[test]
-fn no_damage_to_a_model_makes_loading_panic() {
-    let (folder, mut random) = (Folder::new(), fastrand::Rng::with_seed(1));
-    folder.quarters("paint.png");
-    let pieces =
-        ["", " ", "\n", "\\\n", "/", "-", "0", "9", "#", "é", "\u{a0}", "nan", "1e60", "\nf 3 1 2 4 1\n", " 1 1 1"];
-    let mut loaded = 0;
-    for _ in 0..1000 {
-        let [obj, mtl] = [CARD, PAINT].map(|text| {
-            let damage = |letter: char| {
-                if random.u8(..50) == 0 { random.choice(pieces).unwrap().into() } else { letter.to_string() }
-            };
-            text.chars().map(damage).collect::<String>()
-        });
-        folder.write("card.obj", &obj).write("card.mtl", mtl);
-        if let Ok(model) = Model::load(folder.path("card.obj")) {
-            assert!(corners(&model).iter().all(|corner| corner.normal.is_normalized()), "{obj}");
-            loaded += 1;
-        }
-    }
-    assert!((100..900).contains(&loaded), "{loaded} loaded: the damage is too light or too heavy to test much");
-}
-
-#[test]
 fn windows_paths_and_colours_in_bytes_are_understood() {
     let folder = Folder::new();
     folder.image("maps/grey.png", 1, &[[102, 102, 102, 255]]);

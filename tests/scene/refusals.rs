@@ -27,6 +27,14 @@ fn an_unknown_key_is_shown_with_a_caret_and_the_nearest_key() {
 }
 
 #[test]
+fn a_mistake_on_every_object_of_one_long_line_takes_few_words() {
+    let text = format!("object = [{}]", "{ color = '#fff' },".repeat(1000));
+    let ran = Folder::new().write("a.toml", &text).succeed("check a.toml");
+    assert!(ran.messages.contains("a.toml:1:382") && ran.messages.contains("more warnings are left out"));
+    assert!(ran.messages.len() < text.len(), "{}", ran.messages);
+}
+
+#[test]
 fn a_wrong_scene_is_refused_at_its_line() {
     let cases = [
         ("[render]\nsize = [1, 2", "2:", "not valid TOML"),
@@ -91,6 +99,7 @@ fn a_wrong_model_is_refused_at_its_line() {
         ("f 1 2 99999999999999999999\n", "bad.obj:4:7", "not a corner"),
         ("f 1 2 \\\n  x\n", "bad.obj:5:3", "`x` is not a corner"),
         ("\rv 1 O 1\r", "bad.obj:5:5", "`O` is not a number"),
+        ("v 1 1 1 0 red 0\nf 1 2 3\n", "bad.obj:4:11", "`red` is not a number"),
         ("f 1 2 3\nv 1 0.", "bad.obj:5:1", "three numbers"),
         ("f 1 2 3\nf 1 2", "bad.obj:5:1", "middle of a face"),
         ("l 1 2 3\n", "bad.obj", "no faces"),

@@ -50,6 +50,16 @@ fn every_spelling_of_stl_and_ply_is_read() {
 }
 
 #[test]
+fn a_facet_of_a_text_stl_that_is_not_finite_is_left_out() {
+    let folder = Folder::new();
+    for word in ["nan", "-1.#IND00", "INF"] {
+        folder.write("a.stl", format!("solid\n{FACET}{}endsolid", FACET.replace("-1 -1", &format!("-1 {word}"))));
+        let ran = folder.succeed("info a.stl --json");
+        assert!(ran.json()["triangles"] == 1 && ran.messages.contains("left out 1 of its faces"), "{word}");
+    }
+}
+
+#[test]
 fn a_broken_stl_or_ply_is_refused_with_the_place_and_the_cause() {
     let faults = [
         ("a.stl", format!("solid a\n{}", FACET.replace("-1 -1", "-1 x")).into_bytes(), "a.stl:5:1"),
@@ -60,7 +70,7 @@ fn a_broken_stl_or_ply_is_refused_with_the_place_and_the_cause() {
         ("a.ply", PLY.replace("2 3", "2 9").into_bytes(), "vertex 9"),
         ("a.ply", PLY.replace("2 3", "2 -3").into_bytes(), "vertex -3"),
         ("a.ply", PLY.replace("1 1 0\n4", "1 one 0\n4").into_bytes(), "a.ply:13:1"),
-        ("a.ply", PLY.replace("face 1", "face 99999999999").into_bytes(), "cut short"),
+        ("a.ply", PLY.replace("face 1", "face 9999999").into_bytes(), "cut short"),
         ("a.ply", PLY.replace("face 1", "face 0").into_bytes(), "no faces"),
         ("a.ply", binary_ply("big", u32::to_be_bytes)[..200].to_vec(), "cut short"),
     ];

@@ -5,6 +5,7 @@ use std::error::Error;
 use std::path::{Path, PathBuf};
 
 use toml::de::DeTable;
+use twinlight::document::TextFile;
 use twinlight::target::{Project, Target};
 use twinlight::testing::Case;
 
@@ -128,8 +129,8 @@ fn is_scene(path: &Path) -> bool {
 
 /// A scene with a mistake in it must still be found, or it would pass unseen. So must one that cannot be read.
 fn has_any(path: &Path, tables: &[&str]) -> bool {
-    let Some(bytes) = path.is_file().then(|| std::fs::read(path).ok()).flatten() else { return true };
-    let text = encoding_rs::UTF_8.decode(&bytes).0;
+    let Ok(file) = TextFile::open(path) else { return true };
+    let text = file.text();
     let has_table = |text: &str| {
         let document = DeTable::parse_recoverable(text).0.into_inner();
         let is_table = |value: &toml::de::DeValue<'_>| value.is_table();
@@ -137,5 +138,5 @@ fn has_any(path: &Path, tables: &[&str]) -> bool {
             is_table(value) || value.as_array().is_some_and(|items| items.iter().any(|item| is_table(item.get_ref())))
         })
     };
-    has_table(&text) || DeTable::parse(&text).is_err() && text.split(['\r', '\n']).any(has_table)
+    has_table(text) || DeTable::parse(text).is_err() && text.split(['\r', '\n']).any(has_table)
 }

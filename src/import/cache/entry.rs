@@ -20,7 +20,7 @@ pub(super) struct Writer<'a> {
 }
 
 pub(super) struct Reader {
-    file: BufReader<File>,
+    file: BufReader<io::Take<File>>,
     hasher: Xxh3,
     /// No array can be longer, whatever a damaged length says.
     length: u64,
@@ -63,7 +63,7 @@ impl<'a> Writer<'a> {
 impl Reader {
     pub fn open(path: &Path, key: u128) -> io::Result<Self> {
         let file = files::open(path)?;
-        Ok(Self { length: file.metadata()?.len(), file: BufReader::new(file), hasher: keyed(key) })
+        Ok(Self { length: file.limit(), file: BufReader::new(file), hasher: keyed(key) })
     }
 
     pub fn array<T: Pod>(&mut self) -> io::Result<Vec<T>> {
@@ -154,4 +154,43 @@ pub(super) fn read_clusters(entry: &mut Reader) -> io::Result<Clusters> {
         position_indices: entry.array()?,
         numbers: entry.array()?,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Vertex;
+    use crate::model::cluster::Grouping;
+
+    #[test]
+    fn every_truncation_and_every_changed_byte_is_refused() {
+        let corners =
+            [glam::Vec3::X, glam::Vec3::Y, glam::Vec3::Z].map(|position| Vertex { position, ..Vertex::default() });
+        let mesh = Mesh::new(corners.into(), Vec::new(), vec![[0, 1, 2]]).unwrap();
+        let (clusters, names) = (vec![Clusters::without_vertices(&mesh, Grouping::Spatial)], vec!["paint".to_owned()]);
+        let compiled = Compiled {
+            origin: DVec3::ONE,
+            dropped_faces: 1,
+            named_files: Vec::new(),
+            names,
+            meshes: vec![mesh],
+            clusters,
+        };
+        let mut whole = Vec::new();
+        let mut writer = Writer::new(&mut whole, 7);
+        write_compiled(&mut writer, &compiled).and_then(|()| writer.finish()).unwrap();
+
+        let (file, mut random) = (tempfile::NamedTempFile::new().unwrap(), fastrand::Rng::with_seed(1));
+        let is_read = |bytes: &[u8]| {
+            std::fs::write(&file, bytes).unwrap();
+            let mut reader = Reader::open(file.path(), 7).unwrap();
+            read_compiled(&mut reader).and_then(|_| reader.finish()).is_ok()
+        };
+        assert!(is_read(&whole));
+        for at in 0..whole.len() {
+            let mut changed = whole.clone();
+            changed[at] ^= random.u8(1..);
+            assert!(!is_read(&whole[..at]) && !is_read(&changed), "byte {at}");
+        }
+    }
 }

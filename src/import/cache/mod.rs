@@ -6,7 +6,6 @@
 mod entry;
 mod folder;
 
-use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
@@ -16,13 +15,13 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::geometry::Compiled;
 use super::progress::Progress;
-use crate::Error;
 use crate::model::Mesh;
 use crate::model::cluster::{Clusters, Grouping};
+use crate::{Error, files};
 use folder::Folder;
 
 /// Must be raised with any change to what an importer or the clustering gives, or to how an entry is laid out.
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
 /// Anything smaller is compiled in a few hundredths of a second.
 const LEAST_BYTES: u64 = 2 << 20;
 const LEAST_TRIANGLES: usize = 50_000;
@@ -33,7 +32,7 @@ pub(super) fn compiled(
     progress: &Progress,
     compile: impl FnOnce() -> Result<Compiled, Error>,
 ) -> Result<Compiled, Error> {
-    let is_large = path.metadata().is_ok_and(|file| file.is_file() && file.len() >= LEAST_BYTES);
+    let is_large = path.metadata().is_ok_and(|file| file.len() >= LEAST_BYTES);
     let place = is_large.then(|| Some((Folder::users()?, file_key(path).ok()?))).flatten();
     let Some((folder, key)) = place else { return compile() };
     if let Some(compiled) = folder.read(key, entry::read_compiled) {
@@ -83,8 +82,7 @@ fn hasher(kind: &str) -> Xxh3 {
 }
 
 fn file_key(path: &Path) -> io::Result<u128> {
-    let (mut hasher, mut file, mut block) =
-        (hasher(&crate::files::extension(path)), File::open(path)?, vec![0; 1 << 17]);
+    let (mut hasher, mut file, mut block) = (hasher(&files::extension(path)), files::open(path)?, vec![0; 1 << 17]);
     while let length @ 1.. = file.read(&mut block)? {
         hasher.update(&block[..length]);
     }

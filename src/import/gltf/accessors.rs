@@ -1,5 +1,6 @@
 //! Reads accessors of any component type: strided, normalised, sparse, or with no view at all.
 
+use gltf::json::accessor::sparse::Sparse;
 use gltf::json::accessor::{ComponentType, GenericComponentType, IndexComponentType};
 use gltf::json::validation::Checked::Valid;
 use gltf::json::{Accessor, Index};
@@ -10,77 +11,126 @@ use super::document::{Document, slice};
 /// An accessor with no view takes no room in the file, so its count is limited to this more than the file could hold.
 const MOST_IMPLIED: u64 = 1 << 20;
 
-/// How an element's numbers are stored.
+/// Where some elements lie, and how their numbers are stored.
 #[derive(Clone, Copy)]
-struct Format {
+struct Elements<'a> {
+    bytes: &'a [u8],
+    /// 0 if they are packed.
+    stride: usize,
     component: ComponentType,
     is_normalized: bool,
     width: usize,
 }
 
 impl Document<'_> {
+    /// How many elements an accessor has. It is never far more than the file could hold.
+    pub fn count(&self, index: Index<Accessor>) -> Checked<usize> {
+        let count = self.get("accessor", index)?.count.0;
+        if count <= self.size + MOST_IMPLIED { Ok(count as usize) } else { Err(overrun(index)) }
+    }
+
     /// Elements of `N` numbers. If they have fewer, the rest are 1.
     pub fn floats<const N: usize>(&self, index: Index<Accessor>) -> Checked<Vec<[f32; N]>> {
-        self.elements(index, |number| number as f32)
+        self.picked_floats(index, None)
+    }
+
+    /// The same for just the elements at some places, which must be below its count.
+    pub fn picked_floats<const N: usize>(
+        &self,
+        index: Index<Accessor>,
+        picks: Option<&[u32]>,
+    ) -> Checked<Vec<[f32; N]>> {
+        self.elements(index, picks, |number| number as f32)
     }
 
     pub fn whole_numbers(&self, index: Index<Accessor>) -> Checked<Vec<u32>> {
-        Ok(self.elements::<u32, 1>(index, |number| number as u32)?.into_flattened())
+        Ok(self.elements::<u32, 1>(index, None, |number| number as u32)?.into_flattened())
     }
 
     fn elements<T: Copy, const N: usize>(
         &self,
         index: Index<Accessor>,
+        picks: Option<&[u32]>,
         cast: impl Fn(f64) -> T,
     ) -> Checked<Vec<[T; N]>> {
-        let accessor = self.get("accessor", index)?;
+        let (accessor, count) = (self.get("accessor", index)?, self.count(index)?);
         let fault = |cause: &str| format!("accessor {index} {cause}");
-        let format = match (accessor.component_type, accessor.type_) {
+        let packed = match (accessor.component_type, accessor.type_) {
             (Valid(GenericComponentType(component)), Valid(shape)) if [N, N.min(3)].contains(&shape.multiplicity()) => {
-                Format { component, is_normalized: accessor.normalized, width: shape.multiplicity() }
+                Elements {
+                    bytes: &[],
+                    stride: 0,
+                    component,
+                    is_normalized: accessor.normalized,
+                    width: shape.multiplicity(),
+                }
             }
             _ => return Err(fault("has the wrong type for its use")),
         };
-        let count = accessor.count.0;
-        let overrun = || fault("runs past the end of its buffer view");
-        let mut elements = match accessor.buffer_view {
-            Some(view) => format.read(self.view(view)?, accessor.byte_offset.unwrap_or_default().0, count, &cast),
-            None => (count <= self.size() as u64 + MOST_IMPLIED).then(|| vec![[cast(0.0); N]; count as usize]),
+        let mut elements = vec![];
+        if let Some(view) = accessor.buffer_view {
+            let stride = self.get("buffer view", view)?.byte_stride.map_or(0, |stride| stride.0);
+            let stored = Elements { bytes: self.view(view)?, stride, ..packed };
+            let stored =
+                stored.cut(accessor.byte_offset.unwrap_or_default().0, count as u64).ok_or_else(|| overrun(index))?;
+            if let (Some(picks), None) = (picks, &accessor.sparse) {
+                return Ok(picks
+                    .iter()
+                    .map(|&at| stored.first(&stored.bytes[at as usize * stored.stride..], &cast))
+                    .collect());
+            }
+            elements = stored.all(&cast).collect();
         }
-        .ok_or_else(overrun)?;
+        elements.resize(count, [cast(0.0); N]);
 
-        if let Some(sparse) = &accessor.sparse {
-            let Valid(IndexComponentType(component)) = sparse.indices.component_type else {
+        if let Some(Sparse { indices, values, count, .. }) = &accessor.sparse {
+            let Valid(IndexComponentType(component)) = indices.component_type else {
                 return Err(fault("has sparse indices of an unknown type"));
             };
-            let (indices, values, count) = (&sparse.indices, &sparse.values, sparse.count.0);
-            let packed = |view| self.view(view).map(|(bytes, _)| (bytes, None));
-            let places = Format { component, is_normalized: false, width: 1 };
-            let places =
-                places.read(packed(indices.buffer_view)?, indices.byte_offset.0, count, |place| place as usize);
-            let values = format.read(packed(values.buffer_view)?, values.byte_offset.0, count, &cast);
-            for ([place], value) in places.ok_or_else(overrun)?.into_iter().zip(values.ok_or_else(overrun)?) {
+            let places = Elements {
+                bytes: self.view(indices.buffer_view)?,
+                component,
+                is_normalized: false,
+                width: 1,
+                ..packed
+            };
+            let places = places.cut(indices.byte_offset.0, count.0).ok_or_else(|| overrun(index))?;
+            let news = Elements { bytes: self.view(values.buffer_view)?, ..packed };
+            let news = news.cut(values.byte_offset.0, count.0).ok_or_else(|| overrun(index))?;
+            for ([place], value) in places.all(|place| place as usize).zip(news.all(&cast)) {
                 *elements.get_mut(place).ok_or_else(|| fault(&format!("has no element {place} to replace")))? = value;
             }
         }
-        Ok(elements)
+        Ok(match picks {
+            Some(picks) => picks.iter().map(|&at| elements[at as usize]).collect(),
+            None => elements,
+        })
     }
 }
 
-impl Format {
-    fn read<T: Copy, const N: usize>(
-        self,
-        (bytes, stride): (&[u8], Option<usize>),
-        offset: u64,
-        count: u64,
-        cast: impl Fn(f64) -> T,
-    ) -> Option<Vec<[T; N]>> {
-        let Some(last) = count.checked_sub(1) else { return Some(Vec::new()) };
+fn overrun(index: Index<Accessor>) -> String {
+    format!("accessor {index} runs past the end of its buffer view")
+}
+
+impl Elements<'_> {
+    /// Just those that an accessor has, and with their real stride. `None` if they are not all there.
+    fn cut(self, offset: u64, count: u64) -> Option<Self> {
+        let size = self.component.size() * self.width;
+        let stride = self.stride.max(size);
+        let Some(last) = count.checked_sub(1) else { return Some(Self { bytes: &[], stride, ..self }) };
+        let length = last.checked_mul(stride as u64)?.checked_add(size as u64)?;
+        Some(Self { bytes: slice(self.bytes, offset, length)?, stride, ..self })
+    }
+
+    fn all<T, const N: usize>(self, cast: impl Fn(f64) -> T) -> impl Iterator<Item = [T; N]> {
+        self.bytes.chunks(self.stride).map(move |element| self.first(element, &cast))
+    }
+
+    /// The element that some bytes start with.
+    #[inline]
+    fn first<T, const N: usize>(self, bytes: &[u8], cast: impl Fn(f64) -> T) -> [T; N] {
         let size = self.component.size();
-        let stride = stride.unwrap_or(size * self.width).max(size * self.width);
-        let bytes = slice(bytes, offset, last.checked_mul(stride as u64)?.checked_add((size * self.width) as u64)?)?;
-        let number = |element: &[u8], at: usize| if at < self.width { self.number(&element[at * size..]) } else { 1.0 };
-        Some(bytes.chunks(stride).map(|element| std::array::from_fn(|at| cast(number(element, at)))).collect())
+        std::array::from_fn(|at| cast(if at < self.width { self.number(&bytes[at * size..]) } else { 1.0 }))
     }
 
     #[inline]

@@ -49,7 +49,9 @@ impl Plan {
         let default = json::Material::default();
         let source = index.map_or(Ok(&default), |index| document.get("material", index))?;
         // As plain JSON, all of its textures and extensions read alike.
-        let json = serde_json::to_value(source).map_err(|cause| cause.to_string())?;
+        // Only a word that the crate did not know cannot be written back.
+        let unknown_mode = |_| "a material's `alphaMode` must be \"OPAQUE\", \"MASK\" or \"BLEND\"";
+        let json = serde_json::to_value(source).map_err(unknown_mode)?;
         let slot = |json: &Value, encoding| Slot::new(document, json, encoding);
         let (metal, gloss) = (&json["pbrMetallicRoughness"], extension(&json, "pbrSpecularGlossiness"));
         let mut untextured = untextured(source, &json);

@@ -47,8 +47,10 @@ struct Attributes<'a> {
     document: &'a Document<'a>,
     primitive: &'a json::mesh::Primitive,
     count: usize,
-    /// Without normals each corner is a vertex of its own, and this says which of the file's.
-    corners: Option<Vec<u32>>,
+    /// Which of the file's vertices each of ours is, unless they are the same.
+    picks: Option<Vec<u32>>,
+    /// Without normals, each corner is a vertex of its own.
+    is_flat: bool,
 }
 
 type Triangles = Vec<[u32; 3]>;
@@ -56,8 +58,7 @@ type Triangles = Vec<[u32; 3]>;
 impl<'a> Attributes<'a> {
     fn new(document: &'a Document<'a>, primitive: &'a json::mesh::Primitive) -> Checked<Option<(Self, Triangles)>> {
         let Some(&positions) = primitive.attributes.get(&Valid(Semantic::Positions)) else { return Ok(None) };
-        let positions = document.floats::<3>(positions)?;
-        let count = positions.len();
+        let count = document.count(positions)?;
         let indices =
             primitive.indices.map_or_else(|| Ok((0..count as u32).collect()), |at| document.whole_numbers(at))?;
         let mut triangles: Triangles = match primitive.mode {
@@ -72,32 +73,33 @@ impl<'a> Attributes<'a> {
         if let Some(index) = triangles.as_flattened().iter().find(|&&index| index as usize >= count) {
             return Err(format!("the index {index} is out of range: there are {count} vertices"));
         }
-        let all = triangles.len();
+        // Many primitives may each use a little of one long list of vertices.
+        let mut picks = (indices.len() < count).then(|| renumber(triangles.as_flattened_mut()));
+        let (positions, all) = (document.picked_floats::<3>(positions, picks.as_deref())?, triangles.len());
         triangles.retain(|triangle| triangle.iter().all(|&index| Vec3::from(positions[index as usize]).is_finite()));
         if let count @ 1.. = all - triangles.len() {
             progress::warn(document.path, format!("left out {count} faces, whose positions are not finite numbers"));
         }
-        let mut corners = None;
-        if !primitive.attributes.contains_key(&Valid(Semantic::Normals)) {
-            corners = Some(triangles.as_flattened().to_vec());
+        let is_flat = !primitive.attributes.contains_key(&Valid(Semantic::Normals));
+        if is_flat {
+            let in_file = |&index: &u32| picks.as_ref().map_or(index, |picks| picks[index as usize]);
+            picks = Some(triangles.as_flattened().iter().map(in_file).collect());
             triangles.as_flattened_mut().iter_mut().zip(0..).for_each(|(index, own)| *index = own);
         }
-        Ok((!triangles.is_empty()).then_some((Self { document, primitive, count, corners }, triangles)))
+        Ok((!triangles.is_empty()).then_some((Self { document, primitive, count, picks, is_flat }, triangles)))
     }
 
     /// One for each vertex, or none at all. Numbers that are not finite become zero.
     fn read<T: From<[f32; N]>, const N: usize>(&self, index: Option<Index<Accessor>>) -> Checked<Vec<T>> {
         let Some(index) = index else { return Ok(Vec::new()) };
-        let values = self.document.floats::<N>(index)?;
-        if values.len() < self.count {
-            return Err(format!("accessor {index} has {} elements for {} vertices", values.len(), self.count));
+        let count = self.document.count(index)?;
+        if count < self.count {
+            return Err(format!("accessor {index} has {count} elements for {} vertices", self.count));
         }
-        let value =
-            |at: usize| T::from(if values[at].iter().all(|number| number.is_finite()) { values[at] } else { [0.0; N] });
-        Ok(match &self.corners {
-            Some(corners) => corners.iter().map(|&at| value(at as usize)).collect(),
-            None => (0..self.count).map(value).collect(),
-        })
+        let mut values = self.document.picked_floats::<N>(index, self.picks.as_deref())?;
+        values.truncate(self.picks.as_ref().map_or(self.count, Vec::len));
+        let finite = |value: [f32; N]| if value.iter().all(|number| number.is_finite()) { value } else { [0.0; N] };
+        Ok(values.into_iter().map(finite).map(T::from).collect())
     }
 
     fn find(&self, semantic: Semantic) -> Option<Index<Accessor>> {
@@ -128,7 +130,7 @@ impl<'a> Attributes<'a> {
     }
 
     fn details(&self, plan: &Plan) -> Checked<Vec<Detail>> {
-        let are_tangents_used = plan.has_normal_map() && self.corners.is_none();
+        let are_tangents_used = plan.has_normal_map() && !self.is_flat;
         let tangents = self.read::<Vec4, 4>(self.find(Semantic::Tangents).filter(|_| are_tangents_used))?;
         let uvs = plan.second_uv.map_or(Ok(Vec::new()), |set| self.uvs(set))?;
         let details = (0..tangents.len().max(uvs.len())).map(|at| Detail {
@@ -152,7 +154,16 @@ impl<'a> Attributes<'a> {
         Ok(Deformer {
             morphs: morphs.collect::<Checked<_>>()?,
             influences: influences.collect::<Checked<_>>()?,
-            is_flat: self.corners.is_some(),
+            is_flat: self.is_flat,
         })
     }
+}
+
+/// Returns the numbers that some indices use, in order, and makes each index its place among those.
+fn renumber(indices: &mut [u32]) -> Vec<u32> {
+    let mut used = indices.to_vec();
+    used.sort_unstable();
+    used.dedup();
+    indices.iter_mut().for_each(|index| *index = used.partition_point(|other| other < index) as u32);
+    used
 }

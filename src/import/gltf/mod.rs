@@ -1,16 +1,18 @@
-//! glTF 2.0 and GLB. The gltf crate parses the container and the JSON; every index and range is checked here.
+//! glTF 2.0 and GLB. The gltf crate parses the JSON; every index and range is checked here.
 
 mod accessors;
 mod clips;
 mod document;
+mod json;
 mod materials;
 mod meshes;
 mod nodes;
+mod sizes;
 mod textures;
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
 
 use glam::{Affine3, DVec3};
 use rayon::prelude::*;
@@ -43,6 +45,7 @@ pub(super) fn load(path: &Path, encoding: Encoding, progress: &Progress) -> Resu
 
 fn build(document: &Document<'_>, encoding: Encoding, progress: &Progress) -> Checked<Model> {
     let tree = Tree::new(document)?;
+    sizes::check(document, &tree.holders)?;
     let mut plans = BTreeMap::new();
     let used = BTreeMap::from_iter(tree.holders.iter().map(|holder| (holder.mesh_index, holder.mesh)));
     for index in used.values().flat_map(|mesh| &mesh.primitives).map(|primitive| primitive.material) {
@@ -88,7 +91,7 @@ fn build(document: &Document<'_>, encoding: Encoding, progress: &Progress) -> Ch
     let solid = parts.iter().filter(|(_, material)| material.alpha != Alpha::Blend);
     cache::add_clusters(&Vec::from_iter(solid.map(|(mesh, _)| mesh)), progress);
     let (origin, image_count) = (rig.origin, textures.image_count());
-    let companions = document.fetched.lock().unwrap_or_else(PoisonError::into_inner).as_slice().into();
+    let companions = document.fetched().into();
     Ok(Model { parts: parts.into(), rig: Some(Arc::new(rig)), origin, bounds, image_count, companions })
 }
 

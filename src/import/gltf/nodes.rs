@@ -5,7 +5,9 @@ use gltf::json::{self, Index};
 
 use super::Checked;
 use super::document::Document;
+use crate::hierarchy::{self, Fault};
 use crate::import::rig::{Joint, Local, Node};
+use crate::limits;
 
 /// All of the file's nodes, depth first, and those of the chosen scene before any others.
 pub(super) struct Tree<'a> {
@@ -28,32 +30,20 @@ type NodeIndex = Index<json::Node>;
 impl<'a> Tree<'a> {
     pub fn new(document: &'a Document<'a>) -> Checked<Self> {
         let root = &document.root;
-        let mut has_parent = vec![false; root.nodes.len()];
-        for &child in root.nodes.iter().flat_map(|node| node.children.iter().flatten()) {
-            document.get("node", child)?;
-            if std::mem::replace(&mut has_parent[child.value()], true) {
-                return Err(format!("node {child} has two parents, or is its own ancestor"));
-            }
-        }
-        let tops = (0..root.nodes.len()).filter(|&index| !has_parent[index]).map(|index| Index::new(index as u32));
+        let parents = parents(document)?;
+        let tops =
+            (0..root.nodes.len()).filter(|&index| parents[index].is_none()).map(|index| Index::new(index as u32));
         let scene = root.scene.map(|index| document.get("scene", index)).transpose()?.or(root.scenes.first());
         let shown = scene.map_or_else(|| tops.clone().collect(), |scene| scene.nodes.clone());
 
         let mut tree = Self { nodes: Vec::new(), holders: Vec::new(), places: vec![None; root.nodes.len()] };
         // Some exporters list children in the scene too. They belong under their parents, so they come last.
         let (children, shown): (Vec<_>, Vec<_>) =
-            shown.into_iter().partition(|at| has_parent.get(at.value()) == Some(&true));
+            shown.into_iter().partition(|at| matches!(parents.get(at.value()), Some(Some(_))));
         tree.add(document, shown.into_iter().chain(children), true)?;
         // Joints may lie outside the scene.
         tree.add(document, tops, false)?;
-        let is_looped = |index: usize| {
-            let children = root.nodes[index].children.iter().flatten();
-            tree.places[index].is_none() || children.clone().any(|child| tree.is_above(child.value(), index))
-        };
-        match (0..root.nodes.len()).find(|&index| is_looped(index)) {
-            Some(index) => Err(format!("node {index} is in a cycle: a node is its own ancestor")),
-            None => Ok(tree),
-        }
+        Ok(tree)
     }
 
     pub fn place(&self, index: NodeIndex) -> Checked<usize> {
@@ -69,12 +59,6 @@ impl<'a> Tree<'a> {
             joints.collect()
         });
         skins.collect()
-    }
-
-    /// Whether one of the file's nodes is the other or one of its ancestors.
-    fn is_above(&self, upper: usize, lower: usize) -> bool {
-        let (upper, lower) = (self.places[upper], self.places[lower]);
-        upper <= lower && std::iter::successors(lower, |&at| self.nodes[at].parent).any(|at| Some(at) == upper)
     }
 
     fn add(
@@ -106,6 +90,24 @@ impl<'a> Tree<'a> {
             waiting.extend(source.children.iter().flatten().rev().map(|&child| (child, Some(node))));
         }
         Ok(())
+    }
+}
+
+/// Each node's parent, if the nodes make trees that are not too deep.
+fn parents(document: &Document<'_>) -> Checked<Vec<Option<usize>>> {
+    let mut parents = vec![None; document.root.nodes.len()];
+    for (parent, node) in document.root.nodes.iter().enumerate() {
+        for &child in node.children.iter().flatten() {
+            document.get("node", child)?;
+            if parents[child.value()].replace(parent).is_some() {
+                return Err(format!("node {child} has two parents, or is its own ancestor"));
+            }
+        }
+    }
+    match hierarchy::parents_first(&parents) {
+        Ok(_) => Ok(parents),
+        Err(Fault::Cycle(index)) => Err(format!("node {index} is in a cycle: a node is its own ancestor")),
+        Err(Fault::TooDeep(index)) => Err(format!("node {index} lies too deep; the limit is {}", limits::DEPTH)),
     }
 }
 

@@ -11,7 +11,8 @@ use rayon::prelude::*;
 
 use super::Checked;
 use super::document::Document;
-use crate::import::images::{decode_bytes, to_texture};
+use crate::import::decode::decode_bytes;
+use crate::import::images::to_texture;
 use crate::model::{Encoding, Filter, Sampler, Texture, Wrap};
 
 /// One image may be read both as colour and as plain numbers.
@@ -89,7 +90,7 @@ fn decode_image(
 ) -> Checked<Vec<(ImageUse, Arc<Texture>)>> {
     let image = &document.root.images[index];
     let (bytes, name): (Cow<'_, [u8]>, _) = match (&image.uri, image.buffer_view) {
-        (_, Some(view)) => (document.view(view)?.0.into(), format!("image {index}")),
+        (_, Some(view)) => (document.view(view)?.into(), format!("image {index}")),
         (Some(uri), None) => document.fetch("image", index, uri).map(|(bytes, name)| (bytes.into(), name))?,
         (None, None) => return Err(format!("image {index} has no data")),
     };

@@ -109,6 +109,7 @@ impl Mender {
     fn attribute(&mut self, statement: &Statement<'_>, attribute: usize) -> Result<(), Stop> {
         let data = statement.data();
         let (count, is_plain) = survey(data);
+        let count = if is_plain { count } else { data.split_whitespace().count() };
         let (kept, padding) = match (attribute, count) {
             (0, 6..) if !self.has_colors => return Err(Stop::FoundColors),
             (0, 6..) => (6, ""),
@@ -122,13 +123,19 @@ impl Mender {
                 return Err(Stop::Fault(statement.span(), cause));
             }
         };
+        // tobj skips a channel that is no number, and then gives every later vertex the wrong colour.
+        if kept == 6
+            && let Some(fault) = bad_number(statement, 3..6)
+        {
+            return Err(fault);
+        }
         self.counts[attribute] += 1;
         self.block.extend_from_slice(statement.keyword().as_bytes());
         if is_plain && kept == count {
             self.add_word(data);
         } else {
-            for word in data.split_ascii_whitespace().take(kept) {
-                if is_plain { self.add_word(word) } else { self.add_word(&respell(word)) }
+            for word in data.split_whitespace().take(kept) {
+                self.add_word(&respell(word));
             }
         }
         self.block.extend_from_slice(padding.as_bytes());
@@ -215,7 +222,8 @@ fn survey(data: &str) -> (usize, bool) {
     for byte in data.bytes() {
         let is_space = byte.is_ascii_whitespace();
         count += usize::from(was_space & !is_space);
-        is_plain &= !matches!(byte, b',' | b'#' | b'(');
+        // tobj splits at any of Unicode's spaces too.
+        is_plain &= !matches!(byte, b',' | b'#' | b'(' | 0x0b | 0x80..);
         was_space = is_space;
     }
     (count, is_plain)
@@ -249,8 +257,13 @@ fn smoothing(word: &str) -> Smoothing {
 
 /// Finds what tobj refused, since its errors have no place.
 pub(super) fn first_bad_number(text: &str) -> Option<Stop> {
-    Statements::new(text).filter(|statement| matches!(statement.keyword(), "v" | "vt" | "vn")).find_map(|statement| {
-        let word = statement.data().split_ascii_whitespace().find(|word| respell(word).parse::<f64>().is_err())?;
-        Some(Stop::Fault(statement.span_of(word), format!("`{word}` is not a number")))
-    })
+    let mut attributes = Statements::new(text).filter(|statement| matches!(statement.keyword(), "v" | "vt" | "vn"));
+    attributes.find_map(|statement| bad_number(&statement, 0..3))
+}
+
+/// Among the words at some places after the keyword.
+fn bad_number(statement: &Statement<'_>, places: Range<usize>) -> Option<Stop> {
+    let mut words = statement.data().split_whitespace().take(places.end).skip(places.start);
+    let word = words.find(|word| respell(word).parse::<f64>().is_err())?;
+    Some(Stop::Fault(statement.span_of(word), format!("`{word}` is not a number")))
 }

@@ -109,7 +109,7 @@ impl Rig {
     }
 
     /// One of a group's parts with its skin and its morphs applied; `None` if it has neither.
-    pub fn deformed(&self, group: &Group, (part, rest): (usize, &Arc<Mesh>), posture: &Posture) -> Option<Mesh> {
+    pub fn deformed(&self, group: &Group, part: usize, rest: &Arc<Mesh>, posture: &Posture) -> Option<Mesh> {
         let deformer =
             Some(&self.deformers[part]).filter(|deformer| group.skin.is_some() || !deformer.morphs.is_empty())?;
         let joints = group.skin.iter().flat_map(|&skin| &self.skins[skin]);
@@ -123,7 +123,7 @@ impl Rig {
         for group in &self.groups {
             for part in group.parts.clone() {
                 let rest = &parts[part].0;
-                let mesh = self.deformed(group, (part, rest), &posture).map_or_else(|| Arc::clone(rest), Arc::new);
+                let mesh = self.deformed(group, part, rest, &posture).map_or_else(|| Arc::clone(rest), Arc::new);
                 placed.extend(self.transforms(group, &posture).map(|transform| (part, Arc::clone(&mesh), transform)));
             }
         }

@@ -8,7 +8,7 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 use super::Value;
 use super::splice::{Layout, Step};
-use crate::{Error, files};
+use crate::{Error, files, limits};
 
 /// A text file that is being edited. It is saved as it was found: in its encoding, with its byte order mark, and with
 /// whatever line ends its text holds.
@@ -65,7 +65,7 @@ impl TextFile {
     /// Reads a file.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        let stored = Stored::new(files::read(path).map_err(files::unreadable(path))?);
+        let stored = Stored::new(files::read_within(path, limits::TEXT_BYTES).map_err(files::unreadable(path))?);
         Ok(Self { path: path.to_owned(), text: Arc::clone(&stored.text), stored: Some(stored) })
     }
 
@@ -120,7 +120,7 @@ impl TextFile {
     /// Whether the file now holds something other than what was last read or saved. One that is gone holds nothing
     /// that saving could destroy.
     pub fn is_changed_outside(&self) -> bool {
-        match files::read(&self.path) {
+        match files::read_within(&self.path, limits::TEXT_BYTES) {
             Ok(bytes) => self.stored.as_ref().is_none_or(|stored| *stored.bytes != bytes),
             Err(cause) => cause.kind() != io::ErrorKind::NotFound && self.path.is_file(),
         }

@@ -2,12 +2,9 @@
 
 use glam::Vec4;
 
-use crate::Error;
 use crate::model::{Light, LightKind};
 use crate::tables::{Table, Value};
-
-/// A point light's six maps of this side already take 1.5 GiB.
-const MAX_SHADOW_SIZE: u32 = 8192;
+use crate::{Error, limits};
 
 impl LightKind {
     /// As a scene file spells them.
@@ -30,7 +27,7 @@ pub(super) fn read(mut table: Table<'_>, linear: bool) -> Result<Light, Error> {
         inner_angle: table.or("inner_angle", default.inner_angle.min(outer_angle), angle)?,
         outer_angle,
         shadows: table.or("shadows", false, Value::boolean)?,
-        shadow_size: table.or("shadow_size", default.shadow_size, |value| value.whole(1..=MAX_SHADOW_SIZE))?,
+        shadow_size: table.or("shadow_size", default.shadow_size, |value| value.whole(1..=limits::SHADOW_SIZE))?,
         shadow_distance: table.get("shadow_distance", Value::positive)?,
     };
     table.finish()?;

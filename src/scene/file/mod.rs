@@ -18,6 +18,7 @@ pub(super) use render::RenderEntry;
 pub(crate) use test::TestPlan;
 
 use crate::Error;
+use crate::limits::Tally;
 use crate::model::Light;
 use crate::tables::{Reference, Source, Table, Value};
 
@@ -55,7 +56,9 @@ impl SceneFile {
         let posts = root.each("post", |table| HookEntry::read_post(table, linear))?;
         let test = TestPlan::read(root.table("test")?, &objects)?;
         root.finish()?;
-        object::check_copy_count(&source, &objects)?;
+        // What their models hold is not known yet, and is counted again when it is.
+        let (mut total, least) = (Tally::default(), Tally { objects: 1, triangles: 0 });
+        objects.iter().try_for_each(|object| object.count_in(&source, &mut total, least))?;
         let parents_first = object::link_parents(&source, &mut objects)?;
         drop(document);
         Ok(Self { source, render, camera, environment, lights, objects, parents_first, sprites, texts, posts, test })

@@ -7,13 +7,12 @@ use glam::{DVec3, Vec4};
 
 use super::HookEntry;
 use crate::Error;
+use crate::hierarchy::{self, Fault};
+use crate::limits::{self, Tally};
 use crate::model::{Alpha, Filter, Shading};
 use crate::motion::pose::{Pose, Repeat};
 use crate::scene::primitives::Primitive;
 use crate::tables::{Reference, Source, Table, Value, suggestion};
-
-/// The most copies that a scene's objects may have together.
-const MAX_COPIES: u32 = 4_000_000;
 
 impl Shading {
     /// As a scene file spells them.
@@ -125,6 +124,13 @@ impl ObjectEntry {
         }
         Ok(object)
     }
+
+    /// Adds all of its copies to what the scene draws, and fails if that is too much.
+    pub fn count_in(&self, source: &Source, total: &mut Tally, each: Tally) -> Result<(), Error> {
+        total.add(each, self.repeat.count.into_iter().map(u64::from).fold(1, u64::saturating_mul));
+        let too_many = |excess| source.error(self.repeat_span.clone(), format!("with this the scene has {excess}"));
+        total.check().map_err(too_many)
+    }
 }
 
 fn read_shape(table: &mut Table<'_>) -> Result<Shape, Error> {
@@ -151,7 +157,7 @@ fn read_pose(table: &mut Table<'_>) -> Result<Pose, Error> {
 
 fn read_repeat(value: Value<'_>) -> Result<Repeat, Error> {
     let mut table = value.table()?;
-    let count = table.get("count", |value| value.list(|count| count.whole(1..=MAX_COPIES)))?;
+    let count = table.get("count", |value| value.list(|count| count.whole(1..=limits::OBJECTS)))?;
     let step = table.get("step", Value::precise_vector)?;
     table.finish()?;
     let repeat = count.zip(step).map(|(count, step)| Repeat { count, step });
@@ -172,18 +178,6 @@ fn read_animation(value: Value<'_>) -> Result<Animation, Error> {
     })
 }
 
-pub(super) fn check_copy_count(source: &Source, objects: &[ObjectEntry]) -> Result<(), Error> {
-    let mut total = 0u128;
-    for object in objects {
-        total += object.repeat.count.iter().map(|&count| u128::from(count)).product::<u128>();
-        if total > MAX_COPIES.into() {
-            let cause = format!("with this `repeat` the scene has {total} objects; the limit is {MAX_COPIES}");
-            return Err(source.error(object.repeat_span.clone(), cause));
-        }
-    }
-    Ok(())
-}
-
 /// Turns each `parent` into an index, and returns the objects' indices with each parent before its children.
 pub(super) fn link_parents(source: &Source, objects: &mut [ObjectEntry]) -> Result<Vec<usize>, Error> {
     let mut named: BTreeMap<String, Vec<usize>> = BTreeMap::new();
@@ -199,26 +193,14 @@ pub(super) fn link_parents(source: &Source, objects: &mut [ObjectEntry]) -> Resu
             None => return Err(source.error(span.clone(), format!("no object is named `{name}`{}", hint()))),
         };
     }
-    parents_first(source, objects)
-}
-
-fn parents_first(source: &Source, objects: &[ObjectEntry]) -> Result<Vec<usize>, Error> {
-    // Each object is marked with the start of the first walk up the family tree that met it.
-    let (mut order, mut walks) = (Vec::new(), vec![None; objects.len()]);
-    for start in 0..objects.len() {
-        let first = order.len();
-        for index in std::iter::successors(Some(start), |&index| objects[index].pose.parent) {
-            match (walks[index], &objects[index].parent) {
-                (None, _) => walks[index] = Some(start),
-                (Some(walk), Some((name, span))) if walk == start => {
-                    let cause = format!("`parent` forms a cycle: `{name}` would be its own ancestor");
-                    return Err(source.error(span.clone(), cause));
-                }
-                _ => break,
-            }
-            order.push(index);
-        }
-        order[first..].reverse();
-    }
-    Ok(order)
+    let parents = Vec::from_iter(objects.iter().map(|object| object.pose.parent));
+    hierarchy::parents_first(&parents).map_err(|fault| {
+        let (Fault::Cycle(index) | Fault::TooDeep(index)) = fault;
+        let (name, span) = objects[index].parent.clone().unwrap_or_default();
+        let cause = match fault {
+            Fault::Cycle(_) => format!("`parent` forms a cycle: `{name}` would be its own ancestor"),
+            Fault::TooDeep(_) => format!("`parent` puts this object too deep; the limit is {}", limits::DEPTH),
+        };
+        source.error(span, cause)
+    })
 }

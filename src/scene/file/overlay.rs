@@ -5,12 +5,9 @@ use std::ops::Range;
 use glam::{Vec2, Vec4};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::Error;
 use crate::model::Filter;
 use crate::tables::{Reference, Table, Value};
-
-/// In pixels.
-const MAX_TEXT_HEIGHT: f32 = 2048.0;
+use crate::{Error, limits};
 
 /// What sprites and text have in common.
 #[derive(Clone, Copy)]
@@ -67,12 +64,14 @@ impl TextEntry {
     pub(super) fn read(mut table: Table<'_>, linear: bool) -> Result<Self, Error> {
         let placement = Placement::read(&mut table, linear)?;
         let text = table.get("text", Value::string)?;
-        let is_height = |height: f32| height > 0.0 && height <= MAX_TEXT_HEIGHT;
-        let wanted = format!("above 0 and at most {MAX_TEXT_HEIGHT}");
+        let is_height = |height: f32| height > 0.0 && height <= limits::TEXT_HEIGHT;
+        let wanted = format!("above 0 and at most {}", limits::TEXT_HEIGHT);
         let height = table.or("height", 16.0, |value| value.number_if(is_height, wanted))?;
         let font = table.get("font", Value::reference)?;
         table.finish()?;
-        let text = text.ok_or_else(|| table.error_at("text", "a `[[text]]` needs a `text` key"))?.nfc().collect();
-        Ok(Self { placement, text, span: table.span_of("text"), height, font })
+        let text = text.ok_or_else(|| table.error_at("text", "a `[[text]]` needs a `text` key"))?;
+        let too_long = |excess| table.error_at("text", format!("`text` has {excess}"));
+        limits::check(text.chars().count() as u64, "letters", limits::LETTERS).map_err(too_long)?;
+        Ok(Self { placement, text: text.nfc().collect(), span: table.span_of("text"), height, font })
     }
 }

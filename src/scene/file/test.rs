@@ -1,5 +1,7 @@
 //! `[test]`.
 
+use std::collections::HashSet;
+
 use super::ObjectEntry;
 use crate::Error;
 use crate::compare::Metric;
@@ -61,12 +63,14 @@ impl TestPlan {
 
 fn read_times(value: Value<'_>) -> Result<Vec<f32>, Error> {
     let Some(items) = value.items() else { return Ok(vec![value.number()?]) };
-    let mut times = Vec::new();
+    let (mut times, mut seen) = (Vec::new(), HashSet::new());
     for item in items {
-        if times.contains(&item.number()?) {
+        let time = item.number()?;
+        // Adding zero turns -0 into 0.
+        if !seen.insert((time + 0.0).to_bits()) {
             return Err(item.error("this time is listed twice"));
         }
-        times.push(item.number()?);
+        times.push(time);
     }
     if times.is_empty() { Err(value.must_be("a number, or a list of at least one")) } else { Ok(times) }
 }

@@ -1,12 +1,10 @@
 //! What can go wrong, put into words that name the file, the place and the cause.
 
+mod excerpt;
+
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
-
-use codespan_reporting::diagnostic::{Diagnostic, Label};
-use codespan_reporting::files::SimpleFile;
-use codespan_reporting::term;
 
 use crate::hlsl::Diagnostics;
 use crate::model::{MeshError, TextureError};
@@ -90,9 +88,6 @@ pub enum Error {
 /// What an app's methods, and most of the library's, return.
 pub type Result<T = (), E = Error> = std::result::Result<T, E>;
 
-/// How much of a line is shown past the place of an error. Generated files may be one long line.
-const LONGEST_EXCERPT: usize = 200;
-
 impl Error {
     /// Wraps any error or message, so that an app can return it.
     pub fn other(error: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
@@ -105,18 +100,8 @@ impl Error {
 
     /// An error at some bytes of a file's text. Only their first line is shown.
     pub(crate) fn at(path: &Path, text: &str, span: Range<usize>, cause: impl fmt::Display) -> Self {
-        let start = text.floor_char_boundary(span.start);
-        let line_end = text[start..].find(['\r', '\n']).map_or(text.len(), |length| start + length);
-        let shown = &text[..text.floor_char_boundary(line_end.min(start + LONGEST_EXCERPT))];
-        let label = Label::primary((), start..shown.floor_char_boundary(span.end).max(start));
-        // codespan counts only line feeds. Neither change moves a byte.
-        let shown = shown.replace("\r\n", " \n").replace('\r', "\n");
-        let diagnostic = Diagnostic::error().with_message(&cause).with_label(label);
-        let config = term::Config { chars: term::Chars::ascii(), ..term::Config::default() };
-        match term::emit_into_string(&config, &SimpleFile::new(path.display().to_string(), shown), &diagnostic) {
-            Ok(report) => Self::Located { report: report.trim_end().to_owned() },
-            Err(_) => Self::unusable(path, cause),
-        }
+        let report = excerpt::report(path, text, span, &cause);
+        report.map_or_else(|| Self::unusable(path, cause), |report| Self::Located { report })
     }
 }
 

@@ -1,101 +1,18 @@
-//! PLY, binary or text, with normals, colours and one texture. ply-rs-bw parses it.
+//! A PLY file's elements, as polygons.
 
-use std::cell::Cell;
-use std::io::{BufRead, BufReader, Read};
-use std::path::Path;
+use std::io::BufRead;
 
 use glam::{DVec3, Vec2, Vec3, Vec4};
 use ply_rs_bw::parser::{Parser, Reader};
 use ply_rs_bw::ply::{ElementDef, Header, Property, PropertyAccess, PropertyAccessResult};
 
-use super::blocks::Blocks;
-use super::geometry::{Compiled, Polygons, origin_of};
-use super::progress::Progress;
-use super::statements::{Statement, Statements};
-use super::{BRIGHTEST_FRACTION, Images, Model, cache, lookup};
-use crate::model::{Material, Vertex};
-use crate::{Error, files};
+use crate::import::BRIGHTEST_FRACTION;
+use crate::import::geometry::{Polygons, origin_of};
+use crate::limits;
+use crate::model::Vertex;
 
 /// How many elements are parsed at once. Each is far larger than what is kept of it.
 const BATCH: usize = 1 << 14;
-const END_OF_HEADER: &[u8] = b"end_header";
-
-pub(super) fn load(path: &Path, images: &Images, progress: &Progress) -> Result<Model, Error> {
-    let compiled = cache::compiled(path, progress, || compile(path, progress))?;
-    let mut companions = Vec::new();
-    let texture = compiled.named_files.first().and_then(|name| {
-        let found = lookup::find(name, &[files::folder_of(path)]).ok_or(format!("the image `{name}` is not found"));
-        companions.extend(found.clone());
-        let texture = found.and_then(|image| images.texture(&image).map_err(|error| error.to_string()));
-        texture.inspect_err(|warning| super::warn_left_out(path, [warning])).ok()
-    });
-    let image_count = usize::from(texture.is_some());
-    let flip = |uv: Vec2| Vec2::new(uv.x, 1.0 - uv.y);
-    let model = compiled.into_model(path, [(Material { texture, ..Material::default() }, flip)], image_count);
-    Ok(Model { companions: companions.into(), ..model })
-}
-
-fn compile(path: &Path, progress: &Progress) -> Result<Compiled, Error> {
-    let bytes = files::read(path).map_err(files::unreadable(path))?;
-    let (text, body) = bytes.split_at(binary_start(&bytes).unwrap_or(bytes.len()));
-    let text = files::decode(text);
-    if !Statements::new(&text).next().is_some_and(|first| first.keyword().eq_ignore_ascii_case("ply")) {
-        return Err(Error::unusable(path, "it does not start with `ply`, so it is not a PLY model"));
-    }
-    let (place, mut textures, mut has_elements) = (Cell::new(0..0), Vec::new(), false);
-    let lines = Statements::new(&text).tracked(&place, progress).filter_map(|statement| {
-        textures.extend(texture_name(&statement));
-        has_elements |= statement.keyword() == "element";
-        let is_remark = match statement.keyword() {
-            "comment" | "obj_info" => true,
-            // Old versions of Blender sign the header without the word `comment`.
-            keyword => {
-                !has_elements
-                    && !["ply", "format", "end_header"].iter().any(|known| keyword.eq_ignore_ascii_case(known))
-            }
-        };
-        (!is_remark).then(|| statement.plain_line().into_bytes())
-    });
-    let mut contents = Contents::default();
-    let mut file = Blocks::new(lines).chain(BufReader::new(progress.follow(body)));
-    let read = contents.read(&mut file);
-    if read.is_ok() && body.is_empty() && file.fill_buf().is_ok_and(|rest| !rest.is_empty()) {
-        log::warn!(
-            "{}",
-            Error::at(
-                path,
-                &text,
-                place.take(),
-                "the header does not count this line or any after it, so they are left out"
-            )
-        );
-    }
-    drop(file);
-    read.map_err(|cause| match body {
-        [] => Error::at(path, &text, place.take(), cause),
-        _ => Error::unusable(path, cause),
-    })?;
-    drop(text);
-    drop(bytes);
-    progress.enter("compiling");
-    if textures.len() > 1 {
-        super::warn_left_out(path, [&"only the first of its textures can be used".to_owned()]);
-    }
-    Ok(Compiled { named_files: textures, ..contents.polygons().compile_plain(path)? })
-}
-
-/// Where the header of a binary file ends.
-fn binary_start(bytes: &[u8]) -> Option<usize> {
-    let end = memchr::memmem::find(bytes, END_OF_HEADER)? + END_OF_HEADER.len();
-    memchr::memmem::find(&bytes[..end], b"format binary")?;
-    Some(end + memchr::memchr(b'\n', &bytes[end..])? + 1)
-}
-
-/// MeshLab and scanners name the image in a comment.
-fn texture_name(statement: &Statement<'_>) -> Option<String> {
-    let (word, name) = (statement.keyword() == "comment").then(|| statement.name())?.split_once(' ')?;
-    word.eq_ignore_ascii_case("TextureFile").then(|| name.trim().to_owned())
-}
 
 /// A vertex or a face. Other elements, and other properties, are read and forgotten.
 #[derive(Default)]
@@ -120,7 +37,7 @@ impl PropertyAccess for Element {
             Property::UShort(number) => (number.into(), 65535.0),
             _ => (property.to_f32_lossy().unwrap_or_default().into(), 255.0),
         };
-        let mut paint = |channel: usize| self.color.get_or_insert(Vec4::ONE)[channel] = (number / full) as f32;
+        let mut paint = |channel: usize| self.color.get_or_insert(Vec4::ONE)[channel] = finite_or(number / full, 1.0);
         match (name.strip_prefix("diffuse_").unwrap_or(name), property) {
             ("red" | "r", _) => paint(0),
             ("green" | "g", _) => paint(1),
@@ -131,10 +48,14 @@ impl PropertyAccess for Element {
             ("nx", _) => self.normal.x = number as f32,
             ("ny", _) => self.normal.y = number as f32,
             ("nz", _) => self.normal.z = number as f32,
-            ("s" | "u" | "texture_u" | "texture_s", _) => self.uv.x = number as f32,
-            ("t" | "v" | "texture_v" | "texture_t", _) => self.uv.y = number as f32,
-            ("texcoord", Property::ListFloat(uvs)) => self.corner_uvs = uvs,
-            ("texcoord", Property::ListDouble(uvs)) => self.corner_uvs = uvs.into_iter().map(|uv| uv as f32).collect(),
+            ("s" | "u" | "texture_u" | "texture_s", _) => self.uv.x = finite_or(number, 0.0),
+            ("t" | "v" | "texture_v" | "texture_t", _) => self.uv.y = finite_or(number, 0.0),
+            ("texcoord", Property::ListFloat(uvs)) => {
+                self.corner_uvs = uvs.into_iter().map(|uv| finite_or(uv.into(), 0.0)).collect();
+            }
+            ("texcoord", Property::ListDouble(uvs)) => {
+                self.corner_uvs = uvs.into_iter().map(|uv| finite_or(uv, 0.0)).collect()
+            }
             ("vertex_indices" | "vertex_index", Property::ListInt(corners)) => {
                 self.corners = corners.into_iter().map(i64::from).collect();
             }
@@ -148,8 +69,12 @@ impl PropertyAccess for Element {
     }
 }
 
+fn finite_or(number: f64, other: f32) -> f32 {
+    Some(number as f32).filter(|number| number.is_finite()).unwrap_or(other)
+}
+
 #[derive(Default)]
-struct Contents {
+pub(super) struct Contents {
     positions: Vec<DVec3>,
     polygons: Polygons,
     /// For each corner, what its face gives it in place of its vertex's own; empty if no face does.
@@ -158,9 +83,10 @@ struct Contents {
 }
 
 impl Contents {
-    fn read(&mut self, file: impl BufRead) -> Result<(), String> {
+    pub fn read(&mut self, file: impl BufRead, file_length: usize) -> Result<(), String> {
         let (parser, mut reader) = (Parser::<Element>::new(), Reader::new(file));
         let header = parser.read_header(&mut reader).map_err(|cause| describe("the header", &cause))?;
+        check_counts(&header, file_length)?;
         let vertex_count = check_vertices(&header)?;
         for kind in header.elements.values().filter(|kind| !kind.properties.is_empty()) {
             for first in (0..kind.count).step_by(BATCH) {
@@ -180,9 +106,12 @@ impl Contents {
     }
 
     fn add_vertex(&mut self, element: &Element) {
-        let uv = if element.uv.is_finite() { element.uv } else { Vec2::ZERO };
         self.positions.push(element.position);
-        self.polygons.vertices.push(Vertex { position: Vec3::ZERO, normal: element.normal.normalize_or_zero(), uv });
+        self.polygons.vertices.push(Vertex {
+            position: Vec3::ZERO,
+            normal: element.normal.normalize_or_zero(),
+            uv: element.uv,
+        });
         self.polygons.colors.extend(element.color);
     }
 
@@ -211,7 +140,7 @@ impl Contents {
         })
     }
 
-    fn polygons(self) -> Polygons {
+    pub fn polygons(self) -> Polygons {
         let Self { positions, mut polygons, corner_uvs, mut corner_colors } = self;
         for colors in [&mut polygons.colors, &mut corner_colors] {
             if colors.iter().any(|color| color.max_element() > BRIGHTEST_FRACTION) {
@@ -234,6 +163,15 @@ impl Contents {
         let corners = (0..vertices.len() as u32).collect();
         Polygons { vertices, colors: corner_colors, corners, has_copies: true, ..polygons }
     }
+}
+
+/// Each property takes a byte at least.
+fn check_counts(header: &Header, file_length: usize) -> Result<(), String> {
+    limits::check_model_triangles(header.elements.get("face").map_or(0, |faces| faces.count as u64))?;
+    let claimed = header.elements.values().find(|kind| kind.count.saturating_mul(kind.properties.len()) > file_length);
+    claimed.map_or(Ok(()), |ElementDef { name, count, .. }| {
+        Err(format!("the file is cut short: its header counts {count} of `{name}`, but it has {file_length} bytes"))
+    })
 }
 
 /// Returns how many there are.

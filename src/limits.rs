@@ -1,0 +1,51 @@
+//! How much a file may ask for. `docs/limits.md` lists these, with the limits that the public types carry.
+
+pub(crate) const FILE_BYTES: u64 = 4 << 30;
+/// Of a scene, a project's file, a material library or a hook.
+pub(crate) const TEXT_BYTES: u64 = 64 << 20;
+/// In one TOML file.
+pub(crate) const TABLES: u64 = 1_000_000;
+/// How many objects or nodes may be one inside another.
+pub(crate) const DEPTH: u32 = 10_000;
+/// That one model keeps in memory.
+pub(crate) const MODEL_TRIANGLES: u64 = 100_000_000;
+/// Of one face. The time to cut it into triangles grows with the square of this.
+pub(crate) const CORNERS: u64 = 50_000;
+/// That a scene draws, in all copies.
+pub(crate) const SCENE_TRIANGLES: u64 = 1_000_000_000;
+/// That a scene draws. Each copy of each part of a model is one.
+pub(crate) const OBJECTS: u32 = 4_000_000;
+/// A point light's six maps of this side already take 1.5 GiB.
+pub(crate) const SHADOW_SIZE: u32 = 8192;
+/// In pixels.
+pub(crate) const TEXT_HEIGHT: f32 = 2048.0;
+/// In one `[[text]]`.
+pub(crate) const LETTERS: u64 = 1_000_000;
+
+/// The error goes on from "has".
+pub(crate) fn check(count: u64, things: &str, limit: u64) -> Result<(), String> {
+    if count > limit { Err(format!("{count} {things}; the limit is {limit}")) } else { Ok(()) }
+}
+
+pub(crate) fn check_model_triangles(count: u64) -> Result<(), String> {
+    check(count, "triangles", MODEL_TRIANGLES).map_err(|excess| format!("the model has {excess}"))
+}
+
+/// How much is drawn.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Tally {
+    pub objects: u64,
+    pub triangles: u64,
+}
+
+impl Tally {
+    pub fn add(&mut self, each: Self, copies: u64) {
+        self.objects = self.objects.saturating_add(each.objects.saturating_mul(copies));
+        self.triangles = self.triangles.saturating_add(each.triangles.saturating_mul(copies));
+    }
+
+    /// As [`check`].
+    pub fn check(self) -> Result<(), String> {
+        check(self.objects, "objects", OBJECTS.into()).and(check(self.triangles, "triangles", SCENE_TRIANGLES))
+    }
+}
