@@ -7,6 +7,7 @@ use serde_json::json;
 use twinlight::model::Picture;
 use twinlight::testing::{Comparison, Difference, Metric};
 
+use super::numbers::within;
 use super::{Outcome, Status, print};
 
 #[derive(Args)]
@@ -27,7 +28,7 @@ pub struct Compare {
     #[arg(long, value_name = "N")]
     max_difference: Option<u8>,
     /// With `--metric flip`: the greatest mean error, from 0 to 1 [default: 0.01]
-    #[arg(long, value_name = "E", value_parser = parse_error)]
+    #[arg(long, value_name = "E", value_parser = within(0.0..=1.0))]
     max_flip: Option<f64>,
     /// Write a picture that marks the pixels that differ
     #[arg(long, value_name = "OUT.png")]
@@ -93,8 +94,4 @@ impl Compare {
             _ => Err("`--max-pixels` and `--max-difference` need `--metric pixel`"),
         }
     }
-}
-
-fn parse_error(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|error| (0.0..=1.0).contains(error)).ok_or("expected a number from 0 to 1")
 }

@@ -6,7 +6,8 @@ use clap::Args;
 use serde_json::json;
 use twinlight::Scene;
 
-use super::stage::{self, BuildFlags};
+use super::drawing::BuildFlags;
+use super::numbers::widen;
 use super::{Outcome, Status, bake, print};
 
 #[derive(Args)]
@@ -22,7 +23,7 @@ pub struct Info {
 
 impl Info {
     pub fn run(&self) -> Outcome {
-        if Scene::is_baked_path(&self.model) || stage::is_scene(&self.model) {
+        if Scene::is_baked_path(&self.model) || Scene::is_scene_path(&self.model) {
             let baked = self.build.get().open(&self.model)?.bake()?;
             print(if self.json { bake::as_json(&baked).to_string() } else { bake::in_words(&baked) })?;
             return Ok(Status::Fine);
@@ -48,9 +49,4 @@ impl Info {
         }
         Ok(Status::Fine)
     }
-}
-
-/// By its decimal digits, so that 0.1 does not become 0.10000000149.
-pub fn widen(number: f32) -> f64 {
-    number.to_string().parse().unwrap_or(number.into())
 }

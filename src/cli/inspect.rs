@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 use twinlight::testing::{Inspection, Inspector, Layer, LightShare};
 use twinlight::{Backend, Moment, Options};
 
-use super::stage::{Stage, parse_time};
+use super::numbers::{parse_time, widen};
+use super::stage::Stage;
 use super::{Outcome, Status, print};
 
 #[derive(Args)]
@@ -108,7 +109,7 @@ fn numbers(values: &[f64]) -> Value {
 
 /// With the digits of the 32-bit value that it was. JSON has no NaN or infinity, so those are null.
 fn number(value: f64) -> Value {
-    super::info::widen(value as f32).into()
+    widen(value as f32).into()
 }
 
 fn parse_pixel(text: &str) -> Result<[u32; 2], &'static str> {

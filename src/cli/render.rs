@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::numbers::parse_time;
 use super::sequence::Sequence;
-use super::stage::{Stage, parse_time};
+use super::stage::Stage;
 use super::{Outcome, Status, forgive_closed_pipe};
 
 #[derive(Args)]

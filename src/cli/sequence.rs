@@ -10,6 +10,7 @@ use twinlight::model::Picture;
 use twinlight::testing::{AddFrame, Animation};
 use twinlight::{Error, Moment, Options, Purpose, Renderer, Scene};
 
+use super::numbers::within;
 use super::shard::Shard;
 use super::{pipe, progress, unpiped};
 
@@ -23,7 +24,7 @@ pub struct Sequence {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=MOST_FRAMES))]
     frames: Option<u32>,
     /// How many of those frames make a second
-    #[arg(long, value_name = "F", default_value_t = 30.0, requires = "frames", value_parser = parse_rate)]
+    #[arg(long, value_name = "F", default_value_t = 30.0, requires = "frames", value_parser = within(1e-6..=1e6))]
     fps: f64,
     /// Draw only the I-th of N parts of the sequence, counting from 1
     #[arg(long, value_name = "I/N", requires = "frames")]
@@ -109,8 +110,4 @@ impl Output<'_> {
             Self::Animation(_) | Self::Pipe => None,
         }
     }
-}
-
-fn parse_rate(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|rate| (1e-6..=1e6).contains(rate)).ok_or("expected a rate from 0.000001 to 1000000")
 }

@@ -3,22 +3,24 @@
 use clap::{Args, ValueEnum};
 use twinlight::{Up, Viewpoint};
 
+use super::numbers::within;
+
 #[derive(Args)]
 pub struct CameraFlags {
     /// Which axis of a model, opened on its own, points up [default: y]
     #[arg(long, value_name = "AXIS", ignore_case = true, allow_hyphen_values = true)]
     up: Option<Axis>,
     /// Frame the scene from this many degrees right of its front
-    #[arg(long, value_name = "DEGREES", allow_negative_numbers = true, value_parser = within(-360.0, 360.0))]
+    #[arg(long, value_name = "DEGREES", allow_negative_numbers = true, value_parser = within(-360.0f32..=360.0))]
     azimuth: Option<f32>,
     /// Frame the scene from this many degrees above the horizon
-    #[arg(long, value_name = "DEGREES", allow_negative_numbers = true, value_parser = within(-90.0, 90.0))]
+    #[arg(long, value_name = "DEGREES", allow_negative_numbers = true, value_parser = within(-90.0f32..=90.0))]
     elevation: Option<f32>,
     /// The vertical field of view
-    #[arg(long, value_name = "DEGREES", value_parser = within(1.0, 179.0))]
+    #[arg(long, value_name = "DEGREES", value_parser = within(1.0f32..=179.0))]
     fov: Option<f32>,
     /// Magnify the picture; below 1 shows more
-    #[arg(long, value_name = "FACTOR", value_parser = within(0.01, 1000.0))]
+    #[arg(long, value_name = "FACTOR", value_parser = within(0.01f32..=1000.0))]
     zoom: Option<f32>,
 }
 
@@ -45,12 +47,5 @@ impl CameraFlags {
 
     pub fn viewpoint(&self) -> Viewpoint {
         Viewpoint { azimuth: self.azimuth, elevation: self.elevation, fov: self.fov, zoom: self.zoom }
-    }
-}
-
-fn within(least: f32, most: f32) -> impl Fn(&str) -> Result<f32, String> + Clone {
-    move |text| {
-        let number = text.parse().ok().filter(|number| (least..=most).contains(number));
-        number.ok_or_else(|| format!("expected a number from {least} to {most}"))
     }
 }

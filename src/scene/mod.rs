@@ -96,8 +96,8 @@ impl Scene {
     }
 
     pub(crate) fn open_sharing(path: &Path, shared: &Shared) -> Result<Self, Error> {
-        match files::extension(path).as_str() {
-            "toml" => {
+        match path {
+            _ if Self::is_scene_path(path) => {
                 let text = files::read_text(path).map_err(files::unreadable(path))?;
                 Self::load(SceneFile::parse(Source::new(path, text))?, &[], shared)
             }
@@ -111,6 +111,11 @@ impl Scene {
     /// Shows a model on its own, framed and lit, with this axis of it pointing up.
     pub fn open_model(path: impl AsRef<Path>, up: Up) -> Result<Self, Error> {
         Build::default().open_model(path, up)
+    }
+
+    /// Whether [`Scene::open`] takes a file of this name for a scene's text.
+    pub fn is_scene_path(path: impl AsRef<Path>) -> bool {
+        files::extension(path.as_ref()) == "toml"
     }
 
     /// Whether [`Scene::open`] takes a file of this name for a hook.

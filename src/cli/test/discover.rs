@@ -5,6 +5,7 @@ use std::error::Error;
 use std::path::{Path, PathBuf};
 
 use toml::de::DeTable;
+use twinlight::Scene;
 use twinlight::document::TextFile;
 use twinlight::target::{Project, Target};
 use twinlight::testing::Case;
@@ -28,7 +29,7 @@ impl Found {
         for root in roots {
             if root.metadata().map_err(|cause| unreadable(root, cause))?.is_dir() {
                 found.search(root)?;
-            } else if is_toml(root) {
+            } else if Scene::is_scene_path(root) {
                 found.scenes.insert(root.clone(), root.clone());
             } else {
                 return Err(format!("{} is neither a folder nor a scene (.toml)", root.display()).into());
@@ -51,7 +52,9 @@ impl Found {
         let stored =
             Vec::from_iter(files.iter().filter(|path| path.to_string_lossy().ends_with(STORED_SUFFIX)).cloned());
         let pictured = BTreeSet::from_iter(stored.iter().flat_map(|picture| owners(picture)));
-        files.retain(|path| is_toml(path) && !path.is_dir() && (pictured.contains(path) || is_scene(path)));
+        files.retain(|path| {
+            Scene::is_scene_path(path) && !path.is_dir() && (pictured.contains(path) || draws_something(path))
+        });
         if files.is_empty() {
             return Err(format!("there is no scene under {}", root.display()).into());
         }
@@ -97,10 +100,6 @@ fn unreadable(path: &Path, cause: std::io::Error) -> twinlight::Error {
     twinlight::Error::Read { path: path.to_owned(), cause }
 }
 
-fn is_toml(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
-}
-
 /// A stored picture's name without its ending or its target's name, and that target.
 fn split_target(picture: &Path) -> (String, String) {
     let name = picture.file_name().unwrap_or_default().to_string_lossy();
@@ -119,7 +118,7 @@ fn owners(picture: &Path) -> impl Iterator<Item = PathBuf> {
     Vec::from_iter(timed.chain([stem]).map(|stem| picture.with_file_name(format!("{stem}.toml")))).into_iter()
 }
 
-fn is_scene(path: &Path) -> bool {
+fn draws_something(path: &Path) -> bool {
     let draws = has_any(path, &DRAWN_TABLES);
     if !draws && has_any(path, &OTHER_TABLES) {
         log::warn!("{} is not tested: it has no [[object]], [[sprite]], [[text]] or [[post]]", path.display());

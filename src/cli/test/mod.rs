@@ -13,8 +13,8 @@ use twinlight::Options;
 use twinlight::target::Project;
 use twinlight::testing::{self, Case, Failure, Goal, Suite, Verdict};
 
+use super::drawing::Drawing;
 use super::shard::Shard;
-use super::stage::Drawing;
 use super::{Outcome, Status, logger, print, printable, progress};
 use discover::Found;
 

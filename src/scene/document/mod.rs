@@ -82,7 +82,7 @@ impl Document {
     /// it is saved. A scene need not be valid: [`Document::scene`] says what is wrong. A baked one has no text.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         match path.as_ref() {
-            path if files::extension(path) == "toml" => TextFile::open(path).map(Self::from_file),
+            path if Scene::is_scene_path(path) => TextFile::open(path).map(Self::from_file),
             path if Model::is_model_path(path) => Self::open_model(path, Up::Y),
             path if Scene::is_hook_path(path) => Self::open_hook(path, "sphere"),
             path if Scene::is_baked_path(path) && path.is_file() => Ok(Self::from_text(path, "")),
