@@ -7,7 +7,7 @@ use fearless_simd::Level;
 use super::{Frame, Surface, binding};
 use crate::lanes::{Binding, MipLevel, Resources};
 use crate::model::{Sampler, Texture};
-use crate::sample::{self, ShadowMaps};
+use crate::sample::{self, Sampled, ShadowMaps};
 
 #[derive(Clone, Copy)]
 pub(crate) struct DrawResources<'a> {
@@ -73,7 +73,7 @@ impl Resources for DrawResources<'_> {
             Some(texture) => sample::filter(
                 self.level,
                 &mut self.scratch.borrow_mut(),
-                (texture, self.sampler(sampler)),
+                Sampled { texture, sampler: self.sampler(sampler) },
                 uv,
                 level,
                 rgba,
@@ -84,7 +84,7 @@ impl Resources for DrawResources<'_> {
 
     fn load(&self, texture: Binding, xy: [&[i32]; 2], level: &[i32], rgba: [Option<&mut [f32]>; 4]) {
         match self.texture(texture) {
-            Some(texture) => sample::load(self.level, &mut self.scratch.borrow_mut(), texture, (xy, level), rgba),
+            Some(texture) => sample::load(self.level, &mut self.scratch.borrow_mut(), texture, xy, level, rgba),
             None => fill_white(rgba),
         }
     }
@@ -101,7 +101,7 @@ impl Resources for DrawResources<'_> {
             Some(texture) => sample::gather(
                 self.level,
                 &mut self.scratch.borrow_mut(),
-                (texture, self.sampler(sampler)),
+                Sampled { texture, sampler: self.sampler(sampler) },
                 uv,
                 channel,
                 texels,
@@ -112,7 +112,7 @@ impl Resources for DrawResources<'_> {
 
     fn compare(&self, _: Binding, texel: [&[f32]; 2], layer: &[i32], depth: &[f32], lit: &mut [f32]) {
         match self.shadow_maps.filter(|maps| !maps.layers.is_empty()) {
-            Some(maps) => sample::compare(self.level, &mut self.scratch.borrow_mut(), maps, (texel, layer), depth, lit),
+            Some(maps) => sample::compare(self.level, &mut self.scratch.borrow_mut(), maps, texel, layer, depth, lit),
             None => lit.fill(1.0),
         }
     }

@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use super::{Lanes, Scratch, at_least_zero, confine, read, vectors, write};
+use super::{Lanes, Sampled, Scratch, at_least_zero, confine, read, vectors, write};
 use crate::lanes::MipLevel;
 use crate::model::texture::{LEVEL_GAP, STRIP_PITCH, STRIP_WIDTH, Sheets};
 use crate::model::{Filter, Sampler, Texture, Wrap};
@@ -19,24 +19,25 @@ const WHOLE_LEVEL: i32 = 1 << LEVEL_BITS;
 pub(super) fn locate<S: Simd>(
     simd: S,
     scratch: &mut Scratch,
-    (texture, sampler): (&Texture, Sampler),
+    Sampled { texture, sampler }: Sampled<'_>,
     uv: [&[f32]; 2],
     wanted: MipLevel<'_>,
 ) -> usize {
     let count = uv[0].len();
     wrap(simd, scratch, sampler.wrap, uv);
     if sampler.filter != Filter::Trilinear || matches!(wanted, MipLevel::Zero) {
-        place(simd, scratch, (texture, sampler), Some(0), 0, count);
+        place(simd, scratch, Sampled { texture, sampler }, Some(0), 0, count);
         return 1;
     }
     let (needs_next, common) = choose_levels(simd, scratch, texture, wanted, count);
     let level_count = 1 + usize::from(needs_next);
+    // The default sampler gets loops of its own, with no choices left in them.
+    let usual = Sampled { texture, sampler: Sampler::default() };
     for next in 0..level_count {
-        // The default sampler gets loops of its own, with no choices left in them.
         match (sampler == Sampler::default(), common) {
-            (true, Some(level)) => place(simd, scratch, (texture, Sampler::default()), Some(level), next, count),
-            (true, None) => place(simd, scratch, (texture, Sampler::default()), None, next, count),
-            (false, _) => place(simd, scratch, (texture, sampler), None, next, count),
+            (true, Some(level)) => place(simd, scratch, usual, Some(level), next, count),
+            (true, None) => place(simd, scratch, usual, None, next, count),
+            (false, _) => place(simd, scratch, Sampled { texture, sampler }, None, next, count),
         }
     }
     level_count
@@ -171,7 +172,7 @@ impl<S: Simd> Levels<S> {
 fn place<S: Simd>(
     simd: S,
     scratch: &mut Scratch,
-    (texture, sampler): (&Texture, Sampler),
+    Sampled { texture, sampler }: Sampled<'_>,
     common: Option<i32>,
     next: usize,
     count: usize,

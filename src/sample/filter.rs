@@ -5,7 +5,7 @@ use fearless_simd::{Level, dispatch};
 use fearless_simd_macros::simd;
 
 use super::address::locate;
-use super::{Footprints, Lanes, Scratch, read, vectors, write};
+use super::{Footprints, Lanes, Sampled, Scratch, read, vectors, write};
 use crate::lanes::MipLevel;
 use crate::model::{Encoding, Filter, Sampler, Texture, Wrap, srgb};
 
@@ -27,13 +27,13 @@ struct Fetched {
 pub(crate) fn filter(
     level: Level,
     scratch: &mut Scratch,
-    (texture, sampler): (&Texture, Sampler),
+    Sampled { texture, sampler }: Sampled<'_>,
     uv: [&[f32]; 2],
     mip_level: MipLevel<'_>,
     rgba: Channels<'_>,
 ) {
-    let (count, level_count) =
-        (uv[0].len(), dispatch!(level, simd => locate(simd, scratch, (texture, sampler), uv, mip_level)));
+    let level_count = dispatch!(level, simd => locate(simd, scratch, Sampled { texture, sampler }, uv, mip_level));
+    let count = uv[0].len();
     let footprints = &mut scratch.footprints[..level_count];
     let (rgba, is_opaque) = (without_absent_alpha(texture, rgba), texture.is_opaque());
     match rgba {
@@ -208,7 +208,7 @@ fn mix_decoded<S: Simd>(simd: S, scratch: &mut Scratch, fetched: Fetched, rgba: 
 pub(crate) fn gather(
     level: Level,
     scratch: &mut Scratch,
-    (texture, sampler): (&Texture, Sampler),
+    Sampled { texture, sampler }: Sampled<'_>,
     uv: [&[f32]; 2],
     channel: usize,
     corners: Channels<'_>,
@@ -217,16 +217,16 @@ pub(crate) fn gather(
         return corners.into_iter().flatten().for_each(|lanes| lanes.fill(1.0));
     }
     let sampler = Sampler { filter: Filter::Bilinear, ..sampler };
-    dispatch!(level, simd => locate(simd, scratch, (texture, sampler), uv, MipLevel::Zero));
+    dispatch!(level, simd => locate(simd, scratch, Sampled { texture, sampler }, uv, MipLevel::Zero));
     scratch.footprints[0].fetch_texels(texture, uv[0].len());
-    dispatch!(level, simd => unpack_corners(simd, scratch, (texture, sampler), channel.min(3), uv[0].len(), corners));
+    dispatch!(level, simd => unpack_corners(simd, scratch, Sampled { texture, sampler }, channel.min(3), uv[0].len(), corners));
 }
 
 #[simd]
 fn unpack_corners<S: Simd>(
     simd: S,
     scratch: &Scratch,
-    (texture, sampler): (&Texture, Sampler),
+    Sampled { texture, sampler }: Sampled<'_>,
     channel: usize,
     count: usize,
     mut corners: Channels<'_>,
@@ -255,7 +255,8 @@ pub(crate) fn load(
     level: Level,
     scratch: &mut Scratch,
     texture: &Texture,
-    ([x, y], mip_levels): ([&[i32]; 2], &[i32]),
+    [x, y]: [&[i32]; 2],
+    mip_levels: &[i32],
     rgba: Channels<'_>,
 ) {
     let footprints = &mut scratch.footprints[0];

@@ -14,7 +14,15 @@ pub(crate) use shadow::{DEPTH_ONE, ShadowLayer, ShadowMaps, compare};
 use fearless_simd::prelude::*;
 
 use crate::lanes::BATCH;
+use crate::model::{Sampler, Texture};
 use footprints::Footprints;
+
+/// A texture, and how it is read.
+#[derive(Clone, Copy)]
+pub(crate) struct Sampled<'a> {
+    pub texture: &'a Texture,
+    pub sampler: Sampler,
+}
 
 /// One value for each lane of a batch.
 type Lanes<T> = [T; BATCH];

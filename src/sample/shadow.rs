@@ -54,7 +54,8 @@ pub(crate) fn compare(
     level: Level,
     scratch: &mut Scratch,
     maps: &ShadowMaps,
-    (texel, layers): ([&[f32]; 2], &[i32]),
+    texel: [&[f32]; 2],
+    layers: &[i32],
     depth: &[f32],
     lit: &mut [f32],
 ) {

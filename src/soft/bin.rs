@@ -210,7 +210,7 @@ fn bin_pieces<S: Simd>(
             }
             Some(displace) => {
                 for instance in own.instances.clone() {
-                    bin_displaced(simd, binner, job, (index, displace), instance, own.clusters_of(instance))?;
+                    bin_displaced(simd, binner, job, index, displace, instance, own.clusters_of(instance))?;
                 }
             }
         }
@@ -223,7 +223,8 @@ fn bin_displaced<S: Simd>(
     simd: S,
     binner: &mut Binner,
     job: Job<'_>,
-    (index, displace): (usize, &Program),
+    index: usize,
+    displace: &Program,
     instance: u32,
     clusters: Range<usize>,
 ) -> Result<(), Error> {

@@ -7,7 +7,6 @@ use fearless_simd::prelude::*;
 
 use super::Error;
 use super::blocks::Block;
-use super::clip::unround_clipped;
 use super::color::Colors;
 use super::cull::Rules;
 use super::depth::DepthBuffer;
@@ -15,11 +14,10 @@ use super::facets::Facets;
 use super::fragments::Fragments;
 use super::grid::Tile;
 use super::holes::{Candidates, Waiting};
-use super::piece::{Item, Piece};
+use super::opened::{Opened, Raster};
+use super::piece::Item;
 use super::probe::Probe;
 use super::project::Projector;
-use super::raster::{Sink, Walker, walk};
-use super::setup::{Setups, set_up_piece};
 use super::shade::{self, Output, Shader};
 use super::slots::Slots;
 use super::stats::Counts;
@@ -37,7 +35,7 @@ pub(super) struct Canvas {
     pub visibility: Visibility,
     pub colors: Colors,
     pub slots: Slots,
-    pub raster: (Setups, Walker),
+    pub raster: Raster,
     pub fragments: Fragments,
     pub waiting: Waiting,
     pub shader: Shader,
@@ -62,47 +60,6 @@ pub(super) enum Purpose<'a> {
     Store,
     Blend,
     Coverage(&'a Stages),
-}
-
-/// A piece whose vertices are projected into the last slot.
-pub(super) struct Opened<'a> {
-    pub piece: Piece<'a>,
-    pub projector: Projector,
-    pub rules: Rules,
-    pub is_clipped: bool,
-}
-
-impl Opened<'_> {
-    /// Readies the points for interpolating, once they have been rasterised.
-    #[inline(always)]
-    pub fn refine<S: Simd>(&self, simd: S, slots: &mut Slots) {
-        if self.is_clipped {
-            unround_clipped(simd, &self.projector, &self.piece, slots.last_points_mut());
-        }
-    }
-
-    #[inline(always)]
-    pub fn rasterise<S: Simd, const N: usize>(
-        &self,
-        simd: S,
-        slots: &Slots,
-        (setups, walker): &mut (Setups, Walker),
-        sink: &mut impl Sink<N>,
-        counts: &mut Counts,
-    ) {
-        let (id, rules) = (slots.last_id(), &self.rules);
-        set_up_piece(
-            simd,
-            &self.piece,
-            (&self.projector, slots.points(slots.of(id))),
-            (rules, id),
-            setups,
-            &mut |setups| {
-                counts.triangles_rasterised += u64::from(setups.live.count_ones());
-                walk(simd, walker, &rules.tile, setups, sink);
-            },
-        );
-    }
 }
 
 impl Canvas {

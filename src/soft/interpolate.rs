@@ -19,7 +19,8 @@ pub(super) fn interpolate<S: Simd>(
     simd: S,
     batch: &mut Interpolator,
     stages: &Stages,
-    (fragments, first): (&Fragments, usize),
+    fragments: &Fragments,
+    first: usize,
     size: [u32; 2],
     rows: &mut [Row],
 ) {

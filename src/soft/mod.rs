@@ -31,6 +31,7 @@ mod helpers;
 mod holes;
 mod interpolate;
 mod lane_sets;
+mod opened;
 mod pass;
 mod piece;
 mod preview;

@@ -24,7 +24,8 @@ impl Preview {
         &mut self,
         frame: &Frame,
         picture: &mut Picture,
-        (workers, level): (&mut Workers, Level),
+        workers: &mut Workers,
+        level: Level,
         rows: Option<u32>,
     ) -> Result<Counts, Error> {
         let needs = Needs::of(frame);

@@ -81,7 +81,7 @@ impl Rasteriser {
         let Self { crew, preview, stats, tile_size, .. } = self;
         *stats = Stats::default();
         stats.counts =
-            timed(&mut stats.tile_ms, || preview.draw(frame, picture, (&mut crew.workers, crew.level), *tile_size))?;
+            timed(&mut stats.tile_ms, || preview.draw(frame, picture, &mut crew.workers, crew.level, *tile_size))?;
         Ok(())
     }
 

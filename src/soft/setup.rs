@@ -9,8 +9,9 @@ use fearless_simd_macros::simd;
 use super::clip::clip;
 use super::cull::{Corners, Outline, Rules, cull, lanes_below, load_corners, needs_clipping};
 use super::lane_sets::widen;
-use super::piece::{Piece, TriangleId};
-use super::project::{Point, Projector, SUBPIXELS, load_points};
+use super::opened::Opened;
+use super::piece::TriangleId;
+use super::project::{Point, SUBPIXELS, load_points};
 use crate::hints::align_stack;
 use crate::model::cluster::{self, GROUP, MAX_TRIANGLES, MAX_VERTICES};
 
@@ -68,13 +69,14 @@ impl Plane {
 #[simd]
 pub(super) fn set_up_piece<S: Simd>(
     simd: S,
-    piece: &Piece<'_>,
-    (projector, points): (&Projector, &[Point; MAX_VERTICES]),
-    (rules, first_id): (&Rules, TriangleId),
+    opened: &Opened<'_>,
+    points: &[Point; MAX_VERTICES],
+    first_id: TriangleId,
     setups: &mut Setups,
     draw: &mut dyn FnMut(&Setups),
 ) {
     align_stack();
+    let Opened { piece, rules, .. } = opened;
     let mut survivors = [0; MAX_TRIANGLES + GROUP];
     let count = cull(simd, piece, points, rules, &mut survivors);
     for (group, triangles) in survivors.as_chunks::<GROUP>().0.iter().enumerate().take(count.div_ceil(GROUP)) {
@@ -92,7 +94,7 @@ pub(super) fn set_up_piece<S: Simd>(
             setups.live &= !later;
             draw(setups);
             setups.live = later;
-            draw_clipped(simd, piece, projector, indices[lane], (rules, first_id.plus(triangles[lane].into())), draw);
+            draw_clipped(simd, opened, indices[lane], first_id.plus(triangles[lane].into()), draw);
         }
         draw(setups);
     }
@@ -102,10 +104,9 @@ pub(super) fn set_up_piece<S: Simd>(
 #[cold]
 fn draw_clipped<S: Simd>(
     simd: S,
-    piece: &Piece<'_>,
-    projector: &Projector,
+    Opened { piece, projector, rules, .. }: &Opened<'_>,
     indices: cluster::Corners,
-    (rules, id): (&Rules, TriangleId),
+    id: TriangleId,
     draw: &mut dyn FnMut(&Setups),
 ) {
     let polygon = clip(simd, projector, piece.positions, indices);

@@ -265,7 +265,7 @@ fn run_pixels<S: Simd>(
     output: &mut Output<'_>,
 ) -> Result<(), Error> {
     let batch = end - interpolator.lane_count()..end;
-    interpolate(simd, interpolator, job.stages, (job.fragments, batch.start), job.size, machine.rows_mut());
+    interpolate(simd, interpolator, job.stages, job.fragments, batch.start, job.size, machine.rows_mut());
     if let Some(probe) = job.probe {
         probe.borrow_mut().watch(machine, job, batch.clone(), output)?;
     }

@@ -18,7 +18,7 @@ use super::canvas::{Canvas, Purpose, Visible};
 use super::facets::{self, Easel};
 use super::fragments::Passing;
 use super::grid::{Cells, Tile};
-use super::holes::{self};
+use super::holes;
 use super::pass::{Pass, PassKind};
 use super::piece::{Item, TriangleId};
 use super::slots::Slots;
