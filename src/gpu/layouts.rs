@@ -23,6 +23,22 @@ const UNIFORMS: BindingType = uniforms(false);
 const TEXTURE: BindingType = texture(TextureSampleType::Float { filterable: true }, TextureViewDimension::D2);
 const SAMPLER: BindingType = BindingType::Sampler(SamplerBindingType::Filtering);
 
+/// A number in a bind group, and what is bound there.
+pub(super) type Binding = (u32, BindingType);
+
+pub(super) const FRAME: [Binding; 5] = [
+    (binding::HOOK_FRAME_UNIFORMS.binding, UNIFORMS),
+    (binding::ENGINE_UNIFORMS.binding, UNIFORMS),
+    (PASS_UNIFORMS, uniforms(true)),
+    (SHADOW_TEXTURE, texture(TextureSampleType::Depth, TextureViewDimension::D2Array)),
+    (SHADOW_SAMPLER, BindingType::Sampler(SamplerBindingType::Comparison)),
+];
+pub(super) const MATERIAL: [Binding; 3] = [
+    (binding::MATERIAL_UNIFORMS.binding, UNIFORMS),
+    (binding::TEXTURE.binding, TEXTURE),
+    (binding::SAMPLER.binding, SAMPLER),
+];
+
 const fn uniforms(has_dynamic_offset: bool) -> BindingType {
     BindingType::Buffer { ty: wgpu::BufferBindingType::Uniform, has_dynamic_offset, min_binding_size: None }
 }
@@ -39,25 +55,13 @@ pub(super) struct Layouts {
 
 impl Layouts {
     pub fn new(device: &Device) -> Self {
-        let frame = [
-            (binding::HOOK_FRAME_UNIFORMS.binding, UNIFORMS),
-            (binding::ENGINE_UNIFORMS.binding, UNIFORMS),
-            (PASS_UNIFORMS, uniforms(true)),
-            (SHADOW_TEXTURE, texture(TextureSampleType::Depth, TextureViewDimension::D2Array)),
-            (SHADOW_SAMPLER, BindingType::Sampler(SamplerBindingType::Comparison)),
-        ];
-        let material = [
-            (binding::MATERIAL_UNIFORMS.binding, UNIFORMS),
-            (binding::TEXTURE.binding, TEXTURE),
-            (binding::SAMPLER.binding, SAMPLER),
-        ];
-        Self { frame: layout(device, "frame", frame), material: layout(device, "material", material) }
+        Self { frame: layout(device, "frame", &FRAME), material: layout(device, "material", &MATERIAL) }
     }
 }
 
 /// One texture, at binding 0.
 pub(super) fn lone_texture(device: &Device) -> BindGroupLayout {
-    layout(device, "lone texture", [(0, TEXTURE)])
+    layout(device, "lone texture", &[(0, TEXTURE)])
 }
 
 /// What a hook declares.
@@ -66,7 +70,7 @@ pub(super) fn hook(
     label: &str,
     values: &HookValues,
     aliases: &[Alias],
-) -> Result<BindGroupLayout, Error> {
+) -> Result<Vec<Binding>, Error> {
     let HookValues { uniforms, textures, samplers } = values;
     let room = |limit: u32| (limit as usize).saturating_sub(BUILT_IN_TEXTURES);
     let limits = [
@@ -85,12 +89,12 @@ pub(super) fn hook(
     let textures = textures.iter().map(|(binding, _)| (*binding, TEXTURE));
     let textures = textures.chain(aliases.iter().map(|alias| (alias.binding, TEXTURE)));
     let samplers = samplers.iter().map(|(binding, _)| (*binding, SAMPLER));
-    Ok(layout(device, label, uniforms.into_iter().chain(textures).chain(samplers)))
+    Ok(uniforms.into_iter().chain(textures).chain(samplers).collect())
 }
 
-fn layout(device: &Device, label: &str, bindings: impl IntoIterator<Item = (u32, BindingType)>) -> BindGroupLayout {
+pub(super) fn layout(device: &Device, label: &str, bindings: &[Binding]) -> BindGroupLayout {
     let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
-    let entry = |(binding, ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
-    let entries: Vec<_> = bindings.into_iter().map(entry).collect();
+    let entry = |&(binding, ty): &Binding| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
+    let entries: Vec<_> = bindings.iter().map(entry).collect();
     device.raw.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some(label), entries: &entries })
 }

@@ -20,6 +20,8 @@ mod pool;
 mod readback;
 mod ring;
 mod screen;
+#[cfg(target_os = "linux")]
+mod slots;
 mod store;
 mod targets;
 mod textures;

@@ -8,7 +8,7 @@ use super::Error;
 use super::cache::{Cache, Handle};
 use super::device::Device;
 use super::gl::{self, Alias};
-use super::layouts::{self, Layouts};
+use super::layouts::{self, Binding, Layouts};
 use super::pool::vertex_size;
 use crate::frame::{HookValues, Instance, SHADOW_SLOPE_BIAS, StepKind, Surface};
 use crate::hlsl;
@@ -37,6 +37,8 @@ pub(super) struct Module {
     pub aliases: Vec<Alias>,
     pub attributes: Attributes,
     has_holes: bool,
+    #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only `slots` reads them"))]
+    hook_bindings: Vec<Binding>,
     layout: wgpu::PipelineLayout,
     code: wgpu::ShaderModule,
 }
@@ -75,7 +77,8 @@ impl Module {
         let baked = || Error::PastLimit("a baked scene has no shaders for a GPU".to_owned());
         let variant = surface.shader.variant().ok_or_else(baked)?;
         let (label, (wgsl, aliases)) = (variant.name(), source(device, variant, &surface.hook)?);
-        let hook_layout = layouts::hook(device, &label, &surface.hook, &aliases)?;
+        let hook_bindings = layouts::hook(device, &label, &surface.hook, &aliases)?;
+        let hook_layout = layouts::layout(device, &label, &hook_bindings);
         let layout = device.raw.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             label: Some(&label),
             bind_group_layouts: &[Some(&layouts.frame), Some(&layouts.material), Some(&hook_layout)],
@@ -85,7 +88,7 @@ impl Module {
         let code = device.raw.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(&label), source });
         device.check()?;
         let (attributes, has_holes) = (variant.attributes(), variant.has_holes());
-        Ok(Self { label, hook_layout, aliases, attributes, has_holes, layout, code })
+        Ok(Self { label, hook_layout, aliases, attributes, has_holes, hook_bindings, layout, code })
     }
 
     fn pipeline(
@@ -127,7 +130,15 @@ impl Module {
             cache: None,
         };
         let pipeline = device.create(|raw| raw.create_render_pipeline(&descriptor));
-        device.check().map(|()| pipeline)
+        device.check()?;
+        #[cfg(target_os = "linux")]
+        super::slots::assign(
+            device,
+            &pipeline,
+            &descriptor,
+            [&layouts::FRAME, &layouts::MATERIAL, &self.hook_bindings],
+        )?;
+        Ok(pipeline)
     }
 }
 
