@@ -15,6 +15,7 @@
 //! - `user::__initialize()` resets the user's `static` variables.
 //! - `discard` and `clip` only raise a flag, which `__discarded()` reads; `__kill()` really drops the pixel.
 //! - The define `FLIP_DDY` negates every `ddy`.
+//! - With the define `NAME_LEVELS`, every filtered lookup in a `Texture2D` works out its own mip level.
 //! - With the define `ASSERTS`, `__failed_assert()` is one more than the index of the first `assert` that failed.
 //! - With the define `PRINTS`, `printf` writes a stream of words, which [`Printed`] reads. `__keep_printed(n)` asks for
 //!   the n-th word from here on, and `__printed()` gives it. The former returns its last `n`, less the words since.

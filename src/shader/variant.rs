@@ -273,7 +273,9 @@ impl Variant {
         let read_include = |path: &Path| hook.ok_or(io::ErrorKind::NotFound)?.include(path);
         let request = request(hook.map(|hook| &hook.source), &read_include);
         let (mut defines, scrutiny) = (self.defines(), self.switches.style.scrutiny);
-        if !is_for_gpu {
+        if is_for_gpu {
+            defines.push(("NAME_LEVELS", 1));
+        } else {
             let (checks_nan, prints) = (scrutiny != Scrutiny::None, scrutiny == Scrutiny::Pixel);
             defines.extend([("ASSERTS", 1), ("CHECKS_NAN", checks_nan.into()), ("PRINTS", prints.into())]);
             main.splice(main.len() - 1..main.len() - 1, INSPECT.iter().filter(|_| prints).cloned());

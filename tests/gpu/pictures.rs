@@ -80,6 +80,31 @@ fn blending_layers_and_post_hooks_agree_in_every_kind_of_framebuffer() {
 }
 
 #[test]
+fn mip_levels_are_not_left_to_the_driver() {
+    let mut gpu = gpu();
+    for lookup in [
+        "Sample(uTextureSampler, uv)",
+        "SampleBias(uTextureSampler, uv, 0.7)",
+        "SampleGrad(uTextureSampler, uv, float2(0.1, 0.09), float2(0.1, 0.1))",
+    ] {
+        // Sheared, because that is where hardware's choice strays.
+        let text = format!(
+            "float4 Shade(Fragment f) {{ float2 uv = f.uv.x * 9 + f.uv.y * float2(7, 8); return uTexture.{lookup}; }}"
+        );
+        let wgsl = Hook::from_text("test.hlsl".as_ref(), &text).unwrap().to_wgsl().unwrap();
+        assert!(wgsl.contains("textureSampleLevel("));
+        for own_choice in ["textureSample(", "textureSampleBias(", "textureSampleGrad("] {
+            assert!(!wgsl.contains(own_choice), "{lookup} became {own_choice}");
+        }
+        let Some(gpu) = &mut gpu else { continue };
+        let mut stage = Stage::new(settings(), &[]);
+        let part = stage.hooked(&square(), textured(Alpha::Opaque, Encoding::Plain), Usage::Object, Some(&text));
+        stage.add(&part, at(-2.0, -2.0, 0.0) * scaled(4.0, 4.0, 1.0));
+        assert_agree(gpu, stage.finish(), lookup);
+    }
+}
+
+#[test]
 fn an_empty_frame_holds_the_backgrounds_own_bytes() {
     let Some(mut gpu) = gpu() else { return };
     for linear in [false, true] {

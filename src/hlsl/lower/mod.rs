@@ -80,6 +80,7 @@ struct Lowerer<'a> {
     formulas: FastHashMap<&'static str, &'a [Expr<'a>]>,
     uniforms: uniforms::Uniforms<'a>,
     flips_ddy: bool,
+    names_levels: bool,
 
     /// Has everything but functions, which `link` moves here from `drafts` in the order that naga needs.
     module: naga::Module,
@@ -134,6 +135,7 @@ impl<'a> Lowerer<'a> {
             formulas: FastHashMap::default(),
             uniforms: uniforms::Uniforms::new(request.user_group),
             flips_ddy: request.defines.contains(&("FLIP_DDY", 1)),
+            names_levels: request.defines.contains(&("NAME_LEVELS", 1)),
             watch: watch::Watch::new(&mut module, request),
             module,
             drafts: naga::Arena::new(),

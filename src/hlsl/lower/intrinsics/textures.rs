@@ -45,6 +45,10 @@ const GATHER: &str = "at = floor(uv * size - 0.5) + 0.5, float4(
     t.SampleLevel(s, (at + float2(0, 1)) / size, 0)[channel], t.SampleLevel(s, (at + 1) / size, 0)[channel],
     t.SampleLevel(s, (at + float2(1, 0)) / size, 0)[channel], t.SampleLevel(s, at / size, 0)[channel])";
 
+/// The software sampler's choice, with its logarithm: a float's bits. Hardware's own can be half a level away.
+const LEVEL: &str = "across = x * size, down = y * size,
+    asint(max(dot(across, across), dot(down, down))) * (0.5 / 8388608) - 63.5";
+
 pub fn names<'n>() -> impl Iterator<Item = &'n str> {
     LOOKUPS.iter().map(|&(name, _)| name).chain(["Load", "GetDimensions"])
 }
@@ -185,6 +189,10 @@ impl<'a> Lowerer<'a> {
         match lookup {
             Lookup::Gather(channel) => self.gather(image, sampler, uv, channel),
             Lookup::LevelOfDetail { is_clamped } => self.level_of_detail(image, uv, is_clamped),
+            Lookup::Auto | Lookup::Bias | Lookup::Gradients if self.names_levels && is_plain => {
+                let level = self.chosen_level(image, uv, &extras)?;
+                Ok(self.sample(image, Lookup::Level, [sampler, uv], None, &[level]))
+            }
             _ => {
                 let layer = has_layer.then(|| {
                     self.formula("int(round(at[last]))", &[("at", coordinates), ("last", self.small_int(image.axes()))])
@@ -219,6 +227,23 @@ impl<'a> Lowerer<'a> {
         let texture = Value::computed(Type::Texture(Texture { texel, has_sampler: false, ..image.ty }), image.handle);
         let (size, channel) = (self.size(image), self.small_int(channel));
         self.formula(GATHER, &[("t", texture), ("s", sampler), ("uv", uv), ("size", size), ("channel", channel)])
+    }
+
+    /// `extras` are two gradients, a bias or nothing.
+    fn chosen_level(&mut self, image: Image<'a>, uv: Value<'a>, extras: &[Value<'a>]) -> Result<Value<'a>> {
+        let (x, y) = match *extras {
+            [x, y] => (x, y),
+            _ => {
+                // Even of a constant `uv`, since a vertex shader may not ask for this.
+                self.note(Effect::Derivative);
+                (self.formula("ddx(uv)", &[("uv", uv)])?, self.formula("ddy(uv)", &[("uv", uv)])?)
+            }
+        };
+        let mut size = self.size(image);
+        if let [bias] = *extras {
+            size = self.formula("size * exp2(bias)", &[("size", size), ("bias", bias)])?;
+        }
+        self.formula(LEVEL, &[("x", x), ("y", y), ("size", size)])
     }
 
     fn level_of_detail(&mut self, image: Image<'a>, uv: Value<'a>, is_clamped: bool) -> Result<Value<'a>> {
