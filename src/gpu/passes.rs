@@ -42,7 +42,7 @@ impl Recorder<'_> {
             screen.draw(self.device, encoder, stamp, premultiplied, whole);
             self.stats.draw_calls += 1;
         }
-        self.post_hooks(encoder);
+        self.post_hooks(encoder, screen);
     }
 
     fn shadow_maps(&mut self, encoder: &mut CommandEncoder) {
@@ -74,12 +74,16 @@ impl Recorder<'_> {
         }
     }
 
-    fn post_hooks(&mut self, encoder: &mut CommandEncoder) {
-        let (Some(backdrop), picture) = (&self.targets.backdrop, &self.targets.picture.view) else { return };
+    fn post_hooks(&mut self, encoder: &mut CommandEncoder, screen: &mut Screen) {
+        let (Some(backdrop), picture) = (&self.targets.backdrop, &self.targets.picture) else { return };
         for step in (self.frame.steps.len()..).take(self.frame.post.len()) {
-            let (from, to) = (picture.texture(), backdrop.view.texture());
-            encoder.copy_texture_to_texture(from.as_image_copy(), to.as_image_copy(), from.size());
-            let mut pass = self.begin(encoder, "post hook", Some(attachment(picture, LoadOp::Load)), None);
+            // Drawn, because NVIDIA's GL driver copies an sRGB texture on the CPU.
+            let stamp = Stamp { entry: "lay", blend: None, channels: wgpu::ColorWrites::ALL };
+            let load = LoadOp::Clear(wgpu::Color::TRANSPARENT);
+            let whole = Destination { target: &backdrop.view, load, area: picture.area() };
+            screen.draw(self.device, encoder, stamp, picture, whole);
+            self.stats.draw_calls += 1;
+            let mut pass = self.begin(encoder, "post hook", Some(attachment(&picture.view, LoadOp::Load)), None);
             self.draw(&mut pass, Eye::Screen, self.lists.step_runs(step));
         }
     }

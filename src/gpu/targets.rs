@@ -71,7 +71,7 @@ impl Targets {
             let image = Image::new(shape.size, format, TextureUsages::RENDER_ATTACHMENT);
             device.texture(label, Image { samples: shape.samples, ..image })
         };
-        let backdrop = || bytes("backdrop of the post hooks", TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST);
+        let backdrop = || bytes("backdrop of the post hooks", SAMPLED_TARGET);
         Ok(Self {
             picture: screen.source(device, bytes("picture", SAMPLED_TARGET | TextureUsages::COPY_SRC)?),
             premultiplied: shape.is_see_through.then(wide).transpose()?.map(|view| screen.source(device, view)),
