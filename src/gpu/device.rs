@@ -11,7 +11,7 @@ use super::Error;
 const TIMESTAMPS: Features = Features::TIMESTAMP_QUERY.union(Features::TIMESTAMP_QUERY_INSIDE_ENCODERS);
 
 /// Which adapters will do.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Request {
     /// Whether one that a driver emulates on the CPU is turned down.
     pub needs_hardware: bool,
@@ -57,6 +57,8 @@ impl Image {
 pub(super) fn instance(mut descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
     // Our indirect commands come from the pool's own ranges. Checking them would cost a compute pass each frame.
     descriptor.flags.remove(wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL);
+    // Naming objects for a debugger can crash Vulkan's loader while another thread opens a device.
+    descriptor.flags.remove(wgpu::InstanceFlags::DEBUG);
     wgpu::Instance::new(descriptor.with_env())
 }
 

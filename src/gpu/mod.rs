@@ -22,6 +22,7 @@ mod ring;
 mod screen;
 #[cfg(target_os = "linux")]
 mod slots;
+mod spare;
 mod store;
 mod targets;
 mod textures;
@@ -40,6 +41,7 @@ use passes::Recorder;
 use readback::{Parcel, Readback};
 use ring::Ring;
 use screen::{Screen, Source};
+use spare::Loan;
 use store::{Orders, Store};
 use targets::Targets;
 
@@ -80,7 +82,8 @@ pub(crate) struct Gpu {
     lists: Lists,
     #[cfg(feature = "window")]
     swapchain: Option<window::Swapchain>,
-    device: Device,
+    /// Last, so that all else is dropped before it is lent again.
+    device: Loan,
 }
 
 /// A frame that is recorded, and not yet submitted.
@@ -99,16 +102,15 @@ pub(crate) struct InFlight {
 
 impl Gpu {
     pub fn new(request: &Request) -> Result<Self, Error> {
-        let instance = device::instance(wgpu::InstanceDescriptor::new_without_display_handle());
-        Self::on(Device::open(&instance, request, None)?)
+        Self::on(Loan::take(request)?)
     }
 
     /// Draws on a device that someone else opened, and who goes on hearing of its errors.
     pub fn adopt(adapter: &wgpu::Adapter, device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self, Error> {
-        Self::on(Device::adopt(adapter.clone(), device.clone(), queue.clone()))
+        Self::on(Loan::once(Device::adopt(adapter.clone(), device.clone(), queue.clone())))
     }
 
-    fn on(device: Device) -> Result<Self, Error> {
+    fn on(device: Loan) -> Result<Self, Error> {
         let store = Store::new(&device)?;
         Ok(Self {
             stats: Stats::default(),

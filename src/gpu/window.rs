@@ -6,6 +6,7 @@ use wgpu::{CurrentSurfaceTexture, TextureFormat};
 use winit::window::Window;
 
 use super::device::{self, Device};
+use super::spare::Loan;
 use super::{Error, Gpu, Request};
 use crate::frame::layer::Stack;
 
@@ -28,7 +29,10 @@ impl Gpu {
         let config = surface.get_default_config(&device.adapter, 1, 1).ok_or_else(unusable)?;
         let format = best_format(&surface.get_capabilities(&device.adapter).formats).ok_or_else(unusable)?;
         let (config, window) = (wgpu::SurfaceConfiguration { format, ..config }, Arc::clone(window));
-        Ok(Self { swapchain: Some(Swapchain { surface, window, config, is_outdated: true }), ..Self::on(device)? })
+        Ok(Self {
+            swapchain: Some(Swapchain { surface, window, config, is_outdated: true }),
+            ..Self::on(Loan::once(device))?
+        })
     }
 
     /// Gives `false` if the window takes no frame just now.

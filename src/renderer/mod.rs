@@ -125,6 +125,7 @@ impl Renderer {
     }
 
     /// The device and queue of the GPU back end, for work of your own. They change if the device is lost.
+    /// A later renderer may be given the same ones.
     #[cfg(feature = "gpu")]
     pub fn wgpu_device(&self) -> Option<(&wgpu::Device, &wgpu::Queue)> {
         self.accelerator.as_ref()?.device()

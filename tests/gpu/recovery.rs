@@ -1,4 +1,4 @@
-//! Losing the device, and errors in a sequence.
+//! Opening and losing devices, and errors in a sequence.
 
 use twinlight::frame::{Frame, Lighting, Settings};
 use twinlight::model::{Camera, Material, Picture};
@@ -31,6 +31,14 @@ fn reds(renderer: &mut Renderer, count: usize, build: impl FnMut(usize, &mut Fra
     };
     renderer.draw_sequence(count, build, take).unwrap();
     reds
+}
+
+#[test]
+fn threads_may_make_and_drop_renderers_while_others_draw() {
+    let stage = ball_on_a_floor();
+    let work = || Vec::from_iter((0..2).filter_map(|_| Some(draw(&mut gpu()?, &stage.frame))));
+    let pictures = std::thread::scope(|scope| [(); 6].map(|()| scope.spawn(work)).map(|thread| thread.join().unwrap()));
+    assert!(pictures.concat().windows(2).all(|pair| pair[0] == pair[1]));
 }
 
 #[test]

@@ -21,6 +21,23 @@ fn small_gpu() -> Option<Accelerator> {
 }
 
 #[test]
+fn a_device_outlives_its_renderer_and_serves_the_next_unless_it_is_lost() {
+    // No other test asks for these limits, so none takes the spare.
+    let limits = wgpu::Limits { max_texture_dimension_2d: 32, ..wgpu::Limits::downlevel_webgl2_defaults() };
+    let request = Request { needs_hardware: false, limits: Some(limits) };
+    let open = || Gpu::new(&request).unwrap();
+    let device_of = |gpu: &Gpu| gpu.device().0.clone();
+    let Some(_other) = small_gpu() else { return };
+    let first = device_of(&open());
+    let (again, beside) = (open(), open());
+    assert_eq!(device_of(&again), first);
+    assert_ne!(device_of(&beside), first);
+    drop(again);
+    first.destroy();
+    assert_ne!(device_of(&open()), first);
+}
+
+#[test]
 fn a_frame_past_the_limits_is_still_drawn_and_the_next_is_the_gpus_again() {
     let Some(accelerator) = small_gpu() else { return };
     let mut renderer = Renderer { accelerator: Some(accelerator), ..Renderer::new(&SOFTWARE, Purpose::Still).unwrap() };
