@@ -167,7 +167,7 @@ mod tests {
         let corners =
             [glam::Vec3::X, glam::Vec3::Y, glam::Vec3::Z].map(|position| Vertex { position, ..Vertex::default() });
         let mesh = Mesh::new(corners.into(), Vec::new(), vec![[0, 1, 2]]).unwrap();
-        let (clusters, names) = (vec![Clusters::without_vertices(&mesh, Grouping::Spatial)], vec!["paint".to_owned()]);
+        let (clusters, names) = (vec![Clusters::without_normals(&mesh, Grouping::Spatial)], vec!["paint".to_owned()]);
         let compiled = Compiled {
             origin: DVec3::ONE,
             dropped_faces: 1,
