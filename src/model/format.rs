@@ -64,7 +64,7 @@ impl TexelFormat {
 }
 
 /// The nearest 16-bit colour to three bytes.
-#[cfg(feature = "std")]
+#[inline(always)]
 pub(crate) fn pack_565(red: u32, green: u32, blue: u32) -> u16 {
     ((red * 249 + 1014) & 0xf800 | (green * 253 + 505) >> 10 << 5 | (blue * 249 + 1014) >> 11) as u16
 }

@@ -238,7 +238,7 @@ impl Variant {
 
     fn is_plain(&self) -> bool {
         let Switches { style, usage, shading, .. } = self.switches;
-        (shading == Shading::Unlit || shading == Shading::VertexLit && style.lights.shadow_count == 0)
+        matches!(shading, Shading::Unlit | Shading::VertexLit)
             && matches!(usage, Usage::Object | Usage::Overlay)
             && !style.linear
             && !self.hook.as_ref().is_some_and(|hook| hook.shades())

@@ -3,6 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i32x8, mask32x8, u16x8};
 
+use super::coverage::{first_pixel_within, past_sides};
 use super::grid::{Rect, Tile};
 use super::lane_sets::LANES_IN_SET;
 use super::piece::Piece;
@@ -85,10 +86,11 @@ fn out_of_reach<S: Simd>(corners: &Corners<S>, scissor: Rect) -> u32 {
     for &[x, y, depth, inverse_w] in corners {
         sides[0] &= inverse_w.simd_lt(0.0);
         sides[1] &= depth.simd_eq(Point::TOO_FAR);
-        sides[2] &= ((x - ((scissor.left - 1) * SUBPIXELS) as f32) * inverse_w).simd_lt(0.0);
-        sides[3] &= ((x - ((scissor.right + 1) * SUBPIXELS) as f32) * inverse_w).simd_gt(0.0);
-        sides[4] &= ((y - ((scissor.top - 1) * SUBPIXELS) as f32) * inverse_w).simd_lt(0.0);
-        sides[5] &= ((y - ((scissor.bottom + 1) * SUBPIXELS) as f32) * inverse_w).simd_gt(0.0);
+        let [left, top, right, bottom] = past_sides(x, y, inverse_w, scissor);
+        sides[2] &= left.simd_lt(0.0);
+        sides[3] &= right.simd_gt(0.0);
+        sides[4] &= top.simd_lt(0.0);
+        sides[5] &= bottom.simd_gt(0.0);
     }
     (sides[0] | sides[1] | sides[2] | sides[3] | sides[4] | sides[5]).to_bitmask() as u32
 }
@@ -117,8 +119,8 @@ impl<S: Simd> Outline<S> {
         let reach = if rules.is_multisampled { SAMPLE_REACH } else { 0 };
         let (min_x, max_x) = (x[0].min(x[1]).min(x[2]), x[0].max(x[1]).max(x[2]));
         let (min_y, max_y) = (y[0].min(y[1]).min(y[2]), y[0].max(y[1]).max(y[2]));
-        let left = ((min_x + (SUBPIXELS / 2 - 1 - reach)) >> 8).max(rules.scissor.left);
-        let top = ((min_y + (SUBPIXELS / 2 - 1 - reach)) >> 8).max(rules.scissor.top);
+        let left = first_pixel_within(min_x, reach).max(rules.scissor.left);
+        let top = first_pixel_within(min_y, reach).max(rules.scissor.top);
         let right = ((max_x - (SUBPIXELS / 2 - reach)) >> 8).min(rules.scissor.right - 1);
         let bottom = ((max_y - (SUBPIXELS / 2 - reach)) >> 8).min(rules.scissor.bottom - 1);
 

@@ -9,7 +9,7 @@
 //!    are packed (`fragments`) and shaded once each (`shade`), unless their whole triangle has one colour (`facets`).
 //! 4. Each post hook draws over the result in the same way.
 //!
-//! A frame in a board's format shares the projecting, culling and setting up, and is drawn by `board` in fixed memory.
+//! A frame in a board's format shares the projecting, clipping and rules of `coverage`, and is drawn by `board` in fixed memory.
 
 mod batch;
 mod bin;
@@ -18,6 +18,7 @@ pub(crate) mod board;
 mod canvas;
 mod clip;
 mod color;
+mod coverage;
 mod cull;
 mod depth;
 mod displace;

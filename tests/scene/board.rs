@@ -149,6 +149,68 @@ fn fixed_point_shades_as_the_programs_do() {
 }
 
 #[test]
+fn fixed_point_shadows_fall_where_the_programs_put_them() {
+    let folder = folder();
+    let sun = "kind = 'directional', direction = [-1, -2, -1]";
+    let (point, spot) = (
+        "kind = 'point', position = [0.6, 1.8, 0.5], range = 9",
+        "kind = 'spot', position = [1, 3, 1], direction = [-1, -3, -1], range = 12",
+    );
+    for (lights, floor) in [
+        (sun.to_owned(), 6),
+        (sun.to_owned(), 600),
+        (format!("{sun}, shadow_distance = 4.2"), 6),
+        (point.to_owned(), 6),
+        (format!("{spot}, inner_angle = 45, outer_angle = 58"), 3),
+        (
+            format!(
+                "{point}, color = '#f00', shadows = true }}, {{ {sun}, color = '#0f0', shadows = true }}, {{ {spot}, outer_angle = 75"
+            ),
+            5,
+        ),
+    ] {
+        let text = format!(
+            "render.size = [96, 72]
+            camera = {{ position = [-1, 2.5, 3], target = [-0.3, 0, 0] }}
+            light = [{{ kind = 'ambient', intensity = 0.2 }}, {{ {lights}, intensity = 2, shadow_size = 128, shadows = true }}]
+            object = [
+                {{ primitive = 'plane', scale = {floor}, shading = 'vertex_lit', tint = '#aaa' }},
+                {{ primitive = 'torus', position = [0, 0.8, 0], rotation = [20, 0, 0], scale = 1.5, shading = 'vertex_lit', tint = '#68a' }},
+                {{ position = [1.3, 0.4, 0], scale = 0.8, texture = 'holes.png', filter = 'point', alpha = 'cutout', double_sided = true, shading = 'vertex_lit' }},
+            ]"
+        );
+        let pictures = both_ways(&folder, &text);
+        let [unshadowed, _] = both_ways(&folder, &text.replace("shadows = true", "shadows = false"));
+        let (shadowed, apart) = (count_apart(&[unshadowed, pictures[0].clone()], 8), count_apart(&pictures, 8));
+        assert!(shadowed > 80 && apart <= shadowed / 6, "{apart} of {shadowed}: {lights}, floor {floor}");
+        let stack = |text: &str| baked(&folder, text).memory(Setup::default()).unwrap().stack;
+        assert_eq!(stack(&text), stack("object = [{ shading = 'unlit' }]"), "{lights} runs programs");
+    }
+}
+
+#[test]
+fn a_colour_becomes_the_nearest_that_the_framebuffer_has() {
+    let folder = folder();
+    folder.image("greys.png", 16, &Vec::from_iter((0..=255).map(|grey| [grey, grey, grey, 255])));
+    folder.write("twinlight.toml", "[target.own]\nformat = 'rgb565'");
+    let nearest = |grey: u32, most: u32| ((2 * grey * most + 255) / 510) as u16;
+    let expected = Vec::from_iter((0..256).map(|grey| nearest(grey, 31) * 0x801 + (nearest(grey, 63) << 5)));
+    for way in ["filter = 'point'", "filter = 'point', alpha = 'blend'", "filter = 'bilinear'"] {
+        let text = format!(
+            "render.size = [16, 16]
+            camera = {{ projection = 'orthographic', height = 1, position = [0, 0, 1], target = [0, 0, 0] }}
+            object = [{{ primitive = 'quad', texture = 'greys.png', shading = 'unlit', {way} }}]"
+        );
+        let picture = draw(&Build::of("own").scene_from_text(folder.path("scene.toml"), &text).unwrap(), 0.0);
+        assert_eq!(
+            Vec::from_iter(picture.pixels().iter().map(|pixel| u16::pack(pixel.map(u32::from)))),
+            expected,
+            "{way}"
+        );
+    }
+}
+
+#[test]
 fn programs_shade_strips_as_they_do_tiles() {
     let (folder, root) = (folder(), Path::new(env!("CARGO_MANIFEST_DIR")));
     for source in ["tests/pictures/scenes", "hlsl_hooks"].iter().flat_map(|name| root.join(name).read_dir().unwrap()) {

@@ -13,7 +13,7 @@ const BINS: usize = 16;
 /// So many triangles always stay together.
 const FEW: usize = 32;
 /// Triangles that would fit one cluster are parted if that leaves less than this share of the cost.
-const WORTHWHILE: f32 = 0.45;
+const WORTHWHILE: f32 = 0.35;
 
 #[derive(Clone, Copy)]
 struct Heap {

@@ -4,94 +4,22 @@ use alloc::boxed::Box;
 
 use bytemuck::Zeroable;
 use fearless_simd::dispatch;
-use glam::{Affine3, Vec3};
 
 use super::fixed::{self, Fixed, is_fixed};
 use super::general::{General, Moved};
-use super::painter::{Job, Strip};
+use super::painter::Job;
+use super::piece::Piece;
 use super::points::{Outline, Points};
 use super::queue::Entry;
-use super::spans::{Limits, Triangle};
+use super::strip::Strip;
+use super::triangle::{Limits, Triangle};
 use super::{Needs, Pixel};
-use crate::frame::{Draw, Frame, SHADOW_SLOPE_BIAS, Surface};
-use crate::model::cluster::{Corners, position_at};
-use crate::model::compact::Indices;
-use crate::model::{Alpha, Bounds, Vertex};
+use crate::frame::{SHADOW_SLOPE_BIAS, Surface};
+use crate::model::cluster::position_at;
+use crate::model::{Alpha, Bounds};
 use crate::soft::Error;
-use crate::soft::pass::grouping;
 use crate::soft::project::{Point, Projector};
 use crate::soft::stats::Counts;
-
-/// One cluster of one instance.
-pub(super) struct Piece<'a> {
-    pub draw: &'a Draw,
-    pub transform: &'a Affine3,
-    /// The mesh's.
-    vertices: &'a [Vertex],
-    /// Of its own vertices among those, and of the ones that are projected.
-    numbers: Numbers<'a>,
-    point_numbers: Numbers<'a>,
-    /// Each triangle's corners among the first of these, and among the second.
-    pub vertex_corners: &'a [Corners],
-    point_corners: &'a [Corners],
-}
-
-/// One of the two lists is empty.
-#[derive(Clone, Copy)]
-struct Numbers<'a>(&'a [u16], &'a [u32]);
-
-impl Numbers<'_> {
-    #[inline(always)]
-    fn get(self, index: usize) -> u32 {
-        self.0.get(index).map_or_else(|| self.1[index], |&number| number.into())
-    }
-
-    fn len(self) -> usize {
-        self.0.len() + self.1.len()
-    }
-}
-
-impl<'a> Piece<'a> {
-    pub fn new(frame: &'a Frame, draw: usize, piece: usize) -> Self {
-        let draw = &frame.draws[draw];
-        let compact = draw.mesh.compact(grouping(draw));
-        let (copy, cluster) = (piece / compact.clusters.len(), &compact.clusters[piece % compact.clusters.len()]);
-        let numbers = |range| match &compact.indices {
-            Indices::Short(all) => Numbers(&all[range], &[]),
-            Indices::Long(all) => Numbers(&[], &all[range]),
-        };
-        // Vertices that share a position may be displaced apart.
-        let (points, point_corners) = match cluster.point_count > 0 && draw.surface.shader.programs.displace.is_none() {
-            true => (cluster.points(), &compact.point_corners),
-            false => (cluster.vertices(), &compact.corners),
-        };
-        Self {
-            draw,
-            transform: &frame.transforms[draw.instances.start as usize + copy],
-            vertices: draw.mesh.vertices(),
-            numbers: numbers(cluster.vertices()),
-            point_numbers: numbers(points),
-            vertex_corners: &compact.corners[cluster.triangles()],
-            point_corners: &point_corners[cluster.triangles()],
-        }
-    }
-
-    pub fn vertex_count(&self) -> usize {
-        self.numbers.len()
-    }
-
-    /// The number that one of its vertices has in the mesh.
-    #[inline(always)]
-    pub fn number(&self, vertex: usize) -> u32 {
-        self.numbers.get(vertex)
-    }
-
-    /// As the mesh has it.
-    #[inline(always)]
-    pub fn vertex(&self, vertex: usize) -> &'a Vertex {
-        &self.vertices[self.number(vertex) as usize]
-    }
-}
 
 pub(super) fn has_holes(surface: &Surface) -> bool {
     surface.material.alpha == Alpha::Cutout || surface.shader.programs.coverage.is_some()
@@ -110,13 +38,14 @@ pub(super) struct Placed<'a> {
     pub piece: &'a Piece<'a>,
     pub points: &'a Points,
     pub limits: Limits,
+    pub is_mirrored: bool,
 }
 
 impl Placed<'_> {
     /// A triangle's corners, before any clipping.
     #[inline(always)]
-    pub fn points_of(&self, triangle: usize) -> [Point; 3] {
-        let [a, b, c, _] = self.piece.point_corners[triangle];
+    pub fn points_of(&self, triangle: u8) -> [Point; 3] {
+        let [a, b, c, _] = self.piece.point_corners[usize::from(triangle)];
         [self.points.point(a), self.points.point(b), self.points.point(c)]
     }
 }
@@ -149,7 +78,7 @@ impl Brush {
             return Ok(());
         };
         let piece = Piece::new(job.frame, entry.draw as usize, entry.piece as usize);
-        let (surface, vertices) = (&*piece.draw.surface, piece.vertices);
+        let surface = &*piece.draw.surface;
         let is_displaced = surface.shader.programs.displace.is_some();
         if is_displaced {
             self.displace(job, &piece)?;
@@ -158,33 +87,31 @@ impl Brush {
         let (moved, shader) = general.map(|general| (&general.moved, &mut general.shader)).unzip();
         let moved: Option<&Moved> = moved.filter(|_| is_displaced);
         let position = |vertex: u8| {
-            moved.map_or_else(
-                || vertices[piece.point_numbers.get(vertex.into()) as usize].position,
-                |moved| position_at(&moved.positions, vertex),
-            )
+            moved.map_or_else(|| piece.point(vertex.into()), |moved| position_at(&moved.positions, vertex))
         };
 
         let projector = dispatch!(job.level, simd => Projector::new(simd, view, piece.transform));
         let Vertices { points, fixed } = &mut *self.vertices;
-        match piece.point_numbers {
-            Numbers(short @ [_, ..], _) if !is_displaced => {
-                points.project(&projector, short.iter().map(|&number| vertices[usize::from(number)].position), scissor);
-            }
-            _ => {
-                points.project(&projector, (0..piece.point_numbers.len()).map(|vertex| position(vertex as u8)), scissor)
-            }
+        // This only drops triangles. Values run between the ends of a span, so those must not depend on the strip.
+        let open = strip.narrowed(scissor, nearest);
+        match piece.short_points().filter(|_| !is_displaced) {
+            Some(positions) => points.project(&projector, positions, open),
+            None => points.project(&projector, (0..piece.point_count()).map(|point| position(point as u8)), open),
         }
         let outline = Outline {
             level: job.level,
             projector: &projector,
             triangles: piece.point_corners,
-            position: &position as &dyn Fn(u8) -> Vec3,
+            position: &position,
             scissor,
             is_double_sided: surface.material.double_sided,
             is_mirrored: piece.transform.matrix3.determinant() < 0.0,
         };
+        if points.cull(&outline) == 0 {
+            return Ok(());
+        }
         let limits = Limits { scissor, nearest, slope_bias: job.is_shadow().then_some(SHADOW_SLOPE_BIAS) };
-        let placed = Placed { piece: &piece, points, limits };
+        let placed = Placed { piece: &piece, points, limits, is_mirrored: outline.is_mirrored };
         match shader.filter(|_| !is_fixed(surface)) {
             _ if job.is_shadow() && !has_holes(surface) => {
                 points.walk(&outline, |triangle| draw_depth(triangle, &limits, strip))
@@ -196,7 +123,11 @@ impl Brush {
             }
             None => {
                 let mut fixed = Fixed::new(job, placed, moved, fixed);
-                points.walk(&outline, |triangle| fixed.draw(triangle, strip));
+                points.walk(
+                    &outline,
+                    #[inline(always)]
+                    |triangle| fixed.draw(triangle, strip),
+                );
                 self.counts += fixed.counts();
             }
         }

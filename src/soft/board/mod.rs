@@ -5,21 +5,25 @@
 //!
 //! 1. The picture is cut into strips, and only one strip has a depth buffer (`painter`).
 //! 2. Pieces are drawn near to far, from a list of fixed length (`queue`).
-//! 3. A piece is projected once for each strip that it reaches (`brush`, `points`), and walked in spans (`spans`).
+//! 3. A piece is projected once for each strip that it reaches (`brush`, `points`), and its triangles are walked in
+//!    spans (`triangle`, `spans`).
 //! 4. A span is shaded at once: in fixed point if its surface is plain (`fixed`), else by its programs (`general`).
 //!
 //! No pixel depends on the height of a strip, the length of the list or the number of cores.
 
 mod brush;
-mod edges;
 mod fixed;
 mod general;
+mod integers;
 mod memory;
 mod painter;
+mod piece;
 mod pixel;
 mod points;
 mod queue;
 mod spans;
+mod strip;
+mod triangle;
 mod weights;
 
 use alloc::vec::Vec;
@@ -62,6 +66,13 @@ struct Crew {
     painters: Vec<Painter>,
 }
 
+/// Whole rows of a pass, from row `top` down.
+struct Band<'a, T> {
+    pixels: &'a mut [T],
+    pitch: usize,
+    top: u32,
+}
+
 impl Strips {
     pub fn new(needs: &Needs, plan: Plan, level: Level) -> Result<Self, Error> {
         let painters = (0..plan.cores).map(|_| Painter::new(needs, plan)).collect();
@@ -87,7 +98,7 @@ impl Strips {
             let (job, pitch) = (crew.begin(frame, PassKind::Shadow { layer }, view.size), shadow_maps.pitch);
             let first = shadow_maps.layers[layer].first_row as usize * pitch;
             let depths = &mut shadow_maps.depths[first..][..view.size[1] as usize * pitch];
-            crew.run(&job, (depths, pitch, 0), share, |painter, area, depths| {
+            crew.run(&job, Band { pixels: depths, pitch, top: 0 }, share, |painter, area, depths| {
                 painter.draw_shadow::<P>(&job, area, bytemuck::cast_slice_mut(depths), pitch)
             })?;
         }
@@ -98,7 +109,9 @@ impl Strips {
         for top in (0..height).step_by(band.len() / width) {
             let count = band.len().min((height - top) as usize * width);
             let band = &mut band[..count];
-            crew.run(&job, (band, width, top), share, |painter, area, colors| painter.draw(&job, area, colors))?;
+            crew.run(&job, Band { pixels: band, pitch: width, top }, share, |painter, area, colors| {
+                painter.draw(&job, area, colors)
+            })?;
             for draw in frame.post.clone() {
                 let Some((so_far, words)) = post else { break };
                 for (y, row) in (0..).zip(band.chunks(width)) {
@@ -107,7 +120,9 @@ impl Strips {
                 }
                 let job =
                     Job { shadow_maps, picture: Some(so_far), ..crew.begin(frame, PassKind::Post { draw }, size) };
-                crew.run(&job, (band, width, top), share, |painter, area, colors| painter.draw(&job, area, colors))?;
+                crew.run(&job, Band { pixels: band, pitch: width, top }, share, |painter, area, colors| {
+                    painter.draw(&job, area, colors)
+                })?;
             }
             show(top, band);
         }
@@ -127,15 +142,15 @@ impl Crew {
         Job { frame, pass, whole: Rect::of_size(size), level: self.level, shadow_maps: None, picture: None }
     }
 
-    /// Cuts some rows, of which the first is row `top` of the pass, into strips.
+    /// Cuts a band into strips.
     fn run<T: Send>(
         &mut self,
         job: &Job<'_>,
-        (rows, pitch, top): (&mut [T], usize, u32),
+        Band { pixels, pitch, top }: Band<'_, T>,
         share: Share<'_>,
         draw: impl Fn(&mut Painter, Rect, &mut [T]) -> Result<(), Error> + Sync,
     ) -> Result<(), Error> {
-        let strips = SpinMutex::<_>::new(rows.chunks_mut(self.rows * pitch).zip((top as i32..).step_by(self.rows)));
+        let strips = SpinMutex::<_>::new(pixels.chunks_mut(self.rows * pitch).zip((top as i32..).step_by(self.rows)));
         let (painters, outcome) = (SpinMutex::<_>::new(self.painters.iter_mut()), SpinMutex::<_>::new(Ok(())));
         let next_strip = || strips.lock().next().filter(|_| !job.frame.is_interrupted());
         let work = || {

@@ -1,24 +1,44 @@
 //! The pixels of a board's framebuffer.
 
 use crate::model::PixelFormat;
-use crate::model::format::unpack_565;
+use crate::model::format::{pack_565, unpack_565};
 
 /// A pixel of a board's framebuffer: `u16` for RGB565, or `u32` for ARGB8888.
-pub trait Pixel: Copy + Default + Send + 'static {
+pub trait Pixel: Copy + Default + Send + 'static + Levels {
     /// The format that a file must be baked for.
     const FORMAT: PixelFormat;
 
-    /// From red, green, blue and straight alpha, each up to 255.
+    /// The nearest to some red, green, blue and straight alpha, each up to 255.
     fn pack(channels: [u32; 4]) -> Self;
 
     /// To the same.
     fn unpack(self) -> [u32; 4];
+}
 
-    /// An opaque one, from red, green and blue that have 16 more bits and may be out of range.
+/// How the fixed-point loops make a pixel. It cannot be named outside, so no other type is a [`Pixel`].
+pub trait Levels {
+    /// The bits of red, of green and of blue.
+    const BITS: [u32; 3];
+
+    /// An opaque one, from channels that have so many bits.
+    fn from_levels(levels: [u32; 3]) -> Self;
+}
+
+impl Levels for u16 {
+    const BITS: [u32; 3] = [5, 6, 5];
+
     #[inline(always)]
-    fn pack_wide([red, green, blue]: [i32; 3]) -> Self {
-        let byte = |wide: i32| (wide >> 16).clamp(0, 255) as u32;
-        Self::pack([byte(red), byte(green), byte(blue), 255])
+    fn from_levels([red, green, blue]: [u32; 3]) -> Self {
+        (red << 11 | green << 5 | blue) as u16
+    }
+}
+
+impl Levels for u32 {
+    const BITS: [u32; 3] = [8; 3];
+
+    #[inline(always)]
+    fn from_levels([red, green, blue]: [u32; 3]) -> Self {
+        Self::pack([red, green, blue, 255])
     }
 }
 
@@ -27,12 +47,7 @@ impl Pixel for u16 {
 
     #[inline(always)]
     fn pack([red, green, blue, _]: [u32; 4]) -> Self {
-        (red >> 3 << 11 | green >> 2 << 5 | blue >> 3) as u16
-    }
-
-    #[inline(always)]
-    fn pack_wide([red, green, blue]: [i32; 3]) -> Self {
-        ((red >> 19).clamp(0, 31) << 11 | (green >> 18).clamp(0, 63) << 5 | (blue >> 19).clamp(0, 31)) as u16
+        pack_565(red, green, blue)
     }
 
     #[inline(always)]

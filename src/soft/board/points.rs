@@ -4,22 +4,31 @@ use bytemuck::Zeroable;
 use fearless_simd::{Level, dispatch};
 use glam::Vec3;
 
-use super::spans::{Corner, Triangle};
-use crate::model::cluster::{Corners, MAX_VERTICES, PositionGroup};
+use super::triangle::{Corner, Triangle};
+use crate::model::cluster::{Corners, MAX_TRIANGLES, MAX_VERTICES, PositionGroup};
 use crate::soft::clip::clip;
+use crate::soft::coverage::{first_pixel, past_sides};
 use crate::soft::grid::Rect;
-use crate::soft::project::{Point, Projector, SUBPIXELS};
+use crate::soft::project::{Point, Projector};
 
 /// The cell of a vertex that needs clipping.
 const OUTSIDE: u32 = 1 << 31;
 const ROW_SHIFT: u32 = 16;
+/// Marks the number of a triangle that needs clipping.
+const CLIPPED: u8 = 1 << 7;
+const _: () = assert!(MAX_TRIANGLES <= CLIPPED as usize);
 
 #[repr(C)]
 #[derive(Zeroable)]
 pub(super) struct Points {
-    /// The first column and the first row of the strip whose centres do not lie before each vertex.
+    /// The numbers of the triangles that are worth walking.
+    kept: [u8; MAX_TRIANGLES],
+    kept_count: usize,
+    /// Whether it is sure that no vertex needs clipping.
+    are_plain: bool,
+    /// The first column and the first row whose centres do not lie before each vertex, among those that can show.
     cells: [u32; MAX_VERTICES],
-    /// Where a vertex needs clipping, x and y are the bits of floats, which may be very large.
+    /// Where a vertex needs clipping, this holds the bits of its [`Point`].
     corners: [Corner; MAX_VERTICES],
 }
 
@@ -37,71 +46,88 @@ pub(super) struct Outline<'a> {
 }
 
 impl Points {
-    #[inline(never)]
-    pub fn project(&mut self, projector: &Projector, positions: impl Iterator<Item = Vec3>, scissor: Rect) {
-        // A copy stays in registers.
-        let (own, last_row) = (projector.clone(), scissor.height() as i32);
-        for ((position, corner), cell) in positions.zip(&mut self.corners).zip(&mut self.cells) {
-            *corner = match own.project_plainly(position) {
-                Some(([x, y], depth, inverse_w)) => Corner { x, y, depth, inverse_w },
-                None => match projector.project_one(position) {
-                    point if point.depth >= 0.0 => Corner::of(&point),
-                    Point { x, y, depth, inverse_w } => {
-                        let (x, y) = (x.to_bits().cast_signed(), y.to_bits().cast_signed());
-                        (*corner, *cell) = (Corner { x, y, depth, inverse_w }, OUTSIDE);
-                        continue;
-                    }
-                },
-            };
-            let row = (Corner::first_pixel(corner.y) - scissor.top).max(0).min(last_row);
-            *cell = (row << ROW_SHIFT) as u32 | Corner::first_pixel(corner.x).max(0).min(scissor.right) as u32;
+    /// Only the pixels of `open` can show.
+    #[inline(always)]
+    pub fn project(&mut self, projector: &Projector, positions: impl Iterator<Item = Vec3> + Clone, open: Rect) {
+        self.are_plain = project_plainly(projector, positions.clone(), open, &mut self.corners, &mut self.cells);
+        if self.are_plain {
+            return;
+        }
+        let all = positions.zip(&mut self.corners).zip(&mut self.cells);
+        for ((position, corner), cell) in all.filter(|(_, cell)| **cell == OUTSIDE) {
+            let point = projector.project_one(position);
+            if point.depth >= 0.0 {
+                *corner = Corner::of(&point);
+                *cell = cell_of(corner, open);
+            } else {
+                *corner = bytemuck::cast(point);
+            }
         }
     }
 
     #[inline(always)]
-    pub fn corner(&self, vertex: u8) -> &Corner {
-        &self.corners[usize::from(vertex)]
+    pub fn point(&self, vertex: u8) -> Point {
+        let corner @ Corner { x, y, depth, inverse_w } = self.corners[usize::from(vertex)];
+        match self.cells[usize::from(vertex)] {
+            OUTSIDE => bytemuck::cast(corner),
+            _ => Point { x: x as f32, y: y as f32, depth: depth as f32, inverse_w },
+        }
+    }
+
+    /// Drops the triangles that face away or lie between the centres of pixels, and counts the rest.
+    #[inline(never)]
+    pub fn cull(&mut self, outline: &Outline<'_>) -> usize {
+        if self.are_plain { self.cull_with(outline, false) } else { self.cull_with(outline, true) }
     }
 
     #[inline(always)]
-    pub fn point(&self, vertex: u8) -> Point {
-        let Corner { x, y, depth, inverse_w } = *self.corner(vertex);
-        let is_outside = self.cells[usize::from(vertex)] == OUTSIDE;
-        let place = |along: i32| if is_outside { f32::from_bits(along.cast_unsigned()) } else { along as f32 };
-        Point { x: place(x), y: place(y), depth, inverse_w }
+    fn cull_with(&mut self, outline: &Outline<'_>, may_clip: bool) -> usize {
+        let (Self { corners, cells, kept, .. }, mut count) = (&mut *self, 0);
+        let &Outline { triangles, is_double_sided, is_mirrored, .. } = outline;
+        for (number, &[a, b, c, _]) in triangles.iter().enumerate() {
+            let ([a, b, c], number) = ([usize::from(a), usize::from(b), usize::from(c)], number as u8);
+            let differences = (cells[a] ^ cells[b]) | (cells[a] ^ cells[c]);
+            let is_clipped = may_clip && (cells[a] | differences) & OUTSIDE != 0;
+            let triangle = Triangle { corners: [&corners[a], &corners[b], &corners[c]], number, is_clipped };
+            let is_unseen = || {
+                differences >> ROW_SHIFT == 0
+                    || differences as u16 == 0
+                    || !is_double_sided && triangle.is_back(is_mirrored)
+            };
+            if !is_clipped && is_unseen() {
+                continue;
+            }
+            kept[count % MAX_TRIANGLES] = if is_clipped { number | CLIPPED } else { number };
+            count += 1;
+        }
+        self.kept_count = count;
+        count
     }
 
-    /// Visits the triangles in their order, but for those that face away or lie between the centres of pixels.
+    /// Visits the triangles that were kept, in their order.
     #[inline(never)]
     pub fn walk(&self, outline: &Outline<'_>, mut visit: impl FnMut(&Triangle<'_>)) {
-        for corners @ &[a, b, c, _] in outline.triangles {
-            let number = || (corners.as_ptr().addr() - outline.triangles.as_ptr().addr()) / size_of::<Corners>();
-            let cells = [self.cells[usize::from(a)], self.cells[usize::from(b)], self.cells[usize::from(c)]];
-            let differences = (cells[0] ^ cells[1]) | (cells[0] ^ cells[2]);
-            if (cells[0] | differences) & OUTSIDE != 0 {
-                self.walk_clipped(outline, number(), &mut visit);
-            } else if differences >> ROW_SHIFT != 0 && differences as u16 != 0 {
-                outline.offer([self.corner(a), self.corner(b), self.corner(c)], (number(), false), &mut visit);
-            }
+        for &number in &self.kept[..self.kept_count] {
+            // No triangle has a marked number.
+            let Some(&[a, b, c, _]) = outline.triangles.get(usize::from(number)) else {
+                self.walk_clipped(outline, number & !CLIPPED, &mut visit);
+                continue;
+            };
+            let corner = |vertex: u8| &self.corners[usize::from(vertex)];
+            visit(&Triangle { corners: [corner(a), corner(b), corner(c)], number, is_clipped: false });
         }
     }
 
     #[cold]
     #[inline(never)]
-    fn walk_clipped(&self, outline: &Outline<'_>, number: usize, mut visit: &mut dyn FnMut(&Triangle<'_>)) {
-        let [a, b, c, _] = outline.triangles[number];
+    fn walk_clipped(&self, outline: &Outline<'_>, number: u8, visit: &mut dyn FnMut(&Triangle<'_>)) {
+        let [a, b, c, _] = outline.triangles[usize::from(number)];
         let points = [self.point(a), self.point(b), self.point(c)];
-        let all = |holds: &dyn Fn(&Point) -> bool| points.iter().all(holds);
-        // Behind the eye a point is mirrored, which its 1/w undoes.
-        let past = |place: f32, pixel: i32, point: &Point| (place - (pixel * SUBPIXELS) as f32) * point.inverse_w;
-        let Rect { left, top, right, bottom } = outline.scissor;
-        if all(&|point| point.inverse_w < 0.0)
-            || all(&|point| point.depth == Point::TOO_FAR)
-            || all(&|point| past(point.x, left - 1, point) < 0.0)
-            || all(&|point| past(point.x, right + 1, point) > 0.0)
-            || all(&|point| past(point.y, top - 1, point) < 0.0)
-            || all(&|point| past(point.y, bottom + 1, point) > 0.0)
-        {
+        let sides = points.map(|Point { x, y, depth, inverse_w }| {
+            let [left, top, right, bottom] = past_sides(x, y, inverse_w, outline.scissor);
+            [inverse_w < 0.0, depth == Point::TOO_FAR, left < 0.0, top < 0.0, right > 0.0, bottom > 0.0]
+        });
+        if (0..6).any(|side| sides.iter().all(|is_beyond| is_beyond[side])) {
             return;
         }
         let positions = [a, b, c].map(outline.position);
@@ -110,27 +136,39 @@ impl Points {
         let polygon = dispatch!(outline.level, simd => clip(simd, outline.projector, &[group], [0, 1, 2, 0]));
         let Some((first, others)) = polygon.points.as_flattened()[..polygon.count].split_first() else { return };
         for pair in others.windows(2) {
-            outline.offer(
-                [&Corner::of(first), &Corner::of(&pair[0]), &Corner::of(&pair[1])],
-                (number, true),
-                &mut visit,
-            );
+            let corners = [first, &pair[0], &pair[1]].map(Corner::of);
+            let triangle = Triangle { corners: corners.each_ref(), number, is_clipped: true };
+            if outline.is_double_sided || !triangle.is_back(outline.is_mirrored) {
+                visit(&triangle);
+            }
         }
     }
 }
 
-impl Outline<'_> {
-    #[inline(always)]
-    fn offer(
-        &self,
-        corners @ [a, b, c]: [&Corner; 3],
-        (number, is_clipped): (usize, bool),
-        visit: &mut impl FnMut(&Triangle<'_>),
-    ) {
-        let area = i64::from(b.x - a.x) * i64::from(c.y - a.y) + i64::from(a.x - c.x) * i64::from(b.y - a.y);
-        let is_back = (area >= 0) != self.is_mirrored;
-        if (!is_back || self.is_double_sided) && area != 0 {
-            visit(&Triangle { corners, area, number, is_back, is_clipped });
-        }
+/// Marks each vertex that is near some limit as [`OUTSIDE`], and says whether there was none.
+#[inline(never)]
+fn project_plainly(
+    projector: &Projector,
+    positions: impl Iterator<Item = Vec3>,
+    open: Rect,
+    corners: &mut [Corner; MAX_VERTICES],
+    cells: &mut [u32; MAX_VERTICES],
+) -> bool {
+    // With a copy, and with no call in the loop, the whole matrix stays in registers.
+    let (projector, mut are_plain) = (projector.clone(), true);
+    for ((position, corner), cell) in positions.zip(corners).zip(cells) {
+        let Some(([x, y], depth, inverse_w)) = projector.project_plainly(position) else {
+            (*cell, are_plain) = (OUTSIDE, false);
+            continue;
+        };
+        *corner = Corner { x, y, depth: depth as i32, inverse_w };
+        *cell = cell_of(corner, open);
     }
+    are_plain
+}
+
+#[inline(always)]
+fn cell_of(corner: &Corner, open: Rect) -> u32 {
+    let row = (first_pixel(corner.y) - open.top).max(0).min(open.height() as i32);
+    (row << ROW_SHIFT | (first_pixel(corner.x) - open.left).max(0).min(open.width() as i32)) as u32
 }

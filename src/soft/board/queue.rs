@@ -10,12 +10,13 @@ use core::ops::Range;
 use fearless_simd::{Level, dispatch};
 use glam::{Vec3, Vec4};
 
-use super::brush::{Brush, Piece, has_holes};
+use super::brush::{Brush, has_holes};
 use super::fixed::is_fixed;
 use super::painter::Job;
-use super::spans::Corner;
+use super::piece::Piece;
 use crate::model::{Alpha, Bounds};
 use crate::soft::Error;
+use crate::soft::coverage::first_pixel;
 use crate::soft::grid::Rect;
 use crate::soft::pass::grouping;
 use crate::soft::project::{Footprint, Projector, SUBPIXELS, local_eye};
@@ -23,20 +24,21 @@ use crate::soft::project::{Footprint, Projector, SUBPIXELS, local_eye};
 /// One cluster of one instance. Fields compare from the top down.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Entry {
-    /// For a solid piece: whether a program must find its holes, and then how far it is. It is 0 for a blended one.
+    /// For a solid piece: whether a program must find its holes, and then how far its middle is. It is 0 for a blended one.
     rank: u32,
     pub draw: u32,
     /// Counts the clusters of each of the draw's instances in turn.
     pub piece: u32,
     /// Left, top, right and bottom.
     sides: [u16; 4],
+    nearest: i32,
 }
 
 impl Entry {
     pub fn footprint(&self) -> Footprint {
         let [left, top, right, bottom] = self.sides;
         let rect = Rect { left: left.into(), top: top.into(), right: right.into(), bottom: bottom.into() };
-        Footprint { rect, nearest: !self.rank.cast_signed() & i32::MAX }
+        Footprint { rect, nearest: self.nearest }
     }
 
     #[inline]
@@ -119,7 +121,9 @@ impl Queue {
         let mut heap = BinaryHeap::from(core::mem::take(&mut self.entries));
         let found = find(brush, job, draws, strip, &mut |entry| {
             if !entry.reaches(strip) || Some(entry) <= last {
-            } else if heap.len() < heap.capacity() {
+                return;
+            }
+            if heap.len() < heap.capacity() {
                 heap.push(entry);
             } else if let Some(mut latest) = heap.peek_mut().filter(|latest| entry < **latest) {
                 *latest = entry;
@@ -166,10 +170,13 @@ fn find(
                 let rank = if is_blended {
                     0
                 } else {
-                    u32::from(has_holes(surface) && !is_fixed(surface)) << 31 | (i32::MAX - nearest) as u32
+                    // By its nearest corner, a wide wall would come before all that stands in front of it.
+                    let middle =
+                        projector.project_plainly(bounds.centre()).map_or(nearest, |(_, depth, _)| depth as i32);
+                    u32::from(has_holes(surface) && !is_fixed(surface)) << 31 | (i32::MAX - middle) as u32
                 };
                 let sides = [rect.left as u16, rect.top as u16, rect.right as u16, rect.bottom as u16];
-                take(Entry { rank, draw: index as u32, piece: piece as u32, sides });
+                take(Entry { rank, draw: index as u32, piece: piece as u32, sides, nearest });
             }
         }
     }
@@ -202,6 +209,6 @@ fn plain_footprint(projector: &Projector, &Bounds { min, max }: &Bounds) -> Opti
     // This covers the rounding of the corners.
     const PADDING: i32 = SUBPIXELS / 4;
     let ([left, top], [right, bottom]) =
-        (least.map(|at| Corner::first_pixel(at - PADDING)), most.map(|at| Corner::first_pixel(at + PADDING)));
+        (least.map(|at| first_pixel(at - PADDING)), most.map(|at| first_pixel(at + PADDING)));
     Some(Footprint { rect: Rect { left, top, right, bottom }, nearest })
 }

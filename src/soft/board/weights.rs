@@ -1,5 +1,8 @@
 //! How much each corner of a triangle counts at a pixel, with perspective.
 
+use bytemuck::Zeroable;
+
+use super::integers::{mix, reciprocal};
 use crate::soft::grid::Rect;
 use crate::soft::project::{Point, SUBPIXELS};
 
@@ -8,7 +11,7 @@ pub(super) const WEIGHT_BITS: u32 = 30;
 
 /// The terms of the second and third corners' weights, and the sum of all three. A corner's term is the area that a
 /// pixel makes with the other two, over its own w. That holds behind the eye too, so clipping has no part in it.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Zeroable)]
 pub(super) struct Terms<T> {
     /// The pixel of the picture that is nearest to the first corner.
     anchor: [i32; 2],
@@ -73,22 +76,26 @@ impl Terms<i32> {
     }
 }
 
-/// Nearly 2^62 over a number whose highest bit is set: a quotient of 16 bits, and one step of Newton's method.
-#[inline(always)]
-fn reciprocal(number: u32) -> u32 {
-    let rough = u32::MAX / ((number >> 16) + 1);
-    let shortfall = (((1 << 48) - u64::from(number) * u64::from(rough)) >> 2) as u32;
-    (rough << 14) + ((u64::from(rough) * u64::from(shortfall)) >> 32) as u32
+/// A value across a triangle.
+#[derive(Clone, Copy, Zeroable)]
+pub(super) struct Ramp {
+    pub first: i32,
+    /// How it differs at the second corner and at the third.
+    pub changes: [i32; 2],
 }
 
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn the_reciprocal_is_good_to_28_bits_and_never_too_large() {
-        let mut random = fastrand::Rng::with_seed(1);
-        for number in [1 << 31, u32::MAX].into_iter().chain((0..100_000).map(|_| random.u32(1 << 31..))) {
-            let error = (1 << 62) / i64::from(number) - i64::from(super::reciprocal(number));
-            assert!((0..8).contains(&error), "{number}: {error}");
-        }
+impl Ramp {
+    #[inline(always)]
+    pub fn new([first, second, third]: [i32; 3]) -> Self {
+        Self { first, changes: [second.wrapping_sub(first), third.wrapping_sub(first)] }
+    }
+
+    pub fn is_zero(&self) -> bool {
+        self.first == 0 && self.changes == [0; 2]
+    }
+
+    #[inline(always)]
+    pub fn at(&self, weights: [i32; 2]) -> i32 {
+        self.first.wrapping_add((mix(self.changes, weights) >> WEIGHT_BITS) as i32)
     }
 }

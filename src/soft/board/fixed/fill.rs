@@ -1,13 +1,23 @@
 //! The fixed-point pixel loop: a point-sampled texel times a colour. One body serves every format.
 
-use super::vertices::{ALPHA, U, V, VALUES};
+use glam::Vec3;
+
+use super::shadows::Shadowed;
 use crate::model::format::{Texels, over};
 use crate::model::texture::{STRIP_PITCH, STRIP_WIDTH};
 use crate::model::{Alpha, Material, TexelFormat, Wrap};
 use crate::soft::board::Pixel;
-use crate::soft::board::painter::Strip;
 use crate::soft::board::pixel::channels;
-use crate::soft::board::spans::{Plane, Span};
+use crate::soft::board::spans::Span;
+use crate::soft::board::strip::Strip;
+use crate::soft::board::triangle::Plane;
+
+/// The values that a vertex has.
+pub(super) const ALPHA: usize = 0;
+pub(super) const COLORS: [usize; 3] = [1, 2, 3];
+pub(super) const U: usize = 4;
+pub(super) const V: usize = 5;
+pub(super) const VALUES: usize = 6;
 
 /// The bits below the point of a colour, and below a texel.
 pub(super) const COLOR_BITS: u32 = 16;
@@ -23,21 +33,22 @@ const ALPHAS: [Alpha; 3] = [Alpha::Opaque, Alpha::Cutout, Alpha::Blend];
 pub(super) type Loop<P> = fn(&Paint<'_>, &[Span], &mut Strip<'_, P>);
 
 /// What the loop needs of a material and a triangle.
+#[repr(C)]
 pub(super) struct Paint<'a> {
     pub planes: [Plane; VALUES],
     pub depth: Plane,
-    pub alpha: Alpha,
-    wraps: [Wrap; 2],
-    format: Option<TexelFormat>,
-    bytes: &'a [u8],
-    palette: &'a [u32; 256],
-    key: u32,
     /// The last column and the last row.
     lasts: [i32; 2],
     /// From the last column of one of the texture's strips to the next one's first.
     skip: usize,
+    bytes: &'a [u8],
+    palette: &'a [u32; 256],
+    key: u32,
     /// In the units of a texel's alpha times a colour's.
     cutoff: i32,
+    pub format: Option<TexelFormat>,
+    pub alpha: Alpha,
+    wraps: [Wrap; 2],
 }
 
 /// What a loop may be compiled for.
@@ -57,7 +68,11 @@ impl<'a> Paint<'a> {
         Self {
             planes: Default::default(),
             depth: Plane::default(),
-            alpha: material.alpha,
+            alpha: if material.alpha == Alpha::Cutout && material.cutoff <= 0.0 {
+                Alpha::Opaque
+            } else {
+                material.alpha
+            },
             wraps,
             format: texels.map(|texels| texels.format),
             bytes: texels.map_or(&[], |texels| texels.bytes),
@@ -69,11 +84,22 @@ impl<'a> Paint<'a> {
         }
     }
 
+    /// What a colour must be multiplied by, so that the loop can round it to a pixel's levels with a shift.
+    pub fn color_scale<P: Pixel>(&self) -> Vec3 {
+        const fn scale(bits: u32) -> f32 {
+            (256 - (256 >> bits)) as f32 / 255.0
+        }
+        match self.alpha {
+            Alpha::Blend => Vec3::ONE,
+            _ => const { Vec3::new(scale(P::BITS[0]), scale(P::BITS[1]), scale(P::BITS[2])) },
+        }
+    }
+
     /// The loop that is compiled for just this format and alpha, if the texture tiles; else the general one.
     pub fn choose_loop<P: Pixel>(&self) -> Loop<P> {
         fn special<P: Pixel, const FORMAT: usize, const MODE: usize>() -> Loop<P> {
             |paint, spans, strip| {
-                fill(Kind { format: FORMATS[FORMAT], alpha: ALPHAS[MODE], tiles: true }, paint, spans, strip);
+                fill(Kind { format: FORMATS[FORMAT], alpha: ALPHAS[MODE], tiles: true }, paint, None, spans, strip);
             }
         }
         fn of_format<P: Pixel, const FORMAT: usize>() -> [Loop<P>; 3] {
@@ -92,8 +118,13 @@ impl<'a> Paint<'a> {
         loops[self.alpha as usize]
     }
 
+    fn general_kind(&self) -> Kind {
+        Kind { format: self.format, alpha: self.alpha, tiles: false }
+    }
+
     #[inline(always)]
-    fn texel(&self, format: TexelFormat, tiles: bool, u: i32, v: i32) -> u32 {
+    fn texel(&self, Kind { format, tiles, .. }: Kind, u: i32, v: i32) -> u32 {
+        let Some(format) = format else { return u32::MAX };
         let place = |axis: usize, texel: i32| match self.lasts[axis] {
             last if tiles => (texel & last) as usize,
             last if texel as u32 <= last as u32 => texel as usize,
@@ -116,41 +147,42 @@ fn wrap(texel: i32, side: i32, wrap: Wrap) -> i32 {
 
 #[inline(never)]
 fn general<P: Pixel>(paint: &Paint<'_>, spans: &[Span], strip: &mut Strip<'_, P>) {
-    fill(Kind { format: paint.format, alpha: paint.alpha, tiles: false }, paint, spans, strip);
+    fill(paint.general_kind(), paint, None, spans, strip);
 }
 
 /// Draws a cutout into a shadow map, which has no colours.
 pub(super) fn cast_shadow<P: Pixel>(paint: &Paint<'_>, spans: &[Span], strip: &mut Strip<'_, P>) {
-    let kind = Kind { format: paint.format, alpha: Alpha::Cutout, tiles: false };
     for span in spans {
         for (stored, x) in strip.depths[strip.rows.range(span)].iter_mut().zip(span.x..) {
-            let values = paint.planes.map(|plane| plane.at(x, span.y));
-            pixel(kind, paint, (paint.depth.at(x, span.y), &values), stored, &mut P::default());
+            pixel(paint.general_kind(), paint, None, [x, span.y], stored, &mut P::default());
         }
     }
 }
 
+/// Draws a span whose light is worked out for each pixel.
+#[inline(never)]
+pub(super) fn in_shadows<P: Pixel>(paint: &Paint<'_>, shadowed: &Shadowed<'_>, span: Span, strip: &mut Strip<'_, P>) {
+    fill(paint.general_kind(), paint, Some(shadowed), &[span], strip);
+}
+
+/// Most spans have a pixel or two, and a core has too few registers to step all the values. So each is read from its
+/// plane, and only when it is needed.
 #[inline(always)]
-fn fill<P: Pixel>(kind: Kind, paint: &Paint<'_>, spans: &[Span], strip: &mut Strip<'_, P>) {
-    for span @ &Span { x, y, .. } in spans {
-        // Most triangles have a span or two, for which the compiler would otherwise copy all the planes to the stack.
-        let (range, planes) = (strip.rows.range(span), core::hint::black_box(paint));
-        let (Some(depths), Some(colors)) = (strip.depths.get_mut(range.clone()), strip.colors.get_mut(range)) else {
-            return;
-        };
-        let mut pixels = depths.iter_mut().zip(colors);
-        let Some((mut stored, mut color)) = pixels.next() else { return };
-        let [red, green, blue, alpha, u, v] = &planes.planes;
-        let mut values = [red.at(x, y), green.at(x, y), blue.at(x, y), alpha.at(x, y), u.at(x, y), v.at(x, y)];
-        let mut depth = planes.depth.at(x, y);
-        loop {
-            pixel(kind, paint, (depth, &values), stored, color);
-            let Some(next) = pixels.next() else { break };
-            (stored, color) = next;
-            depth = depth.wrapping_add(paint.depth.right);
-            for (value, plane) in values.iter_mut().zip(&paint.planes) {
-                *value = value.wrapping_add(plane.right);
-            }
+fn fill<P: Pixel>(
+    kind: Kind,
+    paint: &Paint<'_>,
+    shadowed: Option<&Shadowed<'_>>,
+    spans: &[Span],
+    strip: &mut Strip<'_, P>,
+) {
+    // The compiler would otherwise copy all of these to the stack for each triangle.
+    let (paint, strip) = (core::hint::black_box(paint), core::hint::black_box(strip));
+    for &Span { x, y, length } in spans {
+        let (row, end) = (strip.rows.index(0, y), x as usize + length);
+        let Some(depths) = strip.depths.get_mut(row..row + end) else { return };
+        let Some(colors) = strip.colors.get_mut(row..row + end) else { return };
+        for x in x as usize..end {
+            pixel(kind, paint, shadowed, [x as i32, y], &mut depths[x], &mut colors[x]);
         }
     }
 }
@@ -159,24 +191,36 @@ fn fill<P: Pixel>(kind: Kind, paint: &Paint<'_>, spans: &[Span], strip: &mut Str
 fn pixel<P: Pixel>(
     kind: Kind,
     paint: &Paint<'_>,
-    (depth, values): (i32, &[i32; VALUES]),
+    shadowed: Option<&Shadowed<'_>>,
+    [x, y]: [i32; 2],
     stored: &mut i32,
     color: &mut P,
 ) {
-    if depth > *stored {
-        let texel = match kind.format {
-            Some(format) => paint.texel(format, kind.tiles, values[U], values[V]),
-            None => u32::MAX,
-        };
-        let times = |channel: usize| (channels(texel)[channel] as i32).wrapping_mul(values[channel]);
-        let byte = |channel: usize| (times(channel) >> COLOR_BITS).clamp(0, 255) as u32;
-        match kind.alpha {
-            Alpha::Cutout if times(ALPHA) < paint.cutoff => {}
-            Alpha::Opaque | Alpha::Cutout => (*stored, *color) = (depth, P::pack_wide([times(0), times(1), times(2)])),
-            Alpha::Blend if byte(ALPHA) == 0 => {}
-            Alpha::Blend => *color = P::pack(over([byte(0), byte(1), byte(2), byte(ALPHA)], color.unpack())),
-        }
+    let (depth, value) = (paint.depth.at(x, y), |index: usize| paint.planes[index].at(x, y));
+    if depth <= *stored {
+        return;
     }
+    let texel = channels(paint.texel(kind, value(U), value(V)));
+    let alpha = || (texel[3] as i32).wrapping_mul(value(ALPHA));
+    if kind.alpha != Alpha::Opaque && texel[3] == 0 || kind.alpha == Alpha::Cutout && alpha() < paint.cutoff {
+        return;
+    }
+    let colors = [value(COLORS[0]), value(COLORS[1]), value(COLORS[2])];
+    let colors = shadowed.map_or(colors, |shadowed| shadowed.light(colors, x, y));
+    let level = |channel: usize, bits: u32| round((texel[channel] as i32).wrapping_mul(colors[channel]), bits);
+    if kind.alpha != Alpha::Blend {
+        *stored = depth;
+        *color = P::from_levels([level(0, P::BITS[0]), level(1, P::BITS[1]), level(2, P::BITS[2])]);
+    } else if let alpha @ 1.. = round(alpha(), 8) {
+        *color = P::pack(over([level(0, 8), level(1, 8), level(2, 8), alpha], color.unpack()));
+    }
+}
+
+/// The nearest level of so many bits to a byte times a colour.
+#[inline(always)]
+fn round(product: i32, bits: u32) -> u32 {
+    let shift = COLOR_BITS + 8 - bits;
+    (product.wrapping_add(1 << (shift - 1)) >> shift).clamp(0, (1 << bits) - 1) as u32
 }
 
 #[cfg(test)]
@@ -202,13 +246,10 @@ mod tests {
             let mut paint = Paint::new(&material);
             assert!(!core::ptr::fn_addr_eq(paint.choose_loop::<P>(), general::<P> as Loop<P>));
             for _ in 0..20 {
-                for (index, plane) in paint.planes.iter_mut().enumerate() {
+                for index in 0..VALUES {
                     let (start, step) = if index < U { (1 << 14..3 << 15, 500) } else { (-1 << 24..1 << 24, 1 << 17) };
-                    *plane = Plane {
-                        start: random.i32(start),
-                        right: random.i32(-step..step),
-                        down: random.i32(-step..step),
-                    };
+                    let [right, down] = [(); 2].map(|()| random.i32(-step..step));
+                    paint.planes[index] = Plane { start: random.i32(start), right, down };
                 }
                 paint.depth = Plane { start: 400, right: 9, down: 5 };
                 let spans = [0, 1].map(|y| Span { x: random.i32(0..4), y, length: random.usize(1..60) });

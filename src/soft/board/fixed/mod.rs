@@ -4,30 +4,38 @@
 //! at every few pixels, and run straight between those.
 
 mod fill;
-pub(super) mod vertices;
+mod light;
+mod shadows;
+mod vertices;
+
+use core::hint::black_box;
 
 use bytemuck::Zeroable;
-use fill::{Loop, Paint};
-use vertices::{ALPHA, COARSER, FINER, Lighter, U, V, VALUES, Vertices};
+use fill::{ALPHA, COLORS, Loop, Paint, U, V, VALUES};
+use light::Lights;
+use shadows::{Receiver, Shadowed};
+use vertices::{COARSER, FINER, Known, Vertices};
 
 use super::Pixel;
 use super::brush::Placed;
-use super::edges::{SHORT, ShortEdge};
 use super::general::Moved;
-use super::painter::{Job, Strip};
-use super::spans::{Corner, Plane, Span, Triangle};
-use super::weights::{Terms, WEIGHT_BITS};
+use super::integers::{mix, rough_size};
+use super::painter::Job;
+use super::spans::{ShortEdge, Span, walk};
+use super::strip::Strip;
+use super::triangle::{Corner, Plane, SHORT, SLOPE_BITS, Triangle};
+use super::weights::{Ramp, Terms, WEIGHT_BITS};
 use crate::frame::Surface;
-use crate::model::{Alpha, Filter};
+use crate::model::{Alpha, Filter, Shading};
 use crate::soft::grid::Rect;
 use crate::soft::project::{Point, SUBPIXELS};
 use crate::soft::stats::Counts;
 
 const STRIDE: usize = 16;
-/// The bits below the point of an ordinary triangle's weights.
-const SLOPE_BITS: u32 = 32 - FINER;
-/// The most rows that an ordinary triangle covers.
-const MOST_ROWS: usize = (SHORT / SUBPIXELS) as usize;
+/// The most rows that a short triangle covers.
+const MOST_ROWS: usize = (2 * SHORT / SUBPIXELS) as usize;
+/// Only the desktop shows how much was drawn.
+const COUNTS: bool = cfg!(feature = "std");
 
 /// Whether a board draws a surface in fixed point, so that it needs no program but `Displace`.
 pub(crate) fn is_fixed(surface: &Surface) -> bool {
@@ -37,7 +45,8 @@ pub(crate) fn is_fixed(surface: &Surface) -> bool {
 
 #[derive(Zeroable)]
 pub(super) struct Scratch {
-    vertices: Vertices,
+    known: Known,
+    receiver: Receiver,
     spans: [Span; MOST_ROWS],
 }
 
@@ -46,12 +55,15 @@ pub(super) struct Fixed<'a, P> {
     spans: &'a mut [Span; MOST_ROWS],
 }
 
+#[repr(C)]
 struct Shader<'a, P> {
+    paint: Paint<'a>,
+    vertices: Vertices<'a>,
     placed: Placed<'a>,
     whole: Rect,
     has_perspective: bool,
-    lighter: Lighter<'a>,
-    paint: Paint<'a>,
+    /// With this, the vertices' colours are unlit.
+    shadowed: Option<Shadowed<'a>>,
     fill: Loop<P>,
     triangle_count: u32,
     pixel_count: usize,
@@ -59,58 +71,56 @@ struct Shader<'a, P> {
 
 /// A triangle whose values do not run straight.
 struct Curved {
-    /// Each value at the first corner, and how it differs at the other two.
-    corners: [[i32; 3]; VALUES],
+    ramps: [Ramp; VALUES],
     terms: Terms<i32>,
     stride: usize,
 }
 
 impl<'a, P: Pixel> Fixed<'a, P> {
+    #[inline(always)]
     pub fn new(job: &Job<'a>, placed: Placed<'a>, moved: Option<&'a Moved>, scratch: &'a mut Scratch) -> Self {
-        let surface = &placed.piece.draw.surface;
-        let (paint, lighter) =
-            (Paint::new(&surface.material), Lighter::new(job.frame, placed.piece, moved, &mut scratch.vertices));
-        let has_perspective = !(surface.shader.programs.has_affine_uv && surface.material.texture.is_some());
-        let fill = if job.is_shadow() { fill::cast_shadow } else { paint.choose_loop() };
+        let (surface, Scratch { known, receiver, spans }) = (&placed.piece.draw.surface, scratch);
+        let (paint, is_lit) = (Paint::new(&surface.material), surface.material.shading != Shading::Unlit);
+        let maps = job.shadow_maps.filter(|maps| is_lit && !maps.layers.is_empty());
+        let lights = (is_lit && maps.is_none() && !job.is_shadow()).then(|| Lights::of(job.frame));
         let shader = Shader {
+            vertices: Vertices::new(placed.piece, moved, lights, paint.color_scale::<P>(), known),
             placed,
             whole: job.whole,
-            has_perspective,
-            lighter,
+            has_perspective: !(surface.shader.programs.has_affine_uv && surface.material.texture.is_some()),
+            shadowed: maps.map(|maps| Shadowed::new(job.frame, maps, receiver)),
+            fill: if job.is_shadow() { fill::cast_shadow } else { paint.choose_loop() },
             paint,
-            fill,
             triangle_count: 0,
             pixel_count: 0,
         };
-        Self { shader, spans: &mut scratch.spans }
+        Self { shader, spans }
     }
 
     pub fn counts(&self) -> Counts {
-        let (triangles_rasterised, vertices_shaded) =
-            (self.shader.triangle_count.into(), self.shader.lighter.count.into());
         Counts {
-            triangles_rasterised,
-            vertices_shaded,
+            triangles_rasterised: self.shader.triangle_count.into(),
+            vertices_shaded: self.shader.vertices.count.into(),
             pixels_shaded: self.shader.pixel_count as u64,
             ..Counts::default()
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub fn draw(&mut self, triangle: &Triangle<'_>, strip: &mut Strip<'_, P>) {
         if !triangle.is_short() {
-            return self.shader.draw_carefully(triangle, strip);
+            return self.shader.draw_carefully(&{ *triangle }, strip);
         }
         // Half of all triangles show no pixel even at their nearest, and need neither light nor planes.
         let (nearest, mut count) = (triangle.nearest(), 0);
-        triangle.walk::<ShortEdge>(&self.shader.placed.limits.scissor, |span| {
+        walk::<ShortEdge>(triangle, &self.shader.placed.limits.scissor, |span| {
             if let Some(span) = strip.first_shown(span, nearest) {
                 self.spans[count % MOST_ROWS] = span;
                 count += 1;
             }
         });
-        if count > 0 {
-            self.shader.shade(triangle, &self.spans[..count.min(MOST_ROWS)], strip);
+        if let Some(spans @ [_, ..]) = self.spans.get(..count) {
+            self.shader.shade(&{ *triangle }, spans, strip);
         }
     }
 }
@@ -122,48 +132,52 @@ impl<P: Pixel> Shader<'_, P> {
             return self.draw_carefully(triangle, strip);
         };
         self.paint.depth = ordinary.depth;
-        if triangle.is_clipped || shows_perspective(triangle, ordinary.size) && self.has_perspective {
-            let curved = self.curved(triangle);
-            return spans.iter().for_each(|span| self.draw_in_strides(&curved, *span, strip));
+        if triangle.is_clipped
+            || self.shadowed.is_some()
+            || shows_perspective(triangle, ordinary.size) && self.has_perspective
+        {
+            return self.draw_curved(triangle, spans, strip);
         }
-        self.triangle_count += 1;
-        let fixed = |[second, third]: [f32; 2]| {
-            [(second * (1 << SLOPE_BITS) as f32) as i32, (third * (1 << SLOPE_BITS) as f32) as i32]
+        self.triangle_count += u32::from(COUNTS);
+        let [a, b, c] = self.vertices.values(triangle.number, ordinary.is_clockwise != self.placed.is_mirrored);
+        let plane = |index: usize, [right, down]: [[i32; 2]; 2], corner: &Corner| {
+            let Ramp { first, changes } = Ramp::new([a[index], b[index], c[index]]);
+            let slope = |weights| finish(index, mix(changes, weights), SLOPE_BITS);
+            corner.plane(finish(index, first.into(), 0), [slope(right), slope(down)])
         };
-        let (right, down) = (fixed(ordinary.weights[0]), fixed(ordinary.weights[1]));
-        let ([a, b, c], first) = (self.lighter.values(triangle), *triangle.corners[0]);
-        let plane = |index: usize| {
-            let changes = [b[index].wrapping_sub(a[index]), c[index].wrapping_sub(a[index])];
-            first.plane(
-                finish(index, a[index].into(), 0),
-                [finish(index, mix(changes, right), SLOPE_BITS), finish(index, mix(changes, down), SLOPE_BITS)],
-            )
-        };
-        for index in [0, 1, 2, U, V] {
-            self.paint.planes[index] = plane(index);
+        // The compiler would otherwise widen these before a branch, and then multiply all 64 bits.
+        let weights = ordinary.weights;
+        let afresh = || (*black_box(&weights), **black_box(&triangle.corners[0]));
+        let (weights, corner) = afresh();
+        for index in [COLORS[0], COLORS[1], COLORS[2], U, V] {
+            self.paint.planes[index] = plane(index, weights, &corner);
         }
         if self.paint.alpha != Alpha::Opaque {
-            self.paint.planes[ALPHA] = plane(ALPHA);
+            let (weights, corner) = afresh();
+            self.paint.planes[ALPHA] = plane(ALPHA, weights, &corner);
         }
-        self.fill(spans, strip);
+        self.count_pixels(spans);
+        (self.fill)(&self.paint, spans, strip);
     }
 
     #[inline(always)]
-    fn fill(&mut self, spans: &[Span], strip: &mut Strip<'_, P>) {
-        // Only the desktop shows this count.
-        if cfg!(feature = "std") {
+    fn count_pixels(&mut self, spans: &[Span]) {
+        if COUNTS {
             self.pixel_count += spans.iter().map(|span| span.length).sum::<usize>();
         }
-        (self.fill)(&self.paint, spans, strip);
+    }
+
+    #[inline(never)]
+    fn draw_curved(&mut self, triangle: &Triangle<'_>, spans: &[Span], strip: &mut Strip<'_, P>) {
+        let curved = self.curved(triangle);
+        spans.iter().for_each(|span| self.draw_in_strides(&curved, *span, strip));
     }
 
     #[inline(never)]
     fn draw_carefully(&mut self, triangle: &Triangle<'_>, strip: &mut Strip<'_, P>) {
         let (limits, mut curved) = (self.placed.limits, None);
-        triangle.walk_carefully(&limits, &mut |span, depth| {
-            if let Some(span) =
-                strip.first_shown(span, depth.at(span.x, span.y).max(depth.at(span.x + span.length as i32 - 1, span.y)))
-            {
+        triangle.walk_carefully(&limits, &mut |span @ Span { x, y, length }, depth| {
+            if let Some(span) = strip.first_shown(span, depth.at(x, y).max(depth.at(x + length as i32 - 1, y))) {
                 self.paint.depth = *depth;
                 let curved = curved.get_or_insert_with(|| self.curved(triangle));
                 self.draw_in_strides(curved, span, strip);
@@ -173,8 +187,8 @@ impl<P: Pixel> Shader<'_, P> {
 
     #[inline(never)]
     fn curved(&mut self, triangle: &Triangle<'_>) -> Curved {
-        self.triangle_count += 1;
-        let [a, b, c] = self.placed.points_of(triangle.number);
+        self.triangle_count += u32::from(COUNTS);
+        let ([a, b, c], is_back) = (self.placed.points_of(triangle.number), triangle.is_back(self.placed.is_mirrored));
         // How many pixels the triangle's own may lie from its anchor.
         let reach = |place: fn(&Point) -> f32, side: i32| {
             let way = (place(&b) - place(&a)).abs() + (place(&c) - place(&a)).abs();
@@ -182,48 +196,52 @@ impl<P: Pixel> Shader<'_, P> {
             if pixels < side && !triangle.is_clipped { pixels } else { side }
         };
         let reach = [reach(|point| point.x, self.whole.right), reach(|point| point.y, self.whole.bottom)];
+        let terms_with = |has_perspective| Terms::new([&a, &b, &c], self.whole, has_perspective).to_fixed(reach);
         // A corner behind the eye has no place on the screen to run straight from.
         let has_perspective = self.has_perspective || [a, b, c].iter().any(|corner| corner.inverse_w < 0.0);
-        let terms = Terms::new([&a, &b, &c], self.whole, has_perspective).to_fixed(reach);
+        let terms = terms_with(has_perspective);
+        if let Some(shadowed) = &mut self.shadowed {
+            let sites = self.vertices.sites(triangle.number, is_back);
+            shadowed.set_triangle(sites, if has_perspective { terms } else { terms_with(true) });
+        }
         // A level floor and all 2D content are equally far along a whole row.
         let stride = if terms.planes[2][1].unsigned_abs() < 64 { 16 * STRIDE } else { STRIDE };
-        let [a, b, c] = self.lighter.values(triangle);
-        Curved {
-            corners: core::array::from_fn(|at| [a[at], b[at].wrapping_sub(a[at]), c[at].wrapping_sub(a[at])]),
-            terms,
-            stride,
-        }
+        let [a, b, c] = self.vertices.values(triangle.number, is_back);
+        Curved { ramps: core::array::from_fn(|index| Ramp::new([a[index], b[index], c[index]])), terms, stride }
     }
 
     #[inline(never)]
     fn draw_in_strides(&mut self, curved: &Curved, Span { mut x, y, mut length }: Span, strip: &mut Strip<'_, P>) {
-        let mut values = curved.values_at(x, y);
+        let mut weights = curved.weights_at(x, y);
         while let Some(last) = length.checked_sub(1) {
             let stride = last.min(curved.stride);
-            let ends = if stride > 0 { curved.values_at(x + stride as i32, y) } else { values };
-            for (index, plane) in self.paint.planes.iter_mut().enumerate() {
-                *plane = Plane::along(x, values[index], ends[index].wrapping_sub(values[index]) / stride.max(1) as i32);
+            let ends = if stride > 0 { curved.weights_at(x + stride as i32, y) } else { weights };
+            let step = |corner: usize| (ends[corner] - weights[corner]) / stride.max(1) as i32;
+            curved.set_planes(&mut self.paint.planes, x, weights, [step(0), step(1)]);
+            let span = Span { x, y, length: stride + usize::from(stride == last) };
+            self.count_pixels(&[span]);
+            match &self.shadowed {
+                None => (self.fill)(&self.paint, &[span], strip),
+                Some(shadowed) => fill::in_shadows(&self.paint, shadowed, span, strip),
             }
-            let count = stride + usize::from(stride == last);
-            self.fill(&[Span { x, y, length: count }], strip);
-            (x, length, values) = (x + count as i32, length - count, ends);
+            (x, length, weights) = (x + span.length as i32, length - span.length, ends);
         }
     }
 }
 
 impl Curved {
     #[inline(never)]
-    fn values_at(&self, x: i32, y: i32) -> [i32; VALUES] {
-        let (weights, mut values) = (self.terms.weights(x, y), [0; VALUES]);
-        for (index, value) in values.iter_mut().enumerate() {
-            let [first, to_second, to_third] = self.corners[index];
-            *value = finish(index, first.into(), 0).wrapping_add(finish(
-                index,
-                mix([to_second, to_third], weights),
-                WEIGHT_BITS,
-            ));
+    fn weights_at(&self, x: i32, y: i32) -> [i32; 2] {
+        self.terms.weights(x, y)
+    }
+
+    /// For a row whose weights have these values at `x`, and change by `steps` for each pixel.
+    #[inline(never)]
+    fn set_planes(&self, planes: &mut [Plane; VALUES], x: i32, weights: [i32; 2], steps: [i32; 2]) {
+        for (index, (plane, &Ramp { first, changes })) in planes.iter_mut().zip(&self.ramps).enumerate() {
+            let change = |weights| finish(index, mix(changes, weights), WEIGHT_BITS);
+            *plane = Plane::along(x, finish(index, first.into(), 0).wrapping_add(change(weights)), change(steps));
         }
-        values
     }
 }
 
@@ -231,21 +249,17 @@ impl Curved {
 #[inline(always)]
 fn shows_perspective(triangle: &Triangle<'_>, size: u32) -> bool {
     #[inline(never)]
-    fn along_edge(from: &Corner, to: &Corner) -> bool {
-        let length = (to.x - from.x).abs().max((to.y - from.y).abs());
-        (to.inverse_w - from.inverse_w).abs() * length as f32 > (to.inverse_w + from.inverse_w) * (2 * SUBPIXELS) as f32
+    fn along_an_edge([a, b, c]: &[&Corner; 3]) -> bool {
+        [(a, b), (b, c), (c, a)].into_iter().any(|(from, to)| {
+            let (length, sum) = ((to.x - from.x).abs().max((to.y - from.y).abs()), to.inverse_w + from.inverse_w);
+            (to.inverse_w - from.inverse_w).abs() * length as f32 > sum * (2 * SUBPIXELS) as f32
+        })
     }
-    let [a, b, c] = triangle.corners;
-    let spread = (b.inverse_w - a.inverse_w).abs() + (c.inverse_w - a.inverse_w).abs();
-    // A rough bound settles it for nearly all.
-    spread * size as f32 > a.inverse_w * (6 * SUBPIXELS) as f32
-        && (along_edge(a, b) || along_edge(b, c) || along_edge(c, a))
-}
-
-/// The sum of two differences times their weights.
-#[inline(always)]
-fn mix(differences: [i32; 2], weights: [i32; 2]) -> i64 {
-    (i64::from(differences[0]) * i64::from(weights[0])).wrapping_add(i64::from(differences[1]) * i64::from(weights[1]))
+    // A rough bound settles it for nearly all. A float's bits differ by about 2^23 times the share that it does.
+    let [a, b, c] = triangle.corners.map(|corner| corner.inverse_w.to_bits().cast_signed());
+    let spread = rough_size(b.wrapping_sub(a)) + rough_size(c.wrapping_sub(a));
+    (u64::from(spread) * u64::from(size)) >> 32 >= (6 * SUBPIXELS as u64) >> (32 - 23)
+        && along_an_edge(&triangle.corners)
 }
 
 /// From one of a vertex's values, with so many more bits below its point, to the units of the pixel loop.

@@ -12,9 +12,10 @@ use crate::model::Alpha;
 use crate::soft::Error;
 use crate::soft::board::Pixel;
 use crate::soft::board::brush::Placed;
-use crate::soft::board::painter::{Job, Strip};
+use crate::soft::board::painter::Job;
 use crate::soft::board::pixel::{channels, to_word};
-use crate::soft::board::spans::Triangle;
+use crate::soft::board::strip::Strip;
+use crate::soft::board::triangle::Triangle;
 use crate::soft::error::Place;
 use crate::soft::format::Format;
 use crate::soft::stats::Counts;
@@ -54,7 +55,8 @@ pub(in crate::soft::board) struct Batch<'a> {
 
 impl<'a> Batch<'a> {
     pub fn draw<P: Pixel>(&mut self, triangle: &Triangle<'_>, strip: &mut Strip<'_, P>) {
-        let (face, limits) = (Face { number: triangle.number as u8, is_back: triangle.is_back }, self.placed.limits);
+        let Placed { limits, is_mirrored, .. } = self.placed;
+        let face = Face { number: triangle.number, is_back: triangle.is_back(is_mirrored) };
         self.counts.triangles_rasterised += 1;
         triangle.for_each_span(&limits, &mut |span, plane| {
             for (x, index) in (span.x..).zip(strip.rows.range(&span)) {
@@ -139,7 +141,7 @@ impl<'a> Batch<'a> {
         }
         let mut first = 0;
         for run in fragments[..self.count].chunk_by(|a, b| a.face == b.face) {
-            interpolate(self.job, placed, (stages, vertices.rows()), (run, first), pixels.rows_mut());
+            interpolate(self.job, placed, stages, vertices.rows(), run, first, pixels.rows_mut());
             first += run.len();
         }
         self.counts.pixels_shaded += self.count as u64;

@@ -12,15 +12,17 @@ use crate::soft::board::weights::Terms;
 pub(super) fn interpolate(
     job: &Job<'_>,
     placed: Placed<'_>,
-    (stages, varyings): (&Stages, &[Row]),
-    (run, first): (&[Fragment], usize),
+    stages: &Stages,
+    varyings: &[Row],
+    run: &[Fragment],
+    first: usize,
     rows: &mut [Row],
 ) {
     /// How many fragments' weights are kept on the stack.
     const PART: usize = 32;
     let (face, piece) = (run[0].face, placed.piece);
     let ([a, b, c, _], points) =
-        (piece.vertex_corners[usize::from(face.number)].map(usize::from), placed.points_of(face.number.into()));
+        (piece.vertex_corners[usize::from(face.number)].map(usize::from), placed.points_of(face.number));
     let terms = Terms::new(points.each_ref(), job.whole, true);
     // The first corner's value and two differences, which keeps a constant exact.
     let corners = |varying: usize| {

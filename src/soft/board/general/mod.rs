@@ -8,8 +8,8 @@ use core::cell::RefCell;
 
 use fearless_simd::dispatch;
 
-use super::brush::Piece;
 use super::painter::Job;
+use super::piece::Piece;
 use crate::frame::resources::DrawResources;
 use crate::frame::vertices::VertexBatch;
 use crate::lanes::{BATCH, Machine, Program, Room, Row};
