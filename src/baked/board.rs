@@ -71,6 +71,7 @@ impl Scene {
 
     /// Leaves the frame with room for any of the scene's frames.
     fn plan(&mut self, frame: &mut Frame, setup: Setup) -> Result<(Needs, Plan, Memory), Error> {
+        self.make_room_in(frame);
         self.begin(frame, 0.0);
         self.add_to(frame, 0.0, true);
         frame.bounds();

@@ -36,6 +36,8 @@ pub use scene::{Item, Scene};
 pub use crate::motion::pose::Pose;
 pub use crate::soft::board::{Pixel, Work};
 
+pub(crate) type Part = (alloc::sync::Arc<crate::model::Mesh>, alloc::sync::Arc<crate::frame::Surface>);
+
 /// A baked file as part of the program, aligned as [`Scene::open`] needs. The path is found as for [`include_bytes!`].
 #[macro_export]
 macro_rules! include_baked {

@@ -4,8 +4,10 @@ use alloc::boxed::Box;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
+use serde::de::DeserializeOwned;
+
 use super::file::Reader;
-use super::records::{Contents, Directory, IndicesRecord, MeshRecord, Role, SurfaceRecord, TextureRecord};
+use super::records::{Contents, FontRecord, IndicesRecord, MeshRecord, Role, SurfaceRecord, TextureRecord};
 use super::text::Font;
 use super::{Error, Scene};
 use crate::frame::{HookValues, Lighting, Programs, Shader, Surface};
@@ -13,6 +15,7 @@ use crate::model::cluster::{MAX_TRIANGLES, MAX_VERTICES};
 use crate::model::compact::{Compact, CompactCluster, Indices};
 use crate::model::{Id, Material, Mesh, Pbr, Texture};
 
+const UNREADABLE: Error = Error::Damaged("its directory cannot be read");
 const ASTRAY: Error = Error::Damaged("its directory names something that is not there");
 
 /// The bytes that an `Arc` holds on the heap.
@@ -21,38 +24,22 @@ pub(super) const fn shared_size<T>() -> usize {
 }
 
 pub(super) fn scene(file: &Reader<'_>) -> Result<Scene, Error> {
-    let directory = postcard::from_bytes::<Directory>(file.directory);
-    let (mut contents, resources) = directory.map_err(|_| Error::Damaged("its directory cannot be read"))?;
+    let mut directory = Directory { rest: file.directory, heap_size: 0 };
+    let mut contents: Contents = directory.record()?;
     contents.poses.make_room_to_move();
     let lighting = Lighting::new(&contents.lights);
-    let mut heap_size = contents_size(&contents)
-        + lighting.heap_size()
-        + resources.meshes.len() * (shared_size::<Mesh>() + size_of::<Compact>())
-        + resources.textures.len() * shared_size::<Texture>()
-        + resources.shaders.iter().map(shader_size).sum::<usize>()
-        + resources.surfaces.iter().map(surface_size).sum::<usize>();
-
-    let meshes = make_all(resources.meshes, |record| mesh(file, record).map(Arc::new))?;
-    let textures = make_all(resources.textures, |record| texture(file, record).map(Arc::new))?;
-    let shaders = make_all(resources.shaders, |programs| {
-        Ok(Arc::new(Shader {
-            #[cfg(feature = "std")]
-            id: Id::next(),
-            programs,
-            #[cfg(feature = "std")]
-            source: None,
-        }))
-    })?;
-    let surfaces = make_all(resources.surfaces, |record| surface(record, &shaders, &textures).map(Arc::new))?;
-    let parts = make_all(resources.parts, |[mesh, surface]| Ok((pick(&meshes, mesh)?, pick(&surfaces, surface)?)))?;
-    let fonts = make_all(resources.fonts, |record| {
-        Ok(Font {
-            metrics: record.metrics,
-            glyphs: file.array(record.glyphs)?,
-            surface: pick(&surfaces, record.surface)?,
-        })
-    })?;
-    heap_size += size_of_val(&*parts) + size_of_val(&*fonts);
+    let (mesh_size, texture_size) = (shared_size::<Mesh>() + size_of::<Compact>(), shared_size::<Texture>());
+    let meshes = directory.list(|_| mesh_size, |record| mesh(file, record).map(Arc::new))?;
+    let textures = directory.list(|_| texture_size, |record| texture(file, record).map(Arc::new))?;
+    let shaders = directory.list(shader_size, |programs| Ok(Arc::new(shader(programs))))?;
+    let surfaces = directory.list(surface_size, |record| surface(record, &shaders, &textures).map(Arc::new))?;
+    let part = |[mesh, surface]: [u32; 2]| Ok((pick(&meshes, mesh)?, pick(&surfaces, surface)?));
+    let parts = directory.list(|_| 0, part)?;
+    let font = |FontRecord { metrics, glyphs, surface }| {
+        Ok(Font { metrics, glyphs: file.array(glyphs)?, surface: pick(&surfaces, surface)? })
+    };
+    let fonts = directory.list(|_| 0, font)?;
+    let heap_size = contents_size(&contents) + lighting.heap_size() + directory.heap_size;
 
     let is_sound = contents.items.iter().enumerate().all(|(index, item)| {
         item.groups.iter().all(|group| group.parts.start <= group.parts.end && group.parts.end as usize <= parts.len())
@@ -67,13 +54,35 @@ pub(super) fn scene(file: &Reader<'_>) -> Result<Scene, Error> {
     if is_sound { Ok(scene) } else { Err(ASTRAY) }
 }
 
-/// The list has no room to spare.
-fn make_all<R, T>(records: Vec<R>, mut make: impl FnMut(R) -> Result<T, Error>) -> Result<Vec<T>, Error> {
-    let mut made = Vec::with_capacity(records.len());
-    for record in records {
-        made.push(make(record)?);
+/// Reads one record at a time, so that opening a scene takes no more memory than holding it.
+struct Directory<'a> {
+    rest: &'a [u8],
+    /// Of all the lists that it has made.
+    heap_size: usize,
+}
+
+impl Directory<'_> {
+    fn record<R: DeserializeOwned>(&mut self) -> Result<R, Error> {
+        let (record, rest) = postcard::take_from_bytes(self.rest).map_err(|_| UNREADABLE)?;
+        self.rest = rest;
+        Ok(record)
     }
-    Ok(made)
+
+    /// `size` gives the bytes that what is made of a record holds on the heap.
+    fn list<R: DeserializeOwned, T>(
+        &mut self,
+        size: impl Fn(&R) -> usize,
+        make: impl Fn(R) -> Result<T, Error>,
+    ) -> Result<Vec<T>, Error> {
+        let count = Some(self.record::<usize>()?).filter(|&count| count <= self.rest.len()).ok_or(UNREADABLE)?;
+        let mut made = Vec::with_capacity(count);
+        for _ in 0..count {
+            let record = self.record()?;
+            self.heap_size += size_of::<T>() + size(&record);
+            made.push(make(record)?);
+        }
+        Ok(made)
+    }
 }
 
 fn pick<T>(all: &[Arc<T>], number: u32) -> Result<Arc<T>, Error> {
@@ -111,14 +120,24 @@ fn texture(file: &Reader<'_>, TextureRecord { layout, bytes, palette }: TextureR
     if layout.byte_count() == Some(bytes.len()) { Ok(Texture::packed(layout, bytes, palette)) } else { Err(ASTRAY) }
 }
 
+fn shader(programs: Programs) -> Shader {
+    Shader {
+        #[cfg(feature = "std")]
+        id: Id::next(),
+        programs,
+        #[cfg(feature = "std")]
+        source: None,
+    }
+}
+
 fn surface(record: SurfaceRecord, shaders: &[Arc<Shader>], textures: &[Arc<Texture>]) -> Result<Surface, Error> {
     let SurfaceRecord { shading, alpha, cutoff, double_sided, color, sampler, uniforms, .. } = record;
     let texture = |number: Option<u32>| number.map(|number| pick(textures, number)).transpose();
-    let hook = HookValues {
-        uniforms: record.hook_uniforms,
-        textures: make_all(record.hook_textures, |(binding, number)| Ok((binding, texture(number)?)))?,
-        samplers: record.hook_samplers,
-    };
+    let mut hook_textures = Vec::with_capacity(record.hook_textures.len());
+    for (binding, number) in record.hook_textures {
+        hook_textures.push((binding, texture(number)?));
+    }
+    let hook = HookValues { uniforms: record.hook_uniforms, textures: hook_textures, samplers: record.hook_samplers };
     // What `pbr` shading needs is in the uniforms and the hook's textures.
     let (texture, pbr) = (texture(record.texture)?, Pbr::default());
     let material = Material { shading, alpha, cutoff, double_sided, color, texture, sampler, pbr };

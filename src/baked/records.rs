@@ -1,4 +1,4 @@
-//! A baked file's directory. Records name each other by their places in its lists.
+//! A baked file's directory: its [`Contents`], and then lists of records, which name each other by their places there.
 
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::Item;
 use super::file::Array;
 use super::text::{Glyph, Metrics};
-use crate::frame::{Programs, Settings};
+use crate::frame::Settings;
 use crate::model::cluster::{Corners, Grouping};
 use crate::model::compact::CompactCluster;
 use crate::model::packed::Layout;
@@ -64,20 +64,6 @@ pub(crate) struct UniformRecord {
     /// Of each of its numbers among the hook's words.
     pub offsets: Vec<u32>,
 }
-
-/// What is turned into meshes and surfaces.
-#[derive(Default, Serialize, Deserialize)]
-pub(super) struct Resources {
-    pub meshes: Vec<MeshRecord>,
-    pub textures: Vec<TextureRecord>,
-    pub shaders: Vec<Programs>,
-    pub surfaces: Vec<SurfaceRecord>,
-    /// A mesh and a surface each.
-    pub parts: Vec<[u32; 2]>,
-    pub fonts: Vec<FontRecord>,
-}
-
-pub(super) type Directory = (Contents, Resources);
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct MeshRecord {

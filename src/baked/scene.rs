@@ -10,9 +10,9 @@ use serde::{Deserialize, Serialize};
 use super::file::Reader;
 use super::records::{Contents, Group, Role, UniformRecord};
 use super::text::{Font, Text};
-use super::{Error, Pose, read};
-use crate::frame::{Frame, Lighting, Object, Settings, Surface};
-use crate::model::{Camera, Light, Mesh};
+use super::{Error, Part, Pose, read};
+use crate::frame::{Frame, Lighting, Object, Settings};
+use crate::model::{Alpha, Camera, Light};
 use crate::motion::pose::stretch;
 use crate::target::Target;
 
@@ -23,7 +23,7 @@ use crate::target::Target;
 pub struct Scene {
     pub(crate) contents: Contents,
     pub(crate) lighting: Lighting,
-    pub(crate) parts: Vec<(Arc<Mesh>, Arc<Surface>)>,
+    pub(crate) parts: Vec<Part>,
     pub(crate) fonts: Vec<Font>,
     pub(super) texts: Vec<Text>,
     pub(super) camera: Option<Camera>,
@@ -139,7 +139,7 @@ impl Scene {
         let Role::Text(Some(font)) = self.contents.items[item].role else { return Err(Error::Unknown("text")) };
         self.texts.retain(|text| text.item != item);
         self.texts.reserve_exact(1);
-        self.texts.push(Text::new(item, (font as usize, &self.fonts), letters.into()));
+        self.texts.push(Text::new(item, font as usize, &self.fonts, letters.into()));
         Ok(())
     }
 
@@ -158,6 +158,23 @@ impl Scene {
     /// Starts a frame, which lets go of all that it held.
     pub(super) fn begin(&self, frame: &mut Frame, time: f32) {
         frame.begin(Settings { time, ..self.contents.settings }, &self.lighting);
+    }
+
+    /// Gives a frame just the room for all of the scene. Lists that grew by doubling would take up to thrice that.
+    pub(super) fn make_room_in(&self, frame: &mut Frame) {
+        let (mut draws, mut transforms) = (self.texts.len(), self.texts.len());
+        for item in &self.contents.items {
+            let copies = if let Role::Object { repeat, .. } = item.role { repeat.count.iter().product() } else { 1 };
+            for Group { parts, nodes } in &item.groups {
+                let copies = copies as usize * nodes.len().max(1);
+                // Each copy of a blended object is sorted on its own.
+                let count = |(_, surface): &Part| if surface.material.alpha == Alpha::Blend { copies } else { 1 };
+                draws += self.parts[parts.start as usize..parts.end as usize].iter().map(count).sum::<usize>();
+                transforms += copies;
+            }
+        }
+        frame.draws.reserve_exact(draws);
+        frame.transforms.reserve_exact(transforms);
     }
 
     /// With `everything`, it also adds what is hidden and what texts may become, to find the most that a frame needs.

@@ -9,8 +9,8 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::Error;
 use super::read::shared_size;
+use super::{Error, Part};
 use crate::frame::{Settings, Surface};
 use crate::model::cluster::{Cone, Corners, Grouping, Hull, MAX_TRIANGLES};
 use crate::model::compact::{Compact, CompactCluster, Indices};
@@ -52,7 +52,7 @@ pub(super) struct Text {
     font: usize,
     /// Whether it stands in for the baked text yet.
     pub is_set: bool,
-    pub part: (Arc<Mesh>, Arc<Surface>),
+    pub part: Part,
 }
 
 impl Font {
@@ -79,7 +79,7 @@ impl Font {
 }
 
 impl Text {
-    pub fn new(item: usize, (font, fonts): (usize, &[Font]), letters: usize) -> Self {
+    pub fn new(item: usize, font: usize, fonts: &[Font], letters: usize) -> Self {
         let reach = Vec3::new(1.0, 1.0, 0.0) * Settings::MAX_SIDE as f32 / 2.0;
         let bounds = Bounds { min: -reach, max: reach };
         let clusters = (0..letters).step_by(LETTERS_PER_CLUSTER).map(|first| {

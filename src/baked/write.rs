@@ -1,16 +1,25 @@
 //! Writes a baked file. Everything is numbered in the order that it is met, so the bytes depend on the scene alone.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
+use serde::Serialize;
+
+use super::Part;
 use super::file::Writer;
-use super::records::{Contents, FontRecord, IndicesRecord, MeshRecord, Resources, SurfaceRecord, TextureRecord};
+use super::records::{Contents, FontRecord, IndicesRecord, MeshRecord, SurfaceRecord, TextureRecord};
 use super::text::Font;
 use crate::frame::{Programs, Stages, Surface};
 use crate::model::cluster::Grouping;
 use crate::model::compact::Indices;
 use crate::model::{Id, Material, Mesh, Texture};
 use crate::soft::board::is_fixed;
+
+/// All that a file is written from.
+pub(crate) struct Description {
+    pub contents: Contents,
+    pub parts: Vec<Part>,
+    pub fonts: Vec<Font>,
+}
 
 /// A file's bytes, and how many of them each mesh and each texture takes.
 pub(crate) struct Written {
@@ -19,7 +28,7 @@ pub(crate) struct Written {
 }
 
 /// `None` if the file would pass 4 GiB.
-pub(crate) fn write(contents: &Contents, parts: &[(Arc<Mesh>, Arc<Surface>)], fonts: &[Font]) -> Option<Written> {
+pub(crate) fn write(Description { contents, parts, fonts }: &Description) -> Option<Written> {
     let (resources, numbers, sizes) = Default::default();
     let mut tables =
         Tables { file: Writer::new(), is_board: contents.settings.format.is_board(), resources, numbers, sizes };
@@ -37,6 +46,18 @@ pub(crate) fn write(contents: &Contents, parts: &[(Arc<Mesh>, Arc<Surface>)], fo
     }
     let directory = postcard::to_allocvec(&(contents, &tables.resources)).ok()?;
     Some(Written { bytes: tables.file.finish(&directory)?, sizes: tables.sizes })
+}
+
+/// The lists of the directory, in the order in which they are read.
+#[derive(Default, Serialize)]
+struct Resources {
+    meshes: Vec<MeshRecord>,
+    textures: Vec<TextureRecord>,
+    shaders: Vec<Programs>,
+    surfaces: Vec<SurfaceRecord>,
+    /// A mesh and a surface each.
+    parts: Vec<[u32; 2]>,
+    fonts: Vec<FontRecord>,
 }
 
 #[derive(PartialEq, Eq, Hash)]

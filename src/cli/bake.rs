@@ -44,6 +44,13 @@ impl Baking {
     }
 }
 
+/// The desktop draws a scene that its target could not hold, which must not pass for proof that it can.
+pub fn warn_unless_it_fits(scene: &Scene) {
+    if let Some(Err(error)) = scene.target().memory.map(|_| scene.bake()?.check()) {
+        log::warn!("`bake` would refuse this: {error}");
+    }
+}
+
 pub fn as_json(bake: &Bake) -> Value {
     let shares = |shares: &[Share]| {
         let share = |share: &Share| json!({ "path": share.path.to_string_lossy(), "triangles": share.triangles, "bytes": share.bytes });
@@ -65,8 +72,11 @@ pub fn as_json(bake: &Bake) -> Value {
 }
 
 pub fn in_words(bake: &Bake) -> String {
-    let budget =
-        bake.target.memory.map_or_else(|| ", unchecked".to_owned(), |budget| format!(" of {}", in_units(budget)));
+    let budget = match bake.target.memory {
+        Some(budget) if bake.fits() => format!(" of {}", in_units(budget)),
+        Some(budget) => format!(", which does not fit in {}", in_units(budget)),
+        None => ", unchecked".to_owned(),
+    };
     let lines = [
         format!("target     {}", bake.target.name),
         format!("triangles  {}", bake.triangles),

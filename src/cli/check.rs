@@ -35,7 +35,7 @@ impl Check {
         match self.emit {
             None => {
                 if path.ends_with(Project::FILE_NAME) && path.is_file() {
-                    Project::of(path)?;
+                    Project::of(path)?.warnings().iter().for_each(|warning| log::warn!("{warning}"));
                 } else {
                     Scene::open(path)?;
                 }

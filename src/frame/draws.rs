@@ -29,6 +29,10 @@ impl Draws {
         self.list.clear();
     }
 
+    pub fn reserve_exact(&mut self, count: usize) {
+        self.list.reserve_exact(count);
+    }
+
     pub fn heap_size(&self) -> usize {
         super::held(&self.list)
     }

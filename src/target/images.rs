@@ -26,6 +26,13 @@ pub(crate) struct Recipe {
     pub has_mips: bool,
 }
 
+impl Recipe {
+    /// Glyphs are white, so this loses nothing.
+    pub fn for_glyphs(atlas: &Texture) -> Self {
+        Self { size: atlas.size(0), format: Some(TexelFormat::Alpha8), cover: Cover::Blended, has_mips: false }
+    }
+}
+
 pub(crate) fn convert(
     source: &Texture,
     Recipe { size, format, cover, has_mips }: Recipe,

@@ -77,29 +77,42 @@ impl Target {
 
     /// `desktop`, `handheld` and `mcu`.
     pub fn built_in() -> [Self; 3] {
-        let board = |name: &str,
-                     (size, format),
-                     mebibytes: u64,
-                     [tile_size, threads, shadow_size]: [u32; 3],
-                     images| {
-            let (texels, max_size) = images;
-            Self {
-                name: name.into(),
-                size: Some(size),
-                format,
-                memory: Some(mebibytes << 20),
-                tile_size: Some(tile_size),
-                threads: Some(threads),
-                shadow_size: Some(shadow_size),
-                images: ImageSettings { format: Some(texels), max_size: Some(max_size), filter: Some(Filter::Point) },
-            }
+        let images = |format, max_size| ImageSettings {
+            format: Some(format),
+            max_size: Some(max_size),
+            filter: Some(Filter::Point),
         };
-        let (size, format, memory, tile_size, threads, shadow_size, images) = Default::default();
-        [
-            Self { name: Self::DESKTOP.into(), size, format, memory, tile_size, threads, shadow_size, images },
-            board("handheld", ([640, 480], PixelFormat::Argb8888), 128, [64, 2, 512], (TexelFormat::Rgb565, 512)),
-            board("mcu", ([320, 240], PixelFormat::Rgb565), 8, [32, 1, 256], (TexelFormat::Palette, 128)),
-        ]
+        let desktop = Self {
+            name: Self::DESKTOP.into(),
+            size: None,
+            format: PixelFormat::Rgba8888,
+            memory: None,
+            tile_size: None,
+            threads: None,
+            shadow_size: None,
+            images: ImageSettings::default(),
+        };
+        let handheld = Self {
+            name: "handheld".into(),
+            size: Some([640, 480]),
+            format: PixelFormat::Argb8888,
+            memory: Some(128 << 20),
+            tile_size: Some(64),
+            threads: Some(2),
+            shadow_size: Some(512),
+            images: images(TexelFormat::Rgb565, 512),
+        };
+        let mcu = Self {
+            name: "mcu".into(),
+            size: Some([320, 240]),
+            format: PixelFormat::Rgb565,
+            memory: Some(8 << 20),
+            tile_size: Some(32),
+            threads: Some(1),
+            shadow_size: Some(256),
+            images: images(TexelFormat::Palette, 128),
+        };
+        [desktop, handheld, mcu]
     }
 
     /// Whether it draws in fixed memory, and only in software.

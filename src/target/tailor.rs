@@ -33,6 +33,7 @@ impl Build {
     /// As [`Model::load`], with the triangles that this build keeps.
     pub fn load_model(&self, path: impl AsRef<Path>) -> Result<Model, Error> {
         let tailor = Tailor::new(self, Project::of(&path)?, &Arc::default())?;
+        tailor.project.warnings().iter().for_each(|warning| log::warn!("{warning}"));
         Ok(tailor.model(path.as_ref(), Model::load(&path)?))
     }
 }
@@ -46,7 +47,7 @@ pub(crate) struct Offcuts {
 
 pub(crate) struct Tailor {
     pub target: Target,
-    project: Project,
+    pub project: Project,
     detail: Option<f32>,
     offcuts: Arc<Offcuts>,
 }
@@ -163,12 +164,5 @@ impl Tailor {
                 self.offcuts.textures.get_or_make((texture.id(), recipe), || convert(texture, recipe).map(Arc::new));
             *texture = made.unwrap_or_else(|_| Arc::clone(texture));
         }
-    }
-}
-
-impl Recipe {
-    /// Glyphs are white, so this loses nothing.
-    pub(crate) fn for_glyphs(atlas: &Texture) -> Self {
-        Self { size: atlas.size(0), format: Some(TexelFormat::Alpha8), cover: Cover::Blended, has_mips: false }
     }
 }

@@ -4,6 +4,7 @@
 #![cfg(test)]
 
 mod batching;
+mod formats;
 mod pbr;
 mod pictures;
 mod recovery;

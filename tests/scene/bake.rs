@@ -103,6 +103,8 @@ fn too_large_a_scene_is_refused_and_nothing_is_written() {
         assert!(figures.into_iter().any(|figure| figure.abs_diff(need) < 16), "{need}: {}", ran.messages);
         assert!(["hall.obj", "200 KiB", "`tiny`"].iter().all(|part| ran.messages.contains(part)), "{}", ran.messages);
     }
+    let warning = |target: &str| folder.succeed(&format!("render hall.obj --target {target} -o a.png")).messages;
+    assert!(warning("tiny").contains("`tiny` has 200 KiB") && !warning("mcu").contains("memory"));
     assert!(folder.read("old.twl") == b"kept" && !folder.path("new.twl").exists());
 }
 

@@ -151,6 +151,31 @@ fn a_mistake_in_the_project_is_shown_at_its_line() {
     }
 }
 
+#[test]
+fn a_path_that_matches_no_file_is_pointed_out() {
+    let folder = Folder::new();
+    folder.write("models/hall.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3").quarters("art/walls/a [1].png");
+    let warnings = |heading: &str| {
+        Project::from_text(folder.path("twinlight.toml"), &format!("\n[{heading}]")).unwrap().warnings().concat()
+    };
+    for heading in ["model.'./models/hall.obj'", "model.'*/*.obj'", "image.'**/*.png'", "image.'art/walls/a [1].png'"] {
+        assert_eq!(warnings(heading), "", "{heading}");
+    }
+    for (heading, hint) in [
+        ("model.'models/hal.obj'", "did you mean `models/hall.obj`?"),
+        ("model.'Models/Hall.obj'", "did you mean `models/hall.obj`?"),
+        ("model.'hall.obj'", "a path starts at"),
+        ("image.'art/*.png'", "no file matches `art/*.png`"),
+        ("image.'art/walls'", "twinlight.toml:2:"),
+    ] {
+        assert!(warnings(heading).contains(hint), "{heading}: {}", warnings(heading));
+    }
+    folder.write("twinlight.toml", "[model.'hall.obj']\ndetail = 0.5");
+    for call in ["check twinlight.toml", "info models/hall.obj", "bake models/hall.obj --target mcu -o a.twl"] {
+        assert_eq!(folder.succeed(call).messages.matches("no file matches").count(), 1, "{call}");
+    }
+}
+
 /// An image that fills a picture of its own size, on a green background.
 fn shown(folder: &Folder, (settings, target): (&str, &str), [width, height]: [u32; 2], alpha: &str) -> Picture {
     folder.write("twinlight.toml", format!("[target.wide]\nformat = 'argb8888'\n[image.'a.png']\n{settings}"));

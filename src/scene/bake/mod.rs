@@ -1,0 +1,135 @@
+//! Bakes a scene for its target, and opens what was baked.
+
+mod build;
+mod describe;
+mod shares;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use ab_glyph::FontArc;
+use build::options_for;
+pub(super) use build::suit_to_target;
+
+use super::assets::Assets;
+use super::file::{SceneFile, Shape};
+use super::label::Label;
+use super::{Primitive, Scene};
+use crate::baked::records::Contents;
+use crate::baked::write::{Description, write};
+use crate::baked::{self, Setup};
+use crate::frame::{Frame, Lighting};
+use crate::model::Light;
+use crate::motion::pose::Poses;
+use crate::tables::Source;
+use crate::target::{Bake, Build, Target};
+use crate::{Backend, Error, Moment, Options, files};
+
+/// What baking needs of a scene's file, and drawing does not.
+pub(super) struct Origin {
+    pub target: Target,
+    path: PathBuf,
+    lights: Vec<Light>,
+    /// What each object is made of.
+    models: Vec<PathBuf>,
+    /// Each text's font and height, and all their letters.
+    fonts: Vec<(Option<FontArc>, f32)>,
+    letters: BTreeSet<char>,
+    /// The scene itself, if its file was a baked one.
+    pub baked: Option<Mutex<baked::Scene>>,
+}
+
+impl Origin {
+    pub fn new(file: &SceneFile, assets: &Assets) -> Self {
+        let model = |shape: &Shape| match shape {
+            Shape::Model(model) | Shape::FittedModel(model) => model.path.clone(),
+            Shape::Primitive(own) => {
+                Primitive::NAMES.iter().filter(|(_, known)| known == own).map(|(name, _)| name).collect()
+            }
+        };
+        Self {
+            target: assets.tailor.target.clone(),
+            path: file.source.path.clone(),
+            lights: file.lights.clone(),
+            models: file.objects.iter().map(|object| model(&object.shape)).collect(),
+            fonts: file.texts.iter().map(|text| (assets.font(text), text.height)).collect(),
+            letters: file.texts.iter().flat_map(|text| text.text.chars()).collect(),
+            baked: None,
+        }
+    }
+}
+
+impl Scene {
+    /// What it was built for.
+    pub fn target(&self) -> &Target {
+        &self.origin.target
+    }
+
+    /// Whether [`Scene::open`] takes a file of this name for a baked scene.
+    pub fn is_baked_path(path: impl AsRef<Path>) -> bool {
+        files::extension(path.as_ref()) == "twl"
+    }
+
+    /// Makes the file that its target draws, and works out the memory that this takes. Clips hold their first pose.
+    pub fn bake(&self) -> Result<Bake, Error> {
+        let description = match &self.origin.baked {
+            Some(baked) => {
+                let baked = baked.lock().unwrap_or_else(PoisonError::into_inner);
+                let (settings, framing) = (self.settings, self.framing.clone());
+                let contents = Contents { settings, framing, ..baked.contents.clone() };
+                Description { contents, parts: baked.parts.clone(), fonts: baked.fonts.clone() }
+            }
+            None => self.describe(),
+        };
+        let unusable = |cause: &dyn std::fmt::Display| Error::unusable(&self.origin.path, cause);
+        let written = write(&description).ok_or_else(|| unusable(&"baked, it would take more than 4 GiB"))?;
+        let setup = Setup { cores: self.target().threads.unwrap_or(1) as usize, ..Setup::default() };
+        let mut reopened = baked::Scene::copy_from(&written.bytes).map_err(|cause| unusable(&cause))?;
+        let memory = reopened.memory(setup).map_err(|cause| unusable(&cause))?;
+        let (least_scratch, mut frame) = (reopened.least_scratch(setup), Frame::default());
+        self.build_frame(&mut frame, &Moment::default());
+        let models = shares::of_models(&description, &self.origin.models, &written);
+        let images = shares::of_images(&description, &written);
+        let (target, triangles) = (self.target().clone(), frame.triangle_count());
+        Ok(Bake { target, triangles, memory, least_scratch, models, images, bytes: written.bytes })
+    }
+
+    pub(super) fn open_baked(path: &Path, build: &Build) -> Result<Self, Error> {
+        let bytes = files::read(path).map_err(files::unreadable(path))?;
+        let baked = baked::Scene::copy_from(&bytes).map_err(|cause| Error::unusable(path, cause))?;
+        let Contents { target, settings, lights, framing, items, is_animated, .. } = baked.contents.clone();
+        if build.detail.is_some() || build.target.as_ref().is_some_and(|name| !name.eq_ignore_ascii_case(&target.name))
+        {
+            let cause =
+                format!("it is baked for `{}`; for another target or detail, bake its scene again", target.name);
+            return Err(Error::unusable(path, cause));
+        }
+        let labels = BTreeMap::from_iter(items.into_iter().map(|item| (item.id, Label::Named(item.name))));
+        let (models, fonts, letters) = Default::default();
+        Ok(Self {
+            settings,
+            options: Options { backend: Backend::Software, ..options_for(&target, Options::default()) },
+            lighting: Lighting::new(&lights),
+            framing,
+            bodies: Vec::new(),
+            poses: Mutex::new(Poses::new(Vec::new(), &[])),
+            background: None,
+            overlays: Vec::new(),
+            posts: Vec::new(),
+            is_animated,
+            test: SceneFile::parse(Source::new(path, ""))?.test,
+            labels: labels.into_values().collect(),
+            warnings: Vec::new(),
+            origin: Origin {
+                target,
+                path: path.to_owned(),
+                lights,
+                models,
+                fonts,
+                letters,
+                baked: Some(Mutex::new(baked)),
+            },
+        })
+    }
+}
