@@ -10,7 +10,7 @@ use crate::frame::Frame;
 use crate::soft::board::{Needs, Plan, Strips};
 
 /// The most stack that opening and drawing take in an optimised build: without and with a surface that runs programs.
-const STACKS: [usize; 2] = [20 << 10, 48 << 10];
+const STACKS: [usize; 2] = [24 << 10, 52 << 10];
 
 /// How a [`Board`] may use its hardware. It changes the speed, and never a pixel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

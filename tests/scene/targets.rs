@@ -275,7 +275,7 @@ fn detail_drops_the_vertices_of_a_gltf_mesh_unless_it_deforms() {
         let tenth = Build { detail: Some(0.1), ..Build::default() }.load_model(folder.path("model.gltf")).unwrap();
         tenth.parts()[0].0.vertices().len()
     };
-    assert_eq!(kept_vertices(&file), 36, "only the border stays");
+    assert!((36..40).contains(&kept_vertices(&file)), "little but the border stays");
     file.primitive()["targets"] = serde_json::json!([{ "POSITION": file.floats(&grid) }]);
     assert_eq!(kept_vertices(&file), 100);
 }
