@@ -9,11 +9,11 @@ use crate::scene::Shared;
 use crate::shader::Scrutiny;
 use crate::soft::{Hit, Probe};
 use crate::target::Build;
-use crate::{Error, Moment, Options, Scene};
+use crate::{Document, Error, Moment, Options, Scene};
 
 /// A scene whose shaders are compiled to tell what they do.
 #[derive(Debug)]
-pub struct Inspector(pub(crate) Scene);
+pub struct Inspector(Scene);
 
 /// All that the software back end did at one pixel.
 #[derive(Clone, Debug)]
@@ -65,6 +65,11 @@ pub struct LightShare {
 }
 
 impl Inspector {
+    /// Takes a scene as it is being edited.
+    pub fn of_document(document: &Document) -> Result<Self, Error> {
+        document.scene_to_inspect().map(Self)
+    }
+
     /// Opens what [`Scene::open`] does, or with a `subject` what [`Scene::open_hook`] does.
     pub fn open(path: impl AsRef<Path>, subject: Option<&Path>) -> Result<Self, Error> {
         Self::open_build(path, subject, &Build::default())

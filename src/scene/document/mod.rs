@@ -46,7 +46,6 @@ use crate::import::Model;
 use crate::shader::{Hook, Scrutiny};
 use crate::tables::Source;
 use crate::target::{Build, Project};
-use crate::testing::Inspector;
 use crate::{Error, Options, files};
 
 /// A scene file that is being edited. An edit changes only the text that it is about: comments, layout, line ends and
@@ -272,8 +271,8 @@ impl Document {
     }
 
     /// The same scene, compiled to say why a pixel has its colour.
-    pub fn inspector(&self) -> Result<Inspector, Error> {
-        self.loader()?.load_aside(self.parse()?, &self.drafts, Scrutiny::Pixel).map(Inspector)
+    pub(crate) fn scene_to_inspect(&self) -> Result<Scene, Error> {
+        self.loader()?.load_aside(self.parse()?, &self.drafts, Scrutiny::Pixel)
     }
 
     /// The hook of an object or a post effect, if it has one.

@@ -10,6 +10,7 @@ use crate::studio::drawing::{Cost, Look, Reply};
 use crate::studio::gizmo::{Gizmo, Handle, Mode, Quantity};
 use crate::studio::lens::Lens;
 use crate::studio::{Studio, Tool, navigation};
+use crate::testing::Inspector;
 use crate::{Moment, Options};
 
 /// How much scrolling counts as one notch of a wheel.
@@ -239,7 +240,10 @@ impl Studio {
         // What is told of a pixel holds for one moment only.
         (self.inspected, self.view.is_playing, self.view.time) = (Some((pixel, None)), false, shot.time.into());
         self.drawing.meanwhile(move || {
-            Ok(Reply::Inspected(pixel, document.inspector()?.inspect(&moment, pixel, &Options::default())?))
+            Ok(Reply::Inspected(
+                pixel,
+                Inspector::of_document(&document)?.inspect(&moment, pixel, &Options::default())?,
+            ))
         });
     }
 }
