@@ -24,7 +24,12 @@ pub(crate) const LETTERS: u64 = 1_000_000;
 
 /// The error goes on from "has".
 pub(crate) fn check(count: u64, things: &str, limit: u64) -> Result<(), String> {
-    if count > limit { Err(format!("{count} {things}; the limit is {limit}")) } else { Ok(()) }
+    match count {
+        // A sum has overflowed.
+        u64::MAX => Err(format!("too many {things}; the limit is {limit}")),
+        _ if count > limit => Err(format!("{count} {things}; the limit is {limit}")),
+        _ => Ok(()),
+    }
 }
 
 pub(crate) fn check_model_triangles(count: u64) -> Result<(), String> {
