@@ -83,7 +83,7 @@ fn nan_or_infinity_anywhere_in_a_scene_is_an_error_that_names_its_key() {
     let samples = samples();
     for name in ["twinlight.toml", "scene.toml"] {
         let text = std::fs::read_to_string(samples.path(name)).unwrap();
-        let is_unquoted = |place: &Range<usize>| text[..place.start].matches('"').count() % 2 == 0;
+        let is_unquoted = |place: &Range<usize>| text[..place.start].matches('"').count().is_multiple_of(2);
         let places = Vec::from_iter(numbers(text.as_bytes()).into_iter().filter(is_unquoted));
         assert!(places.len() >= 10);
         for (place, word) in places.into_iter().zip(["nan", "inf", "1e39"].into_iter().cycle()) {
