@@ -2,33 +2,32 @@
 
 use clap::Command;
 
-/// Each line is a call, and after `#` what it is for. The first of each command's is also in the overview.
+/// Each line is a call, and after `#` what it is for. The overview shows a command's first.
 const EXAMPLES: &str = "\
-view statue.glb                                # drag to orbit, click to select, F1 for the keys
-view scene.toml                                # drawn again whenever a file is saved
-view toon.hlsl --on torus                      # write a hook, live
-new first                                      # then: twinlight view first/scene.toml
-render -o demo.png                             # the built-in demo
+view statue.glb # drag to orbit, click to select, F1 for the keys
+view scene.toml # drawn again whenever a file is saved
+view toon.hlsl --on torus # write a hook, live
+new first # writes first/scene.toml, for `twinlight view`
+render -o demo.png # the built-in demo
 render statue.obj -o statue.png --size 800x600 # a model, framed and lit
-render toon.hlsl --on torus -o toon.png        # a hook on a shape
-render scene.toml -o loop.gif --frames 60      # two seconds that loop
-bench scene.toml                               # frame times, and each stage's share
-bench scene.toml --threads 1 --json            # on one core, for a script
-bake scene.toml --target mcu -o scene.twl      # for a microcontroller
+render toon.hlsl --on torus -o toon.png # a hook on a shape
+render scene.toml -o loop.gif --frames 60 # two seconds that loop
+bench scene.toml # frame times, and each stage's share
+bench scene.toml --threads 1 --json # on one core, for a script
+bake scene.toml --target mcu -o scene.twl # for a microcontroller
 bake ship.obj --target mcu --detail 0.1 -o ship.twl # with a tenth of the triangles
-check scene.toml toon.hlsl                     # report the errors of each
-check toon.hlsl --emit wgsl                    # print what wgpu gets
-info statue.glb                                # triangles, textures, clips and bounds
-info scene.toml --target mcu                   # the memory that it needs there
-compare a.png b.png --diff diff.png            # mark each pixel that differs
-compare a.png b.png --metric flip              # allow what the eye would miss
-test scenes --report report.html               # a page that shows each failure
-test scenes --accept                           # store the pictures, at first or after a change
-test scenes --shard 1/4 --junit junit.xml      # a quarter of the scenes, in CI
-inspect scene.toml --pixel 140,88              # the objects, lights and printf lines there
-completions bash > ~/.local/share/bash-completion/completions/twinlight
-completions zsh > ~/.zfunc/_twinlight
-completions fish > ~/.config/fish/completions/twinlight.fish";
+check scene.toml toon.hlsl # report the errors of each
+check toon.hlsl --emit wgsl # print what wgpu gets
+info statue.glb # triangles, textures, clips and bounds
+info scene.toml --target mcu # the memory that it needs there
+compare a.png b.png --diff diff.png # mark each pixel that differs
+compare a.png b.png --metric flip # allow what the eye would miss
+test scenes --report report.html # a page that shows each failure
+test scenes --accept # store the pictures, at first or after a change
+test scenes --shard 1/4 --junit junit.xml # a quarter of the scenes, in CI
+inspect scene.toml --pixel 140,88 # the objects, lights and printf lines there
+completions bash > twinlight.bash # then `source` that from ~/.bashrc
+completions fish > ~/.config/fish/completions/twinlight.fish # for fish";
 
 /// The commands that a newcomer wants first.
 const OVERVIEW: [&str; 5] = ["render", "view", "new", "test", "bake"];
@@ -52,7 +51,8 @@ fn of(command: &str) -> impl Iterator<Item = &'static str> {
 }
 
 fn listed(examples: impl Iterator<Item = &'static str>) -> String {
-    examples.fold("Examples:".to_owned(), |text, line| format!("{text}\n  twinlight {line}"))
+    let entries = examples.filter_map(|line| line.split_once(" # "));
+    entries.fold("Examples:".to_owned(), |text, (call, purpose)| format!("{text}\n  # {purpose}\n  twinlight {call}"))
 }
 
 #[cfg(test)]
