@@ -77,7 +77,7 @@ impl Files {
 
     fn huge_triangle(&mut self) -> String {
         let corners = "v -900 0 400\nv 900 0 400\nv 0 0 -900\nvt -90 40\nvt 90 40\nvt 0 -90\nvn 0 1 0\n";
-        self.write("huge.obj", &format!("{corners}f 1/1/1 2/2/1 3/3/1\n"));
+        self.write("huge.obj", format!("{corners}f 1/1/1 2/2/1 3/3/1\n"));
         "[[object]]\nmodel = 'huge.obj'\n".to_owned()
     }
 
