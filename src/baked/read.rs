@@ -34,11 +34,11 @@ pub(super) fn scene(file: &Reader<'_>) -> Result<Scene, Error> {
     let shaders = directory.list(shader_size, |programs| Ok(Arc::new(shader(programs))))?;
     let surfaces = directory.list(surface_size, |record| surface(record, &shaders, &textures).map(Arc::new))?;
     let part = |[mesh, surface]: [u32; 2]| Ok((pick(&meshes, mesh)?, pick(&surfaces, surface)?));
-    let parts = directory.list(|_| 0, part)?;
+    let parts = directory.list(|_| size_of::<(Arc<Mesh>, Arc<Surface>)>(), part)?;
     let font = |FontRecord { metrics, glyphs, surface }| {
         Ok(Font { metrics, glyphs: file.array(glyphs)?, surface: pick(&surfaces, surface)? })
     };
-    let fonts = directory.list(|_| 0, font)?;
+    let fonts = directory.list(|_| size_of::<Font>(), font)?;
     let heap_size = contents_size(&contents) + lighting.heap_size() + directory.heap_size;
 
     let is_sound = contents.items.iter().enumerate().all(|(index, item)| {
@@ -57,7 +57,7 @@ pub(super) fn scene(file: &Reader<'_>) -> Result<Scene, Error> {
 /// Reads one record at a time, so that opening a scene takes no more memory than holding it.
 struct Directory<'a> {
     rest: &'a [u8],
-    /// Of all the lists that it has made.
+    /// What the scene keeps of all that it has made.
     heap_size: usize,
 }
 
@@ -68,7 +68,7 @@ impl Directory<'_> {
         Ok(record)
     }
 
-    /// `size` gives the bytes that what is made of a record holds on the heap.
+    /// `size` gives the bytes of the heap that the scene keeps for a record.
     fn list<R: DeserializeOwned, T>(
         &mut self,
         size: impl Fn(&R) -> usize,
@@ -78,7 +78,7 @@ impl Directory<'_> {
         let mut made = Vec::with_capacity(count);
         for _ in 0..count {
             let record = self.record()?;
-            self.heap_size += size_of::<T>() + size(&record);
+            self.heap_size += size(&record);
             made.push(make(record)?);
         }
         Ok(made)

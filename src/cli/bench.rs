@@ -111,7 +111,7 @@ fn stages(samples: &[Sample]) -> Map<String, Value> {
 }
 
 fn in_words(report: &Value) -> String {
-    let line = |name: &str, value: &Value| format!("{name:<24}{}", value.to_string().trim_matches('"'));
+    let line = |name: &str, value: &Value| format!("{name:<23} {}", value.to_string().trim_matches('"'));
     let entries = || report.as_object().into_iter().flatten();
     let mut lines: Vec<_> =
         entries().filter(|(_, value)| !value.is_object()).map(|(name, value)| line(name, value)).collect();

@@ -23,7 +23,7 @@ fn open_within(path: &Path, most_bytes: u64) -> io::Result<io::Take<fs::File>> {
     }
     let file = fs::File::open(path)?;
     let length = file.metadata()?.len();
-    let too_long = |excess| io::Error::other(format!("it has {excess}"));
+    let too_long = |excess| io::Error::other(format!("it has {excess} MiB"));
     limits::check(length.div_ceil(1 << 20), "MiB", most_bytes >> 20).map_err(too_long)?;
     Ok(file.take(length))
 }

@@ -51,7 +51,10 @@ struct Draft {
 
 impl Draft {
     fn new(path: &Path) -> io::Result<Self> {
-        let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        let target = fs::canonicalize(path).or_else(|_| {
+            // A link may lead to a file that is yet to be made.
+            std::path::absolute(fs::read_link(path).map_or(path.to_owned(), |to| folder_of(path).join(to)))
+        })?;
         let permissions = fs::metadata(&target).ok().map(|old| old.permissions());
         if permissions.is_some() {
             // Renaming would get round a file's protection.
@@ -97,6 +100,15 @@ fn copy(mut file: &File, path: &Path) -> io::Result<()> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[cfg(unix)]
+    #[test]
+    fn a_link_to_no_file_yet_is_written_through() {
+        let folder = tempfile::tempdir().unwrap();
+        std::os::unix::fs::symlink("real", folder.path().join("link")).unwrap();
+        write_bytes(&folder.path().join("link"), b"whole").unwrap();
+        assert_eq!(fs::read(folder.path().join("real")).unwrap(), b"whole");
+    }
 
     #[test]
     fn a_draft_has_no_name_and_can_be_copied_to_one() {

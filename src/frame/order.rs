@@ -18,6 +18,13 @@ pub(crate) struct Step {
     pub clears_depth: bool,
 }
 
+impl Step {
+    /// For a rasteriser that always tests depth: 2D content ignores it, and objects after that start afresh.
+    pub fn needs_empty_depth(&self) -> bool {
+        self.clears_depth || self.kind == StepKind::Overlay
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum StepKind {
     /// Opaque and cutout objects of one layer. They test and write depth, so their order only settles ties.

@@ -40,7 +40,8 @@ pub(super) struct Assets {
 impl Assets {
     pub fn load(file: &SceneFile, built_in: BuiltInHooks, shared: &Shared) -> Result<Self, Error> {
         let source = &file.source;
-        let project = shared.project.clone().map_or_else(|| Project::of(&source.path), Ok)?;
+        let stored = || shared.projects.get_or_make(Project::place_for(&source.path), || Project::of(&source.path));
+        let project = shared.project.clone().map_or_else(stored, Ok)?;
         let tailor = Tailor::new(&shared.build, project, &shared.offcuts)?;
         let space = usize::from(file.render.settings.linear);
         let images = &shared.images[space];
@@ -88,10 +89,10 @@ impl<T: Send> Shelf<T> {
         references: impl Iterator<Item = &'a Reference>,
         load: impl Fn(&Reference) -> Result<T, Error> + Sync,
     ) -> Result<Self, Error> {
-        let (mut numbers, mut real_places, mut distinct) = (HashMap::new(), HashMap::new(), Vec::new());
+        let (mut numbers, mut places, mut distinct) = (HashMap::new(), HashMap::new(), Vec::new());
         for reference in references {
             numbers.entry(reference.path.clone()).or_insert_with(|| {
-                *real_places.entry(files::real_place(&reference.path)).or_insert_with(|| {
+                *places.entry(files::place_in_folder(&reference.path)).or_insert_with(|| {
                     distinct.push(reference);
                     distinct.len() - 1
                 })

@@ -26,6 +26,8 @@ pub(crate) struct Shared {
     pub(super) build: Build,
     /// In place of the one on the disk.
     pub(super) project: Option<Project>,
+    /// Those on the disk, by their place.
+    pub(super) projects: Memo<Option<PathBuf>, Project>,
     pub(super) offcuts: Arc<Offcuts>,
     logged: Memo<String, ()>,
     /// Whether another scene is about to use the memory that loading has freed.
@@ -44,6 +46,7 @@ impl Shared {
             shaders: Arc::default(),
             build: Build::default(),
             project: None,
+            projects: Memo::default(),
             offcuts: Arc::default(),
             logged: Memo::default(),
             is_reloading: scrutiny == Scrutiny::Nan,

@@ -1,7 +1,8 @@
 //! Works out a pixel program's inputs for a batch of fragments.
 //!
-//! Triangles are first only noted, and their fragments cut into chunks of 8 and 16 lanes, or a whole batch. Each step is then one short
-//! loop over all the chunks, which has no branch that depends on a triangle and overlaps one turn with the next.
+//! Triangles are first only noted, and their fragments cut into chunks of 8 and 16 lanes, or a whole batch. Each step
+//! is then one short loop over all the chunks, which has no branch that depends on a triangle and overlaps one turn
+//! with the next.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, f32x16};

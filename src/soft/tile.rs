@@ -160,8 +160,7 @@ pub(super) fn draw_color<S: Simd, const N: usize>(
         let (mut first, mut has_depth, mut must_clear) = (0, false, false);
         for step in steps {
             let end = first + painter.items[first..].partition_point(|item| (item.draw as usize) < step.draws.end);
-            // 2D content ignores depth, and objects after it start afresh, so it is drawn on an empty depth buffer.
-            must_clear |= step.clears_depth || step.kind == StepKind::Overlay;
+            must_clear |= step.needs_empty_depth();
             if first == end {
                 continue;
             }

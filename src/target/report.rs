@@ -66,6 +66,11 @@ impl Bake {
             lines.extend(shares.iter().take(MOST_NAMED).map(|share| format!("  {share}")));
         }
         lines.push("lower a model's `detail` or an image's `max_size` in twinlight.toml, or try `--detail`".to_owned());
+        if self.memory.file < self.memory.framebuffer + self.memory.scratch {
+            lines.push(
+                "the target's `size` and `shadow_size` decide most of the framebuffer and the scratch".to_owned(),
+            );
+        }
         let least = need - self.memory.scratch.saturating_sub(self.least_scratch) as u64;
         if least <= budget {
             let scratch = self.least_scratch;

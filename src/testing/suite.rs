@@ -135,7 +135,14 @@ impl<'a> Tester<'a> {
                 (Goal::CrossCheck, Some(gpu)) => self.cross_check(&scene, gpu, &name.with_added_extension("gpu.png")),
                 _ => self.check(&scene, &stored),
             };
-            case(listed, Some(stored), verdict.unwrap_or_else(Verdict::from))
+            let (mut verdict, size @ [width, height]) =
+                (verdict.unwrap_or_else(Verdict::from), self.frame.settings.size);
+            if let Verdict::Failed(failure) = &mut verdict
+                && (size != scene.size() || time != 0.0)
+            {
+                failure.message += &format!("\nto inspect a pixel of it, give `--size {width}x{height} --time {time}`");
+            }
+            case(listed, Some(stored), verdict)
         };
         plan.times.iter().map(test).collect()
     }

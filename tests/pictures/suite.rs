@@ -178,3 +178,18 @@ fn scenes_that_share_files_draw_as_they_do_alone() {
     }
     assert!(folder.succeed("test . --threads 1").output.contains("3 passed"));
 }
+
+#[test]
+fn a_scene_that_is_found_twice_is_tested_once() {
+    let folder = Folder::new();
+    folder.write("in/a.toml", scene("")).succeed("test in --accept");
+    assert!(folder.succeed("test in ./in in/a.toml").output.contains("ok. 1 passed"));
+}
+
+#[test]
+fn a_failure_says_how_to_inspect_the_picture_that_was_tested() {
+    let folder = Folder::new();
+    folder.write("a.toml", scene("[test]\nsize = [40, 30]\ntime = 0.5")).succeed("test . --accept");
+    nudge(&folder, "a.expected.png", [20, 17], 1);
+    fail(&folder, "test .", &["`--size 40x30 --time 0.5`"]);
+}

@@ -178,3 +178,16 @@ fn a_position_that_is_nan_fails_a_test() {
     assert_eq!(ran.status, Some(1));
     assert!(ran.output.contains("the position is NaN at vertex") && ran.output.contains("a.hlsl:2:"), "{}", ran.output);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_linked_model_keeps_the_materials_beside_the_link() {
+    let folder = Folder::new();
+    folder.write("a/m.obj", "mtllib m.mtl\nusemtl m\nv -9 -9 0\nv 9 -9 0\nv 0 9 0\nf 1 2 3\n");
+    folder.write("a/m.mtl", "newmtl m\nKd 1 0 0\n").write("b/m.mtl", "newmtl m\nKd 0 1 0\n");
+    std::os::unix::fs::symlink("../a/m.obj", folder.path("b/m.obj")).unwrap();
+    let objects =
+        "[[object]]\nmodel = 'a/m.obj'\nposition = [99, 0, 0]\n[[object]]\nmodel = 'b/m.obj'\nshading = 'unlit'";
+    folder.write("s.toml", format!("{FRONT_VIEW}{objects}")).succeed("render s.toml -o s.png");
+    assert_eq!(folder.picture("s.png").pixels()[20 * 40 + 20], GREEN);
+}

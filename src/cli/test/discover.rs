@@ -35,6 +35,11 @@ impl Found {
                 return Err(format!("{} is neither a folder nor a scene (.toml)", root.display()).into());
             }
         }
+        // Roots may overlap, or name one folder in two ways.
+        let mut seen = BTreeSet::new();
+        let mut is_new = |path: &Path| seen.insert(std::path::absolute(path).unwrap_or_else(|_| path.to_owned()));
+        found.scenes.retain(|path, _| is_new(path));
+        found.stored.retain(|path| is_new(path));
         Ok(found)
     }
 

@@ -48,10 +48,9 @@ impl Job<'_> {
             PassKind::Shadow { .. } => (&[][..], Some(0..self.frame.draws.len())),
             PassKind::Post { draw } => (&[][..], Some(draw..draw + 1)),
         };
-        // 2D content ignores depth, and objects after it start afresh, so it is drawn on an empty depth buffer.
         let steps = steps.iter().map(|step| Run {
             draws: step.draws.clone(),
-            clears_depth: step.clears_depth || step.kind == StepKind::Overlay,
+            clears_depth: step.needs_empty_depth(),
             writes_depth: step.kind == StepKind::Solid,
         });
         steps.chain(draws.map(|draws| Run { draws, clears_depth: false, writes_depth: true }))

@@ -4,6 +4,7 @@ mod pattern;
 mod read;
 
 use std::path::{Component, Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
 use pattern::Pattern;
 
@@ -20,7 +21,9 @@ pub struct Project {
     targets: Vec<(Target, Option<usize>)>,
     models: Vec<Rule<Option<f32>>>,
     images: Vec<Rule<ImageSettings>>,
-    warnings: Vec<String>,
+    text: Arc<str>,
+    /// Found when they are first asked for, as that searches the disk.
+    warnings: Arc<OnceLock<Vec<String>>>,
 }
 
 /// What a `[model."..."]` or an `[image."..."]` says.
@@ -40,7 +43,8 @@ impl Default for Project {
             targets: Target::built_in().map(|target| (target, None)).into(),
             models: Vec::new(),
             images: Vec::new(),
-            warnings: Vec::new(),
+            text: Arc::default(),
+            warnings: Arc::default(),
         }
     }
 }
@@ -79,7 +83,7 @@ impl Project {
 
     /// What is probably a mistake in the file: each model's or image's path that matches nothing on the disk.
     pub fn warnings(&self) -> &[String] {
-        &self.warnings
+        self.warnings.get_or_init(|| self.find_warnings().unwrap_or_default())
     }
 
     /// The built-in targets, and then the project's own.

@@ -8,7 +8,7 @@ use crate::frame::Settings;
 use crate::model::{PixelFormat, Texture};
 use crate::tables::{Source, Table, Value};
 use crate::target::{Build, ImageSettings, Target};
-use crate::{Error, Options, files};
+use crate::{Error, Options, files, limits};
 
 const PIXEL_FORMATS: [(&str, PixelFormat); 3] =
     [("rgba8888", PixelFormat::Rgba8888), ("argb8888", PixelFormat::Argb8888), ("rgb565", PixelFormat::Rgb565)];
@@ -21,7 +21,7 @@ const UNITS: [(&str, u64); 7] = [
     ("MB", 1_000_000),
     ("GB", 1_000_000_000),
 ];
-const SHADOW_SIZES: RangeInclusive<u32> = 16..=Settings::MAX_SIDE;
+const SHADOW_SIZES: RangeInclusive<u32> = 16..=limits::SHADOW_SIZE;
 
 impl Project {
     /// Checks a file's text. The names in it are found from `path`.
@@ -29,16 +29,29 @@ impl Project {
         let source = Source::new(path.as_ref(), text);
         let document = source.parse()?;
         let mut root = document.root();
-        let mut project = Self { path: Some(plainly(path.as_ref())), ..Self::default() };
+        let mut project = Self { path: Some(plainly(path.as_ref())), text: text.into(), ..Self::default() };
         let mut waiting = named_tables(&mut root, "target")?;
         while !waiting.is_empty() {
             project.read_target(&mut waiting)?;
         }
         project.models = project.read_rules(&mut root, "model", |table| table.get("detail", read_detail))?;
         project.images = project.read_rules(&mut root, "image", read_image)?;
-        root.finish()?;
+        root.finish().map(|()| project)
+    }
+
+    pub(super) fn find_warnings(&self) -> Option<Vec<String>> {
+        let path = self.path()?;
+        let source = Source::new(path, &*self.text);
+        let document = source.parse().ok()?;
+        for key in ["model", "image"] {
+            for (name, value) in named_tables(&mut document.root(), key).ok()? {
+                if let Some(cause) = Pattern::new(name).why_idle(files::folder_of(path)) {
+                    value.table().ok()?.warn_at(key, cause);
+                }
+            }
+        }
         drop(document);
-        Ok(Self { warnings: source.into_warnings(), ..project })
+        Some(source.into_warnings())
     }
 
     /// Reads the first of some tables whose base is not among them.
@@ -90,9 +103,6 @@ impl Project {
         };
         let read_rule = |(name, value): (&str, Value<'_>)| {
             let (pattern, mut table) = (Pattern::new(name), value.table()?);
-            if let Some(cause) = self.path().and_then(|path| pattern.why_idle(files::folder_of(path))) {
-                table.warn_at(key, cause);
-            }
             let for_all = read(&mut table)?;
             let overrides =
                 named_tables(&mut table, "target")?.into_iter().map(read_override).collect::<Result<_, Error>>()?;
