@@ -24,6 +24,7 @@ const SCENE: &str = r#"
         { position = [-2, 1, 1], spin = [0, 40, 0], alpha = "blend", repeat = { count = [3, 1, 1], step = [2, 0, 0] } },
     ]
     text = [{ text = "steady" }]
+    post = [{ shader = "holes.hlsl" }]
 "#;
 
 const HOOK: &str = "
@@ -82,8 +83,7 @@ fn on_a_board() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("holes.hlsl"), HOOK).unwrap();
     std::fs::write(folder.path().join("twinlight.toml"), "target.mcu.size = [80, 60]").unwrap();
-    let text = format!("{SCENE}post = [{{ shader = 'holes.hlsl' }}]");
-    let scene = Build::of("mcu").scene_from_text(folder.path().join("scene.toml"), &text).unwrap();
+    let scene = Build::of("mcu").scene_from_text(folder.path().join("scene.toml"), SCENE).unwrap();
     let (file, mut framebuffer) = (scene.bake().unwrap().bytes().to_vec().leak(), vec![0_u16; 80 * 60]);
 
     let region = Region::new(ALLOCATOR);

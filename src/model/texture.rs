@@ -8,7 +8,7 @@ use once_cell::race::OnceBox;
 use serde::{Deserialize, Serialize};
 
 use super::packed::Layout;
-use super::{Id, TexelFormat, mips, srgb};
+use super::{Id, Picture, TexelFormat, mips, srgb};
 
 /// How many columns make a strip.
 pub(crate) const STRIP_WIDTH: u32 = 32;
@@ -125,9 +125,20 @@ impl Texture {
         Self::with_levels([width, height], 1, pixels, encoding)
     }
 
+    /// Makes it what [`Self::without_mips`] gives, in its own memory if that is laid out alike. `row` is room to work in.
+    pub(crate) fn refill(&mut self, picture: &Picture, encoding: Encoding, row: &mut Vec<[u8; 3]>) {
+        let (size, pixels) = ([picture.width(), picture.height()], picture.pixels());
+        if (self.layout.size, self.encoding(), self.is_opaque()) == (size, encoding, are_opaque(pixels)) {
+            self.alphas = OnceBox::new();
+            self.write_by_way_of(row, 0, pixels);
+        } else {
+            *self = Self::without_mips(size[0], size[1], pixels, encoding);
+        }
+    }
+
     /// Has room for the levels, and only the first written.
     fn with_levels(size: [u32; 2], level_count: u32, pixels: &[[u8; 4]], encoding: Encoding) -> Self {
-        let is_opaque = pixels.iter().fold(255, |least, pixel| least & pixel[3]) == 255;
+        let is_opaque = are_opaque(pixels);
         let format = if is_opaque { TexelFormat::Rgb888 } else { TexelFormat::Rgba8888 };
         let layout = Layout { size, level_count, format, encoding, is_opaque };
         let bytes = alloc::vec![0; layout.sheets().1 * format.size() + 2 * MARGIN];
@@ -236,8 +247,12 @@ impl Texture {
     }
 
     fn write(&mut self, level: usize, pixels: &[[u8; 4]]) {
+        self.write_by_way_of(&mut Vec::new(), level, pixels);
+    }
+
+    fn write_by_way_of(&mut self, colors: &mut Vec<[u8; 3]>, level: usize, pixels: &[[u8; 4]]) {
         let width = self.size(level)[0] as usize;
-        let mut colors = alloc::vec![[0; 3]; if self.is_opaque() { width } else { 0 }];
+        colors.resize(if self.is_opaque() { width } else { 0 }, [0; 3]);
         for (y, row) in (0..).zip(pixels.chunks_exact(width)) {
             colors.iter_mut().zip(row).for_each(|(to, &[r, g, b, _])| *to = [r, g, b]);
             self.store_row(level, y, if self.is_opaque() { colors.as_flattened() } else { row.as_flattened() });
@@ -259,6 +274,10 @@ impl Texture {
             }
         }
     }
+}
+
+fn are_opaque(pixels: &[[u8; 4]]) -> bool {
+    pixels.iter().fold(!0, |all, &pixel| all & u32::from_le_bytes(pixel)) >> 24 == 255
 }
 
 impl core::fmt::Debug for Texture {

@@ -28,6 +28,8 @@ pub struct Rasteriser {
     /// For each tile of the shadow maps, the cells whose texels may not be 0. Most are never drawn in, and need not
     /// be cleared again.
     used_cells: Vec<SharedCells>,
+    /// The picture so far as a post hook reads it, and room for one of its rows.
+    so_far: (Texture, Vec<[u8; 3]>),
     preview: Preview,
     stats: Stats,
 }
@@ -66,6 +68,7 @@ impl Rasteriser {
             passes: Vec::new(),
             shadow_maps: ShadowMaps::default(),
             used_cells: Vec::new(),
+            so_far: (Texture::white(), Vec::new()),
             preview: Preview::default(),
             stats: Stats::default(),
         })
@@ -182,7 +185,7 @@ impl Rasteriser {
     }
 
     fn run_passes(&mut self, frame: &Frame, picture: &mut Picture) -> Result<(), Error> {
-        let Self { crew, passes, bins, shadow_maps, used_cells, stats, .. } = self;
+        let Self { crew, passes, bins, shadow_maps, used_cells, so_far: (so_far, row), stats, .. } = self;
         timed(&mut stats.bin_ms, || bins.fill(&mut crew.workers, crew.level, frame, passes))?;
         stats.counts.clusters_binned += bins.item_count() as u64;
         for pass in &*passes {
@@ -200,9 +203,9 @@ impl Rasteriser {
                 }
                 PassKind::Post { .. } => timed(&mut stats.post_ms, || {
                     let encoding = if frame.settings.linear { Encoding::Srgb } else { Encoding::Plain };
-                    let so_far = Texture::without_mips(picture.width(), picture.height(), picture.pixels(), encoding);
+                    so_far.refill(picture, encoding, row);
                     crew.draw_color(
-                        &Context { shadow_maps: Some(shadow_maps), picture: Some(&so_far), ..context },
+                        &Context { shadow_maps: Some(shadow_maps), picture: Some(so_far), ..context },
                         picture,
                     )
                 })?,
