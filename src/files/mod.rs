@@ -80,7 +80,7 @@ pub(crate) fn real_place(path: &Path) -> PathBuf {
 
 /// As [`real_place`], but a link stays apart from its target, since the files that they name are found beside each.
 pub(crate) fn place_in_folder(path: &Path) -> PathBuf {
-    real_place(folder_of(path)).join(path.file_name().unwrap_or_default())
+    real_place(&Path::new(".").join(folder_of(path))).join(path.file_name().unwrap_or_default())
 }
 
 /// In lower case, and empty if there is none.

@@ -128,4 +128,6 @@ pub(super) fn add_flat_normals(vertices: &mut [Vertex], triangles: &[[u32; 3]]) 
             }
         }
     }
+    // These are of no triangle.
+    vertices.iter_mut().filter(|vertex| vertex.normal == Vec3::ZERO).for_each(|vertex| vertex.normal = Vec3::Z);
 }

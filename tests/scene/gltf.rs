@@ -214,3 +214,13 @@ fn a_hook_and_a_shadow_follow_a_skinned_pbr_surface() {
         [true, false, false, true]
     );
 }
+
+#[test]
+fn a_vertex_of_no_triangle_has_a_normal_too() {
+    let (folder, mut file) = (Folder::new(), GltfFile::card());
+    file.attribute("NORMAL", &[[0.0; 3]; 4]);
+    file.primitive()["indices"] = file.accessor(&[0, 1, 2, 3], 5121, (4, 1));
+    file.save(&folder);
+    let model = Model::load(folder.path("model.gltf")).unwrap();
+    assert!(model.parts()[0].0.vertices().iter().all(|vertex| vertex.normal.is_normalized()));
+}
