@@ -83,7 +83,8 @@ fn on_a_board() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("holes.hlsl"), HOOK).unwrap();
     std::fs::write(folder.path().join("twinlight.toml"), "target.mcu.size = [80, 60]").unwrap();
-    let scene = Build::of("mcu").scene_from_text(folder.path().join("scene.toml"), SCENE).unwrap();
+    let text = SCENE.replace("samples = 4", "color_space = 'linear'");
+    let scene = Build::of("mcu").scene_from_text(folder.path().join("scene.toml"), &text).unwrap();
     let (file, mut framebuffer) = (scene.bake().unwrap().bytes().to_vec().leak(), vec![0_u16; 80 * 60]);
 
     let region = Region::new(ALLOCATOR);

@@ -11,7 +11,7 @@ use super::Error;
 
 const MAGIC: [u8; 4] = *b"\x89TWL";
 /// It goes up whenever anything that a file holds is laid out or read differently, compiled programs included.
-pub(super) const VERSION: u32 = 2;
+pub(super) const VERSION: u32 = 3;
 /// Where the bytes that the checksum covers start.
 const CHECKED: usize = core::mem::offset_of!(Header, directory);
 

@@ -7,10 +7,13 @@ use alloc::vec::Vec;
 use serde::de::DeserializeOwned;
 
 use super::file::Reader;
-use super::records::{Contents, FontRecord, IndicesRecord, MeshRecord, Role, SurfaceRecord, TextureRecord};
+use super::records::{
+    Contents, FontRecord, IndicesRecord, MeshRecord, Role, ShaderRecord, SurfaceRecord, TextureRecord,
+};
 use super::text::Font;
 use super::{Error, Scene};
-use crate::frame::{HookValues, Lighting, Programs, Shader, Surface};
+use crate::frame::{HookValues, Lighting, Shader, Surface};
+use crate::lanes::Code;
 use crate::model::cluster::{MAX_TRIANGLES, MAX_VERTICES};
 use crate::model::compact::{Compact, CompactCluster, Indices};
 use crate::model::{Id, Material, Mesh, Pbr, Texture};
@@ -31,7 +34,7 @@ pub(super) fn scene(file: &Reader<'_>) -> Result<Scene, Error> {
     let (mesh_size, texture_size) = (shared_size::<Mesh>() + size_of::<Compact>(), shared_size::<Texture>());
     let meshes = directory.list(|_| mesh_size, |record| mesh(file, record).map(Arc::new))?;
     let textures = directory.list(|_| texture_size, |record| texture(file, record).map(Arc::new))?;
-    let shaders = directory.list(shader_size, |programs| Ok(Arc::new(shader(programs))))?;
+    let shaders = directory.list(shader_size, |record| shader(file, record).map(Arc::new))?;
     let surfaces = directory.list(surface_size, |record| surface(record, &shaders, &textures).map(Arc::new))?;
     let part = |[mesh, surface]: [u32; 2]| Ok((pick(&meshes, mesh)?, pick(&surfaces, surface)?));
     let parts = directory.list(|_| size_of::<(Arc<Mesh>, Arc<Surface>)>(), part)?;
@@ -120,14 +123,22 @@ fn texture(file: &Reader<'_>, TextureRecord { layout, bytes, palette }: TextureR
     if layout.byte_count() == Some(bytes.len()) { Ok(Texture::packed(layout, bytes, palette)) } else { Err(ASTRAY) }
 }
 
-fn shader(programs: Programs) -> Shader {
-    Shader {
+fn shader(file: &Reader<'_>, ShaderRecord { mut programs, code }: ShaderRecord) -> Result<Shader, Error> {
+    let mut code = code.into_iter();
+    for program in programs.each_mut() {
+        let mut lists = <[_; Code::LIST_COUNT]>::default();
+        for (list, array) in lists.iter_mut().zip(code.next().ok_or(ASTRAY)?) {
+            *list = file.array(array)?;
+        }
+        program.code = Code::from_words(lists).ok_or(Error::Damaged("a program cannot be read"))?;
+    }
+    Ok(Shader {
         #[cfg(feature = "std")]
         id: Id::next(),
         programs,
         #[cfg(feature = "std")]
         source: None,
-    }
+    })
 }
 
 fn surface(record: SurfaceRecord, shaders: &[Arc<Shader>], textures: &[Arc<Texture>]) -> Result<Surface, Error> {
@@ -156,7 +167,7 @@ fn contents_size(Contents { target, lights, poses, items, .. }: &Contents) -> us
     target.name.len() + size_of_val(&**lights) + poses.heap_size() + size_of_val(&**items) + of_items.sum::<usize>()
 }
 
-fn shader_size(programs: &Programs) -> usize {
+fn shader_size(ShaderRecord { programs, .. }: &ShaderRecord) -> usize {
     let stages = [&programs.color].into_iter().chain(&programs.coverage).map(|stages| {
         let lists = [&stages.varying_rows, &stages.slopes[0], &stages.slopes[1], &stages.flats];
         stages.vertex.heap_size()

@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 use super::Item;
 use super::file::Array;
 use super::text::{Glyph, Metrics};
-use crate::frame::Settings;
+use crate::frame::{Programs, Settings};
+use crate::lanes::Code;
 use crate::model::cluster::{Corners, Grouping};
 use crate::model::compact::CompactCluster;
 use crate::model::packed::Layout;
@@ -89,6 +90,13 @@ pub(super) struct TextureRecord {
     pub layout: Layout,
     pub bytes: Array<u8>,
     pub palette: Array<u32>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct ShaderRecord {
+    pub programs: Programs,
+    /// For each of them.
+    pub code: Vec<[Array<u32>; Code::LIST_COUNT]>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -16,7 +16,7 @@ use crate::model::{Alpha, Camera, Light};
 use crate::motion::pose::stretch;
 use crate::target::Target;
 
-/// A baked scene. Its meshes, textures and glyphs stay in the file.
+/// A baked scene. Its meshes, textures, glyphs and compiled hooks stay in the file.
 ///
 /// Its items are called as messages call them: an object by its `name`, and all else by its kind and its place in the
 /// scene's file, such as `object 3`, `sprite 1`, `text 2` or `post 1`.

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::Part;
 use super::file::Writer;
-use super::records::{Contents, FontRecord, IndicesRecord, MeshRecord, SurfaceRecord, TextureRecord};
+use super::records::{Contents, FontRecord, IndicesRecord, MeshRecord, ShaderRecord, SurfaceRecord, TextureRecord};
 use super::text::Font;
 use crate::frame::{Programs, Stages, Surface};
 use crate::model::cluster::Grouping;
@@ -53,7 +53,7 @@ pub(crate) fn write(Description { contents, parts, fonts }: &Description) -> Opt
 struct Resources {
     meshes: Vec<MeshRecord>,
     textures: Vec<TextureRecord>,
-    shaders: Vec<Programs>,
+    shaders: Vec<ShaderRecord>,
     surfaces: Vec<SurfaceRecord>,
     /// A mesh and a surface each.
     parts: Vec<[u32; 2]>,
@@ -159,7 +159,10 @@ impl Tables {
             return number;
         }
         let whole = programs.clone();
-        let record = if is_fixed { Programs { color: Stages::default(), coverage: None, ..whole } } else { whole };
+        let mut programs =
+            if is_fixed { Programs { color: Stages::default(), coverage: None, ..whole } } else { whole };
+        let code = programs.each_mut().map(|program| program.code.to_words().map(|words| self.file.array(&words)));
+        let record = ShaderRecord { code: code.collect(), programs };
         add(&mut self.numbers, key, &mut self.resources.shaders, record)
     }
 }

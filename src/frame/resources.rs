@@ -6,7 +6,7 @@ use fearless_simd::Level;
 
 use super::{Frame, Surface, binding};
 use crate::lanes::{Binding, MipLevel, Resources};
-use crate::model::{Sampler, Texture};
+use crate::model::Texture;
 use crate::sample::{self, Sampled, ShadowMaps};
 
 #[derive(Clone, Copy)]
@@ -27,15 +27,7 @@ impl<'a> DrawResources<'a> {
     }
 
     fn texture(&self, wanted: Binding) -> Option<&'a Texture> {
-        if wanted == binding::TEXTURE {
-            return self.picture.or(self.surface.material.texture.as_deref());
-        }
-        self.surface.hook.textures.iter().find(|(binding, _)| *binding == wanted.binding)?.1.as_deref()
-    }
-
-    fn sampler(&self, wanted: Binding) -> Sampler {
-        let own = self.surface.hook.samplers.iter().find(|(binding, _)| *binding == wanted.binding);
-        own.filter(|_| wanted != binding::SAMPLER).map_or(self.surface.material.sampler, |(_, sampler)| *sampler)
+        self.picture.filter(|_| wanted == binding::TEXTURE).or_else(|| self.surface.texture(wanted).map(|own| &**own))
     }
 }
 
@@ -73,7 +65,7 @@ impl Resources for DrawResources<'_> {
             Some(texture) => sample::filter(
                 self.level,
                 &mut self.scratch.borrow_mut(),
-                Sampled { texture, sampler: self.sampler(sampler) },
+                Sampled { texture, sampler: self.surface.sampler(sampler) },
                 uv,
                 level,
                 rgba,
@@ -101,7 +93,7 @@ impl Resources for DrawResources<'_> {
             Some(texture) => sample::gather(
                 self.level,
                 &mut self.scratch.borrow_mut(),
-                Sampled { texture, sampler: self.sampler(sampler) },
+                Sampled { texture, sampler: self.surface.sampler(sampler) },
                 uv,
                 channel,
                 texels,

@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 
 #[cfg(feature = "std")]
 use crate::hlsl::{Diagnostics, SourceMap};
-use crate::lanes::Program;
-use crate::model::{Id, Material, Sampler, Texture};
+use crate::lanes::{Binding, Program};
+use crate::model::{Id, Material, Sampler, Texture, ToneMap};
 
 /// Where the shaders find their resources; `shaders/` declares the same numbers.
 pub(crate) mod binding {
@@ -83,6 +83,8 @@ pub(crate) struct Programs {
     /// Whether a pixel is just its texel times a colour from the vertices, which a board can draw in fixed point.
     pub is_plain: bool,
     pub has_affine_uv: bool,
+    /// `None` if neither it nor the exposure applies.
+    pub tone_map: Option<ToneMap>,
 }
 
 /// A pixel program, and the vertex program that makes just the varyings it reads.
@@ -110,6 +112,29 @@ pub(crate) enum Varies {
     WithNormal,
     #[default]
     Anyhow,
+}
+
+impl Surface {
+    /// `None` is white.
+    pub(crate) fn texture(&self, wanted: Binding) -> Option<&Arc<Texture>> {
+        if wanted == binding::TEXTURE {
+            return self.material.texture.as_ref();
+        }
+        self.hook.textures.iter().find(|(binding, _)| *binding == wanted.binding)?.1.as_ref()
+    }
+
+    pub(crate) fn sampler(&self, wanted: Binding) -> Sampler {
+        let own = self.hook.samplers.iter().find(|(binding, _)| *binding == wanted.binding);
+        own.filter(|_| wanted != binding::SAMPLER).map_or(self.material.sampler, |(_, sampler)| *sampler)
+    }
+}
+
+impl Programs {
+    /// Always in the same order.
+    pub fn each_mut(&mut self) -> impl Iterator<Item = &mut Program> {
+        let stages = [&mut self.color].into_iter().chain(&mut self.coverage);
+        stages.flat_map(|stages| [&mut stages.vertex, &mut stages.pixel]).chain(&mut self.displace)
+    }
 }
 
 impl Shader {

@@ -31,7 +31,8 @@ impl Row {
 }
 
 /// Names a uniform block, a texture or a sampler.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
+#[repr(C)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize, Pod, Zeroable)]
 pub struct Binding {
     /// The bind group.
     pub group: u32,

@@ -30,7 +30,9 @@ fn run_stretches<S: Simd>(simd: S, kernel: &[RowOp], rows: &[[Vector; ROW_VECTOR
         let stretch = Stretch { simd, rows, slots, vectors };
         let mut operations = kernel.iter().enumerate().peekable();
         while let Some((index, operation)) = operations.next() {
-            match operations.next_if(|(_, next)| adds_product(operation, next) && operation.last_read == index + 1) {
+            match operations
+                .next_if(|(_, next)| adds_product(operation, next) && operation.last_read as usize == index + 1)
+            {
                 Some((_, sum)) => stretch.multiply_and_add(operation, sum),
                 None => stretch.compute(operation),
             }
@@ -42,7 +44,7 @@ fn run_stretches<S: Simd>(simd: S, kernel: &[RowOp], rows: &[[Vector; ROW_VECTOR
 #[inline(always)]
 fn adds_product(product: &RowOp, sum: &RowOp) -> bool {
     let result = Place::Row(product.row);
-    product.op == Op::Mul && sum.op == Op::Add && (sum.operands[0] == result) != (sum.operands[1] == result)
+    product.op == Op::Mul && sum.op == Op::Add && (sum.operand(0) == result) != (sum.operand(1) == result)
 }
 
 struct Stretch<'a, S: Simd> {
@@ -86,13 +88,14 @@ impl<'a, S: Simd> Stretch<'a, S> {
 
     #[inline(always)]
     fn multiply_and_add(&self, product: &RowOp, sum: &RowOp) {
-        let [first, second, _] = product.operands;
-        let addend = sum.operands[usize::from(sum.operands[0] == Place::Row(product.row))];
+        let [first, second, _] = product.operands();
+        let addend = sum.operand(usize::from(sum.operand(0) == Place::Row(product.row)));
         fill!(self, sum.row, f32x8, [a = first, b = second, c = addend] [], a * b + c);
     }
 
     #[inline(always)]
-    fn compute(&self, &RowOp { op, row, operands: [first, second, third], .. }: &RowOp) {
+    fn compute(&self, operation @ &RowOp { op, row, .. }: &RowOp) {
+        let [first, second, third] = operation.operands();
         macro_rules! apply {
             (|$a:ident: $kind:ident| $result:expr) => { fill!(self, row, $kind, [$a = first] [], $result) };
             (|$a:ident, $b:ident: $kind:ident| $result:expr) => {
@@ -153,6 +156,6 @@ fn to_int<S: Simd>(x: f32x8<S>) -> i32x8<S> {
 }
 
 #[inline(always)]
-fn shuffle_quads<S: Simd>(lanes: u32x8<S>, pattern: u8) -> u32x8<S> {
+fn shuffle_quads<S: Simd>(lanes: u32x8<S>, pattern: u16) -> u32x8<S> {
     u32x8::from_fn(lanes.simd, |lane| lanes[(lane & 4) | usize::from(pattern >> (lane % 4 * 2) & 3)])
 }

@@ -2,8 +2,8 @@
 
 use core::ops::Range;
 
-use bytemuck::{cast_slice, cast_slice_mut};
-use serde::{Deserialize, Serialize};
+use bytemuck::{CheckedBitPattern, cast_slice, cast_slice_mut};
+use serde::Serialize;
 
 use super::host::{Binding, MipLevel, Resources, Row};
 use super::program::{Active, VECTOR, stretches};
@@ -12,7 +12,8 @@ use super::program::{Active, VECTOR, stretches};
 pub(super) const MAX_OPERANDS: usize = 6;
 
 /// Which call to make. The first two operands are the coordinates; the comments name the rest.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
+#[repr(u32)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, CheckedBitPattern)]
 pub(super) enum Method {
     Sample {
         sampler: Binding,
@@ -35,17 +36,20 @@ pub(super) enum Method {
     Compare,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[repr(C)]
+#[derive(Clone, Copy, PartialEq, Debug, Serialize, CheckedBitPattern)]
 pub(super) struct Lookup {
     pub texture: Binding,
-    pub method: Method,
     /// Rows; those that the method does not use repeat the first.
     pub operands: [u32; MAX_OPERANDS],
-    /// Rows in ascending order, none of them an operand.
-    pub results: [Option<u32>; 4],
+    /// Rows in ascending order, none of them an operand; or [`Lookup::UNWANTED`].
+    pub results: [u32; 4],
+    pub method: Method,
 }
 
 impl Lookup {
+    pub(super) const UNWANTED: u32 = u32::MAX;
+
     /// Makes one call for each stretch of active vectors.
     pub(super) fn run(&self, resources: &dyn Resources, rows: &mut [Row], active: Active) {
         // The host takes pairs of vectors, and looking up one idle pair costs less than another call.
@@ -91,8 +95,7 @@ impl Lookup {
         };
         let mut results = [const { None }; 4];
         let mut first = 0;
-        for (result, row) in results.iter_mut().zip(self.results) {
-            let Some(row) = row else { continue };
+        for (result, row) in results.iter_mut().zip(self.results).filter(|&(_, row)| row != Self::UNWANTED) {
             let (before, rest) = rows.split_at_mut((row - first) as usize);
             let (written, after) = rest.split_at_mut(1);
             find_operands(before, first);

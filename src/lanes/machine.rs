@@ -1,5 +1,6 @@
 //! Steps through a program for one batch.
 
+use alloc::borrow::ToOwned;
 use alloc::vec::Vec;
 use core::ops::Range;
 
@@ -55,9 +56,9 @@ impl Machine {
     /// Sizes the rows and runs the work that depends only on uniforms.
     pub fn prepare(&mut self, program: &Program, resources: &dyn Resources) {
         self.make_room(program.room());
-        self.slots.clone_from(&program.slots);
+        program.code.slots[..].clone_into(&mut self.slots);
         let mut sources = Sources::new(program, resources);
-        program.uniform_steps.iter().for_each(|step| take_on_slots(step, &mut self.slots, &mut sources));
+        program.code.uniform_steps.iter().for_each(|step| take_on_slots(step, &mut self.slots, &mut sources));
     }
 
     /// Grows to just this size, so that a board's memory can be counted.
@@ -125,7 +126,7 @@ impl Machine {
             if let Some(native) = &mut native {
                 native.advance(&mut self.rows, &mut self.slots, &mut progress);
             }
-            let Some(step) = program.steps.get(progress.next) else { return Ok(()) };
+            let Some(step) = program.code.steps.get(progress.next) else { return Ok(()) };
             self.take(step, level, &mut sources, &mut progress)?;
         }
     }
@@ -185,7 +186,9 @@ impl Machine {
         progress.next += 1;
         match *step {
             Step::Scalar { .. } | Step::Load(_) | Step::TextureSize { .. } => take_on_slots(step, slots, sources),
-            Step::Kernel(index) => interpreter::run(level, &program.kernels[index as usize], rows, slots, active),
+            Step::Kernel { start, end } => {
+                interpreter::run(level, &program.code.operations[start as usize..end as usize], rows, slots, active)
+            }
             Step::Gather(read) => {
                 let words = sources.get(read);
                 map_lanes(rows, active, read.to, [read.index; 2], |index, _| word(words, index));
@@ -193,16 +196,16 @@ impl Machine {
             Step::Divide { division, row, operands } => {
                 map_lanes(rows, active, row, operands, |a, b| division.apply(a, b));
             }
-            Step::Lookup(ref lookup) => lookup.run(resources, rows, active),
+            Step::Lookup(index) => program.code.lookups[index as usize].run(resources, rows, active),
             Step::SkipUnless { condition, target } => {
                 if !holds(level, condition, rows, slots, &mut progress.active) {
                     progress.next = target as usize;
                 }
             }
-            Step::RepeatIf { condition, target, turns, ref span } => {
+            Step::RepeatIf { condition, target, turns, span: [start, end] } => {
                 progress.turns += turns;
                 if progress.turns > LOOP_BUDGET {
-                    return Err(span.clone());
+                    return Err(start..end);
                 }
                 if holds(level, condition, rows, slots, &mut progress.active) {
                     progress.next = target as usize;
@@ -250,7 +253,7 @@ impl<'a> Sources<'a> {
     #[inline]
     fn get(&mut self, read: Read) -> &'a [u32] {
         if self.last.0 != read.source {
-            self.last = (read.source, self.program.sources[read.source as usize].words(self.resources));
+            self.last = (read.source, self.program.words(read.source, self.resources));
         }
         self.last.1.get(read.offset as usize..).unwrap_or_default()
     }

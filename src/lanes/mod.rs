@@ -29,6 +29,7 @@
 //! Both know only the operations in `op.rs`, which IEEE 754 fixes; `sin` and the rest are expanded above them. The
 //! sign and payload of a NaN result are not fixed, and a shader cannot see them: a bit cast makes them canonical.
 
+mod code;
 mod host;
 mod interpreter;
 #[cfg(all(feature = "std", target_arch = "x86_64"))]
@@ -40,6 +41,7 @@ mod machine;
 mod op;
 mod program;
 
+pub(crate) use code::Code;
 pub use host::{BATCH, Binding, Fault, LOOP_BUDGET, MipLevel, Resources, Row};
 #[cfg(feature = "std")]
 pub use lower::{LowerError, lower};

@@ -1,9 +1,11 @@
 //! The operations of a program, and what each means for one lane.
 
-use serde::{Deserialize, Serialize};
+use bytemuck::CheckedBitPattern;
+use serde::Serialize;
 
 /// An operation on 32-bit words. Comparisons give 0 or `!0`.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
+#[repr(u32)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, CheckedBitPattern)]
 pub(super) enum Op {
     Copy,
     Add,
@@ -48,12 +50,13 @@ pub(super) enum Op {
     /// `b` where `a` is `!0`, and `c` where it is 0.
     Select,
     /// Lane `i` of each 2x2 block takes the lane that bits `2i` and `2i + 1` name.
-    Quad(u8),
+    Quad(u16),
     /// Never in a kernel, because no vector unit divides integers.
     Divide(Division),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
+#[repr(u32)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, CheckedBitPattern)]
 pub(super) enum Shift {
     Left,
     Right,
@@ -61,7 +64,8 @@ pub(super) enum Shift {
 }
 
 /// As in WGSL, `x / 0` is `x` and `x % 0` is 0.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
+#[repr(u32)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, CheckedBitPattern)]
 pub(super) enum Division {
     IntQuotient,
     IntRemainder,

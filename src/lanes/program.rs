@@ -1,13 +1,13 @@
 //! A lowered function: steps over slots and rows.
 
-use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::ops::Range;
 
+use bytemuck::CheckedBitPattern;
 use serde::{Deserialize, Serialize};
 
+use super::code::Code;
 use super::host::{BATCH, Binding, Resources};
-use super::lookup::Lookup;
 use super::machine::Room;
 use super::op::{Division, Op};
 
@@ -36,7 +36,8 @@ pub(super) fn stretches(bits: Active, max_gap: u32) -> impl Iterator<Item = Rang
 }
 
 /// Where a value is kept.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
+#[repr(u32)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, CheckedBitPattern)]
 pub(super) enum Place {
     /// One word that serves all lanes.
     Slot(u32),
@@ -44,43 +45,44 @@ pub(super) enum Place {
 }
 
 /// One operation of a kernel.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[repr(C)]
+#[derive(Clone, Copy, PartialEq, Debug, Serialize, CheckedBitPattern)]
 pub(super) struct RowOp {
-    pub op: Op,
     pub row: u32,
-    /// Only the first `op.arity()` mean anything.
-    pub operands: [Place; 3],
+    /// The slots and rows that it reads. Only the first `op.arity()` mean anything.
+    pub indices: [u32; 3],
+    /// A bit for each of those that is a row.
+    pub row_bits: u32,
     /// Where in the kernel the result is read for the last time; past its end if a later step reads it.
-    #[serde(serialize_with = "within_32_bits")]
-    pub last_read: usize,
+    pub last_read: u32,
     /// Whether the JIT starts a new loop here.
     pub follows_cut: bool,
+    pub op: Op,
 }
 
-/// A board could not read a larger `usize`.
-fn within_32_bits<S: serde::Serializer>(place: &usize, serializer: S) -> Result<S::Ok, S::Error> {
-    (*place).min(u32::MAX as usize).serialize(serializer)
-}
+impl RowOp {
+    #[inline(always)]
+    pub fn operand(&self, number: usize) -> Place {
+        let index = self.indices[number];
+        if self.row_bits >> number & 1 != 0 { Place::Row(index) } else { Place::Slot(index) }
+    }
 
-/// Words that a program reads by index.
-#[derive(Clone, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
-pub(super) enum Source {
-    Buffer(Binding),
-    Table(Box<[u32]>),
-}
-
-impl Source {
-    #[inline]
-    pub(super) fn words<'a>(&'a self, resources: &'a dyn Resources) -> &'a [u32] {
-        match self {
-            Source::Buffer(binding) => resources.buffer(*binding),
-            Source::Table(words) => words,
-        }
+    #[inline(always)]
+    pub fn operands(&self) -> [Place; 3] {
+        [self.operand(0), self.operand(1), self.operand(2)]
     }
 }
 
+/// Words that a program reads by index. A table is some of those in its code.
+#[derive(Clone, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
+pub(super) enum Source<T = Range<u32>> {
+    Buffer(Binding),
+    Table(T),
+}
+
 /// Reads `source[index + offset]` into `to`. `index` and `to` are both slots or both rows.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[repr(C)]
+#[derive(Clone, Copy, PartialEq, Debug, Serialize, CheckedBitPattern)]
 pub(super) struct Read {
     pub to: u32,
     pub source: u32,
@@ -89,12 +91,13 @@ pub(super) struct Read {
 }
 
 /// What the machine does once for a whole batch. A `target` is the index of a step.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[repr(u32)]
+#[derive(Clone, Copy, PartialEq, Debug, Serialize, CheckedBitPattern)]
 pub(super) enum Step {
     Scalar {
-        op: Op,
         slot: u32,
         operands: [u32; 3],
+        op: Op,
     },
     Load(Read),
     TextureSize {
@@ -102,14 +105,19 @@ pub(super) enum Step {
         texture: Binding,
         axis: u8,
     },
-    Kernel(u32),
+    /// Some of the operations.
+    Kernel {
+        start: u32,
+        end: u32,
+    },
     Gather(Read),
     Divide {
         division: Division,
         row: u32,
         operands: [u32; 2],
     },
-    Lookup(Box<Lookup>),
+    /// One of the lookups.
+    Lookup(u32),
     /// Jumps if the slot is false. For a row, drops the vectors where it is all false, and jumps if none is left.
     SkipUnless {
         condition: Place,
@@ -120,7 +128,7 @@ pub(super) enum Step {
         condition: Place,
         target: u32,
         turns: u32,
-        span: Range<u32>,
+        span: [u32; 2],
     },
     SaveActive {
         slot: u32,
@@ -140,22 +148,19 @@ pub struct Program {
     /// If so, no step overwrites an input.
     pub(super) has_loops: bool,
     pub(super) row_count: usize,
-    /// The first value of every slot, which is all that a constant needs.
-    pub(super) slots: Vec<u32>,
     pub(super) sources: Vec<Source>,
-    pub(super) uniform_steps: Vec<Step>,
-    pub(super) steps: Vec<Step>,
-    pub(super) kernels: Vec<Vec<RowOp>>,
+    #[serde(skip)]
+    pub(crate) code: Code,
     #[cfg(all(feature = "std", target_arch = "x86_64"))]
     #[serde(skip, default = "never_compiled")]
-    pub(super) code: std::sync::Arc<std::sync::OnceLock<Option<super::jit::Code>>>,
+    pub(super) compiled: std::sync::Arc<std::sync::OnceLock<Option<super::jit::MachineCode>>>,
 }
 
 /// A program that comes from a file is only ever interpreted, since the interpreter is safe whatever it is given.
 #[cfg(all(feature = "std", target_arch = "x86_64"))]
-fn never_compiled() -> std::sync::Arc<std::sync::OnceLock<Option<super::jit::Code>>> {
+fn never_compiled() -> std::sync::Arc<std::sync::OnceLock<Option<super::jit::MachineCode>>> {
     use std::sync::{Arc, LazyLock, OnceLock};
-    static NONE: LazyLock<Arc<OnceLock<Option<super::jit::Code>>>> = LazyLock::new(|| Arc::new(None.into()));
+    static NONE: LazyLock<Arc<OnceLock<Option<super::jit::MachineCode>>>> = LazyLock::new(|| Arc::new(None.into()));
     Arc::clone(&NONE)
 }
 
@@ -183,20 +188,20 @@ impl Program {
     /// What a machine needs to run it.
     pub(crate) fn room(&self) -> Room {
         let spare_rows = if self.has_loops { self.inputs.len() + self.outputs.len() } else { 0 };
-        Room { rows: self.row_count + spare_rows, slots: self.slots.len() }
+        Room { rows: self.row_count + spare_rows, slots: self.code.slots.len() }
     }
 
-    /// The bytes that it holds on the heap.
+    /// The words of one of its sources.
+    #[inline]
+    pub(super) fn words<'a>(&'a self, source: u32, resources: &'a dyn Resources) -> &'a [u32] {
+        match &self.sources[source as usize] {
+            Source::Buffer(binding) => resources.buffer(*binding),
+            Source::Table(range) => &self.code.tables[range.start as usize..range.end as usize],
+        }
+    }
+
+    /// The bytes that it holds on the heap, besides its code.
     pub(crate) fn heap_size(&self) -> usize {
-        let steps = || self.uniform_steps.iter().chain(&self.steps);
-        let tables = self.sources.iter().map(|source| if let Source::Table(words) = source { words.len() } else { 0 });
-        let lists = [size_of_val(&*self.inputs), size_of_val(&*self.outputs), size_of_val(&*self.sources)];
-        lists
-            .into_iter()
-            .chain(self.kernels.iter().map(|kernel| size_of_val(kernel) + size_of_val(&**kernel)))
-            .sum::<usize>()
-            + steps().count() * size_of::<Step>()
-            + steps().filter(|step| matches!(step, Step::Lookup(_))).count() * size_of::<Lookup>()
-            + (self.slots.len() + tables.sum::<usize>()) * size_of::<u32>()
+        size_of_val(&*self.inputs) + size_of_val(&*self.outputs) + size_of_val(&*self.sources)
     }
 }

@@ -76,7 +76,7 @@ pub(crate) fn unpack_565(color: u16) -> [u32; 3] {
     [((color >> 11) * 33) >> 2, ((color >> 5 & 63) * 65) >> 4, ((color & 31) * 33) >> 2]
 }
 
-/// Lays one colour with straight alpha over another. Channels run up to 255.
+/// Lays one colour with straight alpha over another. Alpha runs up to 255, and the other channels up to at most 65,535.
 #[inline(always)]
 pub(crate) fn over(source: [u32; 4], below: [u32; 4]) -> [u32; 4] {
     if below[3] == 255 {

@@ -22,7 +22,7 @@ pub(crate) mod texture;
 use core::sync::atomic::{AtomicUsize, Ordering};
 
 pub use bounds::Bounds;
-pub use camera::{Camera, Projection};
+pub use camera::{Camera, Projection, ToneMap};
 #[cfg(feature = "std")]
 pub use environment::Environment;
 pub use format::{PixelFormat, TexelFormat};

@@ -1,12 +1,17 @@
 //! The sRGB transfer curve, with the same bits on every machine.
 
-use alloc::boxed::Box;
-
-use once_cell::race::OnceBox;
-
 /// From an sRGB value to a linear one; both run from 0 to 1.
-pub fn decode(encoded: f32) -> f32 {
-    if encoded <= 0.04045 { encoded / 12.92 } else { libm::powf((encoded + 0.055) / 1.055, 2.4) }
+pub const fn decode(encoded: f32) -> f32 {
+    if encoded <= 0.04045 {
+        return encoded / 12.92;
+    }
+    // The power of 2.4 is a square times its own fifth root, which Newton's method finds while compiling too.
+    let base = (encoded as f64 + 0.055) / 1.055;
+    let (square, mut root, mut steps) = (base * base, (base + 1.0) / 2.0, 12);
+    while steps > 0 {
+        (root, steps) = (0.8 * root + 0.2 * square / (root * root * root * root), steps - 1);
+    }
+    (square * root) as f32
 }
 
 /// From a linear value to an sRGB one; both run from 0 to 1.
@@ -17,6 +22,7 @@ pub fn encode(linear: f32) -> f32 {
 /// The curve between bytes and 16-bit linear values, for work on many pixels.
 pub(crate) struct Tables {
     decoded: [f32; 256],
+    decoded_words: [u16; 256],
     encoded: [u8; Self::STEPS],
 }
 
@@ -24,19 +30,31 @@ impl Tables {
     /// Fine enough that every byte survives being decoded and encoded.
     const STEPS: usize = 1 << 13;
 
+    /// They are constant, so a board keeps them in flash.
+    #[inline]
     pub(crate) fn get() -> &'static Self {
-        static TABLES: OnceBox<Tables> = OnceBox::new();
-        TABLES.get_or_init(|| {
-            let middle = |step: usize| (step as f32 + 0.5) / Self::STEPS as f32;
-            Box::new(Self {
-                decoded: core::array::from_fn(|byte| decode(byte as f32 / 255.0)),
-                encoded: core::array::from_fn(|step| (encode(middle(step)) * 255.0 + 0.5) as u8),
-            })
-        })
+        static TABLES: Tables = Tables::new();
+        &TABLES
     }
 
+    const fn new() -> Self {
+        let mut tables = Self { decoded: [0.0; 256], decoded_words: [0; 256], encoded: [0; Self::STEPS] };
+        let (mut byte, mut step) = (0, 0);
+        while byte < 256 {
+            tables.decoded[byte] = decode(byte as f32 / 255.0);
+            tables.decoded_words[byte] = (tables.decoded[byte] * 65535.0 + 0.5) as u16;
+            let halfway_to_next = decode((byte as f32 + 0.5) / 255.0) * Self::STEPS as f32;
+            while step < Self::STEPS && step as f32 + 0.5 < halfway_to_next {
+                (tables.encoded[step], step) = (byte as u8, step + 1);
+            }
+            byte += 1;
+        }
+        tables
+    }
+
+    #[inline]
     pub(crate) fn decode(&self, encoded: u8) -> u16 {
-        (self.decode_to_float(encoded) * 65535.0 + 0.5) as u16
+        self.decoded_words[usize::from(encoded)]
     }
 
     pub(crate) fn decode_to_float(&self, encoded: u8) -> f32 {
@@ -59,6 +77,7 @@ mod tests {
         let tables = super::Tables::get();
         for byte in 0..=255 {
             assert_eq!(tables.encode(tables.decode(byte)), byte);
+            assert!((super::encode(tables.decode_to_float(byte)) * 255.0 - f32::from(byte)).abs() < 1e-3, "{byte}");
         }
     }
 }

@@ -16,7 +16,7 @@ pub use hook::Hook;
 pub(crate) use library::Shaders;
 pub use library::{Library, SurfaceRequest, Usage};
 pub(crate) use style::Scrutiny;
-pub use style::{Style, ToneMap};
+pub use style::Style;
 pub use uniforms::{UniformError, Uniforms};
 #[cfg(feature = "gpu")]
 pub(crate) use variant::Attributes;

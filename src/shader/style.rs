@@ -1,6 +1,7 @@
 //! The switches that hold for a whole frame.
 
 use crate::frame::{LightLayout, Lighting};
+use crate::model::ToneMap;
 
 /// What all the surfaces of a frame are compiled for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -37,16 +38,4 @@ impl Style {
             lights: lighting.layout(),
         }
     }
-}
-
-/// How linear colour above 1 is brought into range.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum ToneMap {
-    /// It is cut off.
-    #[default]
-    None,
-    /// Khronos PBR Neutral.
-    Neutral,
-    /// A film-like curve.
-    Aces,
 }

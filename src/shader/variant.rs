@@ -233,14 +233,18 @@ impl Variant {
             fault_places: spans.map(|span| span.start as u32..span.end as u32).collect(),
             is_plain: self.is_plain(),
             has_affine_uv: !self.switches.style.perspective_correct && self.switches.usage == Usage::Object,
+            tone_map: self.is_tone_mapped().then_some(self.switches.style.tone_map),
         })
     }
 
+    fn is_tone_mapped(&self) -> bool {
+        self.switches.style.linear && matches!(self.switches.usage, Usage::Object | Usage::Background)
+    }
+
     fn is_plain(&self) -> bool {
-        let Switches { style, usage, shading, .. } = self.switches;
+        let Switches { usage, shading, .. } = self.switches;
         matches!(shading, Shading::Unlit | Shading::VertexLit)
             && matches!(usage, Usage::Object | Usage::Overlay)
-            && !style.linear
             && !self.hook.as_ref().is_some_and(|hook| hook.shades())
             && self.calls().is_none()
     }
@@ -293,7 +297,7 @@ impl Variant {
             ("HAS_POINTS", style.lights.has_points),
             ("HAS_SPOTS", style.lights.has_spots),
             ("LINEAR", style.linear),
-            ("TONE_MAPPED", style.linear && matches!(usage, Usage::Object | Usage::Background)),
+            ("TONE_MAPPED", self.is_tone_mapped()),
             ("AFFINE_UV", !style.perspective_correct && usage == Usage::Object),
             ("POST", usage == Usage::Post),
             ("BACKGROUND", usage == Usage::Background && self.switches.has_environment),

@@ -8,13 +8,12 @@ use core::sync::atomic::{AtomicUsize, Ordering};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use fearless_simd_macros::simd;
-use glam::Vec4;
 
 use super::Error;
 use super::displace::{Displaced, finite_bounds};
 use super::pass::{Pass, grouping};
 use super::piece::{Item, Piece};
-use super::project::{Projector, local_eye};
+use super::project::{Projector, eye_for_backs};
 use super::workers::Workers;
 use crate::frame::resources::DrawResources;
 use crate::frame::vertices::VertexBatch;
@@ -304,16 +303,15 @@ impl Binner {
         let list = &draw.mesh.clusters(grouping(draw)).list[..];
         // A mesh of one cluster gains nothing from being tested as a whole, and seldom all faces away.
         let is_large = list.len() > 1;
-        let has_backs_dropped = is_large && !draw.surface.material.double_sided && !view.vertex_snap;
         for instance in pieces.instances.clone() {
             let transform = &frame.transforms[instance as usize];
             let projector = Projector::new(simd, view, transform);
             if is_large && !may_show(simd, &projector, draw, pass) {
                 continue;
             }
-            let eye = if has_backs_dropped { local_eye(view, transform) } else { Vec4::ZERO };
+            let eye = if is_large { eye_for_backs(draw, view, transform) } else { None };
             for cluster in pieces.clusters_of(instance) {
-                if has_backs_dropped && list[cluster].hull.faces_away(eye) {
+                if eye.is_some_and(|eye| list[cluster].hull.faces_away(eye)) {
                     continue;
                 }
                 if let Some(footprint) = projector.footprint(simd, &list[cluster].hull.bounds, pass.grid.area()) {

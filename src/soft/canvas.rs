@@ -97,7 +97,7 @@ impl Canvas {
             is_multisampled: samples > 1,
             is_double_sided: piece.draw.surface.material.double_sided,
             is_mirrored: piece.transform.matrix3.determinant() < 0.0,
-            slope_bias: if context.pass.is_shadow() { SHADOW_SLOPE_BIAS } else { 0.0 },
+            slope_bias: context.pass.is_shadow().then_some(SHADOW_SLOPE_BIAS),
         };
         Some(Opened { piece, projector, rules, is_clipped })
     }

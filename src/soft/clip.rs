@@ -1,13 +1,12 @@
 //! Cuts a triangle down to the near and far planes and the guard band.
 
-use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use glam::Vec4;
+use glam::{Vec3, Vec4};
 
 use super::piece::Piece;
-use super::project::{GUARD_BAND, Point, Projector, store_points};
-use crate::model::cluster::{Corners, GROUP, MAX_VERTICES, PositionGroup, position_at};
+use super::project::{GUARD_BAND, Point, Projector, load_positions};
+use crate::model::cluster::{GROUP, MAX_VERTICES};
 use crate::sample::DEPTH_ONE;
 
 /// Each of the six planes adds at most one corner.
@@ -18,37 +17,21 @@ type Corner = [f64; 4];
 
 /// A convex polygon that needs no more clipping.
 pub(super) struct Polygon {
-    pub points: [[Point; GROUP]; 2],
+    /// With room to read a whole group from any of its first three.
+    pub points: [Point; GROUP + 2],
     pub count: usize,
 }
 
-#[simd]
-pub(super) fn clip<S: Simd>(
-    simd: S,
-    projector: &Projector,
-    positions: &[PositionGroup],
-    [a, b, c, _]: Corners,
-) -> Polygon {
+pub(super) fn clip(projector: &Projector, positions: [Vec3; 3]) -> Polygon {
     // The same arithmetic as for unclipped triangles puts a shared corner on the same subpixel.
-    let corners = [a, b, c].map(|corner| position_at(positions, corner));
-    let group = core::array::from_fn(|axis| core::array::from_fn(|lane| corners[lane.min(2)][axis]));
-    let clip = projector.to_clip(simd, &group);
-    let triangle = [0, 1, 2].map(|lane| Vec4::from_array(clip.map(|field| field[lane])));
-    let (corners, count) = cut_by_planes(triangle);
-
+    let (corners, count) = cut_by_planes(positions.map(|position| projector.to_clip(position.to_array()).into()));
     let mut polygon = Polygon { points: Default::default(), count };
-    for (points, corners) in polygon.points.iter_mut().zip(corners[..count].chunks(GROUP)) {
-        let mut clip = [f32x8::splat(simd, 1.0); 4];
-        for (lane, corner) in corners.iter().enumerate() {
-            (0..4).for_each(|field| clip[field][lane] = corner[field] as f32);
-        }
-        store_points(projector.divide(clip), points);
-    }
     // Rounding may leave a corner just past its plane.
     let confine = |value: f32, centre: f32| value.max(centre - GUARD_BAND).min(centre + GUARD_BAND);
-    for point in &mut polygon.points.as_flattened_mut()[..count] {
-        (point.x, point.y) = (confine(point.x, projector.centre[0]), confine(point.y, projector.centre[1]));
-        point.depth = if point.depth > 0.0 { point.depth.min(DEPTH_ONE) } else { 0.0 };
+    for (point, corner) in polygon.points.iter_mut().zip(&corners[..count]) {
+        let [x, y, depth, inverse_w] = projector.divide(corner.map(|field| field as f32));
+        let depth = if depth > 0.0 { depth.min(DEPTH_ONE) } else { 0.0 };
+        *point = Point { x: confine(x, projector.centre[0]), y: confine(y, projector.centre[1]), depth, inverse_w };
     }
     polygon
 }
@@ -65,7 +48,7 @@ pub(super) fn unround_clipped<S: Simd>(simd: S, projector: &Projector, piece: &P
         }
     }
     for ((group, points), wanted) in piece.positions.iter().zip(points.chunks_mut(GROUP)).zip(wanted) {
-        let [x, y, ..] = projector.to_clip(simd, group);
+        let [x, y, ..] = projector.to_clip(load_positions(simd, group));
         for (lane, point) in points.iter_mut().enumerate().filter(|(lane, _)| wanted >> lane & 1 != 0) {
             point.x = x[lane] * point.inverse_w + projector.centre[0];
             point.y = y[lane] * point.inverse_w + projector.centre[1];

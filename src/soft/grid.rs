@@ -77,8 +77,7 @@ pub(super) struct Tile {
 
 impl Grid {
     const LEAST_SIDE: u32 = 8;
-    /// Edge functions across a larger tile would not fit 32 bits.
-    const MOST_SIDE: u32 = 128;
+    const MOST_SIDE: u32 = super::shape::WIDEST_WINDOW as u32;
 
     /// With no `side`, takes the largest that gives each thread several tiles.
     pub fn new(area: Rect, side: Option<u32>, threads: usize) -> Self {

@@ -11,6 +11,7 @@ use fearless_simd_macros::simd;
 use super::batch::{Chunk, Interpolator, Layout, Octet, Planes};
 use super::fragments::{Fragments, X_SHIFT, Y_SHIFT};
 use super::project::{Point, SUBPIXELS, load_points};
+use super::shape::weight_terms;
 use crate::frame::Stages;
 use crate::lanes::{BATCH, Row};
 
@@ -75,8 +76,6 @@ fn in_tile<S: Simd, V: SimdFloat<S, Element = f32>>(simd: S, fragments: &Padded,
     [x, V::from_fn(simd, |lane| (fragments[lane].cast_unsigned() >> Y_SHIFT).cast_signed() as f32)]
 }
 
-/// A corner's term is the area that a point makes with the other two, over its own w. That holds for corners behind
-/// the eye too, so clipping has no part in it.
 #[inline(always)]
 fn find_planes<S: Simd>(simd: S, groups: &[[[Point; 3]; 8]], size: [u32; 2], origin: [f32; 2], planes: &mut Planes) {
     for (group, triangles) in groups.iter().enumerate() {
@@ -85,8 +84,7 @@ fn find_planes<S: Simd>(simd: S, groups: &[[[Point; 3]; 8]], size: [u32; 2], ori
         let [cx, cy, _, c_scale] = load_points(simd, |lane| &triangles[lane][2]);
         let x = ax.max(0.0).min((size[0] * SUBPIXELS as u32) as f32);
         let y = ay.max(0.0).min((size[1] * SUBPIXELS as u32) as f32);
-        let (a, b, c) = ([x - ax, y - ay], [x - bx, y - by], [x - cx, y - cy]);
-        let terms = [term(b, c, a_scale), term(c, a, b_scale), term(a, b, c_scale)];
+        let terms = weight_terms([[ax, ay, a_scale], [bx, by, b_scale], [cx, cy, c_scale]], [x, y]);
 
         let lanes = 8 * (group % (BATCH / 8))..8 * (group % (BATCH / 8)) + 8;
         // These are exact, so the tile has no part in any result.
@@ -94,18 +92,11 @@ fn find_planes<S: Simd>(simd: S, groups: &[[[Point; 3]; 8]], size: [u32; 2], ori
         (y * (1.0 / SUBPIXELS as f32) - origin[1]).store_slice(&mut planes.anchor[1][lanes.clone()]);
         #[expect(clippy::needless_range_loop, reason = "zipped arrays are not unrolled")]
         for part in 0..3 {
-            terms[1][part].store_slice(&mut planes.terms[0][part][lanes.clone()]);
-            terms[2][part].store_slice(&mut planes.terms[1][part][lanes.clone()]);
-            (terms[0][part] + terms[1][part] + terms[2][part]).store_slice(&mut planes.terms[2][part][lanes.clone()]);
+            terms[0][part].store_slice(&mut planes.terms[0][part][lanes.clone()]);
+            terms[1][part].store_slice(&mut planes.terms[1][part][lanes.clone()]);
+            terms[2][part].store_slice(&mut planes.terms[2][part][lanes.clone()]);
         }
     }
-}
-
-/// From the vectors that lead to the anchor from the other two corners.
-#[inline(always)]
-fn term<S: Simd>(from: [f32x8<S>; 2], to: [f32x8<S>; 2], scale: f32x8<S>) -> [f32x8<S>; 3] {
-    let per_pixel = scale * SUBPIXELS as f32;
-    [(from[0] * to[1] - from[1] * to[0]) * scale, (to[1] - from[1]) * per_pixel, (from[0] - to[0]) * per_pixel]
 }
 
 #[inline(always)]

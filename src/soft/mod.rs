@@ -9,7 +9,8 @@
 //!    are packed (`fragments`) and shaded once each (`shade`), unless their whole triangle has one colour (`facets`).
 //! 4. Each post hook draws over the result in the same way.
 //!
-//! A frame in a board's format shares the projecting, clipping and rules of `coverage`, and is drawn by `board` in fixed memory.
+//! The geometry (`project`, `clip`, `shape`) is written once, for eight lanes or one (`width`). With one lane, `board` takes
+//! a frame in a board's format through it in strips and in fixed memory.
 
 mod batch;
 mod bin;
@@ -18,7 +19,6 @@ pub(crate) mod board;
 mod canvas;
 mod clip;
 mod color;
-mod coverage;
 mod cull;
 mod depth;
 mod displace;
@@ -43,12 +43,14 @@ mod raster;
 mod rasteriser;
 mod setup;
 mod shade;
+mod shape;
 mod slots;
 mod stats;
 mod target;
 mod tile;
 mod tuning;
 mod visibility;
+mod width;
 mod workers;
 
 pub use error::Error;

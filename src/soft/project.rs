@@ -6,7 +6,8 @@ use fearless_simd::{f32x4, f32x8, i32x4, i32x8, mask32x8};
 use glam::{Affine3, Vec3, Vec4, Vec4Swizzles};
 
 use super::grid::Rect;
-use crate::frame::View;
+use super::width::Float;
+use crate::frame::{Draw, View};
 use crate::model::Bounds;
 use crate::model::cluster::{GROUP, PositionGroup};
 use crate::sample::DEPTH_ONE;
@@ -35,9 +36,6 @@ impl Point {
     pub const OUTSIDE: f32 = -1.0;
     pub const TOO_FAR: f32 = -2.0;
 }
-
-/// x, y, z and w of eight vertices, with x and y scaled to subpixels from the picture's centre, and y down.
-pub(super) type ClipGroup<S> = [f32x8<S>; 4];
 
 /// Where a box may show.
 #[derive(Clone, Copy)]
@@ -75,43 +73,59 @@ impl Projector {
         Self { columns, centre, depth_limits: view.depth_limits, vertex_snap: view.vertex_snap }
     }
 
+    /// x, y, z and w, with x and y scaled to subpixels from the picture's centre, and y down.
     #[inline(always)]
-    fn transform<S: Simd>(&self, [x, y, z]: [f32x8<S>; 3]) -> ClipGroup<S> {
-        let mut clip = [x; 4];
+    fn transform<F: Float>(&self, [x, y, z]: [F; 3]) -> [F; 4] {
+        let ([across, up, deep, origin], mut clip) = (&self.columns, [x; 4]);
         for (row, clip) in clip.iter_mut().enumerate() {
-            *clip =
-                x * self.columns[0][row] + y * self.columns[1][row] + z * self.columns[2][row] + self.columns[3][row];
+            *clip = x * across[row] + y * up[row] + z * deep[row] + origin[row];
         }
-        // Selects, unlike `min` and `max`, treat NaN alike on every CPU.
-        let [least, most] = self.depth_limits;
-        clip[2] = clip[2].simd_lt(least).select(f32x8::splat(x.simd, least), clip[2]);
-        clip[2] = clip[2].simd_gt(most).select(f32x8::splat(x.simd, most), clip[2]);
         clip
     }
 
+    /// The same, with z held to the view's limits.
     #[inline(always)]
-    pub fn to_clip<S: Simd>(&self, simd: S, [x, y, z]: &PositionGroup) -> ClipGroup<S> {
-        let (x, y, z) = (f32x8::load_array(simd, *x), f32x8::load_array(simd, *y), f32x8::load_array(simd, *z));
-        let mut clip = self.transform([x, y, z]);
+    fn flatten<F: Float>(&self, position: [F; 3]) -> [F; 4] {
+        let [x, y, z, w] = self.transform(position);
+        // Selects, unlike `min` and `max`, treat NaN alike on every CPU.
+        let (least, most) = (z.like(self.depth_limits[0]), z.like(self.depth_limits[1]));
+        let z = F::choose(z.is_below(least), least, z);
+        [x, y, F::choose(most.is_below(z), most, z), w]
+    }
+
+    /// And then snapped, if the view asks for that.
+    #[inline(always)]
+    pub fn to_clip<F: Float>(&self, position: [F; 3]) -> [F; 4] {
+        let mut clip = self.flatten(position);
         if self.vertex_snap {
             let w = clip[3];
             for (along, centre) in clip.iter_mut().zip(self.centre) {
-                let pixel = ((*along / w + centre) * (1.0 / SUBPIXELS as f32)).round_ties_even();
-                *along = w.simd_gt(0.0).select((pixel * SUBPIXELS as f32 - centre) * w, *along);
+                let pixel = ((*along / w + centre) * (1.0 / SUBPIXELS as f32)).rounded();
+                *along = F::choose(w.like(0.0).is_below(w), (pixel * SUBPIXELS as f32 - centre) * w, *along);
             }
         }
         clip
     }
 
-    /// x, y, depth and 1/w, unmarked.
+    /// The fields of a [`Point`], unmarked.
     #[inline(always)]
-    pub fn divide<S: Simd>(&self, [x, y, z, w]: ClipGroup<S>) -> [f32x8<S>; 4] {
+    pub fn divide<F: Float>(&self, [x, y, z, w]: [F; 4]) -> [F; 4] {
         // A vertex in the eye's own plane still takes part in interpolation, so it must land somewhere finite.
-        let least_w = (x.abs() + y.abs()) * 1e-12;
-        let inverse_w = f32x8::splat(x.simd, 1.0) / w.abs().simd_lt(least_w).select(least_w, w);
-        let x = (x * inverse_w + self.centre[0]).round_ties_even();
-        let y = (y * inverse_w + self.centre[1]).round_ties_even();
+        let least_w = (x.size() + y.size()) * 1e-12;
+        let inverse_w = w.like(1.0) / F::choose(w.size().is_below(least_w), least_w, w);
+        let (x, y) = ((x * inverse_w + self.centre[0]).rounded(), (y * inverse_w + self.centre[1]).rounded());
         [x, y, z * inverse_w * DEPTH_ONE, inverse_w]
+    }
+
+    /// The fields of a [`Point`].
+    #[inline(always)]
+    pub fn point<F: Float>(&self, position: [F; 3]) -> [F; 4] {
+        let clip @ [x, y, z, w] = self.to_clip(position);
+        let (guard, mut fields) = (w * GUARD_BAND, self.divide(clip));
+        let is_inside = x.size().is_below(guard) & y.size().is_below(guard) & z.is_at_most(w);
+        fields[2] = F::choose(is_inside, fields[2], z.like(Point::OUTSIDE));
+        fields[2] = F::choose(z.is_below(z.like(0.0)), z.like(Point::TOO_FAR), fields[2]);
+        fields
     }
 
     /// Says whether it marked any point.
@@ -119,58 +133,17 @@ impl Projector {
     pub fn project<S: Simd>(&self, simd: S, positions: &[PositionGroup], points: &mut [Point]) -> bool {
         let mut signs = i32x8::splat(simd, 0);
         for (group, points) in positions.iter().zip(points.as_chunks_mut::<GROUP>().0) {
-            let clip @ [x, y, z, w] = self.to_clip(simd, group);
-            let guard = w * GUARD_BAND;
-            let is_inside = x.abs().simd_lt(guard) & y.abs().simd_lt(guard) & z.simd_le(w);
-            let mut fields = self.divide(clip);
-            fields[2] = is_inside.select(fields[2], f32x8::splat(simd, Point::OUTSIDE));
-            fields[2] = z.simd_lt(0.0).select(f32x8::splat(simd, Point::TOO_FAR), fields[2]);
+            let fields = self.point(load_positions(simd, group));
             signs |= fields[2].bitcast::<i32x8<S>>();
-            store_points(fields, points);
+            to_elements(fields, |lane, element| points[lane] = bytemuck::cast(element));
         }
         signs.simd_lt(0).any_true()
     }
 
-    #[inline(always)]
-    fn transform_one(&self, Vec3 { x, y, z }: Vec3) -> [f32; 4] {
-        let [across, up, deep, origin] = &self.columns;
-        let row = |row: usize| x * across[row] + y * up[row] + z * deep[row] + origin[row];
-        [row(0), row(1), row(2), row(3)]
-    }
-
-    /// What `project` makes of one vertex, to the bit, for a core that has no vectors.
-    #[inline(never)]
-    pub fn project_one(&self, position: Vec3) -> Point {
-        let ([mut x, mut y, z, w], [least, most]) = (self.transform_one(position), self.depth_limits);
-        let z = if z < least {
-            least
-        } else if z > most {
-            most
-        } else {
-            z
-        };
-        for (along, centre) in [&mut x, &mut y].into_iter().zip(self.centre).filter(|_| self.vertex_snap && w > 0.0) {
-            *along =
-                (libm::roundevenf((*along / w + centre) * (1.0 / SUBPIXELS as f32)) * SUBPIXELS as f32 - centre) * w;
-        }
-        let (least_w, guard) = ((x.abs() + y.abs()) * 1e-12, w * GUARD_BAND);
-        let inverse_w = 1.0 / if w.abs() < least_w { least_w } else { w };
-        let is_inside = x.abs() < guard && y.abs() < guard && z <= w;
-        let depth = if z < 0.0 {
-            Point::TOO_FAR
-        } else if is_inside {
-            z * inverse_w * DEPTH_ONE
-        } else {
-            Point::OUTSIDE
-        };
-        let place = |along: f32, centre: f32| libm::roundevenf(along * inverse_w + centre);
-        Point { x: place(x, self.centre[0]), y: place(y, self.centre[1]), depth, inverse_w }
-    }
-
-    /// The same place, depth and 1/w in fewer steps; or `None` for a vertex that is near any limit.
+    /// What `point` gives for one vertex, in fewer steps; or `None` for a vertex that is near any limit.
     #[inline(always)]
     pub fn project_plainly(&self, position: Vec3) -> Option<([i32; 2], f32, f32)> {
-        let [x, y, z, w] = self.transform_one(position);
+        let [x, y, z, w] = self.transform(position.to_array());
         // Adding 2^23 leaves the nearest whole number in a float's low bits.
         const WHOLE: f32 = (1 << 23) as f32;
         const REACH: u32 = 1 << 20;
@@ -193,7 +166,7 @@ impl Projector {
             let (min, max) = (f32x8::splat(simd, bounds.min[axis]), f32x8::splat(simd, bounds.max[axis]));
             corners[axis] = mask32x8::from_bitmask(simd, bits).select(max, min);
         }
-        let [x, y, z, w] = self.transform(corners);
+        let [x, y, z, w] = self.flatten(corners);
         let (reach_x, reach_y) = (w * (self.centre[0] + PADDING), w * (self.centre[1] + PADDING));
         let past = [x.simd_gt(reach_x), x.simd_lt(-reach_x), y.simd_gt(reach_y), y.simd_lt(-reach_y)];
         let (too_near, too_far) = (z.simd_gt(w + w.abs() * DEPTH_SLACK), z.simd_lt(0.0));
@@ -233,10 +206,13 @@ impl Projector {
     }
 }
 
-/// The view's eye in an instance's own space. With w = 0 it is the direction toward a parallel view's eye.
+/// The view's eye in an instance's own space, if clusters that face away from it can be dropped. With w = 0 it is the
+/// direction toward a parallel view's eye.
 #[inline]
-pub(super) fn local_eye(view: &View, transform: &Affine3) -> Vec4 {
-    (transform.matrix3.inverse() * (view.eye.xyz() - transform.translation * view.eye.w)).extend(view.eye.w)
+pub(super) fn eye_for_backs(draw: &Draw, view: &View, transform: &Affine3) -> Option<Vec4> {
+    (!draw.surface.material.double_sided && !view.vertex_snap).then(|| {
+        (transform.matrix3.inverse() * (view.eye.xyz() - transform.translation * view.eye.w)).extend(view.eye.w)
+    })
 }
 
 /// The greatest lane of each vector.
@@ -258,8 +234,8 @@ fn vector<S: Simd>(simd: S, column: Vec4) -> f32x4<S> {
 }
 
 #[inline(always)]
-pub(super) fn store_points<S: Simd>(fields: [f32x8<S>; 4], points: &mut [Point; GROUP]) {
-    to_elements(fields, |lane, element| points[lane] = bytemuck::cast(element));
+pub(super) fn load_positions<S: Simd>(simd: S, [x, y, z]: &PositionGroup) -> [f32x8<S>; 3] {
+    [f32x8::load_array(simd, *x), f32x8::load_array(simd, *y), f32x8::load_array(simd, *z)]
 }
 
 /// The x, y, depth and 1/w of eight points.
@@ -300,7 +276,7 @@ mod tests {
                 projector
             });
             let expected: [f32; 4] = bytemuck::cast(points[0]);
-            assert_eq!(bytemuck::cast::<_, [f32; 4]>(projector.project_one(position)), expected, "case {case}");
+            assert_eq!(projector.point(position.to_array()), expected, "case {case}");
             if let Some(([x, y], depth, inverse_w)) = projector.project_plainly(position) {
                 assert_eq!([x as f32, y as f32, depth, inverse_w], expected, "case {case}");
                 plain_count += 1;

@@ -10,7 +10,8 @@ use fearless_simd_macros::simd;
 use super::blocks::{Block, LANE_X, LANE_Y};
 use super::grid::{BLOCK, Tile};
 use super::piece::TriangleId;
-use super::setup::{DEPTH, DEPTH_FRACTION, DEPTH_FRACTION_BITS, PLANES, Setups};
+use super::setup::{DEPTH, DEPTH_FRACTION, PLANES, Setups};
+use super::shape::DEPTH_FRACTION_BITS;
 use crate::hints::align_stack;
 
 /// The standard positions of four samples, in sixteenths of a pixel from its centre.

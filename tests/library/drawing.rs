@@ -22,7 +22,7 @@ fn code_draws_what_the_same_scene_file_does() {
     let view = View {
         lights: &[Light { direction: vec3(-1.0, -3.0, -2.0), shadows: true, shadow_size: 64, ..sun }],
         background: [0x20, 0x30, 0x50, 255],
-        tone_map: twinlight::shader::ToneMap::Aces,
+        tone_map: twinlight::model::ToneMap::Aces,
         ..View::new(scene.camera(0.0))
     };
     let picture = engine.step(&mut |engine: &mut Engine| {

@@ -189,6 +189,60 @@ fn fixed_point_shadows_fall_where_the_programs_put_them() {
 }
 
 #[test]
+fn fixed_point_gives_linear_colour_as_the_programs_do() {
+    let (folder, mut random) = (folder(), fastrand::Rng::with_seed(1));
+    let mut texel = || [random.u8(..), random.u8(..) / 4, random.u8(..) / 16, random.u8(..)];
+    folder.image("noise.png", 32, &Vec::from_iter((0..32 * 32).map(|_| texel())));
+    for (tone_map, exposure, background) in
+        [("none", 1.0, "#482"), ("neutral", 0.3, "#00000000"), ("neutral", 40.0, "#fff"), ("aces", 2.5, "#44882288")]
+    {
+        let text = format!(
+            "render = {{ size = [96, 32], color_space = 'linear', tone_map = '{tone_map}', exposure = {exposure:?}, background = '{background}' }}
+            camera = {{ projection = 'orthographic', height = 1, position = [0, 0, 1], target = [0, 0, 0] }}
+            light = [{{ kind = 'directional', direction = [0, -1, -2], intensity = 1.7, color = '#fc9' }}]
+            sprite = [{{ image = 'noise.png', position = [80, 0], filter = 'point' }}]
+            object = [
+                {{ primitive = 'quad', position = [-1, 0, 0], texture = 'noise.png', filter = 'point', shading = 'vertex_lit', tint = [3, 1, 5] }},
+                {{ primitive = 'quad', texture = 'noise.png', filter = 'point', shading = 'unlit', alpha = 'blend' }},
+                {{ primitive = 'quad', position = [1, 0, 0], shading = 'vertex_lit', tint = '#123' }},
+            ]"
+        );
+        assert_eq!(count_apart(&both_ways(&folder, &text), 2), 0, "{text}");
+        let stack = |text: &str| baked(&folder, text).memory(Setup::default()).unwrap().stack;
+        assert_eq!(stack(&text), stack("object = [{ shading = 'unlit' }]"), "{tone_map} runs programs");
+    }
+}
+
+#[test]
+fn strips_find_the_same_nearest_surface_as_tiles() {
+    let (folder, mut random) = (folder(), fastrand::Rng::with_seed(2));
+    let mut text = "render.size = [300, 150]\ncamera = { position = [0, 0, 4], target = [0, 0, 0] }\n".to_owned();
+    for index in 0..40 {
+        let mut numbers = |scale: f32| [(); 3].map(|()| (random.f32() - 0.5) * scale);
+        let (position, rotation, size) = (numbers(4.0), numbers(360.0), [0.4, 1.0, 1.5, 5.0][index % 4]);
+        let tint = 0x102030 + index * 0x053917;
+        writeln!(text, "[[object]]\nposition = {position:?}\nrotation = {rotation:?}\nscale = [{size}, 0.5, 0.1]")
+            .unwrap();
+        writeln!(text, "shading = 'unlit'\ntint = '#{tint:06x}'").unwrap();
+    }
+    let pictures = both_ways(&folder, &text);
+    assert!(pictures[0].pixels().iter().filter(|&&pixel| pixel != BLACK).count() > 8000);
+    assert_eq!(count_apart(&pictures, 0), 0);
+}
+
+#[test]
+fn a_hook_runs_where_it_lies_in_the_file() {
+    let folder = folder();
+    let [short, long] = [1, 300].map(|steps| {
+        let body = "x = x * x + f.uv.y;".repeat(steps);
+        folder.write("long.hlsl", format!("float4 Shade(Fragment f) {{ float x = f.uv.x; {body} return x; }}"));
+        baked(&folder, "object = [{ shading = 'unlit', shader = 'long.hlsl' }]").memory(Setup::default()).unwrap()
+    });
+    assert!(long.file > short.file + 10_000);
+    assert_eq!(long.scratch, short.scratch);
+}
+
+#[test]
 fn a_colour_becomes_the_nearest_that_the_framebuffer_has() {
     let folder = folder();
     folder.image("greys.png", 16, &Vec::from_iter((0..=255).map(|grey| [grey, grey, grey, 255])));

@@ -9,8 +9,8 @@ use super::{Canvas, Sheet};
 use crate::app::assets::Assets;
 use crate::app::{Engine, Hit, Rect, TextureId};
 use crate::frame::{Frame, Lighting, Settings};
-use crate::model::{Camera, Light, LightKind, Picture};
-use crate::shader::{Style, ToneMap};
+use crate::model::{Camera, Light, LightKind, Picture, ToneMap};
+use crate::shader::Style;
 use crate::{Moment, Result, Scene};
 
 const DAYLIGHT: [Light; 2] = [

@@ -82,7 +82,7 @@ fn encoding(op: Op) -> (Opcode, Option<u8>) {
         Op::Shift(Shift::RightSigned) => x66_0f38(0x46),
         Op::ShiftBy(_, count) => return (x66_0f(0x72), Some(count)),
         Op::Select => x66_0f3a(0x4a),
-        Op::Quad(pattern) => return (x66_0f3a(0x04), Some(pattern)),
+        Op::Quad(pattern) => return (x66_0f3a(0x04), Some(pattern as u8)),
         Op::Divide(_) => unreachable!("integer division is a step of its own"),
     };
     (opcode, None)

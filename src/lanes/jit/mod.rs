@@ -23,7 +23,7 @@ const _: () = assert!(BATCH == VECTOR * Active::BITS as usize && size_of::<Row>(
 const MAX_SOURCES: usize = 4;
 
 #[derive(Debug)]
-pub(super) struct Code {
+pub(super) struct MachineCode {
     /// Never writable once it is executable.
     memory: Mmap,
     /// Where each step starts, unless it is left to the machine.
@@ -53,14 +53,14 @@ struct Words {
 
 /// Machine code that is ready for one run.
 pub(super) struct Native<'a> {
-    code: &'a Code,
+    code: &'a MachineCode,
     shared: Shared,
     sources: PhantomData<&'a [u32]>,
     _proof: Avx2,
 }
 
-fn compile(program: &Program) -> Option<Code> {
-    let steps::Compiled { assembler, entries, sources } = steps::compile(&program.steps, &program.kernels);
+fn compile(program: &Program) -> Option<MachineCode> {
+    let steps::Compiled { assembler, entries, sources } = steps::compile(&program.code.steps, &program.code.operations);
     let (row_count, slot_count) = (assembler.row_count, assembler.slot_count);
     // Addresses and jumps have 31 bits.
     i32::try_from((row_count * size_of::<Row>()).max(slot_count * 4).max(assembler.bytes.len())).ok()?;
@@ -69,7 +69,7 @@ fn compile(program: &Program) -> Option<Code> {
         memory.make_exec()
     });
     let memory = memory.inspect_err(|error| log::debug!("no executable memory, so shaders are interpreted: {error}"));
-    Some(Code { memory: memory.ok()?, entries, sources, row_count, slot_count })
+    Some(MachineCode { memory: memory.ok()?, entries, sources, row_count, slot_count })
 }
 
 impl<'a> Native<'a> {
@@ -77,10 +77,10 @@ impl<'a> Native<'a> {
     #[inline]
     pub(super) fn new(level: Level, program: &'a Program, resources: &'a dyn Resources) -> Option<Self> {
         let _proof = level.as_avx2()?;
-        let code = program.code.get_or_init(|| compile(program)).as_ref()?;
+        let code = program.compiled.get_or_init(|| compile(program)).as_ref()?;
         let mut sources = [Words { start: std::ptr::null(), length: 0 }; MAX_SOURCES];
         for (words, &source) in sources.iter_mut().zip(&code.sources) {
-            let slice = program.sources[source as usize].words(resources);
+            let slice = program.words(source, resources);
             *words = Words { start: slice.as_ptr(), length: slice.len() };
         }
         Some(Self { code, shared: Shared { active: 0, turns: 0, sources }, sources: PhantomData, _proof })

@@ -9,8 +9,12 @@ use crate::lanes::program::{Place, RowOp};
 const REGISTERS: usize = 16;
 
 impl RowOp {
-    fn reads(&self) -> &[Place] {
-        &self.operands[..self.op.arity()]
+    fn reads(&self) -> impl Iterator<Item = Place> {
+        (0..self.op.arity()).map(|number| self.operand(number))
+    }
+
+    fn is_reading(&self, place: Place) -> bool {
+        self.reads().any(|read| read == place)
     }
 }
 
@@ -34,7 +38,7 @@ pub(super) fn emit_piece(assembler: &mut Assembler, piece: &[RowOp], end: usize)
 fn slots_by_use(piece: &[RowOp]) -> Vec<u32> {
     let reads = piece.iter().flat_map(RowOp::reads);
     let mut slots: Vec<_> =
-        reads.filter_map(|&place| if let Place::Slot(slot) = place { Some(slot) } else { None }).collect();
+        reads.filter_map(|place| if let Place::Slot(slot) = place { Some(slot) } else { None }).collect();
     slots.sort_unstable();
     let mut uses: Vec<_> = slots.chunk_by(u32::eq).collect();
     uses.sort_by_key(|uses| Reverse(uses.len()));
@@ -71,13 +75,13 @@ impl<'a> Cache<'a> {
             self.position = position;
             let row = operation.row;
             if operation.op == Op::Copy {
-                let from = self.register(operation.operands[0]);
+                let from = self.register(operation.operand(0));
                 self.release(row);
                 self.assembler.store(row, from);
                 continue;
             }
             let result = self.compute(operation);
-            let outlives_piece = operation.last_read >= end;
+            let outlives_piece = operation.last_read as usize >= end;
             if outlives_piece {
                 self.assembler.store(row, result);
             }
@@ -89,7 +93,7 @@ impl<'a> Cache<'a> {
     }
 
     fn compute(&mut self, operation: &RowOp) -> Register {
-        let RowOp { op, row, operands: [a, b, c], .. } = *operation;
+        let (RowOp { op, row, .. }, [a, b, c]) = (*operation, operation.operands());
         let (first, last, condition) = match op {
             Op::Select => (self.register(c), self.operand(b), Some(self.register(a))),
             Op::ShiftBy(..) => (0, Operand::Register(self.register(a)), None),
@@ -108,9 +112,9 @@ impl<'a> Cache<'a> {
 
     /// The next operation after the current one that reads what the place now holds.
     fn next_read(&self, place: Place) -> Option<usize> {
-        let touches = |operation: &RowOp| operation.reads().contains(&place) || Place::Row(operation.row) == place;
+        let touches = |operation: &RowOp| operation.is_reading(place) || Place::Row(operation.row) == place;
         let next = (self.position + 1..self.piece.len()).find(|&next| touches(&self.piece[next]))?;
-        self.piece[next].reads().contains(&place).then_some(next)
+        self.piece[next].is_reading(place).then_some(next)
     }
 
     fn find(&self, place: Place) -> Option<Register> {

@@ -14,7 +14,7 @@ pub(super) struct Compiled {
     pub sources: Vec<u32>,
 }
 
-pub(super) fn compile(steps: &[Step], kernels: &[Vec<RowOp>]) -> Compiled {
+pub(super) fn compile(steps: &[Step], operations: &[RowOp]) -> Compiled {
     let mut compiled = Compiled { assembler: Assembler::default(), entries: Vec::new(), sources: Vec::new() };
     let mut starts = Vec::new();
     let mut jumps = Vec::new();
@@ -23,7 +23,9 @@ pub(super) fn compile(steps: &[Step], kernels: &[Vec<RowOp>]) -> Compiled {
         let assembler = &mut compiled.assembler;
         let mut is_native = true;
         match *step {
-            Step::Kernel(kernel) => emit_kernel(assembler, &kernels[kernel as usize], tested_row(&steps[index + 1..])),
+            Step::Kernel { start, end } => {
+                emit_kernel(assembler, &operations[start as usize..end as usize], tested_row(&steps[index + 1..]))
+            }
             Step::Scalar { op, slot, operands } if !matches!(op, Op::Divide(_)) => {
                 emit_scalar(assembler, op, slot, operands)
             }
@@ -95,7 +97,7 @@ fn emit_test(assembler: &mut Assembler, condition: Place, before: &[Step]) {
         Place::Slot(slot) => assembler.test_slot(slot),
         Place::Row(row) => {
             // No jump lands between a kernel and such a test.
-            if !matches!(before.iter().rfind(|step| is_on_rows(step)), Some(Step::Kernel(_))) {
+            if !matches!(before.iter().rfind(|step| is_on_rows(step)), Some(Step::Kernel { .. })) {
                 let top = assembler.begin_loop();
                 assembler.end_loop(top, Some(row));
             }

@@ -5,17 +5,18 @@ use std::ops::Range;
 use naga::FastHashMap;
 
 use super::schedule::{Line, Schedule};
+use crate::lanes::Code;
 use crate::lanes::program::{Program, Step};
 
 pub(super) fn allocate(Schedule { mut program, mut lines }: Schedule) -> Program {
     let last_uses = find_last_uses(&program, &mut lines);
     for line in &mut lines {
         if let Line::Row(operation) = line {
-            operation.last_read = last_uses[operation.row as usize];
+            operation.last_read = last_uses[operation.row as usize].try_into().unwrap_or(u32::MAX);
         }
     }
     share_rows(&mut program, &mut lines, &last_uses);
-    assemble(&mut program, lines);
+    assemble(&mut program.code, lines);
     program
 }
 
@@ -85,26 +86,31 @@ fn share_rows(program: &mut Program, lines: &mut [Line], last_uses: &[usize]) {
     program.row_count = fresh.start as usize;
 }
 
-/// Fills in the program's steps and kernels.
-fn assemble(program: &mut Program, lines: Vec<Line>) {
+/// Fills in the steps, with their operations and lookups.
+fn assemble(code: &mut Code, lines: Vec<Line>) {
+    let (steps, operations, lookups) = (code.steps.to_mut(), code.operations.to_mut(), code.lookups.to_mut());
     let mut labels = FastHashMap::default();
-    let mut lines = lines.into_iter().enumerate().peekable();
-    while let Some((start, line)) = lines.next() {
+    let mut lines = (0..).zip(lines).peekable();
+    while let Some((position, line)) = lines.next() {
         match line {
-            Line::Label(label) => drop(labels.insert(label, program.steps.len() as u32)),
-            Line::Step(step) => program.steps.push(step),
+            Line::Label(label) => drop(labels.insert(label, steps.len() as u32)),
+            Line::Step(step) => steps.push(step),
+            Line::Lookup(lookup) => {
+                steps.push(Step::Lookup(lookups.len() as u32));
+                lookups.push(*lookup);
+            }
             Line::Row(first) => {
-                let mut kernel = vec![first];
+                let start = operations.len();
+                operations.push(first);
                 while let Some((_, Line::Row(operation))) = lines.next_if(|(_, line)| matches!(line, Line::Row(_))) {
-                    kernel.push(operation);
+                    operations.push(operation);
                 }
-                kernel.iter_mut().for_each(|operation| operation.last_read -= start);
-                program.steps.push(Step::Kernel(program.kernels.len() as u32));
-                program.kernels.push(kernel);
+                operations[start..].iter_mut().for_each(|operation| operation.last_read -= position);
+                steps.push(Step::Kernel { start: start as u32, end: operations.len() as u32 });
             }
         }
     }
-    for step in &mut program.steps {
+    for step in steps {
         if let Step::SkipUnless { target, .. } | Step::RepeatIf { target, .. } = step {
             *target = labels[target];
         }

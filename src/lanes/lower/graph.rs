@@ -112,7 +112,7 @@ pub(super) struct Graph {
     /// A node comes after its operands, except for the second of a [`Kind::Carried`].
     pub nodes: Vec<Node>,
     pub regions: Vec<Region>,
-    pub sources: FastIndexSet<Source>,
+    pub sources: FastIndexSet<Source<Box<[u32]>>>,
     pub lookups: FastIndexSet<TextureCall>,
     /// The innermost open region at each depth.
     homes: Vec<usize>,
@@ -185,7 +185,7 @@ impl Graph {
         Value::Node(self.nodes.len() as u32 - 1)
     }
 
-    pub(super) fn read(&mut self, source: Source, index: Value, offset: u32) -> Value {
+    pub(super) fn read(&mut self, source: Source<Box<[u32]>>, index: Value, offset: u32) -> Value {
         let source = self.sources.insert_full(source).0 as u32;
         self.node(Kind::Read { source, offset }, &[index])
     }

@@ -7,12 +7,13 @@ use super::graph::{BODY, Graph, Item, Kind, Loop, TRUE, UNIFORM, Value, ZERO};
 use super::order::cut_into_pieces;
 use crate::lanes::lookup::Lookup;
 use crate::lanes::op::Op;
-use crate::lanes::program::{Place, Program, Read, RowOp, Step};
+use crate::lanes::program::{Place, Program, Read, RowOp, Source, Step};
 
 /// Rows are not yet shared, and the target of a jump is a label.
 pub(super) enum Line {
     Row(RowOp),
     Step(Step),
+    Lookup(Box<Lookup>),
     Label(u32),
 }
 
@@ -20,10 +21,10 @@ impl Line {
     /// Visits each row that the line reads, and then, with `true`, each that it writes.
     pub(super) fn visit_rows(&mut self, mut visit: impl FnMut(&mut u32, bool)) {
         match self {
-            Line::Row(RowOp { op, row, operands, .. }) => {
-                for operand in &mut operands[..op.arity()] {
-                    if let Place::Row(row) = operand {
-                        visit(row, false);
+            Line::Row(RowOp { op, row, indices, row_bits, .. }) => {
+                for (number, index) in indices[..op.arity()].iter_mut().enumerate() {
+                    if *row_bits >> number & 1 != 0 {
+                        visit(index, false);
                     }
                 }
                 visit(row, true);
@@ -36,9 +37,9 @@ impl Line {
                 operands.iter_mut().for_each(|row| visit(row, false));
                 visit(row, true);
             }
-            Line::Step(Step::Lookup(lookup)) => {
+            Line::Lookup(lookup) => {
                 lookup.operands.iter_mut().for_each(|row| visit(row, false));
-                lookup.results.iter_mut().flatten().for_each(|row| visit(row, true));
+                lookup.results.iter_mut().filter(|row| **row != Lookup::UNWANTED).for_each(|row| visit(row, true));
             }
             Line::Step(Step::SkipUnless { condition: Place::Row(row), .. })
             | Line::Step(Step::RepeatIf { condition: Place::Row(row), .. }) => visit(row, false),
@@ -71,7 +72,7 @@ pub(super) fn schedule(graph: &Graph, analysis: &Analysis, results: &[Option<Val
     let mut scheduler = Scheduler {
         graph,
         analysis,
-        program: Program { sources: graph.sources.iter().cloned().collect(), ..Program::default() },
+        program: with_sources(graph),
         lines: Vec::new(),
         places: vec![None; graph.nodes.len()],
         constants: FastHashMap::default(),
@@ -83,11 +84,26 @@ pub(super) fn schedule(graph: &Graph, analysis: &Analysis, results: &[Option<Val
     scheduler.items(UNIFORM, None);
     let steps =
         scheduler.lines.drain(..).filter_map(|line| if let Line::Step(step) = line { Some(step) } else { None });
-    scheduler.program.uniform_steps = steps.collect();
+    scheduler.program.code.uniform_steps = steps.collect();
     scheduler.items(BODY, None);
     scheduler.flush();
     scheduler.program.outputs = results.iter().map(|result| result.map(|value| scheduler.row(value))).collect();
     Schedule { program: scheduler.program, lines: scheduler.lines }
+}
+
+fn with_sources(graph: &Graph) -> Program {
+    let mut program = Program::default();
+    for source in &graph.sources {
+        program.sources.push(match source {
+            Source::Buffer(binding) => Source::Buffer(*binding),
+            Source::Table(words) => {
+                let tables = program.code.tables.to_mut();
+                tables.extend(words);
+                Source::Table((tables.len() - words.len()) as u32..tables.len() as u32)
+            }
+        });
+    }
+    program
 }
 
 fn index(place: Place) -> u32 {
@@ -117,8 +133,8 @@ impl Scheduler<'_> {
             self.program.row_count += 1;
             Place::Row(self.program.row_count as u32 - 1)
         } else {
-            self.program.slots.push(0);
-            Place::Slot(self.program.slots.len() as u32 - 1)
+            self.program.code.slots.to_mut().push(0);
+            Place::Slot(self.program.code.slots.len() as u32 - 1)
         }
     }
 
@@ -136,8 +152,8 @@ impl Scheduler<'_> {
         match value {
             Value::Node(node) => self.node_place(node as usize),
             Value::Const(word) => Place::Slot(*self.constants.entry(word).or_insert_with(|| {
-                self.program.slots.push(word);
-                self.program.slots.len() as u32 - 1
+                self.program.code.slots.to_mut().push(word);
+                self.program.code.slots.len() as u32 - 1
             })),
         }
     }
@@ -161,12 +177,14 @@ impl Scheduler<'_> {
     }
 
     fn emit(&mut self, op: Op, to: Place, given: &[Place]) {
-        let operands = std::array::from_fn(|i| *given.get(i).unwrap_or(&given[0]));
+        let operands: [_; 3] = std::array::from_fn(|i| *given.get(i).unwrap_or(&given[0]));
+        let indices = operands.map(index);
         match to {
             Place::Row(row) => {
-                self.lines.push(Line::Row(RowOp { op, row, operands, last_read: 0, follows_cut: false }))
+                let row_bits = (0..3).map(|i| u32::from(matches!(operands[i], Place::Row(_))) << i).sum();
+                self.lines.push(Line::Row(RowOp { op, row, indices, row_bits, last_read: 0, follows_cut: false }))
             }
-            Place::Slot(slot) => self.step(Step::Scalar { op, slot, operands: operands.map(index) }),
+            Place::Slot(slot) => self.step(Step::Scalar { op, slot, operands: indices }),
         }
     }
 
@@ -204,7 +222,7 @@ impl Scheduler<'_> {
             Kind::TextureSize { texture, axis } => {
                 Step::TextureSize { slot: index(self.node_place(node)), texture, axis }
             }
-            Kind::Lookup(call) => self.lookup(node, call as usize),
+            Kind::Lookup(call) => return self.lookup(node, call as usize),
             Kind::Input(_) | Kind::Channel(_) | Kind::Carried | Kind::Exit => return,
         };
         self.step(step);
@@ -218,13 +236,19 @@ impl Scheduler<'_> {
         }
     }
 
-    fn lookup(&mut self, node: usize, call: usize) -> Step {
+    fn lookup(&mut self, node: usize, call: usize) {
         self.flush();
         let call = &self.graph.lookups[call];
         let rows: Vec<_> = call.operands.iter().map(|&operand| self.row(operand)).collect();
         let operands = std::array::from_fn(|i| *rows.get(i).unwrap_or(&rows[0]));
-        let results = self.channels[&node].map(|channel| channel.map(|channel| index(self.node_place(channel))));
-        Step::Lookup(Box::new(Lookup { texture: call.texture, method: call.method, operands, results }))
+        let results = self.channels[&node]
+            .map(|channel| channel.map_or(Lookup::UNWANTED, |channel| index(self.node_place(channel))));
+        self.lines.push(Line::Lookup(Box::new(Lookup {
+            texture: call.texture,
+            method: call.method,
+            operands,
+            results,
+        })));
     }
 
     /// Emits the waiting arithmetic.
@@ -300,7 +324,8 @@ impl Scheduler<'_> {
                 condition = this.copy_of(condition, false);
             }
             this.hand_over(&carried, start);
-            this.step(Step::RepeatIf { condition, target, turns: repeats.turns, span: repeats.span.clone() });
+            let span = [repeats.span.start, repeats.span.end];
+            this.step(Step::RepeatIf { condition, target, turns: repeats.turns, span });
         });
     }
 

@@ -5,9 +5,9 @@ use std::path::Path;
 use glam::{Vec3, Vec4};
 
 use super::Document;
-use crate::model::{Alpha, Light, LightKind, Shading};
+use crate::model::{Alpha, Light, LightKind, Shading, ToneMap};
 use crate::scene::file::{HookEntry, UniformEntry, UniformValue};
-use crate::shader::{Scrutiny, ToneMap};
+use crate::shader::Scrutiny;
 use crate::tables::Reference;
 use crate::{Error, Scene};
 

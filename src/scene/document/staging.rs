@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use super::{Document, Entry, Kind, TextFile};
+use crate::model::ToneMap;
 use crate::scene::assemble::fitted;
 use crate::scene::assets::Assets;
 use crate::scene::file::{SceneFile, Shape};
 use crate::scene::primitives::Primitive;
 use crate::scene::{Up, stages};
-use crate::shader::ToneMap;
 use crate::{Error, files};
 
 const SUBJECT: Entry = Kind::Object.at(0);

@@ -1,8 +1,7 @@
 //! `[render]`.
 
 use crate::frame::Settings;
-use crate::model::srgb;
-use crate::shader::ToneMap;
+use crate::model::{ToneMap, srgb};
 use crate::tables::{Table, Value, map_rgb};
 use crate::{Backend, Error, Options};
 

@@ -10,8 +10,7 @@ use super::file::{HookEntry, ObjectEntry, SceneFile, Shape};
 use super::primitives::Primitive;
 use crate::Error;
 use crate::import::Model;
-use crate::model::Shading;
-use crate::shader::ToneMap;
+use crate::model::{Shading, ToneMap};
 use crate::tables::{Reference, Source};
 
 pub(super) const DEMO_HOOKS: BuiltInHooks = &[

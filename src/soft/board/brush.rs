@@ -11,6 +11,7 @@ use super::painter::Job;
 use super::piece::Piece;
 use super::points::{Outline, Points};
 use super::queue::Entry;
+use super::spans::CoverRows;
 use super::strip::Strip;
 use super::triangle::{Limits, Triangle};
 use super::{Needs, Pixel};
@@ -19,6 +20,7 @@ use crate::model::cluster::position_at;
 use crate::model::{Alpha, Bounds};
 use crate::soft::Error;
 use crate::soft::project::{Point, Projector};
+use crate::soft::shape::SMALL;
 use crate::soft::stats::Counts;
 
 pub(super) fn has_holes(surface: &Surface) -> bool {
@@ -30,6 +32,7 @@ pub(super) fn has_holes(surface: &Surface) -> bool {
 pub(super) struct Vertices {
     points: Points,
     fixed: fixed::Scratch,
+    cover_rows: CoverRows,
 }
 
 /// A projected piece, for shading.
@@ -71,7 +74,7 @@ impl Brush {
         let (footprint, Some(view)) = (entry.footprint(), job.pass.view(job.frame, entry.draw as usize)) else {
             return Ok(());
         };
-        let nearest = Limits::with_slack(footprint.nearest);
+        let nearest = Limits::with_slack(footprint.nearest, SMALL);
         self.counts.clusters_binned += 1;
         let Some(scissor) = strip.uncovered(footprint.rect.intersection(strip.area), nearest) else {
             self.counts.clusters_occluded += 1;
@@ -91,7 +94,7 @@ impl Brush {
         };
 
         let projector = dispatch!(job.level, simd => Projector::new(simd, view, piece.transform));
-        let Vertices { points, fixed } = &mut *self.vertices;
+        let Vertices { points, fixed, cover_rows } = &mut *self.vertices;
         // This only drops triangles. Values run between the ends of a span, so those must not depend on the strip.
         let open = strip.narrowed(scissor, nearest);
         match piece.short_points().filter(|_| !is_displaced) {
@@ -99,7 +102,6 @@ impl Brush {
             None => points.project(&projector, (0..piece.point_count()).map(|point| position(point as u8)), open),
         }
         let outline = Outline {
-            level: job.level,
             projector: &projector,
             triangles: piece.point_corners,
             position: &position,
@@ -114,11 +116,11 @@ impl Brush {
         let placed = Placed { piece: &piece, points, limits, is_mirrored: outline.is_mirrored };
         match shader.filter(|_| !is_fixed(surface)) {
             _ if job.is_shadow() && !has_holes(surface) => {
-                points.walk(&outline, |triangle| draw_depth(triangle, &limits, strip))
+                points.walk(&outline, |triangle| draw_depth(triangle, &limits, cover_rows, strip))
             }
             Some(shader) => {
                 let mut batch = shader.begin(job, placed, moved);
-                points.walk(&outline, |triangle| batch.draw(triangle, strip));
+                points.walk(&outline, |triangle| batch.draw(triangle, cover_rows, strip));
                 self.counts += batch.finish(strip)?;
             }
             None => {
@@ -126,7 +128,7 @@ impl Brush {
                 points.walk(
                     &outline,
                     #[inline(always)]
-                    |triangle| fixed.draw(triangle, strip),
+                    |triangle| fixed.draw(triangle, cover_rows, strip),
                 );
                 self.counts += fixed.counts();
             }
@@ -135,9 +137,9 @@ impl Brush {
     }
 }
 
-fn draw_depth<P>(triangle: &Triangle<'_>, limits: &Limits, strip: &mut Strip<'_, P>) {
-    triangle.for_each_span(limits, &mut |span, plane| {
+fn draw_depth<P>(triangle: &Triangle<'_>, limits: &Limits, room: &mut CoverRows, strip: &mut Strip<'_, P>) {
+    triangle.for_each_span(limits, room, &mut |span, plane| {
         let depths = strip.depths[strip.rows.range(&span)].iter_mut();
-        depths.zip(span.x..).for_each(|(stored, x)| *stored = plane.at(x, span.y).max(*stored));
+        depths.zip(0..).for_each(|(stored, column)| *stored = plane.at(column).max(*stored));
     });
 }

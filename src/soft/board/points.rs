@@ -1,15 +1,14 @@
 //! A piece's projected vertices, and the triangles between them that may cover a pixel of a strip.
 
 use bytemuck::Zeroable;
-use fearless_simd::{Level, dispatch};
 use glam::Vec3;
 
 use super::triangle::{Corner, Triangle};
-use crate::model::cluster::{Corners, MAX_TRIANGLES, MAX_VERTICES, PositionGroup};
+use crate::model::cluster::{Corners, MAX_TRIANGLES, MAX_VERTICES};
 use crate::soft::clip::clip;
-use crate::soft::coverage::{first_pixel, past_sides};
 use crate::soft::grid::Rect;
 use crate::soft::project::{Point, Projector};
+use crate::soft::shape::{first_pixel, is_out_of_reach};
 
 /// The cell of a vertex that needs clipping.
 const OUTSIDE: u32 = 1 << 31;
@@ -34,7 +33,6 @@ pub(super) struct Points {
 
 /// A piece as one strip sees it.
 pub(super) struct Outline<'a> {
-    pub level: Level,
     pub projector: &'a Projector,
     pub triangles: &'a [Corners],
     /// A vertex's position, for clipping.
@@ -55,7 +53,7 @@ impl Points {
         }
         let all = positions.zip(&mut self.corners).zip(&mut self.cells);
         for ((position, corner), cell) in all.filter(|(_, cell)| **cell == OUTSIDE) {
-            let point = projector.project_one(position);
+            let point: Point = bytemuck::cast(projector.point(position.to_array()));
             if point.depth >= 0.0 {
                 *corner = Corner::of(&point);
                 *cell = cell_of(corner, open);
@@ -70,7 +68,7 @@ impl Points {
         let corner @ Corner { x, y, depth, inverse_w } = self.corners[usize::from(vertex)];
         match self.cells[usize::from(vertex)] {
             OUTSIDE => bytemuck::cast(corner),
-            _ => Point { x: x as f32, y: y as f32, depth: depth as f32, inverse_w },
+            _ => Point { x: x as f32, y: y as f32, depth, inverse_w },
         }
     }
 
@@ -122,19 +120,11 @@ impl Points {
     #[inline(never)]
     fn walk_clipped(&self, outline: &Outline<'_>, number: u8, visit: &mut dyn FnMut(&Triangle<'_>)) {
         let [a, b, c, _] = outline.triangles[usize::from(number)];
-        let points = [self.point(a), self.point(b), self.point(c)];
-        let sides = points.map(|Point { x, y, depth, inverse_w }| {
-            let [left, top, right, bottom] = past_sides(x, y, inverse_w, outline.scissor);
-            [inverse_w < 0.0, depth == Point::TOO_FAR, left < 0.0, top < 0.0, right > 0.0, bottom > 0.0]
-        });
-        if (0..6).any(|side| sides.iter().all(|is_beyond| is_beyond[side])) {
+        if is_out_of_reach::<f32>(&[a, b, c].map(|vertex| bytemuck::cast(self.point(vertex))), &outline.scissor) {
             return;
         }
-        let positions = [a, b, c].map(outline.position);
-        let group: PositionGroup =
-            core::array::from_fn(|axis| core::array::from_fn(|lane| positions[lane.min(2)][axis]));
-        let polygon = dispatch!(outline.level, simd => clip(simd, outline.projector, &[group], [0, 1, 2, 0]));
-        let Some((first, others)) = polygon.points.as_flattened()[..polygon.count].split_first() else { return };
+        let polygon = clip(outline.projector, [a, b, c].map(outline.position));
+        let Some((first, others)) = polygon.points[..polygon.count].split_first() else { return };
         for pair in others.windows(2) {
             let corners = [first, &pair[0], &pair[1]].map(Corner::of);
             let triangle = Triangle { corners: corners.each_ref(), number, is_clipped: true };
@@ -161,7 +151,7 @@ fn project_plainly(
             (*cell, are_plain) = (OUTSIDE, false);
             continue;
         };
-        *corner = Corner { x, y, depth: depth as i32, inverse_w };
+        *corner = Corner { x, y, depth, inverse_w };
         *cell = cell_of(corner, open);
     }
     are_plain

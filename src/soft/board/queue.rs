@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use fearless_simd::{Level, dispatch};
-use glam::{Vec3, Vec4};
+use glam::Vec3;
 
 use super::brush::{Brush, has_holes};
 use super::fixed::is_fixed;
@@ -16,10 +16,10 @@ use super::painter::Job;
 use super::piece::Piece;
 use crate::model::{Alpha, Bounds};
 use crate::soft::Error;
-use crate::soft::coverage::first_pixel;
 use crate::soft::grid::Rect;
 use crate::soft::pass::grouping;
-use crate::soft::project::{Footprint, Projector, SUBPIXELS, local_eye};
+use crate::soft::project::{Footprint, Projector, SUBPIXELS, eye_for_backs};
+use crate::soft::shape::first_pixel;
 
 /// One cluster of one instance. Fields compare from the top down.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -148,7 +148,6 @@ fn find(
         let is_displaced = surface.shader.programs.displace.is_some();
         let is_blended = surface.material.alpha == Alpha::Blend && !job.is_shadow();
         let is_large = clusters.len() > 1;
-        let has_backs_dropped = is_large && !is_displaced && !surface.material.double_sided && !view.vertex_snap;
         for (copy, instance) in draw.instances.clone().enumerate() {
             let transform = &job.frame.transforms[instance as usize];
             let projector = dispatch!(job.level, simd => Projector::new(simd, view, transform));
@@ -158,11 +157,11 @@ fn find(
             if bounds.is_some_and(|bounds| footprint(job.level, &projector, bounds, area).is_none()) {
                 continue;
             }
-            let eye = if has_backs_dropped { local_eye(view, transform) } else { Vec4::ZERO };
+            let eye = if is_large && !is_displaced { eye_for_backs(draw, view, transform) } else { None };
             for (piece, cluster) in (copy * clusters.len()..).zip(clusters.iter()) {
                 let bounds = match is_displaced {
                     true => brush.displace(job, &Piece::new(job.frame, index, piece))?,
-                    false if has_backs_dropped && cluster.hull.faces_away(eye) => continue,
+                    false if eye.is_some_and(|eye| cluster.hull.faces_away(eye)) => continue,
                     false => cluster.hull.bounds,
                 };
                 let found = footprint(job.level, &projector, &bounds, job.whole).filter(|_| !bounds.is_empty());

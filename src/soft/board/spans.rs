@@ -1,154 +1,130 @@
-//! Finds the runs of pixels that a triangle covers. It is exact, by the same top-left rule as a tile's edge equations.
+//! Steps through a triangle's edge equations a row at a time, which gives the runs of pixels that it covers.
 
-use core::num::NonZeroU32;
+use core::hint::black_box;
 
-use bytemuck::Zeroable;
-
-use super::triangle::{Corner, SHORT, Triangle};
-use crate::soft::coverage::first_pixel;
 use crate::soft::grid::Rect;
-use crate::soft::project::SUBPIXELS;
-
-const HALF: i32 = SUBPIXELS / 2;
+use crate::soft::shape::{Plane, Shape, WIDEST_WINDOW};
 
 /// Some pixels of one row. There is at least one.
-#[derive(Clone, Copy, Zeroable)]
+#[derive(Clone, Copy)]
 pub(super) struct Span {
     pub x: i32,
     pub y: i32,
     pub length: usize,
 }
 
-/// Visits a triangle's spans from the top down.
+/// The pixels that a triangle covers in one window.
+#[derive(Clone, Copy)]
+pub(super) struct Cover<'a> {
+    pub left: i32,
+    pub top: i32,
+    /// For each row: the first column and the one past the last, from `left`. Unless the first is less, it is empty.
+    pub rows: &'a [[i32; 2]],
+}
+
+/// Room for a [`Cover`].
+pub(super) type CoverRows = [[i32; 2]; WIDEST_WINDOW as usize];
+
+impl Cover<'_> {
+    #[inline(always)]
+    pub fn spans(self) -> impl Iterator<Item = Span> {
+        let rows = self.rows.iter().zip(self.top..).filter(|([first, past], _)| first < past);
+        rows.map(move |(&[first, past], y)| Span { x: self.left + first, y, length: (past - first) as usize })
+    }
+}
+
+/// For a triangle that is [`SMALL`](crate::soft::shape::SMALL), and so fits one window.
 #[inline(always)]
-pub(super) fn walk<E: Edge>(triangle: &Triangle<'_>, scissor: &Rect, mut visit: impl FnMut(Span)) {
-    let [mut top, mut middle, mut bottom] = triangle.corners;
-    let base = E::base(top);
-    if middle.y < top.y {
-        (top, middle) = (middle, top);
+pub(super) fn cover_small<'a>(shape: &Shape<i32>, scissor: &Rect, room: &'a mut CoverRows) -> Option<Cover<'a>> {
+    let [left, top, right, bottom] = shape.pixels(scissor, 0);
+    if left >= right || top >= bottom {
+        return None;
     }
-    if bottom.y < middle.y {
-        (middle, bottom) = (bottom, middle);
-        if middle.y < top.y {
-            (top, middle) = (middle, top);
-        }
+    // From the top corner on, the first edge lies on the right and the last on the left.
+    let Shape { x, y } = shape.reversed_if(shape.small_area() < 0);
+    let from = |a: usize, b: usize, c: usize| Shape { x: [x[a], x[b], x[c]], y: [y[a], y[b], y[c]] };
+    let shape = match (y[0] < y[1], y[1] < y[2]) {
+        (true, _) if y[0] <= y[2] => from(0, 1, 2),
+        (false, true) => from(1, 2, 0),
+        _ => from(2, 0, 1),
+    };
+    let [first, second, last] = shape.edges([left, top], None).map(|edge| edge.plane);
+    let rows = room.get_mut(..(bottom - top) as usize)?;
+    if second.right < 0 {
+        trace([Border::left(last)], [Border::right(first), Border::right(second)], right - left, rows);
+    } else {
+        trace([Border::left(last), Border::left(second)], [Border::right(first)], right - left, rows);
     }
-    let (mut y, end) = (first_pixel(top.y).max(scissor.top), first_pixel(bottom.y).min(scissor.bottom));
-    if y >= end {
-        return;
-    }
-    let Some(mut long) = E::new(top, bottom, y, base) else { return };
-    let bend = first_pixel(middle.y);
-    let (mut from, mut to, mut stop) = if y < bend { (top, middle, bend.min(end)) } else { (middle, bottom, end) };
-    loop {
-        let Some(mut short) = E::new(from, to, y, base) else { return };
-        loop {
-            let (one, other) = (long.column(), short.column());
-            if one != other {
-                let (left, right) = if one < other { (one, other) } else { (other, one) };
-                let (x, past) = ((base + left).max(0), (base + right).min(scissor.right));
-                if x < past {
-                    visit(Span { x, y, length: (past - x) as usize });
-                }
+    Some(Cover { left, top, rows })
+}
+
+/// For any triangle. Its windows end at the same columns whatever the scissor's rows are.
+pub(super) fn cover_any(shape: &Shape<i32>, scissor: &Rect, room: &mut CoverRows, visit: &mut dyn FnMut(Cover<'_>)) {
+    let ([left, top, right, bottom], shape) = (shape.pixels(scissor, 0), shape.reversed_if(shape.area() < 0.0));
+    let parts = |first: i32, end: i32| {
+        (first..end).step_by(WIDEST_WINDOW as usize).map(move |start| (start, WIDEST_WINDOW.min(end - start)))
+    };
+    for (top, height) in parts(top, bottom) {
+        for (left, width) in parts(left, right) {
+            let planes = shape.edges([left, top], Some([width / 2, height / 2])).map(|edge| edge.plane);
+            if planes.iter().all(|plane| plane.right != 0 || plane.start >= 0) {
+                let lefts = planes.map(|plane| if plane.right > 0 { Border::left(plane) } else { Border::at(0) });
+                let rights = planes.map(|plane| if plane.right < 0 { Border::right(plane) } else { Border::at(width) });
+                let rows = &mut room[..height as usize];
+                trace(lefts, rights, width, rows);
+                visit(Cover { left, top, rows });
             }
-            long.advance();
-            short.advance();
-            y += 1;
-            if y == stop {
-                break;
-            }
         }
-        if y == end {
-            return;
-        }
-        (from, to, stop) = (middle, bottom, end);
     }
 }
 
-/// The first column whose centre does not lie before an edge, for one row after another.
-pub(super) trait Edge: Sized {
-    /// The column that all of a triangle's edges count from, given its first corner.
-    fn base(first: &Corner) -> i32;
-    /// It runs down from one corner to the other, and must cross the centres of `row`; `None` if it is level.
-    fn new(from: &Corner, to: &Corner, row: i32, base: i32) -> Option<Self>;
-    fn column(&self) -> i32;
-    fn advance(&mut self);
+#[inline(always)]
+fn trace<const LEFTS: usize, const RIGHTS: usize>(
+    mut lefts: [Border; LEFTS],
+    mut rights: [Border; RIGHTS],
+    width: i32,
+    rows: &mut [[i32; 2]],
+) {
+    for row in rows {
+        // Most triangles have few rows, so an unrolled loop would only cost time. A `black_box` keeps it rolled.
+        black_box(());
+        *row = [
+            lefts.iter_mut().fold(0, |first, border| border.next_column().max(first)),
+            rights.iter_mut().fold(width, |past, border| border.next_column().min(past)),
+        ];
+    }
 }
 
-/// Costs next to nothing to set up, and one division for each row. Its triangle must be short.
-pub(super) struct ShortEdge {
-    numerator: u32,
-    step: u32,
-    denominator: NonZeroU32,
+/// Where an edge crosses one row after another, in columns from the window's left. That takes one division for each
+/// row and none to set up, which suits triangles of a few rows.
+struct Border {
+    numerator: i32,
+    step: i32,
+    divisor: i32,
 }
 
-impl Edge for ShortEdge {
-    /// It lies so far to the left that no fraction is negative.
+impl Border {
+    /// The first column that is inside. A level edge leaves all of its triangle's box inside.
     #[inline(always)]
-    fn base(first: &Corner) -> i32 {
-        (first.x >> SUBPIXELS.ilog2()) - SHORT / SUBPIXELS
+    fn left(Plane { start, right, down }: Plane<i32>) -> Self {
+        Self { numerator: right - 1 - start, step: -down, divisor: right.max(1) }
     }
 
+    /// The first column that is outside.
     #[inline(always)]
-    fn new(from: &Corner, to: &Corner, row: i32, base: i32) -> Option<Self> {
-        let (across, run, down) = (to.x - from.x, to.y - from.y, row * SUBPIXELS + HALF - from.y);
-        Some(Self {
-            numerator: ((from.x + HALF - base * SUBPIXELS) * run + across * down - 1) as u32,
-            step: (across * SUBPIXELS) as u32,
-            denominator: NonZeroU32::new((run * SUBPIXELS) as u32)?,
-        })
+    fn right(Plane { start, right, down }: Plane<i32>) -> Self {
+        Self { numerator: start - right, step: down, divisor: (-right).max(1) }
     }
 
-    #[inline(always)]
-    fn column(&self) -> i32 {
-        (self.numerator / self.denominator) as i32
+    fn at(column: i32) -> Self {
+        Self { numerator: column, step: 0, divisor: 1 }
     }
 
+    /// Before the window's left it is only some column that is not above 0.
     #[inline(always)]
-    fn advance(&mut self) {
+    fn next_column(&mut self) -> i32 {
+        let column = self.numerator / self.divisor;
         self.numerator = self.numerator.wrapping_add(self.step);
-    }
-}
-
-/// May have any length.
-pub(super) struct LongEdge {
-    column: i32,
-    /// How far that column's centre lies past the edge, in units of which `run` make a pixel.
-    excess: i32,
-    run: i32,
-    /// The whole pixels that the edge moves for a row, rounded down, and the units that are left.
-    steps: [i32; 2],
-}
-
-impl Edge for LongEdge {
-    #[inline(always)]
-    fn base(_: &Corner) -> i32 {
-        0
-    }
-
-    #[inline(never)]
-    fn new(from: &Corner, to: &Corner, row: i32, base: i32) -> Option<Self> {
-        let (across, run, down) = (to.x - from.x, to.y - from.y, row * SUBPIXELS + HALF - from.y);
-        let steps = [across.checked_div_euclid(run)?, across.rem_euclid(run)];
-        // Rounding up to a subpixel first changes no pixel, since centres lie on subpixels.
-        let back = -i64::from(across) * i64::from(down);
-        let offset =
-            i32::try_from(back).map_or_else(|_| back.div_euclid(run.into()) as i32, |back| back.div_euclid(run));
-        let (place, short_by) = (from.x - offset, (back as i32).wrapping_sub(offset.wrapping_mul(run)));
-        let column = first_pixel(place);
-        let excess = ((column * SUBPIXELS + HALF - place) as u32 * run as u32 + short_by as u32) >> SUBPIXELS.ilog2();
-        Some(Self { column: column - base, excess: excess as i32, run, steps })
-    }
-
-    #[inline(always)]
-    fn column(&self) -> i32 {
-        self.column
-    }
-
-    #[inline(always)]
-    fn advance(&mut self) {
-        self.excess -= self.steps[1];
-        let carry = self.excess >> 31;
-        (self.column, self.excess) = (self.column + self.steps[0] - carry, self.excess + (self.run & carry));
+        column
     }
 }

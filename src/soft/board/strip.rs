@@ -1,8 +1,10 @@
 //! The rows that a core is drawing, with their depths.
 
+use core::hint::black_box;
 use core::ops::Range;
 
-use super::spans::Span;
+use super::spans::{Cover, Span};
+use super::triangle::Plane;
 use crate::soft::grid::Rect;
 
 /// Whole rows of a picture or a shadow map. The greater depth is the nearer.
@@ -18,7 +20,7 @@ pub(super) struct Strip<'a, P> {
 #[derive(Clone, Copy)]
 pub(super) struct Rows {
     top: i32,
-    pitch: usize,
+    pub pitch: usize,
 }
 
 impl Rows {
@@ -39,27 +41,34 @@ impl<'a, P> Strip<'a, P> {
         Self { area, rows: Rows { top: area.top, pitch }, depths, colors }
     }
 
-    /// A span from the first pixel on at which a depth is nearer than what is stored.
+    /// What is left of a cover from the first row in which some stored depth is less than this one.
     #[inline(always)]
-    pub fn first_shown(&self, span @ Span { x, y, length }: Span, depth: i32) -> Option<Span> {
-        let (first, mut hidden) = (self.rows.index(x, y), 0);
-        if depth > *self.depths.get(first)? {
-            return Some(span);
-        }
-        loop {
-            hidden += 1;
-            if hidden == length {
-                return None;
+    pub fn open_part<'c>(&self, mut cover: Cover<'c>, depth: i32) -> Option<Cover<'c>> {
+        let mut depths = self.depths.get(self.rows.index(cover.left, cover.top)..)?;
+        while let &[[first, past], ref later @ ..] = cover.rows {
+            if first < past {
+                for &stored in depths.get(first as usize..past as usize)? {
+                    if depth > stored {
+                        return Some(cover);
+                    }
+                    // It keeps the loop rolled.
+                    black_box(());
+                }
             }
-            if depth > *self.depths.get(first + hidden)? {
-                return Some(Span { x: x + hidden as i32, y, length: length - hidden });
-            }
+            (depths, cover.top, cover.rows) = (depths.get(self.rows.pitch..)?, cover.top + 1, later);
         }
+        None
+    }
+
+    /// How many of a span's first pixels are hidden at these depths.
+    #[inline(always)]
+    pub fn hidden_length(&self, span: &Span, depth: &Plane) -> usize {
+        self.depths[self.rows.range(span)].iter().zip(0..).take_while(|&(&stored, x)| depth.at(x) <= stored).count()
     }
 
     pub fn clear_depths(&mut self) {
         // A board's `memset` writes a word at a time.
-        let (zero, (whole, rest)) = (core::hint::black_box(0), self.depths.as_chunks_mut::<16>());
+        let (zero, (whole, rest)) = (black_box(0), self.depths.as_chunks_mut::<16>());
         whole.iter_mut().for_each(|words| *words = [zero; 16]);
         rest.fill(0);
     }

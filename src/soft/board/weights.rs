@@ -5,12 +5,12 @@ use bytemuck::Zeroable;
 use super::integers::{mix, reciprocal};
 use crate::soft::grid::Rect;
 use crate::soft::project::{Point, SUBPIXELS};
+use crate::soft::shape::weight_terms;
 
 /// The bits below the point of a fixed-point weight.
 pub(super) const WEIGHT_BITS: u32 = 30;
 
-/// The terms of the second and third corners' weights, and the sum of all three. A corner's term is the area that a
-/// pixel makes with the other two, over its own w. That holds behind the eye too, so clipping has no part in it.
+/// A triangle's [`weight_terms`].
 #[derive(Clone, Copy, Zeroable)]
 pub(super) struct Terms<T> {
     /// The pixel of the picture that is nearest to the first corner.
@@ -26,15 +26,8 @@ impl Terms<f32> {
         let pixel = |place: f32, end: i32| (place as i32 >> SUBPIXELS.ilog2()).min(end).max(0);
         let anchor = [pixel(a.x, whole.right), pixel(a.y, whole.bottom)];
         let (x, y) = ((anchor[0] * SUBPIXELS + SUBPIXELS / 2) as f32, (anchor[1] * SUBPIXELS + SUBPIXELS / 2) as f32);
-        let term = |own: &Point, from: &Point, to: &Point| {
-            let scale = if has_perspective { own.inverse_w } else { 1.0 };
-            let per_pixel = scale * SUBPIXELS as f32;
-            let area = (x - from.x) * (y - to.y) - (y - from.y) * (x - to.x);
-            [area * scale, (from.y - to.y) * per_pixel, (to.x - from.x) * per_pixel]
-        };
-        let (first, second, third) = (term(a, b, c), term(b, c, a), term(c, a, b));
-        let sum = |part: usize| first[part] + second[part] + third[part];
-        Self { anchor, planes: [second, third, [sum(0), sum(1), sum(2)]] }
+        let corner = |own: &Point| [own.x, own.y, if has_perspective { own.inverse_w } else { 1.0 }];
+        Self { anchor, planes: weight_terms([corner(a), corner(b), corner(c)], [x, y]) }
     }
 
     /// The second and third corners' weights, and what their terms were scaled by to get them.

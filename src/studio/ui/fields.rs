@@ -4,8 +4,7 @@ use super::widgets::Number;
 use crate::app::Primitive;
 use crate::document::{Document, Entry, Kind};
 use crate::frame::Settings;
-use crate::model::{Alpha, Filter, LightKind, Shading};
-use crate::shader::ToneMap;
+use crate::model::{Alpha, Filter, LightKind, Shading, ToneMap};
 use crate::studio::{Extensions, FONTS, HOOKS, IMAGES, MODELS};
 
 pub const PRIMITIVES: &[&str] = &names(Primitive::NAMES);

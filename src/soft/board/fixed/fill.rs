@@ -2,13 +2,14 @@
 
 use glam::Vec3;
 
+use super::linear::Linear;
 use super::shadows::Shadowed;
 use crate::model::format::{Texels, over};
 use crate::model::texture::{STRIP_PITCH, STRIP_WIDTH};
 use crate::model::{Alpha, Material, TexelFormat, Wrap};
 use crate::soft::board::Pixel;
 use crate::soft::board::pixel::channels;
-use crate::soft::board::spans::Span;
+use crate::soft::board::spans::Cover;
 use crate::soft::board::strip::Strip;
 use crate::soft::board::triangle::Plane;
 
@@ -29,12 +30,14 @@ const FORMATS: [Option<TexelFormat>; 6] = {
 };
 const ALPHAS: [Alpha; 3] = [Alpha::Opaque, Alpha::Cutout, Alpha::Blend];
 
-/// Draws some spans of a triangle.
-pub(super) type Loop<P> = fn(&Paint<'_>, &[Span], &mut Strip<'_, P>);
+/// Draws some pixels of a triangle.
+pub(super) type Loop<P> = fn(&mut Paint<'_>, &Cover<'_>, &mut Strip<'_, P>);
 
 /// What the loop needs of a material and a triangle.
 #[repr(C)]
+#[derive(Clone)]
 pub(super) struct Paint<'a> {
+    /// Counted from a cover's top left. The loop moves them down with it.
     pub planes: [Plane; VALUES],
     pub depth: Plane,
     /// The last column and the last row.
@@ -49,6 +52,7 @@ pub(super) struct Paint<'a> {
     pub format: Option<TexelFormat>,
     pub alpha: Alpha,
     wraps: [Wrap; 2],
+    linear: Option<Linear>,
 }
 
 /// What a loop may be compiled for.
@@ -58,10 +62,11 @@ struct Kind {
     alpha: Alpha,
     /// Whether the texture repeats both ways with sides that are powers of two, so that masks wrap it.
     tiles: bool,
+    may_be_linear: bool,
 }
 
 impl<'a> Paint<'a> {
-    pub fn new(material: &'a Material) -> Self {
+    pub fn new(material: &'a Material, linear: Option<Linear>) -> Self {
         let (texture, wraps) = (material.texture.as_deref(), material.sampler.wrap);
         let ([width, height], texels) =
             (texture.map_or([1; 2], |texture| texture.size(0)), texture.map(|texture| texture.texels()));
@@ -74,6 +79,7 @@ impl<'a> Paint<'a> {
                 material.alpha
             },
             wraps,
+            linear,
             format: texels.map(|texels| texels.format),
             bytes: texels.map_or(&[], |texels| texels.bytes),
             palette: texels.map_or(&Texels::NO_PALETTE, |texels| texels.palette),
@@ -89,17 +95,18 @@ impl<'a> Paint<'a> {
         const fn scale(bits: u32) -> f32 {
             (256 - (256 >> bits)) as f32 / 255.0
         }
-        match self.alpha {
-            Alpha::Blend => Vec3::ONE,
-            _ => const { Vec3::new(scale(P::BITS[0]), scale(P::BITS[1]), scale(P::BITS[2])) },
+        match self.alpha == Alpha::Blend || self.linear.is_some() {
+            true => Vec3::ONE,
+            false => const { Vec3::new(scale(P::BITS[0]), scale(P::BITS[1]), scale(P::BITS[2])) },
         }
     }
 
-    /// The loop that is compiled for just this format and alpha, if the texture tiles; else the general one.
+    /// The loop that is compiled for just this format and alpha, if the texture tiles in display colour; else the general one.
     pub fn choose_loop<P: Pixel>(&self) -> Loop<P> {
         fn special<P: Pixel, const FORMAT: usize, const MODE: usize>() -> Loop<P> {
-            |paint, spans, strip| {
-                fill(Kind { format: FORMATS[FORMAT], alpha: ALPHAS[MODE], tiles: true }, paint, None, spans, strip);
+            |paint, cover, strip| {
+                let kind = Kind { format: FORMATS[FORMAT], alpha: ALPHAS[MODE], tiles: true, may_be_linear: false };
+                fill(kind, paint, None, cover, strip);
             }
         }
         fn of_format<P: Pixel, const FORMAT: usize>() -> [Loop<P>; 3] {
@@ -107,6 +114,7 @@ impl<'a> Paint<'a> {
         }
         let tiles = |axis: usize| self.wraps[axis] == Wrap::Repeat && (self.lasts[axis] as u32 + 1).is_power_of_two();
         let loops = match FORMATS.iter().position(|&format| format == self.format) {
+            _ if self.linear.is_some() => return general,
             Some(0) => of_format::<P, 0>(),
             _ if !(tiles(0) && tiles(1)) => return general,
             Some(1) => of_format::<P, 1>(),
@@ -118,8 +126,16 @@ impl<'a> Paint<'a> {
         loops[self.alpha as usize]
     }
 
+    #[inline(always)]
+    fn move_down(&mut self, Kind { format, alpha, .. }: Kind) {
+        let step = |plane: &mut Plane| plane.start = plane.start.wrapping_add(plane.down);
+        let values = usize::from(alpha == Alpha::Opaque)..if format.is_some() { VALUES } else { U };
+        self.planes[values].iter_mut().for_each(step);
+        step(&mut self.depth);
+    }
+
     fn general_kind(&self) -> Kind {
-        Kind { format: self.format, alpha: self.alpha, tiles: false }
+        Kind { format: self.format, alpha: self.alpha, tiles: false, may_be_linear: true }
     }
 
     #[inline(always)]
@@ -146,23 +162,34 @@ fn wrap(texel: i32, side: i32, wrap: Wrap) -> i32 {
 }
 
 #[inline(never)]
-fn general<P: Pixel>(paint: &Paint<'_>, spans: &[Span], strip: &mut Strip<'_, P>) {
-    fill(paint.general_kind(), paint, None, spans, strip);
+fn general<P: Pixel>(paint: &mut Paint<'_>, cover: &Cover<'_>, strip: &mut Strip<'_, P>) {
+    fill(paint.general_kind(), paint, None, cover, strip);
 }
 
 /// Draws a cutout into a shadow map, which has no colours.
-pub(super) fn cast_shadow<P: Pixel>(paint: &Paint<'_>, spans: &[Span], strip: &mut Strip<'_, P>) {
-    for span in spans {
-        for (stored, x) in strip.depths[strip.rows.range(span)].iter_mut().zip(span.x..) {
-            pixel(paint.general_kind(), paint, None, [x, span.y], stored, &mut P::default());
+pub(super) fn cast_shadow<P: Pixel>(paint: &mut Paint<'_>, cover: &Cover<'_>, strip: &mut Strip<'_, P>) {
+    for (&[first, past], y) in cover.rows.iter().zip(cover.top..) {
+        let (depths, kind) = (
+            &mut strip.depths[strip.rows.index(cover.left, y)..],
+            Kind { may_be_linear: false, ..paint.general_kind() },
+        );
+        for column in first..past {
+            let depth = paint.depth.at(column);
+            pixel(kind, paint, None, (column, depth), &mut depths[column as usize], &mut P::default());
         }
+        paint.move_down(kind);
     }
 }
 
-/// Draws a span whose light is worked out for each pixel.
+/// Works out the light for each pixel.
 #[inline(never)]
-pub(super) fn in_shadows<P: Pixel>(paint: &Paint<'_>, shadowed: &Shadowed<'_>, span: Span, strip: &mut Strip<'_, P>) {
-    fill(paint.general_kind(), paint, Some(shadowed), &[span], strip);
+pub(super) fn in_shadows<P: Pixel>(
+    paint: &mut Paint<'_>,
+    shadowed: &Shadowed<'_>,
+    cover: &Cover<'_>,
+    strip: &mut Strip<'_, P>,
+) {
+    fill(paint.general_kind(), paint, Some(shadowed), cover, strip);
 }
 
 /// Most spans have a pixel or two, and a core has too few registers to step all the values. So each is read from its
@@ -170,20 +197,31 @@ pub(super) fn in_shadows<P: Pixel>(paint: &Paint<'_>, shadowed: &Shadowed<'_>, s
 #[inline(always)]
 fn fill<P: Pixel>(
     kind: Kind,
-    paint: &Paint<'_>,
+    paint: &mut Paint<'_>,
     shadowed: Option<&Shadowed<'_>>,
-    spans: &[Span],
+    cover: &Cover<'_>,
     strip: &mut Strip<'_, P>,
 ) {
     // The compiler would otherwise copy all of these to the stack for each triangle.
-    let (paint, strip) = (core::hint::black_box(paint), core::hint::black_box(strip));
-    for &Span { x, y, length } in spans {
-        let (row, end) = (strip.rows.index(0, y), x as usize + length);
-        let Some(depths) = strip.depths.get_mut(row..row + end) else { return };
-        let Some(colors) = strip.colors.get_mut(row..row + end) else { return };
-        for x in x as usize..end {
-            pixel(kind, paint, shadowed, [x as i32, y], &mut depths[x], &mut colors[x]);
+    let paint = core::hint::black_box(paint);
+    let (mut start, pitch) = (strip.rows.index(cover.left, cover.top), strip.rows.pitch);
+    let Some(colors) = strip.colors.get_mut(..strip.depths.len()) else { return };
+    let mut rows = cover.rows.iter().zip(cover.top..);
+    let Some(mut row) = rows.next() else { return };
+    loop {
+        let (&[first, past], y) = row;
+        if first < past {
+            let Some(depths) = strip.depths.get_mut(start..start + past as usize) else { return };
+            let (colors, mut depth) = (&mut colors[start..start + past as usize], paint.depth.at(first));
+            for column in first as usize..past as usize {
+                let shadowed = shadowed.map(|shadowed| (shadowed, [cover.left + column as i32, y]));
+                pixel(kind, paint, shadowed, (column as i32, depth), &mut depths[column], &mut colors[column]);
+                depth = depth.wrapping_add(paint.depth.right);
+            }
         }
+        let Some(next) = rows.next() else { return };
+        (row, start) = (next, start + pitch);
+        paint.move_down(kind);
     }
 }
 
@@ -191,12 +229,12 @@ fn fill<P: Pixel>(
 fn pixel<P: Pixel>(
     kind: Kind,
     paint: &Paint<'_>,
-    shadowed: Option<&Shadowed<'_>>,
-    [x, y]: [i32; 2],
+    shadowed: Option<(&Shadowed<'_>, [i32; 2])>,
+    (column, depth): (i32, i32),
     stored: &mut i32,
     color: &mut P,
 ) {
-    let (depth, value) = (paint.depth.at(x, y), |index: usize| paint.planes[index].at(x, y));
+    let value = |index: usize| paint.planes[index].at(column);
     if depth <= *stored {
         return;
     }
@@ -206,13 +244,20 @@ fn pixel<P: Pixel>(
         return;
     }
     let colors = [value(COLORS[0]), value(COLORS[1]), value(COLORS[2])];
-    let colors = shadowed.map_or(colors, |shadowed| shadowed.light(colors, x, y));
+    let colors = shadowed.map_or(colors, |(shadowed, [x, y])| shadowed.light(colors, x, y));
     let level = |channel: usize, bits: u32| round((texel[channel] as i32).wrapping_mul(colors[channel]), bits);
+    let linear = paint.linear.as_ref().filter(|_| kind.may_be_linear);
     if kind.alpha != Alpha::Blend {
         *stored = depth;
-        *color = P::from_levels([level(0, P::BITS[0]), level(1, P::BITS[1]), level(2, P::BITS[2])]);
+        *color = match linear {
+            None => P::from_levels([level(0, P::BITS[0]), level(1, P::BITS[1]), level(2, P::BITS[2])]),
+            Some(linear) => P::pack(linear.shade(texel, colors, 255, [0; 4])),
+        };
     } else if let alpha @ 1.. = round(alpha(), 8) {
-        *color = P::pack(over([level(0, 8), level(1, 8), level(2, 8), alpha], color.unpack()));
+        *color = P::pack(match linear {
+            None => over([level(0, 8), level(1, 8), level(2, 8), alpha], color.unpack()),
+            Some(linear) => linear.shade(texel, colors, alpha, color.unpack()),
+        });
     }
 }
 
@@ -243,7 +288,7 @@ mod tests {
         for (format, alpha) in FORMATS.into_iter().flat_map(|format| ALPHAS.map(|alpha| (format, alpha))) {
             let texture = format.map(|format| noise(&mut random, format));
             let (material, mut changed) = (Material { alpha, texture, cutoff: 0.3, ..Material::default() }, 0);
-            let mut paint = Paint::new(&material);
+            let mut paint = Paint::new(&material, None);
             assert!(!core::ptr::fn_addr_eq(paint.choose_loop::<P>(), general::<P> as Loop<P>));
             for _ in 0..20 {
                 for index in 0..VALUES {
@@ -252,12 +297,16 @@ mod tests {
                     paint.planes[index] = Plane { start: random.i32(start), right, down };
                 }
                 paint.depth = Plane { start: 400, right: 9, down: 5 };
-                let spans = [0, 1].map(|y| Span { x: random.i32(0..4), y, length: random.usize(1..60) });
+                let cover = Cover { left: 1, top: 0, rows: &[(); 2].map(|()| [random.i32(0..4), random.i32(4..60)]) };
                 let depths = Vec::from_iter((0..128).map(|_| random.i32(0..1000)));
                 let colors = Vec::from_iter((0..128).map(|_| P::pack(channels(random.u32(..)))));
                 let [special, plain] = [paint.choose_loop(), general as Loop<P>].map(|fill| {
                     let (mut depths, mut colors) = (depths.clone(), colors.clone());
-                    fill(&paint, &spans, &mut Strip::new(Rect::of_size([64, 2]), 64, &mut depths, &mut colors));
+                    fill(
+                        &mut paint.clone(),
+                        &cover,
+                        &mut Strip::new(Rect::of_size([64, 2]), 64, &mut depths, &mut colors),
+                    );
                     (depths, colors)
                 });
                 assert_eq!(special, plain, "{format:?}, {alpha:?}");

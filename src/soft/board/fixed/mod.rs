@@ -5,6 +5,7 @@
 
 mod fill;
 mod light;
+mod linear;
 mod shadows;
 mod vertices;
 
@@ -13,6 +14,7 @@ use core::hint::black_box;
 use bytemuck::Zeroable;
 use fill::{ALPHA, COLORS, Loop, Paint, U, V, VALUES};
 use light::Lights;
+use linear::Linear;
 use shadows::{Receiver, Shadowed};
 use vertices::{COARSER, FINER, Known, Vertices};
 
@@ -21,19 +23,18 @@ use super::brush::Placed;
 use super::general::Moved;
 use super::integers::{mix, rough_size};
 use super::painter::Job;
-use super::spans::{ShortEdge, Span, walk};
+use super::spans::{Cover, CoverRows, Span, cover_small};
 use super::strip::Strip;
-use super::triangle::{Corner, Plane, SHORT, SLOPE_BITS, Triangle};
+use super::triangle::{Corner, Plane, SLOPE_BITS, Triangle};
 use super::weights::{Ramp, Terms, WEIGHT_BITS};
 use crate::frame::Surface;
 use crate::model::{Alpha, Filter, Shading};
 use crate::soft::grid::Rect;
 use crate::soft::project::{Point, SUBPIXELS};
+use crate::soft::shape::SMALL;
 use crate::soft::stats::Counts;
 
-const STRIDE: usize = 16;
-/// The most rows that a short triangle covers.
-const MOST_ROWS: usize = (2 * SHORT / SUBPIXELS) as usize;
+const STRIDE: i32 = 16;
 /// Only the desktop shows how much was drawn.
 const COUNTS: bool = cfg!(feature = "std");
 
@@ -47,16 +48,10 @@ pub(crate) fn is_fixed(surface: &Surface) -> bool {
 pub(super) struct Scratch {
     known: Known,
     receiver: Receiver,
-    spans: [Span; MOST_ROWS],
-}
-
-pub(super) struct Fixed<'a, P> {
-    shader: Shader<'a, P>,
-    spans: &'a mut [Span; MOST_ROWS],
 }
 
 #[repr(C)]
-struct Shader<'a, P> {
+pub(super) struct Fixed<'a, P> {
     paint: Paint<'a>,
     vertices: Vertices<'a>,
     placed: Placed<'a>,
@@ -73,17 +68,18 @@ struct Shader<'a, P> {
 struct Curved {
     ramps: [Ramp; VALUES],
     terms: Terms<i32>,
-    stride: usize,
+    stride: i32,
 }
 
 impl<'a, P: Pixel> Fixed<'a, P> {
     #[inline(always)]
     pub fn new(job: &Job<'a>, placed: Placed<'a>, moved: Option<&'a Moved>, scratch: &'a mut Scratch) -> Self {
-        let (surface, Scratch { known, receiver, spans }) = (&placed.piece.draw.surface, scratch);
-        let (paint, is_lit) = (Paint::new(&surface.material), surface.material.shading != Shading::Unlit);
+        let (surface, Scratch { known, receiver }) = (&placed.piece.draw.surface, scratch);
+        let paint = Paint::new(&surface.material, Linear::of(job.frame, surface));
+        let is_lit = surface.material.shading != Shading::Unlit;
         let maps = job.shadow_maps.filter(|maps| is_lit && !maps.layers.is_empty());
         let lights = (is_lit && maps.is_none() && !job.is_shadow()).then(|| Lights::of(job.frame));
-        let shader = Shader {
+        Self {
             vertices: Vertices::new(placed.piece, moved, lights, paint.color_scale::<P>(), known),
             placed,
             whole: job.whole,
@@ -93,95 +89,78 @@ impl<'a, P: Pixel> Fixed<'a, P> {
             paint,
             triangle_count: 0,
             pixel_count: 0,
-        };
-        Self { shader, spans }
+        }
     }
 
     pub fn counts(&self) -> Counts {
         Counts {
-            triangles_rasterised: self.shader.triangle_count.into(),
-            vertices_shaded: self.shader.vertices.count.into(),
-            pixels_shaded: self.shader.pixel_count as u64,
+            triangles_rasterised: self.triangle_count.into(),
+            vertices_shaded: self.vertices.count.into(),
+            pixels_shaded: self.pixel_count as u64,
             ..Counts::default()
         }
     }
 
     #[inline(always)]
-    pub fn draw(&mut self, triangle: &Triangle<'_>, strip: &mut Strip<'_, P>) {
-        if !triangle.is_short() {
-            return self.shader.draw_carefully(&{ *triangle }, strip);
+    pub fn draw(&mut self, triangle: &Triangle<'_>, room: &mut CoverRows, strip: &mut Strip<'_, P>) {
+        let (shape, extent) = (triangle.shape(), triangle.shape().extent());
+        if extent >= SMALL {
+            return self.draw_carefully(&{ *triangle }, room, strip);
         }
-        // Half of all triangles show no pixel even at their nearest, and need neither light nor planes.
-        let (nearest, mut count) = (triangle.nearest(), 0);
-        walk::<ShortEdge>(triangle, &self.shader.placed.limits.scissor, |span| {
-            if let Some(span) = strip.first_shown(span, nearest) {
-                self.spans[count % MOST_ROWS] = span;
-                count += 1;
-            }
-        });
-        if let Some(spans @ [_, ..]) = self.spans.get(..count) {
-            self.shader.shade(&{ *triangle }, spans, strip);
+        // Many triangles show no pixel even at their nearest, and need neither light nor planes.
+        let cover = cover_small(&shape, &self.placed.limits.scissor, room);
+        let Some(cover) = cover.and_then(|cover| strip.open_part(cover, triangle.nearest(extent))) else { return };
+        if !self.draw_ordinary(&{ *triangle }, extent, &cover, strip) {
+            self.draw_carefully(&{ *triangle }, room, strip);
         }
     }
-}
 
-impl<P: Pixel> Shader<'_, P> {
+    /// Says whether it is one.
     #[inline(never)]
-    fn shade(&mut self, triangle: &Triangle<'_>, spans: &[Span], strip: &mut Strip<'_, P>) {
-        let Some(ordinary) = triangle.ordinary(&self.placed.limits) else {
-            return self.draw_carefully(triangle, strip);
-        };
+    fn draw_ordinary(
+        &mut self,
+        triangle: &Triangle<'_>,
+        extent: i32,
+        cover: &Cover<'_>,
+        strip: &mut Strip<'_, P>,
+    ) -> bool {
+        let origin = [cover.left, cover.top];
+        let Some(ordinary) = triangle.ordinary(extent, origin, &self.placed.limits) else { return false };
         self.paint.depth = ordinary.depth;
-        if triangle.is_clipped
-            || self.shadowed.is_some()
-            || shows_perspective(triangle, ordinary.size) && self.has_perspective
+        if triangle.is_clipped || self.shadowed.is_some() || shows_perspective(triangle, extent) && self.has_perspective
         {
-            return self.draw_curved(triangle, spans, strip);
+            self.draw_curved(triangle, cover, strip);
+            return true;
         }
         self.triangle_count += u32::from(COUNTS);
-        let [a, b, c] = self.vertices.values(triangle.number, ordinary.is_clockwise != self.placed.is_mirrored);
-        let plane = |index: usize, [right, down]: [[i32; 2]; 2], corner: &Corner| {
-            let Ramp { first, changes } = Ramp::new([a[index], b[index], c[index]]);
-            let slope = |weights| finish(index, mix(changes, weights), SLOPE_BITS);
-            corner.plane(finish(index, first.into(), 0), [slope(right), slope(down)])
-        };
-        // The compiler would otherwise widen these before a branch, and then multiply all 64 bits.
-        let weights = ordinary.weights;
-        let afresh = || (*black_box(&weights), **black_box(&triangle.corners[0]));
-        let (weights, corner) = afresh();
-        for index in [COLORS[0], COLORS[1], COLORS[2], U, V] {
-            self.paint.planes[index] = plane(index, weights, &corner);
-        }
-        if self.paint.alpha != Alpha::Opaque {
-            let (weights, corner) = afresh();
-            self.paint.planes[ALPHA] = plane(ALPHA, weights, &corner);
-        }
-        self.count_pixels(spans);
-        (self.fill)(&self.paint, spans, strip);
+        let values = self.vertices.values(triangle.number, ordinary.is_clockwise != self.placed.is_mirrored);
+        set_straight_planes(&mut self.paint, values, &ordinary.weights, triangle.corners[0].way_to(origin));
+        self.count_pixels(cover);
+        (self.fill)(&mut self.paint, cover, strip);
+        true
     }
 
     #[inline(always)]
-    fn count_pixels(&mut self, spans: &[Span]) {
+    fn count_pixels(&mut self, cover: &Cover<'_>) {
         if COUNTS {
-            self.pixel_count += spans.iter().map(|span| span.length).sum::<usize>();
+            self.pixel_count += cover.spans().map(|span| span.length).sum::<usize>();
         }
     }
 
     #[inline(never)]
-    fn draw_curved(&mut self, triangle: &Triangle<'_>, spans: &[Span], strip: &mut Strip<'_, P>) {
-        let curved = self.curved(triangle);
-        spans.iter().for_each(|span| self.draw_in_strides(&curved, *span, strip));
+    fn draw_curved(&mut self, triangle: &Triangle<'_>, cover: &Cover<'_>, strip: &mut Strip<'_, P>) {
+        let (depth, mut curved) = (self.paint.depth, None);
+        for span in cover.spans() {
+            let depth = depth.moved([span.x - cover.left, span.y - cover.top]);
+            self.draw_in_strides(triangle, &mut curved, span, &depth, strip);
+        }
     }
 
     #[inline(never)]
-    fn draw_carefully(&mut self, triangle: &Triangle<'_>, strip: &mut Strip<'_, P>) {
+    fn draw_carefully(&mut self, triangle: &Triangle<'_>, room: &mut CoverRows, strip: &mut Strip<'_, P>) {
         let (limits, mut curved) = (self.placed.limits, None);
-        triangle.walk_carefully(&limits, &mut |span @ Span { x, y, length }, depth| {
-            if let Some(span) = strip.first_shown(span, depth.at(x, y).max(depth.at(x + length as i32 - 1, y))) {
-                self.paint.depth = *depth;
-                let curved = curved.get_or_insert_with(|| self.curved(triangle));
-                self.draw_in_strides(curved, span, strip);
-            }
+        triangle.walk_carefully(&limits, room, &mut |span, depth| {
+            self.draw_in_strides(triangle, &mut curved, span, depth, strip);
         });
     }
 
@@ -210,21 +189,36 @@ impl<P: Pixel> Shader<'_, P> {
         Curved { ramps: core::array::from_fn(|index| Ramp::new([a[index], b[index], c[index]])), terms, stride }
     }
 
+    /// `curved` is worked out when a pixel first shows.
     #[inline(never)]
-    fn draw_in_strides(&mut self, curved: &Curved, Span { mut x, y, mut length }: Span, strip: &mut Strip<'_, P>) {
-        let mut weights = curved.weights_at(x, y);
-        while let Some(last) = length.checked_sub(1) {
-            let stride = last.min(curved.stride);
-            let ends = if stride > 0 { curved.weights_at(x + stride as i32, y) } else { weights };
-            let step = |corner: usize| (ends[corner] - weights[corner]) / stride.max(1) as i32;
-            curved.set_planes(&mut self.paint.planes, x, weights, [step(0), step(1)]);
-            let span = Span { x, y, length: stride + usize::from(stride == last) };
-            self.count_pixels(&[span]);
+    fn draw_in_strides(
+        &mut self,
+        triangle: &Triangle<'_>,
+        curved: &mut Option<Curved>,
+        span @ Span { x, y, length }: Span,
+        depth: &Plane,
+        strip: &mut Strip<'_, P>,
+    ) {
+        let (mut column, last) = (strip.hidden_length(&span, depth) as i32, length as i32 - 1);
+        if column > last {
+            return;
+        }
+        let curved = curved.get_or_insert_with(|| self.curved(triangle));
+        let mut weights = curved.weights_at(x + column, y);
+        while column <= last {
+            let stride = curved.stride.min(last - column);
+            let ends = if stride > 0 { curved.weights_at(x + column + stride, y) } else { weights };
+            let step = |corner: usize| (ends[corner] - weights[corner]) / stride.max(1);
+            curved.set_planes(&mut self.paint.planes, weights, [step(0), step(1)]);
+            self.paint.depth = Plane::along(depth.at(column), depth.right);
+            let drawn = stride + i32::from(column + stride == last);
+            let cover = Cover { left: x + column, top: y, rows: &[[0, drawn]] };
+            self.count_pixels(&cover);
             match &self.shadowed {
-                None => (self.fill)(&self.paint, &[span], strip),
-                Some(shadowed) => fill::in_shadows(&self.paint, shadowed, span, strip),
+                None => (self.fill)(&mut self.paint, &cover, strip),
+                Some(shadowed) => fill::in_shadows(&mut self.paint, shadowed, &cover, strip),
             }
-            (x, length, weights) = (x + span.length as i32, length - span.length, ends);
+            (column, weights) = (column + drawn, ends);
         }
     }
 }
@@ -235,19 +229,41 @@ impl Curved {
         self.terms.weights(x, y)
     }
 
-    /// For a row whose weights have these values at `x`, and change by `steps` for each pixel.
+    /// For a row whose weights start with these values, and change by `steps` for each pixel.
     #[inline(never)]
-    fn set_planes(&self, planes: &mut [Plane; VALUES], x: i32, weights: [i32; 2], steps: [i32; 2]) {
+    fn set_planes(&self, planes: &mut [Plane; VALUES], weights: [i32; 2], steps: [i32; 2]) {
         for (index, (plane, &Ramp { first, changes })) in planes.iter_mut().zip(&self.ramps).enumerate() {
             let change = |weights| finish(index, mix(changes, weights), WEIGHT_BITS);
-            *plane = Plane::along(x, finish(index, first.into(), 0).wrapping_add(change(weights)), change(steps));
+            *plane = Plane::along(finish(index, first.into(), 0).wrapping_add(change(weights)), change(steps));
         }
+    }
+}
+
+/// `way` leads from the first corner to the pixel that the planes are counted from.
+#[inline(always)]
+fn set_straight_planes(paint: &mut Paint<'_>, [a, b, c]: [&[i32; VALUES]; 3], weights: &[[i32; 2]; 2], way: [i32; 2]) {
+    let has_alpha = paint.alpha != Alpha::Opaque;
+    let mut set = |index: usize, [right, down]: [[i32; 2]; 2], way: [i32; 2]| {
+        let Ramp { first, changes } = Ramp::new([a[index], b[index], c[index]]);
+        let slopes @ [right, down] = [right, down].map(|weights| finish(index, mix(changes, weights), SLOPE_BITS));
+        let start = finish(index, first.into(), 0).wrapping_add((mix(slopes, way) >> SUBPIXELS.ilog2()) as i32);
+        paint.planes[index] = Plane { start, right, down };
+    };
+    // The compiler would otherwise widen these before a branch, and then multiply all 64 bits.
+    let given = (*weights, way);
+    let (weights, way) = *black_box(&given);
+    for index in [COLORS[0], COLORS[1], COLORS[2], U, V] {
+        set(index, weights, way);
+    }
+    if has_alpha {
+        let (weights, way) = *black_box(&given);
+        set(ALPHA, weights, way);
     }
 }
 
 /// Whether leaving perspective out would move the middle of an edge by more than a pixel.
 #[inline(always)]
-fn shows_perspective(triangle: &Triangle<'_>, size: u32) -> bool {
+fn shows_perspective(triangle: &Triangle<'_>, extent: i32) -> bool {
     #[inline(never)]
     fn along_an_edge([a, b, c]: &[&Corner; 3]) -> bool {
         [(a, b), (b, c), (c, a)].into_iter().any(|(from, to)| {
@@ -258,7 +274,7 @@ fn shows_perspective(triangle: &Triangle<'_>, size: u32) -> bool {
     // A rough bound settles it for nearly all. A float's bits differ by about 2^23 times the share that it does.
     let [a, b, c] = triangle.corners.map(|corner| corner.inverse_w.to_bits().cast_signed());
     let spread = rough_size(b.wrapping_sub(a)) + rough_size(c.wrapping_sub(a));
-    (u64::from(spread) * u64::from(size)) >> 32 >= (6 * SUBPIXELS as u64) >> (32 - 23)
+    (u64::from(spread) * u64::from(extent.cast_unsigned())) >> 32 >= (6 * SUBPIXELS as u64) >> (32 - 23)
         && along_an_edge(&triangle.corners)
 }
 

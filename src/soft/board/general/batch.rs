@@ -14,6 +14,7 @@ use crate::soft::board::Pixel;
 use crate::soft::board::brush::Placed;
 use crate::soft::board::painter::Job;
 use crate::soft::board::pixel::{channels, to_word};
+use crate::soft::board::spans::CoverRows;
 use crate::soft::board::strip::Strip;
 use crate::soft::board::triangle::Triangle;
 use crate::soft::error::Place;
@@ -54,13 +55,13 @@ pub(in crate::soft::board) struct Batch<'a> {
 }
 
 impl<'a> Batch<'a> {
-    pub fn draw<P: Pixel>(&mut self, triangle: &Triangle<'_>, strip: &mut Strip<'_, P>) {
+    pub fn draw<P: Pixel>(&mut self, triangle: &Triangle<'_>, room: &mut CoverRows, strip: &mut Strip<'_, P>) {
         let Placed { limits, is_mirrored, .. } = self.placed;
         let face = Face { number: triangle.number, is_back: triangle.is_back(is_mirrored) };
         self.counts.triangles_rasterised += 1;
-        triangle.for_each_span(&limits, &mut |span, plane| {
+        triangle.for_each_span(&limits, room, &mut |span, plane| {
             for (x, index) in (span.x..).zip(strip.rows.range(&span)) {
-                let depth = plane.at(x, span.y);
+                let depth = plane.at(x - span.x);
                 if depth > strip.depths[index] {
                     self.push(Fragment { face, x: x as u16, y: span.y as u16, depth }, strip);
                 }

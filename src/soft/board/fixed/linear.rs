@@ -1,0 +1,92 @@
+//! Linear colour in integers: `shaders/color.hlsl`, and blending in linear light.
+
+use super::fill::COLOR_BITS;
+use crate::frame::{Frame, Surface};
+use crate::model::format::over;
+use crate::model::srgb::Tables;
+use crate::model::{Encoding, ToneMap};
+
+/// Full white.
+const ONE: u32 = 1 << COLOR_BITS;
+/// Every tone map shows anything brighter as it does this.
+const BRIGHTEST: u32 = 4096 * ONE;
+
+const fn fixed(number: f32) -> u32 {
+    (number * ONE as f32 + 0.5) as u32
+}
+
+/// From a texel and a colour to the bytes of a pixel.
+#[derive(Clone, Copy)]
+pub(super) struct Linear {
+    is_srgb: bool,
+    exposure: u32,
+    tone_map: ToneMap,
+}
+
+impl Linear {
+    /// `None` in display colour.
+    pub fn of(frame: &Frame, surface: &Surface) -> Option<Self> {
+        let (settings, tone_map) = (&frame.settings, surface.shader.programs.tone_map);
+        settings.linear.then(|| Self {
+            is_srgb: surface.material.texture.as_ref().is_some_and(|texture| texture.encoding() == Encoding::Srgb),
+            exposure: if tone_map.is_some() { fixed(settings.exposure) } else { ONE },
+            tone_map: tone_map.unwrap_or_default(),
+        })
+    }
+
+    /// `alpha` runs up to 255, as the channels of `texel`, of `below` and of the result do.
+    #[inline(never)]
+    pub fn shade(&self, texel: [u32; 4], colors: [i32; 3], alpha: u32, below: [u32; 4]) -> [u32; 4] {
+        let tables = Tables::get();
+        let decode = |byte: u32| u32::from(tables.decode(byte as u8));
+        let exposed = [0, 1, 2].map(|channel| {
+            let texel = if self.is_srgb { decode(texel[channel]) } else { texel[channel] * 257 };
+            let product = ((u64::from(texel) * u64::from(colors[channel].max(0).cast_unsigned())) >> 8) as u32;
+            ((u64::from(product) * u64::from(self.exposure)) >> (COLOR_BITS + 8)).min(BRIGHTEST.into()) as u32
+        });
+        let [red, green, blue] = match self.tone_map {
+            ToneMap::None => exposed,
+            ToneMap::Neutral => neutral(exposed),
+            ToneMap::Aces => exposed.map(aces),
+        }
+        .map(|channel| channel.min(ONE - 1));
+        let [red, green, blue, alpha] = match alpha {
+            255 => [red, green, blue, alpha],
+            _ => over([red, green, blue, alpha], [decode(below[0]), decode(below[1]), decode(below[2]), below[3]]),
+        };
+        let encode = |linear: u32| tables.encode(linear as u16).into();
+        [encode(red), encode(green), encode(blue), alpha]
+    }
+}
+
+#[inline(always)]
+fn times(a: u32, b: u32) -> u32 {
+    ((u64::from(a) * u64::from(b)) >> COLOR_BITS) as u32
+}
+
+/// A part of a whole, up to [`ONE`], with one 32-bit division.
+#[inline(always)]
+fn share(part: u32, whole: u32) -> u32 {
+    let excess = COLOR_BITS.saturating_sub(whole.leading_zeros());
+    (part.min(whole) >> excess << COLOR_BITS) / (whole >> excess).max(1)
+}
+
+fn neutral(color @ [red, green, blue]: [u32; 3]) -> [u32; 3] {
+    const KNEE: u32 = fixed(0.76);
+    const ROOM: u32 = ONE - KNEE;
+    let darkest = red.min(green).min(blue);
+    let offset = if darkest < fixed(0.08) { times(darkest, ONE - times(fixed(6.25), darkest)) } else { fixed(0.04) };
+    let (color, peak) = (color.map(|channel| channel - offset), red.max(green).max(blue) - offset);
+    if peak <= KNEE {
+        return color;
+    }
+    let squeezed = ONE - ROOM * ROOM / (peak + ROOM - KNEE);
+    let kept = share(ONE, ONE + times(fixed(0.15), peak.saturating_sub(squeezed)));
+    color.map(|channel| times(squeezed, ONE - times(kept, ONE - share(channel, peak))))
+}
+
+fn aces(color: u32) -> u32 {
+    // The curve has passed white by then.
+    let x = times(color.min(16 * ONE), fixed(0.6));
+    share(times(x, times(fixed(2.51), x) + fixed(0.03)), times(x, times(fixed(2.43), x) + fixed(0.59)) + fixed(0.14))
+}
