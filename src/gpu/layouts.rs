@@ -4,7 +4,7 @@ use wgpu::{BindGroupLayout, BindingType, SamplerBindingType, TextureSampleType, 
 
 use super::Error;
 use super::device::Device;
-use super::gl::Alias;
+use super::lookups::Extra;
 use crate::frame::{HookValues, binding};
 
 pub(super) const FRAME_GROUP: u32 = binding::ENGINE_UNIFORMS.group;
@@ -65,18 +65,13 @@ pub(super) fn lone_texture(device: &Device) -> BindGroupLayout {
 }
 
 /// What a hook declares.
-pub(super) fn hook(
-    device: &Device,
-    label: &str,
-    values: &HookValues,
-    aliases: &[Alias],
-) -> Result<Vec<Binding>, Error> {
+pub(super) fn hook(device: &Device, label: &str, values: &HookValues, extras: &[Extra]) -> Result<Vec<Binding>, Error> {
     let HookValues { uniforms, textures, samplers } = values;
     let room = |limit: u32| (limit as usize).saturating_sub(BUILT_IN_TEXTURES);
     let limits = [
         (
             "number of textures",
-            textures.len() + aliases.len(),
+            textures.len() + extras.len(),
             room(device.limits.max_sampled_textures_per_shader_stage),
         ),
         ("number of samplers", samplers.len(), room(device.limits.max_samplers_per_shader_stage)),
@@ -87,7 +82,7 @@ pub(super) fn hook(
     }
     let uniforms = (!uniforms.is_empty()).then_some((binding::HOOK_UNIFORMS.binding, UNIFORMS));
     let textures = textures.iter().map(|(binding, _)| (*binding, TEXTURE));
-    let textures = textures.chain(aliases.iter().map(|alias| (alias.binding, TEXTURE)));
+    let textures = textures.chain(extras.iter().map(|extra| (extra.binding, TEXTURE)));
     let samplers = samplers.iter().map(|(binding, _)| (*binding, SAMPLER));
     Ok(uniforms.into_iter().chain(textures).chain(samplers).collect())
 }

@@ -8,12 +8,11 @@ use wgpu::{BindingResource, BufferUsages};
 use super::Error;
 use super::cache::{Cache, Handle};
 use super::device::Device;
-use super::gl::Alias;
-use super::layouts::HOOK_GROUP;
+use super::lookups::Extra;
 use super::pipelines::Module;
 use super::targets::Backdrop;
 use super::textures::Textures;
-use crate::frame::{HookValues, Surface, binding};
+use crate::frame::{Surface, binding};
 use crate::model::Id;
 
 pub(super) struct Material {
@@ -45,12 +44,12 @@ impl Materials {
         let Self { textures, groups, layout } = self;
         // A texture is in use for as long as a bind group that holds it is.
         for texture in surface.hook.textures.iter().map(|(_, texture)| texture).chain([&surface.material.texture]) {
-            textures.view(device, texture.as_ref(), now)?;
+            textures.get(device, texture.as_ref(), now)?;
         }
         let make = || {
             let uniforms = uniform_buffer(device, "material", bytemuck::cast_slice(&surface.uniforms))?;
             let sampler = textures.sampler(device, surface.material.sampler);
-            let own = textures.view(device, surface.material.texture.as_ref(), now)?;
+            let own = &textures.get(device, surface.material.texture.as_ref(), now)?.view;
             let texture = backdrop.map_or(own, |picture| &picture.view).clone();
             let resources = [
                 (binding::MATERIAL_UNIFORMS.binding, uniforms.as_entire_binding()),
@@ -58,10 +57,7 @@ impl Materials {
                 (binding::SAMPLER.binding, BindingResource::Sampler(&sampler)),
             ];
             let material_group = device.bind_group(&format!("material for {}", module.label), layout, resources);
-            Ok(Material {
-                material_group,
-                hook_group: hook_group(device, textures, module, &surface.hook, &texture, now)?,
-            })
+            Ok(Material { material_group, hook_group: hook_group(device, textures, module, surface, &texture, now)? })
         };
         match backdrop {
             Some(backdrop) => groups.get((surface.id, Some(backdrop.id)), backdrop, now, make),
@@ -85,20 +81,21 @@ fn hook_group(
     device: &Device,
     textures: &mut Textures,
     module: &Module,
-    values: &HookValues,
+    surface: &Surface,
     material_texture: &wgpu::TextureView,
     now: Instant,
 ) -> Result<wgpu::BindGroup, Error> {
-    let label = format!("uniforms of {}", module.label);
+    let (label, values) = (format!("uniforms of {}", module.label), &surface.hook);
     let words = (!values.uniforms.is_empty()).then_some(&values.uniforms);
     let uniforms = words.map(|words| uniform_buffer(device, &label, bytemuck::cast_slice(words))).transpose()?;
     let mut views = Vec::new();
     for (binding, texture) in &values.textures {
-        views.push((*binding, textures.view(device, texture.as_ref(), now)?.clone()));
+        views.push((*binding, textures.get(device, texture.as_ref(), now)?.view.clone()));
     }
-    for Alias { binding, original } in &module.aliases {
-        let own = views.iter().find(|(known, _)| (HOOK_GROUP, *known) == (original.group, original.binding));
-        views.push((*binding, own.map_or(material_texture, |(_, view)| view).clone()));
+    for &Extra { binding, original, is_table } in &module.extras {
+        let own = textures.get(device, surface.texture(original), now)?;
+        let again = if original == binding::TEXTURE { material_texture } else { &own.view };
+        views.push((binding, own.table.as_ref().filter(|_| is_table).unwrap_or(again).clone()));
     }
     let samplers: Vec<_> =
         values.samplers.iter().map(|&(binding, how)| (binding, textures.sampler(device, how))).collect();

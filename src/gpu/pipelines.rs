@@ -7,10 +7,11 @@ use wgpu::{CompareFunction, TextureFormat, VertexAttribute, VertexStepMode, vert
 use super::Error;
 use super::cache::{Cache, Handle};
 use super::device::Device;
-use super::gl::{self, Alias};
 use super::layouts::{self, Binding, Layouts};
+use super::lookups::{Extra, Extras};
 use super::pool::vertex_size;
-use crate::frame::{HookValues, Instance, SHADOW_SLOPE_BIAS, StepKind, Surface};
+use super::{gl, narrow};
+use crate::frame::{Instance, SHADOW_SLOPE_BIAS, StepKind, Surface};
 use crate::hlsl;
 use crate::model::Id;
 use crate::shader::{Attributes, ShaderError, Variant};
@@ -34,7 +35,7 @@ pub(super) enum Pass {
 pub(super) struct Module {
     pub label: String,
     pub hook_layout: wgpu::BindGroupLayout,
-    pub aliases: Vec<Alias>,
+    pub extras: Vec<Extra>,
     pub attributes: Attributes,
     has_holes: bool,
     #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only `slots` reads them"))]
@@ -43,10 +44,13 @@ pub(super) struct Module {
     code: wgpu::ShaderModule,
 }
 
+/// A shader, and how it reads narrow textures.
+type ModuleKey = (Id, Option<u64>);
+
 #[derive(Default)]
 pub(super) struct Pipelines {
-    pub modules: Cache<Id, Module>,
-    pub pipelines: Cache<(Id, Pass, bool), wgpu::RenderPipeline>,
+    pub modules: Cache<ModuleKey, Module>,
+    pub pipelines: Cache<(ModuleKey, Pass, bool), wgpu::RenderPipeline>,
 }
 
 impl Pipelines {
@@ -60,10 +64,10 @@ impl Pipelines {
         is_mirrored: bool,
         now: Instant,
     ) -> Result<(Handle, Handle), Error> {
-        let shader = &surface.shader;
-        let module = self.modules.get(shader.id, shader, now, || Module::new(device, layouts, surface))?;
+        let (shader, key) = (&surface.shader, (surface.shader.id, narrow::key(surface)));
+        let module = self.modules.get(key, shader, now, || Module::new(device, layouts, surface))?;
         let make = || self.modules[module].pipeline(device, surface, pass, is_mirrored);
-        Ok((module, self.pipelines.get((shader.id, pass, is_mirrored), shader, now, make)?))
+        Ok((module, self.pipelines.get((key, pass, is_mirrored), shader, now, make)?))
     }
 
     pub fn sweep(&mut self, now: Instant) {
@@ -76,8 +80,8 @@ impl Module {
     fn new(device: &Device, layouts: &Layouts, surface: &Surface) -> Result<Self, Error> {
         let baked = || Error::PastLimit("a baked scene has no shaders for a GPU".to_owned());
         let variant = surface.shader.variant().ok_or_else(baked)?;
-        let (label, (wgsl, aliases)) = (variant.name(), source(device, variant, &surface.hook)?);
-        let hook_bindings = layouts::hook(device, &label, &surface.hook, &aliases)?;
+        let (label, (wgsl, extras)) = (variant.name(), source(device, variant, surface)?);
+        let hook_bindings = layouts::hook(device, &label, &surface.hook, &extras)?;
         let hook_layout = layouts::layout(device, &label, &hook_bindings);
         let layout = device.raw.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             label: Some(&label),
@@ -88,7 +92,7 @@ impl Module {
         let code = device.raw.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(&label), source });
         device.check()?;
         let (attributes, has_holes) = (variant.attributes(), variant.has_holes());
-        Ok(Self { label, hook_layout, aliases, attributes, has_holes, hook_bindings, layout, code })
+        Ok(Self { label, hook_layout, extras, attributes, has_holes, hook_bindings, layout, code })
     }
 
     fn pipeline(
@@ -142,13 +146,15 @@ impl Module {
     }
 }
 
-fn source(device: &Device, variant: &Variant, hook: &HookValues) -> Result<(String, Vec<Alias>), Error> {
-    let (mut module, mut aliases) = (variant.gpu_module().map_err(ShaderError::from)?, Vec::new());
-    if device.adapter.get_info().backend == wgpu::Backend::Gl && !hook.samplers.is_empty() {
-        let (textures, samplers) = (hook.textures.iter().map(|it| it.0), hook.samplers.iter().map(|it| it.0));
-        aliases = gl::give_one_sampler_each(&mut module, textures.chain(samplers).max().map_or(0, |last| last + 1))?;
+fn source(device: &Device, variant: &Variant, surface: &Surface) -> Result<(String, Vec<Extra>), Error> {
+    let (mut module, mut extras) = (variant.gpu_module().map_err(ShaderError::from)?, Extras::after(&surface.hook));
+    if narrow::key(surface).is_some() {
+        narrow::decode_in_shader(&mut module, surface, &mut extras)?;
     }
-    Ok((hlsl::to_wgsl(&module).map_err(ShaderError::from)?, aliases))
+    if device.adapter.get_info().backend == wgpu::Backend::Gl && !surface.hook.samplers.is_empty() {
+        gl::give_one_sampler_each(&mut module, &mut extras)?;
+    }
+    Ok((hlsl::to_wgsl(&module).map_err(ShaderError::from)?, extras.list))
 }
 
 fn vertex_buffers(attributes: Attributes) -> [Option<wgpu::VertexBufferLayout<'static>>; 2] {

@@ -5,15 +5,21 @@ use std::time::Instant;
 
 use wgpu::{AddressMode, FilterMode, TextureFormat, TextureUsages};
 
-use super::Error;
 use super::cache::Cache;
 use super::device::{Device, Image};
+use super::{Error, narrow};
 use crate::memo::QuickMap;
 use crate::model::{Encoding, Filter, Id, Sampler, Texture, Wrap};
 
+pub(super) struct Uploaded {
+    pub view: wgpu::TextureView,
+    /// The colours that a narrow texture's texels pick from.
+    pub table: Option<wgpu::TextureView>,
+}
+
 pub(super) struct Textures {
     white: Arc<Texture>,
-    views: Cache<Id, wgpu::TextureView>,
+    uploaded: Cache<Id, Uploaded>,
     samplers: QuickMap<Sampler, wgpu::Sampler>,
     pub size_in_bytes: u64,
 }
@@ -22,23 +28,18 @@ impl Textures {
     pub fn new() -> Self {
         Self {
             white: Arc::new(Texture::white()),
-            views: Cache::default(),
+            uploaded: Cache::default(),
             samplers: QuickMap::default(),
             size_in_bytes: 0,
         }
     }
 
     /// Uploads the texture unless it is there already. `None` is white.
-    pub fn view(
-        &mut self,
-        device: &Device,
-        texture: Option<&Arc<Texture>>,
-        now: Instant,
-    ) -> Result<&wgpu::TextureView, Error> {
+    pub fn get(&mut self, device: &Device, texture: Option<&Arc<Texture>>, now: Instant) -> Result<&Uploaded, Error> {
         let texture = texture.unwrap_or(&self.white);
-        let upload = || upload(device, texture).inspect(|view| self.size_in_bytes += size_in_bytes(view));
-        let handle = self.views.get(texture.id(), texture, now, upload)?;
-        Ok(&self.views[handle])
+        let upload = || upload(device, texture).inspect(|own| self.size_in_bytes += own.size_in_bytes());
+        let handle = self.uploaded.get(texture.id(), texture, now, upload)?;
+        Ok(&self.uploaded[handle])
     }
 
     pub fn sampler(&mut self, device: &Device, sampler: Sampler) -> wgpu::Sampler {
@@ -46,7 +47,7 @@ impl Textures {
     }
 
     pub fn sweep(&mut self, now: Instant) {
-        self.views.sweep(now, |view| self.size_in_bytes -= size_in_bytes(view));
+        self.uploaded.sweep(now, |own| self.size_in_bytes -= own.size_in_bytes());
     }
 }
 
@@ -55,27 +56,51 @@ pub(super) fn byte_format(is_srgb: bool) -> TextureFormat {
     if is_srgb { TextureFormat::Rgba8UnormSrgb } else { TextureFormat::Rgba8Unorm }
 }
 
-fn size_in_bytes(view: &wgpu::TextureView) -> u64 {
-    let texture = view.texture();
-    let levels = (0..texture.mip_level_count()).map(|level| texture.size().mip_level_size(level, texture.dimension()));
-    levels.map(|size| u64::from(size.width) * u64::from(size.height) * 4).sum()
+impl Uploaded {
+    fn size_in_bytes(&self) -> u64 {
+        let textures = [&self.view].into_iter().chain(&self.table).map(wgpu::TextureView::texture);
+        let levels = textures.flat_map(|texture| {
+            let size = |level| texture.size().mip_level_size(level, texture.dimension());
+            (0..texture.mip_level_count()).map(move |level| texture.format().theoretical_memory_footprint(size(level)))
+        });
+        levels.sum()
+    }
 }
 
-fn upload(device: &Device, texture: &Texture) -> Result<wgpu::TextureView, Error> {
-    let format = byte_format(texture.encoding() == Encoding::Srgb);
-    let image = Image::new(texture.size(0), format, TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST);
-    let [width, height] = image.size;
-    let label = format!("{width}x{height} texture");
-    let view = device.texture(&label, Image { levels: texture.level_count() as u32, ..image })?;
-    for mip_level in 0..texture.level_count() as u32 {
-        let [width, height] = texture.size(mip_level as usize);
-        let texels = texture.pixels(mip_level as usize);
-        device.count_upload(size_of_val(&texels[..]));
+fn upload(device: &Device, texture: &Texture) -> Result<Uploaded, Error> {
+    let (colors, levels) = (byte_format(texture.encoding() == Encoding::Srgb), 0..texture.level_count());
+    let Some(table) = narrow::table(texture) else {
+        let levels = levels.map(|level| texture.pixels(level).into_flattened());
+        return Ok(Uploaded { view: upload_levels(device, texture.size(0), colors, levels)?, table: None });
+    };
+    let format = if texture.format().size() == 1 { TextureFormat::R8Unorm } else { TextureFormat::Rg8Unorm };
+    Ok(Uploaded {
+        view: upload_levels(device, texture.size(0), format, levels.map(|level| texture.stored_rows(level)))?,
+        table: Some(upload_levels(
+            device,
+            [table.len() as u32, 1],
+            colors,
+            [bytemuck::cast_slice(&table).to_vec()].into_iter(),
+        )?),
+    })
+}
+
+fn upload_levels(
+    device: &Device,
+    size @ [width, height]: [u32; 2],
+    format: TextureFormat,
+    levels: impl ExactSizeIterator<Item = Vec<u8>>,
+) -> Result<wgpu::TextureView, Error> {
+    let image = Image::new(size, format, TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST);
+    let view = device.texture(&format!("{width}x{height} texture"), Image { levels: levels.len() as u32, ..image })?;
+    for (mip_level, bytes) in (0..).zip(levels) {
+        let size = view.texture().size().mip_level_size(mip_level, wgpu::TextureDimension::D2);
+        device.count_upload(bytes.len());
         device.queue.write_texture(
             wgpu::TexelCopyTextureInfo { mip_level, ..view.texture().as_image_copy() },
-            texels.as_flattened(),
-            wgpu::TexelCopyBufferLayout { bytes_per_row: Some(width * 4), ..Default::default() },
-            wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+            &bytes,
+            wgpu::TexelCopyBufferLayout { bytes_per_row: Some(bytes.len() as u32 / size.height), ..Default::default() },
+            size,
         );
     }
     Ok(view)

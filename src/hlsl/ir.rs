@@ -24,17 +24,22 @@ pub(super) fn break_if(condition: Handle<Expression>) -> Statement {
 
 /// Visits every statement, each after those inside it.
 pub(crate) fn visit(block: &mut Block, visitor: &mut dyn FnMut(&mut Statement)) {
+    visit_blocks(block, &mut |block| block.iter_mut().for_each(&mut *visitor));
+}
+
+/// Visits every block, each after those inside it.
+pub(crate) fn visit_blocks(block: &mut Block, visitor: &mut dyn FnMut(&mut Block)) {
     for statement in block.iter_mut() {
         match statement {
-            Statement::Block(inner) => visit(inner, visitor),
+            Statement::Block(inner) => visit_blocks(inner, visitor),
             Statement::If { accept: first, reject: second, .. }
             | Statement::Loop { body: first, continuing: second, .. } => {
-                visit(first, visitor);
-                visit(second, visitor);
+                visit_blocks(first, visitor);
+                visit_blocks(second, visitor);
             }
-            Statement::Switch { cases, .. } => cases.iter_mut().for_each(|case| visit(&mut case.body, visitor)),
+            Statement::Switch { cases, .. } => cases.iter_mut().for_each(|case| visit_blocks(&mut case.body, visitor)),
             _ => {}
         }
-        visitor(statement);
     }
+    visitor(block);
 }

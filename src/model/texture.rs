@@ -3,6 +3,7 @@
 use alloc::borrow::Cow;
 use alloc::boxed::Box;
 use alloc::vec::Vec;
+use core::ops::Range;
 
 use once_cell::race::OnceBox;
 use serde::{Deserialize, Serialize};
@@ -195,20 +196,35 @@ impl Texture {
     pub fn pixels(&self, level: usize) -> Vec<[u8; 4]> {
         let [width, height] = self.size(level);
         let mut pixels = Vec::with_capacity(width as usize * height as usize);
-        for y in 0..height {
-            for x in (0..width).step_by(STRIP_WIDTH as usize) {
-                let (first, count) = (self.index(level, x, y), STRIP_WIDTH.min(width - x) as usize);
-                let run = &self.bytes[MARGIN + first * self.format().size()..];
-                match self.is_opaque() {
-                    _ if self.is_packed() => {
-                        pixels.extend((first..first + count).map(|index| self.texels().get(index).to_le_bytes()));
-                    }
-                    true => pixels.extend(run.as_chunks().0[..count].iter().map(|&[r, g, b]| [r, g, b, 255])),
-                    false => pixels.extend_from_slice(&run.as_chunks().0[..count]),
-                }
+        for run in self.runs(level) {
+            let bytes = self.bytes_of(&run);
+            match self.is_opaque() {
+                _ if self.is_packed() => pixels.extend(run.map(|index| self.texels().get(index).to_le_bytes())),
+                true => pixels.extend(bytes.as_chunks().0.iter().map(|&[r, g, b]| [r, g, b, 255])),
+                false => pixels.extend_from_slice(bytes.as_chunks().0),
             }
         }
         pixels
+    }
+
+    /// The same in its own format.
+    #[cfg(feature = "gpu")]
+    pub(crate) fn stored_rows(&self, level: usize) -> Vec<u8> {
+        self.runs(level).flat_map(|run| self.bytes_of(&run)).copied().collect()
+    }
+
+    /// The indices of a level's texels, in rows from the top.
+    fn runs(&self, level: usize) -> impl Iterator<Item = Range<usize>> {
+        let [width, height] = self.size(level);
+        let starts = (0..height).flat_map(move |y| (0..width).step_by(STRIP_WIDTH as usize).map(move |x| (x, y)));
+        starts.map(move |(x, y)| {
+            let first = self.index(level, x, y);
+            first..first + STRIP_WIDTH.min(width - x) as usize
+        })
+    }
+
+    fn bytes_of(&self, run: &Range<usize>) -> &[u8] {
+        &self.bytes[MARGIN..][run.start * self.format().size()..run.end * self.format().size()]
     }
 
     /// Present if its colour must be decoded.
