@@ -80,13 +80,9 @@ impl VertexBatch {
                 }
             }
         }
-        // Whole vectors may run past the last lane, into the rows' spare ones.
-        let (instance, mut lane) = (bytemuck::cast_ref::<_, [u32; INSTANCE]>(instance), lanes.start);
-        while lane < lanes.end.min(BATCH) {
-            for (row, input) in rows[self.first_instance_row..].iter_mut().zip(&inputs[self.first_instance_row..]) {
-                row.0[lane..lane + 16].fill(instance[input - VERTEX]);
-            }
-            lane += 16;
+        let instance = bytemuck::cast_ref::<_, [u32; INSTANCE]>(instance);
+        for (row, input) in rows[self.first_instance_row..].iter_mut().zip(&inputs[self.first_instance_row..]) {
+            row.spread(lanes.clone(), instance[input - VERTEX]);
         }
         let copies = &mut self.vertices[lanes];
         copies.iter_mut().enumerate().for_each(|(lane, copy)| *copy = mesh.vertices()[index(lane) as usize]);

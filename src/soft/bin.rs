@@ -32,6 +32,8 @@ pub(super) struct Bins {
     binners: Vec<Binner>,
     /// How many pieces come before each draw, and at the end how many there are.
     piece_starts: Vec<u64>,
+    /// Whether the last frame had a large mesh to cluster.
+    had_large_mesh: bool,
 }
 
 /// One thread's share of the bins: a linked list for each tile, in flat arrays.
@@ -90,7 +92,7 @@ impl Pieces {
 impl Bins {
     pub fn new(threads: usize) -> Self {
         let binners = (0..threads as u32).map(|number| Binner { number, ..Binner::default() }).collect();
-        Self { binners, piece_starts: Vec::new() }
+        Self { binners, piece_starts: Vec::new(), had_large_mesh: false }
     }
 
     pub fn fill(&mut self, workers: &mut Workers, level: Level, frame: &Frame, passes: &[Pass]) -> Result<(), Error> {
@@ -134,7 +136,8 @@ impl Bins {
             }
             Ok(())
         })?;
-        if has_large {
+        // An app that makes one for each frame needs that memory again.
+        if !core::mem::replace(&mut self.had_large_mesh, has_large) && has_large {
             release_freed_memory();
         }
         Ok(())
