@@ -143,7 +143,7 @@ impl<P: Pixel> Board<P> {
             return Err(Error::Framebuffer(framebuffer.len(), pixel_count));
         }
         self.build_frame(time);
-        Ok(self.strips.draw(&self.frame, framebuffer, &mut share, &mut |_, _| {})?)
+        Ok(self.strips.draw(&self.frame, framebuffer, &mut share, None, &mut |_, _| {})?)
     }
 
     /// Draws with no framebuffer. `show` gets the number of a row, and the pixels of some whole rows from there down.
@@ -162,7 +162,7 @@ impl<P: Pixel> Board<P> {
             return Err(Error::NoStrips);
         }
         self.build_frame(time);
-        Ok(self.strips.draw(&self.frame, &mut self.band, &mut share, &mut show)?)
+        Ok(self.strips.draw(&self.frame, &mut self.band, &mut share, None, &mut show)?)
     }
 
     fn build_frame(&mut self, time: f32) {

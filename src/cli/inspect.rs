@@ -3,14 +3,14 @@
 use clap::Args;
 use serde_json::{Value, json};
 use twinlight::testing::{Inspection, Inspector, Layer, LightShare};
-use twinlight::{Backend, Moment, Options};
+use twinlight::{Backend, Moment, Options, Scene};
 
 use super::numbers::{parse_time, widen};
 use super::stage::Stage;
 use super::{Outcome, Status, print};
 
 #[derive(Args)]
-#[command(mut_arg("input", |input| input.required(true).help("A scene, a model or a hook")))]
+#[command(mut_arg("input", |input| input.required(true).help("A scene, a model, a hook or a baked scene")))]
 pub struct Inspect {
     /// The pixel; 0,0 is the top left
     #[arg(long, value_name = "X,Y", value_parser = parse_pixel)]
@@ -32,11 +32,17 @@ impl Inspect {
             return Err("`inspect` watches the software back end, so it cannot take `--backend gpu`".into());
         }
         drawing.limit_threads()?;
-        let inspector = Inspector::open_build(input.ok_or("`inspect` needs an input")?, subject, &drawing.build.get())?;
+        let input = input.ok_or("`inspect` needs an input")?;
+        let inspector = Inspector::open_build(input, subject, &drawing.build.get())?;
         let size @ [width, height] = drawing.size.unwrap_or(inspector.scene().size());
         let (moment, [x, y]) = (Moment { size: Some(size), ..Moment::at(self.time) }, self.pixel);
         let found = inspector.inspect(&moment, self.pixel, &drawing.options(inspector.scene().options()))?;
         let found = found.ok_or_else(|| format!("pixel {x},{y} is outside the picture, which is {width}x{height}"))?;
+        if Scene::is_baked_path(input) {
+            log::info!(
+                "a baked file names only the objects; for triangles, lights and `printf`, inspect its scene with `--target`"
+            );
+        }
         print(if self.json { self.as_json(&found).to_string() } else { self.in_words(&found) })?;
         Ok(Status::Fine)
     }
@@ -68,7 +74,7 @@ fn layer_json(layer: &Layer) -> Value {
         "triangle": layer.triangle,
         "samples": layer.samples,
         "discarded": layer.is_discarded,
-        "fragment": Value::from_iter(layer.fragment.iter().map(|(name, values)| (name, numbers(values)))),
+        "fragment": layer.triangle.map(|_| Value::from_iter(layer.fragment.iter().map(|(name, values)| (name, numbers(values))))),
         "result": numbers(&layer.result),
         "lights": Value::from_iter(layer.lights.iter().map(light)),
         "printed": layer.printed,
@@ -80,7 +86,8 @@ fn layer_lines(layer: &Layer) -> Vec<String> {
     let list = |values: &[f64]| Vec::from_iter(values.iter().map(|value| format!("{value:8.4}"))).join(" ");
     let samples = if layer.samples > 1 { format!(", {} samples", layer.samples) } else { String::new() };
     let fate = if layer.is_discarded { ", discarded" } else { "" };
-    let mut lines = vec![format!("\n{}, triangle {}{samples}{fate}", layer.label, layer.triangle)];
+    let Some(triangle) = layer.triangle else { return vec![format!("\n{}", layer.label)] };
+    let mut lines = vec![format!("\n{}, triangle {triangle}{samples}{fate}", layer.label)];
     lines.extend(layer.fragment.iter().map(|(name, values)| format!("  f.{name:<10}{}", list(values))));
     lines.extend(layer.lights.iter().map(|light| match light.number {
         Some(number) => {

@@ -29,6 +29,11 @@
 //! Both know only the operations in `op.rs`, which IEEE 754 fixes; `sin` and the rest are expanded above them. The
 //! sign and payload of a NaN result are not fixed, and a shader cannot see them: a bit cast makes them canonical.
 
+#![cfg_attr(
+    not(feature = "std"),
+    expect(dead_code, reason = "a board makes no instruction, but finds them in its file")
+)]
+
 mod code;
 mod host;
 mod interpreter;

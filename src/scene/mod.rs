@@ -191,6 +191,10 @@ impl Scene {
         &self.labels[id as usize]
     }
 
+    pub(crate) fn is_baked(&self) -> bool {
+        self.origin.baked.is_some()
+    }
+
     pub(crate) fn lighting(&self) -> &Lighting {
         &self.lighting
     }

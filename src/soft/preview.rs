@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use fearless_simd::Level;
 
 use super::Error;
-use super::board::{Needs, Pixel, Strips, Work, to_word};
+use super::board::{Needs, Pixel, Strips, Watch, Work, to_word};
 use super::stats::Counts;
 use super::workers::Workers;
 use crate::frame::Frame;
@@ -27,6 +27,7 @@ impl Preview {
         workers: &mut Workers,
         level: Level,
         rows: Option<u32>,
+        watch: Option<Watch<'_>>,
     ) -> Result<Counts, Error> {
         let needs = Needs::of(frame);
         let strips = match self.strips.take() {
@@ -37,9 +38,9 @@ impl Preview {
         self.framebuffer.resize(words.len(), 0);
         match frame.settings.format {
             PixelFormat::Rgb565 => {
-                draw::<u16>(strips, frame, bytemuck::cast_slice_mut(&mut self.framebuffer), words, workers)
+                draw::<u16>(strips, frame, bytemuck::cast_slice_mut(&mut self.framebuffer), words, workers, watch)
             }
-            _ => draw::<u32>(strips, frame, &mut self.framebuffer, words, workers),
+            _ => draw::<u32>(strips, frame, &mut self.framebuffer, words, workers, watch),
         }?;
         Ok(strips.take_counts())
     }
@@ -51,8 +52,15 @@ fn draw<P: Pixel>(
     framebuffer: &mut [P],
     words: &mut [u32],
     workers: &mut Workers,
+    watch: Option<Watch<'_>>,
 ) -> Result<(), Error> {
-    strips.draw(frame, &mut framebuffer[..words.len()], &mut |work: Work<'_>| workers.share(work), &mut |_, pixels| {
-        words.iter_mut().zip(pixels).for_each(|(word, pixel)| *word = to_word(*pixel));
-    })
+    strips.draw(
+        frame,
+        &mut framebuffer[..words.len()],
+        &mut |work: Work<'_>| workers.share(work),
+        watch,
+        &mut |_, pixels| {
+            words.iter_mut().zip(pixels).for_each(|(word, pixel)| *word = to_word(*pixel));
+        },
+    )
 }

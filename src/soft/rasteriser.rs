@@ -6,6 +6,7 @@ use core::sync::atomic::{AtomicU32, Ordering};
 use fearless_simd::{Level, dispatch};
 
 use super::bin::Bins;
+use super::board::Watch;
 use super::grid::{BLOCK, Cells, Grid, Rect};
 use super::pass::{Pass, PassKind, shadow_maps};
 use super::preview::Preview;
@@ -76,15 +77,20 @@ impl Rasteriser {
 
     /// Draws a finished frame, giving the picture its size.
     pub fn draw(&mut self, frame: &Frame, picture: &mut Picture) -> Result<(), Error> {
-        if !frame.settings.format.is_board() {
-            return self.draw_tiles(frame, picture);
+        match frame.settings.format.is_board() {
+            true => self.draw_as_board(frame, picture, None),
+            false => self.draw_tiles(frame, picture),
         }
+    }
+
+    fn draw_as_board(&mut self, frame: &Frame, picture: &mut Picture, watch: Option<Watch<'_>>) -> Result<(), Error> {
         let [width, height] = frame.settings.size;
         picture.resize(width, height);
         let Self { crew, preview, stats, tile_size, .. } = self;
         *stats = Stats::default();
-        stats.counts =
-            timed(&mut stats.tile_ms, || preview.draw(frame, picture, &mut crew.workers, crew.level, *tile_size))?;
+        stats.counts = timed(&mut stats.tile_ms, || {
+            preview.draw(frame, picture, &mut crew.workers, crew.level, *tile_size, watch)
+        })?;
         Ok(())
     }
 
@@ -115,6 +121,31 @@ impl Rasteriser {
             self.draw(frame, picture)?;
         }
         Ok(found)
+    }
+
+    /// Draws as ever, and returns the objects that show in one pixel, in the order of drawing. Any shaders will do.
+    #[cfg(feature = "std")]
+    pub(crate) fn draw_naming(
+        &mut self,
+        frame: &Frame,
+        picture: &mut Picture,
+        pixel: [u32; 2],
+    ) -> Result<Vec<u32>, Error> {
+        let shown = spin::mutex::SpinMutex::<_>::new(Vec::new());
+        let add = |object: u32, hides: bool| {
+            let mut shown = shown.lock();
+            shown.retain(|&known| !hides && known != object);
+            shown.push(object);
+        };
+        if frame.settings.format.is_board() {
+            let changed = |draw: usize, hides| add(frame.draws[draw].object, hides);
+            let pixel = pixel.map(|along| along.min(crate::frame::Settings::MAX_SIDE) as i32);
+            self.draw_as_board(frame, picture, Some(Watch { pixel, changed: &changed }))?;
+        } else {
+            let covers = self.draw_probing(frame, picture, &super::Probe::of_covers())?.covers;
+            covers.iter().filter(|cover| cover.pixel == pixel).for_each(|cover| add(cover.object, cover.hides));
+        }
+        Ok(shown.into_inner())
     }
 
     /// Draws the same pixels with memory for only a strip of them, as a display without a framebuffer needs.

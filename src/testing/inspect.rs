@@ -24,7 +24,7 @@ pub struct Inspection {
     pub layers: Vec<Layer>,
 }
 
-/// One triangle, shaded at the pixel.
+/// One triangle, shaded at the pixel. A baked scene's shaders tell nothing, so there it is an object, with only its names.
 #[derive(Clone, Debug, Default)]
 pub struct Layer {
     /// The object's `name`, if it has one.
@@ -32,7 +32,7 @@ pub struct Layer {
     /// What messages call it: that name, or its place in the file, such as `sprite 2`.
     pub label: String,
     /// Its number among the triangles of the model's part, from 0.
-    pub triangle: u32,
+    pub triangle: Option<u32>,
     /// How many of the pixel's samples it covers.
     pub samples: u32,
     /// Whether it belongs to a post effect.
@@ -78,9 +78,6 @@ impl Inspector {
     /// The same for a target. A board's layers have the colours that its programs give, before any fixed point.
     pub fn open_build(path: impl AsRef<Path>, subject: Option<&Path>, build: &Build) -> Result<Self, Error> {
         let (path, shared) = (path.as_ref(), Shared::new(Scrutiny::Pixel).building(build));
-        if Scene::is_baked_path(path) {
-            return Err(Error::unusable(path, "its shaders cannot be watched; inspect its scene, with `--target`"));
-        }
         let scene = match subject {
             Some(subject) => Scene::open_hook_sharing(path, subject, &shared),
             None => Scene::open_sharing(path, &shared),
@@ -97,23 +94,33 @@ impl Inspector {
     pub fn inspect(&self, moment: &Moment, pixel: [u32; 2], options: &Options) -> Result<Option<Inspection>, Error> {
         let (mut frame, mut picture) = (Frame::default(), Picture::default());
         self.0.build_frame(&mut frame, moment);
-        let mut hits = options.rasteriser()?.draw_probing(&frame, &mut picture, &Probe::of_pixel(pixel))?.hits;
-        hits.sort_by_key(|hit| (frame.post.contains(&hit.draw), frame.post.contains(&hit.draw).then_some(hit.draw)));
-        let layers = hits.iter().map(|hit| self.layer(&frame, hit)).collect::<Result<_, _>>()?;
+        let layers = if self.0.is_baked() {
+            let objects = options.rasteriser()?.draw_naming(&frame, &mut picture, pixel)?;
+            objects.into_iter().map(|object| self.bare_layer(object)).collect()
+        } else {
+            let mut hits = options.rasteriser()?.draw_probing(&frame, &mut picture, &Probe::of_pixel(pixel))?.hits;
+            hits.sort_by_key(|hit| {
+                (frame.post.contains(&hit.draw), frame.post.contains(&hit.draw).then_some(hit.draw))
+            });
+            hits.iter().map(|hit| self.layer(&frame, hit)).collect::<Result<_, _>>()?
+        };
         Ok(picture.pixel(pixel[0], pixel[1]).map(|color| Inspection { color, layers }))
+    }
+
+    fn bare_layer(&self, object: u32) -> Layer {
+        let label = self.0.label(object);
+        Layer { name: label.name().map(str::to_owned), label: label.to_string(), samples: 1, ..Layer::default() }
     }
 
     /// `shaders/inspect.hlsl` prints what is read here.
     fn layer(&self, frame: &Frame, hit: &Hit) -> Result<Layer, Error> {
         let draw = &frame.draws[hit.draw];
-        let (shader, label) = (&draw.surface.shader, self.0.label(draw.object));
+        let shader = &draw.surface.shader;
         let mut layer = Layer {
-            name: label.name().map(str::to_owned),
-            label: label.to_string(),
-            triangle: hit.triangle,
+            triangle: Some(hit.triangle),
             samples: hit.samples,
             is_post: frame.post.contains(&hit.draw),
-            ..Layer::default()
+            ..self.bare_layer(draw.object)
         };
         let mut lights = self.0.lighting().numbered();
         let share = |light: Option<(usize, &Light)>, numbers: &[f64]| LightShare {

@@ -122,7 +122,6 @@ fn a_wrong_call_is_refused() {
         ("render scene.toml --target mcu --backend gpu -o a.png", "drawn in software"),
         ("render cut.twl -o a.png", "cut.twl: it is damaged: it has 999 bytes"),
         ("render text.twl -o a.png", "text.twl: it is not a baked file"),
-        ("inspect a.twl --pixel 1,1", "inspect its scene"),
     ] {
         let ran = folder.run(call);
         assert!(ran.status == Some(2) && ran.messages.contains(cause), "{call}: {}", ran.messages);
@@ -144,5 +143,30 @@ fn every_truncation_and_flipped_bit_is_refused() {
         let mut damaged = file.clone();
         damaged[bit / 8] ^= 1 << (bit % 8);
         assert!(baked::Scene::copy_from(&damaged).is_err(), "bit {bit}");
+    }
+}
+
+#[test]
+fn inspect_names_what_shows_in_a_baked_files_pixel() {
+    let folder = Folder::new();
+    folder.write("twinlight.toml", "target.mcu.size = [32, 24]").write(
+        "a.toml",
+        "render.size = [32, 24]
+        camera = { position = [0, 0, 4], target = [0, 0, 0] }
+        object = [
+            { name = 'hidden', position = [0, 0, -2], shading = 'unlit' },
+            { name = 'wall', shading = 'unlit', tint = '#f00' },
+            { name = 'glass', primitive = 'quad', position = [0, 0, 1], alpha = 'blend', tint = '#0000ff80' },
+        ]",
+    );
+    for target in ["mcu", "desktop"] {
+        folder.succeed(&format!("bake a.toml --target {target} -o a.twl"));
+        let [baked, source] = ["a.twl", "a.toml"]
+            .map(|input| folder.succeed(&format!("inspect {input} --target {target} --pixel 16,13 --json")).json());
+        let objects = Vec::from_iter(baked["layers"].as_array().unwrap().iter().map(|layer| &layer["object"]));
+        assert_eq!(objects, ["wall", "glass"], "{target}");
+        assert_eq!((&baked["color"], &baked["object"]), (&source["color"], &source["object"]), "{target}");
+        assert!(baked["fragment"].is_null() && !source["fragment"].is_null());
+        assert!(folder.succeed("inspect a.twl --pixel 0,0 --json").json()["object"].is_null());
     }
 }

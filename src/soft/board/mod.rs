@@ -1,12 +1,13 @@
 //! Draws a frame in memory that is fixed beforehand, as a board must.
 //!
-//! Clusters are culled, projected and clipped as for the desktop's tiles, and cover exactly the same pixels. The tiles'
-//! set-up and walk take 8 and 16 lanes at a time, which a core with no vectors would pay for in full. So here:
+//! The geometry is the tiles' own (`project`, `clip`, `shape`), taken one lane at a time, so a triangle covers the same
+//! pixels and has the same depth plane. What differs is the order of work, since a board has neither vectors nor room
+//! for bins and a buffer of ids:
 //!
 //! 1. The picture is cut into strips, and only one strip has a depth buffer (`painter`).
 //! 2. Pieces are drawn near to far, from a list of fixed length (`queue`).
-//! 3. A piece is projected once for each strip that it reaches (`brush`, `points`), and its triangles are walked in
-//!    spans (`triangle`, `spans`).
+//! 3. A piece is projected once for each strip that it reaches (`brush`, `points`), and its triangles' equations are
+//!    stepped through in rows (`triangle`, `spans`).
 //! 4. A span is shaded at once: in fixed point if its surface is plain (`fixed`), else by its programs (`general`).
 //!
 //! No pixel depends on the height of a strip, the length of the list or the number of cores.
@@ -34,6 +35,7 @@ use spin::mutex::SpinMutex;
 #[cfg(feature = "std")]
 pub(crate) use fixed::is_fixed;
 pub(crate) use memory::{Needs, Plan};
+pub(super) use painter::Watch;
 use painter::{Job, Painter};
 pub use pixel::Pixel;
 pub(super) use pixel::to_word;
@@ -91,6 +93,7 @@ impl Strips {
         frame: &Frame,
         band: &mut [P],
         share: Share<'_>,
+        watch: Option<Watch<'_>>,
         show: &mut dyn FnMut(u32, &[P]),
     ) -> Result<(), Error> {
         let Self { crew, shadow_maps, post } = self;
@@ -105,7 +108,7 @@ impl Strips {
 
         let size @ [width, height] = frame.settings.size;
         let (width, shadow_maps) = (width as usize, Some(&*shadow_maps));
-        let job = Job { shadow_maps, ..crew.begin(frame, PassKind::Picture, size) };
+        let job = Job { shadow_maps, watch, ..crew.begin(frame, PassKind::Picture, size) };
         for top in (0..height).step_by(band.len() / width) {
             let count = band.len().min((height - top) as usize * width);
             let band = &mut band[..count];
@@ -139,7 +142,15 @@ impl Strips {
 impl Crew {
     fn begin<'a>(&mut self, frame: &'a Frame, pass: PassKind, size: [u32; 2]) -> Job<'a> {
         self.painters.iter_mut().for_each(Painter::begin_pass);
-        Job { frame, pass, whole: Rect::of_size(size), level: self.level, shadow_maps: None, picture: None }
+        Job {
+            frame,
+            pass,
+            whole: Rect::of_size(size),
+            level: self.level,
+            shadow_maps: None,
+            picture: None,
+            watch: None,
+        }
     }
 
     /// Cuts a band into strips.

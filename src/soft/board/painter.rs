@@ -28,6 +28,15 @@ pub(super) struct Job<'a> {
     pub shadow_maps: Option<&'a ShadowMaps>,
     /// The picture so far, in a post pass.
     pub picture: Option<&'a Texture>,
+    pub watch: Option<Watch<'a>>,
+}
+
+/// Is told of each piece that changes one pixel of the picture.
+#[derive(Clone, Copy)]
+pub(crate) struct Watch<'a> {
+    pub pixel: [i32; 2],
+    /// Takes the piece's draw, and whether it hides what was there.
+    pub changed: &'a (dyn Fn(usize, bool) + Sync),
 }
 
 /// Some draws that are sorted together.
@@ -110,7 +119,16 @@ fn draw_runs<P: Pixel>(
             strip.clear_depths();
         }
         has_depth |= run.writes_depth;
-        queue.drain(brush, job, run.draws, strip.area, &mut |brush, entry| brush.draw(job, entry, &mut strip))?;
+        queue.drain(brush, job, run.draws, strip.area, &mut |brush, entry| {
+            let before = job.watch.and_then(|watch| strip.stored_at(watch.pixel));
+            brush.draw(job, entry, &mut strip)?;
+            if let Some(Watch { pixel, changed }) = job.watch
+                && let Some((before, after)) = before.zip(strip.stored_at(pixel)).filter(|(a, b)| a != b)
+            {
+                changed(entry.draw as usize, before.0 != after.0);
+            }
+            Ok(())
+        })?;
     }
     Ok(())
 }

@@ -3,6 +3,7 @@
 use core::hint::black_box;
 use core::ops::Range;
 
+use super::Pixel;
 use super::spans::{Cover, Span};
 use super::triangle::Plane;
 use crate::soft::grid::Rect;
@@ -64,6 +65,15 @@ impl<'a, P> Strip<'a, P> {
     #[inline(always)]
     pub fn hidden_length(&self, span: &Span, depth: &Plane) -> usize {
         self.depths[self.rows.range(span)].iter().zip(0..).take_while(|&(&stored, x)| depth.at(x) <= stored).count()
+    }
+
+    /// A pixel's depth and colour, if it lies in the strip.
+    pub fn stored_at(&self, [x, y]: [i32; 2]) -> Option<(i32, [u32; 4])>
+    where
+        P: Pixel,
+    {
+        let is_inside = !self.area.intersection(Rect { left: x, top: y, right: x + 1, bottom: y + 1 }).is_empty();
+        is_inside.then(|| self.rows.index(x, y)).map(|index| (self.depths[index], self.colors[index].unpack()))
     }
 
     pub fn clear_depths(&mut self) {

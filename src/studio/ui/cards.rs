@@ -194,7 +194,11 @@ fn show_layer(ui: &mut Ui, layer: &Layer) {
     let fate = if layer.is_discarded { ", discarded" } else { "" };
     widgets::section(
         ui,
-        &format!("{}, triangle {}{fate}", layer.name.as_ref().unwrap_or(&layer.label), layer.triangle),
+        &format!(
+            "{}, triangle {}{fate}",
+            layer.name.as_ref().unwrap_or(&layer.label),
+            layer.triangle.unwrap_or_default()
+        ),
     );
     layer.fragment.iter().for_each(|(name, values)| widgets::figure(ui, &format!("f.{name}"), &list(values)));
     for light in &layer.lights {
