@@ -3,11 +3,11 @@
 use bytemuck::Zeroable;
 use glam::Vec3;
 
-use super::triangle::{Corner, Triangle};
+use super::triangle::{Corner, Triangle, is_back};
 use crate::model::cluster::{Corners, MAX_TRIANGLES, MAX_VERTICES};
 use crate::soft::clip::clip;
 use crate::soft::grid::Rect;
-use crate::soft::project::{Point, Projector};
+use crate::soft::project::{Point, Projector, SUBPIXELS};
 use crate::soft::shape::{first_pixel, is_out_of_reach};
 
 /// The cell of a vertex that needs clipping.
@@ -82,19 +82,20 @@ impl Points {
     fn cull_with(&mut self, outline: &Outline<'_>, may_clip: bool) -> usize {
         let (Self { corners, cells, kept, .. }, mut count) = (&mut *self, 0);
         let &Outline { triangles, is_double_sided, is_mirrored, .. } = outline;
-        for (number, &[a, b, c, _]) in triangles.iter().enumerate() {
-            let ([a, b, c], number) = ([usize::from(a), usize::from(b), usize::from(c)], number as u8);
+        let mut rest = triangles.iter();
+        while let Some(&[a, b, c, _]) = rest.next() {
+            let [a, b, c] = [usize::from(a), usize::from(b), usize::from(c)];
             let differences = (cells[a] ^ cells[b]) | (cells[a] ^ cells[c]);
             let is_clipped = may_clip && (cells[a] | differences) & OUTSIDE != 0;
-            let triangle = Triangle { corners: [&corners[a], &corners[b], &corners[c]], number, is_clipped };
             let is_unseen = || {
                 differences >> ROW_SHIFT == 0
                     || differences as u16 == 0
-                    || !is_double_sided && triangle.is_back(is_mirrored)
+                    || !is_double_sided && is_back([&corners[a], &corners[b], &corners[c]], is_mirrored)
             };
             if !is_clipped && is_unseen() {
                 continue;
             }
+            let number = (triangles.len() - rest.len() - 1) as u8;
             kept[count % MAX_TRIANGLES] = if is_clipped { number | CLIPPED } else { number };
             count += 1;
         }
@@ -148,6 +149,7 @@ fn project_plainly(
     let (projector, mut are_plain) = (projector.clone(), true);
     for ((position, corner), cell) in positions.zip(corners).zip(cells) {
         let Some(([x, y], depth, inverse_w)) = projector.project_plainly(position) else {
+            core::hint::cold_path();
             (*cell, are_plain) = (OUTSIDE, false);
             continue;
         };
@@ -159,6 +161,6 @@ fn project_plainly(
 
 #[inline(always)]
 fn cell_of(corner: &Corner, open: Rect) -> u32 {
-    let row = (first_pixel(corner.y) - open.top).max(0).min(open.height() as i32);
-    (row << ROW_SHIFT | (first_pixel(corner.x) - open.left).max(0).min(open.width() as i32)) as u32
+    let cell = |place: i32, first: i32, count: usize| first_pixel(place - first * SUBPIXELS).max(0).min(count as i32);
+    (cell(corner.y, open.top, open.height()) << ROW_SHIFT | cell(corner.x, open.left, open.width())) as u32
 }

@@ -75,6 +75,12 @@ impl Limits {
     }
 }
 
+/// Takes the sign of a triangle's area, in fewer steps than the area itself does.
+#[inline(always)]
+pub(super) fn is_back([a, b, c]: [&Corner; 3], is_mirrored: bool) -> bool {
+    (mix([b.x - a.x, a.x - c.x], [c.y - a.y, b.y - a.y]) >= 0) != is_mirrored
+}
+
 /// A triangle, or one part of a clipped one.
 #[derive(Clone, Copy)]
 pub(super) struct Triangle<'a> {
@@ -112,11 +118,9 @@ impl Triangle<'_> {
         }
     }
 
-    /// Takes the sign of its area, in fewer steps than the area does.
     #[inline(always)]
     pub fn is_back(&self, is_mirrored: bool) -> bool {
-        let [a, b, c] = self.corners;
-        (mix([b.x - a.x, a.x - c.x], [c.y - a.y, b.y - a.y]) >= 0) != is_mirrored
+        is_back(self.corners, is_mirrored)
     }
 
     /// None of its depths is greater.

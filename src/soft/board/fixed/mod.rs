@@ -103,6 +103,7 @@ impl<'a, P: Pixel> Fixed<'a, P> {
 
     #[inline(always)]
     pub fn draw(&mut self, triangle: &Triangle<'_>, room: &mut CoverRows, strip: &mut Strip<'_, P>) {
+        // The rare ways get copies, so that the usual one keeps the triangle in registers.
         let (shape, extent) = (triangle.shape(), triangle.shape().extent());
         if extent >= SMALL {
             return self.draw_carefully(&{ *triangle }, room, strip);
@@ -110,13 +111,13 @@ impl<'a, P: Pixel> Fixed<'a, P> {
         // Many triangles show no pixel even at their nearest, and need neither light nor planes.
         let cover = cover_small(&shape, &self.placed.limits.scissor, room);
         let Some(cover) = cover.and_then(|cover| strip.open_part(cover, triangle.nearest(extent))) else { return };
-        if !self.draw_ordinary(&{ *triangle }, extent, &cover, strip) {
+        if !self.draw_ordinary(triangle, extent, &cover, strip) {
             self.draw_carefully(&{ *triangle }, room, strip);
         }
     }
 
     /// Says whether it is one.
-    #[inline(never)]
+    #[inline(always)]
     fn draw_ordinary(
         &mut self,
         triangle: &Triangle<'_>,
@@ -129,7 +130,7 @@ impl<'a, P: Pixel> Fixed<'a, P> {
         self.paint.depth = ordinary.depth;
         if triangle.is_clipped || self.shadowed.is_some() || shows_perspective(triangle, extent) && self.has_perspective
         {
-            self.draw_curved(triangle, cover, strip);
+            self.draw_curved(&{ *triangle }, &{ *cover }, strip);
             return true;
         }
         self.triangle_count += u32::from(COUNTS);

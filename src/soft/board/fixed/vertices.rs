@@ -105,7 +105,11 @@ impl<'a> Vertices<'a> {
                 (self.piece.transform.transform_point3(vertex.position), normal * inverse_root(normal.length_squared()))
             }
         };
-        Site { position, normal: if is_back { -normal } else { normal } }
+        if is_back {
+            core::hint::cold_path();
+            return Site { position, normal: -normal };
+        }
+        Site { position, normal }
     }
 
     #[inline(never)]
