@@ -1,67 +1,46 @@
-// Reads a texture whose texels are one or two bytes, which no GPU filters for us. src/gpu/narrow.rs calls these.
-// No name in a compiled shader has two underscores in a row.
-
-const narrow__point = 0u;
-const narrow__trilinear = 2u;
-const narrow__repeat = 0u;
-const narrow__mirror = 2u;
+// Reads a texture whose texels are one or two bytes, which no GPU filters for us. src/gpu/narrow.rs calls these, and
+// declares the constants.
+//
+// A hook's names share this scope. None has two underscores in a row, but one may hide an alias such as `vec2f`.
 
 // A byte picks a colour of the table. A word's three fields each pick a channel, and the last entry is for its key.
-fn narrow__texel(stored: texture_2d<f32>, table: texture_2d<f32>, is_word: bool, at: vec2i, level: i32) -> vec4f {
-    let bytes = vec2u(textureLoad(stored, at, level).xy * 255.0 + 0.5);
-    let word = bytes.x | (bytes.y << 8u);
-    if !is_word || word == 0xf81fu {
-        return textureLoad(table, vec2u(select(bytes.x, 255u, is_word), 0u), 0);
-    }
-    let red = textureLoad(table, vec2u(word >> 11u, 0u), 0).r;
-    let green = textureLoad(table, vec2u((word >> 5u) & 63u, 0u), 0).g;
-    return vec4f(red, green, textureLoad(table, vec2u(word & 31u, 0u), 0).b, 1.0);
-}
-
-fn narrow__size(stored: texture_2d<f32>, level: i32) -> vec2i {
-    return max(vec2i(textureDimensions(stored)) >> vec2u(u32(level)), vec2i(1));
-}
-
 fn narrow__load(stored: texture_2d<f32>, table: texture_2d<f32>, is_word: bool, has_levels: bool,
-                at: vec2i, level: i32) -> vec4f {
-    return narrow__texel(stored, table, is_word, at, select(0, level, has_levels));
-}
-
-// `uv` is within 0..1.
-fn narrow__bilinear(stored: texture_2d<f32>, table: texture_2d<f32>, is_word: bool, wraps: vec2u,
-                    uv: vec2f, level: i32) -> vec4f {
-    let size = narrow__size(stored, level);
-    let place = uv * vec2f(size) - 0.5;
-    let first = vec2i(floor(place));
-    let repeats = wraps == vec2u(narrow__repeat);
-    let near = select(first, select(vec2i(0), size - 1, repeats), first < vec2i(0));
-    let far = select(first + 1, select(size - 1, vec2i(0), repeats), first + 1 >= size);
-    let share = place - floor(place);
-    let top = mix(narrow__texel(stored, table, is_word, near, level),
-                  narrow__texel(stored, table, is_word, vec2i(far.x, near.y), level), share.x);
-    let bottom = mix(narrow__texel(stored, table, is_word, vec2i(near.x, far.y), level),
-                     narrow__texel(stored, table, is_word, far, level), share.x);
-    return mix(top, bottom, share.y);
+                at: vec2<i32>, level: i32) -> vec4<f32> {
+    let bytes = vec2<u32>(textureLoad(stored, at, select(0, level, has_levels)).xy * 255.0 + 0.5);
+    let word = bytes.x | (bytes.y << 8u);
+    if !is_word || word == narrow__key {
+        return textureLoad(table, vec2(select(bytes.x, 255u, is_word), 0u), 0);
+    }
+    let red = textureLoad(table, vec2(word >> 11u, 0u), 0).r;
+    let green = textureLoad(table, vec2((word >> 5u) & 63u, 0u), 0).g;
+    return vec4(red, green, textureLoad(table, vec2(word & 31u, 0u), 0).b, 1.0);
 }
 
 fn narrow__sample(stored: texture_2d<f32>, table: texture_2d<f32>, is_word: bool, has_levels: bool,
-                  filtering: u32, wrap_u: u32, wrap_v: u32, given: vec2f, wanted_level: f32) -> vec4f {
-    let wraps = vec2u(wrap_u, wrap_v);
+                  filtering: u32, wrap_u: u32, wrap_v: u32, given: vec2<f32>, wanted_level: f32) -> vec4<f32> {
+    let repeats = vec2(wrap_u, wrap_v) == vec2(narrow__repeat);
     let mirrored = 1.0 - abs(given - floor(given * 0.5) * 2.0 - 1.0);
-    let wrapped = select(select(given, mirrored, wraps == vec2u(narrow__mirror)),
-                         given - floor(given), wraps == vec2u(narrow__repeat));
+    let wrapped = select(select(given, mirrored, vec2(wrap_u, wrap_v) == vec2(narrow__mirror)), fract(given), repeats);
     // NaN gives 0, here and for the level.
-    let uv = min(select(vec2f(0.0), wrapped, wrapped > vec2f(0.0)), vec2f(1.0));
-    let size = narrow__size(stored, 0);
+    let uv = min(select(vec2(0.0), wrapped, wrapped > vec2(0.0)), vec2(1.0));
+    let full = vec2<i32>(textureDimensions(stored));
     if filtering == narrow__point {
-        return narrow__texel(stored, table, is_word, min(vec2i(uv * vec2f(size)), size - 1), 0);
-    }
-    if filtering != narrow__trilinear || !has_levels {
-        return narrow__bilinear(stored, table, is_word, wraps, uv, 0);
+        return narrow__load(stored, table, is_word, false, min(vec2<i32>(uv * vec2<f32>(full)), full - 1), 0);
     }
     // A float's exponent is the number of the last level.
-    let last = f32((bitcast<i32>(f32(max(size.x, size.y))) >> 23u) - 127);
-    let level = min(select(0.0, wanted_level, wanted_level > 0.0), last);
-    return mix(narrow__bilinear(stored, table, is_word, wraps, uv, i32(level)),
-               narrow__bilinear(stored, table, is_word, wraps, uv, i32(ceil(level))), level - floor(level));
+    let last = f32((bitcast<i32>(f32(max(full.x, full.y))) >> 23u) - 127);
+    let level = min(select(0.0, wanted_level, wanted_level > 0.0 && has_levels && filtering == narrow__trilinear), last);
+
+    // Drivers copy this function for each lookup, so it is one short loop: four texels, and four of the next level.
+    var sum = vec4(0.0);
+    for (var tap = 0; tap < select(4, 8, fract(level) > 0.0); tap++) {
+        let step = vec3(tap & 1, (tap >> 1u) & 1, tap >> 2u);
+        let size = max(full >> vec2(u32(i32(level) + step.z)), vec2(1));
+        let place = uv * vec2<f32>(size) - 0.5;
+        let at = vec2<i32>(floor(place)) + step.xy;
+        let inside = select(clamp(at, vec2(0), size - 1), (at + size) % size, repeats);
+        let shares = select(1.0 - fract(vec3(place, level)), fract(vec3(place, level)), step == vec3(1));
+        sum += narrow__load(stored, table, is_word, has_levels, inside, i32(level) + step.z) * (shares.x * shares.y * shares.z);
+    }
+    return sum;
 }

@@ -74,7 +74,7 @@ fn layer_json(layer: &Layer) -> Value {
         "triangle": layer.triangle,
         "samples": layer.samples,
         "discarded": layer.is_discarded,
-        "fragment": layer.triangle.map(|_| Value::from_iter(layer.fragment.iter().map(|(name, values)| (name, numbers(values))))),
+        "fragment": (!layer.fragment.is_empty()).then(|| Value::from_iter(layer.fragment.iter().map(|(name, values)| (name, numbers(values))))),
         "result": numbers(&layer.result),
         "lights": Value::from_iter(layer.lights.iter().map(light)),
         "printed": layer.printed,

@@ -83,8 +83,9 @@ pub(crate) struct Programs {
     /// Whether a pixel is just its texel times a colour from the vertices, which a board can draw in fixed point.
     pub is_plain: bool,
     pub has_affine_uv: bool,
-    /// `None` if neither it nor the exposure applies.
-    pub tone_map: Option<ToneMap>,
+    /// Whether the frame's exposure applies.
+    pub is_exposed: bool,
+    pub tone_map: ToneMap,
 }
 
 /// A pixel program, and the vertex program that makes just the varyings it reads.

@@ -70,7 +70,7 @@ pub(super) fn hook(device: &Device, label: &str, values: &HookValues, extras: &[
     let room = |limit: u32| (limit as usize).saturating_sub(BUILT_IN_TEXTURES);
     let limits = [
         (
-            "number of textures",
+            "number of textures and their colour tables",
             textures.len() + extras.len(),
             room(device.limits.max_sampled_textures_per_shader_stage),
         ),

@@ -13,7 +13,7 @@ use super::lookups::{Extras, Global, binding_of, global, name_resources_directly
 use crate::frame::Surface;
 use crate::hlsl;
 use crate::model::format::{Texels, unpack_565};
-use crate::model::{TexelFormat, Texture};
+use crate::model::{Filter, TexelFormat, Texture, Wrap};
 
 const LIBRARY: &str = include_str!("../../shaders/narrow.wgsl");
 
@@ -58,7 +58,15 @@ pub(super) fn key(surface: &Surface) -> Option<u64> {
 }
 
 pub(super) fn decode_in_shader(module: &mut naga::Module, surface: &Surface, extras: &mut Extras) -> Result<(), Error> {
-    name_resources_directly(module, LIBRARY)?;
+    let constants = [
+        ("point", Filter::Point as u32),
+        ("trilinear", Filter::Trilinear as u32),
+        ("repeat", Wrap::Repeat as u32),
+        ("mirror", Wrap::Mirror as u32),
+        ("key", TexelFormat::Rgb565.key().unwrap_or_default()),
+    ];
+    let constants = constants.map(|(name, number)| format!("const narrow__{name} = {number}u;\n"));
+    name_resources_directly(module, &(constants.concat() + LIBRARY))?;
     let named = |name| module.functions.iter().find(|(_, function)| function.name.as_deref() == Some(name));
     let (Some((sample, _)), Some((load, _))) = (named("narrow__sample"), named("narrow__load")) else {
         unreachable!("the library has both functions");

@@ -13,6 +13,7 @@ type List<T> = Cow<'static, [T]>;
 /// All of a program that grows with its length.
 ///
 /// Each kind of item is `repr(C)` or `repr(u32)`, has a word for each field, and has any field whose size varies last.
+/// Its numbers are unsigned, and a `u8` is below 128.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Code {
     /// The first value of every slot, which is all that a constant needs.
@@ -60,8 +61,9 @@ fn items<T: CheckedBitPattern>(words: List<u32>) -> Option<List<T>> {
 fn words<T: CheckedBitPattern + PartialEq + serde::Serialize>(items: &[T]) -> Vec<u32> {
     let mut words = Vec::new();
     for item in items {
-        let encoded = postcard::to_allocvec(item).unwrap_or_default();
+        let encoded = postcard::to_allocvec(item).expect("an item is plain numbers");
         let mut fields = postcard::Deserializer::from_bytes(&encoded);
+        // Padding follows the last field.
         let next_word = || <u32 as serde::Deserialize>::deserialize(&mut fields).unwrap_or(0);
         words.extend(std::iter::repeat_with(next_word).take(size_of::<T>() / size_of::<u32>()));
     }

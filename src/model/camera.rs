@@ -1,7 +1,6 @@
 //! Where the picture is taken from.
 
 use glam::Vec3;
-use serde::{Deserialize, Serialize};
 
 /// A point of view. Whatever is not set is `Camera::default()`'s: on +Z, looking at the origin.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,18 +32,6 @@ pub enum Projection {
         /// World units seen from the bottom of the picture to its top.
         height: f32,
     },
-}
-
-/// How linear colour above 1 is brought into range.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum ToneMap {
-    /// It is cut off.
-    #[default]
-    None,
-    /// Khronos PBR Neutral.
-    Neutral,
-    /// A film-like curve.
-    Aces,
 }
 
 impl Default for Camera {

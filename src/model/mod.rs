@@ -18,11 +18,12 @@ mod pbr;
 mod picture;
 pub mod srgb;
 pub(crate) mod texture;
+mod tone_map;
 
 use core::sync::atomic::{AtomicUsize, Ordering};
 
 pub use bounds::Bounds;
-pub use camera::{Camera, Projection, ToneMap};
+pub use camera::{Camera, Projection};
 #[cfg(feature = "std")]
 pub use environment::Environment;
 pub use format::{PixelFormat, TexelFormat};
@@ -32,6 +33,7 @@ pub use mesh::{Detail, Mesh, MeshError, Vertex};
 pub use pbr::{Map, Pbr};
 pub use picture::Picture;
 pub use texture::{Encoding, Texture, TextureError};
+pub use tone_map::ToneMap;
 
 /// Tells one immutable mesh, texture, shader or surface from every other, so a back end can cache its copy.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -15,7 +15,7 @@ use crate::frame::signature::{COLOR, DISPLACE_FAULT, FAULT, IS_KEPT, PACKED_COLO
 use crate::frame::{Lighting, Programs, Shader, ShaderSource, binding};
 use crate::hlsl::{self, Compiled, Diagnostics, Request, Source};
 use crate::lanes;
-use crate::model::{Alpha, Filter, Id, Light, LightKind, Material, Pbr, Shading};
+use crate::model::{Alpha, Filter, Id, Light, LightKind, Material, Pbr, Shading, ToneMap};
 
 macro_rules! built_in {
     ($($name:literal),+) => {
@@ -233,7 +233,8 @@ impl Variant {
             fault_places: spans.map(|span| span.start as u32..span.end as u32).collect(),
             is_plain: self.is_plain(),
             has_affine_uv: !self.switches.style.perspective_correct && self.switches.usage == Usage::Object,
-            tone_map: self.is_tone_mapped().then_some(self.switches.style.tone_map),
+            is_exposed: self.is_tone_mapped(),
+            tone_map: if self.is_tone_mapped() { self.switches.style.tone_map } else { ToneMap::None },
         })
     }
 

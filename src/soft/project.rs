@@ -111,8 +111,8 @@ impl Projector {
     #[inline(always)]
     pub fn divide<F: Float>(&self, [x, y, z, w]: [F; 4]) -> [F; 4] {
         // A vertex in the eye's own plane still takes part in interpolation, so it must land somewhere finite.
-        let least_w = (x.size() + y.size()) * 1e-12;
-        let inverse_w = w.like(1.0) / F::choose(w.size().is_below(least_w), least_w, w);
+        let least_w = (x.magnitude() + y.magnitude()) * 1e-12;
+        let inverse_w = w.like(1.0) / F::choose(w.magnitude().is_below(least_w), least_w, w);
         let (x, y) = ((x * inverse_w + self.centre[0]).rounded(), (y * inverse_w + self.centre[1]).rounded());
         [x, y, z * inverse_w * DEPTH_ONE, inverse_w]
     }
@@ -122,7 +122,7 @@ impl Projector {
     pub fn point<F: Float>(&self, position: [F; 3]) -> [F; 4] {
         let clip @ [x, y, z, w] = self.to_clip(position);
         let (guard, mut fields) = (w * GUARD_BAND, self.divide(clip));
-        let is_inside = x.size().is_below(guard) & y.size().is_below(guard) & z.is_at_most(w);
+        let is_inside = x.magnitude().is_below(guard) & y.magnitude().is_below(guard) & z.is_at_most(w);
         fields[2] = F::choose(is_inside, fields[2], z.like(Point::OUTSIDE));
         fields[2] = F::choose(z.is_below(z.like(0.0)), z.like(Point::TOO_FAR), fields[2]);
         fields
@@ -142,7 +142,7 @@ impl Projector {
 
     /// What `point` gives for one vertex, in fewer steps; or `None` for a vertex that is near any limit.
     #[inline(always)]
-    pub fn project_plainly(&self, position: Vec3) -> Option<([i32; 2], f32, f32)> {
+    pub fn project_inside(&self, position: Vec3) -> Option<([i32; 2], f32, f32)> {
         let [x, y, z, w] = self.transform(position.to_array());
         // Adding 2^23 leaves the nearest whole number in a float's low bits.
         const WHOLE: f32 = (1 << 23) as f32;
@@ -153,9 +153,9 @@ impl Projector {
         let shifted = |along: f32| (along + (WHOLE + REACH as f32)).to_bits().wrapping_sub(WHOLE.to_bits());
         let (x, y) = (shifted(x * inverse_w + centre), shifted(y * inverse_w + self.centre[1]));
         let depth = z * inverse_w * DEPTH_ONE;
-        let is_plain =
+        let is_inside =
             (x | y) < 2 * REACH && depth.to_bits().wrapping_sub(LEAST_DEPTH) < DEPTH_ONE.to_bits() - LEAST_DEPTH;
-        is_plain.then_some(([x.wrapping_sub(REACH) as i32, y.wrapping_sub(REACH) as i32], depth, inverse_w))
+        is_inside.then_some(([x.wrapping_sub(REACH) as i32, y.wrapping_sub(REACH) as i32], depth, inverse_w))
     }
 
     /// `None` if nothing in the box can show within `area`.
@@ -254,7 +254,7 @@ mod tests {
 
     #[test]
     fn one_vertex_is_projected_as_eight_are() {
-        let (mut random, mut frame, mut plain_count) = (fastrand::Rng::with_seed(1), Frame::default(), 0);
+        let (mut random, mut frame, mut inside_count) = (fastrand::Rng::with_seed(1), Frame::default(), 0);
         for case in 0..2000 {
             let projection =
                 [Projection::Perspective { fov: 50.0 }, Projection::Orthographic { height: 4.0 }][case % 2];
@@ -277,11 +277,11 @@ mod tests {
             });
             let expected: [f32; 4] = bytemuck::cast(points[0]);
             assert_eq!(projector.point(position.to_array()), expected, "case {case}");
-            if let Some(([x, y], depth, inverse_w)) = projector.project_plainly(position) {
+            if let Some(([x, y], depth, inverse_w)) = projector.project_inside(position) {
                 assert_eq!([x as f32, y as f32, depth, inverse_w], expected, "case {case}");
-                plain_count += 1;
+                inside_count += 1;
             }
         }
-        assert!(plain_count > 200, "only {plain_count} vertices were plain");
+        assert!(inside_count > 200, "only {inside_count} vertices were inside");
     }
 }

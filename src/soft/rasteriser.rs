@@ -138,9 +138,10 @@ impl Rasteriser {
             shown.push(object);
         };
         if frame.settings.format.is_board() {
-            let changed = |draw: usize, hides| add(frame.draws[draw].object, hides);
+            let shows = |draw: usize, hides| add(frame.draws[draw].object, hides);
             let pixel = pixel.map(|along| along.min(crate::frame::Settings::MAX_SIDE) as i32);
-            self.draw_as_board(frame, picture, Some(Watch { pixel, changed: &changed }))?;
+            self.draw_as_board(frame, picture, Some(Watch { pixel, shows: &shows }))?;
+            self.draw(frame, picture)?;
         } else {
             let covers = self.draw_probing(frame, picture, &super::Probe::of_covers())?.covers;
             covers.iter().filter(|cover| cover.pixel == pixel).for_each(|cover| add(cover.object, cover.hides));

@@ -92,7 +92,7 @@ impl<I: Int> Shape<I> {
         // Wrapped integers are exact where floats are too small to be sure of.
         let [second, third] = self.sides();
         let rough = second[0] * third[1] - third[0] * second[1];
-        Number::choose(rough.size().is_below(rough.like((1 << 30) as f32)), self.small_area().as_float(), rough)
+        Number::choose(rough.magnitude().is_below(rough.like((1 << 30) as f32)), self.small_area().as_float(), rough)
     }
 
     /// The same, if it is [`SMALL`].
@@ -138,7 +138,7 @@ impl<I: Int> Shape<I> {
         let fine = tie.plus_dot(inward, [(way[0] & 255) - HALF, (way[1] & 255) - HALF]);
         let rough = right.as_float() * (pixels[0] + middle[0]).as_float()
             + down.as_float() * (pixels[1] + middle[1]).as_float();
-        let is_open = rough.size().is_below(rough.like(SETTLED));
+        let is_open = rough.magnitude().is_below(rough.like(SETTLED));
         let settled = I::choose(rough.is_below(rough.like(0.0)), zero - 1, zero);
         let plane = Plane {
             start: I::choose(is_open, (fine >> SUBPIXEL_BITS).plus_dot(inward, pixels), settled),
@@ -166,7 +166,7 @@ impl<I: Int> Shape<I> {
             offsets[axis] = start[axis] - (first[axis] >> SUBPIXEL_BITS);
         }
         if let Some(bias) = slope_bias {
-            anchor = anchor - slopes[0].size().greater(slopes[1].size()) * bias;
+            anchor = anchor - slopes[0].magnitude().greater(slopes[1].magnitude()) * bias;
         }
         [
             Plane {

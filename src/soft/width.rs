@@ -45,7 +45,7 @@ pub(super) trait Float: Number<f32> + Div<Output = Self> {
 
     /// Cuts toward zero. It must be within range.
     fn as_int(self) -> Self::Int;
-    fn size(self) -> Self;
+    fn magnitude(self) -> Self;
     /// Halves go to the even side.
     fn rounded(self) -> Self;
     /// No further from zero than `limit`. It must not be NaN.
@@ -164,7 +164,7 @@ impl Float for f32 {
     }
 
     #[inline(always)]
-    fn size(self) -> Self {
+    fn magnitude(self) -> Self {
         self.abs()
     }
 
@@ -204,7 +204,7 @@ impl<S: Simd> Float for f32x8<S> {
     }
 
     #[inline(always)]
-    fn size(self) -> Self {
+    fn magnitude(self) -> Self {
         self.abs()
     }
 

@@ -67,10 +67,11 @@ fn every_way_to_read_a_narrow_texture_agrees_with_software() {
     save_image(&folder.path().join("a.png"), [40, 12]);
     save_image(&folder.path().join("b.png"), [16, 64]);
     let hook = "Texture2D other; SamplerState repeating, point_mirror, linear_clamp;
+        static float vec2f, vec4f, narrow__load;
         float4 Read(Texture2D t, SamplerState s, float2 uv) { return t.Sample(s, uv); }
         float3 Displace(float3 p, float3 n) { return p + n * other.SampleLevel(repeating, p.xy, 1.5).r * 0.1; }
         float4 Shade(Fragment f) {
-            float2 uv = f.uv * 2.9 - 0.93;
+            float2 uv = f.uv * 2.9 - 0.93 + (vec2f++ + vec4f++ + narrow__load++);
             float4 ways[8] = { f.base, Read(uTexture, repeating, uv), Read(other, repeating, uv * 7),
                 Read(other, point_mirror, uv), Read(uTexture, linear_clamp, uv), other.Load(int3(f.pixel % 8, 0)),
                 other.GatherGreen(repeating, f.pixel / 64), uTexture.SampleLevel(uTextureSampler, uv, 30) };

@@ -153,12 +153,14 @@ fn inspect_names_what_shows_in_a_baked_files_pixel() {
         "a.toml",
         "render.size = [32, 24]
         camera = { position = [0, 0, 4], target = [0, 0, 0] }
+        sprite = [{ image = 'red.png', position = [28, 0], size = [4, 4] }, { image = 'red.png', position = [28, 0], size = [4, 4] }]
         object = [
             { name = 'hidden', position = [0, 0, -2], shading = 'unlit' },
             { name = 'wall', shading = 'unlit', tint = '#f00' },
-            { name = 'glass', primitive = 'quad', position = [0, 0, 1], alpha = 'blend', tint = '#0000ff80' },
+            { name = 'glass', primitive = 'quad', position = [0, 0, 1], alpha = 'blend', shading = 'unlit', tint = '#ff000080' },
         ]",
     );
+    folder.image("red.png", 1, &[RED]);
     for target in ["mcu", "desktop"] {
         folder.succeed(&format!("bake a.toml --target {target} -o a.twl"));
         let [baked, source] = ["a.twl", "a.toml"]
@@ -168,5 +170,7 @@ fn inspect_names_what_shows_in_a_baked_files_pixel() {
         assert_eq!((&baked["color"], &baked["object"]), (&source["color"], &source["object"]), "{target}");
         assert!(baked["fragment"].is_null() && !source["fragment"].is_null());
         assert!(folder.succeed("inspect a.twl --pixel 0,0 --json").json()["object"].is_null());
+        let corner = folder.succeed("inspect a.twl --pixel 30,1 --json").json();
+        assert_eq!((&corner["label"], corner["layers"].as_array().unwrap().len()), (&"sprite 2".into(), 1), "{target}");
     }
 }

@@ -1,5 +1,6 @@
 //! Drawing as a board does: against the desktop's tiles, and in any memory.
 
+use std::collections::HashSet;
 use std::fmt::Write;
 use std::path::Path;
 
@@ -193,21 +194,29 @@ fn fixed_point_gives_linear_colour_as_the_programs_do() {
     let (folder, mut random) = (folder(), fastrand::Rng::with_seed(1));
     let mut texel = || [random.u8(..), random.u8(..) / 4, random.u8(..) / 16, random.u8(..)];
     folder.image("noise.png", 32, &Vec::from_iter((0..32 * 32).map(|_| texel())));
-    for (tone_map, exposure, background) in
-        [("none", 1.0, "#482"), ("neutral", 0.3, "#00000000"), ("neutral", 40.0, "#fff"), ("aces", 2.5, "#44882288")]
-    {
+    for (tone_map, exposure, light, tint, background) in [
+        ("none", 1.0, 1.7, 1.0, "#482"),
+        ("neutral", 0.3, 1.7, 1.0, "#00000000"),
+        ("neutral", 40.0, 1.7, 1.0, "#fff"),
+        ("aces", 2.5, 1.7, 1.0, "#44882288"),
+        ("none", 500.0, 0.002, 1.0, "#000"),
+        ("aces", 0.02, 1.0, 20.0, "#000"),
+    ] {
+        let tint = [3.0, 1.0, 5.0].map(|channel: f32| channel * tint);
         let text = format!(
             "render = {{ size = [96, 32], color_space = 'linear', tone_map = '{tone_map}', exposure = {exposure:?}, background = '{background}' }}
             camera = {{ projection = 'orthographic', height = 1, position = [0, 0, 1], target = [0, 0, 0] }}
-            light = [{{ kind = 'directional', direction = [0, -1, -2], intensity = 1.7, color = '#fc9' }}]
+            light = [{{ kind = 'directional', direction = [0, -1, -2], intensity = {light:?}, color = '#fc9' }}]
             sprite = [{{ image = 'noise.png', position = [80, 0], filter = 'point' }}]
             object = [
-                {{ primitive = 'quad', position = [-1, 0, 0], texture = 'noise.png', filter = 'point', shading = 'vertex_lit', tint = [3, 1, 5] }},
+                {{ primitive = 'quad', position = [-1, 0, 0], texture = 'noise.png', filter = 'point', shading = 'vertex_lit', tint = {tint:?} }},
                 {{ primitive = 'quad', texture = 'noise.png', filter = 'point', shading = 'unlit', alpha = 'blend' }},
                 {{ primitive = 'quad', position = [1, 0, 0], shading = 'vertex_lit', tint = '#123' }},
             ]"
         );
-        assert_eq!(count_apart(&both_ways(&folder, &text), 2), 0, "{text}");
+        let pictures = both_ways(&folder, &text);
+        assert!(HashSet::<&[u8; 4]>::from_iter(pictures[0].pixels()).len() > 1000, "{text}");
+        assert_eq!(count_apart(&pictures, 2), 0, "{text}");
         let stack = |text: &str| baked(&folder, text).memory(Setup::default()).unwrap().stack;
         assert_eq!(stack(&text), stack("object = [{ shading = 'unlit' }]"), "{tone_map} runs programs");
     }
@@ -230,8 +239,9 @@ fn strips_find_the_same_nearest_surface_as_tiles() {
     assert_eq!(count_apart(&pictures, 0), 0);
 }
 
+/// `steady_frames.rs` holds the figure to what is really allocated.
 #[test]
-fn a_hook_runs_where_it_lies_in_the_file() {
+fn a_longer_hook_takes_flash_and_no_scratch() {
     let folder = folder();
     let [short, long] = [1, 300].map(|steps| {
         let body = "x = x * x + f.uv.y;".repeat(steps);

@@ -11,7 +11,7 @@ use super::painter::Job;
 use super::piece::Piece;
 use super::points::{Outline, Points};
 use super::queue::Entry;
-use super::spans::CoverRows;
+use super::spans::SpanRoom;
 use super::strip::Strip;
 use super::triangle::{Limits, Triangle};
 use super::{Needs, Pixel};
@@ -32,7 +32,7 @@ pub(super) fn has_holes(surface: &Surface) -> bool {
 pub(super) struct Vertices {
     points: Points,
     fixed: fixed::Scratch,
-    cover_rows: CoverRows,
+    span_room: SpanRoom,
 }
 
 /// A projected piece, for shading.
@@ -94,7 +94,7 @@ impl Brush {
         };
 
         let projector = dispatch!(job.level, simd => Projector::new(simd, view, piece.transform));
-        let Vertices { points, fixed, cover_rows } = &mut *self.vertices;
+        let Vertices { points, fixed, span_room } = &mut *self.vertices;
         // This only drops triangles. Values run between the ends of a span, so those must not depend on the strip.
         let open = strip.narrowed(scissor, nearest);
         match piece.short_points().filter(|_| !is_displaced) {
@@ -116,11 +116,11 @@ impl Brush {
         let placed = Placed { piece: &piece, points, limits, is_mirrored: outline.is_mirrored };
         match shader.filter(|_| !is_fixed(surface)) {
             _ if job.is_shadow() && !has_holes(surface) => {
-                points.walk(&outline, |triangle| draw_depth(triangle, &limits, cover_rows, strip))
+                points.walk(&outline, |triangle| draw_depth(triangle, &limits, span_room, strip))
             }
             Some(shader) => {
                 let mut batch = shader.begin(job, placed, moved);
-                points.walk(&outline, |triangle| batch.draw(triangle, cover_rows, strip));
+                points.walk(&outline, |triangle| batch.draw(triangle, span_room, strip));
                 self.counts += batch.finish(strip)?;
             }
             None => {
@@ -128,7 +128,7 @@ impl Brush {
                 points.walk(
                     &outline,
                     #[inline(always)]
-                    |triangle| fixed.draw(triangle, cover_rows, strip),
+                    |triangle| fixed.draw(triangle, span_room, strip),
                 );
                 self.counts += fixed.counts();
             }
@@ -137,7 +137,7 @@ impl Brush {
     }
 }
 
-fn draw_depth<P>(triangle: &Triangle<'_>, limits: &Limits, room: &mut CoverRows, strip: &mut Strip<'_, P>) {
+fn draw_depth<P>(triangle: &Triangle<'_>, limits: &Limits, room: &mut SpanRoom, strip: &mut Strip<'_, P>) {
     triangle.for_each_span(limits, room, &mut |span, plane| {
         let depths = strip.depths[strip.rows.range(&span)].iter_mut();
         depths.zip(0..).for_each(|(stored, column)| *stored = plane.at(column).max(*stored));

@@ -1,8 +1,9 @@
 //! Draws a frame in memory that is fixed beforehand, as a board must.
 //!
 //! The geometry is the tiles' own (`project`, `clip`, `shape`), taken one lane at a time, so a triangle covers the same
-//! pixels and has the same depth plane. What differs is the order of work, since a board has neither vectors nor room
-//! for bins and a buffer of ids:
+//! pixels and has the same depth plane. What differs is the order of work, since a board has no room for bins and a
+//! buffer of ids, and no vectors: on a Cortex-M4F, setting up eight lanes and walking 4x4 blocks takes over ten times
+//! the instructions that one lane and rows do.
 //!
 //! 1. The picture is cut into strips, and only one strip has a depth buffer (`painter`).
 //! 2. Pieces are drawn near to far, from a list of fixed length (`queue`).
@@ -25,6 +26,7 @@ mod queue;
 mod spans;
 mod strip;
 mod triangle;
+mod watch;
 mod weights;
 
 use alloc::vec::Vec;
@@ -35,10 +37,10 @@ use spin::mutex::SpinMutex;
 #[cfg(feature = "std")]
 pub(crate) use fixed::is_fixed;
 pub(crate) use memory::{Needs, Plan};
-pub(super) use painter::Watch;
 use painter::{Job, Painter};
 pub use pixel::Pixel;
 pub(super) use pixel::to_word;
+pub(super) use watch::Watch;
 
 use super::Error;
 use super::grid::Rect;

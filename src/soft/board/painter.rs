@@ -9,6 +9,7 @@ use super::brush::Brush;
 use super::pixel::channels;
 use super::queue::Queue;
 use super::strip::Strip;
+use super::watch::Watch;
 use super::{Needs, Pixel, Plan};
 use crate::frame::{Frame, StepKind};
 use crate::model::Texture;
@@ -29,14 +30,6 @@ pub(super) struct Job<'a> {
     /// The picture so far, in a post pass.
     pub picture: Option<&'a Texture>,
     pub watch: Option<Watch<'a>>,
-}
-
-/// Is told of each piece that changes one pixel of the picture.
-#[derive(Clone, Copy)]
-pub(crate) struct Watch<'a> {
-    pub pixel: [i32; 2],
-    /// Takes the piece's draw, and whether it hides what was there.
-    pub changed: &'a (dyn Fn(usize, bool) + Sync),
 }
 
 /// Some draws that are sorted together.
@@ -119,15 +112,9 @@ fn draw_runs<P: Pixel>(
             strip.clear_depths();
         }
         has_depth |= run.writes_depth;
-        queue.drain(brush, job, run.draws, strip.area, &mut |brush, entry| {
-            let before = job.watch.and_then(|watch| strip.stored_at(watch.pixel));
-            brush.draw(job, entry, &mut strip)?;
-            if let Some(Watch { pixel, changed }) = job.watch
-                && let Some((before, after)) = before.zip(strip.stored_at(pixel)).filter(|(a, b)| a != b)
-            {
-                changed(entry.draw as usize, before.0 != after.0);
-            }
-            Ok(())
+        queue.drain(brush, job, run.draws, strip.area, &mut |brush, entry| match job.watch {
+            Some(watch) => watch.try_out(entry, &mut strip, &mut |strip| brush.draw(job, entry, strip)),
+            None => brush.draw(job, entry, &mut strip),
         })?;
     }
     Ok(())

@@ -24,7 +24,7 @@ pub(super) struct Points {
     kept: [u8; MAX_TRIANGLES],
     kept_count: usize,
     /// Whether it is sure that no vertex needs clipping.
-    are_plain: bool,
+    are_inside: bool,
     /// The first column and the first row whose centres do not lie before each vertex, among those that can show.
     cells: [u32; MAX_VERTICES],
     /// Where a vertex needs clipping, this holds the bits of its [`Point`].
@@ -47,8 +47,8 @@ impl Points {
     /// Only the pixels of `open` can show.
     #[inline(always)]
     pub fn project(&mut self, projector: &Projector, positions: impl Iterator<Item = Vec3> + Clone, open: Rect) {
-        self.are_plain = project_plainly(projector, positions.clone(), open, &mut self.corners, &mut self.cells);
-        if self.are_plain {
+        self.are_inside = project_inside(projector, positions.clone(), open, &mut self.corners, &mut self.cells);
+        if self.are_inside {
             return;
         }
         let all = positions.zip(&mut self.corners).zip(&mut self.cells);
@@ -75,7 +75,7 @@ impl Points {
     /// Drops the triangles that face away or lie between the centres of pixels, and counts the rest.
     #[inline(never)]
     pub fn cull(&mut self, outline: &Outline<'_>) -> usize {
-        if self.are_plain { self.cull_with(outline, false) } else { self.cull_with(outline, true) }
+        if self.are_inside { self.cull_with(outline, false) } else { self.cull_with(outline, true) }
     }
 
     #[inline(always)]
@@ -138,7 +138,7 @@ impl Points {
 
 /// Marks each vertex that is near some limit as [`OUTSIDE`], and says whether there was none.
 #[inline(never)]
-fn project_plainly(
+fn project_inside(
     projector: &Projector,
     positions: impl Iterator<Item = Vec3>,
     open: Rect,
@@ -146,17 +146,17 @@ fn project_plainly(
     cells: &mut [u32; MAX_VERTICES],
 ) -> bool {
     // With a copy, and with no call in the loop, the whole matrix stays in registers.
-    let (projector, mut are_plain) = (projector.clone(), true);
+    let (projector, mut are_inside) = (projector.clone(), true);
     for ((position, corner), cell) in positions.zip(corners).zip(cells) {
-        let Some(([x, y], depth, inverse_w)) = projector.project_plainly(position) else {
+        let Some(([x, y], depth, inverse_w)) = projector.project_inside(position) else {
             core::hint::cold_path();
-            (*cell, are_plain) = (OUTSIDE, false);
+            (*cell, are_inside) = (OUTSIDE, false);
             continue;
         };
         *corner = Corner { x, y, depth, inverse_w };
         *cell = cell_of(corner, open);
     }
-    are_plain
+    are_inside
 }
 
 #[inline(always)]

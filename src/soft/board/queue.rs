@@ -171,7 +171,7 @@ fn find(
                 } else {
                     // By its nearest corner, a wide wall would come before all that stands in front of it.
                     let middle =
-                        projector.project_plainly(bounds.centre()).map_or(nearest, |(_, depth, _)| depth as i32);
+                        projector.project_inside(bounds.centre()).map_or(nearest, |(_, depth, _)| depth as i32);
                     u32::from(has_holes(surface) && !is_fixed(surface)) << 31 | (i32::MAX - middle) as u32
                 };
                 let sides = [rect.left as u16, rect.top as u16, rect.right as u16, rect.bottom as u16];
@@ -184,7 +184,7 @@ fn find(
 
 #[inline(never)]
 fn footprint(level: Level, projector: &Projector, bounds: &Bounds, area: Rect) -> Option<Footprint> {
-    match plain_footprint(projector, bounds) {
+    match inside_footprint(projector, bounds) {
         Some(Footprint { rect, nearest }) => {
             Some(Footprint { rect: rect.intersection(area), nearest }).filter(|own| !own.rect.is_empty())
         }
@@ -194,12 +194,12 @@ fn footprint(level: Level, projector: &Projector, bounds: &Bounds, area: Rect) -
 
 /// A corner at a time; `None` if one is near any limit.
 #[inline(never)]
-fn plain_footprint(projector: &Projector, &Bounds { min, max }: &Bounds) -> Option<Footprint> {
+fn inside_footprint(projector: &Projector, &Bounds { min, max }: &Bounds) -> Option<Footprint> {
     let (mut least, mut most, mut nearest) = ([i32::MAX; 2], [i32::MIN; 2], 0);
     for x in [min.x, max.x] {
         for y in [min.y, max.y] {
             for z in [min.z, max.z] {
-                let ([x, y], depth, _) = projector.project_plainly(Vec3::new(x, y, z))?;
+                let ([x, y], depth, _) = projector.project_inside(Vec3::new(x, y, z))?;
                 (least, most) = ([least[0].min(x), least[1].min(y)], [most[0].max(x), most[1].max(y)]);
                 nearest = nearest.max(depth as i32);
             }

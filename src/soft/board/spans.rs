@@ -15,19 +15,19 @@ pub(super) struct Span {
 
 /// The pixels that a triangle covers in one window.
 #[derive(Clone, Copy)]
-pub(super) struct Cover<'a> {
+pub(super) struct Spans<'a> {
     pub left: i32,
     pub top: i32,
     /// For each row: the first column and the one past the last, from `left`. Unless the first is less, it is empty.
     pub rows: &'a [[i32; 2]],
 }
 
-/// Room for a [`Cover`].
-pub(super) type CoverRows = [[i32; 2]; WIDEST_WINDOW as usize];
+/// For the rows of one window.
+pub(super) type SpanRoom = [[i32; 2]; WIDEST_WINDOW as usize];
 
-impl Cover<'_> {
+impl Spans<'_> {
     #[inline(always)]
-    pub fn spans(self) -> impl Iterator<Item = Span> {
+    pub fn iter(self) -> impl Iterator<Item = Span> {
         let rows = self.rows.iter().zip(self.top..).filter(|([first, past], _)| first < past);
         rows.map(move |(&[first, past], y)| Span { x: self.left + first, y, length: (past - first) as usize })
     }
@@ -35,7 +35,7 @@ impl Cover<'_> {
 
 /// For a triangle that is [`SMALL`](crate::soft::shape::SMALL), and so fits one window.
 #[inline(always)]
-pub(super) fn cover_small<'a>(shape: &Shape<i32>, scissor: &Rect, room: &'a mut CoverRows) -> Option<Cover<'a>> {
+pub(super) fn spans_of_small<'a>(shape: &Shape<i32>, scissor: &Rect, room: &'a mut SpanRoom) -> Option<Spans<'a>> {
     let [left, top, right, bottom] = shape.pixels(scissor, 0);
     if left >= right || top >= bottom {
         return None;
@@ -55,11 +55,11 @@ pub(super) fn cover_small<'a>(shape: &Shape<i32>, scissor: &Rect, room: &'a mut 
     } else {
         trace([Border::left(last), Border::left(second)], [Border::right(first)], right - left, rows);
     }
-    Some(Cover { left, top, rows })
+    Some(Spans { left, top, rows })
 }
 
 /// For any triangle. Its windows end at the same columns whatever the scissor's rows are.
-pub(super) fn cover_any(shape: &Shape<i32>, scissor: &Rect, room: &mut CoverRows, visit: &mut dyn FnMut(Cover<'_>)) {
+pub(super) fn spans_of_any(shape: &Shape<i32>, scissor: &Rect, room: &mut SpanRoom, visit: &mut dyn FnMut(Spans<'_>)) {
     let ([left, top, right, bottom], shape) = (shape.pixels(scissor, 0), shape.reversed_if(shape.area() < 0.0));
     let parts = |first: i32, end: i32| {
         (first..end).step_by(WIDEST_WINDOW as usize).map(move |start| (start, WIDEST_WINDOW.min(end - start)))
@@ -72,7 +72,7 @@ pub(super) fn cover_any(shape: &Shape<i32>, scissor: &Rect, room: &mut CoverRows
                 let rights = planes.map(|plane| if plane.right < 0 { Border::right(plane) } else { Border::at(width) });
                 let rows = &mut room[..height as usize];
                 trace(lefts, rights, width, rows);
-                visit(Cover { left, top, rows });
+                visit(Spans { left, top, rows });
             }
         }
     }

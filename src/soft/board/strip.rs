@@ -3,8 +3,7 @@
 use core::hint::black_box;
 use core::ops::Range;
 
-use super::Pixel;
-use super::spans::{Cover, Span};
+use super::spans::{Span, Spans};
 use super::triangle::Plane;
 use crate::soft::grid::Rect;
 
@@ -42,21 +41,21 @@ impl<'a, P> Strip<'a, P> {
         Self { area, rows: Rows { top: area.top, pitch }, depths, colors }
     }
 
-    /// What is left of a cover from the first row in which some stored depth is less than this one.
+    /// What is left of some spans from the first row in which some stored depth is less than this one.
     #[inline(always)]
-    pub fn open_part<'c>(&self, mut cover: Cover<'c>, depth: i32) -> Option<Cover<'c>> {
-        let mut depths = self.depths.get(self.rows.index(cover.left, cover.top)..)?;
-        while let &[[first, past], ref later @ ..] = cover.rows {
+    pub fn open_part<'c>(&self, mut spans: Spans<'c>, depth: i32) -> Option<Spans<'c>> {
+        let mut depths = self.depths.get(self.rows.index(spans.left, spans.top)..)?;
+        while let &[[first, past], ref later @ ..] = spans.rows {
             if first < past {
                 for &stored in depths.get(first as usize..past as usize)? {
                     if depth > stored {
-                        return Some(cover);
+                        return Some(spans);
                     }
                     // It keeps the loop rolled.
                     black_box(());
                 }
             }
-            (depths, cover.top, cover.rows) = (depths.get(self.rows.pitch..)?, cover.top + 1, later);
+            (depths, spans.top, spans.rows) = (depths.get(self.rows.pitch..)?, spans.top + 1, later);
         }
         None
     }
@@ -65,15 +64,6 @@ impl<'a, P> Strip<'a, P> {
     #[inline(always)]
     pub fn hidden_length(&self, span: &Span, depth: &Plane) -> usize {
         self.depths[self.rows.range(span)].iter().zip(0..).take_while(|&(&stored, x)| depth.at(x) <= stored).count()
-    }
-
-    /// A pixel's depth and colour, if it lies in the strip.
-    pub fn stored_at(&self, [x, y]: [i32; 2]) -> Option<(i32, [u32; 4])>
-    where
-        P: Pixel,
-    {
-        let is_inside = !self.area.intersection(Rect { left: x, top: y, right: x + 1, bottom: y + 1 }).is_empty();
-        is_inside.then(|| self.rows.index(x, y)).map(|index| (self.depths[index], self.colors[index].unpack()))
     }
 
     pub fn clear_depths(&mut self) {

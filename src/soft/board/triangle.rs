@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::integers::{mix, multiply_high, rough_size};
-use super::spans::{CoverRows, Span, cover_any, cover_small};
+use super::spans::{Span, SpanRoom, spans_of_any, spans_of_small};
 use crate::soft::grid::Rect;
 use crate::soft::project::{Point, SUBPIXELS};
 use crate::soft::shape::{self, DEPTH_FRACTION_BITS, SMALL, STEEPEST, Shape, per_area};
@@ -107,12 +107,12 @@ impl Triangle<'_> {
 
     /// Each with its depths, counted from its first pixel.
     #[inline(always)]
-    pub fn for_each_span(&self, limits: &Limits, room: &mut CoverRows, visit: &mut dyn FnMut(Span, &Plane)) {
+    pub fn for_each_span(&self, limits: &Limits, room: &mut SpanRoom, visit: &mut dyn FnMut(Span, &Plane)) {
         let (shape, extent) = (self.shape(), self.shape().extent());
         match (extent < SMALL).then(|| self.ordinary(extent, [0; 2], limits)).flatten() {
             Some(ordinary) => {
-                let Some(cover) = cover_small(&shape, &limits.scissor, room) else { return };
-                cover.spans().for_each(|span| visit(span, &ordinary.depth.moved([span.x, span.y])));
+                let Some(spans) = spans_of_small(&shape, &limits.scissor, room) else { return };
+                spans.iter().for_each(|span| visit(span, &ordinary.depth.moved([span.x, span.y])));
             }
             None => self.walk_carefully(limits, room, visit),
         }
@@ -158,7 +158,7 @@ impl Triangle<'_> {
 
     /// For a triangle that is not ordinary. Depth keeps the fractions of its slopes, and is held to its limits.
     #[inline(never)]
-    pub fn walk_carefully(&self, limits: &Limits, room: &mut CoverRows, visit: &mut dyn FnMut(Span, &Plane)) {
+    pub fn walk_carefully(&self, limits: &Limits, room: &mut SpanRoom, visit: &mut dyn FnMut(Span, &Plane)) {
         let (shape, area) = (self.shape(), self.shape().area());
         if area == 0.0 {
             return;
@@ -170,6 +170,6 @@ impl Triangle<'_> {
             let at = |x| whole.at(x).wrapping_add(fraction.at(x) >> DEPTH_FRACTION_BITS).min(nearest).max(0);
             visit(span, &Plane::along(at(0), (at(last) - at(0)) / last.max(1)));
         };
-        cover_any(&shape, &limits.scissor, room, &mut |cover| cover.spans().for_each(&mut visit));
+        spans_of_any(&shape, &limits.scissor, room, &mut |spans| spans.iter().for_each(&mut visit));
     }
 }

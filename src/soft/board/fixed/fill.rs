@@ -9,7 +9,7 @@ use crate::model::texture::{STRIP_PITCH, STRIP_WIDTH};
 use crate::model::{Alpha, Material, TexelFormat, Wrap};
 use crate::soft::board::Pixel;
 use crate::soft::board::pixel::channels;
-use crate::soft::board::spans::Cover;
+use crate::soft::board::spans::Spans;
 use crate::soft::board::strip::Strip;
 use crate::soft::board::triangle::Plane;
 
@@ -31,13 +31,13 @@ const FORMATS: [Option<TexelFormat>; 6] = {
 const ALPHAS: [Alpha; 3] = [Alpha::Opaque, Alpha::Cutout, Alpha::Blend];
 
 /// Draws some pixels of a triangle.
-pub(super) type Loop<P> = fn(&mut Paint<'_>, &Cover<'_>, &mut Strip<'_, P>);
+pub(super) type Loop<P> = fn(&mut Paint<'_>, &Spans<'_>, &mut Strip<'_, P>);
 
 /// What the loop needs of a material and a triangle.
 #[repr(C)]
 #[derive(Clone)]
 pub(super) struct Paint<'a> {
-    /// Counted from a cover's top left. The loop moves them down with it.
+    /// Counted from the spans' top left. The loop moves them down with it.
     pub planes: [Plane; VALUES],
     pub depth: Plane,
     /// The last column and the last row.
@@ -104,9 +104,9 @@ impl<'a> Paint<'a> {
     /// The loop that is compiled for just this format and alpha, if the texture tiles in display colour; else the general one.
     pub fn choose_loop<P: Pixel>(&self) -> Loop<P> {
         fn special<P: Pixel, const FORMAT: usize, const MODE: usize>() -> Loop<P> {
-            |paint, cover, strip| {
+            |paint, spans, strip| {
                 let kind = Kind { format: FORMATS[FORMAT], alpha: ALPHAS[MODE], tiles: true, may_be_linear: false };
-                fill(kind, paint, None, cover, strip);
+                fill(kind, paint, None, spans, strip);
             }
         }
         fn of_format<P: Pixel, const FORMAT: usize>() -> [Loop<P>; 3] {
@@ -162,15 +162,15 @@ fn wrap(texel: i32, side: i32, wrap: Wrap) -> i32 {
 }
 
 #[inline(never)]
-fn general<P: Pixel>(paint: &mut Paint<'_>, cover: &Cover<'_>, strip: &mut Strip<'_, P>) {
-    fill(paint.general_kind(), paint, None, cover, strip);
+fn general<P: Pixel>(paint: &mut Paint<'_>, spans: &Spans<'_>, strip: &mut Strip<'_, P>) {
+    fill(paint.general_kind(), paint, None, spans, strip);
 }
 
 /// Draws a cutout into a shadow map, which has no colours.
-pub(super) fn cast_shadow<P: Pixel>(paint: &mut Paint<'_>, cover: &Cover<'_>, strip: &mut Strip<'_, P>) {
-    for (&[first, past], y) in cover.rows.iter().zip(cover.top..) {
+pub(super) fn cast_shadow<P: Pixel>(paint: &mut Paint<'_>, spans: &Spans<'_>, strip: &mut Strip<'_, P>) {
+    for (&[first, past], y) in spans.rows.iter().zip(spans.top..) {
         let (depths, kind) = (
-            &mut strip.depths[strip.rows.index(cover.left, y)..],
+            &mut strip.depths[strip.rows.index(spans.left, y)..],
             Kind { may_be_linear: false, ..paint.general_kind() },
         );
         for column in first..past {
@@ -186,10 +186,10 @@ pub(super) fn cast_shadow<P: Pixel>(paint: &mut Paint<'_>, cover: &Cover<'_>, st
 pub(super) fn in_shadows<P: Pixel>(
     paint: &mut Paint<'_>,
     shadowed: &Shadowed<'_>,
-    cover: &Cover<'_>,
+    spans: &Spans<'_>,
     strip: &mut Strip<'_, P>,
 ) {
-    fill(paint.general_kind(), paint, Some(shadowed), cover, strip);
+    fill(paint.general_kind(), paint, Some(shadowed), spans, strip);
 }
 
 /// Most spans have a pixel or two, and a core has too few registers to step all the values. So each is read from its
@@ -199,14 +199,14 @@ fn fill<P: Pixel>(
     kind: Kind,
     paint: &mut Paint<'_>,
     shadowed: Option<&Shadowed<'_>>,
-    cover: &Cover<'_>,
+    spans: &Spans<'_>,
     strip: &mut Strip<'_, P>,
 ) {
     // The compiler would otherwise copy all of these to the stack for each triangle.
     let paint = core::hint::black_box(paint);
-    let (mut start, pitch) = (strip.rows.index(cover.left, cover.top), strip.rows.pitch);
+    let (mut start, pitch) = (strip.rows.index(spans.left, spans.top), strip.rows.pitch);
     let Some(colors) = strip.colors.get_mut(..strip.depths.len()) else { return };
-    let mut rows = cover.rows.iter().zip(cover.top..);
+    let mut rows = spans.rows.iter().zip(spans.top..);
     let Some(mut row) = rows.next() else { return };
     loop {
         let (&[first, past], y) = row;
@@ -214,7 +214,7 @@ fn fill<P: Pixel>(
             let Some(depths) = strip.depths.get_mut(start..start + past as usize) else { return };
             let (colors, mut depth) = (&mut colors[start..start + past as usize], paint.depth.at(first));
             for column in first as usize..past as usize {
-                let shadowed = shadowed.map(|shadowed| (shadowed, [cover.left + column as i32, y]));
+                let shadowed = shadowed.map(|shadowed| (shadowed, [spans.left + column as i32, y]));
                 pixel(kind, paint, shadowed, (column as i32, depth), &mut depths[column], &mut colors[column]);
                 depth = depth.wrapping_add(paint.depth.right);
             }
@@ -297,14 +297,14 @@ mod tests {
                     paint.planes[index] = Plane { start: random.i32(start), right, down };
                 }
                 paint.depth = Plane { start: 400, right: 9, down: 5 };
-                let cover = Cover { left: 1, top: 0, rows: &[(); 2].map(|()| [random.i32(0..4), random.i32(4..60)]) };
+                let spans = Spans { left: 1, top: 0, rows: &[(); 2].map(|()| [random.i32(0..4), random.i32(4..60)]) };
                 let depths = Vec::from_iter((0..128).map(|_| random.i32(0..1000)));
                 let colors = Vec::from_iter((0..128).map(|_| P::pack(channels(random.u32(..)))));
                 let [special, plain] = [paint.choose_loop(), general as Loop<P>].map(|fill| {
                     let (mut depths, mut colors) = (depths.clone(), colors.clone());
                     fill(
                         &mut paint.clone(),
-                        &cover,
+                        &spans,
                         &mut Strip::new(Rect::of_size([64, 2]), 64, &mut depths, &mut colors),
                     );
                     (depths, colors)

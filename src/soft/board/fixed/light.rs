@@ -10,12 +10,13 @@ use crate::frame::Frame;
 use crate::frame::uniforms::LightUniforms;
 
 /// The bits below the point of light in fixed point.
-pub(super) const LIGHT_BITS: u32 = 12;
+pub(super) const LIGHT_BITS: u32 = 13;
+/// As in `shaders/light.hlsl`.
+pub(super) const LIGHT_LIMIT: f32 = 2.0;
 
-/// Holds light to its limit of 2.
 #[inline(always)]
 pub(super) fn limited(light: i32) -> i32 {
-    light.clamp(0, (2 << LIGHT_BITS) - 1)
+    light.clamp(0, ((LIGHT_LIMIT as i32) << LIGHT_BITS) - 1)
 }
 
 /// A place on a surface, in the world.

@@ -1,10 +1,11 @@
 //! Linear colour in integers: `shaders/color.hlsl`, and blending in linear light.
 
 use super::fill::COLOR_BITS;
-use crate::frame::{Frame, Surface};
+use super::light::LIGHT_LIMIT;
+use crate::frame::{Draw, Frame, Surface};
 use crate::model::format::over;
 use crate::model::srgb::Tables;
-use crate::model::{Encoding, ToneMap};
+use crate::model::{Encoding, Shading, ToneMap};
 
 /// Full white.
 const ONE: u32 = 1 << COLOR_BITS;
@@ -15,6 +16,9 @@ const fn fixed(number: f32) -> u32 {
     (number * ONE as f32 + 0.5) as u32
 }
 
+/// The bits below the point of an exposure.
+const EXPOSURE_BITS: u32 = 20;
+
 /// From a texel and a colour to the bytes of a pixel.
 #[derive(Clone, Copy)]
 pub(super) struct Linear {
@@ -23,15 +27,48 @@ pub(super) struct Linear {
     tone_map: ToneMap,
 }
 
+/// What a draw's tint and its light are multiplied by at the vertices.
+///
+/// An exposure may bring any tint and any light into view. So in linear colour both are scaled to fill their bits, and
+/// the exposure undoes that.
+#[derive(Clone, Copy)]
+pub(super) struct Gains {
+    pub tint: f32,
+    pub light: f32,
+}
+
+impl Gains {
+    pub const NONE: Self = Self { tint: 1.0, light: 1.0 };
+
+    fn of(frame: &Frame, draw: &Draw) -> Self {
+        // It leaves room for vertex colours of up to 2.
+        const FULL_TINT: f32 = 4.0;
+        let (material, uniforms) = (&draw.surface.material, &frame.hook_uniforms);
+        let lights = frame.engine_uniforms.lights[..uniforms.light_count as usize].iter();
+        let brightest = lights.fold(uniforms.ambient, |sum, light| sum + light.color.abs()).max_element();
+        Self {
+            tint: FULL_TINT / (material.color * draw.tint).truncate().max_element().max(1e-9),
+            light: if material.shading == Shading::Unlit {
+                1.0
+            } else {
+                LIGHT_LIMIT / brightest.clamp(1e-9, LIGHT_LIMIT)
+            },
+        }
+    }
+}
+
 impl Linear {
     /// `None` in display colour.
-    pub fn of(frame: &Frame, surface: &Surface) -> Option<Self> {
-        let (settings, tone_map) = (&frame.settings, surface.shader.programs.tone_map);
-        settings.linear.then(|| Self {
-            is_srgb: surface.material.texture.as_ref().is_some_and(|texture| texture.encoding() == Encoding::Srgb),
-            exposure: if tone_map.is_some() { fixed(settings.exposure) } else { ONE },
-            tone_map: tone_map.unwrap_or_default(),
-        })
+    pub fn of(frame: &Frame, draw: &Draw) -> Option<(Self, Gains)> {
+        let Surface { material, shader, .. } = &*draw.surface;
+        let gains = frame.settings.linear.then(|| Gains::of(frame, draw))?;
+        let exposure = if shader.programs.is_exposed { frame.settings.exposure } else { 1.0 };
+        let linear = Self {
+            is_srgb: material.texture.as_ref().is_some_and(|texture| texture.encoding() == Encoding::Srgb),
+            exposure: (exposure / (gains.tint * gains.light) * (1 << EXPOSURE_BITS) as f32 + 0.5) as u32,
+            tone_map: shader.programs.tone_map,
+        };
+        Some((linear, gains))
     }
 
     /// `alpha` runs up to 255, as the channels of `texel`, of `below` and of the result do.
@@ -42,7 +79,7 @@ impl Linear {
         let exposed = [0, 1, 2].map(|channel| {
             let texel = if self.is_srgb { decode(texel[channel]) } else { texel[channel] * 257 };
             let product = ((u64::from(texel) * u64::from(colors[channel].max(0).cast_unsigned())) >> 8) as u32;
-            ((u64::from(product) * u64::from(self.exposure)) >> (COLOR_BITS + 8)).min(BRIGHTEST.into()) as u32
+            ((u64::from(product) * u64::from(self.exposure)) >> (EXPOSURE_BITS + 8)).min(BRIGHTEST.into()) as u32
         });
         let [red, green, blue] = match self.tone_map {
             ToneMap::None => exposed,

@@ -13,8 +13,8 @@ use core::hint::black_box;
 
 use bytemuck::Zeroable;
 use fill::{ALPHA, COLORS, Loop, Paint, U, V, VALUES};
-use light::Lights;
-use linear::Linear;
+use light::{LIGHT_BITS, Lights};
+use linear::{Gains, Linear};
 use shadows::{Receiver, Shadowed};
 use vertices::{COARSER, FINER, Known, Vertices};
 
@@ -23,7 +23,7 @@ use super::brush::Placed;
 use super::general::Moved;
 use super::integers::{mix, rough_size};
 use super::painter::Job;
-use super::spans::{Cover, CoverRows, Span, cover_small};
+use super::spans::{Span, SpanRoom, Spans, spans_of_small};
 use super::strip::Strip;
 use super::triangle::{Corner, Plane, SLOPE_BITS, Triangle};
 use super::weights::{Ramp, Terms, WEIGHT_BITS};
@@ -75,16 +75,25 @@ impl<'a, P: Pixel> Fixed<'a, P> {
     #[inline(always)]
     pub fn new(job: &Job<'a>, placed: Placed<'a>, moved: Option<&'a Moved>, scratch: &'a mut Scratch) -> Self {
         let (surface, Scratch { known, receiver }) = (&placed.piece.draw.surface, scratch);
-        let paint = Paint::new(&surface.material, Linear::of(job.frame, surface));
+        let (linear, gains) = Linear::of(job.frame, placed.piece.draw).unzip();
+        let (paint, gains) = (Paint::new(&surface.material, linear), gains.unwrap_or(Gains::NONE));
+        let light_unit = gains.light * (1 << LIGHT_BITS) as f32;
         let is_lit = surface.material.shading != Shading::Unlit;
         let maps = job.shadow_maps.filter(|maps| is_lit && !maps.layers.is_empty());
         let lights = (is_lit && maps.is_none() && !job.is_shadow()).then(|| Lights::of(job.frame));
         Self {
-            vertices: Vertices::new(placed.piece, moved, lights, paint.color_scale::<P>(), known),
+            vertices: Vertices::new(
+                placed.piece,
+                moved,
+                lights,
+                paint.color_scale::<P>() * gains.tint,
+                light_unit,
+                known,
+            ),
             placed,
             whole: job.whole,
             has_perspective: !(surface.shader.programs.has_affine_uv && surface.material.texture.is_some()),
-            shadowed: maps.map(|maps| Shadowed::new(job.frame, maps, receiver)),
+            shadowed: maps.map(|maps| Shadowed::new(job.frame, maps, light_unit, receiver)),
             fill: if job.is_shadow() { fill::cast_shadow } else { paint.choose_loop() },
             paint,
             triangle_count: 0,
@@ -102,63 +111,63 @@ impl<'a, P: Pixel> Fixed<'a, P> {
     }
 
     #[inline(always)]
-    pub fn draw(&mut self, triangle: &Triangle<'_>, room: &mut CoverRows, strip: &mut Strip<'_, P>) {
+    pub fn draw(&mut self, triangle: &Triangle<'_>, room: &mut SpanRoom, strip: &mut Strip<'_, P>) {
         // The rare ways get copies, so that the usual one keeps the triangle in registers.
         let (shape, extent) = (triangle.shape(), triangle.shape().extent());
         if extent >= SMALL {
             return self.draw_carefully(&{ *triangle }, room, strip);
         }
         // Many triangles show no pixel even at their nearest, and need neither light nor planes.
-        let cover = cover_small(&shape, &self.placed.limits.scissor, room);
-        let Some(cover) = cover.and_then(|cover| strip.open_part(cover, triangle.nearest(extent))) else { return };
-        if !self.draw_ordinary(triangle, extent, &cover, strip) {
+        let spans = spans_of_small(&shape, &self.placed.limits.scissor, room);
+        let Some(spans) = spans.and_then(|spans| strip.open_part(spans, triangle.nearest(extent))) else { return };
+        if !self.draw_ordinary(triangle, extent, &spans, strip) {
             self.draw_carefully(&{ *triangle }, room, strip);
         }
     }
 
-    /// Says whether it is one.
+    /// Returns false, with nothing drawn, if the triangle is not ordinary.
     #[inline(always)]
     fn draw_ordinary(
         &mut self,
         triangle: &Triangle<'_>,
         extent: i32,
-        cover: &Cover<'_>,
+        spans: &Spans<'_>,
         strip: &mut Strip<'_, P>,
     ) -> bool {
-        let origin = [cover.left, cover.top];
+        let origin = [spans.left, spans.top];
         let Some(ordinary) = triangle.ordinary(extent, origin, &self.placed.limits) else { return false };
         self.paint.depth = ordinary.depth;
         if triangle.is_clipped || self.shadowed.is_some() || shows_perspective(triangle, extent) && self.has_perspective
         {
-            self.draw_curved(&{ *triangle }, &{ *cover }, strip);
+            self.draw_curved(&{ *triangle }, &{ *spans }, strip);
             return true;
         }
         self.triangle_count += u32::from(COUNTS);
         let values = self.vertices.values(triangle.number, ordinary.is_clockwise != self.placed.is_mirrored);
         set_straight_planes(&mut self.paint, values, &ordinary.weights, triangle.corners[0].way_to(origin));
-        self.count_pixels(cover);
-        (self.fill)(&mut self.paint, cover, strip);
+        self.count_pixels(spans);
+        (self.fill)(&mut self.paint, spans, strip);
         true
     }
 
     #[inline(always)]
-    fn count_pixels(&mut self, cover: &Cover<'_>) {
+    fn count_pixels(&mut self, spans: &Spans<'_>) {
         if COUNTS {
-            self.pixel_count += cover.spans().map(|span| span.length).sum::<usize>();
+            self.pixel_count += spans.iter().map(|span| span.length).sum::<usize>();
         }
     }
 
     #[inline(never)]
-    fn draw_curved(&mut self, triangle: &Triangle<'_>, cover: &Cover<'_>, strip: &mut Strip<'_, P>) {
+    fn draw_curved(&mut self, triangle: &Triangle<'_>, spans: &Spans<'_>, strip: &mut Strip<'_, P>) {
         let (depth, mut curved) = (self.paint.depth, None);
-        for span in cover.spans() {
-            let depth = depth.moved([span.x - cover.left, span.y - cover.top]);
+        for span in spans.iter() {
+            let depth = depth.moved([span.x - spans.left, span.y - spans.top]);
             self.draw_in_strides(triangle, &mut curved, span, &depth, strip);
         }
     }
 
     #[inline(never)]
-    fn draw_carefully(&mut self, triangle: &Triangle<'_>, room: &mut CoverRows, strip: &mut Strip<'_, P>) {
+    fn draw_carefully(&mut self, triangle: &Triangle<'_>, room: &mut SpanRoom, strip: &mut Strip<'_, P>) {
         let (limits, mut curved) = (self.placed.limits, None);
         triangle.walk_carefully(&limits, room, &mut |span, depth| {
             self.draw_in_strides(triangle, &mut curved, span, depth, strip);
@@ -213,11 +222,11 @@ impl<'a, P: Pixel> Fixed<'a, P> {
             curved.set_planes(&mut self.paint.planes, weights, [step(0), step(1)]);
             self.paint.depth = Plane::along(depth.at(column), depth.right);
             let drawn = stride + i32::from(column + stride == last);
-            let cover = Cover { left: x + column, top: y, rows: &[[0, drawn]] };
-            self.count_pixels(&cover);
+            let spans = Spans { left: x + column, top: y, rows: &[[0, drawn]] };
+            self.count_pixels(&spans);
             match &self.shadowed {
-                None => (self.fill)(&mut self.paint, &cover, strip),
-                Some(shadowed) => fill::in_shadows(&mut self.paint, shadowed, &cover, strip),
+                None => (self.fill)(&mut self.paint, &spans, strip),
+                Some(shadowed) => fill::in_shadows(&mut self.paint, shadowed, &spans, strip),
             }
             (column, weights) = (column + drawn, ends);
         }

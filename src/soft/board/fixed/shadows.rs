@@ -77,12 +77,14 @@ pub(super) struct Shadowed<'a> {
     frame: &'a Frame,
     maps: &'a ShadowMaps,
     count: usize,
+    /// Light of 1, in fixed point.
+    light_unit: f32,
     receiver: &'a mut Receiver,
 }
 
 impl<'a> Shadowed<'a> {
-    pub fn new(frame: &'a Frame, maps: &'a ShadowMaps, receiver: &'a mut Receiver) -> Self {
-        Self { frame, maps, count: frame.lighting.shadow_count(), receiver }
+    pub fn new(frame: &'a Frame, maps: &'a ShadowMaps, light_unit: f32, receiver: &'a mut Receiver) -> Self {
+        Self { frame, maps, count: frame.lighting.shadow_count(), light_unit, receiver }
     }
 
     /// Moves on to another triangle.
@@ -90,7 +92,7 @@ impl<'a> Shadowed<'a> {
     pub fn set_triangle(&mut self, sites: [Site; 3], terms: Terms<i32>) {
         let (lights, uniforms) = (Lights::of(self.frame), &self.frame.engine_uniforms);
         self.receiver.terms = terms;
-        self.receiver.unshadowed = ramps(sites.map(|site| lights.at(site) * (1 << LIGHT_BITS) as f32));
+        self.receiver.unshadowed = ramps(sites.map(|site| lights.at(site) * self.light_unit));
         let maps = &uniforms.shadows[..self.count];
         for (slot, beam) in self.receiver.beams[..self.count].iter_mut().enumerate() {
             let (light, map) = (&uniforms.lights[slot], &maps[slot]);
@@ -98,7 +100,7 @@ impl<'a> Shadowed<'a> {
             if beam.strength.is_zero() {
                 continue;
             }
-            beam.color = (light.color * (1 << LIGHT_BITS) as f32).to_array().map(|channel| channel as i32);
+            beam.color = (light.color * self.light_unit).to_array().map(|channel| channel as i32);
             beam.first_layer = map.first_layer as usize;
             if is_sun(light) {
                 beam.aim_from_sun(map, self.frame.hook_uniforms.camera_position, sites);

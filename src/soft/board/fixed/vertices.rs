@@ -42,6 +42,8 @@ pub(super) struct Vertices<'a> {
     uv_scale: Vec2,
     /// `None` leaves the colours unlit.
     lights: Option<Lights<'a>>,
+    /// Light of 1, in fixed point.
+    light_unit: f32,
     /// Turns normals to the world, and leaves them about as long; `None` if they need no turning.
     turn: Option<Mat3>,
     pub count: u32,
@@ -54,6 +56,7 @@ impl<'a> Vertices<'a> {
         moved: Option<&'a Moved>,
         lights: Option<Lights<'a>>,
         color_scale: Vec3,
+        light_unit: f32,
         known: &'a mut Known,
     ) -> Self {
         known.sides[..piece.vertex_count().next_multiple_of(4)].fill(0);
@@ -70,6 +73,7 @@ impl<'a> Vertices<'a> {
             vertex_colors: piece.draw.mesh.colors(),
             uv_scale: sides.map(|side| (side << (TEXEL_BITS - COARSER)) as f32).into(),
             lights,
+            light_unit,
             turn: is_turned.then(|| normal_matrix(piece.transform)),
             count: 0,
         }
@@ -120,7 +124,7 @@ impl<'a> Vertices<'a> {
         let texels = own.uv * self.uv_scale;
         let [u, v] = to_wrapped(texels).map(|texel| texel.wrapping_add(NUDGE));
         let light = self.lights.as_ref().map_or([1 << LIGHT_BITS; 3], |lights| {
-            let light = lights.at(self.site(own, side > 1)) * (1 << LIGHT_BITS) as f32;
+            let light = lights.at(self.site(own, side > 1)) * self.light_unit;
             [limited(light.x as i32), limited(light.y as i32), limited(light.z as i32)]
         });
         self.known.values[usize::from(vertex)] =

@@ -14,7 +14,7 @@ use crate::soft::board::Pixel;
 use crate::soft::board::brush::Placed;
 use crate::soft::board::painter::Job;
 use crate::soft::board::pixel::{channels, to_word};
-use crate::soft::board::spans::CoverRows;
+use crate::soft::board::spans::SpanRoom;
 use crate::soft::board::strip::Strip;
 use crate::soft::board::triangle::Triangle;
 use crate::soft::error::Place;
@@ -55,7 +55,7 @@ pub(in crate::soft::board) struct Batch<'a> {
 }
 
 impl<'a> Batch<'a> {
-    pub fn draw<P: Pixel>(&mut self, triangle: &Triangle<'_>, room: &mut CoverRows, strip: &mut Strip<'_, P>) {
+    pub fn draw<P: Pixel>(&mut self, triangle: &Triangle<'_>, room: &mut SpanRoom, strip: &mut Strip<'_, P>) {
         let Placed { limits, is_mirrored, .. } = self.placed;
         let face = Face { number: triangle.number, is_back: triangle.is_back(is_mirrored) };
         self.counts.triangles_rasterised += 1;

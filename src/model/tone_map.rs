@@ -1,0 +1,15 @@
+//! The curves that bring linear colour into range.
+
+use serde::{Deserialize, Serialize};
+
+/// How linear colour above 1 is brought into range.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum ToneMap {
+    /// It is cut off.
+    #[default]
+    None,
+    /// Khronos PBR Neutral.
+    Neutral,
+    /// A film-like curve.
+    Aces,
+}
