@@ -148,7 +148,8 @@ Varyings ShadeVertex(Vertex vertex, Instance instance)
     v.normal = Unit(normal * ((dot(instance.row0.xyz, cofactors[0]) < 0.0 ? -1.0 : 1.0) / longest));
 
     // Perspective correction divides by w again, which leaves uv linear across the screen.
-    float w = AFFINE_UV ? dot(cameraClipFromWorld[3], float4(v.position, 1.0)) : 1.0;
+    // Behind the eye w is negative, which would carry uv far outside its corners' values.
+    float w = AFFINE_UV ? abs(dot(cameraClipFromWorld[3], float4(v.position, 1.0))) : 1.0;
     v.uv = float3(vertex.uv * w, w);
     v.color = vertex.color;
 #if HAS_DETAILS

@@ -172,3 +172,16 @@ fn a_scene_says_how_and_when_it_wants_to_be_drawn() {
     assert_eq!((options.backend, options.threads, options.tile_size), (Backend::PreferGpu, Some(3), Some(32)));
     assert_eq!((scene.size(), scene.test_times()), ([1280, 720], &[0.0, 1.5][..]));
 }
+
+#[test]
+fn without_perspective_uv_stays_in_range_on_a_floor_that_reaches_behind_the_eye() {
+    let hook =
+        "float4 Shade(Fragment f) { return all(f.uv == saturate(f.uv)) ? float4(0, 1, 0, 1) : float4(1, 0, 0, 1); }";
+    let scene = Folder::new().write("range.hlsl", hook).scene(
+        "render = { size = [32, 24], perspective_correct = false }
+        camera = { position = [1, 1, 3], target = [0, 0.3, 0] }
+        object = [{ primitive = 'plane', scale = 20, shader = 'range.hlsl' }]",
+    );
+    let picture = draw(&scene, 0.0);
+    assert!(picture.pixels().contains(&GREEN) && !picture.pixels().contains(&RED));
+}
