@@ -244,7 +244,7 @@ fn pixel<P: Pixel>(
         return;
     }
     let colors = [value(COLORS[0]), value(COLORS[1]), value(COLORS[2])];
-    let colors = shadowed.map_or(colors, |(shadowed, [x, y])| shadowed.light(colors, x, y));
+    let colors = if let Some((shadowed, [x, y])) = shadowed { shadowed.light(colors, x, y) } else { colors };
     let level = |channel: usize, bits: u32| round((texel[channel] as i32).wrapping_mul(colors[channel]), bits);
     let linear = paint.linear.as_ref().filter(|_| kind.may_be_linear);
     if kind.alpha != Alpha::Blend {
