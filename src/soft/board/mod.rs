@@ -2,7 +2,7 @@
 //!
 //! The geometry is the tiles' own (`project`, `clip`, `shape`), taken one lane at a time, so a triangle covers the same
 //! pixels and has the same depth plane. What differs is the order of work, since a board has no room for bins and a
-//! buffer of ids, and no vectors: on a Cortex-M4F, setting up eight lanes and walking 4x4 blocks takes over ten times
+//! buffer of ids, and no vectors: on a Cortex-M4F, setting up eight lanes and walking 4x4 blocks takes some ten times
 //! the instructions that one lane and rows do.
 //!
 //! 1. The picture is cut into strips, and only one strip has a depth buffer (`painter`).
