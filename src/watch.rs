@@ -71,7 +71,7 @@ impl Watcher {
         let mut outcome = Ok(());
         while !changes.is_empty() {
             let Err(error) = self.system.update_paths(changes) else { break };
-            // A folder that has been deleted is no longer watched anyway.
+            // Deleting a folder ends its watch anyway.
             if !matches!(error.origin, Some(PathOp::Unwatch(_))) {
                 (lock(&self.state).is_astray, outcome) = (true, Err(failure(error.source)));
             }

@@ -91,7 +91,7 @@ impl Store {
         Ok(())
     }
 
-    /// Drops what is no longer in use.
+    /// Drops what is out of use.
     pub fn sweep(&mut self) {
         self.pool.sweep(self.now);
         self.materials.sweep(self.now);

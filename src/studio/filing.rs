@@ -103,7 +103,7 @@ impl Studio {
         self.dialog = Some(Dialog::Browse(Browser::new(Errand::SaveAsTest, &path)));
     }
 
-    /// Nothing else would open a scene that sets what its hook no longer takes.
+    /// Nothing else would open a scene that sets what its hook does not take.
     fn remove_left_behind(&mut self) -> Result<(), Error> {
         if self.status.left_behind.is_empty() || self.status.revision != self.workspace.revision() {
             return Ok(());

@@ -91,7 +91,7 @@ impl Workspace {
         self.files().find(|file| file.path() == path)
     }
 
-    /// Opens the code that the scene uses, and closes what it no longer does unless that has been edited.
+    /// Opens the code that the scene uses, and closes any other that has not been edited.
     pub fn follow_code(&mut self, paths: &[PathBuf]) {
         let is_edited = |file: &TextFile| self.history.touches(file.path()) || file.is_modified() && !file.is_new();
         self.code.retain(|file| paths.iter().any(|path| path == file.path()) || is_edited(file));

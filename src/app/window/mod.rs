@@ -17,7 +17,7 @@ use super::{App, Engine, Event, Key};
 use crate::{Error, Result};
 
 const LONGEST_DELTA: f64 = 0.25;
-/// No event need say that a window is no longer minimised, so one that owes a frame is looked at this often.
+/// A minimised window may be restored without an event, so one that owes a frame is looked at this often.
 const MINIMISED_POLL: Duration = Duration::from_millis(250);
 
 impl Engine {

@@ -31,7 +31,7 @@ impl Watch {
 }
 
 impl<'a> Lowerer<'a> {
-    /// A pixel that is discarded runs on, but no longer asserts or prints.
+    /// A discarded pixel runs on, but neither asserts nor prints.
     fn is_live(&mut self) -> Result<Value<'a>> {
         let flag = self.discarded_flag();
         let is_discarded = self.load(flag);

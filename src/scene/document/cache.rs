@@ -67,7 +67,7 @@ impl Cache {
         self.stamps.keys()
     }
 
-    /// Drops what has changed on the disk, and what the scene no longer names.
+    /// Drops what has changed on the disk, and what the scene does not name.
     pub fn forget_stale_assets(&mut self, file: &SceneFile) {
         let panorama = file.environment.iter().filter_map(|environment| environment.image.as_ref());
         let named = file.models().chain(file.images()).chain(file.fonts()).chain(panorama);

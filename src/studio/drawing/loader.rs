@@ -19,7 +19,7 @@ pub struct Status {
     pub problems: Vec<Problem>,
     /// Of the workspace, as it was loaded.
     pub revision: u64,
-    /// The uniforms that the scene sets and its hooks no longer take. It is shown without them.
+    /// The uniforms that the scene sets and its hooks do not take. It is shown without them.
     pub left_behind: Vec<(Entry, String)>,
     /// The hooks, includes and project file that the latest text needs.
     pub code: Vec<PathBuf>,
@@ -164,7 +164,7 @@ impl Loader {
         let warnings = self.status.scene().into_iter().flat_map(Scene::warnings);
         self.status.problems = warnings.flat_map(|warning| Problem::list(warning, false)).collect();
         for (entry, name) in &self.status.left_behind {
-            let warning = format!("the hook no longer takes the `{name}` of {entry}; saving removes it");
+            let warning = format!("the hook does not take the `{name}` of {entry}; saving removes it");
             self.status.problems.extend(Problem::list(&warning, false));
         }
     }
