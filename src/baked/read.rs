@@ -11,7 +11,7 @@ use super::records::{
     Contents, FontRecord, IndicesRecord, MeshRecord, Role, ShaderRecord, SurfaceRecord, TextureRecord,
 };
 use super::text::Font;
-use super::{Error, Scene};
+use super::{Error, Part, Scene};
 use crate::frame::{HookValues, Lighting, Shader, Surface};
 use crate::lanes::Code;
 use crate::model::cluster::{MAX_TRIANGLES, MAX_VERTICES};
@@ -37,7 +37,7 @@ pub(super) fn scene(file: &Reader<'_>) -> Result<Scene, Error> {
     let shaders = directory.list(shader_size, |record| shader(file, record).map(Arc::new))?;
     let surfaces = directory.list(surface_size, |record| surface(record, &shaders, &textures).map(Arc::new))?;
     let part = |[mesh, surface]: [u32; 2]| Ok((pick(&meshes, mesh)?, pick(&surfaces, surface)?));
-    let parts = directory.list(|_| size_of::<(Arc<Mesh>, Arc<Surface>)>(), part)?;
+    let parts = directory.list(|_| size_of::<Part>(), part)?;
     let font = |FontRecord { metrics, glyphs, surface }| {
         Ok(Font { metrics, glyphs: file.array(glyphs)?, surface: pick(&surfaces, surface)? })
     };

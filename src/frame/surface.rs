@@ -115,6 +115,17 @@ pub(crate) enum Varies {
     Anyhow,
 }
 
+#[cfg(feature = "std")]
+impl HookValues {
+    /// Every texture that a surface binds: these, and then its material's. `None` is white.
+    pub fn textures_with<'a>(
+        &'a self,
+        material: &'a Material,
+    ) -> impl Iterator<Item = Option<&'a Arc<Texture>>> + Clone {
+        self.textures.iter().map(|(_, texture)| texture).chain([&material.texture]).map(Option::as_ref)
+    }
+}
+
 impl Surface {
     /// `None` is white.
     pub(crate) fn texture(&self, wanted: Binding) -> Option<&Arc<Texture>> {

@@ -6,14 +6,14 @@ use naga::Expression;
 
 use super::Error;
 use super::lookups::{Extras, Global, global, name_resources_directly};
+use crate::hlsl;
 
 /// GL ties a sampler to a texture's binding, so a texture needs one for each sampler that reads it.
 pub(super) fn give_one_sampler_each(module: &mut naga::Module, extras: &mut Extras) -> Result<(), Error> {
     name_resources_directly(module, "")?;
     let naga::Module { functions, entry_points, global_variables: globals, .. } = module;
     let mut pairs = HashMap::<(Global, Global), Global>::new();
-    let entries = entry_points.iter_mut().map(|entry| &mut entry.function);
-    for function in functions.iter_mut().map(|(_, function)| function).chain(entries) {
+    for function in hlsl::all_functions(functions, entry_points) {
         let lookups = function.expressions.iter().filter_map(|(_, expression)| match *expression {
             Expression::ImageSample { image, sampler, .. } => {
                 Some((image, global(function, image)?, global(function, sampler)?))

@@ -43,8 +43,8 @@ impl Materials {
     ) -> Result<Handle, Error> {
         let Self { textures, groups, layout } = self;
         // A texture is in use for as long as a bind group that holds it is.
-        for texture in surface.hook.textures.iter().map(|(_, texture)| texture).chain([&surface.material.texture]) {
-            textures.get(device, texture.as_ref(), now)?;
+        for texture in surface.hook.textures_with(&surface.material) {
+            textures.get(device, texture, now)?;
         }
         let make = || {
             let uniforms = uniform_buffer(device, "material", bytemuck::cast_slice(&surface.uniforms))?;

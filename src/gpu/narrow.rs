@@ -4,7 +4,7 @@
 //! `shaders/narrow.wgsl`, and gets the texture's table of colours as one more binding.
 
 use std::collections::HashMap;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 use naga::{Arena, Block, Expression, Function, GlobalVariable, Handle, Literal, SampleLevel, Span, Statement};
 
@@ -47,14 +47,13 @@ pub(super) fn table(texture: &Texture) -> Option<[u32; 256]> {
 
 /// Tells apart the surfaces of one shader that need different modules; `None` if it has no narrow texture.
 pub(super) fn key(surface: &Surface) -> Option<u64> {
-    let textures = [&surface.material.texture].into_iter().chain(surface.hook.textures.iter().map(|(_, own)| own));
-    let narrows = textures.map(|texture| texture.as_deref().and_then(Narrow::of));
-    let hasher = BuildHasherDefault::<DefaultHasher>::new();
-    let samplers = hasher.hash_one((surface.material.sampler, &surface.hook.samplers));
-    narrows
-        .clone()
-        .any(|narrow| narrow.is_some())
-        .then(|| narrows.fold(samplers, |key, next| hasher.hash_one((key, next))))
+    let narrows = surface.hook.textures_with(&surface.material).map(|texture| Narrow::of(texture?));
+    narrows.clone().any(|narrow| narrow.is_some()).then(|| {
+        let mut hasher = DefaultHasher::new();
+        (surface.material.sampler, &surface.hook.samplers).hash(&mut hasher);
+        narrows.for_each(|narrow| narrow.hash(&mut hasher));
+        hasher.finish()
+    })
 }
 
 pub(super) fn decode_in_shader(module: &mut naga::Module, surface: &Surface, extras: &mut Extras) -> Result<(), Error> {
@@ -73,8 +72,7 @@ pub(super) fn decode_in_shader(module: &mut naga::Module, surface: &Surface, ext
     };
     let naga::Module { functions, entry_points, global_variables: globals, .. } = module;
     let mut rewriter = Rewriter { surface, globals, extras, tables: HashMap::new(), sample, load };
-    let entries = entry_points.iter_mut().map(|entry| &mut entry.function);
-    for function in functions.iter_mut().map(|(_, function)| function).chain(entries) {
+    for function in hlsl::all_functions(functions, entry_points) {
         let mut body = std::mem::take(&mut function.body);
         hlsl::visit_blocks(&mut body, &mut |block| rewriter.rewrite(function, block));
         function.body = body;

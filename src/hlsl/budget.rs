@@ -2,7 +2,7 @@
 
 use naga::{BinaryOperator, Block, Expression, Function, GlobalVariable, Handle, Literal, Module, Span, Statement};
 
-use super::ir::{add_private, break_if, visit};
+use super::ir::{add_private, all_functions, break_if, visit};
 
 /// Makes every loop end once the invocation has run `budget` iterations of all its loops together.
 pub fn limit_loops(module: &mut Module, budget: u32) {
@@ -39,10 +39,7 @@ fn count_and_break(expressions: &mut naga::Arena<Expression>, counter: Handle<Gl
 
 /// Puts the statements that `guard` makes at the top of every loop.
 fn guard_loops(module: &mut Module, guard: &dyn Fn(&mut naga::Arena<Expression>) -> Block) {
-    let entry_points = module.entry_points.iter_mut().map(|entry| &mut entry.function);
-    for Function { body, expressions, .. } in
-        module.functions.iter_mut().map(|(_, function)| function).chain(entry_points)
-    {
+    for Function { body, expressions, .. } in all_functions(&mut module.functions, &mut module.entry_points) {
         visit(body, &mut |statement| {
             if let Statement::Loop { body, .. } = statement {
                 body.splice(0..0, guard(expressions));

@@ -1,6 +1,6 @@
 //! Small pieces of naga's IR, and a walk over it.
 
-use naga::{Block, Expression, GlobalVariable, Handle, Module, Span, Statement};
+use naga::{Arena, Block, EntryPoint, Expression, Function, GlobalVariable, Handle, Module, Span, Statement};
 
 pub(super) fn add_private(module: &mut Module, name: &str, scalar: naga::Scalar) -> Handle<GlobalVariable> {
     let ty = module.types.insert(naga::Type { name: None, inner: naga::TypeInner::Scalar(scalar) }, Span::UNDEFINED);
@@ -20,6 +20,14 @@ pub(super) fn private_global(name: &str, ty: Handle<naga::Type>) -> GlobalVariab
 
 pub(super) fn break_if(condition: Handle<Expression>) -> Statement {
     Statement::If { condition, accept: Block::from_vec(vec![Statement::Break]), reject: Block::new() }
+}
+
+/// Takes a module's fields, so that its globals can change meanwhile.
+pub(crate) fn all_functions<'a>(
+    functions: &'a mut Arena<Function>,
+    entry_points: &'a mut [EntryPoint],
+) -> impl Iterator<Item = &'a mut Function> {
+    functions.iter_mut().map(|(_, function)| function).chain(entry_points.iter_mut().map(|entry| &mut entry.function))
 }
 
 /// Visits every statement, each after those inside it.

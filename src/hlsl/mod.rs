@@ -44,7 +44,7 @@ pub use interface::{
     Compiled, Port, Request, Resource, Signal, Source, Uniform, UniformKind, UserFunction, UserInterface,
 };
 #[cfg(feature = "gpu")]
-pub(crate) use ir::{visit, visit_blocks};
+pub(crate) use ir::{all_functions, visit, visit_blocks};
 pub use printed::{Print, Printed};
 pub(crate) use wording::nearest;
 pub use write::{WriteError, to_glsl, to_wgsl};

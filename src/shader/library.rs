@@ -93,12 +93,11 @@ impl Library {
         });
         maps::bind(&mut hook, &material.pbr, light.map(|(_, map)| map));
         let uniforms = MaterialUniforms::new(&material, light).to_words();
-        let textures = hook.textures.iter().map(|(_, texture)| texture).chain([&material.texture]);
         let key = SurfaceKey {
             shader: shader.id,
             material: uniforms.clone(),
             samplers: hook.samplers.iter().map(|&(_, sampler)| sampler).chain([material.sampler]).collect(),
-            textures: textures.map(|texture| texture.as_ref().map(|texture| texture.id())).collect(),
+            textures: hook.textures_with(&material).map(|texture| texture.map(|texture| texture.id())).collect(),
             uniforms: hook.uniforms.clone(),
         };
         let make = || Arc::new(Surface { id: Id::next(), material, uniforms, shader, hook });

@@ -137,9 +137,10 @@ impl Bins {
             Ok(())
         })?;
         // An app that makes one for each frame needs that memory again.
-        if !core::mem::replace(&mut self.had_large_mesh, has_large) && has_large {
+        if has_large && !self.had_large_mesh {
             release_freed_memory();
         }
+        self.had_large_mesh = has_large;
         Ok(())
     }
 

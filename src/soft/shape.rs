@@ -10,7 +10,7 @@ use super::width::{Float, Int, Number};
 /// The bits of a depth slope that lie below one unit.
 pub(super) const DEPTH_FRACTION_BITS: u32 = 14;
 /// An empty depth buffer holds 0, which even a surface on the far plane must beat, however its depth is rounded.
-pub(super) const DEPTH_LIFT: i32 = 8;
+const DEPTH_LIFT: i32 = 8;
 /// The most that depth changes from one pixel to the next.
 pub(super) const STEEPEST: i32 = 1 << 29;
 /// A triangle of fewer subpixels across than this has an area and edge functions that fit 32 bits anywhere near it.
@@ -45,6 +45,12 @@ pub(super) struct Edge<I> {
 pub(super) struct Shape<I> {
     pub x: [I; 3],
     pub y: [I; 3],
+}
+
+/// A pixel's centre, in subpixels.
+#[inline(always)]
+pub(super) fn centre_of<I: Int>(pixel: I) -> I {
+    pixel * SUBPIXELS + HALF
 }
 
 /// The first pixel whose centre does not lie before a place. So a centre that is just on a left or a top edge is inside.
@@ -126,7 +132,7 @@ impl<I: Int> Shape<I> {
         // The top-left rule: the neighbour has the opposite normal, so exactly one of the two takes a sample on the edge.
         let tie = (right + (down >> 31)) >> 31;
         // Steps are whole pixels, so a value keeps its sign if it is divided by 256 and rounded down.
-        let way = [start[0] * SUBPIXELS + HALF - x[from], start[1] * SUBPIXELS + HALF - y[from]];
+        let way = [centre_of(start[0]) - x[from], centre_of(start[1]) - y[from]];
         let Some(middle) = middle else {
             let value = tie.plus_dot(inward, way);
             return Edge { plane: Plane { start: value >> SUBPIXEL_BITS, right, down }, remainder: value & 255 };

@@ -4,7 +4,7 @@
 //! every lane. Both widths give the same bits.
 
 use core::hint::cold_path;
-use core::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Shr, Sub};
+use core::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Shr, Sub};
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i32x8, mask32x8};
@@ -20,7 +20,7 @@ pub(super) trait Number<E>:
     + Sub<E, Output = Self>
     + Mul<E, Output = Self>
 {
-    type Mask: Copy + BitAnd<Output = Self::Mask> + BitOr<Output = Self::Mask> + Not<Output = Self::Mask>;
+    type Mask: Copy + BitAnd<Output = Self::Mask> + BitOr<Output = Self::Mask>;
 
     /// A value in as many lanes as this has.
     fn like(self, value: E) -> Self;

@@ -24,7 +24,6 @@ fn the_gpu_samples_exactly_what_each_format_stores() {
     for (format, _) in Project::IMAGE_FORMATS {
         for (filter, level) in [("point", 0), ("trilinear", 1), ("trilinear", 2)] {
             let project = format!("[image.'a.png']\nformat = '{format}'\nfilter = '{filter}'");
-            std::fs::write(folder.path().join(Project::FILE_NAME), project).unwrap();
             let text = format!(
                 "render.size = [{}, {}]
                 camera = {{ projection = 'orthographic', height = 2, position = [0, 0, 1], target = [0, 0, 0] }}
@@ -32,9 +31,7 @@ fn the_gpu_samples_exactly_what_each_format_stores() {
                 32 >> level,
                 64 >> level
             );
-            let (mut frame, mut expected) = (Frame::default(), Picture::default());
-            let scene = Build::default().scene_from_text(folder.path().join("scene.toml"), &text).unwrap();
-            scene.build_frame(&mut frame, &Moment::default());
+            let (frame, mut expected) = (frame_of(folder.path(), &project, &text), Picture::default());
             software().draw(&frame, &mut expected).unwrap();
             assert!(draw(&mut gpu, &frame) == expected, "{format}, level {level}");
             // Every format loses something else of this image, so none can have been drawn from the original.

@@ -7,7 +7,7 @@ use crate::scene::file::{Animation, SceneFile, Shape};
 use crate::scene::{Scene, Shared, Up, stages};
 use crate::tables::Source;
 use crate::target::{Build, Target};
-use crate::{Backend, Error, Options, files};
+use crate::{Backend, Error, Options};
 
 impl Build {
     /// As [`Scene::open`].
@@ -62,7 +62,7 @@ pub(in crate::scene) fn suit_to_target(file: &mut SceneFile, assets: &Assets) {
         return;
     }
     // Only the built-in stages ask for it unbidden.
-    if std::mem::take(&mut settings.multisample) && files::extension(&file.source.path) == "toml" {
+    if std::mem::take(&mut settings.multisample) && Scene::is_scene_path(&file.source.path) {
         file.source.warn(format!("{path}: a board has one sample for each pixel, so `samples` does nothing there"));
     }
     for object in file.objects.iter().filter(|object| !matches!(object.animation, Animation::Rest)) {

@@ -16,7 +16,7 @@ struct Stored<'a> {
     triangles: usize,
 }
 
-/// `paths` says what each object is made of. A scene that was opened from a baked file no longer knows.
+/// `paths` says what each object is made of. A baked file holds no paths, so there the objects' names stand in.
 pub(super) fn of_models(description: &Description, paths: &[PathBuf], written: &Written) -> Vec<Share> {
     let objects = description.contents.items.iter().filter(|item| matches!(item.role, Role::Object { .. }));
     let meshes = objects.enumerate().flat_map(|(index, item)| {
@@ -31,8 +31,7 @@ pub(super) fn of_models(description: &Description, paths: &[PathBuf], written: &
 
 pub(super) fn of_images(Description { parts, fonts, .. }: &Description, written: &Written) -> Vec<Share> {
     let surfaces = parts.iter().map(|(_, surface)| surface).chain(fonts.iter().map(|font| &font.surface));
-    let textures = surfaces
-        .flat_map(|surface| surface.hook.textures.iter().flat_map(|(_, own)| own).chain(&surface.material.texture));
+    let textures = surfaces.flat_map(|surface| surface.hook.textures_with(&surface.material).flatten());
     let images = textures.map(|texture| {
         let path = texture.file.as_deref().unwrap_or(Path::new("(glyphs and other images with no file)"));
         Stored { path, id: texture.id(), triangles: 0 }

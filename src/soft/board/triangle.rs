@@ -6,7 +6,7 @@ use super::integers::{mix, multiply_high, rough_size};
 use super::spans::{Span, SpanRoom, spans_of_any, spans_of_small};
 use crate::soft::grid::Rect;
 use crate::soft::project::{Point, SUBPIXELS};
-use crate::soft::shape::{self, DEPTH_FRACTION_BITS, SMALL, STEEPEST, Shape, per_area};
+use crate::soft::shape::{self, DEPTH_FRACTION_BITS, SMALL, STEEPEST, Shape, centre_of, per_area};
 use crate::soft::width::Int;
 
 /// The bits below the point of an ordinary triangle's weights.
@@ -30,7 +30,7 @@ impl Corner {
     /// In subpixels, to a pixel's centre.
     #[inline(always)]
     pub fn way_to(&self, [x, y]: [i32; 2]) -> [i32; 2] {
-        [x * SUBPIXELS + SUBPIXELS / 2 - self.x, y * SUBPIXELS + SUBPIXELS / 2 - self.y]
+        [centre_of(x) - self.x, centre_of(y) - self.y]
     }
 }
 

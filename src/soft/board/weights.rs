@@ -5,7 +5,7 @@ use bytemuck::Zeroable;
 use super::integers::{mix, reciprocal};
 use crate::soft::grid::Rect;
 use crate::soft::project::{Point, SUBPIXELS};
-use crate::soft::shape::weight_terms;
+use crate::soft::shape::{centre_of, weight_terms};
 
 /// The bits below the point of a fixed-point weight.
 pub(super) const WEIGHT_BITS: u32 = 30;
@@ -25,7 +25,7 @@ impl Terms<f32> {
     pub fn new([a, b, c]: [&Point; 3], whole: Rect, has_perspective: bool) -> Self {
         let pixel = |place: f32, end: i32| (place as i32 >> SUBPIXELS.ilog2()).min(end).max(0);
         let anchor = [pixel(a.x, whole.right), pixel(a.y, whole.bottom)];
-        let (x, y) = ((anchor[0] * SUBPIXELS + SUBPIXELS / 2) as f32, (anchor[1] * SUBPIXELS + SUBPIXELS / 2) as f32);
+        let (x, y) = (centre_of(anchor[0]) as f32, centre_of(anchor[1]) as f32);
         let corner = |own: &Point| [own.x, own.y, if has_perspective { own.inverse_w } else { 1.0 }];
         Self { anchor, planes: weight_terms([corner(a), corner(b), corner(c)], [x, y]) }
     }

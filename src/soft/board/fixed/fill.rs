@@ -49,7 +49,7 @@ pub(super) struct Paint<'a> {
     key: u32,
     /// In the units of a texel's alpha times a colour's.
     cutoff: i32,
-    pub format: Option<TexelFormat>,
+    format: Option<TexelFormat>,
     pub alpha: Alpha,
     wraps: [Wrap; 2],
     linear: Option<Linear>,
