@@ -57,11 +57,11 @@ mod hints;
 #[doc(hidden)]
 pub mod lanes;
 pub mod model;
-mod motion;
 mod sample;
 pub mod soft;
 pub mod target;
 mod transpose;
+mod world;
 
 #[cfg(feature = "std")]
 pub mod app;
@@ -73,8 +73,6 @@ mod error;
 mod files;
 #[cfg(feature = "gpu")]
 mod gpu;
-#[cfg(feature = "std")]
-mod hierarchy;
 #[cfg(feature = "std")]
 #[doc(hidden)]
 pub mod hlsl;

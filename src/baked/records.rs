@@ -16,9 +16,9 @@ use crate::model::cluster::{Corners, Grouping};
 use crate::model::compact::CompactCluster;
 use crate::model::packed::Layout;
 use crate::model::{Alpha, Bounds, Detail, Light, Sampler, Shading, Vertex};
-use crate::motion::framing::Framing;
-use crate::motion::pose::{Poses, Repeat};
 use crate::target::Target;
+use crate::world::framing::Framing;
+use crate::world::pose::{Poses, Repeat};
 
 /// What stays in memory as it is read.
 #[derive(Clone, Serialize, Deserialize)]

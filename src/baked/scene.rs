@@ -13,8 +13,8 @@ use super::text::{Font, Text};
 use super::{Error, Part, Pose, read};
 use crate::frame::{Frame, Lighting, Object, Settings};
 use crate::model::{Alpha, Camera, Light};
-use crate::motion::pose::stretch;
 use crate::target::Target;
+use crate::world::pose::stretch;
 
 /// A baked scene. Its meshes, textures, glyphs and compiled hooks stay in the file.
 ///

@@ -15,8 +15,8 @@ use crate::frame::{Lighting, Object, Surface};
 use crate::import::Model;
 use crate::limits::Tally;
 use crate::model::{Filter, Material, Mesh, Pbr, Sampler, Shading, Texture, Wrap};
-use crate::motion::pose::{self, Pose, stretch};
 use crate::shader::{Hook, Library, Style, SurfaceRequest, Uniforms, Usage};
+use crate::world::pose::{self, Pose, stretch};
 
 /// A [`frame::Object`](Object) that owns its parts.
 pub(super) struct Item {

@@ -9,7 +9,7 @@ use super::assemble::Item;
 use crate::frame::{Frame, Object, Surface};
 use crate::import::{Posture, Rig};
 use crate::model::{Id, Mesh, Vertex};
-use crate::motion::pose::Repeat;
+use crate::world::pose::Repeat;
 
 /// A 3D object, less its pose.
 pub(super) struct Body {

@@ -11,9 +11,9 @@ use super::label::Label;
 use super::{Scene, Shared, stages};
 use crate::Error;
 use crate::frame::Lighting;
-use crate::motion::framing::Framing;
-use crate::motion::pose::Poses;
 use crate::tables::Source;
+use crate::world::framing::Framing;
+use crate::world::pose::Poses;
 
 impl Scene {
     pub(super) fn load(mut file: SceneFile, built_in: BuiltInHooks, shared: &Shared) -> Result<Self, Error> {

@@ -35,11 +35,11 @@ pub(crate) use {assets::load_font, primitives::rectangles, text::Typesetter};
 use crate::frame::{Frame, Lighting, Settings};
 use crate::import::Model;
 use crate::model::{Bounds, Camera, Picture};
-use crate::motion::framing::Framing;
-use crate::motion::pose::{self, Poses};
-pub use crate::motion::viewpoint::{Up, Viewpoint};
 use crate::tables::Source;
 use crate::target::Build;
+use crate::world::framing::Framing;
+use crate::world::pose::{self, Poses};
+pub use crate::world::viewpoint::{Up, Viewpoint};
 use crate::{Error, Options, Purpose, Renderer, files};
 
 /// At how many times a clip is measured, so that the camera shows all of its movement.

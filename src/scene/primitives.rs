@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3};
 
 use crate::model::{Mesh, MeshError, Vertex};
-use crate::motion::pose::sin_cos;
+use crate::world::pose::sin_cos;
 
 /// Segments round a round shape.
 const AROUND: u32 = 64;

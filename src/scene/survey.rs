@@ -7,8 +7,8 @@ use glam::{Affine3, DVec3, Vec3};
 use super::Scene;
 use crate::frame::{Frame, Settings};
 use crate::model::Bounds;
-use crate::motion::framing::corners;
-use crate::motion::pose::Repeat;
+use crate::world::framing::corners;
+use crate::world::pose::Repeat;
 
 /// Where one of a scene's objects is at some time.
 #[derive(Clone, Debug, PartialEq)]

@@ -5,9 +5,9 @@ use gltf::json::{self, Index};
 
 use super::Checked;
 use super::document::Document;
-use crate::hierarchy::{self, Fault};
 use crate::import::rig::{Joint, Local, Node};
 use crate::limits;
+use crate::world::hierarchy::{self, Fault};
 
 /// All of the file's nodes, depth first, and those of the chosen scene before any others.
 pub(super) struct Tree<'a> {

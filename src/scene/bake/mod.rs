@@ -21,9 +21,9 @@ use crate::baked::write::{Description, write};
 use crate::baked::{self, Setup};
 use crate::frame::{Frame, Lighting};
 use crate::model::Light;
-use crate::motion::pose::Poses;
 use crate::tables::Source;
 use crate::target::{Bake, Build, Target};
+use crate::world::pose::Poses;
 use crate::{Backend, Error, Moment, Options, files};
 
 /// What baking needs of a scene's file, and drawing does not.

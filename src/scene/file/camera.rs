@@ -3,8 +3,8 @@
 use glam::Vec3;
 
 use crate::Error;
-pub(in crate::scene) use crate::motion::framing::CameraEntry;
 use crate::tables::{Table, Value};
+pub(in crate::scene) use crate::world::framing::CameraEntry;
 
 impl CameraEntry {
     pub(super) fn read(mut table: Table<'_>) -> Result<Self, Error> {

@@ -7,12 +7,12 @@ use glam::{DVec3, Vec4};
 
 use super::HookEntry;
 use crate::Error;
-use crate::hierarchy::{self, Fault};
 use crate::limits::{self, Tally};
 use crate::model::{Alpha, Filter, Shading};
-use crate::motion::pose::{Pose, Repeat};
 use crate::scene::primitives::Primitive;
 use crate::tables::{Reference, Source, Table, Value, suggestion};
+use crate::world::hierarchy::{self, Fault};
+use crate::world::pose::{Pose, Repeat};
 
 impl Shading {
     /// As a scene file spells them.

@@ -2,6 +2,8 @@
 //! desktop and a board work out the same bits.
 
 pub(crate) mod framing;
+#[cfg(feature = "std")]
+pub(crate) mod hierarchy;
 pub(crate) mod pose;
 #[cfg(feature = "std")]
 pub(crate) mod viewpoint;
