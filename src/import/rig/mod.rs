@@ -60,6 +60,8 @@ pub(crate) struct Group {
 pub(crate) struct Posture {
     locals: Vec<Local>,
     in_model: Vec<DAffine3>,
+    /// The matrix palette of each skin, which all of its parts share.
+    palettes: Vec<Vec<Affine3>>,
 }
 
 impl Rig {
@@ -74,7 +76,7 @@ impl Rig {
 
     /// A clip loops. With none, this is the rest pose.
     pub fn pose(&self, clip: Option<usize>, time: f32, posture: &mut Posture) {
-        let Posture { locals, in_model } = posture;
+        let Posture { locals, in_model, palettes } = posture;
         // A clip sets the same values at every time, so the others need be set only once.
         if locals.is_empty() {
             locals.extend(self.nodes.iter().map(|node| node.rest.clone()));
@@ -91,6 +93,11 @@ impl Rig {
             );
             let parent = node.parent.map_or(DAffine3::from_translation(-self.origin), |parent| in_model[parent]);
             in_model.push(parent * node.matrix * local);
+        }
+        palettes.resize(self.skins.len(), Vec::new());
+        for (palette, skin) in palettes.iter_mut().zip(&self.skins) {
+            palette.clear();
+            palette.extend(skin.iter().map(|joint| narrow(in_model[joint.node] * joint.inverse_bind)));
         }
     }
 
@@ -112,9 +119,8 @@ impl Rig {
     pub fn deformed(&self, group: &Group, part: usize, rest: &Arc<Mesh>, posture: &Posture) -> Option<Mesh> {
         let deformer =
             Some(&self.deformers[part]).filter(|deformer| group.skin.is_some() || !deformer.morphs.is_empty())?;
-        let joints = group.skin.iter().flat_map(|&skin| &self.skins[skin]);
-        let joints = Vec::from_iter(joints.map(|joint| narrow(posture.in_model[joint.node] * joint.inverse_bind)));
-        Some(deformer.apply(rest, &posture.locals[group.nodes[0]].weights, &joints))
+        let joints = group.skin.map_or(&[][..], |skin| &posture.palettes[skin]);
+        Some(deformer.apply(rest, &posture.locals[group.nodes[0]].weights, joints))
     }
 
     pub(super) fn placed(&self, parts: &[(Arc<Mesh>, Material)]) -> Vec<(usize, Arc<Mesh>, Affine3)> {
