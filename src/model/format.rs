@@ -24,6 +24,16 @@ impl PixelFormat {
     pub fn size(self) -> usize {
         if self == Self::Rgb565 { 2 } else { 4 }
     }
+
+    /// A colour as it reads back from a framebuffer.
+    #[cfg(feature = "std")]
+    pub(crate) fn quantise(self, color @ [red, green, blue, _]: [u8; 4]) -> [u8; 4] {
+        if self != Self::Rgb565 {
+            return color;
+        }
+        let [red, green, blue] = unpack_565(pack_565(red.into(), green.into(), blue.into()));
+        [red as u8, green as u8, blue as u8, u8::MAX]
+    }
 }
 
 /// What a texture's texels are stored as.

@@ -59,7 +59,7 @@ impl<'a> Assembler<'a> {
         let mut style = Style::new(lighting);
         (style.linear, style.tone_map) = (file.render.settings.linear, file.render.tone_map);
         style.perspective_correct = file.render.perspective_correct;
-        style.scrutiny = shared.scrutiny;
+        style.instrumentation = shared.instrumentation;
         let square = primitives::rectangles([[[Vec2::ZERO, Vec2::ONE]; 2]]);
         let unit_square = Arc::new(square.map_err(|cause| Error::unusable(&file.source.path, cause))?);
         Ok(Self {

@@ -45,8 +45,8 @@ use crate::{Error, Options, Purpose, Renderer, files};
 /// At how many times a clip is measured, so that the camera shows all of its movement.
 const CLIP_SAMPLES: u32 = 8;
 
-const BLANK_PICTURE: &str = "the picture is blank: its objects may be out of view, unlit, transparent, without area, or \
-    seen from behind; `twinlight inspect` says what is at a pixel";
+pub(crate) const BLANK_PICTURE: &str = "the picture is blank: its objects may be out of view, unlit, transparent, without \
+    area, or seen from behind; `twinlight inspect` says what is at a pixel";
 
 /// Objects, lights, a camera and 2D content, loaded and ready to draw at any time.
 pub struct Scene {
@@ -101,7 +101,7 @@ impl Scene {
                 let text = files::read_text(path).map_err(files::unreadable(path))?;
                 Self::load(SceneFile::parse(Source::new(path, text))?, &[], shared)
             }
-            _ if Model::is_model_path(path) => Self::load(stages::model(path, Up::Y)?, &[], shared),
+            _ if Model::is_model_path(path) => Self::open_model_sharing(path, Up::Y, shared),
             _ if Self::is_hook_path(path) => Self::open_hook_sharing(path, Path::new("sphere"), shared),
             _ if Self::is_baked_path(path) => Self::open_baked(path, &shared.build),
             _ => Err(unknown_kind(path)),
@@ -111,6 +111,10 @@ impl Scene {
     /// Shows a model on its own, framed and lit, with this axis of it pointing up.
     pub fn open_model(path: impl AsRef<Path>, up: Up) -> Result<Self, Error> {
         Build::default().open_model(path, up)
+    }
+
+    pub(crate) fn open_model_sharing(path: &Path, up: Up, shared: &Shared) -> Result<Self, Error> {
+        Self::load(stages::model(path, up)?, &[], shared)
     }
 
     /// Whether [`Scene::open`] takes a file of this name for a scene's text.
@@ -214,10 +218,16 @@ impl Scene {
         let (mut frame, mut picture) = (Frame::default(), Picture::default());
         self.build_frame(&mut frame, &Moment::at(time));
         Renderer::new(options, Purpose::Still)?.draw(&frame, &mut picture)?;
-        if frame.object_count() > 0 && picture.pixels().iter().all(|&pixel| pixel == self.settings.background) {
+        if frame.object_count() > 0 && self.is_blank(&picture) {
             log::warn!("{BLANK_PICTURE}");
         }
         Ok(picture)
+    }
+
+    /// Whether a picture of it holds nothing but its background colour.
+    pub(crate) fn is_blank(&self, picture: &Picture) -> bool {
+        let background = self.settings.format.quantise(self.settings.background);
+        picture.pixels().iter().all(|&pixel| pixel == background)
     }
 
     /// Fills and finishes a frame. Once the frame has held this scene, it allocates nothing but the meshes

@@ -8,13 +8,13 @@ use super::primitives::Primitive;
 use crate::import::{Images, Model};
 use crate::memo::Memo;
 use crate::model::{Encoding, Environment};
-use crate::shader::{Hook, Scrutiny, Shaders};
+use crate::shader::{Hook, Instrumentation, Shaders};
 use crate::target::tailor::Offcuts;
 use crate::target::{Build, Project};
 
 /// Files are known by their real place, and are not read again if they change.
 pub(crate) struct Shared {
-    pub(super) scrutiny: Scrutiny,
+    pub(super) instrumentation: Instrumentation,
     /// For display colour, then for linear colour.
     pub(super) images: [Images; 2],
     pub(super) models: [Memo<PathBuf, Model>; 2],
@@ -35,9 +35,9 @@ pub(crate) struct Shared {
 }
 
 impl Shared {
-    pub fn new(scrutiny: Scrutiny) -> Self {
+    pub fn new(instrumentation: Instrumentation) -> Self {
         Self {
-            scrutiny,
+            instrumentation,
             images: [Encoding::Plain, Encoding::Srgb].map(Images::new),
             models: Default::default(),
             hooks: Memo::default(),
@@ -49,7 +49,7 @@ impl Shared {
             projects: Memo::default(),
             offcuts: Arc::default(),
             logged: Memo::default(),
-            is_reloading: scrutiny == Scrutiny::Nan,
+            is_reloading: instrumentation == Instrumentation::NanCheck,
         }
     }
 
@@ -74,6 +74,6 @@ impl Shared {
 
 impl Default for Shared {
     fn default() -> Self {
-        Self::new(Scrutiny::None)
+        Self::new(Instrumentation::None)
     }
 }

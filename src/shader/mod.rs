@@ -15,7 +15,7 @@ use std::path::PathBuf;
 pub use hook::Hook;
 pub(crate) use library::Shaders;
 pub use library::{Library, SurfaceRequest, Usage};
-pub(crate) use style::Scrutiny;
+pub(crate) use style::Instrumentation;
 pub use style::Style;
 pub use uniforms::{UniformError, Uniforms};
 #[cfg(feature = "gpu")]

@@ -12,18 +12,18 @@ pub struct Style {
     pub tone_map: ToneMap,
     /// With `false`, uv is linear across the screen.
     pub perspective_correct: bool,
-    pub(crate) scrutiny: Scrutiny,
+    pub(crate) instrumentation: Instrumentation,
     pub(super) lights: LightLayout,
 }
 
 /// What the software back end's shaders work out besides a colour. It changes no pixel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Scrutiny {
+pub(crate) enum Instrumentation {
     None,
     /// A colour that is NaN stops the frame.
-    Nan,
+    NanCheck,
     /// They tell a probe all that they know, faults included, and no pixel's fault stops the frame.
-    Pixel,
+    Trace,
 }
 
 impl Style {
@@ -34,7 +34,7 @@ impl Style {
             linear: false,
             tone_map: ToneMap::None,
             perspective_correct: true,
-            scrutiny: Scrutiny::None,
+            instrumentation: Instrumentation::None,
             lights: lighting.layout(),
         }
     }

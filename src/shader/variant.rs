@@ -10,7 +10,7 @@ use naga::ShaderStage;
 
 use super::maps::PbrSwitches;
 use super::stages::{lower, stages};
-use super::{Hook, Scrutiny, Style, SurfaceRequest, Usage, pair};
+use super::{Hook, Instrumentation, Style, SurfaceRequest, Usage, pair};
 use crate::frame::signature::{COLOR, DISPLACE_FAULT, FAULT, IS_KEPT, PACKED_COLOR};
 use crate::frame::{Lighting, Programs, Shader, ShaderSource, binding};
 use crate::hlsl::{self, Compiled, Diagnostics, Request, Source};
@@ -210,10 +210,12 @@ impl Variant {
         let displaces_normals = self.switches.displace_normals;
         let moved = if displaces_normals { 0..6 } else { 0..3 };
         let color = if self.switches.alpha == Alpha::Blend { COLOR..COLOR + 4 } else { PACKED_COLOR..PACKED_COLOR + 1 };
-        let (scrutiny, user) = (self.switches.style.scrutiny, &compiled.user);
-        let (has_asserts, tells_all) = (!user.asserts.is_empty(), scrutiny == Scrutiny::Pixel);
-        let color_has_faults = scrutiny == Scrutiny::Nan || has_asserts && !tells_all;
-        let displace_has_faults = scrutiny == Scrutiny::Nan || has_asserts;
+        let instrumentation = self.switches.style.instrumentation;
+        let user = &compiled.user;
+        let has_asserts = !user.asserts.is_empty();
+        let tells_all = instrumentation == Instrumentation::Trace;
+        let color_has_faults = instrumentation == Instrumentation::NanCheck || has_asserts && !tells_all;
+        let displace_has_faults = instrumentation == Instrumentation::NanCheck || has_asserts;
         let is_moved = |scalar| moved.contains(&scalar) || displace_has_faults && scalar == DISPLACE_FAULT;
         let is_color = |scalar| tells_all || color.contains(&scalar) || color_has_faults && scalar == FAULT;
         let coverage = || stages(&compiled, |scalar| tells_all || scalar == IS_KEPT);
@@ -277,11 +279,13 @@ impl Variant {
         let hook = self.hook.as_deref();
         let read_include = |path: &Path| hook.ok_or(io::ErrorKind::NotFound)?.include(path);
         let request = request(hook.map(|hook| &hook.source), &read_include);
-        let (mut defines, scrutiny) = (self.defines(), self.switches.style.scrutiny);
+        let mut defines = self.defines();
+        let instrumentation = self.switches.style.instrumentation;
         if is_for_gpu {
             defines.push(("NAME_LEVELS", 1));
         } else {
-            let (checks_nan, prints) = (scrutiny != Scrutiny::None, scrutiny == Scrutiny::Pixel);
+            let checks_nan = instrumentation != Instrumentation::None;
+            let prints = instrumentation == Instrumentation::Trace;
             defines.extend([("ASSERTS", 1), ("CHECKS_NAN", checks_nan.into()), ("PRINTS", prints.into())]);
             main.splice(main.len() - 1..main.len() - 1, INSPECT.iter().filter(|_| prints).cloned());
         }

@@ -1,5 +1,6 @@
 //! A baked file, and what it needs against what its target has.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::Target;
@@ -24,6 +25,8 @@ pub struct Bake {
     pub models: Vec<Share>,
     /// The images, from the largest.
     pub images: Vec<Share>,
+    /// The models whose clips the scene plays, and the file does not.
+    pub(crate) frozen: BTreeSet<PathBuf>,
     pub(crate) bytes: Vec<u8>,
 }
 
@@ -86,10 +89,13 @@ impl Bake {
         parts.map(|(name, bytes)| format!("{name} {}", in_units(bytes as u64))).join(", ")
     }
 
-    /// Writes the file in one step, if it [fits](Bake::fits).
+    /// Writes the file in one step, if it [fits](Bake::fits), and warns of each model whose clip no longer plays.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let path = path.as_ref();
         self.check()?;
+        for model in &self.frozen {
+            log::warn!("{}: a baked file plays no clips, so it holds the first pose", model.display());
+        }
         files::write_bytes(path, &self.bytes)
     }
 }

@@ -1,6 +1,6 @@
 //! Compares a scene's picture knowing which object covers each pixel.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use super::Metric;
@@ -17,39 +17,68 @@ const MOST_NAMED: usize = 8;
 /// A pixel's index, and the id of an object that shows there.
 type Cover = (usize, u32);
 
-/// Leaves out what the scene's `ignore` lists, and names the objects that cover the pixels that differ.
-pub(super) fn find_mismatch(
-    rasteriser: &mut Rasteriser,
-    scene: &Scene,
-    frame: &Frame,
-    metric: Metric,
-    expected: &Picture,
-    actual: &Picture,
-) -> Result<Option<Mismatch>, Error> {
-    if expected.size() != actual.size() {
-        return Ok(Mismatch::find(metric, expected, actual));
-    }
-    let (plan, mut masked) = (scene.test_plan(), actual.clone());
-    plan.ignored_rectangles.iter().for_each(|&rectangle| copy_rectangle(expected, &mut masked, rectangle));
-    let mut covers = None;
-    if !plan.ignored_objects.is_empty() {
-        let is_ignored = |(_, id): &&Cover| plan.ignored_objects.contains(&(*id as usize));
-        for &(pixel, _) in covers.insert(find_covers(rasteriser, frame)?).iter().filter(is_ignored) {
-            masked.pixels_mut()[pixel] = expected.pixels()[pixel];
-        }
-    }
-    let Some(mut mismatch) = Mismatch::find(metric, expected, &masked) else { return Ok(None) };
-    let covers = covers.map_or_else(|| find_covers(rasteriser, frame), Ok)?;
-    let differs = |(&a, &b)| difference(a, b) > metric.tolerance();
-    let differing = Vec::from_iter(expected.pixels().iter().zip(masked.pixels()).map(differs));
-    write!(mismatch.message, "\nnow covered by: {}", name_covers(scene, &covers, differing)).ok();
-    Ok(Some(mismatch))
+/// Which pixels of a frame its scene's `ignore` leaves out of the test.
+pub(super) struct Mask<'a> {
+    scene: &'a Scene,
+    frame: &'a Frame,
+    /// For each pixel; empty if the scene ignores nothing.
+    is_ignored: Vec<bool>,
+    /// Known already if the scene ignores objects.
+    covers: Option<Vec<Cover>>,
 }
 
-fn copy_rectangle(from: &Picture, to: &mut Picture, [x, y, width, height]: [u32; 4]) {
-    let [left, right] = [x, x + width].map(|x| x.min(from.width()) as usize);
-    for start in (y..from.height().min(y + height)).map(|y| (y * from.width()) as usize) {
-        to.pixels_mut()[start..][left..right].copy_from_slice(&from.pixels()[start..][left..right]);
+impl<'a> Mask<'a> {
+    pub fn new(rasteriser: &mut Rasteriser, scene: &'a Scene, frame: &'a Frame) -> Result<Self, Error> {
+        let plan = scene.test_plan();
+        let covers = (!plan.ignored_objects.is_empty()).then(|| find_covers(rasteriser, frame)).transpose()?;
+        let mut is_ignored = Vec::new();
+        if covers.is_some() || !plan.ignored_rectangles.is_empty() {
+            let size @ [width, height] = frame.settings.size;
+            is_ignored.resize(width as usize * height as usize, false);
+            plan.ignored_rectangles.iter().for_each(|&rectangle| fill_rectangle(&mut is_ignored, size, rectangle));
+        }
+        let objects = BTreeSet::from_iter(&plan.ignored_objects);
+        for &(pixel, id) in covers.iter().flatten() {
+            is_ignored[pixel] |= objects.contains(&(id as usize));
+        }
+        Ok(Self { scene, frame, is_ignored, covers })
+    }
+
+    pub fn ignores_everything(&self) -> bool {
+        !self.is_ignored.is_empty() && !self.is_ignored.contains(&false)
+    }
+
+    /// Compares the other pixels, and names the objects that cover those that differ.
+    pub fn find_mismatch(
+        self,
+        rasteriser: &mut Rasteriser,
+        metric: Metric,
+        expected: &Picture,
+        actual: &Picture,
+    ) -> Result<Option<Mismatch>, Error> {
+        if expected.size() != actual.size() {
+            return Ok(Mismatch::find(metric, expected, actual));
+        }
+        let mut masked = actual.clone();
+        for ((pixel, &stored), is_ignored) in masked.pixels_mut().iter_mut().zip(expected.pixels()).zip(self.is_ignored)
+        {
+            if is_ignored {
+                *pixel = stored;
+            }
+        }
+        let Some(mut mismatch) = Mismatch::find(metric, expected, &masked) else { return Ok(None) };
+        let covers = self.covers.map_or_else(|| find_covers(rasteriser, self.frame), Ok)?;
+        let differs = |(&a, &b)| difference(a, b) > metric.tolerance();
+        let differing = Vec::from_iter(expected.pixels().iter().zip(masked.pixels()).map(differs));
+        write!(mismatch.message, "\nnow covered by: {}", name_covers(self.scene, &covers, differing)).ok();
+        Ok(Some(mismatch))
+    }
+}
+
+fn fill_rectangle(pixels: &mut [bool], size: [u32; 2], [x, y, width, height]: [u32; 4]) {
+    let [left, right] = [x, x + width].map(|x| x.min(size[0]) as usize);
+    for row in pixels.chunks_mut(size[0] as usize).skip(y as usize).take(height as usize) {
+        row[left..right].fill(true);
     }
 }
 
@@ -57,7 +86,8 @@ fn copy_rectangle(from: &Picture, to: &mut Picture, [x, y, width, height]: [u32;
 fn find_covers(rasteriser: &mut Rasteriser, frame: &Frame) -> Result<Vec<Cover>, Error> {
     let mut picture = Picture::default();
     let found = rasteriser.draw_probing(frame, &mut picture, &Probe::of_covers())?;
-    let (mut is_hidden, mut covers) = (vec![false; picture.pixels().len()], Vec::new());
+    let mut is_hidden = vec![false; picture.pixels().len()];
+    let mut covers = Vec::new();
     for cover in found.covers.iter().rev() {
         let pixel = (cover.pixel[1] * picture.width() + cover.pixel[0]) as usize;
         if !is_hidden[pixel] {

@@ -6,10 +6,10 @@ use crate::frame::Frame;
 use crate::hlsl::Printed;
 use crate::model::{Light, LightKind, Picture};
 use crate::scene::Shared;
-use crate::shader::Scrutiny;
+use crate::shader::Instrumentation;
 use crate::soft::{Hit, Probe};
 use crate::target::Build;
-use crate::{Document, Error, Moment, Options, Scene};
+use crate::{Document, Error, Moment, Options, Scene, Up};
 
 /// A scene whose shaders are compiled to tell what they do.
 #[derive(Debug)]
@@ -77,7 +77,8 @@ impl Inspector {
 
     /// The same for a target. A board's layers have the colours that its programs give, before any fixed point.
     pub fn open_build(path: impl AsRef<Path>, subject: Option<&Path>, build: &Build) -> Result<Self, Error> {
-        let (path, shared) = (path.as_ref(), Shared::new(Scrutiny::Pixel).building(build));
+        let path = path.as_ref();
+        let shared = Shared::new(Instrumentation::Trace).building(build);
         let scene = match subject {
             Some(subject) => Scene::open_hook_sharing(path, subject, &shared),
             None => Scene::open_sharing(path, &shared),
@@ -85,14 +86,25 @@ impl Inspector {
         scene.map(Self)
     }
 
+    /// Opens what [`Build::open_model`] does.
+    pub fn open_model(path: impl AsRef<Path>, up: Up, build: &Build) -> Result<Self, Error> {
+        Scene::open_model_sharing(path.as_ref(), up, &Shared::new(Instrumentation::Trace).building(build)).map(Self)
+    }
+
     /// The scene. It draws as any other, but more slowly, and `assert` does not stop it at a pixel.
     pub fn scene(&self) -> &Scene {
         &self.0
     }
 
+    /// The same, to change its size or its viewpoint.
+    pub fn scene_mut(&mut self) -> &mut Scene {
+        &mut self.0
+    }
+
     /// Draws the picture in software and watches one pixel, counted from the top left. `None` if it is outside.
     pub fn inspect(&self, moment: &Moment, pixel: [u32; 2], options: &Options) -> Result<Option<Inspection>, Error> {
-        let (mut frame, mut picture) = (Frame::default(), Picture::default());
+        let mut frame = Frame::default();
+        let mut picture = Picture::default();
         self.0.build_frame(&mut frame, moment);
         let layers = if self.0.is_baked() {
             let objects = options.rasteriser()?.draw_naming(&frame, &mut picture, pixel)?;

@@ -54,9 +54,16 @@ impl Mismatch {
     }
 }
 
+impl Verdict {
+    /// A failure with no picture to accept.
+    pub(super) fn refusal(cause: impl ToString) -> Self {
+        Self::Failed(Failure { message: cause.to_string(), evidence: None })
+    }
+}
+
 impl From<Error> for Verdict {
     fn from(error: Error) -> Self {
-        Self::Failed(Failure { message: error.to_string(), evidence: None })
+        Self::refusal(error)
     }
 }
 

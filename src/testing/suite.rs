@@ -5,12 +5,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::coverage::find_mismatch;
+use super::coverage::Mask;
 use super::{Metric, Verdict, stored};
 use crate::frame::Frame;
 use crate::model::Picture;
-use crate::scene::Shared;
-use crate::shader::Scrutiny;
+use crate::scene::{BLANK_PICTURE, Shared};
+use crate::shader::Instrumentation;
 use crate::soft::Rasteriser;
 use crate::target::{Build, Target};
 use crate::{Backend, Error, Moment, Options, Purpose, Renderer, Scene};
@@ -22,13 +22,16 @@ const SCENES_SHARING: usize = 256;
 const CROSS_CHECK_SHARE: usize = 200;
 const CROSS_CHECK_DIFFERENCE: u8 = 3;
 
+const NOTHING_COMPARED: &str = "no pixel is compared: `ignore` in the scene's [test] covers the whole picture";
+const ALLOW_BLANK: &str = "if it is meant to be blank, set `blank = true` in the scene's [test]";
+
 /// What scenes are held to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Goal {
     /// Their stored pictures.
     #[default]
     Check,
-    /// The same, but a picture that fails becomes the stored one.
+    /// The same, but a picture that fails becomes the stored one, unless it is blank and its scene does not say so.
     Accept,
     /// The GPU's picture is held to the software back end's.
     CrossCheck,
@@ -54,7 +57,7 @@ pub struct Case {
     pub scene: PathBuf,
     /// In seconds, if the scene lists its times.
     pub time: Option<f32>,
-    /// The file of its stored picture; `None` if the scene does not load.
+    /// The file of its stored picture; `None` if the scene does not load, lacks a file or does not fit its target.
     pub stored: Option<PathBuf>,
     /// How it ended.
     pub verdict: Verdict,
@@ -83,10 +86,12 @@ impl Suite {
         let gpu = needs_gpu.then(start_gpu).transpose()?.map(Mutex::new);
         let mut cases = Vec::new();
         for scenes in scenes.chunks(SCENES_SHARING) {
-            let (shared, next) = (Shared::new(Scrutiny::Nan).building(&self.build), AtomicUsize::new(0));
+            let shared = Shared::new(Instrumentation::NanCheck).building(&self.build);
+            let next = AtomicUsize::new(0);
             // Each thread takes whole scenes. As rayon's jobs they could nest in a thread that waits for a file.
             let found = rayon::broadcast(|context| {
-                let (mut tester, mut found) = (None, Vec::new());
+                let mut tester = None;
+                let mut found = Vec::new();
                 let threads =
                     self.options.threads.unwrap_or(context.num_threads()) / context.num_threads().min(scenes.len());
                 loop {
@@ -106,6 +111,13 @@ impl Suite {
     }
 }
 
+/// Opens a scene, and fails for what `render` only warns of: its picture would prove nothing.
+fn open_complete(path: &Path, shared: &Shared) -> Result<Scene, Error> {
+    let scene = Scene::open_sharing(path, shared)?;
+    scene.check_memory()?;
+    Ok(scene)
+}
+
 impl<'a> Tester<'a> {
     fn new(suite: &'a Suite, threads: usize, gpu: Option<&'a Mutex<Renderer>>) -> Result<Self, Error> {
         let rasteriser = Options { threads: Some(threads.max(1)), ..suite.options }.rasteriser()?;
@@ -118,7 +130,7 @@ impl<'a> Tester<'a> {
             let duration = std::mem::replace(&mut start, Instant::now()).elapsed();
             Case { scene: path.to_owned(), time, stored, verdict, duration }
         };
-        let scene = match Scene::open_sharing(path, shared) {
+        let scene = match open_complete(path, shared) {
             Ok(scene) => scene,
             Err(error) => return vec![case(None, None, error.into())],
         };
@@ -135,8 +147,8 @@ impl<'a> Tester<'a> {
                 (Goal::CrossCheck, Some(gpu)) => self.cross_check(&scene, gpu, &name.with_added_extension("gpu.png")),
                 _ => self.check(&scene, &stored),
             };
-            let (mut verdict, size @ [width, height]) =
-                (verdict.unwrap_or_else(Verdict::from), self.frame.settings.size);
+            let mut verdict = verdict.unwrap_or_else(Verdict::from);
+            let size @ [width, height] = self.frame.settings.size;
             if let Verdict::Failed(failure) = &mut verdict
                 && (size != scene.size() || time != 0.0)
             {
@@ -154,16 +166,37 @@ impl<'a> Tester<'a> {
             None => rasteriser.draw(frame, picture).map_err(Error::from),
         };
         drawn.inspect_err(|_| stored::clear(stored))?;
-        stored::hold(picture, stored, suite.goal == Goal::Accept, |expected| {
-            find_mismatch(rasteriser, scene, frame, scene.test_plan().metric, expected, picture)
-        })
+        let mask = Mask::new(rasteriser, scene, frame)?;
+        if mask.ignores_everything() {
+            stored::clear(stored);
+            return Ok(Verdict::refusal(NOTHING_COMPARED));
+        }
+        let plan = scene.test_plan();
+        let is_blank = !plan.allows_blank && scene.is_blank(picture);
+        let mut verdict = stored::hold(picture, stored, suite.goal == Goal::Accept && !is_blank, |expected| {
+            mask.find_mismatch(rasteriser, plan.metric, expected, picture)
+        })?;
+        match &mut verdict {
+            Verdict::Failed(failure) if is_blank => failure.message += &format!("\n{BLANK_PICTURE}\n{ALLOW_BLANK}"),
+            // With no objects, the background is all that the scene asks for.
+            Verdict::Passed if is_blank && frame.object_count() > 0 => {
+                verdict = Verdict::refusal(format_args!("{BLANK_PICTURE}\n{ALLOW_BLANK}"));
+            }
+            _ => {}
+        }
+        Ok(verdict)
     }
 
     /// A failure's files are named after `name`, so that they are not taken for those of the stored picture.
     fn cross_check(&mut self, scene: &Scene, gpu: &Mutex<Renderer>, name: &Path) -> Result<Verdict, Error> {
-        let (Self { rasteriser, frame, picture, .. }, mut on_gpu) = (self, Picture::default());
+        let Self { rasteriser, frame, picture, .. } = self;
+        let mut on_gpu = Picture::default();
         stored::clear(name);
         rasteriser.draw(frame, picture)?;
+        let mask = Mask::new(rasteriser, scene, frame)?;
+        if mask.ignores_everything() {
+            return Ok(Verdict::refusal(NOTHING_COMPARED));
+        }
         let mut gpu = gpu.lock().unwrap_or_else(PoisonError::into_inner);
         gpu.draw(frame, &mut on_gpu)?;
         if gpu.description().backend != "gpu" {
@@ -172,7 +205,7 @@ impl<'a> Tester<'a> {
         drop(gpu);
         let max_pixels = picture.pixels().len() / CROSS_CHECK_SHARE;
         let metric = Metric::Pixel { max_pixels, max_difference: CROSS_CHECK_DIFFERENCE };
-        let Some(mut mismatch) = find_mismatch(rasteriser, scene, frame, metric, picture, &on_gpu)? else {
+        let Some(mut mismatch) = mask.find_mismatch(rasteriser, metric, picture, &on_gpu)? else {
             return Ok(Verdict::Passed);
         };
         mismatch.message = format!(

@@ -94,7 +94,9 @@ fn only_scenes_are_found_and_stray_pictures_are_listed() {
     let ran = folder.run("test .");
     assert_eq!((ran.status, ran.messages.contains("no scene")), (Some(2), true));
 
-    folder.write("deep/er/a.toml", scene("[test]\ntime = [0, 1.5]")).write("blank.toml", FRONT_VIEW);
+    folder
+        .write("deep/er/a.toml", scene("[test]\ntime = [0, 1.5]"))
+        .write("blank.toml", format!("{FRONT_VIEW}test.blank = true"));
     for name in ["blank", "gone", "deep/er/a.2s"] {
         folder.quarters(&format!("{name}.expected.png"));
     }

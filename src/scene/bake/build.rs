@@ -17,7 +17,7 @@ impl Build {
 
     /// As [`Scene::open_model`].
     pub fn open_model(&self, path: impl AsRef<Path>, up: Up) -> Result<Scene, Error> {
-        Scene::load(stages::model(path.as_ref(), up)?, &[], &self.shared())
+        Scene::open_model_sharing(path.as_ref(), up, &self.shared())
     }
 
     /// As [`Scene::open_hook`].

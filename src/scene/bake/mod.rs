@@ -33,6 +33,7 @@ pub(super) struct Origin {
     lights: Vec<Light>,
     /// What each object is made of.
     models: Vec<PathBuf>,
+    has_model_files: bool,
     /// Each text's font and height, and all their letters.
     fonts: Vec<(Option<FontArc>, f32)>,
     letters: BTreeSet<char>,
@@ -53,6 +54,7 @@ impl Origin {
             path: file.source.path.clone(),
             lights: file.lights.clone(),
             models: file.objects.iter().map(|object| model(&object.shape)).collect(),
+            has_model_files: file.models().next().is_some(),
             fonts: file.texts.iter().map(|text| (assets.font(text), text.height)).collect(),
             letters: file.texts.iter().flat_map(|text| text.text.chars()).collect(),
             baked: None,
@@ -64,6 +66,16 @@ impl Scene {
     /// What it was built for.
     pub fn target(&self) -> &Target {
         &self.origin.target
+    }
+
+    /// Whether it names a model file. A build's detail thins nothing else.
+    pub fn has_model_files(&self) -> bool {
+        self.origin.has_model_files
+    }
+
+    /// Fails, as [`Bake::check`] does, if it needs more memory than its target declares.
+    pub fn check_memory(&self) -> Result<(), Error> {
+        self.target().memory.map_or(Ok(()), |_| self.bake()?.check())
     }
 
     /// Whether [`Scene::open`] takes a file of this name for a baked scene.
@@ -91,8 +103,17 @@ impl Scene {
         self.build_frame(&mut frame, &Moment::default());
         let models = shares::of_models(&description, &self.origin.models, &written);
         let images = shares::of_images(&description, &written);
-        let (target, triangles) = (self.target().clone(), frame.triangle_count());
-        Ok(Bake { target, triangles, memory, least_scratch, models, images, bytes: written.bytes })
+        let playing = self.bodies.iter().zip(&self.origin.models).filter(|(body, _)| body.duration() > 0.0);
+        Ok(Bake {
+            target: self.target().clone(),
+            triangles: frame.triangle_count(),
+            memory,
+            least_scratch,
+            models,
+            images,
+            frozen: playing.map(|(_, path)| path.clone()).collect(),
+            bytes: written.bytes,
+        })
     }
 
     pub(super) fn open_baked(path: &Path, build: &Build) -> Result<Self, Error> {
@@ -126,6 +147,7 @@ impl Scene {
                 path: path.to_owned(),
                 lights,
                 models,
+                has_model_files: false,
                 fonts,
                 letters,
                 baked: Some(Mutex::new(baked)),

@@ -10,7 +10,7 @@ use std::time::SystemTime;
 use crate::scene::assets::blame;
 use crate::scene::file::SceneFile;
 use crate::scene::{Scene, Shared};
-use crate::shader::{Hook, Scrutiny, ShaderError};
+use crate::shader::{Hook, Instrumentation, ShaderError};
 use crate::{Error, files};
 
 /// A hook is kept for this many loadings after its last use, so that going back to it costs nothing.
@@ -43,20 +43,25 @@ struct KeptHook {
 impl Cache {
     pub fn load(&mut self, file: SceneFile, drafts: &Drafts) -> Result<Scene, Error> {
         self.forget_stale_assets(&file);
-        self.assemble(file, drafts, Scrutiny::None)
+        self.assemble(file, drafts, Instrumentation::None)
     }
 
     /// For a variation on the scene, which does not count as the last one: it may leave out what that needs.
-    pub fn load_aside(&mut self, file: SceneFile, drafts: &Drafts, scrutiny: Scrutiny) -> Result<Scene, Error> {
+    pub fn load_aside(
+        &mut self,
+        file: SceneFile,
+        drafts: &Drafts,
+        instrumentation: Instrumentation,
+    ) -> Result<Scene, Error> {
         let code = std::mem::take(&mut self.code);
-        let scene = self.assemble(file, drafts, scrutiny);
+        let scene = self.assemble(file, drafts, instrumentation);
         self.code = code;
         scene
     }
 
-    fn assemble(&mut self, file: SceneFile, drafts: &Drafts, scrutiny: Scrutiny) -> Result<Scene, Error> {
+    fn assemble(&mut self, file: SceneFile, drafts: &Drafts, instrumentation: Instrumentation) -> Result<Scene, Error> {
         let compiled = self.compile_hooks(&file, drafts);
-        self.shared.scrutiny = scrutiny;
+        self.shared.instrumentation = instrumentation;
         let scene = compiled.and_then(|()| Scene::load(file, &[], &self.shared));
         self.stamp_companions();
         self.shared.is_reloading = true;

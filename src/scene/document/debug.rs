@@ -7,7 +7,7 @@ use glam::{Vec3, Vec4};
 use super::Document;
 use crate::model::{Alpha, Light, LightKind, Shading, ToneMap};
 use crate::scene::file::{HookEntry, UniformEntry, UniformValue};
-use crate::shader::Scrutiny;
+use crate::shader::Instrumentation;
 use crate::tables::Reference;
 use crate::{Error, Scene};
 
@@ -70,7 +70,7 @@ impl Document {
             file.posts.push(HookEntry { shader, params: Vec3::ZERO, color: Vec4::ONE, uniforms: Vec::new() });
         }
 
-        let mut scene = self.loader()?.load_aside(file, &document.drafts, Scrutiny::None)?;
+        let mut scene = self.loader()?.load_aside(file, &document.drafts, Instrumentation::None)?;
         if view == DebugView::Wireframe {
             scene.unweld();
         }

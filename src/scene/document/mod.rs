@@ -43,7 +43,7 @@ pub use value::Value;
 use super::file::SceneFile;
 use super::{Scene, Up};
 use crate::import::Model;
-use crate::shader::{Hook, Scrutiny};
+use crate::shader::{Hook, Instrumentation};
 use crate::tables::Source;
 use crate::target::{Build, Project};
 use crate::{Error, Options, files};
@@ -272,7 +272,7 @@ impl Document {
 
     /// The same scene, compiled to say why a pixel has its colour.
     pub(crate) fn scene_to_inspect(&self) -> Result<Scene, Error> {
-        self.loader()?.load_aside(self.parse()?, &self.drafts, Scrutiny::Pixel)
+        self.loader()?.load_aside(self.parse()?, &self.drafts, Instrumentation::Trace)
     }
 
     /// The hook of an object or a post effect, if it has one.

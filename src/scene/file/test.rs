@@ -18,6 +18,8 @@ pub(crate) struct TestPlan {
     pub size: Option<[u32; 2]>,
     pub metric: Metric,
     pub cross_check: bool,
+    /// Whether a picture in which nothing is drawn is meant.
+    pub allows_blank: bool,
     /// Each is x, y, width and height.
     pub ignored_rectangles: Vec<[u32; 4]>,
     /// Indices of the file's objects.
@@ -33,6 +35,7 @@ impl TestPlan {
             size: table.get("size", |value| value.list(|side| side.whole(1..=Settings::MAX_SIDE)))?,
             metric: read_metric(&mut table)?,
             cross_check: table.or("cross_check", true, Value::boolean)?,
+            allows_blank: table.or("blank", false, Value::boolean)?,
             ignored_rectangles: Vec::new(),
             ignored_objects: Vec::new(),
         };
@@ -63,7 +66,8 @@ impl TestPlan {
 
 fn read_times(value: Value<'_>) -> Result<Vec<f32>, Error> {
     let Some(items) = value.items() else { return Ok(vec![value.number()?]) };
-    let (mut times, mut seen) = (Vec::new(), HashSet::new());
+    let mut times = Vec::new();
+    let mut seen = HashSet::new();
     for item in items {
         let time = item.number()?;
         // Adding zero turns -0 into 0.
@@ -80,8 +84,8 @@ fn read_metric(table: &mut Table<'_>) -> Result<Metric, Error> {
     let max_difference = table.get("max_difference", |value| value.whole(0..=u8::MAX))?;
     let is_share = |number: f32| (0.0..=1.0).contains(&number);
     let max_flip = table.get("max_flip", |value| value.number_if(is_share, "from 0 to 1").and(value.precise()))?;
-    let (pixel, flip) = (Metric::pixel(max_pixels, max_difference), Metric::flip(max_flip));
-    let metrics = [("exact", Metric::Exact), ("pixel", pixel), ("flip", flip)];
+    let pixel = Metric::pixel(max_pixels, max_difference);
+    let metrics = [("exact", Metric::Exact), ("pixel", pixel), ("flip", Metric::flip(max_flip))];
     let metric = table.or("metric", Metric::Exact, |value| value.choice(&metrics))?;
     let limits = [
         ("max_pixels", max_pixels.is_some(), metrics[1]),
