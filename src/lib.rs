@@ -54,8 +54,6 @@ extern crate alloc;
 pub mod baked;
 pub mod frame;
 mod hints;
-#[doc(hidden)]
-pub mod lanes;
 pub mod model;
 mod sample;
 pub mod soft;
@@ -73,9 +71,6 @@ mod error;
 mod files;
 #[cfg(feature = "gpu")]
 mod gpu;
-#[cfg(feature = "std")]
-#[doc(hidden)]
-pub mod hlsl;
 #[cfg(feature = "std")]
 pub mod import;
 #[cfg(feature = "std")]
@@ -98,6 +93,10 @@ mod tables;
 pub mod testing;
 #[cfg(feature = "std")]
 mod watch;
+
+#[cfg(feature = "std")]
+use twinlight_hlsl as hlsl;
+use twinlight_lanes as lanes;
 
 #[cfg(feature = "std")]
 pub use app::{App, Engine};

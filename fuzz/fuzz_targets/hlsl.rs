@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use twinlight::hlsl::{self, Request, Source};
+use twinlight_hlsl::{self as hlsl, Request, Source};
 
 const PRELUDE: &str = include_str!("../../shaders/api.hlsl");
 const MAIN: &str = "
@@ -25,10 +25,10 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         main: &[source("main.hlsl", MAIN)],
         defines: &[("IS_HOOK", text.contains("Shade").into())],
         entry_points: &[("Pixel", naga::ShaderStage::Fragment)],
-        exports: &[],
         user_group: 2,
         // Every include is the file itself, which makes cycles and guards likely.
         read_include: &|_| Ok(user.text.clone()),
+        ..Request::default()
     });
     let mut module = match compiled {
         Ok(compiled) => compiled.module,

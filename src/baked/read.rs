@@ -130,7 +130,7 @@ fn shader(file: &Reader<'_>, ShaderRecord { mut programs, code }: ShaderRecord) 
         for (list, array) in lists.iter_mut().zip(code.next().ok_or(ASTRAY)?) {
             *list = file.array(array)?;
         }
-        program.code = Code::from_words(lists).ok_or(Error::Damaged("a program cannot be read"))?;
+        program.set_code(Code::from_words(lists).ok_or(Error::Damaged("a program cannot be read"))?);
     }
     Ok(Shader {
         #[cfg(feature = "std")]

@@ -161,7 +161,7 @@ impl Tables {
         let whole = programs.clone();
         let mut programs =
             if is_fixed { Programs { color: Stages::default(), coverage: None, ..whole } } else { whole };
-        let code = programs.each_mut().map(|program| program.code.to_words().map(|words| self.file.array(&words)));
+        let code = programs.each_mut().map(|program| program.code().to_words().map(|words| self.file.array(&words)));
         let record = ShaderRecord { code: code.collect(), programs };
         add(&mut self.numbers, key, &mut self.resources.shaders, record)
     }

@@ -13,7 +13,7 @@ pub(super) fn give_one_sampler_each(module: &mut naga::Module, extras: &mut Extr
     name_resources_directly(module, "")?;
     let naga::Module { functions, entry_points, global_variables: globals, .. } = module;
     let mut pairs = HashMap::<(Global, Global), Global>::new();
-    for function in hlsl::all_functions(functions, entry_points) {
+    for function in hlsl::ir::all_functions(functions, entry_points) {
         let lookups = function.expressions.iter().filter_map(|(_, expression)| match *expression {
             Expression::ImageSample { image, sampler, .. } => {
                 Some((image, global(function, image)?, global(function, sampler)?))

@@ -98,7 +98,7 @@ impl Copier<'_> {
 
     fn redirect_calls(&mut self, function: &mut Function) {
         let mut body = std::mem::take(&mut function.body);
-        hlsl::visit(&mut body, &mut |statement| {
+        hlsl::ir::visit(&mut body, &mut |statement| {
             let Statement::Call { function: callee, arguments, result } = statement else { return };
             let is_resource = |global: &Global| self.globals[*global].space == AddressSpace::Handle;
             let resources = arguments.iter().map(|&argument| global(function, argument).filter(is_resource));

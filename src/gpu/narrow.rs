@@ -72,9 +72,9 @@ pub(super) fn decode_in_shader(module: &mut naga::Module, surface: &Surface, ext
     };
     let naga::Module { functions, entry_points, global_variables: globals, .. } = module;
     let mut rewriter = Rewriter { surface, globals, extras, tables: HashMap::new(), sample, load };
-    for function in hlsl::all_functions(functions, entry_points) {
+    for function in hlsl::ir::all_functions(functions, entry_points) {
         let mut body = std::mem::take(&mut function.body);
-        hlsl::visit_blocks(&mut body, &mut |block| rewriter.rewrite(function, block));
+        hlsl::ir::visit_blocks(&mut body, &mut |block| rewriter.rewrite(function, block));
         function.body = body;
     }
     Ok(())

@@ -95,13 +95,11 @@ impl Uniforms {
 
     /// The error for a value that does not fit this name: it says what would.
     pub fn mismatch(&self, name: &str) -> UniformError {
-        let UserInterface { uniforms, textures, .. } = &*self.interface;
-        let (type_name, wanted) = match uniforms.iter().find(|uniform| uniform.name == name) {
+        let (type_name, wanted) = match self.interface.uniforms.iter().find(|uniform| uniform.name == name) {
             Some(uniform) => (uniform.type_name.clone(), describe(uniform.kind, uniform.offsets.len())),
             None if self.is_texture(name) => ("Texture2D".to_owned(), "an image".to_owned()),
             None => {
-                let names = uniforms.iter().map(|uniform| &uniform.name).chain(textures.iter().map(|t| &t.name));
-                let nearest = crate::hlsl::nearest(name, names.map(String::as_str)).map(str::to_owned);
+                let nearest = self.interface.nearest_name(name).map(str::to_owned);
                 return UniformError::Unknown { name: name.to_owned(), nearest };
             }
         };

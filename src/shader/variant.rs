@@ -89,16 +89,7 @@ pub(super) fn request<'a>(
     read_include: &'a dyn Fn(&Path) -> io::Result<Arc<str>>,
 ) -> Request<'a> {
     let user_group = binding::HOOK_UNIFORMS.group;
-    Request {
-        prelude: &*PRELUDE,
-        user,
-        main: &[],
-        defines: &[],
-        entry_points: &[],
-        exports: &[],
-        user_group,
-        read_include,
-    }
+    Request { prelude: &*PRELUDE, user, user_group, read_include, ..Request::default() }
 }
 
 impl Variant {
@@ -281,22 +272,26 @@ impl Variant {
         let request = request(hook.map(|hook| &hook.source), &read_include);
         let mut defines = self.defines();
         let instrumentation = self.switches.style.instrumentation;
-        if is_for_gpu {
-            defines.push(("NAME_LEVELS", 1));
-        } else {
-            let checks_nan = instrumentation != Instrumentation::None;
-            let prints = instrumentation == Instrumentation::Trace;
-            defines.extend([("ASSERTS", 1), ("CHECKS_NAN", checks_nan.into()), ("PRINTS", prints.into())]);
-            main.splice(main.len() - 1..main.len() - 1, INSPECT.iter().filter(|_| prints).cloned());
+        let options = hlsl::Options {
+            // Both back ends count rows downward, and hooks see y run upward.
+            flip_ddy: true,
+            explicit_mip_levels: is_for_gpu,
+            asserts: !is_for_gpu,
+            prints: !is_for_gpu && instrumentation == Instrumentation::Trace,
+        };
+        if !is_for_gpu {
+            defines.extend([
+                ("CHECKS_NAN", (instrumentation != Instrumentation::None).into()),
+                ("PRINTS", options.prints.into()),
+            ]);
+            main.splice(main.len() - 1..main.len() - 1, INSPECT.iter().filter(|_| options.prints).cloned());
         }
-        hlsl::compile(&Request { main: &main, defines: &defines, entry_points, exports, ..request })
+        hlsl::compile(&Request { main: &main, defines: &defines, entry_points, exports, options, ..request })
     }
 
     fn defines(&self) -> Vec<(&'static str, i32)> {
         let Switches { style, usage, alpha, .. } = self.switches;
         let flags = [
-            // Both back ends count rows downward, and hooks see y run upward.
-            ("FLIP_DDY", true),
             ("HAS_LIGHTS", style.lights.is_lit),
             ("HAS_OTHER_LIGHTS", style.lights.has_points || style.lights.has_spots),
             ("HAS_POINTS", style.lights.has_points),

@@ -1,0 +1,209 @@
+//! What goes into the compiler and what comes out.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::{Print, SourceMap, wording};
+
+/// One file of HLSL.
+#[derive(Clone, Debug)]
+pub struct Source {
+    /// Shown in messages; `#include` starts from its folder.
+    pub path: PathBuf,
+    /// The file's text.
+    pub text: Arc<str>,
+}
+
+impl Source {
+    /// Names a text.
+    pub fn new(path: impl Into<PathBuf>, text: &str) -> Self {
+        Self { path: path.into(), text: text.into() }
+    }
+}
+
+/// How code is generated. All are off by default.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Options {
+    /// Negates every `ddy`, so that y runs upward where rows are counted downward.
+    pub flip_ddy: bool,
+    /// Makes every filtered lookup in a `Texture2D` work out its own mip level, so that all GPUs choose the same.
+    pub explicit_mip_levels: bool,
+    /// Checks `assert`s: `__failed_assert()` is one more than the index of the first that failed.
+    pub asserts: bool,
+    /// Makes `printf` write a stream of words, which [`Printed`](crate::Printed) reads. `__keep_printed(n)` asks for the
+    /// n-th word from here on, and `__printed()` gives it. The former returns its last `n`, less the words since.
+    pub prints: bool,
+}
+
+/// Everything that one compilation reads. The default has no code, and finds no `#include`.
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    /// The host's declarations that the user's file sees, apart from `namespace engine`.
+    pub prelude: &'a [Source],
+    /// The user's file.
+    pub user: Option<&'a Source>,
+    /// The host's own code, as if concatenated. It sees the prelude, and the user's globals as `user::Name`.
+    pub main: &'a [Source],
+    /// Macros for the prelude and main only.
+    pub defines: &'a [(&'a str, i32)],
+    /// Functions of main that become entry points of the same name.
+    pub entry_points: &'a [(&'a str, naga::ShaderStage)],
+    /// Functions of main that are kept as plain functions of the same name.
+    pub exports: &'a [&'a str],
+    /// The bind group of the user's uniforms, textures and samplers.
+    pub user_group: u32,
+    /// Reads the file that an `#include` names.
+    pub read_include: &'a dyn Fn(&Path) -> std::io::Result<Arc<str>>,
+    /// How code is generated.
+    pub options: Options,
+}
+
+impl Default for Request<'_> {
+    fn default() -> Self {
+        Self {
+            prelude: &[],
+            user: None,
+            main: &[],
+            defines: &[],
+            entry_points: &[],
+            exports: &[],
+            user_group: 0,
+            read_include: &|_| Err(std::io::ErrorKind::NotFound.into()),
+            options: Options::default(),
+        }
+    }
+}
+
+/// A validated module.
+#[derive(Debug)]
+pub struct Compiled {
+    /// What the entry points and exports reach.
+    pub module: naga::Module,
+    /// The validator's findings.
+    pub info: naga::valid::ModuleInfo,
+    /// What the user's file declares.
+    pub user: UserInterface,
+    /// What is probably a mistake in the user's own file, each with its place.
+    pub warnings: Vec<String>,
+    /// Resolves the module's spans.
+    pub sources: SourceMap,
+}
+
+/// What the user's file declares. But for the last two lists, it depends on neither main nor the defines.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct UserInterface {
+    /// The global functions that have a body.
+    pub functions: Vec<UserFunction>,
+    /// The uniforms; a struct is listed by its members, as `light.color`.
+    pub uniforms: Vec<Uniform>,
+    /// The block at binding 0 with initialisers applied: a multiple of four words, or empty.
+    pub uniform_defaults: Vec<u32>,
+    /// The `Texture2D`s.
+    pub textures: Vec<Resource>,
+    /// The `SamplerState`s.
+    pub samplers: Vec<Resource>,
+    /// With [`Options::asserts`], the place of each `assert`.
+    pub asserts: Vec<naga::Span>,
+    /// With [`Options::prints`], each call of `printf`, main's included.
+    pub prints: Vec<Print>,
+}
+
+impl UserInterface {
+    /// The uniform or texture that a misspelt name most likely means.
+    pub fn nearest_name(&self, name: &str) -> Option<&str> {
+        let uniforms = self.uniforms.iter().map(|uniform| uniform.name.as_str());
+        wording::nearest(name, uniforms.chain(self.textures.iter().map(|texture| texture.name.as_str())))
+    }
+}
+
+/// A global function of the user's.
+#[derive(Clone, Debug, PartialEq)]
+pub struct UserFunction {
+    /// Its name.
+    pub name: String,
+    /// Such as `float3(float3, inout float3)`, with typedefs resolved and without `in` or `const`.
+    /// The user's own structs read `user::Name`.
+    pub signature: String,
+    /// Where its name is written.
+    pub span: naga::Span,
+    /// Whether it, or anything it calls, can `discard` or `clip`.
+    pub discards: bool,
+    /// What it takes.
+    pub parameters: Vec<Port>,
+    /// What it returns.
+    pub result: Port,
+}
+
+/// A parameter or a result.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Port {
+    /// Its type, as main would spell it.
+    pub type_name: String,
+    /// Whether it is `out` or `inout`.
+    pub is_written: bool,
+    /// Itself or, if it is a struct, all that lies within.
+    pub signals: Vec<Signal>,
+}
+
+/// A part of a [`Port`] that is not a struct.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Signal {
+    /// The fields that lead to it, such as `.surface.uv`.
+    pub path: String,
+    /// Its own name; a result has none.
+    pub name: String,
+    /// As written.
+    pub semantic: Option<String>,
+    /// How many there are, if it is a `float` or a vector of them.
+    pub floats: Option<usize>,
+    /// Whether it is marked `nointerpolation`.
+    pub is_flat: bool,
+    /// Where it is declared.
+    pub span: naga::Span,
+}
+
+/// A value that the host sets by name.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Uniform {
+    /// Its name.
+    pub name: String,
+    /// Its type as HLSL spells it.
+    pub type_name: String,
+    /// What its scalars are.
+    pub kind: UniformKind,
+    /// The index of each scalar among the block's 32-bit words, in initializer-list order.
+    pub offsets: Vec<u32>,
+}
+
+/// What a scalar's 32 bits mean, in the order in which kinds are promoted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum UniformKind {
+    /// Zero or one.
+    Bool,
+    /// An `i32`.
+    Int,
+    /// A `u32`.
+    Uint,
+    /// An `f32`.
+    Float,
+}
+
+impl UniformKind {
+    /// The value of such a scalar.
+    pub fn number(self, bits: u32) -> f64 {
+        match self {
+            Self::Float => f32::from_bits(bits).into(),
+            Self::Int => bits.cast_signed().into(),
+            Self::Uint | Self::Bool => bits.into(),
+        }
+    }
+}
+
+/// A texture or sampler in the user's bind group.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Resource {
+    /// Its name.
+    pub name: String,
+    /// Its binding in the group.
+    pub binding: u32,
+}

@@ -1,0 +1,90 @@
+//! Compiles HLSL to a validated [`naga::Module`]. It knows nothing of the renderer.
+//!
+//! Text goes through `lex`, `preprocess` and `parse` to a syntax tree; `lower` checks its types and writes naga's IR
+//! in one pass. `docs/hooks.md` describes the dialect.
+//!
+//! # What host code can use
+//!
+//! The prelude and main share one scope. The user's file is a scope inside it that is closed before main is read.
+//! A host function is checked only if it is reached, and the dead side of its `if (CONSTANT)` is not checked at all.
+//!
+//! - `[[vk::binding(binding, group)]]` on cbuffers, textures and samplers. Members are laid out by WGSL's rules.
+//! - A texture of single `float`s, such as `Texture2DArray<float>`, is a depth texture.
+//! - Entry points take and return vectors and structs, nested or not, with `[[vk::location(n)]]`, `nointerpolation`,
+//!   `SV_Position`, `SV_IsFrontFace`, `SV_Target`, `SV_Depth`, `SV_VertexID` and `SV_InstanceID`.
+//! - `user::__initialize()` resets the user's `static` variables.
+//! - `discard` and `clip` only raise a flag, which `__discarded()` reads; `__kill()` really drops the pixel.
+//!
+//! In the module, a `floatRxC` is naga's `matRxC` (rows stored as columns); other matrices are arrays of rows.
+
+mod arena;
+mod ast;
+mod budget;
+mod diagnostics;
+mod interface;
+pub mod ir;
+mod lex;
+mod limits;
+mod lower;
+mod parse;
+mod preprocess;
+mod printed;
+mod types;
+mod wording;
+mod write;
+
+pub use budget::limit_loops;
+pub use diagnostics::{Diagnostics, SourceMap};
+pub use interface::{
+    Compiled, Options, Port, Request, Resource, Signal, Source, Uniform, UniformKind, UserFunction, UserInterface,
+};
+pub use printed::{Print, Printed};
+pub use write::{WriteError, to_glsl, to_wgsl};
+
+use arena::Arena;
+use diagnostics::{Error, Errors};
+use preprocess::Preprocessor;
+
+/// Compiles the prelude, the user's file and the host's main code into one module.
+pub fn compile(request: &Request<'_>) -> Result<Compiled, Diagnostics> {
+    let arena = Arena::new();
+    let mut sources = SourceMap::default();
+    let lowered = read(&arena, request, &mut sources).and_then(|program| lower::lower(&arena, &program, request));
+    let lower::Lowered { module, user, warnings } = lowered.map_err(|errors| sources.report(&errors))?;
+    let warnings = request.user.map(|file| sources.warnings_in(file, warnings)).unwrap_or_default();
+    let info = write::validate(&module).map_err(|error| sources.report(&[internal_error(&error)]))?;
+    Ok(Compiled { module, info, user, warnings, sources })
+}
+
+fn read<'a>(arena: &'a Arena, request: &Request<'a>, sources: &mut SourceMap) -> Result<ast::Program<'a>, Vec<Error>> {
+    let mut host = Preprocessor::new(arena, sources, request.read_include);
+    request.defines.iter().for_each(|&(name, value)| host.define_number(name, value));
+    let (prelude, main) = (host.run(request.prelude)?, host.run(request.main)?);
+    let user_files = request.user.map(std::slice::from_ref).unwrap_or_default();
+    let user = Preprocessor::new(arena, sources, request.read_include).run(user_files)?;
+
+    let (mut classes, mut errors) = (parse::Classes::default(), Errors::default());
+    let program = ast::Program {
+        prelude: parse::file(arena, prelude, &mut classes, &mut errors),
+        user: parse::file(arena, user, &mut classes.clone(), &mut errors),
+        main: parse::file(arena, main, &mut classes, &mut errors),
+    };
+    errors.check().map(|()| program).map_err(|errors| explain_shader_lab(errors, user_files))
+}
+
+/// All the errors of a Unity shader that was pasted whole have one cause.
+fn explain_shader_lab(mut errors: Vec<Error>, files: &[Source]) -> Vec<Error> {
+    if files.iter().flat_map(|file| file.text.lines()).any(|line| line.trim_start().starts_with("Shader \"")) {
+        let help = "this is Unity's ShaderLab; keep only the HLSL between `CGPROGRAM` and `ENDCG`, or `HLSLPROGRAM` and `ENDHLSL`";
+        errors = Vec::from_iter(errors.into_iter().take(1).map(|error| error.help(help)));
+    }
+    errors
+}
+
+/// Every fault in the user's code is found before naga looks, so this one is the compiler's or the host's.
+fn internal_error(error: &naga::WithSpan<naga::valid::ValidationError>) -> Error {
+    let span = error.spans().last().map_or_else(Default::default, |(span, _)| (*span).into());
+    let causes = std::iter::successors(Some(error.as_inner() as &dyn std::error::Error), |cause| cause.source());
+    let error = Error::new(span, "internal compiler error: please report this shader");
+    causes.fold(error, |error, cause| error.note(cause.to_string()))
+}

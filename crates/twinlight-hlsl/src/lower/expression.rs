@@ -1,0 +1,309 @@
+//! Lowers expressions, from left to right.
+
+use naga::{Block, Statement};
+
+use super::Lowerer;
+use super::call::Argument;
+use super::place::{Operand, Place};
+use super::scope::{Entity, Wanted, failure};
+use super::value::Value;
+use crate::ast::{BinaryOp, Expr, ExprKind, Literal, Name, Path, UnaryOp};
+use crate::diagnostics::{Error, Result};
+use crate::types::{self, Kind, Numeric, Scalar, Shape, Type};
+
+/// Two sides of a choice with no more operations than this both run, as that beats a branch.
+const CHEAP_OPERATIONS: usize = 40;
+
+/// One side of `?:`, `&&` or `||`.
+type Side<'s, 'a> = &'s dyn Fn(&mut Lowerer<'a>) -> Result<Value<'a>>;
+
+/// The value of arithmetic on integer literals that have no suffix. DXC works it out in 64 bits, so `1 << 31` is
+/// positive and `-2147483648` is negative.
+fn plain_integer(expr: &Expr<'_>) -> Option<i64> {
+    match expr.kind {
+        ExprKind::Literal(Literal::Int(value)) => value.try_into().ok(),
+        ExprKind::Unary(UnaryOp::Negate, operand) => plain_integer(operand)?.checked_neg(),
+        ExprKind::Chain(first, rest) => plain_integers(first, rest).nth(rest.len()),
+        _ => None,
+    }
+}
+
+/// The value after each operand of a chain, for as long as it is a plain integer.
+fn plain_integers(first: &Expr<'_>, rest: &[(BinaryOp, Expr<'_>)]) -> impl Iterator<Item = i64> {
+    let mut rest = rest.iter();
+    std::iter::successors(plain_integer(first), move |&left| {
+        let (op, right) = rest.next().filter(|(op, _)| !op.gives_bool())?;
+        op.on_integers(left.into(), plain_integer(right)?.into(), 64)?.try_into().ok()
+    })
+}
+
+fn as_literal(value: i64) -> Option<Literal> {
+    (i64::from(i32::MIN)..=u32::MAX.into()).contains(&value).then_some(Literal::Int(value as u64))
+}
+
+impl<'a> Lowerer<'a> {
+    pub(super) fn value(&mut self, expr: &'a Expr<'a>) -> Result<Value<'a>> {
+        let operand = self.operand(expr)?;
+        Ok(self.read(operand))
+    }
+
+    pub(super) fn value_as(&mut self, expr: &'a Expr<'a>, ty: impl Into<Type<'a>>) -> Result<Value<'a>> {
+        let value = self.value(expr)?;
+        self.convert(value, ty, expr.span)
+    }
+
+    pub(super) fn operand(&mut self, expr: &'a Expr<'a>) -> Result<Operand<'a>> {
+        self.at(expr.span, |this| match expr.kind {
+            ExprKind::Path(path) => this.named(path),
+            ExprKind::Member(object, segment) => {
+                this.operand(object).and_then(|object| this.member(object, segment.name))
+            }
+            ExprKind::Index([object, index]) => this.index(object, index),
+            _ => this.computation(expr).map(Operand::Value),
+        })
+    }
+
+    fn computation(&mut self, expr: &'a Expr<'a>) -> Result<Value<'a>> {
+        match expr.kind {
+            ExprKind::Literal(literal) => Ok(self.literal(literal)),
+            ExprKind::Unary(..) if let Some(literal) = plain_integer(expr).and_then(as_literal) => {
+                Ok(self.literal(literal))
+            }
+            ExprKind::Unary(op, operand) => self.prefix(op, operand),
+            ExprKind::Step { op, gives_old_value, target } => self.step(op, gives_old_value, target),
+            ExprKind::Chain(first, rest) => self.chain(first, rest),
+            ExprKind::Assign(op, [target, value]) => self.assign(op, target, value),
+            ExprKind::Conditional([condition, yes, no]) => {
+                let condition = self.value(condition)?;
+                self.conditional(condition, &|this| this.value(yes), &|this| this.value(no))
+            }
+            ExprKind::Comma(parts) => {
+                if let [Expr { kind: ExprKind::Literal(_) | ExprKind::Path(_), .. }, ..] = parts {
+                    let warning = self.error("only the last of these values is used");
+                    self.warn(warning.help("a vector needs its type before the brackets, as in `float3(x, y, z)`"));
+                }
+                parts.iter().try_fold(Value::VOID, |_, part| self.value(part))
+            }
+            ExprKind::Call(callee, arguments) => self.call(callee, arguments),
+            ExprKind::Cast(cast) => {
+                let ty = self.sized_type(&cast.ty, cast.sizes)?;
+                self.value(&cast.operand).and_then(|value| self.cast(value, ty))
+            }
+            ExprKind::String(_) => Err(self.error("only `printf` takes a string")),
+            _ => Err(self.error("a list in braces cannot initialise this")),
+        }
+    }
+
+    fn literal(&mut self, literal: Literal) -> Value<'a> {
+        let (scalar, bits) = match literal {
+            Literal::Bool(value) => (Scalar::of(Kind::Bool), value.into()),
+            Literal::Float(value) => (Scalar::of(Kind::Float), value.to_bits()),
+            Literal::Half(value) => (Scalar::HALF, value.to_bits()),
+            Literal::Int(value) if let Ok(value) = i32::try_from(value as i64) => (Scalar::of(Kind::Int), value as u32),
+            Literal::Int(value) if let Ok(value) = u32::try_from(value) => (Scalar::LARGE_LITERAL, value),
+            Literal::Int(value) | Literal::Uint(value) => match u32::try_from(value) {
+                Ok(value) => (Scalar::of(Kind::Uint), value),
+                // Such a number is written to scale a float, as in `x / 4294967296`.
+                Err(_) => (Scalar::of(Kind::Float), (value as f32).to_bits()),
+            },
+        };
+        self.filled(Numeric { scalar, shape: Shape::Scalar }, bits)
+    }
+
+    fn named(&mut self, path: &'a Path<'a>) -> Result<Operand<'a>> {
+        let (searched, name) = (self.searched(path)?, path.last.name);
+        let is_value: Wanted = |entity| matches!(entity, Entity::Variable(_) | Entity::Field(..));
+        match self.find(searched, name.text, |_| true) {
+            Some(Entity::Variable(variable)) => self.variable(variable),
+            Some(Entity::Field(owner, index)) => {
+                let object = self.body.this.and_then(|this| self.upcast(Operand::Place(this), owner));
+                let object = object.ok_or_else(|| self.error(format!("the field `{}` needs an object", name.text)))?;
+                Ok(self.operand_part(object, index))
+            }
+            Some(Entity::Failed(cause)) => Err(failure(cause, name.span)),
+            None if name.text.ends_with("DescriptorHeap") => Err(self.unsupported(format_args!("`{}`", name.text))),
+            Some(Entity::Functions(_)) => {
+                Err(self.error(format!("`{0}` is a function; call it as `{0}(...)`", name.text)))
+            }
+            None if let Some(this) = self.body.this.filter(|_| name.text == "this") => Ok(Operand::Place(this)),
+            None if types::builtin(name.text).is_none() => Err(self.unknown("name", searched, name, is_value)),
+            _ => Err(self.error(format!("expected a value, but `{}` is a type or a namespace", name.text))),
+        }
+    }
+
+    fn index(&mut self, object: &'a Expr<'a>, index: &'a Expr<'a>) -> Result<Operand<'a>> {
+        if let ExprKind::Index([Expr { kind: ExprKind::Member(texture, member), .. }, level]) = object.kind
+            && member.name.text == "mips"
+            && let Type::Texture(_) = self.unreached(|this| this.operand(texture))?.ty()
+        {
+            let (texture, level, at) = (self.operand(texture)?, self.argument(level)?, self.argument(index)?);
+            return self.call_operator(texture, "[]", &[at, level]).map(Operand::Value);
+        }
+        let (object, index) = (self.operand(object)?, self.argument(index)?);
+        match object.ty() {
+            Type::Struct(_) | Type::Texture(_) => self.call_operator(object, "[]", &[index]).map(Operand::Value),
+            _ => self.element(object, index.value, index.span),
+        }
+    }
+
+    pub(super) fn call_operator(
+        &mut self,
+        object: Operand<'a>,
+        op: &'a str,
+        arguments: &[Argument<'a>],
+    ) -> Result<Value<'a>> {
+        let name = Path::of(Name { text: op, span: self.span }).last;
+        self.call_method(object, &name, arguments)
+    }
+
+    fn prefix(&mut self, op: UnaryOp, operand: &'a Expr<'a>) -> Result<Value<'a>> {
+        let operand = self.operand(operand)?;
+        if let Type::Struct(_) = operand.ty() {
+            return self.call_operator(operand, op.spelling(), &[]);
+        }
+        let operand = self.read(operand);
+        self.unary(op, operand)
+    }
+
+    fn chain(&mut self, first: &'a Expr<'a>, rest: &'a [(BinaryOp, Expr<'a>)]) -> Result<Value<'a>> {
+        let folded =
+            plain_integers(first, rest).enumerate().filter_map(|(used, value)| Some((used, as_literal(value)?)));
+        let (used, mut left) = match folded.last() {
+            Some((used, literal)) => (used, Operand::Value(self.literal(literal))),
+            None => (0, self.operand(first)?),
+        };
+        for (op, right) in &rest[used..] {
+            left = Operand::Value(self.infix(*op, left, right)?);
+        }
+        Ok(self.read(left))
+    }
+
+    fn infix(&mut self, op: BinaryOp, left: Operand<'a>, right: &'a Expr<'a>) -> Result<Value<'a>> {
+        if let Type::Struct(_) = left.ty() {
+            let right = self.argument(right)?;
+            return self.call_operator(left, op.spelling(), &[right]);
+        }
+        let left = self.read(left);
+        if !matches!(op, BinaryOp::And | BinaryOp::Or) || !left.ty.is_single() {
+            return self.value(right).and_then(|right| self.binary(op, left, right));
+        }
+        let settled = self.filled(Kind::Bool, u32::from(op == BinaryOp::Or));
+        let skip: Side<'_, 'a> = &|_| Ok(settled);
+        let run: Side<'_, 'a> = &|this| {
+            let value = this.value(right)?;
+            this.convert(value, value.numeric().with_kind(Kind::Bool), right.span)
+        };
+        if op == BinaryOp::And { self.conditional(left, run, skip) } else { self.conditional(left, skip, run) }
+    }
+
+    /// A scalar condition runs only the side that it picks; a vector runs both.
+    fn conditional(&mut self, condition: Value<'a>, yes: Side<'_, 'a>, no: Side<'_, 'a>) -> Result<Value<'a>> {
+        if condition.ty.size().scalars > 1 && condition.ty.numeric().is_some() {
+            let (yes, no) = (yes(self)?, no(self)?);
+            return self.choose(condition, yes, no);
+        }
+        let condition = self.convert(condition, Kind::Bool, self.span)?;
+        let Some(flag) = condition.word() else { return self.branching(condition, yes, no) };
+        let (live, dead) = if flag != 0 { (yes, no) } else { (no, yes) };
+        let (live, dead) = (live(self)?, self.unreached(dead)?);
+        let ty = self.choice_type(Shape::Scalar, live.ty, dead.ty)?;
+        Ok(self.coerce(live, ty))
+    }
+
+    fn branching(&mut self, condition: Value<'a>, yes: Side<'_, 'a>, no: Side<'_, 'a>) -> Result<Value<'a>> {
+        let (mut accept, mut reject) = (Block::new(), Block::new());
+        let (yes, no) = (self.extend(&mut accept, yes)?, self.extend(&mut reject, no)?);
+        let ty = self.choice_type(Shape::Scalar, yes.ty, no.ty)?;
+        if ty.numeric().is_some() && self.is_cheap(accept.iter().chain(&reject)) {
+            self.body.function.body.extend_block(accept);
+            self.body.function.body.extend_block(reject);
+            return self.choose(condition, yes, no);
+        }
+        let result = ty.is_data().then(|| self.local(None, ty));
+        if let Some(result) = result {
+            self.extend(&mut accept, |this| this.store_converted(result, yes).map(drop))?;
+            self.extend(&mut reject, |this| this.store_converted(result, no).map(drop))?;
+        }
+        let condition = self.handle(condition);
+        self.push(Statement::If { condition, accept, reject });
+        Ok(result.map_or(Value::VOID, |result| self.load(result)))
+    }
+
+    fn is_cheap<'s>(&self, statements: impl Iterator<Item = &'s Statement>) -> bool {
+        use naga::Expression::{ImageLoad, ImageSample};
+        let mut budget = 0..CHEAP_OPERATIONS;
+        let expressions = &self.body.function.expressions;
+        let mut is_cheap =
+            |handle| budget.next().is_some() && !matches!(expressions[handle], ImageSample { .. } | ImageLoad { .. });
+        statements
+            .into_iter()
+            .all(|statement| matches!(statement, Statement::Emit(range) if range.clone().all(&mut is_cheap)))
+    }
+
+    pub(super) fn store_converted(&mut self, place: Place<'a>, value: Value<'a>) -> Result<Value<'a>> {
+        let value = self.convert(value, place.ty, self.span)?;
+        self.store(place, value);
+        Ok(value)
+    }
+
+    /// As in DXC, the right side of an assignment runs first.
+    fn assign(&mut self, op: Option<BinaryOp>, target: &'a Expr<'a>, source: &'a Expr<'a>) -> Result<Value<'a>> {
+        let value = self.value(source)?;
+        let place = self.target(target)?;
+        let value = match op {
+            Some(op) if let Type::Struct(_) = place.ty => {
+                let name = self.arena.text(&format!("{}=", op.spelling()));
+                return self.call_operator(Operand::Place(place), name, &[Argument::of(value, source.span)]);
+            }
+            Some(op) => {
+                let old = self.load(place);
+                self.binary(op, old, value)?
+            }
+            None => value,
+        };
+        self.at(source.span, |this| this.store_converted(place, value))
+    }
+
+    fn step(&mut self, op: BinaryOp, gives_old_value: bool, target: &'a Expr<'a>) -> Result<Value<'a>> {
+        let place = self.target(target)?;
+        let (old, one) = (self.load(place), self.filled(Kind::Int, 1));
+        let new = self.binary(op, old, one)?;
+        let new = self.store_converted(place, new)?;
+        Ok(if gives_old_value { old } else { new })
+    }
+
+    fn target(&mut self, expr: &'a Expr<'a>) -> Result<Place<'a>> {
+        let operand = self.operand(expr)?;
+        if let ty @ (Type::Texture(_) | Type::Sampler { .. }) = operand.ty() {
+            return Err(self.unsupported(format_args!("assigning to a `{ty}`")));
+        }
+        operand.writable().ok_or_else(|| self.not_writable(expr))
+    }
+
+    /// Says why an expression cannot be assigned to.
+    fn not_writable(&mut self, expr: &'a Expr<'a>) -> Error {
+        let refusal = |why: &str| Error::new(expr.span, format!("cannot assign to this: {why}"));
+        let mut inner = expr;
+        loop {
+            match inner.kind {
+                ExprKind::Member(object, _) | ExprKind::Index([object, _]) => {
+                    if self.unreached(|this| this.operand(object)).is_ok_and(|object| object.writable().is_some()) {
+                        return refusal(match inner.kind {
+                            ExprKind::Member(..) => "the swizzle names a component twice",
+                            _ => "this kind of indexing only reads",
+                        });
+                    }
+                    inner = object;
+                }
+                ExprKind::Path(path)
+                    if let Ok(searched) = self.searched(path)
+                        && let Some(Entity::Variable(variable)) =
+                            self.find(searched, path.last.name.text, |_| true) =>
+                {
+                    return variable.read_only_error(expr.span, self.side);
+                }
+                _ => return refusal("it is a value, not a variable"),
+            }
+        }
+    }
+}

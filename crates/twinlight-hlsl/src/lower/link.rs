@@ -1,0 +1,214 @@
+//! Finds what the entry points and exports reach, checks it, and puts the module together.
+
+use naga::{Block, Expression, Function, Handle, ShaderStage, Statement};
+
+use super::body::Effect;
+use super::functions::{Callable, FunctionId};
+use super::{Lowerer, Side, USER_SCOPE};
+use crate::diagnostics::{Error, Result, Span};
+use crate::{Request, UserFunction, UserInterface, budget, ir};
+
+/// Iterations that a discarded pixel may still run, when its neighbours' derivatives may need them.
+const HELPER_ITERATIONS: u32 = 1024;
+
+/// The first place at which a function, or anything it calls, does each thing.
+#[derive(Clone, Copy, Default)]
+struct Summary<'a> {
+    derivative: Option<Span>,
+    discard: Option<Span>,
+    unsupported: Option<(&'a str, Span)>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Visit {
+    New,
+    Open,
+    Done,
+}
+
+impl<'a> Lowerer<'a> {
+    pub(super) fn link(
+        mut self,
+        request: &Request<'a>,
+    ) -> std::result::Result<(naga::Module, UserInterface), Vec<Error>> {
+        self.errors.check()?;
+        let entry_points = self.roots(request.entry_points.iter().map(|&(name, _)| name))?;
+        let exports = self.roots(request.exports.iter().copied())?;
+        self.queue.extend(std::mem::take(&mut self.waiting));
+        self.read_bodies();
+        self.errors.check()?;
+
+        let summaries = self.summaries()?;
+
+        let roots = [&entry_points[..], &exports].concat();
+        if let Some((message, span)) = roots.iter().find_map(|id| summaries[id.index()].unsupported) {
+            return Err(Error::new(span, message).into());
+        }
+        for (&id, &(name, stage)) in entry_points.iter().zip(request.entry_points) {
+            check_stage(&summaries[id.index()], stage)?;
+            self.add_entry_point(id, name, stage)?;
+        }
+        self.size_uniform_block()?;
+        self.list_user_functions(&summaries);
+        let reached = self.callees_first(roots)?;
+        self.place_functions(&reached, &exports);
+        self.end_discarded_loops(&reached, &summaries);
+        // Compaction keeps only what entry points reach, so the last one, which calls the exports, is a stand-in.
+        naga::compact::compact(&mut self.module, naga::compact::KeepUnused::No);
+        self.module.entry_points.pop();
+        Ok((self.module, self.uniforms.interface))
+    }
+
+    fn roots(&mut self, names: impl Iterator<Item = &'a str>) -> Result<Vec<FunctionId>> {
+        let root = |name| match *self.overloads_here(name) {
+            [Callable::Function(id)] if self.functions[id.index()].definition.is_some() => {
+                self.want(id);
+                Ok(id)
+            }
+            _ => Err(Error::new(Span::default(), format!("main must define one function `{name}`"))),
+        };
+        names.map(root).collect()
+    }
+
+    fn effects(&self, id: FunctionId) -> &[(Effect<'a>, Span)] {
+        self.functions[id.index()].effects.as_deref().unwrap_or_default()
+    }
+
+    /// What the roots reach, each function after those it calls.
+    fn callees_first(&self, roots: impl IntoIterator<Item = FunctionId>) -> Result<Vec<FunctionId>> {
+        let (mut visits, mut order) = (vec![Visit::New; self.functions.len()], Vec::new());
+        let roots: Vec<_> = roots.into_iter().map(|id| (Effect::Call(id), Span::default())).collect();
+        let mut stack = vec![(None::<FunctionId>, roots.iter())];
+        while let Some((caller, effects)) = stack.last_mut() {
+            match effects.next() {
+                Some(&(Effect::Call(id), _)) if visits[id.index()] == Visit::New => {
+                    visits[id.index()] = Visit::Open;
+                    stack.push((Some(id), self.effects(id).iter()));
+                }
+                Some(&(Effect::Call(id), span)) if visits[id.index()] == Visit::Open => {
+                    let cycle = stack.iter().filter_map(|&(caller, _)| caller).skip_while(|&caller| caller != id);
+                    let names: Vec<_> =
+                        cycle.take(16).chain([id]).map(|id| self.functions[id.index()].name.text).collect();
+                    let error = Error::new(span, format!("`{}` is recursive, which HLSL does not allow", names[0]));
+                    return Err(error.note(format!("the calls go {}", names.join(" -> "))));
+                }
+                Some(_) => {}
+                None => {
+                    caller.inspect(|id| visits[id.index()] = Visit::Done);
+                    order.extend(*caller);
+                    stack.pop();
+                }
+            }
+        }
+        Ok(order)
+    }
+
+    fn summaries(&self) -> Result<Vec<Summary<'a>>> {
+        let mut summaries = vec![Summary::default(); self.functions.len()];
+        for id in self.callees_first(self.drafts.iter().map(|(id, _)| id))? {
+            let mut sum = Summary::default();
+            for &(effect, span) in self.effects(id) {
+                let more = self.summary_of(effect, span, id, &summaries);
+                sum.derivative = sum.derivative.or(more.derivative);
+                sum.discard = sum.discard.or(more.discard);
+                sum.unsupported = sum.unsupported.or(more.unsupported);
+            }
+            summaries[id.index()] = sum;
+        }
+        Ok(summaries)
+    }
+
+    fn summary_of(&self, effect: Effect<'a>, span: Span, caller: FunctionId, known: &[Summary<'a>]) -> Summary<'a> {
+        let none = Summary::default();
+        let callee = match effect {
+            Effect::Derivative => return Summary { derivative: Some(span), ..none },
+            Effect::Discard => return Summary { discard: Some(span), ..none },
+            Effect::Unsupported(message) => return Summary { unsupported: Some((message, span)), ..none },
+            Effect::Call(callee) => callee,
+        };
+        let (info, summary) = (&self.functions[callee.index()], known[callee.index()]);
+        if info.effects.is_none() {
+            let message = self.arena.text(&format!("`{}` is declared, but never defined", info.name.text));
+            Summary { unsupported: Some((message, span)), ..none }
+        } else if (self.functions[caller.index()].side, info.side) == (Side::User, Side::Host) {
+            // What is said of the user's functions must not depend on main.
+            Summary { unsupported: summary.unsupported, ..none }
+        } else {
+            summary
+        }
+    }
+
+    fn list_user_functions(&mut self, summaries: &[Summary<'a>]) {
+        let listed = self.functions.iter().zip(summaries);
+        let listed = listed.filter(|(info, _)| info.scope == USER_SCOPE && info.definition.is_some());
+        let functions = listed.map(|(info, summary)| {
+            let (parameters, result) = self.ports(info);
+            UserFunction {
+                name: info.name.text.to_owned(),
+                signature: format!("{}({})", result.type_name, info.parameter_list(|ty| self.spell(ty))),
+                span: info.name.span.into(),
+                discards: summary.discard.is_some(),
+                parameters,
+                result,
+            }
+        });
+        self.uniforms.interface.functions = functions.collect();
+    }
+
+    /// Moves the reached drafts into the module, and adds an entry point that calls the exports.
+    fn place_functions(&mut self, reached: &[FunctionId], exports: &[FunctionId]) {
+        let mut placed = vec![None; self.functions.len()];
+        for &id in reached {
+            let mut function = std::mem::take(&mut self.drafts[id]);
+            renumber_calls(&mut function, &placed);
+            placed[id.index()] = Some(self.module.functions.append(function, self.drafts.get_span(id)));
+        }
+        let calls = exports.iter().map(|&function| Statement::Call { function, arguments: Vec::new(), result: None });
+        let keeper = Function { body: Block::from_vec(calls.collect()), ..Function::default() };
+        self.module.entry_points.push(super::entry::entry_point("", ShaderStage::Vertex, keeper));
+        self.module.entry_points.iter_mut().for_each(|entry| renumber_calls(&mut entry.function, &placed));
+    }
+
+    /// A discarded pixel runs on, but must not stay in a loop that `discard` was its way out of.
+    fn end_discarded_loops(&mut self, reached: &[FunctionId], summaries: &[Summary<'a>]) {
+        let any = |test: &dyn Fn(&Summary<'a>, Side) -> bool| {
+            reached.iter().any(|id| test(&summaries[id.index()], self.functions[id.index()].side))
+        };
+        if any(&|summary, _| summary.discard.is_some()) {
+            let feeds_derivatives = any(&|summary, side| side == Side::User && summary.derivative.is_some());
+            budget::limit_loops_after(
+                &mut self.module,
+                self.discarded,
+                if feeds_derivatives { HELPER_ITERATIONS } else { 0 },
+            );
+        }
+    }
+}
+
+fn check_stage(summary: &Summary<'_>, stage: ShaderStage) -> Result<()> {
+    match (stage, summary.derivative, summary.discard) {
+        (ShaderStage::Vertex, Some(span), _) => {
+            let error = Error::new(span, "this takes derivatives, which a vertex shader does not have");
+            Err(error.help("to read a texture there, use `SampleLevel` or `Load`"))
+        }
+        (ShaderStage::Vertex, _, Some(span)) => Err(Error::new(span, "a vertex shader has no pixel to discard")),
+        _ => Ok(()),
+    }
+}
+
+type Placed<'p> = &'p [Option<Handle<Function>>];
+
+fn renumber_calls(function: &mut Function, placed: Placed<'_>) {
+    // A call in dead code leaves a result behind, which compaction removes.
+    let renumber = |callee: &mut Handle<Function>| *callee = placed[callee.index()].unwrap_or(*callee);
+    for (_, expression) in function.expressions.iter_mut() {
+        if let Expression::CallResult(callee) = expression {
+            renumber(callee);
+        }
+    }
+    ir::visit(&mut function.body, &mut |statement| {
+        if let Statement::Call { function: callee, .. } = statement {
+            renumber(callee);
+        }
+    });
+}

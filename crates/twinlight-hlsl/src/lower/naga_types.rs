@@ -1,0 +1,150 @@
+//! The naga type that holds each HLSL type.
+
+use std::num::NonZeroU32;
+
+use naga::proc::Alignment;
+use naga::{FastHashMap, Handle, TypeInner, VectorSize};
+
+use super::Lowerer;
+use crate::types::{Kind, Numeric, Shape, Struct, Texture, Type};
+
+#[derive(Default)]
+pub struct NagaTypes<'a> {
+    known: FastHashMap<Type<'a>, Laid>,
+}
+
+/// A type with its layout by WGSL's rules.
+#[derive(Clone, Copy)]
+struct Laid {
+    handle: Handle<naga::Type>,
+    bytes: u32,
+    alignment: Alignment,
+}
+
+pub fn scalar(kind: Kind) -> naga::Scalar {
+    match kind {
+        Kind::Bool => naga::Scalar::BOOL,
+        Kind::Int => naga::Scalar::I32,
+        Kind::Uint => naga::Scalar::U32,
+        Kind::Float => naga::Scalar::F32,
+    }
+}
+
+/// `None` for a length of one, which naga holds as a scalar.
+pub fn vector_size(length: u8) -> Option<VectorSize> {
+    [VectorSize::Bi, VectorSize::Tri, VectorSize::Quad].into_iter().find(|&size| size as u8 == length)
+}
+
+/// Whether naga holds it as an array, as it does a matrix that it has no type for.
+fn is_array(ty: Type<'_>) -> bool {
+    match ty {
+        Type::Numeric(Numeric { scalar, shape: Shape::Matrix(2.., 2..) }) => scalar.kind != Kind::Float,
+        Type::Numeric(numeric) => numeric.shape.is_matrix(),
+        _ => matches!(ty, Type::Array(_)),
+    }
+}
+
+/// GLSL ES 3.00 has no arrays of arrays, so each element of one is wrapped in a struct.
+pub fn wraps_elements(ty: Type<'_>) -> bool {
+    matches!(ty, Type::Array(array) if is_array(array.element))
+}
+
+fn image(texture: Texture) -> TypeInner {
+    let class = match texture.is_depth {
+        true => naga::ImageClass::Depth { multi: false },
+        false => naga::ImageClass::Sampled { kind: scalar(texture.texel.kind().max(Kind::Int)).kind, multi: false },
+    };
+    TypeInner::Image { dim: texture.dimension, arrayed: texture.is_array, class }
+}
+
+impl<'a> Lowerer<'a> {
+    pub(super) fn naga_type(&mut self, ty: Type<'a>) -> Handle<naga::Type> {
+        self.laid(ty).handle
+    }
+
+    pub(super) fn pointer_type(&mut self, ty: Type<'a>) -> Handle<naga::Type> {
+        let inner = TypeInner::Pointer { base: self.naga_type(ty), space: naga::AddressSpace::Function };
+        self.insert_type(None, inner, 4, Alignment::FOUR).handle
+    }
+
+    /// A struct whose members are a stage's outputs.
+    pub(super) fn output_type(&mut self, name: &str, members: Vec<(Type<'a>, naga::Binding)>) -> Handle<naga::Type> {
+        let members = members.into_iter().map(|(ty, binding)| ("output", ty, Some(binding)));
+        self.lay_members(format!("{name}Output"), members).handle
+    }
+
+    fn laid(&mut self, ty: Type<'a>) -> Laid {
+        if let Some(&laid) = self.naga_types.known.get(&ty) {
+            return laid;
+        }
+        let laid = match ty {
+            Type::Numeric(numeric) => self.lay_numeric(numeric),
+            Type::Array(array) => self.lay_array(array.element, array.length),
+            Type::Struct(record) => self.lay_struct(record),
+            Type::Texture(texture) => self.insert_type(None, image(texture), 4, Alignment::FOUR),
+            Type::Sampler { compares } => {
+                self.insert_type(None, TypeInner::Sampler { comparison: compares }, 4, Alignment::FOUR)
+            }
+            Type::Void => self.laid(Kind::Int.into()),
+        };
+        self.naga_types.known.insert(ty, laid);
+        laid
+    }
+
+    fn insert_type(&mut self, name: Option<String>, inner: TypeInner, bytes: u32, alignment: Alignment) -> Laid {
+        Laid { handle: self.module.types.insert(naga::Type { name, inner }, naga::Span::UNDEFINED), bytes, alignment }
+    }
+
+    fn lay_numeric(&mut self, numeric: Numeric) -> Laid {
+        let scalar = scalar(numeric.kind());
+        let Shape::Matrix(rows, columns) = numeric.shape else {
+            let size = vector_size(numeric.shape.count());
+            let inner = size.map_or(TypeInner::Scalar(scalar), |size| TypeInner::Vector { size, scalar });
+            let alignment = size.map_or(Alignment::ONE, Alignment::from) * Alignment::FOUR;
+            return self.insert_type(None, inner, 4 * u32::from(numeric.shape.count()), alignment);
+        };
+        let as_array = self.lay_array(numeric.with_shape(Shape::Vector(columns)).into(), rows.into());
+        match (vector_size(rows), vector_size(columns), numeric.kind()) {
+            (Some(columns), Some(rows), Kind::Float) => {
+                self.insert_type(None, TypeInner::Matrix { columns, rows, scalar }, as_array.bytes, as_array.alignment)
+            }
+            _ => as_array,
+        }
+    }
+
+    fn lay_array(&mut self, element: Type<'a>, length: u32) -> Laid {
+        let Laid { handle: base, bytes, alignment } = match is_array(element) {
+            true => self.lay_members("Nested".to_owned(), std::iter::once(("items", element, None))),
+            false => self.laid(element),
+        };
+        let stride = alignment.round_up(bytes);
+        let size = naga::ArraySize::Constant(NonZeroU32::new(length).unwrap_or(NonZeroU32::MIN));
+        self.insert_type(None, TypeInner::Array { base, size, stride }, stride * length, alignment)
+    }
+
+    fn lay_struct(&mut self, record: &'a Struct<'a>) -> Laid {
+        // The prefix keeps the user's names from taking those of the entry points.
+        let prefix = if self.is_users(record) { "User" } else { "" };
+        // naga has no empty struct.
+        let filler = record.fields.is_empty().then_some(("unused", Kind::Int.into(), None));
+        let members = record.fields.iter().map(|field| (field.name, field.ty, None));
+        self.lay_members(format!("{prefix}{}", Type::Struct(record)), members.chain(filler))
+    }
+
+    fn lay_members(
+        &mut self,
+        name: String,
+        fields: impl Iterator<Item = (&'a str, Type<'a>, Option<naga::Binding>)>,
+    ) -> Laid {
+        let (mut end, mut alignment) = (0, Alignment::ONE);
+        let members = fields.map(|(name, ty, binding)| {
+            let laid = self.laid(ty);
+            let offset = laid.alignment.round_up(end);
+            (end, alignment) = (offset + laid.bytes, alignment.max(laid.alignment));
+            naga::StructMember { name: Some(name.to_owned()), ty: laid.handle, binding, offset }
+        });
+        let members = members.collect();
+        let span = alignment.round_up(end);
+        self.insert_type(Some(name), TypeInner::Struct { members, span }, span, alignment)
+    }
+}

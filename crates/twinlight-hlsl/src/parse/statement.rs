@@ -1,0 +1,137 @@
+//! Parses statements.
+
+use super::Parser;
+use crate::ast::{Case, Expr, Loop, Modifiers, Stmt, StmtKind};
+use crate::diagnostics::Result;
+
+impl<'a> Parser<'a, '_> {
+    pub(super) fn block(&mut self) -> Result<&'a [Stmt<'a>]> {
+        let mut statements = Vec::new();
+        self.scoped(|parser| parser.braced(|parser| parser.statement().map(|statement| statements.push(statement))))?;
+        Ok(self.arena.slice(&statements))
+    }
+
+    fn statement(&mut self) -> Result<Stmt<'a>> {
+        self.attributes(&mut Modifiers::default())?;
+        let start = self.span();
+        let kind = match self.text() {
+            "{" => StmtKind::Block(self.block()?),
+            "if" => self.if_chain()?,
+            "for" => self.scoped(Self::for_loop)?,
+            "while" | "do" => self.while_loop()?,
+            "switch" => self.switch()?,
+            "return" | "break" | "continue" | "discard" => self.jump()?,
+            _ => return self.simple_statement(),
+        };
+        Ok(Stmt { kind, span: start.to(self.previous()) })
+    }
+
+    fn body(&mut self) -> Result<Stmt<'a>> {
+        if self.text() == "{" { self.statement() } else { self.nested(|parser| parser.scoped(Self::statement)) }
+    }
+
+    /// A declaration, an expression or nothing, with its `;`.
+    fn simple_statement(&mut self) -> Result<Stmt<'a>> {
+        let start = self.span();
+        let kind = if self.text() == ";" || self.is_declaration() {
+            let mut items = Vec::new();
+            self.item(&mut items)?;
+            StmtKind::Items(self.arena.slice(&items))
+        } else {
+            let expr = self.expression()?;
+            self.semicolon()?;
+            StmtKind::Expr(expr)
+        };
+        Ok(Stmt { kind, span: start.to(self.previous()) })
+    }
+
+    fn is_declaration(&self) -> bool {
+        matches!(self.text(), "struct" | "class" | "enum" | "typedef" | "typename" | "unsigned" | "using")
+            || self.is_modifier(0)
+            || self.scan_path(0).is_some_and(|(end, _)| self.is_name(end) || self.ahead(end).text == "const")
+    }
+
+    fn jump(&mut self) -> Result<StmtKind<'a>> {
+        let kind = match self.advance().text {
+            "break" => StmtKind::Break,
+            "continue" => StmtKind::Continue,
+            "discard" => StmtKind::Discard,
+            _ => StmtKind::Return(self.expression_before(";")?),
+        };
+        self.semicolon()?;
+        Ok(kind)
+    }
+
+    fn expression_before(&mut self, end: &str) -> Result<Option<Expr<'a>>> {
+        (self.text() != end).then(|| self.expression()).transpose()
+    }
+
+    /// A keyword, and the expression in brackets after it.
+    fn header(&mut self, keyword: &str) -> Result<Expr<'a>> {
+        self.expect(keyword)?;
+        self.expect("(")?;
+        let expr = self.expression()?;
+        self.expect(")")?;
+        Ok(expr)
+    }
+
+    fn if_chain(&mut self) -> Result<StmtKind<'a>> {
+        let mut arms = Vec::new();
+        let otherwise = loop {
+            arms.push((self.header("if")?, self.body()?));
+            if !self.eat("else") {
+                break None;
+            }
+            self.attributes(&mut Modifiers::default())?;
+            if self.text() != "if" {
+                break Some(self.arena.one(self.body()?));
+            }
+        };
+        Ok(StmtKind::If(self.arena.slice(&arms), otherwise))
+    }
+
+    fn for_loop(&mut self) -> Result<StmtKind<'a>> {
+        self.advance();
+        self.expect("(")?;
+        let start = Some(self.simple_statement()?);
+        let condition = self.expression_before(";")?;
+        self.expect(";")?;
+        let step = self.expression_before(")")?;
+        self.expect(")")?;
+        let body = self.body()?;
+        Ok(StmtKind::Loop(self.arena.one(Loop { start, condition, step, body, tests_first: true })))
+    }
+
+    fn while_loop(&mut self) -> Result<StmtKind<'a>> {
+        let first_body = self.after("do", Self::body)?;
+        let condition = Some(self.header("while")?);
+        let body = match first_body {
+            Some(body) => self.semicolon().map(|()| body)?,
+            None => self.body()?,
+        };
+        let tests_first = first_body.is_none();
+        Ok(StmtKind::Loop(self.arena.one(Loop { start: None, condition, step: None, body, tests_first })))
+    }
+
+    fn switch(&mut self) -> Result<StmtKind<'a>> {
+        let selector = self.header("switch")?;
+        let mut cases = Vec::new();
+        self.scoped(|parser| parser.braced(|parser| parser.case().map(|case| cases.push(case))))?;
+        Ok(StmtKind::Switch(selector, self.arena.slice(&cases)))
+    }
+
+    fn case(&mut self) -> Result<Case<'a>> {
+        let start = self.span();
+        let label = self.after("case", Self::conditional)?;
+        if label.is_none() && !self.eat("default") {
+            return Err(self.expected("`case` or `default`"));
+        }
+        let span = start.to(self.previous());
+        self.expect(":")?;
+        let mut body = Vec::new();
+        while !matches!(self.text(), "case" | "default" | "}") && !self.is_done() {
+            self.recovering(|parser| parser.statement().map(|statement| body.push(statement)));
+        }
+        Ok(Case { label, span, body: self.arena.slice(&body) })
+    }
+}

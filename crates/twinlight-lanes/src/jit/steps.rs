@@ -1,0 +1,119 @@
+//! Lays out the code of all the steps, with the jumps between them.
+
+use super::assembler::{Assembler, Buffer, Operand, Test};
+use super::{MAX_SOURCES, registers};
+use crate::ir::op::Op;
+use crate::ir::program::{Place, Read, RowOp, Step};
+
+/// Giving out registers takes time that grows with the square of a piece's length.
+const MAX_PIECE: usize = 256;
+
+pub(super) struct Assembled {
+    pub code: Buffer,
+    pub entries: Vec<Option<u32>>,
+    pub sources: Vec<u32>,
+}
+
+pub(super) fn assemble<A: Assembler>(steps: &[Step], operations: &[RowOp]) -> Assembled {
+    let assembler = &mut A::default();
+    let mut entries = Vec::new();
+    let mut sources = Vec::new();
+    let mut starts = Vec::new();
+    let mut jumps = Vec::new();
+    for (index, step) in steps.iter().enumerate() {
+        let start = assembler.position();
+        let mut is_native = true;
+        match *step {
+            Step::Kernel { start, end } => {
+                emit_kernel(assembler, &operations[start as usize..end as usize], tested_row(&steps[index + 1..]))
+            }
+            Step::Scalar { op, slot, operands } if !matches!(op, Op::Divide(_)) => {
+                emit_scalar(assembler, op, slot, operands)
+            }
+            Step::Load(read) => is_native = try_load(assembler, &mut sources, read),
+            Step::SkipUnless { condition, target } => {
+                let test = emit_test(assembler, condition, &steps[..index]);
+                jumps.push((assembler.jump_if(test, false), target));
+            }
+            Step::RepeatIf { condition, target, turns, .. } => {
+                assembler.spend_iterations_or_leave(turns, index);
+                let test = emit_test(assembler, condition, &steps[..index]);
+                jumps.push((assembler.jump_if(test, true), target));
+            }
+            Step::SaveActive { slot } => assembler.save_active(slot),
+            Step::RestoreActive { slot } => assembler.restore_active(slot),
+            _ => is_native = false,
+        }
+        if !is_native {
+            assembler.leave(index);
+        }
+        starts.push(start);
+        entries.push(is_native.then_some(start as u32));
+    }
+    starts.push(assembler.position());
+    assembler.leave(steps.len());
+    for (jump, target) in jumps {
+        assembler.patch(jump, starts[target as usize]);
+    }
+    Assembled { code: std::mem::take(assembler.buffer()), entries, sources }
+}
+
+fn try_load(assembler: &mut impl Assembler, sources: &mut Vec<u32>, read: Read) -> bool {
+    if sources.len() < MAX_SOURCES && !sources.contains(&read.source) {
+        sources.push(read.source);
+    }
+    let source = sources.iter().position(|&source| source == read.source);
+    source.map(|source| assembler.read_source(source, read)).is_some()
+}
+
+fn is_on_rows(step: &Step) -> bool {
+    !matches!(step, Step::Scalar { .. })
+}
+
+/// The row that the next step on rows tests, if that is what it does.
+fn tested_row(after: &[Step]) -> Option<u32> {
+    match *after.iter().find(|step| is_on_rows(step))? {
+        Step::SkipUnless { condition: Place::Row(row), .. } | Step::RepeatIf { condition: Place::Row(row), .. } => {
+            Some(row)
+        }
+        _ => None,
+    }
+}
+
+/// Its last loop drops the vectors where `tested` is all false.
+fn emit_kernel<A: Assembler>(assembler: &mut A, kernel: &[RowOp], tested: Option<u32>) {
+    let mut end = 0;
+    for piece in kernel.chunk_by(|_, next| !A::cuts_before(next)).flat_map(|piece| piece.chunks(MAX_PIECE)) {
+        end += piece.len();
+        let top = registers::emit_piece(assembler, piece, end);
+        assembler.end_loop(top, tested.filter(|_| end == kernel.len()));
+    }
+}
+
+/// Gives the test of whether the condition holds for any lane.
+fn emit_test(assembler: &mut impl Assembler, condition: Place, before: &[Step]) -> Test {
+    match condition {
+        Place::Slot(slot) => Test::Slot(slot),
+        Place::Row(row) => {
+            // No jump lands between a kernel and such a test.
+            if !matches!(before.iter().rfind(|step| is_on_rows(step)), Some(Step::Kernel { .. })) {
+                let top = assembler.begin_loop();
+                assembler.end_loop(top, Some(row));
+            }
+            Test::Active
+        }
+    }
+}
+
+/// Uses the vector instruction, so that it needs no encodings of its own.
+fn emit_scalar(assembler: &mut impl Assembler, op: Op, slot: u32, operands: [u32; 3]) {
+    for (register, &operand) in (0..).zip(&operands[..op.arity()]) {
+        assembler.load(register, Operand::Slot(operand));
+    }
+    match op.arity() {
+        1 => assembler.operation(op, 0, 0, Operand::Register(0)),
+        2 => assembler.operation(op, 0, 0, Operand::Register(1)),
+        _ => assembler.select(0, 0, Operand::Register(1), 2),
+    }
+    assembler.store_slot(slot, 0);
+}

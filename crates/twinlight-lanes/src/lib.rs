@@ -1,0 +1,53 @@
+//! Runs a shader function over many pixels or vertices at once on the CPU.
+//!
+//! # The form
+//!
+//! `lower` turns a naga function into a [`Program`]: calls are inlined and every vector, matrix, struct and array is
+//! split into 32-bit scalars. A value that is the same for all lanes lives in a *slot* and is worked out once; any
+//! other lives in a [`Row`], one lane for each pixel. What depends only on uniforms runs in [`Machine::prepare`].
+//!
+//! A program is a short list of steps. Most of the work is in *kernels*, runs of arithmetic on rows with no branch in
+//! them. The steps between kernels (branches, loops, arithmetic on slots, texture lookups) run once for the whole
+//! batch, so their cost is shared by up to [`BATCH`] lanes and lookups are made on long slices.
+//!
+//! # Divergence
+//!
+//! Stores are never masked. Each path through the function has its own values, and a `select` joins them where paths
+//! meet, so a loop counter stays in a slot even in a loop that lanes leave at different times. Every operation is
+//! total, which makes skipping a branch only a saving: the machine keeps one bit for each vector of eight lanes,
+//! clears it while none of the eight takes the branch or stays in the loop, and kernels pass over those vectors.
+//!
+//! # Two ways to run a program
+//!
+//! The interpreter is portable and safe. It does one operation at a time on whole rows. On x86-64 with AVX2 the JIT
+//! compiles the steps, and turns each kernel into a few machine loops over the live vectors. Each is cut short enough
+//! for the processor to overlap several turns of it, which hides latency as interleaving by hand would, while every
+//! vector still has all the registers.
+//!
+//! # The same bits
+//!
+//! Both know only the operations in `ir/op.rs`, which IEEE 754 fixes; `sin` and the rest are expanded above them. The
+//! sign and payload of a NaN result are not fixed, and a shader cannot see them: a bit cast makes them canonical.
+
+#![cfg_attr(not(feature = "std"), no_std)]
+#![cfg_attr(
+    not(feature = "std"),
+    expect(dead_code, reason = "a board makes no instruction, but finds them in its file")
+)]
+
+extern crate alloc;
+
+mod host;
+mod interpret;
+mod ir;
+#[cfg_attr(not(all(feature = "std", target_arch = "x86_64")), path = "jit/absent.rs")]
+mod jit;
+#[cfg(feature = "std")]
+mod lower;
+
+pub use host::{BATCH, Binding, Fault, LOOP_BUDGET, MipLevel, Resources, Row};
+pub use interpret::Machine;
+pub use ir::code::Code;
+pub use ir::program::{Program, Room};
+#[cfg(feature = "std")]
+pub use lower::{LowerError, lower};

@@ -1,0 +1,81 @@
+//! Orders the operations of a kernel, and cuts them into pieces for the JIT to loop over.
+//!
+//! The turns of such a loop are independent, so the processor overlaps them, but only as far as its queue of waiting
+//! operations reaches. A long chain of dependent operations fills that queue and leaves the units idle; cut in
+//! pieces it runs at full rate, for a store and a load of each value that crosses a cut.
+
+use naga::{FastHashMap, FastHashSet};
+
+use super::graph::{Graph, Kind, Value};
+use crate::ir::op::Op;
+
+/// The operations that start in a cycle.
+const RATE: usize = 3;
+/// The cycles that an operation may wait for its operands.
+const MAX_WAIT: usize = 19;
+/// How many places an operation may move forward to join an earlier piece. Moving further keeps more rows alive.
+const REACH: usize = 40;
+/// A last piece that is shorter costs less as part of the one before.
+const MIN_LENGTH: usize = 8;
+const MAX_LENGTH: usize = 160;
+
+/// In cycles, on recent x86 cores.
+fn latency(kind: Kind) -> usize {
+    match kind {
+        Kind::Op(Op::Sqrt) => 14,
+        Kind::Op(Op::Div) => 11,
+        Kind::Op(Op::IntMul | Op::ToInt | Op::ToFloat) => 4,
+        Kind::Op(Op::Add | Op::Sub | Op::Mul | Op::Floor | Op::Ceil | Op::Trunc | Op::Round) => 3,
+        _ => 1,
+    }
+}
+
+fn operands(graph: &Graph, node: usize) -> impl Iterator<Item = usize> {
+    graph.nodes[node].operands.into_iter().filter_map(Value::node)
+}
+
+/// Puts each node in the first piece where it does not wait too long.
+pub(super) fn cut_into_pieces(graph: &Graph, nodes: &[usize]) -> Vec<Vec<usize>> {
+    let order = depth_first(graph, nodes);
+    let mut pieces: Vec<Vec<usize>> = Vec::new();
+    // The piece of each node, and the cycle of that piece in which its result is ready.
+    let mut placed: FastHashMap<usize, (usize, usize)> = FastHashMap::default();
+    let mut first_open = 0;
+    for (index, &node) in order.iter().enumerate() {
+        if let Some(behind) = index.checked_sub(REACH) {
+            first_open = first_open.max(placed[&order[behind]].0);
+        }
+        let inputs = operands(graph, node).filter_map(|operand| placed.get(&operand).copied());
+        let (mut piece, mut ready) = inputs.fold((first_open, 0), Ord::max);
+        while pieces.get(piece).is_some_and(|nodes| ready > nodes.len() / RATE + MAX_WAIT || nodes.len() >= MAX_LENGTH)
+        {
+            (piece, ready) = (piece + 1, 0);
+        }
+        pieces.resize_with(pieces.len().max(piece + 1), Vec::new);
+        placed.insert(node, (piece, ready.max(pieces[piece].len() / RATE) + latency(graph.nodes[node].kind)));
+        pieces[piece].push(node);
+    }
+    if let [.., before, last] = &mut pieces[..]
+        && last.len() < MIN_LENGTH
+    {
+        before.append(last);
+    }
+    pieces
+}
+
+/// In this order most results are used at once, and few are alive together.
+fn depth_first(graph: &Graph, nodes: &[usize]) -> Vec<usize> {
+    let used: FastHashSet<_> = nodes.iter().flat_map(|&node| operands(graph, node)).collect();
+    let mut stack: Vec<_> = nodes.iter().rev().copied().filter(|node| !used.contains(node)).collect();
+    let mut left: FastHashSet<_> = nodes.iter().copied().collect();
+    let mut order = Vec::with_capacity(nodes.len());
+    while let Some(&node) = stack.last() {
+        if let Some(operand) = operands(graph, node).filter(|operand| left.contains(operand)).min() {
+            stack.push(operand);
+        } else {
+            order.extend(stack.pop());
+            left.remove(&node);
+        }
+    }
+    order
+}

@@ -1,0 +1,100 @@
+//! Random arithmetic on awkward values gives the same bits in machine code, interpreted, and on slots.
+
+use fastrand::Rng;
+use twinlight_lanes::BATCH;
+
+use crate::harness::{Shader, levels};
+
+/// `F`, `I` and `U` stand for an earlier float, int and uint; the first letter is the type of the result.
+const FORMULAS: &str = "F:F + F; F:F - F; F:F * F; F:F / F; F:F % F; F:-F; F:F * 0.37; F:2.5 - F; F:F / 4.0; F:abs(F);
+    F:min(F, F); F:max(F, F); F:max(0.0, F); F:saturate(F); F:sqrt(F); F:floor(F); F:ceil(F); F:trunc(F); F:round(F);
+    F:fract(F); F:sign(F); F:step(F, F); F:smoothstep(F, F, F); F:sin(F); F:cos(F); F:atan2(F, F); F:exp2(F); F:log2(F);
+    F:pow(F, F); F:pow(F, 24.0); F:tanh(F); F:ldexp(F, I); F:frexp(F).fract; F:quantizeToF16(F); F:f32(I); F:f32(U);
+    F:bitcast<f32>(U); F:select(F, F, F < F); F:select(F, F, F <= F); F:select(F, 1.5, F == F); F:select(0.5, F, F != F);
+    F:select(F, F, I < I && U >= U); F:select(F, F, I == I || !(F > F));
+    I:I + I; I:I - I; I:I * I; I:I / I; I:I % I; I:I / 7; I:I % 8; I:-I; I:abs(I); I:min(I, I); I:max(I, I); I:I >> U;
+    I:I >> 3u; I:i32(F); I:i32(U); I:frexp(F).exp; I:firstLeadingBit(I); I:extractBits(I, U & 31u, U & 31u);
+    U:U & U; U:U | U; U:U ^ U; U:U & ~U; U:U << U; U:U >> U; U:U << 9u; U:U >> 17u; U:U / U; U:U % 10u; U:min(U, U);
+    U:max(U, U); U:u32(F); U:u32(I); U:bitcast<u32>(F); U:(U + 5u) * 0x9e3779b9u; U:pack2x16float(vec2(F, F));
+    U:pack4x8snorm(vec4(F, F, F, F)); U:u32(saturate(F) * 255.0 + 0.5)";
+
+const RESULTS: usize = 24;
+
+fn awkward_word(random: &mut Rng) -> u32 {
+    const FLOATS: [f32; 14] = [
+        0.0,
+        0.5,
+        1.0,
+        1.5,
+        2.5,
+        1e-40,
+        1e-20,
+        8388607.5,
+        2147483648.0,
+        4294967296.0,
+        1e20,
+        f32::MAX,
+        f32::INFINITY,
+        f32::NAN,
+    ];
+    let sign = u32::from(random.bool()) << 31;
+    match random.u32(..6) {
+        0 | 1 => FLOATS[random.usize(..FLOATS.len())].to_bits() | sign,
+        2 => random.i32(-2..34).cast_unsigned(),
+        3 => random.u32(..),
+        _ => (random.f32() * 8.0).to_bits() | sign,
+    }
+}
+
+/// A function `g` of four words.
+fn random_function(random: &mut Rng) -> String {
+    let formulas: Vec<_> = FORMULAS.split(';').filter_map(|formula| formula.trim().split_once(':')).collect();
+    let mut names = [["bitcast<f32>(x.x)", "bitcast<f32>(x.y)"], ["i32(x.z)", "i32(x.x)"], ["x.w", "x.z"]]
+        .map(|names| names.map(String::from).to_vec());
+    let mut text = format!("fn g(x: vec4u) -> array<u32, {RESULTS}> {{\n");
+    let mut results = Vec::new();
+    for index in 0..random.usize(RESULTS..150) {
+        let (kind, formula) = formulas[random.usize(..formulas.len())];
+        text += &format!("let t{index} = ");
+        for (place, letter) in formula.char_indices() {
+            let is_alone = !formula[place + 1..].starts_with(char::is_alphanumeric);
+            match "FIU".find(letter).filter(|_| is_alone) {
+                Some(kind) => text += &names[kind][random.usize(..names[kind].len())],
+                None => text.push(letter),
+            }
+        }
+        text += ";\n";
+        names["FIU".find(kind).expect("a known type")].push(format!("t{index}"));
+        results.push(format!("bitcast<u32>(t{index})"));
+    }
+    random.shuffle(&mut results);
+    text + &format!("return array({});\n}}\n", results[..RESULTS].join(", "))
+}
+
+#[test]
+fn machine_code_interpreter_and_slots_give_equal_bits() {
+    let programs = std::env::var("TWINLIGHT_RANDOM_PROGRAMS").map_or(60, |count| count.parse().unwrap());
+    for seed in 0..programs {
+        let random = &mut Rng::with_seed(seed);
+        let text = random_function(random);
+        let entry = |argument| {
+            let header = "@group(0) @binding(0) var<uniform> u: vec4u;";
+            Shader::new(
+                &format!("{header} {text} fn f(x: vec4u) -> array<u32, {RESULTS}> {{ return g({argument}); }}"),
+                RESULTS,
+            )
+        };
+        let (on_rows, mut on_slots) = (entry("x"), entry("u"));
+        let lanes: Vec<Vec<_>> =
+            (0..random.usize(1..=BATCH)).map(|_| (0..4).map(|_| awkward_word(random)).collect()).collect();
+        let results = levels().into_iter().map(|level| (level, on_rows.try_run(level, &lanes).unwrap()));
+        let results: Vec<_> = results.collect();
+        for (lane, arguments) in lanes.iter().enumerate() {
+            on_slots.uniforms.clone_from(arguments);
+            let expected = on_slots.try_run(levels()[0], &lanes[..1]).unwrap();
+            for (level, results) in &results {
+                assert_eq!(results[lane], expected[0], "seed {seed} at {level:?} on {arguments:x?}:\n{text}");
+            }
+        }
+    }
+}
