@@ -52,6 +52,7 @@
 extern crate alloc;
 
 pub mod baked;
+mod board;
 pub mod frame;
 mod hints;
 pub mod model;

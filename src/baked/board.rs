@@ -6,8 +6,8 @@ use alloc::vec::Vec;
 use fearless_simd::Level;
 
 use super::{Error, Pixel, Scene, Work};
+use crate::board::{Needs, Plan, Strips};
 use crate::frame::Frame;
-use crate::soft::board::{Needs, Plan, Strips};
 
 /// The most stack that opening and drawing take in an optimised build: without and with a surface that runs programs.
 const STACKS: [usize; 2] = [24 << 10, 52 << 10];

@@ -33,7 +33,7 @@ pub use board::{Board, Memory, Setup};
 pub use error::Error;
 pub use scene::{Item, Scene};
 
-pub use crate::soft::board::{Pixel, Work};
+pub use crate::board::{Pixel, Work};
 pub use crate::world::pose::Pose;
 
 pub(crate) type Part = (alloc::sync::Arc<crate::model::Mesh>, alloc::sync::Arc<crate::frame::Surface>);

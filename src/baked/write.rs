@@ -8,11 +8,11 @@ use super::Part;
 use super::file::Writer;
 use super::records::{Contents, FontRecord, IndicesRecord, MeshRecord, ShaderRecord, SurfaceRecord, TextureRecord};
 use super::text::Font;
+use crate::board::is_fixed;
 use crate::frame::{Programs, Stages, Surface};
 use crate::model::cluster::Grouping;
 use crate::model::compact::Indices;
 use crate::model::{Id, Material, Mesh, Texture};
-use crate::soft::board::is_fixed;
 
 /// All that a file is written from.
 pub(crate) struct Description {

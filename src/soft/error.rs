@@ -28,7 +28,7 @@ pub enum Error {
 }
 
 /// What a hook was working on.
-pub(super) enum Place {
+pub(crate) enum Place {
     Vertex(u32),
     Pixel([u32; 2]),
     ShadowTexel([u32; 2]),
@@ -46,14 +46,14 @@ impl fmt::Display for Place {
 
 impl Error {
     #[cold]
-    pub(super) fn in_hook(surface: &Surface, fault: Fault, place: Place) -> Self {
+    pub(crate) fn in_hook(surface: &Surface, fault: Fault, place: Place) -> Self {
         let message = format!("this loop passed the budget of {LOOP_BUDGET} iterations at {place}");
         Self::Hook(surface.shader.describe_fault(fault.span, message))
     }
 
     /// For a fault that a program gave as a result.
     #[cold]
-    pub(super) fn raised(surface: &Surface, code: u32, place: Place) -> Self {
+    pub(crate) fn raised(surface: &Surface, code: u32, place: Place) -> Self {
         let cause = match code {
             NAN_COLOR => "the colour is NaN",
             NAN_POSITION => "the position is NaN",

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use super::Error;
-use super::grid::Grid;
+use super::bin::grid::Grid;
 use crate::frame::{Draw, Frame, Role, View};
 use crate::model::cluster::Grouping;
 use crate::sample::{ShadowLayer, ShadowMaps};
@@ -12,14 +12,14 @@ use crate::sample::{ShadowLayer, ShadowMaps};
 const MOST_SHADOW_TEXELS: u64 = 1 << 30;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum PassKind {
+pub(crate) enum PassKind {
     Shadow { layer: usize },
     Picture,
     Post { draw: usize },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Pass {
+pub(crate) struct Pass {
     pub kind: PassKind,
     pub grid: Grid,
     /// Where its tiles start among those of all the passes that are binned together.
@@ -53,12 +53,12 @@ impl PassKind {
 }
 
 #[inline]
-pub(super) fn grouping(draw: &Draw) -> Grouping {
+pub(crate) fn grouping(draw: &Draw) -> Grouping {
     Grouping::of(&draw.surface.material)
 }
 
 /// Empty maps of these sides.
-pub(super) fn shadow_maps(sizes: impl Iterator<Item = u32> + Clone, pitch: usize) -> Result<ShadowMaps, Error> {
+pub(crate) fn shadow_maps(sizes: impl Iterator<Item = u32> + Clone, pitch: usize) -> Result<ShadowMaps, Error> {
     let (mut layers, mut row_count) = (Vec::with_capacity(sizes.clone().count()), 0);
     for size in sizes {
         layers.push(ShadowLayer { first_row: row_count, size });

@@ -3,16 +3,16 @@
 /// The times and counts of the last frame. Without the `std` feature the times are zero.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Stats {
-    pub(super) bin_ms: f64,
-    pub(super) shadow_ms: f64,
-    pub(super) tile_ms: f64,
-    pub(super) post_ms: f64,
-    pub(super) counts: Counts,
+    pub(crate) bin_ms: f64,
+    pub(crate) shadow_ms: f64,
+    pub(crate) tile_ms: f64,
+    pub(crate) post_ms: f64,
+    pub(crate) counts: Counts,
 }
 
 /// Summed over the picture and its shadow maps.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Counts {
+pub(crate) struct Counts {
     pub clusters_binned: u64,
     pub clusters_occluded: u64,
     pub triangles_rasterised: u64,
@@ -54,7 +54,7 @@ impl core::ops::AddAssign for Counts {
 }
 
 /// Runs a stage, and adds its time to `total_ms`.
-pub(super) fn timed<T>(total_ms: &mut f64, stage: impl FnOnce() -> T) -> T {
+pub(crate) fn timed<T>(total_ms: &mut f64, stage: impl FnOnce() -> T) -> T {
     #[cfg(feature = "std")]
     let start = std::time::Instant::now();
     let result = stage();

@@ -13,18 +13,18 @@ use fearless_simd_macros::simd;
 
 use super::Error;
 use super::bin::Bins;
-use super::blocks::{copy_to_rows, samples_of};
+use super::bin::grid::{Cells, Tile};
+use super::bin::piece::{Item, TriangleId};
 use super::canvas::{Canvas, Purpose, Visible};
-use super::facets::{self, Easel};
-use super::fragments::Passing;
-use super::grid::{Cells, Tile};
-use super::holes;
+use super::output::render_target::TilePixels;
 use super::pass::{Pass, PassKind};
-use super::piece::{Item, TriangleId};
-use super::slots::Slots;
+use super::raster::alpha_test;
+use super::raster::blocks::{copy_to_rows, samples_of};
+use super::raster::slots::Slots;
+use super::raster::visibility::Nearest;
+use super::shade::facets::{self, Easel};
+use super::shade::fragments::Passing;
 use super::stats::Counts;
-use super::target::TilePixels;
-use super::visibility::Nearest;
 use crate::frame::resources::DrawResources;
 use crate::frame::{Frame, StepKind, Surface};
 use crate::hints::{align_stack, prefetch};
@@ -128,7 +128,7 @@ pub(super) fn draw_shadow<S: Simd>(
         let item = dequeue(&painter.items, &painter.queue, place, context);
         let Some(opened) = canvas.open(simd, context, item, 1) else { continue };
         if canvas.find_holes::<S, 1>(simd, context, &opened)? {
-            holes::release::<S, 1>(simd, &canvas.waiting, &mut canvas.depth);
+            alpha_test::release::<S, 1>(simd, &canvas.waiting, &mut canvas.depth);
         } else {
             opened.rasterise::<S, 1>(simd, &canvas.slots, &mut canvas.raster, &mut canvas.depth, &mut canvas.counts);
         }
@@ -199,7 +199,7 @@ fn draw_solid<S: Simd, const N: usize>(
         let mut nearest =
             Nearest { depth: &mut canvas.depth.0, visibility: &mut canvas.visibility, is_earlier: &is_earlier };
         if has_holes {
-            holes::release::<S, N>(simd, &canvas.waiting, &mut nearest);
+            alpha_test::release::<S, N>(simd, &canvas.waiting, &mut nearest);
         } else {
             opened.rasterise::<S, N>(simd, &canvas.slots, &mut canvas.raster, &mut nearest, &mut canvas.counts);
         }

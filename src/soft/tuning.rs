@@ -26,7 +26,7 @@ pub enum Simd {
 }
 
 impl Simd {
-    pub(super) fn level(self) -> Level {
+    pub(crate) fn level(self) -> Level {
         let best = Level::try_detect().unwrap_or(Level::baseline());
         match self {
             Self::Baseline => Level::baseline(),

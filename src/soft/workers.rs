@@ -5,7 +5,7 @@ use super::Error;
 use super::helpers::Helpers;
 
 /// The calling thread, and with `std` some helpers.
-pub(super) struct Workers {
+pub(crate) struct Workers {
     #[cfg(feature = "std")]
     helpers: Option<Helpers>,
 }

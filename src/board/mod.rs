@@ -1,0 +1,186 @@
+//! Draws a frame in memory that is fixed beforehand, as a board must.
+//!
+//! The geometry is the tiles' own (`project`, `clip`, `shape`), taken one lane at a time, so a triangle covers the same
+//! pixels and has the same depth plane. What differs is the order of work, since a board has no room for bins and a
+//! buffer of ids, and no vectors: on a Cortex-M4F, setting up eight lanes and walking 4x4 blocks takes some ten times
+//! the instructions that one lane and rows do.
+//!
+//! 1. The picture is cut into strips, and only one strip has a depth buffer (`painter`).
+//! 2. Pieces are drawn near to far, from a list of fixed length (`queue`).
+//! 3. A piece is projected once for each strip that it reaches (`brush`, `points`), and its triangles' equations are
+//!    stepped through in rows (`triangle`, `spans`).
+//! 4. A span is shaded at once: in fixed point if its surface is plain (`fixed`), else by its programs (`general`).
+//!
+//! No pixel depends on the height of a strip, the length of the list or the number of cores.
+
+mod brush;
+mod fixed;
+mod general;
+mod integers;
+mod memory;
+mod painter;
+mod piece;
+mod pixel;
+mod points;
+mod preview;
+mod queue;
+mod spans;
+mod strip;
+mod triangle;
+mod watch;
+mod weights;
+
+use alloc::vec::Vec;
+
+use fearless_simd::Level;
+use spin::mutex::SpinMutex;
+
+#[cfg(feature = "std")]
+pub(crate) use fixed::is_fixed;
+pub(crate) use memory::{Needs, Plan};
+use painter::{Job, Painter};
+pub use pixel::Pixel;
+use pixel::to_word;
+pub(crate) use preview::Preview;
+pub(crate) use watch::Watch;
+
+use crate::frame::Frame;
+use crate::model::Texture;
+use crate::sample::ShadowMaps;
+use crate::soft::Error;
+use crate::soft::bin::grid::Rect;
+use crate::soft::pass::{PassKind, shadow_maps};
+use crate::soft::stats::Counts;
+
+/// A share of a frame. Each core that calls it takes strips until none is left.
+pub type Work<'a> = &'a (dyn Fn() + Sync);
+
+/// Calls the work on some cores, and returns when they all have finished.
+pub(crate) type Share<'a> = &'a mut dyn FnMut(Work<'_>);
+
+/// All the memory for drawing frames that have the same [`Needs`].
+pub(crate) struct Strips {
+    crew: Crew,
+    shadow_maps: ShadowMaps,
+    /// For post hooks: the picture so far, and room for one of its rows.
+    post: Option<(Texture, Vec<u32>)>,
+}
+
+struct Crew {
+    level: Level,
+    rows: usize,
+    painters: Vec<Painter>,
+}
+
+/// Whole rows of a pass, from row `top` down.
+struct Band<'a, T> {
+    pixels: &'a mut [T],
+    pitch: usize,
+    top: u32,
+}
+
+impl Strips {
+    pub fn new(needs: &Needs, plan: Plan, level: Level) -> Result<Self, Error> {
+        let painters = (0..plan.cores).map(|_| Painter::new(needs, plan)).collect();
+        let post = |layout| (Texture::blank(layout, Vec::new()), alloc::vec![0; needs.size[0] as usize]);
+        Ok(Self {
+            crew: Crew { level, rows: plan.rows, painters },
+            shadow_maps: shadow_maps(needs.shadow_sizes(), needs.shadow_pitch())?,
+            post: needs.post_layout().map(post),
+        })
+    }
+
+    /// Fills `band` with whole rows of the picture, from the top down, and each time calls `show` with the first row's
+    /// number. A frame with a post hook needs a band that holds it all.
+    pub fn draw<P: Pixel>(
+        &mut self,
+        frame: &Frame,
+        band: &mut [P],
+        share: Share<'_>,
+        watch: Option<Watch<'_>>,
+        show: &mut dyn FnMut(u32, &[P]),
+    ) -> Result<(), Error> {
+        let Self { crew, shadow_maps, post } = self;
+        for (layer, view) in frame.shadow_views.iter().enumerate() {
+            let (job, pitch) = (crew.begin(frame, PassKind::Shadow { layer }, view.size), shadow_maps.pitch);
+            let first = shadow_maps.layers[layer].first_row as usize * pitch;
+            let depths = &mut shadow_maps.depths[first..][..view.size[1] as usize * pitch];
+            crew.run(&job, Band { pixels: depths, pitch, top: 0 }, share, |painter, area, depths| {
+                painter.draw_shadow::<P>(&job, area, bytemuck::cast_slice_mut(depths), pitch)
+            })?;
+        }
+
+        let size @ [width, height] = frame.settings.size;
+        let (width, shadow_maps) = (width as usize, Some(&*shadow_maps));
+        let job = Job { shadow_maps, watch, ..crew.begin(frame, PassKind::Picture, size) };
+        for top in (0..height).step_by(band.len() / width) {
+            let count = band.len().min((height - top) as usize * width);
+            let band = &mut band[..count];
+            crew.run(&job, Band { pixels: band, pitch: width, top }, share, |painter, area, colors| {
+                painter.draw(&job, area, colors)
+            })?;
+            for draw in frame.post.clone() {
+                let Some((so_far, words)) = post else { break };
+                for (y, row) in (0..).zip(band.chunks(width)) {
+                    words.iter_mut().zip(row).for_each(|(word, pixel)| *word = pixel::to_word(*pixel));
+                    so_far.store_row(0, y, bytemuck::cast_slice(words));
+                }
+                let job =
+                    Job { shadow_maps, picture: Some(so_far), ..crew.begin(frame, PassKind::Post { draw }, size) };
+                crew.run(&job, Band { pixels: band, pitch: width, top }, share, |painter, area, colors| {
+                    painter.draw(&job, area, colors)
+                })?;
+            }
+            show(top, band);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn take_counts(&mut self) -> Counts {
+        let mut counts = Counts::default();
+        self.crew.painters.iter_mut().for_each(|painter| counts += painter.take_counts());
+        counts
+    }
+}
+
+impl Crew {
+    fn begin<'a>(&mut self, frame: &'a Frame, pass: PassKind, size: [u32; 2]) -> Job<'a> {
+        self.painters.iter_mut().for_each(Painter::begin_pass);
+        Job {
+            frame,
+            pass,
+            whole: Rect::of_size(size),
+            level: self.level,
+            shadow_maps: None,
+            picture: None,
+            watch: None,
+        }
+    }
+
+    /// Cuts a band into strips.
+    fn run<T: Send>(
+        &mut self,
+        job: &Job<'_>,
+        Band { pixels, pitch, top }: Band<'_, T>,
+        share: Share<'_>,
+        draw: impl Fn(&mut Painter, Rect, &mut [T]) -> Result<(), Error> + Sync,
+    ) -> Result<(), Error> {
+        let strips = SpinMutex::<_>::new(pixels.chunks_mut(self.rows * pitch).zip((top as i32..).step_by(self.rows)));
+        let (painters, outcome) = (SpinMutex::<_>::new(self.painters.iter_mut()), SpinMutex::<_>::new(Ok(())));
+        let next_strip = || strips.lock().next().filter(|_| !job.frame.is_interrupted());
+        let work = || {
+            let Some(painter) = painters.lock().next() else { return };
+            while let Some((strip, top)) = next_strip() {
+                let area = Rect { top, bottom: top + (strip.len() / pitch) as i32, ..job.whole };
+                if let Err(error) = draw(painter, area, strip) {
+                    *outcome.lock() = Err(error);
+                    strips.lock().by_ref().for_each(drop);
+                }
+            }
+        };
+        share(&work);
+        // In case no core took the work.
+        work();
+        outcome.into_inner()
+    }
+}

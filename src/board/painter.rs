@@ -1,0 +1,121 @@
+//! Draws one strip of a pass.
+
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use fearless_simd::Level;
+
+use super::brush::Brush;
+use super::pixel::channels;
+use super::queue::Queue;
+use super::strip::Strip;
+use super::watch::Watch;
+use super::{Needs, Pixel, Plan};
+use crate::frame::{Frame, StepKind};
+use crate::model::Texture;
+use crate::sample::ShadowMaps;
+use crate::soft::Error;
+use crate::soft::bin::grid::Rect;
+use crate::soft::pass::PassKind;
+use crate::soft::stats::Counts;
+
+/// What all the strips of a pass share.
+#[derive(Clone, Copy)]
+pub(super) struct Job<'a> {
+    pub frame: &'a Frame,
+    pub pass: PassKind,
+    pub whole: Rect,
+    pub level: Level,
+    pub shadow_maps: Option<&'a ShadowMaps>,
+    /// The picture so far, in a post pass.
+    pub picture: Option<&'a Texture>,
+    pub watch: Option<Watch<'a>>,
+}
+
+/// Some draws that are sorted together.
+pub(super) struct Run {
+    pub draws: Range<usize>,
+    clears_depth: bool,
+    writes_depth: bool,
+}
+
+impl Job<'_> {
+    pub fn is_shadow(&self) -> bool {
+        matches!(self.pass, PassKind::Shadow { .. })
+    }
+
+    pub fn runs(&self) -> impl Iterator<Item = Run> {
+        let (steps, draws) = match self.pass {
+            PassKind::Picture => (&self.frame.steps[..], None),
+            PassKind::Shadow { .. } => (&[][..], Some(0..self.frame.draws.len())),
+            PassKind::Post { draw } => (&[][..], Some(draw..draw + 1)),
+        };
+        let steps = steps.iter().map(|step| Run {
+            draws: step.draws.clone(),
+            clears_depth: step.needs_empty_depth(),
+            writes_depth: step.kind == StepKind::Solid,
+        });
+        steps.chain(draws.map(|draws| Run { draws, clears_depth: false, writes_depth: true }))
+    }
+}
+
+/// One core's memory.
+pub(super) struct Painter {
+    depths: Vec<i32>,
+    queue: Queue,
+    brush: Brush,
+}
+
+impl Painter {
+    pub fn new(needs: &Needs, plan: Plan) -> Self {
+        let depths = alloc::vec![0; plan.rows * needs.size[0] as usize];
+        Self { depths, queue: Queue::new(plan.entries), brush: Brush::new(needs) }
+    }
+
+    pub fn begin_pass(&mut self) {
+        self.queue.forget();
+    }
+
+    pub fn take_counts(&mut self) -> Counts {
+        core::mem::take(&mut self.brush.counts)
+    }
+
+    pub fn draw<P: Pixel>(&mut self, job: &Job<'_>, area: Rect, colors: &mut [P]) -> Result<(), Error> {
+        if job.pass == PassKind::Picture {
+            colors.fill(P::pack(channels(u32::from_le_bytes(job.frame.settings.background))));
+        }
+        let strip = Strip::new(area, area.width(), &mut self.depths[..colors.len()], colors);
+        draw_runs(&mut self.queue, &mut self.brush, job, strip)
+    }
+
+    pub fn draw_shadow<P: Pixel>(
+        &mut self,
+        job: &Job<'_>,
+        area: Rect,
+        depths: &mut [i32],
+        pitch: usize,
+    ) -> Result<(), Error> {
+        draw_runs::<P>(&mut self.queue, &mut self.brush, job, Strip::new(area, pitch, depths, &mut []))
+    }
+}
+
+fn draw_runs<P: Pixel>(
+    queue: &mut Queue,
+    brush: &mut Brush,
+    job: &Job<'_>,
+    mut strip: Strip<'_, P>,
+) -> Result<(), Error> {
+    strip.clear_depths();
+    let mut has_depth = false;
+    for run in job.runs() {
+        if run.clears_depth && core::mem::take(&mut has_depth) {
+            strip.clear_depths();
+        }
+        has_depth |= run.writes_depth;
+        queue.drain(brush, job, run.draws, strip.area, &mut |brush, entry| match job.watch {
+            Some(watch) => watch.try_out(entry, &mut strip, &mut |strip| brush.draw(job, entry, strip)),
+            None => brush.draw(job, entry, &mut strip),
+        })?;
+    }
+    Ok(())
+}

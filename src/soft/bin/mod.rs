@@ -1,0 +1,333 @@
+//! Culls clusters, and lists them in the tiles that they reach.
+
+pub(crate) mod grid;
+pub(crate) mod piece;
+
+use alloc::vec::Vec;
+use core::cell::RefCell;
+use core::ops::{Range, RangeInclusive};
+use core::sync::atomic::{AtomicUsize, Ordering};
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+use fearless_simd_macros::simd;
+
+use crate::frame::resources::DrawResources;
+use crate::frame::vertices::VertexBatch;
+use crate::frame::{Draw, Frame};
+use crate::hints::{align_stack, release_freed_memory};
+use crate::lanes::Program;
+use crate::model::cluster::{GROUP, PositionGroup};
+use crate::sample;
+use crate::soft::Error;
+use crate::soft::geometry::displace::{Displaced, finite_bounds};
+use crate::soft::geometry::project::{Projector, eye_for_backs};
+use crate::soft::pass::{Pass, grouping};
+use crate::soft::workers::Workers;
+use piece::{Item, Piece};
+
+/// How many pieces a thread takes at a time: enough to read memory in long runs, and few enough to share well.
+const PIECES_PER_JOB: RangeInclusive<u64> = 32..=2048;
+const END_OF_LIST: u32 = u32::MAX;
+
+/// What each tile of some passes must draw.
+pub(crate) struct Bins {
+    binners: Vec<Binner>,
+    /// How many pieces come before each draw, and at the end how many there are.
+    piece_starts: Vec<u64>,
+    /// Whether the last frame had a large mesh to cluster.
+    had_large_mesh: bool,
+}
+
+/// One thread's share of the bins: a linked list for each tile, in flat arrays.
+#[repr(align(128))]
+#[derive(Default)]
+struct Binner {
+    number: u32,
+    item_count: usize,
+    heads: Vec<u32>,
+    links: Vec<Link>,
+    /// For each displaced piece, its positions and then any bent normals.
+    moved: Vec<PositionGroup>,
+    batch: VertexBatch,
+}
+
+#[derive(Clone, Copy)]
+struct Link {
+    items: [Item; 8],
+    count: u32,
+    next: u32,
+}
+
+#[derive(Clone, Copy)]
+struct Job<'a> {
+    frame: &'a Frame,
+    passes: &'a [Pass],
+    scratch: &'a RefCell<sample::Scratch>,
+}
+
+/// A run of one draw's pieces: all the clusters of some instances, but for the ends of the run.
+struct Pieces {
+    instances: Range<u32>,
+    first_cluster: usize,
+    last_end: usize,
+    cluster_count: usize,
+}
+
+impl Pieces {
+    fn of(draw: &Draw, run: Range<u64>) -> Self {
+        let (count, first) = (draw.mesh.clusters(grouping(draw)).list.len() as u64, draw.instances.start);
+        Self {
+            instances: first + (run.start / count) as u32..first + run.end.div_ceil(count) as u32,
+            first_cluster: (run.start % count) as usize,
+            last_end: ((run.end - 1) % count) as usize + 1,
+            cluster_count: count as usize,
+        }
+    }
+
+    #[inline(always)]
+    fn clusters_of(&self, instance: u32) -> Range<usize> {
+        let first = if instance == self.instances.start { self.first_cluster } else { 0 };
+        first..if instance + 1 == self.instances.end { self.last_end } else { self.cluster_count }
+    }
+}
+
+impl Bins {
+    pub fn new(threads: usize) -> Self {
+        let binners = (0..threads as u32).map(|number| Binner { number, ..Binner::default() }).collect();
+        Self { binners, piece_starts: Vec::new(), had_large_mesh: false }
+    }
+
+    pub fn fill(&mut self, workers: &mut Workers, level: Level, frame: &Frame, passes: &[Pass]) -> Result<(), Error> {
+        self.cluster_new_meshes(workers, frame)?;
+        self.piece_starts.clear();
+        let mut piece_count = 0;
+        for draw in frame.draws.iter() {
+            self.piece_starts.push(piece_count);
+            piece_count += draw.mesh.clusters(grouping(draw)).list.len() as u64 * draw.instances.len() as u64;
+        }
+        self.piece_starts.push(piece_count);
+
+        let bin_count = passes.last().map_or(0, |pass| pass.first_bin + pass.grid.tile_count());
+        self.binners.iter_mut().for_each(|binner| binner.clear(bin_count));
+        let (starts, next_job) = (&self.piece_starts, AtomicUsize::new(0));
+        let job_size =
+            (piece_count / (16 * workers.count() as u64)).clamp(*PIECES_PER_JOB.start(), *PIECES_PER_JOB.end());
+        let job_count = piece_count.div_ceil(job_size) as usize;
+        workers.run(&mut self.binners, job_count, |binner| {
+            let job = Job { frame, passes, scratch: &RefCell::default() };
+            loop {
+                let first = next_job.fetch_add(1, Ordering::Relaxed) as u64 * job_size;
+                if first >= piece_count {
+                    return Ok(());
+                }
+                let pieces = first..piece_count.min(first + job_size);
+                dispatch!(level, simd => bin_pieces(simd, binner, job, starts, pieces))?;
+            }
+        })
+    }
+
+    /// A mesh is clustered on first use; this only makes that happen on all threads.
+    fn cluster_new_meshes(&mut self, workers: &mut Workers, frame: &Frame) -> Result<(), Error> {
+        let new = frame.draws.iter().filter(|draw| !draw.mesh.has_clusters(grouping(draw)));
+        let (new_count, has_large) =
+            new.fold((0, false), |(count, any), draw| (count + 1, any || draw.mesh.is_costly_to_cluster()));
+        let next = AtomicUsize::new(if new_count == 0 { frame.draws.len() } else { 0 });
+        workers.run(&mut self.binners, new_count, |_| {
+            while let Some(draw) = frame.draws.get(next.fetch_add(1, Ordering::Relaxed)) {
+                draw.mesh.clusters(grouping(draw));
+            }
+            Ok(())
+        })?;
+        // An app that makes one for each frame needs that memory again.
+        if has_large && !self.had_large_mesh {
+            release_freed_memory();
+        }
+        self.had_large_mesh = has_large;
+        Ok(())
+    }
+
+    pub fn item_count(&self) -> usize {
+        self.binners.iter().map(|binner| binner.item_count).sum()
+    }
+
+    /// Adds the items of one tile to a list, in no order.
+    pub fn list(&self, bin: usize, items: &mut Vec<Item>) {
+        for binner in &self.binners {
+            let mut next = binner.heads[bin];
+            while let Some(link) = binner.links.get(next as usize) {
+                items.extend_from_slice(&link.items[..link.count as usize]);
+                next = link.next;
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn piece<'a>(&'a self, frame: &'a Frame, item: &Item) -> Piece<'a> {
+        fn part<'a, T>(all: &'a [T], range: &Range<u32>) -> &'a [T] {
+            &all[range.start as usize..range.end as usize]
+        }
+        let draw = &frame.draws[item.draw as usize];
+        let (clusters, programs) = (draw.mesh.clusters(grouping(draw)), &draw.surface.shader.programs);
+        let cluster = &clusters.list[item.cluster as usize];
+        let is_displaced = programs.displace.is_some();
+        let (positions, normals) = if is_displaced {
+            let groups = cluster.vertices.len().div_ceil(GROUP);
+            let moved = &self.binners[item.moved[0] as usize].moved[item.moved[1] as usize..];
+            moved[..if programs.displaces_normals { 2 * groups } else { groups }].split_at(groups)
+        } else {
+            (part(&clusters.positions, &cluster.positions), &[][..])
+        };
+        let point_indices = if is_displaced { &clusters.vertex_indices } else { &clusters.position_indices };
+        Piece {
+            draw,
+            transform: &frame.transforms[item.instance as usize],
+            vertex_indices: &clusters.vertex_indices[cluster.triangles.start as usize..],
+            point_indices: &point_indices[cluster.triangles.start as usize..],
+            numbers: part(&clusters.numbers, &cluster.triangles),
+            vertex_numbers: part(&clusters.vertex_numbers, &cluster.vertices),
+            positions,
+            normals,
+            is_displaced: is_displaced && !programs.is_pair,
+            is_faceted: cluster.is_faceted && !programs.displaces_normals,
+        }
+    }
+}
+
+#[simd]
+fn bin_pieces<S: Simd>(
+    simd: S,
+    binner: &mut Binner,
+    job: Job<'_>,
+    starts: &[u64],
+    pieces: Range<u64>,
+) -> Result<(), Error> {
+    align_stack();
+    let first_draw = starts.partition_point(|&start| start <= pieces.start) - 1;
+    for index in (first_draw..job.frame.draws.len()).take_while(|&index| starts[index] < pieces.end) {
+        let draw = &job.frame.draws[index];
+        let own = pieces.start.saturating_sub(starts[index])..pieces.end.min(starts[index + 1]) - starts[index];
+        let own = Pieces::of(draw, own);
+        match &draw.surface.shader.programs.displace {
+            None => {
+                for pass in job.passes {
+                    binner.bin_rigid(simd, job.frame, pass, index, &own);
+                }
+            }
+            Some(displace) => {
+                for instance in own.instances.clone() {
+                    bin_displaced(simd, binner, job, index, displace, instance, own.clusters_of(instance))?;
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+#[simd]
+fn bin_displaced<S: Simd>(
+    simd: S,
+    binner: &mut Binner,
+    job: Job<'_>,
+    index: usize,
+    displace: &Program,
+    instance: u32,
+    clusters: Range<usize>,
+) -> Result<(), Error> {
+    let (draw, transform) = (&job.frame.draws[index], &job.frame.transforms[instance as usize]);
+    let mut is_in_reach = false;
+    for pass in job.passes {
+        if let Some(view) = pass.view(job.frame, index) {
+            is_in_reach |= may_show(simd, &Projector::new(simd, view, transform), draw, pass);
+        }
+    }
+    if !is_in_reach {
+        return Ok(());
+    }
+    let resources = DrawResources::new(job.frame, &draw.surface, simd.level(), job.scratch);
+    binner.batch.prepare(displace, &resources);
+    let (all, own) = (draw.mesh.clusters(grouping(draw)), draw.instance(transform));
+    for cluster in clusters {
+        let (moved, item_count) = ([binner.number, binner.moved.len() as u32], binner.item_count);
+        let Range { start, end } = all.list[cluster].vertices;
+        let numbers = &all.vertex_numbers[start as usize..end as usize];
+        binner.batch.push(displace, &draw.mesh, numbers.len(), |lane| numbers[lane], &own);
+        let displaced = Displaced::new(simd, &mut binner.batch, &resources, displace, |lane| numbers[lane])?;
+        binner.moved.extend(displaced.positions());
+        let bounds = finite_bounds(&mut binner.moved[moved[1] as usize..], numbers.len());
+        binner.moved.extend(displaced.normals());
+        for pass in job.passes {
+            let Some(view) = pass.view(job.frame, index).filter(|_| !bounds.is_empty()) else { continue };
+            if let Some(footprint) = Projector::new(simd, view, transform).footprint(simd, &bounds, pass.grid.area()) {
+                binner.add(pass, Item { draw: index as u32, instance, cluster: cluster as u32, moved, footprint });
+            }
+        }
+        if binner.item_count == item_count {
+            binner.moved.truncate(moved[1] as usize);
+        }
+    }
+    Ok(())
+}
+
+#[inline(always)]
+fn may_show<S: Simd>(simd: S, projector: &Projector, draw: &Draw, pass: &Pass) -> bool {
+    match &draw.bounds {
+        Some(bounds) => projector.footprint(simd, bounds, pass.grid.area()).is_some(),
+        None => true,
+    }
+}
+
+impl Binner {
+    fn clear(&mut self, bin_count: usize) {
+        self.item_count = 0;
+        self.links.clear();
+        self.moved.clear();
+        self.heads.clear();
+        self.heads.resize(bin_count, END_OF_LIST);
+    }
+
+    #[inline(always)]
+    fn add(&mut self, pass: &Pass, item: Item) {
+        pass.grid.for_tiles_under(item.footprint.rect, |tile| {
+            let head = &mut self.heads[pass.first_bin + tile];
+            match self.links.get_mut(*head as usize) {
+                Some(link) if (link.count as usize) < link.items.len() => {
+                    link.items[link.count as usize] = item;
+                    link.count += 1;
+                }
+                _ => {
+                    let next = core::mem::replace(head, self.links.len() as u32);
+                    self.links.push(Link { items: [item; 8], count: 1, next });
+                }
+            }
+        });
+        self.item_count += 1;
+    }
+
+    #[inline(always)]
+    fn bin_rigid<S: Simd>(&mut self, simd: S, frame: &Frame, pass: &Pass, index: usize, pieces: &Pieces) {
+        let (draw, Some(view)) = (&frame.draws[index], pass.view(frame, index)) else { return };
+        let list = &draw.mesh.clusters(grouping(draw)).list[..];
+        // A mesh of one cluster gains nothing from being tested as a whole, and seldom all faces away.
+        let is_large = list.len() > 1;
+        for instance in pieces.instances.clone() {
+            let transform = &frame.transforms[instance as usize];
+            let projector = Projector::new(simd, view, transform);
+            if is_large && !may_show(simd, &projector, draw, pass) {
+                continue;
+            }
+            let eye = if is_large { eye_for_backs(draw, view, transform) } else { None };
+            for cluster in pieces.clusters_of(instance) {
+                if eye.is_some_and(|eye| list[cluster].hull.faces_away(eye)) {
+                    continue;
+                }
+                if let Some(footprint) = projector.footprint(simd, &list[cluster].hull.bounds, pass.grid.area()) {
+                    self.add(
+                        pass,
+                        Item { draw: index as u32, instance, cluster: cluster as u32, moved: [0; 2], footprint },
+                    );
+                }
+            }
+        }
+    }
+}

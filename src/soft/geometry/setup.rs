@@ -1,0 +1,125 @@
+//! Sets up the triangles of a piece for a tile, eight at a time.
+
+use fearless_simd::i32x8;
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
+
+use super::clip::clip;
+use super::cull::{Corners, Outline, Rules, cull, lanes_below, load_corners, needs_clipping};
+use super::project::{Point, load_points};
+use super::shape::{Plane, SMALL};
+use crate::hints::align_stack;
+use crate::model::cluster::{self, GROUP, MAX_TRIANGLES, MAX_VERTICES, position_at};
+use crate::soft::bin::piece::TriangleId;
+use crate::soft::raster::lane_sets::widen;
+use crate::soft::raster::opened::Opened;
+
+/// A triangle has three planes for its edges, one for its depth, and one for that fraction.
+pub(crate) const PLANES: usize = 5;
+pub(crate) const DEPTH: usize = 3;
+pub(crate) const DEPTH_FRACTION: usize = 4;
+
+type Lanes = [i32; GROUP];
+
+/// Up to eight triangles. Values are those at the centre of the top left pixel of each one's first block.
+#[repr(C, align(32))]
+#[derive(Default)]
+pub(crate) struct Setups {
+    pub id: Lanes,
+    pub first_block: Lanes,
+    pub columns: Lanes,
+    pub rows: Lanes,
+    /// A sample is inside where no edge's plane is negative.
+    pub planes: [Plane<Lanes>; PLANES],
+    /// The 256ths that each edge's `start` was rounded down by, which samples off the centre need.
+    pub edge_remainders: [Lanes; 3],
+    /// No depth may be greater, or skipping a hidden piece could change a pixel.
+    pub nearest: i32,
+    /// A bit for each lane that holds a triangle to draw.
+    pub live: u32,
+}
+
+#[inline(always)]
+fn stored<S: Simd>(Plane { start, right, down }: Plane<i32x8<S>>) -> Plane<Lanes> {
+    Plane { start: start.to_array(), right: right.to_array(), down: down.to_array() }
+}
+
+/// Calls `draw` with those of a piece's triangles that may cover a sample, in their order.
+#[simd]
+pub(crate) fn set_up_piece<S: Simd>(
+    simd: S,
+    opened: &Opened<'_>,
+    points: &[Point; MAX_VERTICES],
+    first_id: TriangleId,
+    setups: &mut Setups,
+    draw: &mut dyn FnMut(&Setups),
+) {
+    align_stack();
+    let Opened { piece, rules, .. } = opened;
+    let mut survivors = [0; MAX_TRIANGLES + GROUP];
+    let count = cull(simd, piece, points, rules, &mut survivors);
+    for (group, triangles) in survivors.as_chunks::<GROUP>().0.iter().enumerate().take(count.div_ceil(GROUP)) {
+        let mut indices = [[0; 4]; GROUP];
+        for lane in 0..GROUP {
+            indices[lane] = piece.point_indices[usize::from(triangles[lane])];
+        }
+        let (corners, present) = (load_corners(simd, points, &indices), lanes_below(count - group * GROUP));
+        let mut to_clip = needs_clipping(&corners) & present;
+        set_up(simd, &corners, widen(simd, triangles) + first_id.bits(), present & !to_clip, rules, setups);
+        while to_clip != 0 {
+            let lane = to_clip.trailing_zeros() as usize % GROUP;
+            to_clip &= to_clip - 1;
+            let later = setups.live & (!0 << lane);
+            setups.live &= !later;
+            draw(setups);
+            setups.live = later;
+            draw_clipped(simd, opened, indices[lane], first_id.plus(triangles[lane].into()), draw);
+        }
+        draw(setups);
+    }
+}
+
+#[simd]
+#[cold]
+fn draw_clipped<S: Simd>(
+    simd: S,
+    Opened { piece, projector, rules, .. }: &Opened<'_>,
+    [a, b, c, _]: cluster::Corners,
+    id: TriangleId,
+    draw: &mut dyn FnMut(&Setups),
+) {
+    let polygon = clip(projector, [a, b, c].map(|corner| position_at(piece.positions, corner)));
+    let points = &polygon.points;
+    let fan = [
+        load_points(simd, |_| &points[0]),
+        load_points(simd, |lane| &points[lane + 1]),
+        load_points(simd, |lane| &points[lane + 2]),
+    ];
+    let mut setups = Setups::default();
+    set_up(simd, &fan, i32x8::splat(simd, id.bits()), (1 << polygon.count.saturating_sub(2)) - 1, rules, &mut setups);
+    draw(&setups);
+}
+
+#[inline(always)]
+fn set_up<S: Simd>(simd: S, corners: &Corners<S>, ids: i32x8<S>, present: u32, rules: &Rules, setups: &mut Setups) {
+    let Outline { shape, pixels: [left, top, right, bottom], area, is_back, may_show } =
+        Outline::of(simd, corners, rules);
+    let [a, b, c] = corners;
+    setups.live = present & may_show;
+
+    let start = [left & !3, top & !3];
+    let (columns, rows) = ((right + 3 - start[0]) >> 2, (bottom + 3 - start[1]) >> 2);
+    let block_row = (start[1] - rules.tile.area.top) >> 2 << (rules.tile.shift - 2);
+    setups.first_block = (block_row + ((start[0] - rules.tile.area.left) >> 2)).to_array();
+    (setups.columns, setups.rows) = (columns.to_array(), rows.to_array());
+    setups.id = (ids | (is_back.to_vector() & TriangleId::BACK)).to_array();
+
+    let has_large = shape.extent().simd_ge(SMALL).to_bitmask() as u32 & setups.live != 0;
+    let edges = shape.reversed_if(area.simd_lt(0.0)).edges(start, has_large.then_some([columns << 1, rows << 1]));
+    for (index, edge) in edges.iter().enumerate() {
+        (setups.planes[index], setups.edge_remainders[index]) = (stored(edge.plane), edge.remainder.to_array());
+    }
+    let [whole, fraction] = shape.depth([a[2], b[2], c[2]], area, start, rules.slope_bias);
+    (setups.planes[DEPTH], setups.planes[DEPTH_FRACTION]) = (stored(whole), stored(fraction));
+    setups.nearest = rules.nearest;
+}

@@ -1,0 +1,109 @@
+//! Surfaces with a cutout or a `discard`, whose blocks wait until the shader has said which pixels are there.
+
+use alloc::vec::Vec;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{i32x8, i32x16};
+use fearless_simd_macros::simd;
+
+use super::blocks::{Block, samples_of_mut};
+use super::lane_sets::{PACKED_BITS, widen};
+use super::{Coverage, Pen, Sink};
+use crate::soft::bin::piece::TriangleId;
+use crate::soft::shade::fragments::{Fragments, Lister};
+
+#[derive(Default)]
+pub(crate) struct Waiting {
+    /// Only the first `count` are real; the rest is room to write without a branch.
+    blocks: Vec<WaitingBlock>,
+    count: usize,
+    /// The coverage of each of those, a `Block` for each sample.
+    coverage: Vec<Block>,
+    /// The shader's answers: a bit for each fragment, and some bytes to spare.
+    kept: Vec<u8>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct WaitingBlock {
+    id: TriangleId,
+    block: u32,
+    /// A bit for each pixel that is among the fragments.
+    lanes: u16,
+}
+
+/// Lists the pixels that might be nearest, and sets their blocks aside.
+pub(crate) struct Candidates<'a> {
+    pub depth: &'a [Block],
+    pub fragments: &'a mut Fragments,
+    pub waiting: &'a mut Waiting,
+}
+
+struct CandidatesPen<'a> {
+    depth: &'a [Block],
+    lister: Lister<'a>,
+    blocks: &'a mut [WaitingBlock],
+    coverage: &'a mut [Block],
+    count: &'a mut usize,
+}
+
+impl<const N: usize> Sink<N> for Candidates<'_> {
+    #[inline(always)]
+    fn pen(&mut self, block_count: usize) -> impl Pen<N> {
+        let Waiting { blocks, count, coverage, .. } = self.waiting;
+        let room = *count + block_count;
+        if blocks.len() < room || coverage.len() < room * N {
+            blocks.resize(2 * room, WaitingBlock::default());
+            coverage.resize(2 * room * N, Block::default());
+        }
+        CandidatesPen { depth: self.depth, lister: self.fragments.lister(block_count), blocks, coverage, count }
+    }
+}
+
+impl<const N: usize> Pen<N> for CandidatesPen<'_> {
+    #[inline(always)]
+    fn take<S: Simd>(&mut self, _: S, id: TriangleId, block: u32, coverage: Coverage<S, N>) {
+        // One more lets ties pass too; they are settled with the other triangles' on release.
+        let (count, mut generous) = (*self.count, coverage);
+        let stored = samples_of_mut::<N>(self.coverage, count as u32);
+        for sample in 0..N {
+            stored[sample].0 = coverage[sample].to_array();
+            generous[sample] += 1;
+        }
+        let lanes = self.lister.push_nearer(id, block, generous, self.depth);
+        self.blocks[count] = WaitingBlock { id, block, lanes };
+        *self.count = count + usize::from(lanes != 0);
+    }
+}
+
+impl Waiting {
+    pub fn clear(&mut self) {
+        self.count = 0;
+    }
+
+    /// Takes the answers for a batch of fragments, of which the first is a multiple of 8.
+    #[inline(always)]
+    pub fn answer<S: Simd>(&mut self, simd: S, first: usize, is_kept: &[[i32; 8]]) {
+        self.kept.resize(self.kept.len().max(first / 8 + is_kept.len() + 4), 0);
+        for (bits, lanes) in self.kept[first / 8..].iter_mut().zip(is_kept) {
+            *bits = i32x8::load_array_ref(simd, lanes).simd_lt(0).to_bitmask() as u8;
+        }
+    }
+}
+
+/// Passes the waiting blocks on, without their holes.
+#[simd]
+pub(crate) fn release<S: Simd, const N: usize>(simd: S, waiting: &Waiting, sink: &mut impl Sink<N>) {
+    let (mut first, mut pen) = (0, sink.pen(waiting.count));
+    let blocks = waiting.blocks[..waiting.count].iter().zip(waiting.coverage.as_chunks::<N>().0);
+    for (&WaitingBlock { id, block, lanes }, stored) in blocks {
+        let kept = i32::from_le_bytes(waiting.kept[first / 8..].as_chunks().0[0]) >> (first % 8);
+        first += lanes.count_ones() as usize;
+        let upper = widen(simd, &PACKED_BITS[usize::from(lanes & 255)]) & kept;
+        let lower = widen(simd, &PACKED_BITS[usize::from(lanes >> 8)]) & (kept >> (lanes & 255).count_ones());
+        let mut coverage: [i32x16<S>; N] = [upper.combine(lower).simd_eq(0).to_vector(); N];
+        for sample in 0..N {
+            coverage[sample] |= stored[sample].load(simd);
+        }
+        pen.take(simd, id, block, coverage);
+    }
+}

@@ -1,0 +1,254 @@
+//! Finds the 4x4 blocks that triangles may cover, and each triangle's depth in them.
+//!
+//! Blocks are first tested eight at a time, which leaves a table of their starting values and a bit for each one that
+//! counts. One flat loop over those bits then does the pixels, so no branch depends on a triangle's shape.
+
+pub(crate) mod alpha_test;
+pub(crate) mod blocks;
+pub(crate) mod depth;
+pub(crate) mod lane_sets;
+pub(crate) mod opened;
+pub(crate) mod slots;
+pub(crate) mod visibility;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{i32x8, i32x16};
+use fearless_simd_macros::simd;
+
+use crate::hints::align_stack;
+use crate::soft::bin::grid::{BLOCK, Tile};
+use crate::soft::bin::piece::TriangleId;
+use crate::soft::geometry::setup::{DEPTH, DEPTH_FRACTION, PLANES, Setups};
+use crate::soft::geometry::shape::DEPTH_FRACTION_BITS;
+use blocks::{Block, LANE_X, LANE_Y};
+
+/// The standard positions of four samples, in sixteenths of a pixel from its centre.
+const SAMPLE_POSITIONS: [[i32; 2]; 4] = [[-2, -6], [6, -2], [-6, 2], [2, 6]];
+
+/// Triangles of at most this many blocks each way are tested side by side; a larger one has all the lanes to itself.
+const SMALL: i32 = 4;
+
+/// For each of `N` samples, a triangle's depth at a block's pixels; not above 0 where it does not cover the sample.
+pub(crate) type Coverage<S, const N: usize> = [i32x16<S>; N];
+
+/// Where blocks go.
+pub(crate) trait Sink<const N: usize> {
+    /// Makes room for some blocks. What the loop over them changes lives in the pen, and so in registers.
+    fn pen(&mut self, block_count: usize) -> impl Pen<N>;
+}
+
+pub(crate) trait Pen<const N: usize> {
+    fn take<S: Simd>(&mut self, simd: S, id: TriangleId, block: u32, coverage: Coverage<S, N>);
+}
+
+/// Working memory.
+#[repr(C, align(64))]
+#[derive(Default)]
+pub(crate) struct Walker {
+    /// For each triangle: how its three edges and its depth change from a block's first pixel to each of the others.
+    lanes: [[Block; 4]; 8],
+    /// Tested blocks, eight to a line: the three edges and the depth at each one's first pixel, and its index.
+    tested: [[[i32; 8]; 16]; 5],
+    /// For each sample: how the edges and depth there differ from the pixel's centre, for each triangle.
+    samples: [[[i32; 8]; 4]; 4],
+}
+
+/// The planes of eight blocks, and last their indices.
+type Line<S> = [i32x8<S>; PLANES + 1];
+
+#[simd]
+pub(crate) fn walk<S: Simd, const N: usize>(
+    simd: S,
+    walker: &mut Walker,
+    tile: &Tile,
+    setups: &Setups,
+    sink: &mut impl Sink<N>,
+) {
+    align_stack();
+    let mut live = setups.live;
+    let (columns, rows) = (i32x8::load_array(simd, setups.columns), i32x8::load_array(simd, setups.rows));
+    let large = columns.max(rows).simd_gt(SMALL).to_bitmask() as u32 & live;
+    walker.spread::<S, N>(simd, setups);
+    // Runs of small triangles and single large ones take turns, which keeps their order.
+    while live != 0 {
+        let next_large = live & large & (live & large).wrapping_neg();
+        let small = live & next_large.wrapping_sub(1);
+        if small != 0 {
+            let mut bits = walker.test_small(simd, tile, setups, small, N > 1);
+            let mut pen = sink.pen(bits.count_ones() as usize);
+            while bits != 0 {
+                let bit = bits.trailing_zeros() as usize;
+                walker.emit::<S, N>(simd, setups, bit / 16 % 8, [bit % 16, bit / 16 % 8], &mut pen);
+                bits &= bits - 1;
+            }
+        }
+        if next_large != 0 {
+            walk_large::<S, N>(simd, walker, tile, setups, next_large.trailing_zeros() as usize % 8, sink);
+        }
+        live &= !(small | next_large);
+    }
+}
+
+/// Goes over a triangle's box in windows of 8x8 blocks.
+#[inline(always)]
+fn walk_large<S: Simd, const N: usize>(
+    simd: S,
+    walker: &mut Walker,
+    tile: &Tile,
+    setups: &Setups,
+    triangle: usize,
+    sink: &mut impl Sink<N>,
+) {
+    let (columns, rows) = (setups.columns[triangle], setups.rows[triangle]);
+    let mut pen = sink.pen((columns * rows) as usize);
+    let mut start = [i32x8::splat(simd, setups.first_block[triangle]); PLANES + 1];
+    let (mut right, mut down) =
+        ([i32x8::splat(simd, 1); PLANES + 1], [i32x8::splat(simd, tile.block_columns() as i32); PLANES + 1]);
+    for (index, plane) in setups.planes.iter().enumerate() {
+        start[index] = i32x8::splat(simd, plane.start[triangle]);
+        right[index] = i32x8::splat(simd, plane.right[triangle]) * BLOCK;
+        down[index] = i32x8::splat(simd, plane.down[triangle]) * BLOCK;
+    }
+    let reach = reach(&right, &down, N > 1);
+    for first_column in (0..columns).step_by(8) {
+        let column = i32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]) + first_column;
+        let is_in_box = column.simd_lt(columns).to_bitmask();
+        let mut line = start;
+        for index in 0..=PLANES {
+            line[index] += right[index] * column;
+        }
+        for first_row in (0..rows).step_by(8) {
+            let mut bits = 0;
+            for row in 0..(rows - first_row).min(8) as usize {
+                bits |= (walker.test(row, &line, &reach).simd_ge(0).to_bitmask() & is_in_box) << (8 * row);
+                advance(&mut line, &down);
+            }
+            while bits != 0 {
+                let bit = bits.trailing_zeros() as usize;
+                walker.emit::<S, N>(simd, setups, triangle, [bit / 8 % 8, bit % 8], &mut pen);
+                bits &= bits - 1;
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn advance<S: Simd>(line: &mut Line<S>, step: &Line<S>) {
+    for index in 0..=PLANES {
+        line[index] += step[index];
+    }
+}
+
+/// The most that each edge gains from a block's first pixel to any of its samples, given its steps for a block.
+#[inline(always)]
+fn reach<S: Simd>(right: &Line<S>, down: &Line<S>, is_multisampled: bool) -> [i32x8<S>; 3] {
+    let mut reach = [right[0]; 3];
+    for edge in 0..3 {
+        let gain = (right[edge] >> 2).max(0) + (down[edge] >> 2).max(0);
+        reach[edge] = gain + gain + gain;
+        if is_multisampled {
+            reach[edge] += ((right[edge].abs() + down[edge].abs()) >> 3) + 1;
+        }
+    }
+    reach
+}
+
+impl Walker {
+    /// Fills in `lanes` and `samples` for the live triangles.
+    #[inline(always)]
+    fn spread<S: Simd, const N: usize>(&mut self, simd: S, setups: &Setups) {
+        let (x, y) = (i32x16::load_array(simd, LANE_X).split().0, i32x16::load_array(simd, LANE_Y).split().0);
+        let mut live = setups.live;
+        while live != 0 {
+            let triangle = live.trailing_zeros() as usize % 8;
+            for (lanes, plane) in self.lanes[triangle].iter_mut().zip(&setups.planes) {
+                let down = i32x8::splat(simd, plane.down[triangle]);
+                let upper = x * plane.right[triangle] + (down & -y);
+                lanes.0 = upper.combine(upper + down + down).to_array();
+            }
+            live &= live - 1;
+        }
+        for (offsets, [x, y]) in self.samples.iter_mut().zip(SAMPLE_POSITIONS).filter(|_| N > 1) {
+            for (index, (offset, plane)) in offsets.iter_mut().zip(&setups.planes).enumerate() {
+                let (right, down) = (i32x8::load_array(simd, plane.right), i32x8::load_array(simd, plane.down));
+                // A depth slope has no room to be multiplied whole.
+                let (coarse, fine) = ((right >> 4) * x + (down >> 4) * y, (right & 15) * x + (down & 15) * y);
+                let remainder = setups.edge_remainders.get(index).copied().unwrap_or([128; 8]);
+                *offset = (coarse + (((fine << 4) + i32x8::load_array(simd, remainder)) >> 8)).to_array();
+            }
+        }
+    }
+
+    /// Notes a line of blocks. The result is negative in the lanes whose block lies outside an edge.
+    #[inline(always)]
+    fn test<S: Simd>(&mut self, index: usize, line: &Line<S>, reach: &[i32x8<S>; 3]) -> i32x8<S> {
+        let depth = line[DEPTH] + (line[DEPTH_FRACTION] >> DEPTH_FRACTION_BITS);
+        for (tested, values) in self.tested.iter_mut().zip([line[0], line[1], line[2], depth, line[PLANES]]) {
+            tested[index % 16] = values.to_array();
+        }
+        (line[0] + reach[0]) | (line[1] + reach[1]) | (line[2] + reach[2])
+    }
+
+    /// Tests the boxes of some small triangles. Each has 16 bits of the result, one for each line.
+    #[inline(always)]
+    fn test_small<S: Simd>(
+        &mut self,
+        simd: S,
+        tile: &Tile,
+        setups: &Setups,
+        triangles: u32,
+        is_multisampled: bool,
+    ) -> u128 {
+        let is_wanted = fearless_simd::mask32x8::from_bitmask(simd, triangles.into()).to_vector();
+        let columns = i32x8::load_array(simd, setups.columns) & is_wanted;
+        let rows = i32x8::load_array(simd, setups.rows) & is_wanted;
+        let mut row_line = [i32x8::load_array(simd, setups.first_block); PLANES + 1];
+        let (mut right, mut down) =
+            ([i32x8::splat(simd, 1); PLANES + 1], [i32x8::splat(simd, tile.block_columns() as i32); PLANES + 1]);
+        for (index, plane) in setups.planes.iter().enumerate() {
+            row_line[index] = i32x8::load_array(simd, plane.start);
+            right[index] = i32x8::load_array(simd, plane.right) * BLOCK;
+            down[index] = i32x8::load_array(simd, plane.down) * BLOCK;
+        }
+        let reach = reach(&right, &down, is_multisampled);
+
+        // At least 2x2, which nearly every group of tiny triangles needs, makes the loops easy to predict.
+        let (most_columns, most_rows) = (columns.reduce_max().max(2), rows.reduce_max().max(2));
+        let (mut bits, mut bit, mut index) = (i32x8::splat(simd, 0), i32x8::splat(simd, 1), 0);
+        let mut rows_left = rows - 1;
+        for _ in 0..most_rows {
+            let (mut line, mut columns_left) = (row_line, columns - 1);
+            for _ in 0..most_columns {
+                bits |= bit & !((self.test(index, &line, &reach) | columns_left | rows_left) >> 31);
+                advance(&mut line, &right);
+                (bit, index, columns_left) = (bit + bit, index + 1, columns_left - 1);
+            }
+            advance(&mut row_line, &down);
+            rows_left -= 1;
+        }
+        let (low, high) = bits.cast_unsigned().split();
+        bytemuck::cast(low.relaxed_narrow(high).to_array())
+    }
+
+    #[inline(always)]
+    fn emit<S: Simd, const N: usize>(
+        &self,
+        simd: S,
+        setups: &Setups,
+        triangle: usize,
+        [line, lane]: [usize; 2],
+        pen: &mut impl Pen<N>,
+    ) {
+        let mut coverage = [i32x16::splat(simd, 0); N];
+        for (sample, coverage) in coverage.iter_mut().enumerate() {
+            let mut values = [*coverage; 4];
+            for (plane, value) in values.iter_mut().enumerate() {
+                let offset = if N > 1 { self.samples[sample][plane][triangle] } else { 0 };
+                *value = self.lanes[triangle][plane].load(simd) + self.tested[plane][line][lane].wrapping_add(offset);
+            }
+            let [a, b, c, depth] = values;
+            *coverage = depth.min(setups.nearest) | ((a | b | c) & i32::MIN);
+        }
+        pen.take(simd, TriangleId::from_bits(setups.id[triangle]), self.tested[4][line][lane] as u32, coverage);
+    }
+}

@@ -1,0 +1,141 @@
+//! Shades a triangle once, where all its pixels must get the same colour: a flat, untextured face in sunlight, say.
+
+use alloc::vec::Vec;
+
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
+
+use crate::frame::Stages;
+use crate::frame::resources::DrawResources;
+use crate::frame::signature::{FAULT, INSTANCE, PACKED_COLOR};
+use crate::frame::vertices::VertexBatch;
+use crate::lanes::{BATCH, Machine};
+use crate::soft::bin::piece::{Piece, TriangleId};
+use crate::soft::output::color::Colors;
+use crate::soft::raster::blocks::Block;
+use crate::soft::raster::visibility::Patch;
+use crate::soft::stats::Counts;
+
+/// Each may bring a new triangle, so this many lanes must be free before some are added.
+const PATCHES_AT_ONCE: usize = BATCH / 2;
+
+/// A batch in which each lane is a triangle.
+pub(crate) struct Facets {
+    vertices: VertexBatch,
+    pixels: Machine,
+    /// One to spare, as it is written whether a patch's triangle is new or not.
+    triangles: [TriangleId; PATCHES_AT_ONCE + 1],
+    /// Only the first `stroke_count` are real.
+    strokes: Vec<Stroke>,
+    stroke_count: usize,
+}
+
+/// A patch, and the lane that has its colour.
+#[derive(Clone, Copy, Default)]
+struct Stroke {
+    id: TriangleId,
+    block: u16,
+    lane: u8,
+}
+
+/// What the triangles of one surface are painted with, and on.
+pub(crate) struct Easel<'a> {
+    pub resources: DrawResources<'a>,
+    pub stages: &'a Stages,
+    pub ids: &'a [Block],
+    pub colors: &'a mut Colors,
+    pub counts: &'a mut Counts,
+}
+
+/// A shader faulted, perhaps on a hidden triangle. Shading each pixel tells whether one shows, and where.
+pub(crate) struct Faulted;
+
+impl Default for Facets {
+    fn default() -> Self {
+        let (vertices, pixels, strokes, stroke_count) = Default::default();
+        Self { vertices, pixels, triangles: [TriangleId::default(); _], strokes, stroke_count }
+    }
+}
+
+/// Paints what is visible of some pieces, given their patches.
+#[simd]
+pub(crate) fn paint<'p, S: Simd>(
+    simd: S,
+    facets: &mut Facets,
+    easel: &mut Easel<'_>,
+    pieces: impl Iterator<Item = (Piece<'p>, &'p [Patch])>,
+) -> Result<(), Faulted> {
+    facets.vertices.prepare(&easel.stages.vertex, &easel.resources);
+    facets.pixels.prepare(&easel.stages.pixel, &easel.resources);
+    facets.stroke_count = 0;
+    for (piece, patches) in pieces {
+        for patches in patches.chunks(PATCHES_AT_ONCE) {
+            if facets.vertices.len() + patches.len() > BATCH {
+                flush(simd, facets, easel)?;
+            }
+            facets.add(easel.stages, &piece, patches);
+        }
+    }
+    flush(simd, facets, easel)
+}
+
+impl Facets {
+    /// Gives a lane to each triangle among the patches.
+    #[inline(always)]
+    fn add(&mut self, stages: &Stages, piece: &Piece<'_>, patches: &[Patch]) {
+        if self.strokes.len() < self.stroke_count + PATCHES_AT_ONCE {
+            self.strokes.resize(2 * (self.stroke_count + PATCHES_AT_ONCE), Stroke::default());
+        }
+        // No triangle has the default id.
+        let (first_lane, mut count, mut last) = (self.vertices.len(), 0, TriangleId::default());
+        for (stroke, &Patch { id, block }) in self.strokes[self.stroke_count..].iter_mut().zip(patches) {
+            self.triangles[count] = id;
+            (count, last) = (count + usize::from(id != last), id);
+            *stroke = Stroke { id, block: block as u16, lane: (first_lane + count - 1) as u8 };
+        }
+        self.stroke_count += patches.len();
+
+        let (triangles, instance) = (&self.triangles[..count], piece.instance());
+        let corner = |id: TriangleId| usize::from(piece.vertex_indices[id.triangle()][0]);
+        let number = |lane: usize| piece.vertex_numbers[corner(triangles[lane])];
+        self.vertices.push(&stages.vertex, &piece.draw.mesh, count, number, &instance);
+        let words = bytemuck::cast_ref::<_, [u32; INSTANCE]>(&instance);
+        for (row, &flat) in self.pixels.rows_mut()[stages.value_count..].iter_mut().zip(&stages.flats) {
+            if let Some(&word) = words.get(flat) {
+                row.spread(first_lane..first_lane + count, word);
+            } else {
+                for (is_front, id) in row.0[first_lane..].iter_mut().zip(triangles) {
+                    *is_front = if id.is_back() { 0 } else { !0 };
+                }
+            }
+        }
+    }
+}
+
+/// Shades the batch, paints its patches and empties it.
+#[simd]
+fn flush<S: Simd>(simd: S, facets: &mut Facets, easel: &mut Easel<'_>) -> Result<(), Faulted> {
+    let (Easel { resources, stages, .. }, count) = (&*easel, facets.vertices.len());
+    let varyings = facets.vertices.run(simd, &stages.vertex, resources).map_err(|_| Faulted)?;
+    for (row, &varying) in facets.pixels.rows_mut().iter_mut().zip(&stages.varying_rows) {
+        row.0[..count].copy_from_slice(&varyings[varying].0[..count]);
+    }
+    facets.pixels.run(resources.level, &stages.pixel, resources, count).map_err(|_| Faulted)?;
+    let result = |scalar: usize| &facets.pixels.rows()[stages.pixel.output_row(scalar)].0;
+    if resources.surface.shader.programs.color_has_faults && result(FAULT)[..count].iter().any(|&code| code != 0) {
+        return Err(Faulted);
+    }
+    let (colors, strokes) = (result(PACKED_COLOR), &facets.strokes[..core::mem::take(&mut facets.stroke_count)]);
+    for strokes in strokes.chunks(32) {
+        let blocks = easel.colors.blocks_to_paint();
+        let ids = &easel.ids[..blocks.len()];
+        for &Stroke { id, block, lane } in strokes {
+            let (is_own, block) =
+                (ids[usize::from(block)].load(simd).simd_eq(id.bits()), &mut blocks[usize::from(block)]);
+            let color = fearless_simd::i32x16::splat(simd, colors[usize::from(lane)].cast_signed());
+            block.0 = is_own.select(color, block.load(simd)).to_array();
+        }
+    }
+    easel.counts.triangles_shaded_whole += count as u64;
+    Ok(())
+}

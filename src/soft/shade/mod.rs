@@ -1,0 +1,303 @@
+//! Runs a surface's programs on a list of fragments: the vertex program on just the corners that they need, and the
+//! pixel program in full batches.
+
+pub(crate) mod batch;
+pub(crate) mod facets;
+pub(crate) mod fragments;
+pub(crate) mod interpolate;
+#[cfg_attr(not(feature = "std"), expect(dead_code, reason = "only `testing` reads what is found"))]
+pub(crate) mod probe;
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use core::cell::RefCell;
+use core::ops::Range;
+
+use fearless_simd::f32x8;
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
+
+use crate::frame::Stages;
+use crate::frame::resources::DrawResources;
+use crate::frame::signature::{COLOR, FAULT, FLATS, INSTANCE, IS_KEPT, PACKED_COLOR};
+use crate::frame::vertices::VertexBatch;
+use crate::lanes::{BATCH, Machine, Row};
+use crate::model::Vertex;
+use crate::model::cluster::{MAX_VERTICES, position_at};
+use crate::soft::Error;
+use crate::soft::bin::Bins;
+use crate::soft::bin::piece::Piece;
+use crate::soft::error::Place;
+use crate::soft::output::color::Colors;
+use crate::soft::raster::alpha_test::Waiting;
+use crate::soft::raster::slots::Slots;
+use crate::soft::stats::Counts;
+use crate::transpose::to_elements;
+use batch::{Corners, Interpolator, Layout, Octet, VisiblePiece};
+use fragments::{Fragments, Span};
+use interpolate::interpolate;
+use probe::Probe;
+
+const _: () = assert!(BATCH == MAX_VERTICES, "a piece's vertices must fit one batch, and a byte must name a lane");
+
+/// Where the pixel program's results go.
+pub(crate) enum Output<'a> {
+    Store(&'a mut Colors),
+    Blend(&'a mut Colors),
+    /// Whether each fragment is there at all.
+    Coverage(&'a mut Waiting),
+}
+
+/// Some fragments of one surface.
+pub(crate) struct Job<'a> {
+    pub resources: DrawResources<'a>,
+    pub stages: &'a Stages,
+    pub bins: &'a Bins,
+    pub slots: &'a Slots,
+    pub fragments: &'a Fragments,
+    /// Of the whole picture or shadow map.
+    pub size: [u32; 2],
+    pub is_shadow: bool,
+    pub probe: Option<&'a RefCell<Probe>>,
+}
+
+#[derive(Default)]
+pub(crate) struct Shader {
+    vertices: VertexBatch,
+    gathered: Gathered,
+    /// The vertex program's results, a vertex at a time.
+    varyings: Vec<Octet>,
+    interpolator: Box<Interpolator>,
+    pixels: Machine,
+}
+
+/// The triangles and pieces whose vertices are in the batch.
+struct Gathered {
+    corners: Vec<Corners>,
+    pieces: Vec<GatheredPiece>,
+    /// One more than the lane that each of a piece's vertices last got. Lanes of earlier pieces are lower.
+    lane_after: [u16; MAX_VERTICES],
+    /// Each lane's vertex within its piece. There is one to spare, as it is written whether a vertex is new or not.
+    vertex_in: [u8; BATCH + 1],
+}
+
+struct GatheredPiece {
+    span_count: usize,
+    /// The flat inputs that the pixel program reads.
+    flats: [Octet; FLATS.div_ceil(8)],
+}
+
+impl Default for Gathered {
+    fn default() -> Self {
+        Self { corners: Vec::new(), pieces: Vec::new(), lane_after: [0; MAX_VERTICES], vertex_in: [0; BATCH + 1] }
+    }
+}
+
+#[simd]
+pub(crate) fn shade<S: Simd>(
+    simd: S,
+    shader: &mut Shader,
+    job: &Job<'_>,
+    mut output: Output<'_>,
+    counts: &mut Counts,
+) -> Result<(), Error> {
+    let Job { resources, stages, fragments, .. } = job;
+    if fragments.len() == 0 {
+        return Ok(());
+    }
+    let Shader { vertices, gathered, varyings, interpolator, pixels } = shader;
+    vertices.prepare(&stages.vertex, resources);
+    pixels.prepare(&stages.pixel, resources);
+    interpolator.prepare(stages);
+    counts.pixels_shaded += fragments.len() as u64;
+
+    let front_flat = stages.flats.iter().position(|&flat| flat == INSTANCE);
+    let (mut spans, mut next) = (fragments.spans(), 0);
+    while !spans.is_empty() {
+        gather(simd, gathered, vertices, job, spans);
+        let vertex_count = vertices.len();
+        counts.vertices_shaded += vertex_count as u64;
+        let rows = vertices.run(simd, &stages.vertex, resources);
+        let rows = rows.map_err(|fault| Error::in_hook(resources.surface, fault, job.place(next)))?;
+        transpose_varyings(simd, rows, stages, vertex_count, varyings);
+
+        let mut corners = &gathered.corners[..];
+        for GatheredPiece { span_count, flats } in &gathered.pieces {
+            let points = job.slots.points(job.slots.of(spans[0].id));
+            let mut piece = VisiblePiece { spans: &spans[..*span_count], corners, points, varyings, flats, front_flat };
+            (spans, corners) = (&spans[*span_count..], &corners[*span_count..]);
+            while !piece.spans.is_empty() {
+                interpolator.add(simd, &mut piece, &mut next);
+                if interpolator.lane_count() == BATCH {
+                    run_pixels(simd, interpolator, pixels, job, next, &mut output)?;
+                }
+            }
+        }
+    }
+    if interpolator.lane_count() > 0 {
+        run_pixels(simd, interpolator, pixels, job, next, &mut output)?;
+    }
+    Ok(())
+}
+
+impl Job<'_> {
+    pub fn place(&self, fragment: usize) -> Place {
+        let pixel = self.fragments.pixel(fragment);
+        if self.is_shadow { Place::ShadowTexel(pixel) } else { Place::Pixel(pixel) }
+    }
+
+    /// How many samples a fragment covers: none if it is there only for its neighbours' derivatives.
+    pub fn samples(&self, fragment: usize) -> u32 {
+        let is_multisampled = self.resources.frame.settings.multisample && self.resources.picture.is_none();
+        (if is_multisampled { 4 } else { 1 }) - self.fragments.misses(fragment).count_ones()
+    }
+
+    /// A fragment's draw, and its triangle's number in the mesh.
+    pub fn origin(&self, fragment: usize) -> (usize, u32) {
+        let id = self.fragments.triangle(fragment);
+        let item = &self.slots.of(id).item;
+        (item.draw as usize, self.bins.piece(self.resources.frame, item).numbers[id.triangle()])
+    }
+
+    /// Runs the pixel program on a batch of fragments whose inputs are ready.
+    #[inline(always)]
+    pub fn run(&self, machine: &mut Machine, batch: Range<usize>) -> Result<(), Error> {
+        let ran = machine.run(self.resources.level, &self.stages.pixel, &self.resources, batch.len());
+        ran.map_err(|fault| {
+            let place = self.place(batch.start + fault.lane);
+            Error::in_hook(self.resources.surface, fault, place)
+        })
+    }
+
+    #[inline(always)]
+    pub fn result<'m>(&self, machine: &'m Machine, scalar: usize) -> &'m [u32] {
+        &machine.rows()[self.stages.pixel.output_row(scalar)].0
+    }
+
+    #[inline(never)]
+    fn check_faults(&self, machine: &Machine, batch: Range<usize>) -> Result<(), Error> {
+        let codes = &self.result(machine, FAULT)[..batch.len()];
+        if codes.iter().fold(0, |any, code| any | code) == 0 {
+            return Ok(());
+        }
+        let first = batch.zip(codes).find(|&(fragment, &code)| code != 0 && self.samples(fragment) > 0);
+        first.map_or(Ok(()), |(at, &code)| Err(Error::raised(self.resources.surface, code, self.place(at))))
+    }
+}
+
+/// Puts the corners of the first spans into the vertex batch, a piece at a time, while they fit.
+#[simd]
+fn gather<S: Simd>(_: S, gathered: &mut Gathered, batch: &mut VertexBatch, job: &Job<'_>, spans: &[Span]) {
+    let Gathered { corners, pieces, lane_after, vertex_in } = gathered;
+    pieces.clear();
+    lane_after.fill(0);
+    corners.resize(corners.len().max(spans.len()), Corners::default());
+    let mut first_span = 0;
+    while let Some(&Span { id: first_id, .. }) = spans.get(first_span) {
+        let piece = job.bins.piece(job.resources.frame, &job.slots.of(first_id).item);
+        let first_lane = batch.len();
+        if first_lane + piece.vertex_numbers.len() > BATCH {
+            break;
+        }
+        let (mut next_lane, mut span_count) = (first_lane, 0);
+        for (span, corners) in spans[first_span..].iter().zip(&mut corners[first_span..]) {
+            if span.id.slot() != first_id.slot() {
+                break;
+            }
+            corners.points = piece.point_indices[span.id.triangle()];
+            for (lane, &vertex) in corners.lanes[..3].iter_mut().zip(&piece.vertex_indices[span.id.triangle()]) {
+                let known = &mut lane_after[usize::from(vertex)];
+                let is_new = usize::from(*known) <= first_lane;
+                vertex_in[next_lane] = vertex;
+                next_lane += usize::from(is_new);
+                *known = core::hint::select_unpredictable(is_new, next_lane as u16, *known);
+                *lane = (*known - 1) as u8;
+            }
+            span_count += 1;
+        }
+        first_span += span_count;
+
+        let (used, instance) = (&vertex_in[first_lane..next_lane], piece.instance());
+        let number = |lane: usize| piece.vertex_numbers[usize::from(used[lane])];
+        let vertices = batch.push(&job.stages.vertex, &piece.draw.mesh, used.len(), number, &instance);
+        if piece.is_displaced {
+            use_moved(&piece, used, vertices);
+        }
+        let words = bytemuck::cast_ref::<_, [f32; INSTANCE]>(&instance);
+        let GatheredPiece { flats, .. } = pieces.push_mut(GatheredPiece { span_count, flats: Default::default() });
+        for (flat, &word) in flats.as_flattened_mut().iter_mut().zip(&job.stages.flats) {
+            *flat = words[word.min(INSTANCE - 1)];
+        }
+    }
+}
+
+fn use_moved(piece: &Piece<'_>, used: &[u8], vertices: &mut [Vertex]) {
+    for (vertex, &index) in vertices.iter_mut().zip(used) {
+        vertex.position = position_at(piece.positions, index);
+        if !piece.normals.is_empty() {
+            vertex.normal = position_at(piece.normals, index);
+        }
+    }
+}
+
+#[inline(always)]
+fn transpose_varyings<S: Simd>(simd: S, rows: &[Row], stages: &Stages, count: usize, varyings: &mut Vec<Octet>) {
+    let width = Layout::of(stages).varying_octets;
+    varyings.resize(varyings.len().max(BATCH * width), [0.0; 8]);
+    let quarters = varyings.as_flattened_mut().as_chunks_mut::<4>().0;
+    for (quarter, sources) in stages.varying_rows.chunks(4).enumerate() {
+        let lanes = |field: usize| bytemuck::cast_slice::<_, Octet>(&rows[sources[field % sources.len()]].0);
+        let lanes = [lanes(0), lanes(1), lanes(2), lanes(3)];
+        for (group, vertices) in
+            quarters.chunks_exact_mut(16 * width).enumerate().take(count.div_ceil(8).min(BATCH / 8))
+        {
+            let mut fields = [f32x8::splat(simd, 0.0); 4];
+            for (field, lanes) in fields.iter_mut().zip(lanes) {
+                *field = f32x8::load_array_ref(simd, &lanes[group]);
+            }
+            to_elements(fields, |vertex, element| vertices[2 * width * vertex + quarter] = element);
+        }
+    }
+}
+
+/// Shades the batch, whose fragments end at `end`.
+#[simd]
+#[inline(never)]
+fn run_pixels<S: Simd>(
+    simd: S,
+    interpolator: &mut Interpolator,
+    machine: &mut Machine,
+    job: &Job<'_>,
+    end: usize,
+    output: &mut Output<'_>,
+) -> Result<(), Error> {
+    let batch = end - interpolator.lane_count()..end;
+    interpolate(simd, interpolator, job.stages, job.fragments, batch.start, job.size, machine.rows_mut());
+    if let Some(probe) = job.probe {
+        probe.borrow_mut().watch(machine, job, batch.clone(), output)?;
+    }
+    job.run(machine, batch.clone())?;
+    if job.resources.surface.shader.programs.color_has_faults && !matches!(output, Output::Coverage(_)) {
+        job.check_faults(machine, batch.clone())?;
+    }
+    let result = |scalar: usize| job.result(machine, scalar);
+    match output {
+        Output::Store(colors) => colors.store(simd, &job.fragments.padded()[batch], result(PACKED_COLOR)),
+        Output::Blend(colors) => {
+            let channel = |channel: usize| bytemuck::cast_slice::<_, f32>(result(COLOR + channel));
+            let (red, green, blue, alpha) = (channel(0), channel(1), channel(2), channel(3));
+            for run in job.fragments.runs(batch.clone()) {
+                let lane = run.start - batch.start;
+                colors.blend(
+                    simd,
+                    &job.fragments.padded()[run],
+                    [&red[lane..], &green[lane..], &blue[lane..], &alpha[lane..]],
+                );
+            }
+        }
+        Output::Coverage(waiting) => {
+            waiting.answer(simd, batch.start, &bytemuck::cast_slice(result(IS_KEPT))[..batch.len().div_ceil(8)]);
+        }
+    }
+    Ok(())
+}
