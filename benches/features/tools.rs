@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use twinlight::model::Picture;
 use twinlight::target::Build;
-use twinlight::testing::{AddFrame, Animation, Difference, Goal, Inspector, Metric, Suite, Verdict};
+use twinlight::testing::{AddFrame, Animation, Goal, Inspector, Metric, Suite, Verdict};
 use twinlight::{Backend, Moment, Options, Purpose, Renderer, Scene};
 
 use crate::clock::{Timing, time};
@@ -94,11 +94,10 @@ fn compare(files: &mut Files, pixels: usize, metric: Metric, flags: &str) -> Out
     scene.render(0.0, &Options::default())?.save(&a)?;
     scene.render(0.5, &Options::default())?.save(&b)?;
     let cost = time(|| {
-        let (a, b) = rayon::join(|| Picture::load(&a), || Picture::load(&b));
-        let (a, b) = (a?, b?);
-        assert!(!metric.judge(&a, &b).is_match);
         if flags.contains("--diff") {
-            Difference::new(&a, &b, metric.tolerance()).save(&diff)?;
+            metric.diff_files(&a, &b)?.1.save(&diff)?;
+        } else {
+            assert!(!metric.judge_files(&a, &b)?.judgement.is_match);
         }
         Ok(())
     })?;

@@ -29,6 +29,9 @@ pub struct Baking {
 
 impl Baking {
     pub fn run(&self) -> Outcome {
+        if let Some(flag) = self.stage.drawing.rendering_flag() {
+            return Err(format!("`bake` draws nothing, so it cannot take `{flag}`").into());
+        }
         // A slip such as `-o scene.toml` must not destroy a file.
         let is_stream = self.output.exists() && !self.output.is_file();
         if !Scene::is_baked_path(&self.output) && !is_stream {
@@ -46,7 +49,7 @@ impl Baking {
 
 /// The desktop draws a scene that its target could not hold, which must not pass for proof that it can.
 pub fn warn_unless_it_fits(scene: &Scene) {
-    if let Some(Err(error)) = scene.target().memory.map(|_| scene.bake()?.check()) {
+    if let Err(error) = scene.check_memory() {
         log::warn!("`bake` would refuse this: {error}");
     }
 }

@@ -88,7 +88,8 @@ impl Run {
         });
         if let Some(draw_calls) = self.renderer.stats().draw_calls {
             let cpu_times = samples.iter().filter_map(|sample| Some(sample.scene_ms + sample.stats.cpu_ms?));
-            (report["draw_calls"], report["cpu_ms"]) = (draw_calls.into(), quantile(cpu_times, 0.5).into());
+            report["draw_calls"] = draw_calls.into();
+            report["cpu_ms"] = quantile(cpu_times, 0.5).into();
             report["gpu_stages"] = stages(samples).into();
         } else {
             report["stages"] = stages(samples).into();

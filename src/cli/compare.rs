@@ -3,16 +3,15 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use serde_json::json;
-use twinlight::model::Picture;
-use twinlight::testing::{Comparison, Difference, Metric};
+use serde_json::{Value, json};
+use twinlight::testing::{Comparison, FileJudgement, Metric};
 
 use super::numbers::within;
 use super::{Outcome, Status, print};
 
 #[derive(Args)]
 pub struct Compare {
-    /// One picture
+    /// One picture, or an animation
     #[arg(value_name = "A.png")]
     a: PathBuf,
     /// The other
@@ -56,33 +55,24 @@ impl Compare {
         {
             return Err("`--diff` would replace one of the pictures that are compared".into());
         }
-        let (a, b) = rayon::join(|| Picture::load(&self.a), || Picture::load(&self.b));
-        let (a, b) = (a?, b?);
-        let save = |path| Difference::new(&a, &b, metric.tolerance()).save(path);
-        let (saved, judgement) = rayon::join(|| self.diff.as_ref().map_or(Ok(()), save), || metric.judge(&a, &b));
-        saved?;
-        let (differing, max_difference) = match judgement.comparison {
-            Comparison::Pixels { differing, max_difference, .. } => (Some(differing), Some(max_difference)),
-            Comparison::Sizes(..) => (None, None),
+        let found = match &self.diff {
+            Some(path) => {
+                let (found, difference) = metric.diff_files(&self.a, &self.b)?;
+                difference.save(path)?;
+                found
+            }
+            None => metric.judge_files(&self.a, &self.b)?,
         };
-        if differing.is_none() {
-            log::warn!("{judgement}");
+        let are_paired = found.sizes[0] == found.sizes[1] && found.frames[0] == found.frames[1];
+        if !are_paired {
+            log::warn!("{found}");
         }
         if self.json {
-            let mut report = json!({
-                "match": judgement.is_match,
-                "differing_pixels": differing,
-                "max_difference": max_difference,
-                "sizes": [a.size(), b.size()],
-            });
-            if let Metric::Flip { .. } = metric {
-                report["flip_mean"] = judgement.flip_mean.into();
-            }
-            print(report)?;
-        } else if differing.is_some() {
-            print(judgement)?;
+            print(as_json(&found, metric))?;
+        } else if are_paired {
+            print(found)?;
         }
-        Ok(if judgement.is_match { Status::Fine } else { Status::Different })
+        Ok(if found.judgement.is_match { Status::Fine } else { Status::Different })
     }
 
     fn metric(&self) -> Result<Metric, &'static str> {
@@ -94,4 +84,22 @@ impl Compare {
             _ => Err("`--max-pixels` and `--max-difference` need `--metric pixel`"),
         }
     }
+}
+
+fn as_json(found: &FileJudgement, metric: Metric) -> Value {
+    let mut report = json!({
+        "match": found.judgement.is_match,
+        "differing_pixels": null,
+        "max_difference": null,
+        "sizes": found.sizes,
+        "frames": found.frames,
+    });
+    if let Comparison::Pixels { differing, max_difference, .. } = found.judgement.comparison {
+        report["differing_pixels"] = differing.into();
+        report["max_difference"] = max_difference.into();
+    }
+    if let Metric::Flip { .. } = metric {
+        report["flip_mean"] = found.judgement.flip_mean.into();
+    }
+    report
 }

@@ -3,7 +3,7 @@
 use clap::{Args, ValueEnum};
 use twinlight::frame::Settings;
 use twinlight::target::Build;
-use twinlight::{Backend, Options, Simd};
+use twinlight::{Backend, Options, Scene, Simd};
 
 use super::numbers::{parse_size, within};
 
@@ -21,9 +21,9 @@ pub struct Drawing {
     /// The side of the software back end's tiles; it changes speed, never a pixel
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=Settings::MAX_SIDE.into()))]
     tile_size: Option<u32>,
-    /// The widest vector instructions to use; it changes speed, never a pixel
-    #[arg(long, ignore_case = true, default_value = "auto")]
-    simd: SimdName,
+    /// The widest vector instructions to use; it changes speed, never a pixel [default: auto]
+    #[arg(long, ignore_case = true)]
+    simd: Option<SimdName>,
     #[command(flatten)]
     pub build: BuildFlags,
 }
@@ -56,6 +56,14 @@ impl BuildFlags {
     pub fn get(&self) -> Build {
         Build { target: self.target.clone(), detail: self.detail }
     }
+
+    /// Refuses a detail that has nothing to thin.
+    pub fn check_detail(&self, scene: &Scene) -> Result<(), &'static str> {
+        match self.detail {
+            Some(..1.0) if !scene.has_model_files() => Err("`--detail` thins model files, and this input has none"),
+            _ => Ok(()),
+        }
+    }
 }
 
 impl Drawing {
@@ -67,6 +75,11 @@ impl Drawing {
             }
             _ => Ok(()),
         }
+    }
+
+    /// The first flag given of those that say only how to draw.
+    pub fn rendering_flag(&self) -> Option<&'static str> {
+        self.backend.map(|_| "--backend").or(self.tile_size.map(|_| "--tile-size")).or(self.simd.map(|_| "--simd"))
     }
 
     /// Sizes the pool on which files are loaded.
@@ -86,7 +99,7 @@ impl Drawing {
             }),
             threads: self.threads.map(|threads| threads as usize).or(own.threads),
             tile_size: self.tile_size.or(own.tile_size),
-            simd: match self.simd {
+            simd: match self.simd.unwrap_or(SimdName::Auto) {
                 SimdName::Auto => Simd::Auto,
                 SimdName::Avx2 => Simd::Avx2,
                 SimdName::Baseline => Simd::Baseline,

@@ -24,16 +24,20 @@ pub struct Info {
 impl Info {
     pub fn run(&self) -> Outcome {
         if Scene::is_baked_path(&self.model) || Scene::is_scene_path(&self.model) {
-            let baked = self.build.get().open(&self.model)?.bake()?;
+            let scene = self.build.get().open(&self.model)?;
+            self.build.check_detail(&scene)?;
+            let baked = scene.bake()?;
             print(if self.json { bake::as_json(&baked).to_string() } else { bake::in_words(&baked) })?;
             return Ok(Status::Fine);
         }
         let model = self.build.get().load_model(&self.model)?;
-        let (placed, clips) = (model.placed(), Vec::from_iter(model.clip_names()));
+        let placed = model.placed();
+        let clips = Vec::from_iter(model.clip_names());
         let meshes = || placed.iter().map(|(_, mesh, _)| mesh);
         let triangles: usize = meshes().map(|mesh| mesh.triangles().len()).sum();
         let vertices: usize = meshes().map(|mesh| mesh.vertices().len()).sum();
-        let (parts, textures) = (model.parts().len(), model.image_count());
+        let parts = model.parts().len();
+        let textures = model.image_count();
         let in_file = |corner: twinlight::glam::Vec3| [0, 1, 2].map(|axis| model.origin()[axis] + widen(corner[axis]));
         let bounds @ [min, max] = [model.bounds().min, model.bounds().max].map(in_file);
         if self.json {

@@ -3,10 +3,10 @@
 use clap::Args;
 use serde_json::{Value, json};
 use twinlight::testing::{Inspection, Inspector, Layer, LightShare};
-use twinlight::{Backend, Moment, Options, Scene};
+use twinlight::{Backend, Moment, Options};
 
 use super::numbers::{parse_time, widen};
-use super::stage::Stage;
+use super::stage::{Input, Stage};
 use super::{Outcome, Status, print};
 
 #[derive(Args)]
@@ -27,18 +27,24 @@ pub struct Inspect {
 
 impl Inspect {
     pub fn run(&self) -> Outcome {
-        let (drawing, (input, subject)) = (&self.stage.drawing, self.stage.files()?);
+        let drawing = &self.stage.drawing;
         if drawing.options(Options::default()).backend == Backend::Gpu {
             return Err("`inspect` watches the software back end, so it cannot take `--backend gpu`".into());
         }
         drawing.limit_threads()?;
-        let input = input.ok_or("`inspect` needs an input")?;
-        let inspector = Inspector::open_build(input, subject, &drawing.build.get())?;
+        let build = drawing.build.get();
+        let mut inspector = match self.stage.input()? {
+            Input::Demo => return Err("`inspect` needs an input".into()),
+            Input::File(path) => Inspector::open_build(path, None, &build)?,
+            Input::Model(path, up) => Inspector::open_model(path, up, &build)?,
+            Input::Hook(path, subject) => Inspector::open_build(path, Some(subject), &build)?,
+        };
+        let options = self.stage.apply(inspector.scene_mut())?;
         let size @ [width, height] = drawing.size.unwrap_or(inspector.scene().size());
-        let (moment, [x, y]) = (Moment { size: Some(size), ..Moment::at(self.time) }, self.pixel);
-        let found = inspector.inspect(&moment, self.pixel, &drawing.options(inspector.scene().options()))?;
+        let [x, y] = self.pixel;
+        let found = inspector.inspect(&Moment { size: Some(size), ..Moment::at(self.time) }, self.pixel, &options)?;
         let found = found.ok_or_else(|| format!("pixel {x},{y} is outside the picture, which is {width}x{height}"))?;
-        if Scene::is_baked_path(input) {
+        if self.stage.is_baked() {
             log::info!(
                 "a baked file names only the objects; for triangles, lights and `printf`, inspect its scene with `--target`"
             );
@@ -50,14 +56,16 @@ impl Inspect {
     fn as_json(&self, found: &Inspection) -> Value {
         let background = || json!({ "object": null, "label": null, "triangle": null, "fragment": null, "lights": [] });
         let mut report = found.top().map_or_else(background, layer_json);
-        (report["pixel"], report["color"]) = (json!(self.pixel), json!(found.color));
+        report["pixel"] = json!(self.pixel);
+        report["color"] = json!(found.color);
         report["printed"] = found.layers.iter().flat_map(|layer| layer.printed.clone()).collect();
         report["layers"] = found.layers.iter().map(layer_json).collect();
         report
     }
 
     fn in_words(&self, found: &Inspection) -> String {
-        let ([x, y], color @ [red, green, blue, alpha]) = (self.pixel, found.color);
+        let [x, y] = self.pixel;
+        let color @ [red, green, blue, alpha] = found.color;
         let hex = u32::from_be_bytes(color);
         let mut lines = vec![format!("pixel {x},{y} is {red}, {green}, {blue}, {alpha} (#{hex:08x})")];
         lines.extend(found.top().is_none().then(|| "only the background shows there".to_owned()));

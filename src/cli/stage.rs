@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use twinlight::model::Projection;
 use twinlight::{Backend, Options, Scene, Up, Viewpoint};
 
 use super::drawing::Drawing;
@@ -41,13 +42,27 @@ impl Stage {
             Input::Model(path, up) => build.open_model(path, up)?,
             Input::Hook(path, subject) => build.open_hook(path, subject)?,
         };
-        let needs_software = scene.target().is_board() || self.input.as_ref().is_some_and(Scene::is_baked_path);
-        self.drawing.check_backend(needs_software)?;
-        scene.set_viewpoint(&self.viewpoint());
+        let options = self.apply(&mut scene)?;
         scene.set_size(self.drawing.size.unwrap_or(scene.size()));
-        let options = self.drawing.options(scene.options());
-        let options = Options { backend: if needs_software { Backend::Software } else { options.backend }, ..options };
         Ok((scene, options))
+    }
+
+    /// Moves the camera and gives the options to draw with, or refuses a flag that cannot act on this scene.
+    pub fn apply(&self, scene: &mut Scene) -> Result<Options, &'static str> {
+        let needs_software = scene.target().is_board() || self.is_baked();
+        self.drawing.check_backend(needs_software)?;
+        self.drawing.build.check_detail(scene)?;
+        let viewpoint = self.viewpoint();
+        if viewpoint.fov.is_some() && matches!(scene.camera(0.0).projection, Projection::Orthographic { .. }) {
+            return Err("`--fov` needs a perspective camera, and this one is orthographic; use `--zoom`");
+        }
+        scene.set_viewpoint(&viewpoint);
+        let options = self.drawing.options(scene.options());
+        Ok(Options { backend: if needs_software { Backend::Software } else { options.backend }, ..options })
+    }
+
+    pub fn is_baked(&self) -> bool {
+        self.input.as_ref().is_some_and(Scene::is_baked_path)
     }
 
     pub fn input(&self) -> Result<Input<'_>, String> {
@@ -67,7 +82,7 @@ impl Stage {
     }
 
     /// The input, and what it is shown on.
-    pub fn files(&self) -> Result<(Option<&Path>, Option<&Path>), String> {
+    fn files(&self) -> Result<(Option<&Path>, Option<&Path>), String> {
         match (self.input.as_deref(), self.on.as_deref()) {
             (Some(input), Some(_)) if !Scene::is_hook_path(input) => {
                 Err(format!("`--on` needs a hook, but {} is not one", input.display()))
@@ -78,5 +93,5 @@ impl Stage {
 }
 
 fn is_model(input: &Path) -> bool {
-    !Scene::is_hook_path(input) && !Scene::is_scene_path(input)
+    !Scene::is_hook_path(input) && !Scene::is_scene_path(input) && !Scene::is_baked_path(input)
 }

@@ -24,11 +24,15 @@ pub struct View {
 
 impl View {
     pub fn run(&self) -> Outcome {
-        let (drawing, default) = (&self.stage.drawing, Config::default());
+        let drawing = &self.stage.drawing;
+        let default = Config::default();
+        let size = drawing.size.unwrap_or(default.size);
         drawing.limit_threads()?;
         let mut document = match self.stage.input()? {
             Input::Demo => Document::demo(),
-            Input::File(path) if Scene::is_baked_path(path) => return self.show_baked(),
+            Input::File(path) if self.stage.is_baked() => {
+                return self.show_baked(drawing.build.get().open(path)?, size);
+            }
             Input::File(path) => Document::open(path)?,
             Input::Model(path, up) => Document::open_model(path, up)?,
             Input::Hook(path, subject) => Document::open_hook(path, subject)?,
@@ -37,7 +41,7 @@ impl View {
         if let Some(name) = &document.build().target {
             drawing.check_backend(document.project()?.target(name)?.is_board())?;
         }
-        let (size, options) = (drawing.size.unwrap_or(default.size), drawing.options(document.options()));
+        let options = drawing.options(document.options());
         let engine = Engine::new(Config { size, options, background: BACKDROP, ..default });
         let mut studio = Studio::new(&engine, document, self.stage.viewpoint());
         engine.run(&mut studio)?;
@@ -45,11 +49,12 @@ impl View {
     }
 
     /// A baked scene has no text to edit, so it gets a camera to orbit with, and its own pixels as large as they fit.
-    fn show_baked(&self) -> Outcome {
-        let (scene, options) = self.stage.open()?;
-        let (size, animated) = (Config::default().size, scene.is_animated());
-        let (mut renderer, mut frame, mut orbit) =
-            (Renderer::new(&options, Purpose::Sequence)?, Frame::default(), Orbit::default());
+    fn show_baked(&self, mut scene: Scene, size: [u32; 2]) -> Outcome {
+        let options = self.stage.apply(&mut scene)?;
+        let animated = scene.is_animated();
+        let mut renderer = Renderer::new(&options, Purpose::Sequence)?;
+        let mut frame = Frame::default();
+        let mut orbit = Orbit::default();
         Engine::new(Config { size, options, animated, background: BACKDROP, ..Config::default() }).run(
             &mut |engine: &mut Engine| {
                 if engine.input().was_key_pressed(Key::Escape) {

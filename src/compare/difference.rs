@@ -15,6 +15,7 @@ const SQUARES: usize = 64;
 /// surrounds it, so that even one pixel is seen at a glance.
 ///
 /// It is large enough for both pictures, and red where only one has a pixel.
+#[derive(Default)]
 pub struct Difference {
     pub(crate) size: [u32; 2],
     /// Into the palette. A byte a pixel makes it quick to save.
@@ -25,7 +26,7 @@ impl Difference {
     /// Marks the pixels that [`compare`](super::compare) counts.
     pub fn new(a: &Picture, b: &Picture, tolerance: u8) -> Self {
         let size = [a.width().max(b.width()), a.height().max(b.height())];
-        let (width, height) = (size[0] as usize, size[1] as usize);
+        let [width, height] = size.map(|side| side as usize);
         let side = (width.max(height) / SQUARES).max(8);
         let mut indices = vec![0; width * height];
         indices.par_chunks_mut(width.max(1) * side).enumerate().for_each(|(number, band)| {

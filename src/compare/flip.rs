@@ -63,9 +63,35 @@ struct Planes {
     lab: [Vec<f32>; 3],
 }
 
-/// The pictures must have one size.
+/// The pictures must have one size. FLIP knows no alpha, so those that have any are composited over black and over
+/// white, and the worse counts: no change of alpha is hidden on both.
 pub(super) fn mean_error(a: &Picture, b: &Picture) -> f64 {
-    let (filters, [width, height]) = (Filters::new(), a.size().map(|side| side as usize));
+    if is_opaque(a) && is_opaque(b) {
+        return opaque_mean_error(a, b);
+    }
+    let error_over = |backdrop| opaque_mean_error(&composite(a, backdrop), &composite(b, backdrop));
+    error_over(0).max(error_over(u8::MAX))
+}
+
+fn is_opaque(picture: &Picture) -> bool {
+    let all_bits = |pixels: &[[u8; 4]]| pixels.iter().fold(u32::MAX, |bits, &pixel| bits & u32::from_le_bytes(pixel));
+    picture.pixels().par_chunks(AREA).all(|pixels| all_bits(pixels) >> 24 == 255)
+}
+
+/// Over a grey, mixing sRGB values as image viewers do.
+fn composite(picture: &Picture, backdrop: u8) -> Picture {
+    let mut flat = picture.clone();
+    flat.pixels_mut().par_iter_mut().for_each(|pixel| {
+        let alpha = u16::from(pixel[3]);
+        let behind = u16::from(backdrop) * (255 - alpha);
+        *pixel = pixel.map(|channel| ((u16::from(channel) * alpha + behind + 127) / 255) as u8);
+    });
+    flat
+}
+
+fn opaque_mean_error(a: &Picture, b: &Picture) -> f64 {
+    let filters = Filters::new();
+    let [width, height] = a.size().map(|side| side as usize);
     let level = Level::try_detect().unwrap_or(Level::baseline());
     let corners = (0..height).step_by(TILE[1]).flat_map(|y| (0..width).step_by(TILE[0]).map(move |x| [x, y]));
     let sum = |planes: &mut [Planes; 2], corner: [usize; 2]| {

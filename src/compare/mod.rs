@@ -2,12 +2,19 @@
 
 mod difference;
 mod flip;
+mod frames;
+mod pixels;
+pub(crate) mod rows;
+mod whole_files;
 
 use std::fmt;
 
 use rayon::prelude::*;
 
 pub use difference::Difference;
+pub(crate) use frames::read_exact_picture;
+pub(crate) use pixels::to_picture;
+pub use whole_files::FileJudgement;
 
 use crate::model::Picture;
 
@@ -24,7 +31,7 @@ pub enum Metric {
         /// How far, of 255, a channel may be off before its pixel differs.
         max_difference: u8,
     },
-    /// A person who flips between them would see too much change. Alpha does not count.
+    /// A person who flips between them would see too much change, over a black backdrop or over a white one.
     Flip {
         /// The greatest mean LDR-FLIP error, from 0 to 1, at 67 pixels per degree.
         max_flip: f64,
@@ -77,13 +84,15 @@ impl Metric {
     /// Compares two pictures. Those of different sizes never match.
     pub fn judge(self, a: &Picture, b: &Picture) -> Judgement {
         let comparison = compare(a, b, self.tolerance());
-        let (is_match, flip_mean) = match (self, comparison) {
-            (_, Comparison::Sizes(..)) | (Self::Exact, _) => (comparison.is_match(), None),
-            (Self::Pixel { max_pixels, .. }, Comparison::Pixels { differing, .. }) => (differing <= max_pixels, None),
-            (Self::Flip { max_flip }, _) => {
-                let mean = flip::mean_error(a, b);
-                (mean <= max_flip, Some(mean))
-            }
+        let needs_flip = matches!((self, comparison), (Self::Flip { .. }, Comparison::Pixels { .. }));
+        self.decide(comparison, needs_flip.then(|| flip::mean_error(a, b)))
+    }
+
+    fn decide(self, comparison: Comparison, flip_mean: Option<f64>) -> Judgement {
+        let is_match = match (self, comparison) {
+            (_, Comparison::Sizes(..)) | (Self::Exact, _) => comparison.is_match(),
+            (Self::Pixel { max_pixels, .. }, Comparison::Pixels { differing, .. }) => differing <= max_pixels,
+            (Self::Flip { max_flip }, _) => flip_mean.is_some_and(|mean| mean <= max_flip),
         };
         Judgement { is_match, comparison, flip_mean }
     }
@@ -107,7 +116,8 @@ pub fn compare(a: &Picture, b: &Picture, tolerance: u8) -> Comparison {
 
 /// How many pixels differ, and by how much at most.
 fn tally(a: &[[u8; 4]], b: &[[u8; 4]], tolerance: u8) -> (usize, u8) {
-    let (mut differing, mut greatest) = (0, 0);
+    let mut differing = 0;
+    let mut greatest = 0;
     for (a, b) in a.chunks(RUN).zip(b.chunks(RUN)).filter(|(a, b)| a != b) {
         let differences = differences(a, b);
         differing += differences.iter().map(|&found| u16::from(found > tolerance)).sum::<u16>() as usize;
@@ -126,7 +136,8 @@ const RUN: usize = 256;
 
 /// The [`difference`] of up to [`RUN`] pixels, then zeros. It is written so that the compiler vectorises it.
 fn differences(a: &[[u8; 4]], b: &[[u8; 4]]) -> [u8; RUN] {
-    let (mut channels, mut greatest) = ([0u32; RUN], [0; RUN]);
+    let mut channels = [0u32; RUN];
+    let mut greatest = [0; RUN];
     let bytes = bytemuck::cast_slice_mut::<_, u8>(&mut channels);
     for ((found, a), b) in bytes.iter_mut().zip(a.as_flattened()).zip(b.as_flattened()) {
         *found = a.abs_diff(*b);
@@ -143,9 +154,23 @@ pub(crate) fn difference(a: [u8; 4], b: [u8; 4]) -> u8 {
 }
 
 impl Comparison {
+    const SAME: Self = Self::Pixels { differing: 0, max_difference: 0, first: None };
+
     /// Whether the pictures have one size and no pixel was counted.
     pub fn is_match(&self) -> bool {
         matches!(self, Self::Pixels { differing: 0, .. })
+    }
+
+    /// Adds a later frame, or a band that starts at the row `top`.
+    fn followed_by(self, mut next: Self, top: u32) -> Self {
+        if let Self::Pixels { differing: count, max_difference: greatest, first: earlier } = self
+            && let Self::Pixels { differing, max_difference, first } = &mut next
+        {
+            *differing += count;
+            *max_difference = greatest.max(*max_difference);
+            *first = earlier.or(first.map(|[x, y]| [x, top + y]));
+        }
+        next
     }
 }
 
@@ -180,7 +205,8 @@ mod tests {
     fn counting_in_runs_agrees_with_counting_each_pixel() {
         let mut random = fastrand::Rng::with_seed(3);
         for (width, height) in [(1, 1), (255, 3), (700, 200)] {
-            let (a, mut b) = (Picture::new(width, height), Picture::new(width, height));
+            let a = Picture::new(width, height);
+            let mut b = a.clone();
             for _ in 0..500 {
                 b.pixels_mut()[random.usize(..a.pixels().len())][random.usize(..4)] = random.u8(1..);
             }

@@ -24,7 +24,7 @@ pub use inspect::{Inspection, Inspector, Layer, LightShare};
 pub use stored::{Evidence, Failure, Verdict};
 pub use suite::{Case, Goal, Suite};
 
-pub use crate::compare::{Comparison, Difference, Judgement, Metric, compare};
+pub use crate::compare::{Comparison, Difference, FileJudgement, Judgement, Metric, compare};
 use crate::model::Picture;
 use crate::{Error, files};
 use stored::Mismatch;
@@ -52,7 +52,8 @@ pub fn assert_picture(picture: &Picture, stored: impl AsRef<Path>) {
 /// If the metric finds the pictures different, or none is stored.
 #[track_caller]
 pub fn assert_picture_within(picture: &Picture, stored: impl AsRef<Path>, metric: Metric) {
-    let (stored, accept) = (stored.as_ref(), std::env::var_os(ACCEPT).is_some_and(|value| value == "1"));
+    let stored = stored.as_ref();
+    let accept = std::env::var_os(ACCEPT).is_some_and(|value| value == "1");
     match stored::hold(picture, stored, accept, |expected| Ok(Mismatch::find(metric, expected, picture))) {
         Ok(Verdict::Failed(Failure { message, .. })) => panic!(
             "{}: {message}\nIf the new picture is right, run again with {ACCEPT}=1 to store it.",

@@ -1,11 +1,13 @@
 //! Pictures as PNG files.
 
-use std::io::{self, BufReader, Write};
+use std::io::{self, Write};
 use std::path::Path;
 
-use png::{BitDepth, ColorType, Compression, Encoder, Filter, Info};
+use png::{ColorType, Compression, Encoder, Filter};
 
 use super::Difference;
+use crate::compare::rows::{self, PngRows};
+use crate::compare::{read_exact_picture, to_picture};
 use crate::model::Picture;
 use crate::{Error, files, import};
 
@@ -14,9 +16,10 @@ const MAKER_KEY: &str = "Software";
 pub(super) const MAKER: &str = concat!("twinlight ", env!("CARGO_PKG_VERSION"));
 
 impl Picture {
-    /// Reads a PNG, JPEG, WebP, BMP, TGA or HDR file, of any bit depth.
+    /// Reads a PNG, JPEG, WebP, GIF, BMP, TGA or HDR file as 8 bits a channel; of an animation, one frame.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::load_with_maker(path.as_ref()).map(|(picture, _)| picture)
+        let path = path.as_ref();
+        rows::open(path).and_then(PngRows::into_picture).map_or_else(|| import::decode_image(path).map(to_picture), Ok)
     }
 
     /// Writes a PNG file, whole or not at all.
@@ -41,15 +44,11 @@ impl Picture {
         save(path, |file| self.encode(file, Compression::High))
     }
 
-    /// Also gives the program that wrote the file, if it says.
+    /// Reads a stored picture, of which nothing may be lost, and the program that wrote it, if it says.
     pub(super) fn load_with_maker(path: &Path) -> Result<(Self, Option<String>), Error> {
-        if let Some(loaded) = read_common_png(path) {
-            return Ok(loaded);
-        }
-        let image = import::decode_image(path)?.into_rgba8();
-        let mut picture = Self::new(image.width(), image.height());
-        picture.pixels_mut().as_flattened_mut().copy_from_slice(image.as_raw());
-        Ok((picture, None))
+        let rows = rows::open(path);
+        let maker = rows.as_ref().and_then(|rows| rows.text(MAKER_KEY));
+        Ok((rows.and_then(PngRows::into_picture).map_or_else(|| read_exact_picture(path), Ok)?, maker))
     }
 
     fn encode(&self, target: impl Write, compression: Compression) -> io::Result<()> {
@@ -71,34 +70,6 @@ impl Difference {
         encoder.set_filter(Filter::Up);
         finish(encoder, &self.indices)
     }
-}
-
-/// Decodes 8-bit RGB or RGBA straight into a picture, which saves a copy. `None` for anything else, faults included.
-fn read_common_png(path: &Path) -> Option<(Picture, Option<String>)> {
-    let file = files::open(path).ok()?;
-    let length = file.limit();
-    let mut reader = png::Decoder::new(BufReader::with_capacity(1 << 16, file)).read_info().ok()?;
-    let &Info { width, height, color_type, bit_depth, interlaced, ref trns, .. } = reader.info();
-    let is_plain_rgb = color_type == ColorType::Rgb && trns.is_none() && !interlaced;
-    let is_common = bit_depth == BitDepth::Eight && (color_type == ColorType::Rgba || is_plain_rgb);
-    if !is_common || import::check_claimed_size([width, height], length).is_err() {
-        return None;
-    }
-    let maker = reader.info().uncompressed_latin1_text.iter().find(|text| text.keyword == MAKER_KEY);
-    let (maker, mut picture) = (maker.map(|maker| maker.text.clone()), Picture::new(width, height));
-    if is_plain_rgb {
-        // With a byte to spare, so that each pixel can be read as a word.
-        let mut row = vec![0; 3 * width as usize + 1];
-        for pixels in picture.pixels_mut().chunks_mut(width as usize) {
-            reader.read_row(&mut row[..3 * width as usize]).ok()??;
-            for (pixel, &bytes) in pixels.iter_mut().zip(row.array_windows().step_by(3)) {
-                *pixel = (u32::from_le_bytes(bytes) | 0xff << 24).to_le_bytes();
-            }
-        }
-    } else {
-        reader.next_frame(picture.pixels_mut().as_flattened_mut()).ok()?;
-    }
-    Some((picture, maker))
 }
 
 pub(super) fn encoder<W: Write>(

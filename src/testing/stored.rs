@@ -75,7 +75,10 @@ pub(super) fn hold(
     judge: impl FnOnce(&Picture) -> Result<Option<Mismatch>, Error>,
 ) -> Result<Verdict, Error> {
     clear(stored);
-    let store = || picture.save_tightly(stored).map(|()| Verdict::Accepted);
+    let store = || {
+        std::fs::create_dir_all(files::folder_of(stored)).map_err(files::unwritable(stored))?;
+        picture.save_tightly(stored).map(|()| Verdict::Accepted)
+    };
     let (expected, maker) = match Picture::load_with_maker(stored) {
         Ok((expected, _)) if expected == *picture => return Ok(Verdict::Passed),
         Ok(loaded) => loaded,
@@ -171,6 +174,15 @@ mod tests {
         let failure = check(&picture, &stored, false).unwrap();
         assert!(failure.contains("1 pixel differs, by up to 1 of 255; the first is at 1,1"), "{failure}");
         assert_eq!((left(), failure.contains("drawn by")), ([true, true], false));
+    }
+
+    #[test]
+    fn accepting_makes_the_folder_of_the_first_picture() {
+        let folder = tempfile::tempdir().unwrap();
+        let stored = folder.path().join("new/deeper/shot.expected.png");
+        assert!(check(&Picture::new(3, 2), &stored, false).unwrap().contains("no stored picture"));
+        assert_eq!(check(&Picture::new(3, 2), &stored, true), None);
+        assert_eq!(Picture::load(stored).unwrap(), Picture::new(3, 2));
     }
 
     #[test]

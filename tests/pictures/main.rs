@@ -2,6 +2,8 @@
 
 #![cfg(test)]
 
+mod compare;
+mod flags;
 mod inspect;
 mod interrupted;
 mod output;
@@ -11,3 +13,4 @@ mod suite;
 #[expect(dead_code, reason = "the tests of scenes use the rest")]
 #[path = "../scene/support.rs"]
 mod support;
+mod unproven;

@@ -16,15 +16,15 @@ pub fn nudge(folder: &Folder, name: &str, [x, y]: [usize; 2], levels: u8) {
 }
 
 #[track_caller]
-fn fail(folder: &Folder, arguments: &str, causes: &[&str]) -> Ran {
+pub fn fail(folder: &Folder, arguments: &str, causes: &[&str]) -> Ran {
     let ran = folder.run(arguments);
     assert_eq!(ran.status, Some(1), "{}{}", ran.output, ran.messages);
     causes.iter().for_each(|cause| assert!(ran.output.contains(cause), "no `{cause}` in:\n{}", ran.output));
     ran
 }
 
-fn tested(ran: &Ran) -> Vec<String> {
-    ran.output.lines().filter_map(|line| Some(line.strip_prefix("test ./")?.split_once(" ...")?.0.to_owned())).collect()
+pub fn tested(output: &str) -> Vec<String> {
+    output.lines().filter_map(|line| Some(line.strip_prefix("test ./")?.split_once(" ...")?.0.to_owned())).collect()
 }
 
 #[test]
@@ -101,7 +101,7 @@ fn only_scenes_are_found_and_stray_pictures_are_listed() {
         folder.quarters(&format!("{name}.expected.png"));
     }
     let ran = folder.succeed("test . --accept");
-    assert_eq!(tested(&ran), ["blank.toml", "deep/er/a.toml at 0s", "deep/er/a.toml at 1.5s"]);
+    assert_eq!(tested(&ran.output), ["blank.toml", "deep/er/a.toml at 0s", "deep/er/a.toml at 1.5s"]);
     assert!(ran.output.contains("no scene:\n    ./deep/er/a.2s.expected.png\n    ./gone.expected.png\n\n"));
     assert_eq!(folder.picture("deep/er/a.1.5s.expected.png").size(), [40, 40]);
 }
@@ -112,14 +112,14 @@ fn shards_add_up_to_exactly_the_whole() {
     for number in 0..7 {
         folder.write(&format!("{}/{number}.toml", ["even", "odd"][number % 2]), scene(""));
     }
-    let whole = tested(&folder.succeed("test . --accept"));
+    let whole = tested(&folder.succeed("test . --accept").output);
     for count in [1, 3, 8] {
-        let shards = (1..=count).map(|part| tested(&folder.succeed(&format!("test . --shard {part}/{count}"))));
+        let shards = (1..=count).map(|part| tested(&folder.succeed(&format!("test . --shard {part}/{count}")).output));
         let mut all = Vec::from_iter(shards.flatten());
         all.sort();
         assert_eq!((all.len(), &all), (7, &whole));
     }
-    assert_eq!(tested(&folder.succeed("test . --filter odd --shard 2/2")), ["odd/3.toml"]);
+    assert_eq!(tested(&folder.succeed("test . --filter odd --shard 2/2").output), ["odd/3.toml"]);
     for wrong in ["--filter nothing", "--shard 0/2", "--shard 3/2", "--report even/0.toml"] {
         assert_eq!(folder.run(&format!("test . {wrong}")).status, Some(2), "{wrong}");
     }

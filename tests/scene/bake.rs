@@ -46,6 +46,19 @@ fn a_baked_file_draws_what_its_scene_does_and_is_always_the_same() {
 }
 
 #[test]
+fn baking_for_the_desktop_warns_of_each_clip_that_stops() {
+    let folder = folder();
+    let mut model = GltfFile::card();
+    model.clip("slide", 0, "translation", "LINEAR", &[[0.5, 0.0, 0.0], [-0.5, 0.0, 0.0]]);
+    model.save(&folder);
+    folder.write("card.toml", "object = [{ model = 'model.gltf' }, { model = 'model.gltf' }]");
+    let warnings = |call: &str| folder.succeed(call).messages.matches("plays no clips").count();
+    assert_eq!(warnings("bake card.toml --target desktop -o card.twl"), 1);
+    assert_eq!(warnings("bake scene.toml --target desktop -o scene.twl"), 0);
+    assert_eq!(warnings("render card.toml --size 8x8 -o card.png"), 0);
+}
+
+#[test]
 fn a_board_holds_a_clip_at_its_first_pose() {
     let (folder, mut model) = (folder(), GltfFile::card());
     model.clip("slide", 0, "translation", "LINEAR", &[[0.5, 0.0, 0.0], [-0.5, 0.0, 0.0]]);

@@ -1,5 +1,6 @@
 //! Finds the scenes and the stored pictures under some folders.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::error::Error;
 use std::path::{Path, PathBuf};
@@ -10,16 +11,20 @@ use twinlight::document::TextFile;
 use twinlight::target::{Project, Target};
 use twinlight::testing::Case;
 
+use super::walk;
+
 const STORED_SUFFIX: &str = ".expected.png";
 const DRAWN_TABLES: [&str; 4] = ["object", "sprite", "text", "post"];
 /// A file with only these was probably meant as a scene.
 const OTHER_TABLES: [&str; 5] = ["camera", "light", "render", "environment", "objects"];
 
-/// Both are sorted, so that every machine deals the same shards.
+/// Scenes are sorted, so that every machine deals the same shards.
 #[derive(Default)]
 pub struct Found {
     /// Each scene, and its path from the folder that was searched.
     scenes: BTreeMap<PathBuf, PathBuf>,
+    /// The scenes that are hidden, or that git ignores.
+    ignored: BTreeSet<PathBuf>,
     stored: BTreeSet<PathBuf>,
 }
 
@@ -39,37 +44,55 @@ impl Found {
         let mut seen = BTreeSet::new();
         let mut is_new = |path: &Path| seen.insert(std::path::absolute(path).unwrap_or_else(|_| path.to_owned()));
         found.scenes.retain(|path, _| is_new(path));
+        found.ignored.retain(|path| is_new(path));
         found.stored.retain(|path| is_new(path));
+        found.note_ignored();
         Ok(found)
     }
 
     fn search(&mut self, root: &Path) -> Result<(), Box<dyn Error>> {
-        let mut files = Vec::new();
-        // Only what is checked in may decide, and it must do so in an export that has no `.git` too.
-        let mut walk = ignore::WalkBuilder::new(root);
-        walk.require_git(false).git_global(false).ignore(false);
-        for entry in walk.filter_entry(|entry| entry.file_type().is_some_and(|kind| kind.is_dir())).build() {
-            let folder = entry?.into_path();
-            for file in folder.read_dir().map_err(|cause| unreadable(&folder, cause))? {
-                files.push(file.map_err(|cause| unreadable(&folder, cause))?.path());
+        let visible = walk::visible(root)?;
+        let is_picture =
+            |path: &PathBuf| path.to_string_lossy().ends_with(STORED_SUFFIX) && !walk::has_hidden_name(path);
+        let files =
+            walk::everything(root).filter(|path| is_picture(path) || Scene::is_scene_path(path) && !path.is_dir());
+        let (pictures, files): (Vec<_>, Vec<_>) = files.partition(is_picture);
+        let pictured = BTreeSet::from_iter(pictures.iter().flat_map(|picture| owners(picture)));
+        let tracked = LazyCell::new(|| walk::tracked(root));
+        let mut scenes = Vec::new();
+        for path in files {
+            if visible.contains(&path) {
+                scenes.extend((pictured.contains(&path) || draws_something(&path)).then_some(path));
+            } else if pictured.contains(&path) || has_any(&path, &DRAWN_TABLES) == Some(true) {
+                if tracked.contains(&path) {
+                    scenes.push(path);
+                } else {
+                    self.ignored.insert(path);
+                }
             }
         }
-        let stored =
-            Vec::from_iter(files.iter().filter(|path| path.to_string_lossy().ends_with(STORED_SUFFIX)).cloned());
-        let pictured = BTreeSet::from_iter(stored.iter().flat_map(|picture| owners(picture)));
-        files.retain(|path| {
-            Scene::is_scene_path(path) && !path.is_dir() && (pictured.contains(path) || draws_something(path))
-        });
-        if files.is_empty() {
+        if scenes.is_empty() {
+            self.note_ignored();
             return Err(format!("there is no scene under {}", root.display()).into());
         }
-        self.stored.extend(stored);
-        self.scenes.extend(files.iter().map(|path| (path.clone(), path.strip_prefix(root).unwrap_or(path).to_owned())));
+        // Pictures count even where git ignores them, but not in a folder that is skipped.
+        let is_in_view = |path: &PathBuf| path.parent().is_some_and(|folder| visible.contains(folder));
+        self.stored.extend(pictures.into_iter().filter(is_in_view));
+        self.scenes
+            .extend(scenes.iter().map(|path| (path.clone(), path.strip_prefix(root).unwrap_or(path).to_owned())));
         Ok(())
     }
 
+    fn note_ignored(&self) {
+        self.ignored.iter().for_each(|path| log::debug!("{} is left out", path.display()));
+        if let count @ 1.. = self.ignored.len() {
+            log::info!("scenes that are hidden, or that git ignores, are left out: {count}; `--verbose` names them");
+        }
+    }
+
+    /// With those that are ignored.
     pub fn scene_count(&self) -> usize {
-        self.scenes.len()
+        self.scenes.len() + self.ignored.len()
     }
 
     /// The searched folder's own name would match every scene, so it counts only for a text that has a slash.
@@ -91,7 +114,9 @@ impl Found {
     pub fn orphans(&self, cases: &[Case], target: Option<&str>) -> Vec<PathBuf> {
         let wanted = BTreeSet::from_iter(cases.iter().filter_map(|case| case.stored.as_ref()));
         let loaded = BTreeSet::from_iter(cases.iter().filter(|case| case.stored.is_some()).map(|case| &case.scene));
-        let may_want = |scene: PathBuf| self.scenes.contains_key(&scene) && !loaded.contains(&scene);
+        let may_want = |scene: PathBuf| {
+            self.ignored.contains(&scene) || self.scenes.contains_key(&scene) && !loaded.contains(&scene)
+        };
         self.stored
             .iter()
             .filter(|picture| !wanted.contains(picture) && !owners(picture).any(may_want))
@@ -123,17 +148,18 @@ fn owners(picture: &Path) -> impl Iterator<Item = PathBuf> {
     Vec::from_iter(timed.chain([stem]).map(|stem| picture.with_file_name(format!("{stem}.toml")))).into_iter()
 }
 
+/// A file that cannot be read may be a scene, and must not pass unseen.
 fn draws_something(path: &Path) -> bool {
-    let draws = has_any(path, &DRAWN_TABLES);
-    if !draws && has_any(path, &OTHER_TABLES) {
+    let draws = has_any(path, &DRAWN_TABLES).unwrap_or(true);
+    if !draws && has_any(path, &OTHER_TABLES) == Some(true) {
         log::warn!("{} is not tested: it has no [[object]], [[sprite]], [[text]] or [[post]]", path.display());
     }
     draws
 }
 
-/// A scene with a mistake in it must still be found, or it would pass unseen. So must one that cannot be read.
-fn has_any(path: &Path, tables: &[&str]) -> bool {
-    let Ok(file) = TextFile::open(path) else { return true };
+/// A scene with a mistake in it must still be found, or it would pass unseen. `None` if it cannot be read.
+fn has_any(path: &Path, tables: &[&str]) -> Option<bool> {
+    let file = TextFile::open(path).ok()?;
     let text = file.text();
     let has_table = |text: &str| {
         let document = DeTable::parse_recoverable(text).0.into_inner();
@@ -142,5 +168,5 @@ fn has_any(path: &Path, tables: &[&str]) -> bool {
             is_table(value) || value.as_array().is_some_and(|items| items.iter().any(|item| is_table(item.get_ref())))
         })
     };
-    has_table(text) || DeTable::parse(text).is_err() && text.split(['\r', '\n']).any(has_table)
+    Some(has_table(text) || DeTable::parse(text).is_err() && text.split(['\r', '\n']).any(has_table))
 }

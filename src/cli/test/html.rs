@@ -9,12 +9,17 @@ const STYLE: &str = include_str!("report.css");
 const SCRIPT: &str = include_str!("report.js");
 
 pub fn page(run: &Run) -> String {
-    let (class, verdict) = if run.failures().count() == 0 { ("ok", "Passed") } else { ("FAILED", "Failed") };
+    let (class, verdict) = match run.result() {
+        "ok" => ("ok", "Passed"),
+        "FAILED" => ("FAILED", "Failed"),
+        other => ("skipped", other),
+    };
     let failures = String::from_iter(run.failures().map(|(case, failure)| failure_section(run, case, failure)));
     let orphans = run.orphans.iter().map(|path| escaped(&path.to_string_lossy()));
     let others = run.cases.iter().filter(|case| !matches!(case.verdict, Verdict::Failed(_)));
     let others = others.map(|case| format!("<b class=\"{0}\">{0}</b> {1}", word(case), escaped(&name(case))));
-    let (orphans, others) = (list("Stored pictures with no scene", orphans), list("Did not fail", others));
+    let orphans = list("Stored pictures with no scene", orphans);
+    let others = list("Did not fail", others);
     let warnings = list("Warnings", run.warnings.iter().map(|warning| format!("<pre>{}</pre>", escaped(warning))));
     format!(
         r#"<!DOCTYPE html>
@@ -36,7 +41,8 @@ pub fn page(run: &Run) -> String {
 }
 
 fn failure_section(run: &Run, case: &Case, failure: &Failure) -> String {
-    let (name, message) = (escaped(&name(case)), escaped(&run.explain(case, failure)));
+    let name = escaped(&name(case));
+    let message = escaped(&run.explain(case, failure));
     let pictures = failure.evidence.as_ref().map(|evidence| pictures(run.goal, evidence)).unwrap_or_default();
     format!("<section class=\"failure\"><h2>{name}</h2><pre>{message}</pre>{pictures}</section>\n")
 }

@@ -27,6 +27,7 @@ fn test_case(run: &Run, case: &Case) -> String {
             format!(r#"<failure message="{first_line}">{}</failure>"#, escaped(&run.explain(case, failure)))
         }
     };
-    let (name, seconds) = (escaped(&name(case)), case.duration.as_secs_f64());
+    let name = escaped(&name(case));
+    let seconds = case.duration.as_secs_f64();
     format!("<testcase name=\"{name}\" classname=\"twinlight\" time=\"{seconds:.3}\">{outcome}</testcase>\n")
 }

@@ -4,6 +4,7 @@ mod discover;
 mod html;
 mod junit;
 mod summary;
+mod walk;
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -72,7 +73,8 @@ impl Test {
             (_, true) => Goal::Accept,
             _ => Goal::Check,
         };
-        let (options, build) = (self.drawing.options(Options::default()), self.drawing.build.get());
+        let options = self.drawing.options(Options::default());
+        let build = self.drawing.build.get();
         if let Some((name, scene)) = build.target.as_ref().zip(scenes.first()) {
             self.drawing.check_backend(Project::of(scene)?.target(name)?.is_board())?;
         }
@@ -81,8 +83,12 @@ impl Test {
         let cases = suite.run(&scenes, || bar.inc(1))?;
         drop(bar);
 
-        let (orphans, left_out) =
-            (found.orphans(&cases, suite.build.target.as_deref()), found.scene_count() - scenes.len());
+        if cases.iter().all(|case| matches!(case.verdict, Verdict::Skipped)) {
+            let cause = if cases.is_empty() { "this shard has no scene" } else { "every scene was skipped" };
+            log::warn!("nothing was tested: {cause}");
+        }
+        let orphans = found.orphans(&cases, suite.build.target.as_deref());
+        let left_out = found.scene_count() - scenes.len();
         let warnings = logger::kept_warnings();
         let run = Run { goal, cases, orphans, warnings, left_out, duration: start.elapsed(), flags: flags(&suite) };
         print(summary::text(&run))?;
@@ -107,6 +113,15 @@ impl Run {
     /// How many cases have this [`word`].
     fn count(&self, wanted: &str) -> usize {
         self.cases.iter().filter(|case| word(case) == wanted).count()
+    }
+
+    /// The whole run in a word or so.
+    fn result(&self) -> &'static str {
+        match self.failures().next() {
+            Some(_) => "FAILED",
+            None if self.count("skipped") == self.cases.len() => "nothing was tested",
+            None => "ok",
+        }
     }
 
     fn totals(&self) -> String {

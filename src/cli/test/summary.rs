@@ -11,6 +11,6 @@ pub fn text(run: &Run) -> String {
     );
     lines.extend((!run.orphans.is_empty()).then(|| "\nstored pictures with no scene:".to_owned()));
     lines.extend(run.orphans.iter().map(|path| format!("    {}", path.display())));
-    lines.push(format!("\ntest result: {}. {}", if has_failed { "FAILED" } else { "ok" }, run.totals()));
+    lines.push(format!("\ntest result: {}. {}", run.result(), run.totals()));
     lines.join("\n")
 }
