@@ -1,6 +1,10 @@
 //! The `twinlight` command.
 
 mod cli;
+mod out_of_memory;
+
+#[global_allocator]
+static ALLOCATOR: out_of_memory::Allocator = out_of_memory::Allocator;
 
 fn main() -> std::process::ExitCode {
     cli::run()

@@ -56,6 +56,15 @@ fn a_scene_may_ask_for_only_so_much() {
 }
 
 #[test]
+fn memory_that_the_system_refuses_is_an_error() {
+    let folder = Folder::new();
+    let lights = "[[light]]\nkind = 'point'\nposition = [2, 2, 2]\nshadows = true\nshadow_size = 8192\n".repeat(2);
+    folder.write("a.toml", format!("render.size = [8, 8]\n{lights}[[object]]"));
+    assert_refused(&folder, "render a.toml -o a.png", "memory");
+    assert_eq!(folder.names(), ["a.toml"]);
+}
+
+#[test]
 fn a_file_that_is_too_long_is_not_read() {
     let folder = Folder::new();
     let small = ["a.toml", "a.hlsl"].map(|name| (name, 64 << 20, "the limit is 64"));
