@@ -13,7 +13,7 @@ use crate::shape::Shape;
 use crate::tools::yard;
 use crate::{Feature, Outcome, PIXELS, feature, size_of};
 
-/// A window's first frames also make its buffers.
+/// The first frames also make buffers, and touch their memory for the first time.
 const WARM_UP_FRAMES: usize = 3;
 
 pub fn all() -> Vec<Feature> {
@@ -106,6 +106,7 @@ fn mesh_data(shape: &Shape) -> MeshData<'_> {
 }
 
 fn steps(engine: &mut Engine, mut app: impl App) -> Outcome<Timing> {
+    (1..WARM_UP_FRAMES).try_for_each(|_| engine.step(&mut app).map(drop))?;
     let pixels = engine.step(&mut app)?.pixels();
     assert!(pixels.iter().any(|pixel| *pixel != pixels[0]), "the picture is blank");
     Ok(time(|| Ok(engine.step(&mut app).map(drop)?))?.alone())

@@ -51,17 +51,17 @@ fn halve<T: Copy>([width, height]: [u32; 2], texels: &[T], widen: impl Fn(T) -> 
         }
         return level;
     }
-    let mut sums = alloc::vec![[0.0f32; 4]; width as usize];
+    let columns = Vec::from_iter((0..half(width)).map(|x| box_weights(width, x)));
+    // With room for the taps that have no weight.
+    let mut sums = alloc::vec![[0.0f32; 4]; width as usize + 2];
     for y in 0..half(height) {
-        sums.fill([0.0; 4]);
-        for (row, weight) in box_weights(height, y) {
-            for (sum, &texel) in sums.iter_mut().zip(&texels[row * width as usize..]) {
-                add_weighted(sum, widen(texel).map(f32::from), weight);
-            }
+        let row = |tap: u32| &texels[(2 * y + tap).min(height - 1) as usize * width as usize..][..width as usize];
+        let weights = box_weights(height, y);
+        for (((sum, &a), &b), &c) in sums.iter_mut().zip(row(0)).zip(row(1)).zip(row(2)) {
+            *sum = weighted_sum([to_floats(widen(a)), to_floats(widen(b)), to_floats(widen(c))], weights);
         }
-        level.extend((0..half(width)).map(|x| {
-            let mut mean = [0.0; 4];
-            box_weights(width, x).for_each(|(column, weight)| add_weighted(&mut mean, sums[column], weight));
+        level.extend(columns.iter().enumerate().map(|(x, &weights)| {
+            let mean = weighted_sum([sums[2 * x], sums[2 * x + 1], sums[2 * x + 2]], weights);
             // Adding 2^23 leaves the nearest whole number in the low bits.
             mean.map(|channel| (channel + 8_388_608.0).to_bits() as u16)
         }));
@@ -78,18 +78,21 @@ fn mean_of([a, b, c, d]: [Wide; 4]) -> Wide {
     })
 }
 
-#[inline]
-fn add_weighted(sum: &mut [f32; 4], texel: [f32; 4], weight: f32) {
-    *sum = core::array::from_fn(|channel| sum[channel] + texel[channel] * weight);
+#[inline(always)]
+fn to_floats(texel: Wide) -> [f32; 4] {
+    texel.map(f32::from)
 }
 
-/// The texels along a side that lie under texel `index` of the next level, with their shares of it.
-#[inline]
-fn box_weights(side: u32, index: u32) -> impl Iterator<Item = (usize, f32)> {
-    let (weights, count) = match side {
-        1 => ([1.0, 0.0, 0.0], 1),
-        _ if side.is_multiple_of(2) => ([0.5, 0.5, 0.0], 2),
-        _ => ([side / 2 - index, side / 2, index + 1].map(|share| share as f32 / side as f32), 3),
-    };
-    (index as usize * 2..).zip(weights).take(count)
+#[inline(always)]
+fn weighted_sum([a, b, c]: [[f32; 4]; 3], weights: [f32; 3]) -> [f32; 4] {
+    core::array::from_fn(|at| a[at] * weights[0] + b[at] * weights[1] + c[at] * weights[2])
+}
+
+/// The shares that three texels along a side, from `2 * index` on, have of texel `index` of the next level.
+fn box_weights(side: u32, index: u32) -> [f32; 3] {
+    match side {
+        1 => [1.0, 0.0, 0.0],
+        _ if side.is_multiple_of(2) => [0.5, 0.5, 0.0],
+        _ => [side / 2 - index, side / 2, index + 1].map(|share| share as f32 / side as f32),
+    }
 }
