@@ -19,6 +19,8 @@ pub(crate) const OBJECTS: u32 = 4_000_000;
 pub(crate) const SHADOW_SIZE: u32 = 8192;
 /// In pixels.
 pub(crate) const TEXT_HEIGHT: f32 = 2048.0;
+/// In all of a scene's glyph atlases, at four bytes each.
+pub(crate) const GLYPH_TEXELS: u64 = 1 << 28;
 /// In one `[[text]]`.
 pub(crate) const LETTERS: u64 = 1_000_000;
 

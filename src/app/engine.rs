@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use super::alarm::Alarm;
 use super::assets::Assets;
 use super::canvas::Sheets;
+use super::checks::require;
 use super::stats::milliseconds_since;
 use super::{App, Config, Event, FrameStats, Input};
 use crate::frame::Settings;
@@ -14,7 +15,7 @@ use crate::frame::layer::Stack;
 use crate::model::Picture;
 use crate::{Backend, Purpose, Renderer, Result};
 
-/// Owns the window, input, clock and renderer, and all that one [`App`] draws with. Another app needs another engine.
+/// Owns the window, input, clock and renderer, and all that its [`App`]s draw with.
 ///
 /// ```
 /// use twinlight::prelude::*;
@@ -46,7 +47,8 @@ pub struct Engine {
     pub(super) picture: Picture,
     pub(super) alarm: Arc<Alarm>,
     pub(super) stats: FrameStats,
-    is_started: bool,
+    /// The types of the apps whose `init` has run.
+    started: Vec<&'static str>,
     is_exiting: bool,
     #[cfg(feature = "ui")]
     pub(super) interface: super::ui::Interface,
@@ -70,7 +72,7 @@ impl Engine {
             renderer: None,
             picture: Picture::default(),
             stats: FrameStats::default(),
-            is_started: false,
+            started: Vec::new(),
             is_exiting: false,
             #[cfg(feature = "ui")]
             interface: super::ui::Interface::new(&alarm),
@@ -201,11 +203,15 @@ impl Engine {
         outcome
     }
 
-    pub(super) fn start(&mut self, app: &mut dyn App) -> Result {
-        if !self.is_started {
+    /// Runs `init`, unless an app of this type has had it.
+    pub(super) fn start<A: App>(&mut self, app: &mut A) -> Result {
+        let kind = std::any::type_name::<A>();
+        if !self.started.contains(&kind) {
+            let scale = self.config.scale;
+            require("an engine", &scale, &[(scale.is_finite(), "a finite `scale`")])?;
             self.with_renderer(|_, _| Ok(()))?;
             app.init(self)?;
-            self.is_started = true;
+            self.started.push(kind);
         }
         Ok(())
     }
@@ -273,6 +279,7 @@ pub(super) fn usable_size(size: [u32; 2]) -> [u32; 2] {
     size.map(|side| side.clamp(1, Settings::MAX_SIDE))
 }
 
+/// One that is not finite stays, for [`Engine::start`] to refuse.
 fn usable_scale(scale: f32) -> f32 {
-    if scale.is_nan() { 1.0 } else { scale.clamp(0.25, 16.0) }
+    if scale.is_finite() { scale.clamp(0.25, 16.0) } else { scale }
 }

@@ -1,5 +1,6 @@
 //! Runs an app a frame at a time: in a test, or inside someone else's program.
 
+use super::checks::{check_event, require};
 use super::{App, Engine, Event};
 use crate::frame::layer::Stack;
 use crate::model::Picture;
@@ -8,6 +9,7 @@ use crate::{Error, Renderer, Result};
 impl Engine {
     /// Gives the app an event, as a window would.
     pub fn send(&mut self, app: &mut impl App, event: Event) -> Result {
+        check_event(&event)?;
         self.start(app)?;
         #[cfg(feature = "ui")]
         self.interface.hear(&event, self.config.scale);
@@ -50,7 +52,7 @@ impl Engine {
 
     fn advance(
         &mut self,
-        app: &mut dyn App,
+        app: &mut impl App,
         show: impl FnOnce(&mut Renderer, &Stack<'_>, &mut Picture) -> Result,
     ) -> Result {
         #[cfg(feature = "window")]
@@ -58,7 +60,8 @@ impl Engine {
             return Err(Error::Argument("an engine that runs in a window cannot also be stepped".to_owned()));
         }
         self.start(app)?;
-        let step = Some(self.config.time_step).filter(|step| step.is_finite()).unwrap_or(0.0);
+        let step = self.config.time_step;
+        require("an engine", &step, &[(step.is_finite(), "a finite `time_step`")])?;
         let (time, delta) = self.time.map_or((0.0, 0.0), |time| (time + step, step));
         self.frame(app, time, delta, show)
     }

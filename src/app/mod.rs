@@ -41,6 +41,7 @@
 mod alarm;
 mod assets;
 mod canvas;
+mod checks;
 mod config;
 mod engine;
 mod event;
@@ -74,7 +75,8 @@ use crate::{Error, Result};
 /// An error from any method ends the run, and is returned from it.
 #[expect(unused_variables, reason = "the names document the arguments")]
 pub trait App {
-    /// Called once, before anything else.
+    /// Called once, before anything else. An engine tells apps apart by their type, since a value may move: to go on
+    /// with a new value of a type that it has run, call this yourself.
     fn init(&mut self, engine: &mut Engine) -> Result {
         Ok(())
     }

@@ -13,7 +13,7 @@ use super::{Shared, text};
 use crate::Error;
 use crate::frame::{Lighting, Object, Surface};
 use crate::import::Model;
-use crate::limits::Tally;
+use crate::limits::{self, Tally};
 use crate::model::{Filter, Material, Mesh, Pbr, Sampler, Shading, Texture, Wrap};
 use crate::shader::{Hook, Library, Style, SurfaceRequest, Uniforms, Usage};
 use crate::world::pose::{self, Pose, stretch};
@@ -128,7 +128,10 @@ impl<'a> Assembler<'a> {
         let cause = "this text has too many different letters for its `height`; split it, or make it smaller";
         let typeset = font.and_then(|font| self.typesetter.typeset(&font, &entry.text, entry.height));
         let (mesh, atlas) = typeset.ok_or_else(|| self.file.source.error(entry.span.clone(), cause))?;
-        let item = self.overlay(Arc::new(mesh), Some(Arc::new(atlas)), Filter::Point, entry.placement)?;
+        let too_large =
+            |excess| self.file.source.error(entry.span.clone(), format!("with this the scene has {excess}"));
+        limits::check(self.typesetter.atlas_texels, "texels of glyphs", limits::GLYPH_TEXELS).map_err(too_large)?;
+        let item = self.overlay(Arc::new(mesh), Some(atlas), Filter::Point, entry.placement)?;
         Ok((item, stretch(entry.placement.position.round(), Vec2::ONE)))
     }
 

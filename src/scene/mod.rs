@@ -215,6 +215,9 @@ impl Scene {
 
     /// Draws one picture, at this many seconds. For many, keep a [`Renderer`] and use [`Scene::build_frame`].
     pub fn render(&self, time: f32, options: &Options) -> Result<Picture, Error> {
+        if !time.is_finite() {
+            return Err(Error::Argument(format!("a scene needs a finite time, but this is {time}")));
+        }
         let (mut frame, mut picture) = (Frame::default(), Picture::default());
         self.build_frame(&mut frame, &Moment::at(time));
         Renderer::new(options, Purpose::Still)?.draw(&frame, &mut picture)?;

@@ -75,7 +75,6 @@ fn a_line_keeps_its_width_from_behind_the_camera_to_the_distance() {
         let camera = Camera { position: Vec3::Y, target: vec3(0.0, 1.0, -5.0), ..Camera::default() };
         let picture = engine.step(&mut |engine: &mut Engine| {
             let mut canvas = engine.canvas(&View { camera, ..flat_view() });
-            canvas.line(Vec3::NAN, Vec3::ZERO, &Pen::default())?;
             canvas.line(Vec3::Z * 1e4, Vec3::Z * -1e3, &Pen::new(Vec4::ONE, 3.0))
         });
         for (y, row) in picture.unwrap().pixels().chunks(64).enumerate() {

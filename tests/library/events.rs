@@ -37,6 +37,20 @@ impl App for Diary {
 }
 
 #[test]
+fn each_app_on_one_engine_starts_once_wherever_it_moves() {
+    let mut engine = software([4, 4]);
+    let mut diary = Diary::default();
+    let mut menu = |_: &mut Engine| Ok(());
+    engine.step(&mut menu).unwrap();
+    engine.step(&mut diary).unwrap();
+    engine.step(&mut menu).unwrap();
+    let mut moved = Box::new(diary);
+    engine.step(&mut *moved).unwrap();
+    let calls = Vec::from_iter(moved.calls.iter().map(|(name, ..)| *name));
+    assert_eq!(calls, ["init", "update", "render", "update", "render"]);
+}
+
+#[test]
 fn the_clock_is_fixed_and_the_size_follows_events() {
     let mut engine = Engine::new(Config { time_step: 0.5, scale: 2.0, ..config([4, 3], Backend::Software) });
     let mut diary = Diary::default();

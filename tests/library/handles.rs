@@ -30,7 +30,7 @@ fn a_bad_mesh_or_texture_is_refused_and_the_old_one_stays() {
     );
     assert_refused(
         draw(&mut engine, |canvas| canvas.text("a", &Text { height: -1.0, ..Text::default() })),
-        "-1 pixels",
+        "`height` above 0",
     );
 
     let shown = |engine: &mut Engine| draw(engine, |canvas| canvas.draw(mesh, Affine3::IDENTITY)).unwrap().pixel(4, 28);
@@ -76,13 +76,80 @@ fn transforms_that_are_flat_or_not_finite_spoil_nothing_else() {
         let cube = engine.add_primitive(Primitive::Cube).unwrap();
         let odd = [Affine3::NAN, Affine3::ZERO, at(f32::INFINITY, 0.0, 0.0), at(1e30, 0.0, 0.0)];
         let picture = draw(&mut engine, |canvas| {
-            canvas.draw_many(tinted(cube, GREEN), odd)?;
-            canvas.sprite(&Sprite::rectangle(Vec2::NAN, Vec2::ONE, GREEN))?;
+            assert_refused(canvas.draw_many(tinted(cube, GREEN), odd), "copy 0 of object 0 needs a finite transform");
             canvas.text("", &Text::default())?;
             canvas.draw(Object { id: 1, ..tinted(cube, RED) }, Affine3::IDENTITY)
         });
         assert_eq!(picture.unwrap().pixels().iter().filter(|&&pixel| Some(pixel) == bytes(RED)).count(), 64);
         assert_eq!(engine.pick(vec2(15.0, 15.0)).map(|hit| hit.id), Some(1));
+    }
+}
+
+#[test]
+fn no_canvas_takes_a_number_that_is_not_finite() {
+    let mut engine = software([8, 8]);
+    let mesh = engine.add_mesh(&TRIANGLE).unwrap();
+    let object = Object::new(mesh);
+    let pen = Pen::default();
+    let text = Text::default();
+    let sprite = Sprite::rectangle(Vec2::ZERO, Vec2::ONE, RED);
+    for bad in [f32::NAN, f32::INFINITY, f32::NEG_INFINITY] {
+        let color = RED.with_w(bad);
+        let material = engine.add_material(Material { cutoff: bad, ..Material::default() });
+        let drawn = draw(&mut engine, |canvas| {
+            let outcomes = [
+                canvas.draw(mesh, at(0.0, bad, 0.0)),
+                canvas.draw_many(mesh, [Affine3::IDENTITY, Affine3::from_scale(vec3(1.0, 1.0, bad))]),
+                canvas.draw_tinted(mesh, &[Affine3::IDENTITY], &[color]),
+                canvas.draw(Object { params: Vec3::splat(bad), ..object }, Affine3::IDENTITY),
+                canvas.draw(Object { color, ..object }, Affine3::IDENTITY),
+                canvas.draw(Object { max_displacement: Some(bad), ..object }, Affine3::IDENTITY),
+                canvas.draw((mesh, material), Affine3::IDENTITY),
+                canvas.line(Vec3::ZERO, Vec3::X.with_y(bad), &pen),
+                canvas.point(Vec3::ZERO, &Pen { width: bad, ..pen }),
+                canvas.point(Vec3::ZERO, &Pen { color, ..pen }),
+                canvas.sprite(&Sprite { size: Some(vec2(1.0, bad)), ..sprite }),
+                canvas.sprite(&Sprite { rotation: bad, ..sprite }),
+                canvas.text("a", &Text { position: vec2(bad, 0.0), ..text }),
+                canvas.text("a", &Text { height: bad, ..text }),
+            ];
+            outcomes.into_iter().for_each(|outcome| assert_refused(outcome, "finite"));
+            Ok(())
+        });
+        drawn.unwrap();
+    }
+}
+
+#[test]
+fn no_engine_takes_a_number_that_is_not_finite() {
+    let scene = Scene::from_text("cube.toml", "[[object]]\nshading = 'unlit'").unwrap();
+    let mut idle = |_: &mut Engine| Ok(());
+    for bad in [f32::NAN, f32::INFINITY] {
+        let mut engine = software([8, 8]);
+        let material = engine.add_material(Material::default());
+        let mut exposed = |engine: &mut Engine| {
+            engine.canvas(&View { exposure: bad, ..View::default() });
+            Ok(())
+        };
+        let mut timeless = |engine: &mut Engine| {
+            engine.scene_canvas(&scene, &twinlight::Moment::at(bad), Rect::of_size([8, 8]));
+            Ok(())
+        };
+        let outcomes = [
+            engine.add_mesh(&MeshData { normals: &[Vec3::splat(bad); 3], ..TRIANGLE }).map(drop),
+            engine.add_mesh(&MeshData { uvs: &[Vec2::splat(bad); 3], ..TRIANGLE }).map(drop),
+            engine.add_mesh(&MeshData { colors: &[Vec4::splat(bad); 3], ..TRIANGLE }).map(drop),
+            engine.update_material(material, |material| material.pbr.roughness = bad),
+            engine.send(&mut idle, Event::PointerMoved(Vec2::splat(bad))),
+            engine.send(&mut idle, Event::Rescaled(bad)),
+            engine.step(&mut exposed).map(drop),
+            engine.step(&mut timeless).map(drop),
+            scene.render(bad, &Options::default()).map(drop),
+            Engine::new(Config { scale: bad, ..Config::default() }).step(&mut idle).map(drop),
+            Engine::new(Config { time_step: bad.into(), ..Config::default() }).step(&mut idle).map(drop),
+        ];
+        outcomes.into_iter().for_each(|outcome| assert_refused(outcome, "finite"));
+        engine.update_material(material, |_| {}).unwrap();
     }
 }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::shaders::StoredShader;
 use super::{MaterialId, ShaderId, Shelf, TextureId, UniformValue};
 use crate::app::Engine;
+use crate::app::checks::{check_material, require};
 use crate::model::{Id, Material, Mesh, Texture};
 use crate::shader::{Hook, SurfaceRequest, Uniforms};
 use crate::{Error, Result};
@@ -30,16 +31,19 @@ pub(super) struct Resolved {
 }
 
 impl Engine {
-    /// Adds a material, which has no shader yet.
+    /// Adds a material, which has no shader yet. Drawing one that holds a number that is not finite is an error.
     pub fn add_material(&mut self, material: Material) -> MaterialId {
         let (texture, shader, values, displace_normals) = Default::default();
         let stored = StoredMaterial { material, texture, shader, values, displace_normals, version: Id::next() };
         self.assets.materials.add(stored)
     }
 
-    /// Changes a material. Its texture handle, shader and uniforms stay.
+    /// Changes a material. Its texture handle, shader and uniforms stay, and after an error all of it does.
     pub fn update_material(&mut self, material: MaterialId, change: impl FnOnce(&mut Material)) -> Result {
-        self.change(material, |stored| change(&mut stored.material))
+        let mut changed = self.assets.materials.get(material)?.material.clone();
+        change(&mut changed);
+        check_material(&changed)?;
+        self.change(material, |stored| stored.material = changed)
     }
 
     /// Frees a material, and makes its handle stale.
@@ -93,7 +97,10 @@ impl Engine {
         let no_shader = || Error::Argument(format!("cannot set `{name}`: the material has no shader"));
         let shader = self.assets.shaders.get(stored.shader.ok_or_else(no_shader)?)?;
         match set(&mut shader.hook.uniforms(), name, &value, &self.assets.textures) {
-            Err(Error::Uniform(_)) if shader.is_reloaded => {}
+            Err(Error::Uniform(_)) if shader.is_reloaded => {
+                let is_finite = value.numbers.iter().all(|number| number.is_finite());
+                require(&format!("`{name}`"), &value.numbers, &[(is_finite, "finite numbers")])?;
+            }
             outcome => outcome?,
         }
         self.change(material, |stored| drop(stored.values.insert(name.to_owned(), value)))
@@ -120,6 +127,7 @@ impl StoredMaterial {
     }
 
     pub fn resolve(&self, textures: &Textures, shaders: &Shelf<ShaderId, StoredShader>) -> Result<Resolved> {
+        check_material(&self.material)?;
         let texture = self.texture.map(|texture| textures.get(texture)).transpose()?;
         let material =
             Material { texture: texture.or(self.material.texture.as_ref()).cloned(), ..self.material.clone() };

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use glam::{Affine3, Vec2, Vec3, Vec4};
 
 use super::{CompiledParts, MaterialId, MeshId};
+use crate::app::checks::are_finite;
 use crate::app::{Engine, Primitive};
 use crate::import::{Images, Model};
 use crate::memo::QuickMap;
@@ -118,6 +119,11 @@ impl MeshData<'_> {
         let lengths = [("normals", self.normals.len()), ("uvs", self.uvs.len()), ("colors", self.colors.len())];
         if let Some((name, length)) = lengths.iter().find(|(_, length)| ![0, count].contains(length)) {
             return Err(Error::Argument(format!("the mesh has {count} positions but {length} {name}")));
+        }
+        let finite =
+            [("normals", are_finite(self.normals)), ("uvs", are_finite(self.uvs)), ("colors", are_finite(self.colors))];
+        if let Some((name, _)) = finite.iter().find(|(_, is_finite)| !is_finite) {
+            return Err(Error::Argument(format!("one of the mesh's {name} is not a finite number")));
         }
         if self.triangles.is_empty() && count > 0 {
             return Err(Error::Argument(format!("the mesh has {count} positions but no triangles")));

@@ -37,7 +37,7 @@ pub(super) struct Assets {
     pub fonts: Shelf<FontId, FontArc>,
     pub overlays: OverlayCache,
     encoding: Encoding,
-    environment: Option<Environment>,
+    pub environment: Option<Environment>,
     /// One for each style that has been drawn in.
     styles: Vec<Styled>,
     compiled: Arc<Shaders>,

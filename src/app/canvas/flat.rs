@@ -7,6 +7,7 @@ use glam::{Affine3, Quat, Vec2, Vec4};
 
 use super::Canvas;
 use crate::app::assets::Part;
+use crate::app::checks::{check_sprite, check_text};
 use crate::app::{FontId, TextureId};
 use crate::model::{Encoding, Filter};
 use crate::scene::Typesetter;
@@ -80,6 +81,7 @@ impl Default for Text {
 impl Canvas<'_> {
     /// Draws a sprite.
     pub fn sprite(&mut self, sprite: &Sprite) -> Result {
+        check_sprite(sprite)?;
         let texture = sprite.texture.map(|texture| self.assets.textures.get(texture)).transpose()?;
         let texels = texture.map_or(Vec2::ZERO, |texture| texture.size(0).map(|side| side as f32).into());
         let size = sprite.size.unwrap_or((sprite.uv[1] - sprite.uv[0]).abs() * texels);
@@ -98,9 +100,7 @@ impl Canvas<'_> {
     /// Draws text, which may have several lines. It is set once, for as long as each frame draws it.
     pub fn text(&mut self, text: &str, style: &Text) -> Result {
         let Text { position, height, color, font: handle, layer } = *style;
-        if !(height > 0.0 && height.is_finite()) {
-            return Err(Error::Argument(format!("text cannot be {height} pixels high")));
-        }
+        check_text(style)?;
         let font = handle.map(|font| self.assets.fonts.get(font)).transpose()?.or(BUILT_IN_FONT.as_ref());
         let too_large = || Error::Argument(format!("the text has too many different letters for a height of {height}"));
         let set = |typesetter: &mut Typesetter| {

@@ -1,6 +1,5 @@
 //! What an app draws on.
 
-mod checks;
 mod flat;
 mod object;
 mod overlays;

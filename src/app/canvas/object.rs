@@ -3,6 +3,7 @@
 use glam::{Affine3, Vec3, Vec4};
 
 use super::Canvas;
+use crate::app::checks::{check_object, is_finite_transform, refusal};
 use crate::app::{MaterialId, MeshId};
 use crate::{Error, Result, frame};
 
@@ -68,8 +69,26 @@ impl Canvas<'_> {
     }
 
     /// Draws one copy for each transform. This is the fastest way to draw many.
+    ///
+    /// A transform that is not finite is an error, after which the other copies are still drawn.
     pub fn draw_many(&mut self, object: impl Into<Object>, transforms: impl IntoIterator<Item = Affine3>) -> Result {
-        let Object { mesh, material, tint, params, color, layer, cast_shadows, max_displacement, id } = object.into();
+        let object = object.into();
+        check_object(&object)?;
+        let mut first_fault = None;
+        let note_fault = |(index, transform)| {
+            if !is_finite_transform(&transform) {
+                first_fault.get_or_insert((index, transform));
+            }
+            transform
+        };
+        self.add_copies(object, transforms.into_iter().enumerate().map(note_fault))?;
+        first_fault.map_or(Ok(()), |(index, transform)| {
+            Err(refusal(&format!("copy {index} of object {}", object.id), "a finite transform", &transform))
+        })
+    }
+
+    fn add_copies(&mut self, object: Object, transforms: impl Iterator<Item = Affine3>) -> Result {
+        let Object { mesh, material, tint, params, color, layer, cast_shadows, max_displacement, id } = object;
         let (parts, places) = self.assets.parts_for(mesh, material, self.library)?;
         let object = frame::Object { parts, tint, params, color, layer, cast_shadows, max_displacement, id };
         let Some(places) = places else {

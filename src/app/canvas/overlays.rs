@@ -65,14 +65,14 @@ impl OverlayCache {
         font: Option<FontId>,
         height: f32,
         linear: bool,
-        typeset: impl FnOnce(&mut Typesetter) -> Result<(Mesh, Texture)>,
+        typeset: impl FnOnce(&mut Typesetter) -> Result<(Mesh, Arc<Texture>)>,
     ) -> Result<Part> {
         let labels = self.labels.entry((font, height.to_bits(), linear)).or_default();
         if let Some(kept) = labels.get_mut(text) {
             return Ok(kept.take().clone());
         }
         let (mesh, atlas) = typeset(&mut self.typesetter)?;
-        let kept = self.tools.part(mesh, Some(Arc::new(atlas)), Filter::Point, linear)?;
+        let kept = self.tools.part(mesh, Some(atlas), Filter::Point, linear)?;
         Ok(labels.entry(text.to_owned()).or_insert(kept).take().clone())
     }
 

@@ -6,6 +6,7 @@ use glam::{Affine3, Vec2, Vec3, Vec4};
 
 use super::{Canvas, OverlayCache, Sheet};
 use crate::Result;
+use crate::app::checks::check_stroke;
 use crate::frame::{Object, Sight};
 use crate::model::{Mesh, Vertex};
 
@@ -63,6 +64,7 @@ struct Batch {
 impl Canvas<'_> {
     /// Draws a smooth line between two points of the world.
     pub fn line(&mut self, from: Vec3, to: Vec3, pen: &Pen) -> Result {
+        check_stroke(&[from, to], pen)?;
         let batch = self.batch(pen, false)?;
         let Some(ends) = batch.clip([from, to].map(|end| batch.sight.eye_from_world.transform_point3(end))) else {
             return Ok(());
@@ -81,6 +83,7 @@ impl Canvas<'_> {
 
     /// Draws a smooth disc at a point of the world, as wide as the pen.
     pub fn point(&mut self, position: Vec3, pen: &Pen) -> Result {
+        check_stroke(&[position], pen)?;
         let batch = self.batch(pen, true)?;
         let seen = batch.sight.eye_from_world.transform_point3(position);
         if batch.clip([seen; 2]).is_some() {

@@ -4,9 +4,9 @@ use std::sync::{Arc, Once};
 
 use glam::Vec3;
 
-use super::checks::{check_camera, check_light};
 use super::{Canvas, Sheet};
 use crate::app::assets::Assets;
+use crate::app::checks::{check_moment, check_view};
 use crate::app::{Engine, Hit, Rect, TextureId};
 use crate::frame::{Frame, Lighting, Settings};
 use crate::model::{Camera, Light, LightKind, Picture, ToneMap};
@@ -69,7 +69,10 @@ impl Engine {
 
     /// Starts a canvas that holds a scene, at the area's size. More can be drawn into it, in the scene's light.
     pub fn scene_canvas(&mut self, scene: &Scene, moment: &Moment, area: Rect) -> Canvas<'_> {
-        self.frame_canvas(area, |frame, size| scene.build_frame(frame, &Moment { size: Some(size), ..*moment }))
+        let build = |frame: &mut Frame, size| scene.build_frame(frame, &Moment { size: Some(size), ..*moment });
+        let canvas = self.frame_canvas(area, build);
+        canvas.sheet.refusal = check_moment(moment).err();
+        canvas
     }
 
     /// Starts a canvas from a [`Frame`] that `build` fills and finishes, at the size that it is given.
@@ -141,7 +144,7 @@ impl<'a> Canvas<'a> {
         sheet.lighting.set(view.lights);
         sheet.frame.begin(settings, &sheet.lighting);
         sheet.camera = view.camera;
-        sheet.refusal = check_camera(&view.camera).and_then(|()| view.lights.iter().try_for_each(check_light)).err();
+        sheet.refusal = check_view(view, assets.environment.as_ref()).err();
         if !sheet.lighting.dropped().is_empty() || !sheet.lighting.dropped_shadows().is_empty() {
             static SAID: Once = Once::new();
             let (lights, shadows) = (Lighting::MAX_LIGHTS, Lighting::MAX_SHADOWS);

@@ -35,7 +35,7 @@ pub(super) struct Painter {
     triangles: Vec<Triangle>,
     /// Each with the number of triangles up to its own last.
     slabs: Vec<(Slab, usize)>,
-    easel: Option<Easel>,
+    renderer: Option<RegionRenderer>,
 }
 
 #[derive(Clone, Copy)]
@@ -48,7 +48,7 @@ struct Triangle {
 }
 
 /// What draws one region.
-struct Easel {
+struct RegionRenderer {
     rasteriser: Rasteriser,
     library: Library,
     hook: Arc<Hook>,
@@ -70,9 +70,9 @@ impl Painter {
         }
         self.survey(primitives, scale);
         let painted = self.damage.regions().into_iter().try_for_each(|region| {
-            let mut easel = self.easel.take().map_or_else(|| Easel::new(options), Ok)?;
-            self.paint_region(&mut easel, primitives, scale, self.damage.pixels(region))?;
-            (self.easel, self.version) = (Some(easel), Some(Id::next()));
+            let mut renderer = self.renderer.take().map_or_else(|| RegionRenderer::new(options), Ok)?;
+            self.paint_region(&mut renderer, primitives, scale, self.damage.pixels(region))?;
+            (self.renderer, self.version) = (Some(renderer), Some(Id::next()));
             Ok(())
         });
         self.images.end_frame();
@@ -117,7 +117,7 @@ impl Painter {
     /// Shading a panel's plain ground would take longer than all that is on it, so there it is the frame's background.
     fn paint_region(
         &mut self,
-        easel: &mut Easel,
+        renderer: &mut RegionRenderer,
         primitives: &[ClippedPrimitive],
         scale: f32,
         region: egui::Rect,
@@ -127,16 +127,16 @@ impl Painter {
         };
         let large = self.slabs.iter().filter(|slab| covered(slab) > LARGE_SLAB);
         let Some(&(slab, hidden)) = large.max_by(|a, b| covered(a).total_cmp(&covered(b))) else {
-            return self.paint_over(easel, primitives, scale, Slab { area: region, color: [0; 4] }, 0);
+            return self.paint_over(renderer, primitives, scale, Slab { area: region, color: [0; 4] }, 0);
         };
-        self.paint_over(easel, primitives, scale, Slab { area: slab.area.intersect(region), ..slab }, hidden)?;
-        around(region, slab.area).try_for_each(|side| self.paint_region(easel, primitives, scale, side))
+        self.paint_over(renderer, primitives, scale, Slab { area: slab.area.intersect(region), ..slab }, hidden)?;
+        around(region, slab.area).try_for_each(|side| self.paint_region(renderer, primitives, scale, side))
     }
 
     /// Paints the triangles from `first` on, over a ground.
     fn paint_over(
         &mut self,
-        easel: &mut Easel,
+        renderer: &mut RegionRenderer,
         primitives: &[ClippedPrimitive],
         scale: f32,
         ground: Slab,
@@ -145,7 +145,7 @@ impl Painter {
         let [min, max] = [ground.area.min, ground.area.max].map(|corner| Vec2::new(corner.x, corner.y));
         let area = Rect::between(min, max);
         let settings = Settings { size: area.size(), background: ground.color, ..Settings::default() };
-        easel.frame.begin(settings, &Lighting::default());
+        renderer.frame.begin(settings, &Lighting::default());
         let within = self.triangles[first..].iter().filter(|triangle| triangle.bounds.intersects(ground.area));
         let within = Vec::from_iter(within.copied());
         for run in within.chunk_by(|a, b| (a.primitive, a.is_large_and_plain) == (b.primitive, b.is_large_and_plain)) {
@@ -157,12 +157,13 @@ impl Painter {
                 self.images.material(source.texture_id)?
             };
             let clip = self.clip(clipped, scale).translate(-egui::Vec2::from(area.corner().to_array()));
-            easel.add(to_mesh(source, run, scale, area.corner())?, &material, clip)?;
+            renderer.add(to_mesh(source, run, scale, area.corner())?, &material, clip)?;
         }
-        easel.draw()?;
+        renderer.draw()?;
         let (left, width, pitch) = (area.x as usize, area.width as usize, self.picture.width() as usize);
         let rows = self.picture.pixels_mut().chunks_mut(pitch).skip(area.y as usize);
-        rows.zip(easel.picture.pixels().chunks(width)).for_each(|(row, new)| row[left..][..width].copy_from_slice(new));
+        rows.zip(renderer.picture.pixels().chunks(width))
+            .for_each(|(row, new)| row[left..][..width].copy_from_slice(new));
         Ok(())
     }
 }
@@ -182,7 +183,7 @@ fn to_mesh(source: &epaint::Mesh, run: &[Triangle], scale: f32, corner: Vec2) ->
     Ok(Mesh::new(used.iter().map(vertex).collect(), colors.collect(), triangles.collect())?)
 }
 
-impl Easel {
+impl RegionRenderer {
     fn new(options: &Options) -> Result<Self> {
         Ok(Self {
             rasteriser: options.rasteriser()?,

@@ -41,10 +41,10 @@ impl Engine {
     }
 }
 
-struct Runner<'a> {
+struct Runner<'a, A> {
     /// `None` once the run has ended.
     engine: Option<Engine>,
-    app: &'a mut dyn App,
+    app: &'a mut A,
     first_frame: Option<Instant>,
     /// The earliest time for the next frame.
     beat: Instant,
@@ -54,7 +54,7 @@ struct Runner<'a> {
     outcome: Result,
 }
 
-impl Runner<'_> {
+impl<A: App> Runner<'_, A> {
     /// Does a job, and ends the run if that calls for it.
     fn attempt(&mut self, event_loop: &ActiveEventLoop, job: impl FnOnce(&mut Self, &mut Engine) -> Result) {
         let Some(mut engine) = self.engine.take() else { return };
@@ -126,7 +126,7 @@ impl Runner<'_> {
     }
 }
 
-impl ApplicationHandler for Runner<'_> {
+impl<A: App> ApplicationHandler for Runner<'_, A> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         self.attempt(event_loop, |runner, engine| runner.open(engine, event_loop));
     }
