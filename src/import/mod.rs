@@ -23,6 +23,8 @@ use std::sync::Arc;
 
 use glam::{Affine3, DVec3};
 
+#[cfg(feature = "studio")]
+pub(crate) use cache::folder::cache_folder;
 pub(crate) use decode::{check_claimed_size, decode_image};
 pub(crate) use images::{Images, load_environment};
 use progress::Progress;

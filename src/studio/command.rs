@@ -5,9 +5,9 @@ use std::path::Path;
 use egui::{Key, KeyboardShortcut, Modifiers};
 
 use super::drawing::Look;
-use super::filing::Departure;
+use super::file_actions::CloseAction;
 use super::gizmo::Mode;
-use super::ui::{Dialog, Errand};
+use super::ui::{Dialog, FileRequest};
 use super::{Studio, Tool, export, navigation};
 use crate::app::Engine;
 use crate::document::{Entry, Kind};
@@ -136,7 +136,8 @@ impl Command {
         found.map(|(modifiers, key, _)| KeyboardShortcut::new(modifiers, key))
     }
 
-    /// Takes its keys out of the input. While text is typed or the camera flies, plain letters are not commands.
+    /// Takes its keys out of the input. While text is typed or the camera flies, no key changes the scene's objects and
+    /// plain letters are not commands.
     pub fn pressed(input: &mut egui::InputState, takes_letters: bool) -> Vec<Self> {
         let mut commands = Vec::new();
         input.events.retain(|event| {
@@ -144,11 +145,23 @@ impl Command {
             let is_free = takes_letters || modifiers.command || matches!(key, Key::F1 | Key::F11);
             let found =
                 KEYS.iter().find(|(needed, own, _)| is_free && *own == key && modifiers.matches_logically(*needed));
-            commands.extend(found.map(|(_, _, command)| *command));
+            // Some layouts type letters with Ctrl+Alt.
+            let is_meant = |command: &Self| !modifiers.alt && (takes_letters || *command != Self::Duplicate);
+            commands.extend(found.map(|(_, _, command)| *command).filter(is_meant));
             found.is_none()
         });
         commands
     }
+}
+
+/// egui's fields delete text on these keys of Emacs, which mean other things wherever Ctrl is the command key.
+pub fn drop_emacs_keys(input: &mut egui::InputState) {
+    input.events.retain(|event| match event {
+        egui::Event::Key { key: Key::H | Key::K | Key::U | Key::W, modifiers, .. } => {
+            !(modifiers.ctrl && modifiers.command)
+        }
+        _ => true,
+    });
 }
 
 impl Studio {
@@ -168,7 +181,7 @@ impl Studio {
     pub(super) fn run(&mut self, command: Command, engine: &mut Engine) {
         if self.can(command) {
             let outcome = self.attempt(command, engine);
-            self.settle(outcome);
+            self.report(outcome);
         }
     }
 
@@ -176,12 +189,12 @@ impl Studio {
         let (selection, lens) = (self.workspace.selection, self.drawn.as_ref().map(|drawn| drawn.lens));
         let (panels, view) = (&mut self.panels, &mut self.view);
         match command {
-            Command::Open => self.browse(Errand::Open, Path::new("")),
+            Command::Open => self.browse(FileRequest::Open, Path::new("")),
             Command::Save => self.save(None)?,
             Command::SaveAs => self.ask_for_name(None),
             Command::SaveAsTest => self.ask_for_test_name(),
             Command::Screenshot => self.screenshot(),
-            Command::Quit => self.leave(Departure::Quit),
+            Command::Quit => self.ask_to_close(CloseAction::Quit),
             Command::Undo | Command::Redo => {
                 let changed = if command == Command::Undo { self.workspace.undo() } else { self.workspace.redo() };
                 self.code_pane.follow_undo(changed.filter(|path| path != self.workspace.scene_path()));

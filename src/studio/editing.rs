@@ -3,10 +3,10 @@
 use glam::Vec3;
 
 use super::gizmo::rounded;
-use super::ui::Errand;
+use super::ui::FileRequest;
 use super::{Studio, export};
 use crate::Error;
-use crate::document::{Entry, Kind, TextFile, Value};
+use crate::document::{Entry, Kind, Value};
 
 const NEW_HOOK: &str = "\
 // Colours each pixel. f.base is the lit surface.
@@ -48,11 +48,11 @@ impl Studio {
         self.workspace.change_and_select(|document| document.add(kind, keys).map(Some))
     }
 
-    /// Writes a hook that changes nothing yet, gives it to an object, and shows its code.
+    /// Gives an object a new hook that changes nothing yet, and shows its code. Saving writes its file.
     pub(super) fn add_hook(&mut self, object: Entry) -> Result<(), Error> {
-        let path = export::unused_path(&self.folder().join("hook"), "hlsl");
-        TextFile::new(&path, NEW_HOOK).save()?;
-        self.finish(Errand::Set(object, "shader".into(), super::HOOKS), &path)?;
+        let stem = self.folder().join("hook");
+        let path = self.workspace.new_hook(&stem, NEW_HOOK);
+        self.finish(FileRequest::Set(object, "shader".into(), super::HOOKS), &path)?;
         self.show_code(path, None);
         Ok(())
     }

@@ -10,14 +10,18 @@ use crate::model::{Camera, Projection};
 use crate::target::Build;
 use crate::testing::{Goal, Suite, Verdict};
 
-/// The first of `STEM-1.EXTENSION`, `STEM-2.EXTENSION` and so on that is free.
-pub fn unused_path(stem: &Path, extension: &str) -> PathBuf {
-    let numbered = |number: u32| {
+/// `STEM-1.EXTENSION`, `STEM-2.EXTENSION` and so on.
+pub fn numbered_paths(stem: &Path, extension: &str) -> impl Iterator<Item = PathBuf> {
+    (1..u32::MAX).map(move |number| {
         let mut name = stem.as_os_str().to_owned();
         name.push(format!("-{number}.{extension}"));
         PathBuf::from(name)
-    };
-    (1..u32::MAX).map(numbered).find(|path| !path.exists()).unwrap_or_default()
+    })
+}
+
+/// The first of those that is free.
+pub fn unused_path(stem: &Path, extension: &str) -> PathBuf {
+    numbered_paths(stem, extension).find(|path| !path.exists()).unwrap_or_default()
 }
 
 fn make_folder_for(path: &Path) -> Result<(), Error> {

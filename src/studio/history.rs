@@ -13,6 +13,8 @@ const MOST_BYTES: usize = 256 << 20;
 pub struct State {
     pub text: Arc<str>,
     pub selection: Option<Entry>,
+    /// The paths that the file has had since, oldest first. A scene's text names other files from the first of them.
+    pub former_paths: Vec<PathBuf>,
 }
 
 struct Step {
@@ -93,6 +95,10 @@ impl History {
     /// The steps of one file become another's.
     pub fn rename(&mut self, old: &Path, new: &Path) {
         let steps = self.done.iter_mut().chain(&mut self.undone);
-        steps.filter(|step| step.path == old).for_each(|step| step.path = new.to_owned());
+        for step in steps.filter(|step| step.path == old) {
+            step.before.former_paths.push(old.to_owned());
+            step.after.former_paths.push(old.to_owned());
+            step.path = new.to_owned();
+        }
     }
 }

@@ -21,22 +21,24 @@ mod command;
 mod drawing;
 mod editing;
 mod export;
-mod filing;
+mod file_actions;
 mod gizmo;
 mod highlight;
 mod history;
 mod lens;
 mod navigation;
 mod problem;
+mod recovery;
 mod ui;
 mod workspace;
 
 use std::path::{Path, PathBuf};
 
 use drawing::{Drawing, Drawn, Look, Reply, Shot, Status};
-use filing::Departure;
+use file_actions::CloseAction;
 use gizmo::Mode;
 use glam::Vec4;
+use recovery::{LeftCopy, Recovery};
 use workspace::Workspace;
 
 use crate::app::{App, Engine, Event, Rect};
@@ -75,6 +77,11 @@ pub struct Studio {
     /// A pixel, and what is known of it so far.
     inspected: Option<([u32; 2], Option<Inspection>)>,
     is_quitting: bool,
+    recovery: Option<Recovery>,
+    /// The workspace's revision, and how many files were unsaved, when the recovery copy was last made.
+    copied: (u64, usize),
+    /// Unsaved work of an earlier run, until it is restored or discarded.
+    offered: Option<LeftCopy>,
 }
 
 /// How the scene is looked at. None of it is saved.
@@ -120,7 +127,7 @@ impl Studio {
             is_playing: true,
             mouse: Vec4::ZERO,
         };
-        Self {
+        let mut studio = Self {
             staged,
             drawing: Drawing::start(engine.config().options, viewpoint, engine.waker()),
             watcher: watcher.inspect_err(|error| log::warn!("{error}")).ok(),
@@ -136,8 +143,22 @@ impl Studio {
             notice: None,
             inspected: None,
             is_quitting: false,
+            recovery: None,
+            copied: (0, 0),
+            offered: None,
             workspace: Workspace::new(document),
-        }
+        };
+        studio.set_recovery_folder(crate::import::cache_folder().map(|cache| cache.join("recovery")));
+        studio
+    }
+
+    /// Where a copy of unsaved work is kept, to be offered when the same file is next opened; `None` keeps none. At
+    /// first it is `recovery` in the user's cache folder.
+    pub fn set_recovery_folder(&mut self, folder: Option<PathBuf>) {
+        self.offered = None;
+        self.recovery = folder.map(Recovery::new);
+        self.offered = self.recovery.as_ref().and_then(|recovery| recovery.find(&self.recovery_key()));
+        self.copied = (0, 0);
     }
 
     /// The scene as it has been edited.
@@ -160,9 +181,14 @@ impl Studio {
         self.status.problems.iter().filter(|problem| problem.is_error).map(ToString::to_string)
     }
 
-    fn title(&self) -> String {
+    /// The scene, or the model or hook that it was made to show.
+    fn opened_path(&self) -> &Path {
         let staged = self.staged.as_deref().filter(|_| self.document().file().is_new());
-        file_name(staged.unwrap_or(self.workspace.scene_path()))
+        staged.unwrap_or(self.workspace.scene_path())
+    }
+
+    fn title(&self) -> String {
+        file_name(self.opened_path())
     }
 
     /// The camera as the user has it, or else as it was last drawn.
@@ -188,7 +214,7 @@ impl Studio {
             Reply::Loaded(status) => {
                 self.workspace.follow_code(&status.code);
                 let watched = self.watcher.as_mut().map_or(Ok(()), |watcher| watcher.watch(&status.files));
-                self.settle(watched);
+                self.report(watched);
                 self.status = *status;
             }
             Reply::Drawn(drawn) => self.drawn = Some(drawn),
@@ -199,13 +225,16 @@ impl Studio {
                 self.inspected.iter_mut().filter(|it| it.0 == pixel).for_each(|it| it.1 = found.clone())
             }
             Reply::Opened(document, revision) if revision == self.workspace.revision() => {
+                let folder = self.recovery.as_ref().map(|recovery| recovery.folder().to_owned());
+                self.drop_recovery_copy();
                 *self = Self::new(engine, *document, Viewpoint::default());
+                self.set_recovery_folder(folder);
             }
             // Something was edited while it loaded.
-            Reply::Opened(document, _) => self.leave(Departure::Switch(document)),
+            Reply::Opened(document, _) => self.ask_to_close(CloseAction::Switch(document)),
             Reply::Baked(bake) => self.target_pane.take(bake),
             Reply::Wrote(path) => self.say(format!("Wrote {}", path.display())),
-            Reply::Failed(error) => self.settle(Err(error)),
+            Reply::Failed(error) => self.report(Err(error)),
         }
     }
 
@@ -239,7 +268,7 @@ impl Studio {
     }
 
     /// Shows the error, if there is one. A conflict has a banner of its own.
-    fn settle(&mut self, outcome: Result) {
+    fn report(&mut self, outcome: Result) {
         match outcome {
             Ok(()) => {}
             Err(Error::Changed { .. }) if self.workspace.conflict().is_some() => {}
@@ -258,14 +287,14 @@ impl App for Studio {
     fn handle_event(&mut self, engine: &mut Engine, event: &Event) -> Result {
         match event {
             Event::CloseRequested => {
-                self.leave(Departure::Quit);
+                self.ask_to_close(CloseAction::Quit);
                 if !self.is_quitting {
                     engine.keep_open();
                 }
             }
             Event::FileDropped(path) => {
                 let taken = self.take_dropped(path);
-                self.settle(taken);
+                self.report(taken);
             }
             _ => {}
         }
@@ -289,6 +318,7 @@ impl App for Studio {
     fn render(&mut self, engine: &mut Engine) -> Result {
         engine.ui(|ui, engine| self.show(ui, engine));
         self.ask(engine);
+        self.update_recovery_copy();
         if let Some(drawn) = &self.drawn {
             engine.show_picture(&drawn.picture, self.viewport.area);
         }

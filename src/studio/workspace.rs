@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::history::{History, State};
+use super::recovery::Draft;
 use crate::Error;
 use crate::document::{Document, Entry, Kind, TextFile};
+use crate::files::place_in_folder;
 use crate::target::{Build, Project};
 
 pub struct Workspace {
@@ -15,6 +17,8 @@ pub struct Workspace {
     code: Vec<TextFile>,
     /// What each file that has never been saved began as. Until it differs from that, closing loses nothing.
     originals: BTreeMap<PathBuf, Arc<str>>,
+    /// The first text of each hook that has no file yet. Undo may bring one back after the scene has let it go.
+    unwritten: BTreeMap<PathBuf, Arc<str>>,
     /// Files that were changed outside while they had unsaved edits.
     conflicts: BTreeSet<PathBuf>,
     /// Files that were deleted outside, so that this is their last copy.
@@ -31,6 +35,7 @@ impl Workspace {
             originals: BTreeMap::new(),
             document,
             code: Vec::new(),
+            unwritten: BTreeMap::new(),
             conflicts: BTreeSet::new(),
             deleted: BTreeSet::new(),
             history: History::default(),
@@ -75,6 +80,7 @@ impl Workspace {
     /// The document, with unsaved code in place of its files.
     pub fn with_drafts(&self) -> Document {
         let mut document = self.document.clone();
+        self.unwritten.iter().for_each(|(path, text)| document.set_draft(path, text));
         self.code
             .iter()
             .filter(|file| file.is_modified())
@@ -93,19 +99,40 @@ impl Workspace {
 
     /// Opens the code that the scene uses, and closes any other that has not been edited.
     pub fn follow_code(&mut self, paths: &[PathBuf]) {
+        let missing = Vec::from_iter(paths.iter().filter(|path| self.file(path).is_none()));
+        missing.into_iter().for_each(|path| self.open_code(path, paths));
         let is_edited = |file: &TextFile| self.history.touches(file.path()) || file.is_modified() && !file.is_new();
         self.code.retain(|file| paths.iter().any(|path| path == file.path()) || is_edited(file));
-        for path in paths {
-            match self.document.draft(path) {
-                _ if self.file(path).is_some() => {}
-                Some(text) => {
-                    self.originals.insert(path.clone(), text.into());
-                    self.code.push(TextFile::new(path, text));
-                }
-                // Loading says what is wrong with one that cannot be read.
-                None => self.code.extend(TextFile::open(path).ok()),
-            }
+    }
+
+    fn open_code(&mut self, path: &Path, used: &[PathBuf]) {
+        if let Some(text) = self.document.draft(path) {
+            self.originals.insert(path.to_owned(), text.into());
+            self.unwritten.insert(path.to_owned(), text.into());
         }
+        // A scene that has moved spells its files' paths anew. Their edits and their history follow.
+        let place = place_in_folder(path);
+        let is_same =
+            |file: &TextFile| !used.iter().any(|it| it == file.path()) && place_in_folder(file.path()) == place;
+        let same = self.code.iter().position(is_same);
+        let unwritten = self.unwritten.iter().find(|(known, _)| place_in_folder(known) == place);
+        let mut file = match (unwritten, TextFile::open(path)) {
+            (Some((_, text)), _) => TextFile::new(path, text),
+            (_, Ok(file)) => file,
+            _ if same.is_some_and(|index| self.code[index].is_new()) => TextFile::new(path, ""),
+            // Loading says what is wrong with one that cannot be read.
+            _ => return,
+        };
+        let Some(index) = same else { return self.code.push(file) };
+        let old = &self.code[index];
+        if self.conflicts.remove(old.path()) || old.is_modified() && old.is_changed_outside() {
+            self.conflicts.insert(path.to_owned());
+        }
+        if old.is_modified() {
+            file.set_text(Arc::clone(old.text()));
+        }
+        self.history.rename(old.path(), path);
+        self.code[index] = file;
     }
 
     /// Edits the scene as one step of the history, or as more of the gesture that is going on.
@@ -150,6 +177,44 @@ impl Workspace {
         Ok(())
     }
 
+    /// Opens a hook that is to be written when it is saved, under a name that nothing has.
+    pub fn new_hook(&mut self, stem: &Path, text: &str) -> PathBuf {
+        let is_free = |path: &PathBuf| !path.exists() && !self.unwritten.contains_key(path);
+        let path = super::export::numbered_paths(stem, "hlsl").find(is_free).unwrap_or_default();
+        self.unwritten.insert(path.clone(), text.into());
+        self.code.push(TextFile::new(&path, text));
+        path
+    }
+
+    /// All that is unsaved.
+    pub fn drafts(&self) -> Vec<Draft> {
+        let draft = |file: &TextFile| Draft {
+            path: place_in_folder(file.path()),
+            text: file.text().to_string(),
+            is_outdated: self.conflicts.contains(file.path()),
+        };
+        self.unsaved().map(draft).collect()
+    }
+
+    /// Takes a recovered text as an edit, which undo takes back.
+    pub fn recover(&mut self, draft: &Draft) -> Result<(), Error> {
+        let open = self.files().find(|file| place_in_folder(file.path()) == draft.path).cloned();
+        let mut file = match open {
+            Some(file) => file,
+            None if draft.path.exists() => self.code.push_mut(TextFile::open(&draft.path)?).clone(),
+            None => {
+                self.originals.insert(draft.path.clone(), "".into());
+                self.code.push_mut(TextFile::new(&draft.path, "")).clone()
+            }
+        };
+        file.set_text(&*draft.text);
+        if draft.is_outdated && !file.is_new() && file.is_modified() {
+            self.conflicts.insert(file.path().to_owned());
+        }
+        self.replace(file, None);
+        Ok(())
+    }
+
     pub fn set_target(&mut self, target: Option<String>) {
         self.document.set_build(Build { target, ..self.document.build().clone() });
         self.revision += 1;
@@ -190,31 +255,38 @@ impl Workspace {
 
     /// Whether there is work that only [`Workspace::save_as`] can keep.
     pub fn needs_a_name(&self) -> bool {
-        self.unsaved().any(is_nameless)
+        self.unsaved().any(|file| self.is_nameless(file))
     }
 
     /// Saves each file that has been edited and has a name. One that has changed outside becomes a conflict.
     pub fn save(&mut self) -> Result<(), Error> {
-        let edited = Vec::from_iter(self.unsaved().filter(|file| !is_nameless(file)).cloned());
-        edited.into_iter().map(|file| self.write(file, TextFile::save)).fold(Ok(()), Result::and)
+        let edited = Vec::from_iter(self.unsaved().filter(|file| !self.is_nameless(file)).cloned());
+        let save = |file: TextFile| match self.conflicts.contains(file.path()) {
+            true => Err(Error::Changed { path: file.path().to_owned() }),
+            false => self.write(file, TextFile::save),
+        };
+        edited.into_iter().map(save).fold(Ok(()), Result::and)
     }
 
     /// Saves the scene as a new file, and beside it any code that has none. Nothing that exists is replaced.
     pub fn save_as(&mut self, path: &Path) -> Result<(), Error> {
-        let (old_path, mut moved) = (self.scene_path().to_owned(), self.document.clone());
+        let old_path = self.scene_path().to_owned();
+        let mut moved = self.document.clone();
         moved.move_to(path)?;
         let new_code = super::export::write_scene(&mut moved, self.code.iter())?;
-        self.code.retain(|file| !file.is_new());
-        self.code.extend(new_code);
-        // Earlier texts name their files from the old folder.
-        if moved.text() == self.document.text() && old_path.parent() == path.parent() {
-            self.history.rename(&old_path, path);
-        } else {
-            self.history = History::default();
+        for (old, new) in self.code.iter_mut().filter(|file| file.is_new()).zip(new_code) {
+            self.history.rename(old.path(), new.path());
+            *old = new;
         }
+        let beside = |(old, text): (PathBuf, _)| (path.with_file_name(old.file_name().unwrap_or_default()), text);
+        self.unwritten = std::mem::take(&mut self.unwritten).into_iter().map(beside).collect();
+        self.unwritten.retain(|path, _| !path.exists());
+        self.history.rename(&old_path, path);
         self.conflicts.remove(&old_path);
+        self.deleted.remove(&old_path);
         moved.clear_drafts();
-        (self.document, self.revision) = (moved, self.revision + 1);
+        self.document = moved;
+        self.revision += 1;
         self.save()
     }
 
@@ -258,9 +330,16 @@ impl Workspace {
     }
 
     fn write(&mut self, mut file: TextFile, write: fn(&mut TextFile) -> Result<(), Error>) -> Result<(), Error> {
+        let was_new = file.is_new();
         let written = write(&mut file);
         match &written {
-            Ok(()) => _ = (self.conflicts.remove(file.path()), self.deleted.remove(file.path())),
+            Ok(()) => {
+                self.conflicts.remove(file.path());
+                self.deleted.remove(file.path());
+                self.unwritten.retain(|path, _| !path.exists());
+                // It is read from its file now.
+                self.revision += u64::from(was_new);
+            }
             Err(Error::Changed { path }) => _ = self.conflicts.insert(path.clone()),
             Err(_) => {}
         }
@@ -270,7 +349,11 @@ impl Workspace {
     }
 
     fn replace(&mut self, file: TextFile, gesture: Option<&str>) {
-        let state = |file: &TextFile| State { text: Arc::clone(file.text()), selection: self.selection };
+        let state = |file: &TextFile| State {
+            text: Arc::clone(file.text()),
+            selection: self.selection,
+            former_paths: Vec::new(),
+        };
         if let Some(before) = self.file(file.path()).map(state).filter(|before| before.text != *file.text()) {
             self.history.record(file.path(), gesture, before, state(&file));
             self.revision += 1;
@@ -280,10 +363,17 @@ impl Workspace {
 
     fn restore(&mut self, (path, state): (PathBuf, State)) -> Option<PathBuf> {
         let mut file = self.file(&path)?.clone();
-        file.set_text(state.text);
-        (self.selection, self.revision) = (state.selection, self.revision + 1);
+        let moved = (path == self.scene_path()).then(|| moved_text(&state, &path)).flatten();
+        file.set_text(moved.unwrap_or(state.text));
+        self.selection = state.selection;
+        self.revision += 1;
         self.put(file);
         Some(path)
+    }
+
+    /// A project's file has only one name that it can have, and new code goes beside its scene.
+    fn is_nameless(&self, file: &TextFile) -> bool {
+        file.is_new() && self.document.file().is_new() && !file.path().ends_with(Project::FILE_NAME)
     }
 
     fn put(&mut self, file: TextFile) {
@@ -296,7 +386,10 @@ impl Workspace {
     }
 }
 
-/// A project's file has only one name that it can have.
-fn is_nameless(file: &TextFile) -> bool {
-    file.is_new() && !file.path().ends_with(Project::FILE_NAME)
+/// An earlier text of a scene that has moved since, naming its files from where it is now.
+fn moved_text(state: &State, path: &Path) -> Option<Arc<str>> {
+    let (first, later) = state.former_paths.split_first()?;
+    let mut document = Document::from_text(first, &state.text);
+    later.iter().map(PathBuf::as_path).chain([path]).try_for_each(|path| document.move_to(path)).ok()?;
+    Some(Arc::clone(document.file().text()))
 }

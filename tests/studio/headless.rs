@@ -10,46 +10,48 @@ use twinlight::{Document, Studio, Viewpoint};
 
 use crate::user::*;
 
-const CRATE: twinlight::document::Entry = Kind::Object.at(0);
+pub const CRATE: twinlight::document::Entry = Kind::Object.at(0);
 /// A place in the picture where nothing is.
 const EMPTY: Vec2 = vec2(300.0, 70.0);
 
-pub struct Desk {
-    engine: Engine,
-    studio: Studio,
+pub struct Headless {
+    pub engine: Engine,
+    pub studio: Studio,
 }
 
-impl Desk {
-    fn open(path: &Path) -> Self {
+impl Headless {
+    pub fn open(path: &Path) -> Self {
         Self::show(Document::open(path).unwrap(), SIZE)
     }
 
-    fn show(document: Document, size: [u32; 2]) -> Self {
+    pub fn show(document: Document, size: [u32; 2]) -> Self {
         let engine = Engine::new(Config { size, ..Config::default() });
-        Self { studio: Studio::new(&engine, document, Viewpoint::default()), engine }
+        let mut studio = Studio::new(&engine, document, Viewpoint::default());
+        studio.set_recovery_folder(None);
+        Self { engine, studio }
     }
 
     /// With the crate in sight; gives where.
-    fn at_the_yard(project: &Project) -> (Self, Vec2) {
-        let mut desk = Self::open(&project.path("yard.toml"));
-        desk.find_at(ORANGE, HOME);
-        (desk, HOME)
+    pub fn at_the_yard(project: &Project) -> (Self, Vec2) {
+        let mut user = Self::open(&project.path("yard.toml"));
+        user.find_at(ORANGE, HOME);
+        (user, HOME)
     }
 
     /// And draws a frame.
-    fn send(&mut self, events: impl IntoIterator<Item = Event>) {
+    pub fn send(&mut self, events: impl IntoIterator<Item = Event>) {
         events.into_iter().for_each(|event| self.engine.send(&mut self.studio, event).unwrap());
         self.engine.step(&mut self.studio).unwrap();
     }
 
     #[track_caller]
-    fn wait(&mut self, what: &str, is_done: impl Fn(&Self) -> bool) {
+    pub fn wait(&mut self, what: &str, is_done: impl Fn(&Self) -> bool) {
         until(what, || self.look().filter(|_| is_done(self)));
     }
 
     /// The viewport, once it has caught up.
-    fn picture(&mut self) -> Picture {
-        self.wait("the picture is drawn", |desk| desk.studio.is_current());
+    pub fn picture(&mut self) -> Picture {
+        self.wait("the picture is drawn", |user| user.studio.is_current());
         let (window, area) = (self.look().unwrap(), self.studio.picture_area());
         let mut picture = Picture::new(area.width, area.height);
         let rows = window.pixels().chunks(window.width() as usize).skip(area.y as usize);
@@ -59,28 +61,41 @@ impl Desk {
         picture
     }
 
-    fn select(&mut self, place: Vec2) {
+    pub fn select(&mut self, place: Vec2) {
         self.click(place);
         self.find(X_AXIS);
     }
 
-    fn value(&self, key: &str) -> String {
+    pub fn value(&self, key: &str) -> String {
         self.studio.document().get(CRATE, key).map(|value| value.to_string()).unwrap_or_default()
     }
 
-    fn error(&self) -> String {
+    pub fn error(&self) -> String {
         self.studio.errors().collect()
     }
 
+    /// Where the button that a banner suggests is, if there is one.
+    pub fn banner_button(&mut self) -> Option<Vec2> {
+        let mut window = self.look()?;
+        let is_outside = |index: &usize| !(85..150).contains(&(index / 560)) || index % 560 > 200;
+        (0..window.pixels().len()).filter(is_outside).for_each(|index| window.pixels_mut()[index] = [0; 4]);
+        middle(&window, SUGGESTED)
+    }
+
+    pub fn accept_banner(&mut self) {
+        let button = until("the banner shows", || self.banner_button());
+        self.click(button);
+    }
+
     /// Types into the file browser that has just been asked for.
-    fn name_file(&mut self, name: &str) {
+    pub fn name_file(&mut self, name: &str) {
         (0..2).for_each(|_| self.send([]));
         self.type_text(name);
         self.press("Return");
     }
 }
 
-impl User for Desk {
+impl User for Headless {
     fn look(&mut self) -> Option<Picture> {
         Some(self.engine.step(&mut self.studio).unwrap().clone())
     }
@@ -104,6 +119,8 @@ impl User for Desk {
             "Delete" => Key::Delete,
             "Return" => Key::Enter,
             "Escape" => Key::Escape,
+            "Tab" => Key::Tab,
+            "BackSpace" => Key::Backspace,
             "Home" => Key::Home,
             "F1" => Key::F(1),
             "space" => Key::Space,
@@ -120,10 +137,10 @@ impl User for Desk {
 #[test]
 fn a_days_work() {
     do_a_days_work(
-        |scene| Some(Desk::open(scene)),
-        |mut desk| {
-            desk.press("ctrl+q");
-            assert!(desk.engine.is_exiting());
+        |scene| Some(Headless::open(scene)),
+        |mut user| {
+            user.press("ctrl+q");
+            assert!(user.engine.is_exiting());
         },
     );
 }
@@ -131,14 +148,14 @@ fn a_days_work() {
 #[test]
 fn it_shows_what_render_draws_then_rests_and_saves_nothing() {
     let project = Project::new();
-    let (mut desk, _) = Desk::at_the_yard(&project);
-    let (shown, mut scene) = (desk.picture(), Scene::open(project.path("yard.toml")).unwrap());
+    let (mut user, _) = Headless::at_the_yard(&project);
+    let (shown, mut scene) = (user.picture(), Scene::open(project.path("yard.toml")).unwrap());
     scene.set_size(shown.size());
     assert_eq!(shown, scene.render(0.0, &Options::default()).unwrap());
-    desk.wait("it rests", |desk| !desk.engine.needs_redraw());
+    user.wait("it rests", |user| !user.engine.needs_redraw());
 
-    desk.press("ctrl+s");
-    desk.press("p");
+    user.press("ctrl+s");
+    user.press("p");
     until("the screenshot is written", || project.path("yard-1.png").exists().then_some(()));
     assert_eq!(Picture::load(project.path("yard-1.png")).unwrap(), shown);
     assert_eq!(project.read("yard.toml"), SCENE);
@@ -147,118 +164,109 @@ fn it_shows_what_render_draws_then_rests_and_saves_nothing() {
 #[test]
 fn turning_scaling_and_copying_are_one_step_each() {
     let project = Project::new();
-    let (mut desk, home) = Desk::at_the_yard(&project);
-    desk.select(home);
-    let mut texts = vec![desk.studio.document().text().to_owned()];
+    let (mut user, home) = Headless::at_the_yard(&project);
+    user.select(home);
+    let mut texts = vec![user.studio.document().text().to_owned()];
     for (tool, way) in [
         ("r", [vec2(0.0, -40.0), vec2(0.0, -50.0), vec2(0.0, -60.0)]),
         ("e", [vec2(60.0, 60.0), vec2(80.0, 0.0), vec2(60.0, -60.0)]),
     ] {
-        desk.press(tool);
-        desk.point(home + way[0]);
-        desk.button(Button::Left, true);
-        desk.send([Event::KeyDown(Key::Control)]);
-        way[1..].iter().for_each(|&offset| desk.point(home + offset));
-        desk.send([Event::ButtonUp(Button::Left)]);
-        desk.send([Event::KeyUp(Key::Control)]);
-        texts.push(desk.studio.document().text().to_owned());
+        user.press(tool);
+        user.point(home + way[0]);
+        user.button(Button::Left, true);
+        user.send([Event::KeyDown(Key::Control)]);
+        way[1..].iter().for_each(|&offset| user.point(home + offset));
+        user.send([Event::ButtonUp(Button::Left)]);
+        user.send([Event::KeyUp(Key::Control)]);
+        texts.push(user.studio.document().text().to_owned());
     }
-    assert_eq!([desk.value("scale"), desk.value("rotation")], ["[2, 3, 2]", "[0, 0, 90]"]);
-    desk.press("ctrl+d");
-    assert_eq!(desk.studio.document().find("crate 2"), Some(Kind::Object.at(2)));
+    assert_eq!([user.value("scale"), user.value("rotation")], ["[2, 3, 2]", "[0, 0, 90]"]);
+    user.press("ctrl+d");
+    assert_eq!(user.studio.document().find("crate 2"), Some(Kind::Object.at(2)));
 
     for text in texts.iter().rev() {
-        desk.press("ctrl+z");
-        assert_eq!(desk.studio.document().text(), text);
+        user.press("ctrl+z");
+        assert_eq!(user.studio.document().text(), text);
     }
-    desk.press("ctrl+shift+z");
-    assert_eq!(desk.studio.document().text(), texts[1]);
+    user.press("ctrl+shift+z");
+    assert_eq!(user.studio.document().text(), texts[1]);
 }
 
 #[test]
 fn an_endless_or_slow_hook_holds_nothing_up() {
     let project = Project::new();
-    let (mut desk, _) = Desk::at_the_yard(&project);
+    let (mut user, _) = Headless::at_the_yard(&project);
     let looping = |test: &str| {
         format!(
             "float4 Shade(Fragment f) {{\n float x = f.uv.x;\n for (int i = 0; {test}; i++) x = sin(x);\n return x; }}"
         )
     };
     project.save("paint.hlsl", &looping("x < 2").replace("sin(x)", "x / 2"));
-    desk.wait("the loop is reported", |desk| desk.error().starts_with("paint.hlsl:3: this loop passed the budget"));
-    assert!(middle(&desk.picture(), ORANGE).is_some(), "the last good shader draws");
+    user.wait("the loop is reported", |user| user.error().starts_with("paint.hlsl:3: this loop passed the budget"));
+    assert!(middle(&user.picture(), ORANGE).is_some(), "the last good shader draws");
 
     // Unless it were cut short, one frame of this would outlast the test's patience.
     project.save("yard.toml", &SCENE.replace("= 2\r", "= [40, 40, 1]\r"));
     project.save("paint.hlsl", &looping("i < 59000"));
-    desk.wait("the slow hook is loaded", |desk| desk.error().is_empty());
+    user.wait("the slow hook is loaded", |user| user.error().is_empty());
     project.save("paint.hlsl", &hook(GREEN));
-    desk.find(GREEN);
-    desk.picture();
+    user.find(GREEN);
+    user.picture();
 }
 
 #[test]
 fn a_scene_that_opens_broken_shows_what_it_can_and_comes_right() {
     let project = Project::new();
     project.save("paint.hlsl", "#include \"later.hlsli\"");
-    let mut desk = Desk::open(&project.path("yard.toml"));
-    desk.find(PINK);
-    assert!(desk.error().starts_with("paint.hlsl:1:"), "{}", desk.error());
+    let mut user = Headless::open(&project.path("yard.toml"));
+    user.find(PINK);
+    assert!(user.error().starts_with("paint.hlsl:1:"), "{}", user.error());
     project.save("later.hlsli", &hook(BLUE));
-    desk.find(BLUE);
+    user.find(BLUE);
 
     project.save("yard.toml", "[[object]\n");
-    desk.wait("the scene's error shows", |desk| desk.error().starts_with("yard.toml:1:"));
-    desk.find(BLUE);
+    user.wait("the scene's error shows", |user| user.error().starts_with("yard.toml:1:"));
+    user.find(BLUE);
     project.save("yard.toml", &SCENE.replace("#f0f", "#0f0"));
-    desk.find(GREEN);
-    assert_eq!(desk.error(), "");
+    user.find(GREEN);
+    assert_eq!(user.error(), "");
 }
 
 #[test]
 fn unsaved_work_and_outside_changes_are_both_kept() {
     let project = Project::new();
-    let (mut desk, home) = Desk::at_the_yard(&project);
-    desk.select(home);
-    desk.press("ctrl+d");
-    let (mine, theirs) = (desk.studio.document().text().to_owned(), SCENE.replace("#f0f", "#0f0"));
+    let (mut user, home) = Headless::at_the_yard(&project);
+    user.select(home);
+    user.press("ctrl+d");
+    let (mine, theirs) = (user.studio.document().text().to_owned(), SCENE.replace("#f0f", "#0f0"));
     project.save("yard.toml", &theirs);
-    desk.press("ctrl+s");
-    desk.send([Event::CloseRequested]);
-    desk.send([]);
-    desk.press("Return");
-    assert!(!desk.engine.is_exiting() && project.read("yard.toml") == theirs);
+    user.press("ctrl+s");
+    user.send([Event::CloseRequested]);
+    user.send([]);
+    user.press("Return");
+    assert!(!user.engine.is_exiting() && project.read("yard.toml") == theirs);
 
-    // The banner's suggested button loads their file.
-    let button = desk.see("the banner shows", |window| {
-        let mut top = window.clone();
-        top.pixels_mut()
-            .iter_mut()
-            .enumerate()
-            .filter(|(index, _)| !(90..140).contains(&(index / 560)) || index % 560 > 180)
-            .for_each(|(_, pixel)| *pixel = [0; 4]);
-        middle(&top, [255, 184, 92, 255])
-    });
-    desk.click(button);
-    desk.find(GREEN);
-    desk.press("ctrl+z");
-    assert_eq!(desk.studio.document().text(), mine.trim_start_matches('\u{feff}'));
-    desk.send([Event::CloseRequested]);
-    desk.send([]);
-    assert!(!desk.engine.is_exiting());
-    desk.press("Return");
-    assert!(desk.engine.is_exiting() && project.read("yard.toml").contains("crate 2"));
+    // That loads their file.
+    user.accept_banner();
+    user.find(GREEN);
+    user.press("ctrl+z");
+    assert_eq!(user.studio.document().text(), mine.trim_start_matches('\u{feff}'));
+    user.send([Event::CloseRequested]);
+    user.send([]);
+    assert!(!user.engine.is_exiting());
+    user.press("Return");
+    assert!(user.engine.is_exiting() && project.read("yard.toml").contains("crate 2"));
 }
 
 #[test]
 fn a_saved_test_passes_and_shows_the_view() {
     let project = Project::new();
-    let (mut desk, home) = Desk::at_the_yard(&project);
-    desk.drag(Button::Left, [EMPTY, EMPTY + vec2(50.0, 30.0)], ORANGE, |place| place != home);
-    desk.press("h");
-    let shown = desk.picture();
-    desk.press("ctrl+t");
-    desk.name_file("tests/turned");
+    let (mut user, home) = Headless::at_the_yard(&project);
+    user.drag(Button::Left, [EMPTY, EMPTY + vec2(50.0, 30.0)], ORANGE, |place| place != home);
+    user.press("h");
+    let shown = user.picture();
+    user.press("ctrl+t");
+    user.name_file("tests/turned");
     let stored = project.path("tests/turned.expected.png");
     until("its picture is stored", || stored.exists().then_some(()));
     assert_eq!(Picture::load(stored).unwrap(), shown);
@@ -270,19 +278,19 @@ fn a_saved_test_passes_and_shows_the_view() {
 #[test]
 fn a_dropped_model_opens_follows_its_file_and_is_saved_under_a_free_name() {
     let project = Project::new();
-    let (mut desk, _) = Desk::at_the_yard(&project);
+    let (mut user, _) = Headless::at_the_yard(&project);
     project.save("yard.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3");
-    desk.send([Event::FileDropped(project.path("yard.obj"))]);
-    desk.wait("the model opens", |desk| desk.value("model") == "\"yard.obj\"");
-    let triangle = desk.picture();
+    user.send([Event::FileDropped(project.path("yard.obj"))]);
+    user.wait("the model opens", |user| user.value("model") == "\"yard.obj\"");
+    let triangle = user.picture();
     project.save("yard.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 1 1 0\nf 1 2 4 3");
-    until("the model is read again", || (desk.picture() != triangle).then_some(()));
+    until("the model is read again", || (user.picture() != triangle).then_some(()));
 
-    desk.press("ctrl+shift+s");
-    desk.name_file("yard");
+    user.press("ctrl+shift+s");
+    user.name_file("yard");
     assert_eq!(project.read("yard.toml"), SCENE, "another file is never replaced");
-    desk.press("ctrl+a");
-    desk.name_file("model");
+    user.press("ctrl+a");
+    user.name_file("model");
     assert!(Scene::open(project.path("model.toml")).is_ok());
 }
 
@@ -294,18 +302,18 @@ fn hooks_see_the_pointer_and_a_clock_that_stops() {
         return distance(f.pixel, uMouse.zw) < 5 ? float4(0, 0, 1, 1) : float4(1, uTime > 0 ? 0 : 128 / 255.0, uTime > 0, 1); }";
     project.save("paint.hlsl", text);
     project.save("yard.toml", "post = [{ shader = 'paint.hlsl' }]");
-    let mut desk = Desk::open(&project.path("yard.toml"));
-    desk.find(PINK);
-    desk.press("space");
-    desk.click(vec2(100.0, 90.0));
-    desk.point(vec2(400.0, 200.0));
+    let mut user = Headless::open(&project.path("yard.toml"));
+    user.find(PINK);
+    user.press("space");
+    user.click(vec2(100.0, 90.0));
+    user.point(vec2(400.0, 200.0));
     let marks = [Some(vec2(400.0, 200.0)), Some(vec2(100.0, 90.0))];
-    desk.see("both marks show", |window| ([GREEN, BLUE].map(|color| middle(window, color)) == marks).then_some(()));
-    desk.press("Home");
-    desk.find(ORANGE);
-    desk.wait("it rests", |desk| !desk.engine.needs_redraw());
-    desk.click(vec2(200.0, SIZE[1] as f32 - 16.0));
-    desk.find(PINK);
+    user.see("both marks show", |window| ([GREEN, BLUE].map(|color| middle(window, color)) == marks).then_some(()));
+    user.press("Home");
+    user.find(ORANGE);
+    user.wait("it rests", |user| !user.engine.needs_redraw());
+    user.click(vec2(200.0, SIZE[1] as f32 - 16.0));
+    user.find(PINK);
 }
 
 #[test]
@@ -313,23 +321,23 @@ fn every_look_and_panel_draws_and_changes_no_file() {
     let project = Project::new();
     project
         .save("yard.toml", &format!("{SCENE}[[light]]\r\nkind = 'directional'\r\nshadows = true\r\nshadow_size = 64"));
-    let (mut desk, home) = Desk::at_the_yard(&project);
-    let (text, mut seen) = (desk.studio.document().text().to_owned(), vec![desk.picture()]);
-    desk.press("i");
-    desk.click(home);
-    desk.see("the pixel's colour shows beside it", |window| middle(window, ORANGE).filter(|&place| place != home));
-    desk.press("w");
+    let (mut user, home) = Headless::at_the_yard(&project);
+    let (text, mut seen) = (user.studio.document().text().to_owned(), vec![user.picture()]);
+    user.press("i");
+    user.click(home);
+    user.see("the pixel's colour shows beside it", |window| middle(window, ORANGE).filter(|&place| place != home));
+    user.press("w");
     for key in ["f", "g", "v", "v", "v", "v", "v", "v", "t", "s", "c", "F1"] {
-        desk.press(key);
-        desk.send([]);
-        let picture = desk.picture();
-        assert!(!seen.contains(&picture) && desk.error().is_empty(), "`{key}` changed nothing: {}", desk.error());
+        user.press(key);
+        user.send([]);
+        let picture = user.picture();
+        assert!(!seen.contains(&picture) && user.error().is_empty(), "`{key}` changed nothing: {}", user.error());
         seen.push(picture);
     }
     for size in [[40, 30], [1, 1], [300, 200]] {
-        desk.send([Event::Resized(size)]);
+        user.send([Event::Resized(size)]);
     }
-    assert_eq!(desk.studio.document().text(), text);
+    assert_eq!(user.studio.document().text(), text);
 }
 
 #[test]
@@ -345,29 +353,29 @@ fn a_target_shows_its_own_picture_and_its_settings_are_edited() {
     let rendered = || mcu.open(project.path("hill.toml")).unwrap().render(0.0, &Options::default()).unwrap();
     let mut document = Document::open(project.path("hill.toml")).unwrap();
     document.set_build(mcu.clone());
-    let mut desk = Desk::show(document, [640, 480]);
-    let whole = desk.picture();
+    let mut user = Headless::show(document, [640, 480]);
+    let whole = user.picture();
     assert_eq!(whole, rendered());
 
-    desk.press("s");
-    let slider = desk.find(SLIDER);
-    desk.point(slider);
-    desk.button(Button::Left, true);
-    [20.0, 110.0].into_iter().for_each(|way| desk.point(slider - Vec2::X * way));
-    desk.button(Button::Left, false);
-    let coarse = desk.picture();
+    user.press("s");
+    let slider = user.find(SLIDER);
+    user.point(slider);
+    user.button(Button::Left, true);
+    [20.0, 110.0].into_iter().for_each(|way| user.point(slider - Vec2::X * way));
+    user.button(Button::Left, false);
+    let coarse = user.picture();
     assert!(coarse != whole && !project.path("twinlight.toml").exists());
-    desk.press("ctrl+s");
+    user.press("ctrl+s");
     assert!(project.read("twinlight.toml").starts_with("[model.\"hill.obj\"]\ntarget.mcu.detail = 0."));
     assert_eq!(coarse, rendered());
 
-    desk.press("s");
-    desk.send([Event::FileDropped(project.path("yard.toml"))]);
-    desk.wait("another scene opens", |desk| desk.studio.document().find("crate").is_some());
-    assert_eq!(desk.studio.document().build(), &mcu);
+    user.press("s");
+    user.send([Event::FileDropped(project.path("yard.toml"))]);
+    user.wait("another scene opens", |user| user.studio.document().find("crate").is_some());
+    assert_eq!(user.studio.document().build(), &mcu);
 
     mcu.open(project.path("hill.toml")).unwrap().bake().unwrap().save(project.path("hill.twl")).unwrap();
-    assert_eq!(Desk::open(&project.path("hill.twl")).picture(), coarse);
+    assert_eq!(Headless::open(&project.path("hill.twl")).picture(), coarse);
 }
 
 #[test]
@@ -377,53 +385,53 @@ fn a_hook_opens_beside_its_code_with_a_slider_for_its_uniform() {
         "paint.hlsl",
         "float uLevel = 0.5;\nfloat4 Shade(Fragment f) { return float4(0, uLevel < 0.6, uLevel >= 0.6, 1); }",
     );
-    let mut desk = Desk::show(Document::open_hook(project.path("paint.hlsl"), "screen").unwrap(), SIZE);
-    desk.find(GREEN);
-    let slider = desk.find(SLIDER);
-    desk.point(slider);
-    desk.button(Button::Left, true);
-    [20.0, 60.0].into_iter().for_each(|way| desk.point(slider + Vec2::X * way));
-    desk.button(Button::Left, false);
-    desk.find(BLUE);
-    assert!(desk.studio.document().text().contains("uniforms.uLevel = 0."), "{}", desk.studio.document().text());
-    desk.press("ctrl+z");
-    desk.find(GREEN);
-    desk.press("ctrl+q");
-    assert!(desk.engine.is_exiting() && !project.path("paint.toml").exists());
+    let mut user = Headless::show(Document::open_hook(project.path("paint.hlsl"), "screen").unwrap(), SIZE);
+    user.find(GREEN);
+    let slider = user.find(SLIDER);
+    user.point(slider);
+    user.button(Button::Left, true);
+    [20.0, 60.0].into_iter().for_each(|way| user.point(slider + Vec2::X * way));
+    user.button(Button::Left, false);
+    user.find(BLUE);
+    assert!(user.studio.document().text().contains("uniforms.uLevel = 0."), "{}", user.studio.document().text());
+    user.press("ctrl+z");
+    user.find(GREEN);
+    user.press("ctrl+q");
+    assert!(user.engine.is_exiting() && !project.path("paint.toml").exists());
 }
 
 #[test]
 fn input_that_arrives_within_one_frame_keeps_its_order() {
     let project = Project::new();
-    let (mut desk, home) = Desk::at_the_yard(&project);
-    desk.select(home);
-    desk.point(home);
-    desk.button(Button::Left, true);
-    desk.point(home + Vec2::X * 31.0);
-    desk.send([Event::ButtonUp(Button::Left), Event::KeyDown(Key::Delete), Event::KeyUp(Key::Delete)]);
-    assert_eq!(desk.value("position"), "[3, -2, 0]", "the drag must not pass to the next object");
-    desk.press("ctrl+z");
-    assert_eq!(desk.value("position"), "[-1, 1, 0]");
+    let (mut user, home) = Headless::at_the_yard(&project);
+    user.select(home);
+    user.point(home);
+    user.button(Button::Left, true);
+    user.point(home + Vec2::X * 31.0);
+    user.send([Event::ButtonUp(Button::Left), Event::KeyDown(Key::Delete), Event::KeyUp(Key::Delete)]);
+    assert_eq!(user.value("position"), "[3, -2, 0]", "the drag must not pass to the next object");
+    user.press("ctrl+z");
+    assert_eq!(user.value("position"), "[-1, 1, 0]");
 }
 
 #[test]
 fn undo_never_takes_back_what_another_program_saved() {
     let project = Project::new();
-    let (mut desk, _) = Desk::at_the_yard(&project);
+    let (mut user, _) = Headless::at_the_yard(&project);
     project.save("paint.hlsl", &hook(GREEN));
-    desk.find(GREEN);
-    desk.press("ctrl+z");
-    desk.press("ctrl+s");
+    user.find(GREEN);
+    user.press("ctrl+z");
+    user.press("ctrl+s");
     assert_eq!(project.read("paint.hlsl"), hook(GREEN));
 }
 
 #[test]
 fn saving_brings_back_a_scene_that_was_deleted() {
     let project = Project::new();
-    let (mut desk, _) = Desk::at_the_yard(&project);
+    let (mut user, _) = Headless::at_the_yard(&project);
     std::fs::remove_file(project.path("yard.toml")).unwrap();
     until("it is saved again", || {
-        desk.press("ctrl+s");
+        user.press("ctrl+s");
         project.path("yard.toml").exists().then_some(())
     });
     assert_eq!(project.read("yard.toml"), SCENE);
@@ -437,17 +445,17 @@ fn a_tuned_uniform_can_be_renamed_and_its_value_goes_only_on_saving() {
     let tuned = SCENE.replace("'paint.hlsl'\r\n", "'paint.hlsl'\r\nuniforms.uOld = 1\r\n");
     project.save("yard.toml", &tuned);
     project.save("paint.hlsl", &named("uOld"));
-    let mut desk = Desk::open(&project.path("yard.toml"));
-    desk.find(GREEN);
+    let mut user = Headless::open(&project.path("yard.toml"));
+    user.find(GREEN);
     for (name, color) in [("uNew", BLUE), ("uOld", GREEN), ("uNew", BLUE)] {
         project.save("paint.hlsl", &named(name));
-        desk.find(color);
-        assert_eq!(desk.error(), "", "with {name}");
+        user.find(color);
+        assert_eq!(user.error(), "", "with {name}");
     }
-    desk.press("ctrl+s");
+    user.press("ctrl+s");
     assert_eq!(project.read("yard.toml"), SCENE);
 
-    desk.picture();
+    user.picture();
     project.save("yard.toml", &tuned.replace("uOld", "uTypo"));
-    desk.wait("a name that never fitted is an error", |desk| desk.error().contains("no uniform `uTypo`"));
+    user.wait("a name that never fitted is an error", |user| user.error().contains("no uniform `uTypo`"));
 }

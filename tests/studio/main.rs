@@ -3,6 +3,7 @@
 #![cfg(test)]
 
 mod headless;
+mod lost_work;
 mod user;
 #[cfg(target_os = "linux")]
 mod window;

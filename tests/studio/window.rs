@@ -63,6 +63,7 @@ impl Session {
             .env("WINIT_X11_SCALE_FACTOR", "1")
             .args(arguments)
             .env("DISPLAY", &display)
+            .env("TWINLIGHT_CACHE", "off")
             .env_remove("WAYLAND_DISPLAY");
         let viewer = Process(viewer.stderr(Stdio::piped()).spawn().unwrap());
         let mut session = Self { viewer, _server: server, display, window: String::new() };

@@ -18,14 +18,18 @@ pub(super) struct Folder {
     most_bytes: u64,
 }
 
+/// The user's, unless they want none.
+pub(crate) fn cache_folder() -> Option<PathBuf> {
+    match std::env::var_os(VARIABLE).filter(|path| !path.is_empty()) {
+        Some(path) if path.eq_ignore_ascii_case("off") => None,
+        Some(path) => Some(path.into()),
+        None => Some(dirs::cache_dir()?.join("twinlight")),
+    }
+}
+
 impl Folder {
     pub fn users() -> Option<Self> {
-        let path = match std::env::var_os(VARIABLE).filter(|path| !path.is_empty()) {
-            Some(path) if path.eq_ignore_ascii_case("off") => return None,
-            Some(path) => path.into(),
-            None => dirs::cache_dir()?.join("twinlight"),
-        };
-        Some(Self { path, most_bytes: MOST_BYTES })
+        Some(Self { path: cache_folder()?, most_bytes: MOST_BYTES })
     }
 
     pub fn read<T>(&self, key: u128, read: impl FnOnce(&mut Reader) -> io::Result<T>) -> Option<T> {

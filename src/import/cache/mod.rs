@@ -4,7 +4,7 @@
 //! part of it. Whatever goes wrong here, the model is compiled as if there were no cache.
 
 mod entry;
-mod folder;
+pub(super) mod folder;
 
 use std::io::{self, Read};
 use std::path::Path;

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::tuning::{self, Tuning};
+use super::tuning::{self, ShownUniforms};
 use crate::document::{DebugView, Document, Entry, Kind};
 use crate::shader::Uniforms;
 use crate::studio::problem::Problem;
@@ -43,7 +43,7 @@ pub struct Shown {
 pub struct Loader {
     pub status: Status,
     viewpoint: Viewpoint,
-    tuning: Tuning,
+    tuning: ShownUniforms,
     shown_code: Code,
     /// What has been drawn with no fault.
     good_code: Code,

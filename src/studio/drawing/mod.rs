@@ -1,6 +1,6 @@
 //! Loads and draws the scene on a thread of its own, so that no hook or model can hold up the interface.
 //!
-//! The interface says what it wants to see, and only its latest wish is drawn. A second thread cuts short any frame
+//! The interface says what it wants to see, and only its latest request is drawn. A second thread cuts short any frame
 //! that takes too long; it is then drawn smaller, and in full once nothing else is wanted.
 
 mod guides;
@@ -29,7 +29,7 @@ use crate::{Backend, Description, Error, Options, Survey, Viewpoint};
 /// How long a frame may take before a smaller one is better.
 const PATIENCE: Duration = Duration::from_millis(250);
 /// How long closing waits for a frame that cannot be cut short, as a GPU's cannot.
-const FAREWELL: Duration = Duration::from_secs(2);
+const SHUTDOWN_WAIT: Duration = Duration::from_secs(2);
 
 /// What the viewport shows of the scene.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -104,19 +104,19 @@ pub enum Reply {
 }
 
 pub struct Drawing {
-    desk: Arc<Desk>,
+    mailbox: Arc<Mailbox>,
     replies: mpsc::Receiver<Reply>,
-    post: Post,
+    sender: ReplySender,
     asked: Option<Shot>,
 }
 
 /// Sends replies, and wakes the interface to read them.
 #[derive(Clone)]
-struct Post(mpsc::Sender<Reply>, Waker);
+struct ReplySender(mpsc::Sender<Reply>, Waker);
 
 /// What the three threads share.
 #[derive(Default)]
-struct Desk {
+struct Mailbox {
     state: Mutex<State>,
     changed: Condvar,
     interrupt: Arc<AtomicBool>,
@@ -124,7 +124,7 @@ struct Desk {
 
 #[derive(Default)]
 struct State {
-    wish: Option<(Shot, Document)>,
+    request: Option<(Shot, Document)>,
     /// As shares of the picture's width and height.
     pick: Option<Vec2>,
     frame: Option<Running>,
@@ -158,31 +158,31 @@ impl Drawn {
 
 impl Drawing {
     pub fn start(options: Options, viewpoint: Viewpoint, waker: Waker) -> Self {
-        let (desk, (sender, replies)) = (Arc::<Desk>::default(), mpsc::channel());
-        let (post, watched) = (Post(sender, waker), Arc::clone(&desk));
-        let worker = (Arc::clone(&desk), post.clone());
+        let (mailbox, (sender, replies)) = (Arc::<Mailbox>::default(), mpsc::channel());
+        let (sender, watched) = (ReplySender(sender, waker), Arc::clone(&mailbox));
+        let worker = (Arc::clone(&mailbox), sender.clone());
         std::thread::spawn(move || worker::run(&worker.0, &worker.1, options, viewpoint));
         std::thread::spawn(move || watched.keep_time());
-        Self { desk, replies, post, asked: None }
+        Self { mailbox, replies, sender, asked: None }
     }
 
     /// Does nothing if this is the shot that was last asked for.
     pub fn ask(&mut self, shot: Shot, document: impl FnOnce() -> Document) {
         if self.asked.replace(shot) != Some(shot) {
-            let wish = Some((shot, document()));
-            self.desk.update(|state| state.wish = wish);
+            let request = Some((shot, document()));
+            self.mailbox.update(|state| state.request = request);
         }
     }
 
     /// Asks which object is at a place, given as shares of the picture's width and height.
     pub fn pick(&self, place: Vec2) {
-        self.desk.update(|state| state.pick = Some(place));
+        self.mailbox.update(|state| state.pick = Some(place));
     }
 
     /// Does a slow job on yet another thread.
-    pub fn meanwhile(&self, job: impl FnOnce() -> Result<Reply, Error> + Send + 'static) {
-        let post = self.post.clone();
-        std::thread::spawn(move || post.send(job().unwrap_or_else(Reply::Failed)));
+    pub fn spawn_job(&self, job: impl FnOnce() -> Result<Reply, Error> + Send + 'static) {
+        let sender = self.sender.clone();
+        std::thread::spawn(move || sender.send(job().unwrap_or_else(Reply::Failed)));
     }
 
     pub fn reply(&self) -> Option<Reply> {
@@ -196,13 +196,13 @@ impl Drawing {
 
 impl Drop for Drawing {
     fn drop(&mut self) {
-        self.desk.update(|state| state.is_closing = true);
+        self.mailbox.update(|state| state.is_closing = true);
         // A driver may crash if the program ends in the middle of a frame.
-        drop(self.desk.changed.wait_timeout_while(self.desk.lock(), FAREWELL, |state| !state.has_ended));
+        drop(self.mailbox.changed.wait_timeout_while(self.mailbox.lock(), SHUTDOWN_WAIT, |state| !state.has_ended));
     }
 }
 
-impl Post {
+impl ReplySender {
     fn send(&self, reply: Reply) {
         if self.0.send(reply).is_ok() {
             self.1.wake_by_ref();
@@ -210,7 +210,7 @@ impl Post {
     }
 }
 
-impl Desk {
+impl Mailbox {
     fn lock(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -241,10 +241,10 @@ impl State {
     /// Before the running frame should be cut short.
     fn time_left(&self) -> Duration {
         let Some(Running { since, revision, pace }) = self.frame else { return Duration::MAX };
-        let is_outdated = self.wish.as_ref().is_some_and(|(shot, _)| shot.revision != revision);
+        let is_outdated = self.request.as_ref().is_some_and(|(shot, _)| shot.revision != revision);
         match pace {
             _ if self.is_closing => Duration::ZERO,
-            Pace::Spare if self.wish.is_some() || self.pick.is_some() => Duration::ZERO,
+            Pace::Spare if self.request.is_some() || self.pick.is_some() => Duration::ZERO,
             _ if pace == Pace::Hurried || is_outdated => PATIENCE.saturating_sub(since.elapsed()),
             _ => Duration::MAX,
         }

@@ -3,6 +3,7 @@
 //! Such a value makes the scene invalid, but it is no mistake of the user's, and the next letter typed may bring its
 //! uniform back. A value that has never fitted stays an error.
 
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use crate::document::{Document, Entry, Kind, Value};
@@ -10,9 +11,13 @@ use crate::shader::Uniforms;
 
 /// The values that have been shown, each with what its hook then declared for it.
 #[derive(Default)]
-pub struct Tuning(Vec<Tuned>);
+pub struct ShownUniforms(HashMap<Key, Vec<(String, String)>>);
 
-struct Tuned {
+/// The hook, the name and the value as it is written. Entries are left out, since their numbers change as others come
+/// and go.
+type Key = (PathBuf, String, String);
+
+struct ShownUniform {
     entry: Entry,
     hook: PathBuf,
     name: String,
@@ -21,33 +26,35 @@ struct Tuned {
     declared: Vec<(String, String)>,
 }
 
-impl Tuning {
+impl ShownUniforms {
     /// The entry and the name of each value whose uniform has since been renamed, retyped or removed.
     pub fn left_behind(&self, document: &Document) -> Vec<(Entry, String)> {
-        let is_left = |now: &Tuned| self.find(now).is_some_and(|old| old.declared != now.declared);
+        let is_left = |now: &ShownUniform| self.0.get(&now.key()).is_some_and(|old| *old != now.declared);
         tuned(document).into_iter().filter(is_left).map(|now| (now.entry, now.name)).collect()
     }
 
     /// Notes that a document has been shown, but for these values.
     pub fn remember(&mut self, document: &Document, left_out: &[(Entry, String)]) {
-        let mut all = tuned(document);
-        for now in all.iter_mut().filter(|now| left_out.iter().any(|it| (it.0, &it.1) == (now.entry, &now.name))) {
-            now.declared = self.find(now).map(|old| old.declared.clone()).unwrap_or_default();
-        }
-        self.0 = all;
-    }
-
-    /// Entries are not compared, since their numbers change as others come and go.
-    fn find(&self, now: &Tuned) -> Option<&Tuned> {
-        self.0.iter().find(|old| (&old.name, &old.value, &old.hook) == (&now.name, &now.value, &now.hook))
+        let left_out: HashSet<_> = left_out.iter().map(|(entry, name)| (*entry, name)).collect();
+        let remembered = tuned(document).into_iter().map(|now| match left_out.contains(&(now.entry, &now.name)) {
+            true => (now.key(), self.0.get(&now.key()).cloned().unwrap_or_default()),
+            false => (now.key(), now.declared),
+        });
+        self.0 = remembered.collect();
     }
 }
 
-fn tuned(document: &Document) -> Vec<Tuned> {
+impl ShownUniform {
+    fn key(&self) -> Key {
+        (self.hook.clone(), self.name.clone(), self.value.to_string())
+    }
+}
+
+fn tuned(document: &Document) -> Vec<ShownUniform> {
     let of_entry = |entry| {
         let Value::Table(values) = document.get(entry, "uniforms")? else { return None };
         let (hook, uniforms) = (document.path_of(entry, "shader")?, document.hook(entry).ok()??.uniforms());
-        Some(values.into_iter().map(move |(name, value)| Tuned {
+        Some(values.into_iter().map(move |(name, value)| ShownUniform {
             declared: declared(&uniforms, &name),
             entry,
             hook: hook.clone(),

@@ -9,7 +9,7 @@ use glam::Vec2;
 
 use super::loader::{Loader, Shown};
 use super::shadows::ShadowSheet;
-use super::{Cost, Desk, Drawn, Look, PATIENCE, Pace, Post, Reply, Running, Selected, Shot, guides};
+use super::{Cost, Drawn, Look, Mailbox, PATIENCE, Pace, Reply, ReplySender, Running, Selected, Shot, guides};
 use crate::app::{Config, Engine, Event, Rect};
 use crate::document::{DebugView, Document, Entry, Kind};
 use crate::frame::Frame;
@@ -23,8 +23,8 @@ const MOST_SHRINK: u32 = 16;
 const LULL: Duration = Duration::from_millis(120);
 
 struct Worker<'a> {
-    desk: &'a Desk,
-    post: &'a Post,
+    mailbox: &'a Mailbox,
+    sender: &'a ReplySender,
     engine: Engine,
     backend: Backend,
     loader: Loader,
@@ -44,12 +44,22 @@ enum Task {
     Pick(Vec2),
 }
 
-pub(super) fn run(desk: &Desk, post: &Post, options: Options, viewpoint: Viewpoint) {
+pub(super) fn run(mailbox: &Mailbox, sender: &ReplySender, options: Options, viewpoint: Viewpoint) {
     let backend = Backend::Software;
     let config = Config { options: Options { backend, ..options }, background: [0; 4], ..Config::default() };
     let (engine, loader, shadows) = (Engine::new(config), Loader::new(viewpoint), ShadowSheet::new(options));
-    let mut worker =
-        Worker { desk, post, engine, backend, loader, shadows, shot: None, shrink: 1, owed: None, sent: Vec::new() };
+    let mut worker = Worker {
+        mailbox,
+        sender,
+        engine,
+        backend,
+        loader,
+        shadows,
+        shot: None,
+        shrink: 1,
+        owed: None,
+        sent: Vec::new(),
+    };
     while let Some(task) = worker.next_task() {
         match task {
             Task::Draw(shot, document) => worker.follow(shot, &document),
@@ -58,21 +68,21 @@ pub(super) fn run(desk: &Desk, post: &Post, options: Options, viewpoint: Viewpoi
         }
     }
     drop(worker);
-    desk.update(|state| state.has_ended = true);
+    mailbox.update(|state| state.has_ended = true);
 }
 
 impl Worker<'_> {
     fn next_task(&mut self) -> Option<Task> {
-        let (mut state, since) = (self.desk.lock(), Instant::now());
+        let (mut state, since) = (self.mailbox.lock(), Instant::now());
         while !state.is_closing {
             if let Some(place) = state.pick.take() {
                 return Some(Task::Pick(place));
-            } else if let Some((shot, document)) = state.wish.take() {
+            } else if let Some((shot, document)) = state.request.take() {
                 return Some(Task::Draw(shot, Box::new(document)));
             }
             match self.owed.map(|(pace, lull)| (pace, lull.saturating_sub(since.elapsed()))) {
                 Some((pace, Duration::ZERO)) => return Some(Task::Redraw(pace)),
-                owed => state = self.desk.wait(state, owed.map_or(Duration::MAX, |(_, left)| left)),
+                owed => state = self.mailbox.wait(state, owed.map_or(Duration::MAX, |(_, left)| left)),
             }
         }
         None
@@ -88,18 +98,18 @@ impl Worker<'_> {
         if std::mem::replace(&mut self.backend, backend) != backend
             && let Err(error) = self.engine.set_backend(backend)
         {
-            self.post.send(Reply::Failed(error));
+            self.sender.send(Reply::Failed(error));
         }
         self.draw(Pace::Hurried);
     }
 
     fn report(&self) {
-        self.post.send(Reply::Loaded(Box::new(self.loader.status.clone())));
+        self.sender.send(Reply::Loaded(Box::new(self.loader.status.clone())));
     }
 
     fn pick(&self, place: Vec2) {
         let hit = self.engine.pick(place * Vec2::from(self.engine.size().map(|side| side as f32)));
-        self.post.send(Reply::Picked(hit.map(|hit| Kind::Object.at(hit.id as usize))));
+        self.sender.send(Reply::Picked(hit.map(|hit| Kind::Object.at(hit.id as usize))));
     }
 
     fn draw(&mut self, pace: Pace) {
@@ -114,16 +124,16 @@ impl Worker<'_> {
         let selected = selected(&shown, &shot);
         let outcome = self.loader.scene(debug_view(shot.look, &lens.camera)).and_then(|scene| {
             let (scene, since) = (scene.unwrap_or_else(|| Arc::clone(&shown.scene)), Instant::now());
-            self.desk.update(|state| {
+            self.mailbox.update(|state| {
                 state.frame = Some(Running { since, revision: shot.revision, pace });
-                self.desk.interrupt.store(false, Ordering::Relaxed);
+                self.mailbox.interrupt.store(false, Ordering::Relaxed);
             });
             let painted = self.paint(&scene, &shot, lens, &selected, shrink);
-            self.desk.update(|state| state.frame = None);
+            self.mailbox.update(|state| state.frame = None);
             Ok((painted?, since.elapsed()))
         });
 
-        let is_cut_short = self.desk.interrupt.load(Ordering::Relaxed) && self.backend == Backend::Software;
+        let is_cut_short = self.mailbox.interrupt.load(Ordering::Relaxed) && self.backend == Backend::Software;
         match outcome {
             Ok(_) if is_cut_short => {
                 self.shrink = if pace == Pace::Hurried { (shrink * 4).min(MOST_SHRINK) } else { self.shrink };
@@ -137,7 +147,7 @@ impl Worker<'_> {
                 let stats = if shot.look == Look::ShadowMaps { self.shadows.stats() } else { self.engine.stats() };
                 let renderer = self.engine.description();
                 let cost = Cost { milliseconds: took.as_secs_f64() * 1e3, stats, objects, triangles, renderer };
-                self.post.send(Reply::Drawn(Box::new(Drawn { shot, picture, lens, selected, cost })));
+                self.sender.send(Reply::Drawn(Box::new(Drawn { shot, picture, lens, selected, cost })));
             }
             Err(error) => {
                 self.owed = self.loader.fail(&error).then_some((Pace::Hurried, Duration::ZERO));
@@ -161,7 +171,7 @@ impl Worker<'_> {
         let (counts, is_linear) = (Cell::new([0; 2]), Cell::new(false));
         let build = |frame: &mut Frame, _| {
             scene.build_frame(frame, &moment);
-            frame.set_interrupt(&self.desk.interrupt);
+            frame.set_interrupt(&self.mailbox.interrupt);
             counts.set([frame.object_count(), frame.triangle_count()]);
             is_linear.set(frame.settings().linear);
         };

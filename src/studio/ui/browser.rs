@@ -8,22 +8,22 @@ use egui::{Frame, Key, RichText, ScrollArea, TextEdit, Ui, Vec2};
 use super::widgets::{self, Flat};
 use super::{dialogs, icons, theme};
 use crate::document::{Entry, Kind};
-use crate::studio::filing::Departure;
+use crate::studio::file_actions::CloseAction;
 use crate::studio::{Extensions, HOOKS, MODELS, file_name, has_extension};
 
 /// What a file is wanted for.
 #[derive(Clone)]
-pub enum Errand {
+pub enum FileRequest {
     Open,
     /// With what to do once it is saved.
-    SaveAs(Option<Departure>),
+    SaveAs(Option<CloseAction>),
     SaveAsTest,
     Set(Entry, String, Extensions),
     Add(Kind, &'static str, Extensions),
 }
 
 pub struct Browser {
-    pub errand: Errand,
+    pub request: FileRequest,
     pub error: Option<String>,
     folder: PathBuf,
     /// Whether each is a file, and its name; folders come first.
@@ -35,23 +35,23 @@ pub struct Browser {
 
 impl Browser {
     /// In the nearest folder of the path that exists, with the rest of it typed in.
-    pub fn new(errand: Errand, path: &Path) -> Self {
+    pub fn new(request: FileRequest, path: &Path) -> Self {
         let path = std::path::absolute(Path::new(".").join(path)).unwrap_or_default();
         let folder = path.ancestors().find(|folder| folder.is_dir()).unwrap_or(&path);
         let typed = path.strip_prefix(folder).unwrap_or(&path).display().to_string();
         let mut browser =
-            Self { errand, error: None, folder: PathBuf::new(), listing: Vec::new(), typed, is_fresh: true };
+            Self { request, error: None, folder: PathBuf::new(), listing: Vec::new(), typed, is_fresh: true };
         browser.enter(folder);
         browser
     }
 
     /// Once it is answered, gives the file, or `None` if the user has cancelled.
     pub fn show(&mut self, ui: &mut Ui, room: Vec2) -> Option<Option<PathBuf>> {
-        let (title, verb) = match self.errand {
-            Errand::Open => ("Open a scene, a model or a hook", "Open"),
-            Errand::SaveAs(_) => ("Save the scene", "Save"),
-            Errand::SaveAsTest => ("Save this view as a test", "Save"),
-            Errand::Set(..) | Errand::Add(..) => ("Choose a file", "Choose"),
+        let (title, verb) = match self.request {
+            FileRequest::Open => ("Open a scene, a model or a hook", "Open"),
+            FileRequest::SaveAs(_) => ("Save the scene", "Save"),
+            FileRequest::SaveAsTest => ("Save this view as a test", "Save"),
+            FileRequest::Set(..) | FileRequest::Add(..) => ("Choose a file", "Choose"),
         };
         ui.set_width(room.x.clamp(100.0, 440.0));
         ui.heading(title);
@@ -107,11 +107,11 @@ impl Browser {
 
     fn accept(&mut self, path: PathBuf) -> Option<PathBuf> {
         self.typed = path.strip_prefix(&self.folder).unwrap_or(&path).display().to_string();
-        match self.errand {
-            Errand::SaveAs(_) | Errand::SaveAsTest if !has_extension(&path, &["toml"]) => {
+        match self.request {
+            FileRequest::SaveAs(_) | FileRequest::SaveAsTest if !has_extension(&path, &["toml"]) => {
                 Some(path.with_added_extension("toml"))
             }
-            Errand::SaveAs(_) | Errand::SaveAsTest => Some(path),
+            FileRequest::SaveAs(_) | FileRequest::SaveAsTest => Some(path),
             _ if path.is_file() => Some(path),
             _ => {
                 self.error = Some(format!("There is no {} here.", self.typed));
@@ -121,10 +121,12 @@ impl Browser {
     }
 
     fn enter(&mut self, folder: &Path) {
-        let is_wanted = |path: &Path| match self.errand {
-            Errand::Open => [&["toml", "twl"], MODELS, HOOKS].iter().any(|extensions| has_extension(path, extensions)),
-            Errand::SaveAs(_) | Errand::SaveAsTest => has_extension(path, &["toml"]),
-            Errand::Set(.., extensions) | Errand::Add(.., extensions) => has_extension(path, extensions),
+        let is_wanted = |path: &Path| match self.request {
+            FileRequest::Open => {
+                [&["toml", "twl"], MODELS, HOOKS].iter().any(|extensions| has_extension(path, extensions))
+            }
+            FileRequest::SaveAs(_) | FileRequest::SaveAsTest => has_extension(path, &["toml"]),
+            FileRequest::Set(.., extensions) | FileRequest::Add(.., extensions) => has_extension(path, extensions),
         };
         match folder.canonicalize().and_then(|folder| Ok((folder.read_dir()?, folder))) {
             Ok((entries, folder)) => {

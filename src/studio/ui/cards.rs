@@ -58,9 +58,28 @@ impl Studio {
                     _ => Ok(()),
                 }
             });
-            self.settle(settled);
+            self.report(settled);
+        } else {
+            self.show_offer(ui, room);
         }
         self.show_message(ui, room);
+    }
+
+    /// Of the work that an earlier run left unsaved. It waits until the scene's code is open.
+    fn show_offer(&mut self, ui: &mut Ui, room: Rect) {
+        let Some(copy) = self.offered.as_ref().filter(|_| !self.status.files.is_empty()) else { return };
+        let names = Vec::from_iter(copy.drafts.iter().map(|draft| file_name(&draft.path))).join(", ");
+        let [restore, discard] = card(ui, "recovery", room, Align2::CENTER_TOP, Some(340.0), |ui| {
+            ui.label(format!("The last run ended with unsaved edits to {names}."));
+            widgets::note(ui, "Restoring them writes no file until you save.");
+            ui.add_space(4.0);
+            let buttons = |ui: &mut Ui| [widgets::button(ui, "Restore", true), widgets::button(ui, "Discard", false)];
+            ui.horizontal(buttons).inner.map(|button| button.clicked())
+        });
+        if restore || discard {
+            let answered = self.answer_offer(restore);
+            self.report(answered);
+        }
     }
 
     /// One line at the foot of the picture: the most pressing thing that there is to say.

@@ -1,14 +1,17 @@
 //! The hooks, their includes and the scene as text, with each problem at its line.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use egui::text::{CCursor, CCursorRange, LayoutJob};
 use egui::text_edit::TextEditOutput;
 use egui::{
-    Align2, Event, Frame, Galley, Id, Key, Margin, Panel, Rect, ScrollArea, Shape, TextEdit, TextFormat, Ui, pos2, vec2,
+    Align2, Event, EventFilter, Frame, Galley, Id, Key, Margin, Panel, Rect, ScrollArea, Shape, TextEdit, TextFormat,
+    Ui, pos2, vec2,
 };
 
+use super::indent::{INDENT, shift_lines};
 use super::widgets::{self, Flat};
 use super::{icons, theme};
 use crate::document::{Entry, TextFile};
@@ -18,7 +21,6 @@ use crate::studio::{Studio, file_name, has_extension};
 
 const GUTTER: i8 = 46;
 const LINE_HEIGHT: f32 = 19.0;
-const INDENT: &str = "    ";
 /// After this many seconds without typing, the next letter begins a new step of the history.
 const PAUSE: f64 = 1.0;
 
@@ -26,9 +28,13 @@ const PAUSE: f64 = 1.0;
 pub struct CodePane {
     file: Option<PathBuf>,
     jump: Option<Jump>,
+    /// Whether the editor is to take the keyboard, so that the next key is not a command.
+    wants_focus: bool,
     /// What was shown in the last frame, with every line ending in `\n`.
     text: String,
     typed_at: f64,
+    /// Keys that wait for the next frame.
+    deferred: Vec<Event>,
     typeset: Option<Typeset>,
 }
 
@@ -37,7 +43,7 @@ struct Typeset {
     galley: Arc<Galley>,
     language: Language,
     /// A letter that was laid out along with it. egui gives the same one for as long as its fonts stay as they are.
-    witness: Arc<Galley>,
+    font_probe: Arc<Galley>,
 }
 
 enum Jump {
@@ -48,30 +54,53 @@ enum Jump {
 
 impl CodePane {
     fn lay_out(&mut self, ui: &Ui, text: &str, language: Language) -> Arc<Galley> {
-        let witness = ui.painter().layout_no_wrap("a".to_owned(), theme::code(), theme::TEXT);
+        let font_probe = ui.painter().layout_no_wrap("a".to_owned(), theme::code(), theme::TEXT);
         let is_good = |old: &Typeset| {
-            Arc::ptr_eq(&old.witness, &witness) && (old.language, old.galley.text()) == (language, text)
+            Arc::ptr_eq(&old.font_probe, &font_probe) && (old.language, old.galley.text()) == (language, text)
         };
         let kept = self.typeset.take().filter(is_good);
         let typeset = kept.unwrap_or_else(|| Typeset {
             galley: ui.painter().layout_job(colored(text, language)),
             language,
-            witness,
+            font_probe,
         });
         Arc::clone(&self.typeset.insert(typeset).galley)
     }
 
+    /// Tab acts on the selection as the frame begins. So one that follows another key within a frame, which may have
+    /// changed that, waits for the next with all that is typed after it.
+    fn defer_late_tab(&mut self, ui: &Ui) {
+        let is_key = |event: &Event| {
+            matches!(event, Event::Key { pressed: true, .. } | Event::Text(_) | Event::Paste(_) | Event::Cut)
+        };
+        let is_tab = |event: &Event| matches!(event, Event::Key { key: Key::Tab, pressed: true, .. });
+        ui.input_mut(|input| {
+            let events = &mut input.events;
+            events.splice(..0, self.deferred.drain(..));
+            let first = events.iter().position(is_key).map_or(events.len(), |index| index + 1);
+            let late = events[first..].iter().position(is_tab).map_or(events.len(), |index| first + index);
+            self.deferred.extend(events.extract_if(late.., |event| is_key(event)));
+        });
+        if !self.deferred.is_empty() {
+            ui.request_repaint();
+        }
+    }
+
     pub fn follow_undo(&mut self, changed: Option<PathBuf>) {
         if changed.is_some() {
-            (self.jump, self.file) = ((changed == self.file).then_some(Jump::ToChange), changed);
+            self.jump = (changed == self.file).then_some(Jump::ToChange);
+            self.file = changed;
         }
     }
 }
 
 impl Studio {
     pub(in crate::studio) fn show_code(&mut self, path: PathBuf, place: Option<Place>) {
-        (self.panels.code, self.panels.are_hidden) = (true, false);
-        (self.code_pane.file, self.code_pane.jump) = (Some(path), place.map(Jump::To));
+        self.panels.code = true;
+        self.panels.are_hidden = false;
+        self.code_pane.file = Some(path);
+        self.code_pane.jump = place.map(Jump::To);
+        self.code_pane.wants_focus = true;
     }
 
     pub(super) fn show_code_pane(&mut self, ui: &mut Ui) {
@@ -89,12 +118,22 @@ impl Studio {
             Panel::bottom("problems").frame(theme::bar(Margin::same(6))).show(ui, |ui| self.show_problems(ui));
         }
 
-        let (id, mut text) = (Id::unique(("code", file.path())), file.text().replace("\r\n", "\n").replace('\r', "\n"));
+        // A click on a tab or a problem may just have chosen another file.
+        let chosen = self.code_pane.file.as_ref().and_then(|path| self.workspace.file(path));
+        let file = chosen.cloned().unwrap_or(file);
+        self.show_editor(ui, &file);
+    }
+
+    fn show_editor(&mut self, ui: &mut Ui, file: &TextFile) {
+        let id = Id::unique(("code", file.path()));
+        let mut text = file.text().replace("\r\n", "\n").replace('\r', "\n");
         let jump = self.code_pane.jump.take().map(|jump| match jump {
             Jump::To(place) => place.character_in(&text),
             Jump::ToChange => end_of_change(&self.code_pane.text, &text),
         });
-        place_cursor(ui, id, &text, jump);
+        self.code_pane.defer_late_tab(ui);
+        let had_selection = place_cursor(ui, id, jump);
+        let is_shifted = follow_indentation(ui, id, &mut text);
         let language = if has_extension(file.path(), &["toml"]) { Language::Toml } else { Language::Hlsl };
         let mut layouter =
             |ui: &Ui, text: &dyn egui::TextBuffer, _| self.code_pane.lay_out(ui, text.as_str(), language);
@@ -112,9 +151,13 @@ impl Studio {
             ui.painter().set(below, washes);
             output.response.changed()
         });
-        if area.inner {
+        // After the editor, which gives up the keyboard on any click outside itself.
+        let is_clicked = ui.input(|input| input.pointer.any_click()) && ui.rect_contains_pointer(area.inner_rect);
+        hold_focus(ui, id, std::mem::take(&mut self.code_pane.wants_focus) || jump.is_some() || is_clicked);
+        if area.inner || is_shifted {
             let now = ui.input(|input| input.time);
-            if now - std::mem::replace(&mut self.code_pane.typed_at, now) > PAUSE {
+            // Undo brings back all that a key replaced, however lately that was typed.
+            if now - std::mem::replace(&mut self.code_pane.typed_at, now) > PAUSE || had_selection {
                 self.workspace.end_gesture();
             }
             self.workspace.type_text(file.path(), &text);
@@ -157,6 +200,7 @@ impl Studio {
                         };
                         if ui.add(tab).on_hover_text(file.path().display().to_string()).clicked() {
                             self.code_pane.file = Some(file.path().to_owned());
+                            self.code_pane.wants_focus = true;
                         }
                     }
                 });
@@ -173,6 +217,7 @@ impl Studio {
                 let row = Flat { hint: &hint.unwrap_or_default(), ..Flat::row(Some(icons::ALERT), &problem.message) };
                 if ui.add(Flat { color: Some(color_of(problem)), ..row }).on_hover_text(&problem.message).clicked() {
                     clicked = problem.place.clone();
+                    self.code_pane.wants_focus = true;
                 }
                 let indented = Frame::new().inner_margin(Margin { left: 28, right: 8, top: 0, bottom: 4 });
                 problem.notes.iter().for_each(|note| _ = indented.show(ui, |ui| widgets::note(ui, note)));
@@ -200,33 +245,68 @@ fn colored(text: &str, language: Language) -> LayoutJob {
     job
 }
 
-/// Moves the cursor if there is a jump, and makes Tab and Enter indent from where it is.
-fn place_cursor(ui: &Ui, id: Id, text: &str, jump: Option<usize>) {
-    let mut state = TextEdit::load_state(ui, id).unwrap_or_default();
-    if let Some(index) = jump {
-        state.cursor.set_char_range(Some(CCursorRange::one(CCursor::new(index))));
-        state.clone().store(ui, id);
+/// After a click egui forgets for a frame that Tab and the arrows are the editor's, and would move the focus on them.
+fn hold_focus(ui: &Ui, id: Id, is_wanted: bool) {
+    if is_wanted {
         ui.memory_mut(|memory| memory.request_focus(id));
+        ui.request_repaint();
     }
-    let Some(cursor) = state.cursor.char_range().filter(|_| ui.memory(|memory| memory.has_focus(id))) else { return };
-    let before = String::from_iter(text.chars().take(cursor.primary.index.0.min(cursor.secondary.index.0)));
+    let keys = EventFilter { tab: true, horizontal_arrows: true, vertical_arrows: true, ..EventFilter::default() };
+    ui.memory_mut(|memory| memory.set_focus_lock_filter(id, keys));
+}
+
+/// Moves the cursor if there is a jump, and says whether text is selected.
+fn place_cursor(ui: &Ui, id: Id, jump: Option<usize>) -> bool {
+    if let Some(index) = jump {
+        select(ui, id, index..index);
+    }
+    selection(ui, id).is_some_and(|selection| !selection.is_empty())
+}
+
+/// In characters.
+fn selection(ui: &Ui, id: Id) -> Option<Range<usize>> {
+    let [first, last] = TextEdit::load_state(ui, id)?.cursor.char_range()?.sorted_cursors();
+    Some(first.index.0..last.index.0)
+}
+
+fn select(ui: &Ui, id: Id, range: Range<usize>) {
+    let mut state = TextEdit::load_state(ui, id).unwrap_or_default();
+    state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(range.start), CCursor::new(range.end))));
+    state.store(ui, id);
+}
+
+/// Makes Tab and Enter indent, where egui's Tab would replace the selection. Says whether it changed the text.
+fn follow_indentation(ui: &Ui, id: Id, text: &mut String) -> bool {
+    let Some(mut selected) = selection(ui, id).filter(|_| ui.memory(|memory| memory.has_focus(id))) else {
+        return false;
+    };
+    let before = String::from_iter(text.chars().take(selected.start));
     let mut line = before.rsplit('\n').next().unwrap_or_default().to_owned();
-    ui.input_mut(|input| {
-        for event in &mut input.events {
-            match event {
-                Event::Key { key: Key::Tab, pressed: true, modifiers, .. } if modifiers.is_none() => {
-                    *event = Event::Text(INDENT.into())
-                }
-                Event::Key { key: Key::Enter, pressed: true, .. } => {
-                    let indent = &line[..line.len() - line.trim_start().len()];
-                    line = format!("{indent}{}", if line.trim_end().ends_with('{') { INDENT } else { "" });
-                    *event = Event::Paste(format!("\n{line}"));
-                }
-                Event::Text(typed) => line += typed,
-                _ => {}
+    let mut is_shifted = false;
+    let mut events = ui.input_mut(|input| std::mem::take(&mut input.events));
+    events.retain_mut(|event| {
+        match event {
+            Event::Key { key: Key::Tab, pressed: true, modifiers, .. } if modifiers.shift || !selected.is_empty() => {
+                (*text, selected) = shift_lines(text, selected.clone(), !modifiers.shift);
+                is_shifted = true;
+                return false;
             }
+            Event::Key { key: Key::Tab, pressed: true, .. } => *event = Event::Text(INDENT.into()),
+            Event::Key { key: Key::Enter, pressed: true, .. } => {
+                let indent = &line[..line.len() - line.trim_start().len()];
+                line = format!("{indent}{}", if line.trim_end().ends_with('{') { INDENT } else { "" });
+                *event = Event::Paste(format!("\n{line}"));
+            }
+            Event::Text(typed) => line += typed,
+            _ => {}
         }
+        true
     });
+    ui.input_mut(|input| input.events = events);
+    if is_shifted {
+        select(ui, id, selected);
+    }
+    is_shifted
 }
 
 /// The index in the new text of the character after the last that differs.

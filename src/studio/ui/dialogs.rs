@@ -4,13 +4,13 @@ use egui::{Align, Color32, Id, Key, Layout, Modal, RichText, ScrollArea, Ui, vec
 
 use super::{Browser, shortcut_text, theme, widgets};
 use crate::studio::command::Command;
-use crate::studio::filing::Departure;
+use crate::studio::file_actions::CloseAction;
 use crate::studio::gizmo::Mode;
 use crate::studio::{Studio, Tool, problem};
 
 pub enum Dialog {
     Help,
-    Unsaved(Departure),
+    Unsaved(CloseAction),
     Browse(Browser),
 }
 
@@ -84,9 +84,9 @@ impl Studio {
             .backdrop_color(Color32::from_black_alpha(150));
         let shown = modal.show(ui, |ui| match &mut dialog {
             Dialog::Help => help(ui, room),
-            Dialog::Unsaved(departure) => self.ask_to_save(ui, departure, room.x),
+            Dialog::Unsaved(action) => self.ask_to_save(ui, action, room.x),
             Dialog::Browse(browser) => browser.show(ui, room).is_some_and(|answer| {
-                let outcome = answer.map_or(Ok(()), |path| self.finish(browser.errand.clone(), &path));
+                let outcome = answer.map_or(Ok(()), |path| self.finish(browser.request.clone(), &path));
                 outcome.inspect_err(|error| browser.error = Some(problem::summary(error))).is_ok()
             }),
         });
@@ -98,7 +98,7 @@ impl Studio {
     }
 
     /// Says whether it has been answered.
-    fn ask_to_save(&mut self, ui: &mut Ui, departure: &Departure, room: f32) -> bool {
+    fn ask_to_save(&mut self, ui: &mut Ui, action: &CloseAction, room: f32) -> bool {
         ui.set_width(room.clamp(100.0, 340.0));
         ui.heading("Save your changes?");
         let names = Vec::from_iter(self.workspace.unsaved().map(|file| self.workspace.name_of(file)));
@@ -108,11 +108,11 @@ impl Studio {
         ui.add_space(12.0);
         let [save, cancel, discard] = buttons(ui, ["Save", "Cancel", "Discard"]);
         if save || ui.input(|input| input.key_pressed(Key::Enter)) && !cancel && !discard {
-            let saved = self.save(Some(departure.clone()));
-            self.settle(saved);
+            let saved = self.save(Some(action.clone()));
+            self.report(saved);
             return true;
         } else if discard {
-            self.depart(departure.clone());
+            self.close(action.clone());
         }
         cancel || discard
     }

@@ -6,7 +6,7 @@ use glam::Vec4;
 use super::controls::{self, Edit, Paint};
 use super::fields::{self, Control, Field};
 use super::widgets::{self, Flat, Number};
-use super::{Errand, icons, outline, theme};
+use super::{FileRequest, icons, outline, theme};
 use crate::document::{Document, Entry, Kind, Value};
 use crate::shader::{Uniform, UniformKind};
 use crate::studio::{Extensions, HOOKS, IMAGES, Studio, file_name};
@@ -106,7 +106,7 @@ impl Studio {
             Some(Edit::Unset) => self.edit(entry, key, None),
             None => Ok(()),
         };
-        self.settle(outcome);
+        self.report(outcome);
     }
 
     /// For a key that was left to be worked out.
@@ -136,16 +136,16 @@ impl Studio {
             match &path {
                 _ if extensions != HOOKS => {}
                 Some(path) if side(ui, icons::CODE, "Edit its code") => self.show_code(path.clone(), None),
-                None if side(ui, icons::PLUS, "Write a new hook") => {
+                None if side(ui, icons::PLUS, "Start a new hook") => {
                     let added = self.add_hook(entry);
-                    self.settle(added);
+                    self.report(added);
                 }
                 _ => {}
             }
             let (name, color) =
                 path.as_deref().map_or(("None".to_owned(), theme::FAINT), |path| (file_name(path), theme::TEXT));
             if ui.add(Flat { color: Some(color), ..Flat::field(&name) }).clicked() {
-                self.browse(Errand::Set(entry, key.to_owned(), extensions), "".as_ref());
+                self.browse(FileRequest::Set(entry, key.to_owned(), extensions), "".as_ref());
             }
         });
         None

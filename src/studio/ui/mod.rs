@@ -8,6 +8,7 @@ mod controls;
 mod dialogs;
 pub mod fields;
 mod icons;
+mod indent;
 mod inspector;
 mod marks;
 mod outline;
@@ -17,7 +18,7 @@ pub mod theme;
 mod viewport;
 mod widgets;
 
-pub use browser::{Browser, Errand};
+pub use browser::{Browser, FileRequest};
 pub use cards::Notice;
 pub use code_pane::CodePane;
 pub use dialogs::Dialog;
@@ -27,7 +28,7 @@ pub use target::TargetPane;
 pub use viewport::Viewport;
 
 use super::Studio;
-use super::command::Command;
+use super::command::{Command, drop_emacs_keys};
 use crate::app::Engine;
 
 const OUTLINE_WIDTH: f32 = 292.0;
@@ -45,6 +46,7 @@ pub struct Panels {
 
 impl Studio {
     pub(super) fn show(&mut self, ui: &mut Ui, engine: &mut Engine) {
+        ui.input_mut(drop_emacs_keys);
         let is_flying = ui.input(|input| input.pointer.secondary_down());
         let takes_letters = !ui.egui_wants_keyboard_input() && !is_flying && !egui::Popup::is_any_open(ui);
         let pressed = self.dialog.is_none().then(|| ui.input_mut(|input| Command::pressed(input, takes_letters)));

@@ -6,7 +6,7 @@ use egui::{Align, Frame, Layout, Margin, ScrollArea, Ui};
 
 use super::icons::{self, Icon};
 use super::widgets::{self, Flat};
-use super::{Errand, fields, theme};
+use super::{FileRequest, fields, theme};
 use crate::app::Engine;
 use crate::document::{Document, Entry, Kind, Value};
 use crate::studio::command::Command;
@@ -104,7 +104,7 @@ impl Studio {
         ];
         for (text, kind, key, extensions) in files {
             if is_clicked(ui, kind, text) {
-                self.browse(Errand::Add(kind, key, extensions), "".as_ref());
+                self.browse(FileRequest::Add(kind, key, extensions), "".as_ref());
             }
         }
         if is_clicked(ui, Kind::Text, "text") {
@@ -115,7 +115,7 @@ impl Studio {
             ));
         }
         let outcome = added.map_or(Ok(()), |(kind, name, keys)| self.add(kind, name, keys));
-        self.settle(outcome);
+        self.report(outcome);
     }
 }
 

@@ -89,7 +89,7 @@ impl Studio {
         let (scene, revision) = (shown.scene.clone(), Some(drawn.shot.revision));
         if matches!(self.target_pane.baking, (last, false) if last != revision) {
             self.target_pane.baking = (revision, true);
-            self.drawing.meanwhile(move || Ok(Reply::Baked(scene.bake().map(Box::new))));
+            self.drawing.spawn_job(move || Ok(Reply::Baked(scene.bake().map(Box::new))));
         }
     }
 
@@ -165,7 +165,7 @@ impl Studio {
         let outcome = self.workspace.change_project(key, |file| {
             names.iter().try_for_each(|name| file.set_key(&[table, name, "target", &target.name, key], value.clone()))
         });
-        self.settle(outcome);
+        self.report(outcome);
     }
 }
 

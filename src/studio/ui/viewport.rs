@@ -80,6 +80,10 @@ impl Studio {
         (self.viewport.room, self.viewport.area) =
             (whole.size(), own_size.map_or(whole, |size| letterbox(size, whole)));
         let response = ui.interact(room, Id::unique("viewport"), Sense::CLICK | Sense::DRAG);
+        if response.is_pointer_button_down_on() {
+            // Or the keys that fly the camera would be typed into the code.
+            ui.memory_mut(egui::Memory::stop_text_input);
+        }
         let Some(drawn) = self.drawn.as_ref().filter(|_| room.is_positive()) else {
             ui.painter().rect_filled(room, 0, theme::BACKDROP);
             if self.status.error().is_none() {
@@ -181,7 +185,7 @@ impl Studio {
                 self.view.camera = Some(gizmo.lens.camera);
                 if let Some(value) = gizmo.dragged(handle, [from, mapping.to_picture(point)], modifiers.command) {
                     let edited = self.edit(entry, gizmo.quantity.key(), Some(value));
-                    self.settle(edited);
+                    self.report(edited);
                 }
             }
             (Some(Drag::Camera(last)), Some(point), Some(camera)) if is_moving || is_down(PointerButton::Secondary) => {
@@ -239,7 +243,7 @@ impl Studio {
         let moment = Moment { time: shot.time, size: Some(lens.size), camera: Some(lens.camera), mouse: shot.mouse };
         // What is told of a pixel holds for one moment only.
         (self.inspected, self.view.is_playing, self.view.time) = (Some((pixel, None)), false, shot.time.into());
-        self.drawing.meanwhile(move || {
+        self.drawing.spawn_job(move || {
             Ok(Reply::Inspected(
                 pixel,
                 Inspector::of_document(&document)?.inspect(&moment, pixel, &Options::default())?,

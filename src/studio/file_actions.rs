@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::drawing::{Reply, tuning};
-use super::ui::{Browser, Dialog, Errand};
+use super::recovery::LeftCopy;
+use super::ui::{Browser, Dialog, FileRequest};
 use super::{Studio, export};
 use crate::document::{Document, Kind, TextFile, Value};
 use crate::target::Build;
@@ -11,7 +12,7 @@ use crate::{Error, Scene};
 
 /// What would lose unsaved work.
 #[derive(Clone, Debug)]
-pub enum Departure {
+pub enum CloseAction {
     Quit,
     Open(PathBuf),
     /// To a document that has been opened already.
@@ -20,54 +21,87 @@ pub enum Departure {
 
 impl Studio {
     /// Asks first, if there is unsaved work.
-    pub(super) fn leave(&mut self, departure: Departure) {
+    pub(super) fn ask_to_close(&mut self, action: CloseAction) {
         match self.workspace.has_unsaved() {
-            true => self.dialog = Some(Dialog::Unsaved(departure)),
-            false => self.depart(departure),
+            true => self.dialog = Some(Dialog::Unsaved(action)),
+            false => self.close(action),
         }
     }
 
-    pub(super) fn depart(&mut self, departure: Departure) {
+    pub(super) fn close(&mut self, action: CloseAction) {
         let revision = self.workspace.revision();
-        match departure {
-            Departure::Quit => self.is_quitting = true,
-            Departure::Open(path) => {
+        match action {
+            CloseAction::Quit => {
+                self.drop_recovery_copy();
+                self.is_quitting = true;
+            }
+            CloseAction::Open(path) => {
                 self.say(format!("Opening {}\u{2026}", super::file_name(&path)));
                 let build = self.document().build().clone();
-                self.drawing.meanwhile(move || Ok(Reply::Opened(Box::new(open(&path, build)?), revision)));
+                self.drawing.spawn_job(move || Ok(Reply::Opened(Box::new(open(&path, build)?), revision)));
             }
-            Departure::Switch(document) => self.drawing.meanwhile(move || Ok(Reply::Opened(document, revision))),
+            CloseAction::Switch(document) => self.drawing.spawn_job(move || Ok(Reply::Opened(document, revision))),
         }
     }
 
     /// Goes on to `then` only once all is saved.
-    pub(super) fn save(&mut self, then: Option<Departure>) -> Result<(), Error> {
+    pub(super) fn save(&mut self, then: Option<CloseAction>) -> Result<(), Error> {
         self.remove_left_behind()?;
         let names = Vec::from_iter(self.workspace.unsaved().map(|file| super::file_name(file.path())));
         self.workspace.save()?;
         match then {
             _ if self.workspace.needs_a_name() => self.ask_for_name(then),
-            Some(departure) => self.depart(departure),
+            Some(action) => self.close(action),
             None if names.is_empty() => self.say("There is nothing to save"),
             None => self.say(format!("Saved {}", names.join(", "))),
         }
         Ok(())
     }
 
+    /// Follows any change to what is unsaved.
+    pub(super) fn update_recovery_copy(&mut self) {
+        let now = (self.workspace.revision(), self.workspace.unsaved().count());
+        if std::mem::replace(&mut self.copied, now) != now {
+            let key = self.recovery_key();
+            self.recovery.iter_mut().for_each(|recovery| recovery.keep(&key, self.workspace.drafts()));
+        }
+    }
+
+    /// For when the work is saved or discarded, and this studio is about to end.
+    pub(super) fn drop_recovery_copy(&mut self) {
+        if let Some(mut recovery) = self.recovery.take() {
+            recovery.keep(&self.recovery_key(), Vec::new());
+        }
+    }
+
+    /// A new scene's own name may be that of another file.
+    pub(super) fn recovery_key(&self) -> PathBuf {
+        self.opened_path().with_added_extension(if self.document().file().is_new() { "new" } else { "" })
+    }
+
+    /// Answers the offer of an earlier run's unsaved work.
+    pub(super) fn answer_offer(&mut self, is_wanted: bool) -> Result<(), Error> {
+        let drafts = self.offered.iter().filter(|_| is_wanted).flat_map(|copy| &copy.drafts);
+        drafts.map(|draft| self.workspace.recover(draft)).fold(Ok(()), Result::and)?;
+        self.update_recovery_copy();
+        self.offered.take().into_iter().for_each(LeftCopy::remove);
+        Ok(())
+    }
+
     /// Does what a file was chosen for.
-    pub(super) fn finish(&mut self, errand: Errand, path: &Path) -> Result<(), Error> {
+    pub(super) fn finish(&mut self, request: FileRequest, path: &Path) -> Result<(), Error> {
         let name = Value::from(self.workspace.document().name_for(path));
-        match errand {
-            Errand::Open => self.leave(Departure::Open(path.to_owned())),
-            Errand::SaveAs(then) => {
+        match request {
+            FileRequest::Open => self.ask_to_close(CloseAction::Open(path.to_owned())),
+            FileRequest::SaveAs(then) => {
                 self.remove_left_behind()?;
                 self.workspace.save_as(path)?;
                 self.say(format!("Saved {}", super::file_name(path)));
-                then.into_iter().for_each(|departure| self.depart(departure));
+                then.into_iter().for_each(|action| self.close(action));
             }
-            Errand::SaveAsTest => self.save_as_test(path)?,
-            Errand::Set(entry, key, _) => self.edit(entry, &key, Some(name))?,
-            Errand::Add(kind, key, _) => {
+            FileRequest::SaveAsTest => self.save_as_test(path)?,
+            FileRequest::Set(entry, key, _) => self.edit(entry, &key, Some(name))?,
+            FileRequest::Add(kind, key, _) => {
                 self.add(kind, &path.file_stem().unwrap_or_default().to_string_lossy(), vec![(key, name)])?
             }
         }
@@ -77,30 +111,30 @@ impl Studio {
     /// While the scene's panel is open, a file joins the scene if it can. Otherwise it is opened.
     pub(super) fn take_dropped(&mut self, path: &Path) -> Result<(), Error> {
         let is_among = |extensions| self.panels.outline && super::has_extension(path, extensions);
-        let errand = match self.workspace.selection.filter(|entry| entry.kind == Kind::Object) {
-            _ if is_among(super::MODELS) => Errand::Add(Kind::Object, "model", super::MODELS),
-            Some(object) if is_among(super::HOOKS) => Errand::Set(object, "shader".into(), super::HOOKS),
-            Some(object) if is_among(super::IMAGES) => Errand::Set(object, "texture".into(), super::IMAGES),
-            None if is_among(super::IMAGES) => Errand::Add(Kind::Sprite, "image", super::IMAGES),
-            _ => Errand::Open,
+        let request = match self.workspace.selection.filter(|entry| entry.kind == Kind::Object) {
+            _ if is_among(super::MODELS) => FileRequest::Add(Kind::Object, "model", super::MODELS),
+            Some(object) if is_among(super::HOOKS) => FileRequest::Set(object, "shader".into(), super::HOOKS),
+            Some(object) if is_among(super::IMAGES) => FileRequest::Set(object, "texture".into(), super::IMAGES),
+            None if is_among(super::IMAGES) => FileRequest::Add(Kind::Sprite, "image", super::IMAGES),
+            _ => FileRequest::Open,
         };
-        self.finish(errand, path)
+        self.finish(request, path)
     }
 
     /// Opens the file browser in the scene's folder, with a name filled in.
-    pub(super) fn browse(&mut self, errand: Errand, name: &Path) {
-        self.dialog = Some(Dialog::Browse(Browser::new(errand, &self.folder().join(name))));
+    pub(super) fn browse(&mut self, request: FileRequest, name: &Path) {
+        self.dialog = Some(Dialog::Browse(Browser::new(request, &self.folder().join(name))));
     }
 
-    pub(super) fn ask_for_name(&mut self, then: Option<Departure>) {
+    pub(super) fn ask_for_name(&mut self, then: Option<CloseAction>) {
         let own = self.workspace.scene_path();
         let path = if own.exists() { export::unused_path(&own.with_extension(""), "toml") } else { own.to_owned() };
-        self.dialog = Some(Dialog::Browse(Browser::new(Errand::SaveAs(then), &path)));
+        self.dialog = Some(Dialog::Browse(Browser::new(FileRequest::SaveAs(then), &path)));
     }
 
     pub(super) fn ask_for_test_name(&mut self) {
         let path = export::unused_path(&self.folder().join("tests").join(self.stem()), "toml");
-        self.dialog = Some(Dialog::Browse(Browser::new(Errand::SaveAsTest, &path)));
+        self.dialog = Some(Dialog::Browse(Browser::new(FileRequest::SaveAsTest, &path)));
     }
 
     /// Nothing else would open a scene that sets what its hook does not take.
@@ -125,14 +159,14 @@ impl Studio {
         let code = self.workspace.files().filter(|file| file.path() != self.workspace.scene_path());
         export::write_test(self.workspace.document().clone(), code, path, drawn.lens, drawn.shot.time)?;
         let (path, build) = (path.to_owned(), self.workspace.document().build().clone());
-        self.drawing.meanwhile(move || export::store_picture(&path, build).map(|()| Reply::Wrote(path)));
+        self.drawing.spawn_job(move || export::store_picture(&path, build).map(|()| Reply::Wrote(path)));
         Ok(())
     }
 
     pub(super) fn screenshot(&self) {
         let Some(picture) = self.drawn.as_ref().map(|drawn| drawn.picture.clone()) else { return };
         let path = export::unused_path(&self.folder().join(self.stem()), "png");
-        self.drawing.meanwhile(move || picture.save(&path).map(|()| Reply::Wrote(path)));
+        self.drawing.spawn_job(move || picture.save(&path).map(|()| Reply::Wrote(path)));
     }
 
     pub(super) fn folder(&self) -> &Path {
