@@ -6,12 +6,15 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::pair::Pair;
+use super::pair::{self, Pair};
 use super::variant::{self, Variant};
 use super::{ShaderError, Uniforms};
 use crate::files;
-use crate::hlsl::{self, Compiled, Source, UserFunction, UserInterface};
+use crate::hlsl::{self, Compiled, Request, Source, UserFunction, UserInterface};
 use crate::model::Id;
+
+/// More than the loop iterations of one call of `LightAt`.
+const LIGHT_ITERATIONS: u32 = 64;
 
 /// HLSL that defines `Displace`, `Shade` or both, or else the pair `VSMain` and `PSMain`, and is known to compile.
 #[derive(Debug)]
@@ -62,7 +65,11 @@ impl Hook {
             includes.borrow_mut().insert(path.to_owned(), Arc::clone(&text));
             Ok(text)
         };
-        let compiled = hlsl::compile(&variant::request(Some(&source), &read_include))?;
+        let compiled = hlsl::compile(&Request {
+            user_entries: &["Displace", "Shade", pair::VERTEX, pair::PIXEL],
+            options: hlsl::Options { iterations_per_host_call: LIGHT_ITERATIONS, ..hlsl::Options::default() },
+            ..variant::request(Some(&source), &read_include)
+        })?;
 
         let displace = find(&compiled, "Displace", "float3(float3, float3)", "float3 position, float3 normal")?;
         let shade = find(&compiled, "Shade", "float4(Fragment)", "Fragment f")?;
@@ -108,10 +115,9 @@ impl Hook {
         self.shade.is_some()
     }
 
-    /// Whether it may read `uTime` or `uMouse`. Pasted tokens could spell either.
+    /// Whether it reads the time or the pointer.
     pub(super) fn is_animated(&self) -> bool {
-        let mut texts = self.includes.values().chain([&self.source.text]);
-        texts.any(|text| ["uTime", "uMouse", "##"].iter().any(|word| text.contains(word)))
+        ["uTime", "uMouse"].iter().any(|name| self.interface.uses(name))
     }
 
     /// The uniforms and textures that it declares, with their initial values.

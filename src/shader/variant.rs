@@ -189,11 +189,7 @@ impl Variant {
             (Self::PIXEL_ENTRY, ShaderStage::Fragment),
             (Self::SHADOW_ENTRY, ShaderStage::Fragment),
         ];
-        let mut module = self.compile(&entry_points[..2 + usize::from(self.has_holes())], &[])?.module;
-        if self.hook.is_some() {
-            hlsl::limit_loops(&mut module, lanes::LOOP_BUDGET);
-        }
-        Ok(module)
+        Ok(self.compile(&entry_points[..2 + usize::from(self.has_holes())], &[])?.module)
     }
 
     pub(super) fn programs(&self) -> Result<Programs, Diagnostics> {
@@ -278,6 +274,8 @@ impl Variant {
             explicit_mip_levels: is_for_gpu,
             asserts: !is_for_gpu,
             prints: !is_for_gpu && instrumentation == Instrumentation::Trace,
+            loop_budget: (is_for_gpu && hook.is_some()).then_some(lanes::LOOP_BUDGET),
+            ..hlsl::Options::default()
         };
         if !is_for_gpu {
             defines.extend([

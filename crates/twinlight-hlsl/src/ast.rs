@@ -229,6 +229,8 @@ pub struct Loop<'a> {
     pub step: Option<Expr<'a>>,
     pub body: Stmt<'a>,
     pub tests_first: bool,
+    /// Whether it is a `for` marked `[unroll]`.
+    pub is_unrolled: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -248,6 +250,7 @@ pub struct Modifiers {
     pub is_out: bool,
     pub is_flat: bool,
     pub is_group_shared: bool,
+    pub is_unrolled: bool,
     pub location: Option<u32>,
     pub binding: Option<naga::ResourceBinding>,
 }

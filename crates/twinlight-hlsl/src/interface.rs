@@ -1,5 +1,6 @@
 //! What goes into the compiler and what comes out.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -33,6 +34,14 @@ pub struct Options {
     /// Makes `printf` write a stream of words, which [`Printed`](crate::Printed) reads. `__keep_printed(n)` asks for the
     /// n-th word from here on, and `__printed()` gives it. The former returns its last `n`, less the words since.
     pub prints: bool,
+    /// Ends every loop once the invocation has run this many iterations of all its loops together. From then on
+    /// `__passed_budget()` is true; without a budget it never is.
+    ///
+    /// Past the first 5,000, starting a loop counts as an iteration too. So a budget of up to 60,000 is passed before
+    /// Mesa's lavapipe leaves the loops by itself, which it does in silence after 65,535 tests of their conditions.
+    pub loop_budget: Option<u32>,
+    /// What [`UserFunction::max_iterations`] counts for a call of a host function that is declared but not defined.
+    pub iterations_per_host_call: u32,
 }
 
 /// Everything that one compilation reads. The default has no code, and finds no `#include`.
@@ -50,6 +59,9 @@ pub struct Request<'a> {
     pub entry_points: &'a [(&'a str, naga::ShaderStage)],
     /// Functions of main that are kept as plain functions of the same name.
     pub exports: &'a [&'a str],
+    /// The user's functions that the host may call; any may be absent. Only [`UserInterface::uses`] and
+    /// [`UserFunction::max_iterations`] depend on this.
+    pub user_entries: &'a [&'a str],
     /// The bind group of the user's uniforms, textures and samplers.
     pub user_group: u32,
     /// Reads the file that an `#include` names.
@@ -67,6 +79,7 @@ impl Default for Request<'_> {
             defines: &[],
             entry_points: &[],
             exports: &[],
+            user_entries: &[],
             user_group: 0,
             read_include: &|_| Err(std::io::ErrorKind::NotFound.into()),
             options: Options::default(),
@@ -89,7 +102,7 @@ pub struct Compiled {
     pub sources: SourceMap,
 }
 
-/// What the user's file declares. But for the last two lists, it depends on neither main nor the defines.
+/// What the user's file declares. Its functions, uniforms and resources depend on neither main nor the options.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct UserInterface {
     /// The global functions that have a body.
@@ -106,9 +119,24 @@ pub struct UserInterface {
     pub asserts: Vec<naga::Span>,
     /// With [`Options::prints`], each call of `printf`, main's included.
     pub prints: Vec<Print>,
+    pub(crate) used_host_names: BTreeSet<String>,
+    pub(crate) used_own_names: BTreeSet<String>,
 }
 
 impl UserInterface {
+    /// Whether the [`Request::user_entries`] reach the host's uniform, static, texture, sampler or function of this name.
+    ///
+    /// What the initializers of the user's statics and the bodies of host functions reach counts. Comments, uncalled
+    /// functions, the dead side of an `if (CONSTANT)` and a name that the user has declared again do not.
+    pub fn uses(&self, host_name: &str) -> bool {
+        self.used_host_names.contains(host_name)
+    }
+
+    /// The same for a global that the user declares.
+    pub fn uses_own(&self, name: &str) -> bool {
+        self.used_own_names.contains(name)
+    }
+
     /// The uniform or texture that a misspelt name most likely means.
     pub fn nearest_name(&self, name: &str) -> Option<&str> {
         let uniforms = self.uniforms.iter().map(|uniform| uniform.name.as_str());
@@ -128,6 +156,11 @@ pub struct UserFunction {
     pub span: naga::Span,
     /// Whether it, or anything it calls, can `discard` or `clip`.
     pub discards: bool,
+    /// For one of the [`Request::user_entries`], a proven bound on the iterations of all loops in one call and in the
+    /// initializers of statics, never less than [`Options::loop_budget`] would count.
+    ///
+    /// Constants are followed through locals and arguments. A loop that only a uniform or an input ends gives `None`.
+    pub max_iterations: Option<u32>,
     /// What it takes.
     pub parameters: Vec<Port>,
     /// What it returns.

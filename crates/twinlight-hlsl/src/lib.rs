@@ -13,6 +13,10 @@
 //! - Entry points take and return vectors and structs, nested or not, with `[[vk::location(n)]]`, `nointerpolation`,
 //!   `SV_Position`, `SV_IsFrontFace`, `SV_Target`, `SV_Depth`, `SV_VertexID` and `SV_InstanceID`.
 //! - `user::__initialize()` resets the user's `static` variables.
+//! - `[unroll] for (int i = A; i < B; i++)` is written out with `i` as a constant, just as if by hand. The start,
+//!   condition and step must be constant, and the body may neither `break` nor `continue`. In the user's file the
+//!   attribute is only a hint.
+//! - [`Options`] adds `__failed_assert()`, `__printed()` and `__passed_budget()`.
 //! - `discard` and `clip` only raise a flag, which `__discarded()` reads; `__kill()` really drops the pixel.
 //!
 //! In the module, a `floatRxC` is naga's `matRxC` (rows stored as columns); other matrices are arrays of rows.
@@ -21,6 +25,7 @@ mod arena;
 mod ast;
 mod budget;
 mod diagnostics;
+mod direct3d9;
 mod interface;
 pub mod ir;
 mod lex;
@@ -33,7 +38,6 @@ mod types;
 mod wording;
 mod write;
 
-pub use budget::limit_loops;
 pub use diagnostics::{Diagnostics, SourceMap};
 pub use interface::{
     Compiled, Options, Port, Request, Resource, Signal, Source, Uniform, UniformKind, UserFunction, UserInterface,
@@ -61,7 +65,8 @@ fn read<'a>(arena: &'a Arena, request: &Request<'a>, sources: &mut SourceMap) ->
     request.defines.iter().for_each(|&(name, value)| host.define_number(name, value));
     let (prelude, main) = (host.run(request.prelude)?, host.run(request.main)?);
     let user_files = request.user.map(std::slice::from_ref).unwrap_or_default();
-    let user = Preprocessor::new(arena, sources, request.read_include).run(user_files)?;
+    let mut user = Preprocessor::new(arena, sources, request.read_include).run(user_files)?;
+    direct3d9::resolve_samplers(&mut user);
 
     let (mut classes, mut errors) = (parse::Classes::default(), Errors::default());
     let program = ast::Program {

@@ -37,9 +37,6 @@ const FOREIGN_NAMES: &[(&str, &str)] = &[
     ("matrixCompMult", "`*`"),
 ];
 
-pub const LEGACY_TEXTURES: &str =
-    "in place of Direct3D 9's `texture` and `sampler`, declare one `sampler2D`, which `tex2D` reads";
-
 fn hlsl_spelling(name: &str) -> Option<String> {
     let stems = [("vec", "float"), ("ivec", "int"), ("uvec", "uint"), ("bvec", "bool"), ("mat", "float")];
     let as_type = stems.iter().find_map(|(glsl, hlsl)| match (*glsl, name.strip_prefix(glsl)?) {
@@ -54,9 +51,7 @@ fn hlsl_spelling(name: &str) -> Option<String> {
 /// Adds HLSL's spelling of a GLSL name, or else the known name that is nearest to it.
 pub fn suggest<'n>(error: Error, name: &str, known: impl Iterator<Item = &'n str>) -> Error {
     if let Some(spelling) = hlsl_spelling(name) {
-        let error = error.help(format_args!("`{name}` is GLSL; in HLSL, write {spelling}"));
-        let is_legacy_type = matches!(name, "texture" | "texture2D");
-        return if is_legacy_type { error.help(LEGACY_TEXTURES) } else { error };
+        return error.help(format_args!("`{name}` is GLSL; in HLSL, write {spelling}"));
     }
     match nearest(name, known) {
         Some(other) => error.help(format_args!("did you mean `{other}`?")),

@@ -48,6 +48,8 @@ mod lower;
 pub use host::{BATCH, Binding, Fault, LOOP_BUDGET, MipLevel, Resources, Row};
 pub use interpret::Machine;
 pub use ir::code::Code;
+#[cfg(feature = "std")]
+pub use ir::lookup::TextureUse;
 pub use ir::program::{Program, Room};
 #[cfg(feature = "std")]
 pub use lower::{LowerError, lower};

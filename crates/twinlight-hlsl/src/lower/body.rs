@@ -2,9 +2,9 @@
 
 use naga::{Block, Expression, Handle, Statement};
 
-use super::Lowerer;
 use super::functions::FunctionId;
 use super::place::Place;
+use super::{Lowerer, Side};
 use crate::diagnostics::{Result, Span};
 use crate::types::Type;
 use crate::{limits, wording};
@@ -18,6 +18,9 @@ pub enum Effect<'a> {
     Call(FunctionId),
     Derivative,
     Discard,
+    Loop,
+    /// Names a global variable of this side's.
+    Use(&'a str, Side),
     /// Is an error only if reached, so that a library may hold code that cannot run here.
     Unsupported(&'a str),
 }

@@ -2,7 +2,7 @@
 
 use naga::{Expression, MathFunction};
 
-use super::value::Value;
+use super::value::{Form, Value};
 use super::{Lowerer, fold, naga_types};
 use crate::ast::BinaryOp;
 use crate::diagnostics::{Error, Result, Span};
@@ -32,6 +32,7 @@ pub fn cost<'a>(from: Type<'a>, to: Type<'a>) -> Option<u64> {
             let is_alike = from.texel.kind() == to.texel.kind() && from == Texture { texel: from.texel, ..to };
             is_alike.then_some(NARROW)
         }
+        (Type::Texture(Texture { has_sampler: true, .. }), Type::Sampler { compares: false }) => Some(RESHAPE),
         _ => None,
     }
 }
@@ -97,6 +98,7 @@ impl<'a> Lowerer<'a> {
                 let base = self.part(value, 0);
                 self.coerce(base, to)
             }
+            (_, to @ Type::Sampler { .. }) if let Form::Pair(_, sampler) = value.form => Value::computed(to, sampler),
             (_, to) => value.retyped(to),
         }
     }

@@ -2,7 +2,7 @@
 
 use naga::{Block, FastHashMap, Statement, SwitchCase, SwitchValue};
 
-use super::body::diverges;
+use super::body::{Effect, diverges};
 use super::value::Value;
 use super::{Lowerer, Side};
 use crate::ast::{BinaryOp, Case, Expr, Loop, Stmt, UnaryOp};
@@ -85,18 +85,31 @@ impl<'a> Lowerer<'a> {
         Ok(self.handle(exit))
     }
 
+    /// Lowers code in which `break` and `continue` are allowed, or are not.
+    pub(super) fn loop_body<T>(&mut self, can_jump: bool, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let could_break = std::mem::replace(&mut self.body.can_break, can_jump);
+        let could_continue = std::mem::replace(&mut self.body.can_continue, can_jump);
+        let result = lower(self);
+        self.body.can_break = could_break;
+        self.body.can_continue = could_continue;
+        result
+    }
+
     pub(super) fn repeat(&mut self, written: &'a Loop<'a>) -> Result<()> {
+        if written.is_unrolled && self.side == Side::Host {
+            return self.unroll(written);
+        }
+        self.note(Effect::Loop);
         self.statements(written.start.as_slice());
-        let outer = (self.body.can_break, self.body.can_continue);
-        (self.body.can_break, self.body.can_continue) = (true, true);
-        let body = self.block(|this| {
-            if let Some(condition) = written.condition.as_ref().filter(|_| written.tests_first) {
-                let exit = this.loop_exit(condition)?;
-                this.push(break_if(exit));
-            }
-            this.substatement(&written.body)
+        let body = self.loop_body(true, |this| {
+            this.block(|this| {
+                if let Some(condition) = written.condition.as_ref().filter(|_| written.tests_first) {
+                    let exit = this.loop_exit(condition)?;
+                    this.push(break_if(exit));
+                }
+                this.substatement(&written.body)
+            })
         });
-        (self.body.can_break, self.body.can_continue) = outer;
         let mut continuing = Block::new();
         let break_if = self.extend(&mut continuing, |this| {
             written.step.as_ref().map(|step| this.operand(step)).transpose()?;

@@ -16,6 +16,9 @@ use crate::types::{ScopeId, Struct, Texture, Type};
 /// A handle in the lowerer's drafts, whose index is also that of its [`FunctionInfo`].
 pub type FunctionId = naga::Handle<naga::Function>;
 
+/// The function that sets the user's statics.
+pub const INITIALIZER: &str = "__initialize";
+
 /// One overload.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Callable {
@@ -297,7 +300,7 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn declare_initializer(&mut self) {
-        let name = Name { text: "__initialize", span: Span::default() };
+        let name = Name { text: INITIALIZER, span: Span::default() };
         let id = self.add_function(FunctionInfo {
             name,
             parameters: &[],

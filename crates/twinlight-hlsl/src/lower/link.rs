@@ -3,7 +3,8 @@
 use naga::{Block, Expression, Function, Handle, ShaderStage, Statement};
 
 use super::body::Effect;
-use super::functions::{Callable, FunctionId};
+use super::functions::{Callable, FunctionId, INITIALIZER};
+use super::trip_count::{Callee, TripCounter};
 use super::{Lowerer, Side, USER_SCOPE};
 use crate::diagnostics::{Error, Result, Span};
 use crate::{Request, UserFunction, UserInterface, budget, ir};
@@ -16,6 +17,8 @@ const HELPER_ITERATIONS: u32 = 1024;
 struct Summary<'a> {
     derivative: Option<Span>,
     discard: Option<Span>,
+    /// Also if it calls a function that is not defined.
+    may_loop: bool,
     unsupported: Option<(&'a str, Span)>,
 }
 
@@ -48,10 +51,14 @@ impl<'a> Lowerer<'a> {
             check_stage(&summaries[id.index()], stage)?;
             self.add_entry_point(id, name, stage)?;
         }
-        self.size_uniform_block()?;
-        self.list_user_functions(&summaries);
+        self.size_uniform_block();
+        self.list_user_functions(&summaries, request.user_entries);
+        self.list_uses(request.user_entries)?;
         let reached = self.callees_first(roots)?;
         self.place_functions(&reached, &exports);
+        if let Some(budget) = self.options.loop_budget {
+            budget::limit_loops(&mut self.module, self.watch.iterations, budget);
+        }
         self.end_discarded_loops(&reached, &summaries);
         // Compaction keeps only what entry points reach, so the last one, which calls the exports, is a stand-in.
         naga::compact::compact(&mut self.module, naga::compact::KeepUnused::No);
@@ -106,11 +113,12 @@ impl<'a> Lowerer<'a> {
     fn summaries(&self) -> Result<Vec<Summary<'a>>> {
         let mut summaries = vec![Summary::default(); self.functions.len()];
         for id in self.callees_first(self.drafts.iter().map(|(id, _)| id))? {
-            let mut sum = Summary::default();
+            let mut sum = Summary { may_loop: self.functions[id.index()].effects.is_none(), ..Summary::default() };
             for &(effect, span) in self.effects(id) {
                 let more = self.summary_of(effect, span, id, &summaries);
                 sum.derivative = sum.derivative.or(more.derivative);
                 sum.discard = sum.discard.or(more.discard);
+                sum.may_loop |= more.may_loop;
                 sum.unsupported = sum.unsupported.or(more.unsupported);
             }
             summaries[id.index()] = sum;
@@ -123,31 +131,76 @@ impl<'a> Lowerer<'a> {
         let callee = match effect {
             Effect::Derivative => return Summary { derivative: Some(span), ..none },
             Effect::Discard => return Summary { discard: Some(span), ..none },
+            Effect::Loop => return Summary { may_loop: true, ..none },
+            Effect::Use(..) => return none,
             Effect::Unsupported(message) => return Summary { unsupported: Some((message, span)), ..none },
             Effect::Call(callee) => callee,
         };
         let (info, summary) = (&self.functions[callee.index()], known[callee.index()]);
         if info.effects.is_none() {
             let message = self.arena.text(&format!("`{}` is declared, but never defined", info.name.text));
-            Summary { unsupported: Some((message, span)), ..none }
+            Summary { unsupported: Some((message, span)), may_loop: true, ..none }
         } else if (self.functions[caller.index()].side, info.side) == (Side::User, Side::Host) {
             // What is said of the user's functions must not depend on main.
-            Summary { unsupported: summary.unsupported, ..none }
+            Summary { unsupported: summary.unsupported, may_loop: summary.may_loop, ..none }
         } else {
             summary
         }
     }
 
-    fn list_user_functions(&mut self, summaries: &[Summary<'a>]) {
-        let listed = self.functions.iter().zip(summaries);
-        let listed = listed.filter(|(info, _)| info.scope == USER_SCOPE && info.definition.is_some());
-        let functions = listed.map(|(info, summary)| {
+    /// The user's global functions that have one of these names.
+    fn user_functions(&self, names: &[&str]) -> impl Iterator<Item = FunctionId> {
+        self.drafts.iter().map(|(id, _)| id).filter(|id| {
+            let info = &self.functions[id.index()];
+            info.scope == USER_SCOPE && names.contains(&info.name.text)
+        })
+    }
+
+    fn list_uses(&mut self, entries: &[&str]) -> Result<()> {
+        let reached = self.callees_first(self.user_functions(entries).chain(self.user_functions(&[INITIALIZER])))?;
+        let interface = &mut self.uniforms.interface;
+        for info in reached.iter().map(|id| &self.functions[id.index()]) {
+            let variables = info.effects.iter().flatten().filter_map(|&(effect, _)| match effect {
+                Effect::Use(name, side) => Some((name, side)),
+                _ => None,
+            });
+            for (name, side) in variables.chain([(info.name.text, info.side)]) {
+                let names = match side {
+                    Side::Host => &mut interface.used_host_names,
+                    Side::User => &mut interface.used_own_names,
+                };
+                if !names.contains(name) {
+                    names.insert(name.to_owned());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Of one call, and of setting the statics before it.
+    fn max_iterations(&self, id: FunctionId, summaries: &[Summary<'a>]) -> Option<u32> {
+        let callee = |id: FunctionId| match self.functions[id.index()].effects {
+            None => Callee::Fixed(self.options.iterations_per_host_call),
+            Some(_) if summaries[id.index()].may_loop => Callee::Loops(&self.drafts[id]),
+            Some(_) => Callee::Fixed(0),
+        };
+        let mut counter = TripCounter::new(&callee);
+        let mut called = self.user_functions(&[INITIALIZER]).chain([id]);
+        called.try_fold(0u32, |sum, id| sum.checked_add(counter.call(id, Vec::new())?))
+    }
+
+    fn list_user_functions(&mut self, summaries: &[Summary<'a>], entries: &[&str]) {
+        let listed = self.drafts.iter().map(|(id, _)| (id, &self.functions[id.index()]));
+        let listed = listed.filter(|(_, info)| info.scope == USER_SCOPE && info.definition.is_some());
+        let functions = listed.map(|(id, info)| {
+            let is_entry = entries.contains(&info.name.text);
             let (parameters, result) = self.ports(info);
             UserFunction {
                 name: info.name.text.to_owned(),
                 signature: format!("{}({})", result.type_name, info.parameter_list(|ty| self.spell(ty))),
                 span: info.name.span.into(),
-                discards: summary.discard.is_some(),
+                discards: summaries[id.index()].discard.is_some(),
+                max_iterations: is_entry.then(|| self.max_iterations(id, summaries)).flatten(),
                 parameters,
                 result,
             }

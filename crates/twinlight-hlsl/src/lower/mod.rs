@@ -24,7 +24,9 @@ mod resolve;
 mod scope;
 mod statement;
 mod templates;
+mod trip_count;
 mod uniforms;
+mod unroll;
 mod value;
 mod variables;
 mod watch;
@@ -80,6 +82,8 @@ struct Lowerer<'a> {
     formulas: FastHashMap<&'static str, &'a [Expr<'a>]>,
     uniforms: uniforms::Uniforms<'a>,
     options: Options,
+    /// Whether the module is for a GPU, and so has to keep within WGSL's limits.
+    has_entry_points: bool,
 
     /// Has everything but functions, which `link` moves here from `drafts` in the order that naga needs.
     module: naga::Module,
@@ -134,6 +138,7 @@ impl<'a> Lowerer<'a> {
             formulas: FastHashMap::default(),
             uniforms: uniforms::Uniforms::new(request.user_group),
             options: request.options,
+            has_entry_points: !request.entry_points.is_empty(),
             watch: watch::Watch::new(&mut module),
             module,
             drafts: naga::Arena::new(),

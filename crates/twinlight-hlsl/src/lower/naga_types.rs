@@ -6,7 +6,12 @@ use naga::proc::Alignment;
 use naga::{FastHashMap, Handle, TypeInner, VectorSize};
 
 use super::Lowerer;
-use crate::types::{Kind, Numeric, Shape, Struct, Texture, Type};
+use crate::types::{Array, Kind, Numeric, Shape, Size, Struct, Texture, Type};
+
+/// The most elements that WGSL lets an array's constructor have.
+const LONGEST_CONSTRUCTOR: u32 = 2047;
+/// The elements in each chunk of a longer array.
+pub const CHUNK: u32 = 256;
 
 #[derive(Default)]
 pub struct NagaTypes<'a> {
@@ -62,6 +67,27 @@ impl<'a> Lowerer<'a> {
         self.laid(ty).handle
     }
 
+    /// For an array that is too long to construct in WGSL, the array of chunks that holds it. The last is padded.
+    pub(super) fn chunked(&self, ty: Type<'a>) -> Option<Type<'a>> {
+        let array = |element: Type<'a>, length| {
+            let each = element.size();
+            let size =
+                Size { scalars: each.scalars * length, registers: each.registers * length, depth: each.depth + 1 };
+            Type::Array(self.arena.one(Array { element, length, size }))
+        };
+        match ty {
+            Type::Array(whole) if self.has_entry_points && whole.length > LONGEST_CONSTRUCTOR => {
+                Some(array(array(whole.element, CHUNK), whole.length.div_ceil(CHUNK)))
+            }
+            _ => None,
+        }
+    }
+
+    /// An array that is never constructed, and so needs no chunks.
+    pub(super) fn flat_array_type(&mut self, element: Type<'a>, length: u32) -> Handle<naga::Type> {
+        self.lay_array(element, length).handle
+    }
+
     pub(super) fn pointer_type(&mut self, ty: Type<'a>) -> Handle<naga::Type> {
         let inner = TypeInner::Pointer { base: self.naga_type(ty), space: naga::AddressSpace::Function };
         self.insert_type(None, inner, 4, Alignment::FOUR).handle
@@ -79,6 +105,7 @@ impl<'a> Lowerer<'a> {
         }
         let laid = match ty {
             Type::Numeric(numeric) => self.lay_numeric(numeric),
+            _ if let Some(chunked) = self.chunked(ty) => self.laid(chunked),
             Type::Array(array) => self.lay_array(array.element, array.length),
             Type::Struct(record) => self.lay_struct(record),
             Type::Texture(texture) => self.insert_type(None, image(texture), 4, Alignment::FOUR),

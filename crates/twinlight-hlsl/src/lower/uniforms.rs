@@ -167,11 +167,10 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Gives the block its type, now that its length is known.
-    pub(super) fn size_uniform_block(&mut self) -> Result<()> {
+    pub(super) fn size_uniform_block(&mut self) {
         if let Some(block) = self.uniforms.block {
-            let ty = self.array_of(REGISTER.into(), self.uniforms.interface.uniform_defaults.len() as u64 / 4)?;
-            self.module.global_variables[block].ty = self.naga_type(ty);
+            let length = self.uniforms.interface.uniform_defaults.len() as u32 / 4;
+            self.module.global_variables[block].ty = self.flat_array_type(REGISTER.into(), length);
         }
-        Ok(())
     }
 }

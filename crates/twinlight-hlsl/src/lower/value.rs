@@ -3,7 +3,7 @@
 use naga::{Expression, Handle, Literal, SwizzleComponent};
 
 use super::Lowerer;
-use super::naga_types::{vector_size, wraps_elements};
+use super::naga_types::{CHUNK, vector_size, wraps_elements};
 use crate::ast::BinaryOp;
 use crate::types::{Kind, Numeric, Shape, Type};
 
@@ -145,6 +145,15 @@ impl<'a> Lowerer<'a> {
     }
 
     fn joined(&mut self, ty: Type<'a>, mut components: Vec<Handle<Expression>>, add: Add<'a>) -> Expression {
+        if let Some(chunked) = self.chunked(ty) {
+            components.resize(components.len().next_multiple_of(CHUNK as usize), components[0]);
+            let chunks = components.chunks(CHUNK as usize).map(|chunk| {
+                let chunk = self.joined(chunked.part(0).0, chunk.to_vec(), add);
+                add(self, chunk)
+            });
+            let chunks = chunks.collect();
+            return self.joined(chunked, chunks, add);
+        }
         let whole = self.naga_type(ty);
         if let (true, &naga::TypeInner::Array { base, .. }) = (wraps_elements(ty), &self.module.types[whole].inner) {
             for component in &mut components {
@@ -156,7 +165,21 @@ impl<'a> Lowerer<'a> {
 
     /// Adds an access to a part of `whole`, or of a pointer to one.
     pub(super) fn access(&mut self, whole: Type<'a>, access: Expression) -> Handle<Expression> {
-        let base = self.add(access);
+        let base = match (self.chunked(whole), access) {
+            (Some(chunked), Expression::AccessIndex { base, index }) => {
+                let base = self.access(chunked, Expression::AccessIndex { base, index: index / CHUNK });
+                self.add(Expression::AccessIndex { base, index: index % CHUNK })
+            }
+            (Some(chunked), Expression::Access { base, index }) => {
+                let index = Value::computed(Kind::Uint, index);
+                let [chunk, within] = [(BinaryOp::ShiftRight, CHUNK.ilog2()), (BinaryOp::BitAnd, CHUNK - 1)]
+                    .map(|(op, bits)| self.apply_constant(op, index, bits))
+                    .map(|index| self.handle(index));
+                let base = self.access(chunked, Expression::Access { base, index: chunk });
+                self.add(Expression::Access { base, index: within })
+            }
+            (_, access) => self.add(access),
+        };
         if wraps_elements(whole) { self.add(Expression::AccessIndex { base, index: 0 }) } else { base }
     }
 

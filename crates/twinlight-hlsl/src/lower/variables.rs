@@ -2,6 +2,7 @@
 
 use naga::{AddressSpace, Expression, GlobalVariable, Handle};
 
+use super::body::Effect;
 use super::functions::FunctionId;
 use super::place::{Address, Operand, Place};
 use super::scope::Entity;
@@ -18,6 +19,7 @@ pub struct Var<'a> {
     ty: Type<'a>,
     home: Home<'a>,
     access: Access,
+    side: Side,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -64,13 +66,14 @@ impl Var<'_> {
 
 impl<'a> Lowerer<'a> {
     pub(super) fn define(&mut self, name: Name<'a>, ty: Type<'a>, home: Home<'a>, access: Access) -> Result<()> {
-        self.declare(name, Entity::Variable(self.arena.one(Var { name, ty, home, access })))
+        self.declare(name, Entity::Variable(self.arena.one(Var { name, ty, home, access, side: self.side })))
     }
 
     /// Names a value that cannot change, in place of whatever had the name.
     pub(super) fn bind_value(&mut self, name: Name<'a>, value: Value<'a>) {
         let home = value.bits().map_or(Home::Local(Operand::Value(value), self.body.id), Home::Constant);
-        self.bind(name, Entity::Variable(self.arena.one(Var { name, ty: value.ty, home, access: Access::Const })));
+        let variable = Var { name, ty: value.ty, home, access: Access::Const, side: self.side };
+        self.bind(name, Entity::Variable(self.arena.one(variable)));
     }
 
     pub(super) fn define_local(&mut self, name: Name<'a>, operand: Operand<'a>, access: Access) -> Result<()> {
@@ -78,7 +81,10 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn variable(&mut self, variable: &'a Var<'a>) -> Result<Operand<'a>> {
-        let Var { name, ty, home, access } = *variable;
+        let Var { name, ty, home, access, side } = *variable;
+        if !matches!(home, Home::Constant(_) | Home::Local(..)) {
+            self.note(Effect::Use(name.text, side));
+        }
         let is_writable = access == Access::Anyone || (access == Access::HostOnly && self.side == Side::Host);
         let address = match home {
             Home::Constant(bits) => return Ok(Operand::Value(Value { ty, form: Form::Constant(bits) })),

@@ -1,4 +1,4 @@
-//! `assert` and `printf`. Each only changes a private variable, which the host may read when the hook returns.
+//! `assert`, `printf` and the loop budget. Each only changes a private variable, which the host may read when the hook returns.
 
 use naga::{GlobalVariable, Handle};
 
@@ -17,13 +17,15 @@ pub(super) struct Watch {
     /// What is printed is a stream of words, of which only one is kept: the one that comes when this reaches 0.
     countdown: Handle<GlobalVariable>,
     kept: Handle<GlobalVariable>,
+    /// How many iterations all loops have run.
+    pub iterations: Handle<GlobalVariable>,
 }
 
 impl Watch {
     pub fn new(module: &mut naga::Module) -> Self {
-        let [failed, countdown, kept] =
-            ["failed_assert", "print_countdown", "printed"].map(|name| add_private(module, name, naga::Scalar::U32));
-        Self { failed, countdown, kept }
+        let [failed, countdown, kept, iterations] = ["failed_assert", "print_countdown", "printed", "iterations"]
+            .map(|name| add_private(module, name, naga::Scalar::U32));
+        Self { failed, countdown, kept, iterations }
     }
 }
 
@@ -97,6 +99,12 @@ impl<'a> Lowerer<'a> {
         let ((place, old), new) = (self.word(self.watch.countdown), self.coerce(index, Kind::Uint));
         self.store(place, new);
         old
+    }
+
+    pub(super) fn passed_budget(&mut self) -> Value<'a> {
+        let Some(budget) = self.options.loop_budget else { return self.filled(Kind::Bool, 0) };
+        let (_, iterations) = self.word(self.watch.iterations);
+        self.apply_constant(BinaryOp::Greater, iterations, budget)
     }
 
     pub(super) fn printed(&mut self) -> Value<'a> {

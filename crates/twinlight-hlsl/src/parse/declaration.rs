@@ -25,6 +25,9 @@ impl<'a> Parser<'a, '_> {
             "using" => items.push(self.using()?),
             "typedef" => self.typedef(items)?,
             "technique" | "technique10" | "technique11" => self.technique()?,
+            "texture" | "texture2D" if self.is_name(1) && !self.classes.contains_key(self.text()) => {
+                self.effect_texture()?
+            }
             "interface" if self.is_name(1) => return Err(self.unsupported("interfaces")),
             "precision" | "layout" if !self.classes.contains_key(self.text()) => {
                 let error = Error::new(self.span(), format!("`{}` is GLSL", self.text()));
@@ -72,7 +75,7 @@ impl<'a> Parser<'a, '_> {
         }
     }
 
-    /// Keeps `[[vk::location]]` and `[[vk::binding]]`; every other attribute is a hint.
+    /// Keeps `[[vk::location]]`, `[[vk::binding]]` and `[unroll]`; every other attribute is a hint.
     pub(super) fn attributes(&mut self, modifiers: &mut Modifiers) -> Result<()> {
         while self.text() == "[" {
             let start = self.at;
@@ -82,6 +85,7 @@ impl<'a> Parser<'a, '_> {
                 Some(naga::ResourceBinding { group: group.parse().ok()?, binding: binding.parse().ok()? })
             };
             match words[1..] {
+                ["unroll", ..] => modifiers.is_unrolled = true,
                 ["[", "vk", "::", "location", "(", location, ")", ..] => modifiers.location = location.parse().ok(),
                 ["[", "vk", "::", "binding", "(", slot, ",", group, ")", ..] => {
                     modifiers.binding = binding(slot, group)
@@ -122,6 +126,21 @@ impl<'a> Parser<'a, '_> {
             self.skip_group("<", ">")?;
         }
         Ok(semantic)
+    }
+
+    /// Direct3D 9's `texture`. Only a sampler's state block can name it, so it declares nothing.
+    fn effect_texture(&mut self) -> Result<()> {
+        self.advance();
+        loop {
+            self.name()?;
+            self.semantics()?;
+            if self.text() == "{" {
+                self.skip_group("{", "}")?;
+            }
+            if !self.eat(",") {
+                return self.semicolon();
+            }
+        }
     }
 
     fn technique(&mut self) -> Result<()> {

@@ -12,12 +12,13 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn statement(&mut self) -> Result<Stmt<'a>> {
-        self.attributes(&mut Modifiers::default())?;
+        let mut attributes = Modifiers::default();
+        self.attributes(&mut attributes)?;
         let start = self.span();
         let kind = match self.text() {
             "{" => StmtKind::Block(self.block()?),
             "if" => self.if_chain()?,
-            "for" => self.scoped(Self::for_loop)?,
+            "for" => self.scoped(|parser| parser.for_loop(attributes.is_unrolled))?,
             "while" | "do" => self.while_loop()?,
             "switch" => self.switch()?,
             "return" | "break" | "continue" | "discard" => self.jump()?,
@@ -90,7 +91,7 @@ impl<'a> Parser<'a, '_> {
         Ok(StmtKind::If(self.arena.slice(&arms), otherwise))
     }
 
-    fn for_loop(&mut self) -> Result<StmtKind<'a>> {
+    fn for_loop(&mut self, is_unrolled: bool) -> Result<StmtKind<'a>> {
         self.advance();
         self.expect("(")?;
         let start = Some(self.simple_statement()?);
@@ -99,7 +100,7 @@ impl<'a> Parser<'a, '_> {
         let step = self.expression_before(")")?;
         self.expect(")")?;
         let body = self.body()?;
-        Ok(StmtKind::Loop(self.arena.one(Loop { start, condition, step, body, tests_first: true })))
+        Ok(StmtKind::Loop(self.arena.one(Loop { start, condition, step, body, tests_first: true, is_unrolled })))
     }
 
     fn while_loop(&mut self) -> Result<StmtKind<'a>> {
@@ -110,7 +111,14 @@ impl<'a> Parser<'a, '_> {
             None => self.body()?,
         };
         let tests_first = first_body.is_none();
-        Ok(StmtKind::Loop(self.arena.one(Loop { start: None, condition, step: None, body, tests_first })))
+        Ok(StmtKind::Loop(self.arena.one(Loop {
+            start: None,
+            condition,
+            step: None,
+            body,
+            tests_first,
+            is_unrolled: false,
+        })))
     }
 
     fn switch(&mut self) -> Result<StmtKind<'a>> {

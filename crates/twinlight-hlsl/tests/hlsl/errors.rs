@@ -162,8 +162,7 @@ fn likely_mistakes_are_warned_of_and_still_compile() {
 fn code_for_unity_and_direct3d_9_is_told_what_to_change() {
     let cases = [
         ("Shader \"A\" { SubShader { } }", "ShaderLab"),
-        ("texture T;", "declare one `sampler2D`"),
-        ("sampler s; float4 F() { return tex2D(s, 0); }", "declare one `sampler2D`"),
+        ("SamplerState s; float4 F() { return tex2D(s, 0); }", "declare a `sampler2D`"),
     ];
     for (text, words) in cases {
         assert!(crate::harness::error(text).contains(words), "{text}");

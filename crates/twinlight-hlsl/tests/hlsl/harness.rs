@@ -12,16 +12,15 @@ use twinlight_lanes::{self as lanes, Binding, Machine, MipLevel, Resources};
 const PRELUDE: &str = "
     struct Fragment { float2 uv; };
     static float uTime = 2;
+    [[vk::binding(0, 1)]] Texture2D uDepth;
+    float Seconds() { return uTime; }
+    float Light();
     namespace engine { static const float Secret = 7; }
     template <typename T> T Hidden(T value) { return value; }";
 
 const MAIN: &str = "
     float4 Run() { user::__initialize(); float4 result = user::F(); return __discarded() ? -1 : result; }
     float4 Pixel() : SV_Target { return Run(); }";
-
-pub fn source(path: &str, text: &str) -> Source {
-    Source { path: path.into(), text: text.into() }
-}
 
 fn read_include(path: &Path) -> io::Result<Arc<str>> {
     Ok(match path.file_name().and_then(|name| name.to_str()) {
@@ -36,23 +35,28 @@ fn read_include(path: &Path) -> io::Result<Arc<str>> {
     .into())
 }
 
+/// `request` gives the entry points, the exports and the options.
+pub fn compile_as(text: &str, main: &str, request: Request) -> Result<Compiled, Diagnostics> {
+    hlsl::compile(&Request {
+        prelude: &[Source::new("prelude.hlsl", PRELUDE)],
+        user: Some(&Source::new("hook.hlsl", text)),
+        main: &[Source::new("main.hlsl", main)],
+        defines: &[("LEVEL", -3)],
+        user_entries: &["F"],
+        user_group: 2,
+        read_include: &read_include,
+        ..request
+    })
+}
+
 pub fn compile_with(
     text: &str,
     main: &str,
     entry: (&str, ShaderStage),
     exports: &[&str],
 ) -> Result<Compiled, Diagnostics> {
-    hlsl::compile(&Request {
-        prelude: &[source("prelude.hlsl", PRELUDE)],
-        user: Some(&source("hook.hlsl", text)),
-        main: &[source("main.hlsl", main)],
-        defines: &[("LEVEL", -3)],
-        entry_points: &[entry],
-        exports,
-        user_group: 2,
-        read_include: &read_include,
-        options: Options { flip_ddy: true, ..Options::default() },
-    })
+    let options = Options { flip_ddy: true, loop_budget: Some(lanes::LOOP_BUDGET), ..Options::default() };
+    compile_as(text, main, Request { entry_points: &[entry], exports, options, ..Request::default() })
 }
 
 pub fn compile(text: &str) -> Result<Compiled, Diagnostics> {
@@ -65,9 +69,8 @@ pub fn error(text: &str) -> String {
 
 /// Does what wgpu does with the module: reads its WGSL, and for GL writes that as GLSL.
 pub fn check_output(compiled: &Compiled) {
-    let mut module = compiled.module.clone();
-    hlsl::limit_loops(&mut module, 100);
-    let wgsl = hlsl::to_wgsl(&module).expect("WGSL");
+    let module = &compiled.module;
+    let wgsl = hlsl::to_wgsl(module).expect("WGSL");
     let parsed = naga::front::wgsl::parse_str(&wgsl).unwrap_or_else(|error| panic!("{}", error.emit_to_string(&wgsl)));
     hlsl::to_glsl(&parsed, &module.entry_points[0].name).unwrap_or_else(|error| panic!("{error}\n{wgsl}"));
 }

@@ -138,3 +138,50 @@ fn a_loops_span_leads_to_its_line() {
     let message = compiled.sources.error(*loops.next().expect("the loop").1, "too long").to_string();
     assert!(message.contains("hook.hlsl:2:5"), "{message}");
 }
+
+#[test]
+fn a_name_is_used_only_where_the_users_entries_reach_it() {
+    let cases = [
+        ("float4 F() { return uTime; }", true),
+        ("#define GLUE(a, b) a##b\nfloat G() { return GLUE(uTi, me); } float4 F() { return G(); }", true),
+        ("static float start = uTime; float4 F() { return start; }", true),
+        ("float speed = uTime; float4 F() { return speed; }", true),
+        ("float G(float at = uTime) { return at; } float4 F() { return G(); }", true),
+        ("float4 F() { return Seconds(); }", true),
+        ("float4 F() { return 1; } // uTime", false),
+        ("float Uncalled() { return uTime; } float4 F() { return 1; }", false),
+        ("float4 F() { if (false) return uTime; return 1; }", false),
+        ("float4 F() { float uTime = 1; return uTime; }", false),
+    ];
+    for (text, is_used) in cases {
+        assert_eq!(compile(text).expect("a module").user.uses("uTime"), is_used, "{text}");
+    }
+    let user = compile("Texture2D a, b; float4 F() { return uDepth[int2(0, 0)] + a[int2(0, 0)]; }").unwrap().user;
+    assert!(user.uses("uDepth") && user.uses_own("a") && !user.uses_own("b") && !user.uses("a"));
+}
+
+#[test]
+fn a_name_that_the_user_declares_in_any_form_is_the_users() {
+    let forms = [
+        ("float NAME = 5;", "NAME"),
+        ("cbuffer Own { float NAME = 5; };", "NAME"),
+        ("static float NAME = 5;", "NAME"),
+        ("static const int NAME = 5;", "NAME"),
+        ("#define NAME 5\n", "NAME"),
+        ("float NAME() { return 5; }", "NAME()"),
+        ("template <int N> float NAME() { return N; }", "NAME<5>()"),
+        ("enum { NAME = 5 };", "NAME"),
+        ("typedef float NAME;", "(NAME)5"),
+        ("struct NAME { float x; }; static NAME own = { 5 };", "own.x"),
+        ("namespace NAME { static float x = 5; }", "NAME::x"),
+        ("namespace own { static float NAME = 5; } using namespace own;", "NAME"),
+    ];
+    for name in ["uTime", "uDepth", "Seconds"] {
+        for (declaration, five) in forms {
+            let text = format!("{declaration} float4 F() {{ return {five}; }}").replace("NAME", name);
+            let compiled = compile(&text).unwrap_or_else(|error| panic!("{error}"));
+            assert_eq!(run_compiled(&compiled), [5.0; 4], "{text}");
+            assert!(!compiled.user.uses(name), "{text}");
+        }
+    }
+}

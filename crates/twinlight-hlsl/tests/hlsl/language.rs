@@ -245,3 +245,41 @@ fn a_long_table_is_read_from_the_uniform_block_and_cannot_be_set() {
     let user = crate::harness::compile(&format!("#define V Hidden\n{text}")).unwrap().user;
     assert_eq!((user.uniforms.len(), user.uniform_defaults.len()), (2, 4 * 66));
 }
+
+#[test]
+fn an_array_may_be_longer_than_a_wgsl_constructor() {
+    let numbers = (0..2100).map(|number| number.to_string()).collect::<Vec<_>>().join(", ");
+    let expected = [0.0, 255.0, 256.0, 2099.0];
+    let read = "return float4(t[V(0)], t[V(255)], t[V(256)], t[V(2099)]);";
+    gives(&format!("static const float t[] = {{ {numbers} }}; float4 F() {{ {read} }}"), expected);
+    gives(&format!("float4 F() {{ float t[] = {{ {numbers} }}; t[0] = V(0); {read} }}"), expected);
+    gives(&format!("float u[] = {{ {numbers} }}; float4 F() {{ float t[2100] = u; {read} }}"), expected);
+    gives(
+        &format!(
+            "struct S {{ int t[2100]; float4 G() {{ {read} }} }}; static S s = {{ {numbers} }}; float4 F() {{ return s.G(); }}"
+        ),
+        expected,
+    );
+}
+
+#[test]
+fn a_plain_sampler_is_direct3d_9s_for_tex2d_and_direct3d_10s_for_a_texture() {
+    let at = "float4(V(1), 2, 0, 0)";
+    let cases = [
+        format!("sampler s : register(s0); float4 F() {{ return tex2Dlod(s, {at}); }}"),
+        format!("sampler s; float4 G(sampler t) {{ return tex2Dlod(t, {at}); }} float4 F() {{ return G(s); }}"),
+        format!(
+            "uniform extern texture T < string file = \"t.png\"; >; texture2D U {{ Width = 4; }};
+             sampler s = sampler_state {{ Texture = <T>; MinFilter = Point; }};
+             float4 F() {{ return tex2Dlod(s, {at}); }}"
+        ),
+        format!("Texture2D t; sampler s; float4 F() {{ return t.SampleLevel(s, {at}.xy, 0); }}"),
+        format!(
+            "Texture2D t; sampler s; float4 Old(sampler o) {{ return tex2D(o, 0); }}
+             float4 New(sampler n) {{ return t.SampleLevel(n, {at}.xy, 0); }} float4 F() {{ return New(s); }}"
+        ),
+    ];
+    for text in cases {
+        gives(&text, [1.0, 2.0, 0.0, 1.0]);
+    }
+}

@@ -6,4 +6,5 @@ mod host;
 mod intrinsics;
 mod language;
 mod limits;
+mod loops;
 mod preprocessor;

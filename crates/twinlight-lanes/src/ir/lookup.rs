@@ -47,3 +47,13 @@ pub(crate) struct Lookup {
 impl Lookup {
     pub(crate) const UNWANTED: u32 = u32::MAX;
 }
+
+/// A texture that a program reads.
+#[cfg(feature = "std")]
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct TextureUse {
+    /// Which it is.
+    pub texture: Binding,
+    /// Whether a mip level other than 0 may be read, or the levels counted.
+    pub reads_mips: bool,
+}

@@ -137,7 +137,9 @@ impl<'a> Lowerer<'a> {
             overloads.iter().fold(error, |error, one| error.note(format!("it is `{name}({})`", one.parameters)));
         match arguments.first().map(|argument| argument.value.ty) {
             _ if (name, arguments.len()) == ("atan", 2) => error.help("GLSL's `atan(y, x)` is `atan2(y, x)`"),
-            Some(Type::Sampler { .. }) if name.starts_with("tex2D") => error.help(wording::LEGACY_TEXTURES),
+            Some(Type::Sampler { .. }) if name.starts_with("tex2D") => {
+                error.help("a `SamplerState` has no texture; declare a `sampler2D`, which has both")
+            }
             Some(Type::Texture(types::Texture { has_sampler: false, .. })) if name.starts_with("tex2D") => {
                 error.help("a `Texture2D` is read with a sampler, as in `uTexture.Sample(uTextureSampler, uv)`")
             }

@@ -17,6 +17,7 @@ pub static INTRINSICS: &[Intrinsic] = &[
     entry("__failed_assert", Any, "", Rust(|lowerer, _| Ok(lowerer.failed_assert()))),
     entry("__keep_printed", Integers, "index", Rust(|lowerer, values| Ok(lowerer.keep_printed(values[0])))),
     entry("__kill", Any, "", Rust(rust::kill)),
+    entry("__passed_budget", Any, "", Rust(|lowerer, _| Ok(lowerer.passed_budget()))),
     entry("__printed", Any, "", Rust(|lowerer, _| Ok(lowerer.printed()))),
     entry("abs", Numbers, "x", Rust(rust::abs)),
     entry("acos", Floats, "x", Unary(Math::Acos, libm::acosf)),
