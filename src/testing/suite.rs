@@ -177,7 +177,7 @@ impl<'a> Tester<'a> {
             mask.find_mismatch(rasteriser, plan.metric, expected, picture)
         })?;
         match &mut verdict {
-            Verdict::Failed(failure) if is_blank => failure.message += &format!("\n{BLANK_PICTURE}\n{ALLOW_BLANK}"),
+            Verdict::Failed(failure) if is_blank => failure.message.insert_str(0, &format!("{BLANK_PICTURE}\n{ALLOW_BLANK}\n")),
             // With no objects, the background is all that the scene asks for.
             Verdict::Passed if is_blank && frame.object_count() > 0 => {
                 verdict = Verdict::refusal(format_args!("{BLANK_PICTURE}\n{ALLOW_BLANK}"));

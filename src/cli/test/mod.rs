@@ -135,7 +135,7 @@ impl Run {
 
     /// The cause of a failure, and the command that accepts its picture if there is one.
     fn explain(&self, case: &Case, failure: &Failure) -> String {
-        if self.goal == Goal::CrossCheck || failure.evidence.is_none() {
+        if self.goal != Goal::Check || failure.evidence.is_none() {
             return failure.message.clone();
         }
         let scene = quoted(&case.scene.to_string_lossy());
