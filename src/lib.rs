@@ -69,7 +69,7 @@ mod compare;
 #[cfg(feature = "std")]
 mod error;
 #[cfg(feature = "std")]
-mod files;
+pub mod files;
 #[cfg(feature = "gpu")]
 mod gpu;
 #[cfg(feature = "std")]

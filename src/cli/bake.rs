@@ -37,6 +37,7 @@ impl Baking {
         if !Scene::is_baked_path(&self.output) && !is_stream {
             return Err(format!("a baked file's name must end in `.twl`, unlike {}", self.output.display()).into());
         }
+        super::stdout::yield_to(&self.output);
         let bake = self.stage.open()?.0.bake()?;
         bake.save(&self.output)?;
         if bake.target.memory.is_none() {

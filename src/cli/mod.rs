@@ -1,5 +1,6 @@
 //! Parses the command line, runs one command, and turns its result into an exit status.
 
+mod access;
 mod bake;
 mod bench;
 mod check;
@@ -17,6 +18,7 @@ mod render;
 mod sequence;
 mod shard;
 mod stage;
+mod stdout;
 mod test;
 #[cfg(feature = "studio")]
 mod view;
@@ -78,9 +80,15 @@ enum Status {
 type Outcome = Result<Status, Box<dyn std::error::Error>>;
 
 pub fn run() -> ExitCode {
-    let arguments = Arguments::from_arg_matches(&program().get_matches()).unwrap_or_else(|error| error.exit());
+    let matches = program().get_matches();
+    let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     logger::start(arguments.verbose);
-    let outcome = match arguments.command {
+    let outcome = access::apply(&matches).map_err(Into::into).and_then(|()| dispatch(arguments.command));
+    ExitCode::from(settle(outcome) as u8)
+}
+
+fn dispatch(command: Command) -> Outcome {
+    match command {
         #[cfg(feature = "studio")]
         Command::View(command) => command.run(),
         Command::New(command) => command.run(),
@@ -93,12 +101,11 @@ pub fn run() -> ExitCode {
         Command::Test(command) => command.run(),
         Command::Inspect(command) => command.run(),
         Command::Completions(command) => command.run(),
-    };
-    ExitCode::from(settle(outcome) as u8)
+    }
 }
 
 fn program() -> clap::Command {
-    examples::add_to(Arguments::command())
+    examples::add_to(access::add_to(Arguments::command()))
 }
 
 /// Prints the error, if there is one.
@@ -111,7 +118,13 @@ fn settle(outcome: Outcome) -> Status {
 
 /// Writes a result to standard output.
 fn print(result: impl Display) -> Result<(), Error> {
-    pipe(format!("{}\n", printable(&result.to_string())).as_bytes()).or_else(forgive_closed_pipe)
+    let line = format!("{}\n", printable(&result.to_string()));
+    let written = if stdout::is_taken() {
+        io::stderr().write_all(line.as_bytes()).map_err(unpiped)
+    } else {
+        pipe(line.as_bytes())
+    };
+    written.or_else(forgive_closed_pipe)
 }
 
 fn pipe(bytes: &[u8]) -> Result<(), Error> {

@@ -27,6 +27,7 @@ impl Render {
     pub fn run(&self) -> Outcome {
         let output = self.sequence.output(&self.output)?;
         let (scene, options) = self.stage.open()?;
+        self.sequence.check_replaced(&output)?;
         super::bake::warn_unless_it_fits(&scene);
         let written = if self.sequence.is_asked_for() {
             self.sequence.render(&scene, &options, self.time, &output)

@@ -65,8 +65,15 @@ impl Sequence {
         Ok(output)
     }
 
+    /// Finds the pictures that would replace an input, which is known only once the scene is open.
+    pub fn check_replaced(&self, output: &Output<'_>) -> Result<(), Error> {
+        let paths = self.numbers().filter_map(|number| output.picture_path(number));
+        paths.filter(|path| path.exists()).try_for_each(Picture::check_save)
+    }
+
     pub fn render(&self, scene: &Scene, options: &Options, start: f32, output: &Output<'_>) -> Result<(), Error> {
-        let (numbers, mut renderer) = (self.numbers(), Renderer::new(options, Purpose::Sequence)?);
+        let numbers = self.numbers();
+        let mut renderer = Renderer::new(options, Purpose::Sequence)?;
         let build = |index: usize, frame: &mut Frame| {
             let time = f64::from(start) + (numbers.start + index) as f64 / self.fps;
             scene.build_frame(frame, &Moment::at(time as f32));

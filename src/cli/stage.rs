@@ -11,8 +11,8 @@ use super::viewpoint::CameraFlags;
 
 #[derive(Args)]
 pub struct Stage {
-    /// A scene (.toml), a model (.gltf, .glb, .obj, .stl, .ply), a hook (.hlsl, .shader) or a baked scene (.twl)
-    /// [default: the built-in demo]
+    /// A scene (.toml), a model (.gltf, .glb, .vrm, .obj, .stl, .ply), a hook (.hlsl, .shader) or a baked scene
+    /// (.twl) [default: the built-in demo]
     input: Option<PathBuf>,
     /// What a hook is shown on: a model file, a primitive's name, or `screen` [default: sphere]
     #[arg(long, value_name = "SUBJECT", requires = "input")]

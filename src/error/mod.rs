@@ -100,7 +100,8 @@ impl Error {
 
     /// An error at some bytes of a file's text. Only their first line is shown.
     pub(crate) fn at(path: &Path, text: &str, span: Range<usize>, cause: impl fmt::Display) -> Self {
-        let report = excerpt::report(path, text, span, &cause);
+        // A link that passes for a scene or a model may lead to a private file, which must not be quoted.
+        let report = excerpt::report(path, text, span, &cause).filter(|_| crate::files::check_kind(path).is_ok());
         report.map_or_else(|| Self::unusable(path, cause), |report| Self::Located { report })
     }
 }

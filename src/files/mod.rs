@@ -1,13 +1,23 @@
-//! Reading and writing users' files.
+//! What a model or a hook may read, and what an output may replace.
+//!
+//! A model reads from its own folder, its scene's and its project's, and images from a folder such as `../textures`.
+//! An `#include` outside its hook's folder must be named as a shader or a header. Neither reads a hidden file or a
+//! network path. Every file that the crate reads or writes goes through this module.
 
+mod access;
+mod inputs;
+mod text;
 mod write;
 
-use std::borrow::Cow;
 use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-pub(crate) use write::{check_writable, is_stream, write_bytes, write_whole};
+pub(crate) use access::{ALLOW_HINT, Scope, check_include, check_shader, is_image_folder, is_network_path};
+pub use access::{allow, allowed};
+pub use inputs::protect_inputs;
+pub(crate) use text::{NOT_UTF_8, decode, encode_like, with_line_feeds};
+pub(crate) use write::{check_kind, check_writable, is_stream, replace_whole, write_bytes, write_whole};
 
 use crate::{Error, limits};
 
@@ -22,6 +32,7 @@ fn open_within(path: &Path, most_bytes: u64) -> io::Result<io::Take<fs::File>> {
         return Err(io::Error::other("it is not a regular file"));
     }
     let file = fs::File::open(path)?;
+    inputs::note(path);
     let length = file.metadata()?.len();
     let too_long = |excess| io::Error::other(format!("it has {excess} MiB"));
     limits::check(length.div_ceil(1 << 20), "MiB", most_bytes >> 20).map_err(too_long)?;
@@ -34,23 +45,15 @@ pub(crate) fn read(path: &Path) -> io::Result<Vec<u8>> {
 }
 
 pub(crate) fn read_within(path: &Path, most_bytes: u64) -> io::Result<Vec<u8>> {
-    let (mut file, mut bytes) = (open_within(path, most_bytes)?, Vec::new());
+    let mut file = open_within(path, most_bytes)?;
+    let mut bytes = Vec::new();
     bytes.try_reserve_exact(usize::try_from(file.limit()).unwrap_or(usize::MAX))?;
     file.read_to_end(&mut bytes).map(|_| bytes)
-}
-
-/// Bytes as text: UTF-8, or what their byte order mark says.
-pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    encoding_rs::UTF_8.decode(bytes).0
 }
 
 /// A file's text, with every line ending in `\n`.
 pub(crate) fn read_text(path: &Path) -> io::Result<String> {
     Ok(with_line_feeds(&decode(&read_within(path, limits::TEXT_BYTES)?)))
-}
-
-pub(crate) fn with_line_feeds(text: &str) -> String {
-    text.replace("\r\n", "\n").replace('\r', "\n")
 }
 
 /// For `map_err`.
@@ -80,7 +83,11 @@ pub(crate) fn real_place(path: &Path) -> PathBuf {
 
 /// As [`real_place`], but a link stays apart from its target, since the files that they name are found beside each.
 pub(crate) fn place_in_folder(path: &Path) -> PathBuf {
-    real_place(&Path::new(".").join(folder_of(path))).join(path.file_name().unwrap_or_default())
+    real_folder_of(path).join(path.file_name().unwrap_or_default())
+}
+
+pub(crate) fn real_folder_of(path: &Path) -> PathBuf {
+    real_place(&Path::new(".").join(folder_of(path)))
 }
 
 /// In lower case, and empty if there is none.

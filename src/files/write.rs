@@ -7,8 +7,11 @@ use std::fs::{self, File};
 use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use super::{folder_of, unwritable};
+use super::{extension, folder_of, inputs, unwritable};
 use crate::Error;
+
+/// As many as Linux follows.
+const MOST_LINKS: usize = 40;
 
 /// Whether the path is something like `/dev/null`, which must be written to and never replaced.
 pub(crate) fn is_stream(path: &Path) -> bool {
@@ -17,15 +20,51 @@ pub(crate) fn is_stream(path: &Path) -> bool {
 
 /// Finds most of what would stop [`write_whole`], and changes nothing.
 pub(crate) fn check_writable(path: &Path) -> Result<(), Error> {
+    check_output(path)?;
     if is_stream(path) { Ok(()) } else { Draft::new(path).map(drop).map_err(unwritable(path)) }
+}
+
+fn check_output(path: &Path) -> Result<(), Error> {
+    check_kind(path).and_then(|()| inputs::check_unread(path)).map_err(unwritable(path))
+}
+
+/// Callers judge an output by its extension, so a link must lead to a file with the same one.
+pub(crate) fn check_kind(path: &Path) -> io::Result<()> {
+    if !path.is_symlink() || is_stream(path) {
+        return Ok(());
+    }
+    let real = destination(path)?;
+    if extension(&real) != extension(path) {
+        return Err(io::Error::other(format!("it is a link to {}, which is another kind of file", real.display())));
+    }
+    Ok(())
+}
+
+/// The real path that is written, behind any links. The file need not exist yet, but its folder must.
+pub(super) fn destination(path: &Path) -> io::Result<PathBuf> {
+    path.canonicalize().or_else(|cause| {
+        let follow = |link: &PathBuf| Some(folder_of(link).join(link.read_link().ok()?));
+        let mut chain = std::iter::successors(Some(std::path::absolute(path)?), follow).take(MOST_LINKS);
+        let last = chain.find(|step| !step.is_symlink()).ok_or(cause)?;
+        Ok(folder_of(&last).canonicalize()?.join(last.file_name().unwrap_or_default()))
+    })
 }
 
 pub(crate) fn write_bytes(path: &Path, bytes: &[u8]) -> Result<(), Error> {
     write_whole(path, |file| file.write_all(bytes).map_err(unwritable(path)))
 }
 
-/// Replaces a file in one step, so that a failure leaves the old one.
+/// Writes an output, unless that would replace an input or, through a link, another kind of file.
 pub(crate) fn write_whole(
+    path: &Path,
+    write: impl FnOnce(&mut (dyn Write + Send)) -> Result<(), Error>,
+) -> Result<(), Error> {
+    check_output(path).and_then(|()| replace_whole(path, write))
+}
+
+/// Replaces a file in one step, so that a failure leaves the old one. It is for a file that was read in order to be
+/// replaced.
+pub(crate) fn replace_whole(
     path: &Path,
     write: impl FnOnce(&mut (dyn Write + Send)) -> Result<(), Error>,
 ) -> Result<(), Error> {
@@ -43,37 +82,73 @@ pub(crate) fn write_whole(
 
 struct Draft {
     file: File,
-    /// Behind any link.
-    target: PathBuf,
-    /// Of the file that it replaces.
-    permissions: Option<fs::Permissions>,
+    destination: PathBuf,
+    /// The file that it replaces.
+    old: Option<File>,
 }
 
 impl Draft {
     fn new(path: &Path) -> io::Result<Self> {
-        let target = fs::canonicalize(path).or_else(|_| {
-            // A link may lead to a file that is yet to be made.
-            std::path::absolute(fs::read_link(path).map_or(path.to_owned(), |to| folder_of(path).join(to)))
-        })?;
-        let permissions = fs::metadata(&target).ok().map(|old| old.permissions());
-        if permissions.is_some() {
-            // Renaming would get round a file's protection.
-            File::options().write(true).open(&target)?;
-        }
-        // tempfile's error would give a name that the user never chose.
-        let file = tempfile::tempfile_in(folder_of(&target).canonicalize()?)?;
-        Ok(Self { file, target, permissions })
+        let destination = destination(path)?;
+        // Opened to be written, since renaming would get round a file's protection.
+        let old = destination.exists().then(|| File::options().write(true).open(&destination)).transpose()?;
+        let file = tempfile::tempfile_in(folder_of(&destination))?;
+        Ok(Self { file, destination, old })
     }
 
-    fn publish(self) -> io::Result<()> {
-        if self.permissions.is_none() && link(&self.file, &self.target).is_ok() {
+    fn publish(mut self) -> io::Result<()> {
+        if self.old.is_none() && link(&self.file, &self.destination).is_ok() {
             return Ok(());
         }
         // Only a rename can replace a file, and that needs a name for a moment.
         let name = |path: &Path| link(&self.file, path).or_else(|_| copy(&self.file, path));
-        let named = tempfile::Builder::new().prefix(".twinlight").make_in(folder_of(&self.target), name)?;
-        self.permissions.map_or(Ok(()), |old| fs::set_permissions(named.path(), old))?;
-        named.persist(self.target).map_err(|failure| failure.error)
+        let named = tempfile::Builder::new().prefix(".twinlight").make_in(folder_of(&self.destination), name)?;
+        if let Some(mut old) = self.old {
+            let metadata = old.metadata()?;
+            if set_owner(named.path(), &metadata).is_err() {
+                // Only root may give a file away, so another user's is written in place.
+                self.file.rewind()?;
+                return io::copy(&mut self.file, &mut old).and_then(|length| old.set_len(length));
+            }
+            #[cfg(target_os = "linux")]
+            copy_extended_attributes(&old, named.path());
+            fs::set_permissions(named.path(), metadata.permissions())?;
+        }
+        named.persist(self.destination).map_err(|failure| failure.error)
+    }
+}
+
+#[cfg(unix)]
+fn set_owner(path: &Path, old: &fs::Metadata) -> io::Result<()> {
+    use std::os::unix::fs::{MetadataExt, chown};
+
+    // Some file systems have one owner for everything, and refuse even a change to that.
+    let new = fs::metadata(path)?;
+    if new.uid() == old.uid() && new.gid() == old.gid() {
+        return Ok(());
+    }
+    chown(path, Some(old.uid()), Some(old.gid()))
+}
+
+#[cfg(not(unix))]
+fn set_owner(_: &Path, _: &fs::Metadata) -> io::Result<()> {
+    Ok(())
+}
+
+/// They hold a file's access control list. One that we may not set is no reason to lose the new bytes.
+#[cfg(target_os = "linux")]
+fn copy_extended_attributes(old: &File, new: &Path) {
+    use rustix::fs::{XattrFlags, fgetxattr, flistxattr, setxattr};
+
+    /// Of the list of names, and of one value.
+    const MOST_BYTES: usize = 1 << 16;
+    let mut names = vec![0u8; MOST_BYTES];
+    let mut value = vec![0u8; MOST_BYTES];
+    let length = flistxattr(old, &mut names[..]).unwrap_or(0);
+    for name in names[..length].split(|&byte| byte == 0).filter(|name| !name.is_empty()) {
+        if let Ok(length) = fgetxattr(old, name, &mut value[..]) {
+            setxattr(new, name, &value[..length], XattrFlags::empty()).ok();
+        }
     }
 }
 
@@ -116,7 +191,7 @@ mod tests {
         let mut draft = Draft::new(&folder.path().join("out")).unwrap();
         draft.file.write_all(b"whole").unwrap();
         assert!(cfg!(windows) || folder.path().read_dir().unwrap().next().is_none());
-        copy(&draft.file, &draft.target).unwrap();
-        assert_eq!(fs::read(&draft.target).unwrap(), b"whole");
+        copy(&draft.file, &draft.destination).unwrap();
+        assert_eq!(fs::read(&draft.destination).unwrap(), b"whole");
     }
 }

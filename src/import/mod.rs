@@ -17,7 +17,7 @@ mod statements;
 mod stl;
 
 use std::collections::BTreeSet;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -27,14 +27,16 @@ use glam::{Affine3, DVec3};
 pub(crate) use cache::folder::cache_folder;
 pub(crate) use decode::{check_claimed_size, decode_image};
 pub(crate) use images::{Images, load_environment};
+use lookup::Lookup;
 use progress::Progress;
 pub(crate) use rig::{Posture, Rig};
 
+use crate::files::Scope;
 use crate::limits::Tally;
 use crate::model::{Bounds, Encoding, Material, Mesh};
 use crate::{Error, files};
 
-const EXTENSIONS: [&str; 5] = ["glb", "gltf", "obj", "ply", "stl"];
+const EXTENSIONS: [&str; 6] = ["glb", "gltf", "obj", "ply", "stl", "vrm"];
 const NO_FACES: &str = "the model has no faces; points, lines and curves are not drawn";
 const LFS_POINTER: &str = "it is a Git LFS pointer, not the file itself; fetch it with `git lfs pull`";
 /// A colour with a channel above this is taken to run from 0 to 255.
@@ -52,11 +54,12 @@ pub struct Model {
     bounds: Bounds,
     image_count: usize,
     companions: Arc<[PathBuf]>,
+    missing_files: Arc<[PathBuf]>,
 }
 
 impl Model {
     /// Reads a model file, with its colours ready for display. A material or an image that cannot be read is left
-    /// out, with a warning in the log.
+    /// out, with a warning in the log. [`files`] says where a model may read them from.
     ///
     /// A large model is kept in the user's cache folder, or in the one that the variable `TWINLIGHT_CACHE` names,
     /// unless that is `off`. Its progress is shown if standard error is a terminal.
@@ -64,23 +67,31 @@ impl Model {
         Self::load_sharing(path.as_ref(), &Images::new(Encoding::Plain))
     }
 
+    /// For a model that no scene names.
     pub(crate) fn load_sharing(path: &Path, images: &Images) -> Result<Self, Error> {
-        let mut start = Vec::new();
-        files::open(path).and_then(|file| file.take(64).read_to_end(&mut start)).map_err(files::unreadable(path))?;
+        Self::load_within(path, &Scope::new(path, None), images)
+    }
+
+    pub(crate) fn load_within(path: &Path, scope: &Scope, images: &Images) -> Result<Self, Error> {
+        let start = first_bytes(path).map_err(files::unreadable(path))?;
+        let lookup = Lookup::new(path, scope);
         let progress = Progress::new(path);
         let model = match files::extension(path).as_str() {
             _ if is_lfs_pointer(&start) => Err(Error::unusable(path, LFS_POINTER)),
             _ if start.is_empty() => Err(Error::unusable(path, "the file is empty")),
-            _ if Self::is_gltf_path(path) => gltf::load(path, images.encoding(), &progress),
-            "obj" => obj::load(path, images, &progress),
-            "ply" => ply::load(path, images, &progress),
+            _ if Self::is_gltf_path(path) => gltf::load(path, &lookup, images.encoding(), &progress),
+            "obj" => obj::load(path, &lookup, images, &progress),
+            "ply" => ply::load(path, &lookup, images, &progress),
             "stl" => stl::load(path, &progress),
             _ => Err(Error::unusable(path, format!("a model's name must end in .{}", EXTENSIONS.join(", .")))),
         }?;
         if model.bounds.min == model.bounds.max {
             progress::warn(path, "all of its faces lie at one point, so nothing can be seen of it");
         }
-        Ok(model)
+        let (companions, mut missing) = lookup.finish();
+        let is_absent = |path: &&PathBuf| first_bytes(path).map_or(true, |start| is_lfs_pointer(&start));
+        missing.extend(companions.iter().filter(is_absent).cloned());
+        Ok(Self { companions: Arc::from_iter(companions), missing_files: Arc::from_iter(missing), ..model })
     }
 
     pub(crate) fn is_model_path(path: &Path) -> bool {
@@ -88,7 +99,7 @@ impl Model {
     }
 
     pub(crate) fn is_gltf_path(path: &Path) -> bool {
-        matches!(files::extension(path).as_str(), "gltf" | "glb")
+        matches!(files::extension(path).as_str(), "gltf" | "glb" | "vrm")
     }
 
     pub(crate) fn from_mesh(mesh: Mesh) -> Self {
@@ -97,7 +108,15 @@ impl Model {
 
     fn from_parts(parts: Vec<(Arc<Mesh>, Material)>) -> Self {
         let bounds = parts.iter().map(|(mesh, _)| mesh.bounds()).fold(Bounds::EMPTY, Bounds::union);
-        Self { parts: parts.into(), rig: None, origin: DVec3::ZERO, bounds, image_count: 0, companions: Arc::default() }
+        Self {
+            parts: parts.into(),
+            rig: None,
+            origin: DVec3::ZERO,
+            bounds,
+            image_count: 0,
+            companions: Arc::default(),
+            missing_files: Arc::default(),
+        }
     }
 
     /// With another mesh for each part. Its bounds stay, so that it is framed as before.
@@ -163,6 +182,17 @@ impl Model {
     pub fn companions(&self) -> &[PathBuf] {
         &self.companions
     }
+
+    /// The files that it names and is drawn without: those that are not found where it may read, those that cannot be
+    /// opened, and Git LFS pointers.
+    pub fn missing_files(&self) -> &[PathBuf] {
+        &self.missing_files
+    }
+}
+
+fn first_bytes(path: &Path) -> io::Result<Vec<u8>> {
+    let mut start = Vec::new();
+    files::open(path)?.take(64).read_to_end(&mut start).map(|_| start)
 }
 
 /// Whether these bytes are the few lines that Git leaves in place of a large file that it has not fetched.

@@ -1,6 +1,6 @@
 //! The files that a scene names. Each is read once, and all at the same time.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -10,6 +10,7 @@ use rayon::prelude::*;
 
 use super::Shared;
 use super::file::{EnvironmentEntry, SceneFile, TextEntry};
+use crate::files::Scope;
 use crate::import::{Model, load_environment};
 use crate::model::{Environment, Texture};
 use crate::shader::{Hook, ShaderError};
@@ -48,11 +49,14 @@ impl Assets {
         let (models, textures, hooks) = (file.models(), file.images(), file.hooks());
 
         let load_model = |model: &Reference| {
-            let load = || Model::load_sharing(&model.path, images).map_err(blame(source, model));
-            let whole = shared.models[space].get_or_make(files::place_in_folder(&model.path), load)?;
+            // A built-in stage is no scene of the user's, and adds no folder.
+            let scope = Scope::new(&model.path, model.span.is_some().then_some(&source.path));
+            let load = || Model::load_within(&model.path, &scope, images).map_err(blame(source, model));
+            let whole = shared.models[space].get_or_make((files::place_in_folder(&model.path), scope.clone()), load)?;
             Ok(tailor.model(&model.path, whole))
         };
         let load_hook = |hook: &Reference| {
+            check_shader(source, hook)?;
             let load = || load_hook(&hook.path, built_in).map_err(blame(source, hook));
             shared.hooks.get_or_make(files::place_in_folder(&hook.path), load)
         };
@@ -73,6 +77,10 @@ impl Assets {
             environment: environment?,
             tailor,
         })
+    }
+
+    pub fn missing_files(&self) -> Vec<PathBuf> {
+        BTreeSet::from_iter(self.models.items.iter().flat_map(Model::missing_files)).into_iter().cloned().collect()
     }
 
     pub fn font(&self, text: &TextEntry) -> Option<FontArc> {
@@ -116,6 +124,10 @@ fn environment(file: &SceneFile, shared: &Shared) -> Option<Result<Environment, 
     let key = (image.as_ref().map(|image| files::real_place(&image.path)), *is_shown);
     let loaded = shared.environments.get_or_make(key, load);
     Some(loaded.map(|loaded| Environment { intensity: *intensity, rotation: *rotation, ..loaded }))
+}
+
+pub(super) fn check_shader(source: &Source, hook: &Reference) -> Result<(), Error> {
+    files::check_shader(&source.path, &hook.path).map_err(files::unreadable(&hook.path)).map_err(blame(source, hook))
 }
 
 fn load_hook(path: &Path, built_in: BuiltInHooks) -> Result<Arc<Hook>, Error> {

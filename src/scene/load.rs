@@ -1,5 +1,7 @@
 //! From a scene file that has been checked to a scene that can be drawn.
 
+use std::ops::Range;
+use std::path::PathBuf;
 use std::sync::Mutex;
 
 use super::assemble::{Assembler, Item};
@@ -9,14 +11,15 @@ use super::body::Body;
 use super::file::SceneFile;
 use super::label::Label;
 use super::{Scene, Shared, stages};
-use crate::Error;
 use crate::frame::Lighting;
 use crate::tables::Source;
 use crate::world::framing::Framing;
 use crate::world::pose::Poses;
+use crate::{Error, files};
 
 impl Scene {
     pub(super) fn load(mut file: SceneFile, built_in: BuiltInHooks, shared: &Shared) -> Result<Self, Error> {
+        check_texts(&file)?;
         let assets = Assets::load(&file, built_in, shared)?;
         shared.after_loading();
         stages::suit_to_model(&mut file, &assets);
@@ -64,6 +67,23 @@ impl Scene {
             scene.measure();
         }
         Ok(scene)
+    }
+
+    /// The materials and images that its models name and are drawn without; see
+    /// [`Model::missing_files`](crate::import::Model::missing_files). A missing file that the scene names itself stops
+    /// it from loading.
+    pub fn missing_files(&self) -> &[PathBuf] {
+        &self.origin.missing_files
+    }
+}
+
+/// Stray bytes do no harm in a comment or a name, but here they would be drawn.
+fn check_texts(file: &SceneFile) -> Result<(), Error> {
+    let source = &file.source;
+    let is_damaged = |span: &&Range<usize>| source.text[(*span).clone()].contains(char::REPLACEMENT_CHARACTER);
+    match file.texts.iter().map(|text| &text.span).find(is_damaged) {
+        Some(span) => Err(source.error(span.clone(), format!("`text` cannot be read: {}", files::NOT_UTF_8))),
+        None => Ok(()),
     }
 }
 

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::primitives::Primitive;
+use crate::files::Scope;
 use crate::import::{Images, Model};
 use crate::memo::Memo;
 use crate::model::{Encoding, Environment};
@@ -17,7 +18,7 @@ pub(crate) struct Shared {
     pub(super) instrumentation: Instrumentation,
     /// For display colour, then for linear colour.
     pub(super) images: [Images; 2],
-    pub(super) models: [Memo<PathBuf, Model>; 2],
+    pub(super) models: [Memo<(PathBuf, Scope), Model>; 2],
     pub(super) hooks: Memo<PathBuf, Arc<Hook>>,
     pub(super) primitives: Memo<Primitive, Model>,
     /// By their image, and whether they are shown.

@@ -43,7 +43,9 @@ impl Hook {
             tried.borrow_mut().push(path.to_owned());
             files::read_text(path).map(Arc::<str>::from)
         };
-        let text = read(path).map_err(|cause| ShaderError::Read { path: path.to_owned(), cause });
+        // It may be a link to any file.
+        let text = files::check_shader(path, path).and_then(|()| read(path));
+        let text = text.map_err(|cause| ShaderError::Read { path: path.to_owned(), cause });
         (text.and_then(|text| Self::from_text_reading(path, &text, &read)), tried.into_inner())
     }
 
@@ -61,6 +63,7 @@ impl Hook {
         let source = Source { path: path.to_owned(), text: text.into() };
         let includes = RefCell::new(HashMap::new());
         let read_include = |path: &Path| {
+            files::check_include(&source.path, path)?;
             let text = read(path)?;
             includes.borrow_mut().insert(path.to_owned(), Arc::clone(&text));
             Ok(text)
@@ -81,7 +84,8 @@ impl Hook {
             (displace, shade) => (displace, shade, None),
         };
         compiled.warnings.iter().for_each(|warning| log::warn!("{warning}"));
-        let (interface, includes) = (Arc::new(compiled.user), includes.into_inner());
+        let interface = Arc::new(compiled.user);
+        let includes = includes.into_inner();
         let hook = Arc::new(Self { id: Id::next(), source, interface, displace, shade, calls, includes });
         // Only a vertex stage finds what `Displace` may not do.
         if hook.displace.is_some() {

@@ -39,9 +39,10 @@ impl Picture {
         files::check_writable(path)
     }
 
-    /// Slower and smaller, for a file that is kept.
+    /// Slower and smaller, for a stored picture, which replaces the one that was read.
     pub(super) fn save_tightly(&self, path: &Path) -> Result<(), Error> {
-        save(path, |file| self.encode(file, Compression::High))
+        check_name(path).and_then(|()| files::check_kind(path)).map_err(files::unwritable(path))?;
+        files::replace_whole(path, |file| self.encode(file, Compression::High).map_err(files::unwritable(path)))
     }
 
     /// Reads a stored picture, of which nothing may be lost, and the program that wrote it, if it says.

@@ -9,6 +9,7 @@ mod cache;
 mod commands;
 mod damage;
 mod document;
+mod files;
 mod gltf;
 mod gltf_file;
 mod limits;

@@ -54,7 +54,7 @@ impl Folder {
         };
         let written = fs::create_dir_all(&self.path)
             .map_err(files::unwritable(&self.path))
-            .and_then(|()| files::write_whole(&path, |file| fill(file).map_err(files::unwritable(&path))))
+            .and_then(|()| files::replace_whole(&path, |file| fill(file).map_err(files::unwritable(&path))))
             .and_then(|()| self.trim().map_err(files::unreadable(&self.path)));
         if let Err(error) = written {
             log::debug!("not kept in the cache: {error}");

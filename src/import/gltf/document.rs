@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
@@ -11,8 +10,9 @@ use gltf::json::{Index, Root, buffer};
 use percent_encoding::percent_decode_str;
 
 use super::{Checked, json};
+use crate::import::lookup::{Lookup, Role};
 use crate::import::progress::Progress;
-use crate::import::{LFS_POINTER, is_lfs_pointer, lookup};
+use crate::import::{LFS_POINTER, is_lfs_pointer};
 use crate::{Error, files, limits};
 
 pub(super) struct Document<'a> {
@@ -21,16 +21,19 @@ pub(super) struct Document<'a> {
     buffers: Vec<Cow<'a, [u8]>>,
     /// Of all its buffers, in bytes.
     pub size: u64,
-    /// The other files that it has read.
-    fetched: Mutex<Vec<PathBuf>>,
+    lookup: &'a Lookup<'a>,
 }
 
 impl<'a> Document<'a> {
-    pub fn open(path: &'a Path, bytes: &'a [u8], progress: &Progress) -> Result<Self, Error> {
+    pub fn open(path: &'a Path, bytes: &'a [u8], lookup: &'a Lookup<'a>, progress: &Progress) -> Result<Self, Error> {
         let unusable = |cause: String| Error::unusable(path, cause);
         let (text, mut embedded) = json::split(bytes).map_err(unusable)?;
         let root = json::parse(path, files::decode(text).trim_end_matches('\0'))?;
-        let mut document = Self { path, root, buffers: Vec::new(), size: 0, fetched: Mutex::default() };
+        let mut document = Self { path, root, buffers: Vec::new(), size: 0, lookup };
+        let uris = document.root.images.iter().filter_map(|image| image.uri.as_deref());
+        for uri in uris.filter(|uri| !uri.starts_with("data:")) {
+            lookup.declare_image(&document.file_name(Role::Image, uri), lookup.folder());
+        }
         for (index, buffer) in document.root.buffers.iter().enumerate() {
             let length = buffer.byte_length.0;
             limits::check(document.size.saturating_add(length), "bytes", limits::FILE_BYTES)
@@ -38,7 +41,7 @@ impl<'a> Document<'a> {
             let (bytes, name): (Cow<'_, [u8]>, _) = match &buffer.uri {
                 Some(uri) => {
                     progress.expect(length);
-                    let (bytes, name) = document.fetch("buffer", index, uri).map_err(unusable)?;
+                    let (bytes, name) = document.fetch(Role::Buffer, index, uri).map_err(unusable)?;
                     progress.advance(bytes.len());
                     (bytes.into(), name)
                 }
@@ -68,13 +71,9 @@ impl<'a> Document<'a> {
         bytes.ok_or_else(|| format!("buffer view {index} runs past the end of its buffer"))
     }
 
-    /// The other files that it has read.
-    pub fn fetched(&self) -> Vec<PathBuf> {
-        self.fetched.lock().unwrap_or_else(PoisonError::into_inner).clone()
-    }
-
     /// The bytes of a data URI or of a file, and what messages call them. Nothing is fetched from a network.
-    pub fn fetch(&self, kind: &str, index: usize, uri: &str) -> Checked<(Vec<u8>, String)> {
+    pub fn fetch(&self, role: Role, index: usize, uri: &str) -> Checked<(Vec<u8>, String)> {
+        let kind = role.noun();
         if let Some((form, data)) = uri.strip_prefix("data:").and_then(|rest| rest.split_once(',')) {
             let data: Cow<'_, [u8]> = percent_decode_str(data).into();
             let bytes = if form.ends_with(";base64") { STANDARD_PAD_INDIFFERENT.decode(data) } else { Ok(data.into()) };
@@ -82,11 +81,7 @@ impl<'a> Document<'a> {
             return Ok((bytes, format!("{kind} {index}")));
         }
         let name = format!("the {kind} `{uri}`");
-        let Some(path) = self.find(uri) else {
-            let hint = if uri.contains("://") { ", and nothing is fetched from a network" } else { "" };
-            return Err(format!("{name} is not found{hint}"));
-        };
-        self.fetched.lock().unwrap_or_else(PoisonError::into_inner).push(path.clone());
+        let path = self.lookup.find(role, &self.file_name(role, uri), self.lookup.folder())?;
         match files::read(&path) {
             Ok(bytes) if is_lfs_pointer(&bytes) => Err(format!("{name} cannot be used: {LFS_POINTER}")),
             Ok(bytes) => Ok((bytes, name)),
@@ -94,10 +89,16 @@ impl<'a> Document<'a> {
         }
     }
 
-    /// The file that a URI names.
+    /// The file that an image's URI names.
     pub fn find(&self, uri: &str) -> Option<PathBuf> {
-        let find = |name: &str| lookup::find(name, &[files::folder_of(self.path)]);
-        find(&percent_decode_str(uri).decode_utf8_lossy()).or_else(|| find(uri))
+        self.lookup.find(Role::Image, &self.file_name(Role::Image, uri), self.lookup.folder()).ok()
+    }
+
+    /// A URI is percent-encoded, but some exporters write a name with a `%` in it as it is.
+    fn file_name<'u>(&self, role: Role, uri: &'u str) -> Cow<'u, str> {
+        let decoded = percent_decode_str(uri).decode_utf8_lossy();
+        let is_literal = decoded != uri && !self.lookup.exists(role, &decoded) && self.lookup.exists(role, uri);
+        if is_literal { uri.into() } else { decoded }
     }
 }
 

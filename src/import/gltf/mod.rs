@@ -18,6 +18,7 @@ use glam::{Affine3, DVec3};
 use rayon::prelude::*;
 
 use super::geometry::origin_of;
+use super::lookup::Lookup;
 use super::progress::Progress;
 use super::rig::{Group, Rig};
 use super::{Model, cache};
@@ -35,10 +36,10 @@ type Parts = Vec<(Arc<Mesh>, Material)>;
 /// With more corners than this in all copies, the model's box is made from its meshes' boxes.
 const MOST_CORNERS_MEASURED: usize = 1 << 26;
 
-pub(super) fn load(path: &Path, encoding: Encoding, progress: &Progress) -> Result<Model, Error> {
+pub(super) fn load(path: &Path, lookup: &Lookup<'_>, encoding: Encoding, progress: &Progress) -> Result<Model, Error> {
     let bytes = files::read(path).map_err(files::unreadable(path))?;
     progress.advance(bytes.len());
-    let document = Document::open(path, &bytes, progress)?;
+    let document = Document::open(path, &bytes, lookup, progress)?;
     progress.enter("decoding");
     build(&document, encoding, progress).map_err(|cause| Error::unusable(path, cause))
 }
@@ -91,8 +92,14 @@ fn build(document: &Document<'_>, encoding: Encoding, progress: &Progress) -> Ch
     let solid = parts.iter().filter(|(_, material)| material.alpha != Alpha::Blend);
     cache::add_clusters(&Vec::from_iter(solid.map(|(mesh, _)| mesh)), progress);
     let (origin, image_count) = (rig.origin, textures.image_count());
-    let companions = document.fetched().into();
-    Ok(Model { parts: parts.into(), rig: Some(Arc::new(rig)), origin, bounds, image_count, companions })
+    Ok(Model {
+        parts: parts.into(),
+        rig: Some(Arc::new(rig)),
+        origin,
+        bounds,
+        image_count,
+        ..Model::from_parts(Vec::new())
+    })
 }
 
 /// A skin on a mesh that has no weights is ignored.

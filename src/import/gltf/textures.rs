@@ -13,6 +13,7 @@ use super::Checked;
 use super::document::Document;
 use crate::import::decode::decode_bytes;
 use crate::import::images::to_texture;
+use crate::import::lookup::Role;
 use crate::model::{Encoding, Filter, Sampler, Texture, Wrap};
 
 /// One image may be read both as colour and as plain numbers.
@@ -91,7 +92,7 @@ fn decode_image(
     let image = &document.root.images[index];
     let (bytes, name): (Cow<'_, [u8]>, _) = match (&image.uri, image.buffer_view) {
         (_, Some(view)) => (document.view(view)?.into(), format!("image {index}")),
-        (Some(uri), None) => document.fetch("image", index, uri).map(|(bytes, name)| (bytes.into(), name))?,
+        (Some(uri), None) => document.fetch(Role::Image, index, uri).map(|(bytes, name)| (bytes.into(), name))?,
         (None, None) => return Err(format!("image {index} has no data")),
     };
     let unusable = |cause: String| format!("{name}: {cause}");

@@ -8,7 +8,8 @@ use rayon::prelude::*;
 
 use super::mtl::{self, Definition, Map};
 use crate::files;
-use crate::import::{Images, lookup, warn_left_out};
+use crate::import::lookup::{Lookup, Role};
+use crate::import::{Images, warn_left_out};
 use crate::model::{Alpha, Material};
 
 /// A material as it will be drawn, and what was met while making it.
@@ -21,18 +22,24 @@ pub(super) struct Finish {
     warnings: Vec<String>,
 }
 
-/// One for each name, and the files of the libraries.
+/// One for each name.
 pub(super) fn load(
     model: &Path,
+    lookup: &Lookup<'_>,
     libraries: &[String],
     names: &[&str],
     images: &Images,
-) -> (Vec<Finish>, BTreeSet<PathBuf>) {
+) -> Vec<Finish> {
     let mut warnings = Vec::new();
-    let definitions = read_libraries(model, libraries, &mut warnings);
+    let definitions = read_libraries(lookup, libraries, &mut warnings);
+    for definition in definitions.values() {
+        for map in definition.color_map.iter().chain(&definition.coverage_map) {
+            lookup.declare_image(&map.name, files::folder_of(&definition.library));
+        }
+    }
     let is_complete = warnings.is_empty();
     let finish = |name: &&str| match definitions.get(*name) {
-        Some(definition) => Finish::new(model, definition, images),
+        Some(definition) => Finish::new(lookup, definition, images),
         None => {
             // A missing library is the cause, and has been named already.
             let warning = (is_complete && !name.is_empty()).then(|| format!("the material `{name}` is not defined"));
@@ -41,20 +48,25 @@ pub(super) fn load(
     };
     let finishes: Vec<Finish> = names.par_iter().map(finish).collect();
     warn_left_out(model, warnings.iter().chain(finishes.iter().flat_map(|finish| &finish.warnings)));
-    (finishes, definitions.into_values().map(|definition| definition.library).collect())
+    finishes
 }
 
-fn read_libraries(model: &Path, statements: &[String], warnings: &mut Vec<String>) -> HashMap<String, Definition> {
-    let find = |name: &str| lookup::find(name, &[files::folder_of(model)]);
-    let (mut definitions, mut seen) = (HashMap::new(), BTreeSet::new());
-    for statement in statements {
-        let is_one_name = find(statement).is_some_and(|_| library_names(statement).iter().any(|n| find(n).is_none()));
-        let names = if is_one_name { vec![statement.as_str()] } else { library_names(statement) };
+fn read_libraries(
+    lookup: &Lookup<'_>,
+    statements: &[String],
+    warnings: &mut Vec<String>,
+) -> HashMap<String, Definition> {
+    let exists = |name: &&str| lookup.exists(Role::MaterialLibrary, name);
+    let mut definitions = HashMap::new();
+    let mut seen = BTreeSet::new();
+    for statement in statements.iter().map(String::as_str) {
+        let is_one_name = exists(&statement) && !library_names(statement).iter().all(exists);
+        let names = if is_one_name { vec![statement] } else { library_names(statement) };
         for name in names.into_iter().filter(|name| seen.insert(*name)) {
-            match find(name).map(|path| mtl::load(&path)) {
-                Some(Ok(loaded)) => definitions.extend(loaded),
-                Some(Err(error)) => warnings.push(error.to_string()),
-                None => warnings.push(format!("the material library `{name}` is not found")),
+            let found = lookup.find(Role::MaterialLibrary, name, lookup.folder());
+            match found.and_then(|path| mtl::load(&path).map_err(|error| error.to_string())) {
+                Ok(loaded) => definitions.extend(loaded),
+                Err(warning) => warnings.push(warning),
             }
         }
     }
@@ -71,14 +83,11 @@ fn library_names(statement: &str) -> Vec<&str> {
 }
 
 impl Finish {
-    fn new(model: &Path, definition: &Definition, images: &Images) -> Self {
+    fn new(lookup: &Lookup<'_>, definition: &Definition, images: &Images) -> Self {
         let mut finish = Self::default();
-        let folders = [files::folder_of(&definition.library), files::folder_of(model)];
         let [color, coverage] = [&definition.color_map, &definition.coverage_map].map(|map| {
-            let name = &map.as_ref()?.name;
-            let path = lookup::find(name, &folders);
-            finish.warnings.extend(path.is_none().then(|| format!("the image `{name}` is not found")));
-            path
+            let found = lookup.find(Role::Image, &map.as_ref()?.name, files::folder_of(&definition.library));
+            found.map_err(|warning| finish.warnings.push(warning)).ok()
         });
         let [color, coverage] = finish.read_images(color.as_deref(), coverage.as_deref(), images);
 

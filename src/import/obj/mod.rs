@@ -18,20 +18,20 @@ use pages::Pages;
 
 use super::blocks::Blocks;
 use super::geometry::Compiled;
+use super::lookup::Lookup;
 use super::progress::Progress;
 use super::{Images, Model, cache};
 use crate::{Error, files};
 
 type Parsed = (Vec<tobj::Model>, Outline);
 
-pub(super) fn load(path: &Path, images: &Images, progress: &Progress) -> Result<Model, Error> {
+pub(super) fn load(path: &Path, lookup: &Lookup<'_>, images: &Images, progress: &Progress) -> Result<Model, Error> {
     let compiled = cache::compiled(path, progress, || compile(path, progress))?;
     let names: Vec<&str> = compiled.names.iter().map(String::as_str).collect();
-    let (finishes, libraries) = materials::load(path, &compiled.named_files, &names, images);
+    let finishes = materials::load(path, lookup, &compiled.named_files, &names, images);
     let images: HashSet<_> = finishes.iter().flat_map(|finish| &finish.images).collect();
-    let companions = libraries.iter().chain(images.iter().copied()).cloned().collect();
     let materials = finishes.iter().map(|finish| (finish.material.clone(), |uv| finish.uv(uv)));
-    Ok(Model { companions, ..compiled.into_model(path, materials, images.len()) })
+    Ok(compiled.into_model(path, materials, images.len()))
 }
 
 fn compile(path: &Path, progress: &Progress) -> Result<Compiled, Error> {

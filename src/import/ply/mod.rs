@@ -10,28 +10,26 @@ use glam::Vec2;
 
 use super::blocks::Blocks;
 use super::geometry::Compiled;
+use super::lookup::{Lookup, Role};
 use super::progress::Progress;
 use super::statements::{Statement, Statements};
-use super::{Images, Model, cache, lookup};
+use super::{Images, Model, cache};
 use crate::model::Material;
 use crate::{Error, files};
 use contents::Contents;
 
 const END_OF_HEADER: &[u8] = b"end_header";
 
-pub(super) fn load(path: &Path, images: &Images, progress: &Progress) -> Result<Model, Error> {
+pub(super) fn load(path: &Path, lookup: &Lookup<'_>, images: &Images, progress: &Progress) -> Result<Model, Error> {
     let compiled = cache::compiled(path, progress, || compile(path, progress))?;
-    let mut companions = Vec::new();
     let texture = compiled.named_files.first().and_then(|name| {
-        let found = lookup::find(name, &[files::folder_of(path)]).ok_or(format!("the image `{name}` is not found"));
-        companions.extend(found.clone());
+        let found = lookup.find(Role::Image, name, lookup.folder());
         let texture = found.and_then(|image| images.texture(&image).map_err(|error| error.to_string()));
         texture.inspect_err(|warning| super::warn_left_out(path, [warning])).ok()
     });
     let image_count = usize::from(texture.is_some());
     let flip = |uv: Vec2| Vec2::new(uv.x, 1.0 - uv.y);
-    let model = compiled.into_model(path, [(Material { texture, ..Material::default() }, flip)], image_count);
-    Ok(Model { companions: companions.into(), ..model })
+    Ok(compiled.into_model(path, [(Material { texture, ..Material::default() }, flip)], image_count))
 }
 
 fn compile(path: &Path, progress: &Progress) -> Result<Compiled, Error> {

@@ -37,6 +37,7 @@ pub(super) struct Origin {
     /// Each text's font and height, and all their letters.
     fonts: Vec<(Option<FontArc>, f32)>,
     letters: BTreeSet<char>,
+    pub missing_files: Vec<PathBuf>,
     /// The scene itself, if its file was a baked one.
     pub baked: Option<Mutex<baked::Scene>>,
 }
@@ -57,6 +58,7 @@ impl Origin {
             has_model_files: file.models().next().is_some(),
             fonts: file.texts.iter().map(|text| (assets.font(text), text.height)).collect(),
             letters: file.texts.iter().flat_map(|text| text.text.chars()).collect(),
+            missing_files: assets.missing_files(),
             baked: None,
         }
     }
@@ -150,6 +152,7 @@ impl Scene {
                 has_model_files: false,
                 fonts,
                 letters,
+                missing_files: Vec::new(),
                 baked: Some(Mutex::new(baked)),
             },
         })

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use crate::scene::assets::blame;
+use crate::import::Model;
+use crate::scene::assets::{blame, check_shader};
 use crate::scene::file::SceneFile;
 use crate::scene::{Scene, Shared};
 use crate::shader::{Hook, Instrumentation, ShaderError};
@@ -80,11 +81,11 @@ impl Cache {
         let mut stamps = BTreeMap::from_iter(named.into_iter().map(|path| (files::real_place(path), stamp(path))));
         let is_unchanged = |path: &Path| self.stamps.get(&files::real_place(path)) == Some(&stamp(path));
         for models in &self.shared.models {
-            models.retain(|path, model| {
+            models.retain(|(path, _), model| {
                 let is_named = stamps.contains_key(&files::real_place(path));
-                let companions = model.companions().iter().filter(|_| is_named);
+                let companions = needs(model).filter(|_| is_named);
                 stamps.extend(companions.map(|path| (files::real_place(path), stamp(path))));
-                is_named && is_unchanged(path) && model.companions().iter().all(|path| is_unchanged(path))
+                is_named && is_unchanged(path) && needs(model).all(|path| is_unchanged(path))
             });
         }
         let is_fresh = |path: &Path| stamps.contains_key(path) && is_unchanged(path);
@@ -97,7 +98,7 @@ impl Cache {
     pub fn stamp_companions(&mut self) {
         for models in &self.shared.models {
             models.retain(|_, model| {
-                for path in model.companions() {
+                for path in needs(model) {
                     self.stamps.entry(files::real_place(path)).or_insert_with(|| stamp(path));
                 }
                 true
@@ -110,10 +111,12 @@ impl Cache {
         self.loadings += 1;
         self.code.clear();
         self.shared.hooks.retain(|_, _| false);
-        let (mut outcome, mut seen) = (Ok(()), BTreeSet::new());
+        let mut outcome = Ok(());
+        let mut seen = BTreeSet::new();
         for reference in file.hooks().filter(|reference| seen.insert(&reference.path)) {
-            let hook =
-                self.noted_hook(&reference.path, drafts).map_err(Error::from).map_err(blame(&file.source, reference));
+            let hook = check_shader(&file.source, reference).and_then(|()| {
+                self.noted_hook(&reference.path, drafts).map_err(Error::from).map_err(blame(&file.source, reference))
+            });
             let kept = self.shared.hooks.get_or_make(files::place_in_folder(&reference.path), || hook);
             outcome = outcome.and(kept.map(drop));
         }
@@ -139,7 +142,8 @@ impl Cache {
             self.code.extend(kept.texts.iter().map(|(path, text)| (path.clone(), Some(Arc::clone(text)))));
             return Ok(Arc::clone(&kept.hook));
         }
-        let (first, tried) = (self.code.len(), RefCell::new(&mut self.code));
+        let first = self.code.len();
+        let tried = RefCell::new(&mut self.code);
         let read_and_note = |path: &Path| {
             let text = read(path, drafts);
             tried.borrow_mut().push((path.to_owned(), text.as_ref().ok().cloned()));
@@ -156,6 +160,11 @@ impl Cache {
 /// One path for all the ways of naming a file, whether or not it exists.
 pub(super) fn place(path: &Path) -> PathBuf {
     files::real_place(&std::path::absolute(path).unwrap_or_else(|_| path.to_owned()))
+}
+
+/// A file that is missing counts too, so that the model is read again once it is there.
+fn needs(model: &Model) -> impl Iterator<Item = &PathBuf> {
+    model.companions().iter().chain(model.missing_files())
 }
 
 fn read(path: &Path, drafts: &Drafts) -> io::Result<Arc<str>> {

@@ -277,7 +277,9 @@ impl Document {
 
     /// The hook of an object or a post effect, if it has one.
     pub fn hook(&self, entry: Entry) -> Result<Option<Arc<Hook>>, Error> {
-        Ok(self.path_of(entry, "shader").map(|path| self.cache().hook(&path, &self.drafts)).transpose()?)
+        let Some(path) = self.path_of(entry, "shader") else { return Ok(None) };
+        files::check_shader(self.file.path(), &path).map_err(files::unreadable(&path))?;
+        Ok(Some(self.cache().hook(&path, &self.drafts)?))
     }
 
     /// The hooks and includes that the last [`Document::scene`] needed, each once, with its text if it could be read.

@@ -4,14 +4,12 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
-
 use super::Value;
 use super::splice::{Layout, Step};
 use crate::{Error, files, limits};
 
 /// A text file that is being edited. It is saved as it was found: in its encoding, with its byte order mark, and with
-/// whatever line ends its text holds.
+/// whatever line ends its text holds. Bytes that are not UTF-8 read as U+FFFD, and are saved as they were.
 ///
 /// ```
 /// # let folder = tempfile::tempdir()?;
@@ -35,29 +33,11 @@ pub struct TextFile {
 struct Stored {
     bytes: Arc<[u8]>,
     text: Arc<str>,
-    encoding: &'static Encoding,
-    mark_length: usize,
 }
 
 impl Stored {
     fn new(bytes: Vec<u8>) -> Self {
-        // In this code page any bytes are text, and come back the same.
-        let unmarked = || (if str::from_utf8(&bytes).is_ok() { UTF_8 } else { WINDOWS_1252 }, 0);
-        let (encoding, mark_length) = Encoding::for_bom(&bytes).unwrap_or_else(unmarked);
-        let text = encoding.decode_without_bom_handling(&bytes[mark_length..]).0.into();
-        Self { bytes: bytes.into(), text, encoding, mark_length }
-    }
-
-    /// Another text in the same form; or in UTF-8, if this code page lacks one of its letters.
-    fn encode(&self, text: &str) -> Vec<u8> {
-        let units = |bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
-        let body: Vec<u8> = match self.encoding.encode(text) {
-            _ if self.encoding == UTF_16LE => units(u16::to_le_bytes),
-            _ if self.encoding == UTF_16BE => units(u16::to_be_bytes),
-            (bytes, _, false) => bytes.into(),
-            (_, _, true) => text.into(),
-        };
-        [&self.bytes[..self.mark_length], &body].concat()
+        Self { text: files::decode(&bytes).into(), bytes: bytes.into() }
     }
 }
 
@@ -144,9 +124,13 @@ impl TextFile {
 
     /// Replaces the file in one step, whatever it holds.
     pub fn overwrite(&mut self) -> Result<(), Error> {
-        let bytes = self.stored.as_ref().map_or_else(|| self.text.as_bytes().into(), |old| old.encode(&self.text));
-        files::write_bytes(&self.path, &bytes)?;
-        self.stored = Some(Stored { text: Arc::clone(&self.text), ..Stored::new(bytes) });
+        let path = &self.path;
+        let bytes = files::encode_like(&self.text, self.stored.as_ref().map_or(&[], |old| &old.bytes));
+        if self.is_new() {
+            files::check_kind(path).map_err(files::unwritable(path))?;
+        }
+        files::replace_whole(path, |file| file.write_all(&bytes).map_err(files::unwritable(path)))?;
+        self.stored = Some(Stored { bytes: bytes.into(), text: Arc::clone(&self.text) });
         Ok(())
     }
 }
