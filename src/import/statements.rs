@@ -93,6 +93,16 @@ impl<'a> Statements<'a> {
         })
     }
 
+    /// The text from the next line on.
+    pub fn unread(&self) -> &'a str {
+        self.text.get(self.next_line..).unwrap_or_default()
+    }
+
+    /// Leaves out some bytes of that, which must be whole lines.
+    pub fn pass_over(&mut self, length: usize) {
+        self.next_line += length;
+    }
+
     /// Whether the last statement ran into the end of the file, with no line end.
     pub fn is_cut_short(&self) -> bool {
         self.next_line > self.text.len()
@@ -105,7 +115,7 @@ impl<'a> Statements<'a> {
             let length = memchr::memchr2(b'\n', b'\r', rest.as_bytes()).unwrap_or(rest.len());
             let line = rest[..length].trim_start();
             let start = self.next_line + length - line.len();
-            self.next_line += length + 1;
+            self.next_line += length + if rest[length..].starts_with("\r\n") { 2 } else { 1 };
             // Some files are padded with zeros, or end with the DOS end-of-file mark.
             let line = line.trim_end_matches(|letter: char| letter <= ' ');
             if !line.is_empty() {

@@ -105,6 +105,36 @@ fn a_long_file_is_read_whole_and_its_faults_are_placed() {
 }
 
 #[test]
+fn plain_lines_give_the_same_mesh_as_those_that_are_rewritten() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let forms = ["I", "I/I", "I//I", "I/I/I"];
+    for case in 0..40 {
+        let mut lines = Vec::new();
+        for (keyword, numbers) in [("v", 3 + case % 2 * 3), ("vt", 2 + case % 2), ("vn", 3)].repeat(8) {
+            lines.push(format!("{keyword} {}", Vec::from_iter((0..numbers).map(|_| random.f32().to_string())).join(" ")));
+        }
+        for form in forms.repeat(3) {
+            let corners = (0..random.usize(3..6)).map(|_| form.replace('I', &random.usize(1..=8).to_string()));
+            lines.push(format!("f {}", Vec::from_iter(corners).join("\t")));
+            lines.push(format!("s {}", random.u8(..3)));
+        }
+        // Faces then come before some of their vertices.
+        random.shuffle(&mut lines);
+        let [plain, rewritten] = ["\r\n", " # no line with a comment is plain\n"].map(|end| load(lines.join(end) + end, ""));
+        assert_eq!(corners(&plain), corners(&rewritten), "case {case}");
+    }
+}
+
+#[test]
+fn plain_faces_of_a_long_file_may_point_ahead_but_not_past_the_end() {
+    let start = format!("v 0 0 0\nv 1 0 0\n{}", "f 1 2 3\n".repeat(40_000));
+    assert_eq!(corners(&load(format!("{start}v 0 1 0\n"), "")).len(), 3 * 40_000);
+    let folder = Folder::new();
+    let error = Model::load(folder.write("bad.obj", start).path("bad.obj")).unwrap_err().to_string();
+    assert!(error.contains("bad.obj:3:7") && error.contains("the file has 2"), "{error}");
+}
+
+#[test]
 fn an_image_is_found_however_its_accents_are_composed() {
     let folder = Folder::new();
     folder

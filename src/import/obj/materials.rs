@@ -14,7 +14,7 @@ use crate::model::{Alpha, Material};
 
 /// A material as it will be drawn, and what was met while making it.
 #[derive(Default)]
-pub(super) struct Finish {
+pub(super) struct LoadedMaterial {
     pub material: Material,
     /// The images that were read for it.
     pub images: Vec<PathBuf>,
@@ -29,7 +29,7 @@ pub(super) fn load(
     libraries: &[String],
     names: &[&str],
     images: &Images,
-) -> Vec<Finish> {
+) -> Vec<LoadedMaterial> {
     let mut warnings = Vec::new();
     let definitions = read_libraries(lookup, libraries, &mut warnings);
     for definition in definitions.values() {
@@ -38,17 +38,17 @@ pub(super) fn load(
         }
     }
     let is_complete = warnings.is_empty();
-    let finish = |name: &&str| match definitions.get(*name) {
-        Some(definition) => Finish::new(lookup, definition, images),
+    let load = |name: &&str| match definitions.get(*name) {
+        Some(definition) => LoadedMaterial::new(lookup, definition, images),
         None => {
             // A missing library is the cause, and has been named already.
             let warning = (is_complete && !name.is_empty()).then(|| format!("the material `{name}` is not defined"));
-            Finish { warnings: Vec::from_iter(warning), ..Finish::default() }
+            LoadedMaterial { warnings: Vec::from_iter(warning), ..LoadedMaterial::default() }
         }
     };
-    let finishes: Vec<Finish> = names.par_iter().map(finish).collect();
-    warn_left_out(model, warnings.iter().chain(finishes.iter().flat_map(|finish| &finish.warnings)));
-    finishes
+    let materials: Vec<LoadedMaterial> = names.par_iter().map(load).collect();
+    warn_left_out(model, warnings.iter().chain(materials.iter().flat_map(|loaded| &loaded.warnings)));
+    materials
 }
 
 fn read_libraries(
@@ -82,16 +82,16 @@ fn library_names(statement: &str) -> Vec<&str> {
     names.filter(|name| !name.is_empty()).collect()
 }
 
-impl Finish {
+impl LoadedMaterial {
     fn new(lookup: &Lookup<'_>, definition: &Definition, images: &Images) -> Self {
-        let mut finish = Self::default();
+        let mut loaded = Self::default();
         let [color, coverage] = [&definition.color_map, &definition.coverage_map].map(|map| {
             let found = lookup.find(Role::Image, &map.as_ref()?.name, files::folder_of(&definition.library));
-            found.map_err(|warning| finish.warnings.push(warning)).ok()
+            found.map_err(|warning| loaded.warnings.push(warning)).ok()
         });
-        let [color, coverage] = finish.read_images(color.as_deref(), coverage.as_deref(), images);
+        let [color, coverage] = loaded.read_images(color.as_deref(), coverage.as_deref(), images);
 
-        let material = &mut finish.material;
+        let material = &mut loaded.material;
         material.color = definition.color;
         // Exporters write a black `Kd` to mean that the map replaces it.
         if definition.color_map.is_some() && material.color.truncate() == Vec3::ZERO {
@@ -102,10 +102,10 @@ impl Finish {
         } else if coverage.is_some() {
             material.alpha = Alpha::Cutout;
         }
-        finish.map = definition.color_map.clone().or_else(|| definition.coverage_map.clone());
-        material.sampler.wrap = [finish.map.as_ref().map(|map| map.wrap).unwrap_or_default(); 2];
-        finish.images = [color, coverage].into_iter().flatten().map(files::real_place).collect();
-        finish
+        loaded.map = definition.color_map.clone().or_else(|| definition.coverage_map.clone());
+        material.sampler.wrap = [loaded.map.as_ref().map(|map| map.wrap).unwrap_or_default(); 2];
+        loaded.images = [color, coverage].into_iter().flatten().map(files::real_place).collect();
+        loaded
     }
 
     /// Sets the texture from as many of the two as can be read, and returns those.

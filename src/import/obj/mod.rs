@@ -1,10 +1,11 @@
-//! Wavefront OBJ and MTL. tobj parses them; this mends what goes into it and what comes out.
+//! Wavefront OBJ and MTL. tobj parses them; this corrects what goes into it and what comes out.
 
 mod materials;
-mod mender;
 mod mtl;
 mod outline;
 mod pages;
+mod plain;
+mod preprocess;
 mod vertices;
 
 use std::collections::HashSet;
@@ -12,9 +13,9 @@ use std::path::Path;
 use std::sync::mpsc;
 use std::thread;
 
-use mender::{Mender, Stop};
 use outline::Outline;
 use pages::Pages;
+use preprocess::{Mode, Preprocessor, Stop};
 
 use super::blocks::Blocks;
 use super::geometry::Compiled;
@@ -28,16 +29,20 @@ type Parsed = (Vec<tobj::Model>, Outline);
 pub(super) fn load(path: &Path, lookup: &Lookup<'_>, images: &Images, progress: &Progress) -> Result<Model, Error> {
     let compiled = cache::compiled(path, progress, || compile(path, progress))?;
     let names: Vec<&str> = compiled.names.iter().map(String::as_str).collect();
-    let finishes = materials::load(path, lookup, &compiled.named_files, &names, images);
-    let images: HashSet<_> = finishes.iter().flat_map(|finish| &finish.images).collect();
-    let materials = finishes.iter().map(|finish| (finish.material.clone(), |uv| finish.uv(uv)));
+    let loaded = materials::load(path, lookup, &compiled.named_files, &names, images);
+    let images: HashSet<_> = loaded.iter().flat_map(|loaded| &loaded.images).collect();
+    let materials = loaded.iter().map(|loaded| (loaded.material.clone(), |uv| loaded.uv(uv)));
     Ok(compiled.into_model(path, materials, images.len()))
 }
 
 fn compile(path: &Path, progress: &Progress) -> Result<Compiled, Error> {
-    let parsed = match parse(path, progress, false) {
-        Err(Stop::FoundColors) => parse(path, progress, true),
-        parsed => parsed,
+    let mut mode = Mode::default();
+    let parsed = loop {
+        match parse(path, progress, mode) {
+            Err(Stop::FoundColors) => mode.has_colors = true,
+            Err(_) if !mode.checks_all => mode.checks_all = true,
+            parsed => break parsed,
+        }
     };
     match parsed {
         Ok((batches, outline)) if batches.iter().any(|batch| !batch.mesh.indices.is_empty()) => {
@@ -57,7 +62,7 @@ fn compile(path: &Path, progress: &Progress) -> Result<Compiled, Error> {
 fn explain(path: &Path, bytes: &[u8], stop: Option<Stop>) -> Error {
     let text = files::decode(bytes);
     let stop = match stop {
-        Some(Stop::Failed(_)) => mender::first_bad_number(&text).or(stop),
+        Some(Stop::Failed(_)) => preprocess::first_bad_number(&text).or(stop),
         stop => stop,
     };
     let cause = match stop {
@@ -70,14 +75,14 @@ fn explain(path: &Path, bytes: &[u8], stop: Option<Stop>) -> Error {
     Error::unusable(path, cause)
 }
 
-/// Mending takes a quarter of the time, so it runs on a thread of its own, a few blocks ahead of tobj.
-fn parse(path: &Path, progress: &Progress, has_colors: bool) -> Result<Parsed, Stop> {
+/// The preprocessor runs on a thread of its own, a few blocks ahead of tobj.
+fn parse(path: &Path, progress: &Progress, mode: Mode) -> Result<Parsed, Stop> {
     let pages = Pages::new(progress.follow(files::open(path)?));
     let (sender, receiver) = mpsc::sync_channel(4);
     let options = tobj::LoadOptions { single_index: true, ..tobj::LoadOptions::default() };
     let mut outline = Ok(Outline::default());
     let parsed = thread::scope(|scope| {
-        thread::Builder::new().spawn_scoped(scope, || outline = Mender::new(has_colors).run(pages, sender))?;
+        thread::Builder::new().spawn_scoped(scope, || outline = Preprocessor::new(mode).run(pages, sender))?;
         let no_materials = |_: &Path| Ok(Default::default());
         let parsed = tobj::load_obj_buf(&mut Blocks::new(receiver.into_iter()), &options, no_materials);
         parsed.map_err(|cause| Stop::Failed(cause.to_string()))

@@ -34,34 +34,35 @@ pub(super) fn load(path: &Path) -> Result<Vec<(String, Definition)>, Error> {
     if crate::import::is_lfs_pointer(text.as_bytes()) {
         return Err(Error::unusable(path, crate::import::LFS_POINTER));
     }
-    let (mut mended, mut first_bad) = (String::new(), None);
+    let mut rewritten = String::new();
+    let mut first_bad = None;
     for statement in Statements::new(&text) {
-        if mend(&statement, &mut mended).is_none() {
+        if rewrite(&statement, &mut rewritten).is_none() {
             first_bad.get_or_insert((statement.span(), statement.keyword().to_owned()));
         }
     }
     if let Some((span, keyword)) = first_bad {
         log::warn!("{}", Error::at(path, &text, span, format!("this `{keyword}` is skipped: it needs finite numbers")));
     }
-    let (materials, _) = tobj::load_mtl_buf(&mut mended.as_bytes()).map_err(|cause| Error::unusable(path, cause))?;
+    let (materials, _) = tobj::load_mtl_buf(&mut rewritten.as_bytes()).map_err(|cause| Error::unusable(path, cause))?;
     Ok(materials.into_iter().map(|material| (material.name.clone(), Definition::new(path, &material))).collect())
 }
 
 /// Appends the statement if it matters, as tobj needs it spelt. Fails if it is malformed.
-fn mend(statement: &Statement<'_>, mended: &mut String) -> Option<()> {
+fn rewrite(statement: &Statement<'_>, rewritten: &mut String) -> Option<()> {
     let keyword = statement.keyword();
     let numbers = || statement.data().split_ascii_whitespace().filter(|word| *word != "-halo").map(number);
     match ["newmtl", "map_Kd", "map_d", "Kd", "d", "Tr"].into_iter().find(|known| known.eq_ignore_ascii_case(keyword)) {
         // A `usemtl` with no name means no material, so nothing can ask for this one.
-        Some("newmtl") if statement.name().is_empty() => writeln!(mended, "newmtl # unnamed"),
+        Some("newmtl") if statement.name().is_empty() => writeln!(rewritten, "newmtl # unnamed"),
         Some("map_Kd" | "map_d") if statement.name().is_empty() => Ok(()),
-        Some(known @ ("newmtl" | "map_Kd" | "map_d")) => writeln!(mended, "{known} {}", statement.name()),
+        Some(known @ ("newmtl" | "map_Kd" | "map_d")) => writeln!(rewritten, "{known} {}", statement.name()),
         Some("Kd") => match numbers().collect::<Option<Vec<_>>>()?[..] {
-            [grey] => writeln!(mended, "Kd {grey} {grey} {grey}"),
-            [red, green, blue, ..] => writeln!(mended, "Kd {red} {green} {blue}"),
+            [grey] => writeln!(rewritten, "Kd {grey} {grey} {grey}"),
+            [red, green, blue, ..] => writeln!(rewritten, "Kd {red} {green} {blue}"),
             _ => return None,
         },
-        Some(known) => writeln!(mended, "{known} {}", numbers().next()??),
+        Some(known) => writeln!(rewritten, "{known} {}", numbers().next()??),
         None => Ok(()),
     }
     .ok()
@@ -135,7 +136,8 @@ mod tests {
     #[test]
     fn options_are_not_part_of_a_maps_name() {
         let map = Map::parse("-bm 0.5 -s 2 3 1 -o 0.25 -clamp on -blendu off old  brick.png").unwrap();
-        let (scale, offset) = (Vec2::new(2.0, 3.0), Vec2::new(0.25, 0.0));
+        let scale = Vec2::new(2.0, 3.0);
+ let offset = Vec2::new(0.25, 0.0);
         assert_eq!(map, Map { name: "old  brick.png".to_owned(), scale, offset, wrap: Wrap::Clamp });
         assert_eq!(Map::parse("-s 1 1 1"), None);
     }

@@ -24,7 +24,8 @@ impl<R: Read> Pages<R> {
         let Some(decoder) = &mut self.decoder else { return Ok(None) };
         // Reading more as the rest grows keeps the time linear when one statement is very long.
         let wanted = PAGE_BYTES.max(self.rest.len() as u64);
-        let (mut bytes, mut page) = (Vec::with_capacity(wanted as usize), std::mem::take(&mut self.rest));
+        let mut bytes = Vec::with_capacity(wanted as usize);
+        let mut page = std::mem::take(&mut self.rest);
         let is_last = ((&mut self.file).take(wanted).read_to_end(&mut bytes)? as u64) < wanted;
         page.reserve(decoder.max_utf8_buffer_length(bytes.len()).unwrap_or_default());
         // With that much room, all of the bytes are taken.

@@ -1,4 +1,5 @@
-//! Rewrites an OBJ file in the forms that tobj reads correctly, and checks its indices while their place is known.
+//! Prepares an OBJ file for tobj. Plain lines go to it as they are; the others are rewritten in the forms that it reads
+//! correctly, and their indices are checked while their place is known.
 //!
 //! tobj sees only vertices and faces, and returns those in file order. The rest goes into an [`Outline`].
 
@@ -8,6 +9,7 @@ use std::sync::mpsc::SyncSender;
 
 use super::outline::{FaceKind, Outline};
 use super::pages::Pages;
+use super::plain::{self, PlainLine};
 use crate::import::normals::Smoothing;
 use crate::import::statements::{Statement, Statements, respell};
 
@@ -18,7 +20,7 @@ const BATCH_FACES: usize = 1 << 15;
 /// Why the reading stopped.
 pub(super) enum Stop {
     Fault(Range<usize>, String),
-    /// tobj needs a colour on every vertex or on none, so the file must be read again with `has_colors`.
+    /// tobj needs a colour on every vertex or on none, so the file must be read again with [`Mode::has_colors`].
     FoundColors,
     /// A fault of no one place.
     Failed(String),
@@ -30,12 +32,20 @@ impl From<io::Error> for Stop {
     }
 }
 
-pub(super) struct Mender {
+/// How a file is read. It is read again in another way only if the default fails.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Mode {
+    pub has_colors: bool,
+    /// Whether plain lines' indices are checked too. That places a bad one, and finds those that point ahead.
+    pub checks_all: bool,
+}
+
+pub(super) struct Preprocessor {
+    mode: Mode,
     /// Whether the current statement runs into the end of the file.
     is_cut_short: bool,
     /// How many faces tobj is holding.
     batch_faces: usize,
-    has_colors: bool,
     outline: Outline,
     material: Option<usize>,
     smoothing: Smoothing,
@@ -43,16 +53,16 @@ pub(super) struct Mender {
     counts: [i64; 3],
     /// The highest index of each attribute that came before its definition, and its place.
     early_uses: [(i64, Range<usize>); 3],
-    /// Mended text that is not yet handed on.
+    /// Text that is not yet handed on.
     block: Vec<u8>,
 }
 
-impl Mender {
-    pub fn new(has_colors: bool) -> Self {
+impl Preprocessor {
+    pub fn new(mode: Mode) -> Self {
         Self {
+            mode,
             is_cut_short: false,
             batch_faces: 0,
-            has_colors,
             outline: Outline::default(),
             material: None,
             smoothing: Smoothing::default(),
@@ -62,15 +72,11 @@ impl Mender {
         }
     }
 
-    /// Sends the mended text in blocks. It stops early if the receiver does.
+    /// Sends the text in blocks. It stops early if the receiver does.
     pub fn run(mut self, mut pages: Pages<impl Read>, sender: SyncSender<Vec<u8>>) -> Result<Outline, Stop> {
         let mut offset = 0;
         while let Some(page) = pages.next()? {
-            let mut statements = Statements::starting_at(offset, &page);
-            while let Some(statement) = statements.next() {
-                self.is_cut_short = statements.is_cut_short();
-                self.mend(&statement)?;
-            }
+            self.add_page(offset, &page)?;
             offset += page.len();
             self.end_batch();
             let block = std::mem::replace(&mut self.block, Vec::with_capacity(page.len()));
@@ -80,6 +86,48 @@ impl Mender {
         }
         self.check_early_uses()?;
         Ok(self.outline)
+    }
+
+    /// `offset` is where the page starts in the file's text.
+    fn add_page(&mut self, offset: usize, page: &str) -> Result<(), Stop> {
+        let mut statements = Statements::starting_at(offset, page);
+        loop {
+            if !self.mode.checks_all {
+                statements.pass_over(self.add_plain_lines(statements.unread().as_bytes()));
+            }
+            let Some(statement) = statements.next() else { return Ok(()) };
+            self.is_cut_short = statements.is_cut_short();
+            self.rewrite(&statement)?;
+        }
+    }
+
+    /// Copies the run of plain lines that the text starts with, and gives its length.
+    fn add_plain_lines(&mut self, text: &[u8]) -> usize {
+        let vertex_numbers = if self.mode.has_colors { 6 } else { 3 };
+        let mut rest = text;
+        while let Some((line, after)) = plain::first_line(rest) {
+            let [_, uvs, normals] = self.counts;
+            match line {
+                PlainLine::Attribute { attribute: 0, numbers } if numbers == vertex_numbers => self.counts[0] += 1,
+                PlainLine::Attribute { attribute: 1, numbers: 2.. } => self.counts[1] += 1,
+                PlainLine::Attribute { attribute: 2, numbers: 3.. } => self.counts[2] += 1,
+                // tobj refuses an index that is too high, but not of an attribute that it has none of.
+                PlainLine::Face { has_uv, has_normal } if (uvs > 0 || !has_uv) && (normals > 0 || !has_normal) => {
+                    self.count_face(has_uv, has_normal);
+                }
+                _ => break,
+            }
+            rest = after;
+        }
+        let length = text.len() - rest.len();
+        self.block.extend_from_slice(&text[..length]);
+        length
+    }
+
+    fn count_face(&mut self, has_uv: bool, has_normal: bool) {
+        let material = *self.material.get_or_insert_with(|| self.outline.material_number(""));
+        self.outline.add_face(FaceKind { material, smoothing: self.smoothing, has_uv, has_normal });
+        self.batch_faces += 1;
     }
 
     /// tobj holds a hundred bytes for each face until an object ends, so one is ended as soon as it is large and has
@@ -92,7 +140,7 @@ impl Mender {
         }
     }
 
-    fn mend(&mut self, statement: &Statement<'_>) -> Result<(), Stop> {
+    fn rewrite(&mut self, statement: &Statement<'_>) -> Result<(), Stop> {
         match statement.keyword() {
             "v" => return self.attribute(statement, 0),
             "vt" => return self.attribute(statement, 1),
@@ -108,12 +156,11 @@ impl Mender {
 
     fn attribute(&mut self, statement: &Statement<'_>, attribute: usize) -> Result<(), Stop> {
         let data = statement.data();
-        let (count, is_plain) = survey(data);
-        let count = if is_plain { count } else { data.split_whitespace().count() };
+        let count = data.split_whitespace().count();
         let (kept, padding) = match (attribute, count) {
-            (0, 6..) if !self.has_colors => return Err(Stop::FoundColors),
+            (0, 6..) if !self.mode.has_colors => return Err(Stop::FoundColors),
             (0, 6..) => (6, ""),
-            (0, 3..) if self.has_colors => (3, " nan nan nan"),
+            (0, 3..) if self.mode.has_colors => (3, " nan nan nan"),
             (1, 1) => (1, " 0"),
             (1, 2..) => (2, ""),
             (_, 3..) => (3, ""),
@@ -131,12 +178,8 @@ impl Mender {
         }
         self.counts[attribute] += 1;
         self.block.extend_from_slice(statement.keyword().as_bytes());
-        if is_plain && kept == count {
-            self.add_word(data);
-        } else {
-            for word in data.split_whitespace().take(kept) {
-                self.add_word(&respell(word));
-            }
+        for word in data.split_whitespace().take(kept) {
+            self.add_word(&respell(word));
         }
         self.block.extend_from_slice(padding.as_bytes());
         self.block.push(b'\n');
@@ -145,7 +188,8 @@ impl Mender {
 
     fn face(&mut self, statement: &Statement<'_>) -> Result<(), Stop> {
         let corners = statement.data().split_ascii_whitespace();
-        let (mut count, mut given) = (0, [0; 3]);
+        let mut count = 0;
+        let mut given = [0; 3];
         for corner in corners.clone() {
             let indices = self.check_corner(statement, corner)?;
             given = [0, 1, 2].map(|attribute| given[attribute] + usize::from(indices[attribute] != 0));
@@ -157,9 +201,7 @@ impl Mender {
             return if self.is_cut_short { Err(Stop::Fault(statement.span(), cause)) } else { Ok(()) };
         }
         let [_, has_uv, has_normal] = given.map(|given| given == count);
-        let material = *self.material.get_or_insert_with(|| self.outline.material_number(""));
-        self.outline.add_face(FaceKind { material, smoothing: self.smoothing, has_uv, has_normal });
-        self.batch_faces += 1;
+        self.count_face(has_uv, has_normal);
         self.block.push(b'f');
         // An attribute that only some corners have is dropped from the face.
         if given.iter().all(|&given| given == 0 || given == count) {
@@ -180,7 +222,8 @@ impl Mender {
             return Err(fault("there is no vertex 0: an index starts at 1".to_owned()));
         }
         for (attribute, &index) in indices.iter().enumerate() {
-            let (name, count) = (ATTRIBUTES[attribute], self.counts[attribute]);
+            let name = ATTRIBUTES[attribute];
+            let count = self.counts[attribute];
             if index < -count {
                 return Err(fault(format!("the {name} index {index} is out of range: there are {count} so far")));
             }
@@ -216,21 +259,9 @@ impl Mender {
     }
 }
 
-/// How many words there are, and whether they hold only what an ordinary number does.
-fn survey(data: &str) -> (usize, bool) {
-    let (mut count, mut is_plain, mut was_space) = (0, true, true);
-    for byte in data.bytes() {
-        let is_space = byte.is_ascii_whitespace();
-        count += usize::from(was_space & !is_space);
-        // tobj splits at any of Unicode's spaces too.
-        is_plain &= !matches!(byte, b',' | b'#' | b'(' | 0x0b | 0x80..);
-        was_space = is_space;
-    }
-    (count, is_plain)
-}
-
 fn indices_of(corner: &str) -> Option<[i64; 3]> {
-    let (mut indices, mut rest) = ([0i64; 3], corner.as_bytes());
+    let mut indices = [0i64; 3];
+    let mut rest = corner.as_bytes();
     for index in &mut indices {
         let sign = if rest.starts_with(b"-") { -1 } else { 1 };
         if let [b'-' | b'+', b'0'..=b'9', ..] = rest {
