@@ -50,14 +50,10 @@ enum MetricName {
 impl Compare {
     pub fn run(&self) -> Outcome {
         let metric = self.metric()?;
-        if let Some(Ok(diff)) = self.diff.as_ref().map(|diff| diff.canonicalize())
-            && [&self.a, &self.b].iter().any(|input| input.canonicalize().is_ok_and(|input| input == diff))
-        {
-            return Err("`--diff` would replace one of the pictures that are compared".into());
-        }
         let found = match &self.diff {
             Some(path) => {
                 let (found, difference) = metric.diff_files(&self.a, &self.b)?;
+                super::stdout::yield_to(path);
                 difference.save(path)?;
                 found
             }

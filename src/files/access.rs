@@ -7,6 +7,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{PoisonError, RwLock};
 
+use super::write::{check_kind, destination};
 use super::{extension, folder_of, real_folder_of, real_place, unreadable};
 use crate::Error;
 
@@ -144,6 +145,21 @@ fn check_shader_name(real: &Path, owner: &str) -> io::Result<()> {
         "a file that is hidden, or outside the {owner}'s folder, must be named as a shader or a header \
          (.hlsl, .hlsli, .h and the like); {ALLOW_HINT}"
     )))
+}
+
+/// Whether a stored picture may be shown in a report and replaced. A link must lead to a picture in its own folder, or
+/// in one of the `tested` folders.
+pub(crate) fn check_stored(picture: &Path, tested: &[PathBuf]) -> Result<(), Error> {
+    if !picture.is_symlink() {
+        return Ok(());
+    }
+    let real = destination(picture).map_err(unreadable(picture))?;
+    let is_tested = tested.iter().any(|folder| is_visible_in(&real_place(folder), &real));
+    if !is_tested && !is_near(&real_folder_of(picture), &real) {
+        let cause = format!("a stored picture may not be a link out of the test folder; {ALLOW_HINT}");
+        return Err(Error::unusable(picture, cause));
+    }
+    check_kind(picture).map_err(unreadable(picture))
 }
 
 /// A file that does not exist is left to its reader, which may have an editor's text for it.

@@ -80,6 +80,13 @@ pub(crate) fn replace_whole(
     draft.publish().map_err(unwritable(path))
 }
 
+/// Removes what an earlier run wrote, if it is there. A file of that name that this one has read stays.
+pub(crate) fn remove_output(path: &Path) {
+    if path.is_symlink() || inputs::check_unread(path).is_ok() {
+        fs::remove_file(path).ok();
+    }
+}
+
 struct Draft {
     file: File,
     destination: PathBuf,

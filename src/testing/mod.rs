@@ -54,7 +54,8 @@ pub fn assert_picture(picture: &Picture, stored: impl AsRef<Path>) {
 pub fn assert_picture_within(picture: &Picture, stored: impl AsRef<Path>, metric: Metric) {
     let stored = stored.as_ref();
     let accept = std::env::var_os(ACCEPT).is_some_and(|value| value == "1");
-    match stored::hold(picture, stored, accept, |expected| Ok(Mismatch::find(metric, expected, picture))) {
+    let judge = |expected: &Picture| Ok(Mismatch::find(metric, expected, picture));
+    match files::check_stored(stored, &[]).and_then(|()| stored::hold(picture, stored, accept, judge)) {
         Ok(Verdict::Failed(Failure { message, .. })) => panic!(
             "{}: {message}\nIf the new picture is right, run again with {ACCEPT}=1 to store it.",
             stored.display()

@@ -41,7 +41,7 @@ impl Picture {
 
     /// Slower and smaller, for a stored picture, which replaces the one that was read.
     pub(super) fn save_tightly(&self, path: &Path) -> Result<(), Error> {
-        check_name(path).and_then(|()| files::check_kind(path)).map_err(files::unwritable(path))?;
+        check_name(path).map_err(files::unwritable(path))?;
         files::replace_whole(path, |file| self.encode(file, Compression::High).map_err(files::unwritable(path)))
     }
 

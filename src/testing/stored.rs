@@ -105,8 +105,7 @@ pub(super) fn hold(
 /// Removes what an earlier failure left.
 pub(super) fn clear(stored: &Path) {
     for kind in ["actual", "diff"] {
-        // Most often there is none.
-        std::fs::remove_file(beside(stored, kind)).ok();
+        files::remove_output(&beside(stored, kind));
     }
 }
 

@@ -13,7 +13,7 @@ use crate::scene::{BLANK_PICTURE, Shared};
 use crate::shader::Instrumentation;
 use crate::soft::Rasteriser;
 use crate::target::{Build, Target};
-use crate::{Backend, Error, Moment, Options, Purpose, Renderer, Scene};
+use crate::{Backend, Error, Moment, Options, Purpose, Renderer, Scene, files};
 
 /// What scenes share is dropped after this many, so that memory does not grow with the suite.
 const SCENES_SHARING: usize = 256;
@@ -81,6 +81,16 @@ impl Suite {
     ///
     /// Only if a back end cannot start. Whatever is wrong with a scene is a failed case.
     pub fn run(&self, scenes: &[PathBuf], on_scene: impl Fn() + Sync) -> Result<Vec<Case>, Error> {
+        self.run_within(&[], scenes, on_scene)
+    }
+
+    /// As [`Suite::run`], but a stored picture may be a link to anywhere in these folders, and not only in its own.
+    pub fn run_within(
+        &self,
+        folders: &[PathBuf],
+        scenes: &[PathBuf],
+        on_scene: impl Fn() + Sync,
+    ) -> Result<Vec<Case>, Error> {
         let needs_gpu = self.goal == Goal::CrossCheck || self.options.backend == Backend::Gpu;
         let start_gpu = || Renderer::new(&Options { backend: Backend::Gpu, ..self.options }, Purpose::Sequence);
         let gpu = needs_gpu.then(start_gpu).transpose()?.map(Mutex::new);
@@ -98,7 +108,7 @@ impl Suite {
                     let index = next.fetch_add(1, Ordering::Relaxed);
                     let Some(path) = scenes.get(index) else { return Ok(found) };
                     let mut ready = tester.map_or_else(|| Tester::new(self, threads, gpu.as_ref()), Ok)?;
-                    found.push((index, ready.test_scene(path, &shared)));
+                    found.push((index, ready.test_scene(path, folders, &shared)));
                     tester = Some(ready);
                     on_scene();
                 }
@@ -124,7 +134,7 @@ impl<'a> Tester<'a> {
         Ok(Self { suite, rasteriser, gpu, frame: Frame::default(), picture: Picture::default() })
     }
 
-    fn test_scene(&mut self, path: &Path, shared: &Shared) -> Vec<Case> {
+    fn test_scene(&mut self, path: &Path, folders: &[PathBuf], shared: &Shared) -> Vec<Case> {
         let mut start = Instant::now();
         let mut case = |time, stored, verdict| {
             let duration = std::mem::replace(&mut start, Instant::now()).elapsed();
@@ -145,7 +155,7 @@ impl<'a> Tester<'a> {
             let verdict = match (self.suite.goal, self.gpu) {
                 (Goal::CrossCheck, _) if !plan.cross_check || scene.target().is_board() => Ok(Verdict::Skipped),
                 (Goal::CrossCheck, Some(gpu)) => self.cross_check(&scene, gpu, &name.with_added_extension("gpu.png")),
-                _ => self.check(&scene, &stored),
+                _ => files::check_stored(&stored, folders).and_then(|()| self.check(&scene, &stored)),
             };
             let mut verdict = verdict.unwrap_or_else(Verdict::from);
             let size @ [width, height] = self.frame.settings.size;
@@ -177,7 +187,9 @@ impl<'a> Tester<'a> {
             mask.find_mismatch(rasteriser, plan.metric, expected, picture)
         })?;
         match &mut verdict {
-            Verdict::Failed(failure) if is_blank => failure.message.insert_str(0, &format!("{BLANK_PICTURE}\n{ALLOW_BLANK}\n")),
+            Verdict::Failed(failure) if is_blank => {
+                failure.message.insert_str(0, &format!("{BLANK_PICTURE}\n{ALLOW_BLANK}\n"))
+            }
             // With no objects, the background is all that the scene asks for.
             Verdict::Passed if is_blank && frame.object_count() > 0 => {
                 verdict = Verdict::refusal(format_args!("{BLANK_PICTURE}\n{ALLOW_BLANK}"));

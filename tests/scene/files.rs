@@ -227,6 +227,40 @@ fn no_output_replaces_a_file_that_the_command_read() {
     }
 }
 
+#[test]
+fn a_test_leaves_alone_a_texture_that_is_named_as_its_own_files_are() {
+    let folder = Folder::new();
+    folder.quarters("wall.diff.png").write("wall.toml", "render.size = [8, 8]\n[[sprite]]\nimage = 'wall.diff.png'");
+    let texture = folder.read("wall.diff.png");
+    folder.succeed("test wall.toml --accept");
+    assert_refused(&folder, "test wall.toml --size 9x9", "would replace");
+    assert_eq!(folder.read("wall.diff.png"), texture);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_stored_picture_may_be_a_link_only_to_a_picture_in_the_test_folder() {
+    let folder = Folder::new();
+    folder.quarters("private/photo.png").write("scenes/notes.env", SECRET).quarters("scenes/stored/a.png");
+    folder.write("scenes/one/a.toml", "render.size = [8, 8]\n[[object]]");
+    let photo = folder.read("private/photo.png");
+    let relink = |to| {
+        std::fs::remove_file(folder.path("scenes/one/a.expected.png")).ok();
+        link(&folder, "scenes/one/a.expected.png", to);
+    };
+    for to in ["../../private/photo.png", "../../private/new.png", "../notes.env"] {
+        relink(to);
+        assert_refused(&folder, "test scenes --report r.html", "link");
+        assert!(!String::from_utf8(folder.read("r.html")).unwrap().contains("base64"), "{to}");
+        assert_refused(&folder, "test scenes --accept", "link");
+    }
+    assert_eq!([folder.read("private/photo.png"), folder.read("scenes/notes.env")], [photo, SECRET.into()]);
+    assert!(!folder.path("private/new.png").exists());
+    relink("../stored/a.png");
+    folder.succeed("test scenes --accept");
+    assert_eq!(folder.picture("scenes/stored/a.png").size(), [8, 8]);
+}
+
 #[cfg(unix)]
 #[test]
 fn an_output_is_not_written_through_a_link_to_another_kind_of_file() {

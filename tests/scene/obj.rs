@@ -111,7 +111,10 @@ fn plain_lines_give_the_same_mesh_as_those_that_are_rewritten() {
     for case in 0..40 {
         let mut lines = Vec::new();
         for (keyword, numbers) in [("v", 3 + case % 2 * 3), ("vt", 2 + case % 2), ("vn", 3)].repeat(8) {
-            lines.push(format!("{keyword} {}", Vec::from_iter((0..numbers).map(|_| random.f32().to_string())).join(" ")));
+            lines.push(format!(
+                "{keyword} {}",
+                Vec::from_iter((0..numbers).map(|_| random.f32().to_string())).join(" ")
+            ));
         }
         for form in forms.repeat(3) {
             let corners = (0..random.usize(3..6)).map(|_| form.replace('I', &random.usize(1..=8).to_string()));
@@ -120,7 +123,8 @@ fn plain_lines_give_the_same_mesh_as_those_that_are_rewritten() {
         }
         // Faces then come before some of their vertices.
         random.shuffle(&mut lines);
-        let [plain, rewritten] = ["\r\n", " # no line with a comment is plain\n"].map(|end| load(lines.join(end) + end, ""));
+        let [plain, rewritten] =
+            ["\r\n", " # no line with a comment is plain\n"].map(|end| load(lines.join(end) + end, ""));
         assert_eq!(corners(&plain), corners(&rewritten), "case {case}");
     }
 }

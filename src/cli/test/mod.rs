@@ -65,6 +65,7 @@ impl Test {
         let start = Instant::now();
         self.drawing.limit_threads()?;
         self.report.iter().chain(&self.junit).try_for_each(testing::check_save)?;
+        self.report.iter().chain(&self.junit).for_each(super::stdout::yield_to);
         logger::keep_warnings();
         let found = Found::under(&self.roots)?;
         let scenes = self.shard.unwrap_or_default().deal(found.matching(self.filter.as_deref().unwrap_or(""))?);
@@ -80,7 +81,7 @@ impl Test {
         }
         let suite = Suite { goal, options, size: self.drawing.size, build };
         let bar = progress::bar("scenes", scenes.len());
-        let cases = suite.run(&scenes, || bar.inc(1))?;
+        let cases = suite.run_within(&self.roots, &scenes, || bar.inc(1))?;
         drop(bar);
 
         if cases.iter().all(|case| matches!(case.verdict, Verdict::Skipped)) {
@@ -160,7 +161,9 @@ fn flags(suite: &Suite) -> String {
     let size = suite.size.map(|[width, height]| format!(" --size {width}x{height}")).unwrap_or_default();
     let target = suite.build.target.as_ref().map(|name| format!(" --target {name}")).unwrap_or_default();
     let detail = suite.build.detail.map(|detail| format!(" --detail {detail}")).unwrap_or_default();
-    size + &target + &detail + if suite.options.backend == twinlight::Backend::Gpu { " --backend gpu" } else { "" }
+    let backend = if suite.options.backend == twinlight::Backend::Gpu { " --backend gpu" } else { "" };
+    let allow = |folder: PathBuf| format!(" --allow {}", quoted(&folder.to_string_lossy()));
+    size + &target + &detail + backend + &String::from_iter(twinlight::files::allowed().into_iter().map(allow))
 }
 
 /// As one word for a shell.

@@ -137,7 +137,7 @@ mod tests {
     fn options_are_not_part_of_a_maps_name() {
         let map = Map::parse("-bm 0.5 -s 2 3 1 -o 0.25 -clamp on -blendu off old  brick.png").unwrap();
         let scale = Vec2::new(2.0, 3.0);
- let offset = Vec2::new(0.25, 0.0);
+        let offset = Vec2::new(0.25, 0.0);
         assert_eq!(map, Map { name: "old  brick.png".to_owned(), scale, offset, wrap: Wrap::Clamp });
         assert_eq!(Map::parse("-s 1 1 1"), None);
     }

@@ -109,7 +109,8 @@ mod tests {
 
     #[test]
     fn what_tobj_would_misread_is_not() {
-        let attributes = ["v 1,5 2 3\n", "v 1 2 3 # top\n", "v 1 2 \\\n", "v 1 2 3\rv 4", "v 1-2 3\n", "v 1 2 3", "vp 1\n"];
+        let attributes =
+            ["v 1,5 2 3\n", "v 1 2 3 # top\n", "v 1 2 \\\n", "v 1 2 3\rv 4", "v 1-2 3\n", "v 1 2 3", "vp 1\n"];
         let faces = ["f 1 2\n", "f 1/1 2 3\n", "f 1/0 2/0 3/0\n", "f -1 -2 -3\n", "f 1 2 12345678901\n", "f1 2 3\n"];
         for line in attributes.into_iter().chain(faces) {
             assert_eq!(kind(line), None, "{line}");
