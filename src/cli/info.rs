@@ -12,7 +12,7 @@ use super::{Outcome, Status, bake, print};
 
 #[derive(Args)]
 pub struct Info {
-    /// A model file (.gltf, .glb, .obj, .stl, .ply); or a scene (.toml, .twl), for what it needs on its target
+    /// A model file (.gltf, .glb, .vrm, .obj, .stl, .ply); or a scene (.toml, .twl), for what it needs on its target
     model: PathBuf,
     /// Print one JSON object
     #[arg(long)]
