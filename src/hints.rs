@@ -40,21 +40,28 @@ pub(crate) fn align_stack() {
 /// Zeroed words that will be read all over. Large pages make fewer misses in the address cache, and fewer page faults.
 pub(crate) fn zeroed_on_large_pages(count: usize) -> Vec<u32> {
     let words = alloc::vec![0; count];
+    advise_large_pages(&words);
+    words
+}
+
+/// For memory that has not been touched yet.
+pub(crate) fn advise_large_pages<T>(values: &[T]) {
+    #[cfg(not(all(feature = "std", target_os = "linux")))]
+    let _ = values;
     #[cfg(all(feature = "std", target_os = "linux"))]
     {
         const LARGE_PAGE: usize = 2 << 20;
-        let bytes = words.as_ptr_range();
+        let bytes = values.as_ptr_range();
         let (first, end) =
             (bytes.start.addr().next_multiple_of(LARGE_PAGE), bytes.end.addr() / LARGE_PAGE * LARGE_PAGE);
         if first < end {
-            // SAFETY: the range lies within the vector, and this advice does not change what memory holds.
+            // SAFETY: the range lies within the slice, and this advice does not change what memory holds.
             #[expect(unsafe_code, reason = "there is no safe way to give advice on a vector")]
             unsafe {
                 libc::madvise(bytes.start.with_addr(first).cast_mut().cast(), end - first, libc::MADV_HUGEPAGE);
             }
         }
     }
-    words
 }
 
 /// Hands back what loading has freed. glibc otherwise keeps it for each thread that decoded an image.

@@ -90,7 +90,7 @@ pub(super) fn check_material(material: &Material) -> Result {
     let needs = [
         (material.color.is_finite() && material.cutoff.is_finite(), "a finite `color` and `cutoff`"),
         (are_finite(&factors) && are_finite(&[pbr.emissive, pbr.reflectance, pbr.sheen]), "finite `pbr` factors"),
-        (pbr.maps.iter().flatten().all(|map| map.transform.is_finite()), "a finite `transform` for each map"),
+        (pbr.maps.iter().all(|map| map.transform.is_finite()), "a finite `transform` for each map"),
     ];
     require("a material", material, &needs)
 }

@@ -3,50 +3,227 @@
 use std::io::Cursor;
 use std::path::Path;
 
-use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
+use bytemuck::Pod;
+use glam::{Mat3, Vec3};
+use image::metadata::Orientation;
+use image::{
+    ColorType, DynamicImage, ImageBuffer, ImageDecoder, ImageError, ImageFormat, ImageReader, Pixel, RgbaImage,
+};
 
+use super::color_space::{ColorSpace, Declared};
+use super::{progress, radiance};
 use crate::model::{Texture, TextureError, srgb};
-use crate::{Error, files};
+use crate::{Error, files, limits};
 
 /// So many pixels cost little memory, so their file may be as short as it likes.
 const PIXELS_ON_TRUST: u64 = 4096 * 4096;
 /// Past those. The densest PNG has 8,256.
 const MOST_PIXELS_PER_BYTE: u64 = 10_000;
+const JPEG_PROGRESSIVE: u8 = 0xc2;
 
-/// Its colour is sRGB, even if the file holds linear light.
+/// What is done with an image's EXIF orientation and its colour space.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Metadata {
+    Applied,
+    Ignored,
+}
+
+/// As it is stored. Its colour is sRGB, even if the file holds linear light.
 pub(crate) fn decode_image(path: &Path) -> Result<DynamicImage, Error> {
     let mut image = decode_file(path)?;
-    if let DynamicImage::ImageRgb32F(linear) = &mut image {
-        linear.iter_mut().for_each(|channel| *channel = srgb::encode(*channel));
-    }
+    encode_light(&mut image);
     Ok(image)
 }
 
 pub(super) fn decode_file(path: &Path) -> Result<DynamicImage, Error> {
-    let bytes = files::read(path).map_err(files::unreadable(path))?;
-    decode_bytes(&bytes, files::extension(path) == "tga").map_err(|cause| Error::unusable(path, cause))
+    Decoder::new(path, &files::read(path).map_err(files::unreadable(path))?)?.decode(Metadata::Ignored)
 }
 
-/// The format comes from the bytes, or from the name for TGA, which has no signature.
-pub(super) fn decode_bytes(bytes: &[u8], is_named_tga: bool) -> Result<DynamicImage, String> {
-    // Radiance files have two signatures, and the decoder knows one.
-    if let Some(rest) = bytes.strip_prefix(b"#?RGBE") {
-        return decode_bytes(&[b"#?RADIANCE", rest].concat(), false);
+/// An image whose header has been read.
+pub(super) struct Decoder<'a> {
+    path: &'a Path,
+    bytes: &'a [u8],
+    format: ImageFormat,
+    decoder: Box<dyn ImageDecoder + 'a>,
+    radiance: Option<radiance::Header<'a>>,
+    orientation: Orientation,
+    color_space: Declared,
+}
+
+impl<'a> Decoder<'a> {
+    pub fn new(path: &'a Path, bytes: &'a [u8]) -> Result<Self, Error> {
+        let mut this = Self::open(path, bytes, bytes.len() as u64).map_err(|cause| Error::unusable(path, cause))?;
+        // That decoder makes up the rest of a picture that breaks off, and says nothing.
+        if this.format == ImageFormat::Jpeg && is_jpeg_cut_short(bytes) {
+            return Err(Error::unusable(path, "the image is cut short"));
+        }
+        // Viewers show an image whose metadata is damaged.
+        this.orientation = this.decoder.orientation().unwrap_or(Orientation::NoTransforms);
+        this.color_space = match this.format {
+            ImageFormat::Png => png::Decoder::new(Cursor::new(bytes))
+                .read_info()
+                .map_or(Ok(None), |reader| ColorSpace::from_png(reader.info())),
+            _ => this.decoder.icc_profile().ok().flatten().map_or(Ok(None), |profile| ColorSpace::from_icc(&profile)),
+        };
+        Ok(this)
     }
-    let format = match image::guess_format(bytes) {
-        _ if super::is_lfs_pointer(bytes) => return Err(super::LFS_POINTER.into()),
-        Ok(format) if format.reading_enabled() => format,
-        _ if is_named_tga => ImageFormat::Tga,
-        _ => return Err("it is not a PNG, JPEG, WebP, BMP, TGA or HDR image".into()),
-    };
-    let damaged = |error: ImageError| format!("the image is damaged: {}", error.to_string().trim_end());
-    let decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(damaged)?;
-    check_claimed_size(decoder.dimensions().into(), bytes.len() as u64)?;
-    // That decoder makes up the rest of a picture that breaks off, and says nothing.
-    if format == ImageFormat::Jpeg && is_jpeg_cut_short(bytes) {
-        return Err("the image is cut short".into());
+
+    /// From the start of a file of some length.
+    pub fn claimed_size(path: &'a Path, start: &'a [u8], length: u64) -> Option<[u32; 2]> {
+        Self::open(path, start, length).ok().map(|this| this.size())
     }
-    DynamicImage::from_decoder(decoder).map_err(damaged)
+
+    /// The format comes from the bytes, or from the name for TGA, which has no signature.
+    fn open(path: &'a Path, bytes: &'a [u8], length: u64) -> Result<Self, String> {
+        let format = match image::guess_format(bytes) {
+            _ if super::is_lfs_pointer(bytes) => return Err(super::LFS_POINTER.into()),
+            _ if bytes.starts_with(radiance::Header::SIGNATURE) => ImageFormat::Hdr,
+            Ok(format) if format.reading_enabled() => format,
+            _ if files::extension(path) == "tga" => ImageFormat::Tga,
+            _ => return Err("it is not a PNG, JPEG, WebP, GIF, BMP, TGA or HDR image".into()),
+        };
+        let radiance = (format == ImageFormat::Hdr).then(|| radiance::Header::parse(bytes)).transpose()?;
+        let decoder: Box<dyn ImageDecoder> = match &radiance {
+            Some(header) => Box::new(header.decoder().map_err(damaged)?),
+            None => Box::new(ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(damaged)?),
+        };
+        check_claimed_size(decoder.dimensions().into(), length)?;
+        Ok(Self {
+            path,
+            bytes,
+            format,
+            decoder,
+            radiance,
+            orientation: Orientation::NoTransforms,
+            color_space: Ok(None),
+        })
+    }
+
+    /// As it is stored.
+    pub fn size(&self) -> [u32; 2] {
+        self.decoder.dimensions().into()
+    }
+
+    /// Whether it matters what is done with it.
+    pub fn has_metadata(&self) -> bool {
+        self.orientation != Orientation::NoTransforms || !matches!(self.color_space, Ok(None))
+    }
+
+    /// Only a Radiance file gives floats, which are linear light.
+    pub fn decode(self, metadata: Metadata) -> Result<DynamicImage, Error> {
+        let Self { path, bytes, format, decoder, radiance, orientation, color_space } = self;
+        let mut image = read_pixels(path, decoder, scratch_per_sample(format, bytes))?;
+        if let (ImageFormat::Tga | ImageFormat::Bmp, Some(rgba)) = (format, image.as_mut_rgba8()) {
+            ignore_unused_alpha(rgba, format, bytes);
+        }
+        if let (Some(header), Some(light)) = (radiance, image.as_mut_rgb32f()) {
+            if header.to_radiance != Mat3::IDENTITY {
+                light.pixels_mut().for_each(|pixel| pixel.0 = (header.to_radiance * Vec3::from(pixel.0)).into());
+            }
+            orient(path, &mut image, header.orientation)?;
+        }
+        if metadata == Metadata::Applied {
+            orient(path, &mut image, orientation)?;
+            match color_space {
+                Ok(space) => space.iter().for_each(|space| space.convert(&mut image)),
+                Err(cause) => progress::warn(path, format!("{cause}, so its colours are taken for sRGB")),
+            }
+        }
+        Ok(image)
+    }
+}
+
+fn damaged(error: ImageError) -> String {
+    format!("the image is damaged: {}", error.to_string().trim_end())
+}
+
+/// How many bytes a decoder takes for itself, for each byte that it gives.
+fn scratch_per_sample(format: ImageFormat, bytes: &[u8]) -> u64 {
+    match format {
+        ImageFormat::Jpeg if jpeg_segments(bytes).any(|(marker, _)| marker == JPEG_PROGRESSIVE) => 2,
+        ImageFormat::WebP => 2,
+        ImageFormat::Gif => 1,
+        _ => 0,
+    }
+}
+
+/// As `DynamicImage::from_decoder`, which ends the process if the memory is refused.
+fn read_pixels(path: &Path, decoder: impl ImageDecoder, scratch_per_sample: u64) -> Result<DynamicImage, Error> {
+    fn read<P: Pixel<Subpixel: Pod>>(
+        path: &Path,
+        decoder: impl ImageDecoder,
+        scratch_per_sample: u64,
+    ) -> Result<ImageBuffer<P, Vec<P::Subpixel>>, Error> {
+        let (width, height) = decoder.dimensions();
+        let length = decoder.total_bytes();
+        let count = usize::try_from(length / size_of::<P::Subpixel>() as u64).unwrap_or(usize::MAX);
+        let mut samples = bytemuck::try_zeroed_vec(count).map_err(|()| out_of_memory(path, length))?;
+        limits::check_memory(length * scratch_per_sample).map_err(files::unreadable(path))?;
+        decoder.read_image(bytemuck::cast_slice_mut(&mut samples)).map_err(|it| Error::unusable(path, damaged(it)))?;
+        Ok(ImageBuffer::from_raw(width, height, samples).unwrap_or_default())
+    }
+    match decoder.color_type() {
+        ColorType::L8 => read(path, decoder, scratch_per_sample).map(DynamicImage::ImageLuma8),
+        ColorType::La8 => read(path, decoder, scratch_per_sample).map(DynamicImage::ImageLumaA8),
+        ColorType::Rgb8 => read(path, decoder, scratch_per_sample).map(DynamicImage::ImageRgb8),
+        ColorType::Rgba8 => read(path, decoder, scratch_per_sample).map(DynamicImage::ImageRgba8),
+        ColorType::L16 => read(path, decoder, scratch_per_sample).map(DynamicImage::ImageLuma16),
+        ColorType::La16 => read(path, decoder, scratch_per_sample).map(DynamicImage::ImageLumaA16),
+        ColorType::Rgb16 => read(path, decoder, scratch_per_sample).map(DynamicImage::ImageRgb16),
+        ColorType::Rgba16 => read(path, decoder, scratch_per_sample).map(DynamicImage::ImageRgba16),
+        ColorType::Rgb32F => read(path, decoder, scratch_per_sample).map(DynamicImage::ImageRgb32F),
+        other => Err(Error::unusable(path, format!("its pixels are {other:?}, which twinlight cannot read"))),
+    }
+}
+
+fn out_of_memory(path: &Path, bytes: u64) -> Error {
+    files::unreadable(path)(limits::out_of_memory(bytes))
+}
+
+/// The fourth byte of a TGA's or a BMP's pixel is often mere padding. Many programs fill it with alpha and declare none,
+/// so it is ignored only if it is zero throughout.
+fn ignore_unused_alpha(image: &mut RgbaImage, format: ImageFormat, bytes: &[u8]) {
+    const TGA_DESCRIPTOR: usize = 17;
+    let is_declared = format == ImageFormat::Tga && bytes.get(TGA_DESCRIPTOR).is_some_and(|bits| bits & 15 != 0);
+    if !is_declared && image.pixels().all(|pixel| pixel[3] == 0) {
+        image.pixels_mut().for_each(|pixel| pixel[3] = 255);
+    }
+}
+
+fn orient(path: &Path, image: &mut DynamicImage, orientation: Orientation) -> Result<(), Error> {
+    if orientation != Orientation::NoTransforms {
+        limits::check_memory(image.as_bytes().len() as u64).map_err(files::unreadable(path))?;
+        image.apply_orientation(orientation);
+    }
+    Ok(())
+}
+
+fn encode_light(image: &mut DynamicImage) {
+    if let DynamicImage::ImageRgb32F(linear) = image {
+        linear.iter_mut().for_each(|channel| *channel = srgb::encode(*channel));
+    }
+}
+
+/// Linear light becomes sRGB.
+pub(super) fn into_rgba8(path: &Path, mut image: DynamicImage) -> Result<RgbaImage, Error> {
+    encode_light(&mut image);
+    let [width, height] = [image.width(), image.height()];
+    let count = width as usize * height as usize;
+    match image {
+        DynamicImage::ImageRgba8(rgba) => Ok(rgba),
+        // The commonest kind grows where it lies, from its end.
+        DynamicImage::ImageRgb8(rgb) => {
+            let mut bytes = rgb.into_raw();
+            bytes.try_reserve_exact(count).map_err(|_| out_of_memory(path, 4 * count as u64))?;
+            bytes.resize(4 * count, 0);
+            for index in (0..count).rev() {
+                let [red, green, blue] = bytes.as_chunks().0[index];
+                bytes.as_chunks_mut().0[index] = [red, green, blue, 255];
+            }
+            Ok(RgbaImage::from_raw(width, height, bytes).unwrap_or_default())
+        }
+        other => limits::check_memory(4 * count as u64).map(|()| other.into_rgba8()).map_err(files::unreadable(path)),
+    }
 }
 
 /// Decoders allocate what a header says before they read any pixel.
@@ -60,15 +237,21 @@ pub(crate) fn check_claimed_size([width, height]: [u32; 2], file_length: u64) ->
     Ok(())
 }
 
-/// The segments before the first scan are skipped by their lengths, since one may hold a whole thumbnail.
-fn is_jpeg_cut_short(bytes: &[u8]) -> bool {
+/// Each segment before the first scan: its marker, and all that follows it.
+fn jpeg_segments(bytes: &[u8]) -> impl Iterator<Item = (u8, &[u8])> {
     const SCAN: u8 = 0xda;
-    const END: [u8; 2] = [0xff, 0xd9];
     let mut rest = bytes.get(2..).unwrap_or_default();
-    while let &[0xff, marker @ 0xc0..=0xfe, high, low, ..] = rest
-        && marker != SCAN
-    {
-        rest = rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default();
-    }
-    memchr::memmem::rfind(rest, &END).is_none()
+    std::iter::from_fn(move || match *rest {
+        [0xff, marker @ 0xc0..=0xfe, high, low, ..] if marker != SCAN => {
+            rest = rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default();
+            Some((marker, rest))
+        }
+        _ => None,
+    })
+}
+
+/// The segments are skipped, since one may hold a whole thumbnail.
+fn is_jpeg_cut_short(bytes: &[u8]) -> bool {
+    const END: [u8; 2] = [0xff, 0xd9];
+    memchr::memmem::rfind(jpeg_segments(bytes).last().map_or(bytes, |(_, rest)| rest), &END).is_none()
 }

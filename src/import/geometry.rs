@@ -4,14 +4,14 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use glam::{DVec3, Vec2, Vec4};
-use xxhash_rust::xxh3::xxh3_64;
+use glam::{DVec3, Vec2, Vec3, Vec4};
 
 use super::normals::{NormalMaker, Smoothing};
 use super::{Model, polygons, progress};
 use crate::model::cluster::Clusters;
+use crate::model::weld::Weld;
 use crate::model::{Material, Mesh, MeshError, Vertex};
-use crate::{Error, limits};
+use crate::{Error, files, limits};
 
 /// A model that is this many times its own size away from the origin is stored relative to its centre.
 const FAR_OUT: f64 = 256.0;
@@ -47,9 +47,6 @@ pub(super) struct Compiled {
 impl Polygons {
     /// For a file with one material and no smoothing groups.
     pub fn compile_plain(self, path: &Path) -> Result<Compiled, Error> {
-        if self.arities.is_empty() {
-            return Err(Error::unusable(path, super::NO_FACES));
-        }
         self.compile(path, || std::iter::repeat((0, Smoothing::ByAngle)), &[String::new()])
     }
 
@@ -58,17 +55,23 @@ impl Polygons {
     where
         I: Iterator<Item = (usize, Smoothing)>,
     {
+        if self.arities.is_empty() {
+            return Err(Error::unusable(path, super::NO_FACES));
+        }
         let triangle_count = self.corners.len() - 2 * self.arities.len();
         limits::check_model_triangles(triangle_count as u64).map_err(|cause| Error::unusable(path, cause))?;
         let most_corners = self.arities.iter().copied().max().unwrap_or(0);
         limits::check(most_corners.into(), "corners", limits::CORNERS)
             .map_err(|excess| Error::unusable(path, format!("a face has {excess}")))?;
+        check_memory(self.vertices.len(), self.corners.len()).map_err(files::unreadable(path))?;
         if self.has_copies {
             self.weld();
         }
         self.add_normals(kinds().map(|(_, smoothing)| smoothing));
-        let (mut triangles, mut dropped_faces) = (vec![Vec::new(); names.len()], 0);
-        let (corners, arities) = (std::mem::take(&mut self.corners), std::mem::take(&mut self.arities));
+        let mut triangles = vec![Vec::new(); names.len()];
+        let mut dropped_faces = 0;
+        let corners = std::mem::take(&mut self.corners);
+        let arities = std::mem::take(&mut self.arities);
         for (face, (material, _)) in faces(&arities).zip(kinds()) {
             if self.is_finite(&corners[face.clone()]) {
                 polygons::triangulate(&self.vertices, &corners[face], &mut triangles[material]);
@@ -102,35 +105,24 @@ impl Polygons {
 
     /// Keeps only the first of equal vertices.
     fn weld(&mut self) {
-        let Self { vertices, colors, .. } = self;
-        let mut slots = vec![NONE; vertices.len() * 3 / 2 + 1];
-        let (mut new_indices, mut count) = (Vec::with_capacity(vertices.len()), 0);
-        for index in 0..vertices.len() {
-            let (vertex, color) = (vertices[index], colors.get(index).copied());
-            let hash = xxh3_64(bytemuck::bytes_of(&vertex));
-            let is_equal = |kept: usize| vertices[kept] == vertex && colors.get(kept).copied() == color;
-            // Giving up after a few slots leaves a harmless copy, and keeps the time linear for any file.
-            let first = (hash % slots.len() as u64) as usize;
-            let slot = slots[first..].iter_mut().take(32).find(|kept| **kept == NONE || is_equal(**kept as usize));
-            match slot {
-                Some(&mut kept) if kept != NONE => new_indices.push(kept),
-                free => {
-                    free.into_iter().for_each(|slot| *slot = count);
-                    vertices[count as usize] = vertex;
-                    color.into_iter().for_each(|color| colors[count as usize] = color);
-                    new_indices.push(count);
-                    count += 1;
-                }
-            }
+        let Self { vertices, colors, corners, .. } = self;
+        let key = |index: usize| {
+            let [first, second]: [Vec4; 2] = bytemuck::cast(vertices[index]);
+            [first, second, colors.get(index).copied().unwrap_or_default()]
+        };
+        let Weld { groups, firsts } = Weld::new(vertices.len(), key);
+        corners.iter_mut().for_each(|index| *index = groups[*index as usize]);
+        keep_only(vertices, &firsts);
+        if !colors.is_empty() {
+            keep_only(colors, &firsts);
         }
-        vertices.truncate(count as usize);
-        vertices.shrink_to_fit();
-        colors.truncate(count as usize);
-        self.corners.iter_mut().for_each(|index| *index = new_indices[*index as usize]);
     }
 
     fn add_normals(&mut self, smoothings: impl Iterator<Item = Smoothing>) {
-        let mut normals = NormalMaker::default();
+        if self.vertices.iter().all(|vertex| vertex.normal != Vec3::ZERO) {
+            return;
+        }
+        let mut normals = NormalMaker::new(&self.vertices, self.corners.len());
         for (face, smoothing) in faces(&self.arities).zip(smoothings) {
             if self.is_finite(&self.corners[face.clone()]) {
                 normals.add_face(&self.vertices, face.start, &self.corners[face], smoothing);
@@ -175,6 +167,19 @@ impl Compiled {
         parts.iter().zip(self.clusters).for_each(|((mesh, _), clusters)| mesh.adopt(clusters));
         Model { origin: self.origin, image_count, ..Model::from_parts(parts) }
     }
+}
+
+/// For about what it takes to make meshes of so many vertices and corners.
+pub(super) fn check_memory(vertex_count: usize, corner_count: usize) -> std::io::Result<()> {
+    let bytes = |count: usize, each: usize| (count as u64).saturating_mul(each as u64);
+    limits::check_memory(bytes(vertex_count, 2 * size_of::<Vertex>()).saturating_add(bytes(corner_count, 12)))
+}
+
+/// In place, so `kept` must rise.
+fn keep_only<T: Copy>(items: &mut Vec<T>, kept: &[u32]) {
+    kept.iter().enumerate().for_each(|(place, &index)| items[place] = items[index as usize]);
+    items.truncate(kept.len());
+    items.shrink_to_fit();
 }
 
 /// Each face's places among the corners.

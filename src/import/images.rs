@@ -1,30 +1,44 @@
-//! Image files as textures, each decoded once.
+//! Images as textures, each decoded once.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::io;
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::Vec3;
-use image::imageops::{self, FilterType};
-use image::{DynamicImage, GrayImage, Luma, Rgba, RgbaImage};
+use image::{DynamicImage, Rgba};
 
-use super::decode::{decode_file, decode_image};
-use crate::model::{Encoding, Environment, Texture, srgb};
+use super::budget::Budget;
+use super::decode::{Decoder, Metadata, into_rgba8};
+use super::image_source::{Key, Source, check_memory};
+use crate::model::{Encoding, Environment, Texture, TextureError, srgb};
 use crate::{Error, files};
 
-/// The colour image and the coverage image of a texture.
-type Sources = [Option<PathBuf>; 2];
 type Loaded = Result<Arc<Texture>, Arc<Error>>;
+
+/// What has been made of one source.
+#[derive(Default)]
+struct Entry {
+    /// Each with what was done with the image's metadata, unless that makes no difference.
+    textures: Vec<(Arc<Texture>, Option<Metadata>)>,
+    error: Option<Arc<Error>>,
+}
 
 /// The textures of one scene. Many threads may ask at once; each texture is made by the first.
 pub(crate) struct Images {
     encoding: Encoding,
-    textures: Mutex<HashMap<Sources, Arc<OnceLock<Loaded>>>>,
+    cache: Arc<Mutex<HashMap<Key, Arc<Mutex<Entry>>>>>,
+    budget: Budget<Key>,
 }
 
 impl Images {
     pub fn new(encoding: Encoding) -> Self {
-        Self { encoding, textures: Mutex::default() }
+        Self { encoding, cache: Arc::default(), budget: Budget::default() }
+    }
+
+    /// For another scene, which shares the textures and has a limit of its own.
+    pub fn for_scene(&self) -> Self {
+        Self { cache: Arc::clone(&self.cache), ..Self::new(self.encoding) }
     }
 
     /// Of colour in this scene.
@@ -32,79 +46,117 @@ impl Images {
         self.encoding
     }
 
-    pub fn texture(&self, path: &Path) -> Loaded {
-        self.masked(Some(path), None)
+    /// An image that a scene names itself, as an image viewer shows it.
+    pub fn displayed(&self, path: &Path) -> Loaded {
+        self.get(Source::File(path), self.encoding, Metadata::Applied)
     }
 
-    /// A texture whose colour, white if absent, and coverage come from different files.
+    /// A model's image, as it is stored: that is what the model's uv refer to.
+    pub fn texture(&self, path: &Path) -> Loaded {
+        self.get(Source::File(path), self.encoding, Metadata::Ignored)
+    }
+
+    /// The same from a file for the colour, white if absent, and one for the coverage.
     pub fn masked(&self, color: Option<&Path>, coverage: Option<&Path>) -> Loaded {
-        let sources = [color, coverage].map(|path| path.map(files::real_place));
         // A file that is named for both already has its coverage in its alpha.
-        let coverage = coverage.filter(|_| sources[0] != sources[1]);
-        let slot = Arc::clone(self.textures.lock().unwrap_or_else(PoisonError::into_inner).entry(sources).or_default());
-        slot.get_or_init(|| self.make(color, coverage).map(Arc::new).map_err(Arc::new)).clone()
+        let coverage = coverage.filter(|path| color.map(files::real_place) != Some(files::real_place(path)));
+        match coverage {
+            Some(coverage) => self.get(Source::Masked { color, coverage }, self.encoding, Metadata::Ignored),
+            None => self.texture(color.unwrap_or(Path::new(""))),
+        }
+    }
+
+    pub(super) fn get(&self, source: Source<'_>, encoding: Encoding, metadata: Metadata) -> Loaded {
+        let key = source.key();
+        let entry = self.entry(&key);
+        // Nothing below runs other threads' jobs, so waiting here cannot deadlock.
+        let mut entry = entry.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(error) = &entry.error {
+            return Err(Arc::clone(error));
+        }
+        let reserve = |size| self.budget.reserve(&key, size).map_err(|cause| Error::unusable(source.file(), cause));
+        let alike = entry.textures.iter().filter(|(_, made_with)| made_with.is_none_or(|it| it == metadata));
+        let made = match alike.max_by_key(|(texture, _)| texture.encoding() == encoding) {
+            Some((texture, _)) if texture.encoding() == encoding => {
+                return Ok(reserve(texture.size(0)).map(|()| Arc::clone(texture))?);
+            }
+            Some((other, made_with)) => reserve(other.size(0))
+                .and_then(|()| reencode(other, encoding, source.file()))
+                .map(|texture| (texture, *made_with)),
+            None => source.decode(metadata, &reserve).and_then(|(image, made_with)| {
+                let pixels = image.as_raw().as_chunks().0;
+                Ok((to_texture(image.dimensions().into(), pixels, encoding, source.file())?, made_with))
+            }),
+        };
+        let (texture, made_with) = made.map_err(Arc::new).inspect_err(|error| match &**error {
+            Error::Read { cause, .. } if cause.kind() == io::ErrorKind::OutOfMemory => self.budget.refuse(error),
+            // Another scene may have room for it.
+            _ if self.budget.check().is_err() => {}
+            _ => entry.error = Some(Arc::clone(error)),
+        })?;
+        entry.textures.push((Arc::clone(&texture), made_with));
+        Ok(texture)
+    }
+
+    /// Counts an image file by its header, so that too many of them are refused before any is decoded.
+    pub fn expect_file(&self, path: &Path) {
+        self.expect(Source::File(path));
+    }
+
+    /// One whose header cannot be read is counted, or refused, when it is decoded.
+    pub(super) fn expect(&self, source: Source<'_>) {
+        let key = source.key();
+        let known = self.entry(&key).try_lock().ok().and_then(|entry| Some(entry.textures.first()?.0.size(0)));
+        if let Some(size) = known.or_else(|| source.size()) {
+            _ = self.budget.reserve(&key, size);
+        }
+    }
+
+    /// Fails once the images are past their limit, or the system has refused memory for one. A model is not drawn
+    /// without those, since which of them are lost is a matter of chance.
+    pub fn check(&self) -> Result<(), String> {
+        self.budget.check()
     }
 
     /// Drops the textures that are made from a file for which `keep` fails. It is given real places.
     pub fn retain(&self, keep: impl Fn(&Path) -> bool) {
-        let mut textures = self.textures.lock().unwrap_or_else(PoisonError::into_inner);
-        textures.retain(|sources, _| sources.iter().flatten().all(|path| keep(path)));
+        let mut cache = self.cache.lock().unwrap_or_else(PoisonError::into_inner);
+        cache.retain(|key, _| key.files.iter().flatten().all(|path| keep(path)));
     }
 
-    fn make(&self, color: Option<&Path>, coverage: Option<&Path>) -> Result<Texture, Error> {
-        let mut image = match color {
-            Some(path) => decode_image(path)?.into_rgba8(),
-            None => RgbaImage::from_pixel(1, 1, Rgba([255; 4])),
-        };
-        if let Some(path) = coverage {
-            image = with_alpha(image, coverage_of(decode_image(path)?));
-        }
-        let file = color.or(coverage).unwrap_or(Path::new(""));
-        to_texture(&image, self.encoding, file).map_err(|cause| Error::unusable(file, cause))
+    fn entry(&self, key: &Key) -> Arc<Mutex<Entry>> {
+        Arc::clone(self.cache.lock().unwrap_or_else(PoisonError::into_inner).entry(key.clone()).or_default())
     }
 }
 
-pub(super) fn to_texture(image: &RgbaImage, encoding: Encoding, file: &Path) -> Result<Texture, String> {
-    let texture = Texture::new(image.width(), image.height(), image.as_raw().as_chunks().0, encoding);
-    let mut texture = texture.map_err(|cause| cause.to_string())?;
+fn to_texture(size: [u32; 2], pixels: &[[u8; 4]], encoding: Encoding, file: &Path) -> Result<Arc<Texture>, Error> {
+    let mut texture = Texture::new(size[0], size[1], pixels, encoding).map_err(|cause| match cause {
+        TextureError::OutOfMemory(..) => files::unreadable(file)(io::Error::new(io::ErrorKind::OutOfMemory, cause)),
+        _ => Error::unusable(file, cause),
+    })?;
     texture.file = Some(file.to_owned());
-    Ok(texture)
+    Ok(Arc::new(texture))
+}
+
+/// One image may be read both as colour and as plain numbers. Only their mip levels differ.
+fn reencode(other: &Texture, encoding: Encoding, file: &Path) -> Result<Arc<Texture>, Error> {
+    check_memory(file, other.size(0), 4)?;
+    to_texture(other.size(0), &other.pixels(0), encoding, file)
 }
 
 /// An equirectangular picture. Radiance files hold linear light, and the other formats sRGB.
 pub(crate) fn load_environment(path: &Path, is_shown: bool) -> Result<Environment, Error> {
-    let image = decode_file(path)?;
-    let (width, height) = (image.width(), image.height());
+    let image = Decoder::new(path, &files::read(path).map_err(files::unreadable(path))?)?.decode(Metadata::Applied)?;
+    let size @ [width, height] = [image.width(), image.height()];
     let pixels = match image {
-        DynamicImage::ImageRgb32F(linear) => linear.pixels().map(|light| Vec3::from(light.0)).collect(),
+        DynamicImage::ImageRgb32F(linear) => bytemuck::cast_vec(linear.into_raw()),
         encoded => {
+            let encoded = into_rgba8(path, encoded)?;
+            check_memory(path, size, size_of::<Vec3>() as u64)?;
             let decode = |byte| srgb::Tables::get().decode_to_float(byte);
-            encoded.into_rgb8().pixels().map(|color| Vec3::from(color.0.map(decode))).collect()
+            encoded.pixels().map(|&Rgba([r, g, b, _])| Vec3::from([r, g, b].map(decode))).collect()
         }
     };
+    check_memory(path, size, if is_shown { 9 } else { 0 })?;
     Environment::new(width, height, pixels, is_shown).map_err(|cause| Error::unusable(path, cause))
-}
-
-/// Its alpha, or its grey level if no texel is transparent.
-fn coverage_of(image: DynamicImage) -> GrayImage {
-    if image.color().has_alpha() {
-        let rgba = image.to_rgba8();
-        if rgba.pixels().any(|texel| texel[3] < 255) {
-            return GrayImage::from_fn(rgba.width(), rgba.height(), |x, y| Luma([rgba[(x, y)][3]]));
-        }
-    }
-    image.into_luma8()
-}
-
-/// The smaller of the two is stretched to the other.
-fn with_alpha(mut image: RgbaImage, mut alpha: GrayImage) -> RgbaImage {
-    let (width, height) = (image.width().max(alpha.width()), image.height().max(alpha.height()));
-    if image.dimensions() != (width, height) {
-        image = imageops::resize(&image, width, height, FilterType::Triangle);
-    }
-    if alpha.dimensions() != (width, height) {
-        alpha = imageops::resize(&alpha, width, height, FilterType::Triangle);
-    }
-    image.pixels_mut().zip(alpha.pixels()).for_each(|(texel, alpha)| texel[3] = alpha[0]);
-    image
 }

@@ -1,10 +1,13 @@
 //! Reads other people's formats: glTF, OBJ, STL and PLY models, and images.
 
 mod blocks;
+mod budget;
 mod cache;
+mod color_space;
 mod decode;
 mod geometry;
 mod gltf;
+mod image_source;
 mod images;
 mod lookup;
 mod normals;
@@ -12,6 +15,7 @@ mod obj;
 mod ply;
 mod polygons;
 mod progress;
+mod radiance;
 mod rig;
 mod statements;
 mod stl;
@@ -23,9 +27,11 @@ use std::sync::Arc;
 
 use glam::{Affine3, DVec3};
 
+pub(crate) use budget::check_total_size;
 #[cfg(feature = "studio")]
 pub(crate) use cache::folder::cache_folder;
 pub(crate) use decode::{check_claimed_size, decode_image};
+pub(crate) use image_source::load_displayed;
 pub(crate) use images::{Images, load_environment};
 use lookup::Lookup;
 use progress::Progress;
@@ -79,12 +85,13 @@ impl Model {
         let model = match files::extension(path).as_str() {
             _ if is_lfs_pointer(&start) => Err(Error::unusable(path, LFS_POINTER)),
             _ if start.is_empty() => Err(Error::unusable(path, "the file is empty")),
-            _ if Self::is_gltf_path(path) => gltf::load(path, &lookup, images.encoding(), &progress),
+            _ if Self::is_gltf_path(path) => gltf::load(path, &lookup, images, &progress),
             "obj" => obj::load(path, &lookup, images, &progress),
             "ply" => ply::load(path, &lookup, images, &progress),
             "stl" => stl::load(path, &progress),
             _ => Err(Error::unusable(path, format!("a model's name must end in .{}", EXTENSIONS.join(", .")))),
         }?;
+        images.check().map_err(|cause| Error::unusable(path, cause))?;
         if model.bounds.min == model.bounds.max {
             progress::warn(path, "all of its faces lie at one point, so nothing can be seen of it");
         }

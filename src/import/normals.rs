@@ -1,11 +1,12 @@
 //! Makes normals for the corners that have none.
 
-use std::collections::HashMap;
-
 use glam::{DVec3, Vec3};
 
 use super::polygons;
+use crate::hints;
+use crate::memo::QuickMap;
 use crate::model::Vertex;
+use crate::model::weld::Weld;
 
 /// Which faces share a normal where they meet.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -33,18 +34,29 @@ struct Patch {
 }
 
 /// Gathers faces, and then gives each of their corners the mean normal of its patch.
-#[derive(Default)]
 pub(super) struct NormalMaker {
     /// The copies of a vertex along a uv seam share a point, so that the seam does not show.
-    points: HashMap<[u32; 3], u32>,
     point_of_vertex: Vec<u32>,
     latest_patch_at_point: Vec<u32>,
     patches: Vec<Patch>,
-    /// The place of each corner that lacks a normal, and its patch.
-    corners: Vec<(usize, u32)>,
+    /// `NONE` if it has a normal already.
+    patch_of_corner: Vec<u32>,
 }
 
 impl NormalMaker {
+    pub fn new(vertices: &[Vertex], corner_count: usize) -> Self {
+        // Adding zero turns -0 into 0.
+        let points = Weld::new(vertices.len(), |index| vertices[index].position + 0.0);
+        let mut patch_of_corner = hints::zeroed_on_large_pages(corner_count);
+        patch_of_corner.fill(NONE);
+        Self {
+            point_of_vertex: points.groups,
+            latest_patch_at_point: vec![NONE; points.firsts.len()],
+            patches: Vec::with_capacity(points.firsts.len()),
+            patch_of_corner,
+        }
+    }
+
     /// Takes in the face whose corners start at place `first`. A vertex lacks a normal if that is zero.
     pub fn add_face(&mut self, vertices: &[Vertex], first: usize, face: &[u32], smoothing: Smoothing) {
         let lacks_normal = |index: u32| vertices[index as usize].normal == Vec3::ZERO;
@@ -55,19 +67,20 @@ impl NormalMaker {
         let flat = (smoothing == Smoothing::Flat).then(|| self.new_patch(smoothing, NONE));
         for (place, &index) in (first..).zip(face).filter(|&(_, &index)| lacks_normal(index)) {
             let patch = flat.unwrap_or_else(|| {
-                let point = self.point(vertices, index);
+                let point = self.point_of_vertex[index as usize] as usize;
                 self.patch_at(point, smoothing, normal)
             });
             self.patches[patch as usize].sum += normal;
-            self.corners.push((place, patch));
+            self.patch_of_corner[place] = patch;
         }
     }
 
     /// Sets the normals. A vertex that needs several is copied, and the original of each copy is returned.
     pub fn apply(self, vertices: &mut Vec<Vertex>, corners: &mut [u32]) -> Vec<u32> {
         let mut owners = vec![NONE; vertices.len()];
-        let (mut copies, mut originals) = (HashMap::new(), Vec::new());
-        for (place, patch) in self.corners {
+        let mut copies = QuickMap::default();
+        let mut originals = Vec::new();
+        for (place, patch) in self.patch_of_corner.into_iter().enumerate().filter(|&(_, patch)| patch != NONE) {
             let index = corners[place];
             let normal = || self.patches[patch as usize].sum.normalize_or(DVec3::Y).as_vec3();
             if owners[index as usize] == NONE {
@@ -82,19 +95,6 @@ impl NormalMaker {
             }
         }
         originals
-    }
-
-    fn point(&mut self, vertices: &[Vertex], index: u32) -> usize {
-        self.point_of_vertex.resize(vertices.len(), NONE);
-        let point = &mut self.point_of_vertex[index as usize];
-        if *point == NONE {
-            // Adding zero turns -0 into 0.
-            let bits = (vertices[index as usize].position + 0.0).to_array().map(f32::to_bits);
-            let next = self.points.len() as u32;
-            *point = *self.points.entry(bits).or_insert(next);
-            self.latest_patch_at_point.resize(self.points.len(), NONE);
-        }
-        *point as usize
     }
 
     fn patch_at(&mut self, point: usize, smoothing: Smoothing, normal: DVec3) -> u32 {

@@ -1,5 +1,8 @@
 //! Box-filtered mip levels. Each is made from a 16-bit copy of the one above, so rounding does not add up.
+//!
+//! A row is passed down through the levels as soon as it is made, so the work stays in the cache whatever the size.
 
+use alloc::vec;
 use alloc::vec::Vec;
 
 use super::srgb;
@@ -10,63 +13,115 @@ fn half(side: u32) -> u32 {
     (side / 2).max(1)
 }
 
-/// Calls `take` with the number and the pixels of each level after the first. With `tables`, colour is averaged in
-/// linear light.
-pub(crate) fn for_each_level(
-    mut size: [u32; 2],
+/// Every level, from `pixels` on.
+#[cfg(any(feature = "std", test))]
+pub(crate) fn levels(size: [u32; 2], pixels: Vec<[u8; 4]>, tables: Option<&srgb::Tables>) -> Vec<Vec<[u8; 4]>> {
+    let mut levels = vec![Vec::new(); size[0].max(size[1]).ilog2() as usize + 1];
+    for_each_row(size, &pixels, tables, |level, _, row| levels[level].extend_from_slice(row));
+    levels[0] = pixels;
+    levels
+}
+
+/// Calls `take` with the level, the number and the pixels of each row of each level after the first. A level's rows
+/// come in order. With `tables`, colour is averaged in linear light.
+pub(super) fn for_each_row(
+    size: [u32; 2],
     pixels: &[[u8; 4]],
     tables: Option<&srgb::Tables>,
-    mut take: impl FnMut(usize, &[[u8; 4]]),
+    mut take: impl FnMut(usize, u32, &[[u8; 4]]),
 ) {
-    let widen = |byte: u8| u16::from(byte) * 257;
-    let narrow = |wide: u16| ((u32::from(wide) + 128) / 257) as u8;
-    let (mut above, mut narrowed) = (Vec::new(), Vec::new());
-    for level in 1..=size[0].max(size[1]).ilog2() as usize {
-        above = match tables {
-            _ if level > 1 => halve(size, &above, |texel| texel),
-            Some(to) => halve(size, pixels, |[r, g, b, a]| [to.decode(r), to.decode(g), to.decode(b), widen(a)]),
-            None => halve(size, pixels, |texel| texel.map(widen)),
-        };
-        narrowed.clear();
-        match tables {
-            Some(to) => {
-                narrowed.extend(above.iter().map(|&[r, g, b, a]| [to.encode(r), to.encode(g), to.encode(b), narrow(a)]))
-            }
-            None => narrowed.extend(above.iter().map(|texel| texel.map(narrow))),
+    let sizes = core::iter::successors(Some(size), |&size| (size != [1, 1]).then(|| size.map(half)));
+    let mut levels = Vec::from_iter(sizes.map(Level::new));
+    let mut narrowed = vec![[0; 4]; half(size[0]) as usize];
+    for (mut y, row) in (0..).zip(pixels.chunks_exact(size[0] as usize)) {
+        widen(row, tables, levels[0].row_mut(y));
+        for number in 1..levels.len() {
+            let (above, below) = levels.split_at_mut(number);
+            let Some(completed) = above[number - 1].completed_by(y) else { break };
+            y = completed;
+            let row = below[0].row_mut(y);
+            above[number - 1].halve(y, row);
+            narrow(row, tables, &mut narrowed);
+            take(number, y, &narrowed[..row.len()]);
         }
-        take(level, &narrowed);
-        size = size.map(half);
     }
 }
 
-/// The next level: each texel is the mean of the area that it covers.
-fn halve<T: Copy>([width, height]: [u32; 2], texels: &[T], widen: impl Fn(T) -> Wide) -> Vec<Wide> {
-    let mut level = Vec::with_capacity(half(width) as usize * half(height) as usize);
-    if width.is_multiple_of(2) && height.is_multiple_of(2) {
-        for rows in texels.chunks_exact(2 * width as usize) {
-            let (upper, lower) = rows.as_chunks().0.split_at(width as usize / 2);
-            level.extend(
-                upper.iter().zip(lower).map(|(&[a, b], &[c, d])| mean_of([widen(a), widen(b), widen(c), widen(d)])),
-            );
+fn widen(row: &[[u8; 4]], tables: Option<&srgb::Tables>, wide: &mut [Wide]) {
+    let widen = |byte: u8| u16::from(byte) * 257;
+    match tables {
+        Some(to) => {
+            let decode = |[r, g, b, a]: [u8; 4]| [to.decode(r), to.decode(g), to.decode(b), widen(a)];
+            wide.iter_mut().zip(row).for_each(|(wide, &texel)| *wide = decode(texel));
         }
-        return level;
+        None => wide.as_flattened_mut().iter_mut().zip(row.as_flattened()).for_each(|(to, &byte)| *to = widen(byte)),
     }
-    let columns = Vec::from_iter((0..half(width)).map(|x| box_weights(width, x)));
-    // With room for the taps that have no weight.
-    let mut sums = alloc::vec![[0.0f32; 4]; width as usize + 2];
-    for y in 0..half(height) {
-        let row = |tap: u32| &texels[(2 * y + tap).min(height - 1) as usize * width as usize..][..width as usize];
-        let weights = box_weights(height, y);
-        for (((sum, &a), &b), &c) in sums.iter_mut().zip(row(0)).zip(row(1)).zip(row(2)) {
-            *sum = weighted_sum([to_floats(widen(a)), to_floats(widen(b)), to_floats(widen(c))], weights);
+}
+
+fn narrow(wide: &[Wide], tables: Option<&srgb::Tables>, row: &mut [[u8; 4]]) {
+    let narrow = |word: u16| ((u32::from(word) + 128) / 257) as u8;
+    match tables {
+        Some(to) => {
+            let encode = |[r, g, b, a]: Wide| [to.encode(r), to.encode(g), to.encode(b), narrow(a)];
+            row.iter_mut().zip(wide).for_each(|(texel, &wide)| *texel = encode(wide));
         }
-        level.extend(columns.iter().enumerate().map(|(x, &weights)| {
-            let mean = weighted_sum([sums[2 * x], sums[2 * x + 1], sums[2 * x + 2]], weights);
+        None => row.as_flattened_mut().iter_mut().zip(wide.as_flattened()).for_each(|(to, &word)| *to = narrow(word)),
+    }
+}
+
+/// The last three rows of a level: as many as a row of the next one can cover.
+struct Level {
+    size: [u32; 2],
+    rows: [Vec<Wide>; 3],
+    /// For each column of the next level; empty if both sides are even.
+    column_weights: Vec<[f32; 3]>,
+    /// Scratch for the vertical pass, with zeros after it for the columns whose weight is zero.
+    sums: Vec<[f32; 4]>,
+}
+
+impl Level {
+    fn new(size @ [width, height]: [u32; 2]) -> Self {
+        let weighted_columns = if width.is_multiple_of(2) && height.is_multiple_of(2) { 0 } else { half(width) };
+        Self {
+            size,
+            rows: core::array::from_fn(|_| vec![[0; 4]; width as usize]),
+            column_weights: (0..weighted_columns).map(|x| box_weights(width, x)).collect(),
+            sums: vec![[0.0; 4]; 2 * weighted_columns as usize + 1],
+        }
+    }
+
+    fn row_mut(&mut self, y: u32) -> &mut [Wide] {
+        &mut self.rows[y as usize % 3]
+    }
+
+    /// The row of the next level whose area ends with row `y` of this one.
+    fn completed_by(&self, y: u32) -> Option<u32> {
+        let height = self.size[1];
+        let first = y.checked_sub((1 + height % 2).min(height - 1))?;
+        first.is_multiple_of(2).then_some(first / 2)
+    }
+
+    /// Row `y` of the next level: each texel is the mean of the area that it covers.
+    fn halve(&mut self, y: u32, halved: &mut [Wide]) {
+        let [upper, middle, lower] = [0, 1, 2].map(|step| &self.rows[(2 * y as usize + step) % 3]);
+        if self.column_weights.is_empty() {
+            let squares = upper.as_chunks().0.iter().zip(middle.as_chunks().0);
+            halved.iter_mut().zip(squares).for_each(|(texel, (&[a, b], &[c, d]))| *texel = mean_of([a, b, c, d]));
+            return;
+        }
+        let row_weights = box_weights(self.size[1], y);
+        let columns = upper.as_flattened().iter().zip(middle.as_flattened()).zip(lower.as_flattened());
+        for (sum, ((&a, &b), &c)) in self.sums.as_flattened_mut().iter_mut().zip(columns) {
+            *sum = weighted([a.into(), b.into(), c.into()], row_weights);
+        }
+        for ((texel, sums), &weights) in
+            halved.iter_mut().zip(self.sums.windows(3).step_by(2)).zip(&self.column_weights)
+        {
+            let mean = |channel: usize| weighted([sums[0][channel], sums[1][channel], sums[2][channel]], weights);
             // Adding 2^23 leaves the nearest whole number in the low bits.
-            mean.map(|channel| (channel + 8_388_608.0).to_bits() as u16)
-        }));
+            *texel = core::array::from_fn(|channel| (mean(channel) + 8_388_608.0).to_bits() as u16);
+        }
     }
-    level
 }
 
 /// What the weights of even sides come to, halves going to the even side, without floats.
@@ -79,13 +134,8 @@ fn mean_of([a, b, c, d]: [Wide; 4]) -> Wide {
 }
 
 #[inline(always)]
-fn to_floats(texel: Wide) -> [f32; 4] {
-    texel.map(f32::from)
-}
-
-#[inline(always)]
-fn weighted_sum([a, b, c]: [[f32; 4]; 3], weights: [f32; 3]) -> [f32; 4] {
-    core::array::from_fn(|at| a[at] * weights[0] + b[at] * weights[1] + c[at] * weights[2])
+fn weighted([a, b, c]: [f32; 3], weights: [f32; 3]) -> f32 {
+    a * weights[0] + b * weights[1] + c * weights[2]
 }
 
 /// The shares that three texels along a side, from `2 * index` on, have of texel `index` of the next level.

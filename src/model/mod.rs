@@ -19,6 +19,8 @@ mod picture;
 pub mod srgb;
 pub(crate) mod texture;
 mod tone_map;
+#[cfg(feature = "std")]
+pub(crate) mod weld;
 
 use core::sync::atomic::{AtomicUsize, Ordering};
 
@@ -30,7 +32,7 @@ pub use format::{PixelFormat, TexelFormat};
 pub use light::{Light, LightKind};
 pub use material::{Alpha, Filter, Material, Sampler, Shading, Wrap};
 pub use mesh::{Detail, Mesh, MeshError, Vertex};
-pub use pbr::{Map, Pbr};
+pub use pbr::{Map, Pbr, PbrMaps};
 pub use picture::Picture;
 pub use texture::{Encoding, Texture, TextureError};
 pub use tone_map::ToneMap;

@@ -25,15 +25,8 @@ pub struct Pbr {
     pub normal_scale: f32,
     /// How much of the occlusion map applies, from 0 to 1.
     pub occlusion_strength: f32,
-    /// In this order: roughness in green with metal in blue; normals; occlusion in red; emissive colour.
-    pub maps: [Option<Map>; 4],
-}
-
-impl Pbr {
-    /// The place of the normal map among [`Pbr::maps`].
-    pub const NORMAL_MAP: usize = 1;
-    /// The place of the emissive map among [`Pbr::maps`].
-    pub const EMISSIVE_MAP: usize = 3;
+    /// Its textures, besides the material's colour.
+    pub maps: PbrMaps,
 }
 
 impl Default for Pbr {
@@ -47,8 +40,50 @@ impl Default for Pbr {
             sheen_roughness: 0.0,
             normal_scale: 1.0,
             occlusion_strength: 1.0,
-            maps: Default::default(),
+            maps: PbrMaps::default(),
         }
+    }
+}
+
+/// The maps of a [`Pbr`] material, or something else for each of them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct PbrMaps<T = Map> {
+    /// Roughness in green, and metal in blue.
+    pub metallic_roughness: Option<T>,
+    /// Normals in tangent space.
+    pub normal: Option<T>,
+    /// Ambient occlusion in red.
+    pub occlusion: Option<T>,
+    /// Multiplies [`Pbr::emissive`].
+    pub emissive: Option<T>,
+}
+
+impl<T> PbrMaps<T> {
+    /// Those that are present.
+    pub fn iter(&self) -> impl Iterator<Item = &T> {
+        self.in_binding_order().into_iter().flatten()
+    }
+
+    /// Those that are present, to be changed.
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        [&mut self.metallic_roughness, &mut self.normal, &mut self.occlusion, &mut self.emissive].into_iter().flatten()
+    }
+
+    /// As `shaders/pbr.hlsl` declares them.
+    pub(crate) fn in_binding_order(&self) -> [Option<&T>; 4] {
+        [&self.metallic_roughness, &self.normal, &self.occlusion, &self.emissive].map(Option::as_ref)
+    }
+
+    #[cfg(feature = "std")]
+    pub(crate) fn filter_map<U>(&self, make: impl Fn(&T) -> Option<U>) -> PbrMaps<U> {
+        let [metallic_roughness, normal, occlusion, emissive] = self.in_binding_order().map(|map| map.and_then(&make));
+        PbrMaps { metallic_roughness, normal, occlusion, emissive }
+    }
+}
+
+impl<T> Default for PbrMaps<T> {
+    fn default() -> Self {
+        Self { metallic_roughness: None, normal: None, occlusion: None, emissive: None }
     }
 }
 

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::packed::Layout;
 use super::{Id, Picture, TexelFormat, mips, srgb};
+use crate::hints;
 
 /// How many columns make a strip.
 pub(crate) const STRIP_WIDTH: u32 = 32;
@@ -63,6 +64,12 @@ pub(crate) struct Sheets {
 }
 
 impl Layout {
+    fn for_pixels(size: [u32; 2], level_count: u32, pixels: &[[u8; 4]], encoding: Encoding) -> Self {
+        let is_opaque = are_opaque(pixels);
+        let format = if is_opaque { TexelFormat::Rgb888 } else { TexelFormat::Rgba8888 };
+        Self { size, level_count, format, encoding, is_opaque }
+    }
+
     /// With how many texels they hold.
     pub(super) fn sheets(&self) -> (Sheets, usize) {
         let Self { size: [width, height], level_count, .. } = *self;
@@ -83,6 +90,9 @@ pub enum TextureError {
     /// There are too many or too few pixels.
     #[error("a {0}x{1} image cannot have {2} pixels")]
     PixelCount(u32, u32, usize),
+    /// The system refused the memory.
+    #[error("out of memory: the system has no room for a {0}x{1} texture")]
+    OutOfMemory(u32, u32),
 }
 
 impl Texture {
@@ -92,9 +102,15 @@ impl Texture {
     /// Takes pixels in rows from the top.
     pub fn new(width: u32, height: u32, pixels: &[[u8; 4]], encoding: Encoding) -> Result<Self, TextureError> {
         Self::check_size(width, height, pixels.len())?;
-        let mut texture = Self::with_levels([width, height], width.max(height).ilog2() + 1, pixels, encoding);
-        mips::for_each_level([width, height], pixels, texture.srgb_tables(), |level, pixels| {
-            texture.write(level, pixels)
+        let layout = Layout::for_pixels([width, height], width.max(height).ilog2() + 1, pixels, encoding);
+        let bytes = bytemuck::try_zeroed_vec(layout.byte_count().unwrap_or(0));
+        let bytes = bytes.map_err(|()| TextureError::OutOfMemory(width, height))?;
+        hints::advise_large_pages(&bytes);
+        let mut texture = Self::laid_out(layout, bytes.into(), None);
+        let mut colors = Vec::new();
+        texture.write_by_way_of(&mut colors, 0, pixels);
+        mips::for_each_row([width, height], pixels, texture.srgb_tables(), |level, y, row| {
+            texture.write_row(&mut colors, level, y, row);
         });
         Ok(texture)
     }
@@ -139,11 +155,8 @@ impl Texture {
 
     /// Has room for the levels, and only the first written.
     fn with_levels(size: [u32; 2], level_count: u32, pixels: &[[u8; 4]], encoding: Encoding) -> Self {
-        let is_opaque = are_opaque(pixels);
-        let format = if is_opaque { TexelFormat::Rgb888 } else { TexelFormat::Rgba8888 };
-        let layout = Layout { size, level_count, format, encoding, is_opaque };
-        let bytes = alloc::vec![0; layout.sheets().1 * format.size() + 2 * MARGIN];
-        let mut texture = Self::laid_out(layout, bytes.into(), None);
+        let layout = Layout::for_pixels(size, level_count, pixels, encoding);
+        let mut texture = Self::laid_out(layout, alloc::vec![0; layout.byte_count().unwrap_or(0)].into(), None);
         texture.write(0, pixels);
         texture
     }
@@ -267,12 +280,15 @@ impl Texture {
     }
 
     fn write_by_way_of(&mut self, colors: &mut Vec<[u8; 3]>, level: usize, pixels: &[[u8; 4]]) {
-        let width = self.size(level)[0] as usize;
-        colors.resize(if self.is_opaque() { width } else { 0 }, [0; 3]);
-        for (y, row) in (0..).zip(pixels.chunks_exact(width)) {
-            colors.iter_mut().zip(row).for_each(|(to, &[r, g, b, _])| *to = [r, g, b]);
-            self.store_row(level, y, if self.is_opaque() { colors.as_flattened() } else { row.as_flattened() });
+        for (y, row) in (0..).zip(pixels.chunks_exact(self.size(level)[0] as usize)) {
+            self.write_row(colors, level, y, row);
         }
+    }
+
+    fn write_row(&mut self, colors: &mut Vec<[u8; 3]>, level: usize, y: u32, row: &[[u8; 4]]) {
+        colors.resize(if self.is_opaque() { row.len() } else { 0 }, [0; 3]);
+        colors.iter_mut().zip(row).for_each(|(to, &[r, g, b, _])| *to = [r, g, b]);
+        self.store_row(level, y, if self.is_opaque() { colors.as_flattened() } else { row.as_flattened() });
     }
 
     /// Takes one row of a level, in the texture's own format.
@@ -315,9 +331,8 @@ mod tests {
                 .collect();
             let texture = Texture::new(width, height, &pixels, Encoding::Plain).unwrap();
             assert_eq!(texture.pixels(0), pixels);
-            mips::for_each_level([width, height], &pixels, None, |level, pixels| {
-                assert_eq!(texture.pixels(level), pixels)
-            });
+            let levels = mips::levels([width, height], pixels.clone(), None);
+            assert_eq!(Vec::from_iter((0..texture.level_count()).map(|level| texture.pixels(level))), levels);
             let last = texture.pixels(texture.level_count() - 1);
             assert_eq!(last.len(), 1);
             for channel in 0..4 {

@@ -81,7 +81,7 @@ impl<'a> Assembler<'a> {
         let (hook, uniforms) = self.hook(&entry.hook)?.unzip();
         let mut parts = Vec::new();
         for (mesh, own) in model.parts() {
-            let material = self.assets.tailor.material(self.material(entry, own), hook.is_some());
+            let material = self.assets.converter.material(self.material(entry, own), hook.is_some());
             let is_lit_from_around = material.shading == Shading::Pbr && self.assets.environment.is_some();
             self.needs_light |= material.shading != Shading::Unlit && !is_lit_from_around;
             let request = SurfaceRequest {
@@ -96,7 +96,8 @@ impl<'a> Assembler<'a> {
         let values = Object { tint, layer, cast_shadows, max_displacement, ..hook_values(&entry.hook) };
         let pose = if matches!(entry.shape, Shape::FittedModel(_)) { fitted(&model, entry.pose) } else { entry.pose };
         let clip = entry.animation.choose(&self.file.source, &Vec::from_iter(model.clip_names()))?;
-        let player = model.rig().map(|rig| Player::new(Arc::clone(rig), clip, !self.assets.tailor.target.is_board()));
+        let player =
+            model.rig().map(|rig| Player::new(Arc::clone(rig), clip, !self.assets.converter.target.is_board()));
         Ok((Body { item: self.item(parts, values), origin: model.origin(), repeat, player }, pose))
     }
 
@@ -155,7 +156,7 @@ impl<'a> Assembler<'a> {
         filter: Filter,
         placement: Placement,
     ) -> Result<Item, Error> {
-        let material = self.assets.tailor.overlay(clamped(texture, filter));
+        let material = self.assets.converter.overlay(clamped(texture, filter));
         let request = SurfaceRequest { usage: Usage::Overlay, ..SurfaceRequest::new(&mesh, &material) };
         let surface = self.library.surface(&request)?;
         let values = Object { tint: placement.color, layer: placement.layer, ..Object::new(&[]) };
@@ -182,7 +183,7 @@ impl<'a> Assembler<'a> {
             roughness: entry.roughness.unwrap_or(own.pbr.roughness),
             ..own.pbr.clone()
         };
-        for map in pbr.maps.iter_mut().flatten() {
+        for map in pbr.maps.iter_mut() {
             map.sampler.filter = entry.filter.unwrap_or(map.sampler.filter);
         }
         Material {
@@ -207,7 +208,7 @@ impl<'a> Assembler<'a> {
                 UniformValue::Numbers(numbers) => uniforms.set(name, numbers),
                 UniformValue::Color(color) => uniforms.set(name, &channels(*color, uniforms.number_count(name))),
                 UniformValue::Image(image) => {
-                    uniforms.set_texture(name, self.assets.tailor.hook_texture(self.assets.textures.get(image)))
+                    uniforms.set_texture(name, self.assets.converter.hook_texture(self.assets.textures.get(image)))
                 }
             };
             result.map_err(|cause| self.file.source.error(uniform.span.clone(), cause))?;

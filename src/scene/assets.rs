@@ -1,6 +1,6 @@
 //! The files that a scene names. Each is read once, and all at the same time.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -11,12 +11,12 @@ use rayon::prelude::*;
 use super::Shared;
 use super::file::{EnvironmentEntry, SceneFile, TextEntry};
 use crate::files::Scope;
-use crate::import::{Model, load_environment};
+use crate::import::{Model, check_total_size, load_environment};
 use crate::model::{Environment, Texture};
 use crate::shader::{Hook, ShaderError};
 use crate::tables::{Reference, Source};
 use crate::target::Project;
-use crate::target::tailor::Tailor;
+use crate::target::converter::AssetConverter;
 use crate::{Error, files};
 
 /// Hooks that are part of the program, by name.
@@ -34,8 +34,8 @@ pub(super) struct Assets {
     pub textures: Shelf<Arc<Texture>>,
     pub fonts: Shelf<FontArc>,
     pub environment: Option<Environment>,
-    /// The models are cut to its target already.
-    pub tailor: Tailor,
+    /// The models are converted for its target already.
+    pub converter: AssetConverter,
 }
 
 impl Assets {
@@ -43,9 +43,10 @@ impl Assets {
         let source = &file.source;
         let stored = || shared.projects.get_or_make(Project::place_for(&source.path), || Project::of(&source.path));
         let project = shared.project.clone().map_or_else(stored, Ok)?;
-        let tailor = Tailor::new(&shared.build, project, &shared.offcuts)?;
+        let converter = AssetConverter::new(&shared.build, project, &shared.conversions)?;
         let space = usize::from(file.render.settings.linear);
-        let images = &shared.images[space];
+        let images = &shared.images[space].for_scene();
+        HashSet::<_>::from_iter(file.images().map(|image| &image.path)).iter().for_each(|it| images.expect_file(it));
         let (models, textures, hooks) = (file.models(), file.images(), file.hooks());
 
         let load_model = |model: &Reference| {
@@ -53,14 +54,14 @@ impl Assets {
             let scope = Scope::new(&model.path, model.span.is_some().then_some(&source.path));
             let load = || Model::load_within(&model.path, &scope, images).map_err(blame(source, model));
             let whole = shared.models[space].get_or_make((files::place_in_folder(&model.path), scope.clone()), load)?;
-            Ok(tailor.model(&model.path, whole))
+            Ok(converter.model(&model.path, whole))
         };
         let load_hook = |hook: &Reference| {
             check_shader(source, hook)?;
             let load = || load_hook(&hook.path, built_in).map_err(blame(source, hook));
             shared.hooks.get_or_make(files::place_in_folder(&hook.path), load)
         };
-        let load_texture = |image: &Reference| images.texture(&image.path).map_err(|error| at(source, image, error));
+        let load_texture = |image: &Reference| images.displayed(&image.path).map_err(|error| at(source, image, error));
         let ((hooks, textures), (models, environment)) = rayon::join(
             || {
                 let hooks = || Shelf::load(hooks, load_hook);
@@ -68,15 +69,24 @@ impl Assets {
             },
             || rayon::join(|| Shelf::load(models, load_model), || environment(file, shared).transpose()),
         );
+        images.check().map_err(|cause| Error::unusable(&source.path, cause))?;
         let fonts = Shelf::load(file.fonts(), |font| load_font(&font.path).map_err(blame(source, font)));
-        Ok(Self {
+        let assets = Self {
             models: models?,
             hooks: hooks?,
             textures: textures?,
             fonts: fonts?,
             environment: environment?,
-            tailor,
-        })
+            converter,
+        };
+        check_total_size(assets.all_textures()).map_err(|cause| Error::unusable(&source.path, cause))?;
+        Ok(assets)
+    }
+
+    fn all_textures(&self) -> impl Iterator<Item = &Arc<Texture>> {
+        let materials = self.models.items.iter().flat_map(Model::parts).map(|(_, material)| material);
+        let of_models = materials.flat_map(|it| it.texture.iter().chain(it.pbr.maps.iter().map(|map| &map.texture)));
+        self.textures.items.iter().chain(of_models)
     }
 
     pub fn missing_files(&self) -> Vec<PathBuf> {

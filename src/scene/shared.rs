@@ -10,7 +10,7 @@ use crate::import::{Images, Model};
 use crate::memo::Memo;
 use crate::model::{Encoding, Environment};
 use crate::shader::{Hook, Instrumentation, Shaders};
-use crate::target::tailor::Offcuts;
+use crate::target::converter::ConversionCache;
 use crate::target::{Build, Project};
 
 /// Files are known by their real place, and are not read again if they change.
@@ -29,7 +29,7 @@ pub(crate) struct Shared {
     pub(super) project: Option<Project>,
     /// Those on the disk, by their place.
     pub(super) projects: Memo<Option<PathBuf>, Project>,
-    pub(super) offcuts: Arc<Offcuts>,
+    pub(super) conversions: Arc<ConversionCache>,
     logged: Memo<String, ()>,
     /// Whether another scene is about to use the memory that loading has freed.
     pub(super) is_reloading: bool,
@@ -48,7 +48,7 @@ impl Shared {
             build: Build::default(),
             project: None,
             projects: Memo::default(),
-            offcuts: Arc::default(),
+            conversions: Arc::default(),
             logged: Memo::default(),
             is_reloading: instrumentation == Instrumentation::NanCheck,
         }

@@ -34,8 +34,8 @@ impl MaterialUniforms {
     /// `light` is the environment, with the one of its maps that the surface reads.
     pub fn new(material: &Material, light: Option<(&Environment, &LightMap)>) -> Self {
         let pbr = &material.pbr;
-        let map_rows = pbr.maps.each_ref().map(|map| {
-            let [x, y, offset] = map.as_ref().map(|map| map.transform.to_cols_array_2d()).unwrap_or_default();
+        let map_rows = pbr.maps.in_binding_order().map(|map| {
+            let [x, y, offset] = map.map(|map| map.transform.to_cols_array_2d()).unwrap_or_default();
             [0, 1].map(|row| Vec4::new(x[row], y[row], offset[row], 0.0))
         });
         let unlit = Self {

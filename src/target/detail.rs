@@ -1,12 +1,12 @@
 //! Keeps a share of a model's triangles. Vertices are only dropped, never moved.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
-use glam::Vec4;
+use glam::{Vec3, Vec4};
 use meshopt::{SimplifyOptions, VertexDataAdapter};
 use rayon::prelude::*;
 
+use crate::model::weld::Weld;
 use crate::model::{Detail, Mesh, Vertex};
 
 /// How much a change of each of a normal's and a uv's numbers counts, beside a move by the model's size.
@@ -16,34 +16,44 @@ const WEIGHTS: [f32; 5] = [0.05, 0.05, 0.05, 0.1, 0.1];
 /// collapse to a sheet.
 const MOST_ERROR: f32 = 0.03;
 
-/// What must be the same on both sides of an edge, or it is a seam: the part, uvs and colour.
-type Skin = (usize, [u32; 8]);
-
 /// `keeps_vertices` leaves each mesh all its vertices, for a rig that knows them by number.
 pub(super) fn simplify(meshes: &[&Arc<Mesh>], share: f32, keeps_vertices: bool) -> Vec<Arc<Mesh>> {
-    // Each place's one skin, or `None` if it has several.
-    let mut skins: HashMap<[u32; 3], Option<Skin>> = HashMap::new();
-    for (part, mesh) in meshes.iter().enumerate() {
-        for (index, vertex) in mesh.vertices().iter().enumerate() {
-            let own = Some((part, skin(mesh, index)));
-            skins.entry(place(vertex)).and_modify(|known| *known = known.filter(|_| *known == own)).or_insert(own);
-        }
-    }
-    let simplify_part = |mesh: &&Arc<Mesh>| {
-        let locks = Vec::from_iter(mesh.vertices().iter().map(|vertex| skins[&place(vertex)].is_none()));
+    let simplify_part = |(mesh, locks): (&&Arc<Mesh>, Vec<bool>)| {
         let simplified =
             kept_indices(mesh, &locks, share).and_then(|indices| with_indices(mesh, indices, keeps_vertices));
         simplified.map_or_else(|| Arc::clone(mesh), Arc::new)
     };
-    meshes.par_iter().map(simplify_part).collect()
+    meshes.par_iter().zip(seams(meshes)).map(simplify_part).collect()
+}
+
+/// Whether each vertex of each mesh lies on a seam: a point where the part, the uvs or the colour change.
+fn seams(meshes: &[&Arc<Mesh>]) -> Vec<Vec<bool>> {
+    let of_part = |(part, mesh): (u32, &&Arc<Mesh>)| (0..mesh.vertices().len() as u32).map(move |index| (part, index));
+    let all = Vec::from_iter((0..).zip(meshes).flat_map(of_part));
+    let locate = |item: usize| (meshes[all[item].0 as usize], all[item].1 as usize);
+    let points = Weld::new(all.len(), |item| {
+        let (mesh, index) = locate(item);
+        point(&mesh.vertices()[index])
+    });
+    let side = |item: usize| {
+        let (mesh, index) = locate(item);
+        (all[item].0, uvs_and_color(mesh, index))
+    };
+    let mut is_seam = vec![false; points.firsts.len()];
+    for (item, &point) in points.groups.iter().enumerate() {
+        let first = points.first_equal(item) as usize;
+        is_seam[point as usize] |= first != item && side(first) != side(item);
+    }
+    let mut locks = points.groups.iter().map(|&point| is_seam[point as usize]);
+    meshes.iter().map(|mesh| locks.by_ref().take(mesh.vertices().len()).collect()).collect()
 }
 
 /// Adding zero makes the two zeros one.
-fn place(vertex: &Vertex) -> [u32; 3] {
-    (vertex.position + 0.0).to_array().map(f32::to_bits)
+fn point(vertex: &Vertex) -> Vec3 {
+    vertex.position + 0.0
 }
 
-fn skin(mesh: &Mesh, index: usize) -> [u32; 8] {
+fn uvs_and_color(mesh: &Mesh, index: usize) -> [u32; 8] {
     let second_uv = mesh.details().get(index).map(|detail| detail.second_uv).unwrap_or_default();
     let uvs = Vec4::from((mesh.vertices()[index].uv, second_uv));
     bytemuck::cast([uvs + 0.0, mesh.colors().get(index).copied().unwrap_or_default()])
@@ -51,15 +61,13 @@ fn skin(mesh: &Mesh, index: usize) -> [u32; 8] {
 
 /// `None` if nothing would be left.
 fn kept_indices(mesh: &Mesh, locks: &[bool], share: f32) -> Option<Vec<u32>> {
-    let (vertices, mut firsts) = (mesh.vertices(), HashMap::new());
+    let vertices = mesh.vertices();
     // Equal vertices would pass for a seam.
-    let first_equal = |(vertex, index): (&Vertex, u32)| {
-        *firsts
-            .entry((place(vertex), (vertex.normal + 0.0).to_array().map(f32::to_bits), skin(mesh, index as usize)))
-            .or_insert(index)
-    };
-    let welded = Vec::from_iter(vertices.iter().zip(0..).map(first_equal));
-    let indices = Vec::from_iter(mesh.triangles().as_flattened().iter().map(|&index| welded[index as usize]));
+    let weld = Weld::new(vertices.len(), |index| {
+        let shape = [point(&vertices[index]), vertices[index].normal + 0.0].map(|vector| vector.extend(0.0));
+        [bytemuck::cast(shape), uvs_and_color(mesh, index)]
+    });
+    let indices = Vec::from_iter(mesh.triangles().as_flattened().iter().map(|&index| weld.first_equal(index as usize)));
     let positions = VertexDataAdapter::new(bytemuck::cast_slice(vertices), size_of::<Vertex>(), 0).ok()?;
     let attributes = Vec::from_iter(vertices.iter().map(|Vertex { normal, uv, .. }| {
         [normal.x, normal.y, normal.z, uv.x, uv.y].map(|number| if number.is_finite() { number } else { 0.0 })
@@ -90,10 +98,12 @@ fn kept_indices(mesh: &Mesh, locks: &[bool], share: f32) -> Option<Vec<u32>> {
 fn with_indices(mesh: &Mesh, mut indices: Vec<u32>, keeps_vertices: bool) -> Option<Mesh> {
     let mut used = Vec::from_iter(0..mesh.vertices().len() as u32);
     if !keeps_vertices {
-        used.clone_from(&indices);
-        used.sort_unstable();
-        used.dedup();
-        indices.iter_mut().for_each(|index| *index = used.partition_point(|other| other < index) as u32);
+        let mut is_used = vec![false; used.len()];
+        indices.iter().for_each(|&index| is_used[index as usize] = true);
+        used.retain(|&index| is_used[index as usize]);
+        let mut new_indices = vec![0; is_used.len()];
+        used.iter().zip(0..).for_each(|(&index, new_index)| new_indices[index as usize] = new_index);
+        indices.iter_mut().for_each(|index| *index = new_indices[*index as usize]);
     }
     fn pick<T: Copy>(all: &[T], used: &[u32]) -> Vec<T> {
         used.iter().filter_map(|&index| all.get(index as usize)).copied().collect()

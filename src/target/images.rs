@@ -9,7 +9,7 @@ type Color = [u8; 4];
 
 /// What an image's alpha is for.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Cover {
+pub(crate) enum AlphaUse {
     Ignored,
     /// Below this there is a hole.
     Cutout(u8),
@@ -18,41 +18,38 @@ pub(crate) enum Cover {
 
 /// What a texture is to become.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct Recipe {
+pub(crate) struct Conversion {
     pub size: [u32; 2],
     /// `None` keeps the desktop's own.
     pub format: Option<TexelFormat>,
-    pub cover: Cover,
+    pub alpha_use: AlphaUse,
     pub has_mips: bool,
 }
 
-impl Recipe {
+impl Conversion {
     /// Glyphs are white, so this loses nothing.
     pub fn for_glyphs(atlas: &Texture) -> Self {
-        Self { size: atlas.size(0), format: Some(TexelFormat::Alpha8), cover: Cover::Blended, has_mips: false }
+        Self { size: atlas.size(0), format: Some(TexelFormat::Alpha8), alpha_use: AlphaUse::Blended, has_mips: false }
     }
 }
 
 pub(crate) fn convert(
     source: &Texture,
-    Recipe { size, format, cover, has_mips }: Recipe,
+    Conversion { size, format, alpha_use, has_mips }: Conversion,
 ) -> Result<Texture, TextureError> {
     let mut pixels = source.pixels(0);
     match format {
         // An image with no alpha of its own is a mask.
         Some(TexelFormat::Alpha8) if source.is_opaque() => pixels.iter_mut().for_each(|pixel| pixel[3] = grey(*pixel)),
         Some(TexelFormat::Alpha8) => {}
-        _ if cover == Cover::Ignored => pixels.iter_mut().for_each(|pixel| pixel[3] = 255),
+        _ if alpha_use == AlphaUse::Ignored => pixels.iter_mut().for_each(|pixel| pixel[3] = 255),
         _ => {}
     }
     let pixels = shrink(pixels, source.size(0), size);
     let mut texture = match format {
         None => Texture::new(size[0], size[1], &pixels, source.encoding())?,
         Some(format) => {
-            let mut levels = vec![pixels.clone()];
-            if has_mips {
-                mips::for_each_level(size, &pixels, source.srgb_tables(), |_, level| levels.push(level.to_vec()));
-            }
+            let levels = if has_mips { mips::levels(size, pixels, source.srgb_tables()) } else { vec![pixels] };
             let layout = Layout {
                 size,
                 level_count: levels.len() as u32,
@@ -60,7 +57,7 @@ pub(crate) fn convert(
                 encoding: source.encoding(),
                 is_opaque: false,
             };
-            pack(levels, layout, cover)
+            pack(levels, layout, alpha_use)
         }
     };
     texture.file.clone_from(&source.file);
@@ -109,11 +106,11 @@ fn shrink(pixels: Vec<Color>, from: [u32; 2], to: [u32; 2]) -> Vec<Color> {
     (0..to[1]).flat_map(|y| (0..to[0]).map(move |x| (x, y))).map(|(x, y)| texel(x, y)).collect()
 }
 
-fn pack(mut levels: Vec<Vec<Color>>, layout: Layout, cover: Cover) -> Texture {
+fn pack(mut levels: Vec<Vec<Color>>, layout: Layout, alpha_use: AlphaUse) -> Texture {
     let format = layout.format;
-    let threshold = match (format, cover) {
-        (TexelFormat::Rgba8888 | TexelFormat::Alpha8, _) | (TexelFormat::Palette, Cover::Blended) => None,
-        (_, Cover::Cutout(threshold)) => Some(threshold),
+    let threshold = match (format, alpha_use) {
+        (TexelFormat::Rgba8888 | TexelFormat::Alpha8, _) | (TexelFormat::Palette, AlphaUse::Blended) => None,
+        (_, AlphaUse::Cutout(threshold)) => Some(threshold),
         _ => Some(128),
     };
     // Filtering mixes a hole's colour into its neighbours, so it is the image's mean.

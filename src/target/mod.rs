@@ -14,6 +14,8 @@
 //! ```
 
 #[cfg(feature = "std")]
+pub(crate) mod converter;
+#[cfg(feature = "std")]
 mod detail;
 #[cfg(feature = "std")]
 pub(crate) mod images;
@@ -23,18 +25,16 @@ mod palette;
 mod project;
 #[cfg(feature = "std")]
 mod report;
-#[cfg(feature = "std")]
-pub(crate) mod tailor;
 
 use alloc::string::String;
 
+#[cfg(feature = "std")]
+pub use converter::Build;
 #[cfg(feature = "std")]
 pub use project::Project;
 #[cfg(feature = "std")]
 pub use report::{Bake, Share, in_units};
 use serde::{Deserialize, Serialize};
-#[cfg(feature = "std")]
-pub use tailor::Build;
 
 use crate::model::{Filter, PixelFormat, TexelFormat};
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use twinlight::Scene;
 use twinlight::frame::Frame;
 use twinlight::glam::{Affine2, Vec2, Vec3};
-use twinlight::model::{Detail, Encoding, Map, Material, Mesh, Pbr, Sampler, Shading};
+use twinlight::model::{Detail, Encoding, Map, Material, Mesh, Pbr, PbrMaps, Sampler, Shading};
 
 use crate::stage::*;
 
@@ -28,7 +28,8 @@ fn maps_agree_with_and_without_tangents() {
             uses_second_uv,
             transform,
         });
-        let maps = [(); 4].map(|()| map.clone());
+        let maps =
+            PbrMaps { metallic_roughness: map.clone(), normal: map.clone(), occlusion: map.clone(), emissive: map };
         let pbr = Pbr {
             metallic: 0.5,
             roughness: 1.0,

@@ -112,6 +112,64 @@ fn an_image_is_not_taken_at_its_word() {
     assert_refused(folder.write("a.jpg", &jpeg[..jpeg.len() - 6]), "compare a.jpg a.jpg", "cut short");
 }
 
+/// It has no pixels, but is long enough to have them. Each mark makes it another image.
+fn png_header(side: u32, mark: u8) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, side, side);
+    encoder.set_depth(png::BitDepth::One);
+    let mut writer = encoder.write_header().unwrap();
+    writer.write_chunk(png::chunk::ChunkType(*b"maRk"), &[mark; 30_000]).unwrap();
+    writer.write_chunk(png::chunk::IDAT, &[0x78, 1]).unwrap();
+    drop(writer);
+    bytes
+}
+
+/// A model with a part for each image.
+fn glb_with(images: &[Vec<u8>]) -> Vec<u8> {
+    let mut card = GltfFile::card();
+    let each = |item: &dyn Fn(usize) -> Value| Value::from_iter((0..images.len()).map(item));
+    let views = Vec::from_iter(images.iter().map(|png| card.accessor(png, 5121, (png.len(), 1))));
+    let attributes = card.primitive()["attributes"].clone();
+    card.json["images"] = each(&|at| json!({ "bufferView": views[at] }));
+    card.json["textures"] = each(&|at| json!({ "source": at }));
+    card.json["materials"] = each(&|at| json!({ "emissiveTexture": { "index": at } }));
+    card.json["meshes"][0]["primitives"] = each(&|at| json!({ "attributes": attributes, "material": at }));
+    card.to_glb()
+}
+
+#[test]
+fn all_of_a_scenes_images_have_one_limit() {
+    let folder = Folder::new();
+    let images = Vec::from_iter((0..5).map(|mark| png_header(16384, mark)));
+    let sprite = |(number, image)| {
+        folder.write(&format!("{number}.png"), image);
+        format!("[[sprite]]\nimage = '{number}.png'\n")
+    };
+    let sprites = Vec::from_iter(images.iter().enumerate().map(sprite));
+    folder.write("a.toml", sprites.concat()).write("a.glb", glb_with(&images)).write("b.glb", glb_with(&images[3..]));
+    folder.write("b.toml", sprites[..3].concat() + "[[object]]\nmodel = 'b.glb'");
+    for name in ["a.toml", "a.glb", "b.toml"] {
+        assert_refused(&folder, &format!("check {name}"), "too many pixels together; the limit is 1073741824");
+    }
+}
+
+#[test]
+fn memory_that_is_refused_for_a_file_is_an_error_that_names_it() {
+    let folder = Folder::new();
+    let mut image = Vec::new();
+    let mut encoder = png::Encoder::new(&mut image, 16384, 16384);
+    encoder.set_color(png::ColorType::Rgba);
+    encoder.set_depth(png::BitDepth::Sixteen);
+    encoder.write_header().unwrap().write_chunk(png::chunk::IDAT, &[0; 30_000]).unwrap();
+    folder.write("a.png", &image).write("a.glb", glb_with(&[image])).write("a.toml", "[[sprite]]\nimage = 'a.png'");
+    folder
+        .write("a.mtl", "newmtl a\nmap_Kd a.png")
+        .write("a.obj", "mtllib a.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+    for (name, culprit) in [("a.toml", "a.png"), ("a.obj", "a.png"), ("a.glb", "a.glb")] {
+        assert_refused(&folder, &format!("check {name}"), &format!("{culprit}: out of memory"));
+    }
+}
+
 #[test]
 fn a_model_or_a_baked_scene_is_not_taken_at_its_word() {
     let ply = include_str!("samples/text.ply");

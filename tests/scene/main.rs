@@ -12,6 +12,7 @@ mod document;
 mod files;
 mod gltf;
 mod gltf_file;
+mod images;
 mod limits;
 mod obj;
 mod pbr;

@@ -30,6 +30,8 @@ fn every_spelling_of_stl_and_ply_is_read() {
             format!("solid\n{FACET}endsolid\nsolid\n{}endsolid", FACET.replace("0 0 1", "nan nan nan")).into_bytes(),
             2,
         ),
+        ("a.stl", format!("solid a\n{FACET}endsolid a\n").replace("end", "end ").into_bytes(), 1),
+        ("a.stl", format!("solid a\n{FACET}endsolid a\n").replace("outer ", "outer").into_bytes(), 1),
         ("a.STL", binary_stl("solid but binary\n"), 1),
         ("a.stl", [binary_stl("padded"), vec![0; 7]].concat(), 1),
         ("a.stl", [&[0; 84], &binary_stl("uncounted")[84..]].concat(), 1),
@@ -47,6 +49,59 @@ fn every_spelling_of_stl_and_ply_is_read() {
         let picture = folder.draw(&format!("[[object]]\nmodel = '{name}'\nshading = 'unlit'"));
         assert_eq!(covered(&picture).map(|side| (side + 2) / 5), [2, 2, 6, 6], "case {case}");
     }
+}
+
+#[test]
+fn a_binary_plys_header_may_have_any_line_ends() {
+    let clean = binary_ply("little", u32::to_le_bytes);
+    let (header, body) = clean.split_at(PLY.find("-1").unwrap() + "binary_little_endian".len() - "ascii".len());
+    let header = str::from_utf8(header).unwrap().replace("1.0\n", "1.0\ncomment up to end_header\n");
+    // The first byte of the data looks like the rest of a line end.
+    let body = [b"\n", &body[1..]].concat();
+    for end in ["\n", "\r", "\r\n", " \r"] {
+        let folder = Folder::new();
+        folder.write("a.ply", [header.replace('\n', end).as_bytes(), &body].concat());
+        let bounds = Model::load(folder.path("a.ply")).unwrap().bounds();
+        assert!(bounds.min.abs_diff_eq([-1.0, -1.0, 0.0].into(), 1e-4), "{end:?}: {bounds:?}");
+    }
+}
+
+#[test]
+fn a_binary_stl_has_the_colours_of_either_convention() {
+    let part = "COLOR=\0\x33\0\x7f";
+    let cases = [
+        (part, 0x001f, RED),
+        (part, 0x7c00, BLUE),
+        (part, 0x801f, [0, 0x33, 0, 255]),
+        (part, 0, [0, 0x33, 0, 255]),
+        ("VisCAM", 0x801f, BLUE),
+        ("VisCAM", 0xfc00, RED),
+        ("no colours", 0x2020, WHITE),
+        ("no colours", 0xcdcd, WHITE),
+    ];
+    for (header, word, expected) in cases {
+        let folder = Folder::new();
+        folder.write("a.stl", [&binary_stl(header)[..132], &u16::to_le_bytes(word)].concat());
+        let picture = folder.draw("[[object]]\nmodel = 'a.stl'\nshading = 'unlit'\nscale = 2");
+        assert_eq!(quarters(&picture)[2], expected, "{header:?}, {word:x}");
+    }
+}
+
+#[test]
+fn each_face_of_a_ply_has_the_image_that_its_number_chooses() {
+    let header = "property int texnumber\ncomment TextureFile a.png\ncomment TextureFile b.png\nend_header";
+    let folder = Folder::new();
+    folder.image("a.png", 1, &[RED]).image("b.png", 1, &[GREEN]);
+    for (lower, upper, expected) in
+        [(0, 1, [RED, GREEN]), (1, 1, [GREEN; 2]), (-1, 0, [WHITE, RED]), (1, 7, [GREEN, WHITE])]
+    {
+        let faces = format!("3 0 1 2 {lower}\n3 0 2 3 {upper}");
+        folder
+            .write("a.ply", PLY.replace("face 1", "face 2").replace("end_header", header).replace("4 0 1 2 3", &faces));
+        let [_, right, left, _] = quarters(&folder.draw("[[object]]\nmodel = 'a.ply'\nshading = 'unlit'\nscale = 2"));
+        assert_eq!([left, right], expected, "{faces}");
+    }
+    assert!(folder.succeed("check a.ply").messages.contains("`texnumber` 7"));
 }
 
 #[test]
@@ -70,6 +125,8 @@ fn a_broken_stl_or_ply_is_refused_with_the_place_and_the_cause() {
         ("a.ply", PLY.replace("2 3", "2 9").into_bytes(), "vertex 9"),
         ("a.ply", PLY.replace("2 3", "2 -3").into_bytes(), "vertex -3"),
         ("a.ply", PLY.replace("1 1 0\n4", "1 one 0\n4").into_bytes(), "a.ply:13:1"),
+        ("a.ply", PLY.replace("2 3", "2 3 255 0 0").into_bytes(), "this face has 8 numbers"),
+        ("a.ply", PLY.replace("1 1 0\n4", "1 1 0 1\n4").into_bytes(), "a.ply:13:1"),
         ("a.ply", PLY.replace("face 1", "face 9999999").into_bytes(), "cut short"),
         ("a.ply", PLY.replace("face 1", "face 0").into_bytes(), "no faces"),
         ("a.ply", binary_ply("big", u32::to_be_bytes)[..200].to_vec(), "cut short"),

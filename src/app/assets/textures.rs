@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Assets, FontId, TextureId};
 use crate::app::Engine;
-use crate::import::{decode_image, load_environment};
+use crate::import::{load_displayed, load_environment};
 use crate::model::{Environment, Texture};
 use crate::scene::load_font;
 use crate::{Error, Result};
@@ -17,9 +17,9 @@ impl Engine {
         Ok(self.assets.textures.add(texture))
     }
 
-    /// Reads a PNG, JPEG, BMP, TGA or WebP image.
+    /// Reads a PNG, JPEG, WebP, GIF, BMP, TGA or HDR image, turned as its EXIF says and converted to sRGB.
     pub fn load_texture(&mut self, path: impl AsRef<Path>) -> Result<TextureId> {
-        let image = decode_image(path.as_ref())?.into_rgba8();
+        let image = load_displayed(path.as_ref())?;
         let added = self.add_texture(image.dimensions().into(), image.as_raw().as_chunks().0);
         added.map_err(|cause| Error::unusable(path.as_ref(), cause))
     }

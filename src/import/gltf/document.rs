@@ -90,8 +90,8 @@ impl<'a> Document<'a> {
     }
 
     /// The file that an image's URI names.
-    pub fn find(&self, uri: &str) -> Option<PathBuf> {
-        self.lookup.find(Role::Image, &self.file_name(Role::Image, uri), self.lookup.folder()).ok()
+    pub fn find(&self, uri: &str) -> Checked<PathBuf> {
+        self.lookup.find(Role::Image, &self.file_name(Role::Image, uri), self.lookup.folder())
     }
 
     /// A URI is percent-encoded, but some exporters write a name with a `%` in it as it is.

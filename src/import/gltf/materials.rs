@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::Checked;
 use super::document::Document;
 use super::textures::{ImageUse, Textures, resolve};
-use crate::model::{Alpha, Encoding, Map, Material, Pbr, Sampler, Shading, srgb};
+use crate::model::{Alpha, Encoding, Map, Material, Pbr, PbrMaps, Sampler, Shading, srgb};
 
 /// `None` is glTF's default material.
 pub(super) type MaterialIndex = Option<Index<json::Material>>;
@@ -18,11 +18,10 @@ pub(super) type MaterialIndex = Option<Index<json::Material>>;
 const GLASS_OPACITY: f32 = 0.25;
 
 /// A material whose images are not decoded yet. That is enough to make its meshes.
-pub(super) struct Plan {
+pub(super) struct PendingMaterial {
     untextured: Material,
     color: Option<Slot>,
-    /// In the order of [`Pbr::maps`].
-    maps: [Option<Slot>; 4],
+    maps: PbrMaps<Slot>,
     /// The set that becomes the vertices' own uv, and the transform that is applied to it first.
     pub first_uv: (u32, Affine2),
     pub second_uv: Option<u32>,
@@ -44,7 +43,7 @@ pub(super) fn for_use(linear: Vec4, encoding: Encoding) -> Vec4 {
     }
 }
 
-impl Plan {
+impl PendingMaterial {
     pub fn new(document: &Document<'_>, index: MaterialIndex, encoding: Encoding) -> Checked<Self> {
         let default = json::Material::default();
         let source = index.map_or(Ok(&default), |index| document.get("material", index))?;
@@ -53,7 +52,8 @@ impl Plan {
         let unknown_mode = |_| "a material's `alphaMode` must be \"OPAQUE\", \"MASK\" or \"BLEND\"";
         let json = serde_json::to_value(source).map_err(unknown_mode)?;
         let slot = |json: &Value, encoding| Slot::new(document, json, encoding);
-        let (metal, gloss) = (&json["pbrMetallicRoughness"], extension(&json, "pbrSpecularGlossiness"));
+        let metal = &json["pbrMetallicRoughness"];
+        let gloss = extension(&json, "pbrSpecularGlossiness");
         let mut untextured = untextured(source, &json);
         // Without a material a surface would be a rough metal, which shows its shape poorly.
         if index.is_none() {
@@ -62,45 +62,45 @@ impl Plan {
         untextured.color = for_use(untextured.color, encoding);
         let color =
             slot(if gloss.is_null() { &metal["baseColorTexture"] } else { &gloss["diffuseTexture"] }, encoding)?;
-        let mut maps = [
-            slot(&metal["metallicRoughnessTexture"], Encoding::Plain)?.filter(|_| gloss.is_null()),
-            slot(&json["normalTexture"], Encoding::Plain)?,
-            slot(&json["occlusionTexture"], Encoding::Plain)?,
-            slot(&json["emissiveTexture"], Encoding::Srgb)?,
-        ];
+        let mut maps = PbrMaps {
+            metallic_roughness: slot(&metal["metallicRoughnessTexture"], Encoding::Plain)?.filter(|_| gloss.is_null()),
+            normal: slot(&json["normalTexture"], Encoding::Plain)?,
+            occlusion: slot(&json["occlusionTexture"], Encoding::Plain)?,
+            emissive: slot(&json["emissiveTexture"], Encoding::Srgb)?,
+        };
         if untextured.shading == Shading::Unlit {
-            maps = Default::default();
+            maps = PbrMaps::default();
         }
         let first_uv = match &color {
             Some(color) => (color.set, color.transform),
-            None => (maps.iter().flatten().next().map_or(0, |map| map.set), Affine2::IDENTITY),
+            None => (maps.iter().next().map_or(0, |map| map.set), Affine2::IDENTITY),
         };
-        let mut plan = Self { untextured, color, maps, first_uv, second_uv: None };
-        plan.second_uv = plan.maps.iter().flatten().find(|map| plan.needs_second_uv(map)).map(|map| map.set);
-        Ok(plan)
+        let mut pending = Self { untextured, color, maps, first_uv, second_uv: None };
+        pending.second_uv = pending.maps.iter().find(|map| pending.needs_second_uv(map)).map(|map| map.set);
+        Ok(pending)
     }
 
     pub fn images(&self) -> impl Iterator<Item = ImageUse> {
-        self.maps.iter().chain([&self.color]).flatten().map(|slot| slot.image)
+        self.maps.iter().chain(&self.color).map(|slot| slot.image)
     }
 
     pub fn has_normal_map(&self) -> bool {
-        self.maps[Pbr::NORMAL_MAP].is_some()
+        self.maps.normal.is_some()
     }
 
     pub fn material(&self, textures: &Textures) -> Material {
         let mut material = self.untextured.clone();
         if let Some(color) = &self.color {
-            (material.texture, material.sampler) = (textures.get(color.image), color.sampler);
+            material.texture = textures.get(color.image);
+            material.sampler = color.sampler;
         }
-        material.pbr.maps = self.maps.each_ref().map(|slot| {
-            let slot = slot.as_ref()?;
+        material.pbr.maps = self.maps.filter_map(|slot| {
             let uses_second_uv = self.needs_second_uv(slot);
             let transform = if uses_second_uv { slot.transform } else { slot.transform * self.first_uv.1.inverse() };
             Some(Map { texture: textures.get(slot.image)?, sampler: slot.sampler, uses_second_uv, transform })
         });
         // The factor alone would light up the whole surface.
-        if self.maps[Pbr::EMISSIVE_MAP].is_some() && material.pbr.maps[Pbr::EMISSIVE_MAP].is_none() {
+        if self.maps.emissive.is_some() && material.pbr.maps.emissive.is_none() {
             material.pbr.emissive = Vec3::ZERO;
         }
         material
@@ -114,19 +114,21 @@ impl Plan {
 impl Slot {
     fn new(document: &Document<'_>, json: &Value, encoding: Encoding) -> Checked<Option<Self>> {
         let Some(index) = json["index"].as_u64() else { return Ok(None) };
-        let Some((image, sampler)) = resolve(document, Index::new(index as u32))? else { return Ok(None) };
+        let Some((image, sampler)) = resolve(document, Index::new(index as u32), encoding)? else { return Ok(None) };
         let moved = &json["extensions"]["KHR_texture_transform"];
-        let (scale, offset) = (Vec2::from(numbers(&moved["scale"], 1.0)), Vec2::from(numbers(&moved["offset"], 0.0)));
+        let scale = Vec2::from(numbers(&moved["scale"], 1.0));
+        let offset = Vec2::from(numbers(&moved["offset"], 0.0));
         let transform = Affine2::from_scale_angle_translation(scale, -number(&moved["rotation"], 0.0), offset);
         let set = moved["texCoord"].as_u64().or(json["texCoord"].as_u64()).unwrap_or(0) as u32;
-        Ok(Some(Self { image: ImageUse { image, encoding }, sampler, set, transform }))
+        Ok(Some(Self { image, sampler, set, transform }))
     }
 }
 
 fn untextured(source: &json::Material, json: &Value) -> Material {
     let metal = &source.pbr_metallic_roughness;
     let strength = number(&extension(json, "emissive_strength")["emissiveStrength"], 1.0);
-    let (sheen, specular) = (extension(json, "sheen"), extension(json, "specular"));
+    let sheen = extension(json, "sheen");
+    let specular = extension(json, "specular");
     let reflectance = Vec3::from(numbers(&specular["specularColorFactor"], 1.0)) * Pbr::default().reflectance;
     let mut material = Material {
         shading: if extension(json, "unlit").is_null() { Shading::Pbr } else { Shading::Unlit },
@@ -147,7 +149,7 @@ fn untextured(source: &json::Material, json: &Value) -> Material {
             sheen_roughness: number(&sheen["sheenRoughnessFactor"], 0.0),
             normal_scale: source.normal_texture.as_ref().map_or(1.0, |map| map.scale),
             occlusion_strength: source.occlusion_texture.as_ref().map_or(1.0, |map| map.strength.0),
-            maps: Default::default(),
+            maps: PbrMaps::default(),
         },
         ..Material::default()
     };
@@ -166,7 +168,8 @@ fn use_glossiness(material: &mut Material, gloss: &Value) {
     if gloss.is_null() {
         return;
     }
-    (material.color, material.pbr.metallic) = (numbers(&gloss["diffuseFactor"], 1.0).into(), 0.0);
+    material.color = numbers(&gloss["diffuseFactor"], 1.0).into();
+    material.pbr.metallic = 0.0;
     material.pbr.roughness = Pbr::default().roughness;
     if gloss["specularGlossinessTexture"].is_null() {
         material.pbr.roughness = 1.0 - number(&gloss["glossinessFactor"], 1.0);

@@ -10,7 +10,7 @@ use gltf::json::{self, Accessor, Index};
 
 use super::Checked;
 use super::document::Document;
-use super::materials::{MaterialIndex, Plan, for_use};
+use super::materials::{MaterialIndex, PendingMaterial, for_use};
 use crate::import::normals::add_flat_normals;
 use crate::import::progress;
 use crate::import::rig::{Deformer, Influence, Morph};
@@ -28,13 +28,13 @@ pub(super) struct Primitive {
 pub(super) fn read(
     document: &Document<'_>,
     mesh: &json::Mesh,
-    plans: &BTreeMap<MaterialIndex, Plan>,
+    pending: &BTreeMap<MaterialIndex, PendingMaterial>,
     encoding: Encoding,
 ) -> Checked<Vec<Primitive>> {
     let read = |primitive: &json::mesh::Primitive| {
         let Some((attributes, triangles)) = Attributes::new(document, primitive)? else { return Ok(None) };
-        let plan = &plans[&primitive.material];
-        let mesh = Arc::new(attributes.mesh(triangles, plan, encoding)?);
+        let pending = &pending[&primitive.material];
+        let mesh = Arc::new(attributes.mesh(triangles, pending, encoding)?);
         let deformer = attributes.deformer()?;
         let pairs = deformer.influences.iter().flatten().flat_map(|it| it.joints.into_iter().zip(it.weights));
         let highest_joint = pairs.filter(|&(_, weight)| weight > 0.0).map(|(joint, _)| joint).max();
@@ -111,28 +111,28 @@ impl<'a> Attributes<'a> {
         self.read::<_, 2>(self.find(Semantic::TexCoords(set)).or(self.find(Semantic::TexCoords(0))))
     }
 
-    fn mesh(&self, triangles: Triangles, plan: &Plan, encoding: Encoding) -> Checked<Mesh> {
+    fn mesh(&self, triangles: Triangles, pending: &PendingMaterial, encoding: Encoding) -> Checked<Mesh> {
         let positions = self.read::<Vec3, 3>(self.find(Semantic::Positions))?;
         let mut vertices =
             Vec::from_iter(positions.into_iter().map(|position| Vertex { position, ..Vertex::default() }));
         let normals = self.read::<Vec3, 3>(self.find(Semantic::Normals))?;
         vertices.iter_mut().zip(normals).for_each(|(vertex, normal)| vertex.normal = normal.normalize_or_zero());
         add_flat_normals(&mut vertices, &triangles);
-        let (set, transform) = plan.first_uv;
+        let (set, transform) = pending.first_uv;
         vertices.iter_mut().zip(self.uvs(set)?).for_each(|(vertex, uv)| vertex.uv = transform.transform_point2(uv));
 
         let colors = self.read::<Vec4, 4>(self.find(Semantic::Colors(0)))?;
         let colors = colors.into_iter().map(|color| for_use(color, encoding)).collect();
-        let details = self.details(plan)?;
+        let details = self.details(pending)?;
         Mesh::new(vertices, colors, triangles)
             .and_then(|mesh| mesh.with_details(details))
             .map_err(|cause| cause.to_string())
     }
 
-    fn details(&self, plan: &Plan) -> Checked<Vec<Detail>> {
-        let are_tangents_used = plan.has_normal_map() && !self.is_flat;
+    fn details(&self, pending: &PendingMaterial) -> Checked<Vec<Detail>> {
+        let are_tangents_used = pending.has_normal_map() && !self.is_flat;
         let tangents = self.read::<Vec4, 4>(self.find(Semantic::Tangents).filter(|_| are_tangents_used))?;
-        let uvs = plan.second_uv.map_or(Ok(Vec::new()), |set| self.uvs(set))?;
+        let uvs = pending.second_uv.map_or(Ok(Vec::new()), |set| self.uvs(set))?;
         let details = (0..tangents.len().max(uvs.len())).map(|at| Detail {
             tangent: tangents.get(at).copied().unwrap_or_default(),
             second_uv: uvs.get(at).copied().unwrap_or_default(),

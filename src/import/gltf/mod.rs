@@ -21,11 +21,11 @@ use super::geometry::origin_of;
 use super::lookup::Lookup;
 use super::progress::Progress;
 use super::rig::{Group, Rig};
-use super::{Model, cache};
-use crate::model::{Alpha, Bounds, Encoding, Material, Mesh};
+use super::{Images, Model, cache};
+use crate::model::{Alpha, Bounds, Material, Mesh};
 use crate::{Error, files};
 use document::Document;
-use materials::Plan;
+use materials::PendingMaterial;
 use meshes::Primitive;
 use nodes::{Holder, Tree};
 
@@ -36,37 +36,40 @@ type Parts = Vec<(Arc<Mesh>, Material)>;
 /// With more corners than this in all copies, the model's box is made from its meshes' boxes.
 const MOST_CORNERS_MEASURED: usize = 1 << 26;
 
-pub(super) fn load(path: &Path, lookup: &Lookup<'_>, encoding: Encoding, progress: &Progress) -> Result<Model, Error> {
+pub(super) fn load(path: &Path, lookup: &Lookup<'_>, images: &Images, progress: &Progress) -> Result<Model, Error> {
     let bytes = files::read(path).map_err(files::unreadable(path))?;
     progress.advance(bytes.len());
     let document = Document::open(path, &bytes, lookup, progress)?;
     progress.enter("decoding");
-    build(&document, encoding, progress).map_err(|cause| Error::unusable(path, cause))
+    build(&document, images, progress).map_err(|cause| Error::unusable(path, cause))
 }
 
-fn build(document: &Document<'_>, encoding: Encoding, progress: &Progress) -> Checked<Model> {
+fn build(document: &Document<'_>, images: &Images, progress: &Progress) -> Checked<Model> {
     let tree = Tree::new(document)?;
     sizes::check(document, &tree.holders)?;
-    let mut plans = BTreeMap::new();
+    let encoding = images.encoding();
+    let mut pending = BTreeMap::new();
     let used = BTreeMap::from_iter(tree.holders.iter().map(|holder| (holder.mesh_index, holder.mesh)));
     for index in used.values().flat_map(|mesh| &mesh.primitives).map(|primitive| primitive.material) {
-        if let std::collections::btree_map::Entry::Vacant(slot) = plans.entry(index) {
-            slot.insert(Plan::new(document, index, encoding)?);
+        if let std::collections::btree_map::Entry::Vacant(slot) = pending.entry(index) {
+            slot.insert(PendingMaterial::new(document, index, encoding)?);
         }
     }
     let read_mesh = |(&index, mesh): (&usize, &&gltf::json::Mesh)| {
-        let primitives = meshes::read(document, mesh, &plans, encoding);
+        let primitives = meshes::read(document, mesh, &pending, encoding);
         Ok((index, primitives.map_err(|cause| format!("in mesh {index}, {cause}"))?))
     };
     let (meshes, textures): (Vec<Checked<_>>, _) = rayon::join(
         || used.par_iter().map(read_mesh).collect(),
-        || textures::decode(document, plans.values().flat_map(Plan::images)),
+        || textures::decode(document, images, pending.values().flat_map(PendingMaterial::images)),
     );
+    images.check()?;
     let meshes: HashMap<usize, Vec<Primitive>> = meshes.into_iter().collect::<Checked<_>>()?;
-    let materials = BTreeMap::from_iter(plans.iter().map(|(&index, plan)| (index, plan.material(&textures))));
+    let materials = BTreeMap::from_iter(pending.iter().map(|(&index, pending)| (index, pending.material(&textures))));
 
     let mut rig = Rig { skins: tree.skins(document)?, clips: clips::read(document, &tree)?, ..Rig::default() };
-    let (mut parts, mut rigid_groups) = (Parts::new(), HashMap::new());
+    let mut parts = Parts::new();
+    let mut rigid_groups = HashMap::new();
     for holder in &tree.holders {
         let primitives = &meshes[&holder.mesh_index];
         let skin = checked_skin(&rig, holder, primitives)?;
@@ -91,7 +94,8 @@ fn build(document: &Document<'_>, encoding: Encoding, progress: &Progress) -> Ch
     super::warn_left_out(document.path, textures.warnings.iter().chain(&others).chain(&instancing));
     let solid = parts.iter().filter(|(_, material)| material.alpha != Alpha::Blend);
     cache::add_clusters(&Vec::from_iter(solid.map(|(mesh, _)| mesh)), progress);
-    let (origin, image_count) = (rig.origin, textures.image_count());
+    let origin = rig.origin;
+    let image_count = textures.image_count();
     Ok(Model {
         parts: parts.into(),
         rig: Some(Arc::new(rig)),

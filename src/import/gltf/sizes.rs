@@ -16,14 +16,19 @@ use crate::limits::{self, Tally};
 /// All the uses of accessors may come to this many elements, and to this many more for each byte of the buffers.
 const FREE_ELEMENTS: u64 = 1 << 26;
 const ELEMENTS_PER_BYTE: u64 = 8;
+/// About what it takes to read them and make meshes of them.
+const BYTES_PER_ELEMENT: u64 = 12;
+const BYTES_PER_TRIANGLE: u64 = 32;
 
 pub(super) fn check(document: &Document<'_>, holders: &[Holder<'_>]) -> Checked<()> {
-    let mut reading = Reading { document, elements: 0 };
-    let (mut meshes, mut drawn, mut kept) = (HashMap::new(), Tally::default(), 0u64);
+    let mut counter = ElementCounter { document, elements: 0 };
+    let mut meshes = HashMap::new();
+    let mut drawn = Tally::default();
+    let mut kept = 0u64;
     for holder in holders {
         let is_new = !meshes.contains_key(&holder.mesh_index);
         let (each, morphs) = *meshes.entry(holder.mesh_index).or_insert_with(|| {
-            (reading.mesh(holder.mesh), holder.mesh.primitives.iter().any(|primitive| primitive.targets.is_some()))
+            (counter.mesh(holder.mesh), holder.mesh.primitives.iter().any(|primitive| primitive.targets.is_some()))
         });
         drawn.add(each, 1);
         // A mesh that is deformed has vertices of its own on each node.
@@ -33,27 +38,28 @@ pub(super) fn check(document: &Document<'_>, holders: &[Holder<'_>]) -> Checked<
     }
     for clip in &document.root.animations {
         let samplers = clip.channels.iter().filter_map(|channel| clip.samplers.get(channel.sampler.value()));
-        samplers.flat_map(|sampler| [sampler.input, sampler.output]).for_each(|index| reading.add(index, u64::MAX));
+        samplers.flat_map(|sampler| [sampler.input, sampler.output]).for_each(|index| counter.add(index, u64::MAX));
     }
     document
         .root
         .skins
         .iter()
         .filter_map(|skin| skin.inverse_bind_matrices)
-        .for_each(|index| reading.add(index, u64::MAX));
+        .for_each(|index| counter.add(index, u64::MAX));
 
     limits::check_model_triangles(kept)?;
     drawn.check().map_err(|excess| format!("on all of its nodes the model has {excess}"))?;
-    limits::check(reading.elements, "elements", FREE_ELEMENTS + ELEMENTS_PER_BYTE * document.size)
-        .map_err(|excess| format!("it uses its accessors so often that they come to {excess}"))
+    limits::check(counter.elements, "elements", FREE_ELEMENTS + ELEMENTS_PER_BYTE * document.size)
+        .map_err(|excess| format!("it uses its accessors so often that they come to {excess}"))?;
+    limits::check_memory(BYTES_PER_ELEMENT * counter.elements + BYTES_PER_TRIANGLE * kept).map_err(|it| it.to_string())
 }
 
-struct Reading<'a> {
+struct ElementCounter<'a> {
     document: &'a Document<'a>,
     elements: u64,
 }
 
-impl Reading<'_> {
+impl ElementCounter<'_> {
     /// A faulty accessor counts for nothing, as it is refused where it is read.
     fn count(&self, index: Index<Accessor>) -> u64 {
         self.document.count(index).unwrap_or(0) as u64

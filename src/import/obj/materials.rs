@@ -47,7 +47,10 @@ pub(super) fn load(
         }
     };
     let materials: Vec<LoadedMaterial> = names.par_iter().map(load).collect();
-    warn_left_out(model, warnings.iter().chain(materials.iter().flat_map(|loaded| &loaded.warnings)));
+    // Otherwise the model is about to be refused.
+    if images.check().is_ok() {
+        warn_left_out(model, warnings.iter().chain(materials.iter().flat_map(|loaded| &loaded.warnings)));
+    }
     materials
 }
 

@@ -4,15 +4,12 @@ use std::io::BufRead;
 
 use glam::{DVec3, Vec2, Vec3, Vec4};
 use ply_rs_bw::parser::{Parser, Reader};
-use ply_rs_bw::ply::{ElementDef, Header, Property, PropertyAccess, PropertyAccessResult};
+use ply_rs_bw::ply::{ElementDef, Encoding, Header, Property, PropertyAccess, PropertyAccessResult, PropertyType};
 
 use crate::import::BRIGHTEST_FRACTION;
-use crate::import::geometry::{Polygons, origin_of};
+use crate::import::geometry::{Polygons, check_memory, origin_of};
 use crate::limits;
 use crate::model::Vertex;
-
-/// How many elements are parsed at once. Each is far larger than what is kept of it.
-const BATCH: usize = 1 << 14;
 
 /// A vertex or a face. Other elements, and other properties, are read and forgotten.
 #[derive(Default)]
@@ -23,6 +20,7 @@ struct Element {
     color: Option<Vec4>,
     corners: Vec<i64>,
     corner_uvs: Vec<f32>,
+    texture_number: Option<i32>,
 }
 
 impl PropertyAccess for Element {
@@ -50,6 +48,7 @@ impl PropertyAccess for Element {
             ("nz", _) => self.normal.z = number as f32,
             ("s" | "u" | "texture_u" | "texture_s", _) => self.uv.x = finite_or(number, 0.0),
             ("t" | "v" | "texture_v" | "texture_t", _) => self.uv.y = finite_or(number, 0.0),
+            ("texnumber", _) => self.texture_number = Some(number as i32),
             ("texcoord", Property::ListFloat(uvs)) => {
                 self.corner_uvs = uvs.into_iter().map(|uv| finite_or(uv.into(), 0.0)).collect();
             }
@@ -80,28 +79,53 @@ pub(super) struct Contents {
     /// For each corner, what its face gives it in place of its vertex's own; empty if no face does.
     corner_uvs: Vec<Vec2>,
     corner_colors: Vec<Vec4>,
+    /// For each face, which of the images it has, or a negative number for none; empty if the faces do not say.
+    pub texture_numbers: Vec<i32>,
 }
 
 impl Contents {
     pub fn read(&mut self, file: impl BufRead, file_length: usize) -> Result<(), String> {
-        let (parser, mut reader) = (Parser::<Element>::new(), Reader::new(file));
+        let parser = Parser::<Element>::new();
+        let mut reader = Reader::new(file);
         let header = parser.read_header(&mut reader).map_err(|cause| describe("the header", &cause))?;
         check_counts(&header, file_length)?;
         let vertex_count = check_vertices(&header)?;
+        self.reserve(vertex_count, header.elements.get("face").map_or(0, |faces| faces.count))?;
+        let mut file = reader.into_inner();
+        let mut line = String::new();
         for kind in header.elements.values().filter(|kind| !kind.properties.is_empty()) {
-            for first in (0..kind.count).step_by(BATCH) {
-                let batch = ElementDef { count: BATCH.min(kind.count - first), ..kind.clone() };
-                let elements = parser.read_payload_for_element(&mut reader, &batch, &header);
-                for element in elements.map_err(|cause| describe(&format!("a {}", kind.name), &cause))? {
-                    match kind.name.as_str() {
-                        "vertex" => self.add_vertex(&element),
-                        "face" => self.add_face(&element, vertex_count)?,
-                        "tristrips" => self.add_strips(&element.corners, vertex_count)?,
-                        _ => {}
+            let what = format!("a {}", kind.name);
+            for _ in 0..kind.count {
+                let element = match header.encoding {
+                    Encoding::BinaryBigEndian => parser.read_big_endian_element(&mut file, kind),
+                    Encoding::BinaryLittleEndian => parser.read_little_endian_element(&mut file, kind),
+                    Encoding::Ascii => {
+                        line.clear();
+                        if file.read_line(&mut line).map_err(|cause| cause.to_string())? == 0 {
+                            return Err(cut_short(&what));
+                        }
+                        check_number_count(&line, kind)?;
+                        parser.read_ascii_element(&line, kind)
                     }
+                };
+                let element = element.map_err(|cause| describe(&what, &cause))?;
+                match kind.name.as_str() {
+                    "vertex" => self.add_vertex(&element),
+                    "face" => self.add_face(&element, vertex_count)?,
+                    "tristrips" => self.add_strips(&element.corners, vertex_count)?,
+                    _ => {}
                 }
             }
         }
+        Ok(())
+    }
+
+    fn reserve(&mut self, vertex_count: usize, face_count: usize) -> Result<(), String> {
+        check_memory(vertex_count, face_count.saturating_mul(3)).map_err(|cause| cause.to_string())?;
+        self.positions.reserve_exact(vertex_count);
+        self.polygons.vertices.reserve_exact(vertex_count);
+        self.polygons.corners.reserve_exact(3 * face_count);
+        self.polygons.arities.reserve_exact(face_count);
         Ok(())
     }
 
@@ -115,7 +139,8 @@ impl Contents {
         self.polygons.colors.extend(element.color);
     }
 
-    fn add_face(&mut self, Element { corners, corner_uvs, color, .. }: &Element, count: usize) -> Result<(), String> {
+    fn add_face(&mut self, face: &Element, count: usize) -> Result<(), String> {
+        let Element { corners, corner_uvs, color, texture_number, .. } = face;
         if let Some(index) = corners.iter().find(|&&index| index as u64 >= count as u64) {
             return Err(format!("a face uses vertex {index}, but the file has {count} vertices"));
         }
@@ -123,6 +148,10 @@ impl Contents {
             if corner_uvs.len() == corners.len() * 2 {
                 self.corner_uvs.resize(self.polygons.corners.len(), Vec2::ZERO);
                 self.corner_uvs.extend_from_slice(bytemuck::cast_slice(corner_uvs));
+            }
+            if let Some(number) = *texture_number {
+                self.texture_numbers.resize(self.polygons.arities.len(), 0);
+                self.texture_numbers.push(number);
             }
             self.corner_colors.extend(corners.iter().filter_map(|_| *color));
             self.polygons.corners.extend(corners.iter().map(|&index| index as u32));
@@ -140,8 +169,8 @@ impl Contents {
         })
     }
 
-    pub fn polygons(self) -> Polygons {
-        let Self { positions, mut polygons, corner_uvs, mut corner_colors } = self;
+    pub fn polygons(self) -> std::io::Result<Polygons> {
+        let Self { positions, mut polygons, corner_uvs, mut corner_colors, .. } = self;
         for colors in [&mut polygons.colors, &mut corner_colors] {
             if colors.iter().any(|color| color.max_element() > BRIGHTEST_FRACTION) {
                 colors.iter_mut().for_each(|color| *color = (color.truncate() / 255.0).extend(1.0));
@@ -152,8 +181,9 @@ impl Contents {
             vertex.position = (position - polygons.origin).as_vec3();
         }
         if corner_uvs.is_empty() && corner_colors.is_empty() {
-            return polygons;
+            return Ok(polygons);
         }
+        check_memory(polygons.corners.len(), 0)?;
         let indices = || polygons.corners.iter().map(|&index| index as usize);
         let mut vertices: Vec<Vertex> = indices().map(|index| polygons.vertices[index]).collect();
         vertices.iter_mut().zip(corner_uvs).for_each(|(vertex, uv)| vertex.uv = uv);
@@ -161,7 +191,7 @@ impl Contents {
             corner_colors.extend(indices().filter_map(|index| polygons.colors.get(index)));
         }
         let corners = (0..vertices.len() as u32).collect();
-        Polygons { vertices, colors: corner_colors, corners, has_copies: true, ..polygons }
+        Ok(Polygons { vertices, colors: corner_colors, corners, has_copies: true, ..polygons })
     }
 }
 
@@ -181,10 +211,33 @@ fn check_vertices(header: &Header) -> Result<usize, &'static str> {
     vertices.map(|kind| kind.count).ok_or("the header has no `vertex` element with `x`, `y` and `z`")
 }
 
+/// The parser skips numbers that are left over. But nothing says that they are the last ones, so any of the others may
+/// have been taken for the wrong property.
+fn check_number_count(line: &str, kind: &ElementDef) -> Result<(), String> {
+    let mut numbers = line.split_ascii_whitespace();
+    for property in kind.properties.values() {
+        if let (Some(first), PropertyType::List(..)) = (numbers.next(), &property.data_type) {
+            // The parser reports a length that is no number.
+            numbers.by_ref().take(first.parse().unwrap_or(usize::MAX)).for_each(drop);
+        }
+    }
+    let extra = numbers.count();
+    if extra == 0 {
+        return Ok(());
+    }
+    let count = line.split_ascii_whitespace().count();
+    let declared = count - extra;
+    Err(format!("this {} has {count} numbers, but the header's properties account for only {declared}", kind.name))
+}
+
+fn cut_short(what: &str) -> String {
+    format!("the file is cut short where {what} should be")
+}
+
 /// The parser's own line numbers count the mended text, so only its last words are kept.
 fn describe(what: &str, error: &ply_rs_bw::parser::ParseError) -> String {
     if error.kind() == std::io::ErrorKind::UnexpectedEof {
-        return format!("the file is cut short where {what} should be");
+        return cut_short(what);
     }
     let message = error.to_string();
     let cause = message.rsplit_once("Error: ").or(message.split_once(": ")).map_or(&*message, |(_, cause)| cause);

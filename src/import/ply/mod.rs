@@ -1,35 +1,49 @@
-//! PLY, binary or text, with normals, colours and one texture. ply-rs-bw parses it.
+//! PLY, binary or text, with normals, colours and textures. ply-rs-bw parses it.
 
 mod contents;
 
 use std::cell::Cell;
+use std::collections::{BTreeSet, HashSet};
 use std::io::{BufRead, BufReader, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use glam::Vec2;
+use rayon::prelude::*;
 
 use super::blocks::Blocks;
-use super::geometry::Compiled;
+use super::geometry::{Compiled, Polygons};
 use super::lookup::{Lookup, Role};
-use super::progress::Progress;
+use super::normals::Smoothing;
+use super::progress::{self, Progress};
 use super::statements::{Statement, Statements};
 use super::{Images, Model, cache};
 use crate::model::Material;
 use crate::{Error, files};
 use contents::Contents;
 
-const END_OF_HEADER: &[u8] = b"end_header";
-
 pub(super) fn load(path: &Path, lookup: &Lookup<'_>, images: &Images, progress: &Progress) -> Result<Model, Error> {
     let compiled = cache::compiled(path, progress, || compile(path, progress))?;
-    let texture = compiled.named_files.first().and_then(|name| {
-        let found = lookup.find(Role::Image, name, lookup.folder());
-        let texture = found.and_then(|image| images.texture(&image).map_err(|error| error.to_string()));
-        texture.inspect_err(|warning| super::warn_left_out(path, [warning])).ok()
-    });
-    let image_count = usize::from(texture.is_some());
+    compiled.named_files.iter().for_each(|name| lookup.declare_image(name, lookup.folder()));
+    let find = |name: &String| texture_file(name, &compiled.named_files, lookup);
+    let found = Vec::from_iter(compiled.names.iter().map(find));
+    found.iter().flatten().flatten().for_each(|file| images.expect_file(file));
+    let read = |file: PathBuf| images.texture(&file).map_err(|error| error.to_string());
+    let textures: Vec<_> = found.into_par_iter().map(|file| file?.map(read).transpose()).collect();
+    images.check().map_err(|cause| Error::unusable(path, cause))?;
+    super::warn_left_out(path, textures.iter().filter_map(|texture| texture.as_ref().err()));
+
+    let image_count = HashSet::<_>::from_iter(textures.iter().flatten().flatten().map(|texture| texture.id())).len();
     let flip = |uv: Vec2| Vec2::new(uv.x, 1.0 - uv.y);
-    Ok(compiled.into_model(path, [(Material { texture, ..Material::default() }, flip)], image_count))
+    let materials =
+        textures.into_iter().map(|texture| Material { texture: texture.ok().flatten(), ..Material::default() });
+    Ok(compiled.into_model(path, materials.map(|material| (material, flip)), image_count))
+}
+
+/// A mesh is named by its faces' `texnumber`. A negative one, or any in a file that names no image, means no texture.
+fn texture_file(mesh: &str, image_names: &[String], lookup: &Lookup<'_>) -> Result<Option<PathBuf>, String> {
+    let Some(number) = mesh.parse::<usize>().ok().filter(|_| !image_names.is_empty()) else { return Ok(None) };
+    let name = image_names.get(number).ok_or_else(|| format!("there is no `TextureFile` for `texnumber` {number}"))?;
+    lookup.find(Role::Image, name, lookup.folder()).map(Some)
 }
 
 fn compile(path: &Path, progress: &Progress) -> Result<Compiled, Error> {
@@ -39,7 +53,9 @@ fn compile(path: &Path, progress: &Progress) -> Result<Compiled, Error> {
     if !Statements::new(&text).next().is_some_and(|first| first.keyword().eq_ignore_ascii_case("ply")) {
         return Err(Error::unusable(path, "it does not start with `ply`, so it is not a PLY model"));
     }
-    let (place, mut textures, mut has_elements) = (Cell::new(0..0), Vec::new(), false);
+    let place = Cell::new(0..0);
+    let mut textures = Vec::new();
+    let mut has_elements = false;
     let lines = Statements::new(&text).tracked(&place, progress).filter_map(|statement| {
         textures.extend(texture_name(&statement));
         has_elements |= statement.keyword() == "element";
@@ -68,17 +84,47 @@ fn compile(path: &Path, progress: &Progress) -> Result<Compiled, Error> {
     drop(text);
     drop(bytes);
     progress.enter("compiling");
-    if textures.len() > 1 {
-        super::warn_left_out(path, [&"only the first of its textures can be used".to_owned()]);
+    let numbers = std::mem::take(&mut contents.texture_numbers);
+    if textures.len() > 1 && numbers.is_empty() {
+        progress::warn(path, "it names several images, but its faces have no `texnumber`, so all get the first");
     }
-    Ok(Compiled { named_files: textures, ..contents.polygons().compile_plain(path)? })
+    let polygons = contents.polygons().map_err(files::unreadable(path))?;
+    Ok(Compiled { named_files: textures, ..compile_by_texture(path, polygons, &numbers)? })
+}
+
+/// Makes a mesh for each `texnumber`. Faces that have none get 0.
+fn compile_by_texture(path: &Path, polygons: Polygons, numbers: &[i32]) -> Result<Compiled, Error> {
+    let mut distinct = BTreeSet::from([0]);
+    distinct.extend(numbers);
+    let distinct = Vec::from_iter(distinct);
+    let mesh_of = |number: i32| (distinct.partition_point(|&other| other < number), Smoothing::ByAngle);
+    let kinds = || numbers.iter().map(|&number| mesh_of(number)).chain(std::iter::repeat(mesh_of(0)));
+    polygons.compile(path, kinds, &Vec::from_iter(distinct.iter().map(i32::to_string)))
 }
 
 /// Where the header of a binary file ends.
 fn binary_start(bytes: &[u8]) -> Option<usize> {
-    let end = memchr::memmem::find(bytes, END_OF_HEADER)? + END_OF_HEADER.len();
-    memchr::memmem::find(&bytes[..end], b"format binary")?;
-    Some(end + memchr::memchr(b'\n', &bytes[end..])? + 1)
+    let mut start = 0;
+    let mut is_binary = false;
+    for end in memchr::memchr2_iter(b'\n', b'\r', bytes) {
+        let mut words = bytes[start..end].split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
+        match words.next() {
+            Some(b"format") => is_binary = words.next()?.starts_with(b"binary"),
+            Some(b"end_header") => {
+                // After lines that end in a lone CR, as Rhino's do, a line feed is the first byte of the data.
+                let ends_in_cr = bytes[..start].ends_with(b"\r");
+                let rest = if ends_in_cr {
+                    0
+                } else {
+                    memchr::memchr(b'\n', &bytes[end..]).filter(|&at| at <= 2).unwrap_or(0)
+                };
+                return is_binary.then_some(end + rest + 1);
+            }
+            _ => {}
+        }
+        start = end + 1;
+    }
+    None
 }
 
 /// MeshLab and scanners name the image in a comment.

@@ -51,13 +51,13 @@ pub(super) fn options_for(target: &Target, own: Options) -> Options {
 
 /// Holds a file to its target's limits.
 pub(in crate::scene) fn suit_to_target(file: &mut SceneFile, assets: &Assets) {
-    let (target, settings, path) = (&assets.tailor.target, &mut file.render.settings, file.source.path.display());
+    let (target, settings, path) = (&assets.converter.target, &mut file.render.settings, file.source.path.display());
     (settings.size, settings.format) = (target.size.unwrap_or(settings.size), target.format);
     file.render.options = options_for(target, file.render.options);
     for light in &mut file.lights {
         light.shadow_size = light.shadow_size.min(target.shadow_size.unwrap_or(u32::MAX));
     }
-    assets.tailor.project.warnings().iter().for_each(|warning| file.source.warn(warning));
+    assets.converter.project.warnings().iter().for_each(|warning| file.source.warn(warning));
     if !target.is_board() {
         return;
     }

@@ -15,7 +15,7 @@ use crate::model::{Id, Material};
 use crate::scene::assemble::Item;
 use crate::scene::body::Body;
 use crate::scene::{Scene, text};
-use crate::target::images::{Recipe, convert};
+use crate::target::images::{Conversion, convert};
 
 impl Scene {
     /// Its items in the order in which [`Scene::build_frame`] adds them.
@@ -98,7 +98,7 @@ impl Scene {
                 return Some(number as u32);
             }
             let (metrics, glyphs, atlas) = text::alphabet(font, &letters, *height)?;
-            let texture = Some(Arc::new(convert(&atlas, Recipe::for_glyphs(&atlas)).ok()?));
+            let texture = Some(Arc::new(convert(&atlas, Conversion::for_glyphs(&atlas)).ok()?));
             let surface = Arc::new(Surface {
                 id: Id::next(),
                 material: Material { texture, ..surface.material.clone() },

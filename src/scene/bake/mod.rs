@@ -51,7 +51,7 @@ impl Origin {
             }
         };
         Self {
-            target: assets.tailor.target.clone(),
+            target: assets.converter.target.clone(),
             path: file.source.path.clone(),
             lights: file.lights.clone(),
             models: file.objects.iter().map(|object| model(&object.shape)).collect(),

@@ -1,11 +1,11 @@
-//! Cuts a scene's models and images to a target.
+//! Converts a scene's models and images to what a target keeps of them.
 
 use std::convert::Infallible;
 use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::images::{Cover, Recipe, convert, has_soft_alpha};
+use super::images::{AlphaUse, Conversion, convert, has_soft_alpha};
 use super::{Project, Target, detail};
 use crate::Error;
 use crate::import::Model;
@@ -32,44 +32,44 @@ impl Build {
 
     /// As [`Model::load`], with the triangles that this build keeps.
     pub fn load_model(&self, path: impl AsRef<Path>) -> Result<Model, Error> {
-        let tailor = Tailor::new(self, Project::of(&path)?, &Arc::default())?;
-        tailor.project.warnings().iter().for_each(|warning| log::warn!("{warning}"));
-        Ok(tailor.model(path.as_ref(), Model::load(&path)?))
+        let converter = AssetConverter::new(self, Project::of(&path)?, &Arc::default())?;
+        converter.project.warnings().iter().for_each(|warning| log::warn!("{warning}"));
+        Ok(converter.model(path.as_ref(), Model::load(&path)?))
     }
 }
 
-/// What has been cut before, by what it was cut from.
+/// What has been converted before, by what it was made from.
 #[derive(Default)]
-pub(crate) struct Offcuts {
+pub(crate) struct ConversionCache {
     meshes: Memo<(Id, u32), Vec<Arc<Mesh>>>,
-    textures: Memo<(Id, Recipe), Arc<Texture>>,
+    textures: Memo<(Id, Conversion), Arc<Texture>>,
 }
 
-pub(crate) struct Tailor {
+pub(crate) struct AssetConverter {
     pub target: Target,
     pub project: Project,
     detail: Option<f32>,
-    offcuts: Arc<Offcuts>,
+    cache: Arc<ConversionCache>,
 }
 
-impl Tailor {
-    pub fn new(build: &Build, project: Project, offcuts: &Arc<Offcuts>) -> Result<Self, Error> {
+impl AssetConverter {
+    pub fn new(build: &Build, project: Project, cache: &Arc<ConversionCache>) -> Result<Self, Error> {
         if let Some(detail) = build.detail.filter(|detail| !Build::DETAILS.contains(detail)) {
             let (least, most) = Build::DETAILS.into_inner();
             return Err(Error::Target(format!("the detail must be from {least} to {most}, not {detail}")));
         }
         let target = project.target(build.target.as_deref().unwrap_or(Target::DESKTOP))?.clone();
         // Only what some scene still holds is likely to be asked for again.
-        offcuts.meshes.retain(|_, meshes| meshes.iter().all(|mesh| Arc::strong_count(mesh) > 1));
-        offcuts.textures.retain(|_, texture| Arc::strong_count(texture) > 1);
-        Ok(Self { target, project, detail: build.detail, offcuts: Arc::clone(offcuts) })
+        cache.meshes.retain(|_, meshes| meshes.iter().all(|mesh| Arc::strong_count(mesh) > 1));
+        cache.textures.retain(|_, texture| Arc::strong_count(texture) > 1);
+        Ok(Self { target, project, detail: build.detail, cache: Arc::clone(cache) })
     }
 
     pub fn model(&self, path: &Path, model: Model) -> Model {
         let share = self.detail.or_else(|| self.project.detail(path, &self.target)).filter(|&share| share < 1.0);
         let meshes = Vec::from_iter(model.parts().iter().map(|(mesh, _)| mesh));
         let (Some(share), Some(first)) = (share, meshes.first()) else { return model };
-        let Ok(kept) = self.offcuts.meshes.get_or_make((first.id(), share.to_bits()), || {
+        let Ok(kept) = self.cache.meshes.get_or_make((first.id(), share.to_bits()), || {
             // Only the parts of one node lie in one space, and can share a border.
             let kept = match model.rig() {
                 Some(rig) => Vec::from_iter(
@@ -91,16 +91,16 @@ impl Tailor {
 
     /// A hook may read the alpha of any texture.
     pub fn material(&self, mut material: Material, has_hook: bool) -> Material {
-        let cover = match material.alpha {
-            Alpha::Cutout => Cover::Cutout((material.cutoff * 255.0).ceil() as u8),
-            Alpha::Opaque if !has_hook => Cover::Ignored,
-            _ => Cover::Blended,
+        let alpha_use = match material.alpha {
+            Alpha::Cutout => AlphaUse::Cutout((material.cutoff * 255.0).ceil() as u8),
+            Alpha::Opaque if !has_hook => AlphaUse::Ignored,
+            _ => AlphaUse::Blended,
         };
         if let Some(texture) = &mut material.texture {
-            self.texture(texture, &mut material.sampler.filter, cover);
+            self.texture(texture, &mut material.sampler.filter, alpha_use);
         }
-        for map in material.pbr.maps.iter_mut().flatten() {
-            self.texture(&mut map.texture, &mut map.sampler.filter, Cover::Ignored);
+        for map in material.pbr.maps.iter_mut() {
+            self.texture(&mut map.texture, &mut map.sampler.filter, AlphaUse::Ignored);
         }
         material
     }
@@ -108,7 +108,7 @@ impl Tailor {
     /// For a `Texture2D` that a hook declares.
     pub fn hook_texture(&self, texture: &Arc<Texture>) -> Arc<Texture> {
         let mut texture = Arc::clone(texture);
-        self.texture(&mut texture, &mut Filter::Trilinear, Cover::Blended);
+        self.texture(&mut texture, &mut Filter::Trilinear, AlphaUse::Blended);
         texture
     }
 
@@ -116,21 +116,21 @@ impl Tailor {
     pub fn overlay(&self, mut material: Material) -> Material {
         match &mut material.texture {
             Some(texture) if texture.file.is_some() => {
-                let recipe = self.recipe(texture, &mut material.sampler.filter, Cover::Blended);
+                let conversion = self.conversion(texture, &mut material.sampler.filter, AlphaUse::Blended);
                 // It is drawn texel for pixel and never repeats, so it keeps its sides if they are within the limit.
                 let (own, limit) = (texture.size(0), self.max_size(texture).unwrap_or(u32::MAX));
-                let size = if own.iter().all(|&side| side <= limit) { own } else { recipe.size };
-                self.cut(texture, Recipe { size, ..recipe });
+                let size = if own.iter().all(|&side| side <= limit) { own } else { conversion.size };
+                self.apply(texture, Conversion { size, ..conversion });
             }
-            Some(glyphs) if self.target.is_board() => self.cut(glyphs, Recipe::for_glyphs(glyphs)),
+            Some(glyphs) if self.target.is_board() => self.apply(glyphs, Conversion::for_glyphs(glyphs)),
             _ => {}
         }
         material
     }
 
-    fn texture(&self, texture: &mut Arc<Texture>, filter: &mut Filter, cover: Cover) {
-        let recipe = self.recipe(texture, filter, cover);
-        self.cut(texture, recipe);
+    fn texture(&self, texture: &mut Arc<Texture>, filter: &mut Filter, alpha_use: AlphaUse) {
+        let conversion = self.conversion(texture, filter, alpha_use);
+        self.apply(texture, conversion);
     }
 
     fn own_settings(&self, texture: &Texture) -> super::ImageSettings {
@@ -142,26 +142,28 @@ impl Tailor {
     }
 
     /// Also sets the filter.
-    fn recipe(&self, texture: &Texture, filter: &mut Filter, cover: Cover) -> Recipe {
+    fn conversion(&self, texture: &Texture, filter: &mut Filter, alpha_use: AlphaUse) -> Conversion {
         let own = self.own_settings(texture);
         let settings = own.or(self.target.images);
         *filter = settings.filter.unwrap_or(*filter);
         // Only a format that was asked for by name may turn a soft edge into a hard one.
         let is_keyed = own.format.is_none() && settings.format.is_some_and(|format| format.key().is_some());
-        let needs_alpha = is_keyed && cover == Cover::Blended && has_soft_alpha(texture);
-        Recipe {
+        let needs_alpha = is_keyed && alpha_use == AlphaUse::Blended && has_soft_alpha(texture);
+        Conversion {
             size: texture.size(0).map(|side| settings.max_size.map_or(side, |most| 1 << side.min(most).ilog2())),
             format: if needs_alpha { Some(TexelFormat::Rgba8888) } else { settings.format },
-            cover: if texture.is_opaque() { Cover::Ignored } else { cover },
+            alpha_use: if texture.is_opaque() { AlphaUse::Ignored } else { alpha_use },
             has_mips: *filter == Filter::Trilinear,
         }
     }
 
-    fn cut(&self, texture: &mut Arc<Texture>, recipe: Recipe) {
-        if recipe.format.is_some() || recipe.size != texture.size(0) {
+    fn apply(&self, texture: &mut Arc<Texture>, conversion: Conversion) {
+        if conversion.format.is_some() || conversion.size != texture.size(0) {
             // No side grows, so the size is always one that a texture may have.
-            let made =
-                self.offcuts.textures.get_or_make((texture.id(), recipe), || convert(texture, recipe).map(Arc::new));
+            let made = self
+                .cache
+                .textures
+                .get_or_make((texture.id(), conversion), || convert(texture, conversion).map(Arc::new));
             *texture = made.unwrap_or_else(|_| Arc::clone(texture));
         }
     }
