@@ -175,7 +175,7 @@ pub enum ExprKind<'a> {
     Step {
         op: BinaryOp,
         gives_old_value: bool,
-        target: &'a Expr<'a>,
+        lvalue: &'a Expr<'a>,
     },
     /// Operators applied from left to right. A long sum is a list, so it takes no stack.
     Chain(&'a Expr<'a>, &'a [(BinaryOp, Expr<'a>)]),

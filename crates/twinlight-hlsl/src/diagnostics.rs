@@ -171,7 +171,8 @@ impl SourceMap {
     pub(super) fn add(&mut self, source: &Source) -> Result<u32> {
         let start = self.files.last().map_or(1, |file| file.start + file.source.text.len() as u32 + 1);
         if start as usize + source.text.len() > limits::SOURCE_BYTES {
-            let (path, limit) = (source.path.display(), limits::SOURCE_BYTES >> 20);
+            let path = source.path.display();
+            let limit = limits::SOURCE_BYTES >> 20;
             return Err(Error::new(Span::default(), format!("{path} takes the shader past the limit of {limit} MiB")));
         }
         self.files.push(File { source: source.clone(), start });

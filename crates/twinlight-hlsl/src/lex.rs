@@ -35,7 +35,8 @@ pub fn tokenize(text: &str, base: u32) -> Result<Vec<Token<'_>>> {
     let span = |start: usize, length: usize| Span { start: base + start as u32, end: base + (start + length) as u32 };
     let mut tokens = Vec::with_capacity(text.len() / 4);
     let mut at = text.len() - text.trim_start_matches('\u{feff}').len();
-    let (mut starts_line, mut follows_space) = (true, false);
+    let mut starts_line = true;
+    let mut follows_space = false;
     while at < text.len() {
         let rest = &text[at..];
         at += match rest.as_bytes() {
@@ -57,7 +58,8 @@ pub fn tokenize(text: &str, base: u32) -> Result<Vec<Token<'_>>> {
                     follows_space,
                     ..Token::new(kind, &rest[..length], span(at, length))
                 });
-                (starts_line, follows_space) = (false, false);
+                starts_line = false;
+                follows_space = false;
                 at += length;
                 continue;
             }

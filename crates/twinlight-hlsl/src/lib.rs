@@ -1,7 +1,27 @@
-//! Compiles HLSL to a validated [`naga::Module`]. It knows nothing of the renderer.
+//! Compiles HLSL to a validated [`naga::Module`].
+//!
+//! Fill in a [`Request`] and call [`compile`]. A plain shader is the request's `main`. A program that runs other
+//! people's shaders is a *host*: it gives theirs as `user`, between its own `prelude` and `main`.
+//!
+//! ```
+//! use twinlight_hlsl::{Request, Source, compile, naga::ShaderStage};
+//!
+//! let compiled = compile(&Request {
+//!     prelude: &[Source::new("api.hlsl", "[[vk::binding(0, 0)]] cbuffer Frame { float time; };")],
+//!     user: Some(&Source::new("user.hlsl", "float speed = 2; float4 Shade() { return sin(time * speed); }")),
+//!     main: &[Source::new("main.hlsl", "float4 Pixel() : SV_Target { user::__initialize(); return user::Shade(); }")],
+//!     entry_points: &[("Pixel", ShaderStage::Fragment)],
+//!     user_entries: &["Shade"],
+//!     user_group: 1,
+//!     ..Request::default()
+//! })?;
+//! assert_eq!(compiled.user.uniforms[0].name, "speed");
+//! assert!(compiled.user.uses("time"));
+//! # Ok::<(), twinlight_hlsl::Diagnostics>(())
+//! ```
 //!
 //! Text goes through `lex`, `preprocess` and `parse` to a syntax tree; `lower` checks its types and writes naga's IR
-//! in one pass. `docs/hooks.md` describes the dialect.
+//! in one pass.
 //!
 //! # What host code can use
 //!
@@ -13,11 +33,11 @@
 //! - Entry points take and return vectors and structs, nested or not, with `[[vk::location(n)]]`, `nointerpolation`,
 //!   `SV_Position`, `SV_IsFrontFace`, `SV_Target`, `SV_Depth`, `SV_VertexID` and `SV_InstanceID`.
 //! - `user::__initialize()` resets the user's `static` variables.
-//! - `[unroll] for (int i = A; i < B; i++)` is written out with `i` as a constant, just as if by hand. The start,
-//!   condition and step must be constant, and the body may neither `break` nor `continue`. In the user's file the
-//!   attribute is only a hint.
+//! - `[unroll] for (int i = A; i < B; i++)` is written out with `i` as a constant, just as if by hand, if its
+//!   start, condition and step are constant and its body neither `break`s nor `continue`s. The user's loops stay loops.
 //! - [`Options`] adds `__failed_assert()`, `__printed()` and `__passed_budget()`.
-//! - `discard` and `clip` only raise a flag, which `__discarded()` reads; `__kill()` really drops the pixel.
+//! - `discard` and `clip` raise a flag, which `__discarded()` reads, and the pixel runs on. An entry point that reaches
+//!   one of the host's own drops a flagged pixel when it returns. For the user's, the host calls `__kill()`.
 //!
 //! In the module, a `floatRxC` is naga's `matRxC` (rows stored as columns); other matrices are arrays of rows.
 
@@ -42,6 +62,7 @@ pub use diagnostics::{Diagnostics, SourceMap};
 pub use interface::{
     Compiled, Options, Port, Request, Resource, Signal, Source, Uniform, UniformKind, UserFunction, UserInterface,
 };
+pub use naga;
 pub use printed::{Print, Printed};
 pub use write::{WriteError, to_glsl, to_wgsl};
 
@@ -63,12 +84,14 @@ pub fn compile(request: &Request<'_>) -> Result<Compiled, Diagnostics> {
 fn read<'a>(arena: &'a Arena, request: &Request<'a>, sources: &mut SourceMap) -> Result<ast::Program<'a>, Vec<Error>> {
     let mut host = Preprocessor::new(arena, sources, request.read_include);
     request.defines.iter().for_each(|&(name, value)| host.define_number(name, value));
-    let (prelude, main) = (host.run(request.prelude)?, host.run(request.main)?);
+    let prelude = host.run(request.prelude)?;
+    let main = host.run(request.main)?;
     let user_files = request.user.map(std::slice::from_ref).unwrap_or_default();
     let mut user = Preprocessor::new(arena, sources, request.read_include).run(user_files)?;
     direct3d9::resolve_samplers(&mut user);
 
-    let (mut classes, mut errors) = (parse::Classes::default(), Errors::default());
+    let mut classes = parse::Classes::default();
+    let mut errors = Errors::default();
     let program = ast::Program {
         prelude: parse::file(arena, prelude, &mut classes, &mut errors),
         user: parse::file(arena, user, &mut classes.clone(), &mut errors),
@@ -93,3 +116,8 @@ fn internal_error(error: &naga::WithSpan<naga::valid::ValidationError>) -> Error
     let error = Error::new(span, "internal compiler error: please report this shader");
     causes.fold(error, |error, cause| error.note(cause.to_string()))
 }
+
+/// Runs the README's code as a test.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -47,7 +47,8 @@ impl Print {
     }
 
     fn pieces(&self) -> Result<Vec<Piece<'_>>, String> {
-        let (mut pieces, mut letters) = (Vec::new(), self.format.chars());
+        let mut pieces = Vec::new();
+        let mut letters = self.format.chars();
         while let Some(letter) = letters.next() {
             pieces.push(match letter {
                 '\\' => Piece::Letter(match letters.next() {
@@ -75,7 +76,8 @@ impl<'a> Specifier<'a> {
             taken
         };
         let count = |digits: &str| digits.parse().map_or(0, |count: usize| count.min(MOST_DIGITS));
-        let (flags, width) = (take("-+ #0"), count(take("0123456789")));
+        let flags = take("-+ #0");
+        let width = count(take("0123456789"));
         let precision = (!take(".").is_empty()).then(|| count(take("0123456789")));
         // A value knows its own size, so `l` and the `v3` of a vector say nothing new.
         take("hlv234");
@@ -88,7 +90,8 @@ impl<'a> Specifier<'a> {
     }
 
     fn show(&self, number: f64) -> String {
-        let (precision, whole) = (self.precision.unwrap_or(6), number as i64);
+        let precision = self.precision.unwrap_or(6);
+        let whole = number as i64;
         let mut text = match self.letter.to_ascii_lowercase() {
             _ if !number.is_finite() => number.to_string().to_lowercase(),
             'd' | 'i' => whole.to_string(),

@@ -61,7 +61,8 @@ pub fn suggest<'n>(error: Error, name: &str, known: impl Iterator<Item = &'n str
 
 /// The known name that a misspelt one is most like, if any is close.
 pub fn nearest<'n>(name: &str, known: impl Iterator<Item = &'n str>) -> Option<&'n str> {
-    let (allowed, lower) = (name.len().div_euclid(3).min(3), name.to_lowercase());
+    let allowed = name.len().div_euclid(3).min(3);
+    let lower = name.to_lowercase();
     let known = known.filter(|other| *other != name && other.len().abs_diff(name.len()) <= allowed && other.len() < 64);
     let nearest = known.map(|other| (strsim::osa_distance(&lower, &other.to_lowercase()), other)).min();
     nearest.filter(|&(distance, _)| distance <= allowed).map(|(_, other)| other)

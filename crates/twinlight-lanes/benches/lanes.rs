@@ -36,7 +36,8 @@ fn shader(name: &str) -> Shader {
 }
 
 fn run(bencher: Bencher, name: &str, level: Level) {
-    let (shader, mut machine) = (shader(name), Machine::default());
+    let shader = shader(name);
+    let mut machine = Machine::default();
     machine.prepare(&shader.program, &shader);
     let ramp: [u32; BATCH] = std::array::from_fn(|lane| (lane as f32 / BATCH as f32 - 0.5).to_bits());
     bencher.counter(ItemsCount::new(BATCH)).bench_local(|| {

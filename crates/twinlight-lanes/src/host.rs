@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 /// The most lanes that one run handles.
 pub const BATCH: usize = 256;
 
-/// How many turns one lane's loops may take, all of them counted together.
+/// How many iterations one lane's loops may take, all of them counted together.
 pub const LOOP_BUDGET: u32 = 60_000;
 
 /// One scalar for each lane: floats as their bits, booleans as 0 or `!0`.

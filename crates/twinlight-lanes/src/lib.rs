@@ -1,5 +1,21 @@
 //! Runs a shader function over many pixels or vertices at once on the CPU.
 //!
+//! ```
+//! # #[cfg(feature = "std")] {
+//! # use twinlight_lanes::{Level, Machine, Resources, lower};
+//! /// Runs a function of one float on each of up to 256 numbers.
+//! fn map(module: &naga::Module, info: &naga::valid::ModuleInfo, host: &dyn Resources, numbers: &mut [f32]) {
+//!     let (function, _) = module.functions.iter().next().expect("a function");
+//!     let program = lower(module, info, function, &[true]).expect("a program");
+//!     let mut machine = Machine::default();
+//!     machine.prepare(&program, host);
+//!     machine.rows_mut()[0].0[..numbers.len()].copy_from_slice(bytemuck::cast_slice(numbers));
+//!     machine.run(Level::new(), &program, host, numbers.len()).expect("its loops end");
+//!     numbers.copy_from_slice(bytemuck::cast_slice(&machine.rows()[program.output_row(0)].0[..numbers.len()]));
+//! }
+//! # }
+//! ```
+//!
 //! # The form
 //!
 //! `lower` turns a naga function into a [`Program`]: calls are inlined and every vector, matrix, struct and array is
@@ -21,8 +37,8 @@
 //!
 //! The interpreter is portable and safe. It does one operation at a time on whole rows. On x86-64 with AVX2 the JIT
 //! compiles the steps, and turns each kernel into a few machine loops over the live vectors. Each is cut short enough
-//! for the processor to overlap several turns of it, which hides latency as interleaving by hand would, while every
-//! vector still has all the registers.
+//! for the processor to overlap several iterations of it, which hides latency as interleaving by hand would, while
+//! every vector still has all the registers.
 //!
 //! # The same bits
 //!
@@ -45,6 +61,7 @@ mod jit;
 #[cfg(feature = "std")]
 mod lower;
 
+pub use fearless_simd::Level;
 pub use host::{BATCH, Binding, Fault, LOOP_BUDGET, MipLevel, Resources, Row};
 pub use interpret::Machine;
 pub use ir::code::Code;

@@ -122,7 +122,8 @@ impl<'a> Lowerer<'a> {
 
     /// Checks code that will never run, and keeps nothing of it.
     pub(super) fn unreached<T>(&mut self, check: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let (effects, names) = (self.body.effects.len(), self.body.function.named_expressions.len());
+        let effects = self.body.effects.len();
+        let names = self.body.function.named_expressions.len();
         let result = self.extend(&mut Block::new(), check);
         self.body.effects.truncate(effects);
         self.body.function.named_expressions.truncate(names);

@@ -48,7 +48,8 @@ impl<'a> Lowerer<'a> {
         match callee.kind {
             ExprKind::Path(path) => self.call_named(callee, path, arguments),
             ExprKind::Member(object, name) => {
-                let (object, arguments) = (self.operand(object)?, self.arguments(arguments)?);
+                let object = self.operand(object)?;
+                let arguments = self.arguments(arguments)?;
                 self.call_method(object, name, &arguments)
             }
             _ => self.call_object(callee, arguments),
@@ -56,7 +57,8 @@ impl<'a> Lowerer<'a> {
     }
 
     fn call_object(&mut self, callee: &'a Expr<'a>, arguments: &'a [Expr<'a>]) -> Result<Value<'a>> {
-        let (object, arguments) = (self.operand(callee)?, self.arguments(arguments)?);
+        let object = self.operand(callee)?;
+        let arguments = self.arguments(arguments)?;
         match object.ty() {
             Type::Struct(_) => self.call_operator(object, "()", &arguments),
             ty => Err(Error::new(callee.span, format!("this is a `{ty}`, not a function"))),
@@ -64,7 +66,8 @@ impl<'a> Lowerer<'a> {
     }
 
     fn call_named(&mut self, callee: &'a Expr<'a>, path: &'a Path<'a>, exprs: &'a [Expr<'a>]) -> Result<Value<'a>> {
-        let (searched, name) = (self.searched(path)?, path.last.name);
+        let searched = self.searched(path)?;
+        let name = path.last.name;
         let is_callable: Wanted = |entity| entity.is_type() || matches!(entity, Entity::Functions(_));
         let entity = self.find(searched, name.text, is_callable);
         let intrinsics = if searched.goes_outward { intrinsics::named(name.text) } else { &[] };
@@ -151,7 +154,8 @@ impl<'a> Lowerer<'a> {
         name: &Segment<'a>,
         arguments: &[Argument<'a>],
     ) -> Result<Value<'a>> {
-        let (ty, text) = (object.ty(), name.name.text);
+        let ty = object.ty();
+        let text = name.name.text;
         let what = if text.starts_with(|first: char| first.is_ascii_punctuation() && first != '_') {
             "operator"
         } else {
@@ -185,11 +189,13 @@ impl<'a> Lowerer<'a> {
         arguments: &[Argument<'a>],
     ) -> Result<Value<'a>> {
         let FunctionInfo { name, parameters, result, owner, scope, .. } = self.functions[id.index()];
-        let (mut handles, mut copies) = (Vec::with_capacity(parameters.len() + 1), Vec::new());
+        let mut handles = Vec::with_capacity(parameters.len() + 1);
+        let mut copies = Vec::new();
         if let Some(owner) = owner {
             let object = object.and_then(|object| self.upcast(object, owner.scope));
             let object = object.ok_or_else(|| self.error(format!("the method `{}` needs an object", name.text)))?;
-            let (value, copy) = (self.read(object), self.lend(object.ty(), &mut handles));
+            let value = self.read(object);
+            let copy = self.lend(object.ty(), &mut handles);
             self.store(copy, value);
             copies.extend(object.writable().map(|place| (copy, place, self.span)));
         }

@@ -60,7 +60,8 @@ fn shape_cost(from: Shape, to: Shape) -> u64 {
 impl<'a> Lowerer<'a> {
     /// Converts implicitly a value written at `span`.
     pub(super) fn convert(&mut self, value: Value<'a>, to: impl Into<Type<'a>>, span: Span) -> Result<Value<'a>> {
-        let (from, to) = (value.ty, to.into());
+        let from = value.ty;
+        let to = to.into();
         if cost(from, to).is_some() {
             if from.numeric().is_some() && from.size().scalars > to.size().scalars {
                 let warning = Error::new(span, format!("this `{from}` is cut down to a `{to}`"));
@@ -126,7 +127,8 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn change_kind(&mut self, value: Value<'a>, scalar: Scalar) -> Value<'a> {
-        let (from, to) = (value.numeric().kind(), Numeric { scalar, ..value.numeric() });
+        let from = value.numeric().kind();
+        let to = Numeric { scalar, ..value.numeric() };
         match value.bits() {
             _ if from == scalar.kind => value.retyped(to),
             Some(bits) => self.constant(to, |index| fold::convert(bits[index], from, scalar.kind)),

@@ -42,32 +42,50 @@ fn binding(variable: &Variable<'_>, ty: Type<'_>) -> Result<Binding> {
     // GL takes a flat value from the last vertex and the others from the first, so all three must agree.
     let (interpolation, sampling) =
         if is_flat { (Interpolation::Flat, Sampling::Either) } else { (Interpolation::Perspective, Sampling::Center) };
-    let (interpolation, sampling) = (Some(interpolation), Some(sampling));
+    let interpolation = Some(interpolation);
+    let sampling = Some(sampling);
     Ok(Binding::Location { location, interpolation, sampling, blend_src: None, per_primitive: false })
 }
 
 impl<'a> Lowerer<'a> {
-    pub(super) fn add_entry_point(&mut self, id: FunctionId, name: &str, stage: ShaderStage) -> Result<()> {
+    /// If it `kills`, a pixel that has been discarded is dropped when the function returns.
+    pub(super) fn add_entry_point(
+        &mut self,
+        id: FunctionId,
+        name: &str,
+        stage: ShaderStage,
+        kills: bool,
+    ) -> Result<()> {
         let mut body = Body::default();
-        self.in_body(&mut body, |this| this.wrap(id, name))?;
+        self.in_body(&mut body, |this| this.wrap(id, name, kills))?;
         self.module.entry_points.push(entry_point(name, stage, body.function));
         Ok(())
     }
 
-    fn wrap(&mut self, id: FunctionId, name: &str) -> Result<()> {
+    fn wrap(&mut self, id: FunctionId, name: &str, kills: bool) -> Result<()> {
         let info = &self.functions[id.index()];
-        let (parameters, (written, _)) = (info.parameters, info.definition.ok_or_else(Error::echo)?);
+        let parameters = info.parameters;
+        let (written, _) = info.definition.ok_or_else(Error::echo)?;
         self.span = info.name.span;
         let arguments = parameters.iter().zip(written.parameters).map(|(parameter, variable)| {
             self.input(variable, parameter.ty).map(|value| Argument::of(value, variable.name.span))
         });
         let arguments = arguments.collect::<Result<Vec<_>>>()?;
         let result = self.invoke(id, None, &arguments)?;
+        if kills {
+            let flag = self.discarded_flag();
+            let is_discarded = self.load(flag);
+            self.when(is_discarded, |this| {
+                this.push(Statement::Kill);
+                Ok(())
+            })?;
+        }
         if result.ty == Type::Void {
             return Ok(());
         }
         let modifiers = Modifiers { location: written.modifiers.location, ..Modifiers::default() };
-        let (semantic, ty) = (written.semantic, written.result);
+        let semantic = written.semantic;
+        let ty = written.result;
         let declaration =
             Variable { modifiers, ty, name: written.name.last.name, sizes: &[], semantic, width: None, value: None };
         let mut outputs = Vec::new();

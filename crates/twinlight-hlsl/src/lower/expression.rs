@@ -70,9 +70,9 @@ impl<'a> Lowerer<'a> {
                 Ok(self.literal(literal))
             }
             ExprKind::Unary(op, operand) => self.prefix(op, operand),
-            ExprKind::Step { op, gives_old_value, target } => self.step(op, gives_old_value, target),
+            ExprKind::Step { op, gives_old_value, lvalue } => self.step(op, gives_old_value, lvalue),
             ExprKind::Chain(first, rest) => self.chain(first, rest),
-            ExprKind::Assign(op, [target, value]) => self.assign(op, target, value),
+            ExprKind::Assign(op, [lvalue, value]) => self.assign(op, lvalue, value),
             ExprKind::Conditional([condition, yes, no]) => {
                 let condition = self.value(condition)?;
                 self.conditional(condition, &|this| this.value(yes), &|this| this.value(no))
@@ -111,7 +111,8 @@ impl<'a> Lowerer<'a> {
     }
 
     fn named(&mut self, path: &'a Path<'a>) -> Result<Operand<'a>> {
-        let (searched, name) = (self.searched(path)?, path.last.name);
+        let searched = self.searched(path)?;
+        let name = path.last.name;
         let is_value: Wanted = |entity| matches!(entity, Entity::Variable(_) | Entity::Field(..));
         match self.find(searched, name.text, |_| true) {
             Some(Entity::Variable(variable)) => self.variable(variable),
@@ -136,10 +137,13 @@ impl<'a> Lowerer<'a> {
             && member.name.text == "mips"
             && let Type::Texture(_) = self.unreached(|this| this.operand(texture))?.ty()
         {
-            let (texture, level, at) = (self.operand(texture)?, self.argument(level)?, self.argument(index)?);
+            let texture = self.operand(texture)?;
+            let level = self.argument(level)?;
+            let at = self.argument(index)?;
             return self.call_operator(texture, "[]", &[at, level]).map(Operand::Value);
         }
-        let (object, index) = (self.operand(object)?, self.argument(index)?);
+        let object = self.operand(object)?;
+        let index = self.argument(index)?;
         match object.ty() {
             Type::Struct(_) | Type::Texture(_) => self.call_operator(object, "[]", &[index]).map(Operand::Value),
             _ => self.element(object, index.value, index.span),
@@ -199,20 +203,24 @@ impl<'a> Lowerer<'a> {
     /// A scalar condition runs only the side that it picks; a vector runs both.
     fn conditional(&mut self, condition: Value<'a>, yes: Side<'_, 'a>, no: Side<'_, 'a>) -> Result<Value<'a>> {
         if condition.ty.size().scalars > 1 && condition.ty.numeric().is_some() {
-            let (yes, no) = (yes(self)?, no(self)?);
+            let yes = yes(self)?;
+            let no = no(self)?;
             return self.choose(condition, yes, no);
         }
         let condition = self.convert(condition, Kind::Bool, self.span)?;
         let Some(flag) = condition.word() else { return self.branching(condition, yes, no) };
         let (live, dead) = if flag != 0 { (yes, no) } else { (no, yes) };
-        let (live, dead) = (live(self)?, self.unreached(dead)?);
+        let live = live(self)?;
+        let dead = self.unreached(dead)?;
         let ty = self.choice_type(Shape::Scalar, live.ty, dead.ty)?;
         Ok(self.coerce(live, ty))
     }
 
     fn branching(&mut self, condition: Value<'a>, yes: Side<'_, 'a>, no: Side<'_, 'a>) -> Result<Value<'a>> {
-        let (mut accept, mut reject) = (Block::new(), Block::new());
-        let (yes, no) = (self.extend(&mut accept, yes)?, self.extend(&mut reject, no)?);
+        let mut accept = Block::new();
+        let mut reject = Block::new();
+        let yes = self.extend(&mut accept, yes)?;
+        let no = self.extend(&mut reject, no)?;
         let ty = self.choice_type(Shape::Scalar, yes.ty, no.ty)?;
         if ty.numeric().is_some() && self.is_cheap(accept.iter().chain(&reject)) {
             self.body.function.body.extend_block(accept);
@@ -247,9 +255,9 @@ impl<'a> Lowerer<'a> {
     }
 
     /// As in DXC, the right side of an assignment runs first.
-    fn assign(&mut self, op: Option<BinaryOp>, target: &'a Expr<'a>, source: &'a Expr<'a>) -> Result<Value<'a>> {
+    fn assign(&mut self, op: Option<BinaryOp>, lvalue: &'a Expr<'a>, source: &'a Expr<'a>) -> Result<Value<'a>> {
         let value = self.value(source)?;
-        let place = self.target(target)?;
+        let place = self.lvalue(lvalue)?;
         let value = match op {
             Some(op) if let Type::Struct(_) = place.ty => {
                 let name = self.arena.text(&format!("{}=", op.spelling()));
@@ -264,15 +272,16 @@ impl<'a> Lowerer<'a> {
         self.at(source.span, |this| this.store_converted(place, value))
     }
 
-    fn step(&mut self, op: BinaryOp, gives_old_value: bool, target: &'a Expr<'a>) -> Result<Value<'a>> {
-        let place = self.target(target)?;
-        let (old, one) = (self.load(place), self.filled(Kind::Int, 1));
+    fn step(&mut self, op: BinaryOp, gives_old_value: bool, lvalue: &'a Expr<'a>) -> Result<Value<'a>> {
+        let place = self.lvalue(lvalue)?;
+        let old = self.load(place);
+        let one = self.filled(Kind::Int, 1);
         let new = self.binary(op, old, one)?;
         let new = self.store_converted(place, new)?;
         Ok(if gives_old_value { old } else { new })
     }
 
-    fn target(&mut self, expr: &'a Expr<'a>) -> Result<Place<'a>> {
+    fn lvalue(&mut self, expr: &'a Expr<'a>) -> Result<Place<'a>> {
         let operand = self.operand(expr)?;
         if let ty @ (Type::Texture(_) | Type::Sampler { .. }) = operand.ty() {
             return Err(self.unsupported(format_args!("assigning to a `{ty}`")));

@@ -53,7 +53,8 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn when(&mut self, condition: Value<'a>, fill: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
-        let (condition, accept) = (self.handle(condition), self.block(fill)?);
+        let condition = self.handle(condition);
+        let accept = self.block(fill)?;
         self.push(Statement::If { condition, accept, reject: Block::new() });
         Ok(())
     }
@@ -61,13 +62,15 @@ impl<'a> Lowerer<'a> {
     fn nested_arms(&mut self, arms: &'a [Arm<'a>], otherwise: Rest<'_, 'a>) -> Result<()> {
         let [(condition, body), later @ ..] = arms else { return otherwise(self) };
         let condition = self.condition(condition);
-        let (yes, no): (Rest<'_, 'a>, Rest<'_, 'a>) =
-            (&|this| this.substatement(body), &|this| this.nested_arms(later, otherwise));
+        let yes: Rest<'_, 'a> = &|this| this.substatement(body);
+        let no: Rest<'_, 'a> = &|this| this.nested_arms(later, otherwise);
         match condition.word() {
             Some(0) => self.dead_branch(yes).and_then(|()| no(self)),
             Some(_) => yes(self).and_then(|()| self.dead_branch(no)),
             None => {
-                let (condition, accept, reject) = (self.handle(condition), self.block(yes)?, self.block(no)?);
+                let condition = self.handle(condition);
+                let accept = self.block(yes)?;
+                let reject = self.block(no)?;
                 self.push(Statement::If { condition, accept, reject });
                 Ok(())
             }
@@ -85,31 +88,29 @@ impl<'a> Lowerer<'a> {
         Ok(self.handle(exit))
     }
 
-    /// Lowers code in which `break` and `continue` are allowed, or are not.
-    pub(super) fn loop_body<T>(&mut self, can_jump: bool, lower: impl FnOnce(&mut Self) -> T) -> T {
-        let could_break = std::mem::replace(&mut self.body.can_break, can_jump);
-        let could_continue = std::mem::replace(&mut self.body.can_continue, can_jump);
-        let result = lower(self);
-        self.body.can_break = could_break;
-        self.body.can_continue = could_continue;
-        result
-    }
-
     pub(super) fn repeat(&mut self, written: &'a Loop<'a>) -> Result<()> {
-        if written.is_unrolled && self.side == Side::Host {
-            return self.unroll(written);
+        if written.is_unrolled
+            && self.side == Side::Host
+            && let Some((counter, values)) = self.counter_values(written)
+        {
+            return values.into_iter().try_for_each(|value| {
+                self.bind_value(counter, value);
+                self.substatement(&written.body)
+            });
         }
         self.note(Effect::Loop);
         self.statements(written.start.as_slice());
-        let body = self.loop_body(true, |this| {
-            this.block(|this| {
-                if let Some(condition) = written.condition.as_ref().filter(|_| written.tests_first) {
-                    let exit = this.loop_exit(condition)?;
-                    this.push(break_if(exit));
-                }
-                this.substatement(&written.body)
-            })
+        let could_break = std::mem::replace(&mut self.body.can_break, true);
+        let could_continue = std::mem::replace(&mut self.body.can_continue, true);
+        let body = self.block(|this| {
+            if let Some(condition) = written.condition.as_ref().filter(|_| written.tests_first) {
+                let exit = this.loop_exit(condition)?;
+                this.push(break_if(exit));
+            }
+            this.substatement(&written.body)
         });
+        self.body.can_break = could_break;
+        self.body.can_continue = could_continue;
         let mut continuing = Block::new();
         let break_if = self.extend(&mut continuing, |this| {
             written.step.as_ref().map(|step| this.operand(step)).transpose()?;

@@ -12,7 +12,8 @@ pub fn binary(op: BinaryOp, kind: Kind, left: u32, right: u32) -> u32 {
         let by_zero = if op == BinaryOp::Divide { left } else { 0 };
         return op.on_integers(integer(kind, left), integer(kind, right), 32).map_or(by_zero, |result| result as u32);
     }
-    let (a, b) = (f32::from_bits(left), f32::from_bits(right));
+    let a = f32::from_bits(left);
+    let b = f32::from_bits(right);
     let result = match op {
         BinaryOp::Add => a + b,
         BinaryOp::Subtract => a - b,

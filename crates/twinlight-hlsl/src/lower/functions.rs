@@ -79,7 +79,8 @@ fn may_run_on(statement: &Stmt<'_>) -> bool {
 
 impl<'a> Lowerer<'a> {
     fn parameter(&mut self, written: &'a Variable<'a>) -> Result<Parameter<'a>> {
-        let (ty, modifiers) = (self.variable_type(written)?, written.modifiers);
+        let ty = self.variable_type(written)?;
+        let modifiers = written.modifiers;
         if modifiers.is_out && !ty.is_data() {
             return Err(self.unsupported(format_args!("a `{ty}` as an `out` parameter")));
         }
@@ -186,7 +187,8 @@ impl<'a> Lowerer<'a> {
         let merged = merged.map(|(old, new)| Parameter { default: old.default.or(new.default), ..*new });
         old.parameters = self.arena.collect(merged);
         if new.definition.is_some() {
-            (old.name, old.definition) = (new.name, new.definition);
+            old.name = new.name;
+            old.definition = new.definition;
             self.queue.extend(old.is_wanted.then_some(id));
         }
         Ok(())
@@ -210,7 +212,8 @@ impl<'a> Lowerer<'a> {
                 continue;
             }
             self.side = info.side;
-            let (mut body, scope) = (Body::default(), self.new_scope(scope));
+            let mut body = Body::default();
+            let scope = self.new_scope(scope);
             body.id = Some(id);
             let span = written.name.span;
             self.in_body(&mut body, |this| {

@@ -2,7 +2,7 @@
 
 use super::scope::{Entity, Searched};
 use super::templates::Instance;
-use super::variables::{Access, Home};
+use super::variables::{Access, Storage};
 use super::{Lowerer, Side};
 use crate::ast::{self, Item, Name, Path, Variable};
 use crate::diagnostics::{Error, Result};
@@ -35,7 +35,8 @@ impl<'a> Fields<'a> {
             }
             _ => Err(Error::new(width.span, "a bit field is an integer of 1 to 32 bits")),
         })?;
-        let (start, added) = (self.size, ty.size());
+        let start = self.size;
+        let added = ty.size();
         self.size = lowerer.checked_size(Size {
             scalars: start.scalars + added.scalars,
             registers: start.registers + added.registers,
@@ -125,7 +126,8 @@ impl<'a> Lowerer<'a> {
     }
 
     fn using(&mut self, path: &Path<'a>) -> Result<()> {
-        let (searched, name) = (self.searched(path)?, path.last.name);
+        let searched = self.searched(path)?;
+        let name = path.last.name;
         match self.find(searched, name.text, |_| true) {
             Some(Entity::Functions(overloads)) => self.add_overloads(name, overloads),
             Some(entity) => self.declare(name, entity),
@@ -154,10 +156,10 @@ impl<'a> Lowerer<'a> {
             if let Some(value) = value {
                 next = self.in_scope(scope, |this| this.constant_integer(value))?;
             }
-            let home = Home::Constant(self.arena.one([next as u32]));
-            self.in_scope(scope, |this| this.define(*name, ty, home, Access::Const))?;
+            let storage = Storage::Constant(self.arena.one([next as u32]));
+            self.in_scope(scope, |this| this.define(*name, ty, storage, Access::Const))?;
             if !written.is_scoped {
-                self.define(*name, ty, home, Access::Const)?;
+                self.define(*name, ty, storage, Access::Const)?;
             }
             next += 1;
         }
@@ -170,7 +172,8 @@ impl<'a> Lowerer<'a> {
         written: &'a ast::Struct<'a>,
         origin: Option<Instance<'a>>,
     ) -> Result<Type<'a>> {
-        let (name, scope) = (written.name.name, self.new_scope(self.scope));
+        let name = written.name.name;
+        let scope = self.new_scope(self.scope);
         let is_method = |item: &&Item<'a>| matches!(item, Item::Function(_) | Item::Template(_, Item::Function(_)));
         let mut fields = Fields::default();
         if let Some(path) = &written.base {

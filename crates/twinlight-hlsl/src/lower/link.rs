@@ -49,7 +49,7 @@ impl<'a> Lowerer<'a> {
         }
         for (&id, &(name, stage)) in entry_points.iter().zip(request.entry_points) {
             check_stage(&summaries[id.index()], stage)?;
-            self.add_entry_point(id, name, stage)?;
+            self.add_entry_point(id, name, stage, self.host_discards(id)?)?;
         }
         self.size_uniform_block();
         self.list_user_functions(&summaries, request.user_entries);
@@ -57,7 +57,7 @@ impl<'a> Lowerer<'a> {
         let reached = self.callees_first(roots)?;
         self.place_functions(&reached, &exports);
         if let Some(budget) = self.options.loop_budget {
-            budget::limit_loops(&mut self.module, self.watch.iterations, budget);
+            budget::limit_loops(&mut self.module, self.instrumentation.iterations, budget);
         }
         self.end_discarded_loops(&reached, &summaries);
         // Compaction keeps only what entry points reach, so the last one, which calls the exports, is a stand-in.
@@ -77,13 +77,20 @@ impl<'a> Lowerer<'a> {
         names.map(root).collect()
     }
 
+    /// Whether a function reaches a `discard` or a `clip` of the host's own.
+    fn host_discards(&self, id: FunctionId) -> Result<bool> {
+        let hosts = self.callees_first([id])?.into_iter().filter(|id| self.functions[id.index()].side == Side::Host);
+        Ok(hosts.flat_map(|id| self.effects(id)).any(|(effect, _)| matches!(effect, Effect::Discard)))
+    }
+
     fn effects(&self, id: FunctionId) -> &[(Effect<'a>, Span)] {
         self.functions[id.index()].effects.as_deref().unwrap_or_default()
     }
 
     /// What the roots reach, each function after those it calls.
     fn callees_first(&self, roots: impl IntoIterator<Item = FunctionId>) -> Result<Vec<FunctionId>> {
-        let (mut visits, mut order) = (vec![Visit::New; self.functions.len()], Vec::new());
+        let mut visits = vec![Visit::New; self.functions.len()];
+        let mut order = Vec::new();
         let roots: Vec<_> = roots.into_iter().map(|id| (Effect::Call(id), Span::default())).collect();
         let mut stack = vec![(None::<FunctionId>, roots.iter())];
         while let Some((caller, effects)) = stack.last_mut() {
@@ -136,7 +143,8 @@ impl<'a> Lowerer<'a> {
             Effect::Unsupported(message) => return Summary { unsupported: Some((message, span)), ..none },
             Effect::Call(callee) => callee,
         };
-        let (info, summary) = (&self.functions[callee.index()], known[callee.index()]);
+        let info = &self.functions[callee.index()];
+        let summary = known[callee.index()];
         if info.effects.is_none() {
             let message = self.arena.text(&format!("`{}` is declared, but never defined", info.name.text));
             Summary { unsupported: Some((message, span)), may_loop: true, ..none }

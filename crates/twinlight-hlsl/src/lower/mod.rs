@@ -12,6 +12,7 @@ mod expression;
 mod flow;
 mod fold;
 mod functions;
+mod instrumentation;
 mod intrinsics;
 mod items;
 mod link;
@@ -29,7 +30,6 @@ mod uniforms;
 mod unroll;
 mod value;
 mod variables;
-mod watch;
 
 use naga::{FastHashMap, Handle};
 
@@ -89,7 +89,7 @@ struct Lowerer<'a> {
     module: naga::Module,
     drafts: naga::Arena<naga::Function>,
     discarded: Handle<naga::GlobalVariable>,
-    watch: watch::Watch,
+    instrumentation: instrumentation::Instrumentation,
     naga_types: naga_types::NagaTypes<'a>,
     tables: FastHashMap<(*const u32, Type<'a>), Handle<naga::Constant>>,
 }
@@ -139,7 +139,7 @@ impl<'a> Lowerer<'a> {
             uniforms: uniforms::Uniforms::new(request.user_group),
             options: request.options,
             has_entry_points: !request.entry_points.is_empty(),
-            watch: watch::Watch::new(&mut module),
+            instrumentation: instrumentation::Instrumentation::new(&mut module),
             module,
             drafts: naga::Arena::new(),
             discarded,
@@ -150,9 +150,11 @@ impl<'a> Lowerer<'a> {
 
     fn user_file(&mut self, items: &'a [Item<'a>]) {
         let hidden = self.scopes[HOST_SCOPE.0].names.remove_entry(HIDDEN_NAMESPACE);
-        (self.side, self.scope) = (Side::User, USER_SCOPE);
+        self.side = Side::User;
+        self.scope = USER_SCOPE;
         self.items(items);
-        (self.side, self.scope) = (Side::Host, HOST_SCOPE);
+        self.side = Side::Host;
+        self.scope = HOST_SCOPE;
         let names = &mut self.scopes[HOST_SCOPE.0].names;
         names.extend(hidden);
         names.insert("user", (Entity::Namespace(USER_SCOPE), Span::default()));

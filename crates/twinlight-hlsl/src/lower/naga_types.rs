@@ -15,12 +15,12 @@ pub const CHUNK: u32 = 256;
 
 #[derive(Default)]
 pub struct NagaTypes<'a> {
-    known: FastHashMap<Type<'a>, Laid>,
+    known: FastHashMap<Type<'a>, Layout>,
 }
 
 /// A type with its layout by WGSL's rules.
 #[derive(Clone, Copy)]
-struct Laid {
+struct Layout {
     handle: Handle<naga::Type>,
     bytes: u32,
     alignment: Alignment,
@@ -64,7 +64,7 @@ fn image(texture: Texture) -> TypeInner {
 
 impl<'a> Lowerer<'a> {
     pub(super) fn naga_type(&mut self, ty: Type<'a>) -> Handle<naga::Type> {
-        self.laid(ty).handle
+        self.layout(ty).handle
     }
 
     /// For an array that is too long to construct in WGSL, the array of chunks that holds it. The last is padded.
@@ -99,30 +99,30 @@ impl<'a> Lowerer<'a> {
         self.lay_members(format!("{name}Output"), members).handle
     }
 
-    fn laid(&mut self, ty: Type<'a>) -> Laid {
-        if let Some(&laid) = self.naga_types.known.get(&ty) {
-            return laid;
+    fn layout(&mut self, ty: Type<'a>) -> Layout {
+        if let Some(&layout) = self.naga_types.known.get(&ty) {
+            return layout;
         }
-        let laid = match ty {
+        let layout = match ty {
             Type::Numeric(numeric) => self.lay_numeric(numeric),
-            _ if let Some(chunked) = self.chunked(ty) => self.laid(chunked),
+            _ if let Some(chunked) = self.chunked(ty) => self.layout(chunked),
             Type::Array(array) => self.lay_array(array.element, array.length),
             Type::Struct(record) => self.lay_struct(record),
             Type::Texture(texture) => self.insert_type(None, image(texture), 4, Alignment::FOUR),
             Type::Sampler { compares } => {
                 self.insert_type(None, TypeInner::Sampler { comparison: compares }, 4, Alignment::FOUR)
             }
-            Type::Void => self.laid(Kind::Int.into()),
+            Type::Void => self.layout(Kind::Int.into()),
         };
-        self.naga_types.known.insert(ty, laid);
-        laid
+        self.naga_types.known.insert(ty, layout);
+        layout
     }
 
-    fn insert_type(&mut self, name: Option<String>, inner: TypeInner, bytes: u32, alignment: Alignment) -> Laid {
-        Laid { handle: self.module.types.insert(naga::Type { name, inner }, naga::Span::UNDEFINED), bytes, alignment }
+    fn insert_type(&mut self, name: Option<String>, inner: TypeInner, bytes: u32, alignment: Alignment) -> Layout {
+        Layout { handle: self.module.types.insert(naga::Type { name, inner }, naga::Span::UNDEFINED), bytes, alignment }
     }
 
-    fn lay_numeric(&mut self, numeric: Numeric) -> Laid {
+    fn lay_numeric(&mut self, numeric: Numeric) -> Layout {
         let scalar = scalar(numeric.kind());
         let Shape::Matrix(rows, columns) = numeric.shape else {
             let size = vector_size(numeric.shape.count());
@@ -139,17 +139,17 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    fn lay_array(&mut self, element: Type<'a>, length: u32) -> Laid {
-        let Laid { handle: base, bytes, alignment } = match is_array(element) {
+    fn lay_array(&mut self, element: Type<'a>, length: u32) -> Layout {
+        let Layout { handle: base, bytes, alignment } = match is_array(element) {
             true => self.lay_members("Nested".to_owned(), std::iter::once(("items", element, None))),
-            false => self.laid(element),
+            false => self.layout(element),
         };
         let stride = alignment.round_up(bytes);
         let size = naga::ArraySize::Constant(NonZeroU32::new(length).unwrap_or(NonZeroU32::MIN));
         self.insert_type(None, TypeInner::Array { base, size, stride }, stride * length, alignment)
     }
 
-    fn lay_struct(&mut self, record: &'a Struct<'a>) -> Laid {
+    fn lay_struct(&mut self, record: &'a Struct<'a>) -> Layout {
         // The prefix keeps the user's names from taking those of the entry points.
         let prefix = if self.is_users(record) { "User" } else { "" };
         // naga has no empty struct.
@@ -162,13 +162,15 @@ impl<'a> Lowerer<'a> {
         &mut self,
         name: String,
         fields: impl Iterator<Item = (&'a str, Type<'a>, Option<naga::Binding>)>,
-    ) -> Laid {
-        let (mut end, mut alignment) = (0, Alignment::ONE);
+    ) -> Layout {
+        let mut end = 0;
+        let mut alignment = Alignment::ONE;
         let members = fields.map(|(name, ty, binding)| {
-            let laid = self.laid(ty);
-            let offset = laid.alignment.round_up(end);
-            (end, alignment) = (offset + laid.bytes, alignment.max(laid.alignment));
-            naga::StructMember { name: Some(name.to_owned()), ty: laid.handle, binding, offset }
+            let layout = self.layout(ty);
+            let offset = layout.alignment.round_up(end);
+            end = offset + layout.bytes;
+            alignment = alignment.max(layout.alignment);
+            naga::StructMember { name: Some(name.to_owned()), ty: layout.handle, binding, offset }
         });
         let members = members.collect();
         let span = alignment.round_up(end);

@@ -68,7 +68,8 @@ impl<'a> Lowerer<'a> {
             _ if op.is_shift() => left.numeric().with_shape(common.shape).promoted(),
             _ => common.promoted(),
         };
-        let (left, right) = (self.coerce(left, ty), self.coerce(right, ty));
+        let left = self.coerce(left, ty);
+        let right = self.coerce(right, ty);
         Ok(self.apply(op, left, right))
     }
 
@@ -101,7 +102,8 @@ impl<'a> Lowerer<'a> {
             }
             _ => right,
         };
-        let (left, right) = (self.handle(left), self.handle(right));
+        let left = self.handle(left);
+        let right = self.handle(right);
         self.compute(result, Expression::Binary { op: naga_operator(op), left, right })
     }
 
@@ -135,7 +137,8 @@ impl<'a> Lowerer<'a> {
     /// Picks each component from one of two numeric values that have both been worked out.
     pub(super) fn choose(&mut self, condition: Value<'a>, yes: Value<'a>, no: Value<'a>) -> Result<Value<'a>> {
         let ty = self.choice_type(condition.numeric().shape, yes.ty, no.ty)?;
-        let (yes, no) = (self.coerce(yes, ty), self.coerce(no, ty));
+        let yes = self.coerce(yes, ty);
+        let no = self.coerce(no, ty);
         let is_whole = condition.ty.is_single() && ty.is_line();
         let shape = if is_whole { Shape::Scalar } else { yes.numeric().shape };
         let condition = self.convert(condition, Numeric::new(Kind::Bool, shape), self.span)?;

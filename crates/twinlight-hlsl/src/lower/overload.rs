@@ -119,7 +119,8 @@ impl<'a> Lowerer<'a> {
             return Some(self.error(wording::argument_count(info.name.text, info.argument_counts(), arguments.len())));
         }
         info.parameters.iter().zip(arguments).find_map(|(parameter, argument)| {
-            let (wanted, given) = (parameter.ty, argument.value.ty);
+            let wanted = parameter.ty;
+            let given = argument.value.ty;
             let fits = (!parameter.is_read || cost(given, wanted).is_some())
                 && (!parameter.is_written || cost(wanted, given).is_some());
             (!fits)

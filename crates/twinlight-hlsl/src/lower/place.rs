@@ -115,12 +115,15 @@ impl<'a> Lowerer<'a> {
             }
             Address::Swizzle { pointer, whole, components } => {
                 for (index, &component) in (0..value.numeric().shape.count()).zip(&components) {
-                    let (scalar, mut pointer) = (self.component(value, index), pointer);
-                    let (mut length, mut component) = (whole.shape.count(), component);
+                    let scalar = self.component(value, index);
+                    let mut pointer = pointer;
+                    let mut length = whole.shape.count();
+                    let mut component = component;
                     if let Shape::Matrix(_, columns) = whole.shape {
                         pointer =
                             self.add(Expression::AccessIndex { base: pointer, index: (component / columns).into() });
-                        (length, component) = (columns, component % columns);
+                        length = columns;
+                        component = component % columns;
                     }
                     if length > 1 {
                         pointer = self.add(Expression::AccessIndex { base: pointer, index: component.into() });
@@ -217,7 +220,8 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn element(&mut self, object: Operand<'a>, index: Value<'a>, span: Span) -> Result<Operand<'a>> {
-        let (whole, count) = (object.ty(), object.ty().part_count());
+        let whole = object.ty();
+        let count = object.ty().part_count();
         if count == 0 {
             return Err(self.error(format!("`{whole}` cannot be indexed")));
         }
@@ -239,7 +243,8 @@ impl<'a> Lowerer<'a> {
     }
 
     fn computed_element(&mut self, object: Operand<'a>, position: Value<'a>) -> Operand<'a> {
-        let (ty, index) = (object.ty().part(0).0, self.handle(position));
+        let ty = object.ty().part(0).0;
+        let index = self.handle(position);
         match object {
             Operand::Place(place @ Place { address: Address::Pointer(base), .. }) => {
                 let address = Address::Pointer(self.access(place.ty, Expression::Access { base, index }));

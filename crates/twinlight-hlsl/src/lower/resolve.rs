@@ -104,7 +104,8 @@ impl<'a> Lowerer<'a> {
         if length == 0 {
             return Err(self.error("an array must have at least one element"));
         }
-        let (length, each) = (length.try_into().unwrap_or(u32::MAX), element.size());
+        let length = length.try_into().unwrap_or(u32::MAX);
+        let each = element.size();
         let size = self.checked_size(Size {
             scalars: each.scalars.saturating_mul(length),
             registers: each.registers.saturating_mul(length),

@@ -82,7 +82,8 @@ struct Deduction<'a, 't> {
 
 impl<'a, 't> Deduction<'a, 't> {
     fn new(templates: &'t Templates<'a>, parameters: Parameters<'a>) -> Self {
-        let (found, is_settled) = (vec![None; parameters.len()], vec![false; parameters.len()]);
+        let found = vec![None; parameters.len()];
+        let is_settled = vec![false; parameters.len()];
         Self { templates, parameters, found, is_settled, is_inside_arguments: false }
     }
 
@@ -130,7 +131,8 @@ impl<'a> Lowerer<'a> {
         item: Item<'a>,
         owner: Option<&'a Struct<'a>>,
     ) -> Result<()> {
-        let (name, number) = (item.name(), self.templates.declared.len());
+        let name = item.name();
+        let number = self.templates.declared.len();
         match item {
             Item::Function(function) if function.name.is_qualified() => {
                 return Err(self.unsupported("defining a template outside its struct or namespace"));
@@ -138,7 +140,8 @@ impl<'a> Lowerer<'a> {
             Item::Function(function) if parameters.is_empty() => return self.specialize_function(function),
             Item::Function(function) if let Some(earlier) = self.prototype_of(parameters, function) => {
                 let earlier = &mut self.templates.declared[earlier];
-                (earlier.parameters, earlier.item) = (parameters, item);
+                earlier.parameters = parameters;
+                earlier.item = item;
                 return Ok(());
             }
             Item::Function(_) => self.add_overloads(name, &[Callable::Template(number)])?,
@@ -233,7 +236,8 @@ impl<'a> Lowerer<'a> {
         match (binding, &parameter.ty) {
             (Some(Binding::Type(ty)), None) => self.bind(parameter.name, Entity::Type(ty)),
             (Some(Binding::Integer(bits)), Some(ty)) => {
-                let (ty, value) = (self.resolve_type(ty)?, self.filled(Kind::Int, bits));
+                let ty = self.resolve_type(ty)?;
+                let value = self.filled(Kind::Int, bits);
                 let value = self.convert(value, ty, parameter.name.span)?;
                 self.bind_value(parameter.name, value);
             }

@@ -7,7 +7,7 @@ use naga::{Expression, GlobalVariable, Handle, ImageDimension, ResourceBinding};
 
 use super::place::{Address, Place};
 use super::value::{Value, slice_of};
-use super::variables::{Access, Home};
+use super::variables::{Access, Storage};
 use super::{Lowerer, Side};
 use crate::ast::{BinaryOp, Name, Variable};
 use crate::diagnostics::{Error, Result};
@@ -65,7 +65,8 @@ impl Uniforms<'_> {
     }
 
     fn add_numbers(&mut self, name: String, ty: Type<'_>, element: Numeric, bits: &[u32]) {
-        let (words, mut offsets) = (&mut self.interface.uniform_defaults, Vec::new());
+        let words = &mut self.interface.uniform_defaults;
+        let mut offsets = Vec::new();
         for vector in bits.chunks(bits.len() / ty.size().registers as usize) {
             offsets.extend((words.len() as u32..).take(vector.len()));
             words.extend(vector.iter().chain(&[0; 3]).take(4));
@@ -92,14 +93,15 @@ impl<'a> Lowerer<'a> {
             let error = self.error(format!("the uniforms hold more than {} vectors", limits::UNIFORM_REGISTERS));
             return Err(error.help("a table that the scene does not set can be `static const`"));
         }
-        self.define(variable.name, ty, Home::Register(first, default), Access::Uniform)?;
+        self.define(variable.name, ty, Storage::Register(first, default), Access::Uniform)?;
         self.uniforms.add(variable.name.text.to_owned(), ty, default);
         Ok(())
     }
 
     /// Moves a long constant array into the block. A GPU would copy all of a constant for each computed index.
     pub(super) fn table_in_block(&mut self, table: Value<'a>) -> Option<Place<'a>> {
-        let (uniforms, registers) = (&mut self.uniforms, table.ty.size().registers);
+        let uniforms = &mut self.uniforms;
+        let registers = table.ty.size().registers;
         let bits = table.bits().filter(|_| self.side == Side::User && registers >= LEAST_TABLE_REGISTERS)?;
         let next = uniforms.interface.uniform_defaults.len() as u32 / 4;
         let first = uniforms.tables.get(&(bits.as_ptr(), table.ty)).copied().or_else(|| {
@@ -130,7 +132,7 @@ impl<'a> Lowerer<'a> {
         };
         let global = self.resource_global(name.text, ty);
         let sampler = has_sampler.then(|| self.resource_global(name.text, sampler));
-        self.define(name, ty, Home::Resource(global, sampler), Access::Uniform)
+        self.define(name, ty, Storage::Resource(global, sampler), Access::Uniform)
     }
 
     fn resource_global(&mut self, name: &str, ty: Type<'a>) -> Handle<GlobalVariable> {

@@ -185,7 +185,8 @@ impl<'a> Lowerer<'a> {
 
     /// The bits pass through a variable, which hides them from WGSL's folding.
     fn non_finite(&mut self, bits: u32) -> Handle<Expression> {
-        let (variable, bits) = (self.local(None, Kind::Uint.into()), self.filled(Kind::Uint, bits));
+        let variable = self.local(None, Kind::Uint.into());
+        let bits = self.filled(Kind::Uint, bits);
         self.store(variable, bits);
         let hidden = self.load(variable);
         let float = self.bitcast(hidden, Kind::Float);

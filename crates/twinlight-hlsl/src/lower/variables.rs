@@ -17,13 +17,13 @@ use crate::types::{Kind, Type};
 pub struct Var<'a> {
     name: Name<'a>,
     ty: Type<'a>,
-    home: Home<'a>,
+    storage: Storage<'a>,
     access: Access,
     side: Side,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum Home<'a> {
+pub enum Storage<'a> {
     Constant(&'a [u32]),
     /// Something that only the function it was made in can use.
     Local(Operand<'a>, Option<FunctionId>),
@@ -53,10 +53,10 @@ impl Access {
 impl Var<'_> {
     pub fn read_only_error(&self, span: Span, side: Side) -> Error {
         let refusal = |why| Error::new(span, format!("cannot assign to `{}`: it is {why}", self.name.text));
-        match (self.access, self.home) {
+        match (self.access, self.storage) {
             _ if !self.ty.is_data() => refusal("a texture, which is read-only"),
             (Access::Const, _) => refusal("`const`").related(self.name.span, "declared here"),
-            (_, Home::Register(..)) if side == Side::User => refusal("a uniform, which is read-only")
+            (_, Storage::Register(..)) if side == Side::User => refusal("a uniform, which is read-only")
                 .related(self.name.span, "declared here")
                 .help("a global that the shader changes must be `static`"),
             _ => refusal("a uniform, which is read-only").help("copy it to a local variable"),
@@ -65,43 +65,43 @@ impl Var<'_> {
 }
 
 impl<'a> Lowerer<'a> {
-    pub(super) fn define(&mut self, name: Name<'a>, ty: Type<'a>, home: Home<'a>, access: Access) -> Result<()> {
-        self.declare(name, Entity::Variable(self.arena.one(Var { name, ty, home, access, side: self.side })))
+    pub(super) fn define(&mut self, name: Name<'a>, ty: Type<'a>, storage: Storage<'a>, access: Access) -> Result<()> {
+        self.declare(name, Entity::Variable(self.arena.one(Var { name, ty, storage, access, side: self.side })))
     }
 
     /// Names a value that cannot change, in place of whatever had the name.
     pub(super) fn bind_value(&mut self, name: Name<'a>, value: Value<'a>) {
-        let home = value.bits().map_or(Home::Local(Operand::Value(value), self.body.id), Home::Constant);
-        let variable = Var { name, ty: value.ty, home, access: Access::Const, side: self.side };
+        let storage = value.bits().map_or(Storage::Local(Operand::Value(value), self.body.id), Storage::Constant);
+        let variable = Var { name, ty: value.ty, storage, access: Access::Const, side: self.side };
         self.bind(name, Entity::Variable(self.arena.one(variable)));
     }
 
     pub(super) fn define_local(&mut self, name: Name<'a>, operand: Operand<'a>, access: Access) -> Result<()> {
-        self.define(name, operand.ty(), Home::Local(operand, self.body.id), access)
+        self.define(name, operand.ty(), Storage::Local(operand, self.body.id), access)
     }
 
     pub(super) fn variable(&mut self, variable: &'a Var<'a>) -> Result<Operand<'a>> {
-        let Var { name, ty, home, access, side } = *variable;
-        if !matches!(home, Home::Constant(_) | Home::Local(..)) {
+        let Var { name, ty, storage, access, side } = *variable;
+        if !matches!(storage, Storage::Constant(_) | Storage::Local(..)) {
             self.note(Effect::Use(name.text, side));
         }
         let is_writable = access == Access::Anyone || (access == Access::HostOnly && self.side == Side::Host);
-        let address = match home {
-            Home::Constant(bits) => return Ok(Operand::Value(Value { ty, form: Form::Constant(bits) })),
-            Home::Local(_, function) if function != self.body.id => {
+        let address = match storage {
+            Storage::Constant(bits) => return Ok(Operand::Value(Value { ty, form: Form::Constant(bits) })),
+            Storage::Local(_, function) if function != self.body.id => {
                 return Err(self.error(format!("`{}` belongs to another function", name.text)));
             }
-            Home::Local(Operand::Value(value), _) => return Ok(Operand::Value(value)),
-            Home::Local(Operand::Place(place), _) => place.address,
-            Home::Global(global, member) => {
+            Storage::Local(Operand::Value(value), _) => return Ok(Operand::Value(value)),
+            Storage::Local(Operand::Place(place), _) => place.address,
+            Storage::Global(global, member) => {
                 let base = self.add(Expression::GlobalVariable(global));
                 Address::Pointer(member.map_or(base, |index| self.add(Expression::AccessIndex { base, index })))
             }
-            Home::Resource(global, sampler) => return Ok(Operand::Value(self.resource(ty, global, sampler))),
-            Home::Register(_, default) if self.uniforms.reads_defaults => {
+            Storage::Resource(global, sampler) => return Ok(Operand::Value(self.resource(ty, global, sampler))),
+            Storage::Register(_, default) if self.uniforms.reads_defaults => {
                 return Ok(Operand::Value(Value { ty, form: Form::Constant(default) }));
             }
-            Home::Register(first, _) => Address::Register(first, None),
+            Storage::Register(first, _) => Address::Register(first, None),
         };
         Ok(Operand::Place(Place { ty, address, is_writable }))
     }
@@ -144,11 +144,12 @@ impl<'a> Lowerer<'a> {
     }
 
     fn declare_local(&mut self, variable: &'a Variable<'a>) -> Result<()> {
-        let (name, access) = (variable.name, Access::of(variable.modifiers));
+        let name = variable.name;
+        let access = Access::of(variable.modifiers);
         let (ty, value) = self.initialized(variable)?;
         match value {
             Some(Value { form: Form::Constant(bits), .. }) if access == Access::Const => {
-                self.define(name, ty, Home::Constant(bits), access)
+                self.define(name, ty, Storage::Constant(bits), access)
             }
             Some(value) if !ty.is_data() => self.define_local(name, Operand::Value(value), Access::Const),
             None if !ty.is_data() => Err(self.unsupported(format_args!("a local `{ty}` with no initializer"))),
@@ -168,14 +169,14 @@ impl<'a> Lowerer<'a> {
         }
         let value = value.unwrap_or_else(|| self.filled(ty, 0));
         if let Some(bits) = value.bits().filter(|_| access == Access::Const) {
-            return self.define(name, ty, Home::Constant(bits), access);
+            return self.define(name, ty, Storage::Constant(bits), access);
         }
         let global = self.add_global(name.text, ty, None);
         if self.side == Side::Host {
             let init =
                 self.global_expression(value).ok_or_else(|| self.error("a host's static must start constant"))?;
             self.module.global_variables[global].init = Some(init);
-            return self.define(name, ty, Home::Global(global, None), Access::HostOnly);
+            return self.define(name, ty, Storage::Global(global, None), Access::HostOnly);
         }
         let set = |this: &mut Self| {
             let value = if value.bits().is_some() { value } else { this.initialized(variable)?.1.unwrap_or(value) };
@@ -188,18 +189,19 @@ impl<'a> Lowerer<'a> {
         } else {
             self.once(set)?
         }
-        self.define(name, ty, Home::Global(global, None), access)
+        self.define(name, ty, Storage::Global(global, None), access)
     }
 
     /// Runs the initializer of a static member that is given outside its struct.
     pub(super) fn initialize_member(&mut self, declared: &Var<'a>, variable: &'a Variable<'a>) -> Result<()> {
-        let Home::Global(global, None) = declared.home else {
+        let Storage::Global(global, None) = declared.storage else {
             self.scopes[self.scope.0].names.remove(variable.name.text);
             return self.declare_static(variable, declared.access);
         };
         let Some(expr) = &variable.value else { return Ok(()) };
         self.at_start(|this| {
-            let (value, place) = (this.initial_value(declared.ty, expr)?, this.global_place(global, declared.ty));
+            let value = this.initial_value(declared.ty, expr)?;
+            let place = this.global_place(global, declared.ty);
             this.store_converted(place, value).map(drop)
         })
     }
@@ -220,7 +222,8 @@ impl<'a> Lowerer<'a> {
     fn once(&mut self, fill: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         let has_run = self.add_global("has_run", Kind::Bool.into(), None);
         let set = |this: &mut Self, flag| {
-            let (place, flag) = (this.global_place(has_run, Kind::Bool.into()), this.filled(Kind::Bool, flag));
+            let place = this.global_place(has_run, Kind::Bool.into());
+            let flag = this.filled(Kind::Bool, flag);
             this.store_converted(place, flag).map(drop)
         };
         self.at_start(|this| set(this, 0))?;
@@ -238,8 +241,8 @@ impl<'a> Lowerer<'a> {
     fn declare_bound(&mut self, variable: &'a Variable<'a>) -> Result<()> {
         let ty = self.variable_type(variable)?;
         let global = self.host_global(variable.name, ty, variable.modifiers)?;
-        let home = if ty.is_data() { Home::Global(global, None) } else { Home::Resource(global, None) };
-        self.define(variable.name, ty, home, Access::Uniform)
+        let storage = if ty.is_data() { Storage::Global(global, None) } else { Storage::Resource(global, None) };
+        self.define(variable.name, ty, storage, Access::Uniform)
     }
 
     /// A `cbuffer` of the host's is one struct, whose members have global names.
@@ -254,7 +257,7 @@ impl<'a> Lowerer<'a> {
         let record = record.finish(self, buffer.name.text, scope);
         let global = self.host_global(buffer.name, Type::Struct(record), buffer.modifiers)?;
         (0..).zip(record.fields).zip(buffer.members).try_for_each(|((index, field), item)| {
-            self.define(item.name(), field.ty, Home::Global(global, Some(index)), Access::Uniform)
+            self.define(item.name(), field.ty, Storage::Global(global, Some(index)), Access::Uniform)
         })
     }
 }

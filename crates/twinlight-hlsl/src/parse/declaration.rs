@@ -16,7 +16,8 @@ const SOFT_MODIFIERS: &[&str] = &[
 impl<'a> Parser<'a, '_> {
     /// Adds the items of one declaration, which may make several or none.
     pub(super) fn item(&mut self, items: &mut Vec<Item<'a>>) -> Result<()> {
-        let (is_template, modifiers) = (std::mem::take(&mut self.starts_template), self.modifiers()?);
+        let is_template = std::mem::take(&mut self.starts_template);
+        let modifiers = self.modifiers()?;
         match self.text() {
             ";" => drop(self.advance()),
             "namespace" => items.push(self.namespace()?),
@@ -175,7 +176,9 @@ impl<'a> Parser<'a, '_> {
         } else if self.ahead(1).text == "=" {
             let name = self.name()?;
             self.advance();
-            let (modifiers, ty, sizes) = (self.modifiers()?, self.path()?, self.sizes()?);
+            let modifiers = self.modifiers()?;
+            let ty = self.path()?;
+            let sizes = self.sizes()?;
             self.classify(name.text, Class::Type);
             Item::Typedef(self.arena.one(Variable {
                 modifiers,

@@ -50,15 +50,15 @@ impl<'a> Parser<'a, '_> {
 
     pub(super) fn assignment(&mut self) -> Result<Expr<'a>> {
         self.nested(|parser| {
-            let target = parser.with_template_arguments(false, Self::conditional)?;
+            let lvalue = parser.with_template_arguments(false, Self::conditional)?;
             let op = match parser.text().strip_suffix('=') {
                 Some("") => None,
                 Some(operator) if let Some((op, _)) = binary_operator(operator) => Some(op),
-                _ => return Ok(target),
+                _ => return Ok(lvalue),
             };
             parser.advance();
             let value = parser.assignment()?;
-            Ok(parser.finish(target.span, ExprKind::Assign(op, parser.arena.one([target, value]))))
+            Ok(parser.finish(lvalue.span, ExprKind::Assign(op, parser.arena.one([lvalue, value]))))
         })
     }
 
@@ -99,8 +99,8 @@ impl<'a> Parser<'a, '_> {
             "~" => UnaryOp::Complement,
             "(" if self.is_cast() => return self.cast(),
             text if let Some(op) = step_operator(text) => {
-                let target = self.prefixed()?;
-                return Ok(self.finish(start, ExprKind::Step { op, gives_old_value: false, target }));
+                let lvalue = self.prefixed()?;
+                return Ok(self.finish(start, ExprKind::Step { op, gives_old_value: false, lvalue }));
             }
             _ => {
                 let depth = self.depth;
@@ -139,7 +139,8 @@ impl<'a> Parser<'a, '_> {
         let start = self.advance().span;
         self.modifiers()?;
         self.eat("struct");
-        let (ty, sizes) = (self.path()?, self.sizes()?);
+        let ty = self.path()?;
+        let sizes = self.sizes()?;
         self.expect(")")?;
         let operand = self.nested(Self::unary)?;
         Ok(self.finish(start, ExprKind::Cast(self.arena.one(Cast { ty, sizes, operand }))))
@@ -167,7 +168,7 @@ impl<'a> Parser<'a, '_> {
                 ExprKind::Index(self.arena.one([expr, index]))
             } else if let Some(op) = step_operator(self.text()) {
                 self.advance();
-                ExprKind::Step { op, gives_old_value: true, target: self.arena.one(expr) }
+                ExprKind::Step { op, gives_old_value: true, lvalue: self.arena.one(expr) }
             } else {
                 return Ok(expr);
             };

@@ -196,7 +196,8 @@ impl<'a, 'r> Parser<'a, 'r> {
         self.errors.push(error);
         self.in_template_arguments = false;
         let failed_at = std::mem::replace(&mut self.at, start);
-        let (mut braces, mut in_for_header) = (0, false);
+        let mut braces = 0;
+        let mut in_for_header = false;
         while !self.is_done() && (braces > 0 || self.text() != "}") {
             let text = self.advance().text;
             braces += i32::from(text == "{") - i32::from(text == "}");
@@ -307,7 +308,8 @@ impl<'a, 'r> Parser<'a, 'r> {
             return Ok(Path::of(Name { text, span: start.to(self.previous()) }));
         }
         let from_root = self.eat("::");
-        let (mut qualifiers, mut last) = (Vec::new(), self.segment()?);
+        let mut qualifiers = Vec::new();
+        let mut last = self.segment()?;
         while self.text() == "::" && self.ahead(1).text != "operator" {
             self.advance();
             qualifiers.push(std::mem::replace(&mut last, self.segment()?));
@@ -334,7 +336,8 @@ impl<'a, 'r> Parser<'a, 'r> {
     }
 
     fn scan_template_arguments(&self, from: usize) -> Option<usize> {
-        let (mut angles, mut brackets) = (0, 0);
+        let mut angles = 0;
+        let mut brackets = 0;
         for count in from..from + 4 * limits::NESTING as usize {
             match self.ahead(count).text {
                 "(" => brackets += 1,

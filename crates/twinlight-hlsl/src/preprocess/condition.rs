@@ -16,7 +16,8 @@ impl<'a> Preprocessor<'a, '_> {
             return Err(Error::new(directive, "expected a condition after this"));
         }
         for word in tokens.iter_mut().filter(|token| token.kind == TokenKind::Word) {
-            (word.kind, word.text) = (TokenKind::Number, if word.text == "true" { "1" } else { "0" });
+            word.kind = TokenKind::Number;
+            word.text = if word.text == "true" { "1" } else { "0" };
         }
         Ok(evaluate(&parse::lone_expression(self.arena, tokens)?)?.value != 0)
     }

@@ -42,7 +42,8 @@ impl<'a> Preprocessor<'a, '_> {
     }
 
     pub(super) fn define(&mut self, name: &'a str, mut body: &[Token<'a>], span: Span) -> Result<()> {
-        let (mut parameters, mut variadic) = (None, false);
+        let mut parameters = None;
+        let mut variadic = false;
         if body.first().is_some_and(|open| open.text == "(" && !open.follows_space) {
             let close = body.iter().position(|token| token.text == ")");
             let close = close.ok_or_else(|| Error::new(body[0].span, "the macro's parameters have no closing `)`"))?;
@@ -161,7 +162,9 @@ impl<'a> Preprocessor<'a, '_> {
     ) -> Result<(Vec<Argument<'a>>, Span)> {
         let Some(parameters) = definition.parameters else { return Ok((Vec::new(), name.span)) };
         let unclosed = || Error::new(name.span, format!("the arguments of macro `{}` have no closing `)`", name.text));
-        let (mut arguments, mut current, mut depth) = (Vec::new(), Vec::new(), 0);
+        let mut arguments = Vec::new();
+        let mut current = Vec::new();
+        let mut depth = 0;
         let span = loop {
             let mut token = self.next(input).ok_or_else(unclosed)?;
             self.charge(1, name.span)?;
@@ -202,7 +205,8 @@ impl<'a> Preprocessor<'a, '_> {
         let mut result: Vec<Token<'a>> = Vec::with_capacity(definition.body.len());
         let mut body = definition.body.iter().peekable();
         // Where the left side of a `##` begins: an empty argument leaves nothing to paste to.
-        let (mut left_start, mut pasting) = (0, false);
+        let mut left_start = 0;
+        let mut pasting = false;
         while let Some(token) = body.next() {
             if token.text == "##" {
                 pasting = true;

@@ -4,10 +4,9 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
-use fearless_simd::Level;
 use naga::ShaderStage;
 use twinlight_hlsl::{self as hlsl, Compiled, Diagnostics, Options, Request, Source};
-use twinlight_lanes::{self as lanes, Binding, Machine, MipLevel, Resources};
+use twinlight_lanes::{self as lanes, Binding, Level, Machine, MipLevel, Resources};
 
 const PRELUDE: &str = "
     struct Fragment { float2 uv; };
@@ -79,8 +78,9 @@ pub fn run_compiled(compiled: &Compiled) -> [f32; 4] {
     check_output(compiled);
     let function = compiled.module.functions.iter().find(|(_, function)| function.name.as_deref() == Some("Run"));
     let program = lanes::lower(&compiled.module, &compiled.info, function.expect("the export").0, &[true; 4]);
-    let (program, mut machine) = (program.expect("a program"), Machine::default());
-    let resources = Made(&compiled.user.uniform_defaults);
+    let program = program.expect("a program");
+    let mut machine = Machine::default();
+    let resources = MockResources(&compiled.user.uniform_defaults);
     machine.prepare(&program, &resources);
     machine.run(Level::baseline(), &program, &resources, 4).expect("no fault");
     [0, 1, 2, 3].map(|result| f32::from_bits(machine.rows()[program.output_row(result)].0[0]))
@@ -108,13 +108,13 @@ pub fn are(four_values: &str, expected: [f32; 4]) {
 }
 
 /// The uniforms, and a 16x4 texture of five levels whose texels tell where they were read.
-struct Made<'a>(&'a [u32]);
+struct MockResources<'a>(&'a [u32]);
 
 fn answer(channels: [Option<&mut [f32]>; 4], texel: [f32; 4]) {
     channels.into_iter().zip(texel).for_each(|(channel, value)| channel.unwrap_or_default().fill(value));
 }
 
-impl Resources for Made<'_> {
+impl Resources for MockResources<'_> {
     fn buffer(&self, _: Binding) -> &[u32] {
         self.0
     }

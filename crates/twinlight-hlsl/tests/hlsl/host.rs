@@ -185,3 +185,11 @@ fn a_name_that_the_user_declares_in_any_form_is_the_users() {
         }
     }
 }
+
+#[test]
+fn a_plain_shaders_discard_drops_the_pixel() {
+    let main =
+        "void Cut(float x) { clip(x); } float4 Pixel(float4 at : SV_Position) : SV_Target { Cut(at.x); return 1; }";
+    let compiled = compile_with("", main, PIXEL, &[]).expect("a module");
+    assert!(to_wgsl(&compiled.module).expect("WGSL").contains("discard;"));
+}

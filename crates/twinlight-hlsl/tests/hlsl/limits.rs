@@ -66,7 +66,8 @@ fn huge_data_is_refused() {
 fn mangled_programs_are_compiled_or_refused_in_hlsls_words() {
     let pieces: Vec<_> =
         include_str!("../../../../fuzz/seeds/tour.hlsl").split_inclusive([' ', '(', ')', '.', ';', '\n']).collect();
-    let (mut random, mut compiled_count) = (fastrand::Rng::with_seed(7), 0);
+    let mut random = fastrand::Rng::with_seed(7);
+    let mut compiled_count = 0;
     for _ in 0..300 {
         let mut mangled = pieces.clone();
         mangled[random.usize(..pieces.len())] = pieces[random.usize(..pieces.len())];

@@ -109,5 +109,8 @@ fn a_hosts_unrolled_loop_is_the_code_written_out_by_hand() {
     };
     let by_hand = wgsl("SLOT(0) SLOT(1) SLOT(2)").unwrap();
     assert_eq!(wgsl("[unroll] for (int slot = 0; slot < -LEVEL; slot++) SLOT(slot)").unwrap(), by_hand);
-    assert!(wgsl("[unroll] for (int i = 0; i < places[0].x; i++) {}").unwrap_err().contains("constant bounds"));
+    for stays in ["i < places[0].x; i++) SLOT(i)", "i < 3; i++) { if (lit.x > 0) break; SLOT(i) }", "i < 999; i++) {}"]
+    {
+        assert!(wgsl(&format!("[unroll] for (int i = 0; {stays}")).unwrap().contains("loop {"), "{stays}");
+    }
 }

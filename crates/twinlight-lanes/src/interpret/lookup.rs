@@ -20,7 +20,8 @@ pub(super) fn run(lookup: &Lookup, resources: &dyn Resources, rows: &mut [Row], 
 fn call(lookup: &Lookup, resources: &dyn Resources, rows: &mut [Row], lanes: Range<usize>) {
     let (operands, results) = borrow(lookup, rows, lanes);
     let [u, v, a, b, c, d] = operands.map(cast_slice::<u32, f32>);
-    let (texture, uv) = (lookup.texture, [u, v]);
+    let texture = lookup.texture;
+    let uv = [u, v];
     match lookup.method {
         Method::Sample { sampler } => resources.sample(texture, sampler, uv, MipLevel::Zero, results),
         Method::SampleLevel { sampler } => resources.sample(texture, sampler, uv, MipLevel::Exact(a), results),
@@ -58,7 +59,8 @@ fn borrow<'a>(
         let (written, after) = rest.split_at_mut(1);
         find_operands(before, first);
         *result = Some(cast_slice_mut(&mut written[0].0[lanes.clone()]));
-        (rows, first) = (after, row + 1);
+        rows = after;
+        first = row + 1;
     }
     find_operands(rows, first);
     (operands, results)

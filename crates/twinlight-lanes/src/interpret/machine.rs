@@ -32,7 +32,7 @@ pub(crate) struct Progress {
     /// The index of a step.
     pub next: usize,
     pub active: Active,
-    pub turns: u32,
+    pub iterations: u32,
 }
 
 impl Machine {
@@ -97,12 +97,12 @@ impl Machine {
         self.run_together(context, count).or_else(|_| self.run_apart(context, count))
     }
 
-    /// Counts a turn whenever any lane takes it, so it may stop although no lane has passed the budget.
+    /// Counts an iteration whenever any lane takes it, so it may stop although no lane has passed the budget.
     fn run_together(&mut self, context: Context, count: usize) -> Result<(), Range<u32>> {
         let Context { level, program, resources } = context;
         self.pad_inputs(program, count);
         let active = Active::MAX >> (Active::BITS as usize - count.div_ceil(VECTOR));
-        let mut progress = Progress { next: 0, active, turns: 0 };
+        let mut progress = Progress { next: 0, active, iterations: 0 };
         let mut sources = Sources::new(program, resources);
         let mut native = Native::new(level, program, resources);
         loop {
@@ -114,7 +114,7 @@ impl Machine {
         }
     }
 
-    /// Runs each lane alone, which counts its turns exactly.
+    /// Runs each lane alone, which counts its iterations exactly.
     #[cold]
     fn run_apart(&mut self, context: Context, count: usize) -> Result<(), Fault> {
         let program = context.program;
@@ -165,7 +165,9 @@ impl Machine {
         progress: &mut Progress,
     ) -> Result<(), Range<u32>> {
         let Sources { program, resources, .. } = *sources;
-        let (rows, slots, active) = (&mut self.rows[..], &mut self.slots[..], progress.active);
+        let rows = &mut self.rows[..];
+        let slots = &mut self.slots[..];
+        let active = progress.active;
         progress.next += 1;
         match *step {
             Step::Scalar { .. } | Step::Load(_) | Step::TextureSize { .. } => take_on_slots(step, slots, sources),
@@ -180,18 +182,18 @@ impl Machine {
                 map_lanes(rows, active, row, operands, |a, b| division.apply(a, b));
             }
             Step::Lookup(index) => lookup::run(&program.code.lookups[index as usize], resources, rows, active),
-            Step::SkipUnless { condition, target } => {
+            Step::SkipUnless { condition, destination } => {
                 if !holds(level, condition, rows, slots, &mut progress.active) {
-                    progress.next = target as usize;
+                    progress.next = destination as usize;
                 }
             }
-            Step::RepeatIf { condition, target, turns, span: [start, end] } => {
-                progress.turns += turns;
-                if progress.turns > LOOP_BUDGET {
+            Step::RepeatIf { condition, destination, iterations, span: [start, end] } => {
+                progress.iterations += iterations;
+                if progress.iterations > LOOP_BUDGET {
                     return Err(start..end);
                 }
                 if holds(level, condition, rows, slots, &mut progress.active) {
-                    progress.next = target as usize;
+                    progress.next = destination as usize;
                 }
             }
             Step::SaveActive { slot } => slots[slot as usize] = active,
@@ -263,7 +265,8 @@ fn holds(level: Level, condition: Place, rows: &[Row], slots: &[u32], active: &m
     match condition {
         Place::Slot(slot) => slots[slot as usize] != 0,
         Place::Row(row) => {
-            let (row, before) = (&rows[row as usize], *active);
+            let row = &rows[row as usize];
+            let before = *active;
             *active = dispatch!(level, simd => vectors_with_true(simd, row, before));
             *active != 0
         }
@@ -273,7 +276,8 @@ fn holds(level: Level, condition: Place, rows: &[Row], slots: &[u32], active: &m
 #[inline(always)]
 fn vectors_with_true<S: Simd>(simd: S, row: &Row, active: Active) -> Active {
     let vectors = row.0.as_chunks::<VECTOR>().0;
-    let (mut left, mut found) = (active, 0);
+    let mut left = active;
+    let mut found = 0;
     while left != 0 {
         let vector = left.trailing_zeros();
         let mask = mask32x8::from_vector(i32x8::load_array(simd, bytemuck::cast(vectors[vector as usize])));

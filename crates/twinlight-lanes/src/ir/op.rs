@@ -98,8 +98,10 @@ impl Op {
     /// The result when every lane holds the same operands.
     #[inline(always)]
     pub(crate) fn apply(self, [a, b, c]: [u32; 3]) -> u32 {
-        let (x, y) = (f32::from_bits(a), f32::from_bits(b));
-        let (i, j) = (a.cast_signed(), b.cast_signed());
+        let x = f32::from_bits(a);
+        let y = f32::from_bits(b);
+        let i = a.cast_signed();
+        let j = b.cast_signed();
         let mask = |holds: bool| u32::from(holds).wrapping_neg();
         match self {
             Op::Copy | Op::Quad(_) => a,
@@ -155,7 +157,8 @@ impl Shift {
 impl Division {
     #[inline]
     pub(crate) fn apply(self, a: u32, b: u32) -> u32 {
-        let (i, j) = (a.cast_signed(), b.cast_signed());
+        let i = a.cast_signed();
+        let j = b.cast_signed();
         match self {
             Division::IntQuotient => i.checked_div(j).unwrap_or(i).cast_unsigned(),
             Division::IntRemainder => i.checked_rem(j).unwrap_or(0).cast_unsigned(),

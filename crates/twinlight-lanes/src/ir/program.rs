@@ -92,7 +92,7 @@ pub(crate) struct Read {
     pub offset: u32,
 }
 
-/// What the machine does once for a whole batch. A `target` is the index of a step.
+/// What the machine does once for a whole batch. A `destination` is the index of a step.
 #[repr(u32)]
 #[derive(Clone, Copy, PartialEq, Debug, Serialize, CheckedBitPattern)]
 pub(crate) enum Step {
@@ -123,13 +123,13 @@ pub(crate) enum Step {
     /// Jumps if the slot is false. For a row, drops the vectors where it is all false, and jumps if none is left.
     SkipUnless {
         condition: Place,
-        target: u32,
+        destination: u32,
     },
-    /// Ends a turn of a loop: tests as `SkipUnless` does, but jumps in the other case.
+    /// Ends an iteration of a loop: tests as `SkipUnless` does, but jumps in the other case.
     RepeatIf {
         condition: Place,
-        target: u32,
-        turns: u32,
+        destination: u32,
+        iterations: u32,
         span: [u32; 2],
     },
     SaveActive {

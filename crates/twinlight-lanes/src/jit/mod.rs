@@ -74,7 +74,7 @@ struct MachineCode {
 #[repr(C)]
 struct Shared {
     active: Active,
-    turns: u32,
+    iterations: u32,
     sources: [Words; MAX_SOURCES],
 }
 
@@ -118,7 +118,7 @@ impl<'a> Native<'a> {
             let slice = program.words(source, resources);
             *words = Words { start: slice.as_ptr(), length: slice.len() };
         }
-        Some(Self { code, shared: Shared { active: 0, turns: 0, sources }, sources: PhantomData })
+        Some(Self { code, shared: Shared { active: 0, iterations: 0, sources }, sources: PhantomData })
     }
 
     /// Runs up to the next step that is left to the machine, or to the end.
@@ -131,7 +131,7 @@ impl<'a> Native<'a> {
             "not prepared for this program"
         );
         let entry = self.code.memory[entry as usize..].as_ptr();
-        self.shared.turns = progress.turns;
+        self.shared.iterations = progress.iterations;
         // SAFETY: `entry` starts a step in executable memory, every step is a function of this signature, and `new`
         // saw that the CPU has its instructions. The code changes only caller-saved registers. It touches `shared`,
         // slots below `slot_count`, vectors within rows below `row_count`, and words of the sources, which are
@@ -140,6 +140,6 @@ impl<'a> Native<'a> {
             let entry = std::mem::transmute::<*const u8, Entry>(entry);
             entry(rows.as_mut_ptr(), slots.as_mut_ptr(), progress.active, &raw mut self.shared)
         };
-        *progress = Progress { next: next as usize, active: self.shared.active, turns: self.shared.turns };
+        *progress = Progress { next: next as usize, active: self.shared.active, iterations: self.shared.iterations };
     }
 }

@@ -1,4 +1,4 @@
-//! Turns a piece of a kernel into one machine loop. The registers are a cache of the rows and slots.
+//! Register allocation for one machine loop. The registers are a cache of the rows and slots, with Belady's eviction.
 
 use std::cmp::Reverse;
 
@@ -14,11 +14,11 @@ fn is_reading(operation: &RowOp, place: Place) -> bool {
     reads(operation).any(|read| read == place)
 }
 
-/// Emits all but the end of the loop, and gives its top. `end` is where in its kernel the piece ends.
-pub(super) fn emit_piece<A: Assembler>(assembler: &mut A, piece: &[RowOp], end: usize) -> usize {
+/// Emits all but the end of the loop, and gives its top. `end` is where in its kernel the segment ends.
+pub(super) fn emit_segment<A: Assembler>(assembler: &mut A, segment: &[RowOp], end: usize) -> usize {
     // Slots are spread once, before the loop, into the registers that a dry run shows to be spare.
-    let slots = slots_by_use(piece);
-    let needed = Cache::new(&mut A::default(), piece, &slots, A::REGISTERS).emit(end).max(3);
+    let slots = slots_by_use(segment);
+    let needed = Cache::new(&mut A::default(), segment, &slots, A::REGISTERS).emit(end).max(3);
     let spare = A::REGISTERS - needed;
     let pinned = &slots[..if slots.len() <= spare { slots.len() } else { spare.saturating_sub(1) }];
     let free = A::REGISTERS - pinned.len();
@@ -26,13 +26,13 @@ pub(super) fn emit_piece<A: Assembler>(assembler: &mut A, piece: &[RowOp], end: 
         assembler.load(register, Operand::Slot(slot));
     }
     let top = assembler.begin_loop();
-    Cache::new(assembler, piece, pinned, free).emit(end);
+    Cache::new(assembler, segment, pinned, free).emit(end);
     top
 }
 
-/// The slots that the piece reads, the most used first.
-fn slots_by_use(piece: &[RowOp]) -> Vec<u32> {
-    let reads = piece.iter().flat_map(reads);
+/// The slots that the segment reads, the most used first.
+fn slots_by_use(segment: &[RowOp]) -> Vec<u32> {
+    let reads = segment.iter().flat_map(reads);
     let mut slots: Vec<_> =
         reads.filter_map(|place| if let Place::Slot(slot) = place { Some(slot) } else { None }).collect();
     slots.sort_unstable();
@@ -44,7 +44,7 @@ fn slots_by_use(piece: &[RowOp]) -> Vec<u32> {
 #[derive(Clone, Copy)]
 struct Entry {
     place: Place,
-    /// Where in the piece it is next read.
+    /// Where in the segment it is next read.
     next_read: usize,
     /// Whether its row does not hold it yet.
     is_dirty: bool,
@@ -52,7 +52,7 @@ struct Entry {
 
 struct Cache<'a, A> {
     assembler: &'a mut A,
-    piece: &'a [RowOp],
+    segment: &'a [RowOp],
     /// The slots in the registers after `entries`.
     pinned: &'a [u32],
     entries: Vec<Option<Entry>>,
@@ -61,13 +61,13 @@ struct Cache<'a, A> {
 }
 
 impl<'a, A: Assembler> Cache<'a, A> {
-    fn new(assembler: &'a mut A, piece: &'a [RowOp], pinned: &'a [u32], free: usize) -> Self {
-        Self { assembler, piece, pinned, entries: vec![None; free], position: 0, registers_used: 0 }
+    fn new(assembler: &'a mut A, segment: &'a [RowOp], pinned: &'a [u32], free: usize) -> Self {
+        Self { assembler, segment, pinned, entries: vec![None; free], position: 0, registers_used: 0 }
     }
 
     /// Gives the number of registers that it used.
     fn emit(mut self, end: usize) -> usize {
-        for (position, operation) in self.piece.iter().enumerate() {
+        for (position, operation) in self.segment.iter().enumerate() {
             self.position = position;
             let row = operation.row;
             if operation.op == Op::Copy {
@@ -77,11 +77,12 @@ impl<'a, A: Assembler> Cache<'a, A> {
                 continue;
             }
             let result = self.compute(operation);
-            let outlives_piece = operation.last_read as usize >= end;
-            if outlives_piece {
+            let outlives_segment = operation.last_read as usize >= end;
+            if outlives_segment {
                 self.assembler.store(row, result);
             }
-            let (place, is_dirty) = (Place::Row(row), !outlives_piece);
+            let place = Place::Row(row);
+            let is_dirty = !outlives_segment;
             let entry = self.next_read(place).map(|next_read| Entry { place, next_read, is_dirty });
             self.entries[usize::from(result)] = entry;
         }
@@ -89,7 +90,8 @@ impl<'a, A: Assembler> Cache<'a, A> {
     }
 
     fn compute(&mut self, operation: &RowOp) -> Register {
-        let (RowOp { op, row, .. }, [a, b, c]) = (*operation, operation.operands());
+        let RowOp { op, row, .. } = *operation;
+        let [a, b, c] = operation.operands();
         let (first, last, condition) = match op {
             Op::Select => (self.register(c), self.operand(b), Some(self.register(a))),
             Op::ShiftBy(..) => (0, Operand::Register(self.register(a)), None),
@@ -109,8 +111,8 @@ impl<'a, A: Assembler> Cache<'a, A> {
     /// The next operation after the current one that reads what the place now holds.
     fn next_read(&self, place: Place) -> Option<usize> {
         let touches = |operation: &RowOp| is_reading(operation, place) || Place::Row(operation.row) == place;
-        let next = (self.position + 1..self.piece.len()).find(|&next| touches(&self.piece[next]))?;
-        is_reading(&self.piece[next], place).then_some(next)
+        let next = (self.position + 1..self.segment.len()).find(|&next| touches(&self.segment[next]))?;
+        is_reading(&self.segment[next], place).then_some(next)
     }
 
     fn find(&self, place: Place) -> Option<Register> {
@@ -120,7 +122,7 @@ impl<'a, A: Assembler> Cache<'a, A> {
     }
 
     fn can_stay_in_memory(&self, place: Place) -> bool {
-        let is_last_read = || place == Place::Row(self.piece[self.position].row) || self.next_read(place).is_none();
+        let is_last_read = || place == Place::Row(self.segment[self.position].row) || self.next_read(place).is_none();
         A::HAS_MEMORY_OPERANDS && matches!(place, Place::Row(_)) && self.find(place).is_none() && is_last_read()
     }
 

@@ -5,8 +5,8 @@ use super::{MAX_SOURCES, registers};
 use crate::ir::op::Op;
 use crate::ir::program::{Place, Read, RowOp, Step};
 
-/// Giving out registers takes time that grows with the square of a piece's length.
-const MAX_PIECE: usize = 256;
+/// Giving out registers takes time that grows with the square of a segment's length.
+const MAX_SEGMENT: usize = 256;
 
 pub(super) struct Assembled {
     pub code: Buffer,
@@ -31,14 +31,14 @@ pub(super) fn assemble<A: Assembler>(steps: &[Step], operations: &[RowOp]) -> As
                 emit_scalar(assembler, op, slot, operands)
             }
             Step::Load(read) => is_native = try_load(assembler, &mut sources, read),
-            Step::SkipUnless { condition, target } => {
+            Step::SkipUnless { condition, destination } => {
                 let test = emit_test(assembler, condition, &steps[..index]);
-                jumps.push((assembler.jump_if(test, false), target));
+                jumps.push((assembler.jump_if(test, false), destination));
             }
-            Step::RepeatIf { condition, target, turns, .. } => {
-                assembler.spend_iterations_or_leave(turns, index);
+            Step::RepeatIf { condition, destination, iterations, .. } => {
+                assembler.spend_iterations_or_leave(iterations, index);
                 let test = emit_test(assembler, condition, &steps[..index]);
-                jumps.push((assembler.jump_if(test, true), target));
+                jumps.push((assembler.jump_if(test, true), destination));
             }
             Step::SaveActive { slot } => assembler.save_active(slot),
             Step::RestoreActive { slot } => assembler.restore_active(slot),
@@ -52,8 +52,8 @@ pub(super) fn assemble<A: Assembler>(steps: &[Step], operations: &[RowOp]) -> As
     }
     starts.push(assembler.position());
     assembler.leave(steps.len());
-    for (jump, target) in jumps {
-        assembler.patch(jump, starts[target as usize]);
+    for (jump, destination) in jumps {
+        assembler.patch(jump, starts[destination as usize]);
     }
     Assembled { code: std::mem::take(assembler.buffer()), entries, sources }
 }
@@ -83,9 +83,9 @@ fn tested_row(after: &[Step]) -> Option<u32> {
 /// Its last loop drops the vectors where `tested` is all false.
 fn emit_kernel<A: Assembler>(assembler: &mut A, kernel: &[RowOp], tested: Option<u32>) {
     let mut end = 0;
-    for piece in kernel.chunk_by(|_, next| !A::cuts_before(next)).flat_map(|piece| piece.chunks(MAX_PIECE)) {
-        end += piece.len();
-        let top = registers::emit_piece(assembler, piece, end);
+    for segment in kernel.chunk_by(|_, next| !A::cuts_before(next)).flat_map(|segment| segment.chunks(MAX_SEGMENT)) {
+        end += segment.len();
+        let top = registers::emit_segment(assembler, segment, end);
         assembler.end_loop(top, tested.filter(|_| end == kernel.len()));
     }
 }

@@ -1,4 +1,4 @@
-//! Shares rows between values that are not alive together, and gathers arithmetic into kernels.
+//! Linear-scan allocation: shares rows between values that are not alive together, and gathers arithmetic into kernels.
 
 use std::ops::Range;
 
@@ -27,7 +27,7 @@ fn find_loops(lines: &[Line]) -> Vec<Range<usize>> {
     for (position, line) in lines.iter().enumerate() {
         match line {
             Line::Label(label) => drop(labels.insert(label, position)),
-            Line::Step(Step::RepeatIf { target, .. }) => loops.push(labels[target]..position),
+            Line::Step(Step::RepeatIf { destination, .. }) => loops.push(labels[destination]..position),
             _ => {}
         }
     }
@@ -46,7 +46,7 @@ fn find_last_uses(program: &Program, lines: &mut [Line]) -> Vec<usize> {
         open.extend(loops.next_if(|lines| lines.start == position));
         line.visit_rows(|&mut row, _| {
             let first = first_uses[row as usize].min(position);
-            // What comes into a loop from outside is needed again on the next turn.
+            // What comes into a loop from outside is needed again on the next iteration.
             let last = open.iter().find(|lines| lines.start > first).map_or(position, |lines| lines.end);
             first_uses[row as usize] = first;
             last_uses[row as usize] = last_uses[row as usize].max(last);
@@ -88,7 +88,9 @@ fn share_rows(program: &mut Program, lines: &mut [Line], last_uses: &[usize]) {
 
 /// Fills in the steps, with their operations and lookups.
 fn assemble(code: &mut Code, lines: Vec<Line>) {
-    let (steps, operations, lookups) = (code.steps.to_mut(), code.operations.to_mut(), code.lookups.to_mut());
+    let steps = code.steps.to_mut();
+    let operations = code.operations.to_mut();
+    let lookups = code.lookups.to_mut();
     let mut labels = FastHashMap::default();
     let mut lines = (0..).zip(lines).peekable();
     while let Some((position, line)) = lines.next() {
@@ -111,8 +113,8 @@ fn assemble(code: &mut Code, lines: Vec<Line>) {
         }
     }
     for step in steps {
-        if let Step::SkipUnless { target, .. } | Step::RepeatIf { target, .. } = step {
-            *target = labels[target];
+        if let Step::SkipUnless { destination, .. } | Step::RepeatIf { destination, .. } = step {
+            *destination = labels[destination];
         }
     }
 }

@@ -116,7 +116,8 @@ fn find_contents(graph: &Graph, analysis: &Analysis) -> Vec<Contents> {
     }
     for (index, region) in graph.regions.iter().enumerate().skip(BODY + 1).rev() {
         contents[index].has_loop |= region.repeats.is_some() && analysis.is_kept[index];
-        let (inner, outer) = (contents[index], &mut contents[region.parent]);
+        let inner = contents[index];
+        let outer = &mut contents[region.parent];
         outer.cost += inner.cost;
         outer.has_loop |= inner.has_loop;
         outer.has_derivative |= inner.has_derivative;

@@ -56,9 +56,11 @@ impl Term<'_> {
     }
 
     pub(super) fn atan2(self, x: Self) -> Self {
-        let (rise, run) = (self.abs(), x.abs());
+        let rise = self.abs();
+        let run = x.abs();
         let is_steep = rise.greater(run);
-        let (small, large) = (is_steep.select(run, rise), is_steep.select(rise, run));
+        let small = is_steep.select(run, rise);
+        let large = is_steep.select(rise, run);
         let slope = (small / large) & small.binary(Op::NotEqual, 0.0);
         let angle = slope.odd_series(&[
             0.002_823_639,

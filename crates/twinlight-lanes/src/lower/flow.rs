@@ -17,7 +17,7 @@ const BLOCK_NESTING: usize = 8;
 
 /// Where lanes go after a statement.
 #[derive(Clone, Copy)]
-pub(super) enum Target {
+pub(super) enum Successor {
     Next,
     Break,
     Continue,
@@ -31,26 +31,26 @@ pub(super) struct Path {
     pub variables: Variables,
 }
 
-/// The paths out of a statement, by [`Target`]. Each lane takes exactly one.
+/// The paths out of a statement, by [`Successor`]. Each lane takes exactly one.
 #[derive(Default)]
 pub(super) struct Flow([Option<Path>; 4]);
 
 impl Flow {
-    pub(super) fn only(target: Target, variables: Variables) -> Self {
-        Self::default().with(target, Some(Path { when: TRUE, variables }))
+    pub(super) fn only(successor: Successor, variables: Variables) -> Self {
+        Self::default().with(successor, Some(Path { when: TRUE, variables }))
     }
 
     pub(super) fn next(variables: Variables) -> Self {
-        Self::only(Target::Next, variables)
+        Self::only(Successor::Next, variables)
     }
 
-    pub(super) fn with(mut self, target: Target, path: Option<Path>) -> Self {
-        self.0[target as usize] = path;
+    pub(super) fn with(mut self, successor: Successor, path: Option<Path>) -> Self {
+        self.0[successor as usize] = path;
         self
     }
 
-    pub(super) fn take(&mut self, target: Target) -> Option<Path> {
-        self.0[target as usize].take()
+    pub(super) fn take(&mut self, successor: Successor) -> Option<Path> {
+        self.0[successor as usize].take()
     }
 
     pub(super) fn path_count(&self) -> usize {
@@ -77,13 +77,13 @@ impl Flow {
         self.tidy()
     }
 
-    /// Lets the lanes that went to `target` go on with the next statement.
-    pub(super) fn resume(mut self, graph: &mut Graph, target: Target) -> Self {
-        let Some(resumed) = self.take(target) else { return self };
-        let next = self.take(Target::Next);
+    /// Lets the lanes that went to `successor` go on with the next statement.
+    pub(super) fn resume(mut self, graph: &mut Graph, successor: Successor) -> Self {
+        let Some(resumed) = self.take(successor) else { return self };
+        let next = self.take(Successor::Next);
         let when = graph.op(Op::Or, &[resumed.when, next.as_ref().map_or(FALSE, |path| path.when)]);
         let variables = choose(graph, resumed.when, Some(resumed), next);
-        self.with(Target::Next, variables.map(|variables| Path { when, variables })).tidy()
+        self.with(Successor::Next, variables.map(|variables| Path { when, variables })).tidy()
     }
 }
 
@@ -118,10 +118,10 @@ impl<'a> Lowerer<'a> {
         self.frame = caller;
 
         let length = base + function.result.as_ref().map_or(Ok(0), |result| self.scalar_count(result.ty))?;
-        let mut end = flow.take(Target::Next);
+        let mut end = flow.take(Successor::Next);
         end.iter_mut().for_each(|path| path.variables.resize(length, ZERO));
-        let mut flow = flow.with(Target::Next, end).resume(&mut self.graph.borrow_mut(), Target::Return);
-        *variables = flow.take(Target::Next).map_or_else(|| vec![ZERO; length], |path| path.variables);
+        let mut flow = flow.with(Successor::Next, end).resume(&mut self.graph.borrow_mut(), Successor::Return);
+        *variables = flow.take(Successor::Next).map_or_else(|| vec![ZERO; length], |path| path.variables);
         Ok(variables.split_off(base))
     }
 
@@ -151,7 +151,7 @@ impl<'a> Lowerer<'a> {
         let mut jumps = Vec::new();
         let mut flow = Flow::next(variables);
         for step in steps {
-            let Some(next) = flow.take(Target::Next) else { break };
+            let Some(next) = flow.take(Successor::Next) else { break };
             if flow.path_count() > 0 {
                 self.graph.borrow_mut().open_branch(next.when);
                 self.nesting += 1;
@@ -196,13 +196,13 @@ impl<'a> Lowerer<'a> {
             Statement::Loop { ref body, ref continuing, break_if } => {
                 self.lower_loop(body, continuing, break_if, span, variables)
             }
-            Statement::Break => Ok(Flow::only(Target::Break, variables)),
-            Statement::Continue => Ok(Flow::only(Target::Continue, variables)),
+            Statement::Break => Ok(Flow::only(Successor::Break, variables)),
+            Statement::Continue => Ok(Flow::only(Successor::Continue, variables)),
             Statement::Return { value } => {
                 let result = value.map(|value| self.data(value, &variables)).transpose()?;
                 variables.truncate(self.frame.base);
                 variables.extend(result.into_iter().flatten());
-                Ok(Flow::only(Target::Return, variables))
+                Ok(Flow::only(Successor::Return, variables))
             }
             _ => self.plain_statement(statement, &mut variables).map(|()| Flow::next(variables)),
         }
@@ -213,7 +213,8 @@ impl<'a> Lowerer<'a> {
         match *statement {
             Statement::Emit(ref range) => range.clone().try_for_each(|handle| self.emit(handle, variables)),
             Statement::Store { pointer, value } => {
-                let (pointer, value) = (self.operand(pointer, variables)?, self.data(value, variables)?);
+                let pointer = self.operand(pointer, variables)?;
+                let value = self.data(value, variables)?;
                 self.store(&pointer, &value, variables)
             }
             Statement::Call { function, ref arguments, result } => {
@@ -268,9 +269,9 @@ impl<'a> Lowerer<'a> {
             this.branch(entered.value, variables, |this, taken, variables| {
                 let flow = if taken { this.block(&case.body, variables)? } else { Flow::next(variables) };
                 // Without a fall-through these lanes enter no later case anyway.
-                Ok(if case.fall_through { flow } else { flow.resume(&mut this.graph.borrow_mut(), Target::Break) })
+                Ok(if case.fall_through { flow } else { flow.resume(&mut this.graph.borrow_mut(), Successor::Break) })
             })
         })?;
-        Ok(flow.resume(&mut self.graph.borrow_mut(), Target::Break))
+        Ok(flow.resume(&mut self.graph.borrow_mut(), Successor::Break))
     }
 }

@@ -195,7 +195,8 @@ impl Graph {
             Op::Select => of(b).zip(of(c)).map(|(x, y)| (x.0.min(y.0), x.1.max(y.1))),
             Op::Add => finite(b).and_then(|y| finite(a).map(|x| (x.0 + y.0, x.1 + y.1))),
             Op::Mul => {
-                let (y, x) = (finite(b)?, finite(a)?);
+                let y = finite(b)?;
+                let x = finite(a)?;
                 let corners = [x.0 * y.0, x.0 * y.1, x.1 * y.0, x.1 * y.1];
                 corners.into_iter().reduce(f32::min).zip(corners.into_iter().reduce(f32::max))
             }

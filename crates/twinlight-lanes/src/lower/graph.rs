@@ -1,4 +1,5 @@
-//! Scalar operations in SSA form, each placed in a region as far outside loops as its operands allow.
+//! Scalar operations in SSA form, with value numbering and loop-invariant code motion: each is made once, in a region
+//! as far outside loops as its operands allow.
 
 use std::ops::Range;
 
@@ -53,9 +54,9 @@ pub(super) enum Kind {
     Lookup(u32),
     /// One result of the lookup that is its operand.
     Channel(u8),
-    /// In a loop: its first operand on the first turn, and then what the second was on the turn before.
+    /// In a loop: its first operand on the first iteration, and then what the second was on the iteration before.
     Carried,
-    /// After a loop: what its first operand was on the lane's last turn. The second is the loop's condition.
+    /// After a loop: what its first operand was on the lane's last iteration. The second is the loop's condition.
     Exit,
 }
 
@@ -83,7 +84,7 @@ pub(super) enum Item {
 ///
 /// A branch's values may be used after it, and then mean something only for the lanes that took it.
 pub(super) struct Region {
-    /// Whether a lane that reaches the region takes the branch, or another turn.
+    /// Whether a lane that reaches the region takes the branch, or another iteration.
     pub condition: Value,
     pub repeats: Option<Loop>,
     pub items: Vec<Item>,
@@ -98,8 +99,8 @@ pub(super) struct Region {
 pub(super) struct Loop {
     pub carried: Vec<usize>,
     pub exits: Vec<usize>,
-    /// What a turn costs of the budget: one, and the turns of the loops that were unrolled in it.
-    pub turns: u32,
+    /// What an iteration costs of the budget: one, and the iterations of the loops that were unrolled in it.
+    pub iterations: u32,
     pub span: Range<u32>,
 }
 
@@ -124,7 +125,7 @@ pub(super) struct Graph {
 pub(super) struct Mark {
     pub nodes: usize,
     regions: usize,
-    turns: u32,
+    iterations: u32,
 }
 
 impl Graph {
@@ -213,7 +214,7 @@ impl Graph {
     }
 
     pub(super) fn open_loop(&mut self, span: Range<u32>) {
-        self.open(TRUE, Some(Loop { turns: 1, span, ..Loop::default() }));
+        self.open(TRUE, Some(Loop { iterations: 1, span, ..Loop::default() }));
     }
 
     /// Closes the innermost region. Only now does it join its parent, after all that was hoisted out of it.
@@ -231,7 +232,7 @@ impl Graph {
         self.regions[region].repeats.as_mut()
     }
 
-    /// Starts a value that the loop just opened hands from turn to turn.
+    /// Starts a value that the loop just opened hands from iteration to iteration.
     pub(super) fn carry(&mut self, first: Value) -> Value {
         let index = self.nodes.len();
         self.current_loop().into_iter().for_each(|repeats| repeats.carried.push(index));
@@ -265,14 +266,14 @@ impl Graph {
         self.close();
     }
 
-    /// Counts the turns of an unrolled loop against the budget, if each turn of a loop around it takes them.
-    pub(super) fn charge(&mut self, turns: u32) {
-        self.current_loop().into_iter().for_each(|repeats| repeats.turns += turns);
+    /// Counts the iterations of an unrolled loop against the budget, if each iteration of a loop around it takes them.
+    pub(super) fn charge(&mut self, iterations: u32) {
+        self.current_loop().into_iter().for_each(|repeats| repeats.iterations += iterations);
     }
 
     pub(super) fn mark(&mut self) -> Mark {
-        let turns = self.current_loop().map_or(0, |repeats| repeats.turns);
-        Mark { nodes: self.nodes.len(), regions: self.regions.len(), turns }
+        let iterations = self.current_loop().map_or(0, |repeats| repeats.iterations);
+        Mark { nodes: self.nodes.len(), regions: self.regions.len(), iterations }
     }
 
     /// Forgets all since the mark, which must have been made in the current region.
@@ -288,6 +289,6 @@ impl Graph {
         for &home in &self.homes {
             while self.regions[home].items.pop_if(is_new).is_some() {}
         }
-        self.current_loop().into_iter().for_each(|repeats| repeats.turns = mark.turns);
+        self.current_loop().into_iter().for_each(|repeats| repeats.iterations = mark.iterations);
     }
 }

@@ -1,13 +1,13 @@
-//! Loops: unrolled if short and constant, and otherwise turned round so that they test at the end.
+//! Loops: unrolled if short and constant, and otherwise rotated so that they test at the end.
 
 use naga::{AddressSpace, Block, Expression, Function, GlobalVariable, Handle, Span, Statement};
 
-use super::flow::{Flow, Path, Target};
+use super::flow::{Flow, Path, Successor};
 use super::graph::{FALSE, TRUE, Value};
 use super::{Lowerer, Result, Variables, span_range};
 
 /// What unrolling a loop may cost. A failed try is thrown away, so tries within tries are limited too.
-const UNROLL_TURNS: u32 = 32;
+const UNROLL_ITERATIONS: u32 = 32;
 const UNROLL_NODES: usize = 800;
 const UNROLL_WORK: usize = 4000;
 const UNROLL_NESTING: usize = 4;
@@ -42,7 +42,7 @@ impl Test {
     }
 }
 
-/// The parts of a turn, in order.
+/// The parts of an iteration, in order.
 enum Part {
     Body,
     Continuing,
@@ -83,8 +83,8 @@ impl<'a> Lowerer<'a> {
         Ok(if test.breaks_if { !condition } else { condition }.value)
     }
 
-    /// One turn for lanes that have passed the test, and then the test for the next.
-    fn turn(&mut self, the_loop: Loop<'a>, variables: Variables) -> Result<Flow> {
+    /// One iteration for lanes that have passed the test, and then the test for the next.
+    fn iteration(&mut self, the_loop: Loop<'a>, variables: Variables) -> Result<Flow> {
         let parts = [Part::Body, Part::Continuing, Part::BreakIf, Part::Test];
         self.sequence(parts, variables, |this, part, mut variables| {
             let stays = match (part, the_loop.break_if) {
@@ -92,7 +92,7 @@ impl<'a> Lowerer<'a> {
                     let is_test = |index| the_loop.test.is_some_and(|test| test.index == index);
                     let statements = the_loop.body.span_iter().enumerate().filter(|&(index, _)| !is_test(index));
                     let flow = this.statements(statements.map(|(_, statement)| statement), variables)?;
-                    return Ok(flow.resume(&mut this.graph.borrow_mut(), Target::Continue));
+                    return Ok(flow.resume(&mut this.graph.borrow_mut(), Successor::Continue));
                 }
                 (Part::Continuing, _) => return this.block(the_loop.continuing, variables),
                 (Part::BreakIf, Some(condition)) => (!this.scalar(condition, &variables)?).value,
@@ -100,22 +100,23 @@ impl<'a> Lowerer<'a> {
                 (Part::Test, _) => this.passes_test(the_loop, &mut variables)?,
             };
             this.branch(stays, variables, |_, stays, variables| {
-                Ok(Flow::only(if stays { Target::Next } else { Target::Break }, variables))
+                Ok(Flow::only(if stays { Successor::Next } else { Successor::Break }, variables))
             })
         })
     }
 
-    /// Lowers turn after turn for as long as all lanes are known to go the same way.
+    /// Lowers iteration after iteration for as long as all lanes are known to go the same way.
     fn unroll(&mut self, the_loop: Loop<'a>, mut variables: Variables) -> Result<Option<Flow>> {
-        let (mark, work) = (self.graph.borrow_mut().mark(), self.work);
-        for turns in 1..=UNROLL_TURNS {
-            let mut flow = self.turn(the_loop, variables)?;
+        let mark = self.graph.borrow_mut().mark();
+        let work = self.work;
+        for iterations in 1..=UNROLL_ITERATIONS {
+            let mut flow = self.iteration(the_loop, variables)?;
             let graph = &mut self.graph.borrow_mut();
             let is_too_long = graph.nodes.len() - mark.nodes > UNROLL_NODES || self.work - work > UNROLL_WORK;
-            match flow.take(Target::Next) {
+            match flow.take(Successor::Next) {
                 None => {
-                    graph.charge(turns);
-                    return Ok(Some(flow.resume(graph, Target::Break)));
+                    graph.charge(iterations);
+                    return Ok(Some(flow.resume(graph, Successor::Break)));
                 }
                 Some(next) if flow.path_count() == 0 && !is_too_long => variables = next.variables,
                 Some(_) => break,
@@ -132,11 +133,12 @@ impl<'a> Lowerer<'a> {
         for &scalar in &written {
             variables[scalar] = self.graph.borrow_mut().carry(before[scalar]);
         }
-        let mut flow = self.turn(the_loop, variables)?;
-        let (again, next) = flow.take(Target::Next).map_or((FALSE, None), |path| (path.when, Some(path.variables)));
+        let mut flow = self.iteration(the_loop, variables)?;
+        let (again, next) = flow.take(Successor::Next).map_or((FALSE, None), |path| (path.when, Some(path.variables)));
         let next = written.iter().map(|&scalar| next.as_ref().unwrap_or(&before)[scalar]);
 
-        let (mut broke, mut returned) = (flow.take(Target::Break), flow.take(Target::Return));
+        let mut broke = flow.take(Successor::Break);
+        let mut returned = flow.take(Successor::Return);
         let results = broke.iter_mut().flat_map(|path| &mut path.variables);
         let results =
             results.chain(returned.iter_mut().flat_map(|path| path.variables.iter_mut().chain([&mut path.when])));
@@ -147,7 +149,7 @@ impl<'a> Lowerer<'a> {
         // An endless loop ends in a fault, but what follows it still needs some values.
         let after = broke.map(|path| path.variables).or(returned.is_none().then_some(before));
         let after = after.map(|variables| Path { when, variables });
-        Ok(Flow::default().with(Target::Next, after).with(Target::Return, returned).tidy())
+        Ok(Flow::default().with(Successor::Next, after).with(Successor::Return, returned).tidy())
     }
 
     /// The scalars of every variable that the loop may store to.

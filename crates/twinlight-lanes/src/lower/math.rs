@@ -119,7 +119,9 @@ fn geometric<'g>(function: F, operands: &[Operand<'g>]) -> Option<Vec<Term<'g>>>
         F::FaceForward => first.map(|x| dot(b, c).less(0.0).select(x, -x)),
         F::Reflect => each(operands, |[ray, normal, ..]| ray - normal * (dot(a, b) * 2.0)),
         F::Refract => {
-            let (cosine, ratio, one) = (dot(a, b), c[0], c[0].of(1.0));
+            let cosine = dot(a, b);
+            let ratio = c[0];
+            let one = c[0].of(1.0);
             let square = one - ratio * ratio * (one - cosine * cosine);
             let along_normal = ratio * cosine + square.sqrt();
             each(operands, |[ray, normal, ..]| square.less(0.0).select(0.0, ray * ratio - normal * along_normal))
@@ -132,7 +134,8 @@ fn geometric<'g>(function: F, operands: &[Operand<'g>]) -> Option<Vec<Term<'g>>>
 }
 
 fn on_matrix<'g>(function: F, matrix: &Operand<'g>) -> Option<Vec<Term<'g>>> {
-    let (terms, rows) = (&matrix.terms[..], matrix.rows?);
+    let terms = &matrix.terms[..];
+    let rows = matrix.rows?;
     Some(match function {
         F::Transpose => (0..rows).flat_map(|row| terms[row..].iter().copied().step_by(rows)).collect(),
         F::Determinant => vec![determinant(terms, rows)],
@@ -156,7 +159,8 @@ fn cofactor<'g>(matrix: &[Term<'g>], size: usize, column: usize, row: usize) -> 
 
 fn packing<'g>(function: F, operands: &[Operand<'g>]) -> Option<Vec<Term<'g>>> {
     use Shift::{Right, RightSigned};
-    let (vector, word) = (&operands[0], operands[0].terms[0]);
+    let vector = &operands[0];
+    let word = operands[0].terms[0];
     let unorm = |scale: f32| pack(vector.map(|x| (x.saturate() * scale + 0.5).unary(Op::ToInt)));
     let snorm = |scale: f32| pack(vector.map(|x| (x.clamp(-1.0, 1.0) * scale + 0.5).unary(Op::Floor).unary(Op::ToInt)));
     let scaled = |count, right, scale: f32| {

@@ -43,7 +43,8 @@ pub(super) fn unary<'g>(operator: UnaryOperator, operand: &Operand<'g>) -> Vec<T
 }
 
 pub(super) fn binary<'g>(operator: BinaryOperator, left: &Operand<'g>, right: &Operand<'g>) -> Vec<Term<'g>> {
-    let (a, b) = (&left.terms, &right.terms);
+    let a = &left.terms;
+    let b = &right.terms;
     if operator == BinaryOperator::Multiply && a.len() > 1 && b.len() > 1 && left.rows.or(right.rows).is_some() {
         // A vector is a row on the left and a column on the right.
         let rows = left.rows.unwrap_or(1);
@@ -130,7 +131,10 @@ fn divide_by_constant(wants_remainder: bool, a: Term, divisor: u32) -> Term {
 
 /// The upper half of the 64-bit product.
 fn high_product(a: Term, b: u32) -> Term {
-    let (a_low, a_high, b_low, b_high) = (a & 0xffff, a >> 16, b & 0xffff, b >> 16);
+    let a_low = a & 0xffff;
+    let a_high = a >> 16;
+    let b_low = b & 0xffff;
+    let b_high = b >> 16;
     let middle = a_high.int_mul(b_low).int_add(a_low.int_mul(b_low) >> 16);
     let carry = a_low.int_mul(b_high).int_add(middle & 0xffff) >> 16;
     a_high.int_mul(b_high).int_add(middle >> 16).int_add(carry)

@@ -1,8 +1,11 @@
-//! Orders the operations of a kernel, and cuts them into pieces for the JIT to loop over.
+//! Instruction scheduling and loop fission: orders a kernel's operations, and cuts them into segments to loop over.
 //!
-//! The turns of such a loop are independent, so the processor overlaps them, but only as far as its queue of waiting
-//! operations reaches. A long chain of dependent operations fills that queue and leaves the units idle; cut in
-//! pieces it runs at full rate, for a store and a load of each value that crosses a cut.
+//! The iterations of such a loop are independent, so the processor overlaps them, but only as far as its scheduler's
+//! queue reaches. A long chain of dependent operations fills that queue and leaves the units idle; cut in
+//! segments it runs at full rate, for a store and a load of each value that crosses a cut.
+//!
+//! The order is part of a program, which must be the same wherever it is lowered, so it is made for one model of an
+//! out-of-order core and never for the host. The cuts are hints, which each assembler may overrule.
 
 use naga::{FastHashMap, FastHashSet};
 
@@ -13,13 +16,13 @@ use crate::ir::op::Op;
 const RATE: usize = 3;
 /// The cycles that an operation may wait for its operands.
 const MAX_WAIT: usize = 19;
-/// How many places an operation may move forward to join an earlier piece. Moving further keeps more rows alive.
+/// How many places an operation may move forward to join an earlier segment. Moving further keeps more rows alive.
 const REACH: usize = 40;
-/// A last piece that is shorter costs less as part of the one before.
+/// A last segment that is shorter costs less as part of the one before.
 const MIN_LENGTH: usize = 8;
 const MAX_LENGTH: usize = 160;
 
-/// In cycles, on recent x86 cores.
+/// In cycles, on the model core.
 fn latency(kind: Kind) -> usize {
     match kind {
         Kind::Op(Op::Sqrt) => 14,
@@ -34,11 +37,11 @@ fn operands(graph: &Graph, node: usize) -> impl Iterator<Item = usize> {
     graph.nodes[node].operands.into_iter().filter_map(Value::node)
 }
 
-/// Puts each node in the first piece where it does not wait too long.
-pub(super) fn cut_into_pieces(graph: &Graph, nodes: &[usize]) -> Vec<Vec<usize>> {
+/// Puts each node in the first segment where it does not wait too long.
+pub(super) fn cut_into_segments(graph: &Graph, nodes: &[usize]) -> Vec<Vec<usize>> {
     let order = depth_first(graph, nodes);
-    let mut pieces: Vec<Vec<usize>> = Vec::new();
-    // The piece of each node, and the cycle of that piece in which its result is ready.
+    let mut segments: Vec<Vec<usize>> = Vec::new();
+    // The segment of each node, and the cycle of that segment in which its result is ready.
     let mut placed: FastHashMap<usize, (usize, usize)> = FastHashMap::default();
     let mut first_open = 0;
     for (index, &node) in order.iter().enumerate() {
@@ -46,21 +49,24 @@ pub(super) fn cut_into_pieces(graph: &Graph, nodes: &[usize]) -> Vec<Vec<usize>>
             first_open = first_open.max(placed[&order[behind]].0);
         }
         let inputs = operands(graph, node).filter_map(|operand| placed.get(&operand).copied());
-        let (mut piece, mut ready) = inputs.fold((first_open, 0), Ord::max);
-        while pieces.get(piece).is_some_and(|nodes| ready > nodes.len() / RATE + MAX_WAIT || nodes.len() >= MAX_LENGTH)
+        let (mut segment, mut ready) = inputs.fold((first_open, 0), Ord::max);
+        while segments
+            .get(segment)
+            .is_some_and(|nodes| ready > nodes.len() / RATE + MAX_WAIT || nodes.len() >= MAX_LENGTH)
         {
-            (piece, ready) = (piece + 1, 0);
+            segment = segment + 1;
+            ready = 0;
         }
-        pieces.resize_with(pieces.len().max(piece + 1), Vec::new);
-        placed.insert(node, (piece, ready.max(pieces[piece].len() / RATE) + latency(graph.nodes[node].kind)));
-        pieces[piece].push(node);
+        segments.resize_with(segments.len().max(segment + 1), Vec::new);
+        placed.insert(node, (segment, ready.max(segments[segment].len() / RATE) + latency(graph.nodes[node].kind)));
+        segments[segment].push(node);
     }
-    if let [.., before, last] = &mut pieces[..]
+    if let [.., before, last] = &mut segments[..]
         && last.len() < MIN_LENGTH
     {
         before.append(last);
     }
-    pieces
+    segments
 }
 
 /// In this order most results are used at once, and few are alive together.

@@ -4,12 +4,12 @@ use naga::{FastHashMap, FastHashSet};
 
 use super::analysis::Analysis;
 use super::graph::{BODY, Graph, Item, Kind, Loop, TRUE, UNIFORM, Value, ZERO};
-use super::order::cut_into_pieces;
+use super::order::cut_into_segments;
 use crate::ir::lookup::{Lookup, Method};
 use crate::ir::op::Op;
 use crate::ir::program::{Place, Program, Read, RowOp, Source, Step};
 
-/// Rows are not yet shared, and the target of a jump is a label.
+/// Rows are not yet shared, and the destination of a jump is a label.
 pub(super) enum Line {
     Row(RowOp),
     Step(Step),
@@ -204,7 +204,8 @@ impl Scheduler<'_> {
     }
 
     fn node(&mut self, node: usize) {
-        let (varies, [a, b, _]) = (self.analysis.is_varying[node], self.graph.nodes[node].operands);
+        let varies = self.analysis.is_varying[node];
+        let [a, b, _] = self.graph.nodes[node].operands;
         let step = match self.graph.nodes[node].kind {
             Kind::Op(Op::Divide(division)) if varies => {
                 self.flush();
@@ -254,9 +255,9 @@ impl Scheduler<'_> {
 
     /// Emits the waiting arithmetic.
     fn flush(&mut self) {
-        for (index, piece) in cut_into_pieces(self.graph, &std::mem::take(&mut self.waiting)).iter().enumerate() {
+        for (index, segment) in cut_into_segments(self.graph, &std::mem::take(&mut self.waiting)).iter().enumerate() {
             let start = self.lines.len();
-            piece.iter().for_each(|&node| self.operation(node));
+            segment.iter().for_each(|&node| self.operation(node));
             if let Some(Line::Row(first)) = self.lines.get_mut(start) {
                 first.follows_cut = index > 0;
             }
@@ -277,7 +278,7 @@ impl Scheduler<'_> {
     fn branch(&mut self, region: usize, mask: Option<Place>) {
         let mut condition = self.place(self.graph.regions[region].condition);
         let varies = matches!(condition, Place::Row(_));
-        let target = self.new_label();
+        let destination = self.new_label();
         self.keeping_active(varies, |this| {
             this.flush();
             if let (true, Some(mask)) = (varies, mask) {
@@ -285,10 +286,10 @@ impl Scheduler<'_> {
                 this.emit(Op::And, both, &[condition, mask]);
                 condition = both;
             }
-            this.step(Step::SkipUnless { condition, target });
+            this.step(Step::SkipUnless { condition, destination });
             this.items(region, if varies { Some(condition) } else { mask });
             this.flush();
-            this.lines.push(Line::Label(target));
+            this.lines.push(Line::Label(destination));
         });
     }
 
@@ -299,7 +300,8 @@ impl Scheduler<'_> {
         let varies = self.analysis.varies(again);
         let needed =
             |nodes: &[usize]| Vec::from_iter(nodes.iter().copied().filter(|&node| self.analysis.is_needed[node]));
-        let (mut carried, exits) = (needed(&repeats.carried), needed(&repeats.exits));
+        let mut carried = needed(&repeats.carried);
+        let exits = needed(&repeats.exits);
         // Rows come first: they may read slots that are about to change, and so they stay in one kernel.
         carried.sort_by_key(|&node| !self.analysis.is_varying[node]);
 
@@ -307,12 +309,13 @@ impl Scheduler<'_> {
         let inside = varies.then(|| self.copy_of(mask.unwrap_or(all), true));
         let cleared = exits.iter().filter(|_| varies).map(|&node| (node, ZERO));
         for (node, first) in cleared.chain(carried.iter().map(|&node| (node, self.graph.nodes[node].operands[0]))) {
-            let (to, from) = (self.node_place(node), self.place(first));
+            let to = self.node_place(node);
+            let from = self.place(first);
             self.emit(Op::Copy, to, &[from]);
         }
-        let target = self.new_label();
+        let destination = self.new_label();
         self.keeping_active(varies, |this| {
-            this.lines.push(Line::Label(target));
+            this.lines.push(Line::Label(destination));
             let start = this.lines.len();
             this.items(region, inside.or(mask));
             this.flush();
@@ -326,11 +329,11 @@ impl Scheduler<'_> {
             }
             this.hand_over(&carried, start);
             let span = [repeats.span.start, repeats.span.end];
-            this.step(Step::RepeatIf { condition, target, turns: repeats.turns, span });
+            this.step(Step::RepeatIf { condition, destination, iterations: repeats.iterations, span });
         });
     }
 
-    /// Keeps a value for after the loop. If lanes leave at different times, `inside` holds those in this turn.
+    /// Keeps a value for after the loop. If lanes leave at different times, `inside` holds those in this iteration.
     fn note_exit(&mut self, exit: usize, inside: Option<Place>, carried: &[usize]) {
         let value = self.graph.nodes[exit].operands[0];
         let from = self.place(value);
@@ -372,7 +375,8 @@ impl Scheduler<'_> {
 
     /// Has the operation that makes a next value write the carried row itself, if nothing reads that afterwards.
     fn write_in_place(&mut self, copies: &[(Place, Place)], start: usize) -> FastHashMap<u32, u32> {
-        let (mut last_read, mut first_written) = (FastHashMap::default(), FastHashMap::default());
+        let mut last_read = FastHashMap::default();
+        let mut first_written = FastHashMap::default();
         for (position, line) in self.lines[start..].iter_mut().enumerate() {
             let is_arithmetic = matches!(line, Line::Row(RowOp { op, .. }) if *op != Op::Copy);
             line.visit_rows(|&mut row, is_written| {

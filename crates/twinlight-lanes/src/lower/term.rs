@@ -199,7 +199,8 @@ impl Term<'_> {
         }
         let limited = positive.binary(Op::Min, (2.0 * INT_LIMIT).next_down());
         // Where the first overflows it is the top bit, and the second has the other bits.
-        let (small, large) = (limited.unary(Op::ToInt), (limited - INT_LIMIT).unary(Op::ToInt));
+        let small = limited.unary(Op::ToInt);
+        let large = (limited - INT_LIMIT).unary(Op::ToInt);
         small | (large & small.shift_signed(31))
     }
 

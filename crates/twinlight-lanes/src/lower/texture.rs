@@ -29,7 +29,8 @@ impl<'a> Lowerer<'a> {
                 depth_ref,
                 ..
             } => {
-                let (texture, sampler) = (self.texture(image, variables)?, self.resource(sampler, variables)?);
+                let texture = self.texture(image, variables)?;
+                let sampler = self.resource(sampler, variables)?;
                 let uv = self.terms(coordinate, variables)?;
                 let offset = offset.map(|offset| self.terms(offset, variables)).transpose()?;
                 let (method, rest) = match (depth_ref, gather, array_index) {
@@ -49,7 +50,8 @@ impl<'a> Lowerer<'a> {
                 self.lookup(self.texture(image, variables)?, Method::Load, operands).to_vec()
             }
             Expression::ImageQuery { image, query: ImageQuery::Size { level } } => {
-                let (texture, level) = (self.texture(image, variables)?, or_zero(level)?);
+                let texture = self.texture(image, variables)?;
+                let level = or_zero(level)?;
                 vec![self.level_size(texture, 0, level), self.level_size(texture, 1, level)]
             }
             Expression::ImageQuery { image, query: ImageQuery::NumLevels } => {

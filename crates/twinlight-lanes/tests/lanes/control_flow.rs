@@ -79,7 +79,8 @@ impl Generator {
             5..9 => Statement::If(self.expression(size), self.block(depth + 1), self.block(depth + 1)),
             9 => Statement::Switch(self.expression(size), std::array::from_fn(|_| self.block(depth + 1))),
             _ => {
-                let (limit, tests_first) = (self.expression(size), self.random.bool());
+                let limit = self.expression(size);
+                let tests_first = self.random.bool();
                 self.loops += 1;
                 let body = self.block(depth + 1);
                 self.loops -= 1;
@@ -114,7 +115,8 @@ fn source(block: &[Statement]) -> String {
             format!("switch {selector} & 7u {{\ncase 0u, 5u {{\n{a}}}\ndefault {{\n{b}}}\ncase 1u, 2u {{\n{c}}}\n}}\n")
         }
         Statement::Loop { depth, limit, tests_first, body } => {
-            let (start, body) = (format!("let n = {limit} & 3u; var i{depth} = 0u;"), source(body));
+            let start = format!("let n = {limit} & 3u; var i{depth} = 0u;");
+            let body = source(body);
             match tests_first {
                 true => format!("{{ {start} for (; i{depth} < n; i{depth}++) {{\n{body}}} }}\n"),
                 false => format!(
@@ -219,7 +221,8 @@ fn every_lane_goes_its_own_way_through_random_control_flow() {
             generator.functions += 1;
             body
         });
-        let (random, text) = (&mut generator.random, module(&functions));
+        let random = &mut generator.random;
+        let text = module(&functions);
         let mut shader = Shader::new(&text, 2 * VARIABLES);
         shader.uniforms = (0..3).map(|_| random.u32(..)).collect();
         // Runs of equal lanes make whole vectors skip branches.

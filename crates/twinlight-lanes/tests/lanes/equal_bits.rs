@@ -84,7 +84,8 @@ fn machine_code_interpreter_and_slots_give_equal_bits() {
                 RESULTS,
             )
         };
-        let (on_rows, mut on_slots) = (entry("x"), entry("u"));
+        let on_rows = entry("x");
+        let mut on_slots = entry("u");
         let lanes: Vec<Vec<_>> =
             (0..random.usize(1..=BATCH)).map(|_| (0..4).map(|_| awkward_word(random)).collect()).collect();
         let results = levels().into_iter().map(|level| (level, on_rows.try_run(level, &lanes).unwrap()));

@@ -87,7 +87,8 @@ fn the_loop_budget_belongs_to_each_lane() {
             for (var j = 0u; j < b; j++) { sum += 2u; }
             return sum;
         }";
-    let (shader, half) = (Shader::new(source, 1), LOOP_BUDGET / 2);
+    let shader = Shader::new(source, 1);
+    let half = LOOP_BUDGET / 2;
     let level = levels()[1];
     let results = shader.try_run(level, &[vec![LOOP_BUDGET, 0], vec![0, half], vec![1, 1]]);
     assert_eq!(results.unwrap(), [[LOOP_BUDGET], [LOOP_BUDGET], [3]]);

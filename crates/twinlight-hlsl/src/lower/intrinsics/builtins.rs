@@ -46,7 +46,8 @@ pub fn pow<'a>(lowerer: &mut Lowerer<'a>, values: &[Value<'a>]) -> Outcome<'a> {
     let same = values[1].bits().filter(|bits| bits.iter().all(|&other| other == bits[0]));
     let whole = same.map(|bits| f32::from_bits(bits[0])).filter(|power| power.fract() == 0.0 && *power > 0.0);
     let Some(power) = whole else { return Ok(raise(lowerer, values)) };
-    let (base, odd) = (values[0], power % 2.0);
+    let base = values[0];
+    let odd = power % 2.0;
     let even = match power - odd {
         0.0 => return Ok(base),
         2.0 => lowerer.formula("x * x", &[("x", base)])?,

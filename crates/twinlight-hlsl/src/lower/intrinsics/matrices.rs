@@ -58,7 +58,8 @@ pub fn normalize<'a>(lowerer: &mut Lowerer<'a>, values: &[Value<'a>]) -> Outcome
 
 /// Where the inner sizes differ, the longer side is cut, as in DXC.
 pub fn mul<'a>(lowerer: &mut Lowerer<'a>, values: &[Value<'a>]) -> Outcome<'a> {
-    let (left, right) = (values[0].numeric(), values[1].numeric());
+    let left = values[0].numeric();
+    let right = values[1].numeric();
     let scalar = left.scalar.common(right.scalar).promoted();
     let typed = |shape| Numeric { scalar, shape };
     let (a, b) = match (left.shape, right.shape) {
@@ -70,7 +71,8 @@ pub fn mul<'a>(lowerer: &mut Lowerer<'a>, values: &[Value<'a>]) -> Outcome<'a> {
             (Shape::Matrix(rows, n.min(m)), Shape::Matrix(n.min(m), columns))
         }
     };
-    let (left, right) = (lowerer.coerce(values[0], typed(a)), lowerer.coerce(values[1], typed(b)));
+    let left = lowerer.coerce(values[0], typed(a));
+    let right = lowerer.coerce(values[1], typed(b));
     let result = match (a, b) {
         (Shape::Matrix(rows, _), Shape::Matrix(_, columns)) => Shape::Matrix(rows, columns),
         (Shape::Matrix(rows, _), _) => Shape::Vector(rows),
@@ -86,7 +88,8 @@ pub fn mul<'a>(lowerer: &mut Lowerer<'a>, values: &[Value<'a>]) -> Outcome<'a> {
 fn row_product<'a>(lowerer: &mut Lowerer<'a>, row: Value<'a>, right: Value<'a>) -> Value<'a> {
     let Shape::Matrix(count, _) = right.numeric().shape else { return dot_product(lowerer, row, right) };
     sum(lowerer, count, |lowerer, index| {
-        let (weight, other) = (lowerer.component(row, index), lowerer.part(right, index.into()));
+        let weight = lowerer.component(row, index);
+        let other = lowerer.part(right, index.into());
         let weight = lowerer.coerce(weight, other.ty);
         lowerer.apply(BinaryOp::Multiply, weight, other)
     })

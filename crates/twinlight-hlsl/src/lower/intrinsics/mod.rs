@@ -96,7 +96,8 @@ impl Intrinsic {
             let ty = ty.numeric()?;
             common = Some(common.filter(|_| self.domain != Domain::Any).map_or(Some(ty), |common| common.common(ty))?);
         }
-        let (mut types, mut total) = (Vec::with_capacity(arguments.len()), 0);
+        let mut types = Vec::with_capacity(arguments.len());
+        let mut total = 0;
         for (prefix, given) in pairs() {
             let wanted = match prefix {
                 "" if self.domain == Domain::Any => given,
@@ -201,7 +202,8 @@ impl<'a> Lowerer<'a> {
             })?;
             for (name, argument) in outputs {
                 let Some((Entity::Variable(variable), _)) = this.declared_here(name) else { continue };
-                let (operand, place) = (this.variable(variable)?, argument.output()?);
+                let operand = this.variable(variable)?;
+                let place = argument.output()?;
                 let value = this.read(operand);
                 this.store_converted(place, value)?;
             }

@@ -215,7 +215,8 @@ impl<'a> Lowerer<'a> {
         offset: &Argument<'a>,
         level: Option<Value<'a>>,
     ) -> Result<Value<'a>> {
-        let (offset, size) = (self.take(offset, image.coordinates(Kind::Int, 0))?, self.size(image));
+        let offset = self.take(offset, image.coordinates(Kind::Int, 0))?;
+        let size = self.size(image);
         let level = level.unwrap_or(self.small_int(0));
         let named = [("uv", uv), ("offset", offset), ("size", size), ("level", level)];
         let shifted = self.formula("uv + offset / max(floor(size / exp2(floor(max(level, 0)))), 1)", &named)?;
@@ -225,7 +226,8 @@ impl<'a> Lowerer<'a> {
     fn gather(&mut self, image: Image<'a>, sampler: Value<'a>, uv: Value<'a>, channel: u8) -> Result<Value<'a>> {
         let texel = Numeric::new(Kind::Float, Shape::Vector(4));
         let texture = Value::computed(Type::Texture(Texture { texel, has_sampler: false, ..image.ty }), image.handle);
-        let (size, channel) = (self.size(image), self.small_int(channel));
+        let size = self.size(image);
+        let channel = self.small_int(channel);
         self.formula(GATHER, &[("t", texture), ("s", sampler), ("uv", uv), ("size", size), ("channel", channel)])
     }
 
@@ -342,7 +344,8 @@ impl<'a> Lowerer<'a> {
                 return Err(Error::new(self.span, message));
             }
         };
-        let (size, mut values) = (self.level_size(image, level.unwrap_or(self.small_int(0)))?, Vec::new());
+        let size = self.level_size(image, level.unwrap_or(self.small_int(0)))?;
+        let mut values = Vec::new();
         self.flatten(size, &mut values);
         values.extend(image.ty.is_array.then(|| self.query(image, Kind::Uint, ImageQuery::NumLayers)));
         values.extend(level.map(|_| self.level_count(image)).transpose()?);

@@ -53,7 +53,9 @@ impl Avx2 {
             Operand::Row(row) => (RAX, Some(self.code.row_offset(row))),
             Operand::Slot(slot) => (RSI, Some(self.code.slot_offset(slot))),
         };
-        let (not_r, not_b, tail) = (!reg >> 3 & 1, !rm >> 3 & 1, (!vvvv & 15) << 3 | 4 | prefix);
+        let not_r = !reg >> 3 & 1;
+        let not_b = !rm >> 3 & 1;
+        let tail = (!vvvv & 15) << 3 | 4 | prefix;
         if map == 1 && not_b == 1 {
             self.code.bytes.extend([0xc5, not_r << 7 | tail]);
         } else {
@@ -96,13 +98,13 @@ impl Assembler for Avx2 {
     }
 
     fn spend_iterations_or_leave(&mut self, iterations: u32, step: usize) {
-        self.code.bytes.extend([0x8b, 0x41, offset_of!(Shared, turns) as u8]); // mov eax, [rcx + turns]
-        self.with_word(&[0x05], iterations); // add eax, turns
+        self.code.bytes.extend([0x8b, 0x41, offset_of!(Shared, iterations) as u8]); // mov eax, [rcx + iterations]
+        self.with_word(&[0x05], iterations); // add eax, iterations
         self.with_word(&[0x3d], LOOP_BUDGET); // cmp eax, LOOP_BUDGET
         let within_budget = self.jump(When::NotAbove);
         self.leave(step);
         self.patch(within_budget, self.code.bytes.len());
-        self.code.bytes.extend([0x89, 0x41, offset_of!(Shared, turns) as u8]); // mov [rcx + turns], eax
+        self.code.bytes.extend([0x89, 0x41, offset_of!(Shared, iterations) as u8]); // mov [rcx + iterations], eax
     }
 
     fn save_active(&mut self, slot: u32) {

@@ -1,4 +1,4 @@
-//! `assert`, `printf` and the loop budget. Each only changes a private variable, which the host may read when the hook returns.
+//! `assert`, `printf` and the loop budget. Each only changes a private variable, which the host may read afterwards.
 
 use naga::{GlobalVariable, Handle};
 
@@ -11,7 +11,7 @@ use crate::diagnostics::{Error, Result};
 use crate::ir::add_private;
 use crate::types::Kind;
 
-pub(super) struct Watch {
+pub(super) struct Instrumentation {
     /// One more than the index of the first `assert` that failed.
     failed: Handle<GlobalVariable>,
     /// What is printed is a stream of words, of which only one is kept: the one that comes when this reaches 0.
@@ -21,7 +21,7 @@ pub(super) struct Watch {
     pub iterations: Handle<GlobalVariable>,
 }
 
-impl Watch {
+impl Instrumentation {
     pub fn new(module: &mut naga::Module) -> Self {
         let [failed, countdown, kept, iterations] = ["failed_assert", "print_countdown", "printed", "iterations"]
             .map(|name| add_private(module, name, naga::Scalar::U32));
@@ -47,7 +47,8 @@ impl<'a> Lowerer<'a> {
             let asserts = &mut self.uniforms.interface.asserts;
             asserts.push(self.span.into());
             let number = asserts.len() as u32;
-            let (number, (place, old)) = (self.filled(Kind::Uint, number), self.word(self.watch.failed));
+            let number = self.filled(Kind::Uint, number);
+            let (place, old) = self.word(self.instrumentation.failed);
             let named = [("holds", condition), ("live", self.is_live()?), ("old", old), ("number", number)];
             let new = self.formula("select(and(old == 0, and(live, !all(holds))), number, old)", &named)?;
             self.store(place, new);
@@ -60,7 +61,8 @@ impl<'a> Lowerer<'a> {
         let mut print = Print { format: format.to_owned(), arguments: Vec::new(), is_host: self.side == Side::Host };
         let mut scalars = Vec::new();
         for argument in arguments {
-            let (value, first) = (self.value(argument)?, scalars.len());
+            let value = self.value(argument)?;
+            let first = scalars.len();
             let not_numbers = || Error::new(argument.span, format!("`printf` prints numbers, not `{}`", value.ty));
             let kind = value.ty.numeric().ok_or_else(not_numbers)?.kind();
             self.flatten(value, &mut scalars);
@@ -82,7 +84,8 @@ impl<'a> Lowerer<'a> {
             Kind::Bool => self.coerce(scalar, Kind::Uint),
             _ => self.bitcast(scalar, Kind::Uint),
         };
-        let ((countdown, left), (kept, old)) = (self.word(self.watch.countdown), self.word(self.watch.kept));
+        let (countdown, left) = self.word(self.instrumentation.countdown);
+        let (kept, old) = self.word(self.instrumentation.kept);
         let new = self.formula("select(left == 0, word, old)", &[("left", left), ("word", word), ("old", old)])?;
         self.store(kept, new);
         let left = self.apply_constant(BinaryOp::Subtract, left, 1);
@@ -91,23 +94,24 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn failed_assert(&mut self) -> Value<'a> {
-        self.word(self.watch.failed).1
+        self.word(self.instrumentation.failed).1
     }
 
     /// Sets the countdown, and gives what it was.
     pub(super) fn keep_printed(&mut self, index: Value<'a>) -> Value<'a> {
-        let ((place, old), new) = (self.word(self.watch.countdown), self.coerce(index, Kind::Uint));
+        let (place, old) = self.word(self.instrumentation.countdown);
+        let new = self.coerce(index, Kind::Uint);
         self.store(place, new);
         old
     }
 
     pub(super) fn passed_budget(&mut self) -> Value<'a> {
         let Some(budget) = self.options.loop_budget else { return self.filled(Kind::Bool, 0) };
-        let (_, iterations) = self.word(self.watch.iterations);
+        let (_, iterations) = self.word(self.instrumentation.iterations);
         self.apply_constant(BinaryOp::Greater, iterations, budget)
     }
 
     pub(super) fn printed(&mut self) -> Value<'a> {
-        self.word(self.watch.kept).1
+        self.word(self.instrumentation.kept).1
     }
 }
