@@ -123,7 +123,7 @@ impl<'a> Lowerer<'a> {
                         pointer =
                             self.add(Expression::AccessIndex { base: pointer, index: (component / columns).into() });
                         length = columns;
-                        component = component % columns;
+                        component %= columns;
                     }
                     if length > 1 {
                         pointer = self.add(Expression::AccessIndex { base: pointer, index: component.into() });

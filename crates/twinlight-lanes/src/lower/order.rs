@@ -54,7 +54,7 @@ pub(super) fn cut_into_segments(graph: &Graph, nodes: &[usize]) -> Vec<Vec<usize
             .get(segment)
             .is_some_and(|nodes| ready > nodes.len() / RATE + MAX_WAIT || nodes.len() >= MAX_LENGTH)
         {
-            segment = segment + 1;
+            segment += 1;
             ready = 0;
         }
         segments.resize_with(segments.len().max(segment + 1), Vec::new);
