@@ -5,6 +5,7 @@
 
 mod batching;
 mod formats;
+mod hooks;
 mod pbr;
 mod pictures;
 mod recovery;
