@@ -4,10 +4,13 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 use fearless_simd::Level;
+use glam::Affine3;
 
 use super::{Error, Pixel, Scene, Work};
 use crate::board::{Needs, Plan, Strips};
-use crate::frame::Frame;
+use crate::frame::{Frame, Object, Settings};
+use crate::model::Alpha;
+use crate::world::Part;
 
 /// The most stack that opening and drawing take in an optimised build: without and with a surface that runs programs.
 const STACKS: [usize; 2] = [24 << 10, 52 << 10];
@@ -71,16 +74,11 @@ impl Scene {
 
     /// Leaves the frame with room for any of the scene's frames.
     fn plan(&mut self, frame: &mut Frame, setup: Setup) -> Result<(Needs, Plan, Memory), Error> {
-        self.make_room_in(frame);
-        self.begin(frame, 0.0);
-        self.add_to(frame, 0.0, true);
-        frame.bounds();
-        frame.finish(&self.camera(0.0));
-        let (needs, pixel_size) = (Needs::of(frame), self.contents.settings.format.size());
-        let held = self.heap_size
-            + self.texts.iter().map(|text| text.heap_size()).sum::<usize>()
-            + size_of::<Frame>()
-            + frame.heap_size();
+        self.fill_with_everything(frame);
+        let needs = Needs::of(frame);
+        let pixel_size = self.manifest.settings.format.size();
+        let texts = self.texts.iter().map(|text| text.heap_size(&self.world.items[text.item].parts[0]));
+        let held = self.heap_size + texts.sum::<usize>() + size_of::<Frame>() + frame.heap_size();
         let cost =
             |plan| held + needs.heap_size(plan) + if setup.strips { needs.band_length(plan) * pixel_size } else { 0 };
         let full = needs.full_plan(setup.cores.max(1), self.target().tile_size);
@@ -94,13 +92,49 @@ impl Scene {
         };
         Ok((needs, plan, memory))
     }
+
+    /// Also with what is hidden and what texts may become, to find the most that a frame needs.
+    fn fill_with_everything(&mut self, frame: &mut Frame) {
+        self.make_room_in(frame);
+        self.world.nodes.set_time(0.0);
+        self.world.fill_where(frame, Settings { time: 0.0, ..self.manifest.settings }, |_| true);
+        for text in &self.texts {
+            let parts = core::slice::from_ref(&text.spare);
+            frame.add_overlay(&Object { parts, ..self.world.items[text.item].object() }, Affine3::IDENTITY);
+        }
+        frame.bounds();
+        frame.finish(&self.camera(0.0));
+    }
+
+    /// Gives a frame just the room for all of the scene. Lists that grew by doubling would take up to thrice that.
+    fn make_room_in(&self, frame: &mut Frame) {
+        let mut draws = self.texts.len();
+        let mut transforms = self.texts.len();
+        let mut count = |parts: &[Part], copies: usize| {
+            // Each copy of a blended object is sorted on its own.
+            let of_part = |(_, surface): &Part| if surface.material.alpha == Alpha::Blend { copies } else { 1 };
+            draws += parts.iter().map(of_part).sum::<usize>();
+            transforms += copies;
+        };
+        for item in self.world.all_items() {
+            let copies = item.instances().map_or(1, |instances| instances.repeat.count.iter().product()) as usize;
+            match item.batches() {
+                [] => count(&item.parts, copies),
+                batches => {
+                    batches.iter().for_each(|it| count(&item.parts[it.parts.clone()], copies * it.transforms.len()))
+                }
+            }
+        }
+        frame.draws.reserve_exact(draws);
+        frame.transforms.reserve_exact(transforms);
+    }
 }
 
 impl<P: Pixel> Board<P> {
     /// Allocates all that drawing will need.
     pub fn new(mut scene: Scene, setup: Setup) -> Result<Self, Error> {
-        if scene.contents.settings.format != P::FORMAT {
-            return Err(Error::Format(scene.contents.settings.format, P::FORMAT));
+        if scene.manifest.settings.format != P::FORMAT {
+            return Err(Error::Format(scene.manifest.settings.format, P::FORMAT));
         }
         let mut frame = Box::default();
         let (needs, plan, memory) = scene.plan(&mut frame, setup)?;
@@ -166,8 +200,9 @@ impl<P: Pixel> Board<P> {
     }
 
     fn build_frame(&mut self, time: f32) {
-        self.scene.begin(&mut self.frame, time);
-        self.scene.add_to(&mut self.frame, time, false);
+        // A baked file has no clips, so the code that plays them stays out of the firmware.
+        self.scene.world.nodes.set_time(time);
+        self.scene.world.fill(&mut self.frame, Settings { time, ..self.scene.manifest.settings });
         self.frame.finish(&self.scene.camera(time));
     }
 }

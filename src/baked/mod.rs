@@ -22,6 +22,7 @@
 mod board;
 mod error;
 mod file;
+mod items;
 mod read;
 pub(crate) mod records;
 mod scene;
@@ -31,12 +32,12 @@ pub(crate) mod write;
 
 pub use board::{Board, Memory, Setup};
 pub use error::Error;
-pub use scene::{Item, Scene};
+pub use scene::Scene;
+pub(crate) use scene::{Controls, Manifest};
 
 pub use crate::board::{Pixel, Work};
+pub use crate::world::Item;
 pub use crate::world::pose::Pose;
-
-pub(crate) type Part = (alloc::sync::Arc<crate::model::Mesh>, alloc::sync::Arc<crate::frame::Surface>);
 
 /// A baked file as part of the program, aligned as [`Scene::open`] needs. The path is found as for [`include_bytes!`].
 #[macro_export]

@@ -1,4 +1,4 @@
-//! Turns a baked file's records into meshes and surfaces that point into it, and counts the memory that they take.
+//! Turns a baked file's records into a world whose meshes and surfaces point into it, and counts the memory that they take.
 
 use alloc::boxed::Box;
 use alloc::sync::Arc;
@@ -8,18 +8,22 @@ use serde::de::DeserializeOwned;
 
 use super::file::Reader;
 use super::records::{
-    Contents, FontRecord, IndicesRecord, MeshRecord, Role, ShaderRecord, SurfaceRecord, TextureRecord,
+    FontRecord, IndicesRecord, ItemRecord, MeshRecord, NodeRecord, Preamble, Role, ShaderRecord, SurfaceRecord,
+    TextureRecord,
 };
 use super::text::Font;
-use super::{Error, Part, Scene};
-use crate::frame::{HookValues, Lighting, Shader, Surface};
+use super::{Controls, Error, Manifest, Scene};
+use crate::frame::{HookValues, Shader, Surface, held};
 use crate::lanes::Code;
 use crate::model::cluster::{MAX_TRIANGLES, MAX_VERTICES};
 use crate::model::compact::{Compact, CompactCluster, Indices};
 use crate::model::{Id, Material, Mesh, Pbr, Texture};
+use crate::world::{Label, Local, Node, NodeTree, Part, Post, World};
 
 const UNREADABLE: Error = Error::Damaged("its directory cannot be read");
-const ASTRAY: Error = Error::Damaged("its directory names something that is not there");
+pub(super) const ASTRAY: Error = Error::Damaged("its directory names something that is not there");
+/// A node takes the name of its object.
+const UNNAMED: Label = Label::Numbered("node", 0);
 
 /// The bytes that an `Arc` holds on the heap.
 pub(super) const fn shared_size<T>() -> usize {
@@ -28,39 +32,68 @@ pub(super) const fn shared_size<T>() -> usize {
 
 pub(super) fn scene(file: &Reader<'_>) -> Result<Scene, Error> {
     let mut directory = Directory { rest: file.directory, heap_size: 0 };
-    let mut contents: Contents = directory.record()?;
-    contents.poses.make_room_to_move();
-    let lighting = Lighting::new(&contents.lights);
-    let (mesh_size, texture_size) = (shared_size::<Mesh>() + size_of::<Compact>(), shared_size::<Texture>());
+    let Preamble { target, settings, lights, framing } = directory.record()?;
+    let mut world = World::default();
+    world.set_lights(&lights);
+    let node = |NodeRecord { parent, pose }| Ok(Node { label: UNNAMED, parent, local: Local::Pose(pose) });
+    let mut nodes = directory.list(|_| 0, node)?;
+    let moving = directory.list(|_| 0, Ok)?;
+    let transforms = directory.list(|_| 0, Ok)?;
+
+    // Items are made once their parts are. Until then they are only counted, so that no list has room to spare.
+    let mut items = Directory { rest: directory.rest, heap_size: 0 };
+    let mut controls = Vec::new();
+    let mut post_count = 0;
+    let count = directory.each(|item, record: ItemRecord| {
+        post_count += usize::from(matches!(record.role, Role::Post));
+        let font = if let Role::Text(font) = record.role { font } else { None };
+        controls.extend(Some(Controls { item, uniforms: record.uniforms, font }).filter(|own| !own.is_empty()));
+        Ok(())
+    })?;
+    controls.shrink_to_fit();
+    let is_animated = directory.record()?;
+    let (parts, fonts) = resources(file, &mut directory)?;
+    world.items.reserve_exact(count - post_count);
+    world.posts.reserve_exact(post_count);
+    items.each(|index, record: ItemRecord| {
+        let role = record.role;
+        let item = record.into_item(index, &parts)?;
+        match role {
+            Role::Object { .. } => nodes.get_mut(index).ok_or(ASTRAY)?.label = item.label.clone(),
+            Role::Text(Some(font)) if font as usize >= fonts.len() || item.parts.is_empty() => return Err(ASTRAY),
+            _ => {}
+        }
+        if matches!(role, Role::Post) {
+            world.posts.push(Post { item })
+        } else {
+            world.items.push(item)
+        }
+        Ok(())
+    })?;
+    world.nodes = NodeTree::restore(nodes, moving, transforms);
+
+    let manifest = Manifest { target, settings, framing, is_animated, fonts, controls };
+    let heap_size = world.heap_size() + manifest_size(&manifest) + directory.heap_size;
+    Ok(Scene { world, manifest, texts: Vec::new(), camera: None, file_size: file.len(), heap_size })
+}
+
+fn resources(file: &Reader<'_>, directory: &mut Directory<'_>) -> Result<(Vec<Part>, Vec<Font>), Error> {
+    let mesh_size = shared_size::<Mesh>() + size_of::<Compact>();
     let meshes = directory.list(|_| mesh_size, |record| mesh(file, record).map(Arc::new))?;
-    let textures = directory.list(|_| texture_size, |record| texture(file, record).map(Arc::new))?;
+    let textures = directory.list(|_| shared_size::<Texture>(), |record| texture(file, record).map(Arc::new))?;
     let shaders = directory.list(shader_size, |record| shader(file, record).map(Arc::new))?;
     let surfaces = directory.list(surface_size, |record| surface(record, &shaders, &textures).map(Arc::new))?;
     let part = |[mesh, surface]: [u32; 2]| Ok((pick(&meshes, mesh)?, pick(&surfaces, surface)?));
-    let parts = directory.list(|_| size_of::<Part>(), part)?;
     let font = |FontRecord { metrics, glyphs, surface }| {
         Ok(Font { metrics, glyphs: file.array(glyphs)?, surface: pick(&surfaces, surface)? })
     };
-    let fonts = directory.list(|_| size_of::<Font>(), font)?;
-    let heap_size = contents_size(&contents) + lighting.heap_size() + directory.heap_size;
-
-    let is_sound = contents.items.iter().enumerate().all(|(index, item)| {
-        item.groups.iter().all(|group| group.parts.start <= group.parts.end && group.parts.end as usize <= parts.len())
-            && match item.role {
-                Role::Object { .. } => index < contents.poses.len(),
-                Role::Text(font) => font.is_none_or(|font| (font as usize) < fonts.len()),
-                _ => true,
-            }
-    });
-    let scene =
-        Scene { contents, lighting, parts, fonts, texts: Vec::new(), camera: None, file_size: file.len(), heap_size };
-    if is_sound { Ok(scene) } else { Err(ASTRAY) }
+    Ok((directory.list(|_| 0, part)?, directory.list(|_| 0, font)?))
 }
 
 /// Reads one record at a time, so that opening a scene takes no more memory than holding it.
 struct Directory<'a> {
     rest: &'a [u8],
-    /// What the scene keeps of all that it has made.
+    /// What the scene keeps of the meshes, textures, shaders and surfaces that it has made.
     heap_size: usize,
 }
 
@@ -71,13 +104,26 @@ impl Directory<'_> {
         Ok(record)
     }
 
+    fn count(&mut self) -> Result<usize, Error> {
+        Some(self.record::<usize>()?).filter(|&count| count <= self.rest.len()).ok_or(UNREADABLE)
+    }
+
+    /// Visits each of a list's records with its index, and returns their count.
+    fn each<R: DeserializeOwned>(
+        &mut self,
+        mut visit: impl FnMut(usize, R) -> Result<(), Error>,
+    ) -> Result<usize, Error> {
+        let count = self.count()?;
+        (0..count).try_for_each(|index| visit(index, self.record()?)).map(|()| count)
+    }
+
     /// `size` gives the bytes of the heap that the scene keeps for a record.
     fn list<R: DeserializeOwned, T>(
         &mut self,
         size: impl Fn(&R) -> usize,
         make: impl Fn(R) -> Result<T, Error>,
     ) -> Result<Vec<T>, Error> {
-        let count = Some(self.record::<usize>()?).filter(|&count| count <= self.rest.len()).ok_or(UNREADABLE)?;
+        let count = self.count()?;
         let mut made = Vec::with_capacity(count);
         for _ in 0..count {
             let record = self.record()?;
@@ -119,7 +165,8 @@ fn mesh(file: &Reader<'_>, record: MeshRecord) -> Result<Mesh, Error> {
 }
 
 fn texture(file: &Reader<'_>, TextureRecord { layout, bytes, palette }: TextureRecord) -> Result<Texture, Error> {
-    let (bytes, palette) = (file.array(bytes)?, file.array(palette)?);
+    let bytes = file.array(bytes)?;
+    let palette = file.array(palette)?;
     if layout.byte_count() == Some(bytes.len()) { Ok(Texture::packed(layout, bytes, palette)) } else { Err(ASTRAY) }
 }
 
@@ -155,16 +202,11 @@ fn surface(record: SurfaceRecord, shaders: &[Arc<Shader>], textures: &[Arc<Textu
     Ok(Surface { id: Id::next(), material, uniforms, shader: pick(shaders, record.shader)?, hook })
 }
 
-fn contents_size(Contents { target, lights, poses, items, .. }: &Contents) -> usize {
-    let of_items = items.iter().map(|item| {
-        let nodes = item.groups.iter().map(|group| size_of_val(&*group.nodes));
-        let uniforms = item.uniforms.iter().map(|uniform| uniform.name.len() + size_of_val(&*uniform.offsets));
-        item.name.len()
-            + size_of_val(&*item.groups)
-            + size_of_val(&*item.uniforms)
-            + nodes.chain(uniforms).sum::<usize>()
-    });
-    target.name.len() + size_of_val(&**lights) + poses.heap_size() + size_of_val(&**items) + of_items.sum::<usize>()
+fn manifest_size(Manifest { target, fonts, controls, .. }: &Manifest) -> usize {
+    let lists = controls.iter().map(|controls| held(&controls.uniforms));
+    let uniforms = controls.iter().flat_map(|controls| &controls.uniforms);
+    let uniforms = uniforms.map(|uniform| uniform.name.len() + held(&uniform.offsets));
+    target.name.len() + held(fonts) + held(controls) + lists.chain(uniforms).sum::<usize>()
 }
 
 fn shader_size(ShaderRecord { programs, .. }: &ShaderRecord) -> usize {

@@ -1,13 +1,15 @@
-//! A baked file's directory: its [`Contents`], and then lists of records, which name each other by their places there.
+//! A baked file's directory. Its records name each other by their places in their lists.
+//!
+//! In order it has a [`Preamble`]; the nodes, those of them that move, and their transforms at time 0; the items;
+//! whether the scene is animated; and then meshes, textures, shaders, surfaces, parts and fonts.
 
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use glam::{Affine3, DVec3, Vec4};
+use glam::{Affine3, DVec3, Vec2, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
-use super::Item;
 use super::file::Array;
 use super::text::{Glyph, Metrics};
 use crate::frame::{Programs, Settings};
@@ -18,25 +20,41 @@ use crate::model::packed::Layout;
 use crate::model::{Alpha, Bounds, Detail, Light, Sampler, Shading, Vertex};
 use crate::target::Target;
 use crate::world::framing::Framing;
-use crate::world::pose::{Poses, Repeat};
+use crate::world::pose::{Pose, Repeat};
 
-/// What stays in memory as it is read.
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Contents {
+#[derive(Serialize, Deserialize)]
+pub(super) struct Preamble {
     pub target: Target,
     pub settings: Settings,
     pub lights: Vec<Light>,
     pub framing: Framing,
-    /// Of the objects, which are the first items.
-    pub poses: Poses,
-    /// In the order of adding to a frame.
-    pub items: Vec<Item>,
-    pub is_animated: bool,
 }
 
-/// How an item is added to a frame.
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) enum Role {
+/// Each of the first items is an object, which stands at the node of the same number.
+#[derive(Serialize, Deserialize)]
+pub(super) struct NodeRecord {
+    pub parent: Option<usize>,
+    pub pose: Pose,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct ItemRecord {
+    pub is_visible: bool,
+    pub tint: Vec4,
+    pub params: Vec3,
+    pub color: Vec4,
+    pub position: Vec2,
+    pub size: Vec2,
+    pub name: String,
+    pub id: u32,
+    pub layer: i32,
+    pub role: Role,
+    pub groups: Vec<Group>,
+    pub uniforms: Vec<UniformRecord>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) enum Role {
     Object {
         origin: DVec3,
         repeat: Repeat,
@@ -51,9 +69,9 @@ pub(crate) enum Role {
 }
 
 /// Some of the scene's parts, which are drawn once for each node of their model; or just once if it has none.
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Group {
-    pub parts: Range<u32>,
+#[derive(Serialize, Deserialize)]
+pub(super) struct Group {
+    pub parts: Range<usize>,
     pub nodes: Vec<Affine3>,
 }
 

@@ -9,12 +9,13 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
+use super::Error;
 use super::read::shared_size;
-use super::{Error, Part};
 use crate::frame::{Settings, Surface};
 use crate::model::cluster::{Cone, Corners, Grouping, Hull, MAX_TRIANGLES};
 use crate::model::compact::{Compact, CompactCluster, Indices};
 use crate::model::{Bounds, Mesh, Vertex};
+use crate::world::Part;
 
 const LETTERS_PER_CLUSTER: usize = MAX_TRIANGLES / 2;
 /// What is drawn for a letter that was not baked.
@@ -50,9 +51,9 @@ pub(crate) struct Font {
 pub(super) struct Text {
     pub item: usize,
     font: usize,
-    /// Whether it stands in for the baked text yet.
-    pub is_set: bool,
-    pub part: Part,
+    /// The part that the item does not show: the room until the text is set, and then the baked text.
+    pub spare: Part,
+    is_set: bool,
 }
 
 impl Font {
@@ -84,9 +85,9 @@ impl Text {
         let bounds = Bounds { min: -reach, max: reach };
         let clusters = (0..letters).step_by(LETTERS_PER_CLUSTER).map(|first| {
             let count = LETTERS_PER_CLUSTER.min(letters - first) as u16;
-            let (hull, first) = (Hull::new(bounds, Cone::OPEN), first as u32);
+            let first = first as u32;
             CompactCluster {
-                hull,
+                hull: Hull::new(bounds, Cone::OPEN),
                 first_index: 4 * first,
                 first_triangle: 2 * first,
                 vertex_count: 4 * count,
@@ -104,14 +105,16 @@ impl Text {
             Compact { clusters: exactly(clusters), indices, corners: exactly(corners), point_corners: Cow::default() };
         let arrays = (alloc::vec![Vertex::default(); 4 * letters].into(), Cow::default(), Cow::default());
         let mesh = Mesh::from_compact(arrays, bounds, (Box::new(compact), Grouping::InOrder));
-        Self { item, font, is_set: false, part: (Arc::new(mesh), Arc::clone(&fonts[font].surface)) }
+        Self { item, font, is_set: false, spare: (Arc::new(mesh), Arc::clone(&fonts[font].surface)) }
     }
 
-    /// No frame may hold its mesh.
-    pub fn set(&mut self, fonts: &[Font], text: &str) -> Result<(), Error> {
-        let (font, room) = (&fonts[self.font], self.part.0.vertices().len() / 4);
+    /// `shown` is the item's part. No frame may hold its mesh.
+    pub fn set(&mut self, fonts: &[Font], text: &str, shown: &mut Part) -> Result<(), Error> {
+        let font = &fonts[self.font];
+        let mesh = if self.is_set { &mut shown.0 } else { &mut self.spare.0 };
+        let room = mesh.vertices().len() / 4;
         let count = font.lay_out(text).count();
-        let mesh = Arc::get_mut(&mut self.part.0).filter(|_| count <= room).ok_or(Error::TextTooLong(count, room))?;
+        let mesh = Arc::get_mut(mesh).filter(|_| count <= room).ok_or(Error::TextTooLong(count, room))?;
         let vertices = mesh.vertices_mut();
         vertices.fill(Vertex::default());
         for (four, (glyph, pen)) in vertices.as_chunks_mut::<4>().0.iter_mut().zip(font.lay_out(text)) {
@@ -121,12 +124,20 @@ impl Text {
                     Vertex { position: (pen + pick(glyph.corners)).extend(0.0), normal: Vec3::Z, uv: pick(glyph.uvs) };
             }
         }
-        self.is_set = true;
+        self.show(true, shown);
         Ok(())
     }
 
-    pub fn heap_size(&self) -> usize {
-        let (mesh, compact) = (&self.part.0, self.part.0.compact(Grouping::InOrder));
+    /// Gives the item the text that was set, or the baked one.
+    pub fn show(&mut self, is_set: bool, shown: &mut Part) {
+        if core::mem::replace(&mut self.is_set, is_set) != is_set {
+            core::mem::swap(&mut self.spare, shown);
+        }
+    }
+
+    pub fn heap_size(&self, shown: &Part) -> usize {
+        let (mesh, _) = if self.is_set { shown } else { &self.spare };
+        let compact = mesh.compact(Grouping::InOrder);
         let arrays = size_of_val(mesh.vertices())
             + size_of_val(&*compact.clusters)
             + compact.corners.len() * size_of::<Corners>();

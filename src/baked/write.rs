@@ -4,22 +4,18 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 
-use super::Part;
+use super::Manifest;
 use super::file::Writer;
-use super::records::{Contents, FontRecord, IndicesRecord, MeshRecord, ShaderRecord, SurfaceRecord, TextureRecord};
-use super::text::Font;
+use super::records::{
+    FontRecord, IndicesRecord, ItemRecord, MeshRecord, NodeRecord, Preamble, Role, ShaderRecord, SurfaceRecord,
+    TextureRecord,
+};
 use crate::board::is_fixed;
 use crate::frame::{Programs, Stages, Surface};
 use crate::model::cluster::Grouping;
 use crate::model::compact::Indices;
 use crate::model::{Id, Material, Mesh, Texture};
-
-/// All that a file is written from.
-pub(crate) struct Description {
-    pub contents: Contents,
-    pub parts: Vec<Part>,
-    pub fonts: Vec<Font>,
-}
+use crate::world::{Local, Node, Part, World};
 
 /// A file's bytes, and how many of them each mesh and each texture takes.
 pub(crate) struct Written {
@@ -27,16 +23,17 @@ pub(crate) struct Written {
     pub sizes: HashMap<Id, usize>,
 }
 
-/// `None` if the file would pass 4 GiB.
-pub(crate) fn write(Description { contents, parts, fonts }: &Description) -> Option<Written> {
+/// The world as it now stands. `None` if the file would pass 4 GiB.
+pub(crate) fn write(world: &World, manifest: &Manifest) -> Option<Written> {
+    let (items, parts) = items(world, manifest);
     let (resources, numbers, sizes) = Default::default();
     let mut tables =
-        Tables { file: Writer::new(), is_board: contents.settings.format.is_board(), resources, numbers, sizes };
-    for (mesh, surface) in parts {
+        Tables { file: Writer::new(), is_board: manifest.settings.format.is_board(), resources, numbers, sizes };
+    for (mesh, surface) in &parts {
         let part = [tables.mesh(mesh, Grouping::of(&surface.material)), tables.surface(surface)];
         tables.resources.parts.push(part);
     }
-    for font in fonts {
+    for font in &manifest.fonts {
         let record = FontRecord {
             metrics: font.metrics,
             glyphs: tables.file.array(&font.glyphs),
@@ -44,8 +41,36 @@ pub(crate) fn write(Description { contents, parts, fonts }: &Description) -> Opt
         };
         tables.resources.fonts.push(record);
     }
-    let directory = postcard::to_allocvec(&(contents, &tables.resources)).ok()?;
+    let nodes = Vec::from_iter(world.nodes.nodes().iter().map(node));
+    let nodes = (nodes, world.nodes.moving(), world.nodes.transforms());
+    let directory = (preamble(world, manifest), nodes, items, manifest.is_animated, &tables.resources);
+    let directory = postcard::to_allocvec(&directory).ok()?;
     Some(Written { bytes: tables.file.finish(&directory)?, sizes: tables.sizes })
+}
+
+fn preamble(world: &World, manifest: &Manifest) -> Preamble {
+    // Firmware may change the lights' strengths, which must not change which of them have shadows.
+    let mut lights = world.lights().to_vec();
+    world.lighting().dropped_shadows().iter().for_each(|&index| lights[index].shadows = false);
+    Preamble { target: manifest.target.clone(), settings: manifest.settings, lights, framing: manifest.framing.clone() }
+}
+
+fn node(node: &Node) -> NodeRecord {
+    let Local::Pose(pose) = node.local else { unreachable!("a model's own nodes are baked as its item's batches") };
+    NodeRecord { parent: node.parent, pose }
+}
+
+/// With all the parts that they draw.
+fn items(world: &World, manifest: &Manifest) -> (Vec<ItemRecord>, Vec<Part>) {
+    let mut parts = Vec::new();
+    let mut records = Vec::from_iter(world.all_items().map(|item| ItemRecord::of(item, &mut parts)));
+    records[world.items.len()..].iter_mut().for_each(|post| post.role = Role::Post);
+    for controls in &manifest.controls {
+        let record = &mut records[controls.item];
+        record.uniforms.clone_from(&controls.uniforms);
+        record.role = controls.font.map_or(record.role, |font| Role::Text(Some(font)));
+    }
+    (records, parts)
 }
 
 /// The lists of the directory, in the order in which they are read.
@@ -89,7 +114,9 @@ impl Tables {
         if let Some(&number) = self.numbers.get(&key) {
             return number;
         }
-        let (start, file, compact) = (self.file.len(), &mut self.file, mesh.compact(grouping));
+        let file = &mut self.file;
+        let start = file.len();
+        let compact = mesh.compact(grouping);
         let record = MeshRecord {
             vertices: file.array(mesh.vertices()),
             colors: file.array(mesh.colors()),
@@ -109,11 +136,13 @@ impl Tables {
     }
 
     fn texture(&mut self, texture: &Texture) -> u32 {
-        let (key, start) = (Key::Texture(texture.id()), self.file.len());
+        let key = Key::Texture(texture.id());
+        let start = self.file.len();
         if let Some(&number) = self.numbers.get(&key) {
             return number;
         }
-        let (bytes, palette) = (self.file.array(texture.bytes()), self.file.array(texture.palette()));
+        let bytes = self.file.array(texture.bytes());
+        let palette = self.file.array(texture.palette());
         self.sizes.insert(texture.id(), self.file.len() - start);
         add(
             &mut self.numbers,
@@ -125,7 +154,8 @@ impl Tables {
 
     /// Firmware may set a hook's uniforms, so a surface that has some is not shared.
     fn surface(&mut self, surface: &Surface) -> u32 {
-        let (key, hook) = (Key::Surface(surface.id), &surface.hook);
+        let key = Key::Surface(surface.id);
+        let hook = &surface.hook;
         if let Some(&number) = self.numbers.get(&key).filter(|_| hook.uniforms.is_empty()) {
             return number;
         }
@@ -154,11 +184,11 @@ impl Tables {
     }
 
     fn shader(&mut self, surface: &Surface, is_fixed: bool) -> u32 {
-        let (key, programs) = (Key::Shader(surface.shader.id, is_fixed), &surface.shader.programs);
+        let key = Key::Shader(surface.shader.id, is_fixed);
         if let Some(&number) = self.numbers.get(&key) {
             return number;
         }
-        let whole = programs.clone();
+        let whole = surface.shader.programs.clone();
         let mut programs =
             if is_fixed { Programs { color: Stages::default(), coverage: None, ..whole } } else { whole };
         let code = programs.each_mut().map(|program| program.code().to_words().map(|words| self.file.array(&words)));

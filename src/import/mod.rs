@@ -16,7 +16,6 @@ mod ply;
 mod polygons;
 mod progress;
 mod radiance;
-mod rig;
 mod statements;
 mod stl;
 
@@ -35,11 +34,11 @@ pub(crate) use image_source::load_displayed;
 pub(crate) use images::{Images, load_environment};
 use lookup::Lookup;
 use progress::Progress;
-pub(crate) use rig::{Posture, Rig};
 
 use crate::files::Scope;
 use crate::limits::Tally;
 use crate::model::{Bounds, Encoding, Material, Mesh};
+use crate::world::rig::Rig;
 use crate::{Error, files};
 
 const EXTENSIONS: [&str; 6] = ["glb", "gltf", "obj", "ply", "stl", "vrm"];

@@ -118,16 +118,3 @@ impl NormalMaker {
         self.patches.len() as u32 - 1
     }
 }
-
-/// Gives each vertex whose normal is zero that of the first triangle that uses it.
-pub(super) fn add_flat_normals(vertices: &mut [Vertex], triangles: &[[u32; 3]]) {
-    for triangle in triangles {
-        for index in triangle.map(|index| index as usize) {
-            if vertices[index].normal == Vec3::ZERO {
-                vertices[index].normal = polygons::area_normal(vertices, triangle).normalize_or(DVec3::Y).as_vec3();
-            }
-        }
-    }
-    // These are of no triangle.
-    vertices.iter_mut().filter(|vertex| vertex.normal == Vec3::ZERO).for_each(|vertex| vertex.normal = Vec3::Z);
-}

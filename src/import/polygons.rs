@@ -4,6 +4,7 @@ use earcut::Earcut;
 use glam::{DVec2, DVec3};
 
 use crate::model::Vertex;
+use crate::model::normals::triangle_normal;
 
 /// In 64 bits, where the products of no model's coordinates overflow or vanish.
 fn position(vertices: &[Vertex], index: u32) -> DVec3 {
@@ -12,11 +13,6 @@ fn position(vertices: &[Vertex], index: u32) -> DVec3 {
 
 fn fan(corners: &[u32]) -> impl Iterator<Item = [u32; 3]> {
     corners[1..].windows(2).map(|pair| [corners[0], pair[0], pair[1]])
-}
-
-fn triangle_normal(vertices: &[Vertex], triangle: [u32; 3]) -> DVec3 {
-    let [a, b, c] = triangle.map(|index| position(vertices, index));
-    (b - a).cross(c - a)
 }
 
 /// Points out of the polygon's front, and is twice its area long.

@@ -11,6 +11,7 @@ mod light;
 mod material;
 mod mesh;
 pub(crate) mod mips;
+pub(crate) mod normals;
 pub(crate) mod packed;
 #[cfg(feature = "std")]
 mod panorama;

@@ -1,4 +1,4 @@
-//! Joins a scene file's entries to their assets, and compiles their surfaces.
+//! Fills a world from a scene file: joins its entries to their assets, and compiles their surfaces.
 
 use std::ops::RangeFrom;
 use std::sync::Arc;
@@ -6,40 +6,24 @@ use std::sync::Arc;
 use glam::{Affine3, DVec3, Vec2, Vec3, Vec4};
 
 use super::assets::{self, Assets};
-use super::body::{Body, Player};
-use super::file::{HookEntry, ObjectEntry, Placement, SceneFile, Shape, SpriteEntry, TextEntry, UniformValue};
+use super::file::{self, HookEntry, ObjectEntry, SceneFile, Shape, SpriteEntry, TextEntry, UniformValue};
 use super::primitives;
 use super::{Shared, text};
 use crate::Error;
-use crate::frame::{Lighting, Object, Surface};
+use crate::frame::{Lighting, Object};
 use crate::import::Model;
 use crate::limits::{self, Tally};
 use crate::model::{Filter, Material, Mesh, Pbr, Sampler, Shading, Texture, Wrap};
 use crate::shader::{Hook, Library, Style, SurfaceRequest, Uniforms, Usage};
-use crate::world::pose::{self, Pose, stretch};
-
-/// A [`frame::Object`](Object) that owns its parts.
-pub(super) struct Item {
-    pub parts: Vec<(Arc<Mesh>, Arc<Surface>)>,
-    values: Object<'static>,
-}
-
-impl Item {
-    pub fn object(&self) -> Object<'_> {
-        Object { parts: &self.parts, ..self.values }
-    }
-
-    pub fn is_animated(&self) -> bool {
-        self.parts.iter().any(|(_, surface)| surface.shader.variant().is_some_and(|variant| variant.is_animated()))
-    }
-}
+use crate::world::pose::{self, Pose};
+use crate::world::{Instances, Item, Label, Local, Node, NodeTree, Part, Placement, Player, Post, World};
 
 pub(super) struct Assembler<'a> {
     file: &'a SceneFile,
     assets: &'a Assets,
     library: Library,
     shared: &'a Shared,
-    /// Items are numbered as they are made, which is the order of the scene's labels.
+    /// Items are numbered as they are made, so an object's id is its index in the file.
     ids: RangeFrom<u32>,
     /// From (0, 0) to (1, 1), with the same uv.
     unit_square: Arc<Mesh>,
@@ -75,11 +59,49 @@ impl<'a> Assembler<'a> {
         })
     }
 
-    pub fn object(&mut self, entry: &ObjectEntry) -> Result<(Body, Pose), Error> {
+    pub fn fill(&mut self, world: &mut World) -> Result<(), Error> {
+        let file = self.file;
+        let nodes = file.objects.iter().map(|entry| self.object(entry, world)).collect::<Result<_, _>>()?;
+        world.nodes = NodeTree::new(nodes, file.parents_first.iter().copied());
+        for (entry, number) in file.sprites.iter().zip(1..) {
+            world.items.push(self.sprite(entry, Label::Numbered("sprite", number))?);
+        }
+        for (entry, number) in file.texts.iter().zip(1..) {
+            world.items.push(self.text(entry, Label::Numbered("text", number))?);
+        }
+        for (entry, number) in file.posts.iter().zip(1..) {
+            world.posts.push(self.post(entry, Label::Numbered("post", number))?);
+        }
+        if file.environment.as_ref().is_some_and(|environment| environment.is_shown) {
+            // Before the sprites, so that it lies below even those of the lowest layer.
+            world.items.insert(file.objects.len(), self.background()?);
+        }
+        Ok(())
+    }
+
+    /// Adds its item and its player, and returns the node that they stand at.
+    fn object(&mut self, entry: &ObjectEntry, world: &mut World) -> Result<Node, Error> {
+        let index = world.items.len();
         let model = self.model(&entry.shape)?;
         entry.count_in(&self.file.source, &mut self.drawn, model.tally())?;
+        let parts = self.parts(entry, &model)?;
+        let clip = entry.animation.choose(&self.file.source, &Vec::from_iter(model.clip_names()))?;
+        if let Some(rig) = model.rig() {
+            let is_playing = !self.assets.converter.target.is_board();
+            world.players.push(Player::new(index, &parts, Arc::clone(rig), clip, is_playing));
+        }
+        let ObjectEntry { tint, layer, cast_shadows, max_displacement, repeat, .. } = *entry;
+        let values = Object { tint, layer, cast_shadows, max_displacement, ..hook_values(&entry.hook) };
+        let label = Label::new(entry.name.as_deref(), "object", index + 1);
+        let instances = Instances { node: index, origin: model.origin(), repeat, batches: Vec::new() };
+        world.items.push(self.item(label.clone(), parts, Placement::Node(instances), values));
+        let pose = if matches!(entry.shape, Shape::FittedModel(_)) { fitted(&model, entry.pose) } else { entry.pose };
+        Ok(Node { label, parent: entry.parent_index, local: Local::Pose(pose) })
+    }
+
+    fn parts(&mut self, entry: &ObjectEntry, model: &Model) -> Result<Vec<Part>, Error> {
         let (hook, uniforms) = self.hook(&entry.hook)?.unzip();
-        let mut parts = Vec::new();
+        let mut parts = Vec::with_capacity(model.parts().len());
         for (mesh, own) in model.parts() {
             let material = self.assets.converter.material(self.material(entry, own), hook.is_some());
             let is_lit_from_around = material.shading == Shading::Pbr && self.assets.environment.is_some();
@@ -92,35 +114,26 @@ impl<'a> Assembler<'a> {
             };
             parts.push((Arc::clone(mesh), self.library.surface(&request)?));
         }
-        let ObjectEntry { tint, layer, cast_shadows, max_displacement, repeat, .. } = *entry;
-        let values = Object { tint, layer, cast_shadows, max_displacement, ..hook_values(&entry.hook) };
-        let pose = if matches!(entry.shape, Shape::FittedModel(_)) { fitted(&model, entry.pose) } else { entry.pose };
-        let clip = entry.animation.choose(&self.file.source, &Vec::from_iter(model.clip_names()))?;
-        let player =
-            model.rig().map(|rig| Player::new(Arc::clone(rig), clip, !self.assets.converter.target.is_board()));
-        Ok((Body { item: self.item(parts, values), origin: model.origin(), repeat, player }, pose))
+        Ok(parts)
     }
 
-    /// The environment, if it is shown. It is an overlay below all else.
-    pub fn background(&mut self) -> Result<Option<Item>, Error> {
-        if !self.file.environment.as_ref().is_some_and(|environment| environment.is_shown) {
-            return Ok(None);
-        }
+    fn background(&mut self) -> Result<Item, Error> {
         let material = Material::default();
         let request = SurfaceRequest { usage: Usage::Background, ..SurfaceRequest::new(&self.unit_square, &material) };
-        let parts = vec![(Arc::clone(&self.unit_square), self.library.surface(&request)?)];
-        Ok(Some(self.item(parts, Object { layer: i32::MIN, ..Object::new(&[]) })))
+        let part = (Arc::clone(&self.unit_square), self.library.surface(&request)?);
+        Ok(Item::background(part, self.next_id()))
     }
 
-    pub fn sprite(&mut self, entry: &SpriteEntry) -> Result<(Item, Affine3), Error> {
+    fn sprite(&mut self, entry: &SpriteEntry, label: Label) -> Result<Item, Error> {
         let texture = entry.image.as_ref().map(|image| Arc::clone(self.assets.textures.get(image)));
         let own_size = texture.as_ref().map(|texture| Vec2::from(texture.size(0).map(|side| side as f32)));
-        let size = entry.size.or(own_size).unwrap_or_default();
-        let item = self.overlay(Arc::clone(&self.unit_square), texture, entry.filter, entry.placement)?;
-        Ok((item, stretch(entry.placement.position, size)))
+        let mut item = self.overlay(label, Arc::clone(&self.unit_square), texture, entry.filter, entry.placement)?;
+        item.position = entry.placement.position;
+        item.size = entry.size.or(own_size).unwrap_or_default();
+        Ok(item)
     }
 
-    pub fn text(&mut self, entry: &TextEntry) -> Result<(Item, Affine3), Error> {
+    fn text(&mut self, entry: &TextEntry, label: Label) -> Result<Item, Error> {
         let font = self.assets.font(entry);
         if let Some(letter) = font.as_ref().and_then(|font| text::missing_letter(font, &entry.text)) {
             let cause = format!("the font has no `{letter}`, so a box is drawn instead; name another with `font`");
@@ -132,11 +145,12 @@ impl<'a> Assembler<'a> {
         let too_large =
             |excess| self.file.source.error(entry.span.clone(), format!("with this the scene has {excess}"));
         limits::check(self.typesetter.atlas_texels, "texels of glyphs", limits::GLYPH_TEXELS).map_err(too_large)?;
-        let item = self.overlay(Arc::new(mesh), Some(atlas), Filter::Point, entry.placement)?;
-        Ok((item, stretch(entry.placement.position.round(), Vec2::ONE)))
+        let mut item = self.overlay(label, Arc::new(mesh), Some(atlas), Filter::Point, entry.placement)?;
+        item.position = entry.placement.position.round();
+        Ok(item)
     }
 
-    pub fn post(&mut self, entry: &HookEntry) -> Result<Item, Error> {
+    fn post(&mut self, entry: &HookEntry, label: Label) -> Result<Post, Error> {
         let (hook, uniforms) = self.hook(entry)?.unzip();
         if let Some(shader) = entry.shader.as_ref().filter(|_| hook.is_some_and(|hook| !hook.shades())) {
             let cause = "a hook that runs over the picture must define `float4 Shade(Fragment f)`";
@@ -146,25 +160,30 @@ impl<'a> Assembler<'a> {
         let request = SurfaceRequest::new(&self.unit_square, &material);
         let request = SurfaceRequest { usage: Usage::Post, hook, uniforms: uniforms.as_ref(), ..request };
         let parts = vec![(Arc::clone(&self.unit_square), self.library.surface(&request)?)];
-        Ok(self.item(parts, hook_values(entry)))
+        Ok(Post { item: self.item(label, parts, Placement::FullScreen, hook_values(entry)) })
     }
 
     fn overlay(
         &mut self,
+        label: Label,
         mesh: Arc<Mesh>,
         texture: Option<Arc<Texture>>,
         filter: Filter,
-        placement: Placement,
+        placement: file::Placement,
     ) -> Result<Item, Error> {
         let material = self.assets.converter.overlay(clamped(texture, filter));
         let request = SurfaceRequest { usage: Usage::Overlay, ..SurfaceRequest::new(&mesh, &material) };
         let surface = self.library.surface(&request)?;
         let values = Object { tint: placement.color, layer: placement.layer, ..Object::new(&[]) };
-        Ok(self.item(vec![(mesh, surface)], values))
+        Ok(self.item(label, vec![(mesh, surface)], Placement::Rectangle, values))
     }
 
-    fn item(&mut self, parts: Vec<(Arc<Mesh>, Arc<Surface>)>, values: Object<'static>) -> Item {
-        Item { parts, values: Object { id: self.ids.next().unwrap_or(0), ..values } }
+    fn item(&mut self, label: Label, parts: Vec<Part>, placement: Placement, values: Object<'static>) -> Item {
+        Item::new(label, parts, placement, Object { id: self.next_id(), ..values })
+    }
+
+    fn next_id(&mut self) -> u32 {
+        self.ids.next().unwrap_or(0)
     }
 
     fn model(&self, shape: &Shape) -> Result<Model, Error> {

@@ -4,17 +4,15 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Mutex;
 
-use super::assemble::{Assembler, Item};
+use super::assemble::Assembler;
 use super::assets::{Assets, BuiltInHooks};
 use super::bake::{self, Origin};
-use super::body::Body;
 use super::file::SceneFile;
-use super::label::Label;
 use super::{Scene, Shared, stages};
 use crate::frame::Lighting;
 use crate::tables::Source;
 use crate::world::framing::Framing;
-use crate::world::pose::Poses;
+use crate::world::{Item, World};
 use crate::{Error, files};
 
 impl Scene {
@@ -24,41 +22,26 @@ impl Scene {
         shared.after_loading();
         stages::suit_to_model(&mut file, &assets);
         bake::suit_to_target(&mut file, &assets);
-        let lighting = Lighting::new(&file.lights);
-        let mut assembler = Assembler::new(&file, &assets, &lighting, shared)?;
-        let (bodies, poses): (Vec<Body>, _) =
-            file.objects.iter().map(|entry| assembler.object(entry)).collect::<Result<_, _>>()?;
-        let mut overlays: Vec<_> =
-            file.sprites.iter().map(|entry| assembler.sprite(entry)).collect::<Result<_, _>>()?;
-        for entry in &file.texts {
-            overlays.push(assembler.text(entry)?);
-        }
-        let posts = file.posts.iter().map(|entry| assembler.post(entry)).collect::<Result<Vec<_>, _>>()?;
-        let background = assembler.background()?;
-        report_lights(&file.source, &lighting, assembler.needs_light);
-        if file.objects.is_empty() && overlays.is_empty() && posts.is_empty() && background.is_none() {
+        let mut world = World::default();
+        world.set_lights(&file.lights);
+        let mut assembler = Assembler::new(&file, &assets, world.lighting(), shared)?;
+        assembler.fill(&mut world)?;
+        report_lights(&file.source, world.lighting(), assembler.needs_light);
+        if world.all_items().next().is_none() {
             let path = file.source.path.display();
             file.source.warn(format!("{path}: the scene has no object, sprite, text or post effect"));
         }
 
-        let (labels, origin) = (Label::all(&file), Origin::new(&file, &assets));
-        let poses = Poses::new(poses, &file.parents_first);
-        let turns = poses.any_moves() || file.camera.orbit != 0.0;
-        let plays = bodies.iter().any(|body| body.duration() > 0.0);
-        let is_animated = turns || plays || bodies.iter().map(|body| &body.item).chain(&posts).any(Item::is_animated);
+        let origin = Origin::new(&file, &assets);
+        let turns = !world.nodes.moving().is_empty() || file.camera.orbit != 0.0;
+        let is_animated = turns || world.clip_duration() > 0.0 || world.all_items().any(has_animated_hook);
         let mut scene = Self {
             settings: file.render.settings,
             options: file.render.options,
-            lighting,
             framing: Framing::new(file.camera, turns),
-            bodies,
-            poses: Mutex::new(poses),
-            background,
-            overlays,
-            posts,
+            world: Mutex::new(world),
             is_animated,
             test: file.test,
-            labels,
             warnings: file.source.into_warnings(),
             origin,
         };
@@ -85,6 +68,10 @@ fn check_texts(file: &SceneFile) -> Result<(), Error> {
         Some(span) => Err(source.error(span.clone(), format!("`text` cannot be read: {}", files::NOT_UTF_8))),
         None => Ok(()),
     }
+}
+
+fn has_animated_hook(item: &Item) -> bool {
+    item.parts.iter().any(|(_, surface)| surface.shader.variant().is_some_and(|variant| variant.is_animated()))
 }
 
 fn report_lights(source: &Source, lighting: &Lighting, needs_light: bool) {

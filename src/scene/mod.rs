@@ -1,49 +1,43 @@
 //! A scene file, and its frame at a given time.
 //!
 //! Loading has three steps, which `load` takes: `file` checks the text, `assets` reads what it names, and `assemble`
-//! compiles the surfaces. After that a frame costs only the poses that move.
+//! compiles the surfaces. After that it is a `World`, and a frame costs only what moves.
 
 mod assemble;
 mod assets;
 mod bake;
-mod body;
 pub mod document;
 mod file;
-mod label;
+mod frames;
 mod load;
 mod primitives;
 mod shared;
 mod stages;
 mod survey;
 mod text;
+mod wireframe;
 
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
-use glam::{Affine3, Vec2, Vec3, Vec4};
+use glam::Vec4;
 
-use assemble::Item;
 use bake::Origin;
-use body::Body;
 use file::{SceneFile, TestPlan};
-use label::Label;
 pub use primitives::Primitive;
 pub(crate) use shared::Shared;
 pub use survey::Survey;
 pub(crate) use {assets::load_font, primitives::rectangles, text::Typesetter};
 
-use crate::frame::{Frame, Lighting, Settings};
+use crate::frame::{Frame, Settings};
 use crate::import::Model;
-use crate::model::{Bounds, Camera, Picture};
+use crate::model::{Camera, Picture};
 use crate::tables::Source;
 use crate::target::Build;
 use crate::world::framing::Framing;
-use crate::world::pose::{self, Poses};
 pub use crate::world::viewpoint::{Up, Viewpoint};
+use crate::world::{Label, World};
 use crate::{Error, Options, Purpose, Renderer, files};
-
-/// At how many times a clip is measured, so that the camera shows all of its movement.
-const CLIP_SAMPLES: u32 = 8;
 
 pub(crate) const BLANK_PICTURE: &str = "the picture is blank: its objects may be out of view, unlit, transparent, without \
     area, or seen from behind; `twinlight inspect` says what is at a pixel";
@@ -52,18 +46,11 @@ pub(crate) const BLANK_PICTURE: &str = "the picture is blank: its objects may be
 pub struct Scene {
     settings: Settings,
     options: Options,
-    lighting: Lighting,
     framing: Framing,
-    bodies: Vec<Body>,
-    /// Kept from frame to frame, so that building one allocates nothing.
-    poses: Mutex<Poses>,
-    background: Option<Item>,
-    overlays: Vec<(Item, Affine3)>,
-    posts: Vec<Item>,
+    /// Setting its time changes it, and a scene is shared between threads.
+    world: Mutex<World>,
     is_animated: bool,
     test: TestPlan,
-    /// By the ids that the frame's objects have.
-    labels: Vec<Label>,
     warnings: Vec<String>,
     origin: Origin,
 }
@@ -191,16 +178,12 @@ impl Scene {
     }
 
     /// What the frame's object with this id is called.
-    pub(crate) fn label(&self, id: u32) -> &Label {
-        &self.labels[id as usize]
+    pub(crate) fn label(&self, id: u32) -> Label {
+        self.world().item_with_id(id).map_or(Label::Numbered("item", id as usize), |item| item.label.clone())
     }
 
     pub(crate) fn is_baked(&self) -> bool {
         self.origin.baked.is_some()
-    }
-
-    pub(crate) fn lighting(&self) -> &Lighting {
-        &self.lighting
     }
 
     /// The scene's own camera, at this many seconds.
@@ -232,62 +215,11 @@ impl Scene {
         let background = self.settings.format.quantise(self.settings.background);
         picture.pixels().iter().all(|&pixel| pixel == background)
     }
-
-    /// Fills and finishes a frame. Once the frame has held this scene, it allocates nothing but the meshes
-    /// that a clip skins or morphs.
-    pub fn build_frame(&self, frame: &mut Frame, moment: &Moment) {
-        let size = moment.size.map_or(self.settings.size, within_limits);
-        frame.begin(Settings { size, time: moment.time, mouse: moment.mouse, ..self.settings }, &self.lighting);
-        self.add_bodies(frame, moment.time, |_| moment.time);
-        let whole_picture = pose::stretch(Vec2::ZERO, size.map(|side| side as f32).into());
-        if let Some(item) = &self.background {
-            frame.add_overlay(&item.object(), whole_picture);
-        }
-        for (item, transform) in &self.overlays {
-            frame.add_overlay(&item.object(), *transform);
-        }
-        for item in &self.posts {
-            frame.add_post(&item.object(), whole_picture);
-        }
-        frame.finish(&moment.camera.unwrap_or_else(|| self.framing.camera(moment.time, size)));
-    }
-
-    fn add_bodies(&self, frame: &mut Frame, time: f32, clip_time: impl Fn(&Body) -> f32) {
-        let mut poses = self.poses.lock().unwrap_or_else(PoisonError::into_inner);
-        poses.set_time(time);
-        if let Some(baked) = &self.origin.baked {
-            baked.lock().unwrap_or_else(PoisonError::into_inner).add_to(frame, time, false);
-        }
-        for (index, body) in self.bodies.iter().enumerate() {
-            body.add_to(frame, clip_time(body), || poses.copies(index, body.origin, &body.repeat));
-        }
-    }
-
-    /// Gives each triangle of each object its own vertices, whose uv are barycentric.
-    fn unweld(&mut self) {
-        let mut known = std::collections::HashMap::new();
-        self.bodies.iter_mut().for_each(|body| body.unweld(&mut known));
-    }
-
-    /// Finds what a fitted camera must show. It is done once, so that the camera holds still while things move.
-    fn measure(&mut self) {
-        let mut frame = Frame::default();
-        let count = if self.bodies.iter().any(|body| body.duration() > 0.0) { CLIP_SAMPLES } else { 1 };
-        let boxes = (0..count).rev().map(|sample| {
-            frame.begin(self.settings, &self.lighting);
-            self.add_bodies(&mut frame, 0.0, |body| body.duration() * sample as f32 / count as f32);
-            frame.bounds()
-        });
-        let bounds = boxes.fold(Bounds::EMPTY, Bounds::union);
-        if !bounds.is_empty() && bounds.half_size() != Vec3::ZERO {
-            self.framing.bounds = bounds;
-        }
-    }
 }
 
 impl std::fmt::Debug for Scene {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(formatter, "Scene({} objects, {} sprites and texts)", self.bodies.len(), self.overlays.len())
+        write!(formatter, "Scene({} items)", self.world().all_items().count())
     }
 }
 

@@ -134,7 +134,7 @@ impl Inspector {
             is_post: frame.post.contains(&hit.draw),
             ..self.bare_layer(draw.object)
         };
-        let mut lights = self.0.lighting().numbered();
+        let mut lights = frame.lighting.numbered();
         let share = |light: Option<(usize, &Light)>, numbers: &[f64]| LightShare {
             number: light.map(|(index, _)| index + 1),
             kind: light.map_or(LightKind::Ambient, |(_, light)| light.kind),

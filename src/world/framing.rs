@@ -4,14 +4,12 @@ use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::pose::sin_cos;
-#[cfg(feature = "std")]
 use super::viewpoint::Viewpoint;
 use crate::model::{Bounds, Camera, Projection};
 
 /// How much of the picture, from its centre to its edge, the scene may fill.
 const FILL: f32 = 0.92;
 /// Where a fitted camera stands, as right, up and back: in front, turned enough to show a side and the top.
-#[cfg(feature = "std")]
 const THREE_QUARTERS: Vec3 = Vec3::new(0.42, 0.36, 1.0);
 
 /// What is `None` is fitted to the scene.
@@ -44,19 +42,16 @@ pub(crate) struct Framing {
 
 impl Framing {
     /// Until its bounds are set, it shows the unit cube.
-    #[cfg(feature = "std")]
     pub fn new(entry: CameraEntry, turns: bool) -> Self {
         let bounds = Bounds { min: Vec3::splat(-0.5), max: Vec3::splat(0.5) };
         Self { entry, bounds, turns, stand: THREE_QUARTERS, zoom: 1.0 }
     }
 
     /// Whether the camera depends on the bounds.
-    #[cfg(feature = "std")]
     pub fn is_fitted(&self) -> bool {
         self.entry.position.is_none() || self.entry.target.is_none()
     }
 
-    #[cfg(feature = "std")]
     pub fn set_viewpoint(&mut self, &Viewpoint { azimuth, elevation, fov, zoom }: &Viewpoint) {
         if azimuth.is_some() || elevation.is_some() {
             let Vec3 { x, y, z } = self.stand.normalize();
@@ -67,7 +62,8 @@ impl Framing {
             self.stand = Vec3::new(right * level, up, back * level);
             self.entry = CameraEntry { position: None, target: None, near: None, far: None, ..self.entry };
         }
-        (self.entry.fov, self.zoom) = (fov.unwrap_or(self.entry.fov), zoom.unwrap_or(self.zoom));
+        self.entry.fov = fov.unwrap_or(self.entry.fov);
+        self.zoom = zoom.unwrap_or(self.zoom);
     }
 
     pub fn camera(&self, time: f32, size: [u32; 2]) -> Camera {
@@ -94,7 +90,8 @@ impl Framing {
 
     /// The position, and the height of a parallel view, that show all of the bounds.
     fn fit(&self, target: Vec3, aspect: f32) -> (Vec3, f32) {
-        let (up, front) = (self.entry.up, front(self.entry.up));
+        let up = self.entry.up;
+        let front = front(up);
         let back = (up.cross(front) * self.stand.x + up * self.stand.y + front * self.stand.z).normalize();
         let right = up.cross(back).normalize();
         let corners = corners(self.bounds).map(|corner| corner - target);

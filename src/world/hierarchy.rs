@@ -14,7 +14,8 @@ pub(crate) enum Fault {
 /// All the indices, with each parent before its children.
 pub(crate) fn parents_first(parents: &[Option<usize>]) -> Result<Vec<usize>, Fault> {
     // Each is marked with the start of the first walk up the family tree that met it.
-    let (mut order, mut walks) = (Vec::new(), vec![None; parents.len()]);
+    let mut order = Vec::new();
+    let mut walks = vec![None; parents.len()];
     for start in 0..parents.len() {
         let first = order.len();
         for index in std::iter::successors(Some(start), |&index| parents[index]) {

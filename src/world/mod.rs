@@ -1,9 +1,125 @@
-//! Where a scene's objects and its camera are at a given time. A scene file and a baked file share it, so that the
-//! desktop and a board work out the same bits.
+//! The scene graph: named nodes, items, clips and lights, and their state at a time.
+//!
+//! Scene files, baked files and apps all fill a [`World`], and it alone fills their frames, so the desktop and a board
+//! work out the same bits. An app's own objects last one frame, and go straight through [`add_batches`].
+
+// A baked file has no clips, and its world comes ready made.
+#![cfg_attr(not(feature = "std"), allow(dead_code, unused_imports))]
 
 pub(crate) mod framing;
 #[cfg(feature = "std")]
 pub(crate) mod hierarchy;
+mod item;
+mod label;
+mod node;
+mod player;
 pub(crate) mod pose;
-#[cfg(feature = "std")]
+pub(crate) mod rig;
 pub(crate) mod viewpoint;
+
+use alloc::vec::Vec;
+
+pub use item::Item;
+pub(crate) use item::{Batch, Instances, Part, Placement, Post, add_batches};
+pub(crate) use label::Label;
+pub(crate) use node::{Local, Node, NodeTree, Trs};
+pub(crate) use player::Player;
+
+use crate::frame::{Frame, Lighting, Settings, held};
+use crate::model::Light;
+
+/// It keeps its memory, so a frame allocates nothing but the meshes that a clip skins or morphs.
+#[derive(Default)]
+pub(crate) struct World {
+    pub nodes: NodeTree,
+    /// In the order of adding to a frame.
+    pub items: Vec<Item>,
+    /// One for each item whose model has a rig, in the items' order.
+    pub players: Vec<Player>,
+    pub posts: Vec<Post>,
+    lights: Vec<Light>,
+    /// What is drawn of `lights`.
+    lighting: Lighting,
+}
+
+impl World {
+    pub fn lights(&self) -> &[Light] {
+        &self.lights
+    }
+
+    pub fn lighting(&self) -> &Lighting {
+        &self.lighting
+    }
+
+    pub fn set_lights(&mut self, lights: &[Light]) {
+        self.lights.clear();
+        self.lights.reserve_exact(lights.len());
+        self.lights.extend_from_slice(lights);
+        self.lighting.set(lights);
+    }
+
+    pub fn set_light(&mut self, index: usize, light: Light) {
+        self.lights[index] = light;
+        self.lighting.set(&self.lights);
+    }
+
+    /// The items, and then those of the posts.
+    pub fn all_items(&self) -> impl Iterator<Item = &Item> {
+        self.items.iter().chain(self.posts.iter().map(|post| &post.item))
+    }
+
+    pub fn all_items_mut(&mut self) -> impl Iterator<Item = &mut Item> {
+        self.items.iter_mut().chain(self.posts.iter_mut().map(|post| &mut post.item))
+    }
+
+    /// The item that has this id in a frame.
+    pub fn item_with_id(&self, id: u32) -> Option<&Item> {
+        // A 3D object's id is its index, and there may be very many of those.
+        self.items.get(id as usize).into_iter().chain(self.all_items()).find(|item| item.object().id == id)
+    }
+
+    pub fn player_of(&self, item: usize) -> Option<&Player> {
+        self.players.binary_search_by_key(&item, |player| player.item).ok().map(|found| &self.players[found])
+    }
+
+    /// The seconds of the longest clip that is played.
+    pub fn clip_duration(&self) -> f32 {
+        self.players.iter().map(Player::duration).fold(0.0, f32::max)
+    }
+
+    /// Moves the nodes and plays the clips.
+    pub fn set_time(&mut self, time: f32) {
+        self.nodes.set_time(time);
+        self.play_clips(|_| time);
+    }
+
+    /// `time` gives a clip's time from its duration.
+    pub fn play_clips(&mut self, time: impl Fn(f32) -> f32) {
+        for player in &mut self.players {
+            player.play(time(player.duration()), &mut self.items[player.item]);
+        }
+    }
+
+    /// Begins a frame, and adds all that is visible as it stood at the time that was last set.
+    pub fn fill(&self, frame: &mut Frame, settings: Settings) {
+        self.fill_where(frame, settings, |item| item.is_visible);
+    }
+
+    /// The same with no 2D content and no posts.
+    pub fn fill_with_objects(&self, frame: &mut Frame, settings: Settings) {
+        self.fill_where(frame, settings, |item| item.is_visible && item.instances().is_some());
+    }
+
+    pub fn fill_where(&self, frame: &mut Frame, settings: Settings, is_wanted: impl Fn(&Item) -> bool) {
+        frame.begin(settings, &self.lighting);
+        self.items.iter().filter(|item| is_wanted(item)).for_each(|item| item.add_to(frame, &self.nodes));
+        self.posts.iter().filter(|post| is_wanted(&post.item)).for_each(|post| post.add_to(frame));
+    }
+
+    /// The bytes that it holds on the heap, but for its players, meshes and surfaces. A node shares its item's name.
+    pub fn heap_size(&self) -> usize {
+        let lists = held(&self.items) + held(&self.posts) + held(&self.lights);
+        let items: usize = self.all_items().map(Item::heap_size).sum();
+        lists + items + self.nodes.heap_size() + self.lighting.heap_size()
+    }
+}

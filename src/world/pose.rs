@@ -1,18 +1,11 @@
-//! Where objects stand at a given time.
-//!
-//! Poses are worked out in 64 bits, so that a model with map coordinates can be moved back to the origin exactly.
+//! An object's place as a scene file gives it, and Euler angles that have the same bits on every machine.
 
-use alloc::vec::Vec;
-
-use glam::{Affine3, DAffine3, DMat3, DVec3, Mat3, Vec2, Vec3};
+use glam::{DAffine3, DMat3, DVec3};
 use serde::{Deserialize, Serialize};
-
-use crate::frame::held;
 
 /// An object's place in its parent's space. Angles are in degrees.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Pose {
-    pub(crate) parent: Option<usize>,
     /// Of its origin.
     pub position: DVec3,
     /// About X, then Y, then Z.
@@ -30,104 +23,19 @@ pub(crate) struct Repeat {
     pub step: DVec3,
 }
 
-#[cfg(feature = "std")]
 impl Repeat {
     pub const ONCE: Self = Self { count: [1; 3], step: DVec3::ZERO };
 }
 
-/// The poses of all objects, and their transforms at the time that was last set.
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Poses {
-    poses: Vec<Pose>,
-    /// Those that spin or hang from one that does, parents first.
-    moving: Vec<usize>,
-    world: Vec<DAffine3>,
-}
-
-impl Poses {
-    /// At time 0.
-    #[cfg(feature = "std")]
-    pub fn new(poses: Vec<Pose>, parents_first: &[usize]) -> Self {
-        let mut is_moving = vec![false; poses.len()];
-        let mut all = Self { world: vec![DAffine3::IDENTITY; poses.len()], moving: Vec::new(), poses };
-        for &index in parents_first {
-            all.update(index, 0.0);
-            let Pose { parent, spin, .. } = all.poses[index];
-            is_moving[index] = spin != DVec3::ZERO || parent.is_some_and(|parent| is_moving[parent]);
-            all.moving.extend(is_moving[index].then_some(index));
-        }
-        all
-    }
-
-    #[cfg(feature = "std")]
-    pub fn any_moves(&self) -> bool {
-        !self.moving.is_empty()
-    }
-
-    pub fn len(&self) -> usize {
-        self.poses.len()
-    }
-
-    pub fn heap_size(&self) -> usize {
-        held(&self.poses) + held(&self.moving) + held(&self.world)
-    }
-
-    /// After this, [`Poses::pose_mut`] does not allocate.
-    pub fn make_room_to_move(&mut self) {
-        self.moving.reserve_exact(self.poses.len().saturating_sub(self.moving.len()));
-    }
-
-    /// From now on, every transform is worked out for each time that is set.
-    pub fn pose_mut(&mut self, index: usize) -> Option<&mut Pose> {
-        let Self { poses, moving, .. } = self;
-        if moving.len() < poses.len() {
-            moving.clear();
-            moving.extend(0..poses.len());
-            moving.sort_unstable_by_key(|&index| core::iter::successors(Some(index), |&at| poses[at].parent).count());
-        }
-        poses.get_mut(index)
-    }
-
-    pub fn set_time(&mut self, time: f32) {
-        for turn in 0..self.moving.len() {
-            self.update(self.moving[turn], time);
-        }
-    }
-
-    /// The transform of each copy of an object whose meshes are relative to `origin`.
-    pub fn copies(&self, index: usize, origin: DVec3, repeat: &Repeat) -> impl Iterator<Item = Affine3> + use<> {
-        let world = &self.world[index];
-        let (matrix3, first) = (world.matrix3.as_mat3(), world.transform_point3(origin).as_vec3());
-        let axes = self.poses[index].parent.map_or(DMat3::IDENTITY, |parent| self.world[parent].matrix3);
-        let Mat3 { x_axis, y_axis, z_axis } = scaled(axes, repeat.step).as_mat3();
-        let [across, up, deep] = repeat.count;
-        let (mut i, mut j, mut k, mut row) = (0, 0, 0, first);
-        // A mapped range has a known length, so the frame copies from it in one tight loop.
-        (0..across * up * deep).map(move |_| {
-            if i == across {
-                (i, j, k) = if j + 1 == up { (0, 0, k + 1) } else { (0, j + 1, k) };
-                row = first + y_axis * j as f32 + z_axis * k as f32;
-            }
-            let translation: Vec3 = row + x_axis * i as f32;
-            i += 1;
-            Affine3 { matrix3, translation }
-        })
-    }
-
-    fn update(&mut self, index: usize, time: f32) {
-        let pose = &self.poses[index];
-        let matrix3 = scaled(rotation(pose.rotation + pose.spin * f64::from(time)), pose.scale);
-        let local = DAffine3 { matrix3, translation: pose.position };
-        self.world[index] = pose.parent.map_or(local, |parent| self.world[parent] * local);
+impl Pose {
+    /// From its own space to its parent's, at this many seconds.
+    pub(super) fn at(&self, time: f32) -> DAffine3 {
+        let matrix3 = scaled(rotation(self.rotation + self.spin * f64::from(time)), self.scale);
+        DAffine3 { matrix3, translation: self.position }
     }
 }
 
-/// Takes the unit square to a rectangle of the picture.
-pub(crate) fn stretch(corner: Vec2, size: Vec2) -> Affine3 {
-    Affine3 { translation: corner.extend(0.0), ..Affine3::from_scale(size.extend(1.0)) }
-}
-
-fn scaled(axes: DMat3, scale: DVec3) -> DMat3 {
+pub(super) fn scaled(axes: DMat3, scale: DVec3) -> DMat3 {
     DMat3::from_cols(axes.x_axis * scale.x, axes.y_axis * scale.y, axes.z_axis * scale.z)
 }
 
@@ -137,7 +45,9 @@ pub(crate) fn rotation(degrees: DVec3) -> DMat3 {
         let (sin, cos) = sin_cos(degrees);
         (f64::from(sin), f64::from(cos))
     };
-    let ((sx, cx), (sy, cy), (sz, cz)) = (wide(degrees.x), wide(degrees.y), wide(degrees.z));
+    let (sx, cx) = wide(degrees.x);
+    let (sy, cy) = wide(degrees.y);
+    let (sz, cz) = wide(degrees.z);
     DMat3::from_cols(
         DVec3::new(cy * cz, cy * sz, -sy),
         DVec3::new(sx * sy * cz - cx * sz, sx * sy * sz + cx * cz, sx * cy),
@@ -156,7 +66,8 @@ pub(crate) fn sin_cos(degrees: f64) -> (f32, f32) {
     let series = |[a, b, c, d, e]: [f64; 5]| 1.0 - x * x * (a - x * x * (b - x * x * (c - x * x * (d - x * x * e))));
     let sin = (x * series([1.0 / 6.0, 1.0 / 120.0, 1.0 / 5040.0, 1.0 / 362_880.0, 1.0 / 39_916_800.0])) as f32;
     let cos = series([1.0 / 2.0, 1.0 / 24.0, 1.0 / 720.0, 1.0 / 40_320.0, 1.0 / 3_628_800.0]) as f32;
-    let (cycle, quarter) = ([sin, cos, -sin, -cos, sin], (quarters & 3) as usize);
+    let cycle = [sin, cos, -sin, -cos, sin];
+    let quarter = (quarters & 3) as usize;
     (cycle[quarter], cycle[quarter + 1])
 }
 

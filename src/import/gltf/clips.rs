@@ -1,12 +1,12 @@
 //! glTF's animations as clips.
 
-use gltf::json::animation::{self, Animation, Property};
+use gltf::json::animation::{self, Animation};
 use gltf::json::validation::Checked::Valid;
 
 use super::Checked;
 use super::document::Document;
 use super::nodes::Tree;
-use crate::import::rig::{Channel, Clip, Interpolation, Target};
+use crate::world::rig::{Channel, Clip, Interpolation, Property};
 
 pub(super) fn read(document: &Document<'_>, tree: &Tree<'_>) -> Checked<Vec<Clip>> {
     let clips = document.root.animations.iter().enumerate().map(|(index, clip)| {
@@ -29,14 +29,18 @@ fn read_channel(
 ) -> Checked<Option<Channel>> {
     let sampler = clip.samplers.get(channel.sampler.value());
     let sampler = sampler.ok_or_else(|| format!("there is no sampler {}", channel.sampler))?;
-    let (target, size, values) = match channel.target.path {
-        Valid(Property::Translation) => {
-            (Target::Translation, 3, document.floats::<3>(sampler.output)?.into_flattened())
+    let (property, size, values) = match channel.target.path {
+        Valid(animation::Property::Translation) => {
+            (Property::Translation, 3, document.floats::<3>(sampler.output)?.into_flattened())
         }
-        Valid(Property::Scale) => (Target::Scale, 3, document.floats::<3>(sampler.output)?.into_flattened()),
-        Valid(Property::Rotation) => (Target::Rotation, 4, document.floats::<4>(sampler.output)?.into_flattened()),
-        Valid(Property::MorphTargetWeights) => {
-            (Target::Weights, 0, document.floats::<1>(sampler.output)?.into_flattened())
+        Valid(animation::Property::Scale) => {
+            (Property::Scale, 3, document.floats::<3>(sampler.output)?.into_flattened())
+        }
+        Valid(animation::Property::Rotation) => {
+            (Property::Rotation, 4, document.floats::<4>(sampler.output)?.into_flattened())
+        }
+        Valid(animation::Property::MorphTargetWeights) => {
+            (Property::Weights, 0, document.floats::<1>(sampler.output)?.into_flattened())
         }
         _ => return Ok(None),
     };
@@ -52,9 +56,9 @@ fn read_channel(
     if !times.is_sorted() || !times.iter().all(|time| time.is_finite()) {
         return Err(format!("the times in accessor {} are out of order", sampler.input));
     }
-    let width = if target == Target::Weights { values.len() / (times.len() * values_per_key) } else { size };
+    let width = if property == Property::Weights { values.len() / (times.len() * values_per_key) } else { size };
     if values.len() < times.len() * values_per_key * width {
         return Err(format!("accessor {} has too few values for {} keys", sampler.output, times.len()));
     }
-    Ok(Some(Channel { node: tree.place(channel.target.node)?, target, interpolation, times, values, width }))
+    Ok(Some(Channel { node: tree.place(channel.target.node)?, property, interpolation, times, values, width }))
 }

@@ -11,10 +11,10 @@ use gltf::json::{self, Accessor, Index};
 use super::Checked;
 use super::document::Document;
 use super::materials::{MaterialIndex, PendingMaterial, for_use};
-use crate::import::normals::add_flat_normals;
 use crate::import::progress;
-use crate::import::rig::{Deformer, Influence, Morph};
+use crate::model::normals::add_flat_normals;
 use crate::model::{Detail, Encoding, Mesh, Vertex};
+use crate::world::rig::{Deformer, Influence, Morph};
 
 pub(super) struct Primitive {
     pub mesh: Arc<Mesh>,

@@ -20,9 +20,10 @@ use rayon::prelude::*;
 use super::geometry::origin_of;
 use super::lookup::Lookup;
 use super::progress::Progress;
-use super::rig::{Group, Rig};
 use super::{Images, Model, cache};
 use crate::model::{Alpha, Bounds, Material, Mesh};
+use crate::world::NodeTree;
+use crate::world::rig::{Group, Rig};
 use crate::{Error, files};
 use document::Document;
 use materials::PendingMaterial;
@@ -84,8 +85,9 @@ fn build(document: &Document<'_>, images: &Images, progress: &Progress) -> Check
         parts.extend(primitives.iter().map(|it| (Arc::clone(&it.mesh), materials[&it.material].clone())));
         rig.deformers.extend(primitives.iter().map(|primitive| Arc::clone(&primitive.deformer)));
     }
-    rig.nodes = tree.nodes;
-    let bounds = centre(&mut rig, &parts)?;
+    let parents_first = 0..tree.nodes.len();
+    rig.nodes = NodeTree::new(tree.nodes, parents_first);
+    let (origin, bounds) = centre(&mut rig, &parts)?;
 
     let has_others = used.iter().any(|(index, mesh)| meshes[index].len() < mesh.primitives.len());
     let others = has_others.then(|| "a part of it has points or lines, and no faces".to_owned());
@@ -94,7 +96,6 @@ fn build(document: &Document<'_>, images: &Images, progress: &Progress) -> Check
     super::warn_left_out(document.path, textures.warnings.iter().chain(&others).chain(&instancing));
     let solid = parts.iter().filter(|(_, material)| material.alpha != Alpha::Blend);
     cache::add_clusters(&Vec::from_iter(solid.map(|(mesh, _)| mesh)), progress);
-    let origin = rig.origin;
     let image_count = textures.image_count();
     Ok(Model {
         parts: parts.into(),
@@ -116,18 +117,19 @@ fn checked_skin(rig: &Rig, holder: &Holder<'_>, primitives: &[Primitive]) -> Che
     }
 }
 
-/// Sets the rig's origin, and returns the model's box around that.
-fn centre(rig: &mut Rig, parts: &Parts) -> Checked<Bounds> {
+/// Sets the rig's origin, and returns it with the model's box around it.
+fn centre(rig: &mut Rig, parts: &Parts) -> Checked<(DVec3, Bounds)> {
     let mut bounds = measure(&rig.placed(parts));
     if bounds.is_empty() {
         return Err(super::NO_FACES.into());
     }
-    rig.origin = origin_of([bounds.min.as_dvec3(), bounds.max.as_dvec3()].into_iter());
-    if rig.origin != DVec3::ZERO {
+    let origin = origin_of([bounds.min.as_dvec3(), bounds.max.as_dvec3()].into_iter());
+    if origin != DVec3::ZERO {
+        rig.nodes.set_origin(origin);
         bounds = measure(&rig.placed(parts));
     }
     let is_finite = bounds.min.is_finite() && bounds.max.is_finite();
-    is_finite.then_some(bounds).ok_or_else(|| "its nodes put the model beyond the range of numbers".into())
+    is_finite.then_some((origin, bounds)).ok_or_else(|| "its nodes put the model beyond the range of numbers".into())
 }
 
 fn measure(placed: &[(usize, Arc<Mesh>, Affine3)]) -> Bounds {

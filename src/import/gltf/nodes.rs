@@ -1,13 +1,16 @@
 //! glTF's tree of nodes, its scenes and its skins.
 
+use std::sync::Arc;
+
 use glam::{DAffine3, Mat4, Quat, Vec3, Vec4};
 use gltf::json::{self, Index};
 
 use super::Checked;
 use super::document::Document;
-use crate::import::rig::{Joint, Local, Node};
 use crate::limits;
 use crate::world::hierarchy::{self, Fault};
+use crate::world::rig::Joint;
+use crate::world::{Label, Local, Node, Trs};
 
 /// All of the file's nodes, depth first, and those of the chosen scene before any others.
 pub(super) struct Tree<'a> {
@@ -70,15 +73,16 @@ impl<'a> Tree<'a> {
         let mut waiting = Vec::from_iter(tops.map(|index| (index, None)));
         waiting.reverse();
         while let Some((index, parent)) = waiting.pop() {
-            let (source, node) = (document.get("node", index)?, self.nodes.len());
+            let source = document.get("node", index)?;
+            let node = self.nodes.len();
             if self.places[index.value()].is_some() {
                 continue;
             }
             self.places[index.value()] = Some(node);
             let mesh = source.mesh.map(|index| document.get("mesh", index)).transpose()?;
             source.skin.map(|index| document.get("skin", index)).transpose()?;
-            let matrix = source.matrix.as_ref().map_or(DAffine3::IDENTITY, affine);
-            self.nodes.push(Node { parent, matrix, rest: rest_of(source, mesh) });
+            let label = Label::new(source.name.as_deref(), "node", index.value());
+            self.nodes.push(Node { label, parent, local: Local::Trs(rest_of(source, mesh)) });
             if let Some((mesh, index)) = mesh.zip(source.mesh).filter(|_| is_shown) {
                 self.holders.push(Holder {
                     node,
@@ -111,8 +115,9 @@ fn parents(document: &Document<'_>) -> Checked<Vec<Option<usize>>> {
     }
 }
 
-fn rest_of(node: &json::Node, mesh: Option<&json::Mesh>) -> Local {
-    Local {
+fn rest_of(node: &json::Node, mesh: Option<&json::Mesh>) -> Trs {
+    Trs {
+        matrix: node.matrix.as_ref().map(affine).map(Arc::new),
         translation: node.translation.map_or(Vec3::ZERO, Vec3::from),
         rotation: Quat::from_vec4(Vec4::from(node.rotation.unwrap_or_default().0).normalize_or(Vec4::W)),
         scale: node.scale.map_or(Vec3::ONE, Vec3::from),

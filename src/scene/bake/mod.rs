@@ -4,9 +4,9 @@ mod build;
 mod describe;
 mod shares;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use ab_glyph::FontArc;
 use build::options_for;
@@ -14,23 +14,18 @@ pub(super) use build::suit_to_target;
 
 use super::assets::Assets;
 use super::file::{SceneFile, Shape};
-use super::label::Label;
 use super::{Primitive, Scene};
-use crate::baked::records::Contents;
-use crate::baked::write::{Description, write};
-use crate::baked::{self, Setup};
-use crate::frame::{Frame, Lighting};
-use crate::model::Light;
+use crate::baked::write::write;
+use crate::baked::{self, Manifest, Setup};
+use crate::frame::Frame;
 use crate::tables::Source;
 use crate::target::{Bake, Build, Target};
-use crate::world::pose::Poses;
 use crate::{Backend, Error, Moment, Options, files};
 
 /// What baking needs of a scene's file, and drawing does not.
 pub(super) struct Origin {
     pub target: Target,
     path: PathBuf,
-    lights: Vec<Light>,
     /// What each object is made of.
     models: Vec<PathBuf>,
     has_model_files: bool,
@@ -38,8 +33,8 @@ pub(super) struct Origin {
     fonts: Vec<(Option<FontArc>, f32)>,
     letters: BTreeSet<char>,
     pub missing_files: Vec<PathBuf>,
-    /// The scene itself, if its file was a baked one.
-    pub baked: Option<Mutex<baked::Scene>>,
+    /// If its file was a baked one, all that it held but its world.
+    pub baked: Option<Manifest>,
 }
 
 impl Origin {
@@ -53,7 +48,6 @@ impl Origin {
         Self {
             target: assets.converter.target.clone(),
             path: file.source.path.clone(),
-            lights: file.lights.clone(),
             models: file.objects.iter().map(|object| model(&object.shape)).collect(),
             has_model_files: file.models().next().is_some(),
             fonts: file.texts.iter().map(|text| (assets.font(text), text.height)).collect(),
@@ -87,73 +81,57 @@ impl Scene {
 
     /// Makes the file that its target draws, and works out the memory that this takes. Clips hold their first pose.
     pub fn bake(&self) -> Result<Bake, Error> {
-        let description = match &self.origin.baked {
-            Some(baked) => {
-                let baked = baked.lock().unwrap_or_else(PoisonError::into_inner);
-                let (settings, framing) = (self.settings, self.framing.clone());
-                let contents = Contents { settings, framing, ..baked.contents.clone() };
-                Description { contents, parts: baked.parts.clone(), fonts: baked.fonts.clone() }
-            }
-            None => self.describe(),
-        };
+        let mut frame = Frame::default();
+        self.build_frame(&mut frame, &Moment::default());
+        let world = self.world_at(0.0);
+        let manifest = self.describe(&world);
         let unusable = |cause: &dyn std::fmt::Display| Error::unusable(&self.origin.path, cause);
-        let written = write(&description).ok_or_else(|| unusable(&"baked, it would take more than 4 GiB"))?;
+        let written = write(&world, &manifest).ok_or_else(|| unusable(&"baked, it would take more than 4 GiB"))?;
         let setup = Setup { cores: self.target().threads.unwrap_or(1) as usize, ..Setup::default() };
         let mut reopened = baked::Scene::copy_from(&written.bytes).map_err(|cause| unusable(&cause))?;
         let memory = reopened.memory(setup).map_err(|cause| unusable(&cause))?;
-        let (least_scratch, mut frame) = (reopened.least_scratch(setup), Frame::default());
-        self.build_frame(&mut frame, &Moment::default());
-        let models = shares::of_models(&description, &self.origin.models, &written);
-        let images = shares::of_images(&description, &written);
-        let playing = self.bodies.iter().zip(&self.origin.models).filter(|(body, _)| body.duration() > 0.0);
+        let playing = world.players.iter().filter(|player| player.duration() > 0.0);
         Ok(Bake {
             target: self.target().clone(),
             triangles: frame.triangle_count(),
             memory,
-            least_scratch,
-            models,
-            images,
-            frozen: playing.map(|(_, path)| path.clone()).collect(),
+            least_scratch: reopened.least_scratch(setup),
+            models: shares::of_models(&world, &self.origin.models, &written),
+            images: shares::of_images(&world, &manifest.fonts, &written),
+            frozen: playing.map(|player| self.origin.models[player.item].clone()).collect(),
             bytes: written.bytes,
         })
     }
 
     pub(super) fn open_baked(path: &Path, build: &Build) -> Result<Self, Error> {
         let bytes = files::read(path).map_err(files::unreadable(path))?;
-        let baked = baked::Scene::copy_from(&bytes).map_err(|cause| Error::unusable(path, cause))?;
-        let Contents { target, settings, lights, framing, items, is_animated, .. } = baked.contents.clone();
+        let baked::Scene { world, manifest, .. } =
+            baked::Scene::copy_from(&bytes).map_err(|cause| Error::unusable(path, cause))?;
+        let Manifest { target, settings, framing, is_animated, .. } = manifest.clone();
         if build.detail.is_some() || build.target.as_ref().is_some_and(|name| !name.eq_ignore_ascii_case(&target.name))
         {
             let cause =
                 format!("it is baked for `{}`; for another target or detail, bake its scene again", target.name);
             return Err(Error::unusable(path, cause));
         }
-        let labels = BTreeMap::from_iter(items.into_iter().map(|item| (item.id, Label::Named(item.name))));
         let (models, fonts, letters) = Default::default();
         Ok(Self {
             settings,
             options: Options { backend: Backend::Software, ..options_for(&target, Options::default()) },
-            lighting: Lighting::new(&lights),
             framing,
-            bodies: Vec::new(),
-            poses: Mutex::new(Poses::new(Vec::new(), &[])),
-            background: None,
-            overlays: Vec::new(),
-            posts: Vec::new(),
+            world: Mutex::new(world),
             is_animated,
             test: SceneFile::parse(Source::new(path, ""))?.test,
-            labels: labels.into_values().collect(),
             warnings: Vec::new(),
             origin: Origin {
                 target,
                 path: path.to_owned(),
-                lights,
                 models,
                 has_model_files: false,
                 fonts,
                 letters,
                 missing_files: Vec::new(),
-                baked: Some(Mutex::new(baked)),
+                baked: Some(manifest),
             },
         })
     }

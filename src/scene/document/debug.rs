@@ -70,9 +70,9 @@ impl Document {
             file.posts.push(HookEntry { shader, params: Vec3::ZERO, color: Vec4::ONE, uniforms: Vec::new() });
         }
 
-        let mut scene = self.loader()?.load_aside(file, &document.drafts, Instrumentation::None)?;
+        let scene = self.loader()?.load_aside(file, &document.drafts, Instrumentation::None)?;
         if view == DebugView::Wireframe {
-            scene.unweld();
+            crate::scene::wireframe::unweld(&mut scene.world());
         }
         Ok(scene)
     }

@@ -67,6 +67,7 @@ pub(in crate::scene) struct ObjectEntry {
     repeat_span: Range<usize>,
     pub name: Option<String>,
     parent: Option<(String, Range<usize>)>,
+    pub parent_index: Option<usize>,
     pub shape: Shape,
     pub pose: Pose,
     pub repeat: Repeat,
@@ -92,6 +93,7 @@ impl ObjectEntry {
             repeat_span: table.span_of("repeat"),
             name: table.get("name", Value::string)?.map(str::to_owned),
             parent: table.get("parent", |value| Ok((value.string()?.to_owned(), value.span())))?,
+            parent_index: None,
             shape: read_shape(&mut table)?,
             pose: read_pose(&mut table)?,
             repeat: table.or("repeat", Repeat::ONCE, read_repeat)?,
@@ -147,7 +149,6 @@ fn read_pose(table: &mut Table<'_>) -> Result<Pose, Error> {
         None => value.precise().map(DVec3::splat),
     };
     Ok(Pose {
-        parent: None,
         position: table.or("position", DVec3::ZERO, Value::precise_vector)?,
         rotation: table.or("rotation", DVec3::ZERO, Value::precise_vector)?,
         spin: table.or("spin", DVec3::ZERO, Value::precise_vector)?,
@@ -187,13 +188,13 @@ pub(super) fn link_parents(source: &Source, objects: &mut [ObjectEntry]) -> Resu
     for object in objects.iter_mut() {
         let Some((name, span)) = &object.parent else { continue };
         let hint = || suggestion(name, named.keys().map(String::as_str));
-        object.pose.parent = match named.get(name).map(Vec::as_slice) {
+        object.parent_index = match named.get(name).map(Vec::as_slice) {
             Some(&[parent]) => Some(parent),
             Some(_) => return Err(source.error(span.clone(), format!("several objects are named `{name}`"))),
             None => return Err(source.error(span.clone(), format!("no object is named `{name}`{}", hint()))),
         };
     }
-    let parents = Vec::from_iter(objects.iter().map(|object| object.pose.parent));
+    let parents = Vec::from_iter(objects.iter().map(|object| object.parent_index));
     hierarchy::parents_first(&parents).map_err(|fault| {
         let (Fault::Cycle(index) | Fault::TooDeep(index)) = fault;
         let (name, span) = objects[index].parent.clone().unwrap_or_default();

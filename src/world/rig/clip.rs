@@ -1,19 +1,22 @@
 //! Animation clips: keyed values for nodes.
 
+use alloc::string::String;
+use alloc::vec::Vec;
+
 use glam::{Quat, Vec3, Vec4};
 
-use super::Local;
+use crate::world::NodeTree;
 
-pub(in crate::import) struct Clip {
+pub(crate) struct Clip {
     pub name: String,
     /// The time of its last key.
     pub duration: f32,
     pub channels: Vec<Channel>,
 }
 
-pub(in crate::import) struct Channel {
+pub(crate) struct Channel {
     pub node: usize,
-    pub target: Target,
+    pub property: Property,
     pub interpolation: Interpolation,
     /// Never empty, and never falling.
     pub times: Vec<f32>,
@@ -23,7 +26,7 @@ pub(in crate::import) struct Channel {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(in crate::import) enum Target {
+pub(crate) enum Property {
     Translation,
     Rotation,
     Scale,
@@ -31,7 +34,7 @@ pub(in crate::import) enum Target {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(in crate::import) enum Interpolation {
+pub(crate) enum Interpolation {
     Step,
     Linear,
     Cubic,
@@ -45,16 +48,18 @@ struct Between {
 }
 
 impl Clip {
-    pub(super) fn apply(&self, time: f32, locals: &mut [Local]) {
-        let time = if self.duration > 0.0 { time.rem_euclid(self.duration) } else { 0.0 };
+    pub(super) fn apply(&self, time: f32, nodes: &mut NodeTree) {
+        let time = if self.duration > 0.0 { time % self.duration } else { 0.0 };
+        let time = if time < 0.0 { time + self.duration } else { time };
         for channel in &self.channels {
-            let (local, at) = (&mut locals[channel.node], channel.locate(time));
+            let Some(local) = nodes.trs_mut(channel.node) else { continue };
+            let at = channel.locate(time);
             let vector = || Vec3::from_array([0, 1, 2].map(|axis| channel.number(at, axis)));
-            match channel.target {
-                Target::Translation => local.translation = vector(),
-                Target::Scale => local.scale = vector(),
-                Target::Rotation => local.rotation = channel.rotation(at),
-                Target::Weights => {
+            match channel.property {
+                Property::Translation => local.translation = vector(),
+                Property::Scale => local.scale = vector(),
+                Property::Rotation => local.rotation = channel.rotation(at),
+                Property::Weights => {
                     local.weights.clear();
                     local.weights.extend((0..channel.width).map(|index| channel.number(at, index)));
                 }
@@ -77,7 +82,8 @@ impl Channel {
             Interpolation::Step => value(from),
             Interpolation::Linear => value(from) + (value(to) - value(from)) * share,
             Interpolation::Cubic => {
-                let (rest, span) = (1.0 - share, self.times[to] - self.times[from]);
+                let rest = 1.0 - share;
+                let span = self.times[to] - self.times[from];
                 let leaving = value(3 * from + 1) * (1.0 + 2.0 * share) + value(3 * from + 2) * span * share;
                 let arriving = value(3 * to + 1) * (1.0 + 2.0 * rest) - value(3 * to) * span * rest;
                 leaving * rest * rest + arriving * share * share

@@ -1,11 +1,13 @@
 //! Morph targets and skinning.
 
-use std::sync::Arc;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
 
 use glam::{Affine3, Mat3, Vec3};
+#[cfg(feature = "std")]
 use rayon::prelude::*;
 
-use crate::import::normals::add_flat_normals;
+use crate::model::normals::add_flat_normals;
 use crate::model::{Detail, Mesh, Vertex};
 
 /// Fewer vertices than this are moved sooner than another thread wakes.
@@ -13,7 +15,7 @@ const VERTICES_PER_TASK: usize = 1 << 13;
 
 /// How one mesh can move.
 #[derive(Default)]
-pub(in crate::import) struct Deformer {
+pub(crate) struct Deformer {
     pub morphs: Vec<Morph>,
     /// Each set has an influence for every vertex.
     pub influences: Vec<Vec<Influence>>,
@@ -22,13 +24,13 @@ pub(in crate::import) struct Deformer {
 }
 
 /// What is added to each vertex at a weight of 1. Any of the three may be empty.
-pub(in crate::import) struct Morph {
+pub(crate) struct Morph {
     pub positions: Vec<Vec3>,
     pub normals: Vec<Vec3>,
     pub tangents: Vec<Vec3>,
 }
 
-pub(in crate::import) struct Influence {
+pub(crate) struct Influence {
     pub joints: [u16; 4],
     pub weights: [f32; 4],
 }
@@ -40,7 +42,11 @@ impl Deformer {
             for (morph, &weight) in self.morphs.iter().zip(weights).filter(|(_, weight)| **weight != 0.0) {
                 morph.add(weight, vertices, details);
             }
-            vertices.par_iter_mut().enumerate().with_min_len(VERTICES_PER_TASK).for_each(|(index, vertex)| {
+            #[cfg(feature = "std")]
+            let each = vertices.par_iter_mut().enumerate().with_min_len(VERTICES_PER_TASK);
+            #[cfg(not(feature = "std"))]
+            let each = vertices.iter_mut().enumerate();
+            each.for_each(|(index, vertex)| {
                 if !joints.is_empty() {
                     let transform = self.blend(index, joints);
                     vertex.position = transform.transform_point3(vertex.position);
@@ -57,9 +63,10 @@ impl Deformer {
         })
     }
 
-    /// Weights need not add up to 1. A vertex that has none follows the first joint.
+    /// Linear blend skinning. Weights need not add up to 1. A vertex that has none follows the first joint.
     fn blend(&self, vertex: usize, joints: &[Affine3]) -> Affine3 {
-        let (mut sum, mut total) = (Affine3::ZERO, 0.0);
+        let mut sum = Affine3::ZERO;
+        let mut total = 0.0;
         for Influence { joints: indices, weights } in self.influences.iter().map(|set| &set[vertex]) {
             for (&index, &weight) in indices.iter().zip(weights).filter(|(_, weight)| **weight > 0.0) {
                 let joint = &joints[usize::from(index)];

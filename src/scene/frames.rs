@@ -1,0 +1,59 @@
+//! A scene's frame at a given time.
+
+use std::sync::{MutexGuard, PoisonError};
+
+use glam::Vec3;
+
+use super::{Moment, Scene, within_limits};
+use crate::frame::{Frame, Settings};
+use crate::model::Bounds;
+use crate::world::World;
+
+/// At how many times a clip is measured, so that the camera shows all of its movement.
+const CLIP_SAMPLES: u32 = 8;
+
+impl Scene {
+    /// Fills and finishes a frame. Once the frame has held this scene, it allocates nothing but the meshes
+    /// that a clip skins or morphs.
+    pub fn build_frame(&self, frame: &mut Frame, moment: &Moment) {
+        let Moment { time, mouse, .. } = *moment;
+        let size = moment.size.map_or(self.settings.size, within_limits);
+        self.world_at(time).fill(frame, Settings { size, time, mouse, ..self.settings });
+        frame.finish(&moment.camera.unwrap_or_else(|| self.framing.camera(time, size)));
+    }
+
+    /// The box around all objects, at this many seconds.
+    pub fn bounds(&self, time: f32) -> Bounds {
+        let mut frame = Frame::default();
+        self.world_at(time).fill_with_objects(&mut frame, Settings { time, ..self.settings });
+        frame.bounds()
+    }
+
+    /// At whatever time was last set.
+    pub(super) fn world(&self) -> MutexGuard<'_, World> {
+        self.world.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn world_at(&self, time: f32) -> MutexGuard<'_, World> {
+        let mut world = self.world();
+        world.set_time(time);
+        world
+    }
+
+    /// Finds what a fitted camera must show. It is done once, so that the camera holds still while things move.
+    pub(super) fn measure(&mut self) {
+        let world = self.world.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let mut frame = Frame::default();
+        let count = if world.clip_duration() > 0.0 { CLIP_SAMPLES } else { 1 };
+        world.nodes.set_time(0.0);
+        let boxes = (0..count).rev().map(|sample| {
+            world.play_clips(|duration| duration * sample as f32 / count as f32);
+            world.fill_with_objects(&mut frame, self.settings);
+            frame.bounds()
+        });
+        let bounds = boxes.fold(Bounds::EMPTY, Bounds::union);
+        if !bounds.is_empty() && bounds.half_size() != Vec3::ZERO {
+            self.framing.bounds = bounds;
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! Plays a model's clip on one item.
+
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+
+use super::rig::{Posture, Rig};
+use super::{Batch, Item, Part, Placement};
+use crate::model::Mesh;
+
+type Remesh = fn(&Arc<Mesh>) -> Arc<Mesh>;
+
+/// It writes the item's batches, and those of its meshes that are skinned or morphed.
+pub(crate) struct Player {
+    /// Among the world's.
+    pub item: usize,
+    pub rig: Arc<Rig>,
+    /// `None` for the rest pose.
+    clip: Option<usize>,
+    /// If not, it holds the clip's first pose.
+    is_playing: bool,
+    /// The item's meshes in the bind pose.
+    rest: Vec<Arc<Mesh>>,
+    posture: Posture,
+    /// The time that the item shows.
+    time: Option<f32>,
+    remesh: Remesh,
+}
+
+impl Player {
+    pub fn new(item: usize, parts: &[Part], rig: Arc<Rig>, clip: Option<usize>, is_playing: bool) -> Self {
+        let rest = parts.iter().map(|(mesh, _)| Arc::clone(mesh)).collect();
+        Self { item, posture: rig.posture(), rig, clip, is_playing, rest, time: None, remesh: Arc::clone }
+    }
+
+    /// In seconds; 0 if it holds still.
+    pub fn duration(&self) -> f32 {
+        self.clip.filter(|_| self.is_playing).map_or(0.0, |clip| self.rig.clips[clip].duration)
+    }
+
+    /// Each mesh that it deforms goes through this before it is drawn.
+    pub fn set_remesh(&mut self, remesh: Remesh) {
+        self.remesh = remesh;
+        self.time = None;
+    }
+
+    pub(super) fn play(&mut self, time: f32, item: &mut Item) {
+        let time = if self.duration() > 0.0 { time } else { 0.0 };
+        let Placement::Node(instances) = &mut item.placement else { return };
+        if self.time.replace(time) == Some(time) {
+            return;
+        }
+        self.rig.pose(self.clip, time, &mut self.posture);
+        if instances.batches.is_empty() {
+            let batches =
+                self.rig.groups.iter().map(|group| Batch { parts: group.parts.clone(), transforms: Vec::new() });
+            instances.batches = batches.collect();
+        }
+        for (group, batch) in self.rig.groups.iter().zip(&mut instances.batches) {
+            batch.transforms.clear();
+            batch.transforms.reserve_exact(group.nodes.len());
+            batch.transforms.extend(self.posture.transforms(group));
+            for part in group.parts.clone() {
+                if let Some(mesh) = self.rig.deformed(group, part, &self.rest[part], &self.posture) {
+                    item.parts[part].0 = (self.remesh)(&Arc::new(mesh));
+                }
+            }
+        }
+    }
+}

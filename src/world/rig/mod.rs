@@ -1,0 +1,119 @@
+//! A model's nodes, skins and clips, and where they put its parts at a given time. Back ends see only the result.
+
+mod clip;
+mod deform;
+
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use glam::{Affine3, DAffine3};
+
+pub(crate) use clip::{Channel, Clip, Interpolation, Property};
+pub(crate) use deform::{Deformer, Influence, Morph};
+
+use super::NodeTree;
+use crate::model::{Material, Mesh};
+
+/// All objects that show one model share it.
+#[derive(Default)]
+pub(crate) struct Rig {
+    /// In the rest pose.
+    pub nodes: NodeTree,
+    pub groups: Vec<Group>,
+    /// For each of the model's parts.
+    pub deformers: Vec<Arc<Deformer>>,
+    pub skins: Vec<Vec<Joint>>,
+    pub clips: Vec<Clip>,
+}
+
+pub(crate) struct Joint {
+    pub node: usize,
+    pub inverse_bind: DAffine3,
+}
+
+/// Some parts that are drawn together, once for each of some nodes.
+pub(crate) struct Group {
+    pub parts: Range<usize>,
+    /// Just one, if the parts are skinned or morphed.
+    pub nodes: Vec<usize>,
+    pub skin: Option<usize>,
+}
+
+/// One object's own copy of a rig's nodes. It keeps its memory from one time to the next.
+pub(super) struct Posture {
+    nodes: NodeTree,
+    /// The matrix palette of each skin, which all of its parts share.
+    palettes: Vec<Vec<Affine3>>,
+}
+
+impl Rig {
+    pub fn clip_names(&self) -> impl Iterator<Item = &str> {
+        self.clips.iter().map(|clip| clip.name.as_str())
+    }
+
+    /// Whether some vertex of a group can move within its mesh.
+    pub fn deforms(&self, group: &Group) -> bool {
+        group.skin.is_some() || self.deformers[group.parts.clone()].iter().any(|deformer| !deformer.morphs.is_empty())
+    }
+
+    /// Each copy of each part in the rest pose: the part's index, its deformed mesh and its transform.
+    pub fn placed(&self, parts: &[(Arc<Mesh>, Material)]) -> Vec<(usize, Arc<Mesh>, Affine3)> {
+        let mut posture = self.posture();
+        let mut placed = Vec::new();
+        self.pose(None, 0.0, &mut posture);
+        for group in &self.groups {
+            for part in group.parts.clone() {
+                let rest = &parts[part].0;
+                let mesh = self.deformed(group, part, rest, &posture).map_or_else(|| Arc::clone(rest), Arc::new);
+                placed.extend(posture.transforms(group).map(|transform| (part, Arc::clone(&mesh), transform)));
+            }
+        }
+        placed
+    }
+
+    pub(super) fn posture(&self) -> Posture {
+        Posture { nodes: self.nodes.clone(), palettes: alloc::vec![Vec::new(); self.skins.len()] }
+    }
+
+    /// A clip loops. What it does not animate stays as it is.
+    pub(super) fn pose(&self, clip: Option<usize>, time: f32, Posture { nodes, palettes }: &mut Posture) {
+        if let Some(clip) = clip {
+            self.clips[clip].apply(time, nodes);
+        }
+        nodes.set_time(time);
+        for (palette, skin) in palettes.iter_mut().zip(&self.skins) {
+            palette.clear();
+            palette.extend(skin.iter().map(|joint| narrow(nodes.transforms()[joint.node] * joint.inverse_bind)));
+        }
+    }
+
+    /// One of a group's parts with its skin and its morphs applied; `None` if it has neither.
+    pub(super) fn deformed(&self, group: &Group, part: usize, rest: &Arc<Mesh>, posture: &Posture) -> Option<Mesh> {
+        let deformer =
+            Some(&self.deformers[part]).filter(|deformer| group.skin.is_some() || !deformer.morphs.is_empty())?;
+        let joints = group.skin.map_or(&[][..], |skin| &posture.palettes[skin]);
+        Some(deformer.apply(rest, posture.nodes.morph_weights(group.nodes[0]), joints))
+    }
+}
+
+impl Posture {
+    /// From each copy of a group to the model's space. Skinned parts are there already.
+    pub fn transforms<'a>(&'a self, group: &'a Group) -> impl Iterator<Item = Affine3> + use<'a> {
+        let transforms = group.nodes.iter().map(|&node| match group.skin {
+            Some(_) => Affine3::IDENTITY,
+            None => narrow(self.nodes.transforms()[node]),
+        });
+        transforms.filter(Affine3::is_finite)
+    }
+}
+
+fn narrow(transform: DAffine3) -> Affine3 {
+    Affine3 { matrix3: transform.matrix3.as_mat3(), translation: transform.translation.as_vec3() }
+}
+
+impl core::fmt::Debug for Rig {
+    fn fmt(&self, formatter: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        write!(formatter, "Rig({} nodes, {} clips)", self.nodes.nodes().len(), self.clips.len())
+    }
+}
