@@ -33,6 +33,7 @@ pub(crate) struct Manifest {
     pub target: Target,
     pub settings: Settings,
     pub framing: Framing,
+    #[cfg_attr(not(feature = "std"), expect(dead_code, reason = "only the desktop asks"))]
     pub is_animated: bool,
     pub fonts: Vec<Font>,
     /// For those items that have any, in their order.

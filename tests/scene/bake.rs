@@ -1,8 +1,11 @@
 //! `twinlight bake`, and baked files as inputs.
 
 use std::fmt::Write;
+use std::path::{Path, PathBuf};
 
-use twinlight::baked::{self, Error};
+use twinlight::Scene;
+use twinlight::baked::{self, Board, Error, Pixel, Setup};
+use twinlight::model::Picture;
 use twinlight::target::Build;
 
 use crate::gltf_file::GltfFile;
@@ -43,6 +46,43 @@ fn a_baked_file_draws_what_its_scene_does_and_is_always_the_same() {
         covered(&folder.picture("baked.png"));
         assert_eq!(folder.picture("baked.png"), folder.picture("scene.png"), "{target}");
     }
+}
+
+/// A file that a release baked, or its picture at 1.5 seconds. Each scene has a hook with a uniform, a shadow, a
+/// parent, copies, a model's nodes, a sprite, a text and a post effect.
+fn released(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/scene/released").join(name)
+}
+
+#[test]
+fn a_file_that_a_release_baked_draws_its_picture_and_can_be_baked_again() {
+    let folder = Folder::new();
+    for name in ["0.1.0/desktop", "0.1.0/linear", "0.1.0/board"] {
+        let expected = Picture::load(released(&format!("{name}.png"))).unwrap();
+        let scene = Scene::open(released(&format!("{name}.twl"))).unwrap();
+        assert!(scene.is_animated() && draw(&scene, 1.5) == expected, "{name}");
+        scene.bake().unwrap().save(folder.path("again.twl")).unwrap();
+        assert!(draw(&Scene::open(folder.path("again.twl")).unwrap(), 1.5) == expected, "{name}, baked again");
+    }
+}
+
+#[test]
+fn firmware_draws_and_changes_a_file_that_a_release_baked() {
+    let file = std::fs::read(released("0.1.0/board.twl")).unwrap().leak();
+    let mut scene = baked::Scene::open(file).unwrap();
+    scene.reserve_text("text 1", 4).unwrap();
+    let mut board = Board::<u16>::new(scene, Setup::default()).unwrap();
+    let mut after = |change: fn(&mut baked::Scene) -> Result<(), Error>| {
+        let mut framebuffer = vec![0; 96 * 72];
+        change(board.scene_mut()).and_then(|()| board.draw(1.5, &mut framebuffer)).unwrap();
+        framebuffer
+    };
+    let picture = Picture::load(released("0.1.0/board.png")).unwrap();
+    let expected = Vec::from_iter(picture.pixels().iter().map(|pixel| u16::pack(pixel.map(u32::from))));
+    assert!(after(|_| Ok(())) == expected);
+    assert!(after(|scene| scene.set_text("text 1", "new")) != expected);
+    assert!(after(|scene| scene.reserve_text("text 1", 4)) == expected, "fresh room shows the baked text");
+    assert!(after(|scene| scene.set_uniform("hero", "uBands", &[1.0])) != expected);
 }
 
 #[test]
@@ -96,7 +136,7 @@ fn indices_have_16_bits_up_to_65535_vertices() {
         folder.write(&name, model);
         let bake = Build::of("small").open(folder.path(&name)).unwrap().bake().unwrap();
         bake.save(folder.path("big.twl")).unwrap();
-        (bake.models[0].bytes, draw(&twinlight::Scene::open(folder.path("big.twl")).unwrap(), 0.0))
+        (bake.models[0].bytes, draw(&Scene::open(folder.path("big.twl")).unwrap(), 0.0))
     });
     assert!((2 * 65535..2 * 65535 + 400).contains(&(long.0 - short.0)), "{} and {}", short.0, long.0);
     assert_eq!(covered(&short.1), covered(&long.1));
