@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::alarm::Alarm;
 use super::assets::Assets;
-use super::canvas::Sheets;
+use super::canvas::Viewports;
 use super::checks::require;
 use super::stats::milliseconds_since;
 use super::{App, Config, Event, FrameStats, Input};
@@ -40,7 +40,7 @@ pub struct Engine {
     delta: f64,
     input: Input,
     pub(super) assets: Assets,
-    pub(super) sheets: Sheets,
+    pub(super) viewports: Viewports,
     /// Started when it is first needed, since only then is it known whether there is a window.
     pub(super) renderer: Option<Renderer>,
     /// The last frame that was put together on the CPU.
@@ -68,7 +68,7 @@ impl Engine {
             delta: 0.0,
             input: Input::default(),
             assets: Assets::new(config.linear),
-            sheets: Sheets::default(),
+            viewports: Viewports::default(),
             renderer: None,
             picture: Picture::default(),
             stats: FrameStats::default(),
@@ -248,10 +248,10 @@ impl Engine {
         self.assets.reload()?;
         let filled = app.update(self).and_then(|()| app.render(self));
         self.input.end_frame();
-        let finished = self.sheets.finish(&mut self.assets);
+        let finished = self.viewports.finish(&mut self.assets);
         filled.and(finished)?;
         self.assets.end_frame();
-        (self.stats.objects, self.stats.triangles) = self.sheets.counts();
+        (self.stats.objects, self.stats.triangles) = self.viewports.counts();
         self.stats.app_ms = milliseconds_since(start);
         self.show(show).or_else(|error| app.recover(self, error))
     }
@@ -262,9 +262,9 @@ impl Engine {
         let start = Instant::now();
         self.with_renderer(|engine, renderer| {
             let layer = |index| {
-                let own = engine.sheets.layer(index);
+                let own = engine.viewports.layer(index);
                 #[cfg(feature = "ui")]
-                let own = own.or_else(|| engine.interface.layer().filter(|_| index == engine.sheets.len()));
+                let own = own.or_else(|| engine.interface.layer().filter(|_| index == engine.viewports.len()));
                 own
             };
             let stack = Stack { size: engine.size, background: engine.config.background, layer: &layer };

@@ -57,7 +57,8 @@ impl<'a> Reader<'a> {
 
     pub fn copying(bytes: &'a [u8]) -> Result<Self, Error> {
         let reader = Self::check(bytes)?;
-        let (found, expected) = (bytes.len(), reader.len());
+        let found = bytes.len();
+        let expected = reader.len();
         if found == expected { Ok(reader) } else { Err(Error::Length { found, expected }) }
     }
 
@@ -67,7 +68,8 @@ impl<'a> Reader<'a> {
         if header.version != VERSION {
             return Err(Error::Version(header.version));
         }
-        let (found, expected) = (bytes.len(), header.length as usize);
+        let found = bytes.len();
+        let expected = header.length as usize;
         let bytes = bytes.get(..expected).ok_or(Error::Length { found, expected })?;
         if bytes.get(CHECKED..).map(|checked| xxh32(checked, 0)) != Some(header.checksum) {
             return Err(Error::Damaged("its checksum is wrong"));

@@ -197,7 +197,8 @@ fn surface(record: SurfaceRecord, shaders: &[Arc<Shader>], textures: &[Arc<Textu
     }
     let hook = HookValues { uniforms: record.hook_uniforms, textures: hook_textures, samplers: record.hook_samplers };
     // What `pbr` shading needs is in the uniforms and the hook's textures.
-    let (texture, pbr) = (texture(record.texture)?, Pbr::default());
+    let texture = texture(record.texture)?;
+    let pbr = Pbr::default();
     let material = Material { shading, alpha, cutoff, double_sided, color, texture, sampler, pbr };
     Ok(Surface { id: Id::next(), material, uniforms, shader: pick(shaders, record.shader)?, hook })
 }

@@ -35,9 +35,9 @@ macro_rules! handles {
 
 handles!(MeshId: "mesh", TextureId: "texture", MaterialId: "material", ShaderId: "shader", FontId: "font");
 
-pub(in crate::app) struct Shelf<H, T>(QuickMap<Option<Id>, T>, PhantomData<H>);
+pub(in crate::app) struct HandleMap<H, T>(QuickMap<Option<Id>, T>, PhantomData<H>);
 
-impl<H: Handle, T> Shelf<H, T> {
+impl<H: Handle, T> HandleMap<H, T> {
     pub fn add(&mut self, item: T) -> H {
         let handle = H::new(Id::next());
         self.0.insert(handle.id(), item);
@@ -67,7 +67,7 @@ impl<H: Handle, T> Shelf<H, T> {
     }
 }
 
-impl<H, T> Default for Shelf<H, T> {
+impl<H, T> Default for HandleMap<H, T> {
     fn default() -> Self {
         Self(QuickMap::default(), PhantomData)
     }

@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::shaders::StoredShader;
-use super::{MaterialId, ShaderId, Shelf, TextureId, UniformValue};
+use super::{HandleMap, MaterialId, ShaderId, TextureId, UniformValue};
 use crate::app::Engine;
 use crate::app::checks::{check_material, require};
 use crate::model::{Id, Material, Mesh, Texture};
 use crate::shader::{Hook, SurfaceRequest, Uniforms};
 use crate::{Error, Result};
 
-type Textures = Shelf<TextureId, Arc<Texture>>;
+type Textures = HandleMap<TextureId, Arc<Texture>>;
 
 pub(super) struct StoredMaterial {
     material: Material,
@@ -90,7 +90,8 @@ impl Engine {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn set_uniform(&mut self, material: MaterialId, name: &str, value: impl Into<UniformValue>) -> Result {
-        let (stored, value) = (self.assets.materials.get(material)?, value.into());
+        let stored = self.assets.materials.get(material)?;
+        let value = value.into();
         if stored.values.get(name) == Some(&value) {
             return Ok(());
         }
@@ -126,7 +127,7 @@ impl StoredMaterial {
         self.texture == Some(texture) || self.values.values().any(|value| value.texture == Some(texture))
     }
 
-    pub fn resolve(&self, textures: &Textures, shaders: &Shelf<ShaderId, StoredShader>) -> Result<Resolved> {
+    pub fn resolve(&self, textures: &Textures, shaders: &HandleMap<ShaderId, StoredShader>) -> Result<Resolved> {
         check_material(&self.material)?;
         let texture = self.texture.map(|texture| textures.get(texture)).transpose()?;
         let material =

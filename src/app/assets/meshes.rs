@@ -11,6 +11,7 @@ use crate::app::{Engine, Primitive};
 use crate::import::{Images, Model};
 use crate::memo::QuickMap;
 use crate::model::{Bounds, Material, Mesh, Vertex};
+use crate::world::Batch;
 use crate::{Error, Result};
 
 /// As a share of a mesh's size. Clusters whose vertices have moved farther may be too spread out to draw quickly.
@@ -33,8 +34,8 @@ pub struct MeshData<'a> {
 
 pub(in crate::app) struct StoredMesh {
     pub(super) parts: Vec<(Arc<Mesh>, Material)>,
-    /// Where each part stands in the model; `None` if all are where their vertices say.
-    pub(super) places: Option<Vec<Affine3>>,
+    /// One for each part; none if all are where their vertices say.
+    pub(super) batches: Vec<Batch>,
     /// By material and library.
     pub(super) compiled: QuickMap<(Option<MaterialId>, usize), CompiledParts>,
     bounds: Bounds,
@@ -86,8 +87,10 @@ impl From<Model> for StoredMesh {
         let origin = Affine3::from_translation(model.origin().as_vec3());
         let place = |(part, mesh, place): (usize, _, Affine3)| ((mesh, model.parts()[part].1.clone()), origin * place);
         let (parts, places): (_, Vec<_>) = model.placed().into_iter().map(place).unzip();
-        let places = places.iter().any(|place| *place != Affine3::IDENTITY).then_some(places);
-        Self { parts, places, compiled: QuickMap::default(), bounds: model.bounds().transformed(&origin), rest: None }
+        let batch = |(part, place): (usize, &Affine3)| Batch { parts: part..part + 1, transforms: vec![*place] };
+        let are_moved = places.iter().any(|place| *place != Affine3::IDENTITY);
+        let batches = if are_moved { places.iter().enumerate().map(batch).collect() } else { Vec::new() };
+        Self { parts, batches, compiled: QuickMap::default(), bounds: model.bounds().transformed(&origin), rest: None }
     }
 }
 

@@ -11,8 +11,8 @@ use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use ab_glyph::FontArc;
-use glam::{Affine3, Vec2};
-use handle::Shelf;
+use glam::Vec2;
+use handle::HandleMap;
 pub use handle::{FontId, MaterialId, MeshId, ShaderId, TextureId};
 use materials::StoredMaterial;
 pub use meshes::MeshData;
@@ -21,20 +21,18 @@ use shaders::StoredShader;
 pub use value::UniformValue;
 
 use super::canvas::OverlayCache;
-use crate::frame::Surface;
 use crate::model::{Encoding, Environment, Id, Material, Mesh, Texture};
 use crate::scene::rectangles;
 use crate::shader::{Library, Shaders, Style, SurfaceRequest, Usage};
+use crate::world::{Batch, Item, Part};
 use crate::{Result, Watcher};
 
-pub(super) type Part = (Arc<Mesh>, Arc<Surface>);
-
 pub(super) struct Assets {
-    meshes: Shelf<MeshId, StoredMesh>,
-    materials: Shelf<MaterialId, StoredMaterial>,
-    shaders: Shelf<ShaderId, StoredShader>,
-    pub textures: Shelf<TextureId, Arc<Texture>>,
-    pub fonts: Shelf<FontId, FontArc>,
+    meshes: HandleMap<MeshId, StoredMesh>,
+    materials: HandleMap<MaterialId, StoredMaterial>,
+    shaders: HandleMap<ShaderId, StoredShader>,
+    pub textures: HandleMap<TextureId, Arc<Texture>>,
+    pub fonts: HandleMap<FontId, FontArc>,
     pub overlays: OverlayCache,
     encoding: Encoding,
     pub environment: Option<Environment>,
@@ -50,7 +48,7 @@ struct Styled {
     style: Style,
     library: Library,
     /// The environment as the camera sees it, once that has been drawn.
-    backdrop: Option<Part>,
+    background: Option<Item>,
 }
 
 /// A mesh's parts with the surfaces of one material in one style.
@@ -63,11 +61,11 @@ struct CompiledParts {
 impl Assets {
     pub fn new(linear: bool) -> Self {
         Self {
-            meshes: Shelf::default(),
-            materials: Shelf::default(),
-            shaders: Shelf::default(),
-            textures: Shelf::default(),
-            fonts: Shelf::default(),
+            meshes: HandleMap::default(),
+            materials: HandleMap::default(),
+            shaders: HandleMap::default(),
+            textures: HandleMap::default(),
+            fonts: HandleMap::default(),
             overlays: OverlayCache::default(),
             encoding: if linear { Encoding::Srgb } else { Encoding::Plain },
             environment: None,
@@ -86,15 +84,15 @@ impl Assets {
         })
     }
 
-    /// A mesh's parts as a frame takes them, and the transform of each unless all stay where they are.
+    /// A mesh's parts as a frame takes them, and where its model's nodes put them.
     #[inline]
     pub fn parts_for(
         &mut self,
         mesh: MeshId,
         material: Option<MaterialId>,
         library: usize,
-    ) -> Result<(&[Part], Option<&[Affine3]>)> {
-        let StoredMesh { parts, places, compiled, .. } = self.meshes.get_mut(mesh)?;
+    ) -> Result<(&[Part], &[Batch])> {
+        let StoredMesh { parts, batches, compiled, .. } = self.meshes.get_mut(mesh)?;
         let stored = material.map(|material| self.materials.get(material)).transpose()?;
         let version = stored.map(|stored| stored.version);
         let ready = match compiled.entry((material, library)) {
@@ -110,19 +108,20 @@ impl Assets {
                 entry.insert_entry(CompiledParts { version, parts }).into_mut()
             }
         };
-        Ok((&ready.parts, places.as_deref()))
+        Ok((&ready.parts, batches))
     }
 
-    /// A unit square that shows the environment, if that is to be seen.
-    pub fn backdrop(&mut self, library: usize) -> Result<Option<&Part>> {
-        let Styled { library, backdrop, .. } = &mut self.styles[library];
-        if backdrop.is_none() && self.environment.as_ref().is_some_and(|around| around.background.is_some()) {
-            let (square, material) = (rectangles([[[Vec2::ZERO, Vec2::ONE]; 2]])?, Material::default());
-            let surface = library
-                .surface(&SurfaceRequest { usage: Usage::Background, ..SurfaceRequest::new(&square, &material) })?;
-            *backdrop = Some((Arc::new(square), surface));
+    /// The environment, if that is to be seen.
+    pub fn background(&mut self, library: usize) -> Result<Option<&Item>> {
+        let Styled { library, background, .. } = &mut self.styles[library];
+        if background.is_none() && self.environment.as_ref().is_some_and(|around| around.background.is_some()) {
+            let square = rectangles([[[Vec2::ZERO, Vec2::ONE]; 2]])?;
+            let material = Material::default();
+            let request = SurfaceRequest { usage: Usage::Background, ..SurfaceRequest::new(&square, &material) };
+            let surface = library.surface(&request)?;
+            *background = Some(Item::background((Arc::new(square), surface), 0));
         }
-        Ok(backdrop.as_ref())
+        Ok(background.as_ref())
     }
 
     /// Lets go of what no frame will draw again.
@@ -140,7 +139,7 @@ impl Assets {
 
     fn styled(&self, style: Style) -> Styled {
         let library = Library::with_environment(style, self.environment.clone()).sharing(&self.compiled);
-        Styled { style, library, backdrop: None }
+        Styled { style, library, background: None }
     }
 
     /// Makes every material that passes the test be compiled afresh when it is next drawn.

@@ -76,7 +76,8 @@ impl Assets {
             let outcome = hook.map_err(Error::from).and_then(|hook| self.replace_shader(shader, hook));
             let stored = self.shaders.get_mut(shader)?;
             stored.is_reloaded |= outcome.is_ok();
-            (stored.watched, stored.error) = (files, outcome.inspect_err(|error| log::error!("{error}")).err());
+            stored.watched = files;
+            stored.error = outcome.inspect_err(|error| log::error!("{error}")).err();
         }
         // A folder may be going away just now, which is no reason to end the program.
         self.watch().inspect_err(|error| log::warn!("{error}")).ok();

@@ -6,11 +6,11 @@ use ab_glyph::FontArc;
 use glam::{Affine3, Quat, Vec2, Vec4};
 
 use super::Canvas;
-use crate::app::assets::Part;
 use crate::app::checks::{check_sprite, check_text};
 use crate::app::{FontId, TextureId};
 use crate::model::{Encoding, Filter};
 use crate::scene::Typesetter;
+use crate::world::Part;
 use crate::{Error, Result, frame};
 
 static BUILT_IN_FONT: LazyLock<Option<FontArc>> =
@@ -60,7 +60,9 @@ impl Sprite {
 
     /// A rectangle of one colour.
     pub fn rectangle(position: Vec2, size: Vec2, color: Vec4) -> Self {
-        let (size, uv, filter) = (Some(size), [Vec2::ZERO, Vec2::ONE], Filter::Bilinear);
+        let size = Some(size);
+        let uv = [Vec2::ZERO, Vec2::ONE];
+        let filter = Filter::Bilinear;
         Self { texture: None, position, size, uv, rotation: 0.0, color, filter, layer: 0 }
     }
 }
@@ -85,13 +87,14 @@ impl Canvas<'_> {
         let texture = sprite.texture.map(|texture| self.assets.textures.get(texture)).transpose()?;
         let texels = texture.map_or(Vec2::ZERO, |texture| texture.size(0).map(|side| side as f32).into());
         let size = sprite.size.unwrap_or((sprite.uv[1] - sprite.uv[0]).abs() * texels);
-        let linear = self.sheet.frame.settings.linear;
+        let linear = self.viewport.frame.settings.linear;
         if texture.is_some_and(|texture| (texture.encoding() == Encoding::Srgb) != linear) {
             let cause = "a sprite's texture needs `Config::linear` to agree with the scene's `color_space`";
             return Err(Error::Argument(cause.to_owned()));
         }
         let part = self.assets.overlays.sprite(texture, sprite.filter, sprite.uv, linear)?.clone();
-        let (turn, half) = (Quat::from_rotation_z(sprite.rotation), size.extend(0.0) / 2.0);
+        let turn = Quat::from_rotation_z(sprite.rotation);
+        let half = size.extend(0.0) / 2.0;
         let corner = sprite.position.extend(0.0) + (half - turn * half);
         let transform = Affine3::from_scale_rotation_translation(size.extend(1.0), turn, corner);
         self.overlay(part, sprite.color, sprite.layer, transform)
@@ -106,13 +109,13 @@ impl Canvas<'_> {
         let set = |typesetter: &mut Typesetter| {
             font.and_then(|font| typesetter.typeset(font, text, height)).ok_or_else(too_large)
         };
-        let part = self.assets.overlays.label(text, handle, height, self.sheet.frame.settings.linear, set)?;
+        let part = self.assets.overlays.label(text, handle, height, self.viewport.frame.settings.linear, set)?;
         self.overlay(part, color, layer, Affine3::from_translation(position.round().extend(0.0)))
     }
 
     fn overlay(&mut self, part: Part, tint: Vec4, layer: i32, transform: Affine3) -> Result {
-        self.sheet.flush_strokes(&mut self.assets.overlays)?;
-        self.sheet.open().add_overlay(&frame::Object { tint, layer, ..frame::Object::new(&[part]) }, transform);
+        self.viewport.flush_strokes(&mut self.assets.overlays)?;
+        self.viewport.open().add_overlay(&frame::Object { tint, layer, ..frame::Object::new(&[part]) }, transform);
         Ok(())
     }
 }

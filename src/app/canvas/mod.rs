@@ -3,17 +3,17 @@
 mod flat;
 mod object;
 mod overlays;
-mod sheets;
 mod strokes;
 mod view;
+mod viewports;
 
 pub use flat::{Sprite, Text};
 pub use object::Object;
 pub(super) use overlays::OverlayCache;
-use sheets::Sheet;
-pub(super) use sheets::Sheets;
 pub use strokes::Pen;
 pub use view::View;
+use viewports::Viewport;
+pub(super) use viewports::Viewports;
 
 use super::Rect;
 use super::assets::Assets;
@@ -39,7 +39,7 @@ use crate::model::Camera;
 /// # Ok::<(), Error>(())
 /// ```
 pub struct Canvas<'a> {
-    sheet: &'a mut Sheet,
+    viewport: &'a mut Viewport,
     assets: &'a mut Assets,
     /// Of the assets' libraries, the one for its style.
     library: usize,
@@ -48,11 +48,11 @@ pub struct Canvas<'a> {
 impl Canvas<'_> {
     /// The part of the window that it covers. Its own 2D content counts from that part's top left.
     pub fn area(&self) -> Rect {
-        self.sheet.area
+        self.viewport.area
     }
 
     /// The camera that it is seen with.
     pub fn camera(&self) -> Camera {
-        self.sheet.camera
+        self.viewport.camera
     }
 }

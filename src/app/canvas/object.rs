@@ -5,6 +5,7 @@ use glam::{Affine3, Vec3, Vec4};
 use super::Canvas;
 use crate::app::checks::{check_object, is_finite_transform, refusal};
 use crate::app::{MaterialId, MeshId};
+use crate::world::add_batches;
 use crate::{Error, Result, frame};
 
 /// A mesh with the values that may differ from one draw to the next. A [`MeshId`] converts to one, and so does a pair
@@ -89,19 +90,17 @@ impl Canvas<'_> {
 
     fn add_copies(&mut self, object: Object, transforms: impl Iterator<Item = Affine3>) -> Result {
         let Object { mesh, material, tint, params, color, layer, cast_shadows, max_displacement, id } = object;
-        let (parts, places) = self.assets.parts_for(mesh, material, self.library)?;
+        let (parts, batches) = self.assets.parts_for(mesh, material, self.library)?;
         let object = frame::Object { parts, tint, params, color, layer, cast_shadows, max_displacement, id };
-        let Some(places) = places else {
-            self.sheet.open().add_object(&object, transforms);
+        if batches.is_empty() {
+            self.viewport.open().add_object(&object, transforms);
             return Ok(());
-        };
-        let mut copies = std::mem::take(&mut self.sheet.copies);
+        }
+        let mut copies = std::mem::take(&mut self.viewport.copies);
         copies.clear();
         copies.extend(transforms);
-        for (parts, place) in parts.chunks(1).zip(places) {
-            self.sheet.open().add_object(&frame::Object { parts, ..object }, copies.iter().map(|copy| *copy * *place));
-        }
-        self.sheet.copies = copies;
+        add_batches(self.viewport.open(), &object, batches, || copies.iter().copied());
+        self.viewport.copies = copies;
         Ok(())
     }
 
@@ -109,7 +108,8 @@ impl Canvas<'_> {
     /// object's.
     pub fn draw_tinted(&mut self, object: impl Into<Object>, transforms: &[Affine3], tints: &[Vec4]) -> Result {
         if transforms.len() != tints.len() {
-            let (transforms, tints) = (transforms.len(), tints.len());
+            let transforms = transforms.len();
+            let tints = tints.len();
             return Err(Error::Argument(format!("there are {transforms} transforms but {tints} tints")));
         }
         let object: Object = object.into();

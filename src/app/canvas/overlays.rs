@@ -9,32 +9,32 @@ use glam::Vec2;
 
 use crate::Result;
 use crate::app::FontId;
-use crate::app::assets::Part;
 use crate::frame::{Lighting, Surface};
 use crate::memo::QuickMap;
 use crate::model::{Filter, Id, Material, Mesh, Sampler, Texture, Wrap};
 use crate::scene::{Typesetter, rectangles};
 use crate::shader::{Hook, Library, Style, SurfaceRequest, Usage};
+use crate::world::Part;
 
 const STROKE_HOOK: &str = include_str!("../../../shaders/stroke.hlsl");
 
 /// Each key ends in whether colour is linear.
 #[derive(Default)]
 pub(in crate::app) struct OverlayCache {
-    tools: Tools,
+    libraries: Libraries,
     /// By texture, filter and the bits of the uv.
-    sprites: QuickMap<(Option<Id>, Filter, [u32; 4], bool), Kept>,
+    sprites: QuickMap<(Option<Id>, Filter, [u32; 4], bool), CachedPart>,
     /// By font and the bits of the height, and then by text.
-    labels: QuickMap<(Option<FontId>, u32, bool), HashMap<String, Kept>>,
+    labels: QuickMap<(Option<FontId>, u32, bool), HashMap<String, CachedPart>>,
     typesetter: Typesetter,
     strokes: [Option<Arc<Surface>>; 2],
 }
 
 /// The libraries for display colour and for linear colour.
 #[derive(Default)]
-struct Tools([Option<Library>; 2]);
+struct Libraries([Option<Library>; 2]);
 
-struct Kept {
+struct CachedPart {
     part: Part,
     is_used: bool,
 }
@@ -48,14 +48,15 @@ impl OverlayCache {
         uv: [Vec2; 2],
         linear: bool,
     ) -> Result<&Part> {
-        let kept = match self.sprites.entry((texture.map(|texture| texture.id()), filter, bytemuck::cast(uv), linear)) {
+        let cached = match self.sprites.entry((texture.map(|texture| texture.id()), filter, bytemuck::cast(uv), linear))
+        {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => {
                 let square = rectangles([[[Vec2::ZERO, Vec2::ONE], uv]])?;
-                new.insert(self.tools.part(square, texture.cloned(), filter, linear)?)
+                new.insert(self.libraries.part(square, texture.cloned(), filter, linear)?)
             }
         };
-        Ok(kept.take())
+        Ok(cached.take())
     }
 
     /// `typeset` is called unless the last frame had the same text.
@@ -68,12 +69,12 @@ impl OverlayCache {
         typeset: impl FnOnce(&mut Typesetter) -> Result<(Mesh, Arc<Texture>)>,
     ) -> Result<Part> {
         let labels = self.labels.entry((font, height.to_bits(), linear)).or_default();
-        if let Some(kept) = labels.get_mut(text) {
-            return Ok(kept.take().clone());
+        if let Some(cached) = labels.get_mut(text) {
+            return Ok(cached.take().clone());
         }
         let (mesh, atlas) = typeset(&mut self.typesetter)?;
-        let kept = self.tools.part(mesh, Some(atlas), Filter::Point, linear)?;
-        Ok(labels.entry(text.to_owned()).or_insert(kept).take().clone())
+        let cached = self.libraries.part(mesh, Some(atlas), Filter::Point, linear)?;
+        Ok(labels.entry(text.to_owned()).or_insert(cached).take().clone())
     }
 
     /// For a mesh of lines or points, which has colours.
@@ -85,24 +86,24 @@ impl OverlayCache {
         let (hook, material) =
             (Hook::from_text(Path::new("<built in>/stroke.hlsl"), STROKE_HOOK)?, Material::default());
         let request = SurfaceRequest { hook: Some(&hook), ..SurfaceRequest::new(mesh, &material) };
-        Ok(Arc::clone(slot.insert(self.tools.surface(request, linear)?)))
+        Ok(Arc::clone(slot.insert(self.libraries.surface(request, linear)?)))
     }
 
     pub fn end_frame(&mut self) {
-        self.sprites.retain(|_, kept| std::mem::take(&mut kept.is_used));
+        self.sprites.retain(|_, cached| std::mem::take(&mut cached.is_used));
         self.labels.retain(|_, labels| {
-            labels.retain(|_, kept| std::mem::take(&mut kept.is_used));
+            labels.retain(|_, cached| std::mem::take(&mut cached.is_used));
             !labels.is_empty()
         });
-        self.tools.0.iter_mut().flatten().for_each(Library::forget_unused);
+        self.libraries.0.iter_mut().flatten().for_each(Library::forget_unused);
     }
 }
 
-impl Tools {
-    fn part(&mut self, mesh: Mesh, texture: Option<Arc<Texture>>, filter: Filter, linear: bool) -> Result<Kept> {
+impl Libraries {
+    fn part(&mut self, mesh: Mesh, texture: Option<Arc<Texture>>, filter: Filter, linear: bool) -> Result<CachedPart> {
         let material = Material { texture, sampler: Sampler { filter, wrap: [Wrap::Clamp; 2] }, ..Material::default() };
         let surface = self.surface(SurfaceRequest::new(&mesh, &material), linear)?;
-        Ok(Kept { part: (Arc::new(mesh), surface), is_used: true })
+        Ok(CachedPart { part: (Arc::new(mesh), surface), is_used: true })
     }
 
     fn surface(&mut self, request: SurfaceRequest<'_>, linear: bool) -> Result<Arc<Surface>> {
@@ -115,7 +116,7 @@ impl Tools {
     }
 }
 
-impl Kept {
+impl CachedPart {
     fn take(&mut self) -> &Part {
         self.is_used = true;
         &self.part

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Affine3, Vec2, Vec3, Vec4};
 
-use super::{Canvas, OverlayCache, Sheet};
+use super::{Canvas, OverlayCache, Viewport};
 use crate::Result;
 use crate::app::checks::check_stroke;
 use crate::frame::{Object, Sight};
@@ -77,7 +77,7 @@ impl Canvas<'_> {
             let weight = if batch.sight.is_perspective && !pen.on_top { depth } else { 1.0 };
             batch.corner(places[end] + across * side, depth, Vec2::new(side, 1.0) * weight)
         });
-        self.sheet.strokes.push(corners, pen);
+        self.viewport.strokes.push(corners, pen);
         Ok(())
     }
 
@@ -89,21 +89,23 @@ impl Canvas<'_> {
         if batch.clip([seen; 2]).is_some() {
             let place = batch.sight.place_of(seen);
             let corners = [Vec2::NEG_ONE, Vec2::new(-1.0, 1.0), Vec2::new(1.0, -1.0), Vec2::ONE];
-            self.sheet.strokes.push(corners.map(|uv| batch.corner(place + uv * batch.reach(), -seen.z, uv)), pen);
+            self.viewport.strokes.push(corners.map(|uv| batch.corner(place + uv * batch.reach(), -seen.z, uv)), pen);
         }
         Ok(())
     }
 
     fn batch(&mut self, pen: &Pen, is_round: bool) -> Result<Batch> {
         let pen = Pen { color: Vec4::ONE, ..*pen };
-        if let Some(batch) = self.sheet.strokes.batch.filter(|batch| (batch.pen, batch.is_round) == (pen, is_round)) {
+        if let Some(batch) = self.viewport.strokes.batch.filter(|batch| (batch.pen, batch.is_round) == (pen, is_round))
+        {
             return Ok(batch);
         }
-        self.sheet.flush_strokes(&mut self.assets.overlays)?;
-        let (camera, sight) = (&self.sheet.camera, Sight::new(&self.sheet.camera, self.sheet.frame.settings.size));
+        self.viewport.flush_strokes(&mut self.assets.overlays)?;
+        let camera = &self.viewport.camera;
+        let sight = Sight::new(&self.viewport.camera, self.viewport.frame.settings.size);
         let distance = camera.position.distance(camera.target).max(f32::MIN_POSITIVE);
         let near = camera.near.unwrap_or(distance * NEAREST);
-        Ok(*self.sheet.strokes.batch.insert(Batch { pen, is_round, sight, near, lift: sight.half_size.y * LIFT }))
+        Ok(*self.viewport.strokes.batch.insert(Batch { pen, is_round, sight, near, lift: sight.half_size.y * LIFT }))
     }
 }
 
@@ -156,7 +158,7 @@ impl Strokes {
     }
 }
 
-impl Sheet {
+impl Viewport {
     /// Adds the waiting strokes to the frame.
     pub fn flush_strokes(&mut self, overlays: &mut OverlayCache) -> Result {
         let Strokes { batch, vertices, colors } = &mut self.strokes;

@@ -4,7 +4,7 @@ use std::sync::{Arc, Once};
 
 use glam::Vec3;
 
-use super::{Canvas, Sheet};
+use super::{Canvas, Viewport};
 use crate::app::assets::Assets;
 use crate::app::checks::{check_moment, check_view};
 use crate::app::{Engine, Hit, Rect, TextureId};
@@ -64,32 +64,33 @@ impl Engine {
     pub fn canvas(&mut self, view: &View<'_>) -> Canvas<'_> {
         let area = view.area.unwrap_or(Rect::of_size(self.size)).limited();
         let settings = self.settings(view, area);
-        Canvas::begin(self.sheets.add(area), &mut self.assets, view, settings)
+        Canvas::begin(self.viewports.add(area), &mut self.assets, view, settings)
     }
 
     /// Starts a canvas that holds a scene, at the area's size. More can be drawn into it, in the scene's light.
     pub fn scene_canvas(&mut self, scene: &Scene, moment: &Moment, area: Rect) -> Canvas<'_> {
         let build = |frame: &mut Frame, size| scene.build_frame(frame, &Moment { size: Some(size), ..*moment });
         let canvas = self.frame_canvas(area, build);
-        canvas.sheet.refusal = check_moment(moment).err();
+        canvas.viewport.refusal = check_moment(moment).err();
         canvas
     }
 
     /// Starts a canvas from a [`Frame`] that `build` fills and finishes, at the size that it is given.
     pub fn frame_canvas(&mut self, area: Rect, build: impl FnOnce(&mut Frame, [u32; 2])) -> Canvas<'_> {
-        let sheet = self.sheets.add(area.limited());
-        build(&mut sheet.frame, sheet.area.size());
-        (sheet.camera, sheet.is_finished) = (sheet.frame.seen_from, true);
-        let style = sheet.frame.draws.first().and_then(|draw| Some(draw.surface.shader.variant()?.style()));
-        let library = self.assets.library(style.unwrap_or_else(|| sheet.style(ToneMap::None)));
-        Canvas { sheet, assets: &mut self.assets, library }
+        let viewport = self.viewports.add(area.limited());
+        build(&mut viewport.frame, viewport.area.size());
+        viewport.camera = viewport.frame.seen_from;
+        viewport.is_finished = true;
+        let style = viewport.frame.draws.first().and_then(|draw| Some(draw.surface.shader.variant()?.style()));
+        let library = self.assets.library(style.unwrap_or_else(|| viewport.style(ToneMap::None)));
+        Canvas { viewport, assets: &mut self.assets, library }
     }
 
     /// Stretches a picture over an area with no filter, over the canvases that this frame has already. A GPU gets its
     /// pixels again only when the `Arc` is another.
     pub fn show_picture(&mut self, picture: &Arc<Picture>, area: Rect) {
         if !picture.pixels().is_empty() {
-            self.sheets.add_picture(picture, area.limited());
+            self.viewports.add_picture(picture, area.limited());
         }
     }
 
@@ -99,7 +100,8 @@ impl Engine {
     /// ```
     /// # use twinlight::prelude::*;
     /// # let mut engine = Engine::new(Config::default());
-    /// let (cube, portrait) = (engine.add_primitive(Primitive::Cube)?, engine.add_texture([8, 8], &[[0; 4]; 64])?);
+    /// let cube = engine.add_primitive(Primitive::Cube)?;
+    /// let portrait = engine.add_texture([8, 8], &[[0; 4]; 64])?;
     /// engine.draw_into(portrait, &View::default(), |canvas| canvas.draw(cube, Affine3::IDENTITY))?;
     /// # Ok::<(), Error>(())
     /// ```
@@ -110,11 +112,12 @@ impl Engine {
         draw: impl FnOnce(&mut Canvas<'_>) -> Result,
     ) -> Result {
         let area = Rect::of_size(self.texture_size(texture)?);
-        let (settings, mut picture) = (self.settings(view, area), Picture::default());
-        let sheet = self.sheets.spare(area);
-        draw(&mut Canvas::begin(sheet, &mut self.assets, view, settings))?;
-        sheet.finish(&mut self.assets)?;
-        self.with_renderer(|engine, renderer| renderer.draw(engine.sheets.spare_frame(), &mut picture))?;
+        let settings = self.settings(view, area);
+        let mut picture = Picture::default();
+        let viewport = self.viewports.spare(area);
+        draw(&mut Canvas::begin(viewport, &mut self.assets, view, settings))?;
+        viewport.finish(&mut self.assets)?;
+        self.with_renderer(|engine, renderer| renderer.draw(engine.viewports.spare_frame(), &mut picture))?;
         self.update_texture(texture, picture.size(), picture.pixels())
     }
 
@@ -129,37 +132,42 @@ impl Engine {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn pick(&self, place: glam::Vec2) -> Option<Hit> {
-        self.sheets.pick(place)
+        self.viewports.pick(place)
     }
 
     fn settings(&self, view: &View<'_>, area: Rect) -> Settings {
         let View { background, multisample, exposure, .. } = *view;
-        let (linear, time, mouse) = (self.config.linear, self.time(), self.input().mouse_uniform(area));
+        let linear = self.config.linear;
+        let time = self.time();
+        let mouse = self.input().mouse_uniform(area);
         Settings { size: area.size(), background, multisample, linear, exposure, time, mouse, ..Settings::default() }
     }
 }
 
 impl<'a> Canvas<'a> {
-    fn begin(sheet: &'a mut Sheet, assets: &'a mut Assets, view: &View<'_>, settings: Settings) -> Self {
-        sheet.lighting.set(view.lights);
-        sheet.frame.begin(settings, &sheet.lighting);
-        sheet.camera = view.camera;
-        sheet.refusal = check_view(view, assets.environment.as_ref()).err();
-        if !sheet.lighting.dropped().is_empty() || !sheet.lighting.dropped_shadows().is_empty() {
+    fn begin(viewport: &'a mut Viewport, assets: &'a mut Assets, view: &View<'_>, settings: Settings) -> Self {
+        viewport.world.set_lights(view.lights);
+        viewport.world.fill(&mut viewport.frame, settings);
+        viewport.camera = view.camera;
+        viewport.refusal = check_view(view, assets.environment.as_ref()).err();
+        let lighting = viewport.world.lighting();
+        if !lighting.dropped().is_empty() || !lighting.dropped_shadows().is_empty() {
             static SAID: Once = Once::new();
-            let (lights, shadows) = (Lighting::MAX_LIGHTS, Lighting::MAX_SHADOWS);
+            let lights = Lighting::MAX_LIGHTS;
+            let shadows = Lighting::MAX_SHADOWS;
             SAID.call_once(|| log::warn!("only the {lights} strongest lights are drawn, and {shadows} with shadows"));
         }
-        let library = assets.library(sheet.style(view.tone_map));
-        sheet.library = Some(library);
-        Self { sheet, assets, library }
+        let library = assets.library(viewport.style(view.tone_map));
+        viewport.library = Some(library);
+        Self { viewport, assets, library }
     }
 }
 
-impl Sheet {
+impl Viewport {
     fn style(&self, tone_map: ToneMap) -> Style {
         let mut style = Style::new(&self.frame.lighting);
-        (style.linear, style.tone_map) = (self.frame.settings.linear, tone_map);
+        style.linear = self.frame.settings.linear;
+        style.tone_map = tone_map;
         style
     }
 }

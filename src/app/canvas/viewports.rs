@@ -8,15 +8,17 @@ use super::strokes::Strokes;
 use crate::Result;
 use crate::app::assets::Assets;
 use crate::frame::layer::{Content, Layer, Rect};
-use crate::frame::{Frame, Hit, Lighting, Object};
+use crate::frame::{Frame, Hit};
 use crate::model::{Camera, Id, Picture};
+use crate::world::World;
 
 #[derive(Default)]
-pub(super) struct Sheet {
+pub(super) struct Viewport {
     pub area: Rect,
     pub frame: Frame,
     pub camera: Camera,
-    pub lighting: Lighting,
+    /// What the frame is begun from. The objects that are drawn go straight into the frame.
+    pub world: World,
     /// What is wrong with the view that it was begun from. Finishing reports it.
     pub refusal: Option<crate::Error>,
     pub strokes: Strokes,
@@ -30,28 +32,28 @@ pub(super) struct Sheet {
 }
 
 #[derive(Default)]
-pub(in crate::app) struct Sheets {
+pub(in crate::app) struct Viewports {
     /// This frame's. Those past `count` are left from the frame before the last.
-    list: Vec<Sheet>,
+    list: Vec<Viewport>,
     count: usize,
     /// The last finished frame's, which picking reads while the next is filled.
-    shown: Vec<Sheet>,
+    shown: Vec<Viewport>,
     /// For drawing into textures.
-    spare: Box<Sheet>,
+    spare: Box<Viewport>,
 }
 
-impl Sheets {
-    pub(super) fn add(&mut self, area: Rect) -> &mut Sheet {
+impl Viewports {
+    pub(super) fn add(&mut self, area: Rect) -> &mut Viewport {
         self.next().start(area)
     }
 
     pub(super) fn add_picture(&mut self, picture: &Arc<Picture>, area: Rect) {
-        let shown = self.shown.get(self.count).and_then(|sheet| sheet.picture.as_ref());
+        let shown = self.shown.get(self.count).and_then(|viewport| viewport.picture.as_ref());
         let id = shown.filter(|(known, _)| Arc::ptr_eq(known, picture)).map_or_else(Id::next, |(_, id)| *id);
         self.next().start(area).picture = Some((Arc::clone(picture), id));
     }
 
-    pub(super) fn spare(&mut self, area: Rect) -> &mut Sheet {
+    pub(super) fn spare(&mut self, area: Rect) -> &mut Viewport {
         self.spare.start(area)
     }
 
@@ -59,12 +61,15 @@ impl Sheets {
         &self.spare.frame
     }
 
-    /// Makes this frame's sheets ready to show.
+    /// Makes this frame's viewports ready to show.
     pub fn finish(&mut self, assets: &mut Assets) -> Result {
         self.list.truncate(std::mem::take(&mut self.count));
         std::mem::swap(&mut self.list, &mut self.shown);
-        self.list.iter_mut().for_each(|sheet| sheet.picture = None);
-        self.shown.iter_mut().filter(|sheet| sheet.picture.is_none()).try_for_each(|sheet| sheet.finish(assets))
+        self.list.iter_mut().for_each(|viewport| viewport.picture = None);
+        self.shown
+            .iter_mut()
+            .filter(|viewport| viewport.picture.is_none())
+            .try_for_each(|viewport| viewport.finish(assets))
     }
 
     #[cfg(feature = "ui")]
@@ -73,38 +78,40 @@ impl Sheets {
     }
 
     pub fn layer(&self, index: usize) -> Option<Layer<'_>> {
-        let Sheet { area, frame, picture, .. } = self.shown.get(index)?;
+        let Viewport { area, frame, picture, .. } = self.shown.get(index)?;
         let content = picture.as_ref().map_or(Content::Frame(frame), |(picture, id)| Content::Picture(picture, *id));
         Some(Layer { area: *area, content })
     }
 
     /// Of objects, and of triangles.
     pub fn counts(&self) -> (usize, usize) {
-        let frames = || self.shown.iter().filter(|sheet| sheet.picture.is_none()).map(|sheet| &sheet.frame);
+        let frames = || self.shown.iter().filter(|viewport| viewport.picture.is_none()).map(|viewport| &viewport.frame);
         (frames().map(Frame::object_count).sum(), frames().map(Frame::triangle_count).sum())
     }
 
     pub(super) fn pick(&self, place: Vec2) -> Option<Hit> {
-        for sheet in self.shown.iter().rev().filter(|sheet| sheet.area.contains(place)) {
-            sheet.picture.is_none().then_some(())?;
-            let hit = sheet.frame.pick(place - sheet.area.corner());
-            if hit.is_some() || sheet.frame.settings.background[3] == u8::MAX {
+        for viewport in self.shown.iter().rev().filter(|viewport| viewport.area.contains(place)) {
+            viewport.picture.is_none().then_some(())?;
+            let hit = viewport.frame.pick(place - viewport.area.corner());
+            if hit.is_some() || viewport.frame.settings.background[3] == u8::MAX {
                 return hit;
             }
         }
         None
     }
 
-    fn next(&mut self) -> &mut Sheet {
+    fn next(&mut self) -> &mut Viewport {
         self.count += 1;
-        self.list.resize_with(self.list.len().max(self.count), Sheet::default);
+        self.list.resize_with(self.list.len().max(self.count), Viewport::default);
         &mut self.list[self.count - 1]
     }
 }
 
-impl Sheet {
+impl Viewport {
     fn start(&mut self, area: Rect) -> &mut Self {
-        (self.area, self.is_finished, self.library) = (area, false, None);
+        self.area = area;
+        self.is_finished = false;
+        self.library = None;
         self.strokes.clear();
         self
     }
@@ -121,9 +128,8 @@ impl Sheet {
     pub fn finish(&mut self, assets: &mut Assets) -> Result {
         self.flush_strokes(&mut assets.overlays)?;
         self.refusal.take().map_or(Ok(()), Err)?;
-        if let Some(part) = self.library.take().map_or(Ok(None), |library| assets.backdrop(library))? {
-            let whole = Affine3::from_scale(Vec2::from(self.frame.settings.size.map(|side| side as f32)).extend(1.0));
-            self.frame.add_overlay(&Object { layer: i32::MIN, ..Object::new(std::slice::from_ref(part)) }, whole);
+        if let Some(item) = self.library.take().map_or(Ok(None), |library| assets.background(library))? {
+            item.add_to(&mut self.frame, &self.world.nodes);
         }
         if !std::mem::replace(&mut self.is_finished, true) {
             self.frame.finish(&self.camera);
