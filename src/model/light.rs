@@ -41,6 +41,12 @@ pub enum LightKind {
     Spot,
 }
 
+impl LightKind {
+    /// As a scene file spells them.
+    pub const NAMES: [(&str, Self); 4] =
+        [("ambient", Self::Ambient), ("directional", Self::Directional), ("point", Self::Point), ("spot", Self::Spot)];
+}
+
 impl Light {
     /// A white light of intensity 1 at the origin, shining down, with no shadows.
     pub const fn new(kind: LightKind) -> Self {

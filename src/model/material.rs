@@ -59,6 +59,17 @@ pub enum Shading {
     Pbr,
 }
 
+impl Shading {
+    /// As a scene file spells them.
+    pub const NAMES: [(&str, Self); 5] = [
+        ("unlit", Self::Unlit),
+        ("vertex_lit", Self::VertexLit),
+        ("flat", Self::Flat),
+        ("pixel_lit", Self::PixelLit),
+        ("pbr", Self::Pbr),
+    ];
+}
+
 /// What a surface's alpha does.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Alpha {
@@ -69,6 +80,11 @@ pub enum Alpha {
     Cutout,
     /// The surface is laid over what is behind it.
     Blend,
+}
+
+impl Alpha {
+    /// As a scene file spells them.
+    pub const NAMES: [(&str, Self); 3] = [("opaque", Self::Opaque), ("cutout", Self::Cutout), ("blend", Self::Blend)];
 }
 
 /// How a texture is read.
@@ -90,6 +106,12 @@ pub enum Filter {
     /// Four texels from each of the two nearest mip levels.
     #[default]
     Trilinear,
+}
+
+impl Filter {
+    /// As a scene file spells them.
+    pub const NAMES: [(&str, Self); 3] =
+        [("point", Self::Point), ("bilinear", Self::Bilinear), ("trilinear", Self::Trilinear)];
 }
 
 /// What lies past a texture's edge.

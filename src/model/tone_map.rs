@@ -13,3 +13,8 @@ pub enum ToneMap {
     /// A film-like curve.
     Aces,
 }
+
+impl ToneMap {
+    /// As a scene file spells them.
+    pub const NAMES: [(&str, Self); 3] = [("none", Self::None), ("neutral", Self::Neutral), ("aces", Self::Aces)];
+}

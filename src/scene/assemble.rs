@@ -6,7 +6,9 @@ use std::sync::Arc;
 use glam::{Affine3, DVec3, Vec2, Vec3, Vec4};
 
 use super::assets::{self, Assets};
-use super::file::{self, HookEntry, ObjectEntry, SceneFile, Shape, SpriteEntry, TextEntry, UniformValue};
+use super::file::{
+    self, HookEntry, MaterialKeys, ObjectEntry, ObjectKeys, SceneFile, Shape, SpriteEntry, TextEntry, UniformValue,
+};
 use super::primitives;
 use super::{Shared, text};
 use crate::Error;
@@ -72,7 +74,7 @@ impl<'a> Assembler<'a> {
         for (entry, number) in file.posts.iter().zip(1..) {
             world.posts.push(self.post(entry, Label::Numbered("post", number))?);
         }
-        if file.environment.as_ref().is_some_and(|environment| environment.is_shown) {
+        if file.environment.as_ref().is_some_and(|environment| environment.background) {
             // Before the sprites, so that it lies below even those of the lowest layer.
             world.items.insert(file.objects.len(), self.background()?);
         }
@@ -85,14 +87,16 @@ impl<'a> Assembler<'a> {
         let model = self.model(&entry.shape)?;
         entry.count_in(&self.file.source, &mut self.drawn, model.tally())?;
         let parts = self.parts(entry, &model)?;
-        let clip = entry.animation.choose(&self.file.source, &Vec::from_iter(model.clip_names()))?;
+        let clip = entry.keys.animation.choose(&self.file.source, &Vec::from_iter(model.clip_names()))?;
         if let Some(rig) = model.rig() {
             let is_playing = !self.assets.converter.target.is_board();
             world.players.push(Player::new(index, &parts, Arc::clone(rig), clip, is_playing));
         }
-        let ObjectEntry { tint, layer, cast_shadows, max_displacement, repeat, .. } = *entry;
+        let ObjectKeys { order: layer, cast_shadows, repeat, .. } = entry.keys;
+        let tint = entry.material.tint;
+        let max_displacement = entry.displace.max_displacement;
         let values = Object { tint, layer, cast_shadows, max_displacement, ..hook_values(&entry.hook) };
-        let label = Label::new(entry.name.as_deref(), "object", index + 1);
+        let label = Label::new(entry.keys.name.as_deref(), "object", index + 1);
         let instances = Instances { node: index, origin: model.origin(), repeat, batches: Vec::new() };
         world.items.push(self.item(label.clone(), parts, Placement::Node(instances), values));
         let pose = if matches!(entry.shape, Shape::FittedModel(_)) { fitted(&model, entry.pose) } else { entry.pose };
@@ -103,13 +107,13 @@ impl<'a> Assembler<'a> {
         let (hook, uniforms) = self.hook(&entry.hook)?.unzip();
         let mut parts = Vec::with_capacity(model.parts().len());
         for (mesh, own) in model.parts() {
-            let material = self.assets.converter.material(self.material(entry, own), hook.is_some());
+            let material = self.assets.converter.material(self.material(&entry.material, own), hook.is_some());
             let is_lit_from_around = material.shading == Shading::Pbr && self.assets.environment.is_some();
             self.needs_light |= material.shading != Shading::Unlit && !is_lit_from_around;
             let request = SurfaceRequest {
                 hook,
                 uniforms: uniforms.as_ref(),
-                displace_normals: entry.displace_normals,
+                displace_normals: entry.displace.displace_normals,
                 ..SurfaceRequest::new(mesh, &material)
             };
             parts.push((Arc::clone(mesh), self.library.surface(&request)?));
@@ -125,11 +129,12 @@ impl<'a> Assembler<'a> {
     }
 
     fn sprite(&mut self, entry: &SpriteEntry, label: Label) -> Result<Item, Error> {
-        let texture = entry.image.as_ref().map(|image| Arc::clone(self.assets.textures.get(image)));
+        let texture = entry.keys.image.as_ref().map(|image| Arc::clone(self.assets.textures.get(image)));
         let own_size = texture.as_ref().map(|texture| Vec2::from(texture.size(0).map(|side| side as f32)));
-        let mut item = self.overlay(label, Arc::clone(&self.unit_square), texture, entry.filter, entry.placement)?;
+        let mut item =
+            self.overlay(label, Arc::clone(&self.unit_square), texture, entry.keys.filter, entry.placement)?;
         item.position = entry.placement.position;
-        item.size = entry.size.or(own_size).unwrap_or_default();
+        item.size = entry.keys.size.or(own_size).unwrap_or_default();
         Ok(item)
     }
 
@@ -174,7 +179,7 @@ impl<'a> Assembler<'a> {
         let material = self.assets.converter.overlay(clamped(texture, filter));
         let request = SurfaceRequest { usage: Usage::Overlay, ..SurfaceRequest::new(&mesh, &material) };
         let surface = self.library.surface(&request)?;
-        let values = Object { tint: placement.color, layer: placement.layer, ..Object::new(&[]) };
+        let values = Object { tint: placement.color, layer: placement.order, ..Object::new(&[]) };
         Ok(self.item(label, vec![(mesh, surface)], Placement::Rectangle, values))
     }
 
@@ -195,7 +200,7 @@ impl<'a> Assembler<'a> {
         }
     }
 
-    fn material(&self, entry: &ObjectEntry, own: &Material) -> Material {
+    fn material(&self, entry: &MaterialKeys, own: &Material) -> Material {
         let texture = entry.texture.as_ref().map(|image| self.assets.textures.get(image));
         let mut pbr = Pbr {
             metallic: entry.metallic.unwrap_or(own.pbr.metallic),

@@ -126,7 +126,7 @@ impl<T: Send> Shelf<T> {
 }
 
 fn environment(file: &SceneFile, shared: &Shared) -> Option<Result<Environment, Error>> {
-    let EnvironmentEntry { image, intensity, rotation, is_shown } = file.environment.as_ref()?;
+    let EnvironmentEntry { image, intensity, rotation, background: is_shown } = file.environment.as_ref()?;
     let load = || match image {
         Some(image) => load_environment(&image.path, *is_shown).map_err(blame(&file.source, image)),
         None => Ok(Environment::studio(*is_shown)),

@@ -11,6 +11,7 @@ mod file;
 mod frames;
 mod load;
 mod primitives;
+pub(crate) mod schema;
 mod shared;
 mod stages;
 mod survey;
@@ -23,6 +24,9 @@ use std::sync::Mutex;
 use glam::Vec4;
 
 use bake::Origin;
+pub(crate) use file::keys_of;
+#[cfg(feature = "studio")]
+pub(crate) use file::sections;
 use file::{SceneFile, TestPlan};
 pub use primitives::Primitive;
 pub(crate) use shared::Shared;

@@ -22,7 +22,7 @@ impl Studio {
         self.workspace.change(Some(&format!("{entry} {key}")), |document| {
             match key {
                 "shader" if document.get(entry, key) != value => document.unset(entry, "uniforms")?,
-                "model" => document.unset(entry, "animation")?,
+                "model" => ["animation", "primitive"].into_iter().try_for_each(|key| document.unset(entry, key))?,
                 "repeat.count" | "repeat.step" if value.is_none() => return document.unset(entry, "repeat"),
                 "repeat.count" | "repeat.step" if document.get(entry, "repeat").is_none() => {
                     let repeat = ["count", "step"].map(|key| (key.to_owned(), [1, 1, 1].into()));

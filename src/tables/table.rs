@@ -68,6 +68,14 @@ impl<'a> Table<'a> {
         tables.map(|table| read(table.table()?)).collect()
     }
 
+    pub fn has(&self, key: &str) -> bool {
+        self.entries.is_some_and(|entries| entries.contains_key(key))
+    }
+
+    pub fn source(&self) -> &'a Source {
+        self.source
+    }
+
     /// The place of one key's value, or of the table's heading if it lacks that key.
     pub fn span_of(&self, key: &str) -> Range<usize> {
         self.entries.and_then(|entries| entries.get(key)).map_or_else(|| self.span.clone(), |value| value.span())
@@ -82,8 +90,8 @@ impl<'a> Table<'a> {
     }
 
     /// Warns of the first of these keys that the table has. `reason` follows "does nothing".
-    pub fn warn_if_given(&self, keys: &[&str], reason: impl Display) {
-        if let Some(key) = keys.iter().find(|&&key| self.entries.is_some_and(|entries| entries.contains_key(key))) {
+    pub fn warn_if_given(&self, keys: impl IntoIterator<Item = &'static str>, reason: impl Display) {
+        if let Some(key) = keys.into_iter().find(|key| self.has(key)) {
             self.warn_at(key, format!("`{key}` does nothing {reason}"));
         }
     }

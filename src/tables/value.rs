@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::ops::{Range, RangeInclusive};
 use std::path::PathBuf;
 
-use glam::{DVec3, Vec3, Vec4};
+use glam::Vec4;
 use toml::Spanned;
 use toml::de::DeValue;
 
@@ -14,12 +14,6 @@ use crate::{Error, files};
 
 /// A colour of whole numbers that reach this was probably written in bytes.
 const BYTE_LIKE: f32 = 32.0;
-
-impl Filter {
-    /// As a scene file spells them.
-    pub const NAMES: [(&str, Self); 3] =
-        [("point", Self::Point), ("bilinear", Self::Bilinear), ("trilinear", Self::Trilinear)];
-}
 
 /// A file that the scene names.
 #[derive(Clone)]
@@ -129,11 +123,7 @@ impl<'a> Value<'a> {
         Some(self.number()?).filter(|&number| is_valid(number)).ok_or_else(|| self.must_be(wanted))
     }
 
-    pub fn positive(self) -> Result<f32, Error> {
-        self.number_if(|number| number > 0.0, "above 0")
-    }
-
-    pub fn not_negative(self) -> Result<f32, Error> {
+    fn not_negative(self) -> Result<f32, Error> {
         self.number_if(|number| number >= 0.0, "0 or more")
     }
 
@@ -149,19 +139,6 @@ impl<'a> Value<'a> {
     pub fn list<T, const N: usize>(self, read: impl Fn(Self) -> Result<T, Error>) -> Result<[T; N], Error> {
         let items: Vec<T> = self.items().into_iter().flatten().map(read).collect::<Result<_, _>>()?;
         items.try_into().map_err(|_| self.must_be(format!("a list of {N} numbers")))
-    }
-
-    pub fn precise_vector(self) -> Result<DVec3, Error> {
-        self.list(Self::precise).map(DVec3::from_array)
-    }
-
-    pub fn vector(self) -> Result<Vec3, Error> {
-        Ok(self.precise_vector()?.as_vec3())
-    }
-
-    pub fn direction(self) -> Result<Vec3, Error> {
-        let direction = self.precise_vector()?.try_normalize();
-        Ok(direction.ok_or_else(|| self.must_be("a direction, so it cannot be all zeros"))?.as_vec3())
     }
 
     /// With `linear`, a hex colour is decoded from sRGB. A list is always taken as written.

@@ -65,7 +65,7 @@ pub(in crate::scene) fn suit_to_target(file: &mut SceneFile, assets: &Assets) {
     if std::mem::take(&mut settings.multisample) && Scene::is_scene_path(&file.source.path) {
         file.source.warn(format!("{path}: a board has one sample for each pixel, so `samples` does nothing there"));
     }
-    for object in file.objects.iter().filter(|object| !matches!(object.animation, Animation::Rest)) {
+    for object in file.objects.iter().filter(|object| !matches!(object.keys.animation, Animation::Rest)) {
         if let Shape::Model(model) | Shape::FittedModel(model) = &object.shape
             && assets.models.get(model).clip_names().next().is_some()
         {

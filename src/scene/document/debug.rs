@@ -53,10 +53,11 @@ impl Document {
             object.hook.shader = wrapped.get(&own).cloned();
             let value = UniformValue::Numbers(vec![focus.into()]);
             object.hook.uniforms.push(UniformEntry { name: "uDebugFocus".to_owned(), span: 0..0, value });
-            object.shading = object.shading.filter(|&shading| shading == Shading::Flat).or(Some(Shading::Unlit));
+            object.material.shading =
+                object.material.shading.filter(|&shading| shading == Shading::Flat).or(Some(Shading::Unlit));
             match view {
-                DebugView::Wireframe => object.alpha = Some(Alpha::Opaque),
-                DebugView::Overdraw => object.alpha = Some(Alpha::Blend),
+                DebugView::Wireframe => object.material.alpha = Some(Alpha::Opaque),
+                DebugView::Overdraw => object.material.alpha = Some(Alpha::Blend),
                 _ => {}
             }
         }

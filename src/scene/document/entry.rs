@@ -28,6 +28,18 @@ pub enum Kind {
 }
 
 impl Kind {
+    pub(crate) const ALL: [Self; 9] = [
+        Self::Render,
+        Self::Camera,
+        Self::Environment,
+        Self::Light,
+        Self::Object,
+        Self::Sprite,
+        Self::Text,
+        Self::Post,
+        Self::Test,
+    ];
+
     /// What its heading says.
     pub fn name(self) -> &'static str {
         match self {

@@ -3,9 +3,9 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::{Document, Entry, Kind, TextFile, Value, cache};
+use crate::scene::keys_of;
+use crate::scene::schema::Form;
 use crate::{Error, files};
-
-const FILE_KEYS: [&str; 5] = ["model", "texture", "shader", "image", "font"];
 
 impl Document {
     /// The file that a key such as `model` or `shader` names.
@@ -27,10 +27,10 @@ impl Document {
     /// Makes it a new file, to be saved at another path. The files that it names are named from there; one that does
     /// not exist is taken to move along.
     pub fn move_to(&mut self, path: impl AsRef<Path>) -> Result<(), Error> {
-        let (old, mut moved) = (self.clone(), self.clone());
+        let old = self.clone();
+        let mut moved = self.clone();
         moved.set_file(TextFile::new(&path, old.text()));
-        let kinds = [Kind::Environment, Kind::Object, Kind::Sprite, Kind::Text, Kind::Post];
-        let entries = kinds.into_iter().flat_map(|kind| old.entries(kind));
+        let entries = Kind::ALL.into_iter().flat_map(|kind| old.entries(kind));
         moved.edit(|moved| {
             for (entry, key) in entries.flat_map(|entry| old.file_keys(entry).map(move |key| (entry, key))) {
                 let is_lost = |file: &PathBuf| {
@@ -51,6 +51,7 @@ impl Document {
         let uniforms =
             if let Some(Value::Table(uniforms)) = self.get(entry, "uniforms") { uniforms } else { Vec::new() };
         let images = uniforms.into_iter().filter(|(_, value)| value.text().is_some_and(|text| !text.starts_with('#')));
-        FILE_KEYS.map(str::to_owned).into_iter().chain(images.map(|(name, _)| format!("uniforms.{name}")))
+        let files = keys_of(entry.kind).filter(|key| matches!(key.form, Form::File(_)));
+        files.map(|key| key.name.to_owned()).chain(images.map(|(name, _)| format!("uniforms.{name}")))
     }
 }

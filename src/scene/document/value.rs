@@ -65,6 +65,12 @@ impl Value {
         self.text().map_or_else(|| crate::tables::with_alpha(&listed()?), crate::tables::hex_color)
     }
 
+    /// From TOML.
+    #[cfg(feature = "studio")]
+    pub(crate) fn parse(text: &str) -> Option<Self> {
+        Self::of_value(&text.trim().parse().ok()?)
+    }
+
     pub(super) fn of_item(item: &Item) -> Option<Self> {
         match (item.as_table_like(), item.as_array_of_tables()) {
             (Some(table), _) => Some(Self::of_table(table)),

@@ -1,40 +1,66 @@
 //! `[camera]`.
 
+use std::ops::Bound::Excluded;
+
 use glam::Vec3;
 
 use crate::Error;
-use crate::tables::{Table, Value};
-pub(in crate::scene) use crate::world::framing::CameraEntry;
+use crate::scene::schema::types::{Choice, Direction, NUMBER, POSITIVE, Precise, VECTOR};
+use crate::scene::schema::{Need, Range, Section, Type, keys};
+use crate::tables::Table;
+use crate::world::framing::CameraEntry;
 
-impl CameraEntry {
-    pub(super) fn read(mut table: Table<'_>) -> Result<Self, Error> {
-        let projections = [("perspective", true), ("orthographic", false)];
-        let is_perspective = table.or("projection", true, |value| value.choice(&projections))?;
-        let distance = if is_perspective { Value::positive } else { Value::number };
-        let is_angle = |fov: f32| fov > 0.0 && fov < 180.0;
-        let camera = Self {
-            position: table.get("position", Value::vector)?,
-            target: table.get("target", Value::vector)?,
-            up: table.or("up", Vec3::Y, Value::direction)?,
-            is_perspective,
-            fov: table.or("fov", 60.0, |value| value.number_if(is_angle, "above 0 and below 180"))?,
-            height: table.get("height", Value::positive)?,
-            near: table.get("near", distance)?,
-            far: table.get("far", distance)?,
-            orbit: table.or("orbit", 0.0, Value::precise)?,
-        };
-        table.finish()?;
-        if is_perspective {
-            table.warn_if_given(&["height"], "without `projection = \"orthographic\"`");
-        }
-        if camera.position.is_some() && camera.position == camera.target {
-            return Err(table.error_at("target", "`target` must differ from `position`, or the camera looks nowhere"));
-        }
-        match (camera.near, camera.far) {
-            (Some(near), Some(far)) if far <= near => {
-                Err(table.error_at("far", format!("`far` must be greater than `near`, which is {near}")))
-            }
-            _ => Ok(camera),
-        }
+const PROJECTIONS: Choice<bool> = Choice(&[("perspective", true), ("orthographic", false)]);
+const FOV: Range = Range::new(Excluded(0.0), Excluded(180.0)).slider(120.0);
+
+keys! {
+    struct PlaceKeys as "Place" {
+        /// a fitted one is in front, a little to the right and above, far enough to see everything at time 0
+        position: Option<Vec3> = VECTOR.automatic("fitted", Vec3::Z),
+        /// the point in the middle of the picture
+        target: Option<Vec3> = VECTOR.automatic("the scene's centre", Vec3::ZERO),
+        /// the way that is up in the picture
+        up: Vec3 = Direction.or(Vec3::Y),
+        /// degrees a second round `target`, counter-clockwise about `up`
+        orbit: f64 = Precise(NUMBER.step(0.2)).or(0.0),
     }
+}
+
+keys! {
+    struct LensKeys as "Lens" {
+        /// whether far things look smaller
+        projection: bool = PROJECTIONS.or(true),
+        /// the vertical angle of a perspective view
+        fov: f32 = FOV.or(60.0).labelled("Field of view").needs(Need::Is("projection", &["perspective"])),
+        /// the world units that an orthographic view spans vertically
+        height: Option<f32> =
+            POSITIVE.automatic("`2`, or fitted if `position` is", 2.0).needs(Need::Is("projection", &["orthographic"])),
+        /// the distance before which triangles are cut; above 0 in perspective
+        near: Option<f32> = NUMBER.automatic("fitted", 0.1),
+        /// the distance past which triangles are cut
+        far: Option<f32> = NUMBER.step(0.1).automatic("fitted", 100.0),
+    }
+}
+
+pub(super) fn sections() -> Vec<Section> {
+    vec![PlaceKeys::section(), LensKeys::section()]
+}
+
+pub(super) fn read(mut table: Table<'_>) -> Result<CameraEntry, Error> {
+    let PlaceKeys { position, target, up, orbit } = PlaceKeys::read(&mut table, false)?;
+    let LensKeys { projection: is_perspective, fov, height, near, far } = LensKeys::read(&mut table, false)?;
+    for plane in ["near", "far"].into_iter().filter(|_| is_perspective) {
+        POSITIVE.optional().read(&mut table, plane, false)?;
+    }
+    table.finish()?;
+    if is_perspective {
+        table.warn_if_given(["height"], "without `projection = \"orthographic\"`");
+    }
+    if position.is_some() && position == target {
+        return Err(table.error_at("target", "`target` must differ from `position`, or the camera looks nowhere"));
+    }
+    if let Some((near, _)) = near.zip(far).filter(|(near, far)| far <= near) {
+        return Err(table.error_at("far", format!("`far` must be greater than `near`, which is {near}")));
+    }
+    Ok(CameraEntry { position, target, up, is_perspective, fov, height, near, far, orbit })
 }

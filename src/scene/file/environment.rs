@@ -1,25 +1,29 @@
 //! `[environment]`.
 
 use crate::Error;
-use crate::tables::{Reference, Table, Value};
+use crate::scene::schema::types::{Boolean, DEGREES, STRENGTH};
+use crate::scene::schema::{FileKind, Section, Type, keys};
+use crate::tables::{Reference, Value};
 
-pub(in crate::scene) struct EnvironmentEntry {
-    /// `None` is the built-in studio.
-    pub image: Option<Reference>,
-    pub intensity: f32,
-    pub rotation: f32,
-    pub is_shown: bool,
+keys! {
+    pub(in crate::scene) struct EnvironmentEntry as "Light from all around" {
+        /// an equirectangular picture with -Z in its middle: `.hdr` is linear light, and other formats are sRGB
+        image: Option<Reference> = FileKind::Image.optional().described("a grey studio"),
+        /// multiplies its light
+        intensity: f32 = STRENGTH.or(1.0),
+        /// degrees about +Y
+        rotation: f32 = DEGREES.or(0.0),
+        /// `true` draws it behind everything
+        background: bool = Boolean.or(false),
+    }
 }
 
-impl EnvironmentEntry {
-    pub(super) fn read(value: Value<'_>) -> Result<Self, Error> {
-        let mut table: Table<'_> = value.table()?;
-        let entry = Self {
-            image: table.get("image", Value::reference)?,
-            intensity: table.or("intensity", 1.0, Value::not_negative)?,
-            rotation: table.or("rotation", 0.0, Value::number)?,
-            is_shown: table.or("background", false, Value::boolean)?,
-        };
-        table.finish().map(|()| entry)
-    }
+pub(super) fn sections() -> Vec<Section> {
+    vec![EnvironmentEntry::section()]
+}
+
+pub(super) fn read(value: Value<'_>) -> Result<EnvironmentEntry, Error> {
+    let mut table = value.table()?;
+    let entry = EnvironmentEntry::read(&mut table, false)?;
+    table.finish().map(|()| entry)
 }

@@ -5,13 +5,23 @@ use std::ops::Range;
 use glam::{Vec3, Vec4};
 
 use crate::Error;
-use crate::tables::{Reference, Table, Value};
+use crate::scene::schema::types::{Color, VECTOR};
+use crate::scene::schema::{FileKind, Form, Need, Type, keys};
+use crate::tables::{Reference, Value};
 
-pub(in crate::scene) struct HookEntry {
-    pub shader: Option<Reference>,
-    pub params: Vec3,
-    pub color: Vec4,
-    pub uniforms: Vec<UniformEntry>,
+pub(super) const HOOKED: Need = Need::Has("shader");
+
+keys! {
+    pub(in crate::scene) struct HookEntry as "Hook" {
+        /// a [hook](hooks.md)
+        shader: Option<Reference> = FileKind::Hook.optional().labelled("File"),
+        /// the hook's own [uniforms](#uniforms)
+        uniforms: Vec<UniformEntry> = Uniforms.or(Vec::new()).needs(HOOKED),
+        /// the hook's `uParams`
+        params: Vec3 = VECTOR.or(Vec3::ZERO).labelled("uParams").needs(HOOKED),
+        /// the hook's `uColor`
+        color: Vec4 = Color.or(Vec4::ONE).labelled("uColor").needs(HOOKED),
+    }
 }
 
 pub(in crate::scene) struct UniformEntry {
@@ -28,39 +38,40 @@ pub(in crate::scene) enum UniformValue {
     Image(Reference),
 }
 
-impl HookEntry {
-    pub(super) fn read(table: &mut Table<'_>, linear: bool) -> Result<Self, Error> {
-        let mut hook = Self {
-            shader: table.get("shader", Value::reference)?,
-            params: table.or("params", Vec3::ZERO, Value::vector)?,
-            color: table.or("color", Vec4::ONE, |value| value.color(linear))?,
-            uniforms: Vec::new(),
-        };
-        if let Some(uniforms) = table.value("uniforms") {
-            hook.add_members("", uniforms, linear)?;
-        }
-        Ok(hook)
+struct Uniforms;
+
+impl Type for Uniforms {
+    type Output = Vec<UniformEntry>;
+
+    fn read(&self, value: Value<'_>, linear: bool) -> Result<Vec<UniformEntry>, Error> {
+        let mut reader = UniformReader { uniforms: Vec::new(), linear };
+        reader.add_members("", value).map(|()| reader.uniforms)
     }
 
-    pub(super) fn read_post(mut table: Table<'_>, linear: bool) -> Result<Self, Error> {
-        let hook = Self::read(&mut table, linear)?;
-        table.finish()?;
-        if hook.shader.is_some() { Ok(hook) } else { Err(table.error_at("shader", "a post effect needs a `shader`")) }
+    fn form(&self) -> Form {
+        Form::Uniforms
     }
+}
 
-    fn add_members(&mut self, prefix: &str, table: Value<'_>, linear: bool) -> Result<(), Error> {
+struct UniformReader {
+    uniforms: Vec<UniformEntry>,
+    linear: bool,
+}
+
+impl UniformReader {
+    fn add_members(&mut self, prefix: &str, table: Value<'_>) -> Result<(), Error> {
         let mut members = table.entries().ok_or_else(|| table.must_be("a table, such as `{ uGlow = 0.7 }`"))?;
-        members.try_for_each(|(key, value)| self.add(format!("{prefix}{}", key.get_ref()), key.span(), value, linear))
+        members.try_for_each(|(key, value)| self.add(format!("{prefix}{}", key.get_ref()), key.span(), value))
     }
 
-    fn add(&mut self, name: String, span: Range<usize>, value: Value<'_>, linear: bool) -> Result<(), Error> {
+    fn add(&mut self, name: String, span: Range<usize>, value: Value<'_>) -> Result<(), Error> {
         let items = || value.items().into_iter().flatten();
         let value = match value.as_string() {
-            Some(text) if text.starts_with('#') => UniformValue::Color(value.color(linear)?),
+            Some(text) if text.starts_with('#') => UniformValue::Color(value.color(self.linear)?),
             Some(_) => UniformValue::Image(value.reference()?),
-            None if value.entries().is_some() => return self.add_members(&format!("{name}."), value, linear),
+            None if value.entries().is_some() => return self.add_members(&format!("{name}."), value),
             None if items().any(|item| item.entries().is_some()) => {
-                let add = |(index, item)| self.add_members(&format!("{name}[{index}]."), item, linear);
+                let add = |(index, item)| self.add_members(&format!("{name}[{index}]."), item);
                 return items().enumerate().try_for_each(add);
             }
             None => UniformValue::Numbers(flatten(value)?),

@@ -1,53 +1,92 @@
 //! `[[light]]`.
 
-use glam::Vec4;
+use std::ops::Bound::Included;
 
+use glam::{Vec3, Vec4};
+
+use crate::document::Kind;
 use crate::model::{Light, LightKind};
-use crate::tables::{Table, Value};
+use crate::scene::schema::types::{Boolean, Choice, Color, Direction, POSITIVE, STRENGTH, VECTOR, Whole};
+use crate::scene::schema::{Need, Range, Section, Type, keys};
+use crate::tables::Table;
 use crate::{Error, limits};
 
-impl LightKind {
-    /// As a scene file spells them.
-    pub const NAMES: [(&str, Self); 4] =
-        [("ambient", Self::Ambient), ("directional", Self::Directional), ("point", Self::Point), ("spot", Self::Spot)];
+const DEFAULT: Light = Light::new(LightKind::Ambient);
+const ANGLE: Range = Range::new(Included(0.0), Included(180.0)).slider(90.0);
+const MAP_SIZE: Whole<u32> = Whole::new(1, limits::SHADOW_SIZE).usually(&["256", "512", "1024", "2048", "4096"]);
+const PLACED: Need = Need::Is("kind", &["point", "spot"]);
+const SPOT: Need = Need::Is("kind", &["spot"]);
+const SHADOWED: Need = Need::Is("shadows", &["true"]);
+
+keys! {
+    struct LightKeys as "Light" {
+        /// the shape of its light
+        kind: Option<LightKind> = Choice(&LightKind::NAMES).required(),
+        /// its colour; alpha is ignored
+        color: Vec4 = Color.or(Vec4::ONE),
+        /// multiplies the colour
+        intensity: f32 = STRENGTH.or(1.0),
+        /// where a directional or spot light shines to
+        direction: Vec3 = Direction.or(DEFAULT.direction).needs(Need::Is("kind", &["directional", "spot"])),
+        /// where a point or spot light stands
+        position: Vec3 = VECTOR.or(DEFAULT.position).needs(PLACED),
+        /// where a point or spot light has faded out
+        range: f32 = POSITIVE.or(DEFAULT.range).needs(PLACED),
+        /// from a spot's axis to where it starts to dim; at most `outer_angle`
+        inner_angle: f32 = ANGLE.or(DEFAULT.inner_angle).needs(SPOT),
+        /// from a spot's axis to where it is dark
+        outer_angle: f32 = ANGLE.or(DEFAULT.outer_angle).needs(SPOT),
+    }
+}
+
+keys! {
+    struct ShadowKeys as "Shadows" {
+        /// whether it casts shadows
+        shadows: bool =
+            Boolean.or(DEFAULT.shadows).labelled("Cast").needs(Need::Is("kind", &["directional", "point", "spot"])),
+        /// texels along the shadow map
+        shadow_size: u32 = MAP_SIZE.or(DEFAULT.shadow_size).labelled("Map size").needs(SHADOWED),
+        /// how far from the camera a directional light's shadows go; less is sharper
+        shadow_distance: Option<f32> = POSITIVE.automatic("unlimited", 100.0).labelled("Distance").needs(SHADOWED),
+    }
+}
+
+pub(super) fn sections() -> Vec<Section> {
+    vec![LightKeys::section(), ShadowKeys::section()]
 }
 
 pub(super) fn read(mut table: Table<'_>, linear: bool) -> Result<Light, Error> {
-    let kind = table.get("kind", |value| value.choice(&LightKind::NAMES))?;
-    let default = Light::new(kind.unwrap_or(LightKind::Ambient));
-    let angle = |value: Value<'_>| value.number_if(|angle| (0.0..=180.0).contains(&angle), "from 0 to 180");
-    let outer_angle = table.or("outer_angle", default.outer_angle, angle)?;
-    let color = table.or("color", Vec4::ONE, |value| value.color(linear))?;
-    let light = Light {
-        kind: default.kind,
-        color: color.truncate() * table.or("intensity", 1.0, Value::not_negative)?,
-        direction: table.or("direction", default.direction, Value::direction)?,
-        position: table.or("position", default.position, Value::vector)?,
-        range: table.or("range", default.range, Value::positive)?,
-        inner_angle: table.or("inner_angle", default.inner_angle.min(outer_angle), angle)?,
-        outer_angle,
-        shadows: table.or("shadows", false, Value::boolean)?,
-        shadow_size: table.or("shadow_size", default.shadow_size, |value| value.whole(1..=limits::SHADOW_SIZE))?,
-        shadow_distance: table.get("shadow_distance", Value::positive)?,
-    };
+    let LightKeys { kind, color, intensity, direction, position, range, inner_angle, outer_angle } =
+        LightKeys::read(&mut table, linear)?;
+    let ShadowKeys { shadows, shadow_size, shadow_distance } = ShadowKeys::read(&mut table, linear)?;
     table.finish()?;
-    if kind.is_none() {
-        return Err(
-            table.error_at("kind", "a light needs a `kind`: \"ambient\", \"directional\", \"point\" or \"spot\"")
-        );
-    }
-    if light.inner_angle > outer_angle {
+    let no_kind = "a light needs a `kind`: \"ambient\", \"directional\", \"point\" or \"spot\"";
+    let kind = kind.ok_or_else(|| table.error_at("kind", no_kind))?;
+    if inner_angle > outer_angle && table.has("inner_angle") {
         let cause = format!("`inner_angle` must not be greater than `outer_angle`, which is {outer_angle}");
         return Err(table.error_at("inner_angle", cause));
     }
-    let (name, unused): (_, &[_]) = match light.kind {
-        LightKind::Ambient => {
-            ("an ambient", &["direction", "position", "range", "inner_angle", "outer_angle", "shadows"])
-        }
-        LightKind::Directional => ("a directional", &["position", "range", "inner_angle", "outer_angle"]),
-        LightKind::Point => ("a point", &["direction", "inner_angle", "outer_angle"]),
-        LightKind::Spot => ("a spot", &[]),
-    };
-    table.warn_if_given(unused, format_args!("for {name} light"));
-    Ok(light)
+    warn_of_unused_keys(&table, kind);
+    let color = color.truncate() * intensity;
+    let inner_angle = inner_angle.min(outer_angle);
+    Ok(Light {
+        kind,
+        color,
+        direction,
+        position,
+        range,
+        inner_angle,
+        outer_angle,
+        shadows,
+        shadow_size,
+        shadow_distance,
+    })
+}
+
+fn warn_of_unused_keys(table: &Table<'_>, kind: LightKind) {
+    let word = LightKind::NAMES.iter().find(|(_, known)| *known == kind).map_or("", |(word, _)| word);
+    let keys = super::keys_of(Kind::Light);
+    let unused = keys.filter(|key| matches!(key.need, Need::Is("kind", kinds) if !kinds.contains(&word)));
+    let article = if kind == LightKind::Ambient { "an" } else { "a" };
+    table.warn_if_given(unused.map(|key| key.name), format_args!("for {article} {word} light"));
 }

@@ -1,29 +1,61 @@
-//! A scene file as plain data. Every value is checked here; the files that it names are not yet read.
+//! A scene file as plain data. Every key is declared and checked here; the files that it names are not yet read.
 
 mod camera;
 mod environment;
 mod hook;
 mod light;
+mod material;
 mod object;
 mod overlay;
+mod post;
 mod render;
 mod test;
 
-pub(super) use camera::CameraEntry;
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
 pub(super) use environment::EnvironmentEntry;
 pub(super) use hook::{HookEntry, UniformEntry, UniformValue};
-pub(super) use object::{Animation, ObjectEntry, Shape};
+pub(super) use material::MaterialKeys;
+pub(super) use object::{Animation, ObjectEntry, ObjectKeys, Shape};
 pub(super) use overlay::{Placement, SpriteEntry, TextEntry};
 pub(super) use render::RenderEntry;
 pub(crate) use test::TestPlan;
 
+use super::schema::{KeyInfo, Section};
 use crate::Error;
+use crate::document::Kind;
 use crate::limits::Tally;
 use crate::model::Light;
-use crate::tables::{Reference, Source, Table, Value};
+use crate::tables::{Reference, Source, Value};
+use crate::world::framing::CameraEntry;
 
 /// The newest version of the format that is understood.
 const VERSION: u32 = 1;
+
+/// The keys of one kind of table.
+pub(crate) fn sections(kind: Kind) -> &'static [Section] {
+    static ALL: LazyLock<HashMap<Kind, Vec<Section>>> = LazyLock::new(|| {
+        let sections = |kind| match kind {
+            Kind::Render => RenderEntry::sections(),
+            Kind::Camera => camera::sections(),
+            Kind::Environment => environment::sections(),
+            Kind::Test => TestPlan::sections(),
+            Kind::Light => light::sections(),
+            Kind::Object => ObjectEntry::sections(),
+            Kind::Sprite => SpriteEntry::sections(),
+            Kind::Text => TextEntry::sections(),
+            Kind::Post => post::sections(),
+        };
+        Kind::ALL.map(|kind| (kind, sections(kind))).into()
+    });
+    &ALL[&kind]
+}
+
+/// The same in one list.
+pub(crate) fn keys_of(kind: Kind) -> impl Iterator<Item = &'static KeyInfo> {
+    sections(kind).iter().flat_map(|section| &section.keys)
+}
 
 pub(super) struct SceneFile {
     pub source: Source,
@@ -47,13 +79,13 @@ impl SceneFile {
         root.get("version", check_version)?;
         let render = RenderEntry::read(root.table("render")?)?;
         let linear = render.settings.linear;
-        let camera = CameraEntry::read(root.table("camera")?)?;
-        let environment = root.get("environment", EnvironmentEntry::read)?;
+        let camera = camera::read(root.table("camera")?)?;
+        let environment = root.get("environment", environment::read)?;
         let lights = root.each("light", |table| light::read(table, linear))?;
         let mut objects = root.each("object", |table| ObjectEntry::read(table, linear))?;
         let sprites = root.each("sprite", |table| SpriteEntry::read(table, linear))?;
         let texts = root.each("text", |table| TextEntry::read(table, linear))?;
-        let posts = root.each("post", |table| HookEntry::read_post(table, linear))?;
+        let posts = root.each("post", |table| post::read(table, linear))?;
         let test = TestPlan::read(root.table("test")?, &objects)?;
         root.finish()?;
         // What their models hold is not known yet, and is counted again when it is.
@@ -73,8 +105,8 @@ impl SceneFile {
 
     /// Those that become textures, which the environment's does not.
     pub fn images(&self) -> impl Iterator<Item = &Reference> {
-        let textures = self.objects.iter().filter_map(|object| object.texture.as_ref());
-        let sprites = self.sprites.iter().filter_map(|sprite| sprite.image.as_ref());
+        let textures = self.objects.iter().filter_map(|object| object.material.texture.as_ref());
+        let sprites = self.sprites.iter().filter_map(|sprite| sprite.keys.image.as_ref());
         let uniforms = self.hook_entries().flat_map(|hook| &hook.uniforms).filter_map(|uniform| match &uniform.value {
             UniformValue::Image(image) => Some(image),
             _ => None,
@@ -102,8 +134,4 @@ fn check_version(value: Value<'_>) -> Result<(), Error> {
             "the scene is of version {version}, which is newer than this twinlight knows; it reads version {VERSION}"
         ))),
     }
-}
-
-fn read_layer(table: &mut Table<'_>) -> Result<i32, Error> {
-    table.or("order", 0, |value| value.whole(i32::MIN..=i32::MAX))
 }

@@ -3,31 +3,83 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use glam::{DVec3, Vec4};
+use glam::DVec3;
 
-use super::HookEntry;
+use super::hook::HOOKED;
+use super::{HookEntry, MaterialKeys};
 use crate::Error;
+use crate::document::{Kind, Value as Written};
 use crate::limits::{self, Tally};
-use crate::model::{Alpha, Filter, Shading};
+use crate::model::Shading;
 use crate::scene::primitives::Primitive;
+use crate::scene::schema::types::{
+    Boolean, Choice, DEGREES, LAYER, List, NOT_NEGATIVE, PRECISE_VECTOR, Precise, Text, Whole,
+};
+use crate::scene::schema::{FileKind, Form, Need, Section, Type, keys};
 use crate::tables::{Reference, Source, Table, Value, suggestion};
 use crate::world::hierarchy::{self, Fault};
 use crate::world::pose::{Pose, Repeat};
 
-impl Shading {
-    /// As a scene file spells them.
-    pub const NAMES: [(&str, Self); 5] = [
-        ("unlit", Self::Unlit),
-        ("vertex_lit", Self::VertexLit),
-        ("flat", Self::Flat),
-        ("pixel_lit", Self::PixelLit),
-        ("pbr", Self::Pbr),
-    ];
+const ANGLES: List<Precise, 3, DVec3> = List::of(Precise(DEGREES));
+const COUNTS: List<Whole<u32>, 3, [u32; 3]> = List::of(Whole::new(1, limits::OBJECTS));
+
+keys! {
+    struct PoseKeys as "Transform" {
+        /// of its origin
+        position: DVec3 = PRECISE_VECTOR.or(DVec3::ZERO),
+        /// degrees about X, then Y, then Z
+        rotation: DVec3 = ANGLES.or(DVec3::ZERO),
+        /// negative ones mirror without turning faces inside out
+        scale: DVec3 = Scale.or(DVec3::ONE),
+        /// degrees a second, added to `rotation`
+        spin: DVec3 = ANGLES.or(DVec3::ZERO),
+    }
 }
 
-impl Alpha {
-    /// As a scene file spells them.
-    pub const NAMES: [(&str, Self); 3] = [("opaque", Self::Opaque), ("cutout", Self::Cutout), ("blend", Self::Blend)];
+keys! {
+    struct ShapeKeys as "Shape" {
+        /// a built-in shape
+        primitive: Primitive = Choice(&Primitive::NAMES).or(Primitive::Cube).needs(Need::Lacks("model")),
+        /// a [model](models.md), in place of a primitive
+        model: Option<Reference> = FileKind::Model.optional(),
+    }
+}
+
+keys! {
+    pub(in crate::scene) struct DisplaceKeys as "Displace" {
+        /// `true` makes light follow the shape that `Displace` gives
+        displace_normals: bool = Boolean.or(false).labelled("Bend normals").needs(HOOKED),
+        /// the farthest that `Displace` moves a vertex, in object space; with it, an object out of view is skipped.
+        /// Without it, a scene with over 32,768 displaced vertices may lose the shadow of a thin spike
+        max_displacement: Option<f32> = NOT_NEGATIVE.automatic("unknown", 1.0).labelled("At most").needs(HOOKED),
+    }
+}
+
+keys! {
+    pub(in crate::scene) struct ObjectKeys as "Object" {
+        /// what other tables, messages and programs call it
+        name: Option<String> = Text.optional(),
+        /// it is placed in the space of that object (of its first copy)
+        parent: Option<(String, Range<usize>)> = ObjectName.optional(),
+        /// it loops on the scene's time; `false` holds the rest pose
+        animation: Animation =
+            Clip.or(Animation::First).described("the model's first clip").labelled("Clip").needs(Need::Has("model")),
+        /// `{ count = [4, 1, 4], step = [2, 0, 2] }` makes a grid from `position`
+        repeat: Repeat = Grid.or(Repeat::ONCE),
+        /// whether it is drawn into shadow maps
+        cast_shadows: bool = Boolean.or(true),
+        /// its [layer](#layers)
+        order: i32 = LAYER.or(0),
+    }
+}
+
+keys! {
+    struct RepeatKeys as "Repeat" {
+        /// how many copies there are along X, Y and Z
+        count: Option<[u32; 3]> = COUNTS.required().starting_at([1; 3]).labelled("Copies"),
+        /// from one copy to the next
+        step: Option<DVec3> = PRECISE_VECTOR.required().starting_at(DVec3::ONE).needs(Need::Has("repeat")),
+    }
 }
 
 pub(in crate::scene) enum Shape {
@@ -62,55 +114,40 @@ impl Animation {
     }
 }
 
-/// A material's key that is `None` is left to the model.
 pub(in crate::scene) struct ObjectEntry {
     repeat_span: Range<usize>,
-    pub name: Option<String>,
-    parent: Option<(String, Range<usize>)>,
     pub parent_index: Option<usize>,
     pub shape: Shape,
     pub pose: Pose,
-    pub repeat: Repeat,
-    pub shading: Option<Shading>,
-    pub metallic: Option<f32>,
-    pub roughness: Option<f32>,
-    pub animation: Animation,
-    pub texture: Option<Reference>,
-    pub filter: Option<Filter>,
-    pub alpha: Option<Alpha>,
-    pub double_sided: Option<bool>,
-    pub tint: Vec4,
-    pub cast_shadows: bool,
+    pub material: MaterialKeys,
     pub hook: HookEntry,
-    pub displace_normals: bool,
-    pub max_displacement: Option<f32>,
-    pub layer: i32,
+    pub displace: DisplaceKeys,
+    pub keys: ObjectKeys,
 }
 
 impl ObjectEntry {
+    pub(super) fn sections() -> Vec<Section> {
+        vec![
+            PoseKeys::section(),
+            HookEntry::section(),
+            DisplaceKeys::section(),
+            MaterialKeys::section(),
+            ShapeKeys::section(),
+            ObjectKeys::section(),
+        ]
+    }
+
     pub(super) fn read(mut table: Table<'_>, linear: bool) -> Result<Self, Error> {
+        let PoseKeys { position, rotation, scale, spin } = PoseKeys::read(&mut table, linear)?;
         let object = Self {
             repeat_span: table.span_of("repeat"),
-            name: table.get("name", Value::string)?.map(str::to_owned),
-            parent: table.get("parent", |value| Ok((value.string()?.to_owned(), value.span())))?,
             parent_index: None,
             shape: read_shape(&mut table)?,
-            pose: read_pose(&mut table)?,
-            repeat: table.or("repeat", Repeat::ONCE, read_repeat)?,
-            shading: table.get("shading", |value| value.choice(&Shading::NAMES))?,
-            metallic: table.get("metallic", read_share)?,
-            roughness: table.get("roughness", read_share)?,
-            animation: table.or("animation", Animation::First, read_animation)?,
-            texture: table.get("texture", Value::reference)?,
-            filter: table.get("filter", Value::filter)?,
-            alpha: table.get("alpha", |value| value.choice(&Alpha::NAMES))?,
-            double_sided: table.get("double_sided", Value::boolean)?,
-            tint: table.or("tint", Vec4::ONE, |value| value.color(linear))?,
-            cast_shadows: table.or("cast_shadows", true, Value::boolean)?,
+            pose: Pose { position, rotation, spin, scale },
+            material: MaterialKeys::read(&mut table, linear)?,
             hook: HookEntry::read(&mut table, linear)?,
-            displace_normals: table.or("displace_normals", false, Value::boolean)?,
-            max_displacement: table.get("max_displacement", Value::not_negative)?,
-            layer: super::read_layer(&mut table)?,
+            displace: DisplaceKeys::read(&mut table, linear)?,
+            keys: ObjectKeys::read(&mut table, linear)?,
         };
         table.finish()?;
         if let (None, Some(uniform)) = (&object.hook.shader, object.hook.uniforms.first()) {
@@ -118,75 +155,116 @@ impl ObjectEntry {
             return Err(table.error_at("uniforms", cause));
         }
         if object.hook.shader.is_none() {
-            table.warn_if_given(&["color"], "without a `shader` that reads `uColor`; `tint` colours an object");
+            table.warn_if_given(["color"], "without a `shader` that reads `uColor`; `tint` colours an object");
         }
-        let shading = object.shading.or(matches!(object.shape, Shape::Primitive(_)).then_some(Shading::PixelLit));
-        if shading.is_some_and(|shading| shading != Shading::Pbr) {
-            table.warn_if_given(&["metallic", "roughness"], "without `shading = \"pbr\"`");
+        let plain = matches!(object.shape, Shape::Primitive(_)).then(Shading::default);
+        if object.material.shading.or(plain).is_some_and(|shading| shading != Shading::Pbr) {
+            let for_pbr = super::keys_of(Kind::Object).filter(|key| matches!(key.need, Need::Is("shading", _)));
+            table.warn_if_given(for_pbr.map(|key| key.name), "without `shading = \"pbr\"`");
         }
         Ok(object)
     }
 
     /// Adds all of its copies to what the scene draws, and fails if that is too much.
     pub fn count_in(&self, source: &Source, total: &mut Tally, each: Tally) -> Result<(), Error> {
-        total.add(each, self.repeat.count.into_iter().map(u64::from).fold(1, u64::saturating_mul));
+        total.add(each, self.keys.repeat.count.into_iter().map(u64::from).fold(1, u64::saturating_mul));
         let too_many = |excess| source.error(self.repeat_span.clone(), format!("with this the scene has {excess}"));
         total.check().map_err(too_many)
     }
 }
 
 fn read_shape(table: &mut Table<'_>) -> Result<Shape, Error> {
-    match (table.get("model", Value::reference)?, table.get("primitive", |value| value.choice(&Primitive::NAMES))?) {
-        (Some(_), Some(_)) => Err(table.error_at("primitive", "an object has a `model` or a `primitive`, not both")),
-        (Some(model), None) => Ok(Shape::Model(model)),
-        (None, primitive) => Ok(Shape::Primitive(primitive.unwrap_or(Primitive::Cube))),
+    let ShapeKeys { primitive, model } = ShapeKeys::read(table, false)?;
+    if model.is_some() && table.has("primitive") {
+        return Err(table.error_at("primitive", "an object has a `model` or a `primitive`, not both"));
+    }
+    Ok(model.map_or(Shape::Primitive(primitive), Shape::Model))
+}
+
+struct Scale;
+
+impl Type for Scale {
+    type Output = DVec3;
+
+    fn read(&self, value: Value<'_>, linear: bool) -> Result<DVec3, Error> {
+        if value.items().is_some() { PRECISE_VECTOR.read(value, linear) } else { value.precise().map(DVec3::splat) }
+    }
+
+    fn form(&self) -> Form {
+        Form::Scale
+    }
+
+    fn write(&self, scale: DVec3) -> Option<Written> {
+        Some(if scale == DVec3::splat(scale.x) { scale.x.into() } else { scale.into() })
     }
 }
 
-fn read_pose(table: &mut Table<'_>) -> Result<Pose, Error> {
-    let scale = |value: Value<'_>| match value.items() {
-        Some(_) => value.precise_vector(),
-        None => value.precise().map(DVec3::splat),
-    };
-    Ok(Pose {
-        position: table.or("position", DVec3::ZERO, Value::precise_vector)?,
-        rotation: table.or("rotation", DVec3::ZERO, Value::precise_vector)?,
-        spin: table.or("spin", DVec3::ZERO, Value::precise_vector)?,
-        scale: table.or("scale", DVec3::ONE, scale)?,
-    })
+struct Grid;
+
+impl Type for Grid {
+    type Output = Repeat;
+
+    fn read(&self, value: Value<'_>, linear: bool) -> Result<Repeat, Error> {
+        let mut table = value.table()?;
+        let RepeatKeys { count, step } = RepeatKeys::read(&mut table, linear)?;
+        table.finish()?;
+        let repeat = count.zip(step).map(|(count, step)| Repeat { count, step });
+        repeat.ok_or_else(|| value.must_be("a table with both `count = [nx, ny, nz]` and `step = [dx, dy, dz]`"))
+    }
+
+    fn form(&self) -> Form {
+        Form::Table(RepeatKeys::section().keys)
+    }
 }
 
-fn read_repeat(value: Value<'_>) -> Result<Repeat, Error> {
-    let mut table = value.table()?;
-    let count = table.get("count", |value| value.list(|count| count.whole(1..=limits::OBJECTS)))?;
-    let step = table.get("step", Value::precise_vector)?;
-    table.finish()?;
-    let repeat = count.zip(step).map(|(count, step)| Repeat { count, step });
-    repeat.ok_or_else(|| value.must_be("a table with both `count = [nx, ny, nz]` and `step = [dx, dy, dz]`"))
+struct Clip;
+
+impl Type for Clip {
+    type Output = Animation;
+
+    fn read(&self, value: Value<'_>, _: bool) -> Result<Animation, Error> {
+        let index = || value.whole(0..=u32::MAX).map_err(|_| value.must_be("a clip's name or index, or `false`"));
+        Ok(match (value.as_boolean(), value.as_string()) {
+            (Some(false), _) => Animation::Rest,
+            (Some(true), _) => Animation::First,
+            (_, Some(name)) => Animation::Named(name.to_owned(), value.span()),
+            _ => Animation::Numbered(index()? as usize, value.span()),
+        })
+    }
+
+    fn form(&self) -> Form {
+        Form::Clip
+    }
 }
 
-fn read_share(value: Value<'_>) -> Result<f32, Error> {
-    value.number_if(|share| (0.0..=1.0).contains(&share), "from 0 to 1")
+struct ObjectName;
+
+impl Type for ObjectName {
+    type Output = (String, Range<usize>);
+
+    fn read(&self, value: Value<'_>, linear: bool) -> Result<Self::Output, Error> {
+        Ok((Text.read(value, linear)?, value.span()))
+    }
+
+    fn form(&self) -> Form {
+        Form::ObjectName
+    }
 }
 
-fn read_animation(value: Value<'_>) -> Result<Animation, Error> {
-    let index = || value.whole(0..=u32::MAX).map_err(|_| value.must_be("a clip's name or index, or `false`"));
-    Ok(match (value.as_boolean(), value.as_string()) {
-        (Some(false), _) => Animation::Rest,
-        (Some(true), _) => Animation::First,
-        (_, Some(name)) => Animation::Named(name.to_owned(), value.span()),
-        _ => Animation::Numbered(index()? as usize, value.span()),
-    })
+/// The indices of the objects that have each name.
+pub(super) fn by_name(objects: &[ObjectEntry]) -> BTreeMap<String, Vec<usize>> {
+    let mut named: BTreeMap<String, Vec<usize>> = BTreeMap::new();
+    for (index, name) in objects.iter().enumerate().filter_map(|(index, it)| Some((index, it.keys.name.clone()?))) {
+        named.entry(name).or_default().push(index);
+    }
+    named
 }
 
 /// Turns each `parent` into an index, and returns the objects' indices with each parent before its children.
 pub(super) fn link_parents(source: &Source, objects: &mut [ObjectEntry]) -> Result<Vec<usize>, Error> {
-    let mut named: BTreeMap<String, Vec<usize>> = BTreeMap::new();
-    for (index, name) in objects.iter().enumerate().filter_map(|(index, object)| Some((index, object.name.clone()?))) {
-        named.entry(name).or_default().push(index);
-    }
+    let named = by_name(objects);
     for object in objects.iter_mut() {
-        let Some((name, span)) = &object.parent else { continue };
+        let Some((name, span)) = &object.keys.parent else { continue };
         let hint = || suggestion(name, named.keys().map(String::as_str));
         object.parent_index = match named.get(name).map(Vec::as_slice) {
             Some(&[parent]) => Some(parent),
@@ -197,7 +275,7 @@ pub(super) fn link_parents(source: &Source, objects: &mut [ObjectEntry]) -> Resu
     let parents = Vec::from_iter(objects.iter().map(|object| object.parent_index));
     hierarchy::parents_first(&parents).map_err(|fault| {
         let (Fault::Cycle(index) | Fault::TooDeep(index)) = fault;
-        let (name, span) = objects[index].parent.clone().unwrap_or_default();
+        let (name, span) = objects[index].keys.parent.clone().unwrap_or_default();
         let cause = match fault {
             Fault::Cycle(_) => format!("`parent` forms a cycle: `{name}` would be its own ancestor"),
             Fault::TooDeep(_) => format!("`parent` puts this object too deep; the limit is {}", limits::DEPTH),

@@ -1,73 +1,94 @@
 //! `[[sprite]]` and `[[text]]`.
 
-use std::ops::Range;
+use std::ops::Bound::{Excluded, Included};
 
 use glam::{Vec2, Vec4};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::model::Filter;
-use crate::tables::{Reference, Table, Value};
+use crate::scene::schema::types::{Choice, Color, LAYER, List, NOT_NEGATIVE, NUMBER, Text};
+use crate::scene::schema::{FileKind, Range, Section, Type, keys};
+use crate::tables::{Reference, Table};
 use crate::{Error, limits};
 
-/// What sprites and text have in common.
-#[derive(Clone, Copy)]
-pub(in crate::scene) struct Placement {
-    pub position: Vec2,
-    pub color: Vec4,
-    pub layer: i32,
+const POSITION: List<Range, 2, Vec2> = List::of(NUMBER.step(1.0));
+const SIZE: List<Range, 2, Vec2> = List::of(NOT_NEGATIVE.step(1.0));
+const HEIGHT: Range = Range::new(Excluded(0.0), Included(limits::TEXT_HEIGHT as f64)).slider(128.0);
+
+keys! {
+    /// What sprites and text have in common.
+    #[derive(Clone, Copy)]
+    pub(in crate::scene) struct Placement as "Place" {
+        /// the top left corner, in pixels from that of the picture
+        position: Vec2 = POSITION.or(Vec2::ZERO),
+        /// multiplies its colour
+        color: Vec4 = Color.or(Vec4::ONE),
+        /// its [layer](#layers)
+        order: i32 = LAYER.or(0),
+    }
+}
+
+keys! {
+    pub(in crate::scene) struct SpriteKeys as "Sprite" {
+        /// without one it is a plain rectangle, and needs `size`
+        image: Option<Reference> = FileKind::Image.optional(),
+        /// in pixels
+        size: Option<Vec2> = SIZE.automatic("the image's", Vec2::splat(100.0)),
+        /// how the image is read
+        filter: Filter = Choice(&Filter::NAMES).or(Filter::Bilinear),
+    }
+}
+
+keys! {
+    struct TextKeys as "Text" {
+        /// may have several lines; its position is rounded to whole pixels
+        text: Option<String> = Text.required(),
+        /// of one line, in pixels
+        height: f32 = HEIGHT.or(16.0),
+        /// TrueType or OpenType; a letter that it lacks is drawn as a box, with a warning
+        font: Option<Reference> = FileKind::Font.optional().described("Hack, built in"),
+    }
 }
 
 pub(in crate::scene) struct SpriteEntry {
     pub placement: Placement,
-    pub image: Option<Reference>,
-    /// Never absent together with the image.
-    pub size: Option<Vec2>,
-    pub filter: Filter,
+    /// It has an image, a size or both.
+    pub keys: SpriteKeys,
 }
 
 pub(in crate::scene) struct TextEntry {
     pub placement: Placement,
     /// With accents joined to their letters, as fonts have them.
     pub text: String,
-    pub span: Range<usize>,
+    pub span: std::ops::Range<usize>,
     pub height: f32,
     pub font: Option<Reference>,
 }
 
-impl Placement {
-    fn read(table: &mut Table<'_>, linear: bool) -> Result<Self, Error> {
-        Ok(Self {
-            position: table.or("position", [0.0; 2], |value| value.list(Value::number))?.into(),
-            color: table.or("color", Vec4::ONE, |value| value.color(linear))?,
-            layer: super::read_layer(table)?,
-        })
-    }
-}
-
 impl SpriteEntry {
+    pub(super) fn sections() -> Vec<Section> {
+        vec![SpriteKeys::section(), Placement::section()]
+    }
+
     pub(super) fn read(mut table: Table<'_>, linear: bool) -> Result<Self, Error> {
-        let sprite = Self {
-            placement: Placement::read(&mut table, linear)?,
-            image: table.get("image", Value::reference)?,
-            size: table.get("size", |value| value.list(Value::not_negative))?.map(Vec2::from_array),
-            filter: table.or("filter", Filter::Bilinear, Value::filter)?,
-        };
+        let placement = Placement::read(&mut table, linear)?;
+        let keys = SpriteKeys::read(&mut table, linear)?;
         table.finish()?;
-        if sprite.image.is_none() && sprite.size.is_none() {
+        if keys.image.is_none() && keys.size.is_none() {
             return Err(table.error_at("size", "a sprite needs an `image`, a `size`, or both"));
         }
-        Ok(sprite)
+        Ok(Self { placement, keys })
     }
 }
 
 impl TextEntry {
+    pub(super) fn sections() -> Vec<Section> {
+        vec![TextKeys::section(), Placement::section()]
+    }
+
     pub(super) fn read(mut table: Table<'_>, linear: bool) -> Result<Self, Error> {
         let placement = Placement::read(&mut table, linear)?;
-        let text = table.get("text", Value::string)?;
-        let is_height = |height: f32| height > 0.0 && height <= limits::TEXT_HEIGHT;
-        let wanted = format!("above 0 and at most {}", limits::TEXT_HEIGHT);
-        let height = table.or("height", 16.0, |value| value.number_if(is_height, wanted))?;
-        let font = table.get("font", Value::reference)?;
+        let TextKeys { text, height, font } = TextKeys::read(&mut table, linear)?;
         table.finish()?;
         let text = text.ok_or_else(|| table.error_at("text", "a `[[text]]` needs a `text` key"))?;
         let too_long = |excess| table.error_at("text", format!("`text` has {excess}"));

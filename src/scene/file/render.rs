@@ -1,16 +1,60 @@
 //! `[render]`.
 
+use glam::Vec4;
+
+use crate::document::Value as Written;
 use crate::frame::Settings;
 use crate::model::{ToneMap, srgb};
+use crate::scene::schema::types::{Boolean, Choice, Color, SIDE, SIZE, STRENGTH, Whole};
+use crate::scene::schema::{Form, Need, Section, Type, keys};
 use crate::tables::{Table, Value, map_rgb};
 use crate::{Backend, Error, Options};
 
-const BACKENDS: [(&str, Backend); 3] =
-    [("auto", Backend::Auto), ("gpu", Backend::PreferGpu), ("software", Backend::Software)];
+const BACKENDS: Choice<Backend> =
+    Choice(&[("auto", Backend::Auto), ("gpu", Backend::PreferGpu), ("software", Backend::Software)]);
+const SPACES: Choice<bool> = Choice(&[("display", false), ("linear", true)]);
+const LINEAR: Need = Need::Is("color_space", &["linear"]);
 
-impl ToneMap {
-    /// As a scene file spells them.
-    pub const NAMES: [(&str, Self); 3] = [("none", Self::None), ("neutral", Self::Neutral), ("aces", Self::Aces)];
+keys! {
+    struct PictureKeys as "Picture" {
+        /// in pixels
+        size: [u32; 2] = SIZE.or(Settings::default().size),
+        /// alpha is kept in the picture
+        background: [u8; 4] = Background.or(Settings::default().background),
+        /// `4` smooths edges by multisampling
+        samples: u8 = Samples.or(1),
+    }
+}
+
+keys! {
+    struct ColorKeys as "Colour" {
+        /// see [Colour](#colour)
+        color_space: bool = SPACES.or(false).labelled("Space"),
+        /// `"neutral"` is Khronos PBR Neutral; needs `linear`
+        tone_map: ToneMap = Choice(&ToneMap::NAMES).or(ToneMap::None).needs(LINEAR),
+        /// multiplies colour before the tone map; needs `linear`
+        exposure: f32 = STRENGTH.or(1.0).needs(LINEAR),
+    }
+}
+
+keys! {
+    struct RetroKeys as "Retro" {
+        /// `false` makes textures warp as on early consoles
+        perspective_correct: bool = Boolean.or(true).labelled("True textures"),
+        /// `true` moves vertices to pixel corners, so that they wobble
+        vertex_snap: bool = Boolean.or(false),
+    }
+}
+
+keys! {
+    struct BackendKeys as "Back end" {
+        /// as the [flag](cli.md#inputs) of that name
+        backend: Backend = BACKENDS.or(Backend::Auto),
+        /// as the [flag](cli.md#inputs) of that name
+        threads: Option<u32> = Whole::new(1, Options::MAX_THREADS as u32).automatic("automatic", 1),
+        /// as the [flag](cli.md#inputs) of that name
+        tile_size: Option<u32> = SIDE.automatic("automatic", 64),
+    }
 }
 
 pub(in crate::scene) struct RenderEntry {
@@ -21,38 +65,65 @@ pub(in crate::scene) struct RenderEntry {
 }
 
 impl RenderEntry {
+    pub(super) fn sections() -> Vec<Section> {
+        vec![PictureKeys::section(), ColorKeys::section(), RetroKeys::section(), BackendKeys::section()]
+    }
+
     pub(super) fn read(mut table: Table<'_>) -> Result<Self, Error> {
-        let default = Settings::default();
-        let linear = table.or("color_space", false, |value| value.choice(&[("display", false), ("linear", true)]))?;
-        let mut settings = Settings {
-            size: table.or("size", default.size, |value| value.list(|side| side.whole(1..=Settings::MAX_SIDE)))?,
-            background: table.or("background", default.background, |value| background(value, linear))?,
-            multisample: table.or("samples", 1.0, |value| value.number_if(|n| n == 1.0 || n == 4.0, "1 or 4"))? > 1.0,
-            vertex_snap: table.or("vertex_snap", false, Value::boolean)?,
-            exposure: table.or("exposure", 1.0, Value::not_negative)?,
-            linear,
-            ..default
-        };
-        let options = Options {
-            backend: table.or("backend", Backend::Auto, |value| value.choice(&BACKENDS))?,
-            threads: table.get("threads", |value| value.whole(1..=Options::MAX_THREADS))?,
-            tile_size: table.get("tile_size", |value| value.whole(1..=Settings::MAX_SIDE))?,
-            ..Options::default()
-        };
-        let mut tone_map = table.or("tone_map", ToneMap::None, |value| value.choice(&ToneMap::NAMES))?;
-        let perspective_correct = table.or("perspective_correct", true, Value::boolean)?;
+        let ColorKeys { color_space: linear, mut tone_map, mut exposure } = ColorKeys::read(&mut table, false)?;
+        let PictureKeys { size, background, samples } = PictureKeys::read(&mut table, linear)?;
+        let RetroKeys { perspective_correct, vertex_snap } = RetroKeys::read(&mut table, linear)?;
+        let BackendKeys { backend, threads, tile_size } = BackendKeys::read(&mut table, linear)?;
         table.finish()?;
-        if !linear && (tone_map != ToneMap::None || settings.exposure != 1.0) {
+        if !linear && (tone_map != ToneMap::None || exposure != 1.0) {
             let key = if tone_map == ToneMap::None { "exposure" } else { "tone_map" };
             table.warn_at(key, format!("`{key}` does nothing without `color_space = \"linear\"`"));
-            (tone_map, settings.exposure) = (ToneMap::None, 1.0);
+            tone_map = ToneMap::None;
+            exposure = 1.0;
         }
+        let multisample = samples > 1;
+        let settings = Settings { size, background, multisample, vertex_snap, exposure, linear, ..Settings::default() };
+        let options =
+            Options { backend, threads: threads.map(|count| count as usize), tile_size, ..Options::default() };
         Ok(Self { settings, options, tone_map, perspective_correct })
     }
 }
 
-fn background(value: Value<'_>, linear: bool) -> Result<[u8; 4], Error> {
-    let written = value.color(false)?;
-    let stored = if linear && value.as_string().is_none() { map_rgb(written, srgb::encode) } else { written };
-    Ok(stored.to_array().map(|channel| (channel * 255.0 + 0.5) as u8))
+/// A colour as the bytes that the picture stores.
+struct Background;
+
+impl Type for Background {
+    type Output = [u8; 4];
+
+    fn read(&self, value: Value<'_>, linear: bool) -> Result<[u8; 4], Error> {
+        let written = value.color(false)?;
+        let stored = if linear && value.as_string().is_none() { map_rgb(written, srgb::encode) } else { written };
+        Ok(stored.to_array().map(|channel| (channel * 255.0 + 0.5) as u8))
+    }
+
+    fn form(&self) -> Form {
+        Form::Color
+    }
+
+    fn write(&self, bytes: [u8; 4]) -> Option<Written> {
+        Color.write(Vec4::from(bytes.map(f32::from)) / 255.0)
+    }
+}
+
+struct Samples;
+
+impl Type for Samples {
+    type Output = u8;
+
+    fn read(&self, value: Value<'_>, _: bool) -> Result<u8, Error> {
+        Ok(value.number_if(|count| count == 1.0 || count == 4.0, "1 or 4")? as u8)
+    }
+
+    fn form(&self) -> Form {
+        Form::Choice(vec!["1", "4"])
+    }
+
+    fn write(&self, count: u8) -> Option<Written> {
+        Some(u32::from(count).into())
+    }
 }

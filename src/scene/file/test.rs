@@ -1,12 +1,46 @@
 //! `[test]`.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
+use std::ops::Range;
 
 use super::ObjectEntry;
 use crate::Error;
 use crate::compare::Metric;
-use crate::frame::Settings;
+use crate::document::Value as Written;
+use crate::scene::schema::types::{Boolean, Choice, Precise, SHARE, SIZE, Whole};
+use crate::scene::schema::{Form, Need, Section, Type, keys};
 use crate::tables::{Table, Value, suggestion};
+
+const METRICS: Choice<&str> = Choice(&[("exact", "exact"), ("pixel", "pixel"), ("flip", "flip")]);
+const PIXEL: Need = Need::Is("metric", &["pixel"]);
+
+keys! {
+    struct PictureKeys as "Pictures" {
+        /// seconds; a list gives a picture for each, as `NAME.1.5s.expected.png`
+        time: Vec<f32> = Times.or(vec![0.0]),
+        /// a smaller picture to store
+        size: Option<[u32; 2]> = SIZE.automatic("the scene's", [320, 180]),
+        /// `false` skips the scene in `--cross-check`
+        cross_check: bool = Boolean.or(true),
+        /// `true` if the picture is meant to hold only the background
+        blank: bool = Boolean.or(false),
+        /// rectangles `[x, y, width, height]`, and the pixels where named objects now show; not their shadows
+        ignore: Ignored = Ignore.or(Ignored::default()),
+    }
+}
+
+keys! {
+    struct MetricKeys as "Comparison" {
+        /// as for [`compare`](#twinlight-compare)
+        metric: &'static str = METRICS.or("exact"),
+        /// with `"pixel"`, how many pixels may differ
+        max_pixels: u32 = Whole::new(0, u32::MAX).or(0).needs(PIXEL),
+        /// with `"pixel"`, how far a channel may be off
+        max_difference: u8 = Whole::new(0, u8::MAX).or(Metric::pixel(None, None).tolerance()).needs(PIXEL),
+        /// with `"flip"`, the greatest mean error
+        max_flip: Option<f64> = Precise(SHARE).automatic("as for `compare`", 0.01).needs(Need::Is("metric", &["flip"])),
+    }
+}
 
 /// Which pictures of a scene are stored, and how new ones are compared with them.
 pub(crate) struct TestPlan {
@@ -27,73 +61,114 @@ pub(crate) struct TestPlan {
 }
 
 impl TestPlan {
+    pub(super) fn sections() -> Vec<Section> {
+        vec![PictureKeys::section(), MetricKeys::section()]
+    }
+
     pub(super) fn read(mut table: Table<'_>, objects: &[ObjectEntry]) -> Result<Self, Error> {
-        let time = table.value("time");
-        let mut plan = Self {
-            times: time.map_or(Ok(vec![0.0]), read_times)?,
-            lists_times: time.and_then(Value::items).is_some(),
-            size: table.get("size", |value| value.list(|side| side.whole(1..=Settings::MAX_SIDE)))?,
-            metric: read_metric(&mut table)?,
-            cross_check: table.or("cross_check", true, Value::boolean)?,
-            allows_blank: table.or("blank", false, Value::boolean)?,
-            ignored_rectangles: Vec::new(),
-            ignored_objects: Vec::new(),
-        };
-        table.get("ignore", |value| plan.read_ignore(value, objects))?;
+        let PictureKeys { time, size, cross_check, blank, ignore } = PictureKeys::read(&mut table, false)?;
+        let metric = read_metric(&mut table)?;
+        let ignored_objects = find_objects(&table, &ignore.names, objects)?;
         table.finish()?;
-        Ok(plan)
+        Ok(Self {
+            times: time,
+            lists_times: table.value("time").and_then(Value::items).is_some(),
+            size,
+            metric,
+            cross_check,
+            allows_blank: blank,
+            ignored_rectangles: ignore.rectangles,
+            ignored_objects,
+        })
     }
-
-    fn read_ignore(&mut self, list: Value<'_>, objects: &[ObjectEntry]) -> Result<(), Error> {
-        let wanted = "a list of objects' names and rectangles, such as `[\"clock\", [0, 0, 200, 20]]`";
-        for item in list.items().ok_or_else(|| list.must_be(wanted))? {
-            let Some(name) = item.as_string() else {
-                let rectangle = item.list(|number| number.whole(0..=u32::MAX / 2));
-                self.ignored_rectangles.push(rectangle.map_err(|_| item.must_be(wanted))?);
-                continue;
-            };
-            let named =
-                Vec::from_iter((0..objects.len()).filter(|&index| objects[index].name.as_deref() == Some(name)));
-            if named.is_empty() {
-                let hint = suggestion(name, objects.iter().filter_map(|object| object.name.as_deref()));
-                return Err(item.error(format!("no object is named `{name}`{hint}")));
-            }
-            self.ignored_objects.extend(named);
-        }
-        Ok(())
-    }
-}
-
-fn read_times(value: Value<'_>) -> Result<Vec<f32>, Error> {
-    let Some(items) = value.items() else { return Ok(vec![value.number()?]) };
-    let mut times = Vec::new();
-    let mut seen = HashSet::new();
-    for item in items {
-        let time = item.number()?;
-        // Adding zero turns -0 into 0.
-        if !seen.insert((time + 0.0).to_bits()) {
-            return Err(item.error("this time is listed twice"));
-        }
-        times.push(time);
-    }
-    if times.is_empty() { Err(value.must_be("a number, or a list of at least one")) } else { Ok(times) }
 }
 
 fn read_metric(table: &mut Table<'_>) -> Result<Metric, Error> {
-    let max_pixels = table.get("max_pixels", |value| value.whole(0..=u32::MAX as usize))?;
-    let max_difference = table.get("max_difference", |value| value.whole(0..=u8::MAX))?;
-    let is_share = |number: f32| (0.0..=1.0).contains(&number);
-    let max_flip = table.get("max_flip", |value| value.number_if(is_share, "from 0 to 1").and(value.precise()))?;
-    let pixel = Metric::pixel(max_pixels, max_difference);
-    let metrics = [("exact", Metric::Exact), ("pixel", pixel), ("flip", Metric::flip(max_flip))];
-    let metric = table.or("metric", Metric::Exact, |value| value.choice(&metrics))?;
-    let limits = [
-        ("max_pixels", max_pixels.is_some(), metrics[1]),
-        ("max_difference", max_difference.is_some(), metrics[1]),
-        ("max_flip", max_flip.is_some(), metrics[2]),
-    ];
-    for (key, _, (name, _)) in limits.into_iter().filter(|(_, is_set, (_, needed))| *is_set && *needed != metric) {
-        table.warn_at(key, format!("`{key}` does nothing without `metric = \"{name}\"`"));
+    let MetricKeys { metric, max_pixels, max_difference, max_flip } = MetricKeys::read(table, false)?;
+    for key in super::keys_of(crate::document::Kind::Test) {
+        if let Need::Is("metric", &[needed]) = key.need
+            && needed != metric
+        {
+            table.warn_if_given([key.name], format_args!("without `metric = \"{needed}\"`"));
+        }
     }
-    Ok(metric)
+    Ok(match metric {
+        "pixel" => Metric::Pixel { max_pixels: max_pixels as usize, max_difference },
+        "flip" => Metric::flip(max_flip),
+        _ => Metric::Exact,
+    })
+}
+
+/// The indices of all that have one of these names.
+fn find_objects(
+    table: &Table<'_>,
+    names: &[(String, Range<usize>)],
+    objects: &[ObjectEntry],
+) -> Result<Vec<usize>, Error> {
+    let named = if names.is_empty() { BTreeMap::new() } else { super::object::by_name(objects) };
+    let mut found = Vec::new();
+    for (name, span) in names {
+        let hint = || suggestion(name, objects.iter().filter_map(|object| object.keys.name.as_deref()));
+        let missing = || table.source().error(span.clone(), format!("no object is named `{name}`{}", hint()));
+        found.extend(named.get(name).ok_or_else(missing)?);
+    }
+    Ok(found)
+}
+
+struct Times;
+
+impl Type for Times {
+    type Output = Vec<f32>;
+
+    fn read(&self, value: Value<'_>, _: bool) -> Result<Vec<f32>, Error> {
+        let Some(items) = value.items() else { return Ok(vec![value.number()?]) };
+        let mut times = Vec::new();
+        let mut seen = HashSet::new();
+        for item in items {
+            let time = item.number()?;
+            // Adding zero turns -0 into 0.
+            if !seen.insert((time + 0.0).to_bits()) {
+                return Err(item.error("this time is listed twice"));
+            }
+            times.push(time);
+        }
+        if times.is_empty() { Err(value.must_be("a number, or a list of at least one")) } else { Ok(times) }
+    }
+
+    fn form(&self) -> Form {
+        Form::Other("a number, or a list")
+    }
+
+    fn write(&self, times: Vec<f32>) -> Option<Written> {
+        Some(if let [time] = times[..] { time.into() } else { times.into() })
+    }
+}
+
+#[derive(Default)]
+struct Ignored {
+    rectangles: Vec<[u32; 4]>,
+    names: Vec<(String, Range<usize>)>,
+}
+
+struct Ignore;
+
+impl Type for Ignore {
+    type Output = Ignored;
+
+    fn read(&self, list: Value<'_>, _: bool) -> Result<Ignored, Error> {
+        let wanted = "a list of objects' names and rectangles, such as `[\"clock\", [0, 0, 200, 20]]`";
+        let mut ignored = Ignored::default();
+        for item in list.items().ok_or_else(|| list.must_be(wanted))? {
+            let rectangle = || item.list(|number| number.whole(0..=u32::MAX / 2)).map_err(|_| item.must_be(wanted));
+            match item.as_string() {
+                Some(name) => ignored.names.push((name.to_owned(), item.span())),
+                None => ignored.rectangles.push(rectangle()?),
+            }
+        }
+        Ok(ignored)
+    }
+
+    fn form(&self) -> Form {
+        Form::Other("a list")
+    }
 }

@@ -20,11 +20,23 @@ pub enum Edit {
 
 /// A label and a control. The label of a key that is set is brighter, and has a button that unsets it.
 pub fn row(ui: &mut Ui, label: &str, is_set: bool, control: impl FnOnce(&mut Ui) -> Option<Edit>) -> Option<Edit> {
+    row_with_help(ui, label, is_set, || label.to_owned(), control)
+}
+
+/// The help shows when the label is pointed at.
+pub fn row_with_help(
+    ui: &mut Ui,
+    label: &str,
+    is_set: bool,
+    help: impl FnOnce() -> String,
+    control: impl FnOnce(&mut Ui) -> Option<Edit>,
+) -> Option<Edit> {
     let (_, rect) = ui.allocate_space(vec2(ui.available_width(), theme::ROW));
     if !ui.is_rect_visible(rect) {
         return None;
     }
     let (label_rect, id) = (rect.with_max_x(rect.left() + LABEL_WIDTH), ui.scope_id().with(label));
+    ui.interact(label_rect, id.with("help"), Sense::hover()).on_hover_ui(|ui| _ = ui.label(help()));
     let can_unset = is_set && ui.rect_contains_pointer(label_rect);
     let text = widgets::elided(ui, label, theme::body(), LABEL_WIDTH - if can_unset { 20.0 } else { 2.0 });
     let color = if is_set { theme::TEXT } else { theme::FAINT };
@@ -96,6 +108,14 @@ pub fn text(ui: &mut Ui, current: &str) -> Option<Edit> {
     let typed = typed.replace("\\n", "\n");
     (response.changed() && typed != current)
         .then(|| if typed.is_empty() { Edit::Unset } else { Edit::Set(typed.into()) })
+}
+
+/// Any value, typed as TOML. It is set whenever that is whole.
+pub fn toml(ui: &mut Ui, current: Option<&Value>) -> Option<Edit> {
+    match text(ui, &current.map(Value::to_string).unwrap_or_default())? {
+        Edit::Set(typed) => Value::parse(typed.text()?).map(Edit::Set),
+        Edit::Unset => Some(Edit::Unset),
+    }
 }
 
 /// A colour as a scene holds it.

@@ -4,10 +4,12 @@ use egui::{Frame, Margin, ScrollArea, Ui};
 use glam::Vec4;
 
 use super::controls::{self, Edit, Paint};
-use super::fields::{self, Control, Field};
+use super::fields;
 use super::widgets::{self, Flat, Number};
 use super::{FileRequest, icons, outline, theme};
 use crate::document::{Document, Entry, Kind, Value};
+use crate::scene::schema::{Fallback, Form, KeyInfo};
+use crate::scene::{keys_of, sections};
 use crate::shader::{Uniform, UniformKind};
 use crate::studio::{Extensions, HOOKS, IMAGES, Studio, file_name};
 
@@ -19,7 +21,8 @@ const COLOR_WORDS: [&str; 10] = ["col", "tint", "paint", "albedo", "hue", "ink",
 impl Studio {
     pub(super) fn show_inspector(&mut self, ui: &mut Ui) {
         ui.painter().hline(ui.max_rect().x_range(), ui.cursor().top(), (1.0, theme::LINE));
-        let (document, selection) = (self.workspace.document().clone(), self.workspace.selection);
+        let document = self.workspace.document().clone();
+        let selection = self.workspace.selection;
         ScrollArea::vertical().id_salt(("inspector", selection)).auto_shrink(false).show(ui, |ui| {
             Frame::new().inner_margin(Margin::same(12)).show(ui, |ui| {
                 let Some(entry) = selection else {
@@ -29,10 +32,11 @@ impl Studio {
                     return widgets::note(ui, "Click something in the picture or in the list to edit it.");
                 };
                 ui.add(egui::Label::new(egui::RichText::new(outline::name(&document, entry)).size(15.0)).truncate());
-                for (title, fields) in fields::sections(entry.kind) {
-                    let mut fields = fields.iter().filter(|field| field.need.is_met(&document, entry)).peekable();
-                    fields.peek().inspect(|_| widgets::section(ui, title));
-                    fields.for_each(|field| self.show_field(ui, &document, entry, field));
+                for section in sections(entry.kind) {
+                    let is_shown = |key: &&KeyInfo| fields::is_shown(&document, entry, key, key.name);
+                    let mut keys = section.keys.iter().filter(is_shown).peekable();
+                    keys.peek().inspect(|_| widgets::section(ui, section.title));
+                    keys.for_each(|key| self.show_key(ui, &document, entry, key, key.name));
                 }
             });
         });
@@ -41,63 +45,90 @@ impl Studio {
     /// The controls of a hook, for an entry that uses it: all that it declares, and the built-in ones that it names.
     pub(super) fn show_hook_controls(&mut self, ui: &mut Ui, entry: Entry, code: &str) {
         let document = self.workspace.document().clone();
-        for field in fields::HOOK_VALUES.iter().filter(|field| code.contains(field.label)) {
-            self.show_field(ui, &document, entry, field);
-        }
+        let is_named = |label: &str| label.starts_with('u') && code.contains(label);
+        let is_tuned = |key: &&KeyInfo| matches!(key.form, Form::Uniforms) || key.label.is_some_and(is_named);
+        keys_of(entry.kind).filter(is_tuned).for_each(|key| self.show_key(ui, &document, entry, key, key.name));
     }
 
-    fn show_field(&mut self, ui: &mut Ui, document: &Document, entry: Entry, field: &Field) {
-        let (key, value) = (field.key, document.get(entry, field.key));
-        let clips = self
-            .status
-            .scene()
-            .filter(|_| key == "animation")
-            .map(|scene| scene.clip_names(entry.index))
-            .unwrap_or_default();
-        match field.control {
-            Control::Uniforms => return self.show_uniforms(ui, document, entry),
-            Control::Clip if clips.is_empty() => return,
+    /// `path` is the key's name, after that of any table that holds it.
+    fn show_key(&mut self, ui: &mut Ui, document: &Document, entry: Entry, key: &KeyInfo, path: &str) {
+        match &key.form {
+            Form::Uniforms => return self.show_uniforms(ui, document, entry),
+            Form::Table(members) => {
+                for member in members {
+                    let path = format!("{path}.{}", member.name);
+                    if fields::is_shown(document, entry, member, &path) {
+                        self.show_key(ui, document, entry, member, &path);
+                    }
+                }
+                return;
+            }
             _ => {}
         }
-        let text = value.as_ref().and_then(Value::text);
-        let edit = controls::row(ui, field.label, value.is_some(), |ui| match &field.control {
-            Control::Numbers(number, count, default) => {
-                let own = value.as_ref().and_then(Value::numbers).filter(|numbers| numbers.len() == *count);
-                let Some(mut numbers) = own.or_else(|| Some(default.as_ref()?[..*count].to_vec())) else {
-                    let button = ui.add(Flat { color: Some(theme::FAINT), ..Flat::field("Automatic") });
-                    return button.clicked().then(|| Edit::Set(self.first_value(key, *count)));
-                };
-                controls::numbers(ui, number, &mut numbers).then(|| Edit::Set(controls::listed(numbers)))
+        let is_set = document.get(entry, path).is_some();
+        let left_to = match key.fallback {
+            _ if is_set => None,
+            Fallback::Automatic(_) => Some("Automatic"),
+            _ => fields::is_inherited(document, entry, key).then_some("The model's"),
+        };
+        let control = |ui: &mut Ui| match (left_to, &key.form) {
+            (None, _) | (_, Form::Choice(_)) => self.control(ui, document, entry, key, path),
+            (Some(words), _) => {
+                let button = ui.add(Flat { color: Some(theme::FAINT), ..Flat::field(words) });
+                self.first_value(entry, key).filter(|_| button.clicked()).map(Edit::Set)
             }
-            Control::Scale => {
-                let mut scale = value.as_ref().and_then(Value::vector).map_or([1.0; 3], Into::into);
+        };
+        let edit = controls::row_with_help(ui, &fields::label(key), is_set, || fields::tooltip(key), control);
+        self.apply(entry, path, edit);
+    }
+
+    /// Shows what the file has for a key, or else its default.
+    fn control(&mut self, ui: &mut Ui, document: &Document, entry: Entry, key: &KeyInfo, path: &str) -> Option<Edit> {
+        let own = document.get(entry, path);
+        let value = own.as_ref().or(key.value.as_ref());
+        let text = value.and_then(Value::text);
+        let choice = |ui: &mut Ui, words: &[&str]| {
+            let default = fields::spelling(key.value.as_ref());
+            let default = if fields::is_inherited(document, entry, key) { "the model's" } else { &default };
+            controls::word_choice(ui, &fields::spelling(own.as_ref()), words, default)
+        };
+        match &key.form {
+            Form::Numbers(range, _) if !range.presets.is_empty() => choice(ui, range.presets),
+            Form::Numbers(range, count) => {
+                let numbers = |value: &Option<Value>| value.as_ref()?.numbers().filter(|it| it.len() == *count);
+                let mut numbers = numbers(&own).or_else(|| numbers(&key.value))?;
+                controls::numbers(ui, &fields::number(range), &mut numbers)
+                    .then(|| Edit::Set(controls::listed(numbers)))
+            }
+            Form::Scale => {
+                let mut scale = value.and_then(Value::vector).map_or([1.0; 3], Into::into);
                 let is_changed = controls::numbers(ui, &Number::free((scale[0].abs() / 100.0).max(1e-5)), &mut scale);
                 is_changed.then(|| Edit::Set(if scale == [scale[0]; 3] { scale[0].into() } else { scale.into() }))
             }
-            Control::Color(default) => {
-                let channels = Vec4::from(default.map(|byte| f32::from(byte) / 255.0));
-                let paint = Paint {
-                    channels,
-                    listed: None,
-                    is_linear: is_linear(document),
-                    has_alpha: entry.kind != Kind::Light,
-                };
-                written_paint(paint, value.as_ref()).show(ui)
+            Form::Color => {
+                let has_alpha = entry.kind != Kind::Light;
+                let paint = Paint { channels: Vec4::ONE, listed: None, is_linear: is_linear(document), has_alpha };
+                written_paint(paint, value).show(ui)
             }
-            Control::Switch(default) => {
-                let is_on = value.as_ref().and_then(Value::boolean).unwrap_or(*default);
+            Form::Boolean => {
+                let is_on = value.and_then(Value::boolean).unwrap_or(false);
                 widgets::switch(ui, is_on).then(|| Edit::Set((!is_on).into()))
             }
-            Control::Choice(words, default) => {
-                controls::word_choice(ui, &fields::word(document, entry, key), words, default)
-            }
-            Control::File(extensions) => self.file_control(ui, document, entry, key, extensions),
-            Control::Text => controls::text(ui, text.unwrap_or_default()),
-            Control::Parent => controls::choice(ui, text.unwrap_or("None"), || parents(document, entry)),
-            Control::Clip => clip_control(ui, value.as_ref(), &clips),
-            Control::Uniforms => None,
-        });
-        self.apply(entry, key, edit);
+            Form::Choice(words) => choice(ui, words),
+            Form::File(kind) => self.file_control(ui, document, entry, path, fields::extensions(*kind)),
+            Form::Text => controls::text(ui, text.unwrap_or_default()),
+            Form::ObjectName => controls::choice(ui, text.unwrap_or("None"), || parents(document, entry)),
+            Form::Clip => match &self.status.scene()?.clip_names(entry.index)[..] {
+                [] => {
+                    widgets::note(ui, "The model has none");
+                    None
+                }
+                clips => clip_control(ui, own.as_ref(), clips),
+            },
+            Form::Other(_) => controls::toml(ui, value),
+            // These have a row for each of their members.
+            Form::Uniforms | Form::Table(_) => None,
+        }
     }
 
     pub(super) fn apply(&mut self, entry: Entry, key: &str, edit: Option<Edit>) {
@@ -110,13 +141,11 @@ impl Studio {
     }
 
     /// For a key that was left to be worked out.
-    fn first_value(&self, key: &str, count: usize) -> Value {
-        let camera = self.camera().unwrap_or_default();
-        match key {
-            "position" => camera.position.into(),
-            "target" => camera.target.into(),
-            "near" => 0.1.into(),
-            _ => controls::listed(vec![100.0; count]),
+    fn first_value(&self, entry: Entry, key: &KeyInfo) -> Option<Value> {
+        match (self.camera().filter(|_| entry == Entry::CAMERA), key.name) {
+            (Some(camera), "position") => Some(camera.position.into()),
+            (Some(camera), "target") => Some(camera.target.into()),
+            _ => key.value.clone(),
         }
     }
 

@@ -6,7 +6,7 @@ mod cards;
 mod code_pane;
 mod controls;
 mod dialogs;
-pub mod fields;
+mod fields;
 mod icons;
 mod indent;
 mod inspector;

@@ -7,8 +7,9 @@ use egui::{Align, Frame, Layout, Margin, ScrollArea, Ui};
 use super::icons::{self, Icon};
 use super::widgets::{self, Flat};
 use super::{FileRequest, fields, theme};
-use crate::app::Engine;
+use crate::app::{Engine, Primitive};
 use crate::document::{Document, Entry, Kind, Value};
+use crate::model::LightKind;
 use crate::studio::command::Command;
 use crate::studio::{HOOKS, IMAGES, MODELS, Studio, file_name};
 
@@ -79,13 +80,13 @@ impl Studio {
         let is_clicked =
             |ui: &mut Ui, kind, text: &str| ui.add(Flat::row(Some(icon(kind)), &fields::sentence(text))).clicked();
         let mut added = None;
-        for &name in fields::PRIMITIVES {
+        for (name, _) in Primitive::NAMES {
             if is_clicked(ui, Kind::Object, name) {
                 added = Some((Kind::Object, name, vec![("primitive", Value::from(name))]));
             }
         }
         ui.separator();
-        for &name in fields::LIGHTS {
+        for (name, _) in LightKind::NAMES {
             if is_clicked(ui, Kind::Light, &format!("{name} light")) {
                 let intensity = if name == "ambient" { 0.3 } else { 1.0 };
                 added = Some((Kind::Light, name, vec![("kind", name.into()), ("intensity", intensity.into())]));
@@ -152,6 +153,7 @@ fn rows(document: &Document) -> Vec<Row> {
     let flat = |kinds: &'static [Kind]| kinds.iter().flat_map(|&kind| document.entries(kind)).map(|entry| (entry, 0));
     let entries = [(Entry::RENDER, 0), (Entry::CAMERA, 0)].into_iter().chain(flat(&[Kind::Environment, Kind::Light]));
     let entries = entries.chain(family_tree(document)).chain(flat(&[Kind::Sprite, Kind::Text, Kind::Post]));
+    let entries = entries.chain([(Entry::TEST, 0)]);
     let hint = |entry: Entry| {
         document.path_of(entry, "shader").filter(|_| entry.kind == Kind::Object).map(|path| file_name(&path))
     };
