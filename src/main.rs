@@ -7,5 +7,6 @@ mod out_of_memory;
 static ALLOCATOR: out_of_memory::Allocator = out_of_memory::Allocator;
 
 fn main() -> std::process::ExitCode {
+    out_of_memory::catch_refused_threads();
     cli::run()
 }

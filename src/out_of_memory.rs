@@ -9,6 +9,20 @@ use std::io::{Cursor, Write};
 
 const STATUS: i32 = 2;
 
+/// A thread's stack does not come from the allocator, and std and rayon panic if it is refused.
+pub fn catch_refused_threads() {
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        let message = panic.payload_as_str().unwrap_or_default();
+        if ["failed to spawn thread", "ThreadPoolBuildError"].iter().any(|words| message.contains(words)) {
+            let error = "error: out of memory or threads: the system refused a thread; allow the process more\n";
+            std::io::stderr().write_all(error.as_bytes()).ok();
+            std::process::exit(STATUS);
+        }
+        report(panic);
+    }));
+}
+
 /// The system's, with one test of each result.
 pub struct Allocator;
 

@@ -19,6 +19,9 @@ const ALIASES: [(&str, &str); 7] = [
     ("resolution", "size"),
 ];
 
+/// Room for the keys of any table, so that listing them takes one allocation.
+const MOST_KEYS: usize = 32;
+
 /// Ask for each key that the table may hold, and then [`Table::finish`] refuses the others.
 pub(crate) struct Table<'a> {
     source: &'a Source,
@@ -30,7 +33,7 @@ pub(crate) struct Table<'a> {
 
 impl<'a> Table<'a> {
     pub(super) fn new(source: &'a Source, span: Range<usize>, entries: Option<&'a DeTable<'a>>) -> Self {
-        Self { source, span, entries, known: Vec::new() }
+        Self { source, span, entries, known: Vec::with_capacity(MOST_KEYS) }
     }
 
     pub fn value(&mut self, key: &'static str) -> Option<Value<'a>> {

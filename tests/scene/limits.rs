@@ -62,6 +62,10 @@ fn memory_that_the_system_refuses_is_an_error() {
     folder.write("a.toml", format!("render.size = [8, 8]\n{lights}[[object]]"));
     assert_refused(&folder, "render a.toml -o a.png", "memory");
     assert_eq!(folder.names(), ["a.toml"]);
+
+    let ran = folder.command("render a.toml -o a.png").env("RUST_MIN_STACK", (1u64 << 60).to_string()).output().unwrap();
+    let messages = String::from_utf8_lossy(&ran.stderr);
+    assert!(ran.status.code() == Some(2) && messages.contains("refused a thread"), "{messages}");
 }
 
 #[test]

@@ -146,8 +146,8 @@ impl Document {
     pub fn set(&mut self, entry: Entry, key: &str, value: impl Into<Value>) -> Result<(), Error> {
         let value = value.into();
         self.edit(|document| {
-            for child in if key == "name" { document.children(entry) } else { Vec::new() } {
-                document.set(child, "parent", value.clone())?;
+            if key == "name" {
+                document.give_children(entry, Some(value.clone()))?;
             }
             document.splice(format_args!("set `{key}` of {entry}"), |layout| layout.set(&entry.path_to(key), &value))
         })
@@ -185,15 +185,19 @@ impl Document {
     /// Takes a table away, with the comments right above it. An object's children go to its own parent.
     pub fn remove(&mut self, entry: Entry) -> Result<(), Error> {
         self.edit(|document| {
-            for child in document.children(entry) {
-                match document.get(entry, "parent") {
-                    Some(parent) => document.set(child, "parent", parent)?,
-                    None => document.unset(child, "parent")?,
-                }
-            }
+            document.give_children(entry, document.get(entry, "parent"))?;
             let remove = |layout: &Layout| layout.count(&entry.path()).map(|_| layout.remove(&entry.path()));
             document.splice(format_args!("remove {entry}"), remove)
         })
+    }
+
+    /// Changes keys that the file has, or with `None` unsets them. The text is parsed once, however many there are.
+    pub(crate) fn replace_all(&mut self, changes: &[(Entry, String, Option<Value>)]) -> Result<(), Error> {
+        if changes.is_empty() {
+            return Ok(());
+        }
+        let paths = changes.iter().map(|(entry, key, value)| (entry.path_to(key), value.as_ref()));
+        self.splice("change the keys", |layout| Some(layout.replace_all(paths)))
     }
 
     /// Makes several edits as one: only their result must be valid, and on any error none of them is made.
@@ -326,9 +330,11 @@ impl Document {
         self.entries(Kind::Object).filter(move |&object| self.get(object, key) == Some(text.into()))
     }
 
-    fn children(&self, entry: Entry) -> Vec<Entry> {
-        let name = self.get(entry, "name");
-        name.as_ref().and_then(Value::text).map_or_else(Vec::new, |name| self.objects_with("parent", name).collect())
+    /// Sets the `parent` of an object's children.
+    fn give_children(&mut self, entry: Entry, parent: Option<Value>) -> Result<(), Error> {
+        let Some(Value::Text(name)) = self.get(entry, "name") else { return Ok(()) };
+        let changes = self.objects_with("parent", &name).map(|child| (child, "parent".to_owned(), parent.clone()));
+        self.replace_all(&Vec::from_iter(changes))
     }
 
     /// `what` is for the error if `change` finds no place for it.

@@ -31,17 +31,13 @@ impl Document {
         let mut moved = self.clone();
         moved.set_file(TextFile::new(&path, old.text()));
         let entries = Kind::ALL.into_iter().flat_map(|kind| old.entries(kind));
-        moved.edit(|moved| {
-            for (entry, key) in entries.flat_map(|entry| old.file_keys(entry).map(move |key| (entry, key))) {
-                let is_lost = |file: &PathBuf| {
-                    moved.path_of(entry, &key).map(|now| cache::place(&now)) != Some(cache::place(file))
-                };
-                if let Some(file) = old.path_of(entry, &key).filter(|file| file.exists()).filter(is_lost) {
-                    moved.set(entry, &key, moved.name_for(file))?;
-                }
-            }
-            Ok(())
-        })?;
+        let keys = entries.flat_map(|entry| old.file_keys(entry).map(move |key| (entry, key)));
+        let renamed = keys.filter_map(|(entry, key)| {
+            let file = old.path_of(entry, &key).filter(|file| file.exists())?;
+            let is_lost = cache::place(&moved.path_of(entry, &key)?) != cache::place(&file);
+            is_lost.then(|| (entry, key, Some(moved.name_for(file).into())))
+        });
+        moved.replace_all(&Vec::from_iter(renamed))?;
         *self = moved;
         Ok(())
     }

@@ -170,10 +170,35 @@ impl Layout {
 
     /// Takes away a key, an item or a table. The comments right above a heading go with it.
     pub fn remove(&self, path: &[Step<'_>]) -> String {
+        self.replace_all([(path.to_vec(), None)])
+    }
+
+    /// Gives plain values that the text has new ones, and with `None` removes anything, all in one pass.
+    pub fn replace_all<'a>(&self, changes: impl IntoIterator<Item = (Vec<Step<'a>>, Option<&'a Value>)>) -> String {
+        let mut edits = Vec::new();
+        for (path, value) in changes {
+            match (value, self.walk(&path).get(path.len())) {
+                (None, _) => edits.extend(self.ranges_of(&path).into_iter().map(|range| (range, String::new()))),
+                (Some(value), Some(&old @ Node::Value(_))) if self.get(&path).as_ref() != Some(value) => {
+                    edits.push((old.span(), value.to_string()));
+                }
+                _ => {}
+            }
+        }
+        edits.sort_by_key(|(range, _)| range.start);
+        let mut kept = String::new();
+        let mut from = 0;
+        for (range, new) in edits {
+            kept.extend([&self.text[from..range.start.max(from)], &new]);
+            from = range.end.max(from);
+        }
+        kept + &self.text[from..]
+    }
+
+    /// All the text of what is at a path.
+    fn ranges_of(&self, path: &[Step<'_>]) -> Vec<Range<usize>> {
         let nodes = self.walk(path);
-        let Some((&node, above)) = nodes.split_last().filter(|_| nodes.len() > path.len()) else {
-            return self.text.clone();
-        };
+        let Some((&node, above)) = nodes.split_last().filter(|_| nodes.len() > path.len()) else { return Vec::new() };
         let holder = above.iter().rfind(|node| node.is_written()).copied().unwrap_or(nodes[0]);
         let mut ranges = Vec::from_iter(node.blocks().into_iter().map(|block| self.whole_block(block)));
         let ends = match node {
@@ -182,13 +207,7 @@ impl Layout {
             _ => node.value_ends(),
         };
         ranges.extend(ends.into_iter().map(|end| self.whole_entry(holder, end)));
-        ranges.sort_by_key(|range| range.start);
-        let (mut kept, mut from) = (String::new(), 0);
-        for range in ranges {
-            kept += &self.text[from..range.start.max(from)];
-            from = range.end.max(from);
-        }
-        kept + &self.text[from..]
+        ranges
     }
 
     /// The root, and as many of the path's nodes as there are.

@@ -11,7 +11,6 @@ mod post;
 mod render;
 mod test;
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
 
 pub(super) use environment::EnvironmentEntry;
@@ -26,6 +25,7 @@ use super::schema::{KeyInfo, Section};
 use crate::Error;
 use crate::document::Kind;
 use crate::limits::Tally;
+use crate::memo::QuickMap;
 use crate::model::Light;
 use crate::tables::{Reference, Source, Value};
 use crate::world::framing::CameraEntry;
@@ -35,7 +35,7 @@ const VERSION: u32 = 1;
 
 /// The keys of one kind of table.
 pub(crate) fn sections(kind: Kind) -> &'static [Section] {
-    static ALL: LazyLock<HashMap<Kind, Vec<Section>>> = LazyLock::new(|| {
+    static ALL: LazyLock<QuickMap<Kind, Vec<Section>>> = LazyLock::new(|| {
         let sections = |kind| match kind {
             Kind::Render => RenderEntry::sections(),
             Kind::Camera => camera::sections(),
@@ -47,7 +47,7 @@ pub(crate) fn sections(kind: Kind) -> &'static [Section] {
             Kind::Text => TextEntry::sections(),
             Kind::Post => post::sections(),
         };
-        Kind::ALL.map(|kind| (kind, sections(kind))).into()
+        QuickMap::from_iter(Kind::ALL.map(|kind| (kind, sections(kind))))
     });
     &ALL[&kind]
 }

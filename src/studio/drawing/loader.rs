@@ -178,10 +178,9 @@ fn with_code(mut document: Document, code: &Code) -> Document {
 /// For a scene whose hooks have never worked.
 fn without_hooks(mut document: Document) -> Result<Document, Error> {
     document.edit(|document| {
-        for object in document.entries(Kind::Object) {
-            if document.get(object, "shader").is_some() {
-                ["shader", "uniforms"].into_iter().try_for_each(|key| document.unset(object, key))?;
-            }
+        for key in ["uniforms", "shader"] {
+            let hooked = document.entries(Kind::Object).filter(|&object| document.get(object, "shader").is_some());
+            document.replace_all(&Vec::from_iter(hooked.map(|object| (object, key.to_owned(), None))))?;
         }
         document.entries(Kind::Post).try_for_each(|_| document.remove(Kind::Post.at(0)))
     })?;
