@@ -243,7 +243,8 @@ impl Engine {
         show: impl FnOnce(&mut Renderer, &Stack<'_>, &mut Picture) -> Result,
     ) -> Result {
         let start = Instant::now();
-        (self.time, self.delta) = (Some(time), delta);
+        self.time = Some(time);
+        self.delta = delta;
         self.alarm.answer();
         self.assets.reload()?;
         let filled = app.update(self).and_then(|()| app.render(self));

@@ -45,7 +45,8 @@ impl Fly {
     /// Turns the camera toward a drag, which is in picture heights with y running down.
     pub fn look(&mut self, drag: Vec2) {
         if drag != Vec2::ZERO {
-            let (camera, angles) = (&mut self.camera, -drag * RADIANS_PER_HEIGHT / 2.0);
+            let camera = &mut self.camera;
+            let angles = -drag * RADIANS_PER_HEIGHT / 2.0;
             let tilt = Quat::from_axis_angle(right_of(camera), allowed_tilt(camera, angles.y));
             let turn = Quat::from_axis_angle(up_of(camera), angles.x) * tilt;
             camera.target = camera.position + turn * (camera.target - camera.position);
@@ -57,7 +58,8 @@ impl Fly {
         let camera = &mut self.camera;
         let ahead = (camera.target - camera.position).normalize_or(Vec3::NEG_Z);
         let step = (right_of(camera) * seconds.x + up_of(camera) * seconds.y + ahead * seconds.z) * self.speed;
-        (camera.position, camera.target) = (camera.position + step, camera.target + step);
+        camera.position += step;
+        camera.target += step;
     }
 }
 

@@ -27,12 +27,14 @@ impl Engine {
     /// As [`Engine::step`], into RGBA bytes of your own. Rows start `stride` bytes apart, and what lies between them is
     /// left alone. A new size reaches the app as an event.
     pub fn step_into(&mut self, app: &mut impl App, bytes: &mut [u8], size: [u32; 2], stride: usize) -> Result {
-        let ([width, height], row) = (size, size[0] as usize * 4);
+        let [width, height] = size;
+        let row = size[0] as usize * 4;
         let needed = stride.saturating_mul(height.saturating_sub(1) as usize).saturating_add(row);
         if stride < row {
             return Err(Error::Argument(format!("a stride of {stride} bytes is less than a row of {width} pixels")));
         } else if bytes.len() < needed {
-            let (shape, given) = (format!("{width}x{height} pixels with a stride of {stride}"), bytes.len());
+            let shape = format!("{width}x{height} pixels with a stride of {stride}");
+            let given = bytes.len();
             return Err(Error::Argument(format!("{shape} need {needed} bytes, but the slice has {given}")));
         }
         self.resize(app, size)?;

@@ -29,7 +29,8 @@
 //!     }
 //! }
 //!
-//! let (mut engine, mut lamp) = (Engine::new(Config { size: [64, 48], ..Config::default() }), Lamp::default());
+//! let mut engine = Engine::new(Config { size: [64, 48], ..Config::default() });
+//! let mut lamp = Lamp::default();
 //! assert_eq!(engine.step(&mut lamp)?.pixel(32, 24), Some([0, 0, 255, 255]));
 //! engine.send(&mut lamp, Event::KeyDown(Key::Space))?;
 //! assert_eq!(engine.step(&mut lamp)?.pixel(32, 24), Some([255, 255, 0, 255]));

@@ -37,7 +37,8 @@ impl Orbit {
     pub fn update(&mut self, engine: &Engine) {
         let input = engine.input();
         let drag = |button| input.drag(button) / engine.size()[1] as f32;
-        let (turn, mut pan) = (drag(Button::Left), drag(Button::Right) + drag(Button::Middle));
+        let turn = drag(Button::Left);
+        let mut pan = drag(Button::Right) + drag(Button::Middle);
         if input.is_key_down(Key::Shift) {
             pan += turn;
         } else if turn != Vec2::ZERO {
@@ -83,7 +84,8 @@ impl Orbit {
         }
         let tilt = Quat::from_axis_angle(right_of(base), allowed_tilt(base, self.tilt));
         let offset = Quat::from_axis_angle(up_of(base), self.yaw) * tilt * (base.position - base.target);
-        let (target, scale) = (base.target + self.shift, libm::exp2f(self.doublings));
+        let target = base.target + self.shift;
+        let scale = libm::exp2f(self.doublings);
         let (projection, distance_scale) = match base.projection {
             Projection::Orthographic { height } => (Projection::Orthographic { height: height * scale }, 1.0),
             perspective => (perspective, scale),

@@ -186,8 +186,10 @@ impl Studio {
     }
 
     fn attempt(&mut self, command: Command, engine: &mut Engine) -> Result<(), Error> {
-        let (selection, lens) = (self.workspace.selection, self.drawn.as_ref().map(|drawn| drawn.lens));
-        let (panels, view) = (&mut self.panels, &mut self.view);
+        let selection = self.workspace.selection;
+        let lens = self.drawn.as_ref().map(|drawn| drawn.lens);
+        let panels = &mut self.panels;
+        let view = &mut self.view;
         match command {
             Command::Open => self.browse(FileRequest::Open, Path::new("")),
             Command::Save => self.save(None)?,

@@ -158,7 +158,8 @@ impl Studio {
         }
         let code = self.workspace.files().filter(|file| file.path() != self.workspace.scene_path());
         export::write_test(self.workspace.document().clone(), code, path, drawn.lens, drawn.shot.time)?;
-        let (path, build) = (path.to_owned(), self.workspace.document().build().clone());
+        let path = path.to_owned();
+        let build = self.workspace.document().build().clone();
         self.drawing.spawn_job(move || export::store_picture(&path, build).map(|()| Reply::Wrote(path)));
         Ok(())
     }

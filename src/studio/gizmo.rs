@@ -72,7 +72,8 @@ impl Quantity {
 impl Gizmo {
     /// Each handle that can be seen, as points of the picture: a line, a ring, a square or one point.
     pub fn shapes(&self) -> Vec<(Handle, Vec<Vec2>)> {
-        let (mode, toward_eye) = (self.quantity.mode(), self.lens.toward_eye(self.space.translation));
+        let mode = self.quantity.mode();
+        let toward_eye = self.lens.toward_eye(self.space.translation);
         let mut shapes = Vec::new();
         for index in 0..3 {
             let [axis, across, up] = [0, 1, 2].map(|turn| self.axis((index + turn) % 3));
@@ -153,7 +154,8 @@ impl Gizmo {
 
     /// The point of a handle's line or plane that lies under the pointer, from the origin.
     fn grip(&self, handle: Handle, pointer: Vec2) -> Option<Vec3> {
-        let (ray, origin) = (self.lens.ray(pointer), self.space.translation);
+        let ray = self.lens.ray(pointer);
+        let origin = self.space.translation;
         let toward_eye = self.lens.toward_eye(origin);
         let normal = match handle {
             Handle::Axis(index) => toward_eye.reject_from_normalized(self.axis(index)),
@@ -253,7 +255,8 @@ mod tests {
         let parent =
             Affine3::from_scale_rotation_translation(Vec3::splat(2.0), Quat::from_rotation_y(TAU / 4.0), Vec3::ZERO);
         let gizmo = gizmo(Vec3::new(3.0, 2.0, 4.0), parent, Quantity::Position(DVec3::new(0.0, 0.123456, 0.0)));
-        let (along, flat) = (Vec3::NEG_Z * 0.7, Vec3::new(0.33, 0.0, -0.33));
+        let along = Vec3::NEG_Z * 0.7;
+        let flat = Vec3::new(0.33, 0.0, -0.33);
         assert_eq!(
             drag(&gizmo, [along, along + Vec3::NEG_Z * 0.5], false),
             (Handle::Axis(0), "[0.25, 0.123456, 0]".into())
@@ -284,7 +287,8 @@ mod tests {
     #[test]
     fn angles_give_their_rotation_and_pass_through_a_quarter_turn() {
         for degrees in [85.0, 90.0, 135.0, -90.0, 200.0] {
-            let (old, new) = (DVec3::new(30.0, degrees - 20.0, 0.0), DVec3::new(30.0, degrees, 0.0));
+            let old = DVec3::new(30.0, degrees - 20.0, 0.0);
+            let new = DVec3::new(30.0, degrees, 0.0);
             assert_eq!(nearest_angles(rotation(new), old), new);
         }
         assert!((rotation(DVec3::new(90.0, 0.0, 90.0)) * DVec3::Y).abs_diff_eq(DVec3::Z, 1e-9), "X comes first");

@@ -241,7 +241,8 @@ impl Studio {
     /// Asks the drawing thread for what the viewport should now show.
     fn ask(&mut self, engine: &Engine) {
         let size = (!self.has_target()).then_some(self.viewport.room);
-        let (view, document) = (&mut self.view, self.workspace.document());
+        let view = &mut self.view;
+        let document = self.workspace.document();
         let scene_camera =
             crate::scene::keys_of(Kind::Camera).map(|key| document.get(Entry::CAMERA, key.name)).collect();
         if std::mem::replace(&mut view.scene_camera, scene_camera) != view.scene_camera {

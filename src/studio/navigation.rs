@@ -30,7 +30,8 @@ pub fn framing(camera: Camera, bounds: Bounds, [width, height]: [u32; 2]) -> Cam
     if bounds.is_empty() {
         return camera;
     }
-    let (sight, radius) = (camera.position - camera.target, bounds.half_size().length());
+    let sight = camera.position - camera.target;
+    let radius = bounds.half_size().length();
     let room = (width as f32 / height as f32).min(1.0) * FILL;
     let (projection, distance) = match camera.projection {
         projection if radius == 0.0 => (projection, sight.length()),

@@ -57,7 +57,8 @@ pub fn summary(error: &crate::Error) -> String {
 impl Place {
     fn read(text: &str) -> Option<Self> {
         let mut parts = text.rsplitn(3, ':');
-        let (column, line) = (parts.next()?.parse().ok()?, parts.next()?.parse().ok()?);
+        let column = parts.next()?.parse().ok()?;
+        let line = parts.next()?.parse().ok()?;
         Some(Self { path: parts.next()?.into(), line, column })
     }
 

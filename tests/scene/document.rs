@@ -274,3 +274,16 @@ fn new_writes_a_scene_that_draws_and_replaces_nothing() {
     assert!(ran.status == Some(2) && ran.messages.contains("ripple.hlsl exists already"), "{}", ran.messages);
     assert!(folder.read("c/ripple.hlsl") == b"mine" && !folder.path("c/scene.toml").exists());
 }
+
+#[test]
+fn every_child_follows_a_rename_and_a_removal() {
+    let inline =
+        "object = [{ name = 'a' }, { parent = 'a' }, { parent = 'a', order = 1 }, { order = 2, parent = 'a' }]";
+    let mut document = Document::from_text("s.toml", inline);
+    document.set(Kind::Object.at(0), "name", "trunk").unwrap();
+    assert_eq!(document.text(), inline.replace("'a'", "\"trunk\""));
+    document.remove(Kind::Object.at(0)).unwrap();
+    let orders = Vec::from_iter(document.entries(Kind::Object).map(|object| document.get(object, "order")));
+    assert_eq!(orders, [None, Some(1.into()), Some(2.into())]);
+    assert!(!document.text().contains("parent"), "{}", document.text());
+}

@@ -63,7 +63,8 @@ fn memory_that_the_system_refuses_is_an_error() {
     assert_refused(&folder, "render a.toml -o a.png", "memory");
     assert_eq!(folder.names(), ["a.toml"]);
 
-    let ran = folder.command("render a.toml -o a.png").env("RUST_MIN_STACK", (1u64 << 60).to_string()).output().unwrap();
+    let ran =
+        folder.command("render a.toml -o a.png").env("RUST_MIN_STACK", (1u64 << 60).to_string()).output().unwrap();
     let messages = String::from_utf8_lossy(&ran.stderr);
     assert!(ran.status.code() == Some(2) && messages.contains("refused a thread"), "{messages}");
 }

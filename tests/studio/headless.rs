@@ -52,7 +52,8 @@ impl Headless {
     /// The viewport, once it has caught up.
     pub fn picture(&mut self) -> Picture {
         self.wait("the picture is drawn", |user| user.studio.is_current());
-        let (window, area) = (self.look().unwrap(), self.studio.picture_area());
+        let window = self.look().unwrap();
+        let area = self.studio.picture_area();
         let mut picture = Picture::new(area.width, area.height);
         let rows = window.pixels().chunks(window.width() as usize).skip(area.y as usize);
         for (row, shown) in picture.pixels_mut().chunks_mut(area.width as usize).zip(rows) {
@@ -149,7 +150,8 @@ fn a_days_work() {
 fn it_shows_what_render_draws_then_rests_and_saves_nothing() {
     let project = Project::new();
     let (mut user, _) = Headless::at_the_yard(&project);
-    let (shown, mut scene) = (user.picture(), Scene::open(project.path("yard.toml")).unwrap());
+    let shown = user.picture();
+    let mut scene = Scene::open(project.path("yard.toml")).unwrap();
     scene.set_size(shown.size());
     assert_eq!(shown, scene.render(0.0, &Options::default()).unwrap());
     user.wait("it rests", |user| !user.engine.needs_redraw());
@@ -238,7 +240,8 @@ fn unsaved_work_and_outside_changes_are_both_kept() {
     let (mut user, home) = Headless::at_the_yard(&project);
     user.select(home);
     user.press("ctrl+d");
-    let (mine, theirs) = (user.studio.document().text().to_owned(), SCENE.replace("#f0f", "#0f0"));
+    let mine = user.studio.document().text().to_owned();
+    let theirs = SCENE.replace("#f0f", "#0f0");
     project.save("yard.toml", &theirs);
     user.press("ctrl+s");
     user.send([Event::CloseRequested]);
@@ -322,7 +325,8 @@ fn every_look_and_panel_draws_and_changes_no_file() {
     project
         .save("yard.toml", &format!("{SCENE}[[light]]\r\nkind = 'directional'\r\nshadows = true\r\nshadow_size = 64"));
     let (mut user, home) = Headless::at_the_yard(&project);
-    let (text, mut seen) = (user.studio.document().text().to_owned(), vec![user.picture()]);
+    let text = user.studio.document().text().to_owned();
+    let mut seen = vec![user.picture()];
     user.press("i");
     user.click(home);
     user.see("the pixel's colour shows beside it", |window| middle(window, ORANGE).filter(|&place| place != home));
@@ -342,7 +346,8 @@ fn every_look_and_panel_draws_and_changes_no_file() {
 
 #[test]
 fn a_target_shows_its_own_picture_and_its_settings_are_edited() {
-    let (project, mcu) = (Project::new(), Build::of("mcu"));
+    let project = Project::new();
+    let mcu = Build::of("mcu");
     let rows = (0..81).map(|at| format!("v {} {} {}\n", at % 9, at / 9, (at * at % 7) as f32 / 9.0));
     let faces = (1..72).filter(|at| at % 9 != 0).map(|at| format!("f {at} {} {} {}\n", at + 1, at + 10, at + 9));
     project.save("hill.obj", &String::from_iter(rows.chain(faces)));

@@ -145,7 +145,8 @@ pub fn middle(window: &Picture, color: Color) -> Option<Vec2> {
 pub fn do_a_days_work<U: User>(open: impl Fn(&Path) -> Option<U>, quit: impl Fn(U)) {
     let project = Project::new();
     let Some(mut user) = open(&project.path("yard.toml")) else { return };
-    let (home, empty) = (HOME, vec2(300.0, 70.0));
+    let home = HOME;
+    let empty = vec2(300.0, 70.0);
     let is_near = |wanted: Vec2| move |place: Vec2| place.distance(wanted) < 2.0;
     user.find_at(ORANGE, home);
 

@@ -39,7 +39,8 @@ impl Damage {
         let cells = [bounds.min.x, bounds.min.y, bounds.max.x, bounds.max.y];
         let [last_column, last_row] = self.size.map(|side| (side - 1) / CELL);
         let [left, top, right, bottom] = cells.map(|edge| edge as u32 / CELL);
-        let (right, bottom) = (right.min(last_column), bottom.min(last_row));
+        let right = right.min(last_column);
+        let bottom = bottom.min(last_row);
         let hash = xxhash_rust::xxh3::xxh3_64(content) ^ seed;
         for row in top..=bottom {
             for column in left..=right {
@@ -51,9 +52,11 @@ impl Damage {
 
     /// A few rectangles that hold every cell that has changed.
     pub fn regions(&self) -> Vec<Cells> {
-        let (columns, mut regions) = (self.size[0].div_ceil(CELL) as usize, Vec::<Cells>::new());
+        let columns = self.size[0].div_ceil(CELL) as usize;
+        let mut regions = Vec::<Cells>::new();
         for index in (0..self.hashes.len()).filter(|&index| self.hashes[index] != self.painted[index]) {
-            let (column, row) = ((index % columns) as u16, (index / columns) as u16);
+            let column = (index % columns) as u16;
+            let row = (index / columns) as u16;
             let cell = Cells([column, row, column, row]);
             let growth = |region: &Cells| region.with(cell).count() - region.count();
             let is_full = regions.len() == MOST_REGIONS;

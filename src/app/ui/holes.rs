@@ -29,6 +29,7 @@ fn clip_around(clipped: ClippedPrimitive, hole: Rect) -> Vec<ClippedPrimitive> {
 pub(super) fn around(whole: Rect, hole: Rect) -> impl Iterator<Item = Rect> {
     let hole = hole.intersect(whole);
     let band = whole.with_min_y(hole.top()).with_max_y(hole.bottom());
-    let (above, below) = (whole.with_max_y(hole.top()), whole.with_min_y(hole.bottom()));
+    let above = whole.with_max_y(hole.top());
+    let below = whole.with_min_y(hole.bottom());
     [above, band.with_max_x(hole.left()), band.with_min_x(hole.right()), below].into_iter().filter(Rect::is_positive)
 }

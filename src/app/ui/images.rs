@@ -62,7 +62,8 @@ impl Images {
         }
         // A patch of the font atlas only fills room that was unused.
         image.version = if id == TextureId::default() { image.version } else { Id::next() };
-        (image.options, image.material) = (options, None);
+        image.options = options;
+        image.material = None;
     }
 }
 
@@ -85,7 +86,8 @@ impl Image {
             Filter::Trilinear => Texture::new(width, height, pixels, Encoding::Plain)?,
             _ => Texture::without_mips(width, height, pixels, Encoding::Plain),
         };
-        let (texture, sampler) = (Some(Arc::new(texture)), Sampler { filter, wrap: [wrap; 2] });
+        let texture = Some(Arc::new(texture));
+        let sampler = Sampler { filter, wrap: [wrap; 2] };
         Ok(Material { texture, sampler, ..Material::default() })
     }
 }

@@ -57,11 +57,13 @@ impl Engine {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn ui<R>(&mut self, mut build: impl FnMut(&mut egui::Ui, &mut Self) -> R) -> R {
-        let (context, mut input) = (self.interface.context.clone(), self.interface.take_input());
+        let context = self.interface.context.clone();
+        let mut input = self.interface.take_input();
         let size = egui::Vec2::from(self.size.map(|side| side as f32)) / (self.config.scale * context.zoom_factor());
         input.screen_rect = Some(egui::Rect::from_min_size(egui::Pos2::ZERO, size));
         input.viewports.entry(egui::ViewportId::ROOT).or_default().native_pixels_per_point = Some(self.config.scale);
-        (input.time, input.max_texture_side) = (self.time.or(Some(0.0)), Some(ATLAS_SIDE));
+        input.time = self.time.or(Some(0.0));
+        input.max_texture_side = Some(ATLAS_SIDE);
         let mut outcome = None;
         let mut output = context.run_ui(input, |ui| {
             allow_side(ui, IMAGE_SIDE);
@@ -82,7 +84,8 @@ impl Engine {
     }
 
     pub(super) fn paint_interface(&mut self) -> Result {
-        let (start, interface) = (Instant::now(), &mut self.interface);
+        let start = Instant::now();
+        let interface = &mut self.interface;
         if let Some((shapes, scale)) = interface.shapes.take() {
             let meshes = holes::cut(interface.context.tessellate(shapes, scale));
             interface.painter.paint(&meshes, self.size, scale, &self.config.options)?;
@@ -104,7 +107,8 @@ impl Rect {
 
 impl Interface {
     pub fn new(alarm: &Arc<Alarm>) -> Self {
-        let (context, alarm) = (egui::Context::default(), Arc::clone(alarm));
+        let context = egui::Context::default();
+        let alarm = Arc::clone(alarm);
         allow_side(&context, IMAGE_SIDE);
         context.set_request_repaint_callback(move |request| alarm.set(request.delay));
         Self {
@@ -120,7 +124,8 @@ impl Interface {
 
     #[cfg(feature = "window")]
     pub fn attach(&mut self, window: &Arc<winit::window::Window>) {
-        let (context, scale) = (self.context.clone(), Some(window.scale_factor() as f32));
+        let context = self.context.clone();
+        let scale = Some(window.scale_factor() as f32);
         let state = egui_winit::State::new(context, egui::ViewportId::ROOT, window, scale, window.theme(), None);
         self.window = Some((Arc::clone(window), state));
     }

@@ -66,13 +66,15 @@ impl Painter {
 
     pub fn paint(&mut self, primitives: &[ClippedPrimitive], size: [u32; 2], scale: f32, options: &Options) -> Result {
         if self.damage.begin(size) {
-            (self.picture, self.version) = (Picture::new(size[0], size[1]), None);
+            self.picture = Picture::new(size[0], size[1]);
+            self.version = None;
         }
         self.survey(primitives, scale);
         let painted = self.damage.regions().into_iter().try_for_each(|region| {
             let mut renderer = self.renderer.take().map_or_else(|| RegionRenderer::new(options), Ok)?;
             self.paint_region(&mut renderer, primitives, scale, self.damage.pixels(region))?;
-            (self.renderer, self.version) = (Some(renderer), Some(Id::next()));
+            self.renderer = Some(renderer);
+            self.version = Some(Id::next());
             Ok(())
         });
         self.images.end_frame();
@@ -160,7 +162,9 @@ impl Painter {
             renderer.add(to_mesh(source, run, scale, area.corner())?, &material, clip)?;
         }
         renderer.draw()?;
-        let (left, width, pitch) = (area.x as usize, area.width as usize, self.picture.width() as usize);
+        let left = area.x as usize;
+        let width = area.width as usize;
+        let pitch = self.picture.width() as usize;
         let rows = self.picture.pixels_mut().chunks_mut(pitch).skip(area.y as usize);
         rows.zip(renderer.picture.pixels().chunks(width))
             .for_each(|(row, new)| row[left..][..width].copy_from_slice(new));

@@ -18,7 +18,8 @@ struct Dropped(PathBuf);
 
 impl Script {
     pub fn hear(&mut self, event: &Event, pixels_per_point: f32) {
-        let (pos, modifiers) = (self.pointer, self.modifiers);
+        let pos = self.pointer;
+        let modifiers = self.modifiers;
         let heard = match *event {
             Event::PointerMoved(place) => {
                 self.pointer = egui::Pos2::from(place.to_array()) / pixels_per_point;
@@ -92,7 +93,8 @@ impl Script {
             // egui knows the others by the same names.
             named => format!("{named:?}"),
         };
-        let (key, modifiers) = (egui::Key::from_name(&name)?, *modifiers);
+        let key = egui::Key::from_name(&name)?;
+        let modifiers = *modifiers;
         Some(egui::Event::Key { key, physical_key: None, pressed, repeat: false, modifiers })
     }
 }

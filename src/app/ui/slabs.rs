@@ -13,7 +13,8 @@ pub(super) struct Slab {
 impl Slab {
     /// What two untextured triangles cover in full, if they are the halves of an upright, opaque rectangle.
     pub fn of(halves: [[Vertex; 3]; 2], scale: f32, clip: Rect) -> Option<Self> {
-        let (vertices, color) = (halves.as_flattened(), halves[0][0].color);
+        let vertices = halves.as_flattened();
+        let color = halves[0][0].color;
         let whole = Rect::from_points(&halves[0].map(|vertex| vertex.pos));
         let corners = [whole.left_top(), whole.right_top(), whole.right_bottom(), whole.left_bottom()];
         let lacking = |half: &[Vertex; 3]| {

@@ -73,7 +73,8 @@ impl<A: App> Runner<'_, A> {
             return Ok(());
         }
         let window = &engine.presenter.insert(Presenter::open(event_loop, &engine.config)?).window;
-        (engine.size, engine.config.scale) = (usable_size(window.inner_size().into()), window.scale_factor() as f32);
+        engine.size = usable_size(window.inner_size().into());
+        engine.config.scale = window.scale_factor() as f32;
         engine.interface.attach(window);
         engine.start_renderer()?;
         engine.start(self.app)
@@ -106,7 +107,10 @@ impl<A: App> Runner<'_, A> {
 
     fn redraw(&mut self, engine: &mut Engine) -> Result {
         let Some(presenter) = engine.presenter.as_ref().filter(|_| !self.is_empty) else { return Ok(()) };
-        let (now, vsync, period, screen) = (Instant::now(), engine.config.vsync, presenter.period, presenter.screen());
+        let now = Instant::now();
+        let vsync = engine.config.vsync;
+        let period = presenter.period;
+        let screen = presenter.screen();
         // Frames keep to a beat, but one that is late is not made up for.
         self.beat = (self.beat.min(now) + if vsync { period } else { Duration::ZERO }).max(now);
         let time = (now - *self.first_frame.get_or_insert(now)).as_secs_f64();
@@ -141,7 +145,8 @@ impl<A: App> ApplicationHandler for Runner<'_, A> {
         let due = if engine.config.animated { Some(self.beat) } else { engine.alarm.due() };
         // An event comes when there is something to draw to again.
         let Some(due) = due.filter(|_| !self.is_occluded && !self.is_empty) else { return };
-        let (due, now) = (due.max(self.beat), Instant::now());
+        let due = due.max(self.beat);
+        let now = Instant::now();
         if due > now {
             event_loop.set_control_flow(ControlFlow::WaitUntil(due));
         } else if presenter.window.is_minimized() == Some(true) {

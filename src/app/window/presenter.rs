@@ -41,7 +41,8 @@ impl Presenter {
         let attributes = Window::default_attributes().with_title(&config.title).with_inner_size(size);
         let window = Arc::new(event_loop.create_window(attributes).map_err(window_error)?);
         let screen = Arc::new(Screen { pixels: Mutex::default(), window: Arc::clone(&window) });
-        let (period, title) = (Duration::ZERO, config.title.clone());
+        let period = Duration::ZERO;
+        let title = config.title.clone();
         let mut presenter = Self { screen, window, period, title, is_fullscreen: false };
         presenter.find_period();
         Ok(presenter)

@@ -106,7 +106,8 @@ impl Document {
 
     /// Takes another file, or this one opened afresh, in place of its own. What has been loaded is kept.
     pub fn set_file(&mut self, file: TextFile) {
-        (self.layout, self.file) = (Layout::parse(file.text()).ok().map(Arc::new), file);
+        self.layout = Layout::parse(file.text()).ok().map(Arc::new);
+        self.file = file;
     }
 
     /// The scene's text as it now is.
@@ -160,7 +161,8 @@ impl Document {
 
     /// Adds a table after the last of its kind, with these keys.
     pub fn add<'a>(&mut self, kind: Kind, keys: impl IntoIterator<Item = (&'a str, Value)>) -> Result<Entry, Error> {
-        let (entry, name) = (kind.at(self.entries(kind).len()), kind.name());
+        let entry = kind.at(self.entries(kind).len());
+        let name = kind.name();
         self.edit(|document| {
             document.splice(format_args!("add {entry}"), |layout| match kind.is_listed() {
                 true => layout.push_table(name, None),
@@ -307,8 +309,10 @@ impl Document {
 
     /// The cache, set to this document's build.
     fn loader(&self) -> Result<MutexGuard<'_, Cache>, Error> {
-        let (project, mut cache) = (self.project()?, self.cache());
-        (cache.shared.build, cache.shared.project) = (self.build.clone(), Some(project));
+        let project = self.project()?;
+        let mut cache = self.cache();
+        cache.shared.build = self.build.clone();
+        cache.shared.project = Some(project);
         Ok(cache)
     }
 
@@ -332,7 +336,9 @@ impl Document {
 
     /// Sets the `parent` of an object's children.
     fn give_children(&mut self, entry: Entry, parent: Option<Value>) -> Result<(), Error> {
-        let Some(Value::Text(name)) = self.get(entry, "name") else { return Ok(()) };
+        let Some(Value::Text(name)) = self.get(entry, "name").filter(|_| entry.kind == Kind::Object) else {
+            return Ok(());
+        };
         let changes = self.objects_with("parent", &name).map(|child| (child, "parent".to_owned(), parent.clone()));
         self.replace_all(&Vec::from_iter(changes))
     }

@@ -248,7 +248,8 @@ impl Layout {
             let is_bare = &self.text[start..end] == "{}";
             return self.insert(start + 1, &if is_bare { format!(" {entry} ") } else { entry.to_owned() });
         };
-        let (last, stop) = (self.entry_start(holder, last_end), self.line_stop(last_end));
+        let last = self.entry_start(holder, last_end);
+        let stop = self.line_stop(last_end);
         if self.line_start(last) <= start || stop >= end {
             return self.insert(last_end, &format!(", {entry}"));
         }
@@ -308,7 +309,8 @@ impl Layout {
     }
 
     fn whole_lines(&self, range: Range<usize>) -> Range<usize> {
-        let (start, stop) = (self.line_start(range.start), self.line_stop(range.end));
+        let start = self.line_start(range.start);
+        let stop = self.line_stop(range.end);
         start..if stop == self.text.len() { stop } else { stop + line_end(&self.text[stop..]).len() }
     }
 

@@ -30,7 +30,8 @@ impl Document {
     /// The scene of [`Scene::open_hook`](crate::Scene::open_hook), as a new file beside the hook. The hook need not
     /// compile.
     pub fn open_hook(path: impl AsRef<Path>, subject: impl AsRef<Path>) -> Result<Self, Error> {
-        let (path, subject) = (path.as_ref(), subject.as_ref());
+        let path = path.as_ref();
+        let subject = subject.as_ref();
         files::open(path).map_err(files::unreadable(path))?;
         let mut stage = stages::hook(path, subject)?;
         let is_on_screen = stage.posts.pop().is_some();

@@ -89,7 +89,8 @@ impl SceneFile {
         let test = TestPlan::read(root.table("test")?, &objects)?;
         root.finish()?;
         // What their models hold is not known yet, and is counted again when it is.
-        let (mut total, least) = (Tally::default(), Tally { objects: 1, triangles: 0 });
+        let mut total = Tally::default();
+        let least = Tally { objects: 1, triangles: 0 };
         objects.iter().try_for_each(|object| object.count_in(&source, &mut total, least))?;
         let parents_first = object::link_parents(&source, &mut objects)?;
         drop(document);

@@ -49,10 +49,11 @@ pub fn draw_box(canvas: &mut Canvas<'_>, corners: &[Vec3; 8], style: Style) -> R
 /// A floor that fades with distance, and gets finer as the camera comes near.
 pub fn draw_grid(canvas: &mut Canvas<'_>, height: f32, style: Style) -> Result<(), Error> {
     let camera = canvas.camera();
-    let (centre, reach) =
-        (Vec2::new(camera.target.x, camera.target.z), camera.position.distance(camera.target) * REACH);
+    let centre = Vec2::new(camera.target.x, camera.target.z);
+    let reach = camera.position.distance(camera.target) * REACH;
     let level = (reach / 9.0).log10();
-    let (step, fineness) = (10f32.powf(level.floor()), 1.0 - (level - level.floor()));
+    let step = 10f32.powf(level.floor());
+    let fineness = 1.0 - (level - level.floor());
     for (along, color) in [(Vec2::X, AXIS_COLORS[0]), (Vec2::Y, AXIS_COLORS[2])] {
         let across = Vec2::ONE - along;
         let [first, last] = [-reach, reach].map(|side| ((centre.dot(across) + side) / step) as i32);

@@ -54,8 +54,10 @@ pub struct Loader {
 
 impl Shown {
     fn new(scene: Scene, document: Document, code: &Code) -> Self {
-        let (document, reads_mouse) = (with_code(document, code), code.iter().any(|(_, text)| text.contains("uMouse")));
-        let (mut seen, entries) = (HashSet::new(), document.entries(Kind::Object).chain(document.entries(Kind::Post)));
+        let document = with_code(document, code);
+        let reads_mouse = code.iter().any(|(_, text)| text.contains("uMouse"));
+        let mut seen = HashSet::new();
+        let entries = document.entries(Kind::Object).chain(document.entries(Kind::Post));
         let users = entries.filter_map(|entry| Some((document.path_of(entry, "shader")?, entry)));
         let firsts = users.filter(|(path, _)| seen.insert(path.clone()));
         let hooks =
@@ -88,10 +90,12 @@ impl Loader {
 
     pub fn load(&mut self, document: &Document, revision: u64) {
         let loaded = self.show(document.clone());
-        (self.status.revision, self.status.left_behind) = (revision, loaded.as_ref().cloned().unwrap_or_default());
+        self.status.revision = revision;
+        self.status.left_behind = loaded.as_ref().cloned().unwrap_or_default();
         self.status.code = document.code().into_iter().map(|(path, _)| path).collect();
         self.status.code.extend(Some(document.project_path()).filter(|path| path.is_file()));
-        (self.status.files, self.has_passing_fault) = (document.files(), false);
+        self.status.files = document.files();
+        self.has_passing_fault = false;
         match loaded {
             Ok(left_behind) => {
                 self.tuning.remember(document, &left_behind);
@@ -136,7 +140,8 @@ impl Loader {
         let was_shown = self.shown_code.clone();
         let has_older = older.is_some_and(|shown| self.fall_back(&shown.document)) && self.shown_code != was_shown;
         if self.status.error().is_none() || self.has_passing_fault {
-            (self.status.problems, self.has_passing_fault) = (Problem::list(&error.to_string(), true), !has_older);
+            self.status.problems = Problem::list(&error.to_string(), true);
+            self.has_passing_fault = !has_older;
         }
         has_older
     }
@@ -156,7 +161,8 @@ impl Loader {
         scene.set_viewpoint(&self.viewpoint);
         self.shown_code = document.code().into_iter().filter_map(|(path, text)| Some((path, text?))).collect();
         let shown = Shown::new(scene, document, &self.shown_code);
-        (self.status.shown, self.debug) = (Some(shown), None);
+        self.status.shown = Some(shown);
+        self.debug = None;
         Ok(left_behind)
     }
 

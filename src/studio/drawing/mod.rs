@@ -158,8 +158,10 @@ impl Drawn {
 
 impl Drawing {
     pub fn start(options: Options, viewpoint: Viewpoint, waker: Waker) -> Self {
-        let (mailbox, (sender, replies)) = (Arc::<Mailbox>::default(), mpsc::channel());
-        let (sender, watched) = (ReplySender(sender, waker), Arc::clone(&mailbox));
+        let mailbox = Arc::<Mailbox>::default();
+        let (sender, replies) = mpsc::channel();
+        let sender = ReplySender(sender, waker);
+        let watched = Arc::clone(&mailbox);
         let worker = (Arc::clone(&mailbox), sender.clone());
         std::thread::spawn(move || worker::run(&worker.0, &worker.1, options, viewpoint));
         std::thread::spawn(move || watched.keep_time());

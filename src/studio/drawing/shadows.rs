@@ -23,9 +23,10 @@ impl ShadowSheet {
 
     /// Of the last frame.
     pub fn stats(&self) -> FrameStats {
-        let (mut all, own) =
-            (FrameStats::default(), self.rasteriser.as_ref().map(|it| *it.stats()).unwrap_or_default());
-        (all.back_end.stages, all.back_end.counts) = (own.stages().collect(), own.counts().collect());
+        let mut all = FrameStats::default();
+        let own = self.rasteriser.as_ref().map(|it| *it.stats()).unwrap_or_default();
+        all.back_end.stages = own.stages().collect();
+        all.back_end.counts = own.counts().collect();
         all
     }
 
@@ -47,7 +48,8 @@ impl ShadowSheet {
         let count = maps.len() as u32;
         let cell_for = |columns: u32| (width / columns).min(height / count.div_ceil(columns));
         let Some(columns) = (1..=count).max_by_key(|&columns| cell_for(columns)) else { return Ok(()) };
-        let (cell, side) = (cell_for(columns), cell_for(columns).saturating_sub(2 * MARGIN));
+        let cell = cell_for(columns);
+        let side = cell_for(columns).saturating_sub(2 * MARGIN);
         let corner = [(width - columns * cell) / 2, (height - count.div_ceil(columns) * cell) / 2];
         for (number, map) in (0..).zip(&maps) {
             let [left, top] =

@@ -53,7 +53,8 @@ impl ShownUniform {
 fn tuned(document: &Document) -> Vec<ShownUniform> {
     let of_entry = |entry| {
         let Value::Table(values) = document.get(entry, "uniforms")? else { return None };
-        let (hook, uniforms) = (document.path_of(entry, "shader")?, document.hook(entry).ok()??.uniforms());
+        let hook = document.path_of(entry, "shader")?;
+        let uniforms = document.hook(entry).ok()??.uniforms();
         Some(values.into_iter().map(move |(name, value)| ShownUniform {
             declared: declared(&uniforms, &name),
             entry,

@@ -47,7 +47,9 @@ enum Task {
 pub(super) fn run(mailbox: &Mailbox, sender: &ReplySender, options: Options, viewpoint: Viewpoint) {
     let backend = Backend::Software;
     let config = Config { options: Options { backend, ..options }, background: [0; 4], ..Config::default() };
-    let (engine, loader, shadows) = (Engine::new(config), Loader::new(viewpoint), ShadowSheet::new(options));
+    let engine = Engine::new(config);
+    let loader = Loader::new(viewpoint);
+    let shadows = ShadowSheet::new(options);
     let mut worker = Worker {
         mailbox,
         sender,
@@ -73,7 +75,8 @@ pub(super) fn run(mailbox: &Mailbox, sender: &ReplySender, options: Options, vie
 
 impl Worker<'_> {
     fn next_task(&mut self) -> Option<Task> {
-        let (mut state, since) = (self.mailbox.lock(), Instant::now());
+        let mut state = self.mailbox.lock();
+        let since = Instant::now();
         while !state.is_closing {
             if let Some(place) = state.pick.take() {
                 return Some(Task::Pick(place));
@@ -123,7 +126,8 @@ impl Worker<'_> {
         let lens = Lens { camera: shot.camera.unwrap_or_else(|| shown.scene.camera_for(shot.time, size)), size };
         let selected = selected(&shown, &shot);
         let outcome = self.loader.scene(debug_view(shot.look, &lens.camera)).and_then(|scene| {
-            let (scene, since) = (scene.unwrap_or_else(|| Arc::clone(&shown.scene)), Instant::now());
+            let scene = scene.unwrap_or_else(|| Arc::clone(&shown.scene));
+            let since = Instant::now();
             self.mailbox.update(|state| {
                 state.frame = Some(Running { since, revision: shot.revision, pace });
                 self.mailbox.interrupt.store(false, Ordering::Relaxed);
@@ -140,7 +144,8 @@ impl Worker<'_> {
                 self.owed = Some(if pace == Pace::Spare { (pace, LULL) } else { (Pace::Hurried, Duration::ZERO) });
             }
             Ok(((picture, [objects, triangles]), took)) => {
-                (self.shrink, self.owed) = (fitting_shrink(took, shrink), (shrink > 1).then_some((Pace::Spare, LULL)));
+                self.shrink = fitting_shrink(took, shrink);
+                self.owed = (shrink > 1).then_some((Pace::Spare, LULL));
                 if self.loader.succeed() {
                     self.report();
                 }
@@ -168,7 +173,8 @@ impl Worker<'_> {
         let size = lens.size.map(|side| side.div_ceil(shrink));
         let moment =
             Moment { size: Some(size), camera: Some(lens.camera), mouse: shot.mouse / shrink as f32, time: shot.time };
-        let (counts, is_linear) = (Cell::new([0; 2]), Cell::new(false));
+        let counts = Cell::new([0; 2]);
+        let is_linear = Cell::new(false);
         let build = |frame: &mut Frame, _| {
             scene.build_frame(frame, &moment);
             frame.set_interrupt(&self.mailbox.interrupt);

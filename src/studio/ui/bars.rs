@@ -17,7 +17,8 @@ const SPAN: f64 = 10.0;
 
 impl Studio {
     pub(super) fn top_bar(&mut self, ui: &mut Ui, engine: &mut Engine) {
-        let (bar, width) = (ui.max_rect(), ui.available_width());
+        let bar = ui.max_rect();
+        let width = ui.available_width();
         ui.spacing_mut().item_spacing.x = 2.0;
         let right =
             side(ui, bar, Layout::right_to_left(Align::Center), |ui| self.pane_buttons(ui, engine, width > 760.0));
@@ -131,7 +132,8 @@ impl Studio {
                 theme::FAINT,
             );
         }
-        let (backend, names) = (backend_of(engine), [(Backend::Software, "Software"), (Backend::Gpu, "GPU")]);
+        let backend = backend_of(engine);
+        let names = [(Backend::Software, "Software"), (Backend::Gpu, "GPU")];
         let is_board = self.status.scene().is_some_and(|scene| scene.target().is_board());
         let button = Flat { has_menu: true, ..Flat::text(names[usize::from(backend == Backend::Gpu && !is_board)].1) };
         let button = ui.add_enabled(!is_board, button);
@@ -147,7 +149,8 @@ impl Studio {
 
     fn summary(&self, ui: &mut Ui) {
         let Some(drawn) = &self.drawn else { return };
-        let (stats, [width, height]) = (&drawn.cost, drawn.lens.size);
+        let stats = &drawn.cost;
+        let [width, height] = drawn.lens.size;
         let objects = if stats.objects == 1 {
             "1 object".to_owned()
         } else {
@@ -185,13 +188,15 @@ impl Studio {
         }
 
         let clip = self.status.scene().map(|scene| f64::from(scene.clip_duration())).filter(|&clip| clip > 0.0);
-        let (span, (rect, response)) =
-            (clip.unwrap_or(SPAN), ui.allocate_exact_size(vec2(ui.available_width(), 24.0), Sense::drag()));
-        let (track, start) = (rect.shrink2(vec2(6.0, 11.0)), (now / span).floor() * span);
+        let span = clip.unwrap_or(SPAN);
+        let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 24.0), Sense::drag());
+        let track = rect.shrink2(vec2(6.0, 11.0));
+        let start = (now / span).floor() * span;
         if let Some(pointer) = response.interact_pointer_pos() {
             // It stops just short of the end, which is the start of the next span.
             let share = ((pointer.x - track.left()) / track.width()).clamp(0.0, 0.9999);
-            (self.view.time, self.view.is_playing) = (start + f64::from(share) * span, false);
+            self.view.time = start + f64::from(share) * span;
+            self.view.is_playing = false;
             ui.request_repaint();
         }
         let x = (track.left() + track.width() * ((now - start) / span) as f32).round();

@@ -135,7 +135,9 @@ impl Browser {
                 listing.retain(|(_, name)| !name.starts_with('.'));
                 listing.extend(folder.parent().map(|_| (false, "..".to_owned())));
                 listing.sort_by_cached_key(|(is_file, name)| (*is_file, name.to_lowercase()));
-                (self.folder, self.listing, self.error) = (folder, listing, None);
+                self.folder = folder;
+                self.listing = listing;
+                self.error = None;
             }
             Err(cause) => self.error = Some(format!("Cannot read {}: {cause}", folder.display())),
         }

@@ -34,10 +34,9 @@ impl Studio {
             });
         }
         if let Some((pixel, found)) = &self.inspected {
-            let (left, width) = (
-                pixel[0] < self.drawn.as_ref().map_or(0, |drawn| drawn.lens.size[0] / 2) && !self.panels.statistics,
-                Some(300.0),
-            );
+            let left =
+                pixel[0] < self.drawn.as_ref().map_or(0, |drawn| drawn.lens.size[0] / 2) && !self.panels.statistics;
+            let width = Some(300.0);
             let corner = if left { Align2::RIGHT_TOP } else { Align2::LEFT_TOP };
             if card(ui, "pixel", room, corner, width, |ui| inspection(ui, *pixel, found.as_ref(), room.height() - 90.0))
             {
@@ -116,7 +115,8 @@ impl Studio {
 
     /// Why the picture is not what one would expect.
     fn remark(&self) -> Option<&'static str> {
-        let (drawn, document) = (self.drawn.as_ref()?, self.workspace.document());
+        let drawn = self.drawn.as_ref()?;
+        let document = self.workspace.document();
         let has_shadows =
             || document.entries(Kind::Light).any(|light| fields::word(document, light, "shadows") == "true");
         match drawn.shot.look {
@@ -138,7 +138,8 @@ fn card<R>(
     width: Option<f32>,
     content: impl FnOnce(&mut Ui) -> R,
 ) -> R {
-    let (inner, frame) = (room.shrink(MARGIN), theme::card());
+    let inner = room.shrink(MARGIN);
+    let frame = theme::card();
     let most = (inner.width().max(ui.content_rect().width() / 2.0) - 26.0).clamp(60.0, 620.0);
     let area = Area::new(Id::unique(name)).pivot(align).fixed_pos(align.pos_in_rect(&inner)).fade_in(false);
     let frame = if width.is_some() { frame } else { frame.inner_margin(vec2(10.0, 4.0)) };

@@ -108,7 +108,8 @@ impl Studio {
         let Some(file) = chosen.or_else(|| self.workspace.files().next()).cloned() else { return };
         Panel::top("tabs").frame(theme::bar(Margin::symmetric(6, 5))).show(ui, |ui| self.show_tabs(ui, file.path()));
         if let Some(entry) = self.entry_to_tune(&file) {
-            let (frame, most) = (theme::bar(Margin::symmetric(12, 8)), ui.available_height() / 4.0);
+            let frame = theme::bar(Margin::symmetric(12, 8));
+            let most = ui.available_height() / 4.0;
             let area = ScrollArea::vertical().id_salt("controls").max_height(most).min_scrolled_height(most);
             Panel::bottom("controls")
                 .frame(frame)
@@ -139,8 +140,8 @@ impl Studio {
             |ui: &Ui, text: &dyn egui::TextBuffer, _| self.code_pane.lay_out(ui, text.as_str(), language);
         let room = ui.available_size();
         let area = ScrollArea::both().id_salt(file.path()).auto_shrink(false).animated(false).show(ui, |ui| {
-            let (below, margin) =
-                (ui.painter().add(Shape::Noop), Margin { left: GUTTER, right: 16, top: 8, bottom: 40 });
+            let below = ui.painter().add(Shape::Noop);
+            let margin = Margin { left: GUTTER, right: 16, top: 8, bottom: 40 };
             let editor = TextEdit::multiline(&mut text).id(id).code_editor().frame(Frame::new().inner_margin(margin));
             let output = editor.desired_width(f32::INFINITY).min_size(room).layouter(&mut layouter).show(ui);
             if let Some(index) = jump {
@@ -190,7 +191,8 @@ impl Studio {
                         let is_broken =
                             self.status.problems.iter().any(|it| it.is_error && it.place_in(file.path()).is_some());
                         let mark = if self.workspace.is_unsaved(file) { " \u{2022}" } else { "" };
-                        let (name, is_current) = (self.workspace.name_of(file) + mark, file.path() == current);
+                        let name = self.workspace.name_of(file) + mark;
+                        let is_current = file.path() == current;
                         let color = is_broken.then_some(theme::RED).or(is_current.then_some(theme::TEXT));
                         let tab = Flat {
                             color,
@@ -209,7 +211,8 @@ impl Studio {
     }
 
     fn show_problems(&mut self, ui: &mut Ui) {
-        let (mut clicked, most) = (None, ui.content_rect().height() / 6.0);
+        let mut clicked = None;
+        let most = ui.content_rect().height() / 6.0;
         ui.spacing_mut().item_spacing.y = 0.0;
         ScrollArea::vertical().id_salt("problems").max_height(most).min_scrolled_height(most).show(ui, |ui| {
             for problem in &self.status.problems {
@@ -318,7 +321,10 @@ fn end_of_change(old: &str, new: &str) -> usize {
 
 /// Paints the lines' numbers and their problems, and gives what belongs behind the text.
 fn paint_margins(ui: &Ui, output: &TextEditOutput, path: &Path, problems: &[Problem]) -> Vec<Shape> {
-    let (origin, view, painter, mut washes) = (output.galley_pos, ui.clip_rect(), ui.painter(), Vec::new());
+    let origin = output.galley_pos;
+    let view = ui.clip_rect();
+    let painter = ui.painter();
+    let mut washes = Vec::new();
     let cursor = output.cursor_range.map(|range| output.galley.layout_from_cursor(range.primary).row);
     for (index, row) in output.galley.rows.iter().enumerate() {
         let rect = row.rect().translate(origin.to_vec2());

@@ -35,7 +35,8 @@ pub fn row_with_help(
     if !ui.is_rect_visible(rect) {
         return None;
     }
-    let (label_rect, id) = (rect.with_max_x(rect.left() + LABEL_WIDTH), ui.scope_id().with(label));
+    let label_rect = rect.with_max_x(rect.left() + LABEL_WIDTH);
+    let id = ui.scope_id().with(label);
     ui.interact(label_rect, id.with("help"), Sense::hover()).on_hover_ui(|ui| _ = ui.label(help()));
     let can_unset = is_set && ui.rect_contains_pointer(label_rect);
     let text = widgets::elided(ui, label, theme::body(), LABEL_WIDTH - if can_unset { 20.0 } else { 2.0 });
@@ -59,7 +60,8 @@ pub fn numbers(ui: &mut Ui, number: &Number, values: &mut [f64]) -> bool {
     for (index, value) in values.iter_mut().enumerate() {
         let mut edited = *value;
         if (Number { mark: (count == 3).then(|| theme::axis(index)), ..number.clone() }).show(ui, &mut edited, width) {
-            (*value, is_changed) = (edited, true);
+            *value = edited;
+            is_changed = true;
         }
     }
     is_changed
@@ -72,7 +74,8 @@ pub fn listed(numbers: Vec<f64>) -> Value {
 
 /// A field that opens a list of labels, each with what choosing it does. The list is made only while it is open.
 pub fn choice(ui: &mut Ui, current: &str, options: impl FnOnce() -> Vec<(String, Edit)>) -> Option<Edit> {
-    let (button, mut chosen) = (ui.add(Flat { has_menu: true, ..Flat::field(current) }), None);
+    let button = ui.add(Flat { has_menu: true, ..Flat::field(current) });
+    let mut chosen = None;
     widgets::menu(&button, 0.0, |ui| {
         for (label, edit) in options() {
             if widgets::choice(ui, &label, label == current) {

@@ -215,7 +215,9 @@ fn uniform_rows(
     value: Option<Value>,
     is_linear: bool,
 ) -> Option<Edit> {
-    let (name, count, is_set) = (&uniform.name, defaults.len(), value.is_some());
+    let name = &uniform.name;
+    let count = defaults.len();
+    let is_set = value.is_some();
     let own = value.as_ref().and_then(Value::numbers).filter(|numbers| numbers.len() == count);
     let mut numbers = own.unwrap_or_else(|| defaults.to_vec());
     let is_named_as_color = COLOR_WORDS.iter().any(|word| name.to_lowercase().contains(word));
@@ -236,8 +238,11 @@ fn uniform_rows(
             None
         }),
         kind => {
-            let (number, mut edit) = (number_for(kind, defaults), None);
-            for (index, part) in numbers.chunks_mut(if count % 3 == 0 && count % 4 != 0 { 3 } else { 4 }).enumerate() {
+            let number = number_for(kind, defaults);
+            let mut edit = None;
+            for (index, part) in
+                numbers.chunks_mut(if count.is_multiple_of(3) && !count.is_multiple_of(4) { 3 } else { 4 }).enumerate()
+            {
                 let label = if index == 0 { name } else { "" };
                 let show = |ui: &mut Ui| controls::numbers(ui, &number, part).then(|| Edit::Set(0.into()));
                 edit = edit.or(ui.push_id(index, |ui| controls::row(ui, label, is_set && index == 0, show)).inner);

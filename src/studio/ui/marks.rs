@@ -57,8 +57,10 @@ impl Studio {
 
     /// Which way the world's axes point. Clicking one looks from there.
     fn show_axes(&mut self, ui: &Ui, room: Rect, mapping: &Mapping) {
-        let (centre, [right, up, back]) = (room.left_bottom() + vec2(44.0, -44.0), mapping.lens.axes());
-        let (painter, mut order) = (ui.painter(), [0, 1, 2]);
+        let centre = room.left_bottom() + vec2(44.0, -44.0);
+        let [right, up, back] = mapping.lens.axes();
+        let painter = ui.painter();
+        let mut order = [0, 1, 2];
         order.sort_by(|&a, &b| back[a].total_cmp(&back[b]));
         for index in order {
             let tip = centre + vec2(right[index], -up[index]) * 24.0;

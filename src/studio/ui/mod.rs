@@ -69,7 +69,8 @@ impl Studio {
     }
 
     fn show_panels(&mut self, ui: &mut Ui, engine: &mut Engine) {
-        let (frame, width) = (theme::bar(Margin::symmetric(8, 0)), ui.available_width());
+        let frame = theme::bar(Margin::symmetric(8, 0));
+        let width = ui.available_width();
         Panel::top("top").frame(frame).exact_size(40.0).show(ui, |ui| self.top_bar(ui, engine));
         Panel::bottom("bottom").frame(frame).exact_size(32.0).show(ui, |ui| self.bottom_bar(ui, engine));
         if self.panels.outline {

@@ -46,7 +46,8 @@ impl Studio {
         let most = ((height * 0.36 / ROW_HEIGHT).floor().max(2.0) + 0.5) * ROW_HEIGHT;
         let is_news = std::mem::replace(&mut self.outline.followed, *selection) != *selection;
         let news = rows.iter().position(|row| is_news && Some(row.entry) == *selection);
-        let (mut is_framed, followed) = (false, &mut self.outline.followed);
+        let mut is_framed = false;
+        let followed = &mut self.outline.followed;
         Frame::new().inner_margin(Margin { left: 6, right: 6, top: 0, bottom: 4 }).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
             let mut area = ScrollArea::vertical().id_salt("outline").max_height(most).min_scrolled_height(most);
@@ -55,10 +56,13 @@ impl Studio {
             }
             area.show_rows(ui, ROW_HEIGHT, rows.len(), |ui, shown| {
                 for Row { entry, depth, name, hint } in &rows[shown] {
-                    let (is_on, indent) = (*selection == Some(*entry), (*depth).min(8) as f32 * 14.0);
+                    let is_on = *selection == Some(*entry);
+                    let indent = (*depth).min(8) as f32 * 14.0;
                     let response = ui.add(Flat { is_on, indent, hint, ..Flat::row(Some(icon(entry.kind)), name) });
                     if response.clicked() {
-                        (*selection, *followed, is_framed) = (Some(*entry), Some(*entry), response.double_clicked());
+                        *selection = Some(*entry);
+                        *followed = Some(*entry);
+                        is_framed = response.double_clicked();
                     }
                 }
             });
@@ -168,7 +172,8 @@ fn family_tree(document: &Document) -> Vec<(Entry, usize)> {
     document.entries(Kind::Object).for_each(|object| children.entry(text(object, "parent")).or_default().push(object));
     let mut take =
         |parent, depth| Vec::from_iter(children.remove(&parent).into_iter().flatten().rev().map(|it| (it, depth)));
-    let (mut waiting, mut tree) = (take(None, 0), Vec::new());
+    let mut waiting = take(None, 0);
+    let mut tree = Vec::new();
     while let Some((object, depth)) = waiting.pop() {
         tree.push((object, depth));
         waiting.extend(text(object, "name").map(|name| take(Some(name), depth + 1)).unwrap_or_default());

@@ -21,7 +21,8 @@ pub fn to_byte(share: f32) -> u8 {
 /// Gives the colour as it then is.
 pub fn show(ui: &mut Ui, old @ [red, green, blue, alpha]: [u8; 4], has_alpha: bool) -> [u8; 4] {
     // A grey's bytes do not say which hue it was dragged from.
-    let (id, rgb) = (ui.scope_id().with("hsv"), [red, green, blue]);
+    let id = ui.scope_id().with("hsv");
+    let rgb = [red, green, blue];
     let kept = ui.data(|data| data.get_temp::<[f32; 3]>(id)).filter(|&hsv| bytes_of(hsv) == rgb);
     let [mut hue, mut saturation, mut value] =
         kept.unwrap_or_else(|| hsv_from_rgb(rgb.map(|byte| f32::from(byte) / 255.0)).into());
@@ -36,7 +37,8 @@ pub fn show(ui: &mut Ui, old @ [red, green, blue, alpha]: [u8; 4], has_alpha: bo
         hue = at.x;
     }
     ui.data_mut(|data| data.insert_temp(id, [hue, saturation, value]));
-    let ([red, green, blue], mut opacity) = (bytes_of([hue, saturation, value]), f64::from(alpha) / 255.0);
+    let [red, green, blue] = bytes_of([hue, saturation, value]);
+    let mut opacity = f64::from(alpha) / 255.0;
 
     let typed = ui.horizontal(|ui| {
         let mut text = ui.data_mut(|data| data.remove_temp(id.with("text"))).unwrap_or_else(|| hex(old));
@@ -74,8 +76,8 @@ fn area(
     };
     let mut mesh = Mesh::default();
     for (column, row) in (0..=rows).flat_map(|row| (0..=columns).map(move |column| (column, row))) {
-        let (at, corner) =
-            (vec2(column as f32 / columns as f32, row as f32 / rows as f32), row * (columns + 1) + column);
+        let at = vec2(column as f32 / columns as f32, row as f32 / rows as f32);
+        let corner = row * (columns + 1) + column;
         mesh.colored_vertex(rect.lerp_inside(at), color_at(at));
         if column < columns && row < rows {
             mesh.add_triangle(corner, corner + 1, corner + columns + 1);

@@ -30,13 +30,15 @@ pub struct TargetPane {
 
 impl TargetPane {
     pub fn take(&mut self, bake: Result<Box<Bake>, crate::Error>) {
-        (self.bake, self.baking.1) = (Some(bake.map_err(|error| problem::summary(&error))), false);
+        self.bake = Some(bake.map_err(|error| problem::summary(&error)));
+        self.baking.1 = false;
     }
 }
 
 impl Studio {
     fn project(&mut self) -> &Project {
-        let ((project, read_at), revision) = (&mut self.target_pane.project, self.workspace.revision());
+        let (project, read_at) = &mut self.target_pane.project;
+        let revision = self.workspace.revision();
         if read_at.replace(revision) != Some(revision) {
             *project = self.workspace.with_drafts().project().unwrap_or_else(|_| project.clone());
         }
@@ -55,7 +57,8 @@ impl Studio {
                 let row =
                     Flat { hint: &hint, is_on: name == chosen, ..Flat::row(None, name.as_deref().unwrap_or(FITTED)) };
                 if ui.add(row).clicked() {
-                    (self.panels.outline, self.workspace.selection) = (self.panels.outline || name.is_some(), None);
+                    self.panels.outline = self.panels.outline || name.is_some();
+                    self.workspace.selection = None;
                     self.workspace.set_target(name);
                 }
             }
@@ -86,7 +89,8 @@ impl Studio {
     /// One bake at a time, of the latest scene that has been drawn.
     fn keep_baking(&mut self) {
         let Some((shown, drawn)) = self.status.shown.as_ref().zip(self.drawn.as_ref()) else { return };
-        let (scene, revision) = (shown.scene.clone(), Some(drawn.shot.revision));
+        let scene = shown.scene.clone();
+        let revision = Some(drawn.shot.revision);
         if matches!(self.target_pane.baking, (last, false) if last != revision) {
             self.target_pane.baking = (revision, true);
             self.drawing.spawn_job(move || Ok(Reply::Baked(scene.bake().map(Box::new))));
@@ -124,7 +128,9 @@ impl Studio {
         ui.scope(|ui| {
             ui.spacing_mut().item_spacing.y = 1.0;
             for Share { path, bytes, .. } in &bake.images {
-                let (is_on, name, hint) = (ticked.contains(path), file_name(path), in_units(*bytes as u64));
+                let is_on = ticked.contains(path);
+                let name = file_name(path);
+                let hint = in_units(*bytes as u64);
                 let row = Flat {
                     is_on,
                     hint: &hint,
@@ -141,7 +147,8 @@ impl Studio {
         }
 
         let settings = Vec::from_iter(ticked.iter().map(|path| self.project().image(path, &bake.target)));
-        let (formats, filters) = (Project::IMAGE_FORMATS.map(|(name, _)| name), Filter::NAMES.map(|(name, _)| name));
+        let formats = Project::IMAGE_FORMATS.map(|(name, _)| name);
+        let filters = Filter::NAMES.map(|(name, _)| name);
         let rows = [
             ("format", "Format", &formats[..]),
             ("max_size", "Largest side", SIZES),
@@ -182,7 +189,8 @@ fn words(ImageSettings { format, max_size, filter }: ImageSettings) -> [String; 
 }
 
 fn show_budget(ui: &mut Ui, bake: &Bake) {
-    let (target, need) = (&bake.target, bake.memory.total() as u64);
+    let target = &bake.target;
+    let need = bake.memory.total() as u64;
     ui.horizontal(|ui| {
         ui.label(RichText::new(&target.name).size(15.0));
         let shape = format!("{}   {:?}", target.size.map(by).unwrap_or_default(), target.format).to_uppercase();

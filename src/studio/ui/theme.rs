@@ -83,23 +83,33 @@ pub fn apply(context: &Context) {
         ]
         .into();
         // Whatever moves or blinks costs frames, and without a GPU those are taken from the picture.
-        (style.animation_time, style.visuals.text_cursor.blink) = (0.0, false);
+        style.animation_time = 0.0;
+        style.visuals.text_cursor.blink = false;
         style.interaction.selectable_labels = false;
 
         let spacing = &mut style.spacing;
-        (spacing.item_spacing, spacing.button_padding) = (vec2(4.0, 4.0), vec2(8.0, 3.0));
-        (spacing.interact_size, spacing.menu_margin) = (vec2(24.0, ROW), Margin::same(5));
-        (spacing.slider_width, spacing.combo_height, spacing.scroll) = (190.0, 320.0, ScrollStyle::floating());
+        spacing.item_spacing = vec2(4.0, 4.0);
+        spacing.button_padding = vec2(8.0, 3.0);
+        spacing.interact_size = vec2(24.0, ROW);
+        spacing.menu_margin = Margin::same(5);
+        spacing.slider_width = 190.0;
+        spacing.combo_height = 320.0;
+        spacing.scroll = ScrollStyle::floating();
         spacing.scroll.fade.strength = 0.0;
 
         let visuals = &mut style.visuals;
-        (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) = (PANEL, CARD, WELL);
-        (visuals.window_stroke, visuals.weak_text_color) = (Stroke::new(1.0, HOVER), Some(FAINT));
-        (visuals.window_corner_radius, visuals.menu_corner_radius) = (10.into(), 8.into());
+        visuals.panel_fill = PANEL;
+        visuals.window_fill = CARD;
+        visuals.extreme_bg_color = WELL;
+        visuals.window_stroke = Stroke::new(1.0, HOVER);
+        visuals.weak_text_color = Some(FAINT);
+        visuals.window_corner_radius = 10.into();
+        visuals.menu_corner_radius = 8.into();
         let shadow = Shadow { offset: [0, 4], blur: 14, spread: 0, color: Color32::from_black_alpha(90) };
-        (visuals.window_shadow, visuals.popup_shadow) = (shadow, shadow);
-        (visuals.selection.bg_fill, visuals.selection.stroke) =
-            (Color32::from_rgb(78, 66, 50), Stroke::new(1.0, AMBER));
+        visuals.window_shadow = shadow;
+        visuals.popup_shadow = shadow;
+        visuals.selection.bg_fill = Color32::from_rgb(78, 66, 50);
+        visuals.selection.stroke = Stroke::new(1.0, AMBER);
         visuals.text_cursor.stroke = Stroke::new(1.5, AMBER);
         let look = |fill, text| WidgetVisuals {
             bg_fill: fill,
@@ -111,7 +121,9 @@ pub fn apply(context: &Context) {
         };
         let widgets = &mut visuals.widgets;
         widgets.noninteractive = WidgetVisuals { bg_stroke: Stroke::new(1.0, LINE), ..look(PANEL, TEXT) };
-        (widgets.inactive, widgets.hovered) = (look(FIELD, TEXT), look(HOVER, TEXT));
-        (widgets.active, widgets.open) = (look(HOVER, Color32::WHITE), look(HOVER, TEXT));
+        widgets.inactive = look(FIELD, TEXT);
+        widgets.hovered = look(HOVER, TEXT);
+        widgets.active = look(HOVER, Color32::WHITE);
+        widgets.open = look(HOVER, TEXT);
     });
 }

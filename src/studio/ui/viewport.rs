@@ -77,8 +77,8 @@ impl Studio {
     pub(super) fn show_viewport(&mut self, ui: &mut Ui, room: egui::Rect) {
         let whole = Rect::from_ui(room, ui);
         let own_size = self.drawn.as_ref().filter(|drawn| drawn.shot.size.is_none()).map(|drawn| drawn.lens.size);
-        (self.viewport.room, self.viewport.area) =
-            (whole.size(), own_size.map_or(whole, |size| letterbox(size, whole)));
+        self.viewport.room = whole.size();
+        self.viewport.area = own_size.map_or(whole, |size| letterbox(size, whole));
         let response = ui.interact(room, Id::unique("viewport"), Sense::CLICK | Sense::DRAG);
         if response.is_pointer_button_down_on() {
             // Or the keys that fly the camera would be typed into the code.
@@ -103,9 +103,11 @@ impl Studio {
         if own_size.is_some() {
             ui.painter_at(room).rect_stroke(rect, 0, (1.0, theme::HOVER), egui::StrokeKind::Outside);
         }
-        let (mapping, now) = (Mapping { rect, lens: drawn.lens }, ui.input(|input| input.time));
+        let mapping = Mapping { rect, lens: drawn.lens };
+        let now = ui.input(|input| input.time);
         if self.is_current() && !self.is_moving() || (now - self.viewport.cost_time).abs() > COST_PERIOD {
-            (self.viewport.cost, self.viewport.cost_time) = (drawn.cost.clone(), now);
+            self.viewport.cost = drawn.cost.clone();
+            self.viewport.cost_time = now;
         }
         if drawn.shot.look == Look::ShadowMaps {
             return;
@@ -145,7 +147,8 @@ impl Studio {
         let document = self.workspace.document();
         let vector = |key, default| document.get(entry, key).and_then(|value| value.vector()).unwrap_or(default);
         let (space, quantity) = if entry.kind == Kind::Light {
-            let (kind, position) = (super::fields::light_kind(document, entry), vector("position", DVec3::ZERO));
+            let kind = super::fields::light_kind(document, entry);
+            let position = vector("position", DVec3::ZERO);
             let turned = Quantity::Direction(vector("direction", DVec3::NEG_Y));
             match (&*kind, mode) {
                 ("directional", _) => (Affine3::from_translation(mapping.lens.camera.target), turned),
@@ -239,10 +242,14 @@ impl Studio {
             return;
         }
         let Some((shown, drawn)) = self.status.shown.as_ref().zip(self.drawn.as_ref()) else { return };
-        let (document, shot, pixel) = (shown.document.clone(), drawn.shot, pixel.to_array().map(|side| side as u32));
+        let document = shown.document.clone();
+        let shot = drawn.shot;
+        let pixel = pixel.to_array().map(|side| side as u32);
         let moment = Moment { time: shot.time, size: Some(lens.size), camera: Some(lens.camera), mouse: shot.mouse };
         // What is told of a pixel holds for one moment only.
-        (self.inspected, self.view.is_playing, self.view.time) = (Some((pixel, None)), false, shot.time.into());
+        self.inspected = Some((pixel, None));
+        self.view.is_playing = false;
+        self.view.time = shot.time.into();
         self.drawing.spawn_job(move || {
             Ok(Reply::Inspected(
                 pixel,

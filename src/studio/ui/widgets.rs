@@ -48,8 +48,8 @@ impl<'a> Flat<'a> {
 
 impl Widget for Flat<'_> {
     fn ui(self, ui: &mut Ui) -> Response {
-        let (height, has_text) =
-            (if self.fill.is_some() && !self.is_tall { ROW } else { ROW + 2.0 }, !self.text.is_empty());
+        let height = if self.fill.is_some() && !self.is_tall { ROW } else { ROW + 2.0 };
+        let has_text = !self.text.is_empty();
         let hint = elided(ui, self.hint, theme::small(), f32::INFINITY);
         let lead = self.indent + if self.icon.is_some() { 28.0 } else { 8.0 };
         let tail = hint.size().x + 8.0 * f32::from(has_text) + 14.0 * f32::from(self.has_menu);
@@ -68,7 +68,8 @@ impl Widget for Flat<'_> {
             }
             own => (self.fill, own.unwrap_or(theme::MUTED)),
         };
-        let (painter, middle) = (ui.painter(), rect.center().y);
+        let painter = ui.painter();
+        let middle = rect.center().y;
         fill.inspect(|&fill| _ = painter.rect_filled(rect, RADIUS, fill));
         let icon_color = if color == theme::TEXT && self.is_wide { theme::MUTED } else { color };
         self.icon.inspect(|icon| icon.paint(painter, pos2(rect.left() + self.indent + 14.0, middle), icon_color));
@@ -205,7 +206,8 @@ impl Number {
         for state in [&mut widgets.inactive, &mut widgets.hovered, &mut widgets.active] {
             state.weak_bg_fill = Color32::TRANSPARENT;
         }
-        let (old, shown) = (*value, figures(*value));
+        let old = *value;
+        let shown = figures(*value);
         let number = egui::DragValue::new(value).speed(self.speed).range(self.limits.clone());
         let number = number.clamp_existing_to_range(false).custom_formatter(|value, _| figures(value));
         inner.add(if self.is_whole { number.fixed_decimals(0) } else { number });
