@@ -28,6 +28,8 @@ pub(super) struct ColorSpace {
 enum Curve {
     Srgb,
     Gamma(f32),
+    /// This power of the stored value is sRGB.
+    SrgbAfterGamma(f32),
     /// g, and a to f, of the most general of ICC's parametric curves.
     Parametric([f32; 7]),
     /// Of two or more.
@@ -58,14 +60,14 @@ impl ColorSpace {
             (None, Some(profile)) => return Self::from_icc(profile),
             _ if info.srgb.is_some() => return Ok(None),
             _ => {
-                // Programs write 1/2.2 when they mean sRGB.
+                // As in libpng, sRGB counts as a gamma of 2.2. That is what programs write when they mean it.
                 let gamma = info.gama_chunk.map(|gamma| gamma.into_value());
                 let gamma = gamma.filter(|&gamma| gamma > 0.0 && !(0.445..0.465).contains(&gamma));
                 let primaries = info.chrm_chunk.map_or(SRGB, |it| {
                     let points = [it.red, it.green, it.blue, it.white];
                     bytemuck::cast(points.map(|(x, y)| [x.into_value(), y.into_value()]))
                 });
-                (gamma.map_or(Curve::Srgb, |gamma| Curve::Gamma(1.0 / gamma)), primaries)
+                (gamma.map_or(Curve::Srgb, |gamma| Curve::SrgbAfterGamma(1.0 / (2.2 * gamma))), primaries)
             }
         };
         if matches!(curve, Curve::Srgb) && primaries == SRGB {
@@ -144,6 +146,7 @@ impl Curve {
         match *self {
             Self::Srgb => srgb::decode(value),
             Self::Gamma(gamma) => libm::powf(value, gamma),
+            Self::SrgbAfterGamma(gamma) => srgb::decode(libm::powf(value, gamma)),
             Self::Parametric([_, _, _, c, d, _, f]) if value < d => c * value + f,
             Self::Parametric([g, a, b, _, _, e, _]) => libm::powf(a * value + b, g) + e,
             Self::Samples(ref samples) => {

@@ -58,7 +58,8 @@ impl<'a> Decoder<'a> {
             return Err(Error::unusable(path, "the image is cut short"));
         }
         // Viewers show an image whose metadata is damaged.
-        this.orientation = this.decoder.orientation().unwrap_or(Orientation::NoTransforms);
+        this.orientation =
+            this.decoder.exif_metadata().ok().flatten().and_then(orientation).unwrap_or(this.orientation);
         this.color_space = match this.format {
             ImageFormat::Png => png::Decoder::new(Cursor::new(bytes))
                 .read_info()
@@ -133,6 +134,11 @@ impl<'a> Decoder<'a> {
     }
 }
 
+/// Many programs start a WebP's or a PNG's EXIF as a JPEG's starts.
+fn orientation(exif: Vec<u8>) -> Option<Orientation> {
+    Orientation::from_exif_chunk(exif.strip_prefix(b"Exif\0\0").unwrap_or(&exif))
+}
+
 fn damaged(error: ImageError) -> String {
     format!("the image is damaged: {}", error.to_string().trim_end())
 }
@@ -181,13 +187,24 @@ fn out_of_memory(path: &Path, bytes: u64) -> Error {
 }
 
 /// The fourth byte of a TGA's or a BMP's pixel is often mere padding. Many programs fill it with alpha and declare none,
-/// so it is ignored only if it is zero throughout.
+/// so where the file does not say, it is ignored only if it is zero throughout.
 fn ignore_unused_alpha(image: &mut RgbaImage, format: ImageFormat, bytes: &[u8]) {
-    const TGA_DESCRIPTOR: usize = 17;
-    let is_declared = format == ImageFormat::Tga && bytes.get(TGA_DESCRIPTOR).is_some_and(|bits| bits & 15 != 0);
-    if !is_declared && image.pixels().all(|pixel| pixel[3] == 0) {
+    let declared = if format == ImageFormat::Tga { tga_has_alpha(bytes) } else { None };
+    if !declared.unwrap_or_else(|| image.pixels().any(|pixel| pixel[3] != 0)) {
         image.pixels_mut().for_each(|pixel| pixel[3] = 255);
     }
+}
+
+/// By the alpha bits in its header, or else by the attribute type in TGA 2.0's extension area.
+fn tga_has_alpha(bytes: &[u8]) -> Option<bool> {
+    const DESCRIPTOR: usize = 17;
+    const ATTRIBUTE_TYPE: usize = 494;
+    if bytes.get(DESCRIPTOR)? & 15 != 0 {
+        return Some(true);
+    }
+    let &[a, b, c, d, ..] = bytes.strip_suffix(b"TRUEVISION-XFILE.\0")?.last_chunk::<8>()?;
+    let extension = Some(u32::from_le_bytes([a, b, c, d]) as usize).filter(|&offset| offset != 0)?;
+    Some(*bytes.get(extension..)?.get(ATTRIBUTE_TYPE)? >= 3)
 }
 
 fn orient(path: &Path, image: &mut DynamicImage, orientation: Orientation) -> Result<(), Error> {

@@ -75,7 +75,8 @@ mod tests {
                 Vertex { position: tilt * turn * Vec3::X * (0.2 + random.f32()), ..Vertex::default() }
             };
             let vertices: Vec<Vertex> = (0..count).map(corner).collect();
-            let (corners, mut triangles) = (Vec::from_iter(0..count), Vec::new());
+            let corners = Vec::from_iter(0..count);
+            let mut triangles = Vec::new();
             triangulate(&vertices, &corners, &mut triangles);
 
             let normal = area_normal(&vertices, &corners);

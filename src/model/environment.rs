@@ -107,7 +107,9 @@ impl Environment {
 
 impl Sun {
     fn take_from(panorama: &mut Panorama) -> Self {
-        let (mean, width, pixels) = (panorama.mean_brightness(), panorama.width(), panorama.pixels_mut());
+        let mean = panorama.mean_brightness();
+        let width = panorama.width();
+        let pixels = panorama.pixels_mut();
         let brightest = (0..pixels.len()).max_by(|&a, &b| pixels[a].max_element().total_cmp(&pixels[b].max_element()));
         let brightest = brightest.filter(|&at| pixels[at].max_element() > mean * DIMMEST_SUN);
         let Some(centre) = brightest.and_then(|at| Panorama::directions(width).nth(at)) else { return Self::default() };

@@ -32,7 +32,8 @@ impl Panorama {
         let angle = move |index: usize| libm::sincosf((index as f32 + 0.5) / width as f32 * TAU);
         let columns: Vec<(f32, f32)> = (0..width).map(angle).collect();
         (0..width * width / 2).map(move |index| {
-            let ((sin, cos), (radius, y)) = (columns[index % width], columns[index / width]);
+            let (sin, cos) = columns[index % width];
+            let (radius, y) = columns[index / width];
             Vec3::new(-sin * radius, y, cos * radius)
         })
     }
@@ -72,7 +73,8 @@ impl Panorama {
             let edge = move |index: usize| index * self.size[axis] / size[axis];
             (0..size[axis]).map(move |index| edge(index)..edge(index + 1).max(edge(index) + 1))
         };
-        let (columns, mut pixels) = (Vec::from_iter(spans(0)), Vec::with_capacity(size[0] * size[1]));
+        let columns = Vec::from_iter(spans(0));
+        let mut pixels = Vec::with_capacity(size[0] * size[1]);
         for rows in spans(1) {
             pixels.extend(columns.iter().map(|columns| {
                 let texels = rows.clone().flat_map(|row| &self.row(row)[columns.clone()]);
@@ -111,13 +113,16 @@ impl Panorama {
     fn add_row(&self, sums: &mut [Vec3], [turn, v]: [f32; 2], weight: f32) {
         let [width, height] = self.size;
         let y = (v * height as f32 - 0.5).clamp(0.0, height as f32 - 1.0);
-        let (top, bottom) = (self.row(y as usize), self.row((y as usize + 1).min(height - 1)));
-        let (down, step) = (y - libm::floorf(y), width as f32 / sums.len() as f32);
+        let top = self.row(y as usize);
+        let bottom = self.row((y as usize + 1).min(height - 1));
+        let down = y - libm::floorf(y);
+        let step = width as f32 / sums.len() as f32;
         let first = (turn + 1.0) * width as f32 + step * 0.5 - 0.5;
         for (column, sum) in (0..).zip(sums) {
             let x = first + column as f32 * step;
             let [left, right] = [x as usize & (width - 1), (x as usize + 1) & (width - 1)];
-            let (left, right) = (top[left].lerp(bottom[left], down), top[right].lerp(bottom[right], down));
+            let left = top[left].lerp(bottom[left], down);
+            let right = top[right].lerp(bottom[right], down);
             *sum += left.lerp(right, x - (x as i32) as f32) * weight;
         }
     }

@@ -73,7 +73,8 @@ impl Layout {
     /// With how many texels they hold.
     pub(super) fn sheets(&self) -> (Sheets, usize) {
         let Self { size: [width, height], level_count, .. } = *self;
-        let (half_height, strips) = ((height / 2).max(1), |level: u32| width.div_ceil(STRIP_WIDTH << level));
+        let half_height = (height / 2).max(1);
+        let strips = |level: u32| width.div_ceil(STRIP_WIDTH << level);
         let strip_lengths = [height + 1, half_height + LEVEL_GAP * level_count].map(|rows| rows * STRIP_PITCH);
         let starts = [0, strips(1)].map(|before| strips(0) * strip_lengths[0] + before * strip_lengths[1]);
         let texel_count = if level_count > 1 { starts[1] + strips(2) * strip_lengths[1] } else { starts[0] };
@@ -144,7 +145,8 @@ impl Texture {
 
     /// Makes it what [`Self::without_mips`] gives, in its own memory if that is laid out alike. `row` is room to work in.
     pub(crate) fn refill(&mut self, picture: &Picture, encoding: Encoding, row: &mut Vec<[u8; 3]>) {
-        let (size, pixels) = ([picture.width(), picture.height()], picture.pixels());
+        let size = [picture.width(), picture.height()];
+        let pixels = picture.pixels();
         if (self.layout.size, self.encoding(), self.is_opaque()) == (size, encoding, are_opaque(pixels)) {
             self.alphas = OnceBox::new();
             self.write_by_way_of(row, 0, pixels);
@@ -266,7 +268,8 @@ impl Texture {
 
     /// Where a texel is among all the texels. `sample` has the same sum in vectors.
     pub(crate) fn index(&self, level: usize, x: u32, y: u32) -> usize {
-        let (level, Sheets { starts, half_height, .. }) = (level.min(self.level_count() - 1), self.sheets);
+        let level = level.min(self.level_count() - 1);
+        let Sheets { starts, half_height, .. } = self.sheets;
         let start = match level {
             0 => 0,
             1 => starts[0],
@@ -293,7 +296,8 @@ impl Texture {
 
     /// Takes one row of a level, in the texture's own format.
     pub(crate) fn store_row(&mut self, level: usize, y: u32, row: &[u8]) {
-        let (size, strip_length) = (self.format().size(), self.sheets.strip_lengths[level.min(1)] as usize);
+        let size = self.format().size();
+        let strip_length = self.sheets.strip_lengths[level.min(1)] as usize;
         for y in [y].into_iter().chain((y == 0).then(|| self.size(level)[1])) {
             let first = MARGIN + self.index(level, 0, y) * size;
             let strips = self.bytes.to_mut()[first..].chunks_mut(strip_length * size);

@@ -118,7 +118,8 @@ impl AssetConverter {
             Some(texture) if texture.file.is_some() => {
                 let conversion = self.conversion(texture, &mut material.sampler.filter, AlphaUse::Blended);
                 // It is drawn texel for pixel and never repeats, so it keeps its sides if they are within the limit.
-                let (own, limit) = (texture.size(0), self.max_size(texture).unwrap_or(u32::MAX));
+                let own = texture.size(0);
+                let limit = self.max_size(texture).unwrap_or(u32::MAX);
                 let size = if own.iter().all(|&side| side <= limit) { own } else { conversion.size };
                 self.apply(texture, Conversion { size, ..conversion });
             }

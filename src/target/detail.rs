@@ -74,7 +74,8 @@ fn kept_indices(mesh: &Mesh, locks: &[bool], share: f32) -> Option<Vec<u32>> {
     }));
     let wanted = 3 * (mesh.triangle_count() as f64 * f64::from(share)).round().max(1.0) as usize;
     let run = |options: SimplifyOptions| {
-        let (attributes, stride) = (attributes.as_flattened(), size_of_val(&WEIGHTS));
+        let attributes = attributes.as_flattened();
+        let stride = size_of_val(&WEIGHTS);
         let options = options | SimplifyOptions::LockBorder | SimplifyOptions::Sparse;
         meshopt::simplify_with_attributes_and_locks(
             &indices,

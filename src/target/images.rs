@@ -75,11 +75,15 @@ fn grey([red, green, blue, _]: Color) -> u8 {
 
 /// Each colour counts by its alpha, so that what lies in a hole does not tint the edge.
 fn mean(colors: impl Iterator<Item = (Color, u64)>) -> Color {
-    let (mut sums, mut weights, mut total) = ([0; 4], 0, 0);
+    let mut sums = [0; 4];
+    let mut weights = 0;
+    let mut total = 0;
     for (color, share) in colors {
         let weight = share * (u64::from(color[3]) * 16).max(1);
         (0..3).for_each(|channel| sums[channel] += u64::from(color[channel]) * weight);
-        (sums[3], weights, total) = (sums[3] + u64::from(color[3]) * share, weights + weight, total + share);
+        sums[3] += u64::from(color[3]) * share;
+        weights += weight;
+        total += share;
     }
     let divisors = [weights, weights, weights, total].map(|divisor| divisor.max(1));
     std::array::from_fn(|channel| ((sums[channel] + divisors[channel] / 2) / divisors[channel]) as u8)
@@ -91,12 +95,16 @@ fn shrink(pixels: Vec<Color>, from: [u32; 2], to: [u32; 2]) -> Vec<Color> {
         return pixels;
     }
     let under = |axis: usize, place: u32| {
-        let (old, new, place) = (u64::from(from[axis]), u64::from(to[axis]), u64::from(place));
-        let (start, end) = (place * old, (place + 1) * old);
+        let old = u64::from(from[axis]);
+        let new = u64::from(to[axis]);
+        let place = u64::from(place);
+        let start = place * old;
+        let end = (place + 1) * old;
         (start / new..end.div_ceil(new))
             .map(move |texel| (texel as usize, end.min((texel + 1) * new) - start.max(texel * new)))
     };
-    let (pixels, width) = (&pixels, from[0] as usize);
+    let pixels = &pixels;
+    let width = from[0] as usize;
     let texel = |x, y| {
         mean(
             under(1, y)
@@ -118,7 +126,8 @@ fn pack(mut levels: Vec<Vec<Color>>, layout: Layout, alpha_use: AlphaUse) -> Tex
     if let Some(threshold) = threshold {
         levels.iter_mut().flatten().for_each(|pixel| pixel[3] = if pixel[3] < threshold { 0 } else { 255 });
     }
-    let (hole, is_opaque) = ([red, green, blue, 0], levels.iter().flatten().all(|pixel| pixel[3] == 255));
+    let hole = [red, green, blue, 0];
+    let is_opaque = levels.iter().flatten().all(|pixel| pixel[3] == 255);
     let holes = usize::from(levels.iter().flatten().any(|pixel| pixel[3] == 0));
     let shown = levels.iter().flatten().copied().filter(|pixel| pixel[3] > 0 && format == TexelFormat::Palette);
     let palette = Palette::new(shown.collect(), 256 - holes);

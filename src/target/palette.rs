@@ -75,7 +75,8 @@ impl Palette {
         let error = |entry: &Color, channel: usize| {
             WEIGHTS[channel] * u64::from(entry[channel].abs_diff(color[channel])).pow(2)
         };
-        let (middle, mut best) = (self.0.partition_point(|entry| entry[1] < color[1]), (u64::MAX, 0));
+        let middle = self.0.partition_point(|entry| entry[1] < color[1]);
+        let mut best = (u64::MAX, 0);
         let mut search = |indices: &mut dyn Iterator<Item = usize>| {
             for (index, entry) in indices.map(|index| (index, &self.0[index])) {
                 if error(entry, 1) > best.0 {
@@ -112,8 +113,8 @@ fn split(colors: &mut [(Color, u64)], size: usize) -> Vec<Color> {
             break;
         };
         let (range, moments) = groups.swap_remove(worst);
-        let (own, channel) =
-            (&mut colors[range.clone()], (0..4).max_by_key(|&channel| moments.error(channel)).unwrap_or(0));
+        let own = &mut colors[range.clone()];
+        let channel = (0..4).max_by_key(|&channel| moments.error(channel)).unwrap_or(0);
         own.sort_unstable_by_key(|(color, _)| (color[channel], *color));
         let below_mean =
             own.partition_point(|(color, _)| u64::from(color[channel]) * moments.count <= moments.sums[channel]);

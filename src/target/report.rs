@@ -55,7 +55,8 @@ impl Bake {
     /// Fails, naming what is largest, unless it [fits](Bake::fits).
     pub fn check(&self) -> Result<(), Error> {
         let Some(budget) = self.target.memory.filter(|_| !self.fits()) else { return Ok(()) };
-        let (name, need) = (&self.target.name, self.memory.total() as u64);
+        let name = &self.target.name;
+        let need = self.memory.total() as u64;
         let mut lines = vec![
             format!(
                 "the scene needs {} ({need} bytes) of memory, but the target `{name}` has {} ({budget} bytes)",

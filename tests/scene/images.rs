@@ -82,6 +82,12 @@ fn a_scenes_own_image_is_turned_as_its_exif_says() {
 }
 
 #[test]
+fn a_webps_exif_may_start_as_a_jpegs_does() {
+    let [.., (name, bytes, _)] = encoded([RED, GREEN, BLUE, WHITE], &[b"Exif\0\0", &exif(3)[..]].concat(), &[]);
+    assert_eq!(shown(Folder::new().write(name, bytes), name), [WHITE, BLUE, GREEN, RED]);
+}
+
+#[test]
 fn a_scenes_own_image_is_converted_from_its_profile() {
     let folder = Folder::new();
     let grey = [128, 128, 128, 255];
@@ -111,9 +117,9 @@ fn a_pngs_own_chunks_say_what_its_colours_mean() {
     let linear = 100_000u32.to_be_bytes();
     let p3 = [31_270u32, 32_900, 68_000, 32_000, 26_500, 69_000, 15_000, 6000].map(u32::to_be_bytes);
     let cases = [
-        (png_with(b"gAMA", &linear, Rgb, &[55, 0, 255]), [128, 0, 255, 255]),
-        (png_with(b"gAMA", &linear, Grayscale, &[55]), [128, 128, 128, 255]),
-        (png_with(b"gAMA", &linear, Grayscale, &[0, 100]), [5, 5, 5, 255]),
+        (png_with(b"gAMA", &linear, Rgb, &[55, 0, 255]), [127, 0, 255, 255]),
+        (png_with(b"gAMA", &linear, Grayscale, &[55]), [127, 127, 127, 255]),
+        (png_with(b"gAMA", &linear, Grayscale, &[0, 110]), [14, 14, 14, 255]),
         (png_with(b"gAMA", &45_455u32.to_be_bytes(), Rgb, &[3, 20, 128]), [3, 20, 128, 255]),
         (png_with(b"cHRM", p3.as_flattened(), Rgb, &ORANGE[..3]), [213, 115, 0, 255]),
         (png_with(b"cICP", &[12, 13, 0, 1], Rgb, &ORANGE[..3]), [213, 115, 0, 255]),
@@ -138,11 +144,20 @@ fn a_models_image_is_as_it_is_stored_even_if_the_scene_shows_it_too() {
 #[test]
 fn a_fourth_byte_that_is_only_padding_is_not_alpha() {
     let tga = |alpha_bits: u8, [first, second]: [u8; 2]| {
-        [0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 2, 0, 1, 0, 32, alpha_bits, 0, 0, 255, first, 0, 0, 255, second]
+        vec![0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 2, 0, 1, 0, 32, alpha_bits, 0, 0, 255, first, 0, 0, 255, second]
     };
-    for (bytes, expected) in
-        [(tga(0, [0, 0]), [RED, RED]), (tga(0, [0, 255]), [BLACK, RED]), (tga(8, [0, 0]), [BLACK; 2])]
-    {
+    let extended = |attribute_type: u8| {
+        let footer = b"\x1a\0\0\0\0\0\0\0TRUEVISION-XFILE.\0";
+        [&tga(0, [0, 255])[..], &[0; 494], &[attribute_type], footer].concat()
+    };
+    let cases = [
+        (tga(0, [0, 0]), [RED, RED]),
+        (tga(0, [0, 255]), [BLACK, RED]),
+        (tga(8, [0, 0]), [BLACK, BLACK]),
+        (extended(0), [RED, RED]),
+        (extended(3), [BLACK, RED]),
+    ];
+    for (bytes, expected) in cases {
         let folder = Folder::new();
         let sprite = "render.background = '#000000'\n[[sprite]]\nimage = 'a.tga'\nsize = [40, 40]\nfilter = 'point'";
         assert_eq!(quarters(&folder.write("a.tga", bytes).draw(sprite))[..2], expected);

@@ -67,13 +67,15 @@ fn a_binary_plys_header_may_have_any_line_ends() {
 }
 
 #[test]
-fn a_binary_stl_has_the_colours_of_either_convention() {
+fn a_binary_stl_has_the_colours_of_each_convention() {
     let part = "COLOR=\0\x33\0\x7f";
     let cases = [
         (part, 0x001f, RED),
         (part, 0x7c00, BLUE),
         (part, 0x801f, [0, 0x33, 0, 255]),
         (part, 0, [0, 0x33, 0, 255]),
+        ("COLOR=\x7f\x7f\x7f MATERIAL=", 0x801f, RED),
+        ("COLOR=\x7f\x7f\x7f MATERIAL=", 0, WHITE),
         ("VisCAM", 0x801f, BLUE),
         ("VisCAM", 0xfc00, RED),
         ("no colours", 0x2020, WHITE),

@@ -53,7 +53,8 @@ impl Document<'_> {
         picks: Option<&[u32]>,
         cast: impl Fn(f64) -> T,
     ) -> Checked<Vec<[T; N]>> {
-        let (accessor, count) = (self.get("accessor", index)?, self.count(index)?);
+        let accessor = self.get("accessor", index)?;
+        let count = self.count(index)?;
         let fault = |cause: &str| format!("accessor {index} {cause}");
         let packed = match (accessor.component_type, accessor.type_) {
             (Valid(GenericComponentType(component)), Valid(shape)) if [N, N.min(3)].contains(&shape.multiplicity()) => {

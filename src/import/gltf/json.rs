@@ -45,7 +45,8 @@ pub(super) fn split(bytes: &[u8]) -> Checked<(&[u8], Option<&[u8]>)> {
 pub(super) fn parse(path: &Path, text: &str) -> Result<Root, Error> {
     let located = |error: serde_json::Error| {
         let line: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
-        let (at, message) = (line + error.column().saturating_sub(1), error.to_string());
+        let at = line + error.column().saturating_sub(1);
+        let message = error.to_string();
         let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
         Error::at(path, text, at..at + 1, format!("this is not valid glTF: {cause}"))
     };

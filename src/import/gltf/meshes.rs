@@ -75,7 +75,8 @@ impl<'a> Attributes<'a> {
         }
         // Many primitives may each use a little of one long list of vertices.
         let mut picks = (indices.len() < count).then(|| renumber(triangles.as_flattened_mut()));
-        let (positions, all) = (document.picked_floats::<3>(positions, picks.as_deref())?, triangles.len());
+        let positions = document.picked_floats::<3>(positions, picks.as_deref())?;
+        let all = triangles.len();
         triangles.retain(|triangle| triangle.iter().all(|&index| Vec3::from(positions[index as usize]).is_finite()));
         if let count @ 1.. = all - triangles.len() {
             progress::warn(document.path, format!("left out {count} faces, whose positions are not finite numbers"));

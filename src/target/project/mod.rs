@@ -110,7 +110,8 @@ impl Project {
 
     /// What a `[model]` or an `[image]` calls a file: its path from the project's folder.
     pub fn name_of(&self, file: impl AsRef<Path>) -> Option<String> {
-        let (folder, file) = (files::folder_of(self.path()?), plainly(file.as_ref()));
+        let folder = files::folder_of(self.path()?);
+        let file = plainly(file.as_ref());
         let shared = folder.components().zip(file.components()).take_while(|(a, b)| a == b).count();
         let up = folder.components().skip(shared).map(|_| Component::ParentDir);
         let steps = up.chain(file.components().skip(shared)).map(|step| step.as_os_str().to_string_lossy());

@@ -38,7 +38,9 @@ impl Pattern {
         let slashes = |name: &str| name.matches('/').count();
         let depth = if self.text.contains("**") { usize::MAX } else { slashes(&self.text) };
 
-        let (mut folders, mut names, mut room) = (VecDeque::from([start.to_owned()]), Vec::new(), MOST_SEARCHED);
+        let mut folders = VecDeque::from([start.to_owned()]);
+        let mut names = Vec::new();
+        let mut room = MOST_SEARCHED;
         while let Some(folder) = folders.pop_front() {
             for entry in root.join(&folder).read_dir().into_iter().flatten().flatten() {
                 let name = format!("{folder}{}", entry.file_name().to_string_lossy());

@@ -67,7 +67,8 @@ impl Project {
         if name.is_empty() || !name.chars().all(|letter| letter.is_alphanumeric() || "-_".contains(letter)) {
             return Err(value.error("a target's name may have only letters, digits, `-` and `_`"));
         }
-        let (mut table, own) = (value.table()?, self.number(name).ok());
+        let mut table = value.table()?;
+        let own = self.number(name).ok();
         let base = table.get("base", |value| self.number(value.string()?).map_err(|cause| value.error(cause)))?;
         let old = &self.targets[base.or(own).unwrap_or(0)].0;
         let mut images = table.table("images")?;
@@ -97,12 +98,14 @@ impl Project {
         read: impl Fn(&mut Table<'_>) -> Result<T, Error>,
     ) -> Result<Vec<Rule<T>>, Error> {
         let read_override = |(name, value): (&str, Value<'_>)| {
-            let (number, mut table) = (self.number(name).map_err(|cause| value.error(cause))?, value.table()?);
+            let number = self.number(name).map_err(|cause| value.error(cause))?;
+            let mut table = value.table()?;
             let own = read(&mut table)?;
             table.finish().map(|()| (self.targets[number].0.name.clone(), own))
         };
         let read_rule = |(name, value): (&str, Value<'_>)| {
-            let (pattern, mut table) = (Pattern::new(name), value.table()?);
+            let pattern = Pattern::new(name);
+            let mut table = value.table()?;
             let for_all = read(&mut table)?;
             let overrides =
                 named_tables(&mut table, "target")?.into_iter().map(read_override).collect::<Result<_, Error>>()?;
