@@ -1,10 +1,11 @@
-//! How two pictures differ, and whether that matters.
+//! How two pictures differ, whether that matters, and the PNG files that hold them.
 
 mod difference;
 mod flip;
 mod frames;
 mod pixels;
-pub(crate) mod rows;
+pub(crate) mod png;
+mod rows;
 mod whole_files;
 
 use std::fmt;
@@ -12,8 +13,6 @@ use std::fmt;
 use rayon::prelude::*;
 
 pub use difference::Difference;
-pub(crate) use frames::read_exact_picture;
-pub(crate) use pixels::to_picture;
 pub use whole_files::FileJudgement;
 
 use crate::model::Picture;

@@ -30,6 +30,13 @@ impl Rect {
         Self { x: corner.x as i32, y: corner.y as i32, width: size.x as u32, height: size.y as u32 }
     }
 
+    /// The pixels of a rectangle of the interface, which counts in points.
+    #[cfg(feature = "ui")]
+    pub fn from_ui(points: egui::Rect, ui: &egui::Ui) -> Self {
+        let [min, max] = [points.min, points.max].map(|corner| Vec2::new(corner.x, corner.y) * ui.pixels_per_point());
+        Self::between(min, max)
+    }
+
     /// Pixels across and down.
     pub fn size(self) -> [u32; 2] {
         [self.width, self.height]

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::png::{cause, encoder};
+use crate::compare::png::{cause, encoder};
 use crate::model::Picture;
 use crate::{Error, files};
 

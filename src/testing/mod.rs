@@ -13,7 +13,6 @@
 mod animation;
 mod coverage;
 mod inspect;
-mod png;
 mod stored;
 mod suite;
 

@@ -4,8 +4,8 @@ use std::fmt::Write;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::png::MAKER;
 use super::{Difference, Metric};
+use crate::compare::png::{MAKER, load_with_maker, save_tightly};
 use crate::model::Picture;
 use crate::{Error, files};
 
@@ -77,9 +77,9 @@ pub(super) fn hold(
     clear(stored);
     let store = || {
         std::fs::create_dir_all(files::folder_of(stored)).map_err(files::unwritable(stored))?;
-        picture.save_tightly(stored).map(|()| Verdict::Accepted)
+        save_tightly(picture, stored).map(|()| Verdict::Accepted)
     };
-    let (expected, maker) = match Picture::load_with_maker(stored) {
+    let (expected, maker) = match load_with_maker(stored) {
         Ok((expected, _)) if expected == *picture => return Ok(Verdict::Passed),
         Ok(loaded) => loaded,
         Err(_) if accept => return store(),
@@ -194,6 +194,6 @@ mod tests {
         encoder.write_header().unwrap().write_image_data(&[9; 4]).unwrap();
         assert!(check(&Picture::new(1, 1), &stored, false).unwrap().contains("drawn by twinlight 0.0.1"));
         check(&Picture::new(1, 1), &stored, true);
-        assert_eq!(Picture::load_with_maker(&stored).unwrap().1.unwrap(), MAKER);
+        assert_eq!(load_with_maker(&stored).unwrap().1.unwrap(), MAKER);
     }
 }

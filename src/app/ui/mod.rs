@@ -18,7 +18,7 @@ use script::Script;
 
 use super::alarm::Alarm;
 use super::stats::milliseconds_since;
-use super::{Engine, Event, Input, Key, Rect};
+use super::{Engine, Event, Input, Key};
 use crate::Result;
 use crate::frame::layer::Layer;
 use crate::model::Texture;
@@ -94,14 +94,6 @@ impl Engine {
         }
         self.stats.ui_ms = milliseconds_since(start);
         Ok(())
-    }
-}
-
-impl Rect {
-    /// The pixels of a rectangle of the interface, which counts in points.
-    pub fn from_ui(points: egui::Rect, ui: &egui::Ui) -> Self {
-        let [min, max] = [points.min, points.max].map(|corner| glam::vec2(corner.x, corner.y) * ui.pixels_per_point());
-        Self::between(min, max)
     }
 }
 

@@ -6,14 +6,15 @@ use std::path::Path;
 use png::{ColorType, Compression, Encoder, Filter};
 
 use super::Difference;
-use crate::compare::rows::{self, PngRows};
-use crate::compare::{read_exact_picture, to_picture};
+use super::frames::read_exact_picture;
+use super::pixels::to_picture;
+use super::rows::{self, PngRows};
 use crate::model::Picture;
 use crate::{Error, files, import};
 
 /// Every file that is written names its maker under this key.
 const MAKER_KEY: &str = "Software";
-pub(super) const MAKER: &str = concat!("twinlight ", env!("CARGO_PKG_VERSION"));
+pub(crate) const MAKER: &str = concat!("twinlight ", env!("CARGO_PKG_VERSION"));
 
 impl Picture {
     /// Reads a PNG, JPEG, WebP, GIF, BMP, TGA or HDR file as 8 bits a channel; of an animation, one frame.
@@ -28,8 +29,8 @@ impl Picture {
     }
 
     /// Writes the bytes of a PNG file.
-    pub fn write_png(&self, target: impl Write) -> io::Result<()> {
-        self.encode(target, Compression::Fast)
+    pub fn write_png(&self, writer: impl Write) -> io::Result<()> {
+        encode(self, writer, Compression::Fast)
     }
 
     /// Finds most of what would stop [`Picture::save`], and writes nothing: worth knowing before a long render.
@@ -37,23 +38,6 @@ impl Picture {
         let path = path.as_ref();
         check_name(path).map_err(files::unwritable(path))?;
         files::check_writable(path)
-    }
-
-    /// Slower and smaller, for a stored picture, which replaces the one that was read.
-    pub(super) fn save_tightly(&self, path: &Path) -> Result<(), Error> {
-        check_name(path).map_err(files::unwritable(path))?;
-        files::replace_whole(path, |file| self.encode(file, Compression::High).map_err(files::unwritable(path)))
-    }
-
-    /// Reads a stored picture, of which nothing may be lost, and the program that wrote it, if it says.
-    pub(super) fn load_with_maker(path: &Path) -> Result<(Self, Option<String>), Error> {
-        let rows = rows::open(path);
-        let maker = rows.as_ref().and_then(|rows| rows.text(MAKER_KEY));
-        Ok((rows.and_then(PngRows::into_picture).map_or_else(|| read_exact_picture(path), Ok)?, maker))
-    }
-
-    fn encode(&self, target: impl Write, compression: Compression) -> io::Result<()> {
-        finish(encoder(target, self.size(), compression)?, self.pixels().as_flattened())
     }
 }
 
@@ -64,8 +48,8 @@ impl Difference {
     }
 
     /// Writes the bytes of a PNG file.
-    pub fn write_png(&self, target: impl Write) -> io::Result<()> {
-        let mut encoder = encoder(target, self.size, Compression::Fast)?;
+    pub fn write_png(&self, writer: impl Write) -> io::Result<()> {
+        let mut encoder = encoder(writer, self.size, Compression::Fast)?;
         encoder.set_color(ColorType::Indexed);
         encoder.set_palette(Self::palette());
         encoder.set_filter(Filter::Up);
@@ -73,12 +57,29 @@ impl Difference {
     }
 }
 
-pub(super) fn encoder<W: Write>(
-    target: W,
+/// Slower and smaller, for a stored picture, which replaces the one that was read.
+pub(crate) fn save_tightly(picture: &Picture, path: &Path) -> Result<(), Error> {
+    check_name(path).map_err(files::unwritable(path))?;
+    files::replace_whole(path, |file| encode(picture, file, Compression::High).map_err(files::unwritable(path)))
+}
+
+/// Reads a stored picture, of which nothing may be lost, and the program that wrote it, if it says.
+pub(crate) fn load_with_maker(path: &Path) -> Result<(Picture, Option<String>), Error> {
+    let rows = rows::open(path);
+    let maker = rows.as_ref().and_then(|rows| rows.text(MAKER_KEY));
+    Ok((rows.and_then(PngRows::into_picture).map_or_else(|| read_exact_picture(path), Ok)?, maker))
+}
+
+fn encode(picture: &Picture, writer: impl Write, compression: Compression) -> io::Result<()> {
+    finish(encoder(writer, picture.size(), compression)?, picture.pixels().as_flattened())
+}
+
+pub(crate) fn encoder<W: Write>(
+    writer: W,
     size: [u32; 2],
     compression: Compression,
 ) -> io::Result<Encoder<'static, W>> {
-    let mut encoder = Encoder::new(target, size[0], size[1]);
+    let mut encoder = Encoder::new(writer, size[0], size[1]);
     encoder.set_color(ColorType::Rgba);
     encoder.set_compression(compression);
     encoder.add_text_chunk(MAKER_KEY.to_owned(), MAKER.to_owned()).map_err(cause)?;
@@ -91,7 +92,7 @@ fn finish(encoder: Encoder<'_, impl Write>, bytes: &[u8]) -> io::Result<()> {
 }
 
 /// Keeps the kind of the system's own error.
-pub(super) fn cause(error: png::EncodingError) -> io::Error {
+pub(crate) fn cause(error: png::EncodingError) -> io::Error {
     if let png::EncodingError::IoError(error) = error { error } else { io::Error::other(error) }
 }
 
