@@ -23,16 +23,16 @@ use crate::{Error, files};
 pub(super) type BuiltInHooks = &'static [(&'static str, &'static str)];
 
 /// Something loaded for each of the references that it was made from.
-pub(super) struct Shelf<T> {
+pub(super) struct AssetTable<T> {
     numbers: HashMap<PathBuf, usize>,
     items: Vec<T>,
 }
 
 pub(super) struct Assets {
-    pub models: Shelf<Model>,
-    pub hooks: Shelf<Arc<Hook>>,
-    pub textures: Shelf<Arc<Texture>>,
-    pub fonts: Shelf<FontArc>,
+    pub models: AssetTable<Model>,
+    pub hooks: AssetTable<Arc<Hook>>,
+    pub textures: AssetTable<Arc<Texture>>,
+    pub fonts: AssetTable<FontArc>,
     pub environment: Option<Environment>,
     /// The models are converted for its target already.
     pub converter: AssetConverter,
@@ -43,11 +43,13 @@ impl Assets {
         let source = &file.source;
         let stored = || shared.projects.get_or_make(Project::place_for(&source.path), || Project::of(&source.path));
         let project = shared.project.clone().map_or_else(stored, Ok)?;
-        let converter = AssetConverter::new(&shared.build, project, &shared.conversions)?;
+        let converter = shared.build.converter(project, &shared.conversions)?;
         let space = usize::from(file.render.settings.linear);
         let images = &shared.images[space].for_scene();
         HashSet::<_>::from_iter(file.images().map(|image| &image.path)).iter().for_each(|it| images.expect_file(it));
-        let (models, textures, hooks) = (file.models(), file.images(), file.hooks());
+        let models = file.models();
+        let textures = file.images();
+        let hooks = file.hooks();
 
         let load_model = |model: &Reference| {
             // A built-in stage is no scene of the user's, and adds no folder.
@@ -64,13 +66,13 @@ impl Assets {
         let load_texture = |image: &Reference| images.displayed(&image.path).map_err(|error| at(source, image, error));
         let ((hooks, textures), (models, environment)) = rayon::join(
             || {
-                let hooks = || Shelf::load(hooks, load_hook);
-                rayon::join(hooks, || Shelf::load(textures, load_texture))
+                let hooks = || AssetTable::load(hooks, load_hook);
+                rayon::join(hooks, || AssetTable::load(textures, load_texture))
             },
-            || rayon::join(|| Shelf::load(models, load_model), || environment(file, shared).transpose()),
+            || rayon::join(|| AssetTable::load(models, load_model), || environment(file, shared).transpose()),
         );
         images.check().map_err(|cause| Error::unusable(&source.path, cause))?;
-        let fonts = Shelf::load(file.fonts(), |font| load_font(&font.path).map_err(blame(source, font)));
+        let fonts = AssetTable::load(file.fonts(), |font| load_font(&font.path).map_err(blame(source, font)));
         let assets = Self {
             models: models?,
             hooks: hooks?,
@@ -101,13 +103,15 @@ impl Assets {
     }
 }
 
-impl<T: Send> Shelf<T> {
+impl<T: Send> AssetTable<T> {
     /// The error is that of the first reference that fails, whichever thread gets there first.
     fn load<'a>(
         references: impl Iterator<Item = &'a Reference>,
         load: impl Fn(&Reference) -> Result<T, Error> + Sync,
     ) -> Result<Self, Error> {
-        let (mut numbers, mut places, mut distinct) = (HashMap::new(), HashMap::new(), Vec::new());
+        let mut numbers = HashMap::new();
+        let mut places = HashMap::new();
+        let mut distinct = Vec::new();
         for reference in references {
             numbers.entry(reference.path.clone()).or_insert_with(|| {
                 *places.entry(files::place_in_folder(&reference.path)).or_insert_with(|| {

@@ -6,6 +6,7 @@
 mod assemble;
 mod assets;
 mod bake;
+mod build;
 pub mod document;
 mod file;
 mod frames;
@@ -24,20 +25,18 @@ use std::sync::Mutex;
 use glam::Vec4;
 
 use bake::Origin;
+pub use build::Build;
+use file::TestPlan;
 pub(crate) use file::keys_of;
 #[cfg(feature = "studio")]
 pub(crate) use file::sections;
-use file::{SceneFile, TestPlan};
 pub use primitives::Primitive;
 pub(crate) use shared::Shared;
 pub use survey::Survey;
 pub(crate) use {assets::load_font, primitives::rectangles, text::Typesetter};
 
 use crate::frame::{Frame, Settings};
-use crate::import::Model;
 use crate::model::{Camera, Picture};
-use crate::tables::Source;
-use crate::target::Build;
 use crate::world::framing::Framing;
 pub use crate::world::viewpoint::{Up, Viewpoint};
 use crate::world::{Label, World};
@@ -80,32 +79,15 @@ impl Moment {
 }
 
 impl Scene {
-    /// Opens a scene (`.toml`), a model (`.gltf`, `.glb`, `.obj`, `.stl` or `.ply`), which is framed and lit, or a
-    /// hook (`.hlsl` or `.shader`), which is shown on a sphere, or a baked scene (`.twl`).
+    /// Opens a scene (`.toml`), a model (`.gltf`, `.glb`, `.vrm`, `.obj`, `.stl` or `.ply`), which is framed and lit,
+    /// or a hook (`.hlsl` or `.shader`), which is shown on a sphere, or a baked scene (`.twl`).
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Build::default().open(path)
-    }
-
-    pub(crate) fn open_sharing(path: &Path, shared: &Shared) -> Result<Self, Error> {
-        match path {
-            _ if Self::is_scene_path(path) => {
-                let text = files::read_text(path).map_err(files::unreadable(path))?;
-                Self::load(SceneFile::parse(Source::new(path, text))?, &[], shared)
-            }
-            _ if Model::is_model_path(path) => Self::open_model_sharing(path, Up::Y, shared),
-            _ if Self::is_hook_path(path) => Self::open_hook_sharing(path, Path::new("sphere"), shared),
-            _ if Self::is_baked_path(path) => Self::open_baked(path, &shared.build),
-            _ => Err(unknown_kind(path)),
-        }
+        Shared::default().open(path.as_ref())
     }
 
     /// Shows a model on its own, framed and lit, with this axis of it pointing up.
     pub fn open_model(path: impl AsRef<Path>, up: Up) -> Result<Self, Error> {
-        Build::default().open_model(path, up)
-    }
-
-    pub(crate) fn open_model_sharing(path: &Path, up: Up, shared: &Shared) -> Result<Self, Error> {
-        Self::load(stages::model(path, up)?, &[], shared)
+        Shared::default().open_model(path.as_ref(), up)
     }
 
     /// Whether [`Scene::open`] takes a file of this name for a scene's text.
@@ -120,21 +102,17 @@ impl Scene {
 
     /// Shows a hook on a model file, on a primitive such as `torus`, or on `screen`: over the whole picture.
     pub fn open_hook(path: impl AsRef<Path>, subject: impl AsRef<Path>) -> Result<Self, Error> {
-        Build::default().open_hook(path, subject)
-    }
-
-    pub(crate) fn open_hook_sharing(path: &Path, subject: &Path, shared: &Shared) -> Result<Self, Error> {
-        Self::load(stages::hook(path, subject)?, &[], shared)
+        Shared::default().open_hook(path.as_ref(), subject.as_ref())
     }
 
     /// Loads a scene file's text. `path` names it in messages, and the files that it names are found from there.
     pub fn from_text(path: impl AsRef<Path>, text: &str) -> Result<Self, Error> {
-        Build::default().scene_from_text(path, text)
+        Shared::default().open_text(path.as_ref(), text)
     }
 
     /// The built-in demo, which needs no files.
     pub fn demo() -> Result<Self, Error> {
-        Build::default().demo()
+        Shared::default().open_demo()
     }
 
     /// The picture's width and height.
@@ -229,7 +207,7 @@ impl std::fmt::Debug for Scene {
 
 /// For a file that is no scene, model or hook.
 fn unknown_kind(path: &Path) -> Error {
-    let cause = "this version opens scenes (.toml), models (.gltf, .glb, .obj, .stl, .ply), hooks (.hlsl, .shader) and baked scenes (.twl)";
+    let cause = "this version opens scenes (.toml), models (.gltf, .glb, .vrm, .obj, .stl, .ply), hooks (.hlsl, .shader) and baked scenes (.twl)";
     path.metadata().map_or_else(files::unreadable(path), |_| Error::unusable(path, cause))
 }
 

@@ -1,17 +1,21 @@
-//! What scenes that are loaded together have in common.
+//! Opens scenes, and keeps what those that are loaded together have in common.
 
 use std::convert::Infallible;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::file::SceneFile;
 use super::primitives::Primitive;
+use super::{Build, Scene, Up, stages, unknown_kind};
 use crate::files::Scope;
 use crate::import::{Images, Model};
 use crate::memo::Memo;
 use crate::model::{Encoding, Environment};
 use crate::shader::{Hook, Instrumentation, Shaders};
+use crate::tables::Source;
+use crate::target::Project;
 use crate::target::converter::ConversionCache;
-use crate::target::{Build, Project};
+use crate::{Error, files};
 
 /// Files are known by their real place, and are not read again if they change.
 pub(crate) struct Shared {
@@ -56,6 +60,34 @@ impl Shared {
 
     pub fn building(self, build: &Build) -> Self {
         Self { build: build.clone(), ..self }
+    }
+
+    pub fn open(&self, path: &Path) -> Result<Scene, Error> {
+        match path {
+            _ if Scene::is_scene_path(path) => {
+                self.open_text(path, files::read_text(path).map_err(files::unreadable(path))?)
+            }
+            _ if Model::is_model_path(path) => self.open_model(path, Up::Y),
+            _ if Scene::is_hook_path(path) => self.open_hook(path, Path::new("sphere")),
+            _ if Scene::is_baked_path(path) => Scene::open_baked(path, &self.build),
+            _ => Err(unknown_kind(path)),
+        }
+    }
+
+    pub fn open_text(&self, path: &Path, text: impl Into<String>) -> Result<Scene, Error> {
+        Scene::load(SceneFile::parse(Source::new(path, text))?, &[], self)
+    }
+
+    pub fn open_model(&self, path: &Path, up: Up) -> Result<Scene, Error> {
+        Scene::load(stages::model(path, up)?, &[], self)
+    }
+
+    pub fn open_hook(&self, path: &Path, subject: &Path) -> Result<Scene, Error> {
+        Scene::load(stages::hook(path, subject)?, &[], self)
+    }
+
+    pub fn open_demo(&self) -> Result<Scene, Error> {
+        Scene::load(stages::demo()?, stages::DEMO_HOOKS, self)
     }
 
     pub(super) fn log_once(&self, warning: &str) {

@@ -1,42 +1,14 @@
 //! Converts a scene's models and images to what a target keeps of them.
 
 use std::convert::Infallible;
-use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::Arc;
 
 use super::images::{AlphaUse, Conversion, convert, has_soft_alpha};
 use super::{Project, Target, detail};
-use crate::Error;
 use crate::import::Model;
 use crate::memo::Memo;
 use crate::model::{Alpha, Filter, Id, Material, Mesh, TexelFormat, Texture};
-
-/// Which target's build of a scene or a model is opened. The default is the desktop's.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Build {
-    /// A built-in target, or one of the project's. `None` is `desktop`, or what a baked file was baked for.
-    pub target: Option<String>,
-    /// The share of every model's triangles that is kept, in place of what the project says.
-    pub detail: Option<f32>,
-}
-
-impl Build {
-    /// What a detail may be.
-    pub const DETAILS: RangeInclusive<f32> = 0.01..=1.0;
-
-    /// For the target of this name.
-    pub fn of(target: &str) -> Self {
-        Self { target: Some(target.to_owned()), detail: None }
-    }
-
-    /// As [`Model::load`], with the triangles that this build keeps.
-    pub fn load_model(&self, path: impl AsRef<Path>) -> Result<Model, Error> {
-        let converter = AssetConverter::new(self, Project::of(&path)?, &Arc::default())?;
-        converter.project.warnings().iter().for_each(|warning| log::warn!("{warning}"));
-        Ok(converter.model(path.as_ref(), Model::load(&path)?))
-    }
-}
 
 /// What has been converted before, by what it was made from.
 #[derive(Default)]
@@ -53,16 +25,12 @@ pub(crate) struct AssetConverter {
 }
 
 impl AssetConverter {
-    pub fn new(build: &Build, project: Project, cache: &Arc<ConversionCache>) -> Result<Self, Error> {
-        if let Some(detail) = build.detail.filter(|detail| !Build::DETAILS.contains(detail)) {
-            let (least, most) = Build::DETAILS.into_inner();
-            return Err(Error::Target(format!("the detail must be from {least} to {most}, not {detail}")));
-        }
-        let target = project.target(build.target.as_deref().unwrap_or(Target::DESKTOP))?.clone();
+    /// `detail` is the share of every model's triangles that is kept, in place of what the project says.
+    pub fn new(target: Target, detail: Option<f32>, project: Project, cache: &Arc<ConversionCache>) -> Self {
         // Only what some scene still holds is likely to be asked for again.
         cache.meshes.retain(|_, meshes| meshes.iter().all(|mesh| Arc::strong_count(mesh) > 1));
         cache.textures.retain(|_, texture| Arc::strong_count(texture) > 1);
-        Ok(Self { target, project, detail: build.detail, cache: Arc::clone(cache) })
+        Self { target, project, detail, cache: Arc::clone(cache) }
     }
 
     pub fn model(&self, path: &Path, model: Model) -> Model {

@@ -29,14 +29,14 @@ mod report;
 use alloc::string::String;
 
 #[cfg(feature = "std")]
-pub use converter::Build;
-#[cfg(feature = "std")]
 pub use project::Project;
 #[cfg(feature = "std")]
 pub use report::{Bake, Share, in_units};
 use serde::{Deserialize, Serialize};
 
 use crate::model::{Filter, PixelFormat, TexelFormat};
+#[cfg(feature = "std")]
+pub use crate::scene::Build;
 
 /// A machine that scenes are built for.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

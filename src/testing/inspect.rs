@@ -80,15 +80,15 @@ impl Inspector {
         let path = path.as_ref();
         let shared = Shared::new(Instrumentation::Trace).building(build);
         let scene = match subject {
-            Some(subject) => Scene::open_hook_sharing(path, subject, &shared),
-            None => Scene::open_sharing(path, &shared),
+            Some(subject) => shared.open_hook(path, subject),
+            None => shared.open(path),
         };
         scene.map(Self)
     }
 
     /// Opens what [`Build::open_model`] does.
     pub fn open_model(path: impl AsRef<Path>, up: Up, build: &Build) -> Result<Self, Error> {
-        Scene::open_model_sharing(path.as_ref(), up, &Shared::new(Instrumentation::Trace).building(build)).map(Self)
+        Shared::new(Instrumentation::Trace).building(build).open_model(path.as_ref(), up).map(Self)
     }
 
     /// The scene. It draws as any other, but more slowly, and `assert` does not stop it at a pixel.

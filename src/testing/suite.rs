@@ -123,7 +123,7 @@ impl Suite {
 
 /// Opens a scene, and fails for what `render` only warns of: its picture would prove nothing.
 fn open_complete(path: &Path, shared: &Shared) -> Result<Scene, Error> {
-    let scene = Scene::open_sharing(path, shared)?;
+    let scene = shared.open(path)?;
     scene.check_memory()?;
     Ok(scene)
 }

@@ -113,7 +113,8 @@ pub(super) fn write_compiled(entry: &mut Writer<'_>, compiled: &Compiled) -> io:
 
 pub(super) fn read_compiled(entry: &mut Reader) -> io::Result<Compiled> {
     let (origin, [dropped_faces]) = (DVec3::from_array(entry.fixed()?), entry.fixed()?);
-    let (named_files, names) = (entry.words()?, entry.words()?);
+    let named_files = entry.words()?;
+    let names = entry.words()?;
     let parts = names.iter().map(|_| {
         let mesh = Mesh::new(entry.array()?, entry.array()?, entry.array()?).map_err(|_| damaged())?;
         Ok((mesh, read_clusters(entry)?))
@@ -167,7 +168,8 @@ mod tests {
         let corners =
             [glam::Vec3::X, glam::Vec3::Y, glam::Vec3::Z].map(|position| Vertex { position, ..Vertex::default() });
         let mesh = Mesh::new(corners.into(), Vec::new(), vec![[0, 1, 2]]).unwrap();
-        let (clusters, names) = (vec![Clusters::without_normals(&mesh, Grouping::Spatial)], vec!["paint".to_owned()]);
+        let clusters = vec![Clusters::without_normals(&mesh, Grouping::Spatial)];
+        let names = vec!["paint".to_owned()];
         let compiled = Compiled {
             origin: DVec3::ONE,
             dropped_faces: 1,
@@ -180,7 +182,8 @@ mod tests {
         let mut writer = Writer::new(&mut whole, 7);
         write_compiled(&mut writer, &compiled).and_then(|()| writer.finish()).unwrap();
 
-        let (file, mut random) = (tempfile::NamedTempFile::new().unwrap(), fastrand::Rng::with_seed(1));
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let mut random = fastrand::Rng::with_seed(1);
         let is_read = |bytes: &[u8]| {
             std::fs::write(&file, bytes).unwrap();
             let mut reader = Reader::open(file.path(), 7).unwrap();

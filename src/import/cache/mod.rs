@@ -82,7 +82,9 @@ fn hasher(kind: &str) -> Xxh3 {
 }
 
 fn file_key(path: &Path) -> io::Result<u128> {
-    let (mut hasher, mut file, mut block) = (hasher(&files::extension(path)), files::open(path)?, vec![0; 1 << 17]);
+    let mut hasher = hasher(&files::extension(path));
+    let mut file = files::open(path)?;
+    let mut block = vec![0; 1 << 17];
     while let length @ 1.. = file.read(&mut block)? {
         hasher.update(&block[..length]);
     }

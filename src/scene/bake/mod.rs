@@ -1,16 +1,16 @@
 //! Bakes a scene for its target, and opens what was baked.
 
-mod build;
 mod describe;
 mod shares;
+mod target;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use ab_glyph::FontArc;
-use build::options_for;
-pub(super) use build::suit_to_target;
+use target::options_for;
+pub(super) use target::suit_to_target;
 
 use super::assets::Assets;
 use super::file::{SceneFile, Shape};

@@ -1,44 +1,10 @@
-//! Opens a target's build of a scene.
+//! Holds a scene's settings to its target.
 
-use std::path::Path;
-
+use crate::scene::Scene;
 use crate::scene::assets::Assets;
 use crate::scene::file::{Animation, SceneFile, Shape};
-use crate::scene::{Scene, Shared, Up, stages};
-use crate::tables::Source;
-use crate::target::{Build, Target};
-use crate::{Backend, Error, Options};
-
-impl Build {
-    /// As [`Scene::open`].
-    pub fn open(&self, path: impl AsRef<Path>) -> Result<Scene, Error> {
-        Scene::open_sharing(path.as_ref(), &self.shared())
-    }
-
-    /// As [`Scene::open_model`].
-    pub fn open_model(&self, path: impl AsRef<Path>, up: Up) -> Result<Scene, Error> {
-        Scene::open_model_sharing(path.as_ref(), up, &self.shared())
-    }
-
-    /// As [`Scene::open_hook`].
-    pub fn open_hook(&self, path: impl AsRef<Path>, subject: impl AsRef<Path>) -> Result<Scene, Error> {
-        Scene::open_hook_sharing(path.as_ref(), subject.as_ref(), &self.shared())
-    }
-
-    /// As [`Scene::from_text`].
-    pub fn scene_from_text(&self, path: impl AsRef<Path>, text: &str) -> Result<Scene, Error> {
-        Scene::load(SceneFile::parse(Source::new(path.as_ref(), text))?, &[], &self.shared())
-    }
-
-    /// As [`Scene::demo`].
-    pub fn demo(&self) -> Result<Scene, Error> {
-        Scene::load(stages::demo()?, stages::DEMO_HOOKS, &self.shared())
-    }
-
-    fn shared(&self) -> Shared {
-        Shared::default().building(self)
-    }
-}
+use crate::target::Target;
+use crate::{Backend, Options};
 
 pub(super) fn options_for(target: &Target, own: Options) -> Options {
     Options {
@@ -51,8 +17,11 @@ pub(super) fn options_for(target: &Target, own: Options) -> Options {
 
 /// Holds a file to its target's limits.
 pub(in crate::scene) fn suit_to_target(file: &mut SceneFile, assets: &Assets) {
-    let (target, settings, path) = (&assets.converter.target, &mut file.render.settings, file.source.path.display());
-    (settings.size, settings.format) = (target.size.unwrap_or(settings.size), target.format);
+    let target = &assets.converter.target;
+    let settings = &mut file.render.settings;
+    let path = file.source.path.display();
+    settings.size = target.size.unwrap_or(settings.size);
+    settings.format = target.format;
     file.render.options = options_for(target, file.render.options);
     for light in &mut file.lights {
         light.shadow_size = light.shadow_size.min(target.shadow_size.unwrap_or(u32::MAX));
