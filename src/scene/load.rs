@@ -8,6 +8,7 @@ use super::assemble::Assembler;
 use super::assets::{Assets, BuiltInHooks};
 use super::bake::{self, Origin};
 use super::file::SceneFile;
+use super::survey::Clips;
 use super::{Scene, Shared, stages};
 use crate::frame::Lighting;
 use crate::tables::Source;
@@ -39,6 +40,7 @@ impl Scene {
             settings: file.render.settings,
             options: file.render.options,
             framing: Framing::new(file.camera, turns),
+            clips: Clips::of(&world),
             world: Mutex::new(world),
             is_animated,
             test: file.test,

@@ -52,6 +52,7 @@ pub struct Scene {
     framing: Framing,
     /// Setting its time changes it, and a scene is shared between threads.
     world: Mutex<World>,
+    clips: survey::Clips,
     is_animated: bool,
     test: TestPlan,
     warnings: Vec<String>,

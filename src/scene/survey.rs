@@ -1,13 +1,17 @@
 //! What an editor asks of a scene's objects.
 
+use std::collections::HashMap;
+use std::sync::Arc;
+
 use glam::{Affine3, Vec3};
 
 use super::Scene;
 use crate::frame::{Frame, Settings};
 use crate::model::Bounds;
-use crate::world::add_batches;
 use crate::world::framing::corners;
 use crate::world::pose::Repeat;
+use crate::world::rig::Rig;
+use crate::world::{World, add_batches};
 
 /// Where one of a scene's objects is at some time.
 #[derive(Clone, Debug, PartialEq)]
@@ -20,6 +24,21 @@ pub struct Survey {
     /// The corners of a box that turns with it, if it has one copy, or else of `bounds`. The bits of an index choose
     /// the far side along X, Y and Z.
     pub corners: [Vec3; 8],
+}
+
+/// An editor asks for these at each repaint, and must not wait for the thread that is building a frame.
+#[derive(Default)]
+pub(super) struct Clips {
+    /// By the index of their object.
+    rigs: HashMap<usize, Arc<Rig>>,
+    duration: f32,
+}
+
+impl Clips {
+    pub fn of(world: &World) -> Self {
+        let rigs = world.players.iter().map(|player| (player.item, Arc::clone(&player.rig)));
+        Self { rigs: rigs.collect(), duration: world.clip_duration() }
+    }
 }
 
 impl Scene {
@@ -46,11 +65,11 @@ impl Scene {
 
     /// The clips of the object at this index; a name may be empty.
     pub fn clip_names(&self, index: usize) -> Vec<String> {
-        self.world().player_of(index).iter().flat_map(|player| player.rig.clip_names()).map(str::to_owned).collect()
+        self.clips.rigs.get(&index).iter().flat_map(|rig| rig.clip_names()).map(str::to_owned).collect()
     }
 
     /// The seconds of the longest clip that an object plays; 0 if none plays one.
     pub fn clip_duration(&self) -> f32 {
-        self.world().clip_duration()
+        self.clips.duration
     }
 }

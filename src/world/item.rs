@@ -106,10 +106,9 @@ impl Item {
     }
 
     pub(super) fn heap_size(&self) -> usize {
-        let of_batches = |Instances { batches, .. }: &Instances| {
-            held(batches) + batches.iter().map(|batch| held(&batch.transforms)).sum::<usize>()
-        };
-        self.label.heap_size() + held(&self.parts) + self.instances().map_or(0, of_batches)
+        let batches = self.instances().map_or(0, |instances| held(&instances.batches));
+        let transforms: usize = self.batches().iter().map(|batch| held(&batch.transforms)).sum();
+        self.label.heap_size() + held(&self.parts) + batches + transforms
     }
 }
 

@@ -34,7 +34,7 @@ pub(crate) struct World {
     pub nodes: NodeTree,
     /// In the order of adding to a frame.
     pub items: Vec<Item>,
-    /// One for each item whose model has a rig, in the items' order.
+    /// One for each item whose model has a rig.
     pub players: Vec<Player>,
     pub posts: Vec<Post>,
     lights: Vec<Light>,
@@ -76,10 +76,6 @@ impl World {
     pub fn item_with_id(&self, id: u32) -> Option<&Item> {
         // A 3D object's id is its index, and there may be very many of those.
         self.items.get(id as usize).into_iter().chain(self.all_items()).find(|item| item.object().id == id)
-    }
-
-    pub fn player_of(&self, item: usize) -> Option<&Player> {
-        self.players.binary_search_by_key(&item, |player| player.item).ok().map(|found| &self.players[found])
     }
 
     /// The seconds of the longest clip that is played.

@@ -120,6 +120,7 @@ impl Scene {
             options: Options { backend: Backend::Software, ..options_for(&target, Options::default()) },
             framing,
             world: Mutex::new(world),
+            clips: Default::default(),
             is_animated,
             test: SceneFile::parse(Source::new(path, ""))?.test,
             warnings: Vec::new(),
