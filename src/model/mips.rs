@@ -30,31 +30,32 @@ pub(super) fn for_each_row(
     tables: Option<&srgb::Tables>,
     mut take: impl FnMut(usize, u32, &[[u8; 4]]),
 ) {
-    let sizes = core::iter::successors(Some(size), |&size| (size != [1, 1]).then(|| size.map(half)));
-    let mut levels = Vec::from_iter(sizes.map(Level::new));
-    let mut narrowed = vec![[0; 4]; half(size[0]) as usize];
-    for (mut y, row) in (0..).zip(pixels.chunks_exact(size[0] as usize)) {
-        widen(row, tables, levels[0].row_mut(y));
-        for number in 1..levels.len() {
-            let (above, below) = levels.split_at_mut(number);
-            let Some(completed) = above[number - 1].completed_by(y) else { break };
-            y = completed;
-            let row = below[0].row_mut(y);
-            above[number - 1].halve(y, row);
-            narrow(row, tables, &mut narrowed);
-            take(number, y, &narrowed[..row.len()]);
-        }
-    }
-}
-
-fn widen(row: &[[u8; 4]], tables: Option<&srgb::Tables>, wide: &mut [Wide]) {
     let widen = |byte: u8| u16::from(byte) * 257;
-    match tables {
-        Some(to) => {
-            let decode = |[r, g, b, a]: [u8; 4]| [to.decode(r), to.decode(g), to.decode(b), widen(a)];
-            wide.iter_mut().zip(row).for_each(|(wide, &texel)| *wide = decode(texel));
+    let sizes = core::iter::successors(Some(size), |&size| (size != [1, 1]).then(|| size.map(half)));
+    let mut filters = Vec::from_iter(sizes.map(BoxFilter::new));
+    // The last three rows of each level: as many as a row of the next one can cover.
+    let ring = |filter: &BoxFilter| [(); 3].map(|()| vec![[0; 4]; filter.size[0] as usize]);
+    let mut rings = Vec::from_iter(filters[1..].iter().map(ring));
+    let mut narrowed = vec![[0; 4]; half(size[0]) as usize];
+    let first_level = |y: u32| &pixels[y.min(size[1] - 1) as usize * size[0] as usize..][..size[0] as usize];
+    for mut y in 0..size[1] {
+        for (above, filter) in filters.iter_mut().enumerate().take(rings.len()) {
+            let Some(completed) = filter.completed_by(y) else { break };
+            y = completed;
+            let taps = [2 * y, 2 * y + 1, 2 * y + 2];
+            let (earlier, later) = rings.split_at_mut(above);
+            let row = &mut later[0][y as usize % 3];
+            match (earlier.last(), tables) {
+                (Some(ring), _) => filter.halve(y, taps.map(|y| &ring[y as usize % 3][..]), |texel| texel, row),
+                (None, None) => filter.halve(y, taps.map(first_level), |texel| texel.map(widen), row),
+                (None, Some(to)) => {
+                    let decode = |[r, g, b, a]: [u8; 4]| [to.decode(r), to.decode(g), to.decode(b), widen(a)];
+                    filter.halve(y, taps.map(first_level), decode, row);
+                }
+            }
+            narrow(row, tables, &mut narrowed);
+            take(above + 1, y, &narrowed[..row.len()]);
         }
-        None => wide.as_flattened_mut().iter_mut().zip(row.as_flattened()).for_each(|(to, &byte)| *to = widen(byte)),
     }
 }
 
@@ -69,29 +70,23 @@ fn narrow(wide: &[Wide], tables: Option<&srgb::Tables>, row: &mut [[u8; 4]]) {
     }
 }
 
-/// The last three rows of a level: as many as a row of the next one can cover.
-struct Level {
+/// From a level of some size to the next.
+struct BoxFilter {
     size: [u32; 2],
-    rows: [Vec<Wide>; 3],
     /// For each column of the next level; empty if both sides are even.
     column_weights: Vec<[f32; 3]>,
     /// Scratch for the vertical pass, with zeros after it for the columns whose weight is zero.
     sums: Vec<[f32; 4]>,
 }
 
-impl Level {
+impl BoxFilter {
     fn new(size @ [width, height]: [u32; 2]) -> Self {
         let weighted_columns = if width.is_multiple_of(2) && height.is_multiple_of(2) { 0 } else { half(width) };
         Self {
             size,
-            rows: core::array::from_fn(|_| vec![[0; 4]; width as usize]),
             column_weights: (0..weighted_columns).map(|x| box_weights(width, x)).collect(),
             sums: vec![[0.0; 4]; 2 * weighted_columns as usize + 1],
         }
-    }
-
-    fn row_mut(&mut self, y: u32) -> &mut [Wide] {
-        &mut self.rows[y as usize % 3]
     }
 
     /// The row of the next level whose area ends with row `y` of this one.
@@ -101,18 +96,21 @@ impl Level {
         first.is_multiple_of(2).then_some(first / 2)
     }
 
-    /// Row `y` of the next level: each texel is the mean of the area that it covers.
-    fn halve(&mut self, y: u32, halved: &mut [Wide]) {
-        let [upper, middle, lower] = [0, 1, 2].map(|step| &self.rows[(2 * y as usize + step) % 3]);
+    /// Row `y` of the next level, from three rows from `2 * y` on. Each texel is the mean of the area that it covers.
+    #[inline(never)]
+    fn halve<T: Copy>(&mut self, y: u32, rows: [&[T]; 3], widen: impl Fn(T) -> Wide, halved: &mut [Wide]) {
+        let [upper, middle, lower] = rows;
         if self.column_weights.is_empty() {
             let squares = upper.as_chunks().0.iter().zip(middle.as_chunks().0);
-            halved.iter_mut().zip(squares).for_each(|(texel, (&[a, b], &[c, d]))| *texel = mean_of([a, b, c, d]));
+            for (texel, (&[a, b], &[c, d])) in halved.iter_mut().zip(squares) {
+                *texel = mean_of([widen(a), widen(b), widen(c), widen(d)]);
+            }
             return;
         }
         let row_weights = box_weights(self.size[1], y);
-        let columns = upper.as_flattened().iter().zip(middle.as_flattened()).zip(lower.as_flattened());
-        for (sum, ((&a, &b), &c)) in self.sums.as_flattened_mut().iter_mut().zip(columns) {
-            *sum = weighted([a.into(), b.into(), c.into()], row_weights);
+        for (((sum, &a), &b), &c) in self.sums.iter_mut().zip(upper).zip(middle).zip(lower) {
+            let [a, b, c] = [widen(a), widen(b), widen(c)];
+            *sum = core::array::from_fn(|at| weighted([a[at].into(), b[at].into(), c[at].into()], row_weights));
         }
         for ((texel, sums), &weights) in
             halved.iter_mut().zip(self.sums.windows(3).step_by(2)).zip(&self.column_weights)
