@@ -103,6 +103,11 @@ impl<'a> Lookup<'a> {
         Err(miss.explain(role, written))
     }
 
+    /// Records that a file which was found cannot be used, so that it counts as missing.
+    pub fn reject(&self, file: &Path) {
+        self.record().missing.insert(file.to_owned());
+    }
+
     /// Whether a name in the model means a file. Nothing is recorded.
     pub fn exists(&self, role: Role, name: &str) -> bool {
         self.search(role, &Name::new(name), self.folder).is_ok()

@@ -190,7 +190,7 @@ impl Model {
     }
 
     /// The files that it names and is drawn without: those that are not found where it may read, those that cannot be
-    /// opened, and Git LFS pointers.
+    /// opened or decoded, and Git LFS pointers.
     pub fn missing_files(&self) -> &[PathBuf] {
         &self.missing_files
     }

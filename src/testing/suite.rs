@@ -124,6 +124,10 @@ impl Suite {
 /// Opens a scene, and fails for what `render` only warns of: its picture would prove nothing.
 fn open_complete(path: &Path, shared: &Shared) -> Result<Scene, Error> {
     let scene = shared.open(path)?;
+    if let missing @ [_, ..] = scene.missing_files() {
+        let names = String::from_iter(missing.iter().map(|file| format!("\n  {}", file.display())));
+        return Err(Error::unusable(path, format!("its models name files that are missing or cannot be used:{names}")));
+    }
     scene.check_memory()?;
     Ok(scene)
 }

@@ -39,6 +39,9 @@ const SCENE_FLAGS: [(&str, [Effect; 4]); 9] = [
 /// They say how a scene is drawn, whatever its kind.
 const TUNING_FLAGS: [&str; 4] = ["--threads 1", "--backend software", "--tile-size 8", "--simd baseline"];
 
+/// Every command that opens a model takes it.
+const ALLOW: &str = "--allow nowhere";
+
 const RENDER: &str = "render egg.toml -o out/a.png --backend software";
 const FILM: &str = "render egg.toml -o out/a.png --backend software --frames 2";
 const BENCH: &str = "bench egg.toml --backend software --frames 1 --threads 2";
@@ -241,6 +244,9 @@ fn each_other_flag_acts_or_is_refused() {
     for call in ["render egg.toml -o out/a.png", INSPECT, "test suite/a.toml"] {
         found += &faults(&folder, call, TUNING_FLAGS.map(|flag| (flag, SameResult)));
     }
+    for call in [RENDER, BENCH, BAKE, INSPECT, "check egg.obj", "info egg.obj", "test suite"] {
+        found += &faults(&folder, call, [(ALLOW, Refused("nowhere"))]);
+    }
     assert!(found.is_empty(), "{found}");
 }
 
@@ -254,7 +260,7 @@ fn the_tables_hold_every_flag_that_the_help_lists() {
     assert!(commands.contains(&"inspect"), "{overview}");
     for command in commands {
         let own = OTHER_FLAGS.iter().filter(|(call, ..)| call.starts_with(command)).map(|row| row.1);
-        let all = own.chain(SCENE_FLAGS.map(|row| row.0)).chain(TUNING_FLAGS).chain(["--help", "--verbose"]);
+        let all = own.chain(SCENE_FLAGS.map(|row| row.0)).chain(TUNING_FLAGS).chain([ALLOW, "--help", "--verbose"]);
         let known = BTreeSet::from_iter(all.filter_map(|flag| flag.split(' ').next()));
         let help = folder.succeed(&format!("{command} -h")).output;
         let options = help.lines().filter(|line| line.trim_start().starts_with('-'));

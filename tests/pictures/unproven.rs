@@ -3,7 +3,23 @@
 use std::process::Command;
 
 use crate::suite::{fail, scene, tested};
-use crate::support::Folder;
+use crate::support::{FRONT_VIEW, Folder};
+
+const TEXTURED_PLY: &str = "ply\nformat ascii 1.0\ncomment TextureFile wood.png\nelement vertex 3
+property float x\nproperty float y\nproperty float z\nproperty float s\nproperty float t
+element face 1\nproperty list uchar int vertex_indices\nend_header\n0 0 0 0 0\n1 0 0 1 0\n0 1 0 0 1\n3 0 1 2\n";
+
+const TEXTURED_GLTF: &str = r#"{
+    "asset": { "version": "2.0" }, "scenes": [{ "nodes": [0] }], "nodes": [{ "mesh": 0 }],
+    "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0, "TEXCOORD_0": 1 }, "material": 0 }] }],
+    "materials": [{ "pbrMetallicRoughness": { "baseColorTexture": { "index": 0 } } }],
+    "textures": [{ "source": 0 }], "images": [{ "uri": "wood.png" }],
+    "buffers": [{ "uri": "m.bin", "byteLength": 36 }], "bufferViews": [{ "buffer": 0, "byteLength": 36 }],
+    "accessors": [
+        { "bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3", "min": [0, 0, 0], "max": [1, 1, 0] },
+        { "bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC2" }
+    ]
+}"#;
 
 /// The scene fails for this cause with its own picture stored, and without one it is not accepted.
 #[track_caller]
@@ -38,6 +54,29 @@ fn a_blank_picture_passes_only_if_its_scene_says_so() {
     fail(&folder, "test . --accept --target mcu --size 40x40", &["the picture is blank"]);
     folder.write("a.toml", out_of_view + "[test]\nblank = true").succeed("test . --accept");
     folder.succeed("test .");
+}
+
+#[test]
+fn a_scene_that_lacks_a_file_fails() {
+    let folder = Folder::new();
+    folder.write("a.toml", format!("{FRONT_VIEW}object = [{{ model = 'm.obj' }}]"));
+    folder.write("m.obj", "mtllib m.mtl\nusemtl m\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n");
+    never_passes(&folder, "m.mtl");
+    never_passes(folder.write("m.mtl", "newmtl m\nmap_Kd wood.png\n"), "wood.png");
+    folder.quarters("wood.png").succeed("test . --accept");
+}
+
+#[test]
+fn a_scene_with_a_damaged_image_fails_in_each_format() {
+    let folder = Folder::new();
+    folder.write("m.obj", "mtllib m.mtl\nusemtl m\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n");
+    folder.write("m.mtl", "newmtl m\nmap_Kd wood.png\n").write("m.ply", TEXTURED_PLY).write("m.gltf", TEXTURED_GLTF);
+    folder.write("m.bin", bytemuck::cast_slice(&[0f32, 0., 0., 1., 0., 0., 0., 1., 0.]));
+    for model in ["m.obj", "m.ply", "m.gltf"] {
+        folder.write("a.toml", format!("{FRONT_VIEW}object = [{{ model = '{model}', shading = 'unlit' }}]"));
+        folder.quarters("wood.png").succeed("test . --accept");
+        never_passes(folder.write("wood.png", &folder.read("wood.png")[..40]), "wood.png");
+    }
 }
 
 #[test]

@@ -21,7 +21,7 @@ pub(super) struct Document<'a> {
     buffers: Vec<Cow<'a, [u8]>>,
     /// Of all its buffers, in bytes.
     pub size: u64,
-    lookup: &'a Lookup<'a>,
+    pub lookup: &'a Lookup<'a>,
 }
 
 impl<'a> Document<'a> {

@@ -67,6 +67,9 @@ impl Textures {
             let data = found[&index].as_ref().map_err(String::clone)?;
             // glTF says that an image's EXIF and colour profile are ignored.
             let texture = images.get(data.source(document.path), used.encoding, Metadata::Ignored);
+            if let (Err(_), Data::File(file)) = (&texture, data) {
+                document.lookup.reject(file);
+            }
             Ok((used, data.identity(), texture.map_err(|error| describe(document, index, &error))?))
         };
         for result in wanted.par_iter().map(decode).collect::<Vec<_>>() {

@@ -92,7 +92,9 @@ impl LoadedMaterial {
             let found = lookup.find(Role::Image, &map.as_ref()?.name, files::folder_of(&definition.library));
             found.map_err(|warning| loaded.warnings.push(warning)).ok()
         });
-        let [color, coverage] = loaded.read_images(color.as_deref(), coverage.as_deref(), images);
+        let found = [color.as_deref(), coverage.as_deref()];
+        let read @ [color, coverage] = loaded.read_images(found[0], found[1], images);
+        found.into_iter().filter(|file| !read.contains(file)).flatten().for_each(|file| lookup.reject(file));
 
         let material = &mut loaded.material;
         material.color = definition.color;

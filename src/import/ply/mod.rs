@@ -27,7 +27,8 @@ pub(super) fn load(path: &Path, lookup: &Lookup<'_>, images: &Images, progress: 
     let find = |name: &String| texture_file(name, &compiled.named_files, lookup);
     let found = Vec::from_iter(compiled.names.iter().map(find));
     found.iter().flatten().flatten().for_each(|file| images.expect_file(file));
-    let read = |file: PathBuf| images.texture(&file).map_err(|error| error.to_string());
+    let read =
+        |file: PathBuf| images.texture(&file).inspect_err(|_| lookup.reject(&file)).map_err(|error| error.to_string());
     let textures: Vec<_> = found.into_par_iter().map(|file| file?.map(read).transpose()).collect();
     images.check().map_err(|cause| Error::unusable(path, cause))?;
     super::warn_left_out(path, textures.iter().filter_map(|texture| texture.as_ref().err()));
