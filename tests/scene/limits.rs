@@ -253,10 +253,15 @@ fn a_name_in_a_file_must_be_that_of_a_regular_file() {
             "[environment]\nimage",
             "[[text]]\ntext = 'a'\nfont",
         ] {
-            assert_refused(folder.write("a.toml", format!("{start} = '{name}'")), "check a.toml", "not a regular file");
+            let words = if start.ends_with("shader") && name == "/dev/zero" { "--allow" } else { "not a regular file" };
+            assert_refused(folder.write("a.toml", format!("{start} = '{name}'")), "check a.toml", words);
         }
         let gltf = json!({ "asset": { "version": "2.0" }, "buffers": [{ "uri": name, "byteLength": 4 }] });
-        let words = if name == "folder.obj" { "not found" } else { "not a regular file" };
+        let words = match name {
+            "folder.obj" => "not found",
+            "/dev/zero" => "--allow",
+            _ => "not a regular file",
+        };
         assert_refused(folder.write("a.gltf", gltf.to_string()), "check a.gltf", words);
         let ran = folder
             .write("a.obj", format!("mtllib {name}\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"))

@@ -22,7 +22,7 @@ use super::geometry::Compiled;
 use super::lookup::Lookup;
 use super::progress::Progress;
 use super::{Images, Model, cache};
-use crate::{Error, files};
+use crate::{Error, files, limits};
 
 type Parsed = (Vec<tobj::Model>, Outline);
 
@@ -36,6 +36,8 @@ pub(super) fn load(path: &Path, lookup: &Lookup<'_>, images: &Images, progress: 
 }
 
 fn compile(path: &Path, progress: &Progress) -> Result<Compiled, Error> {
+    // What is parsed takes about as much room as its text.
+    files::open(path).and_then(|file| limits::check_memory(file.limit())).map_err(files::unreadable(path))?;
     let mut mode = Mode::default();
     let parsed = loop {
         match parse(path, progress, mode) {
