@@ -9,6 +9,7 @@ struct Fragment
     float3 light;
     float3 position;
     float2 pixel;
+    float2 screen;
 };
 
 [[vk::binding(0, 0)]] cbuffer FrameUniforms
@@ -19,6 +20,8 @@ struct Fragment
     int uLightCount;
     float4 uMouse;
     float2 uViewport;
+    int uFrame;
+    float uTimeDelta;
     float4 uLightPosition[32];
     float4 uLightDirection[32];
     float4 uLightColor[32];
@@ -27,6 +30,10 @@ struct Fragment
 
 [[vk::binding(1, 1)]] Texture2D uTexture;
 [[vk::binding(2, 1)]] SamplerState uTextureSampler;
+
+[[vk::binding(400, 2)]] Texture2D uSceneColor;
+[[vk::binding(401, 2)]] Texture2D uSceneDepth;
+[[vk::binding(402, 2)]] Texture2D uSceneNormal;
 
 // These differ from one instance of a draw to the next, so the entry points set them.
 static float4x4 uModel;

@@ -3,6 +3,11 @@
 #define TONE_MAP_NEUTRAL 1
 #define TONE_MAP_ACES 2
 
+// The greatest half float.
+static const float MostLight = 65504.0;
+// Of each face in the overdraw view.
+static const float OverdrawAlpha = 0.125;
+
 // Khronos PBR Neutral: colours below the knee keep their hue and brightness, and those above go toward white.
 float3 NeutralToneMap(float3 color)
 {
@@ -23,9 +28,9 @@ float3 AcesToneMap(float3 color)
     return color * (2.51 * color + 0.03) / (color * (2.43 * color + 0.59) + 0.14);
 }
 
-float3 ToneMap(float3 color)
+float3 ToneMap(float3 color, float scale)
 {
-    color = clamp(color * exposure.x, 0.0, 65504.0);
+    color = clamp(color * scale, 0.0, MostLight);
     if (TONE_MAP == TONE_MAP_NEUTRAL)
         return NeutralToneMap(color);
     if (TONE_MAP == TONE_MAP_ACES)

@@ -73,7 +73,7 @@ float4 Project(float3 position)
     return projected;
 }
 
-Interpolated VertexMain(VertexInput input)
+Interpolated ShadeInput(VertexInput input)
 {
     Instance instance = { input.row0, input.row1, input.row2, input.tint, input.params, input.hookColor };
     Vertex vertex = { input.position, input.normal, input.uv, (float4)1.0, (float4)0.0, (float2)0.0 };
@@ -114,7 +114,12 @@ Interpolated VertexMain(VertexInput input)
     return output;
 }
 
-float4 ShadeOrKill(Interpolated input, bool isFront)
+Interpolated VertexMain(VertexInput input)
+{
+    return ShadeInput(input);
+}
+
+Shaded ShadeInterpolated(Interpolated input, bool isFront)
 {
     Varyings v = (Varyings)0;
     Instance instance = (Instance)0;
@@ -143,24 +148,49 @@ float4 ShadeOrKill(Interpolated input, bool isFront)
     float2 position = float2(input.clip.x, passSize.y - input.clip.y);
     Pixel pixel = { position, isFront, ddx(v.uv), -ddy(v.uv), ddx(v.position), -ddy(v.position),
                     ddx(v.secondUv), -ddy(v.secondUv) };
-    Shaded shaded = ShadePixel(v, instance, pixel);
+    return ShadePixel(v, instance, pixel);
+}
+
+Shaded ShadeOrKill(Interpolated input, bool isFront)
+{
+    Shaded shaded = ShadeInterpolated(input, isFront);
 #if HAS_HOLES
     if (!shaded.isKept)
         __kill();
 #endif
-    // NaN must be drawn as 0, which `saturate` need not do on a GPU.
-    return min(select(shaded.color > 0.0, shaded.color, 0.0), 1.0);
+    return shaded;
 }
 
 // Gives straight alpha, and with LINEAR leaves the encoding to the target's format.
 float4 PixelMain(Interpolated input, bool isFront : SV_IsFrontFace) : SV_Target
 {
     hasShadowMaps = true;
-    return ShadeOrKill(input, isFront);
+    Shaded shaded = ShadeOrKill(input, isFront);
+    return OUTPUTS_FLOATS ? Floats(shaded) : Limited(Displayed(shaded), 1.0);
 }
 
-// For the shadow passes of a surface with holes; the others need no pixel stage.
-void ShadowMain(Interpolated input, bool isFront : SV_IsFrontFace)
+// For the depth-only passes of a surface with holes; the others need no pixel stage.
+void AlphaTestMain(Interpolated input, bool isFront : SV_IsFrontFace)
 {
     ShadeOrKill(input, isFront);
+}
+
+// An audit draws a surface again under an occlusion query, and leaves a sample only where a loop passed its budget.
+void AuditPixelMain(Interpolated input, bool isFront : SV_IsFrontFace)
+{
+    hasShadowMaps = true;
+    ShadeInterpolated(input, isFront);
+    if (!__passed_budget())
+        __kill();
+}
+
+// Each vertex is a point, in view only if it did.
+float4 AuditVertexMain(VertexInput input) : SV_Position
+{
+    ShadeInput(input);
+    return float4(__passed_budget() ? 0.25 / passSize : 4.0, 0.5, 1.0);
+}
+
+void AuditPointMain()
+{
 }

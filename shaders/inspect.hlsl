@@ -5,11 +5,6 @@ void TellLight(int slot, float strength, float lit)
     printf("light", lights[slot].color * (strength * lit), strength > 0.0 ? 1.0 - lit : 0.0);
 }
 
-void TellShadowedLight(int slot, float strength, Fragment f)
-{
-    TellLight(slot, strength, Shadow(slot, f.position, f.normal, strength > 0.0));
-}
-
 void TellLights(Fragment f, float4 strengthsAtVertices)
 {
 #if HAS_ENVIRONMENT
@@ -18,10 +13,8 @@ void TellLights(Fragment f, float4 strengthsAtVertices)
     printf("ambient", uAmbient);
 #endif
     float4 strengths = SHADING == VERTEX_LIT ? strengthsAtVertices : ShadowedStrengths(f.position, f.normal);
-    if (SHADOW_COUNT > 0) TellShadowedLight(0, strengths.x, f);
-    if (SHADOW_COUNT > 1) TellShadowedLight(1, strengths.y, f);
-    if (SHADOW_COUNT > 2) TellShadowedLight(2, strengths.z, f);
-    if (SHADOW_COUNT > 3) TellShadowedLight(3, strengths.w, f);
+    [unroll] for (int map = 0; map < SHADOW_COUNT; map++)
+        TellLight(map, strengths[map], Shadow(map, f.position, f.normal, strengths[map] > 0.0));
     for (int slot = SHADOW_COUNT; slot < uLightCount; slot++)
         TellLight(slot, Strength(slot, f.position, f.normal), 1.0);
 }

@@ -57,10 +57,8 @@ float3 UnshadowedLight(float3 position, float3 normal)
 float4 ShadowedStrengths(float3 position, float3 normal)
 {
     float4 strengths = 0.0;
-    if (SHADOW_COUNT > 0) strengths.x = Strength(0, position, normal);
-    if (SHADOW_COUNT > 1) strengths.y = Strength(1, position, normal);
-    if (SHADOW_COUNT > 2) strengths.z = Strength(2, position, normal);
-    if (SHADOW_COUNT > 3) strengths.w = Strength(3, position, normal);
+    [unroll] for (int slot = 0; slot < SHADOW_COUNT; slot++)
+        strengths[slot] = Strength(slot, position, normal);
     return strengths;
 }
 
@@ -74,10 +72,8 @@ float3 ShadowedLight(int slot, float strength, float3 position, float3 normal)
 // Puts the two together. Vertex lighting works them out at the vertices, and calls this at each pixel.
 float3 TotalLight(float3 sum, float4 strengths, float3 position, float3 normal)
 {
-    if (SHADOW_COUNT > 0) sum += ShadowedLight(0, strengths.x, position, normal);
-    if (SHADOW_COUNT > 1) sum += ShadowedLight(1, strengths.y, position, normal);
-    if (SHADOW_COUNT > 2) sum += ShadowedLight(2, strengths.z, position, normal);
-    if (SHADOW_COUNT > 3) sum += ShadowedLight(3, strengths.w, position, normal);
+    [unroll] for (int slot = 0; slot < SHADOW_COUNT; slot++)
+        sum += ShadowedLight(slot, strengths[slot], position, normal);
     return min(sum, LightLimit);
 }
 

@@ -4,6 +4,9 @@
 // through the camera to the point that shows there. That point's w may be a multiple of the user's; the varyings are
 // multiplied by that factor and divided by it again at each pixel, which interpolates them by the user's own w.
 
+// A debug view has the mesh's uv take the place of two of the user's varyings, if nothing needs those.
+static const bool ShowsUv = (OUTPUT == OUTPUT_SHOWN_EDGES || OUTPUT == OUTPUT_SHOWN_UVS) && !HAS_HOLES;
+
 struct Given
 {
     float4 slots[5];
@@ -58,6 +61,8 @@ Varyings ShadePairVertex(inout Vertex vertex, Instance instance)
     v.frontLight = given.slots[3].xyz * factor;
     v.backLight = given.slots[4].xyz * factor;
     v.uv.xy = float2(given.slots[3].w, given.slots[4].w) * factor;
+    if (ShowsUv)
+        v.uv.xy = vertex.uv * factor;
     return v;
 }
 
@@ -76,5 +81,9 @@ Shaded ShadePairPixel(Varyings v, Instance instance, Pixel pixel)
         shaded.color.a = 1.0;
     shaded.given.position = v.position;
     shaded.given.pixel = pixel.position;
+    if (OUTPUT != OUTPUT_COLOR && OUTPUT != OUTPUT_LIGHT)
+        shaded.given.normal = FaceNormal(pixel);
+    if (ShowsUv)
+        shaded.given.uv = v.uv.xy * scale;
     return Finished(shaded);
 }

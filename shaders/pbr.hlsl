@@ -173,17 +173,10 @@ void GatherLight(inout Point p, int index, float share)
     Gather(p, toLight, lights[index].color * (Strength(index, p.position, p.normal) * share));
 }
 
-void GatherShadowed(inout Point p, int slot)
-{
-    GatherLight(p, slot, hasShadowMaps ? Shadow(slot, p.position, p.meshNormal, true) : 1.0);
-}
-
 void GatherLights(inout Point p)
 {
-    if (SHADOW_COUNT > 0) GatherShadowed(p, 0);
-    if (SHADOW_COUNT > 1) GatherShadowed(p, 1);
-    if (SHADOW_COUNT > 2) GatherShadowed(p, 2);
-    if (SHADOW_COUNT > 3) GatherShadowed(p, 3);
+    [unroll] for (int slot = 0; slot < SHADOW_COUNT; slot++)
+        GatherLight(p, slot, hasShadowMaps ? Shadow(slot, p.position, p.meshNormal, true) : 1.0);
     for (int sun = SHADOW_COUNT; sun < SHADOW_COUNT + SUN_COUNT; sun++)
         Gather(p, -lights[sun].direction, lights[sun].color * SunStrength(sun, p.normal));
     if (HAS_OTHER_LIGHTS)

@@ -1,6 +1,14 @@
 // Passes that copy one whole picture into a part of another. Only the GPU back end needs them.
+// src/gpu/screen.rs declares `Source`, its `sample_count`, and `Curve`.
 
-@group(0) @binding(0) var source: texture_2d<f32>;
+struct Settings {
+    exposure: f32,
+    background_alpha: f32,
+    padding: vec2f,
+}
+
+@group(0) @binding(0) var source: Source;
+@group(0) @binding(1) var<uniform> settings: Settings;
 
 struct Place {
     @builtin(position) position: vec4f,
@@ -14,19 +22,77 @@ fn cover(@builtin(vertex_index) corner: u32) -> Place {
     return Place(vec4f(uv * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0), 0.0, 1.0), uv);
 }
 
-fn pixel_at(place: Place) -> vec4f {
+fn sample_at(place: Place, index: i32) -> vec4f {
     let size = textureDimensions(source);
-    return textureLoad(source, min(vec2u(place.uv * vec2f(size)), size - 1u), 0);
+    return textureLoad(source, min(vec2u(place.uv * vec2f(size)), size - 1u), index);
+}
+
+fn pixel_at(place: Place) -> vec4f {
+    return sample_at(place, 0);
+}
+
+// The MSAA resolve of unclamped light, as `clamped_mean` in src/soft/output/accumulation.rs explains.
+fn clamped_mean(place: Place) -> vec4f {
+    var dimmest = 65504.0;
+    for (var index = 0; index < sample_count; index++) {
+        let color = sample_at(place, index);
+        dimmest = min(dimmest, max(color.r, max(color.g, color.b)));
+    }
+    var sum = vec4f();
+    for (var index = 0; index < sample_count; index++) {
+        sum += min(sample_at(place, index), vec4f(vec3f(max(1.0 / settings.exposure, 2.0 * dimmest)), 1.0));
+    }
+    return sum / sample_count;
 }
 
 // From premultiplied to straight alpha. A pixel with no alpha has no colour of its own, and keeps the target's.
 @fragment
 fn straighten(place: Place) -> @location(0) vec4f {
-    let color = pixel_at(place);
+    let color = clamped_mean(place);
     if color.a < 0.5 / 255.0 {
         discard;
     }
     return vec4f(color.rgb / color.a, color.a);
+}
+
+// Tone-maps each sample of accumulated light, as a share of the alpha that it will have. The mean is premultiplied.
+@fragment
+fn composite(place: Place) -> @location(0) vec4f {
+    var sum = vec4f();
+    for (var index = 0; index < sample_count; index++) {
+        let light = sample_at(place, index);
+        let alpha = max(light.a + (1.0 - light.a) * settings.background_alpha, 1e-6);
+        sum += vec4f(Curve(light.rgb / alpha, settings.exposure) * alpha, light.a);
+    }
+    return sum / sample_count;
+}
+
+@fragment
+fn map(place: Place) -> @location(0) vec4f {
+    let light = pixel_at(place);
+    return vec4f(Curve(light.rgb, settings.exposure), select(0.0, min(light.a, 1.0), light.a > 0.0));
+}
+
+// The shares that three texels along a side have of one texel of the next mip level, as in src/model/mips.rs.
+fn box_weights(side: u32, index: u32) -> vec3f {
+    let odd = vec3f(vec3u(side / 2u - index, side / 2u, index + 1u)) / f32(side);
+    return select(select(odd, vec3f(0.5, 0.5, 0.0), side % 2u == 0u), vec3f(1.0, 0.0, 0.0), side == 1u);
+}
+
+// The next mip level.
+@fragment
+fn halve(place: Place) -> @location(0) vec4f {
+    let size = textureDimensions(source);
+    let own = vec2u(place.position.xy);
+    let weights = mat2x3f(box_weights(size.x, own.x), box_weights(size.y, own.y));
+    var sum = vec4f();
+    for (var tap = 0u; tap < 9u; tap++) {
+        let weight = weights[0][tap % 3u] * weights[1][tap / 3u];
+        if weight > 0.0 {
+            sum += textureLoad(source, 2u * own + vec2u(tap % 3u, tap / 3u), 0) * weight;
+        }
+    }
+    return sum;
 }
 
 @fragment

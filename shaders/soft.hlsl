@@ -36,7 +36,7 @@ Varyings VertexMain(Vertex vertex, Instance instance)
 struct PixelResult
 {
     uint packedColor;  // the framebuffer's bytes, red lowest
-    float4 color;      // for blending
+    float4 color;      // for blending, or for a render target of floats
     bool isKept;
     uint fault;
     uint printed;  // the word that was wanted
@@ -51,15 +51,21 @@ PixelResult PixelMain(Varyings v, Varyings right, Varyings down, Instance instan
     hasShadowMaps = true;
     __keep_printed(wantedWord);
     Shaded shaded = ShadePixel(v, instance, pixel);
+    float4 floats = Floats(shaded);
+    shaded.color = Displayed(shaded);
 #if PRINTS
     Tell(shaded, v, !DOUBLE_SIDED || isFront);
 #endif
     shaded.color = saturate(shaded.color);
-    float4 bytes = round(float4(LINEAR ? EncodeSrgb(shaded.color.rgb) : shaded.color.rgb, shaded.color.a) * 255.0);
+    const bool isEncoded = LINEAR && OUTPUT <= OUTPUT_LIGHT;
+    float4 bytes = round(float4(isEncoded ? EncodeSrgb(shaded.color.rgb) : shaded.color.rgb, shaded.color.a) * 255.0);
     PixelResult result;
     // Three bytes are exact in a float, so one conversion serves them.
     result.packedColor = int(bytes.r + bytes.g * 256.0 + bytes.b * 65536.0) | int(bytes.a) << 24;
-    result.color = float4(shaded.color.rgb, shaded.isKept ? shaded.color.a : 0.0);
+    result.color = OUTPUTS_FLOATS ? floats : shaded.color;
+    // A hole blends nothing. In place of alpha, a solid surface's light has its transmittance.
+    if (!shaded.isKept || OUTPUT == OUTPUT_LIGHT && !BLEND)
+        result.color.a = 0.0;
     result.isKept = shaded.isKept;
     result.fault = Fault(shaded.hasNan && shaded.isKept, NanColor);
     result.printed = __printed();

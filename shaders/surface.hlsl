@@ -55,7 +55,7 @@ struct Pixel
 
 struct Shaded
 {
-    float4 color;  // not clamped yet, with straight alpha; linear with LINEAR
+    float4 color;  // neither tone-mapped nor clamped yet, with straight alpha; linear with LINEAR
     bool isKept;
     bool hasNan;
     Fragment given;
@@ -188,11 +188,14 @@ float4 Texel(Varyings v, Pixel pixel)
     return uTexture.SampleGrad(uTextureSampler, uv, pixel.uvRight.xy, pixel.uvDown.xy);
 }
 
+float3 FaceNormal(Pixel pixel)
+{
+    return Unit(cross(Unit(pixel.positionDown), Unit(pixel.positionRight)));
+}
+
 Shaded Finished(Shaded shaded)
 {
     shaded.hasNan = any(isnan(shaded.color));
-    if (TONE_MAPPED)
-        shaded.color.rgb = ToneMap(shaded.color.rgb);
     return shaded;
 }
 
@@ -206,12 +209,13 @@ Shaded ShadePixel(Varyings v, Instance instance, Pixel pixel)
     f.uv = Uv(v.uv);
     f.position = v.position;
     f.pixel = pixel.position;
+    f.screen = float2(f.pixel.x, uViewport.y - f.pixel.y) * (1.0 / uViewport);
     f.albedo = Texel(v, pixel) * materialColor * instance.tint;
     if (HAS_VERTEX_COLORS)
         f.albedo *= v.color;
 
     if (SHADING == FLAT)
-        f.normal = Unit(cross(Unit(pixel.positionDown), Unit(pixel.positionRight)));
+        f.normal = FaceNormal(pixel);
     else
         f.normal = Unit(isFront ? v.normal : -v.normal);
 
@@ -237,7 +241,7 @@ Shaded ShadePixel(Varyings v, Instance instance, Pixel pixel)
     shaded.color = user::Shade(f);
     shaded.isKept = shaded.isKept && !__discarded();
 #endif
-    if (!BLEND)
+    if (!BLEND && !REPLACES_ALPHA)
         shaded.color.a = f.base.a;
     shaded.given = f;
     return Finished(shaded);

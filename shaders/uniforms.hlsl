@@ -29,7 +29,9 @@ struct ShadowMap
 [[vk::binding(1, 0)]] cbuffer EngineUniforms
 {
     float4x4 cameraClipFromWorld;  // with depth reversed: 1 is near
-    float4 exposure;
+    float exposure;
+    float debugFocus;  // the distance that the depth view shows as mid grey
+    float2 enginePadding;
     ShadowMap shadowMaps[4];
     LightSource lights[32];  // the first SHADOW_COUNT have shadow maps; then SUN_COUNT directional ones, points and spots
 };

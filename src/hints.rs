@@ -37,7 +37,16 @@ pub(crate) fn align_stack() {
     core::hint::black_box(&core::mem::MaybeUninit::<Aligned>::uninit());
 }
 
-/// Zeroed words that will be read all over. Large pages make fewer misses in the address cache, and fewer page faults.
+/// Zeroes that will be read all over. Large pages make fewer misses in the address cache, and fewer page faults.
+///
+/// An error is the number of bytes that the system refused.
+pub(crate) fn try_zeroed_on_large_pages<T: bytemuck::Zeroable>(count: usize) -> Result<Vec<T>, usize> {
+    let values = bytemuck::try_zeroed_vec(count).map_err(|()| count.saturating_mul(size_of::<T>()))?;
+    advise_large_pages(&values);
+    Ok(values)
+}
+
+/// The same where a refusal may end the program.
 pub(crate) fn zeroed_on_large_pages(count: usize) -> Vec<u32> {
     let words = alloc::vec![0; count];
     advise_large_pages(&words);

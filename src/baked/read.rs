@@ -18,7 +18,7 @@ use crate::lanes::Code;
 use crate::model::cluster::{MAX_TRIANGLES, MAX_VERTICES};
 use crate::model::compact::{Compact, CompactCluster, Indices};
 use crate::model::{Id, Material, Mesh, Pbr, Texture};
-use crate::world::{Label, Local, Node, NodeTree, Part, Post, World};
+use crate::world::{Label, Local, Node, NodeTree, Part, Post, PostStage, World};
 
 const UNREADABLE: Error = Error::Damaged("its directory cannot be read");
 pub(super) const ASTRAY: Error = Error::Damaged("its directory names something that is not there");
@@ -64,7 +64,7 @@ pub(super) fn scene(file: &Reader<'_>) -> Result<Scene, Error> {
             _ => {}
         }
         if matches!(role, Role::Post) {
-            world.posts.push(Post { item })
+            world.posts.push(Post { item, stage: PostStage::Picture })
         } else {
             world.items.push(item)
         }
@@ -195,7 +195,12 @@ fn surface(record: SurfaceRecord, shaders: &[Arc<Shader>], textures: &[Arc<Textu
     for (binding, number) in record.hook_textures {
         hook_textures.push((binding, texture(number)?));
     }
-    let hook = HookValues { uniforms: record.hook_uniforms, textures: hook_textures, samplers: record.hook_samplers };
+    let hook = HookValues {
+        uniforms: record.hook_uniforms,
+        textures: hook_textures,
+        samplers: record.hook_samplers,
+        reads: Vec::new(),
+    };
     // What `pbr` shading needs is in the uniforms and the hook's textures.
     let texture = texture(record.texture)?;
     let pbr = Pbr::default();

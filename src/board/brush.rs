@@ -71,7 +71,7 @@ impl Brush {
     }
 
     pub fn draw<P: Pixel>(&mut self, job: &Job<'_>, entry: &Entry, strip: &mut Strip<'_, P>) -> Result<(), Error> {
-        let (footprint, Some(view)) = (entry.footprint(), job.pass.view(job.frame, entry.draw as usize)) else {
+        let (footprint, Some(view)) = (entry.footprint(), job.pass.view_of(job.frame, entry.draw as usize)) else {
             return Ok(());
         };
         let nearest = Limits::with_slack(footprint.nearest, SMALL);

@@ -5,12 +5,13 @@ use super::fixed::is_fixed;
 use super::general::General;
 use super::painter::Painter;
 use super::queue::Entry;
-use crate::frame::{Frame, Lighting};
+use crate::frame::resources::Snapshot;
+use crate::frame::{Frame, ImageId, Lighting};
 use crate::lanes::Room;
 use crate::model::packed::Layout;
 use crate::model::{Encoding, TexelFormat};
 use crate::sample::ShadowLayer;
-use crate::soft::pass::grouping;
+use crate::soft::pass::{grouping, shadow_sizes};
 
 const USUAL_ROWS: u32 = 32;
 const FEWEST_ENTRIES: usize = 16;
@@ -40,14 +41,12 @@ pub(crate) struct Plan {
 
 impl Needs {
     pub fn of(frame: &Frame) -> Self {
-        let encoding = if frame.settings.linear { Encoding::Srgb } else { Encoding::Plain };
+        let mut sizes = shadow_sizes(frame);
         let mut needs = Self {
             size: frame.settings.size,
             piece_count: 0,
-            shadow_sizes: core::array::from_fn(|layer| {
-                frame.shadow_views.get(layer).map_or(0, |view| view.size[0] as u16)
-            }),
-            post: (!frame.post.is_empty()).then_some(encoding),
+            shadow_sizes: core::array::from_fn(|_| sizes.next().unwrap_or(0) as u16),
+            post: frame.images[ImageId::PICTURE].feeds_back.then(|| frame.settings.encoding()),
             machines: None,
         };
         for draw in frame.draws.iter() {
@@ -92,7 +91,8 @@ impl Needs {
             + plan.rows * self.size[0] as usize * size_of::<i32>()
             + plan.entries * size_of::<Entry>();
         let shadow_map = |size: u32| size as usize * self.shadow_pitch() * size_of::<u32>() + size_of::<ShadowLayer>();
-        let post = |layout: Layout| layout.byte_count().unwrap_or(0) + self.size[0] as usize * size_of::<u32>();
+        let row = self.size[0] as usize * size_of::<u32>();
+        let post = |layout: Layout| size_of::<Snapshot>() + layout.byte_count().unwrap_or(0) + row;
         plan.cores * painter + self.shadow_sizes().map(shadow_map).sum::<usize>() + self.post_layout().map_or(0, post)
     }
 

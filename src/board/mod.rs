@@ -44,12 +44,13 @@ use pixel::to_word;
 pub(crate) use preview::Preview;
 pub(crate) use watch::Watch;
 
-use crate::frame::Frame;
+use crate::frame::resources::{Inputs, Snapshot};
+use crate::frame::{Frame, ImageId, Pass, PerImage};
 use crate::model::Texture;
 use crate::sample::ShadowMaps;
 use crate::soft::Error;
 use crate::soft::bin::grid::Rect;
-use crate::soft::pass::{PassKind, shadow_maps};
+use crate::soft::pass::shadow_maps;
 use crate::soft::stats::Counts;
 
 /// A share of a frame. Each core that calls it takes strips until none is left.
@@ -60,13 +61,14 @@ pub(crate) type Share<'a> = &'a mut dyn FnMut(Work<'_>);
 
 /// All the memory for drawing frames that have the same [`Needs`].
 pub(crate) struct Strips {
-    crew: Crew,
+    cores: Cores,
     shadow_maps: ShadowMaps,
-    /// For post hooks: the picture so far, and room for one of its rows.
-    post: Option<(Texture, Vec<u32>)>,
+    /// The picture so far, if a pass reads it, and room for one of its rows.
+    snapshots: PerImage<Snapshot>,
+    row: Vec<u32>,
 }
 
-struct Crew {
+struct Cores {
     level: Level,
     rows: usize,
     painters: Vec<Painter>,
@@ -82,11 +84,15 @@ struct Band<'a, T> {
 impl Strips {
     pub fn new(needs: &Needs, plan: Plan, level: Level) -> Result<Self, Error> {
         let painters = (0..plan.cores).map(|_| Painter::new(needs, plan)).collect();
-        let post = |layout| (Texture::blank(layout, Vec::new()), alloc::vec![0; needs.size[0] as usize]);
+        let snapshot = needs.post_layout().map(|layout| Snapshot::Bytes(Texture::blank(layout, Vec::new())));
         Ok(Self {
-            crew: Crew { level, rows: plan.rows, painters },
+            cores: Cores { level, rows: plan.rows, painters },
             shadow_maps: shadow_maps(needs.shadow_sizes(), needs.shadow_pitch())?,
-            post: needs.post_layout().map(post),
+            row: alloc::vec![0; if snapshot.is_some() { needs.size[0] as usize } else { 0 }],
+            snapshots: PerImage {
+                transient: snapshot.map_or_else(Vec::new, |own| alloc::vec![own]),
+                buffers: Vec::new(),
+            },
         })
     }
 
@@ -100,34 +106,38 @@ impl Strips {
         watch: Option<Watch<'_>>,
         show: &mut dyn FnMut(u32, &[P]),
     ) -> Result<(), Error> {
-        let Self { crew, shadow_maps, post } = self;
-        for (layer, view) in frame.shadow_views.iter().enumerate() {
-            let (job, pitch) = (crew.begin(frame, PassKind::Shadow { layer }, view.size), shadow_maps.pitch);
-            let first = shadow_maps.layers[layer].first_row as usize * pitch;
-            let depths = &mut shadow_maps.depths[first..][..view.size[1] as usize * pitch];
-            crew.run(&job, Band { pixels: depths, pitch, top: 0 }, share, |painter, area, depths| {
+        let Self { cores, shadow_maps, snapshots, row } = self;
+        let is_drawable = |pass: &Pass| pass.is_depth_only() || pass.target == ImageId::PICTURE;
+        if !frame.passes.iter().chain(&frame.simulation.passes).all(is_drawable) {
+            return Err(Error::NotForBoards);
+        }
+        for pass in frame.passes.iter().filter(|pass| pass.is_depth_only()) {
+            let job = cores.begin(frame, pass);
+            let pitch = shadow_maps.pitch;
+            let first = shadow_maps.layers[pass.layer as usize].first_row as usize * pitch;
+            let depths = &mut shadow_maps.depths[first..][..pass.view.size[1] as usize * pitch];
+            cores.run(&job, Band { pixels: depths, pitch, top: 0 }, share, |painter, area, depths| {
                 painter.draw_shadow::<P>(&job, area, bytemuck::cast_slice_mut(depths), pitch)
             })?;
         }
 
-        let size @ [width, height] = frame.settings.size;
-        let (width, shadow_maps) = (width as usize, Some(&*shadow_maps));
-        let job = Job { shadow_maps, watch, ..crew.begin(frame, PassKind::Picture, size) };
-        for top in (0..height).step_by(band.len() / width) {
-            let count = band.len().min((height - top) as usize * width);
+        let [width, height] = frame.settings.size.map(|side| side as usize);
+        for top in (0..height as u32).step_by(band.len() / width) {
+            let count = band.len().min((height - top as usize) * width);
             let band = &mut band[..count];
-            crew.run(&job, Band { pixels: band, pitch: width, top }, share, |painter, area, colors| {
-                painter.draw(&job, area, colors)
-            })?;
-            for draw in frame.post.clone() {
-                let Some((so_far, words)) = post else { break };
-                for (y, row) in (0..).zip(band.chunks(width)) {
-                    words.iter_mut().zip(row).for_each(|(word, pixel)| *word = pixel::to_word(*pixel));
-                    so_far.store_row(0, y, bytemuck::cast_slice(words));
+            for pass in frame.passes.iter().filter(|pass| !pass.is_depth_only()) {
+                if let (Some(_), [Snapshot::Bytes(so_far)]) = (pass.reads.texture, &mut snapshots.transient[..]) {
+                    for (y, pixels) in (0..).zip(band.chunks(width)) {
+                        row.iter_mut().zip(pixels).for_each(|(word, pixel)| *word = to_word(*pixel));
+                        so_far.store_row(0, y, bytemuck::cast_slice(row));
+                    }
                 }
-                let job =
-                    Job { shadow_maps, picture: Some(so_far), ..crew.begin(frame, PassKind::Post { draw }, size) };
-                crew.run(&job, Band { pixels: band, pitch: width, top }, share, |painter, area, colors| {
+                // A frame of several bands has one such pass, whose list of pieces serves them all.
+                let job = if top == 0 { cores.begin(frame, pass) } else { cores.job(frame, pass) };
+                let shadow_maps = pass.reads.shadow_maps.map(|_| &*shadow_maps);
+                let inputs = Inputs { shadow_maps, images: Some((&pass.reads, snapshots)), ..job.inputs };
+                let job = Job { inputs, watch: watch.filter(|_| pass.has_depth_buffer), ..job };
+                cores.run(&job, Band { pixels: band, pitch: width, top }, share, |painter, area, colors| {
                     painter.draw(&job, area, colors)
                 })?;
             }
@@ -138,23 +148,20 @@ impl Strips {
 
     pub(crate) fn take_counts(&mut self) -> Counts {
         let mut counts = Counts::default();
-        self.crew.painters.iter_mut().for_each(|painter| counts += painter.take_counts());
+        self.cores.painters.iter_mut().for_each(|painter| counts += painter.take_counts());
         counts
     }
 }
 
-impl Crew {
-    fn begin<'a>(&mut self, frame: &'a Frame, pass: PassKind, size: [u32; 2]) -> Job<'a> {
+impl Cores {
+    fn begin<'a>(&mut self, frame: &'a Frame, pass: &'a Pass) -> Job<'a> {
         self.painters.iter_mut().for_each(Painter::begin_pass);
-        Job {
-            frame,
-            pass,
-            whole: Rect::of_size(size),
-            level: self.level,
-            shadow_maps: None,
-            picture: None,
-            watch: None,
-        }
+        self.job(frame, pass)
+    }
+
+    fn job<'a>(&self, frame: &'a Frame, pass: &'a Pass) -> Job<'a> {
+        let whole = Rect::of_size(pass.view.size);
+        Job { frame, pass, whole, level: self.level, inputs: Inputs::bare(frame), watch: None }
     }
 
     /// Cuts a band into strips.

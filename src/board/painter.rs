@@ -11,24 +11,20 @@ use super::queue::Queue;
 use super::strip::Strip;
 use super::watch::Watch;
 use super::{Needs, Pixel, Plan};
-use crate::frame::{Frame, StepKind};
-use crate::model::Texture;
-use crate::sample::ShadowMaps;
+use crate::frame::resources::Inputs;
+use crate::frame::{Frame, Load, Pass};
 use crate::soft::Error;
 use crate::soft::bin::grid::Rect;
-use crate::soft::pass::PassKind;
 use crate::soft::stats::Counts;
 
 /// What all the strips of a pass share.
 #[derive(Clone, Copy)]
 pub(super) struct Job<'a> {
     pub frame: &'a Frame,
-    pub pass: PassKind,
+    pub pass: &'a Pass,
     pub whole: Rect,
     pub level: Level,
-    pub shadow_maps: Option<&'a ShadowMaps>,
-    /// The picture so far, in a post pass.
-    pub picture: Option<&'a Texture>,
+    pub inputs: Inputs<'a>,
     pub watch: Option<Watch<'a>>,
 }
 
@@ -41,19 +37,15 @@ pub(super) struct Run {
 
 impl Job<'_> {
     pub fn is_shadow(&self) -> bool {
-        matches!(self.pass, PassKind::Shadow { .. })
+        self.pass.is_depth_only()
     }
 
     pub fn runs(&self) -> impl Iterator<Item = Run> {
-        let (steps, draws) = match self.pass {
-            PassKind::Picture => (&self.frame.steps[..], None),
-            PassKind::Shadow { .. } => (&[][..], Some(0..self.frame.draws.len())),
-            PassKind::Post { draw } => (&[][..], Some(draw..draw + 1)),
-        };
-        let steps = steps.iter().map(|step| Run {
+        let draws = self.is_shadow().then(|| self.pass.draws.clone());
+        let steps = self.frame.steps[self.pass.steps.clone()].iter().map(|step| Run {
             draws: step.draws.clone(),
             clears_depth: step.needs_empty_depth(),
-            writes_depth: step.kind == StepKind::Solid,
+            writes_depth: !step.kind.is_blended(),
         });
         steps.chain(draws.map(|draws| Run { draws, clears_depth: false, writes_depth: true }))
     }
@@ -81,7 +73,7 @@ impl Painter {
     }
 
     pub fn draw<P: Pixel>(&mut self, job: &Job<'_>, area: Rect, colors: &mut [P]) -> Result<(), Error> {
-        if job.pass == PassKind::Picture {
+        if job.pass.load == Load::Background {
             colors.fill(P::pack(channels(u32::from_le_bytes(job.frame.settings.background))));
         }
         let strip = Strip::new(area, area.width(), &mut self.depths[..colors.len()], colors);

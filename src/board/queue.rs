@@ -143,7 +143,7 @@ fn find(
     take: &mut dyn FnMut(Entry),
 ) -> Result<(), Error> {
     for index in draws {
-        let (draw, Some(view)) = (&job.frame.draws[index], job.pass.view(job.frame, index)) else { continue };
+        let (draw, Some(view)) = (&job.frame.draws[index], job.pass.view_of(job.frame, index)) else { continue };
         let (surface, clusters) = (&draw.surface, &draw.mesh.compact(grouping(draw)).clusters);
         let is_displaced = surface.shader.programs.displace.is_some();
         let is_blended = surface.material.alpha == Alpha::Blend && !job.is_shadow();

@@ -46,7 +46,20 @@ impl<'a> Object<'a> {
 pub(crate) enum Role {
     Object,
     Overlay,
+    /// A hook over the light, before the tone map.
+    LightPost,
+    /// A hook over the finished picture.
     Post,
+    /// The hook of the buffer with this number.
+    Buffer(u32),
+}
+
+impl Role {
+    /// If not, it is a hook over a whole image, with a pass to itself.
+    #[inline]
+    pub fn is_in_scene(self) -> bool {
+        matches!(self, Self::Object | Self::Overlay)
+    }
 }
 
 /// Some copies of one mesh with one surface.

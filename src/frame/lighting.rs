@@ -22,7 +22,6 @@ pub struct Lighting {
 
 /// The built-in shader has straight-line code for the lights with shadows, then for the directional ones, and a loop
 /// each for point lights and for spots. Without those loops, a pixel need not know where it is.
-#[cfg(feature = "std")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct LightLayout {
     pub is_lit: bool,
@@ -97,7 +96,6 @@ impl Lighting {
     }
 
     /// What the shaders are compiled for.
-    #[cfg(feature = "std")]
     pub(crate) fn layout(&self) -> LightLayout {
         let traits = |light: &Light| {
             let is_parallel = light.kind == LightKind::Directional;

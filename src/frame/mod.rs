@@ -1,19 +1,27 @@
-//! One frame as sorted draws, lights and fitted views: all that the two back ends must agree on, decided once.
+//! One frame as a list of passes over sorted draws: all that the back ends must agree on, decided once.
 //!
 //! Fill a [`Frame`] between [`Frame::begin`] and [`Frame::finish`], then hand it to a back end. It keeps its memory,
 //! so one frame serves a whole animation.
 
+mod debug_view;
 mod draw;
 mod draws;
 mod extent;
+mod image;
 #[cfg(feature = "std")]
 pub(crate) mod layer;
 mod lighting;
 mod order;
+mod pass;
 mod pick;
+mod plan;
 pub(crate) mod resources;
+mod settings;
+mod shader;
 mod shadow;
 pub(crate) mod signature;
+mod simulation;
+mod style;
 mod surface;
 pub(crate) mod uniforms;
 pub(crate) mod vertices;
@@ -21,73 +29,40 @@ mod view;
 
 use alloc::sync::Arc;
 use alloc::vec::Vec;
-use core::ops::Range;
 use core::sync::atomic::{AtomicBool, Ordering};
 
-use glam::{Affine3, Vec4};
-use serde::{Deserialize, Serialize};
+use glam::{Affine3, Vec3};
 
+pub use debug_view::DebugView;
 pub use draw::Object;
 pub(crate) use draw::{Draw, Instance, Role};
-#[cfg(feature = "std")]
+pub(crate) use image::{Dimension, Format, Image, ImageId, PerImage};
 pub(crate) use lighting::LightLayout;
 pub use lighting::Lighting;
-pub(crate) use order::{Step, StepKind};
+pub(crate) use order::{Accumulation, Step, StepKind};
+pub(crate) use pass::{Curve, DrawFilter, Load, Output, Pass, Reads};
 pub use pick::{Hit, Ray};
-pub(crate) use shadow::{SHADOW_SLOPE_BIAS, ShadowView};
+pub use settings::Settings;
 #[cfg(feature = "std")]
-pub(crate) use surface::ShaderSource;
+pub(crate) use shader::ShaderSource;
+#[cfg(feature = "gpu")]
+pub(crate) use shader::{Attributes, GpuShader};
+pub(crate) use shader::{Programs, Shader, ShaderFault, Stages, Varies};
+pub(crate) use shadow::SHADOW_SLOPE_BIAS;
+pub use simulation::TooManySteps;
+pub(crate) use simulation::{Progress, StepUniforms};
+#[cfg(feature = "std")]
+pub(crate) use style::Instrumentation;
+pub use style::Style;
+#[cfg(feature = "std")]
+pub(crate) use surface::Read;
 pub use surface::Surface;
-pub(crate) use surface::{HookValues, Programs, Shader, Stages, Varies, binding};
+pub(crate) use surface::{HookValues, Input, binding};
 #[cfg(feature = "std")]
 pub(crate) use view::Sight;
 pub(crate) use view::View;
 
-use crate::model::{Bounds, Camera, Mesh, PixelFormat};
-
-/// What holds for the whole picture.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Settings {
-    /// Width and height in pixels, each from 1 to [`Settings::MAX_SIDE`].
-    pub size: [u32; 2],
-    /// The bytes of a pixel where nothing is drawn.
-    pub background: [u8; 4],
-    /// Whether each pixel has four samples instead of one.
-    pub multisample: bool,
-    /// Whether projected vertices move to the nearest pixel corner.
-    pub vertex_snap: bool,
-    /// Whether surfaces give linear colour, which is blended as such and stored as sRGB.
-    pub linear: bool,
-    /// Multiplies linear colour before it is tone mapped.
-    pub exposure: f32,
-    /// The hooks' `uTime`, in seconds.
-    pub time: f32,
-    /// The hooks' `uMouse`.
-    pub mouse: Vec4,
-    /// With a board's format, the frame is drawn as the board draws it, with one sample for each pixel.
-    pub format: PixelFormat,
-}
-
-impl Settings {
-    /// The longest side that a picture or a shadow map may have.
-    pub const MAX_SIDE: u32 = 16384;
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self {
-            size: [1280, 720],
-            background: [0, 0, 0, 255],
-            multisample: false,
-            vertex_snap: false,
-            linear: false,
-            exposure: 1.0,
-            time: 0.0,
-            mouse: Vec4::ZERO,
-            format: PixelFormat::Rgba8888,
-        }
-    }
-}
+use crate::model::{Bounds, Camera, Mesh, ToneMap};
 
 /// Everything that one picture is drawn from.
 #[derive(Default)]
@@ -96,26 +71,32 @@ pub struct Frame {
     /// In the order of drawing, once the frame is finished.
     pub(crate) draws: draws::Draws,
     pub(crate) transforms: Vec<Affine3>,
-    /// Covers `draws` up to `post`, in order.
+    /// Covers `draws`, in order.
     pub(crate) steps: Vec<Step>,
-    /// Each of these draws replaces the picture, and has the picture so far as its texture.
-    pub(crate) post: Range<usize>,
+    /// In the order in which they run, after those of the simulation.
+    pub(crate) passes: Vec<Pass>,
+    pub(crate) images: PerImage<Image>,
+    pub(crate) simulation: simulation::Simulation,
     pub(crate) camera: View,
-    /// For 2D content and post hooks: one unit is a pixel, from the top left.
+    /// For 2D content: one unit is a pixel, from the top left.
     pub(crate) screen: View,
-    /// One for each layer of the shadow texture.
-    pub(crate) shadow_views: Vec<ShadowView>,
     pub(crate) hook_uniforms: uniforms::HookUniforms,
     pub(crate) engine_uniforms: uniforms::EngineUniforms,
     pub(crate) lighting: Lighting,
     /// The camera that it was finished with.
     pub(crate) seen_from: Camera,
+    debug_view: Option<DebugView>,
     extents: extent::Extents,
     interrupt: Option<Arc<AtomicBool>>,
     object_count: usize,
 }
 
 impl Frame {
+    /// The steps in a second, unless [`Frame::set_step_rate`] says otherwise.
+    pub const DEFAULT_STEP_RATE: f64 = 60.0;
+    /// The most steps that the buffers may take to reach one picture.
+    pub const MAX_STEPS: u32 = 1_000_000;
+
     /// Empties the frame. The surfaces that are added must have been made in this lighting's style.
     pub fn begin(&mut self, settings: Settings, lighting: &Lighting) {
         self.settings = Settings { size: settings.size.map(|side| side.clamp(1, Settings::MAX_SIDE)), ..settings };
@@ -126,13 +107,18 @@ impl Frame {
         self.object_count = 0;
         self.hook_uniforms.set(&self.settings, lighting);
         self.engine_uniforms.set(&self.settings, lighting);
+        self.images.buffers.clear();
+        self.simulation.camera = None;
+        self.debug_view = None;
+        self.set_step_rate(Self::DEFAULT_STEP_RATE);
     }
 
     /// Undoes [`Frame::finish`], so that more can be added.
     pub(crate) fn reopen(&mut self) {
         self.steps.clear();
-        self.shadow_views.clear();
-        self.post = 0..0;
+        self.passes.clear();
+        self.simulation.passes.clear();
+        self.images.transient.clear();
         self.extents.clear();
     }
 
@@ -152,24 +138,66 @@ impl Frame {
         self.add(Role::Post, object, [transform]);
     }
 
+    /// The same on unclamped light: before the tone map, and before the 2D content that lies over all objects.
+    pub fn add_light_post(&mut self, object: &Object<'_>, transform: Affine3) {
+        self.add(Role::LightPost, object, [transform]);
+    }
+
+    /// Adds a picture of floats that starts at zero, and that the object's hook draws once each step. Its mesh spans
+    /// (0, 0) to (1, 1), and its surface is made as a post's. Buffers are numbered from 0 as they are added.
+    pub fn add_buffer(&mut self, object: &Object<'_>, size: [u32; 2]) {
+        let size = size.map(|side| side.clamp(1, Settings::MAX_SIDE));
+        let stretch = Affine3::from_scale(Vec3::new(size[0] as f32, size[1] as f32, 1.0));
+        self.add(Role::Buffer(self.images.buffers.len() as u32), object, [stretch]);
+        self.images.buffers.push(Image { sampler: Some(plan::SMOOTH), ..Image::new(size, Format::Float) });
+    }
+
+    /// Sets how many steps the buffers take in a second, and with that the hooks' `uFrame` and `uTimeDelta`.
+    pub fn set_step_rate(&mut self, rate: f64) {
+        self.simulation.rate = rate;
+        self.hook_uniforms.step = simulation::step_at(self.settings.time, rate);
+        self.hook_uniforms.step_length = (1.0 / rate) as f32;
+    }
+
+    /// Gives the buffers a camera of their own. Those that read the camera start again whenever it moves.
+    pub fn set_buffer_camera(&mut self, camera: &Camera) {
+        self.simulation.camera = Some(*camera);
+    }
+
+    /// Shows the objects alone, in a debug view. The settings must not be linear, and for a wireframe each triangle
+    /// must have barycentric uv.
+    pub(crate) fn set_debug_view(&mut self, view: DebugView) {
+        self.debug_view = Some(view);
+        if let DebugView::Depth { focus } = view {
+            self.engine_uniforms.focus = focus;
+        }
+    }
+
     /// The box around the objects added so far, with an estimate of where `Displace` takes them.
     pub fn bounds(&mut self) -> Bounds {
         self.measure();
         self.extents.along(self, &Affine3::IDENTITY).all
     }
 
-    /// Fits the camera's planes and the shadow maps, and puts the draws in order.
+    /// Fits the camera's planes and the shadow maps, puts the draws in order, and plans the passes.
     pub fn finish(&mut self, camera: &Camera) {
-        (self.seen_from, self.hook_uniforms.camera_position) = (*camera, camera.position);
+        self.seen_from = *camera;
+        self.hook_uniforms.camera_position = camera.position;
         if camera.near.is_none() || camera.far.is_none() || self.lighting.shadow_count() > 0 {
             self.measure();
         }
-        let lens = view::Lens::fit(self, camera);
-        self.camera = lens.view(&self.settings);
-        self.screen = View::screen(self.settings.size);
+        let Settings { size, vertex_snap, .. } = self.settings;
+        let lens = view::Lens::fit(self, camera, size);
+        self.camera = View { vertex_snap, ..lens.view(size) };
+        self.screen = View::screen(size);
         self.engine_uniforms.clip_from_world = self.camera.clip_from_world.transpose();
-        shadow::fit_all(self, &lens);
+        self.images.add(Image::new(size, Format::Bytes));
+        if self.debug_view.is_none() {
+            shadow::fit_all(self, &lens);
+        }
         order::sort(self, camera.position);
+        plan::plan(self);
+        simulation::find_key(self);
     }
 
     /// What holds for the whole picture.
@@ -181,6 +209,17 @@ impl Frame {
     /// of this frame, and leaves the rest of the picture as it was.
     pub fn set_interrupt(&mut self, flag: &Arc<AtomicBool>) {
         self.interrupt = Some(Arc::clone(flag));
+    }
+
+    /// The simulation's passes, and then the others.
+    #[cfg(feature = "gpu")]
+    pub(crate) fn all_passes(&self) -> impl Iterator<Item = &Pass> {
+        self.simulation.passes.iter().chain(&self.passes)
+    }
+
+    /// The curve of the steps that accumulate light.
+    pub(crate) fn curve_of(&self, step: &Step) -> Curve {
+        Curve::ToneMap(self.draws[step.draws.start].surface.shader.tone_map().unwrap_or(ToneMap::None))
     }
 
     pub(crate) fn is_interrupted(&self) -> bool {
@@ -200,8 +239,9 @@ impl Frame {
 
     /// The bytes that it holds on the heap.
     pub(crate) fn heap_size(&self) -> usize {
-        let lists = self.draws.heap_size() + held(&self.transforms) + held(&self.steps) + held(&self.shadow_views);
-        lists + self.lighting.heap_size() + self.extents.heap_size()
+        let lists = self.draws.heap_size() + held(&self.transforms) + held(&self.steps);
+        let graph = held(&self.passes) + self.images.heap_size() + self.simulation.heap_size();
+        lists + graph + self.lighting.heap_size() + self.extents.heap_size()
     }
 
     fn add(&mut self, role: Role, object: &Object<'_>, transforms: impl IntoIterator<Item = Affine3>) -> usize {

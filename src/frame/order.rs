@@ -16,17 +16,31 @@ pub(crate) struct Step {
     pub draws: Range<usize>,
     /// Whether the depth buffer is emptied first, because 2D content lies between these objects and earlier ones.
     pub clears_depth: bool,
+    pub accumulation: Accumulation,
+}
+
+/// Whether a run of steps goes into an accumulation buffer of floats, which is then composited over the picture's bytes.
+/// The buffer starts clear, and its colour is premultiplied.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Accumulation {
+    None,
+    /// Blended colour, so that faint layers add up.
+    Color,
+    /// Unclamped light, solid surfaces' included. It is tone-mapped as it is composited.
+    Light,
 }
 
 impl Step {
     /// For a rasteriser that always tests depth: 2D content ignores it, and objects after that start afresh.
     pub fn needs_empty_depth(&self) -> bool {
-        self.clears_depth || self.kind == StepKind::Overlay
+        self.clears_depth || self.kind.is_flat()
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum StepKind {
+    /// Opaque 2D content, which replaces what it covers: the environment behind a layer, or a hook over an image.
+    Fill,
     /// Opaque and cutout objects of one layer. They test and write depth, so their order only settles ties.
     Solid,
     /// Blended objects of one layer, far to near, one copy to a draw. They test depth and do not write it.
@@ -45,8 +59,8 @@ struct DrawKey {
     added: (u32, u32),
 }
 
-/// Whether a draw is a post hook, its layer and its kind. The draws of one stage make one step.
-type Stage = (bool, i32, StepKind);
+/// The kind of pass that a draw is in, its layer and its kind. The draws of one stage of the scene make one step.
+type Stage = (u8, i32, StepKind);
 
 impl StepKind {
     #[inline]
@@ -54,14 +68,30 @@ impl StepKind {
         match (role, alpha) {
             (Role::Object, Alpha::Blend) => Self::Blended,
             (Role::Object, _) => Self::Solid,
-            _ => Self::Overlay,
+            (Role::Overlay, Alpha::Blend) => Self::Overlay,
+            _ => Self::Fill,
         }
+    }
+
+    #[inline]
+    pub fn is_blended(self) -> bool {
+        matches!(self, Self::Blended | Self::Overlay)
+    }
+
+    /// Whether it is 2D.
+    pub fn is_flat(self) -> bool {
+        matches!(self, Self::Fill | Self::Overlay)
     }
 }
 
 #[inline]
 pub(super) fn stage_of(draw: &Draw) -> Stage {
-    if draw.role == Role::Post { (true, 0, draw.kind) } else { (false, draw.layer, draw.kind) }
+    match draw.role {
+        Role::Object | Role::Overlay => (0, draw.layer, draw.kind),
+        Role::LightPost => (1, 0, draw.kind),
+        Role::Post => (2, 0, draw.kind),
+        Role::Buffer(_) => (3, 0, draw.kind),
+    }
 }
 
 pub(super) fn sort(frame: &mut Frame, eye: Vec3) {
@@ -78,16 +108,17 @@ pub(super) fn sort(frame: &mut Frame, eye: Vec3) {
         });
     });
 
-    let first_post = draws.partition_point(|draw| draw.role != Role::Post);
-    frame.post = first_post..draws.len();
-    let (mut start, mut has_depth, mut is_covered) = (0, false, false);
-    while start < first_post {
-        let (stage, kind) = (stage_of(&draws[start]), draws[start].kind);
-        let (end, is_overlay) = (draws.partition_point(|draw| stage_of(draw) <= stage), kind == StepKind::Overlay);
-        steps.push(Step { kind, draws: start..end, clears_depth: !is_overlay && is_covered });
+    let mut start = 0;
+    let mut has_depth = false;
+    let mut is_covered = false;
+    while let Some(first @ &Draw { kind, role, .. }) = draws.get(start) {
+        let stage = stage_of(first);
+        let end = if role.is_in_scene() { draws.partition_point(|draw| stage_of(draw) <= stage) } else { start + 1 };
+        let clears_depth = !kind.is_flat() && is_covered;
+        steps.push(Step { kind, draws: start..end, clears_depth, accumulation: Accumulation::None });
         start = end;
-        has_depth |= !is_overlay;
-        is_covered = is_overlay && has_depth;
+        has_depth |= kind != StepKind::Overlay;
+        is_covered = kind.is_flat() && has_depth;
     }
 }
 

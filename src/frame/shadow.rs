@@ -4,7 +4,7 @@ use glam::{Affine3, Mat4, Vec2, Vec3, Vec3Swizzles, Vec4};
 
 use super::uniforms::ShadowUniforms;
 use super::view::{LEAST_DEPTH, Lens, look_along, orthographic, perspective};
-use super::{Frame, Settings, View};
+use super::{Dimension, DrawFilter, Format, Frame, Image, ImageId, Load, Output, Pass, Settings, View};
 use crate::model::{Bounds, Light, LightKind};
 
 /// Casters are pushed back by this many texels' worth of their own depth slope. The rest of the bias is the normal
@@ -29,27 +29,29 @@ const CUBE_FACES: [(Vec3, Vec3); 6] = [
     (Vec3::NEG_Z, Vec3::Y),
 ];
 
-/// One square layer of the shadow texture. It holds the depth of every draw that casts shadows.
-pub(crate) type ShadowView = View;
-
 pub(super) fn has_cube(light: &Light) -> bool {
     light.kind == LightKind::Point || (light.kind == LightKind::Spot && light.outer_angle > WIDEST_SPOT)
 }
 
+/// Starts the frame's list of passes with one for each layer of the shadow map array.
 pub(super) fn fit_all(frame: &mut Frame, lens: &Lens) {
+    if frame.lighting.shadow_count() == 0 {
+        return;
+    }
+    let maps = frame.images.add(Image::new([0; 2], Format::Depth));
     for slot in 0..frame.lighting.shadow_count() {
         let Some(&light) = frame.lighting.shadowed().nth(slot) else { break };
         let size = light.shadow_size.clamp(16, Settings::MAX_SIDE);
-        let first_layer = frame.shadow_views.len();
+        let first_layer = frame.passes.len();
         let uniforms = match light.kind {
-            LightKind::Point | LightKind::Spot => fit_local(frame, &light, size),
-            _ => fit_directional(frame, lens, &light, size),
+            LightKind::Point | LightKind::Spot => fit_local(frame, maps, &light, size),
+            _ => fit_directional(frame, maps, lens, &light, size),
         };
         let half = size as f32 / 2.0;
         let texel_from_clip =
             Mat4::from_cols(Vec4::X * half, Vec4::Y * -half, Vec4::Z, Vec4::new(half, half, 0.0, 1.0));
         frame.engine_uniforms.shadows[slot] = ShadowUniforms {
-            texel_from_world: (texel_from_clip * frame.shadow_views[first_layer].clip_from_world).transpose(),
+            texel_from_world: (texel_from_clip * frame.passes[first_layer].view.clip_from_world).transpose(),
             first_layer: first_layer as f32,
             size: size as f32,
             ..uniforms
@@ -57,12 +59,21 @@ pub(super) fn fit_all(frame: &mut Frame, lens: &Lens) {
     }
 }
 
+fn add_layer(frame: &mut Frame, maps: ImageId, view: View) {
+    let layer = frame.passes.len() as u32;
+    let image = &mut frame.images[maps];
+    image.size = image.size.max(view.size);
+    image.dimension = Dimension::Array { layer_count: layer + 1 };
+    let pass = Pass::new(maps, Load::Clear(Vec4::ZERO), view, Output::Depth);
+    frame.passes.push(Pass { layer, filter: DrawFilter::ShadowCasters, ..pass });
+}
+
 /// How much wider than its content a map is.
 fn widening(size: u32) -> f32 {
     size as f32 / (size as f32 - 2.0 * MARGIN_TEXELS)
 }
 
-fn fit_directional(frame: &mut Frame, lens: &Lens, light: &Light, size: u32) -> ShadowUniforms {
+fn fit_directional(frame: &mut Frame, maps: ImageId, lens: &Lens, light: &Light, size: u32) -> ShadowUniforms {
     let light_from_world = look_along(Vec3::ZERO, light.direction, Vec3::Y);
     let extent = frame.extents.along(frame, &light_from_world);
     let farthest = -frame.extents.along(frame, &lens.eye_from_world).all.min.z;
@@ -86,7 +97,7 @@ fn fit_directional(frame: &mut Frame, lens: &Lens, light: &Light, size: u32) -> 
     let depths = depths.grown((depths.half_size().z * 0.01).max(sides.max_element() * 0.01));
     let projection = orthographic(centre, sides / 2.0, -depths.max.z, -depths.min.z);
     let view = View::new(projection, light_from_world, [size; 2]);
-    frame.shadow_views.push(View { depth_limits: [LEAST_DEPTH, 1.0], ..view });
+    add_layer(frame, maps, View { depth_limits: [LEAST_DEPTH, 1.0], ..view });
     ShadowUniforms {
         texel_width: texel.max_element().max(depths.half_size().z * DEPTH_PRECISION),
         inverse_reach_squared: light.shadow_distance.map_or(0.0, |reach| 1.0 / (reach * reach).max(f32::MIN_POSITIVE)),
@@ -94,7 +105,7 @@ fn fit_directional(frame: &mut Frame, lens: &Lens, light: &Light, size: u32) -> 
     }
 }
 
-fn fit_local(frame: &mut Frame, light: &Light, size: u32) -> ShadowUniforms {
+fn fit_local(frame: &mut Frame, maps: ImageId, light: &Light, size: u32) -> ShadowUniforms {
     let around = frame.extents.along(frame, &Affine3::from_translation(-light.position)).without_floor;
     let far = light.range.max(1e-20);
     // `min` passes over the NaN and the infinity that an empty box gives.
@@ -105,7 +116,7 @@ fn fit_local(frame: &mut Frame, light: &Light, size: u32) -> ShadowUniforms {
     let tangent = libm::tanf(half_angle.to_radians()) * widening(size);
     let projection = perspective(Vec2::splat(tangent), near, far);
     for &(direction, up) in faces {
-        frame.shadow_views.push(View::new(projection, look_along(light.position, direction, up), [size; 2]));
+        add_layer(frame, maps, View::new(projection, look_along(light.position, direction, up), [size; 2]));
     }
     ShadowUniforms {
         texel_width: 2.0 * tangent / size as f32,

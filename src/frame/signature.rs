@@ -9,6 +9,17 @@ use glam::{Vec3, Vec4};
 use super::Instance;
 use crate::model::{Detail, Vertex};
 
+/// The entry points of `shaders/gpu.hlsl`. A module has only those that it needs.
+#[cfg(feature = "std")]
+pub mod entry {
+    pub const VERTEX: &str = "VertexMain";
+    pub const PIXEL: &str = "PixelMain";
+    pub const ALPHA_TEST: &str = "AlphaTestMain";
+    pub const AUDIT_VERTEX: &str = "AuditVertexMain";
+    pub const AUDIT_POINT: &str = "AuditPointMain";
+    pub const AUDIT_PIXEL: &str = "AuditPixelMain";
+}
+
 const WORD: usize = size_of::<u32>();
 
 /// What `PixelMain` returns.

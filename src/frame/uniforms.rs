@@ -13,12 +13,13 @@ type PerLight<T> = [T; Lighting::MAX_LIGHTS];
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 pub(crate) struct HookUniforms {
     pub camera_position: Vec3,
-    time: f32,
+    pub(super) time: f32,
     pub ambient: Vec3,
     pub light_count: u32,
-    mouse: Vec4,
-    viewport: Vec2,
-    padding: Vec2,
+    pub(super) mouse: Vec4,
+    pub(super) viewport: Vec2,
+    pub(super) step: i32,
+    pub(super) step_length: f32,
     light_position: PerLight<Vec4>,
     light_direction: PerLight<Vec4>,
     light_color: PerLight<Vec4>,
@@ -30,7 +31,10 @@ pub(crate) struct HookUniforms {
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 pub(crate) struct EngineUniforms {
     pub clip_from_world: Mat4,
-    exposure: Vec4,
+    pub exposure: f32,
+    /// Of the depth view.
+    pub(super) focus: f32,
+    padding: Vec2,
     pub shadows: [ShadowUniforms; Lighting::MAX_SHADOWS],
     /// In the order of `LightLayout`.
     pub lights: PerLight<LightUniforms>,
@@ -99,7 +103,7 @@ impl HookUniforms {
 
 impl EngineUniforms {
     pub(super) fn set(&mut self, settings: &Settings, lighting: &Lighting) {
-        *self = Self { exposure: Vec4::splat(settings.exposure), ..Self::zeroed() };
+        *self = Self { exposure: settings.exposure, ..Self::zeroed() };
         for (uniforms, light) in self.lights.iter_mut().zip(lighting.laid_out()) {
             let cone = cone(light);
             *uniforms = LightUniforms {

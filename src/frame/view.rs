@@ -3,7 +3,7 @@
 use glam::camera::rh::view::look_to_affine3;
 use glam::{Affine3, Mat4, Vec2, Vec3, Vec4};
 
-use super::{Frame, Settings};
+use super::Frame;
 use crate::model::{Camera, Projection};
 
 /// How the world lands on a picture or a shadow map.
@@ -117,9 +117,9 @@ pub(super) struct Lens {
 }
 
 impl Lens {
-    pub fn fit(frame: &Frame, camera: &Camera) -> Self {
+    pub fn fit(frame: &Frame, camera: &Camera, size: [u32; 2]) -> Self {
         let sight = camera.target - camera.position;
-        let Sight { eye_from_world, is_perspective, half_size, .. } = Sight::new(camera, frame.settings.size);
+        let Sight { eye_from_world, is_perspective, half_size, .. } = Sight::new(camera, size);
         let (near, far) = match (camera.near, camera.far) {
             (Some(near), Some(far)) => (near, far),
             (near, far) => {
@@ -141,13 +141,12 @@ impl Lens {
         Self { eye_from_world, is_perspective, half_size, near, far, is_far_fitted: camera.far.is_none() }
     }
 
-    pub fn view(&self, settings: &Settings) -> View {
+    pub fn view(&self, size: [u32; 2]) -> View {
         let projection = match self.is_perspective {
             true => perspective(self.half_size, self.near, self.far),
             false => orthographic(Vec2::ZERO, self.half_size, self.near, self.far),
         };
-        let mut view = View::new(projection, self.eye_from_world, settings.size);
-        view.vertex_snap = settings.vertex_snap;
+        let mut view = View::new(projection, self.eye_from_world, size);
         if self.is_far_fitted && !self.is_perspective {
             view.depth_limits[0] = LEAST_DEPTH;
         }

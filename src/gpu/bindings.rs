@@ -9,11 +9,10 @@ use super::device::Device;
 use super::layouts::{PASS_UNIFORMS, SHADOW_SAMPLER, SHADOW_TEXTURE};
 use super::lists::Lists;
 use super::ring::Ring;
+use super::screen::Screen;
 use super::targets::ShadowMaps;
 use crate::frame::uniforms::{EngineUniforms, HookUniforms};
-use crate::frame::{Frame, Lighting, View, binding};
-
-const MAX_VIEWS: usize = 2 + 6 * Lighting::MAX_SHADOWS;
+use crate::frame::{Frame, Pass, StepUniforms, View, binding};
 
 /// `PassUniforms` in `shaders/gpu.hlsl`, padded to the widest alignment that an adapter may ask for.
 #[repr(C)]
@@ -29,14 +28,6 @@ struct PassUniforms {
 
 const _: () = assert!(size_of::<PassUniforms>() == 256);
 
-/// One of a frame's views.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Eye {
-    Camera,
-    Screen,
-    Shadow(usize),
-}
-
 pub(super) struct Bindings {
     pub shadow_maps: ShadowMaps,
     pub instances: Buffer,
@@ -44,11 +35,12 @@ pub(super) struct Bindings {
     with_shadows: wgpu::BindGroup,
     /// A pass cannot bind the texture that it draws into.
     without_shadows: wgpu::BindGroup,
+    no_shadow_maps: wgpu::TextureView,
     uniforms: Uniforms,
     passes: Vec<PassUniforms>,
 }
 
-/// The parts of the frame's bind group that never change.
+/// The parts of the frame's bind group besides the shadow maps.
 struct Uniforms {
     layout: wgpu::BindGroupLayout,
     hook: Buffer,
@@ -59,10 +51,12 @@ struct Uniforms {
 
 impl Bindings {
     pub fn new(device: &Device, layout: wgpu::BindGroupLayout) -> Result<Self, Error> {
-        let (uniforms, shadow_maps) = (Uniforms::new(device, layout)?, ShadowMaps::new(device, 1, 0)?);
-        let group = uniforms.group(device, &shadow_maps);
+        let uniforms = Uniforms::new(device, layout)?;
+        let shadow_maps = ShadowMaps::new(device, 1, 0)?;
+        let group = uniforms.group(device, &shadow_maps.all);
         let command_usage = if device.has_indirect_draws { BufferUsages::INDIRECT } else { BufferUsages::empty() };
         Ok(Self {
+            no_shadow_maps: shadow_maps.all.clone(),
             shadow_maps,
             instances: device.buffer("instances", 4096, BufferUsages::VERTEX | BufferUsages::COPY_DST)?,
             commands: device.buffer("draw commands", 4096, command_usage | BufferUsages::COPY_DST)?,
@@ -73,14 +67,16 @@ impl Bindings {
         })
     }
 
-    /// The bind group and the dynamic offset for a view.
-    pub fn group(&self, eye: Eye) -> (&wgpu::BindGroup, u32) {
-        let (group, index) = match eye {
-            Eye::Camera => (&self.with_shadows, 0),
-            Eye::Screen => (&self.with_shadows, 1),
-            Eye::Shadow(layer) => (&self.without_shadows, 2 + layer),
-        };
-        (group, (index * size_of::<PassUniforms>()) as u32)
+    /// The bind group and the dynamic offset for the view of the pass with this number, or with `None` for 2D content.
+    pub fn group(&self, pass: &Pass, number: Option<usize>) -> (&wgpu::BindGroup, u32) {
+        let group = if pass.reads.shadow_maps.is_some() { &self.with_shadows } else { &self.without_shadows };
+        (group, (number.map_or(0, |number| number + 1) * size_of::<PassUniforms>()) as u32)
+    }
+
+    /// They hold from the next submission on.
+    pub fn set_uniforms(&self, device: &Device, StepUniforms { hook, engine }: &StepUniforms) {
+        device.write(&self.uniforms.hook, 0, bytes_of(hook));
+        device.write(&self.uniforms.engine, 0, bytes_of(engine));
     }
 
     /// Records the upload of a frame's data, and gives the ring's buffer that carries it.
@@ -91,11 +87,18 @@ impl Bindings {
         encoder: &mut wgpu::CommandEncoder,
         frame: &Frame,
         lists: &Lists,
+        screen: &Screen,
     ) -> Result<Buffer, Error> {
         self.fit_shadow_maps(device, frame)?;
         self.passes.clear();
-        let views = [&frame.camera, &frame.screen].into_iter().chain(&frame.shadow_views);
+        let views = [&frame.screen].into_iter().chain(frame.all_passes().map(|pass| &pass.view));
         self.passes.extend(views.map(|view| PassUniforms::new(view, self.shadow_maps.side)));
+        if self.uniforms.passes.size() < size_of_val(&self.passes[..]) as u64 {
+            make_room(device, "pass uniforms", &mut self.uniforms.passes, cast_slice(&self.passes))?;
+            self.with_shadows = self.uniforms.group(device, &self.shadow_maps.all);
+            self.without_shadows = self.uniforms.group(device, &self.no_shadow_maps);
+        }
+        let screen_settings = [frame.settings.light_scale(), frame.settings.background_color().w];
         let instances = cast_slice(lists.instances());
         let commands = if device.has_indirect_draws { cast_slice(&lists.commands) } else { &[] };
         make_room(device, "instances", &mut self.instances, instances)?;
@@ -104,6 +107,7 @@ impl Bindings {
             (&self.uniforms.hook, bytes_of(&frame.hook_uniforms)),
             (&self.uniforms.engine, bytes_of(&frame.engine_uniforms)),
             (&self.uniforms.passes, cast_slice(&self.passes)),
+            (&screen.settings, bytes_of(&screen_settings)),
             (&self.instances, instances),
             (&self.commands, commands),
         ];
@@ -112,10 +116,10 @@ impl Bindings {
 
     fn fit_shadow_maps(&mut self, device: &Device, frame: &Frame) -> Result<(), Error> {
         // A frame that needs none leaves them, since it may share a window with one that does.
-        let Some(side) = frame.shadow_views.iter().map(|view| view.size[0]).max() else { return Ok(()) };
-        if (side, frame.shadow_views.len()) != (self.shadow_maps.side, self.shadow_maps.layers.len()) {
-            self.shadow_maps = ShadowMaps::new(device, side, frame.shadow_views.len())?;
-            self.with_shadows = self.uniforms.group(device, &self.shadow_maps);
+        let Some((side, layer_count)) = ShadowMaps::wanted_by(frame) else { return Ok(()) };
+        if (side, layer_count) != (self.shadow_maps.side, self.shadow_maps.layers.len()) {
+            self.shadow_maps = ShadowMaps::new(device, side, layer_count)?;
+            self.with_shadows = self.uniforms.group(device, &self.shadow_maps.all);
         }
         Ok(())
     }
@@ -135,7 +139,7 @@ impl Uniforms {
             layout,
             hook: buffer("hooks' frame uniforms", size_of::<HookUniforms>())?,
             engine: buffer("engine uniforms", size_of::<EngineUniforms>())?,
-            passes: buffer("pass uniforms", size_of::<[PassUniforms; MAX_VIEWS]>())?,
+            passes: buffer("pass uniforms", size_of::<[PassUniforms; 32]>())?,
             shadow_sampler: device.raw.create_sampler(&wgpu::SamplerDescriptor {
                 label: Some("shadow comparison"),
                 mag_filter: wgpu::FilterMode::Linear,
@@ -146,13 +150,13 @@ impl Uniforms {
         })
     }
 
-    fn group(&self, device: &Device, shadow_maps: &ShadowMaps) -> wgpu::BindGroup {
+    fn group(&self, device: &Device, shadow_maps: &wgpu::TextureView) -> wgpu::BindGroup {
         let size = wgpu::BufferSize::new(size_of::<PassUniforms>() as u64);
         let resources = [
             (binding::HOOK_FRAME_UNIFORMS.binding, self.hook.as_entire_binding()),
             (binding::ENGINE_UNIFORMS.binding, self.engine.as_entire_binding()),
             (PASS_UNIFORMS, BindingResource::Buffer(wgpu::BufferBinding { buffer: &self.passes, offset: 0, size })),
-            (SHADOW_TEXTURE, BindingResource::TextureView(&shadow_maps.all)),
+            (SHADOW_TEXTURE, BindingResource::TextureView(shadow_maps)),
             (SHADOW_SAMPLER, BindingResource::Sampler(&self.shadow_sampler)),
         ];
         device.bind_group("frame", &self.layout, resources)

@@ -4,10 +4,11 @@ use std::time::Instant;
 
 use wgpu::{BlendState, ColorWrites, LoadOp, TextureUsages, TextureView};
 
-use super::device::{Device, Image};
-use super::screen::{Destination, Screen, Source, Stamp};
+use super::device::{Device, TextureShape};
+use super::screen::{Blit, Screen, Source, attachment};
 use super::textures::byte_format;
 use super::{Error, Gpu};
+use crate::frame::Settings;
 use crate::frame::layer::{Content, Rect, Stack};
 use crate::model::{Id, Picture};
 
@@ -21,7 +22,8 @@ impl Gpu {
     /// The target has the stack's size. Its alpha stays full unless `channels` has it.
     pub fn compose(&mut self, stack: &Stack<'_>, target: &TextureView, channels: ColorWrites) -> Result<(), Error> {
         let is_srgb = target.texture().format().has_srgb_suffix();
-        let mut background = super::targets::shader_color(stack.background, is_srgb);
+        let settings = Settings { background: stack.background, linear: is_srgb, ..Settings::default() };
+        let mut background = super::passes::to_color(settings.background_color());
         background.a = if channels.contains(ColorWrites::ALPHA) { background.a } else { 1.0 };
         let (mut load, mut layer_count) = (LoadOp::Clear(background), 0);
         for (index, layer) in stack.layers() {
@@ -42,16 +44,14 @@ impl Gpu {
                 _ => "lay",
             };
             let blend = (index > 0 || stack.base().is_none()).then_some(BlendState::ALPHA_BLENDING);
-            let stamp = Stamp { entry, blend, channels };
-            self.screen.draw(
-                &self.device,
-                &mut encoder,
-                stamp,
-                &source,
-                Destination { target, load, area: layer.area },
-            );
+            let blit = Blit { blend, channels, ..Blit::new(entry) };
+            self.screen.draw(&self.device, &mut encoder, blit, &source, attachment(target, load), Some(layer.area));
             match recording {
-                Some(recording) => (_, self.stats) = self.submit(encoder, recording)?,
+                Some(recording) => {
+                    let sent = self.submit(encoder, recording)?;
+                    self.stats = sent.stats;
+                    self.check_audit(&sent.submission, sent.audit)?;
+                }
                 None => self.device.submit(encoder).map(drop)?,
             }
             (load, layer_count) = (LoadOp::Load, index + 1);
@@ -60,7 +60,7 @@ impl Gpu {
         self.uploads.truncate(layer_count);
         if layer_count == 0 {
             let mut encoder = self.device.encoder("background");
-            drop(Screen::begin(&mut encoder, "background", target, load));
+            drop(Screen::begin(&mut encoder, "background", attachment(target, load)));
             self.device.submit(encoder)?;
         }
         Ok(())
@@ -74,7 +74,7 @@ impl Gpu {
             Some(upload) if upload.id == id => upload.source,
             kept => {
                 let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST;
-                let make = || device.texture("picture", Image::new(picture.size(), byte_format(false), usage));
+                let make = || device.texture("picture", TextureShape::new(picture.size(), byte_format(false), usage));
                 let source =
                     kept.map_or_else(|| make().map(|view| screen.source(device, view)), |kept| Ok(kept.source))?;
                 write(device, source.view.texture(), picture);

@@ -1,14 +1,17 @@
 //! An open device: what it can do, what has gone wrong on it, and a tally of what it was given.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock, mpsc};
 
 use wgpu::{DownlevelFlags, Features, TextureFormat, TextureUsages};
 
 use super::Error;
+use crate::memo::QuickMap;
 
 const TIMESTAMPS: Features = Features::TIMESTAMP_QUERY.union(Features::TIMESTAMP_QUERY_INSIDE_ENCODERS);
+
+const FLOAT_TARGETS: Features = Features::FLOAT32_BLENDABLE.union(Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES);
 
 /// Which adapters will do.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -27,17 +30,19 @@ pub(super) struct Device {
     pub has_indirect_draws: bool,
     pub has_base_vertex: bool,
     pub has_timestamps: bool,
+    pub is_gl: bool,
     /// Buffers, textures, bind groups and pipelines made since this was last taken.
     pub created: Cell<u64>,
     /// Bytes sent since this was last taken.
     pub uploaded: Cell<u64>,
+    formats: RefCell<QuickMap<TextureFormat, wgpu::TextureFormatFeatures>>,
     loss: Arc<OnceLock<String>>,
     errors: mpsc::Receiver<Error>,
 }
 
 /// The shape of a two-dimensional texture.
 #[derive(Clone, Copy)]
-pub(super) struct Image {
+pub(super) struct TextureShape {
     pub size: [u32; 2],
     pub format: TextureFormat,
     pub usage: TextureUsages,
@@ -47,7 +52,7 @@ pub(super) struct Image {
     pub layers: Option<u32>,
 }
 
-impl Image {
+impl TextureShape {
     pub fn new(size: [u32; 2], format: TextureFormat, usage: TextureUsages) -> Self {
         Self { size, format, usage, levels: 1, samples: 1, layers: None }
     }
@@ -69,7 +74,7 @@ impl Device {
         compatible_surface: Option<&wgpu::Surface<'_>>,
     ) -> Result<Self, Error> {
         let adapter = choose_adapter(instance, request, compatible_surface)?;
-        let features = adapter.features() & (Features::INDIRECT_FIRST_INSTANCE | TIMESTAMPS);
+        let features = adapter.features() & (Features::INDIRECT_FIRST_INSTANCE | TIMESTAMPS | FLOAT_TARGETS);
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("twinlight"),
             required_features: features,
@@ -102,6 +107,8 @@ impl Device {
                 && features.contains(Features::INDIRECT_FIRST_INSTANCE),
             has_base_vertex: flags.contains(DownlevelFlags::BASE_VERTEX),
             has_timestamps: features.contains(TIMESTAMPS),
+            is_gl: adapter.get_info().backend == wgpu::Backend::Gl,
+            formats: RefCell::default(),
             created: Cell::new(0),
             uploaded: Cell::new(0),
             adapter,
@@ -172,8 +179,23 @@ impl Device {
         Error::check_limit(format_args!("the longer side of the {label}"), width.max(height), longest)
     }
 
+    pub fn format_features(&self, format: TextureFormat) -> wgpu::TextureFormatFeatures {
+        *self.formats.borrow_mut().entry(format).or_insert_with(|| self.adapter.get_texture_format_features(format))
+    }
+
+    /// Fails unless a pass can draw into this format.
+    pub fn check_drawable(&self, format: TextureFormat, samples: u32) -> Result<(), Error> {
+        let features = self.format_features(format);
+        if features.allowed_usages.contains(TextureUsages::RENDER_ATTACHMENT)
+            && features.flags.sample_count_supported(samples)
+        {
+            return Ok(());
+        }
+        Err(Error::PastLimit(format!("the GPU cannot draw into {format:?} with {samples} samples")))
+    }
+
     /// Makes a texture, and gives the view of all of it.
-    pub fn texture(&self, label: &str, image: Image) -> Result<wgpu::TextureView, Error> {
+    pub fn texture(&self, label: &str, image: TextureShape) -> Result<wgpu::TextureView, Error> {
         let [width, height] = image.size;
         self.check_size(label, image.size)?;
         let dimension = image.layers.map_or(wgpu::TextureViewDimension::D2, |_| wgpu::TextureViewDimension::D2Array);

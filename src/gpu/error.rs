@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 
+use crate::lanes::LOOP_BUDGET;
 use crate::shader::ShaderError;
 
 #[derive(Debug, thiserror::Error)]
@@ -17,6 +18,9 @@ pub(crate) enum Error {
     PastLimit(String),
     #[error("the GPU's driver refused the frame: {0}")]
     Refused(String),
+    /// Software finds the loop and the pixel.
+    #[error("a loop in {0} passed the budget of {LOOP_BUDGET} iterations")]
+    LoopBudget(String),
     #[error(transparent)]
     Shader(#[from] ShaderError),
 }

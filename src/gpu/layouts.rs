@@ -4,12 +4,14 @@ use wgpu::{BindGroupLayout, BindingType, SamplerBindingType, TextureSampleType, 
 
 use super::Error;
 use super::device::Device;
+use super::inputs::Input;
 use super::lookups::Extra;
 use crate::frame::{HookValues, binding};
 
 pub(super) const FRAME_GROUP: u32 = binding::ENGINE_UNIFORMS.group;
 pub(super) const MATERIAL_GROUP: u32 = binding::MATERIAL_UNIFORMS.group;
 pub(super) const HOOK_GROUP: u32 = binding::HOOK_UNIFORMS.group;
+pub(super) const INPUT_GROUP: u32 = 3;
 
 // The bindings of the frame's group that only the GPU has.
 pub(super) const PASS_UNIFORMS: u32 = 2;
@@ -21,6 +23,7 @@ const BUILT_IN_TEXTURES: usize = 2;
 
 const UNIFORMS: BindingType = uniforms(false);
 const TEXTURE: BindingType = texture(TextureSampleType::Float { filterable: true }, TextureViewDimension::D2);
+const UNFILTERED: TextureSampleType = TextureSampleType::Float { filterable: false };
 const SAMPLER: BindingType = BindingType::Sampler(SamplerBindingType::Filtering);
 
 /// A number in a bind group, and what is bound there.
@@ -59,19 +62,34 @@ impl Layouts {
     }
 }
 
-/// One texture, at binding 0.
-pub(super) fn lone_texture(device: &Device) -> BindGroupLayout {
-    layout(device, "lone texture", &[(0, TEXTURE)])
+/// What `shaders/screen.wgsl` reads.
+pub(super) fn screen(device: &Device, multisampled: bool) -> BindGroupLayout {
+    let source =
+        BindingType::Texture { sample_type: UNFILTERED, view_dimension: TextureViewDimension::D2, multisampled };
+    layout(device, "screen", &[(0, source), (1, UNIFORMS)])
+}
+
+pub(super) fn inputs(inputs: &[Input]) -> Vec<Binding> {
+    let kind = |input: &Input| {
+        if input.is_filtered_by_hardware() { TEXTURE } else { texture(UNFILTERED, TextureViewDimension::D2) }
+    };
+    (0..).zip(inputs.iter().map(kind)).collect()
 }
 
 /// What a hook declares.
-pub(super) fn hook(device: &Device, label: &str, values: &HookValues, extras: &[Extra]) -> Result<Vec<Binding>, Error> {
-    let HookValues { uniforms, textures, samplers } = values;
+pub(super) fn hook(
+    device: &Device,
+    label: &str,
+    values: &HookValues,
+    extras: &[Extra],
+    inputs: &[Input],
+) -> Result<Vec<Binding>, Error> {
+    let HookValues { uniforms, textures, samplers, .. } = values;
     let room = |limit: u32| (limit as usize).saturating_sub(BUILT_IN_TEXTURES);
     let limits = [
         (
             "number of textures and their colour tables",
-            textures.len() + extras.len(),
+            textures.len() + extras.len() + inputs.len(),
             room(device.limits.max_sampled_textures_per_shader_stage),
         ),
         ("number of samplers", samplers.len(), room(device.limits.max_samplers_per_shader_stage)),

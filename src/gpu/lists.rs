@@ -1,4 +1,4 @@
-//! What each view draws: the copies that it can see, and the commands that draw them.
+//! What each pass draws: the copies that it can see, and the commands that draw them.
 
 use std::ops::Range;
 
@@ -10,7 +10,7 @@ use super::cull::Frustum;
 use super::packets::Packets;
 use super::pool::Pool;
 use super::store::{Keyed, Orders, State};
-use crate::frame::{Frame, Instance, Role, View};
+use crate::frame::{Frame, Instance, Pass, Role};
 use crate::model::Bounds;
 
 /// Commands that need the same state.
@@ -30,8 +30,8 @@ pub(super) struct Lists {
     instances: Vec<Instance>,
     instance_count: u32,
     runs: Vec<Run>,
-    /// The runs of the picture, and then of each shadow map.
-    views: Vec<Range<usize>>,
+    /// The runs of each pass.
+    passes: Vec<Range<usize>>,
     /// The group and transform of each copy in the current view.
     visible: Vec<(u32, u32)>,
     /// For each packet: first how many of its copies are in view, and then where the next one goes.
@@ -42,15 +42,17 @@ impl Lists {
     pub fn build(&mut self, frame: &Frame, packets: &Packets, orders: &Orders, pool: &Pool) {
         self.commands.clear();
         self.runs.clear();
-        self.views.clear();
+        self.passes.clear();
+        self.submitted = 0;
+        self.culled = 0;
         self.instance_count = 0;
-        for (index, view) in [&frame.camera].into_iter().chain(&frame.shadow_views).enumerate() {
-            let is_shadow = index > 0;
-            let total = self.cull(frame, packets, view, is_shadow);
-            if !is_shadow {
-                (self.submitted, self.culled) = (total, total - self.visible.len() as u64);
+        for (pass, order) in frame.all_passes().zip(&orders.passes) {
+            let total = self.cull(frame, packets, pass);
+            if pass.is_shown() {
+                self.submitted += total;
+                self.culled += total - self.visible.len() as u64;
             }
-            self.add_commands(if is_shadow { &orders.shadows } else { &orders.picture }, pool);
+            self.add_commands(&orders.keyed[order.keyed.clone()], pool);
             self.add_instances(frame, packets);
         }
     }
@@ -59,25 +61,28 @@ impl Lists {
         &self.instances[..self.instance_count as usize]
     }
 
-    pub fn shadow_runs(&self, layer: usize) -> &[Run] {
-        &self.runs[self.views[1 + layer].clone()]
-    }
-
-    pub fn step_runs(&self, step: usize) -> &[Run] {
-        let runs = &self.runs[self.views[0].clone()];
+    /// All the draws of a depth-only pass are its step 0.
+    pub fn runs(&self, pass: usize, step: usize) -> &[Run] {
+        let runs = &self.runs[self.passes[pass].clone()];
         let start_of = |step: usize| runs.partition_point(|run| (run.step as usize) < step);
         &runs[start_of(step)..start_of(step + 1)]
     }
 
     /// Lists and counts the copies in view, and gives the number that were tried.
-    fn cull(&mut self, frame: &Frame, packets: &Packets, view: &View, is_shadow: bool) -> u64 {
+    fn cull(&mut self, frame: &Frame, packets: &Packets, pass: &Pass) -> u64 {
         self.visible.clear();
         self.cursors.clear();
         self.cursors.resize(packets.packets.len(), 0);
-        let frustum = Frustum::new(view);
+        let frustum = Frustum::new(&pass.view);
         let mut total = 0;
-        for (index, group) in (0..).zip(&packets.groups).filter(|(_, group)| group.casts_shadows || !is_shadow) {
-            let (draw, before) = (&frame.draws[group.draw as usize], self.visible.len());
+        let first_of = |draw: usize| packets.groups.partition_point(|group| (group.draw as usize) < draw);
+        let own = first_of(pass.draws.start)..first_of(pass.draws.end);
+        for (index, group) in (own.start as u32..).zip(&packets.groups[own]) {
+            let draw = &frame.draws[group.draw as usize];
+            if !pass.includes(group.draw as usize, draw) {
+                continue;
+            }
+            let before = self.visible.len();
             let (bounds, first) = (draw.bounds.filter(|_| draw.role == Role::Object), group.transforms.start);
             let transform = &frame.transforms[first as usize];
             // Most lone copies that show have their middle in view, which is far quicker to find out.
@@ -127,7 +132,7 @@ impl Lists {
                 first_instance,
             });
         }
-        self.views.push(first_run..self.runs.len());
+        self.passes.push(first_run..self.runs.len());
     }
 
     /// The last step of a counting sort, which keeps the cost linear in the number of copies.

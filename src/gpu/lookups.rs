@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use naga::{AddressSpace, Arena, Expression, Function, GlobalVariable, Handle, ResourceBinding, Statement};
+use naga::{AddressSpace, Arena, Block, Expression, Function, GlobalVariable, Handle, ResourceBinding, Statement};
 
 use super::Error;
 use super::layouts::HOOK_GROUP;
@@ -49,6 +49,36 @@ pub(super) fn binding_of(resource: &GlobalVariable) -> Binding {
 
 pub(super) fn global(function: &Function, expression: Handle<Expression>) -> Option<Global> {
     if let Expression::GlobalVariable(global) = function.expressions[expression] { Some(global) } else { None }
+}
+
+/// One of those that `name_resources_directly` was given.
+pub(super) fn function_named(module: &naga::Module, name: &str) -> Handle<Function> {
+    module.functions.fetch_if(|function| function.name.as_deref() == Some(name)).expect("the library has it")
+}
+
+/// Puts the call that `replace` gives, if any, in the place of each expression.
+pub(super) fn replace_lookups(
+    module: &mut naga::Module,
+    mut replace: impl FnMut(&mut Arena<GlobalVariable>, &mut Function, Handle<Expression>) -> Option<Statement>,
+) {
+    let naga::Module { functions, entry_points, global_variables: globals, .. } = module;
+    for function in hlsl::ir::all_functions(functions, entry_points) {
+        let mut body = std::mem::take(&mut function.body);
+        // A call is a statement, so runs of expressions are taken apart.
+        hlsl::ir::visit_blocks(&mut body, &mut |block: &mut Block| {
+            for (statement, span) in std::mem::take(block).span_into_iter() {
+                let Statement::Emit(run) = statement else {
+                    block.push(statement, span);
+                    continue;
+                };
+                for expression in run {
+                    let emit = Statement::Emit(naga::Range::new_from_bounds(expression, expression));
+                    block.push(replace(globals, function, expression).unwrap_or(emit), span);
+                }
+            }
+        });
+        function.body = body;
+    }
 }
 
 /// Copies each function for each set of textures and samplers that it is given, so that every lookup names globals.

@@ -10,10 +10,10 @@ use super::cache::{Cache, Handle};
 use super::device::Device;
 use super::lookups::Extra;
 use super::pipelines::Module;
-use super::targets::Backdrop;
+use super::targets::Targets;
 use super::textures::Textures;
-use crate::frame::{Surface, binding};
-use crate::model::Id;
+use crate::frame::{Frame, Reads, Surface, binding};
+use crate::model::{Encoding, Id, Texture};
 
 pub(super) struct Material {
     pub material_group: wgpu::BindGroup,
@@ -22,26 +22,29 @@ pub(super) struct Material {
 
 pub(super) struct Materials {
     pub textures: Textures,
-    /// By surface and, for a post hook, by backdrop.
-    pub groups: Cache<(Id, Option<Id>), Material>,
+    /// By surface, and by module if that has extra bindings.
+    pub groups: Cache<(Id, Option<Handle>), Material>,
+    /// By surface, module, the pass's images and their generation.
+    pub input_groups: Cache<(Id, Handle, Reads, Id), wgpu::BindGroup>,
+    /// Stands in for an image that a pass lacks.
+    zero: Arc<Texture>,
     layout: wgpu::BindGroupLayout,
 }
 
 impl Materials {
     pub fn new(layout: wgpu::BindGroupLayout) -> Self {
-        Self { textures: Textures::new(), groups: Cache::default(), layout }
+        let zero = Arc::new(Texture::without_mips(1, 1, &[[0; 4]], Encoding::Plain));
+        Self { textures: Textures::new(), groups: Cache::default(), input_groups: Cache::default(), zero, layout }
     }
 
-    /// A backdrop stands in for the surface's own texture.
     pub fn get(
         &mut self,
         device: &Device,
         surface: &Arc<Surface>,
-        module: &Module,
-        backdrop: Option<&Arc<Backdrop>>,
+        (handle, module): (Handle, &Module),
         now: Instant,
     ) -> Result<Handle, Error> {
-        let Self { textures, groups, layout } = self;
+        let Self { textures, groups, layout, .. } = self;
         // A texture is in use for as long as a bind group that holds it is.
         for texture in surface.hook.textures_with(&surface.material) {
             textures.get(device, texture, now)?;
@@ -49,24 +52,44 @@ impl Materials {
         let make = || {
             let uniforms = uniform_buffer(device, "material", bytemuck::cast_slice(&surface.uniforms))?;
             let sampler = textures.sampler(device, surface.material.sampler);
-            let own = &textures.get(device, surface.material.texture.as_ref(), now)?.view;
-            let texture = backdrop.map_or(own, |picture| &picture.view).clone();
+            let texture = textures.get(device, surface.material.texture.as_ref(), now)?.view.clone();
             let resources = [
                 (binding::MATERIAL_UNIFORMS.binding, uniforms.as_entire_binding()),
                 (binding::TEXTURE.binding, BindingResource::TextureView(&texture)),
                 (binding::SAMPLER.binding, BindingResource::Sampler(&sampler)),
             ];
             let material_group = device.bind_group(&format!("material for {}", module.label), layout, resources);
-            Ok(Material { material_group, hook_group: hook_group(device, textures, module, surface, &texture, now)? })
+            Ok(Material { material_group, hook_group: hook_group(device, textures, module, surface, now)? })
         };
-        match backdrop {
-            Some(backdrop) => groups.get((surface.id, Some(backdrop.id)), backdrop, now, make),
-            None => groups.get((surface.id, None), surface, now, make),
-        }
+        groups.get((surface.id, (!module.extras.is_empty()).then_some(handle)), surface, now, make)
+    }
+
+    /// The group of the images that a surface reads, if it reads any.
+    pub fn inputs(
+        &mut self,
+        device: &Device,
+        surface: &Surface,
+        (handle, module): (Handle, &Module),
+        (frame, reads, targets): (&Frame, &Reads, &Targets),
+        now: Instant,
+    ) -> Result<Option<Handle>, Error> {
+        let Some((layout, inputs)) = &module.inputs else { return Ok(None) };
+        let zero = self.textures.get(device, Some(&self.zero), now)?;
+        let make = || {
+            let views = inputs.iter().map(|input| {
+                let image = reads.bound(frame, surface).find(|(own, _)| *own == input.binding).and_then(|own| own.1);
+                let target = image.and_then(|image| targets.images[image].as_ref());
+                BindingResource::TextureView(target.map_or(&zero.view, |target| &target.read))
+            });
+            Ok(device.bind_group(&format!("images for {}", module.label), layout, (0..).zip(views)))
+        };
+        let key = (surface.id, handle, *reads, *targets.generation);
+        self.input_groups.get(key, &targets.generation, now, make).map(Some)
     }
 
     pub fn sweep(&mut self, now: Instant) {
         self.groups.sweep(now, |_| {});
+        self.input_groups.sweep(now, |_| {});
         self.textures.sweep(now);
     }
 }
@@ -82,7 +105,6 @@ fn hook_group(
     textures: &mut Textures,
     module: &Module,
     surface: &Surface,
-    material_texture: &wgpu::TextureView,
     now: Instant,
 ) -> Result<wgpu::BindGroup, Error> {
     let (label, values) = (format!("uniforms of {}", module.label), &surface.hook);
@@ -94,8 +116,7 @@ fn hook_group(
     }
     for &Extra { binding, original, is_table } in &module.extras {
         let own = textures.get(device, surface.texture(original), now)?;
-        let again = if original == binding::TEXTURE { material_texture } else { &own.view };
-        views.push((binding, own.table.as_ref().filter(|_| is_table).unwrap_or(again).clone()));
+        views.push((binding, own.table.as_ref().filter(|_| is_table).unwrap_or(&own.view).clone()));
     }
     let samplers: Vec<_> =
         values.samplers.iter().map(|&(binding, how)| (binding, textures.sampler(device, how))).collect();

@@ -1,15 +1,19 @@
 //! Turns a frame into pixels with wgpu.
 //!
 //! `packets` merges the frame's draws, `store` uploads what they lack and sorts them, `lists` culls their copies for
-//! each view and writes the commands, `bindings` sends all that through the `ring`, and `passes` records it.
+//! each pass and writes the commands, `bindings` sends all that through the `ring`, and `passes` records it.
 
+mod audit;
 mod bindings;
 mod cache;
+mod canvas;
+mod commands;
 mod compose;
 mod cull;
 mod device;
 mod error;
 mod gl;
+mod inputs;
 mod layouts;
 mod lists;
 mod lookups;
@@ -31,9 +35,12 @@ mod textures;
 #[cfg(feature = "window")]
 mod window;
 
+use std::ops::Range;
 use std::time::{Duration, Instant};
 
+use audit::{Audit, Audits};
 use bindings::Bindings;
+use commands::Sources;
 use device::Device;
 pub(crate) use device::Request;
 pub(crate) use error::Error;
@@ -47,8 +54,11 @@ use spare::Loan;
 use store::{Orders, Store};
 use targets::Targets;
 
-use crate::frame::Frame;
+use crate::frame::{Frame, ImageId, StepUniforms};
 use crate::model::Picture;
+
+/// The GPU gets at most so many steps ahead of being waited for.
+const STEPS_IN_FLIGHT: u32 = 32;
 
 /// What a frame cost.
 #[derive(Clone, Copy, Debug, Default)]
@@ -76,9 +86,10 @@ pub(crate) struct Gpu {
     screen: Screen,
     readback: Readback,
     /// The first are for frames that are read back, and the rest for each layer of a stack.
-    targets: Vec<Option<Targets>>,
+    targets: Vec<Targets>,
     /// For each layer.
     uploads: Vec<Option<compose::Upload>>,
+    audits: Audits,
     packets: Packets,
     orders: Orders,
     lists: Lists,
@@ -92,14 +103,20 @@ pub(crate) struct Gpu {
 struct Recording {
     picture: Source,
     staging: wgpu::Buffer,
+    audit: Option<Audit>,
+    stats: Stats,
+}
+
+struct Submitted {
+    submission: wgpu::SubmissionIndex,
+    audit: Option<Audit>,
     stats: Stats,
 }
 
 /// A frame that the GPU is drawing.
 pub(crate) struct InFlight {
-    submission: wgpu::SubmissionIndex,
+    sent: Submitted,
     parcel: Parcel,
-    stats: Stats,
 }
 
 impl Gpu {
@@ -119,10 +136,11 @@ impl Gpu {
             bindings: Bindings::new(&device, store.layouts.frame.clone())?,
             store,
             ring: Ring::new(),
-            screen: Screen::new(&device),
+            screen: Screen::new(&device)?,
             readback: Readback::new(&device)?,
             targets: Vec::new(),
             uploads: Vec::new(),
+            audits: Audits::default(),
             packets: Packets::default(),
             orders: Orders::default(),
             lists: Lists::default(),
@@ -151,16 +169,17 @@ impl Gpu {
         self.readback.start_clock(&mut encoder);
         let recording = self.record(frame, 0, &mut encoder, start)?;
         let parcel = self.readback.pack(&self.device, &mut encoder, recording.picture.view.texture())?;
-        let (submission, stats) = self.submit(encoder, recording)?;
+        let sent = self.submit(encoder, recording)?;
         parcel.start_mapping();
-        Ok(InFlight { submission, parcel, stats })
+        Ok(InFlight { sent, parcel })
     }
 
     /// Waits for a frame's pixels.
     pub fn receive(&mut self, frame: InFlight, picture: &mut Picture) -> Result<(), Error> {
-        self.device.wait(Some(frame.submission))?;
+        self.device.wait(Some(frame.sent.submission.clone()))?;
         self.device.check()?;
-        self.stats = Stats { gpu_time: self.readback.unpack(&self.device, frame.parcel, picture)?, ..frame.stats };
+        self.check_audit(&frame.sent.submission, frame.sent.audit)?;
+        self.stats = Stats { gpu_time: self.readback.unpack(&self.device, frame.parcel, picture)?, ..frame.sent.stats };
         Ok(())
     }
 
@@ -172,35 +191,96 @@ impl Gpu {
         encoder: &mut wgpu::CommandEncoder,
         now: Instant,
     ) -> Result<Recording, Error> {
-        let Self { device, store, bindings, packets, orders, lists, .. } = self;
+        let Self { device, store, bindings, screen, packets, orders, lists, .. } = self;
         device.check()?;
         if frame.settings.format.is_board() {
             return Err(Error::PastLimit("a GPU does not draw a board's frame".to_owned()));
         }
-        // Targets that do not suit are dropped before the next are made.
-        self.targets.resize_with(self.targets.len().max(slot + 1), || None);
-        let kept = self.targets[slot].take().filter(|targets| targets.suit(frame));
-        let targets = self.targets[slot].insert(kept.map_or_else(|| Targets::new(device, &self.screen, frame), Ok)?);
+        self.targets.resize_with(self.targets.len().max(slot + 1), Targets::default);
+        self.targets[slot].fit(device, screen, frame)?;
 
         packets.collect(frame);
         store.now = now;
-        let sorted = store.sort(device, frame, targets, &packets.packets, orders);
+        let sorted = store.sort(device, frame, &self.targets[slot], &packets.packets, orders);
         store.sweep();
         sorted?;
         lists.build(frame, packets, orders, &store.pool);
-        let staging = bindings.fill(device, &self.ring, encoder, frame, lists)?;
+        let staging = bindings.fill(device, &self.ring, encoder, frame, lists, screen)?;
 
         let mut stats = Stats { submitted: lists.submitted, culled: lists.culled, ..Stats::default() };
-        Recorder { device, store, bindings, lists, targets, frame, stats: &mut stats }
-            .record(encoder, &mut self.screen);
-        Ok(Recording { picture: targets.picture.clone(), staging, stats })
+        if !frame.images.buffers.is_empty() {
+            self.run_steps(frame, slot, encoder, &mut stats)?;
+        }
+        let first = frame.simulation.passes.len();
+        let audit = self.record_passes(frame, slot, first..first + frame.passes.len(), encoder, &mut stats)?;
+        let picture = self.targets[slot].images[ImageId::PICTURE].as_ref().map(|target| target.drawn.clone());
+        Ok(Recording { picture: picture.expect("every frame has a picture"), staging, audit, stats })
     }
 
-    fn submit(
-        &self,
-        encoder: wgpu::CommandEncoder,
-        recording: Recording,
-    ) -> Result<(wgpu::SubmissionIndex, Stats), Error> {
+    /// Brings the buffers up to the frame's time. Each pass of each step has uniforms of its own, and so a submission.
+    fn run_steps(
+        &mut self,
+        frame: &Frame,
+        slot: usize,
+        encoder: &mut wgpu::CommandEncoder,
+        stats: &mut Stats,
+    ) -> Result<(), Error> {
+        let steps =
+            self.targets[slot].progress.take_steps(frame).map_err(|cause| Error::PastLimit(cause.to_string()))?;
+        if steps.start == 0 {
+            self.recorder(frame, slot, encoder, None, stats).clear_buffers();
+        }
+        self.device.submit(std::mem::replace(encoder, self.device.encoder("frame")))?;
+        for step in steps.clone() {
+            for (number, pass) in frame.simulation.passes.iter().enumerate() {
+                self.bindings.set_uniforms(&self.device, &StepUniforms::new(frame, pass, step));
+                let mut encoder = self.device.encoder("step");
+                let audit = self.record_passes(frame, slot, number..number + 1, &mut encoder, stats)?;
+                self.check_audit(&self.device.submit(encoder)?, audit)?;
+            }
+            if (step - steps.start + 1).is_multiple_of(STEPS_IN_FLIGHT) {
+                self.device.wait(None)?;
+            }
+        }
+        self.targets[slot].progress.reach(steps.end);
+        let uniforms = StepUniforms { hook: frame.hook_uniforms, engine: frame.engine_uniforms };
+        self.bindings.set_uniforms(&self.device, &uniforms);
+        Ok(())
+    }
+
+    /// `numbers` are among all of the frame's passes. Gives their audit, if they have one.
+    fn record_passes(
+        &mut self,
+        frame: &Frame,
+        slot: usize,
+        numbers: Range<usize>,
+        encoder: &mut wgpu::CommandEncoder,
+        stats: &mut Stats,
+    ) -> Result<Option<Audit>, Error> {
+        let audit_count = self.orders.passes[numbers.clone()].iter().map(|order| order.audit_count).sum();
+        let mut audit = (audit_count > 0).then(|| self.audits.take(&self.device, audit_count)).transpose()?;
+        for (number, pass) in numbers.clone().zip(frame.all_passes().skip(numbers.start)) {
+            let canvas = self.orders.passes[number].canvas;
+            self.recorder(frame, slot, encoder, audit.as_mut(), stats).record(number, pass, canvas)?;
+        }
+        audit.iter().for_each(|audit| audit.resolve(encoder));
+        Ok(audit)
+    }
+
+    fn recorder<'a>(
+        &'a mut self,
+        frame: &'a Frame,
+        slot: usize,
+        encoder: &'a mut wgpu::CommandEncoder,
+        audit: Option<&'a mut Audit>,
+        stats: &'a mut Stats,
+    ) -> Recorder<'a> {
+        let Self { device, store, bindings, lists, screen, targets, .. } = self;
+        let sources = Sources { device, store, bindings, lists };
+        Recorder { sources, screen, targets: &mut targets[slot], frame, encoder, audit, stats }
+    }
+
+    fn submit(&self, encoder: wgpu::CommandEncoder, recording: Recording) -> Result<Submitted, Error> {
         let submission = self.device.submit(encoder)?;
         self.ring.recall(&recording.staging);
         let stats = Stats {
@@ -210,6 +290,13 @@ impl Gpu {
             cpu_time: self.store.now.elapsed(),
             ..recording.stats
         };
-        Ok((submission, stats))
+        Ok(Submitted { submission, audit: recording.audit, stats })
+    }
+
+    /// Waits for a submission only if it has an audit.
+    fn check_audit(&mut self, submission: &wgpu::SubmissionIndex, audit: Option<Audit>) -> Result<(), Error> {
+        let Some(audit) = audit else { return Ok(()) };
+        self.device.wait(Some(submission.clone()))?;
+        self.audits.check(&self.device, audit)
     }
 }

@@ -6,12 +6,11 @@
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use naga::{Arena, Block, Expression, Function, GlobalVariable, Handle, Literal, SampleLevel, Span, Statement};
+use naga::{Arena, Expression, Function, GlobalVariable, Handle, Literal, SampleLevel, Span, Statement};
 
 use super::Error;
-use super::lookups::{Extras, Global, binding_of, global, name_resources_directly};
+use super::lookups::{Extras, Global, binding_of, function_named, global, name_resources_directly, replace_lookups};
 use crate::frame::Surface;
-use crate::hlsl;
 use crate::model::format::{Texels, unpack_565};
 use crate::model::{Filter, TexelFormat, Texture, Wrap};
 
@@ -66,23 +65,14 @@ pub(super) fn decode_in_shader(module: &mut naga::Module, surface: &Surface, ext
     ];
     let constants = constants.map(|(name, number)| format!("const narrow__{name} = {number}u;\n"));
     name_resources_directly(module, &(constants.concat() + LIBRARY))?;
-    let named = |name| module.functions.iter().find(|(_, function)| function.name.as_deref() == Some(name));
-    let (Some((sample, _)), Some((load, _))) = (named("narrow__sample"), named("narrow__load")) else {
-        unreachable!("the library has both functions");
-    };
-    let naga::Module { functions, entry_points, global_variables: globals, .. } = module;
-    let mut rewriter = Rewriter { surface, globals, extras, tables: HashMap::new(), sample, load };
-    for function in hlsl::ir::all_functions(functions, entry_points) {
-        let mut body = std::mem::take(&mut function.body);
-        hlsl::ir::visit_blocks(&mut body, &mut |block| rewriter.rewrite(function, block));
-        function.body = body;
-    }
+    let [sample, load] = ["narrow__sample", "narrow__load"].map(|name| function_named(module, name));
+    let mut rewriter = Rewriter { surface, extras, tables: HashMap::new(), sample, load };
+    replace_lookups(module, |globals, function, lookup| rewriter.call(globals, function, lookup));
     Ok(())
 }
 
 struct Rewriter<'a> {
     surface: &'a Surface,
-    globals: &'a mut Arena<GlobalVariable>,
     extras: &'a mut Extras,
     /// Of each narrow texture that is read.
     tables: HashMap<Global, Global>,
@@ -91,22 +81,13 @@ struct Rewriter<'a> {
 }
 
 impl Rewriter<'_> {
-    /// A call is a statement, so runs of expressions are taken apart.
-    fn rewrite(&mut self, function: &mut Function, block: &mut Block) {
-        for (statement, span) in std::mem::take(block).span_into_iter() {
-            let Statement::Emit(run) = statement else {
-                block.push(statement, span);
-                continue;
-            };
-            for expression in run {
-                let emit = Statement::Emit(naga::Range::new_from_bounds(expression, expression));
-                block.push(self.call(function, expression).unwrap_or(emit), span);
-            }
-        }
-    }
-
     /// The call that takes the place of an expression, if that reads a narrow texture.
-    fn call(&mut self, function: &mut Function, lookup: Handle<Expression>) -> Option<Statement> {
+    fn call(
+        &mut self,
+        globals: &mut Arena<GlobalVariable>,
+        function: &mut Function,
+        lookup: Handle<Expression>,
+    ) -> Option<Statement> {
         // The compiler names the level of every lookup.
         let (image, sampler, coordinate, level) = match function.expressions[lookup] {
             Expression::ImageLoad { image, coordinate, level: Some(level), .. } => (image, None, coordinate, level),
@@ -116,9 +97,9 @@ impl Rewriter<'_> {
             _ => return None,
         };
         let stored = global(function, image)?;
-        let Narrow { is_word, has_levels } = Narrow::of(self.surface.texture(binding_of(&self.globals[stored]))?)?;
-        let table = *self.tables.entry(stored).or_insert_with(|| self.extras.add(self.globals, stored, true));
-        let sampler = sampler.map(|sampler| self.surface.sampler(binding_of(&self.globals[sampler])));
+        let Narrow { is_word, has_levels } = Narrow::of(self.surface.texture(binding_of(&globals[stored]))?)?;
+        let table = *self.tables.entry(stored).or_insert_with(|| self.extras.add(globals, stored, true));
+        let sampler = sampler.map(|sampler| self.surface.sampler(binding_of(&globals[sampler])));
 
         let how = sampler.into_iter().flat_map(|how| [how.filter as u32, how.wrap[0] as u32, how.wrap[1] as u32]);
         let constants = [is_word, has_levels].map(Literal::Bool).into_iter().chain(how.map(Literal::U32));

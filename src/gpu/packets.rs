@@ -8,7 +8,7 @@ use crate::model::Id;
 
 /// All the copies of one mesh with one surface in one step, or those that follow each other where order matters.
 pub(super) struct Packet {
-    /// Into the frame's steps. Each post hook counts as one more step after them.
+    /// Into the frame's steps.
     pub step: u32,
     /// The first of its draws, which stands for them all.
     pub draw: u32,
@@ -21,7 +21,6 @@ pub(super) struct Group {
     pub packet: u32,
     pub draw: u32,
     pub transforms: Range<u32>,
-    pub casts_shadows: bool,
 }
 
 #[derive(Default)]
@@ -37,12 +36,10 @@ impl Packets {
     pub fn collect(&mut self, frame: &Frame) {
         self.packets.clear();
         self.groups.clear();
-        let steps = frame.steps.iter().map(|step| (step.draws.clone(), step.kind == StepKind::Solid));
-        let post = frame.post.clone().map(|draw| (draw..draw + 1, false));
-        for (step, (draws, may_reorder)) in steps.chain(post).enumerate() {
+        for (number, step) in (0..).zip(&frame.steps) {
             self.open.clear();
-            for index in draws {
-                self.add(frame, step as u32, index, may_reorder);
+            for index in step.draws.clone() {
+                self.add(frame, number, index, step.kind == StepKind::Solid);
             }
         }
     }
@@ -63,7 +60,6 @@ impl Packets {
                 packet: *packet,
                 draw: index as u32,
                 transforms: start..start + alike.len() as u32,
-                casts_shadows: draw.cast_shadows,
             });
             start += alike.len() as u32;
         }

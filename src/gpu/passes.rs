@@ -1,167 +1,248 @@
-//! Records a frame's render passes.
+//! Records one of a frame's passes, as one or more of wgpu's.
 
-use wgpu::util::DrawIndexedIndirectArgs;
-use wgpu::{CommandEncoder, LoadOp, RenderPass, StoreOp};
+use std::ops::Range;
 
-use super::Stats;
-use super::bindings::{Bindings, Eye};
-use super::device::Device;
-use super::layouts::{FRAME_GROUP, HOOK_GROUP, MATERIAL_GROUP};
-use super::lists::{Lists, Run};
-use super::screen::{Destination, Screen, Stamp, attachment};
-use super::store::{State, Store};
-use super::targets::{Targets, background};
-use crate::frame::{Frame, StepKind};
+use wgpu::{BlendState, CommandEncoder, LoadOp, RenderPassColorAttachment, StoreOp, TextureFormat, TextureView};
+
+use super::audit::Audit;
+use super::canvas::Canvas;
+use super::commands::{Commands, Sources};
+use super::screen::{Blit, Screen, Source, attachment};
+use super::targets::{Attachment, DEPTH_FORMAT, Target, Targets};
+use super::{Error, Stats};
+use crate::frame::{Accumulation, Frame, ImageId, Load, Pass, StepKind};
 
 pub(super) struct Recorder<'a> {
-    pub device: &'a Device,
-    pub store: &'a Store,
-    pub bindings: &'a Bindings,
-    pub lists: &'a Lists,
-    pub targets: &'a Targets,
+    pub sources: Sources<'a>,
+    pub screen: &'a mut Screen,
+    pub targets: &'a mut Targets,
     pub frame: &'a Frame,
+    pub encoder: &'a mut CommandEncoder,
+    pub audit: Option<&'a mut Audit>,
     pub stats: &'a mut Stats,
 }
 
-/// A pass, and what has been set in it.
-struct OpenPass<'a> {
-    raw: RenderPass<'a>,
-    eye: Option<Eye>,
-    state: Option<State>,
+/// A colour attachment over a series of wgpu's passes, of which the last resolves it.
+struct ColorBuffer {
+    view: TextureView,
+    resolved: Option<TextureView>,
+    /// Present if it is no render target of the frame's: what holds its colours at the end.
+    source: Option<Source>,
+    load: LoadOp<wgpu::Color>,
+}
+
+impl ColorBuffer {
+    fn attach(&mut self, is_last: bool) -> RenderPassColorAttachment<'_> {
+        let mut color = attachment(&self.view, std::mem::replace(&mut self.load, LoadOp::Load));
+        if is_last && self.resolved.is_some() {
+            color.resolve_target = self.resolved.as_ref();
+            color.ops.store = StoreOp::Discard;
+        }
+        color
+    }
+}
+
+/// Steps that one of wgpu's passes draws.
+struct Segment {
+    steps: Range<usize>,
+    is_light: bool,
+    clears_depth: bool,
+}
+
+fn segments(frame: &Frame, pass: &Pass) -> Vec<Segment> {
+    let mut segments = Vec::<Segment>::new();
+    let mut has_depth = false;
+    for (index, step) in pass.steps.clone().zip(&frame.steps[pass.steps.clone()]) {
+        let is_light = pass.accumulation_of(step) == Accumulation::Light;
+        let must_clear = step.clears_depth && std::mem::take(&mut has_depth);
+        match segments.last_mut().filter(|last| last.is_light == is_light && !must_clear) {
+            Some(last) => last.steps.end += 1,
+            None => segments.push(Segment { steps: index..index + 1, is_light, clears_depth: !has_depth }),
+        }
+        has_depth |= pass.output.kind_of(step.kind) == StepKind::Solid;
+    }
+    segments
+}
+
+pub(super) fn to_color(color: glam::Vec4) -> wgpu::Color {
+    let [r, g, b, a] = color.as_dvec4().to_array();
+    wgpu::Color { r, g, b, a }
 }
 
 impl Recorder<'_> {
-    /// Leaves the finished picture in the targets.
-    pub fn record(mut self, encoder: &mut CommandEncoder, screen: &mut Screen) {
-        self.shadow_maps(encoder);
-        self.steps(encoder);
-        if let Some(premultiplied) = &self.targets.premultiplied {
-            let load = LoadOp::Clear(background(&self.frame.settings));
-            let stamp = Stamp { entry: "straighten", blend: None, channels: wgpu::ColorWrites::ALL };
-            let whole = Destination { target: &self.targets.picture.view, load, area: premultiplied.area() };
-            screen.draw(self.device, encoder, stamp, premultiplied, whole);
-            self.stats.draw_calls += 1;
+    /// `number` is the pass's place among all of the frame's.
+    pub fn record(&mut self, number: usize, pass: &Pass, canvas: Canvas) -> Result<(), Error> {
+        let buffers = (0..self.frame.images.buffers.len() as u32).map(ImageId::Buffer);
+        pass.reads.filtered().chain(buffers).for_each(|image| self.refresh(image));
+        if pass.is_depth_only() {
+            let depth =
+                (&self.sources.bindings.shadow_maps.layers[pass.layer as usize], LoadOp::Clear(0.0), StoreOp::Store);
+            self.draw(number, pass, 0..1, None, Some(depth));
+            return Ok(());
         }
-        self.post_hooks(encoder, screen);
-    }
-
-    fn shadow_maps(&mut self, encoder: &mut CommandEncoder) {
-        for (layer, (view, map)) in self.frame.shadow_views.iter().zip(&self.bindings.shadow_maps.layers).enumerate() {
-            let mut pass = self.begin(encoder, "shadow map", None, Some((map, StoreOp::Store)));
-            pass.raw.set_viewport(0.0, 0.0, view.size[0] as f32, view.size[1] as f32, 0.0, 1.0);
-            self.draw(&mut pass, Eye::Shadow(layer), self.lists.shadow_runs(layer));
-        }
-    }
-
-    /// One pass for all the steps that share a depth buffer.
-    fn steps(&mut self, encoder: &mut CommandEncoder) {
-        let (Targets { picture, premultiplied, samples, depth, .. }, steps) = (self.targets, &self.frame.steps);
-        let canvas = &premultiplied.as_ref().unwrap_or(picture).view;
-        let wgpu::Color { r, g, b, a } = background(&self.frame.settings);
-        let mut load = LoadOp::Clear(wgpu::Color { r: r * a, g: g * a, b: b * a, a });
-        let mut start = 0;
-        for end in (1..steps.len()).filter(|&step| steps[step].clears_depth).chain([steps.len()]) {
-            let mut color = attachment(samples.as_ref().unwrap_or(canvas), load);
-            if samples.is_some() && end == steps.len() {
-                (color.resolve_target, color.ops.store) = (Some(canvas), StoreOp::Discard);
+        let target = self.target(pass.target).drawn.clone();
+        let load = pass.clear_color(self.frame).map_or(LoadOp::Load, |color| LoadOp::Clear(to_color(color)));
+        match pass.load {
+            Load::Copy(source) => self.fill(Blit::new("lay"), source, &target),
+            Load::Map(source, curve) => self.fill(Blit { curve: Some(curve), ..Blit::new("map") }, source, &target),
+            _ if pass.steps.is_empty() => {
+                drop(Screen::begin(self.encoder, "background", attachment(&target.view, load)))
             }
-            let mut pass = self.begin(encoder, "objects and 2D content", Some(color), Some((depth, StoreOp::Discard)));
-            for (index, step) in (start..).zip(&steps[start..end]) {
-                let eye = if step.kind == StepKind::Overlay { Eye::Screen } else { Eye::Camera };
-                self.draw(&mut pass, eye, self.lists.step_runs(index));
+            _ => {}
+        }
+        if !pass.steps.is_empty() {
+            let mut colors = self.color_buffer(pass, canvas, &target)?;
+            self.draw_steps(number, pass, canvas, &mut colors)?;
+            if let Some(source) = &colors.source {
+                self.blit(Blit::new("straighten"), source, attachment(&target.view, load));
             }
-            (start, load) = (end, LoadOp::Load);
+        }
+        self.target(pass.target).is_stale = true;
+        Ok(())
+    }
+
+    pub fn clear_buffers(&mut self) {
+        for target in self.targets.images.buffers.iter_mut().flatten() {
+            let clear = attachment(&target.drawn.view, LoadOp::Clear(wgpu::Color::TRANSPARENT));
+            drop(Screen::begin(self.encoder, "clear a buffer", clear));
+            target.is_stale = true;
         }
     }
 
-    fn post_hooks(&mut self, encoder: &mut CommandEncoder, screen: &mut Screen) {
-        let (Some(backdrop), picture) = (&self.targets.backdrop, &self.targets.picture) else { return };
-        for step in (self.frame.steps.len()..).take(self.frame.post.len()) {
-            // Drawn, because NVIDIA's GL driver copies an sRGB texture on the CPU.
-            let stamp = Stamp { entry: "lay", blend: None, channels: wgpu::ColorWrites::ALL };
-            let load = LoadOp::Clear(wgpu::Color::TRANSPARENT);
-            let whole = Destination { target: &backdrop.view, load, area: picture.area() };
-            screen.draw(self.device, encoder, stamp, picture, whole);
-            self.stats.draw_calls += 1;
-            let mut pass = self.begin(encoder, "post hook", Some(attachment(&picture.view, LoadOp::Load)), None);
-            self.draw(&mut pass, Eye::Screen, self.lists.step_runs(step));
+    fn target(&mut self, image: ImageId) -> &mut Target {
+        self.targets.images[image].as_mut().expect("the targets were fitted to the frame")
+    }
+
+    /// Brings what lookups read of an image up to date. It is drawn, as NVIDIA's GL driver copies sRGB on the CPU.
+    fn refresh(&mut self, image: ImageId) {
+        if !std::mem::take(&mut self.target(image).is_stale) {
+            return;
+        }
+        let levels = self.target(image).levels.clone();
+        if self.frame.images[image].feeds_back {
+            self.fill(Blit::new("lay"), image, &levels[0]);
+        }
+        for pair in levels.windows(2) {
+            self.blit(Blit::new("halve"), &pair[0], attachment(&pair[1].view, LoadOp::Clear(wgpu::Color::TRANSPARENT)));
         }
     }
 
-    /// Depth always starts empty.
-    fn begin<'e>(
-        &self,
-        encoder: &'e mut CommandEncoder,
-        label: &str,
-        color: Option<wgpu::RenderPassColorAttachment<'_>>,
-        depth: Option<(&wgpu::TextureView, StoreOp)>,
-    ) -> OpenPass<'e> {
+    fn fill(&mut self, blit: Blit, from: ImageId, to: &Source) {
+        let source = self.target(from).drawn.clone();
+        self.blit(blit, &source, attachment(&to.view, LoadOp::Clear(wgpu::Color::TRANSPARENT)));
+    }
+
+    fn blit(&mut self, blit: Blit, source: &Source, color: RenderPassColorAttachment<'_>) {
+        self.screen.draw(self.sources.device, self.encoder, blit, source, color, None);
+        self.stats.draw_calls += 1;
+    }
+
+    /// What the pass draws into, holding what it starts with.
+    fn color_buffer(&mut self, pass: &Pass, canvas: Canvas, target: &Source) -> Result<ColorBuffer, Error> {
+        let clear = pass.clear_color(self.frame);
+        if !canvas.is_apart {
+            let load = clear.map_or(LoadOp::Load, |color| LoadOp::Clear(to_color(color)));
+            if pass.samples == 1 {
+                return Ok(ColorBuffer { view: target.view.clone(), resolved: None, source: None, load });
+            }
+            let wanted =
+                Attachment { label: "samples", size: pass.view.size, format: canvas.format, samples: pass.samples };
+            let (view, _) = self.targets.attachment(self.sources.device, None, wanted)?;
+            return Ok(ColorBuffer { view, resolved: Some(target.view.clone()), source: None, load });
+        }
+        let mut colors = self.apart("premultiplied picture", pass, canvas.format, pass.output.is_light())?;
+        match clear {
+            Some(color) => colors.load = LoadOp::Clear(to_color((color * color.w).with_w(color.w))),
+            None => {
+                let premultiply = Blit { blend: Some(BlendState::ALPHA_BLENDING), ..Blit::new("lay") };
+                self.blit(premultiply, target, colors.attach(false));
+            }
+        }
+        Ok(colors)
+    }
+
+    /// A clear buffer that can be read afterwards: sample by sample if that is wanted, which GL cannot do.
+    fn apart(
+        &mut self,
+        label: &'static str,
+        pass: &Pass,
+        format: TextureFormat,
+        by_sample: bool,
+    ) -> Result<ColorBuffer, Error> {
+        let device = self.sources.device;
+        let load = LoadOp::Clear(wgpu::Color::TRANSPARENT);
+        let wanted = Attachment { label, size: pass.view.size, format, samples: pass.samples };
+        if pass.samples == 1 || by_sample && !device.is_gl {
+            let (view, source) = self.targets.attachment(device, Some(self.screen), wanted)?;
+            return Ok(ColorBuffer { view, resolved: None, source, load });
+        }
+        let (view, _) = self.targets.attachment(device, None, wanted)?;
+        let (resolved, source) =
+            self.targets.attachment(device, Some(self.screen), Attachment { samples: 1, ..wanted })?;
+        Ok(ColorBuffer { view, resolved: Some(resolved), source, load })
+    }
+
+    fn draw_steps(
+        &mut self,
+        number: usize,
+        pass: &Pass,
+        canvas: Canvas,
+        colors: &mut ColorBuffer,
+    ) -> Result<(), Error> {
+        let wanted =
+            Attachment { label: "depth buffer", size: pass.view.size, format: DEPTH_FORMAT, samples: pass.samples };
+        let depths =
+            pass.has_depth_buffer.then(|| self.targets.attachment(self.sources.device, None, wanted)).transpose()?;
+        let segments = segments(self.frame, pass);
+        for (index, Segment { steps, is_light, clears_depth }) in segments.iter().enumerate() {
+            let next = segments.get(index + 1);
+            let load = if *clears_depth { LoadOp::Clear(0.0) } else { LoadOp::Load };
+            let store = if next.is_some_and(|next| !next.clears_depth) { StoreOp::Store } else { StoreOp::Discard };
+            let depth = depths.as_ref().map(|(view, _)| (view, load, store));
+            if !is_light {
+                self.draw(number, pass, steps.clone(), Some(colors.attach(next.is_none())), depth);
+                continue;
+            }
+            let mut light = self.apart("accumulated light", pass, canvas.light_format, true)?;
+            self.draw(number, pass, steps.clone(), Some(light.attach(true)), depth);
+            if let Some(source) = &light.source {
+                let curve = Some(self.frame.curve_of(&self.frame.steps[steps.start]));
+                let blend = Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+                self.blit(Blit { curve, blend, ..Blit::new("composite") }, source, colors.attach(next.is_none()));
+            }
+        }
+        Ok(())
+    }
+
+    fn draw(
+        &mut self,
+        number: usize,
+        pass: &Pass,
+        steps: Range<usize>,
+        color: Option<RenderPassColorAttachment<'_>>,
+        depth: Option<(&TextureView, LoadOp<f32>, StoreOp)>,
+    ) {
         let colors = [color];
-        let mut raw = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            label: Some(label),
+        let raw = self.encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            label: Some(if pass.is_depth_only() { "depth" } else { "colour" }),
             color_attachments: if colors[0].is_some() { &colors } else { &[] },
-            depth_stencil_attachment: depth.map(|(view, store)| wgpu::RenderPassDepthStencilAttachment {
+            depth_stencil_attachment: depth.map(|(view, load, store)| wgpu::RenderPassDepthStencilAttachment {
                 view,
-                depth_ops: Some(wgpu::Operations { load: LoadOp::Clear(0.0), store }),
+                depth_ops: Some(wgpu::Operations { load, store }),
                 stencil_ops: None,
             }),
+            occlusion_query_set: self.audit.as_ref().map(|audit| &audit.queries),
             ..Default::default()
         });
-        raw.set_vertex_buffer(0, self.store.pool.vertices.buffer.slice(..));
-        raw.set_vertex_buffer(1, self.bindings.instances.slice(..));
-        OpenPass { raw, eye: None, state: None }
-    }
-
-    fn draw(&mut self, pass: &mut OpenPass<'_>, eye: Eye, runs: &[Run]) {
-        if pass.eye.replace(eye) != Some(eye) {
-            let (group, offset) = self.bindings.group(eye);
-            pass.raw.set_bind_group(FRAME_GROUP, group, &[offset]);
-            self.stats.state_changes += 1;
-        }
-        for run in runs {
-            self.set_state(pass, run.state);
-            let commands = &self.lists.commands[run.commands.clone()];
-            if self.device.has_indirect_draws && commands.len() > 1 {
-                let offset = (run.commands.start * size_of::<DrawIndexedIndirectArgs>()) as u64;
-                pass.raw.multi_draw_indexed_indirect(&self.bindings.commands, offset, commands.len() as u32);
-                self.stats.draw_calls += 1;
-            } else {
-                commands.iter().for_each(|command| self.draw_instanced(&mut pass.raw, run.state, command));
+        let Sources { bindings, lists, .. } = self.sources;
+        let mut commands = Commands::new(raw, pass.view.size, self.sources, self.stats);
+        for step in steps {
+            let is_overlay = !pass.is_depth_only() && pass.has_depth_buffer && self.frame.steps[step].kind.is_flat();
+            commands.set_view(bindings.group(pass, (!is_overlay).then_some(number)));
+            commands.draw(lists.runs(number, step));
+            if let Some(audit) = &mut self.audit {
+                commands.audit(lists.runs(number, step), audit);
             }
         }
-    }
-
-    fn set_state(&mut self, pass: &mut OpenPass<'_>, state: State) {
-        let before = pass.state.replace(state);
-        if before.is_none_or(|before| before.pipeline != state.pipeline) {
-            pass.raw.set_pipeline(&self.store.pipelines.pipelines[state.pipeline]);
-            self.stats.state_changes += 1;
-        }
-        if before.is_none_or(|before| before.material != state.material) {
-            let material = &self.store.materials.groups[state.material];
-            pass.raw.set_bind_group(MATERIAL_GROUP, &material.material_group, &[]);
-            pass.raw.set_bind_group(HOOK_GROUP, &material.hook_group, &[]);
-            self.stats.state_changes += 1;
-        }
-        if before.is_none_or(|before| before.layout.index_format() != state.layout.index_format()) {
-            pass.raw.set_index_buffer(self.store.pool.indices.buffer.slice(..), state.layout.index_format());
-            self.stats.state_changes += 1;
-        }
-    }
-
-    fn draw_instanced(&mut self, pass: &mut RenderPass<'_>, state: State, command: &DrawIndexedIndirectArgs) {
-        let DrawIndexedIndirectArgs { index_count, instance_count, first_index, mut base_vertex, first_instance } =
-            *command;
-        if !self.device.has_base_vertex {
-            let offset = std::mem::take(&mut base_vertex) as u64 * state.layout.vertex_size();
-            pass.set_vertex_buffer(0, self.store.pool.vertices.buffer.slice(offset..));
-            self.stats.state_changes += 1;
-        }
-        pass.draw_indexed(
-            first_index..first_index + index_count,
-            base_vertex,
-            first_instance..first_instance + instance_count,
-        );
-        self.stats.draw_calls += 1;
     }
 }

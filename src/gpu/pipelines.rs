@@ -1,22 +1,23 @@
 //! Shader modules, and a pipeline for each way that one is used.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::Instant;
 
 use wgpu::{CompareFunction, TextureFormat, VertexAttribute, VertexStepMode, vertex_attr_array};
 
-use super::Error;
 use super::cache::{Cache, Handle};
 use super::device::Device;
+use super::inputs::{self, Input};
 use super::layouts::{self, Binding, Layouts};
 use super::lookups::{Extra, Extras};
 use super::pool::vertex_size;
-use super::{gl, narrow};
-use crate::frame::{Instance, SHADOW_SLOPE_BIAS, StepKind, Surface};
+use super::targets::DEPTH_FORMAT;
+use super::{Error, gl, narrow};
+use crate::frame::signature::entry;
+use crate::frame::{Attributes, GpuShader, Instance, Output, SHADOW_SLOPE_BIAS, StepKind, Surface};
 use crate::hlsl;
 use crate::model::Id;
-use crate::shader::{Attributes, ShaderError, Variant};
-
-pub(super) const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
+use crate::shader::ShaderError;
 
 // `VertexInput` in `shaders/gpu.hlsl`. The colour and the detail come last, so that they can be left off.
 const VERTEX: [VertexAttribute; 6] = vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 3 => Float32x4, 10 => Float32x4, 11 => Float32x2];
@@ -25,10 +26,13 @@ const INSTANCE: [VertexAttribute; 6] =
 
 /// What a pipeline draws into, and how.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Pass {
-    Shadow,
-    Step { kind: StepKind, format: TextureFormat, samples: u32 },
-    Post { format: TextureFormat },
+pub(super) struct Mode {
+    pub output: Output,
+    pub kind: StepKind,
+    /// `None` for depth alone.
+    pub format: Option<TextureFormat>,
+    pub samples: u32,
+    pub has_depth_buffer: bool,
 }
 
 /// A compiled shader.
@@ -36,38 +40,73 @@ pub(super) struct Module {
     pub label: String,
     pub hook_layout: wgpu::BindGroupLayout,
     pub extras: Vec<Extra>,
+    /// Present if it reads images, with those in the group's order.
+    pub inputs: Option<(wgpu::BindGroupLayout, Vec<Input>)>,
     pub attributes: Attributes,
-    has_holes: bool,
+    entry_points: Vec<String>,
+    /// Of the hook's group and of the images'.
     #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only `slots` reads them"))]
-    hook_bindings: Vec<Binding>,
+    bindings: [Vec<Binding>; 2],
     layout: wgpu::PipelineLayout,
     code: wgpu::ShaderModule,
 }
 
-/// A shader, and how it reads narrow textures.
-type ModuleKey = (Id, Option<u64>);
+pub(super) struct Pipeline {
+    pub raw: wgpu::RenderPipeline,
+    pub module: Handle,
+    /// For the stages whose loops may pass their budget.
+    pub audits: Vec<wgpu::RenderPipeline>,
+}
+
+/// A shader, its output, and how it reads narrow textures and images.
+type ModuleKey = (Id, Output, [Option<u64>; 2]);
 
 #[derive(Default)]
 pub(super) struct Pipelines {
     pub modules: Cache<ModuleKey, Module>,
-    pub pipelines: Cache<(ModuleKey, Pass, bool), wgpu::RenderPipeline>,
+    pub pipelines: Cache<(Handle, Mode, bool), Pipeline>,
+}
+
+/// What a pipeline is wanted for.
+pub(super) struct Wanted<'a> {
+    pub surface: &'a Surface,
+    pub inputs: &'a [Input],
+    pub mode: Mode,
+    /// If so, front faces wind the other way.
+    pub is_mirrored: bool,
+}
+
+/// What a pipeline does.
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    Draw,
+    AuditVertices,
+    AuditPixels,
 }
 
 impl Pipelines {
-    /// The handles of the module and the pipeline. A mirrored object's front faces wind the other way.
     pub fn get(
         &mut self,
         device: &Device,
         layouts: &Layouts,
-        surface: &Surface,
-        pass: Pass,
-        is_mirrored: bool,
+        wanted: &Wanted<'_>,
         now: Instant,
-    ) -> Result<(Handle, Handle), Error> {
-        let (shader, key) = (&surface.shader, (surface.shader.id, narrow::key(surface)));
-        let module = self.modules.get(key, shader, now, || Module::new(device, layouts, surface))?;
-        let make = || self.modules[module].pipeline(device, surface, pass, is_mirrored);
-        Ok((module, self.pipelines.get((key, pass, is_mirrored), shader, now, make)?))
+    ) -> Result<Handle, Error> {
+        let shader = &wanted.surface.shader;
+        let inputs = (!wanted.inputs.is_empty()).then(|| {
+            let mut hasher = DefaultHasher::new();
+            wanted.inputs.hash(&mut hasher);
+            hasher.finish()
+        });
+        let key = (shader.id, wanted.mode.output, [narrow::key(wanted.surface), inputs]);
+        let module = self.modules.get(key, shader, now, || Module::new(device, layouts, wanted))?;
+        let own = &self.modules[module];
+        self.pipelines.get((module, wanted.mode, wanted.is_mirrored), shader, now, || {
+            let audits = [(Purpose::AuditVertices, entry::AUDIT_VERTEX), (Purpose::AuditPixels, entry::AUDIT_PIXEL)];
+            let audits = audits.into_iter().filter(|(_, entry)| own.has(entry));
+            let audits = audits.map(|(purpose, _)| own.pipeline(device, wanted, purpose)).collect::<Result<_, _>>()?;
+            Ok(Pipeline { raw: own.pipeline(device, wanted, Purpose::Draw)?, module, audits })
+        })
     }
 
     pub fn sweep(&mut self, now: Instant) {
@@ -77,58 +116,77 @@ impl Pipelines {
 }
 
 impl Module {
-    fn new(device: &Device, layouts: &Layouts, surface: &Surface) -> Result<Self, Error> {
+    fn new(
+        device: &Device,
+        layouts: &Layouts,
+        &Wanted { surface, inputs, mode, .. }: &Wanted<'_>,
+    ) -> Result<Self, Error> {
         let baked = || Error::PastLimit("a baked scene has no shaders for a GPU".to_owned());
-        let variant = surface.shader.variant().ok_or_else(baked)?;
-        let (label, (wgsl, extras)) = (variant.name(), source(device, variant, surface)?);
-        let hook_bindings = layouts::hook(device, &label, &surface.hook, &extras)?;
-        let hook_layout = layouts::layout(device, &label, &hook_bindings);
+        let source = surface.shader.source.as_ref().ok_or_else(baked)?;
+        let GpuShader { mut module, name: label } = source.for_gpu(mode.output).map_err(ShaderError::from)?;
+        let attributes = source.attributes();
+        let mut extras = Extras::after(&surface.hook);
+        if narrow::key(surface).is_some() {
+            narrow::decode_in_shader(&mut module, surface, &mut extras)?;
+        }
+        inputs::filter_in_shader(&mut module, inputs)?;
+        if device.is_gl && !surface.hook.samplers.is_empty() {
+            gl::give_one_sampler_each(&mut module, &mut extras)?;
+        }
+        let inputs = inputs::regroup(&mut module, inputs, &mut extras);
+        let bindings = [layouts::hook(device, &label, &surface.hook, &extras.list, &inputs)?, layouts::inputs(&inputs)];
+        let hook_layout = layouts::layout(device, &label, &bindings[0]);
+        let inputs = (!inputs.is_empty()).then(|| (layouts::layout(device, &label, &bindings[1]), inputs));
+        let groups =
+            [&layouts.frame, &layouts.material, &hook_layout].into_iter().chain(inputs.iter().map(|own| &own.0));
         let layout = device.raw.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             label: Some(&label),
-            bind_group_layouts: &[Some(&layouts.frame), Some(&layouts.material), Some(&hook_layout)],
+            bind_group_layouts: &Vec::from_iter(groups.map(Some)),
             immediate_size: 0,
         });
-        let source = wgpu::ShaderSource::Wgsl(wgsl.into());
+        let source = wgpu::ShaderSource::Wgsl(hlsl::to_wgsl(&module).map_err(ShaderError::from)?.into());
         let code = device.raw.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(&label), source });
         device.check()?;
-        let (attributes, has_holes) = (variant.attributes(), variant.has_holes());
-        Ok(Self { label, hook_layout, extras, attributes, has_holes, hook_bindings, layout, code })
+        let entry_points = module.entry_points.into_iter().map(|entry| entry.name).collect();
+        Ok(Self { label, hook_layout, extras: extras.list, inputs, attributes, entry_points, bindings, layout, code })
     }
 
-    fn pipeline(
-        &self,
-        device: &Device,
-        surface: &Surface,
-        pass: Pass,
-        is_mirrored: bool,
-    ) -> Result<wgpu::RenderPipeline, Error> {
-        let label = format!("{} in {pass:?}", self.label);
-        let target = [pass.color_target()];
-        let (pixel_entry, targets) = match pass {
-            Pass::Shadow => (self.has_holes.then_some(Variant::SHADOW_ENTRY), &[][..]),
-            _ => (Some(Variant::PIXEL_ENTRY), &target[..]),
+    fn has(&self, entry: &str) -> bool {
+        self.entry_points.iter().any(|own| own == entry)
+    }
+
+    fn pipeline(&self, device: &Device, wanted: &Wanted<'_>, purpose: Purpose) -> Result<wgpu::RenderPipeline, Error> {
+        let Wanted { surface, mode, is_mirrored, .. } = *wanted;
+        let label = format!("{} for {:?}", self.label, mode.output);
+        let (vertex_entry, pixel_entry) = match purpose {
+            Purpose::Draw => (entry::VERTEX, [entry::PIXEL, entry::ALPHA_TEST].into_iter().find(|own| self.has(own))),
+            Purpose::AuditVertices => (entry::AUDIT_VERTEX, Some(entry::AUDIT_POINT)),
+            Purpose::AuditPixels => (entry::VERTEX, Some(entry::AUDIT_PIXEL)),
         };
+        let triangles = wgpu::PrimitiveState {
+            front_face: if is_mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw },
+            cull_mode: (!surface.material.double_sided).then_some(wgpu::Face::Back),
+            ..Default::default()
+        };
+        let points = wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::PointList, ..Default::default() };
+        let targets = Vec::from_iter(mode.color_target(purpose).map(Some));
         let descriptor = wgpu::RenderPipelineDescriptor {
             label: Some(&label),
             layout: Some(&self.layout),
             vertex: wgpu::VertexState {
                 module: &self.code,
-                entry_point: Some(Variant::VERTEX_ENTRY),
+                entry_point: Some(vertex_entry),
                 compilation_options: Default::default(),
                 buffers: &vertex_buffers(self.attributes),
             },
-            primitive: wgpu::PrimitiveState {
-                front_face: if is_mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw },
-                cull_mode: (!surface.material.double_sided).then_some(wgpu::Face::Back),
-                ..Default::default()
-            },
-            depth_stencil: pass.depth(),
-            multisample: wgpu::MultisampleState { count: pass.samples(), ..Default::default() },
+            primitive: if purpose == Purpose::AuditVertices { points } else { triangles },
+            depth_stencil: mode.has_depth_buffer.then(|| mode.depth(purpose)),
+            multisample: wgpu::MultisampleState { count: mode.samples, ..Default::default() },
             fragment: pixel_entry.map(|entry| wgpu::FragmentState {
                 module: &self.code,
                 entry_point: Some(entry),
                 compilation_options: Default::default(),
-                targets,
+                targets: &targets,
             }),
             multiview_mask: None,
             cache: None,
@@ -136,25 +194,12 @@ impl Module {
         let pipeline = device.create(|raw| raw.create_render_pipeline(&descriptor));
         device.check()?;
         #[cfg(target_os = "linux")]
-        super::slots::assign(
-            device,
-            &pipeline,
-            &descriptor,
-            [&layouts::FRAME, &layouts::MATERIAL, &self.hook_bindings],
-        )?;
+        {
+            let groups = [&layouts::FRAME[..], &layouts::MATERIAL, &self.bindings[0], &self.bindings[1]];
+            super::slots::assign(device, &pipeline, &descriptor, groups)?;
+        }
         Ok(pipeline)
     }
-}
-
-fn source(device: &Device, variant: &Variant, surface: &Surface) -> Result<(String, Vec<Extra>), Error> {
-    let (mut module, mut extras) = (variant.gpu_module().map_err(ShaderError::from)?, Extras::after(&surface.hook));
-    if narrow::key(surface).is_some() {
-        narrow::decode_in_shader(&mut module, surface, &mut extras)?;
-    }
-    if device.adapter.get_info().backend == wgpu::Backend::Gl && !surface.hook.samplers.is_empty() {
-        gl::give_one_sampler_each(&mut module, &mut extras)?;
-    }
-    Ok((hlsl::to_wgsl(&module).map_err(ShaderError::from)?, extras.list))
 }
 
 fn vertex_buffers(attributes: Attributes) -> [Option<wgpu::VertexBufferLayout<'static>>; 2] {
@@ -167,35 +212,31 @@ fn vertex_buffers(attributes: Attributes) -> [Option<wgpu::VertexBufferLayout<'s
     })
 }
 
-impl Pass {
-    fn samples(self) -> u32 {
-        if let Self::Step { samples, .. } = self { samples } else { 1 }
-    }
-
+impl Mode {
     /// Shaders give straight alpha, and the target holds it multiplied in.
-    fn color_target(self) -> Option<wgpu::ColorTargetState> {
-        let (format, blend) = match self {
-            Self::Shadow => return None,
-            Self::Step { kind: StepKind::Solid, format, .. } | Self::Post { format } => (format, None),
-            Self::Step { format, .. } => (format, Some(wgpu::BlendState::ALPHA_BLENDING)),
-        };
-        Some(wgpu::ColorTargetState { format, blend, write_mask: wgpu::ColorWrites::ALL })
+    fn color_target(self, purpose: Purpose) -> Option<wgpu::ColorTargetState> {
+        let draws = purpose == Purpose::Draw;
+        Some(wgpu::ColorTargetState {
+            format: self.format?,
+            blend: (draws && self.kind.is_blended()).then_some(wgpu::BlendState::ALPHA_BLENDING),
+            write_mask: if draws { wgpu::ColorWrites::ALL } else { wgpu::ColorWrites::empty() },
+        })
     }
 
-    fn depth(self) -> Option<wgpu::DepthStencilState> {
-        let (writes, compare, slope_scale) = match self {
-            Self::Shadow => (true, CompareFunction::Greater, -SHADOW_SLOPE_BIAS),
-            Self::Step { kind: StepKind::Solid, .. } => (true, CompareFunction::Greater, 0.0),
-            Self::Step { kind: StepKind::Blended, .. } => (false, CompareFunction::Greater, 0.0),
-            Self::Step { kind: StepKind::Overlay, .. } => (false, CompareFunction::Always, 0.0),
-            Self::Post { .. } => return None,
+    fn depth(self, purpose: Purpose) -> wgpu::DepthStencilState {
+        let compare = match purpose {
+            _ if self.kind.is_flat() => CompareFunction::Always,
+            Purpose::Draw => CompareFunction::Greater,
+            Purpose::AuditVertices => CompareFunction::Always,
+            Purpose::AuditPixels => CompareFunction::GreaterEqual,
         };
-        Some(wgpu::DepthStencilState {
+        let slope_scale = if self.output == Output::Depth { -SHADOW_SLOPE_BIAS } else { 0.0 };
+        wgpu::DepthStencilState {
             format: DEPTH_FORMAT,
-            depth_write_enabled: Some(writes),
+            depth_write_enabled: Some(purpose == Purpose::Draw && self.kind == StepKind::Solid),
             depth_compare: Some(compare),
             stencil: Default::default(),
             bias: wgpu::DepthBiasState { slope_scale, ..Default::default() },
-        })
+        }
     }
 }

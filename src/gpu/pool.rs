@@ -13,8 +13,8 @@ use wgpu::BufferUsages;
 use super::Error;
 use super::cache::{Cache, Handle};
 use super::device::Device;
+use crate::frame::Attributes;
 use crate::model::{Detail, Id, Mesh, Vertex};
-use crate::shader::Attributes;
 
 const FIRST_SIZE: u64 = 1 << 16;
 

@@ -1,13 +1,17 @@
-//! The passes of `shaders/screen.wgsl`.
+//! The blits of `shaders/screen.wgsl`: passes that draw one whole texture into another.
 
-use wgpu::{LoadOp, TextureFormat, TextureView};
+use wgpu::{BufferUsages, LoadOp, RenderPassColorAttachment, TextureFormat, TextureView};
 
 use super::device::Device;
-use super::layouts;
+use super::{Error, layouts};
+use crate::frame::Curve;
 use crate::frame::layer::Rect;
 use crate::memo::QuickMap;
+use crate::shader::curve_wgsl;
 
-/// A texture that such a pass can read.
+const NO_CURVE: &str = "fn Curve(color: vec3f, exposure: f32) -> vec3f { return color; }";
+
+/// A texture that a blit can read.
 #[derive(Clone)]
 pub(super) struct Source {
     pub view: TextureView,
@@ -16,55 +20,75 @@ pub(super) struct Source {
 
 /// A pixel entry, and how its colour lands.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Stamp {
+pub(super) struct Blit {
     pub entry: &'static str,
+    pub curve: Option<Curve>,
     pub blend: Option<wgpu::BlendState>,
     pub channels: wgpu::ColorWrites,
 }
 
-/// The part of a texture that a pass draws to.
-pub(super) struct Destination<'a> {
-    pub target: &'a TextureView,
-    /// What the whole target holds beforehand.
-    pub load: LoadOp<wgpu::Color>,
-    pub area: Rect,
+impl Blit {
+    pub fn new(entry: &'static str) -> Self {
+        Self { entry, curve: None, blend: None, channels: wgpu::ColorWrites::ALL }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Key {
+    blit: Blit,
+    source_samples: u32,
+    format: TextureFormat,
+    samples: u32,
 }
 
 pub(super) struct Screen {
-    group_layout: wgpu::BindGroupLayout,
-    pipelines: QuickMap<(Stamp, TextureFormat), wgpu::RenderPipeline>,
+    /// `Settings` in the shader.
+    pub settings: wgpu::Buffer,
+    /// For a source with one sample, and for a multisampled one.
+    group_layouts: [wgpu::BindGroupLayout; 2],
+    pipelines: QuickMap<Key, wgpu::RenderPipeline>,
 }
 
 /// Keeps what is drawn into a view.
-pub(super) fn attachment(view: &TextureView, load: LoadOp<wgpu::Color>) -> wgpu::RenderPassColorAttachment<'_> {
+pub(super) fn attachment(view: &TextureView, load: LoadOp<wgpu::Color>) -> RenderPassColorAttachment<'_> {
     let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
-    wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops }
+    RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops }
 }
 
 impl Screen {
-    pub fn new(device: &Device) -> Self {
-        Self { group_layout: layouts::lone_texture(device), pipelines: QuickMap::default() }
+    pub fn new(device: &Device) -> Result<Self, Error> {
+        Ok(Self {
+            settings: device.buffer("settings of the blits", 16, BufferUsages::UNIFORM | BufferUsages::COPY_DST)?,
+            group_layouts: [false, true].map(|is_multisampled| layouts::screen(device, is_multisampled)),
+            pipelines: QuickMap::default(),
+        })
     }
 
     pub fn source(&self, device: &Device, view: TextureView) -> Source {
-        let resources = [(0, wgpu::BindingResource::TextureView(&view))];
-        Source { group: device.bind_group("picture", &self.group_layout, resources), view }
+        let resources = [(0, wgpu::BindingResource::TextureView(&view)), (1, self.settings.as_entire_binding())];
+        let layout = &self.group_layouts[usize::from(view.texture().sample_count() > 1)];
+        Source { group: device.bind_group("picture", layout, resources), view }
     }
 
-    /// Stretches the source over an area of the target, with one draw command.
+    /// Stretches the source over an area of an attachment, or over all of it, with one draw command.
     pub fn draw(
         &mut self,
         device: &Device,
         encoder: &mut wgpu::CommandEncoder,
-        stamp: Stamp,
+        blit: Blit,
         source: &Source,
-        Destination { target, load, area }: Destination<'_>,
+        color: RenderPassColorAttachment<'_>,
+        area: Option<Rect>,
     ) {
-        let format = target.texture().format();
-        let make = || pipeline(device, &self.group_layout, stamp, format);
-        let pipeline = self.pipelines.entry((stamp, format)).or_insert_with(make);
-        let mut pass = Self::begin(encoder, stamp.entry, target, load);
-        pass.set_viewport(area.x as f32, area.y as f32, area.width as f32, area.height as f32, 0.0, 1.0);
+        let target = color.view.texture();
+        let source_samples = source.view.texture().sample_count();
+        let key = Key { blit, source_samples, format: target.format(), samples: target.sample_count() };
+        let make = || pipeline(device, &self.group_layouts[usize::from(source_samples > 1)], key);
+        let pipeline = self.pipelines.entry(key).or_insert_with(make);
+        let mut pass = Self::begin(encoder, blit.entry, color);
+        if let Some(area) = area {
+            pass.set_viewport(area.x as f32, area.y as f32, area.width as f32, area.height as f32, 0.0, 1.0);
+        }
         pass.set_pipeline(pipeline);
         pass.set_bind_group(0, &source.group, &[]);
         pass.draw(0..3, 0..1);
@@ -73,12 +97,12 @@ impl Screen {
     pub fn begin<'a>(
         encoder: &'a mut wgpu::CommandEncoder,
         label: &str,
-        target: &TextureView,
-        load: LoadOp<wgpu::Color>,
+        color: RenderPassColorAttachment<'_>,
     ) -> wgpu::RenderPass<'a> {
+        let color_attachments = &[Some(color)];
         encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some(label),
-            color_attachments: &[Some(attachment(target, load))],
+            color_attachments,
             ..Default::default()
         })
     }
@@ -90,13 +114,16 @@ impl Source {
     }
 }
 
-fn pipeline(
-    device: &Device,
-    group: &wgpu::BindGroupLayout,
-    Stamp { entry, blend, channels }: Stamp,
-    format: TextureFormat,
-) -> wgpu::RenderPipeline {
-    let module = &device.raw.create_shader_module(wgpu::include_wgsl!("../../shaders/screen.wgsl"));
+fn pipeline(device: &Device, group: &wgpu::BindGroupLayout, key: Key) -> wgpu::RenderPipeline {
+    let Key { blit: Blit { entry, curve, blend, channels }, source_samples, format, samples } = key;
+    let source_type = if source_samples > 1 { "texture_multisampled_2d" } else { "texture_2d" };
+    let wgsl = format!(
+        "alias Source = {source_type}<f32>;\nconst sample_count = {source_samples};\n{}\n{}",
+        curve.map_or_else(|| NO_CURVE.to_owned(), curve_wgsl),
+        include_str!("../../shaders/screen.wgsl"),
+    );
+    let source = wgpu::ShaderSource::Wgsl(wgsl.into());
+    let module = &device.raw.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(entry), source });
     let layout =
         wgpu::PipelineLayoutDescriptor { label: Some(entry), bind_group_layouts: &[Some(group)], immediate_size: 0 };
     let descriptor = wgpu::RenderPipelineDescriptor {
@@ -105,7 +132,7 @@ fn pipeline(
         vertex: wgpu::VertexState { module, entry_point: None, compilation_options: Default::default(), buffers: &[] },
         primitive: Default::default(),
         depth_stencil: None,
-        multisample: Default::default(),
+        multisample: wgpu::MultisampleState { count: samples, ..Default::default() },
         fragment: Some(wgpu::FragmentState {
             module,
             entry_point: Some(entry),

@@ -8,7 +8,7 @@ use wgpu::hal::api::Gles;
 use wgpu::{BindingType, LoadOp, TextureUsages};
 
 use super::Error;
-use super::device::{Device, Image};
+use super::device::{Device, TextureShape};
 use super::layouts::Binding;
 use super::screen::attachment;
 
@@ -17,7 +17,7 @@ pub(super) fn assign(
     device: &Device,
     pipeline: &wgpu::RenderPipeline,
     descriptor: &wgpu::RenderPipelineDescriptor<'_>,
-    groups: [&[Binding]; 3],
+    groups: [&[Binding]; 4],
 ) -> Result<(), Error> {
     #[expect(unsafe_code, reason = "wgpu has no safe way to its GL context")]
     // SAFETY: nothing of the device's is destroyed.
@@ -39,8 +39,8 @@ fn make_current(
     descriptor: &wgpu::RenderPipelineDescriptor<'_>,
 ) -> Result<(), Error> {
     let target = |format| {
-        let image = Image::new([1, 1], format, TextureUsages::RENDER_ATTACHMENT);
-        device.texture("slots", Image { samples: descriptor.multisample.count, ..image })
+        let image = TextureShape::new([1, 1], format, TextureUsages::RENDER_ATTACHMENT);
+        device.texture("slots", TextureShape { samples: descriptor.multisample.count, ..image })
     };
     let color = descriptor.fragment.iter().flat_map(|fragment| fragment.targets).flatten().next();
     let color = color.map(|color| target(color.format)).transpose()?;
@@ -61,7 +61,7 @@ fn make_current(
 }
 
 /// How the name of each block and texture starts in GLSL, and its slot. wgpu numbers each kind in the layout's order.
-fn slots(groups: [&[Binding]; 3]) -> Vec<(String, u32)> {
+fn slots(groups: [&[Binding]; 4]) -> Vec<(String, u32)> {
     let mut bindings: Vec<_> =
         (0..).zip(groups).flat_map(|(group, all)| all.iter().map(move |it| (group, it))).collect();
     bindings.sort_by_key(|&(group, (binding, _))| (group, binding));

@@ -1,26 +1,28 @@
 //! What stays on the GPU from frame to frame, and the sorting of packets by what they need of it.
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::Instant;
 
 use super::Error;
 use super::cache::Handle;
+use super::canvas::Canvas;
 use super::device::Device;
+use super::inputs::Input;
 use super::layouts::Layouts;
 use super::materials::Materials;
 use super::packets::Packet;
-use super::pipelines::{Pass, Pipelines};
+use super::pipelines::{Pipelines, Wanted};
 use super::pool::{Layout, Pool};
-use super::targets::{Backdrop, Targets};
-use crate::frame::{Frame, StepKind, Surface};
-use crate::model::Mesh;
-use crate::shader::Attributes;
+use super::targets::Targets;
+use crate::frame::{Frame, Pass, StepKind, Surface};
 
 /// All that must be set before a draw command. The dearest change comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct State {
     pub pipeline: Handle,
     pub material: Handle,
+    pub inputs: Option<Handle>,
     pub layout: Layout,
 }
 
@@ -36,11 +38,20 @@ pub(super) struct Keyed {
     pub packet: u32,
 }
 
-/// A frame's packets, sorted for each kind of pass.
+/// A frame's packets, sorted for each pass.
 #[derive(Default)]
 pub(super) struct Orders {
-    pub picture: Vec<Keyed>,
-    pub shadows: Vec<Keyed>,
+    pub keyed: Vec<Keyed>,
+    pub passes: Vec<Order>,
+}
+
+#[derive(Clone)]
+pub(super) struct Order {
+    /// Its packets among the frame's keyed ones.
+    pub keyed: Range<usize>,
+    pub canvas: Canvas,
+    /// How many of its steps have a hook to audit.
+    pub audit_count: usize,
 }
 
 pub(super) struct Store {
@@ -68,26 +79,29 @@ impl Store {
         packets: &[Packet],
         orders: &mut Orders,
     ) -> Result<(), Error> {
-        orders.picture.clear();
-        orders.shadows.clear();
-        let mut stand_ins = StandIns::default();
-        for (index, packet) in (0..).zip(packets) {
-            let draw = &frame.draws[packet.draw as usize];
-            let kind = frame.steps.get(packet.step as usize).map(|step| step.kind);
-            let backdrop = targets.backdrop.as_ref().filter(|_| kind.is_none());
-            let (pass, is_mirrored) = (targets.pass(kind), packet.is_mirrored);
-            let (state, mesh) = self.bind(device, &draw.mesh, &draw.surface, pass, is_mirrored, backdrop)?;
-            let turn = if kind == Some(StepKind::Solid) { 0 } else { index };
-            orders.picture.push(Keyed { step: packet.step, turn, state, mesh, packet: index });
-
-            if packet.casts_shadows && !frame.shadow_views.is_empty() {
-                let surface = stand_ins.get(&draw.surface, state.layout.attributes);
-                let (state, mesh) = self.bind(device, &draw.mesh, surface, Pass::Shadow, is_mirrored, None)?;
-                orders.shadows.push(Keyed { step: 0, turn: 0, state, mesh, packet: index });
+        orders.keyed.clear();
+        orders.passes.clear();
+        let mut before: Option<&Pass> = None;
+        for pass in frame.all_passes() {
+            // The layers of an array differ only in their views.
+            if let Some(shared) = orders
+                .passes
+                .last()
+                .filter(|_| before.is_some_and(|before| before.target == pass.target && before.layer != pass.layer))
+            {
+                orders.passes.push(shared.clone());
+                continue;
             }
+            before = Some(pass);
+            let canvas = Canvas::of(device, frame, pass)?;
+            let first = orders.keyed.len();
+            self.add_packets(device, (frame, pass, targets), canvas, packets, &mut orders.keyed)?;
+            let own = &mut orders.keyed[first..];
+            own.sort_unstable();
+            let is_audited = |keyed: &Keyed| !self.pipelines.pipelines[keyed.state.pipeline].audits.is_empty();
+            let audit_count = own.chunk_by(|a, b| a.step == b.step).filter(|step| step.iter().any(is_audited)).count();
+            orders.passes.push(Order { keyed: first..orders.keyed.len(), canvas, audit_count });
         }
-        orders.picture.sort_unstable();
-        orders.shadows.sort_unstable();
         Ok(())
     }
 
@@ -98,20 +112,44 @@ impl Store {
         self.pipelines.sweep(self.now);
     }
 
-    fn bind(
+    fn add_packets(
         &mut self,
         device: &Device,
-        mesh: &Arc<Mesh>,
-        surface: &Arc<Surface>,
-        pass: Pass,
-        is_mirrored: bool,
-        backdrop: Option<&Arc<Backdrop>>,
-    ) -> Result<(State, Handle), Error> {
-        let (module, pipeline) = self.pipelines.get(device, &self.layouts, surface, pass, is_mirrored, self.now)?;
-        let module = &self.pipelines.modules[module];
-        let material = self.materials.get(device, surface, module, backdrop, self.now)?;
-        let mesh = self.pool.get(device, mesh, module.attributes, self.now)?;
-        Ok((State { pipeline, material, layout: self.pool.meshes[mesh].layout }, mesh))
+        (frame, pass, targets): (&Frame, &Pass, &Targets),
+        canvas: Canvas,
+        packets: &[Packet],
+        keyed: &mut Vec<Keyed>,
+    ) -> Result<(), Error> {
+        let mut stand_ins = StandIns::default();
+        let mut inputs = Vec::new();
+        let first = packets.partition_point(|packet| (packet.step as usize) < pass.steps.start);
+        let own =
+            (first as u32..).zip(&packets[first..]).take_while(|(_, packet)| (packet.draw as usize) < pass.draws.end);
+        for (index, packet) in own {
+            let draw = &frame.draws[packet.draw as usize];
+            let (surface, step) = match pass.is_depth_only() {
+                true if packet.casts_shadows => (stand_ins.get(&draw.surface), None),
+                false if pass.includes(packet.draw as usize, draw) => (&draw.surface, Some(packet.step)),
+                _ => continue,
+            };
+            let mode = canvas.mode(pass, step.map(|step| &frame.steps[step as usize]));
+            inputs.clear();
+            inputs.extend(Input::all(frame, &pass.reads, surface));
+            let wanted = Wanted { surface, inputs: &inputs, mode, is_mirrored: packet.is_mirrored };
+            let pipeline = self.pipelines.get(device, &self.layouts, &wanted, self.now)?;
+            let handle = self.pipelines.pipelines[pipeline].module;
+            let module = (handle, &self.pipelines.modules[handle]);
+            let mesh = self.pool.get(device, &draw.mesh, module.1.attributes, self.now)?;
+            let state = State {
+                pipeline,
+                material: self.materials.get(device, surface, module, self.now)?,
+                inputs: self.materials.inputs(device, surface, module, (frame, &pass.reads, targets), self.now)?,
+                layout: self.pool.meshes[mesh].layout,
+            };
+            let turn = if mode.kind == StepKind::Solid { 0 } else { index };
+            keyed.push(Keyed { step: step.unwrap_or(0), turn, state, mesh, packet: index });
+        }
+        Ok(())
     }
 }
 
@@ -120,11 +158,13 @@ impl Store {
 struct StandIns<'a>([[Option<&'a Arc<Surface>>; 3]; 2]);
 
 impl<'a> StandIns<'a> {
-    fn get(&mut self, surface: &'a Arc<Surface>, attributes: Attributes) -> &'a Arc<Surface> {
+    fn get(&mut self, surface: &'a Arc<Surface>) -> &'a Arc<Surface> {
         let programs = &surface.shader.programs;
-        if programs.displace.is_some() || programs.coverage.is_some() {
-            return surface;
+        match &surface.shader.source {
+            Some(source) if programs.displace.is_none() && programs.coverage.is_none() => {
+                self.0[usize::from(surface.material.double_sided)][source.attributes() as usize].get_or_insert(surface)
+            }
+            _ => surface,
         }
-        self.0[usize::from(surface.material.double_sided)][attributes as usize].get_or_insert(surface)
     }
 }

@@ -1,119 +1,131 @@
-//! The textures that a frame is drawn into.
+//! The textures that a frame's passes draw into.
 
 use std::sync::Arc;
 
 use wgpu::{TextureFormat, TextureUsages, TextureView};
 
 use super::Error;
-use super::device::{Device, Image};
-use super::pipelines::{DEPTH_FORMAT, Pass};
+use super::device::{Device, TextureShape};
 use super::screen::{Screen, Source};
 use super::textures::byte_format;
-use crate::frame::{Frame, Settings, StepKind};
-use crate::model::{Id, srgb};
+use crate::frame::{Dimension, Format, Frame, Image, PerImage, Progress};
+use crate::model::Id;
 
-/// Bytes are too coarse for colour that is multiplied by a small alpha, and later divided by it.
-const WIDE_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
+pub(super) const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
+pub(super) const SAMPLED_TARGET: TextureUsages = TextureUsages::RENDER_ATTACHMENT.union(TextureUsages::TEXTURE_BINDING);
 /// A driver that shares the main memory would take all of it before it said no.
 const MOST_SHADOW_MEBIBYTES: u64 = 2048;
-const SAMPLED_TARGET: TextureUsages = TextureUsages::RENDER_ATTACHMENT.union(TextureUsages::TEXTURE_BINDING);
 
-/// What the targets depend on.
+/// One of the frame's colour images.
+pub(super) struct Target {
+    /// What passes draw into.
+    pub drawn: Source,
+    /// What lookups read. It is the same texture, unless the image feeds back.
+    pub read: TextureView,
+    /// Each mip level of that.
+    pub levels: Vec<Source>,
+    /// Whether something was drawn since `read` was brought up to date.
+    pub is_stale: bool,
+    made_for: (Image, TextureFormat),
+}
+
+/// What a pass needs only while it runs.
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct Shape {
-    size: [u32; 2],
-    is_linear: bool,
-    samples: u32,
-    is_see_through: bool,
-    has_post: bool,
-}
-
-impl Shape {
-    fn of(frame: &Frame) -> Self {
-        let Settings { size, linear, multisample, background, .. } = frame.settings;
-        let (samples, has_post) = (if multisample { 4 } else { 1 }, !frame.post.is_empty());
-        Self { size, is_linear: linear, samples, is_see_through: background[3] < u8::MAX, has_post }
-    }
-
-    fn canvas_format(self) -> TextureFormat {
-        if self.is_see_through { WIDE_FORMAT } else { byte_format(self.is_linear) }
-    }
-}
-
-/// A copy of the picture so far, for a post hook to read.
-pub(super) struct Backdrop {
-    pub id: Id,
-    pub view: TextureView,
+pub(super) struct Attachment {
+    pub label: &'static str,
+    pub size: [u32; 2],
+    pub format: TextureFormat,
+    pub samples: u32,
 }
 
 pub(super) struct Targets {
-    /// The finished bytes, with straight alpha.
-    pub picture: Source,
-    /// Takes the picture's place while things are blended over a background that is not opaque.
-    pub premultiplied: Option<Source>,
-    pub samples: Option<TextureView>,
-    pub depth: TextureView,
-    pub backdrop: Option<Arc<Backdrop>>,
-    shape: Shape,
+    pub images: PerImage<Option<Target>>,
+    pub progress: Progress,
+    /// Is replaced whenever an image is, and takes with it the bind groups that held the old one.
+    pub generation: Arc<Id>,
+    /// With whether the frame has used it.
+    attachments: Vec<(Attachment, TextureView, Option<Source>, bool)>,
+}
+
+pub(super) fn texture_format(frame: &Frame, format: Format) -> TextureFormat {
+    match format {
+        Format::Depth => DEPTH_FORMAT,
+        Format::Bytes => byte_format(frame.settings.linear),
+        Format::Half => TextureFormat::Rgba16Float,
+        Format::Float => TextureFormat::Rgba32Float,
+        Format::Scalar => TextureFormat::R32Float,
+    }
+}
+
+impl Default for Targets {
+    fn default() -> Self {
+        let generation = Arc::new(Id::next());
+        Self { images: PerImage::default(), progress: Progress::default(), generation, attachments: Vec::new() }
+    }
 }
 
 impl Targets {
-    pub fn new(device: &Device, screen: &Screen, frame: &Frame) -> Result<Self, Error> {
-        let shape = Shape::of(frame);
-        let features = device.adapter.get_texture_format_features(shape.canvas_format());
-        if !features.allowed_usages.contains(SAMPLED_TARGET) || !features.flags.sample_count_supported(shape.samples) {
-            let (format, samples) = (shape.canvas_format(), shape.samples);
-            return Err(Error::PastLimit(format!("the GPU cannot draw into {format:?} with {samples} samples")));
+    /// Makes the images that a frame lacks. What does not suit is dropped first.
+    pub fn fit(&mut self, device: &Device, screen: &Screen, frame: &Frame) -> Result<(), Error> {
+        self.attachments.retain_mut(|(own, .., is_used)| std::mem::take(is_used) && own.size == frame.settings.size);
+        self.images.transient.truncate(frame.images.transient.len());
+        self.images.make_room(&frame.images, || None);
+        for (id, &image) in frame.images.iter().filter(|(_, image)| image.format != Format::Depth) {
+            let wanted = (image, texture_format(frame, image.format));
+            if self.images[id].take_if(|target| target.made_for != wanted).is_some() || self.images[id].is_none() {
+                self.generation = Arc::new(Id::next());
+                self.images[id] = Some(Target::new(device, screen, wanted)?);
+            }
         }
-        let bytes = |label, usage| device.texture(label, Image::new(shape.size, byte_format(shape.is_linear), usage));
-        let wide = || device.texture("premultiplied picture", Image::new(shape.size, WIDE_FORMAT, SAMPLED_TARGET));
-        let per_sample = |label, format| {
-            let image = Image::new(shape.size, format, TextureUsages::RENDER_ATTACHMENT);
-            device.texture(label, Image { samples: shape.samples, ..image })
+        Ok(())
+    }
+
+    /// With a way to read it, if `screen` is given.
+    pub fn attachment(
+        &mut self,
+        device: &Device,
+        screen: Option<&Screen>,
+        wanted: Attachment,
+    ) -> Result<(TextureView, Option<Source>), Error> {
+        let is_wanted =
+            |own: &Attachment, source: &Option<Source>| *own == wanted && source.is_some() == screen.is_some();
+        if let Some((_, view, source, is_used)) = self.attachments.iter_mut().find(|own| is_wanted(&own.0, &own.2)) {
+            *is_used = true;
+            return Ok((view.clone(), source.clone()));
+        }
+        let usage = if screen.is_some() { SAMPLED_TARGET } else { TextureUsages::RENDER_ATTACHMENT };
+        let shape = TextureShape { samples: wanted.samples, ..TextureShape::new(wanted.size, wanted.format, usage) };
+        let view = device.texture(wanted.label, shape)?;
+        let source = screen.map(|screen| screen.source(device, view.clone()));
+        self.attachments.push((wanted, view.clone(), source.clone(), true));
+        Ok((view, source))
+    }
+}
+
+impl Target {
+    fn new(
+        device: &Device,
+        screen: &Screen,
+        made_for @ (image, format): (Image, TextureFormat),
+    ) -> Result<Self, Error> {
+        device.check_drawable(format, 1)?;
+        let shape = TextureShape::new(image.size, format, SAMPLED_TARGET | TextureUsages::COPY_SRC);
+        let label = if image.format == Format::Bytes { "picture" } else { "picture of floats" };
+        let read = device.texture(label, TextureShape { levels: image.level_count(), ..shape })?;
+        let level = |base_mip_level| {
+            let view = wgpu::TextureViewDescriptor { base_mip_level, mip_level_count: Some(1), ..Default::default() };
+            screen.source(device, read.texture().create_view(&view))
         };
-        let backdrop = || bytes("backdrop of the post hooks", SAMPLED_TARGET);
-        Ok(Self {
-            picture: screen.source(device, bytes("picture", SAMPLED_TARGET | TextureUsages::COPY_SRC)?),
-            premultiplied: shape.is_see_through.then(wide).transpose()?.map(|view| screen.source(device, view)),
-            samples: (shape.samples > 1).then(|| per_sample("samples", shape.canvas_format())).transpose()?,
-            depth: per_sample("depth buffer", DEPTH_FORMAT)?,
-            backdrop: shape
-                .has_post
-                .then(backdrop)
-                .transpose()?
-                .map(|view| Arc::new(Backdrop { id: Id::next(), view })),
-            shape,
-        })
-    }
-
-    pub fn suit(&self, frame: &Frame) -> bool {
-        self.shape == Shape::of(frame)
-    }
-
-    /// The pass of a kind of step, or with `None` of a post hook.
-    pub fn pass(&self, kind: Option<StepKind>) -> Pass {
-        let (format, samples) = (self.shape.canvas_format(), self.shape.samples);
-        kind.map_or(Pass::Post { format: byte_format(self.shape.is_linear) }, |kind| Pass::Step {
-            kind,
-            format,
-            samples,
-        })
+        let levels = Vec::from_iter((0..image.level_count()).map(level));
+        let drawn = match image.feeds_back {
+            true => screen.source(device, device.texture(label, shape)?),
+            false => levels[0].clone(),
+        };
+        Ok(Self { drawn, read, levels, is_stale: false, made_for })
     }
 }
 
-/// The background as a shader would give it, with straight alpha.
-pub(super) fn background(settings: &Settings) -> wgpu::Color {
-    shader_color(settings.background, settings.linear)
-}
-
-/// What a shader must give for a target to hold these bytes.
-pub(super) fn shader_color(bytes: [u8; 4], is_srgb: bool) -> wgpu::Color {
-    let [r, g, b, a] = bytes.map(|byte| f32::from(byte) / 255.0);
-    let [r, g, b] = [r, g, b].map(|value| f64::from(if is_srgb { srgb::decode(value) } else { value }));
-    wgpu::Color { r, g, b, a: a.into() }
-}
-
-/// One depth texture with a layer for each shadow view. A smaller map lies in its layer's top left.
+/// The shadow map array. A smaller map lies in its layer's top left.
 pub(super) struct ShadowMaps {
     pub all: TextureView,
     pub layers: Vec<TextureView>,
@@ -121,12 +133,22 @@ pub(super) struct ShadowMaps {
 }
 
 impl ShadowMaps {
+    /// The side and the number of layers that a frame needs, if it has any.
+    pub fn wanted_by(frame: &Frame) -> Option<(u32, usize)> {
+        frame.images.iter().find_map(|(_, image)| match (image.format, image.dimension) {
+            (Format::Depth, Dimension::Array { layer_count }) => Some((image.size[0], layer_count as usize)),
+            _ => None,
+        })
+    }
+
     /// With no layers it is still a texture, to bind where none is read.
     pub fn new(device: &Device, side: u32, layer_count: usize) -> Result<Self, Error> {
         let mebibytes = (u64::from(side).pow(2) * 4 * layer_count as u64) >> 20;
         Error::check_limit("the size in MiB of the shadow maps", mebibytes, MOST_SHADOW_MEBIBYTES)?;
-        let image =
-            Image { layers: Some(layer_count.max(1) as u32), ..Image::new([side; 2], DEPTH_FORMAT, SAMPLED_TARGET) };
+        let image = TextureShape {
+            layers: Some(layer_count.max(1) as u32),
+            ..TextureShape::new([side; 2], DEPTH_FORMAT, SAMPLED_TARGET)
+        };
         let all = device.texture("shadow maps", image)?;
         let layer = |base_array_layer| {
             all.texture().create_view(&wgpu::TextureViewDescriptor {

@@ -6,7 +6,7 @@ use std::time::Instant;
 use wgpu::{AddressMode, FilterMode, TextureFormat, TextureUsages};
 
 use super::cache::Cache;
-use super::device::{Device, Image};
+use super::device::{Device, TextureShape};
 use super::{Error, narrow};
 use crate::memo::QuickMap;
 use crate::model::{Encoding, Filter, Id, Sampler, Texture, Wrap};
@@ -91,8 +91,9 @@ fn upload_levels(
     format: TextureFormat,
     levels: impl ExactSizeIterator<Item = Vec<u8>>,
 ) -> Result<wgpu::TextureView, Error> {
-    let image = Image::new(size, format, TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST);
-    let view = device.texture(&format!("{width}x{height} texture"), Image { levels: levels.len() as u32, ..image })?;
+    let image = TextureShape::new(size, format, TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST);
+    let view =
+        device.texture(&format!("{width}x{height} texture"), TextureShape { levels: levels.len() as u32, ..image })?;
     for (mip_level, bytes) in (0..).zip(levels) {
         let size = view.texture().size().mip_level_size(mip_level, wgpu::TextureDimension::D2);
         device.count_upload(bytes.len());

@@ -178,11 +178,6 @@ impl Mesh {
         self.bounds
     }
 
-    /// Whether clustering it takes milliseconds, and leaves megabytes freed.
-    pub(crate) fn is_costly_to_cluster(&self) -> bool {
-        self.rest.is_none() && self.triangle_count > 20_000
-    }
-
     pub(crate) fn has_clusters(&self, grouping: Grouping) -> bool {
         self.clusters[grouping as usize].get().is_some()
     }

@@ -137,7 +137,7 @@ fn weighted([a, b, c]: [f32; 3], weights: [f32; 3]) -> f32 {
 }
 
 /// The shares that three texels along a side, from `2 * index` on, have of texel `index` of the next level.
-fn box_weights(side: u32, index: u32) -> [f32; 3] {
+pub(crate) fn box_weights(side: u32, index: u32) -> [f32; 3] {
     match side {
         1 => [1.0, 0.0, 0.0],
         _ if side.is_multiple_of(2) => [0.5, 0.5, 0.0],

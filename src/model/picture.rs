@@ -19,12 +19,22 @@ impl Picture {
 
     /// Changes the size, keeping the memory where it can. What the pixels then hold is unspecified.
     pub fn resize(&mut self, width: u32, height: u32) {
-        let count = width as usize * height as usize;
-        if count > self.pixels.capacity() {
+        if self.try_resize([width, height]).is_err() {
             *self = Self::new(width, height);
         }
-        (self.width, self.height) = (width, height);
+    }
+
+    /// An error is the number of bytes that the system refused. The picture is then empty.
+    pub(crate) fn try_resize(&mut self, [width, height]: [u32; 2]) -> Result<(), usize> {
+        let count = (width as usize).saturating_mul(height as usize);
+        if count > self.pixels.capacity() {
+            *self = Self::default();
+            self.pixels = crate::hints::try_zeroed_on_large_pages(count)?;
+        }
         self.pixels.resize(count, 0);
+        self.width = width;
+        self.height = height;
+        Ok(())
     }
 
     /// Pixels across.

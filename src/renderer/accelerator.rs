@@ -131,6 +131,7 @@ impl Accelerator {
             Ok(result) => return Ok(Some(result)),
             Err(gpu::Error::Shader(error)) => return Err(error.into()),
             Err(cause @ gpu::Error::Refused(_)) if self.is_demanded => return Err(Error::Gpu(cause.to_string())),
+            Err(gpu::Error::LoopBudget(_)) => {}
             Err(gpu::Error::PastLimit(_)) if self.has_met_limit => {}
             Err(gpu::Error::PastLimit(limit)) => {
                 self.has_met_limit = true;

@@ -9,7 +9,7 @@ use crate::model::texture::{LEVEL_GAP, STRIP_PITCH, STRIP_WIDTH, Sheets};
 use crate::model::{Filter, Sampler, Texture, Wrap};
 
 /// Points are placed to this fraction of a texel, as on a GPU.
-const SUBTEXELS: i32 = 256;
+pub(super) const SUBTEXELS: i32 = 256;
 /// A mip level's bits below the point: as many as tell a squared length's bits from those of four times it.
 const LEVEL_BITS: u32 = 24;
 const WHOLE_LEVEL: i32 = 1 << LEVEL_BITS;
@@ -29,7 +29,7 @@ pub(super) fn locate<S: Simd>(
         place(simd, scratch, Sampled { texture, sampler }, Some(0), 0, count);
         return 1;
     }
-    let (needs_next, common) = choose_levels(simd, scratch, texture, wanted, count);
+    let (needs_next, common) = choose_levels(simd, scratch, texture.size(0), texture.level_count(), wanted, count);
     let level_count = 1 + usize::from(needs_next);
     // The default sampler gets loops of its own, with no choices left in them.
     let usual = Sampled { texture, sampler: Sampler::default() };
@@ -44,7 +44,7 @@ pub(super) fn locate<S: Simd>(
 }
 
 #[inline(always)]
-fn wrap<S: Simd>(simd: S, scratch: &mut Scratch, wraps: [Wrap; 2], uv: [&[f32]; 2]) {
+pub(super) fn wrap<S: Simd>(simd: S, scratch: &mut Scratch, wraps: [Wrap; 2], uv: [&[f32]; 2]) {
     for ((given, wrapped), wrap) in uv.into_iter().zip(&mut scratch.uv).zip(wraps) {
         match wrap {
             Wrap::Repeat => wrap_axis(simd, Wrap::Repeat, given, wrapped),
@@ -69,14 +69,16 @@ fn wrap_axis<S: Simd>(simd: S, wrap: Wrap, given: &[f32], wrapped: &mut Lanes<f3
 
 /// Picks each lane's mip level, says whether any lane also needs the next, and gives the level if all have the same.
 #[inline(always)]
-fn choose_levels<S: Simd>(
+pub(super) fn choose_levels<S: Simd>(
     simd: S,
     scratch: &mut Scratch,
-    texture: &Texture,
+    size: [u32; 2],
+    level_count: usize,
     wanted: MipLevel<'_>,
     count: usize,
 ) -> (bool, Option<i32>) {
-    let ([width, height], last) = (texture.size(0).map(|side| side as f32), texture.level_count() as u32 - 1);
+    let [width, height] = size.map(|side| side as f32);
+    let last = level_count as u32 - 1;
     // The bits that some lane has, and those that all have.
     let mut bits = [S::i32s::splat(simd, 0), S::i32s::splat(simd, !0)];
     match wanted {
@@ -195,7 +197,7 @@ fn place<S: Simd>(
 
 /// The place, in subtexels, of the first texel that is read along one axis.
 #[inline(always)]
-fn subtexel<S: Simd>(coordinate: S::f32s, side: S::i32s, filter: Filter, wrap: Wrap) -> S::i32s {
+pub(super) fn subtexel<S: Simd>(coordinate: S::f32s, side: S::i32s, filter: Filter, wrap: Wrap) -> S::i32s {
     let whole = side << 8;
     let scaled = coordinate * whole.to_float::<S::f32s>();
     if filter == Filter::Point {

@@ -5,12 +5,9 @@ use fearless_simd::{Level, dispatch};
 use fearless_simd_macros::simd;
 
 use super::address::locate;
-use super::{Footprints, Lanes, Sampled, Scratch, read, vectors, write};
+use super::{Channels, Footprints, Lanes, Sampled, Scratch, read, vectors, write};
 use crate::lanes::MipLevel;
 use crate::model::{Encoding, Filter, Sampler, Texture, Wrap, srgb};
-
-/// Red, green, blue and alpha for each lane; a channel that nobody reads is `None`.
-type Channels<'a> = [Option<&'a mut [f32]>; 4];
 
 /// From bytes times weights to 0..1.
 const WEIGHTED_SCALE: f32 = 1.0 / (255.0 * 256.0);

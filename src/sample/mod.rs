@@ -5,10 +5,12 @@
 
 mod address;
 mod filter;
+mod floats;
 mod footprints;
 mod shadow;
 
 pub(crate) use filter::{filter, gather, load, unpack};
+pub(crate) use floats::FloatTexture;
 pub(crate) use shadow::{DEPTH_ONE, ShadowLayer, ShadowMaps, compare};
 
 use fearless_simd::prelude::*;
@@ -23,6 +25,9 @@ pub(crate) struct Sampled<'a> {
     pub texture: &'a Texture,
     pub sampler: Sampler,
 }
+
+/// Red, green, blue and alpha for each lane; a channel that nobody reads is `None`.
+type Channels<'a> = [Option<&'a mut [f32]>; 4];
 
 /// One value for each lane of a batch.
 type Lanes<T> = [T; BATCH];

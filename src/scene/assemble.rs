@@ -1,24 +1,25 @@
 //! Fills a world from a scene file: joins its entries to their assets, and compiles their surfaces.
 
-use std::ops::RangeFrom;
+use std::ops::{Range, RangeFrom};
 use std::sync::Arc;
 
 use glam::{Affine3, DVec3, Vec2, Vec3, Vec4};
 
 use super::assets::{self, Assets};
 use super::file::{
-    self, HookEntry, MaterialKeys, ObjectEntry, ObjectKeys, SceneFile, Shape, SpriteEntry, TextEntry, UniformValue,
+    self, BufferEntry, HookEntry, MaterialKeys, ObjectEntry, ObjectKeys, PostEntry, SceneFile, Shape, SpriteEntry,
+    TextEntry, UniformValue,
 };
 use super::primitives;
 use super::{Shared, text};
 use crate::Error;
-use crate::frame::{Lighting, Object};
+use crate::frame::{Frame, Lighting, Object};
 use crate::import::Model;
 use crate::limits::{self, Tally};
-use crate::model::{Filter, Material, Mesh, Pbr, Sampler, Shading, Texture, Wrap};
+use crate::model::{Alpha, Filter, Material, Mesh, Pbr, Sampler, Shading, Texture, Wrap};
 use crate::shader::{Hook, Library, Style, SurfaceRequest, Uniforms, Usage};
 use crate::world::pose::{self, Pose};
-use crate::world::{Instances, Item, Label, Local, Node, NodeTree, Part, Placement, Player, Post, World};
+use crate::world::{Instances, Item, Label, Local, Node, NodeTree, Part, Placement, Player, Post, PostStage, World};
 
 pub(super) struct Assembler<'a> {
     file: &'a SceneFile,
@@ -74,6 +75,10 @@ impl<'a> Assembler<'a> {
         for (entry, number) in file.posts.iter().zip(1..) {
             world.posts.push(self.post(entry, Label::Numbered("post", number))?);
         }
+        for (entry, number) in file.buffers.iter().zip(1..) {
+            world.posts.push(self.buffer(entry, Label::new(Some(&entry.name), "buffer", number))?);
+        }
+        world.step_rate = Some(file.render.step_rate).filter(|&rate| rate != Frame::DEFAULT_STEP_RATE);
         if file.environment.as_ref().is_some_and(|environment| environment.background) {
             // Before the sprites, so that it lies below even those of the lowest layer.
             world.items.insert(file.objects.len(), self.background()?);
@@ -107,7 +112,11 @@ impl<'a> Assembler<'a> {
         let (hook, uniforms) = self.hook(&entry.hook)?.unzip();
         let mut parts = Vec::with_capacity(model.parts().len());
         for (mesh, own) in model.parts() {
-            let material = self.assets.converter.material(self.material(&entry.material, own), hook.is_some());
+            let mut material = self.material(&entry.material, own);
+            if entry.material.alpha.is_none() && hook.is_some_and(|hook| hook.scene_read().is_some()) {
+                material.alpha = Alpha::Blend;
+            }
+            let material = self.assets.converter.material(material, hook.is_some());
             let is_lit_from_around = material.shading == Shading::Pbr && self.assets.environment.is_some();
             self.needs_light |= material.shading != Shading::Unlit && !is_lit_from_around;
             let request = SurfaceRequest {
@@ -155,7 +164,21 @@ impl<'a> Assembler<'a> {
         Ok(item)
     }
 
-    fn post(&mut self, entry: &HookEntry, label: Label) -> Result<Post, Error> {
+    fn post(&mut self, entry: &PostEntry, label: Label) -> Result<Post, Error> {
+        Ok(Post { item: self.full_screen(&entry.hook, entry.replaces_alpha, label)?, stage: entry.stage })
+    }
+
+    fn buffer(&mut self, entry: &BufferEntry, label: Label) -> Result<Post, Error> {
+        if let Some(shader) = &entry.hook.shader
+            && let Some(name) = self.assets.hooks.get(shader).scene_read()
+        {
+            let cause = format!("this hook reads `{name}`, but buffers run before the scene is drawn");
+            return Err(assets::at(&self.file.source, shader, cause));
+        }
+        Ok(Post { item: self.full_screen(&entry.hook, true, label)?, stage: PostStage::Buffer(entry.size) })
+    }
+
+    fn full_screen(&mut self, entry: &HookEntry, replaces_alpha: bool, label: Label) -> Result<Item, Error> {
         let (hook, uniforms) = self.hook(entry)?.unzip();
         if let Some(shader) = entry.shader.as_ref().filter(|_| hook.is_some_and(|hook| !hook.shades())) {
             let cause = "a hook that runs over the picture must define `float4 Shade(Fragment f)`";
@@ -163,9 +186,10 @@ impl<'a> Assembler<'a> {
         }
         let material = clamped(None, Filter::Bilinear);
         let request = SurfaceRequest::new(&self.unit_square, &material);
-        let request = SurfaceRequest { usage: Usage::Post, hook, uniforms: uniforms.as_ref(), ..request };
+        let request =
+            SurfaceRequest { usage: Usage::Post, replaces_alpha, hook, uniforms: uniforms.as_ref(), ..request };
         let parts = vec![(Arc::clone(&self.unit_square), self.library.surface(&request)?)];
-        Ok(Post { item: self.item(label, parts, Placement::FullScreen, hook_values(entry)) })
+        Ok(self.item(label, parts, Placement::FullScreen, hook_values(entry)))
     }
 
     fn overlay(
@@ -234,10 +258,20 @@ impl<'a> Assembler<'a> {
                 UniformValue::Image(image) => {
                     uniforms.set_texture(name, self.assets.converter.hook_texture(self.assets.textures.get(image)))
                 }
+                UniformValue::Buffer(buffer) => uniforms.set_buffer(name, self.buffer_number(buffer, &uniform.span)?),
             };
             result.map_err(|cause| self.file.source.error(uniform.span.clone(), cause))?;
         }
         Ok(Some((hook, uniforms)))
+    }
+
+    fn buffer_number(&self, name: &str, span: &Range<usize>) -> Result<u32, Error> {
+        let names = || self.file.buffers.iter().map(|buffer| buffer.name.as_str());
+        names().position(|own| own == name).map(|number| number as u32).ok_or_else(|| {
+            let known = Vec::from_iter(names().map(|own| format!("`{own}`"))).join(", ");
+            let known = if known.is_empty() { "it has none".to_owned() } else { format!("it has {known}") };
+            self.file.source.error(span.clone(), format!("the scene has no `[[buffer]]` named `{name}`; {known}"))
+        })
     }
 }
 

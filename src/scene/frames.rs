@@ -19,6 +19,10 @@ impl Scene {
         let Moment { time, mouse, .. } = *moment;
         let size = moment.size.map_or(self.settings.size, within_limits);
         self.world_at(time).fill(frame, Settings { size, time, mouse, ..self.settings });
+        if !frame.images.buffers.is_empty() {
+            // Every picture of a sequence must see the same steps.
+            frame.set_buffer_camera(&moment.camera.unwrap_or_else(|| self.framing.camera(0.0, size)));
+        }
         frame.finish(&moment.camera.unwrap_or_else(|| self.framing.camera(time, size)));
     }
 

@@ -27,6 +27,9 @@ impl Scene {
         world.set_lights(&file.lights);
         let mut assembler = Assembler::new(&file, &assets, world.lighting(), shared)?;
         assembler.fill(&mut world)?;
+        if assets.converter.target.is_board() {
+            bake::check_passes(&world, &file.source.path, "a board")?;
+        }
         report_lights(&file.source, world.lighting(), assembler.needs_light);
         if world.all_items().next().is_none() {
             let path = file.source.path.display();
@@ -35,7 +38,8 @@ impl Scene {
 
         let origin = Origin::new(&file, &assets);
         let turns = !world.nodes.moving().is_empty() || file.camera.orbit != 0.0;
-        let is_animated = turns || world.clip_duration() > 0.0 || world.all_items().any(has_animated_hook);
+        let moves = turns || world.clip_duration() > 0.0 || !file.buffers.is_empty();
+        let is_animated = moves || world.all_items().any(has_animated_hook);
         let mut scene = Self {
             settings: file.render.settings,
             options: file.render.options,
@@ -73,7 +77,7 @@ fn check_texts(file: &SceneFile) -> Result<(), Error> {
 }
 
 fn has_animated_hook(item: &Item) -> bool {
-    item.parts.iter().any(|(_, surface)| surface.shader.variant().is_some_and(|variant| variant.is_animated()))
+    item.parts.iter().any(|(_, surface)| surface.shader.source.as_ref().is_some_and(|source| source.is_animated()))
 }
 
 fn report_lights(source: &Source, lighting: &Lighting, needs_light: bool) {

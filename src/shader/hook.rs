@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::pair::{self, Pair};
-use super::variant::{self, Variant};
-use super::{ShaderError, Uniforms};
+use super::{ShaderError, Uniforms, Variant, compile, reads};
 use crate::files;
+use crate::frame::Output;
+use crate::frame::signature::entry;
 use crate::hlsl::{self, Compiled, Request, Source, UserFunction, UserInterface};
 use crate::model::Id;
 
@@ -71,7 +72,7 @@ impl Hook {
         let compiled = hlsl::compile(&Request {
             user_entries: &["Displace", "Shade", pair::VERTEX, pair::PIXEL],
             options: hlsl::Options { iterations_per_host_call: LIGHT_ITERATIONS, ..hlsl::Options::default() },
-            ..variant::request(Some(&source), &read_include)
+            ..compile::request(Some(&source), &read_include)
         })?;
 
         let displace = find(&compiled, "Displace", "float3(float3, float3)", "float3 position, float3 normal")?;
@@ -89,7 +90,7 @@ impl Hook {
         let hook = Arc::new(Self { id: Id::next(), source, interface, displace, shade, calls, includes });
         // Only a vertex stage finds what `Displace` may not do.
         if hook.displace.is_some() {
-            Variant::plain(&hook).gpu_module()?;
+            compile::gpu_module(&Variant::plain(&hook), Output::Color)?;
         }
         Ok(hook)
     }
@@ -106,7 +107,7 @@ impl Hook {
 
     /// Finds what only the software back end's compiler objects to.
     pub(crate) fn check_programs(self: &Arc<Self>) -> Result<(), ShaderError> {
-        Ok(Variant::plain(self).programs().map(drop)?)
+        Ok(compile::shader(Variant::plain(self)).map(drop)?)
     }
 
     /// Whether it defines `Displace`, or a whole vertex shader.
@@ -121,7 +122,19 @@ impl Hook {
 
     /// Whether it reads the time or the pointer.
     pub(super) fn is_animated(&self) -> bool {
-        ["uTime", "uMouse"].iter().any(|name| self.interface.uses(name))
+        ["uTime", "uFrame", "uMouse"].iter().any(|name| self.interface.uses(name))
+    }
+
+    /// Whether it reads the camera or the lights.
+    pub(super) fn sees_world(&self) -> bool {
+        let camera = ["uCameraPosition", "uMvp", "uViewProjection"];
+        let lights = ["uAmbient", "uLightCount", "uLightPosition", "uLightDirection", "uLightColor", "uLightCone"];
+        camera.iter().chain(&lights).chain(&["LightAt"]).any(|name| self.interface.uses(name))
+    }
+
+    /// The first of `uSceneColor`, `uSceneDepth` and `uSceneNormal` that it reads.
+    pub(crate) fn scene_read(&self) -> Option<&'static str> {
+        reads::SCENE.into_iter().map(|(name, ..)| name).find(|name| self.interface.uses(name))
     }
 
     /// The uniforms and textures that it declares, with their initial values.
@@ -131,13 +144,13 @@ impl Hook {
 
     /// The hook on a textured, pixel-lit surface, as the WGSL that wgpu gets.
     pub fn to_wgsl(self: &Arc<Self>) -> Result<String, ShaderError> {
-        Ok(hlsl::to_wgsl(&Variant::plain(self).gpu_module()?)?)
+        Ok(hlsl::to_wgsl(&compile::gpu_module(&Variant::plain(self), Output::Color)?)?)
     }
 
     /// The same in GLSL ES 3.00: the vertex shader, then the fragment shader.
     pub fn to_glsl(self: &Arc<Self>) -> Result<[String; 2], ShaderError> {
-        let module = Variant::plain(self).gpu_module()?;
-        Ok([hlsl::to_glsl(&module, Variant::VERTEX_ENTRY)?, hlsl::to_glsl(&module, Variant::PIXEL_ENTRY)?])
+        let module = compile::gpu_module(&Variant::plain(self), Output::Color)?;
+        Ok([hlsl::to_glsl(&module, entry::VERTEX)?, hlsl::to_glsl(&module, entry::PIXEL)?])
     }
 
     pub(super) fn include(&self, path: &Path) -> io::Result<Arc<str>> {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::material::MaterialUniforms;
 use super::variant::Switches;
-use super::{Hook, ShaderError, Style, Uniforms, Variant, maps};
-use crate::frame::{HookValues, Shader, Surface};
+use super::{Hook, ShaderError, Style, Uniforms, Variant, compile, maps, reads};
+use crate::frame::{HookValues, Read, Shader, Surface};
 use crate::memo::Memo;
 use crate::model::{Environment, Id, Material, Mesh, Sampler, Shading};
 
@@ -18,7 +18,7 @@ pub enum Usage {
     Object,
     /// 2D content: unlit, blended, double-sided and not tone mapped, whatever its material says.
     Overlay,
-    /// A hook over the finished picture, which is its texture. Of its material only the sampler counts.
+    /// A hook over the picture or a buffer, which is its texture. Of its material only the sampler counts.
     Post,
     /// The environment as the camera sees it, on an overlay whose uv spans the picture. Its material is ignored.
     Background,
@@ -39,12 +39,22 @@ pub struct SurfaceRequest<'a> {
     pub uniforms: Option<&'a Uniforms>,
     /// Whether normals bend to follow `Displace`.
     pub displace_normals: bool,
+    /// For a post: whether the alpha that its hook returns is stored, in place of the picture's own.
+    pub replaces_alpha: bool,
 }
 
 impl<'a> SurfaceRequest<'a> {
     /// For a 3D object with no hook.
     pub fn new(mesh: &'a Mesh, material: &'a Material) -> Self {
-        Self { mesh, material, usage: Usage::Object, hook: None, uniforms: None, displace_normals: false }
+        Self {
+            mesh,
+            material,
+            usage: Usage::Object,
+            hook: None,
+            uniforms: None,
+            displace_normals: false,
+            replaces_alpha: false,
+        }
     }
 }
 
@@ -64,6 +74,7 @@ struct SurfaceKey {
     samplers: Vec<Sampler>,
     textures: Vec<Option<Id>>,
     uniforms: Vec<u32>,
+    reads: Vec<Read>,
 }
 
 impl Library {
@@ -79,12 +90,15 @@ impl Library {
 
     /// Compiles what has not been compiled before.
     pub fn surface(&mut self, request: &SurfaceRequest<'_>) -> Result<Arc<Surface>, ShaderError> {
-        let (variant, material) = Variant::choose(&self.style, self.environment.is_some(), request);
+        let (variant, mut material) = Variant::choose(&self.style, self.environment.is_some(), request);
         let shader = self.shader(variant)?;
         let mut hook = request.hook.map_or_else(HookValues::default, |hook| {
             let given = request.uniforms.filter(|uniforms| uniforms.are_for(&hook.interface));
             given.map_or_else(|| hook.uniforms().values, |uniforms| uniforms.values.clone())
         });
+        if let Some(own) = request.hook {
+            reads::complete(own, &shader.programs, request.usage, &mut hook, &mut material)?;
+        }
         let light = self.environment.as_ref().and_then(|environment| match request.usage {
             Usage::Background => {
                 Some((environment, environment.background.as_ref().unwrap_or(&environment.reflections)))
@@ -99,6 +113,7 @@ impl Library {
             samplers: hook.samplers.iter().map(|&(_, sampler)| sampler).chain([material.sampler]).collect(),
             textures: hook.textures_with(&material).map(|texture| texture.map(|texture| texture.id())).collect(),
             uniforms: hook.uniforms.clone(),
+            reads: hook.reads.clone(),
         };
         let make = || Arc::new(Surface { id: Id::next(), material, uniforms, shader, hook });
         Ok(Arc::clone(self.surfaces.entry(key).or_insert_with(make)))
@@ -115,10 +130,7 @@ impl Library {
     }
 
     fn shader(&self, variant: Variant) -> Result<Arc<Shader>, ShaderError> {
-        let key = variant.key();
-        let compile =
-            || Ok(Arc::new(Shader { id: Id::next(), programs: variant.programs()?, source: Some(Box::new(variant)) }));
-        self.shaders.0.get_or_make(key, compile)
+        self.shaders.0.get_or_make(variant.key(), || Ok(Arc::new(compile::shader(variant)?)))
     }
 }
 

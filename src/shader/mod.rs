@@ -1,27 +1,32 @@
 //! Joins a hook to the built-in shading, and compiles the result for both back ends.
 
+mod built_in;
+mod compile;
+mod curve;
 mod hook;
 mod library;
 mod maps;
 mod material;
 mod pair;
+mod reads;
 mod stages;
-mod style;
 mod uniforms;
 mod variant;
 
 use std::path::PathBuf;
 
+pub(crate) use curve::curve_program;
+#[cfg(feature = "gpu")]
+pub(crate) use curve::curve_wgsl;
 pub use hook::Hook;
 pub(crate) use library::Shaders;
 pub use library::{Library, SurfaceRequest, Usage};
-pub(crate) use style::Instrumentation;
-pub use style::Style;
 pub use uniforms::{UniformError, Uniforms};
-#[cfg(feature = "gpu")]
-pub(crate) use variant::Attributes;
-pub(crate) use variant::Variant;
+use variant::Variant;
 
+pub(crate) use crate::frame::Instrumentation;
+#[doc(inline)]
+pub use crate::frame::Style;
 #[doc(inline)]
 pub use crate::hlsl::{Diagnostics, Uniform, UniformKind, WriteError};
 
@@ -43,6 +48,14 @@ pub enum ShaderError {
         .0.display()
     )]
     NoHook(PathBuf),
+    /// It reads the scene where that is not drawn yet.
+    #[error("{} reads `{name}`, which only the `Shade` of a post or of a blended object can", path.display())]
+    SceneRead {
+        /// The hook's file.
+        path: PathBuf,
+        /// The texture.
+        name: &'static str,
+    },
     /// It is not valid HLSL, or cannot run.
     #[error(transparent)]
     Source(#[from] Diagnostics),

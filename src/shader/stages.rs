@@ -76,13 +76,14 @@ fn scalar_count(module: &Module, ty: Handle<Type>) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::frame::Output;
     use crate::frame::signature::*;
-    use crate::shader::{Hook, Variant};
+    use crate::shader::{Hook, Variant, compile};
 
     #[test]
     fn the_signature_is_that_of_the_shaders() {
         let hook = Hook::from_text("a.hlsl".as_ref(), "float4 Shade(Fragment f) { return 1; }").unwrap();
-        let compiled = Variant::plain(&hook).cpu_module().unwrap();
+        let compiled = compile::cpu_module(&Variant::plain(&hook), Output::Color).unwrap();
         let (module, named) = (&compiled.module, |name| &compiled.module.functions[function(&compiled, name).unwrap()]);
         let arguments = |name| Vec::from_iter(named(name).arguments.iter().map(|it| scalar_count(module, it.ty)));
         let start_of = |name, member: &str| -> usize {

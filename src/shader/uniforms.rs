@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::frame::HookValues;
+use crate::frame::{HookValues, Input, Read, binding};
 use crate::hlsl::{Uniform, UniformKind, UserInterface};
+use crate::lanes::Binding;
 use crate::model::{Filter, Sampler, Texture, Wrap};
 
 /// The values of one hook's uniforms and textures. [`Hook::uniforms`](super::Hook::uniforms) makes them.
@@ -46,6 +47,7 @@ impl Uniforms {
                 .iter()
                 .map(|sampler| (sampler.binding, sampler_named(&sampler.name)))
                 .collect(),
+            reads: Vec::new(),
         };
         Self { interface, values }
     }
@@ -87,10 +89,23 @@ impl Uniforms {
 
     /// Sets a `Texture2D`.
     pub fn set_texture(&mut self, name: &str, texture: Arc<Texture>) -> Result<(), UniformError> {
+        self.replace_texture(name, Some(texture)).map(drop)
+    }
+
+    /// Sets a `Texture2D` to the latest contents of one of the frame's buffers, which are numbered from 0.
+    pub fn set_buffer(&mut self, name: &str, number: u32) -> Result<(), UniformError> {
+        let binding = self.replace_texture(name, None)?;
+        self.values.reads.push(Read { binding, input: Input::Buffer(number), names_levels: false });
+        Ok(())
+    }
+
+    fn replace_texture(&mut self, name: &str, texture: Option<Arc<Texture>>) -> Result<Binding, UniformError> {
         let index = self.interface.textures.iter().position(|texture| texture.name == name);
         let index = index.ok_or_else(|| self.mismatch(name))?;
-        self.values.textures[index].1 = Some(texture);
-        Ok(())
+        let binding = Binding { binding: self.values.textures[index].0, ..binding::HOOK_UNIFORMS };
+        self.values.textures[index].1 = texture;
+        self.values.reads.retain(|read| read.binding != binding);
+        Ok(binding)
     }
 
     /// The error for a value that does not fit this name: it says what would.

@@ -1,38 +1,18 @@
-//! One setting of the built-in shader's switches, and its compilation for each back end.
+//! One setting of the built-in shader's switches.
 
-use std::any::Any;
-use std::io;
-use std::ops::Range;
-use std::path::Path;
-use std::sync::{Arc, LazyLock};
-
-use naga::ShaderStage;
+use std::sync::Arc;
 
 use super::maps::PbrSwitches;
-use super::stages::{lower, stages};
-use super::{Hook, Instrumentation, Style, SurfaceRequest, Usage, pair};
-use crate::frame::signature::{COLOR, DISPLACE_FAULT, FAULT, IS_KEPT, PACKED_COLOR};
-use crate::frame::{Lighting, Programs, Shader, ShaderSource, binding};
-use crate::hlsl::{self, Compiled, Diagnostics, Request, Source};
-use crate::lanes;
-use crate::model::{Alpha, Filter, Id, Light, LightKind, Material, Pbr, Shading, ToneMap};
+use super::{Hook, Style, SurfaceRequest, Usage};
+#[cfg(feature = "gpu")]
+use crate::frame::Attributes;
+use crate::frame::{Lighting, Output};
+use crate::hlsl::{Source, UserFunction};
+use crate::lanes::LOOP_BUDGET;
+use crate::model::{Alpha, Filter, Id, Light, LightKind, Material, Pbr, Shading};
 
-macro_rules! built_in {
-    ($($name:literal),+) => {
-        [$(Source {
-            path: concat!("<built in>/", $name).into(),
-            text: include_str!(concat!("../../shaders/", $name)).into(),
-        }),+]
-    };
-}
-
-static PRELUDE: LazyLock<[Source; 1]> = LazyLock::new(|| built_in!("api.hlsl"));
-static SHADING: LazyLock<[Source; 5]> =
-    LazyLock::new(|| built_in!("uniforms.hlsl", "shadow.hlsl", "light.hlsl", "color.hlsl", "surface.hlsl"));
-static PBR: LazyLock<[Source; 1]> = LazyLock::new(|| built_in!("pbr.hlsl"));
-static PAIR: LazyLock<[Source; 1]> = LazyLock::new(|| built_in!("pair.hlsl"));
-static BACK_ENDS: LazyLock<[Source; 2]> = LazyLock::new(|| built_in!("soft.hlsl", "gpu.hlsl"));
-static INSPECT: LazyLock<[Source; 1]> = LazyLock::new(|| built_in!("inspect.hlsl"));
+/// More than the iterations of the built-in shader's own loops.
+const BUILT_IN_ITERATIONS: u32 = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Switches {
@@ -45,6 +25,7 @@ pub(super) struct Switches {
     has_mip_levels: bool,
     has_vertex_colors: bool,
     displace_normals: bool,
+    replaces_alpha: bool,
     has_environment: bool,
     pbr: PbrSwitches,
 }
@@ -61,45 +42,23 @@ impl Switches {
             has_mip_levels: true,
             has_vertex_colors: false,
             displace_normals: false,
+            replaces_alpha: false,
             has_environment: false,
             pbr: PbrSwitches::default(),
         }
     }
 }
 
-/// What a vertex holds on the GPU. Each has all of the one before.
-#[cfg(feature = "gpu")]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Attributes {
-    Plain,
-    Colored,
-    Detailed,
-}
-
 /// The built-in shader with its switches set, and a hook.
 #[derive(Clone, Debug)]
-pub(crate) struct Variant {
+pub(super) struct Variant {
     switches: Switches,
     hook: Option<Arc<Hook>>,
 }
 
-/// A compilation of the prelude and a hook alone.
-pub(super) fn request<'a>(
-    user: Option<&'a Source>,
-    read_include: &'a dyn Fn(&Path) -> io::Result<Arc<str>>,
-) -> Request<'a> {
-    let user_group = binding::HOOK_UNIFORMS.group;
-    Request { prelude: &*PRELUDE, user, user_group, read_include, ..Request::default() }
-}
-
 impl Variant {
-    pub const VERTEX_ENTRY: &str = "VertexMain";
-    pub const PIXEL_ENTRY: &str = "PixelMain";
-    /// Only a variant with holes has it.
-    pub const SHADOW_ENTRY: &str = "ShadowMain";
-
     /// The variant for a request, and its material as it will really be drawn.
-    pub(super) fn choose(style: &Style, has_environment: bool, request: &SurfaceRequest<'_>) -> (Self, Material) {
+    pub fn choose(style: &Style, has_environment: bool, request: &SurfaceRequest<'_>) -> (Self, Material) {
         let flat = Material { shading: Shading::Unlit, double_sided: true, ..Material::default() };
         let Material { color, sampler, texture, shading, .. } = request.material.clone();
         let is_pair = request.hook.is_some_and(|hook| hook.calls.is_some());
@@ -126,6 +85,7 @@ impl Variant {
             has_mip_levels: material.texture.is_some() && sampler.filter == Filter::Trilinear,
             has_vertex_colors: !request.mesh.colors().is_empty(),
             displace_normals: request.displace_normals && !is_pair && request.hook.is_some_and(|hook| hook.displaces()),
+            replaces_alpha: request.replaces_alpha && request.usage == Usage::Post,
             has_environment: has_environment
                 && (material.shading == Shading::Pbr || request.usage == Usage::Background),
             pbr: PbrSwitches::new(&material.pbr, request.mesh),
@@ -134,17 +94,16 @@ impl Variant {
     }
 
     /// A hook on a textured, pixel-lit surface.
-    pub(super) fn plain(hook: &Arc<Hook>) -> Self {
+    pub fn plain(hook: &Arc<Hook>) -> Self {
         let shading = if hook.calls.is_some() { Shading::Unlit } else { Shading::PixelLit };
         Self { switches: Switches { shading, ..Switches::plain() }, hook: Some(Arc::clone(hook)) }
     }
 
-    /// Those that its hook declares.
-    pub fn uniforms(&self) -> impl Iterator<Item = &hlsl::Uniform> {
-        self.hook.iter().flat_map(|hook| &hook.interface.uniforms)
+    pub fn hook(&self) -> Option<&Hook> {
+        self.hook.as_deref()
     }
 
-    pub(super) fn key(&self) -> (Switches, Option<Id>) {
+    pub fn key(&self) -> (Switches, Option<Id>) {
         (self.switches, self.hook.as_ref().map(|hook| hook.id))
     }
 
@@ -159,11 +118,6 @@ impl Variant {
         let Switches { shading, alpha, .. } = self.switches;
         let hook = self.hook.as_ref().map(|hook| hook.source.path.display().to_string());
         hook.unwrap_or_else(|| format!("the {alpha:?} {shading:?} shader"))
-    }
-
-    /// Whether the time or the pointer may change what it draws.
-    pub fn is_animated(&self) -> bool {
-        self.hook.as_ref().is_some_and(|hook| hook.is_animated())
     }
 
     /// Whether a cutout or a `discard` drops some pixels.
@@ -182,56 +136,39 @@ impl Variant {
         }
     }
 
-    /// The entry points of `shaders/gpu.hlsl`.
-    pub fn gpu_module(&self) -> Result<naga::Module, Diagnostics> {
-        let entry_points = [
-            (Self::VERTEX_ENTRY, ShaderStage::Vertex),
-            (Self::PIXEL_ENTRY, ShaderStage::Fragment),
-            (Self::SHADOW_ENTRY, ShaderStage::Fragment),
-        ];
-        Ok(self.compile(&entry_points[..2 + usize::from(self.has_holes())], &[])?.module)
+    /// Whether the loops of its vertex stage, and of its pixel stage, are not proven to stay within their budget.
+    pub fn may_overrun(&self) -> [bool; 2] {
+        let Some(hook) = &self.hook else { return [false; 2] };
+        let may_overrun = |function: Option<&UserFunction>, calls: u32| {
+            let is_short = |bound: u32| bound <= (LOOP_BUDGET - BUILT_IN_ITERATIONS) / calls;
+            function.is_some_and(|function| !function.max_iterations.is_some_and(is_short))
+        };
+        let displace = hook.displace.as_ref().filter(|_| self.displaces() || self.calls().is_some());
+        [may_overrun(displace, if self.displaces_normals() { 3 } else { 1 }), may_overrun(hook.shade.as_ref(), 1)]
     }
 
-    pub(super) fn programs(&self) -> Result<Programs, Diagnostics> {
-        let compiled = self.cpu_module()?;
-        let displaces_normals = self.switches.displace_normals;
-        let moved = if displaces_normals { 0..6 } else { 0..3 };
-        let color = if self.switches.alpha == Alpha::Blend { COLOR..COLOR + 4 } else { PACKED_COLOR..PACKED_COLOR + 1 };
-        let instrumentation = self.switches.style.instrumentation;
-        let user = &compiled.user;
-        let has_asserts = !user.asserts.is_empty();
-        let tells_all = instrumentation == Instrumentation::Trace;
-        let color_has_faults = instrumentation == Instrumentation::NanCheck || has_asserts && !tells_all;
-        let displace_has_faults = instrumentation == Instrumentation::NanCheck || has_asserts;
-        let is_moved = |scalar| moved.contains(&scalar) || displace_has_faults && scalar == DISPLACE_FAULT;
-        let is_color = |scalar| tells_all || color.contains(&scalar) || color_has_faults && scalar == FAULT;
-        let coverage = || stages(&compiled, |scalar| tells_all || scalar == IS_KEPT);
-        let names = if self.calls().is_some() { [pair::PIXEL, pair::VERTEX] } else { ["Shade", "Displace"] };
-        let span_of = |name| user.functions.iter().find(|function| function.name == name).map(|found| found.span);
-        let hooks = names.map(|name| span_of(name).unwrap_or_default());
-        let spans = hooks.into_iter().chain(user.asserts.iter().copied());
-        let spans = spans.map(|span| span.to_range().unwrap_or_default());
-        Ok(Programs {
-            displace: self.displaces().then(|| lower(&compiled, "DisplaceMain", is_moved)).transpose()?,
-            displaces_normals,
-            is_pair: self.calls().is_some(),
-            color: stages(&compiled, is_color)?,
-            coverage: self.has_holes().then(coverage).transpose()?,
-            displace_has_faults,
-            color_has_faults,
-            fault_places: spans.map(|span| span.start as u32..span.end as u32).collect(),
-            is_plain: self.is_plain(),
-            has_affine_uv: !self.switches.style.perspective_correct && self.switches.usage == Usage::Object,
-            is_exposed: self.is_tone_mapped(),
-            tone_map: if self.is_tone_mapped() { self.switches.style.tone_map } else { ToneMap::None },
-        })
+    pub fn is_blended(&self) -> bool {
+        self.switches.alpha == Alpha::Blend
     }
 
-    fn is_tone_mapped(&self) -> bool {
+    pub fn displaces_normals(&self) -> bool {
+        self.switches.displace_normals
+    }
+
+    pub fn has_affine_uv(&self) -> bool {
+        !self.switches.style.perspective_correct && self.switches.usage == Usage::Object
+    }
+
+    /// Whether it is compiled with `shaders/pbr.hlsl`.
+    pub fn needs_pbr(&self) -> bool {
+        self.switches.shading == Shading::Pbr || self.switches.has_environment
+    }
+
+    pub fn is_tone_mapped(&self) -> bool {
         self.switches.style.linear && matches!(self.switches.usage, Usage::Object | Usage::Background)
     }
 
-    fn is_plain(&self) -> bool {
+    pub fn is_plain(&self) -> bool {
         let Switches { usage, shading, .. } = self.switches;
         matches!(shading, Shading::Unlit | Shading::VertexLit)
             && matches!(usage, Usage::Object | Usage::Overlay)
@@ -239,55 +176,16 @@ impl Variant {
             && self.calls().is_none()
     }
 
-    /// The calls of `printf` that the CPU's programs number.
-    pub fn prints(&self) -> Result<Vec<hlsl::Print>, Diagnostics> {
-        Ok(self.cpu_module()?.user.prints)
-    }
-
-    fn displaces(&self) -> bool {
+    pub fn displaces(&self) -> bool {
         self.hook.as_ref().is_some_and(|hook| hook.displaces()) && self.switches.usage == Usage::Object
     }
 
     /// Present for a whole vertex and pixel shader.
-    fn calls(&self) -> Option<&Source> {
+    pub fn calls(&self) -> Option<&Source> {
         self.hook.as_ref()?.calls.as_ref()
     }
 
-    pub(super) fn cpu_module(&self) -> Result<Compiled, Diagnostics> {
-        self.compile(&[], &["DisplaceMain", "VertexMain", "PixelMain"])
-    }
-
-    fn compile(&self, entry_points: &[(&str, ShaderStage)], exports: &[&str]) -> Result<Compiled, Diagnostics> {
-        let is_for_gpu = !entry_points.is_empty();
-        let pbr = PBR.iter().filter(|_| self.switches.shading == Shading::Pbr || self.switches.has_environment);
-        let pair = self.calls().into_iter().flat_map(|calls| [&PAIR[0], calls]);
-        let mut main: Vec<Source> =
-            SHADING.iter().chain(pbr).chain(pair).chain([&BACK_ENDS[usize::from(is_for_gpu)]]).cloned().collect();
-        let hook = self.hook.as_deref();
-        let read_include = |path: &Path| hook.ok_or(io::ErrorKind::NotFound)?.include(path);
-        let request = request(hook.map(|hook| &hook.source), &read_include);
-        let mut defines = self.defines();
-        let instrumentation = self.switches.style.instrumentation;
-        let options = hlsl::Options {
-            // Both back ends count rows downward, and hooks see y run upward.
-            flip_ddy: true,
-            explicit_mip_levels: is_for_gpu,
-            asserts: !is_for_gpu,
-            prints: !is_for_gpu && instrumentation == Instrumentation::Trace,
-            loop_budget: (is_for_gpu && hook.is_some()).then_some(lanes::LOOP_BUDGET),
-            ..hlsl::Options::default()
-        };
-        if !is_for_gpu {
-            defines.extend([
-                ("CHECKS_NAN", (instrumentation != Instrumentation::None).into()),
-                ("PRINTS", options.prints.into()),
-            ]);
-            main.splice(main.len() - 1..main.len() - 1, INSPECT.iter().filter(|_| options.prints).cloned());
-        }
-        hlsl::compile(&Request { main: &main, defines: &defines, entry_points, exports, options, ..request })
-    }
-
-    fn defines(&self) -> Vec<(&'static str, i32)> {
+    pub fn defines(&self, output: Output) -> Vec<(&'static str, i32)> {
         let Switches { style, usage, alpha, .. } = self.switches;
         let flags = [
             ("HAS_LIGHTS", style.lights.is_lit),
@@ -296,7 +194,7 @@ impl Variant {
             ("HAS_SPOTS", style.lights.has_spots),
             ("LINEAR", style.linear),
             ("TONE_MAPPED", self.is_tone_mapped()),
-            ("AFFINE_UV", !style.perspective_correct && usage == Usage::Object),
+            ("AFFINE_UV", self.has_affine_uv()),
             ("POST", usage == Usage::Post),
             ("BACKGROUND", usage == Usage::Background && self.switches.has_environment),
             ("HAS_ENVIRONMENT", self.switches.has_environment),
@@ -310,9 +208,11 @@ impl Variant {
             ("DISPLACE_NORMALS", self.switches.displace_normals),
             ("HAS_SHADE", self.hook.as_ref().is_some_and(|hook| hook.shades())),
             ("PAIR", self.calls().is_some()),
-            ("HAS_HOLES", self.has_holes()),
+            ("HAS_HOLES", self.has_holes() && output.has_holes()),
+            ("REPLACES_ALPHA", self.switches.replaces_alpha),
         ];
         let numbers = [
+            ("OUTPUT", output as i32),
             ("SHADING", self.switches.shading as i32),
             ("TONE_MAP", style.tone_map as i32),
             ("SHADOW_COUNT", style.lights.shadow_count as i32),
@@ -325,24 +225,5 @@ impl Variant {
             .chain(numbers)
             .chain(self.switches.pbr.defines())
             .collect()
-    }
-}
-
-impl ShaderSource for Variant {
-    /// Faults are rare, so their places are not kept but found by compiling again.
-    fn error_at(&self, span: Range<u32>, message: String) -> Diagnostics {
-        let span = if self.hook.is_some() { span } else { 0..0 };
-        match self.cpu_module() {
-            Ok(compiled) => compiled.sources.error(naga::Span::new(span.start, span.end), message),
-            Err(error) => error,
-        }
-    }
-}
-
-impl Shader {
-    /// What it was compiled from; `None` if it came from a baked file.
-    pub(crate) fn variant(&self) -> Option<&Variant> {
-        let source: &dyn Any = self.source.as_deref()?;
-        source.downcast_ref()
     }
 }

@@ -10,6 +10,7 @@ use super::bin::grid::Tile;
 use super::bin::piece::Item;
 use super::geometry::cull::Rules;
 use super::geometry::project::Projector;
+use super::output::accumulation::Accumulator;
 use super::output::color::Colors;
 use super::raster::alpha_test::{Candidates, Waiting};
 use super::raster::blocks::Block;
@@ -20,9 +21,9 @@ use super::raster::visibility::Visibility;
 use super::shade::facets::Facets;
 use super::shade::fragments::Fragments;
 use super::shade::probe::Probe;
-use super::shade::{self, Output, Shader};
+use super::shade::{self, Destination, Shader};
 use super::stats::Counts;
-use super::tile::Context;
+use super::tile::{Context, Merge};
 use crate::frame::{SHADOW_SLOPE_BIAS, Stages, Surface};
 use crate::model::Id;
 use crate::model::cluster::GROUP;
@@ -34,6 +35,7 @@ pub(super) struct Canvas {
     pub depth: DepthBuffer,
     pub visibility: Visibility,
     pub colors: Colors,
+    pub accumulator: Accumulator,
     pub slots: Slots,
     pub raster: Raster,
     pub fragments: Fragments,
@@ -56,10 +58,10 @@ pub(super) struct Visible {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Purpose<'a> {
+pub(super) enum Purpose {
     Store,
     Blend,
-    Coverage(&'a Stages),
+    Coverage,
 }
 
 impl Canvas {
@@ -87,7 +89,7 @@ impl Canvas {
             return None;
         }
         let piece = context.bins.piece(context.frame, item);
-        let projector = Projector::new(simd, context.pass.view(context.frame, item.draw as usize)?, piece.transform);
+        let projector = Projector::new(simd, context.pass.view_of(context.frame, item.draw as usize)?, piece.transform);
         let is_clipped =
             projector.project(simd, piece.positions, self.slots.push(*item, piece.positions.len() * GROUP));
         let rules = Rules {
@@ -97,7 +99,7 @@ impl Canvas {
             is_multisampled: samples > 1,
             is_double_sided: piece.draw.surface.material.double_sided,
             is_mirrored: piece.transform.matrix3.determinant() < 0.0,
-            slope_bias: context.pass.is_shadow().then_some(SHADOW_SLOPE_BIAS),
+            slope_bias: context.pass.is_depth_only().then_some(SHADOW_SLOPE_BIAS),
         };
         Some(Opened { piece, projector, rules, is_clipped })
     }
@@ -111,14 +113,15 @@ impl Canvas {
         opened: &Opened<'_>,
     ) -> Result<bool, Error> {
         let surface = &opened.piece.draw.surface;
-        let Some(stages) = &surface.shader.programs.coverage else { return Ok(false) };
+        let coverage = surface.shader.programs.coverage.as_ref();
+        let Some(stages) = coverage.filter(|_| context.output.has_holes()) else { return Ok(false) };
         self.fragments.begin(self.tile, stages.pixel.takes_derivatives());
         self.waiting.clear();
         let mut candidates =
             Candidates { depth: &self.depth.0, fragments: &mut self.fragments, waiting: &mut self.waiting };
         opened.rasterise::<S, N>(simd, &self.slots, &mut self.raster, &mut candidates, &mut self.counts);
         opened.refine(simd, &mut self.slots);
-        self.shade(simd, context, surface, Purpose::Coverage(stages))?;
+        self.shade(simd, context, surface, stages, Purpose::Coverage)?;
         Ok(true)
     }
 
@@ -128,28 +131,28 @@ impl Canvas {
         simd: S,
         context: &Context<'_>,
         surface: &Surface,
-        purpose: Purpose<'_>,
+        stages: &Stages,
+        purpose: Purpose,
     ) -> Result<(), Error> {
-        let (stages, output) = match purpose {
-            Purpose::Store => (&surface.shader.programs.color, Output::Store(&mut self.colors)),
-            Purpose::Blend => (&surface.shader.programs.color, Output::Blend(&mut self.colors)),
-            Purpose::Coverage(stages) => (stages, Output::Coverage(&mut self.waiting)),
+        let Self { colors, accumulator, .. } = self;
+        let destination = match (purpose, context.merge) {
+            (Purpose::Store, Merge::Bytes) => Destination::Store(colors),
+            (Purpose::Store, Merge::BesideBytes) => Destination::StoreWithLight(colors, accumulator),
+            (Purpose::Store, Merge::Floats) => Destination::StoreFloats(accumulator),
+            (Purpose::Blend, Merge::Bytes) => Destination::Blend(colors),
+            (Purpose::Blend, Merge::BesideBytes | Merge::Floats) => Destination::BlendFloats(accumulator),
+            (Purpose::Coverage, _) => Destination::Coverage(&mut self.waiting),
         };
-        let (Context { frame, pass, bins, .. }, resources) =
-            (*context, context.resources(simd, surface, &self.scratch));
-        let is_shadow = pass.is_shadow();
-        let size = if is_shadow { [pass.grid.area().height() as u32; 2] } else { frame.settings.size };
-        let probe = self.probe.as_ref().filter(|_| !is_shadow);
         let job = shade::Job {
-            resources,
+            resources: context.resources(simd, surface, &self.scratch),
             stages,
-            bins,
+            bins: context.bins,
             slots: &self.slots,
             fragments: &self.fragments,
-            size,
-            is_shadow,
-            probe,
+            pass: context.pass,
+            has_faults: context.has_faults(surface) && !matches!(purpose, Purpose::Coverage),
+            probe: self.probe.as_ref().filter(|_| context.pass.is_shown()),
         };
-        shade::shade(simd, &mut self.shader, &job, output, &mut self.counts)
+        shade::shade(simd, &mut self.shader, &job, destination, &mut self.counts)
     }
 }

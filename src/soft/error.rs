@@ -3,8 +3,8 @@
 use alloc::format;
 use core::fmt;
 
-use crate::frame::Surface;
 use crate::frame::signature::{NAN_COLOR, NAN_POSITION};
+use crate::frame::{ShaderFault, Surface, TooManySteps};
 use crate::lanes::{Fault, LOOP_BUDGET};
 
 /// Why the software back end could not start, or could not finish a frame.
@@ -15,16 +15,25 @@ pub enum Error {
     #[error("cannot start the drawing threads: {0}")]
     Threads(#[from] rayon::ThreadPoolBuildError),
     /// A hook's loops passed their budget, or its `assert` failed. The message shows the place.
-    #[cfg(feature = "std")]
-    #[error(transparent)]
-    Hook(crate::hlsl::Diagnostics),
-    /// A hook's loops passed their budget, or its `assert` failed.
-    #[cfg(not(feature = "std"))]
     #[error("{0}")]
-    Hook(alloc::string::String),
+    Hook(ShaderFault),
     /// The shadow maps are too large together.
     #[error("the shadow maps would take {0} MiB, and the limit is 4096; lower `shadow_size`")]
     ShadowMemory(u64),
+    /// The system would not give the memory for an image.
+    #[error("the system refused the {mebibytes} MiB of memory for {what}")]
+    Memory {
+        /// The image, in words.
+        what: &'static str,
+        /// What was asked for.
+        mebibytes: usize,
+    },
+    /// The frame is too far along for its buffers.
+    #[error(transparent)]
+    Steps(#[from] TooManySteps),
+    /// The frame is in a board's format, and has a pass that needs more than shadow maps and the picture.
+    #[error("a board has no buffers, posts on light, `uSceneColor`, `uSceneDepth` or `uSceneNormal`")]
+    NotForBoards,
 }
 
 /// What a hook was working on.
@@ -45,6 +54,11 @@ impl fmt::Display for Place {
 }
 
 impl Error {
+    /// For the number of bytes that an allocation failed with.
+    pub(crate) fn refused(what: &'static str) -> impl Fn(usize) -> Self {
+        move |bytes| Self::Memory { what, mebibytes: bytes.div_ceil(1 << 20) }
+    }
+
     #[cold]
     pub(crate) fn in_hook(surface: &Surface, fault: Fault, place: Place) -> Self {
         let message = format!("this loop passed the budget of {LOOP_BUDGET} iterations at {place}");

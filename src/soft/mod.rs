@@ -14,12 +14,14 @@ pub(crate) mod error;
 pub(crate) mod geometry;
 #[cfg(feature = "std")]
 mod helpers;
+mod images;
 pub(crate) mod output;
 pub(crate) mod pass;
 pub(crate) mod raster;
 mod rasteriser;
 mod shade;
 pub(crate) mod stats;
+mod threads;
 mod tile;
 mod tuning;
 pub(crate) mod workers;

@@ -1,54 +1,28 @@
-//! The images of a frame that are drawn one after another: shadow maps, the picture, and each post hook's.
+//! What the CPU adds to a frame's passes: their tiles, and the memory of their shadow maps.
 
 use alloc::vec::Vec;
 
 use super::Error;
 use super::bin::grid::Grid;
-use crate::frame::{Draw, Frame, Role, View};
+use crate::frame::{Draw, Frame};
+use crate::hints::try_zeroed_on_large_pages;
 use crate::model::cluster::Grouping;
 use crate::sample::{ShadowLayer, ShadowMaps};
 
 /// The most texels in all of a frame's shadow maps.
 const MOST_SHADOW_TEXELS: u64 = 1 << 30;
 
+/// How a pass is cut into tiles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum PassKind {
-    Shadow { layer: usize },
-    Picture,
-    Post { draw: usize },
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Pass {
-    pub kind: PassKind,
+pub(crate) struct Tiling {
     pub grid: Grid,
     /// Where its tiles start among those of all the passes that are binned together.
     pub first_bin: usize,
 }
 
-impl Pass {
-    pub fn is_shadow(&self) -> bool {
-        matches!(self.kind, PassKind::Shadow { .. })
-    }
-
-    /// The view through which this pass sees a draw, if it draws it at all.
-    #[inline]
-    pub fn view<'a>(&self, frame: &'a Frame, index: usize) -> Option<&'a View> {
-        self.kind.view(frame, index)
-    }
-}
-
-impl PassKind {
-    #[inline]
-    pub fn view(self, frame: &Frame, index: usize) -> Option<&View> {
-        let draw = &frame.draws[index];
-        match (self, draw.role) {
-            (PassKind::Shadow { layer }, _) if draw.cast_shadows => Some(&frame.shadow_views[layer]),
-            (PassKind::Picture, Role::Object) => Some(&frame.camera),
-            (PassKind::Picture, Role::Overlay) => Some(&frame.screen),
-            (PassKind::Post { draw }, _) if draw == index => Some(&frame.screen),
-            _ => None,
-        }
+impl Tiling {
+    pub fn end_bin(&self) -> usize {
+        self.first_bin + self.grid.tile_count()
     }
 }
 
@@ -57,9 +31,15 @@ pub(crate) fn grouping(draw: &Draw) -> Grouping {
     Grouping::of(&draw.surface.material)
 }
 
+/// The side of each layer of a frame's shadow map array.
+pub(crate) fn shadow_sizes(frame: &Frame) -> impl Iterator<Item = u32> + Clone {
+    frame.passes.iter().filter(|pass| pass.is_depth_only()).map(|pass| pass.view.size[0])
+}
+
 /// Empty maps of these sides.
 pub(crate) fn shadow_maps(sizes: impl Iterator<Item = u32> + Clone, pitch: usize) -> Result<ShadowMaps, Error> {
-    let (mut layers, mut row_count) = (Vec::with_capacity(sizes.clone().count()), 0);
+    let mut layers = Vec::with_capacity(sizes.clone().count());
+    let mut row_count = 0;
     for size in sizes {
         layers.push(ShadowLayer { first_row: row_count, size });
         row_count += size;
@@ -68,5 +48,6 @@ pub(crate) fn shadow_maps(sizes: impl Iterator<Item = u32> + Clone, pitch: usize
     if texel_count > MOST_SHADOW_TEXELS {
         return Err(Error::ShadowMemory((texel_count * 4) >> 20));
     }
-    Ok(ShadowMaps { depths: crate::hints::zeroed_on_large_pages(texel_count as usize), layers, pitch })
+    let depths = try_zeroed_on_large_pages(texel_count as usize).map_err(Error::refused("the shadow maps"))?;
+    Ok(ShadowMaps { depths, layers, pitch })
 }

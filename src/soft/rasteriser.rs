@@ -1,75 +1,44 @@
 //! Runs a frame's passes.
 
 use alloc::vec::Vec;
-use core::sync::atomic::{AtomicU32, Ordering};
 
-use fearless_simd::{Level, dispatch};
-
-use super::bin::Bins;
-use super::bin::grid::{BLOCK, Cells, Grid, Rect};
-use super::output::render_target::{TilePixels, Tiles};
-use super::pass::{Pass, PassKind, shadow_maps};
+use super::bin::grid::{Grid, Rect};
+use super::bin::{Bins, Work};
+use super::images::Images;
+use super::pass::Tiling;
 use super::stats::timed;
-use super::tile::{self, Context, Painter};
-use super::workers::Workers;
+use super::threads::Threads;
+use super::tile::{Context, Merge};
 use super::{Error, Stats, Tuning};
-use crate::board::Preview;
-use crate::board::Watch;
-use crate::frame::Frame;
-use crate::model::{Encoding, Picture, Texture};
-use crate::sample::ShadowMaps;
+use crate::board::{Preview, Watch};
+use crate::frame::resources::Inputs;
+use crate::frame::{Format, Frame, ImageId, Pass, Progress, Reads, StepUniforms};
+use crate::model::Picture;
 
 /// Draws frames on the CPU. It owns all the memory that drawing needs, and keeps it from frame to frame.
 pub struct Rasteriser {
-    crew: Crew,
+    threads: Threads,
     tile_size: Option<u32>,
-    passes: Vec<Pass>,
+    /// Of the passes that the bins hold.
+    tilings: Vec<Tiling>,
     bins: Bins,
-    shadow_maps: ShadowMaps,
-    /// For each tile of the shadow maps, the cells whose texels may not be 0. Most are never drawn in, and need not
-    /// be cleared again.
-    used_cells: Vec<SharedCells>,
-    /// The picture so far as a post hook reads it, and room for one of its rows.
-    so_far: (Texture, Vec<[u8; 3]>),
+    images: Images,
+    progress: Progress,
     preview: Preview,
     stats: Stats,
-}
-
-/// The threads, each with its memory.
-struct Crew {
-    level: Level,
-    workers: Workers,
-    painters: Vec<Painter>,
-}
-
-/// In halves, since small CPUs have no 64-bit atomics. Only the thread that has the tile touches it.
-#[derive(Default)]
-struct SharedCells([AtomicU32; 2]);
-
-impl SharedCells {
-    fn get(&self) -> Cells {
-        bytemuck::cast(self.0.each_ref().map(|half| half.load(Ordering::Relaxed)))
-    }
-
-    fn set(&self, cells: Cells) {
-        let halves: [u32; 2] = bytemuck::cast(cells);
-        self.0.iter().zip(halves).for_each(|(half, bits)| half.store(bits, Ordering::Relaxed));
-    }
 }
 
 impl Rasteriser {
     /// Starts the threads.
     pub fn new(tuning: Tuning) -> Result<Self, Error> {
-        let workers = Workers::new(tuning.threads)?;
-        let painters = (0..workers.count()).map(Painter::new).collect();
+        let threads = Threads::new(tuning.threads, tuning.simd.level())?;
         Ok(Self {
-            bins: Bins::new(workers.count()),
-            crew: Crew { level: tuning.simd.level(), workers, painters },
+            bins: Bins::new(threads.workers.count()),
+            threads,
             tile_size: tuning.tile_size,
-            passes: Vec::new(),
-            shadow_maps: ShadowMaps::default(),
-            used_cells: Vec::new(),
-            so_far: (Texture::white(), Vec::new()),
+            tilings: Vec::new(),
+            images: Images::default(),
+            progress: Progress::default(),
             preview: Preview::default(),
             stats: Stats::default(),
         })
@@ -84,24 +53,23 @@ impl Rasteriser {
     }
 
     fn draw_as_board(&mut self, frame: &Frame, picture: &mut Picture, watch: Option<Watch<'_>>) -> Result<(), Error> {
-        let [width, height] = frame.settings.size;
-        picture.resize(width, height);
-        let Self { crew, preview, stats, tile_size, .. } = self;
+        picture.try_resize(frame.settings.size).map_err(Error::refused("the picture"))?;
+        let Self { threads, preview, stats, tile_size, .. } = self;
         *stats = Stats::default();
         stats.counts = timed(&mut stats.tile_ms, || {
-            preview.draw(frame, picture, &mut crew.workers, crew.level, *tile_size, watch)
+            preview.draw(frame, picture, &mut threads.workers, threads.level, *tile_size, watch)
         })?;
         Ok(())
     }
 
     fn draw_tiles(&mut self, frame: &Frame, picture: &mut Picture) -> Result<(), Error> {
-        let [width, height] = frame.settings.size;
-        picture.resize(width, height);
-        let whole = Rect::of_size(frame.settings.size);
-        self.begin(frame)?;
-        self.add_pass(PassKind::Picture, whole);
-        frame.post.clone().for_each(|draw| self.add_pass(PassKind::Post { draw }, whole));
-        self.run_passes(frame, picture)
+        self.stats = Stats::default();
+        self.images.make_room(frame);
+        core::mem::swap(picture, &mut self.images.targets[ImageId::PICTURE].bytes);
+        let drawn = self.run_steps(frame).and_then(|()| self.run_passes(frame));
+        core::mem::swap(picture, &mut self.images.targets[ImageId::PICTURE].bytes);
+        self.threads.memories.iter_mut().for_each(|worker| self.stats.counts += worker.take_counts());
+        drawn
     }
 
     /// Draws as ever, and returns what copies of the probe found meanwhile. Only tiles can be probed, so a board's
@@ -113,9 +81,9 @@ impl Rasteriser {
         picture: &mut Picture,
         probe: &super::Probe,
     ) -> Result<super::Probe, Error> {
-        self.crew.painters.iter_mut().for_each(|painter| drop(painter.swap_probe(Some(probe.fresh()))));
+        self.threads.memories.iter_mut().for_each(|worker| drop(worker.swap_probe(Some(probe.fresh()))));
         let (drawn, mut found) = (self.draw_tiles(frame, picture), probe.fresh());
-        self.crew.painters.iter_mut().filter_map(|painter| painter.swap_probe(None)).for_each(|own| found.absorb(own));
+        self.threads.memories.iter_mut().filter_map(|worker| worker.swap_probe(None)).for_each(|own| found.absorb(own));
         drawn?;
         if frame.settings.format.is_board() {
             self.draw(frame, picture)?;
@@ -149,42 +117,14 @@ impl Rasteriser {
         Ok(shown.into_inner())
     }
 
-    /// Draws the same pixels with memory for only a strip of them, as a display without a framebuffer needs.
-    ///
-    /// `show` gets the first row's number and the strip, from the top down. A strip's height is `rows` rounded up to a
-    /// multiple of 4. A frame with a post hook, which reads the whole picture, or in a board's format comes as one strip.
-    pub fn draw_in_strips(
-        &mut self,
-        frame: &Frame,
-        rows: u32,
-        strip: &mut Picture,
-        mut show: impl FnMut(u32, &Picture),
-    ) -> Result<(), Error> {
-        if !frame.post.is_empty() || frame.settings.format.is_board() {
-            return self.draw(frame, strip).map(|()| show(0, strip));
-        }
-        let whole = Rect::of_size(frame.settings.size);
-        let rows = rows.clamp(1, frame.settings.size[1]).next_multiple_of(BLOCK as u32);
-        self.begin(frame)?;
-        for top in (0..whole.bottom).step_by(rows as usize) {
-            let area = Rect { top, bottom: top + rows as i32, ..whole }.intersection(whole);
-            strip.resize(area.width() as u32, area.height() as u32);
-            self.add_pass(PassKind::Picture, area);
-            self.run_passes(frame, strip)?;
-            self.passes.clear();
-            show(top as u32, strip);
-        }
-        Ok(())
-    }
-
     /// How many threads draw.
     pub fn threads(&self) -> usize {
-        self.crew.workers.count()
+        self.threads.workers.count()
     }
 
     /// The last frame's shadow maps, each stretched from dark for its farthest caster to white for its nearest.
     pub fn shadow_pictures(&self) -> impl Iterator<Item = Picture> {
-        self.shadow_maps.layers.iter().map(|&layer| self.shadow_maps.picture(layer))
+        self.images.shadow_maps.layers.iter().map(|&layer| self.images.shadow_maps.picture(layer))
     }
 
     /// What the last frame cost.
@@ -192,111 +132,84 @@ impl Rasteriser {
         &self.stats
     }
 
-    /// Starts the list of passes with the shadow maps, and makes room for those.
-    fn begin(&mut self, frame: &Frame) -> Result<(), Error> {
-        self.stats = Stats::default();
-        self.passes.clear();
-        for (layer, view) in frame.shadow_views.iter().enumerate() {
-            self.add_pass(PassKind::Shadow { layer }, Rect::of_size(view.size));
-        }
-        let sizes = frame.shadow_views.iter().map(|view| view.size[0]);
-        // A frame that needs none leaves them, since it may share a window with one that does.
-        if frame.shadow_views.is_empty() || sizes.clone().eq(self.shadow_maps.layers.iter().map(|layer| layer.size)) {
+    /// Brings the buffers up to the frame's time.
+    fn run_steps(&mut self, frame: &Frame) -> Result<(), Error> {
+        if frame.images.buffers.is_empty() {
             return Ok(());
         }
-        let pitch = ShadowMaps::pitch_for(sizes.clone().max().unwrap_or(0));
-        self.shadow_maps = shadow_maps(sizes, pitch)?;
-        self.used_cells =
-            self.passes.iter().flat_map(|pass| 0..pass.grid.tile_count()).map(|_| SharedCells::default()).collect();
-        Ok(())
-    }
-
-    fn add_pass(&mut self, kind: PassKind, area: Rect) {
-        let first_bin = self.passes.last().map_or(0, |pass| pass.first_bin + pass.grid.tile_count());
-        self.passes.push(Pass { kind, grid: Grid::new(area, self.tile_size, self.threads()), first_bin });
-    }
-
-    fn run_passes(&mut self, frame: &Frame, picture: &mut Picture) -> Result<(), Error> {
-        let Self { crew, passes, bins, shadow_maps, used_cells, so_far: (so_far, row), stats, .. } = self;
-        timed(&mut stats.bin_ms, || bins.fill(&mut crew.workers, crew.level, frame, passes))?;
-        stats.counts.clusters_binned += bins.item_count() as u64;
-        for pass in &*passes {
-            let context = Context { frame, pass, bins, shadow_maps: None, picture: None };
-            match pass.kind {
-                PassKind::Shadow { layer } => {
-                    let (first_row, pitch) = (shadow_maps.layers[layer].first_row as usize, shadow_maps.pitch);
-                    let tiles =
-                        Tiles::new(pass.grid, &mut shadow_maps.depths[first_row * pitch..], pitch, crew.painters.len());
-                    timed(&mut stats.shadow_ms, || crew.draw_shadow(&context, &tiles, &used_cells[pass.first_bin..]))?;
-                }
-                PassKind::Picture => {
-                    let context = Context { shadow_maps: Some(shadow_maps), ..context };
-                    timed(&mut stats.tile_ms, || crew.draw_color(&context, picture))?;
-                }
-                PassKind::Post { .. } => timed(&mut stats.post_ms, || {
-                    let encoding = if frame.settings.linear { Encoding::Srgb } else { Encoding::Plain };
-                    so_far.refill(picture, encoding, row);
-                    crew.draw_color(
-                        &Context { shadow_maps: Some(shadow_maps), picture: Some(so_far), ..context },
-                        picture,
-                    )
-                })?,
+        let passes = &frame.simulation.passes;
+        let mut steps = self.progress.take_steps(frame)?;
+        if steps.start == 0 {
+            self.images.clear_buffers(frame)?;
+        }
+        self.bin(frame, passes)?;
+        while !frame.is_interrupted()
+            && let Some(step) = steps.next()
+        {
+            for (index, pass) in passes.iter().enumerate() {
+                let StepUniforms { hook, engine } = &StepUniforms::new(frame, pass, step);
+                self.run(
+                    frame,
+                    pass,
+                    index,
+                    Inputs { hook_uniforms: hook, engine_uniforms: engine, ..Inputs::bare(frame) },
+                )?;
             }
         }
-        crew.painters.iter_mut().for_each(|painter| stats.counts += painter.take_counts());
+        self.progress.reach(steps.start);
         Ok(())
     }
-}
 
-impl Crew {
-    fn draw_shadow(
-        &mut self,
-        context: &Context<'_>,
-        tiles: &Tiles<'_>,
-        used_cells: &[SharedCells],
-    ) -> Result<(), Error> {
-        let level = self.level;
-        self.for_each_tile(context, tiles, |painter, target, has_items| {
-            let used = &used_cells[target.tile().index];
-            let stale = used.get();
-            if has_items {
-                used.set(dispatch!(level, simd => tile::draw_shadow(simd, painter, context, target, stale))?);
-            } else if stale != 0 {
-                target.fill(0);
-                used.set(0);
-            }
-            Ok(())
-        })
+    fn run_passes(&mut self, frame: &Frame) -> Result<(), Error> {
+        self.bin(frame, &frame.passes)?;
+        self.images.fit_shadow_maps(frame, &self.tilings)?;
+        frame.passes.iter().enumerate().try_for_each(|(index, pass)| self.run(frame, pass, index, Inputs::bare(frame)))
     }
 
-    fn draw_color(&mut self, context: &Context<'_>, picture: &mut Picture) -> Result<(), Error> {
-        let (level, settings, is_post) = (self.level, &context.frame.settings, context.picture.is_some());
-        let tiles =
-            Tiles::new(context.pass.grid, picture.words_mut(), context.pass.grid.area().width(), self.painters.len());
-        self.for_each_tile(context, &tiles, |painter, target, has_items| {
-            if has_items && settings.multisample && !is_post {
-                dispatch!(level, simd => tile::draw_color::<_, 4>(simd, painter, context, target))?;
-            } else if has_items {
-                dispatch!(level, simd => tile::draw_color::<_, 1>(simd, painter, context, target))?;
-            } else if !is_post {
-                target.fill(u32::from_le_bytes(settings.background));
-            }
-            Ok(())
-        })
+    fn bin(&mut self, frame: &Frame, passes: &[Pass]) -> Result<(), Error> {
+        let Self { threads, tilings, bins, stats, .. } = self;
+        tilings.clear();
+        for pass in passes {
+            let grid = Grid::new(Rect::of_size(pass.view.size), self.tile_size, threads.workers.count());
+            tilings.push(Tiling { grid, first_bin: tilings.last().map_or(0, Tiling::end_bin) });
+        }
+        let reads = Reads::default();
+        let inputs = Inputs { images: Some((&reads, &self.images.snapshots)), ..Inputs::bare(frame) };
+        let work = Work { frame, passes, tilings, inputs };
+        timed(&mut stats.bin_ms, || bins.fill(&mut threads.workers, threads.level, work))?;
+        stats.counts.clusters_binned += bins.item_count() as u64;
+        Ok(())
     }
 
-    /// `draw` gets a painter that has loaded the tile's items, and whether there are any.
-    fn for_each_tile(
-        &mut self,
-        context: &Context<'_>,
-        tiles: &Tiles<'_>,
-        draw: impl Fn(&mut Painter, &mut TilePixels<'_>, bool) -> Result<(), Error> + Sync,
-    ) -> Result<(), Error> {
-        self.workers.run(&mut self.painters, context.pass.grid.tile_count(), |painter| {
-            while let Some(mut target) = tiles.claim(painter.number).filter(|_| !context.frame.is_interrupted()) {
-                let has_items = painter.load(context, &target.tile());
-                draw(painter, &mut target, has_items).inspect_err(|_| tiles.abandon())?;
+    /// `index` is the pass's place among those that were binned. Of `inputs` only the uniforms count.
+    fn run(&mut self, frame: &Frame, pass: &Pass, index: usize, inputs: Inputs<'_>) -> Result<(), Error> {
+        let Self { threads, tilings, bins, images, stats, .. } = self;
+        let total_ms = match pass.has_depth_buffer {
+            _ if pass.is_depth_only() => &mut stats.shadow_ms,
+            true => &mut stats.tile_ms,
+            false => &mut stats.post_ms,
+        };
+        timed(total_ms, || {
+            images.begin(frame, pass)?;
+            let Images { targets, snapshots, shadow_maps, used_cells, .. } = images;
+            let inputs = Inputs { images: Some((&pass.reads, snapshots)), ..inputs };
+            let tiling = &tilings[index];
+            let context = Context { frame, pass, tiling, bins, inputs, output: pass.output, merge: Merge::Bytes };
+            let format = frame.images[pass.target].format;
+            if format == Format::Depth {
+                let pitch = shadow_maps.pitch;
+                let first = shadow_maps.layers[pass.layer as usize].first_row as usize * pitch;
+                return threads.draw_depths(&context, &mut shadow_maps.depths[first..], pitch, used_cells);
             }
+            let inputs = Inputs { shadow_maps: pass.reads.shadow_maps.map(|_| &*shadow_maps), ..inputs };
+            let target = &mut targets[pass.target];
+            if format == Format::Bytes {
+                threads.draw_bytes(&Context { inputs, ..context }, target.bytes.words_mut())?;
+            } else {
+                threads
+                    .draw_floats(&Context { inputs, merge: Merge::Floats, ..context }, target.floats.texels_mut())?;
+            }
+            images.end(frame, pass);
             Ok(())
         })
     }

@@ -64,7 +64,11 @@ impl<'a> Table<'a> {
     }
 
     /// Every `[[key]]`.
-    pub fn each<T>(&mut self, key: &'static str, read: impl Fn(Self) -> Result<T, Error>) -> Result<Vec<T>, Error> {
+    pub fn each<T>(
+        &mut self,
+        key: &'static str,
+        mut read: impl FnMut(Self) -> Result<T, Error>,
+    ) -> Result<Vec<T>, Error> {
         let Some(value) = self.value(key) else { return Ok(Vec::new()) };
         let tables =
             value.items().ok_or_else(|| value.must_be(format!("a list of tables, each headed `[[{key}]]`")))?;

@@ -27,6 +27,8 @@ pub struct Bake {
     pub images: Vec<Share>,
     /// The models whose clips the scene plays, and the file does not.
     pub(crate) frozen: BTreeSet<PathBuf>,
+    /// Whether the scene blends unclamped light, as a baked file cannot.
+    pub(crate) clamps_early: bool,
     pub(crate) bytes: Vec<u8>,
 }
 
@@ -94,6 +96,11 @@ impl Bake {
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let path = path.as_ref();
         self.check()?;
+        if self.clamps_early {
+            log::warn!(
+                "a baked file tone-maps each surface before blending it, so bright glass is dimmer than in the scene"
+            );
+        }
         for model in &self.frozen {
             log::warn!("{}: a baked file plays no clips, so it holds the first pose", model.display());
         }

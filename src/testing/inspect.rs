@@ -111,9 +111,7 @@ impl Inspector {
             objects.into_iter().map(|object| self.bare_layer(object)).collect()
         } else {
             let mut hits = options.rasteriser()?.draw_probing(&frame, &mut picture, &Probe::of_pixel(pixel))?.hits;
-            hits.sort_by_key(|hit| {
-                (frame.post.contains(&hit.draw), frame.post.contains(&hit.draw).then_some(hit.draw))
-            });
+            hits.sort_by_key(|hit| (!frame.draws[hit.draw].role.is_in_scene()).then_some(hit.draw));
             hits.iter().map(|hit| self.layer(&frame, hit)).collect::<Result<_, _>>()?
         };
         Ok(picture.pixel(pixel[0], pixel[1]).map(|color| Inspection { color, layers }))
@@ -131,7 +129,7 @@ impl Inspector {
         let mut layer = Layer {
             triangle: Some(hit.triangle),
             samples: hit.samples,
-            is_post: frame.post.contains(&hit.draw),
+            is_post: !draw.role.is_in_scene(),
             ..self.bare_layer(draw.object)
         };
         let mut lights = frame.lighting.numbered();
@@ -141,7 +139,7 @@ impl Inspector {
             share: numbers.iter().copied().take(3).collect(),
             shadow: numbers.get(3).copied().unwrap_or(0.0),
         };
-        let prints = shader.variant().map(|variant| variant.prints()).transpose()?.unwrap_or_default();
+        let prints = shader.source.as_ref().map(|source| source.prints()).transpose()?.unwrap_or_default();
         for printed in Printed::read(&prints, &hit.words) {
             match (printed.host_key(), printed.numbers()) {
                 (None, _) => layer.printed.extend(printed.to_string().lines().map(str::to_owned)),

@@ -63,11 +63,6 @@ pub(crate) struct Batch {
     pub transforms: Vec<Affine3>,
 }
 
-/// A hook that runs over the finished picture.
-pub(crate) struct Post {
-    pub item: Item,
-}
-
 impl Item {
     /// The parts of `values` are not used.
     pub(crate) fn new(label: Label, parts: Vec<Part>, placement: Placement, values: Object<'static>) -> Self {
@@ -136,12 +131,6 @@ impl Instances {
     }
 }
 
-impl Post {
-    pub(super) fn add_to(&self, frame: &mut Frame) {
-        frame.add_post(&self.item.object(), full_screen(frame));
-    }
-}
-
 /// Adds some copies of a model, whose `batches` are as in [`Instances`].
 #[inline]
 pub(crate) fn add_batches<I: Iterator<Item = Affine3>>(
@@ -168,6 +157,6 @@ fn stretch(corner: Vec2, size: Vec2) -> Affine3 {
     Affine3 { translation: corner.extend(0.0), ..Affine3::from_scale(size.extend(1.0)) }
 }
 
-fn full_screen(frame: &Frame) -> Affine3 {
+pub(super) fn full_screen(frame: &Frame) -> Affine3 {
     stretch(Vec2::ZERO, frame.settings().size.map(|side| side as f32).into())
 }

@@ -14,18 +14,20 @@ mod label;
 mod node;
 mod player;
 pub(crate) mod pose;
+mod post;
 pub(crate) mod rig;
 pub(crate) mod viewpoint;
 
 use alloc::vec::Vec;
 
 pub use item::Item;
-pub(crate) use item::{Batch, Instances, Part, Placement, Post, add_batches};
+pub(crate) use item::{Batch, Instances, Part, Placement, add_batches};
 pub(crate) use label::Label;
 pub(crate) use node::{Local, Node, NodeTree, Trs};
 pub(crate) use player::Player;
+pub(crate) use post::{BufferSize, Post, PostStage};
 
-use crate::frame::{Frame, Lighting, Settings, held};
+use crate::frame::{DebugView, Frame, Lighting, Settings, held};
 use crate::model::Light;
 
 /// It keeps its memory, so a frame allocates nothing but the meshes that a clip skins or morphs.
@@ -36,7 +38,11 @@ pub(crate) struct World {
     pub items: Vec<Item>,
     /// One for each item whose model has a rig.
     pub players: Vec<Player>,
+    /// With the buffers.
     pub posts: Vec<Post>,
+    /// Present if it is not the default.
+    pub step_rate: Option<f64>,
+    pub debug_view: Option<DebugView>,
     lights: Vec<Light>,
     /// What is drawn of `lights`.
     lighting: Lighting,
@@ -108,6 +114,8 @@ impl World {
 
     pub fn fill_where(&self, frame: &mut Frame, settings: Settings, is_wanted: impl Fn(&Item) -> bool) {
         frame.begin(settings, &self.lighting);
+        self.step_rate.inspect(|&rate| frame.set_step_rate(rate));
+        self.debug_view.inspect(|&view| frame.set_debug_view(view));
         self.items.iter().filter(|item| is_wanted(item)).for_each(|item| item.add_to(frame, &self.nodes));
         self.posts.iter().filter(|post| is_wanted(&post.item)).for_each(|post| post.add_to(frame));
     }

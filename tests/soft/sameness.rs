@@ -74,18 +74,6 @@ fn threads_tiles_and_simd_never_change_a_pixel() {
 }
 
 #[test]
-fn strips_add_up_to_the_whole_picture() {
-    let frame = busy_frame(1);
-    let mut rows = Vec::new();
-    let show = |top: u32, strip: &Picture| {
-        assert_eq!((top as usize * 181, strip.height()), (rows.len(), 12.min(115 - top)));
-        rows.extend_from_slice(strip.pixels());
-    };
-    Rasteriser::new(Tuning::default()).unwrap().draw_in_strips(&frame, 10, &mut Picture::default(), show).unwrap();
-    assert!(rows == draw(&frame).pixels());
-}
-
-#[test]
 fn a_frame_leaves_no_trace_in_the_next() {
     let (mut rasteriser, mut picture) = (Rasteriser::new(Tuning::default()).unwrap(), Picture::default());
     for seed in [4, 5, 8] {

@@ -102,3 +102,24 @@ pub trait Resources {
     /// A filtered depth comparison.
     fn compare(&self, texture: Binding, uv: [&[f32]; 2], layer: &[i32], depth: &[f32], lit: &mut [f32]);
 }
+
+/// For a program that reads nothing but its arguments.
+pub struct NoResources;
+
+impl Resources for NoResources {
+    fn buffer(&self, _: Binding) -> &[u32] {
+        &[]
+    }
+
+    fn texture_size(&self, _: Binding, _: u32) -> [u32; 3] {
+        [1; 3]
+    }
+
+    fn sample(&self, _: Binding, _: Binding, _: [&[f32]; 2], _: MipLevel<'_>, _: [Option<&mut [f32]>; 4]) {}
+
+    fn load(&self, _: Binding, _: [&[i32]; 2], _: &[i32], _: [Option<&mut [f32]>; 4]) {}
+
+    fn gather(&self, _: Binding, _: Binding, _: [&[f32]; 2], _: usize, _: [Option<&mut [f32]>; 4]) {}
+
+    fn compare(&self, _: Binding, _: [&[f32]; 2], _: &[i32], _: &[f32], _: &mut [f32]) {}
+}

@@ -62,7 +62,7 @@ mod jit;
 mod lower;
 
 pub use fearless_simd::Level;
-pub use host::{BATCH, Binding, Fault, LOOP_BUDGET, MipLevel, Resources, Row};
+pub use host::{BATCH, Binding, Fault, LOOP_BUDGET, MipLevel, NoResources, Resources, Row};
 pub use interpret::Machine;
 pub use ir::code::Code;
 #[cfg(feature = "std")]

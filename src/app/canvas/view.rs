@@ -81,7 +81,7 @@ impl Engine {
         build(&mut viewport.frame, viewport.area.size());
         viewport.camera = viewport.frame.seen_from;
         viewport.is_finished = true;
-        let style = viewport.frame.draws.first().and_then(|draw| Some(draw.surface.shader.variant()?.style()));
+        let style = viewport.frame.draws.first().and_then(|draw| draw.surface.shader.style());
         let library = self.assets.library(style.unwrap_or_else(|| viewport.style(ToneMap::None)));
         Canvas { viewport, assets: &mut self.assets, library }
     }

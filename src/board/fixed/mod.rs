@@ -79,7 +79,7 @@ impl<'a, P: Pixel> Fixed<'a, P> {
         let (paint, gains) = (Paint::new(&surface.material, linear), gains.unwrap_or(Gains::NONE));
         let light_unit = gains.light * (1 << LIGHT_BITS) as f32;
         let is_lit = surface.material.shading != Shading::Unlit;
-        let maps = job.shadow_maps.filter(|maps| is_lit && !maps.layers.is_empty());
+        let maps = job.inputs.shadow_maps.filter(|_| is_lit);
         let lights = (is_lit && maps.is_none() && !job.is_shadow()).then(|| Lights::of(job.frame));
         Self {
             vertices: Vertices::new(

@@ -126,10 +126,9 @@ impl<'a> Batch<'a> {
     }
 
     fn run(&mut self, stages: &'a Stages) -> Result<(), Error> {
-        let (Job { frame, level, shadow_maps, picture, .. }, placed) = (*self.job, self.placed);
+        let (Job { frame, level, inputs, .. }, placed) = (*self.job, self.placed);
         let Shader { vertices, pixels, scratch, fragments, .. } = &mut *self.shader;
-        let resources =
-            DrawResources { shadow_maps, picture, ..DrawResources::new(frame, self.surface, level, scratch) };
+        let resources = DrawResources { inputs, ..DrawResources::new(frame, self.surface, level, scratch) };
         let mut ran = Ok(());
         if !self.loaded.replace(stages).is_some_and(|loaded| core::ptr::eq(loaded, stages)) {
             let loaded = load(vertices, &stages.vertex, &resources, placed.piece);
@@ -168,7 +167,7 @@ impl<'a> Batch<'a> {
             return;
         };
         // No two pixels of one triangle are the same, so they can be blended side by side.
-        let (format, mut first) = (Format::of(&self.job.frame.settings), 0);
+        let (format, mut first) = (Format::of(self.job.frame, self.job.pass), 0);
         for run in fragments[..self.count].chunk_by(|a, b| a.face == b.face) {
             let shown = || run.iter().enumerate().filter(|(_, fragment)| fragment.depth > 0);
             for (lane, fragment) in shown() {

@@ -63,8 +63,8 @@ impl Scene {
 }
 
 fn uniforms(item: &Item) -> Vec<UniformRecord> {
-    let variant = item.parts.first().and_then(|(_, surface)| surface.shader.variant());
-    let records = variant.into_iter().flat_map(|variant| variant.uniforms()).map(|uniform| UniformRecord {
+    let source = item.parts.first().and_then(|(_, surface)| surface.shader.source.as_ref());
+    let records = source.into_iter().flat_map(|source| source.uniforms()).map(|uniform| UniformRecord {
         name: uniform.name.clone(),
         is_float: uniform.kind == UniformKind::Float,
         offsets: uniform.offsets.clone(),

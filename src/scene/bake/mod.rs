@@ -1,6 +1,7 @@
 //! Bakes a scene for its target, and opens what was baked.
 
 mod describe;
+mod passes;
 mod shares;
 mod target;
 
@@ -9,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use ab_glyph::FontArc;
+pub(super) use passes::check_passes;
 use target::options_for;
 pub(super) use target::suit_to_target;
 
@@ -17,7 +19,7 @@ use super::file::{SceneFile, Shape};
 use super::{Primitive, Scene};
 use crate::baked::write::write;
 use crate::baked::{self, Manifest, Setup};
-use crate::frame::Frame;
+use crate::frame::{Accumulation, Frame};
 use crate::tables::Source;
 use crate::target::{Bake, Build, Target};
 use crate::{Backend, Error, Moment, Options, files};
@@ -84,6 +86,7 @@ impl Scene {
         let mut frame = Frame::default();
         self.build_frame(&mut frame, &Moment::default());
         let world = self.world_at(0.0);
+        check_passes(&world, &self.origin.path, "a baked file")?;
         let manifest = self.describe(&world);
         let unusable = |cause: &dyn std::fmt::Display| Error::unusable(&self.origin.path, cause);
         let written = write(&world, &manifest).ok_or_else(|| unusable(&"baked, it would take more than 4 GiB"))?;
@@ -99,6 +102,7 @@ impl Scene {
             models: shares::of_models(&world, &self.origin.models, &written),
             images: shares::of_images(&world, &manifest.fonts, &written),
             frozen: playing.map(|player| self.origin.models[player.item].clone()).collect(),
+            clamps_early: frame.steps.iter().any(|step| step.accumulation == Accumulation::Light),
             bytes: written.bytes,
         })
     }

@@ -25,10 +25,12 @@ pub enum Kind {
     Text,
     /// `[[post]]`.
     Post,
+    /// `[[buffer]]`.
+    Buffer,
 }
 
 impl Kind {
-    pub(crate) const ALL: [Self; 9] = [
+    pub(crate) const ALL: [Self; 10] = [
         Self::Render,
         Self::Camera,
         Self::Environment,
@@ -37,6 +39,7 @@ impl Kind {
         Self::Sprite,
         Self::Text,
         Self::Post,
+        Self::Buffer,
         Self::Test,
     ];
 
@@ -52,6 +55,7 @@ impl Kind {
             Self::Sprite => "sprite",
             Self::Text => "text",
             Self::Post => "post",
+            Self::Buffer => "buffer",
         }
     }
 

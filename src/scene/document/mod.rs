@@ -34,7 +34,6 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use cache::{Cache, Drafts};
-pub use debug::DebugView;
 pub use entry::{Entry, Kind};
 use splice::{Layout, Step};
 pub use text_file::TextFile;
@@ -42,6 +41,7 @@ pub use value::Value;
 
 use super::file::SceneFile;
 use super::{Scene, Up};
+pub use crate::frame::DebugView;
 use crate::import::Model;
 use crate::shader::{Hook, Instrumentation};
 use crate::tables::Source;

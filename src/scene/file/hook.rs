@@ -1,4 +1,4 @@
-//! The keys that attach a hook, on an `[[object]]` or as a `[[post]]`.
+//! The keys that attach a hook, on an `[[object]]` or as a `[[post]]` or a `[[buffer]]`.
 
 use std::ops::Range;
 
@@ -36,6 +36,8 @@ pub(in crate::scene) enum UniformValue {
     /// It fits a `float3` as well as a `float4`.
     Color(Vec4),
     Image(Reference),
+    /// By its name.
+    Buffer(String),
 }
 
 struct Uniforms;
@@ -69,6 +71,7 @@ impl UniformReader {
         let value = match value.as_string() {
             Some(text) if text.starts_with('#') => UniformValue::Color(value.color(self.linear)?),
             Some(_) => UniformValue::Image(value.reference()?),
+            None if let Some(name) = buffer_name(value) => UniformValue::Buffer(name),
             None if value.entries().is_some() => return self.add_members(&format!("{name}."), value),
             None if items().any(|item| item.entries().is_some()) => {
                 let add = |(index, item)| self.add_members(&format!("{name}[{index}]."), item);
@@ -79,6 +82,13 @@ impl UniformReader {
         self.uniforms.push(UniformEntry { name, span, value });
         Ok(())
     }
+}
+
+/// Of `{ buffer = "NAME" }`. A struct holds no texture, so a member of that name is not text, unless it is a colour.
+fn buffer_name(value: Value<'_>) -> Option<String> {
+    let mut entries = value.entries()?;
+    let (key, name) = entries.next().filter(|_| entries.next().is_none())?;
+    name.as_string().filter(|name| key.get_ref() == "buffer" && !name.starts_with('#')).map(str::to_owned)
 }
 
 /// All the numbers of nested lists, so that a matrix may be written as rows.

@@ -1,5 +1,6 @@
 //! A scene file as plain data. Every key is declared and checked here; the files that it names are not yet read.
 
+mod buffer;
 mod camera;
 mod environment;
 mod hook;
@@ -13,11 +14,13 @@ mod test;
 
 use std::sync::LazyLock;
 
+pub(super) use buffer::BufferEntry;
 pub(super) use environment::EnvironmentEntry;
-pub(super) use hook::{HookEntry, UniformEntry, UniformValue};
+pub(super) use hook::{HookEntry, UniformValue};
 pub(super) use material::MaterialKeys;
 pub(super) use object::{Animation, ObjectEntry, ObjectKeys, Shape};
 pub(super) use overlay::{Placement, SpriteEntry, TextEntry};
+pub(super) use post::PostEntry;
 pub(super) use render::RenderEntry;
 pub(crate) use test::TestPlan;
 
@@ -45,7 +48,8 @@ pub(crate) fn sections(kind: Kind) -> &'static [Section] {
             Kind::Object => ObjectEntry::sections(),
             Kind::Sprite => SpriteEntry::sections(),
             Kind::Text => TextEntry::sections(),
-            Kind::Post => post::sections(),
+            Kind::Post => PostEntry::sections(),
+            Kind::Buffer => BufferEntry::sections(),
         };
         QuickMap::from_iter(Kind::ALL.map(|kind| (kind, sections(kind))))
     });
@@ -68,7 +72,8 @@ pub(super) struct SceneFile {
     pub parents_first: Vec<usize>,
     pub sprites: Vec<SpriteEntry>,
     pub texts: Vec<TextEntry>,
-    pub posts: Vec<HookEntry>,
+    pub posts: Vec<PostEntry>,
+    pub buffers: Vec<BufferEntry>,
     pub test: TestPlan,
 }
 
@@ -85,7 +90,9 @@ impl SceneFile {
         let mut objects = root.each("object", |table| ObjectEntry::read(table, linear))?;
         let sprites = root.each("sprite", |table| SpriteEntry::read(table, linear))?;
         let texts = root.each("text", |table| TextEntry::read(table, linear))?;
-        let posts = root.each("post", |table| post::read(table, linear))?;
+        let posts = root.each("post", |table| PostEntry::read(table, linear))?;
+        let mut buffer_names = Vec::new();
+        let buffers = root.each("buffer", |table| BufferEntry::read(table, linear, &mut buffer_names))?;
         let test = TestPlan::read(root.table("test")?, &objects)?;
         root.finish()?;
         // What their models hold is not known yet, and is counted again when it is.
@@ -94,7 +101,20 @@ impl SceneFile {
         objects.iter().try_for_each(|object| object.count_in(&source, &mut total, least))?;
         let parents_first = object::link_parents(&source, &mut objects)?;
         drop(document);
-        Ok(Self { source, render, camera, environment, lights, objects, parents_first, sprites, texts, posts, test })
+        Ok(Self {
+            source,
+            render,
+            camera,
+            environment,
+            lights,
+            objects,
+            parents_first,
+            sprites,
+            texts,
+            posts,
+            buffers,
+            test,
+        })
     }
 
     pub fn models(&self) -> impl Iterator<Item = &Reference> {
@@ -124,7 +144,12 @@ impl SceneFile {
     }
 
     fn hook_entries(&self) -> impl Iterator<Item = &HookEntry> {
-        self.objects.iter().map(|object| &object.hook).chain(&self.posts)
+        let posts = self.posts.iter().map(|post| &post.hook);
+        self.objects
+            .iter()
+            .map(|object| &object.hook)
+            .chain(posts)
+            .chain(self.buffers.iter().map(|buffer| &buffer.hook))
     }
 }
 

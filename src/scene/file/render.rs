@@ -1,18 +1,21 @@
 //! `[render]`.
 
+use std::ops::Bound::{Excluded, Included};
+
 use glam::Vec4;
 
 use crate::document::Value as Written;
-use crate::frame::Settings;
+use crate::frame::{Frame, Settings};
 use crate::model::{ToneMap, srgb};
-use crate::scene::schema::types::{Boolean, Choice, Color, SIDE, SIZE, STRENGTH, Whole};
-use crate::scene::schema::{Form, Need, Section, Type, keys};
+use crate::scene::schema::types::{Boolean, Choice, Color, Precise, SIDE, SIZE, STRENGTH, Whole};
+use crate::scene::schema::{Form, Need, Range, Section, Type, keys};
 use crate::tables::{Table, Value, map_rgb};
 use crate::{Backend, Error, Options};
 
 const BACKENDS: Choice<Backend> =
     Choice(&[("auto", Backend::Auto), ("gpu", Backend::PreferGpu), ("software", Backend::Software)]);
 const SPACES: Choice<bool> = Choice(&[("display", false), ("linear", true)]);
+const STEP_RATE: Range = Range::new(Excluded(0.0), Included(1e6)).step(1.0);
 const LINEAR: Need = Need::Is("color_space", &["linear"]);
 
 keys! {
@@ -34,6 +37,13 @@ keys! {
         tone_map: ToneMap = Choice(&ToneMap::NAMES).or(ToneMap::None).needs(LINEAR),
         /// multiplies colour before the tone map; needs `linear`
         exposure: f32 = STRENGTH.or(1.0).needs(LINEAR),
+    }
+}
+
+keys! {
+    struct StepKeys as "Steps" {
+        /// the steps that [buffers](#buffer) take in a second; it also sets the hooks' `uFrame`
+        step_rate: f64 = Precise(STEP_RATE).or(Frame::DEFAULT_STEP_RATE),
     }
 }
 
@@ -62,16 +72,24 @@ pub(in crate::scene) struct RenderEntry {
     pub options: Options,
     pub tone_map: ToneMap,
     pub perspective_correct: bool,
+    pub step_rate: f64,
 }
 
 impl RenderEntry {
     pub(super) fn sections() -> Vec<Section> {
-        vec![PictureKeys::section(), ColorKeys::section(), RetroKeys::section(), BackendKeys::section()]
+        vec![
+            PictureKeys::section(),
+            ColorKeys::section(),
+            StepKeys::section(),
+            RetroKeys::section(),
+            BackendKeys::section(),
+        ]
     }
 
     pub(super) fn read(mut table: Table<'_>) -> Result<Self, Error> {
         let ColorKeys { color_space: linear, mut tone_map, mut exposure } = ColorKeys::read(&mut table, false)?;
         let PictureKeys { size, background, samples } = PictureKeys::read(&mut table, linear)?;
+        let StepKeys { step_rate } = StepKeys::read(&mut table, linear)?;
         let RetroKeys { perspective_correct, vertex_snap } = RetroKeys::read(&mut table, linear)?;
         let BackendKeys { backend, threads, tile_size } = BackendKeys::read(&mut table, linear)?;
         table.finish()?;
@@ -85,7 +103,7 @@ impl RenderEntry {
         let settings = Settings { size, background, multisample, vertex_snap, exposure, linear, ..Settings::default() };
         let options =
             Options { backend, threads: threads.map(|count| count as usize), tile_size, ..Options::default() };
-        Ok(Self { settings, options, tone_map, perspective_correct })
+        Ok(Self { settings, options, tone_map, perspective_correct, step_rate })
     }
 }
 

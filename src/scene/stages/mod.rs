@@ -6,7 +6,7 @@ use glam::{Vec3, Vec4};
 
 use super::Up;
 use super::assets::{Assets, BuiltInHooks};
-use super::file::{HookEntry, ObjectEntry, SceneFile, Shape};
+use super::file::{HookEntry, ObjectEntry, PostEntry, SceneFile, Shape};
 use super::primitives::Primitive;
 use crate::Error;
 use crate::import::Model;
@@ -54,7 +54,7 @@ pub(super) fn hook(path: &Path, subject: &Path) -> Result<SceneFile, Error> {
     let hook = HookEntry { shader: Some(given(path)), params: Vec3::ZERO, color: Vec4::ONE, uniforms: Vec::new() };
     let is_named = |name: &str| subject.as_os_str().eq_ignore_ascii_case(name);
     if is_named("screen") {
-        stage.posts.push(hook);
+        stage.posts.push(PostEntry::plain(hook));
         return Ok(stage);
     }
     stage.objects[0].hook = hook;

@@ -131,6 +131,18 @@ impl Tile {
         self.side() / BLOCK as usize
     }
 
+    /// The cells that a rectangle touches. It must reach the tile.
+    #[inline]
+    pub fn cells_under(&self, rect: Rect) -> Cells {
+        let Rect { left, top, right, bottom } = rect.intersection(self.area);
+        let span = |first: i32, end: i32, bits: usize| {
+            let [first, last] = [first, end - 1].map(|offset| offset as usize / CELL * bits);
+            Cells::MAX << first & Cells::MAX >> (Cells::BITS as usize - last - bits)
+        };
+        let columns = span(left - self.area.left, right - self.area.left, 1) * (Cells::MAX / 255);
+        columns & span(top - self.area.top, bottom - self.area.top, 8)
+    }
+
     /// A block's top left pixel, from the tile's.
     #[inline]
     pub fn corner_of(&self, block: u32) -> [u32; 2] {

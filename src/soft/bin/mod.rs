@@ -12,17 +12,17 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use fearless_simd_macros::simd;
 
-use crate::frame::resources::DrawResources;
+use crate::frame::resources::{DrawResources, Inputs};
 use crate::frame::vertices::VertexBatch;
-use crate::frame::{Draw, Frame};
-use crate::hints::{align_stack, release_freed_memory};
+use crate::frame::{Draw, Frame, Pass};
+use crate::hints::align_stack;
 use crate::lanes::Program;
 use crate::model::cluster::{GROUP, PositionGroup};
 use crate::sample;
 use crate::soft::Error;
 use crate::soft::geometry::displace::{Displaced, finite_bounds};
 use crate::soft::geometry::project::{Projector, eye_for_backs};
-use crate::soft::pass::{Pass, grouping};
+use crate::soft::pass::{Tiling, grouping};
 use crate::soft::workers::Workers;
 use piece::{Item, Piece};
 
@@ -35,8 +35,6 @@ pub(crate) struct Bins {
     binners: Vec<Binner>,
     /// How many pieces come before each draw, and at the end how many there are.
     piece_starts: Vec<u64>,
-    /// Whether the last frame had a large mesh to cluster.
-    had_large_mesh: bool,
 }
 
 /// One thread's share of the bins: a linked list for each tile, in flat arrays.
@@ -61,9 +59,26 @@ struct Link {
 
 #[derive(Clone, Copy)]
 struct Job<'a> {
-    frame: &'a Frame,
-    passes: &'a [Pass],
+    work: Work<'a>,
     scratch: &'a RefCell<sample::Scratch>,
+}
+
+/// Some passes that are binned together.
+#[derive(Clone, Copy)]
+pub(crate) struct Work<'a> {
+    pub frame: &'a Frame,
+    pub passes: &'a [Pass],
+    /// One for each pass.
+    pub tilings: &'a [Tiling],
+    /// What `Displace` reads.
+    pub inputs: Inputs<'a>,
+}
+
+impl<'a> Work<'a> {
+    #[inline(always)]
+    fn passes(&self) -> impl Iterator<Item = (&'a Pass, &'a Tiling)> {
+        self.passes.iter().zip(self.tilings)
+    }
 }
 
 /// A run of one draw's pieces: all the clusters of some instances, but for the ends of the run.
@@ -95,10 +110,11 @@ impl Pieces {
 impl Bins {
     pub fn new(threads: usize) -> Self {
         let binners = (0..threads as u32).map(|number| Binner { number, ..Binner::default() }).collect();
-        Self { binners, piece_starts: Vec::new(), had_large_mesh: false }
+        Self { binners, piece_starts: Vec::new() }
     }
 
-    pub fn fill(&mut self, workers: &mut Workers, level: Level, frame: &Frame, passes: &[Pass]) -> Result<(), Error> {
+    pub fn fill(&mut self, workers: &mut Workers, level: Level, work: Work<'_>) -> Result<(), Error> {
+        let frame = work.frame;
         self.cluster_new_meshes(workers, frame)?;
         self.piece_starts.clear();
         let mut piece_count = 0;
@@ -108,14 +124,14 @@ impl Bins {
         }
         self.piece_starts.push(piece_count);
 
-        let bin_count = passes.last().map_or(0, |pass| pass.first_bin + pass.grid.tile_count());
+        let bin_count = work.tilings.last().map_or(0, Tiling::end_bin);
         self.binners.iter_mut().for_each(|binner| binner.clear(bin_count));
         let (starts, next_job) = (&self.piece_starts, AtomicUsize::new(0));
         let job_size =
             (piece_count / (16 * workers.count() as u64)).clamp(*PIECES_PER_JOB.start(), *PIECES_PER_JOB.end());
         let job_count = piece_count.div_ceil(job_size) as usize;
         workers.run(&mut self.binners, job_count, |binner| {
-            let job = Job { frame, passes, scratch: &RefCell::default() };
+            let job = Job { work, scratch: &RefCell::default() };
             loop {
                 let first = next_job.fetch_add(1, Ordering::Relaxed) as u64 * job_size;
                 if first >= piece_count {
@@ -129,22 +145,14 @@ impl Bins {
 
     /// A mesh is clustered on first use; this only makes that happen on all threads.
     fn cluster_new_meshes(&mut self, workers: &mut Workers, frame: &Frame) -> Result<(), Error> {
-        let new = frame.draws.iter().filter(|draw| !draw.mesh.has_clusters(grouping(draw)));
-        let (new_count, has_large) =
-            new.fold((0, false), |(count, any), draw| (count + 1, any || draw.mesh.is_costly_to_cluster()));
+        let new_count = frame.draws.iter().filter(|draw| !draw.mesh.has_clusters(grouping(draw))).count();
         let next = AtomicUsize::new(if new_count == 0 { frame.draws.len() } else { 0 });
         workers.run(&mut self.binners, new_count, |_| {
             while let Some(draw) = frame.draws.get(next.fetch_add(1, Ordering::Relaxed)) {
                 draw.mesh.clusters(grouping(draw));
             }
             Ok(())
-        })?;
-        // An app that makes one for each frame needs that memory again.
-        if has_large && !self.had_large_mesh {
-            release_freed_memory();
-        }
-        self.had_large_mesh = has_large;
-        Ok(())
+        })
     }
 
     pub fn item_count(&self) -> usize {
@@ -204,14 +212,14 @@ fn bin_pieces<S: Simd>(
 ) -> Result<(), Error> {
     align_stack();
     let first_draw = starts.partition_point(|&start| start <= pieces.start) - 1;
-    for index in (first_draw..job.frame.draws.len()).take_while(|&index| starts[index] < pieces.end) {
-        let draw = &job.frame.draws[index];
+    for index in (first_draw..job.work.frame.draws.len()).take_while(|&index| starts[index] < pieces.end) {
+        let draw = &job.work.frame.draws[index];
         let own = pieces.start.saturating_sub(starts[index])..pieces.end.min(starts[index + 1]) - starts[index];
         let own = Pieces::of(draw, own);
         match &draw.surface.shader.programs.displace {
             None => {
-                for pass in job.passes {
-                    binner.bin_rigid(simd, job.frame, pass, index, &own);
+                for (pass, tiling) in job.work.passes() {
+                    binner.bin_rigid(simd, job.work.frame, pass, tiling, index, &own);
                 }
             }
             Some(displace) => {
@@ -234,17 +242,18 @@ fn bin_displaced<S: Simd>(
     instance: u32,
     clusters: Range<usize>,
 ) -> Result<(), Error> {
-    let (draw, transform) = (&job.frame.draws[index], &job.frame.transforms[instance as usize]);
+    let (draw, transform) = (&job.work.frame.draws[index], &job.work.frame.transforms[instance as usize]);
     let mut is_in_reach = false;
-    for pass in job.passes {
-        if let Some(view) = pass.view(job.frame, index) {
-            is_in_reach |= may_show(simd, &Projector::new(simd, view, transform), draw, pass);
+    for (pass, tiling) in job.work.passes() {
+        if let Some(view) = pass.view_of(job.work.frame, index) {
+            is_in_reach |= may_show(simd, &Projector::new(simd, view, transform), draw, tiling);
         }
     }
     if !is_in_reach {
         return Ok(());
     }
-    let resources = DrawResources::new(job.frame, &draw.surface, simd.level(), job.scratch);
+    let resources = DrawResources::new(job.work.frame, &draw.surface, simd.level(), job.scratch);
+    let resources = DrawResources { inputs: job.work.inputs, ..resources };
     binner.batch.prepare(displace, &resources);
     let (all, own) = (draw.mesh.clusters(grouping(draw)), draw.instance(transform));
     for cluster in clusters {
@@ -256,10 +265,11 @@ fn bin_displaced<S: Simd>(
         binner.moved.extend(displaced.positions());
         let bounds = finite_bounds(&mut binner.moved[moved[1] as usize..], numbers.len());
         binner.moved.extend(displaced.normals());
-        for pass in job.passes {
-            let Some(view) = pass.view(job.frame, index).filter(|_| !bounds.is_empty()) else { continue };
-            if let Some(footprint) = Projector::new(simd, view, transform).footprint(simd, &bounds, pass.grid.area()) {
-                binner.add(pass, Item { draw: index as u32, instance, cluster: cluster as u32, moved, footprint });
+        for (pass, tiling) in job.work.passes() {
+            let Some(view) = pass.view_of(job.work.frame, index).filter(|_| !bounds.is_empty()) else { continue };
+            if let Some(footprint) = Projector::new(simd, view, transform).footprint(simd, &bounds, tiling.grid.area())
+            {
+                binner.add(tiling, Item { draw: index as u32, instance, cluster: cluster as u32, moved, footprint });
             }
         }
         if binner.item_count == item_count {
@@ -270,9 +280,9 @@ fn bin_displaced<S: Simd>(
 }
 
 #[inline(always)]
-fn may_show<S: Simd>(simd: S, projector: &Projector, draw: &Draw, pass: &Pass) -> bool {
+fn may_show<S: Simd>(simd: S, projector: &Projector, draw: &Draw, tiling: &Tiling) -> bool {
     match &draw.bounds {
-        Some(bounds) => projector.footprint(simd, bounds, pass.grid.area()).is_some(),
+        Some(bounds) => projector.footprint(simd, bounds, tiling.grid.area()).is_some(),
         None => true,
     }
 }
@@ -287,9 +297,9 @@ impl Binner {
     }
 
     #[inline(always)]
-    fn add(&mut self, pass: &Pass, item: Item) {
-        pass.grid.for_tiles_under(item.footprint.rect, |tile| {
-            let head = &mut self.heads[pass.first_bin + tile];
+    fn add(&mut self, tiling: &Tiling, item: Item) {
+        tiling.grid.for_tiles_under(item.footprint.rect, |tile| {
+            let head = &mut self.heads[tiling.first_bin + tile];
             match self.links.get_mut(*head as usize) {
                 Some(link) if (link.count as usize) < link.items.len() => {
                     link.items[link.count as usize] = item;
@@ -305,15 +315,24 @@ impl Binner {
     }
 
     #[inline(always)]
-    fn bin_rigid<S: Simd>(&mut self, simd: S, frame: &Frame, pass: &Pass, index: usize, pieces: &Pieces) {
-        let (draw, Some(view)) = (&frame.draws[index], pass.view(frame, index)) else { return };
+    fn bin_rigid<S: Simd>(
+        &mut self,
+        simd: S,
+        frame: &Frame,
+        pass: &Pass,
+        tiling: &Tiling,
+        index: usize,
+        pieces: &Pieces,
+    ) {
+        let Some(view) = pass.view_of(frame, index) else { return };
+        let draw = &frame.draws[index];
         let list = &draw.mesh.clusters(grouping(draw)).list[..];
         // A mesh of one cluster gains nothing from being tested as a whole, and seldom all faces away.
         let is_large = list.len() > 1;
         for instance in pieces.instances.clone() {
             let transform = &frame.transforms[instance as usize];
             let projector = Projector::new(simd, view, transform);
-            if is_large && !may_show(simd, &projector, draw, pass) {
+            if is_large && !may_show(simd, &projector, draw, tiling) {
                 continue;
             }
             let eye = if is_large { eye_for_backs(draw, view, transform) } else { None };
@@ -321,9 +340,9 @@ impl Binner {
                 if eye.is_some_and(|eye| list[cluster].hull.faces_away(eye)) {
                     continue;
                 }
-                if let Some(footprint) = projector.footprint(simd, &list[cluster].hull.bounds, pass.grid.area()) {
+                if let Some(footprint) = projector.footprint(simd, &list[cluster].hull.bounds, tiling.grid.area()) {
                     self.add(
-                        pass,
+                        tiling,
                         Item { draw: index as u32, instance, cluster: cluster as u32, moved: [0; 2], footprint },
                     );
                 }

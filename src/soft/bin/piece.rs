@@ -2,7 +2,7 @@
 
 use glam::Affine3;
 
-use crate::frame::{Draw, Instance, Varies};
+use crate::frame::{Draw, Instance, Stages, Varies};
 use crate::hints::{prefetch, prefetch_line};
 use crate::model::cluster::{Corners, MAX_TRIANGLES, PositionGroup};
 use crate::soft::geometry::project::Footprint;
@@ -42,8 +42,8 @@ pub(crate) struct Piece<'a> {
 impl Piece<'_> {
     /// Whether all the pixels of each triangle get one colour.
     #[inline(always)]
-    pub fn is_even(&self) -> bool {
-        match self.draw.surface.shader.programs.color.varies {
+    pub fn is_even(&self, stages: &Stages) -> bool {
+        match stages.varies {
             Varies::Never => true,
             Varies::WithNormal => self.is_faceted,
             Varies::Anyhow => false,

@@ -7,7 +7,7 @@ use fearless_simd::{i32x4, i32x16, u32x4};
 
 use super::format::Format;
 use super::render_target::{TilePixels, Upcoming};
-use crate::frame::Settings;
+use crate::frame::{Frame, Pass};
 use crate::lanes::BATCH;
 use crate::soft::bin::grid::{BLOCK, Cells};
 use crate::soft::raster::blocks::{Block, copy_from_rows, copy_to_rows};
@@ -30,19 +30,26 @@ pub(crate) struct Colors {
 
 impl Colors {
     #[inline(always)]
-    pub fn clear(&mut self, target: &mut TilePixels<'_>, settings: &Settings, samples: usize) {
+    pub fn clear(&mut self, target: &mut TilePixels<'_>, frame: &Frame, pass: &Pass) {
         let tile = target.tile();
+        let samples = pass.samples as usize;
         let count = tile.block_columns() * tile.area.height().div_ceil(BLOCK as usize) * samples;
         self.upcoming = target.upcoming(Cells::MAX);
         self.blocks.clear();
-        self.blocks.resize(count, Block([i32::from_le_bytes(settings.background); 16]));
+        self.blocks.resize(count, Block([i32::from_le_bytes(frame.settings.background); 16]));
         self.is_multisampled = samples > 1;
-        self.format = Format::of(settings);
+        self.format = Format::of(frame, pass);
     }
 
     /// Starts from the picture so far, in a buffer that was cleared for one sample.
     pub fn copy_from(&mut self, target: &mut TilePixels<'_>) {
         copy_from_rows(&mut self.blocks, target);
+    }
+
+    #[inline(always)]
+    pub(super) fn samples_mut(&mut self) -> (Format, &mut [u32]) {
+        self.upcoming.prefetch_rows(ROWS_PER_BATCH);
+        (self.format, bytemuck::cast_slice_mut(&mut self.blocks))
     }
 
     /// The buffer, which must have one sample for each pixel, for about a batch's worth of work.
@@ -117,7 +124,7 @@ impl Colors {
 
 /// Where a fragment's pixel is; out of range if it misses its only sample.
 #[inline(always)]
-fn place(fragment: i32) -> usize {
+pub(super) fn place(fragment: i32) -> usize {
     usize::from(fragment as u16)
 }
 

@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::u32x4;
 
-use crate::frame::Settings;
+use crate::frame::{Frame, Pass};
 use crate::model::srgb;
 
 const _: () = assert!(cfg!(target_endian = "little"), "red must be the lowest byte of a pixel's word");
@@ -17,8 +17,8 @@ pub(crate) struct Format {
 }
 
 impl Format {
-    pub fn of(settings: &Settings) -> Self {
-        Self { tables: settings.linear.then(srgb::Tables::get), is_opaque: settings.background[3] == 255 }
+    pub fn of(frame: &Frame, pass: &Pass) -> Self {
+        Self { tables: frame.settings.linear.then(srgb::Tables::get), is_opaque: pass.is_opaque(frame) }
     }
 
     /// Lays colours with straight alpha over a whole number of vectors of pixels.
@@ -50,7 +50,7 @@ impl Format {
     }
 
     #[inline(always)]
-    fn unpack<S: Simd>(self, pixels: S::u32s) -> [S::f32s; 4] {
+    pub fn unpack<S: Simd>(self, pixels: S::u32s) -> [S::f32s; 4] {
         let mut channels = [S::f32s::splat(pixels.token(), 0.0); 4];
         for (channel, value) in channels.iter_mut().enumerate() {
             *value = crate::sample::unpack::<S>(pixels, channel, self.tables);
@@ -59,7 +59,7 @@ impl Format {
     }
 
     #[inline(always)]
-    fn pack<S: Simd>(self, channels: [S::f32s; 4]) -> S::u32s {
+    pub fn pack<S: Simd>(self, channels: [S::f32s; 4]) -> S::u32s {
         let simd = channels[0].token();
         let mut pixels = S::i32s::splat(simd, 0);
         for (channel, &value) in channels.iter().enumerate() {

@@ -13,28 +13,28 @@ use crate::soft::bin::grid::{CELL, Cells, Grid, Tile, cells_in_row};
 const MOST_RUNS: usize = 16;
 
 /// Hands out each tile of an image once.
-pub(crate) struct Tiles<'a> {
+pub(crate) struct Tiles<'a, T> {
     grid: Grid,
-    pixels: NonNull<u32>,
+    pixels: NonNull<T>,
     pitch: usize,
     /// The tiles are cut into runs, one for each thread up to a limit. These count what is taken of each.
     taken: [AtomicUsize; MOST_RUNS],
     run_count: usize,
-    borrow: PhantomData<&'a mut [u32]>,
+    borrow: PhantomData<&'a mut [T]>,
 }
 
 // SAFETY: the pixels are reached only through a `TilePixels`, and no two of those overlap.
-unsafe impl Sync for Tiles<'_> {}
+unsafe impl<T: Send> Sync for Tiles<'_, T> {}
 
 /// The sole access to one tile's pixels.
-pub(crate) struct TilePixels<'a> {
-    tiles: &'a Tiles<'a>,
+pub(crate) struct TilePixels<'a, T = u32> {
+    tiles: &'a Tiles<'a, T>,
     tile: Tile,
 }
 
-impl<'a> Tiles<'a> {
+impl<'a, T> Tiles<'a, T> {
     /// `pixels` are the rows of the grid's area, each `pitch` after the one before.
-    pub fn new(grid: Grid, pixels: &'a mut [u32], pitch: usize, threads: usize) -> Self {
+    pub fn new(grid: Grid, pixels: &'a mut [T], pitch: usize, threads: usize) -> Self {
         assert!(pitch >= grid.area().width() && pixels.len() >= pitch * grid.area().height());
         let (pixels, run_count) = (NonNull::from(pixels).cast(), threads.clamp(1, MOST_RUNS));
         Self { grid, pixels, pitch, taken: Default::default(), run_count, borrow: PhantomData }
@@ -42,7 +42,7 @@ impl<'a> Tiles<'a> {
 
     /// A tile that nobody has had yet. A thread starts with its own run, so that from frame to frame it mostly finds
     /// the same pixels, textures and meshes in its caches.
-    pub fn claim(&self, thread: usize) -> Option<TilePixels<'_>> {
+    pub fn claim(&self, thread: usize) -> Option<TilePixels<'_, T>> {
         let start_of = |run: usize| run * self.grid.tile_count() / self.run_count;
         let index = (thread..thread + self.run_count).map(|run| run % self.run_count).find_map(|run| {
             let index = start_of(run) + self.taken[run].fetch_add(1, Ordering::Relaxed);
@@ -59,14 +59,14 @@ impl<'a> Tiles<'a> {
     }
 }
 
-impl TilePixels<'_> {
+impl<T: Copy> TilePixels<'_, T> {
     pub fn tile(&self) -> Tile {
         self.tile
     }
 
     /// The tile's rows, from its top.
     #[inline]
-    pub fn rows(&mut self) -> impl Iterator<Item = &mut [u32]> {
+    pub fn rows(&mut self) -> impl Iterator<Item = &mut [T]> {
         let (whole, area, &Tiles { pixels, pitch, .. }) = (self.tiles.grid.area(), self.tile.area, self.tiles);
         (area.top..area.bottom).map(move |y| {
             let first = (y - whole.top) as usize * pitch + (area.left - whole.left) as usize;
@@ -81,10 +81,10 @@ impl TilePixels<'_> {
     pub fn upcoming(&mut self, cells: Cells) -> Upcoming {
         let (area, address) = (self.tile.area, self.rows().next().map_or(0, |row| row.as_ptr().addr()));
         let columns = ((1 << area.width().div_ceil(CELL)) - 1) * (Cells::MAX / 255);
-        Upcoming { address, pitch: self.tiles.pitch * 4, cells: cells & columns, rows: 0..area.height() }
+        Upcoming { address, pitch: self.tiles.pitch * size_of::<T>(), cells: cells & columns, rows: 0..area.height() }
     }
 
-    pub fn fill(&mut self, value: u32) {
+    pub fn fill(&mut self, value: T) {
         self.rows().for_each(|row| row.fill(value));
     }
 }

@@ -39,9 +39,10 @@ struct Stroke {
 }
 
 /// What the triangles of one surface are painted with, and on.
-pub(crate) struct Easel<'a> {
+pub(crate) struct Job<'a> {
     pub resources: DrawResources<'a>,
     pub stages: &'a Stages,
+    pub has_faults: bool,
     pub ids: &'a [Block],
     pub colors: &'a mut Colors,
     pub counts: &'a mut Counts,
@@ -62,21 +63,21 @@ impl Default for Facets {
 pub(crate) fn paint<'p, S: Simd>(
     simd: S,
     facets: &mut Facets,
-    easel: &mut Easel<'_>,
+    job: &mut Job<'_>,
     pieces: impl Iterator<Item = (Piece<'p>, &'p [Patch])>,
 ) -> Result<(), Faulted> {
-    facets.vertices.prepare(&easel.stages.vertex, &easel.resources);
-    facets.pixels.prepare(&easel.stages.pixel, &easel.resources);
+    facets.vertices.prepare(&job.stages.vertex, &job.resources);
+    facets.pixels.prepare(&job.stages.pixel, &job.resources);
     facets.stroke_count = 0;
     for (piece, patches) in pieces {
         for patches in patches.chunks(PATCHES_AT_ONCE) {
             if facets.vertices.len() + patches.len() > BATCH {
-                flush(simd, facets, easel)?;
+                flush(simd, facets, job)?;
             }
-            facets.add(easel.stages, &piece, patches);
+            facets.add(job.stages, &piece, patches);
         }
     }
-    flush(simd, facets, easel)
+    flush(simd, facets, job)
 }
 
 impl Facets {
@@ -114,21 +115,21 @@ impl Facets {
 
 /// Shades the batch, paints its patches and empties it.
 #[simd]
-fn flush<S: Simd>(simd: S, facets: &mut Facets, easel: &mut Easel<'_>) -> Result<(), Faulted> {
-    let (Easel { resources, stages, .. }, count) = (&*easel, facets.vertices.len());
+fn flush<S: Simd>(simd: S, facets: &mut Facets, job: &mut Job<'_>) -> Result<(), Faulted> {
+    let (Job { resources, stages, .. }, count) = (&*job, facets.vertices.len());
     let varyings = facets.vertices.run(simd, &stages.vertex, resources).map_err(|_| Faulted)?;
     for (row, &varying) in facets.pixels.rows_mut().iter_mut().zip(&stages.varying_rows) {
         row.0[..count].copy_from_slice(&varyings[varying].0[..count]);
     }
     facets.pixels.run(resources.level, &stages.pixel, resources, count).map_err(|_| Faulted)?;
     let result = |scalar: usize| &facets.pixels.rows()[stages.pixel.output_row(scalar)].0;
-    if resources.surface.shader.programs.color_has_faults && result(FAULT)[..count].iter().any(|&code| code != 0) {
+    if job.has_faults && result(FAULT)[..count].iter().any(|&code| code != 0) {
         return Err(Faulted);
     }
     let (colors, strokes) = (result(PACKED_COLOR), &facets.strokes[..core::mem::take(&mut facets.stroke_count)]);
     for strokes in strokes.chunks(32) {
-        let blocks = easel.colors.blocks_to_paint();
-        let ids = &easel.ids[..blocks.len()];
+        let blocks = job.colors.blocks_to_paint();
+        let ids = &job.ids[..blocks.len()];
         for &Stroke { id, block, lane } in strokes {
             let (is_own, block) =
                 (ids[usize::from(block)].load(simd).simd_eq(id.bits()), &mut blocks[usize::from(block)]);
@@ -136,6 +137,6 @@ fn flush<S: Simd>(simd: S, facets: &mut Facets, easel: &mut Easel<'_>) -> Result
             block.0 = is_own.select(color, block.load(simd)).to_array();
         }
     }
-    easel.counts.triangles_shaded_whole += count as u64;
+    job.counts.triangles_shaded_whole += count as u64;
     Ok(())
 }

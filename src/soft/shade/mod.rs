@@ -17,10 +17,10 @@ use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use crate::frame::Stages;
 use crate::frame::resources::DrawResources;
 use crate::frame::signature::{COLOR, FAULT, FLATS, INSTANCE, IS_KEPT, PACKED_COLOR};
 use crate::frame::vertices::VertexBatch;
+use crate::frame::{Pass, Stages};
 use crate::lanes::{BATCH, Machine, Row};
 use crate::model::Vertex;
 use crate::model::cluster::{MAX_VERTICES, position_at};
@@ -28,6 +28,7 @@ use crate::soft::Error;
 use crate::soft::bin::Bins;
 use crate::soft::bin::piece::Piece;
 use crate::soft::error::Place;
+use crate::soft::output::accumulation::Accumulator;
 use crate::soft::output::color::Colors;
 use crate::soft::raster::alpha_test::Waiting;
 use crate::soft::raster::slots::Slots;
@@ -41,9 +42,13 @@ use probe::Probe;
 const _: () = assert!(BATCH == MAX_VERTICES, "a piece's vertices must fit one batch, and a byte must name a lane");
 
 /// Where the pixel program's results go.
-pub(crate) enum Output<'a> {
+pub(crate) enum Destination<'a> {
     Store(&'a mut Colors),
     Blend(&'a mut Colors),
+    /// With the light beside its bytes, for what is blended over it.
+    StoreWithLight(&'a mut Colors, &'a mut Accumulator),
+    StoreFloats(&'a mut Accumulator),
+    BlendFloats(&'a mut Accumulator),
     /// Whether each fragment is there at all.
     Coverage(&'a mut Waiting),
 }
@@ -55,9 +60,9 @@ pub(crate) struct Job<'a> {
     pub bins: &'a Bins,
     pub slots: &'a Slots,
     pub fragments: &'a Fragments,
-    /// Of the whole picture or shadow map.
-    pub size: [u32; 2],
-    pub is_shadow: bool,
+    pub pass: &'a Pass,
+    /// Whether the pixel program gives a fault.
+    pub has_faults: bool,
     pub probe: Option<&'a RefCell<Probe>>,
 }
 
@@ -98,7 +103,7 @@ pub(crate) fn shade<S: Simd>(
     simd: S,
     shader: &mut Shader,
     job: &Job<'_>,
-    mut output: Output<'_>,
+    mut destination: Destination<'_>,
     counts: &mut Counts,
 ) -> Result<(), Error> {
     let Job { resources, stages, fragments, .. } = job;
@@ -129,13 +134,13 @@ pub(crate) fn shade<S: Simd>(
             while !piece.spans.is_empty() {
                 interpolator.add(simd, &mut piece, &mut next);
                 if interpolator.lane_count() == BATCH {
-                    run_pixels(simd, interpolator, pixels, job, next, &mut output)?;
+                    run_pixels(simd, interpolator, pixels, job, next, &mut destination)?;
                 }
             }
         }
     }
     if interpolator.lane_count() > 0 {
-        run_pixels(simd, interpolator, pixels, job, next, &mut output)?;
+        run_pixels(simd, interpolator, pixels, job, next, &mut destination)?;
     }
     Ok(())
 }
@@ -143,13 +148,12 @@ pub(crate) fn shade<S: Simd>(
 impl Job<'_> {
     pub fn place(&self, fragment: usize) -> Place {
         let pixel = self.fragments.pixel(fragment);
-        if self.is_shadow { Place::ShadowTexel(pixel) } else { Place::Pixel(pixel) }
+        if self.pass.is_depth_only() { Place::ShadowTexel(pixel) } else { Place::Pixel(pixel) }
     }
 
     /// How many samples a fragment covers: none if it is there only for its neighbours' derivatives.
     pub fn samples(&self, fragment: usize) -> u32 {
-        let is_multisampled = self.resources.frame.settings.multisample && self.resources.picture.is_none();
-        (if is_multisampled { 4 } else { 1 }) - self.fragments.misses(fragment).count_ones()
+        self.pass.samples - self.fragments.misses(fragment).count_ones()
     }
 
     /// A fragment's draw, and its triangle's number in the mesh.
@@ -269,33 +273,38 @@ fn run_pixels<S: Simd>(
     machine: &mut Machine,
     job: &Job<'_>,
     end: usize,
-    output: &mut Output<'_>,
+    destination: &mut Destination<'_>,
 ) -> Result<(), Error> {
     let batch = end - interpolator.lane_count()..end;
-    interpolate(simd, interpolator, job.stages, job.fragments, batch.start, job.size, machine.rows_mut());
+    interpolate(simd, interpolator, job.stages, job.fragments, batch.start, job.pass.view.size, machine.rows_mut());
     if let Some(probe) = job.probe {
-        probe.borrow_mut().watch(machine, job, batch.clone(), output)?;
+        probe.borrow_mut().watch(machine, job, batch.clone(), destination)?;
     }
     job.run(machine, batch.clone())?;
-    if job.resources.surface.shader.programs.color_has_faults && !matches!(output, Output::Coverage(_)) {
+    if job.has_faults {
         job.check_faults(machine, batch.clone())?;
     }
     let result = |scalar: usize| job.result(machine, scalar);
-    match output {
-        Output::Store(colors) => colors.store(simd, &job.fragments.padded()[batch], result(PACKED_COLOR)),
-        Output::Blend(colors) => {
-            let channel = |channel: usize| bytemuck::cast_slice::<_, f32>(result(COLOR + channel));
-            let (red, green, blue, alpha) = (channel(0), channel(1), channel(2), channel(3));
+    let channel = |channel: usize| bytemuck::cast_slice::<_, f32>(result(COLOR + channel));
+    let channels = || [channel(0), channel(1), channel(2), channel(3)];
+    let fragments = &job.fragments.padded()[batch.clone()];
+    match destination {
+        Destination::Store(colors) => colors.store(simd, fragments, result(PACKED_COLOR)),
+        Destination::Blend(colors) => {
+            let [red, green, blue, alpha] = channels();
             for run in job.fragments.runs(batch.clone()) {
                 let lane = run.start - batch.start;
-                colors.blend(
-                    simd,
-                    &job.fragments.padded()[run],
-                    [&red[lane..], &green[lane..], &blue[lane..], &alpha[lane..]],
-                );
+                let channels = [&red[lane..], &green[lane..], &blue[lane..], &alpha[lane..]];
+                colors.blend(simd, &job.fragments.padded()[run], channels);
             }
         }
-        Output::Coverage(waiting) => {
+        Destination::StoreWithLight(colors, accumulator) => {
+            colors.store(simd, fragments, result(PACKED_COLOR));
+            accumulator.store(simd, fragments, channels());
+        }
+        Destination::StoreFloats(accumulator) => accumulator.store(simd, fragments, channels()),
+        Destination::BlendFloats(accumulator) => accumulator.blend(simd, fragments, channels()),
+        Destination::Coverage(waiting) => {
             waiting.answer(simd, batch.start, &bytemuck::cast_slice(result(IS_KEPT))[..batch.len().div_ceil(8)]);
         }
     }

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::{Job, Output};
+use super::{Destination, Job};
 use crate::frame::signature::{COLOR, FAULT, IS_KEPT, PRINTED, PRINTED_COUNT};
 use crate::lanes::{BATCH, Machine, Row};
 use crate::soft::Error;
@@ -71,13 +71,13 @@ impl Probe {
         machine: &mut Machine,
         job: &Job<'_>,
         batch: Range<usize>,
-        output: &Output<'_>,
+        destination: &Destination<'_>,
     ) -> Result<(), Error> {
         let fragments = batch.clone().filter(|&fragment| job.samples(fragment) > 0);
         let watched =
             Vec::from_iter(fragments.filter(|&at| self.pixel.is_none_or(|pixel| job.fragments.pixel(at) == pixel)));
-        let is_coverage = matches!(output, Output::Coverage(_));
-        if watched.is_empty() || self.pixel.is_none() && (is_coverage || job.resources.picture.is_some()) {
+        let is_coverage = matches!(destination, Destination::Coverage(_));
+        if watched.is_empty() || self.pixel.is_none() && (is_coverage || job.pass.reads.texture.is_some()) {
             return Ok(());
         }
         let inputs = machine.rows()[..job.stages.pixel.inputs().len()].to_vec();
@@ -88,7 +88,7 @@ impl Probe {
                 self.hits.extend((!is_coverage || !hit.is_kept).then_some(hit));
             }
         } else {
-            let is_blended = matches!(output, Output::Blend(_));
+            let is_blended = matches!(destination, Destination::Blend(_) | Destination::BlendFloats(_));
             if is_blended {
                 job.run(machine, batch.clone())?;
             }

@@ -102,7 +102,7 @@ mod tests {
     fn the_scene_takes_every_choice_default_and_limit_that_is_offered() {
         let text = "light = [{ kind = 'spot', inner_angle = 0, outer_angle = 180 }]\nsprite = [{ size = [1, 1] }]\n\
                     text = [{ text = 'a' }]\npost = [{ shader = 'a' }]\nobject = [{}]\n\
-                    camera.projection = 'orthographic'";
+                    buffer = [{ name = 'a', shader = 'a' }]\ncamera.projection = 'orthographic'";
         for (kind, key) in Kind::ALL.into_iter().flat_map(|kind| keys_of(kind).map(move |key| (kind, key))) {
             let offered: Vec<Value> = match &key.form {
                 Form::Numbers(range, count) => {

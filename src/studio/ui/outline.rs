@@ -133,7 +133,7 @@ pub fn icon(kind: Kind) -> Icon {
         Kind::Object => icons::CUBE,
         Kind::Sprite => icons::IMAGE,
         Kind::Text => icons::TYPE,
-        Kind::Post => icons::SPARK,
+        Kind::Post | Kind::Buffer => icons::SPARK,
     }
 }
 
@@ -147,7 +147,7 @@ pub fn name(document: &Document, entry: Entry) -> String {
         Kind::Light => Some(fields::sentence(&format!("{} light", fields::light_kind(document, entry)))),
         Kind::Sprite => file("image"),
         Kind::Text => text("text"),
-        Kind::Post => file("shader"),
+        Kind::Post | Kind::Buffer => file("shader"),
         _ => None,
     };
     own.unwrap_or_else(|| fields::sentence(entry.kind.name()))
@@ -156,7 +156,8 @@ pub fn name(document: &Document, entry: Entry) -> String {
 fn rows(document: &Document) -> Vec<Row> {
     let flat = |kinds: &'static [Kind]| kinds.iter().flat_map(|&kind| document.entries(kind)).map(|entry| (entry, 0));
     let entries = [(Entry::RENDER, 0), (Entry::CAMERA, 0)].into_iter().chain(flat(&[Kind::Environment, Kind::Light]));
-    let entries = entries.chain(family_tree(document)).chain(flat(&[Kind::Sprite, Kind::Text, Kind::Post]));
+    let entries =
+        entries.chain(family_tree(document)).chain(flat(&[Kind::Sprite, Kind::Text, Kind::Post, Kind::Buffer]));
     let entries = entries.chain([(Entry::TEST, 0)]);
     let hint = |entry: Entry| {
         document.path_of(entry, "shader").filter(|_| entry.kind == Kind::Object).map(|path| file_name(&path))

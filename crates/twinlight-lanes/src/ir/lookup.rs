@@ -54,6 +54,7 @@ impl Lookup {
 pub struct TextureUse {
     /// Which it is.
     pub texture: Binding,
-    /// Whether a mip level other than 0 may be read, or the levels counted.
-    pub reads_mips: bool,
+    /// Whether a lookup gives a mip level that is not the constant 0, a bias or gradients of its own. That is not known
+    /// of a program that came from a file, so there it is true.
+    pub names_level: bool,
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::code::Code;
 #[cfg(feature = "std")]
-use super::lookup::{Method, TextureUse};
+use super::lookup::TextureUse;
 use super::op::{Division, Op};
 use crate::host::{BATCH, Binding, Resources, Row};
 use crate::jit::CodeCache;
@@ -153,10 +153,10 @@ pub struct Program {
     pub(crate) sources: Vec<Source>,
     #[serde(skip)]
     pub(crate) code: Code,
-    /// Whether each of the lookups is a `Load` whose level is the constant 0. Empty for a program from a file.
+    /// Whether each of the lookups names a mip level. Empty for a program from a file.
     #[cfg(feature = "std")]
     #[serde(skip)]
-    pub(crate) loads_level_zero: Vec<bool>,
+    pub(crate) names_level: Vec<bool>,
     /// A program that comes from a file is only ever interpreted, since the interpreter is safe whatever it is given.
     #[serde(skip, default = "CodeCache::disabled")]
     pub(crate) compiled: CodeCache,
@@ -209,27 +209,20 @@ impl Program {
     }
 
     /// Each texture whose texels or size it really reads, once.
-    ///
-    /// A level that folds to the constant 0, a gather and a depth comparison read no mips. Any other level, a bias,
-    /// gradients and an implicit level may, and so may any `Load` in a program that came from a file.
     #[cfg(feature = "std")]
     pub fn lookups(&self) -> Vec<TextureUse> {
-        let lookups = self.code.lookups.iter().enumerate().map(|(index, lookup)| {
-            let reads_mips = match lookup.method {
-                Method::Sample { .. } | Method::Gather { .. } | Method::Compare => false,
-                Method::SampleLevel { .. } | Method::SampleGradients { .. } => true,
-                Method::Load => self.loads_level_zero.get(index) != Some(&true),
-            };
-            TextureUse { texture: lookup.texture, reads_mips }
+        let lookups = self.code.lookups.iter().enumerate().map(|(index, lookup)| TextureUse {
+            texture: lookup.texture,
+            names_level: self.names_level.get(index) != Some(&false),
         });
         let sizes = self.code.uniform_steps.iter().chain(self.code.steps.iter()).filter_map(|step| match *step {
-            Step::TextureSize { texture, axis, .. } => Some(TextureUse { texture, reads_mips: axis == 2 }),
+            Step::TextureSize { texture, .. } => Some(TextureUse { texture, names_level: false }),
             _ => None,
         });
         let mut uses = Vec::<TextureUse>::new();
         for new in lookups.chain(sizes) {
             match uses.iter_mut().find(|old| old.texture == new.texture) {
-                Some(old) => old.reads_mips |= new.reads_mips,
+                Some(old) => old.names_level |= new.names_level,
                 None => uses.push(new),
             }
         }

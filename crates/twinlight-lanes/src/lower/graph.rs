@@ -72,6 +72,8 @@ pub(super) struct TextureCall {
     pub texture: Binding,
     pub method: Method,
     pub operands: Vec<Value>,
+    /// Whether it gives a level other than 0, a bias or gradients of its own.
+    pub names_level: bool,
 }
 
 #[derive(Clone, Copy)]

@@ -5,7 +5,7 @@ use naga::{FastHashMap, FastHashSet};
 use super::analysis::Analysis;
 use super::graph::{BODY, Graph, Item, Kind, Loop, TRUE, UNIFORM, Value, ZERO};
 use super::order::cut_into_segments;
-use crate::ir::lookup::{Lookup, Method};
+use crate::ir::lookup::Lookup;
 use crate::ir::op::Op;
 use crate::ir::program::{Place, Program, Read, RowOp, Source, Step};
 
@@ -244,7 +244,7 @@ impl Scheduler<'_> {
         let operands = std::array::from_fn(|i| *rows.get(i).unwrap_or(&rows[0]));
         let results = self.channels[&node]
             .map(|channel| channel.map_or(Lookup::UNWANTED, |channel| index(self.node_place(channel))));
-        self.program.loads_level_zero.push(call.method == Method::Load && call.operands[2].constant() == Some(0));
+        self.program.names_level.push(call.names_level);
         self.lines.push(Line::Lookup(Box::new(Lookup {
             texture: call.texture,
             method: call.method,

@@ -42,12 +42,19 @@ impl<'a> Lowerer<'a> {
                     _ => return Err(LowerError::unsupported("this texture lookup")),
                 };
                 let uv = offset.map_or(uv.clone(), |offset| self.move_by_texels(texture, &uv, &offset, method, &rest));
-                let texel = self.lookup(texture, method, [uv, rest].concat());
+                let names_level = match method {
+                    Method::SampleLevel { .. } => true,
+                    Method::SampleGradients { .. } => level != SampleLevel::Auto,
+                    _ => false,
+                };
+                let texel = self.lookup(texture, method, [uv, rest].concat(), names_level);
                 texel[..if method == Method::Compare { 1 } else { 4 }].to_vec()
             }
             Expression::ImageLoad { image, coordinate, array_index: None, sample: None, level } => {
-                let operands = [self.terms(coordinate, variables)?, vec![or_zero(level)?]].concat();
-                self.lookup(self.texture(image, variables)?, Method::Load, operands).to_vec()
+                let level = or_zero(level)?;
+                let operands = [self.terms(coordinate, variables)?, vec![level]].concat();
+                let names_level = level.value.constant() != Some(0);
+                self.lookup(self.texture(image, variables)?, Method::Load, operands, names_level).to_vec()
             }
             Expression::ImageQuery { image, query: ImageQuery::Size { level } } => {
                 let texture = self.texture(image, variables)?;
@@ -131,9 +138,9 @@ impl<'a> Lowerer<'a> {
         self.size(texture, axis).shift(Shift::Right, level.binary(Op::UintMin, 31)).binary(Op::UintMax, 1)
     }
 
-    fn lookup(&self, texture: Binding, method: Method, operands: Vec<Term>) -> [Term<'a>; 4] {
+    fn lookup(&self, texture: Binding, method: Method, operands: Vec<Term>, names_level: bool) -> [Term<'a>; 4] {
         let operands = operands.iter().map(|term| term.value).collect();
-        let channels = self.graph.borrow_mut().lookup(TextureCall { texture, method, operands });
+        let channels = self.graph.borrow_mut().lookup(TextureCall { texture, method, operands, names_level });
         channels.map(|value| self.term(value))
     }
 }

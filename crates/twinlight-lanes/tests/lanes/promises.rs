@@ -116,7 +116,7 @@ fn runaway_inlining_and_nesting_are_refused() {
 }
 
 #[test]
-fn a_program_lists_the_textures_that_it_reads_and_whether_it_needs_their_mips() {
+fn a_program_lists_the_textures_that_it_reads_and_whether_it_names_their_levels() {
     let cases = [
         ("textureSampleLevel(t, s, p, 0.0)", Some(false)),
         ("textureLoad(t, vec2i(p), select(0, 0, p.x > 0.0))", Some(false)),
@@ -124,18 +124,18 @@ fn a_program_lists_the_textures_that_it_reads_and_whether_it_needs_their_mips() 
         ("vec4(f32(textureDimensions(t).x))", Some(false)),
         ("textureSampleLevel(t, s, p, 0.0) + textureSampleLevel(t, s, p, 1.0)", Some(true)),
         ("textureLoad(t, vec2i(p), i32(p.x))", Some(true)),
-        ("textureSample(t, s, p)", Some(true)),
+        ("textureSample(t, s, p)", Some(false)),
         ("textureSampleBias(t, s, p, 1.0)", Some(true)),
         ("textureSampleGrad(t, s, p, p, p)", Some(true)),
         ("select(p.xyxy, textureSample(t, s, p), false)", None),
     ];
-    for (texel, reads_mips) in cases {
+    for (texel, names_level) in cases {
         let source = format!(
             "@group(1) @binding(2) var t: texture_2d<f32>; @group(1) @binding(3) var s: sampler;
              fn f(p: vec2f) -> vec4f {{ return {texel}; }}"
         );
         let expected =
-            reads_mips.map(|reads_mips| TextureUse { texture: Binding { group: 1, binding: 2 }, reads_mips });
+            names_level.map(|names_level| TextureUse { texture: Binding { group: 1, binding: 2 }, names_level });
         assert_eq!(Shader::new(&source, 4).program.lookups(), expected.as_slice(), "{texel}");
     }
 }

@@ -3,8 +3,10 @@
 //! Solid pieces go near to far into the depth buffer, leaving only a triangle's id at each sample; then what is still
 //! visible is shaded, a surface at a time. Blended pieces are shaded as they come.
 
+mod context;
+mod steps;
+
 use alloc::vec::Vec;
-use core::cell::RefCell;
 use core::ops::Range;
 
 use fearless_simd::mask32x16;
@@ -12,43 +14,28 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use super::Error;
-use super::bin::Bins;
 use super::bin::grid::{Cells, Tile};
-use super::bin::piece::{Item, TriangleId};
+use super::bin::piece::Item;
 use super::canvas::{Canvas, Purpose, Visible};
 use super::output::render_target::TilePixels;
-use super::pass::{Pass, PassKind};
 use super::raster::alpha_test;
 use super::raster::blocks::{copy_to_rows, samples_of};
-use super::raster::slots::Slots;
 use super::raster::visibility::Nearest;
-use super::shade::facets::{self, Easel};
+use super::shade::facets;
 use super::shade::fragments::Passing;
 use super::stats::Counts;
-use crate::frame::resources::DrawResources;
-use crate::frame::{Frame, StepKind, Surface};
+use crate::frame::{Stages, Surface};
 use crate::hints::{align_stack, prefetch};
-use crate::model::Texture;
-use crate::sample::{Scratch, ShadowMaps};
+pub(super) use context::{Context, Merge};
+pub(super) use steps::{draw_bytes, draw_floats, map};
 
 /// Blended fragments are shaded once this many wait, so that their list stays in the cache.
 const MOST_WAITING_FRAGMENTS: usize = 4096;
 
-/// What all the tiles of a pass share.
-#[derive(Clone, Copy)]
-pub(super) struct Context<'a> {
-    pub frame: &'a Frame,
-    pub pass: &'a Pass,
-    pub bins: &'a Bins,
-    pub shadow_maps: Option<&'a ShadowMaps>,
-    /// The picture so far, in a post pass.
-    pub picture: Option<&'a Texture>,
-}
-
 /// One thread's memory for drawing tiles.
 #[repr(align(128))]
 #[derive(Default)]
-pub(super) struct Painter {
+pub(crate) struct TileWorker {
     pub number: usize,
     items: Vec<Item>,
     /// The order of some solid items: a key in the high half of each, and an index in the low half.
@@ -56,7 +43,7 @@ pub(super) struct Painter {
     canvas: Canvas,
 }
 
-impl Painter {
+impl TileWorker {
     pub fn new(number: usize) -> Self {
         Self { number, ..Self::default() }
     }
@@ -74,7 +61,7 @@ impl Painter {
     /// Fetches a tile's items, and says whether there are any.
     pub fn load(&mut self, context: &Context<'_>, tile: &Tile) -> bool {
         self.items.clear();
-        context.bins.list(context.pass.first_bin + tile.index, &mut self.items);
+        context.bins.list(context.tiling.first_bin + tile.index, &mut self.items);
         !self.items.is_empty()
     }
 
@@ -110,22 +97,22 @@ fn dequeue<'a>(items: &'a [Item], queue: &[u64], place: usize, context: &Context
 
 /// Draws the loaded items into a tile of a shadow map that is 0 but for the `stale` cells, and gives the cells drawn in.
 #[simd]
-pub(super) fn draw_shadow<S: Simd>(
+pub(super) fn draw_depths<S: Simd>(
     simd: S,
-    painter: &mut Painter,
+    worker: &mut TileWorker,
     context: &Context<'_>,
     target: &mut TilePixels<'_>,
     stale: Cells,
 ) -> Result<Cells, Error> {
     align_stack();
-    painter.canvas.begin(simd, target.tile(), 1);
-    painter.enqueue(context, 0..painter.items.len());
-    let canvas = &mut painter.canvas;
+    worker.canvas.begin(simd, target.tile(), 1);
+    worker.enqueue(context, 0..worker.items.len());
+    let canvas = &mut worker.canvas;
     let (mut upcoming, rows_per_item) =
-        (target.upcoming(stale), canvas.tile.side().div_ceil(painter.queue.len().max(1)));
-    for place in 0..painter.queue.len() {
+        (target.upcoming(stale), canvas.tile.side().div_ceil(worker.queue.len().max(1)));
+    for place in 0..worker.queue.len() {
         upcoming.prefetch_rows(rows_per_item);
-        let item = dequeue(&painter.items, &painter.queue, place, context);
+        let item = dequeue(&worker.items, &worker.queue, place, context);
         let Some(opened) = canvas.open(simd, context, item, 1) else { continue };
         if canvas.find_holes::<S, 1>(simd, context, &opened)? {
             alpha_test::release::<S, 1>(simd, &canvas.waiting, &mut canvas.depth);
@@ -139,59 +126,21 @@ pub(super) fn draw_shadow<S: Simd>(
     Ok(drawn)
 }
 
-/// Draws the loaded items into a tile of the picture, with `N` samples for each pixel.
-#[simd]
-pub(super) fn draw_color<S: Simd, const N: usize>(
-    simd: S,
-    painter: &mut Painter,
-    context: &Context<'_>,
-    target: &mut TilePixels<'_>,
-) -> Result<(), Error> {
-    let (tile, steps) = (target.tile(), &context.frame.steps);
-    painter.canvas.begin(simd, tile, N);
-    painter.canvas.colors.clear(target, &context.frame.settings, N);
-    if context.pass.kind != PassKind::Picture {
-        painter.canvas.colors.copy_from(target);
-        draw_solid::<S, N>(simd, painter, context, 0..painter.items.len())?;
-    } else {
-        if steps.len() > 1 {
-            painter.items.sort_unstable_by_key(|item| item.draw);
-        }
-        let (mut first, mut has_depth, mut must_clear) = (0, false, false);
-        for step in steps {
-            let end = first + painter.items[first..].partition_point(|item| (item.draw as usize) < step.draws.end);
-            must_clear |= step.needs_empty_depth();
-            if first == end {
-                continue;
-            }
-            if core::mem::take(&mut must_clear) && core::mem::take(&mut has_depth) {
-                painter.canvas.depth.clear(simd, &tile, N);
-            }
-            match step.kind {
-                StepKind::Solid => draw_solid::<S, N>(simd, painter, context, first..end)?,
-                StepKind::Blended | StepKind::Overlay => draw_blended::<S, N>(simd, painter, context, first..end)?,
-            }
-            (first, has_depth) = (end, has_depth || step.kind == StepKind::Solid);
-        }
-    }
-    painter.canvas.colors.resolve_to(simd, target);
-    Ok(())
-}
-
 #[simd]
 fn draw_solid<S: Simd, const N: usize>(
     simd: S,
-    painter: &mut Painter,
+    worker: &mut TileWorker,
     context: &Context<'_>,
     items: Range<usize>,
 ) -> Result<(), Error> {
     align_stack();
-    painter.enqueue(context, items);
-    let canvas = &mut painter.canvas;
+    worker.enqueue(context, items);
+    let canvas = &mut worker.canvas;
     canvas.visibility.patch_count = 0;
     canvas.by_surface.clear();
-    for place in 0..painter.queue.len() {
-        let item = dequeue(&painter.items, &painter.queue, place, context);
+    let may_paint_facets = N == 1 && context.merge == Merge::Bytes && canvas.probe.is_none();
+    for place in 0..worker.queue.len() {
+        let item = dequeue(&worker.items, &worker.queue, place, context);
         let Some(opened) = canvas.open(simd, context, item, N) else { continue };
         let has_holes = canvas.find_holes::<S, N>(simd, context, &opened)?;
         let first_patch = canvas.visibility.patch_count;
@@ -213,8 +162,9 @@ fn draw_solid<S: Simd, const N: usize>(
             if item.cluster > 0 {
                 opened.piece.prefetch_vertices();
             }
-            let is_even = N == 1 && opened.piece.is_even() && canvas.probe.is_none();
-            canvas.by_surface.push(Visible { surface: opened.piece.draw.surface.id, is_even, slot: slot as u32 });
+            let surface = &opened.piece.draw.surface;
+            let is_even = may_paint_facets && opened.piece.is_even(context.stages(surface)?);
+            canvas.by_surface.push(Visible { surface: surface.id, is_even, slot: slot as u32 });
         }
     }
     shade_visible::<S, N>(simd, canvas, context)
@@ -226,10 +176,11 @@ fn shade_visible<S: Simd, const N: usize>(simd: S, canvas: &mut Canvas, context:
     visible.sort_unstable();
     for pieces in visible.chunk_by(|a, b| (a.surface, a.is_even) == (b.surface, b.is_even)) {
         let surface = &context.frame.draws[canvas.slots.list[pieces[0].slot as usize].item.draw as usize].surface;
-        if pieces[0].is_even && paint_facets(simd, canvas, context, surface, pieces).is_ok() {
+        let stages = context.stages(surface)?;
+        if pieces[0].is_even && paint_facets(simd, canvas, context, surface, stages, pieces).is_ok() {
             continue;
         }
-        canvas.fragments.begin(canvas.tile, surface.shader.programs.color.pixel.takes_derivatives());
+        canvas.fragments.begin(canvas.tile, stages.pixel.takes_derivatives());
         for piece in pieces {
             let patches = canvas.visibility.patches_in(&canvas.slots.list[piece.slot as usize].patches);
             let (ids, mut lister) = (&canvas.visibility.ids[..], canvas.fragments.lister(patches.len()));
@@ -241,7 +192,7 @@ fn shade_visible<S: Simd, const N: usize>(simd: S, canvas: &mut Canvas, context:
                 lister.push(simd, patch.id, patch.block, samples);
             }
         }
-        canvas.shade(simd, context, surface, Purpose::Store)?;
+        canvas.shade(simd, context, surface, stages, Purpose::Store)?;
     }
     canvas.by_surface = visible;
     Ok(())
@@ -253,62 +204,56 @@ fn paint_facets<S: Simd>(
     canvas: &mut Canvas,
     context: &Context<'_>,
     surface: &Surface,
+    stages: &Stages,
     pieces: &[Visible],
 ) -> Result<(), facets::Faulted> {
     let Canvas { visibility, colors, slots, facets, scratch, counts, .. } = canvas;
-    let (resources, stages) = (context.resources(simd, surface, scratch), &surface.shader.programs.color);
+    let resources = context.resources(simd, surface, scratch);
+    let has_faults = context.has_faults(surface);
     let pieces = pieces.iter().map(|piece| &slots.list[piece.slot as usize]);
     let pieces =
         pieces.map(|slot| (context.bins.piece(context.frame, &slot.item), visibility.patches_in(&slot.patches)));
-    facets::paint(simd, facets, &mut Easel { resources, stages, ids: &visibility.ids, colors, counts }, pieces)
+    facets::paint(
+        simd,
+        facets,
+        &mut facets::Job { resources, stages, has_faults, ids: &visibility.ids, colors, counts },
+        pieces,
+    )
 }
 
 #[simd]
 fn draw_blended<S: Simd, const N: usize>(
     simd: S,
-    painter: &mut Painter,
+    worker: &mut TileWorker,
     context: &Context<'_>,
     items: Range<usize>,
 ) -> Result<(), Error> {
-    let (canvas, items) = (&mut painter.canvas, &mut painter.items[items]);
+    let (canvas, items) = (&mut worker.canvas, &mut worker.items[items]);
     items.sort_unstable_by_key(|item| (item.draw, item.cluster));
     let surface_of = |item: &Item| &*context.frame.draws[item.draw as usize].surface;
     for run in items.chunk_by(|a, b| surface_of(a).id == surface_of(b).id) {
         let surface = surface_of(&run[0]);
+        let stages = context.stages(surface)?;
         let mut rest = run.iter();
         while rest.len() > 0 {
             let slot_count = canvas.slots.list.len();
-            canvas.fragments.begin(canvas.tile, surface.shader.programs.color.pixel.takes_derivatives());
+            canvas.fragments.begin(canvas.tile, stages.pixel.takes_derivatives());
             while canvas.fragments.len() < MOST_WAITING_FRAGMENTS
                 && let Some(item) = rest.next()
             {
                 let Some(opened) = canvas.open(simd, context, item, N) else { continue };
+                let fragment_count = canvas.fragments.len();
                 let mut passing = Passing { depth: &canvas.depth.0, list: &mut canvas.fragments };
                 opened.rasterise::<S, N>(simd, &canvas.slots, &mut canvas.raster, &mut passing, &mut canvas.counts);
-                opened.refine(simd, &mut canvas.slots);
+                if canvas.fragments.len() > fragment_count {
+                    opened.refine(simd, &mut canvas.slots);
+                } else {
+                    canvas.slots.pop();
+                }
             }
-            canvas.shade(simd, context, surface, Purpose::Blend)?;
+            canvas.shade(simd, context, surface, stages, Purpose::Blend)?;
             (slot_count..canvas.slots.list.len()).for_each(|_| canvas.slots.pop());
         }
     }
     Ok(())
-}
-
-impl<'a> Context<'a> {
-    #[inline(always)]
-    pub fn resources<S: Simd>(
-        &self,
-        simd: S,
-        surface: &'a Surface,
-        scratch: &'a RefCell<Scratch>,
-    ) -> DrawResources<'a> {
-        let Self { frame, shadow_maps, picture, .. } = *self;
-        DrawResources { shadow_maps, picture, ..DrawResources::new(frame, surface, simd.level(), scratch) }
-    }
-
-    /// Of two triangles at one depth, the one with the lower rank shows.
-    fn rank(&self, slots: &Slots, id: TriangleId) -> (u32, u32, u32) {
-        let item = &slots.of(id).item;
-        (item.draw, item.instance, self.bins.piece(self.frame, item).numbers[id.triangle()])
-    }
 }

@@ -1,6 +1,6 @@
 //! The switches that hold for a whole frame.
 
-use crate::frame::{LightLayout, Lighting};
+use super::{LightLayout, Lighting};
 use crate::model::ToneMap;
 
 /// What all the surfaces of a frame are compiled for.
@@ -13,11 +13,12 @@ pub struct Style {
     /// With `false`, uv is linear across the screen.
     pub perspective_correct: bool,
     pub(crate) instrumentation: Instrumentation,
-    pub(super) lights: LightLayout,
+    pub(crate) lights: LightLayout,
 }
 
 /// What the software back end's shaders work out besides a colour. It changes no pixel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(not(feature = "std"), expect(dead_code, reason = "a board compiles no shaders"))]
 pub(crate) enum Instrumentation {
     None,
     /// A colour that is NaN stops the frame.

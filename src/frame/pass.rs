@@ -1,0 +1,218 @@
+//! A render pass: some draws, seen through a view, into one image.
+
+use core::ops::Range;
+
+use glam::Vec4;
+
+use super::{Accumulation, Draw, Frame, ImageId, Input, Role, Step, StepKind, Surface, View, binding};
+use crate::lanes::Binding;
+use crate::model::ToneMap;
+
+/// All that a back end needs to know of a pass. `plan` makes them.
+#[derive(Clone, Debug)]
+pub(crate) struct Pass {
+    pub target: ImageId,
+    /// Of a target that is an array.
+    pub layer: u32,
+    pub load: Load,
+    /// For each pixel: 1, or 4 for MSAA. Only a pass that clears its target has 4.
+    pub samples: u32,
+    /// Its size is that of what is drawn. Overlays are seen through the frame's `screen` view instead.
+    pub view: View,
+    pub has_depth_buffer: bool,
+    /// Into the frame's steps. A pass that keeps only depth has none, as order does not matter to it.
+    pub steps: Range<usize>,
+    /// Into the frame's draws: those of its steps.
+    pub draws: Range<usize>,
+    pub filter: DrawFilter,
+    pub output: Output,
+    pub reads: Reads,
+}
+
+/// What the target holds as a pass starts.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Load {
+    Background,
+    /// Not for bytes.
+    Clear(Vec4),
+    Keep,
+    /// Another image of its size and format.
+    Copy(ImageId),
+    /// Bytes, from an image of floats of its size.
+    Map(ImageId, Curve),
+}
+
+/// From unclamped colour to colour that bytes can hold. `shaders/curve.hlsl` has them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Curve {
+    ToneMap(ToneMap),
+    /// The heat map of [`Output::Overdraw`].
+    Heat,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum DrawFilter {
+    All,
+    ShadowCasters,
+    Objects,
+    SolidObjects,
+    /// All but blended objects.
+    Unblended,
+}
+
+/// What a pass takes from each fragment. `shaders/output.hlsl` has the same numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Output {
+    /// The surface's colour, tone-mapped and clamped.
+    Color,
+    /// That colour before the tone map.
+    Light,
+    /// Just what the hook returns.
+    Data,
+    /// Along the camera's axis.
+    Distance,
+    /// In the world.
+    Normal,
+    /// A faint white, blended.
+    Overdraw,
+    ShownEdges,
+    ShownNormals,
+    ShownUvs,
+    ShownDepth,
+    /// Nothing but its depth.
+    Depth,
+}
+
+impl Output {
+    #[cfg(feature = "std")]
+    pub const COUNT: usize = Self::Depth as usize + 1;
+
+    /// Whether it is the surface's own colour, so that the hook's faults count.
+    pub fn is_shaded(self) -> bool {
+        matches!(self, Self::Color | Self::Light | Self::Data)
+    }
+
+    /// Whether it is unclamped colour that is blended, and whose samples are averaged by their alpha.
+    pub fn is_light(self) -> bool {
+        matches!(self, Self::Light | Self::Overdraw)
+    }
+
+    /// Whether the alpha test and `discard` apply.
+    pub fn has_holes(self) -> bool {
+        self != Self::ShownEdges
+    }
+
+    /// How a step of this kind is drawn.
+    pub fn kind_of(self, kind: StepKind) -> StepKind {
+        match self {
+            Self::Color | Self::Light | Self::Data => kind,
+            Self::Overdraw => StepKind::Blended,
+            _ => StepKind::Solid,
+        }
+    }
+}
+
+/// The images that a pass's surfaces find behind the built-in textures. Any may also read the buffers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Reads {
+    pub shadow_maps: Option<ImageId>,
+    /// Takes the place of the material's texture.
+    pub texture: Option<ImageId>,
+    pub scene_color: Option<ImageId>,
+    pub scene_depth: Option<ImageId>,
+    pub scene_normal: Option<ImageId>,
+}
+
+impl Reads {
+    /// Those that lookups filter: all but the shadow maps.
+    pub fn filtered(&self) -> impl Iterator<Item = ImageId> {
+        [self.texture, self.scene_color, self.scene_depth, self.scene_normal].into_iter().flatten()
+    }
+
+    pub(super) fn find(&self, frame: &Frame, input: Input) -> Option<ImageId> {
+        match input {
+            Input::SceneColor => self.scene_color,
+            Input::SceneDepth => self.scene_depth,
+            Input::SceneNormal => self.scene_normal,
+            Input::Buffer(index) => ((index as usize) < frame.images.buffers.len()).then_some(ImageId::Buffer(index)),
+        }
+    }
+
+    /// Each of a surface's bindings that is an image, with the image. One that the pass lacks reads as zero.
+    #[inline]
+    pub fn bound(&self, frame: &Frame, surface: &Surface) -> impl Iterator<Item = (Binding, Option<ImageId>)> {
+        let own = surface.hook.reads.iter().map(|read| (read.binding, self.find(frame, read.input)));
+        self.texture.map(|image| (binding::TEXTURE, Some(image))).into_iter().chain(own)
+    }
+}
+
+impl Pass {
+    /// One with one sample, a depth buffer and no draws.
+    pub(super) fn new(target: ImageId, load: Load, view: View, output: Output) -> Self {
+        Self {
+            target,
+            layer: 0,
+            load,
+            samples: 1,
+            view,
+            has_depth_buffer: true,
+            steps: 0..0,
+            draws: 0..0,
+            filter: DrawFilter::All,
+            output,
+            reads: Reads::default(),
+        }
+    }
+
+    #[inline]
+    pub fn is_depth_only(&self) -> bool {
+        self.output == Output::Depth
+    }
+
+    /// Whether it draws each thing in the way that the picture shows it, and no other pass does.
+    pub fn is_shown(&self) -> bool {
+        self.filter == DrawFilter::All && matches!(self.target, ImageId::Transient(_))
+    }
+
+    #[inline]
+    pub fn includes(&self, index: usize, draw: &Draw) -> bool {
+        self.draws.contains(&index)
+            && match self.filter {
+                DrawFilter::All => true,
+                DrawFilter::ShadowCasters => draw.cast_shadows,
+                DrawFilter::Objects => draw.role == Role::Object,
+                DrawFilter::SolidObjects => draw.kind == StepKind::Solid,
+                DrawFilter::Unblended => draw.kind != StepKind::Blended,
+            }
+    }
+
+    /// The view through which it sees a draw, if it draws it at all.
+    #[inline]
+    pub fn view_of<'a>(&'a self, frame: &'a Frame, index: usize) -> Option<&'a View> {
+        let draw = &frame.draws[index];
+        self.includes(index, draw).then(|| if draw.role == Role::Overlay { &frame.screen } else { &self.view })
+    }
+
+    /// Only the colour that is drawn into bytes needs a buffer beside its target.
+    pub fn accumulation_of(&self, step: &Step) -> Accumulation {
+        if self.output == Output::Color { step.accumulation } else { Accumulation::None }
+    }
+
+    /// What a target of floats starts with, if it is cleared.
+    pub fn clear_color(&self, frame: &Frame) -> Option<Vec4> {
+        match self.load {
+            Load::Background => Some(frame.settings.background_color()),
+            Load::Clear(color) => Some(color),
+            Load::Keep | Load::Copy(_) | Load::Map(..) => None,
+        }
+    }
+
+    /// Whether every pixel is known to have full alpha.
+    pub fn is_opaque(&self, frame: &Frame) -> bool {
+        match self.load {
+            Load::Background => frame.settings.background[3] == u8::MAX,
+            Load::Clear(color) => color.w == 1.0,
+            Load::Keep | Load::Copy(_) | Load::Map(..) => false,
+        }
+    }
+}

@@ -1,0 +1,214 @@
+//! The render graph: turns a frame's sorted steps into its list of passes. Only here are passes known by name.
+//!
+//! ```text
+//! buffers, once each step
+//! shadow maps ─▶ scene colour, depth and normals ─▶ the scene ─▶ light posts ─▶ tone map, 2D on top ─▶ picture posts
+//! ```
+//!
+//! A frame has only the passes that it needs. Most often the scene goes straight into the picture's bytes.
+
+use core::ops::Range;
+
+use glam::Vec4;
+
+use super::{
+    Accumulation, Curve, DebugView, DrawFilter, Format, Frame, Image, ImageId, Input, Load, Output, Pass, Reads, Role,
+    Step, StepKind, View,
+};
+use crate::model::{Filter, Sampler, Wrap};
+
+/// Each blend into bytes may be half a level off. More layers than this are accumulated in floats.
+const MOST_LAYERS_IN_BYTES: usize = 8;
+/// `uSceneDepth` where there is no surface.
+const NO_DISTANCE: f32 = 1e30;
+
+pub(super) const SMOOTH: Sampler = Sampler { filter: Filter::Trilinear, wrap: [Wrap::Clamp; 2] };
+/// A mean of two surfaces' depths or normals lies on neither.
+const NEAREST: Sampler = Sampler { filter: Filter::Point, wrap: [Wrap::Clamp; 2] };
+
+/// The frame has its picture, and the passes of its shadow maps.
+pub(super) fn plan(frame: &mut Frame) {
+    let draw_count = frame.draws.len();
+    frame.passes.iter_mut().for_each(|pass| pass.draws = 0..draw_count);
+    let reads = Reads { shadow_maps: frame.passes.first().map(|pass| pass.target), ..Reads::default() };
+    plan_buffers(frame);
+    let scene = steps_with(frame, Role::is_in_scene);
+    match frame.debug_view {
+        Some(view) => plan_debug_view(frame, view, scene),
+        None => {
+            choose_accumulation(frame, scene.clone());
+            let reads = plan_prepasses(frame, scene.clone(), reads);
+            plan_scene(frame, scene, reads);
+            plan_posts(frame, Role::Post, ImageId::PICTURE, reads);
+        }
+    }
+    note_levels(frame);
+}
+
+/// Steps are sorted so that those of a role lie together.
+fn steps_with(frame: &Frame, is_wanted: impl Fn(Role) -> bool) -> Range<usize> {
+    let is_wanted = |step: &Step| is_wanted(frame.draws[step.draws.start].role);
+    let start = frame.steps.iter().position(is_wanted).unwrap_or(0);
+    start..start + frame.steps[start..].iter().take_while(|step| is_wanted(step)).count()
+}
+
+fn drawing(frame: &Frame, steps: Range<usize>, pass: Pass) -> Pass {
+    let own = &frame.steps[steps.clone()];
+    let draws = own.first().zip(own.last()).map_or(0..0, |(first, last)| first.draws.start..last.draws.end);
+    Pass { steps, draws, ..pass }
+}
+
+/// A hook over all of an image, which is also its texture.
+fn full_screen(frame: &mut Frame, step: usize, target: ImageId, reads: Reads) -> Pass {
+    let image = &mut frame.images[target];
+    image.feeds_back = true;
+    let output = if image.format == Format::Bytes { Output::Color } else { Output::Data };
+    let pass = Pass::new(target, Load::Keep, View::screen(image.size), output);
+    let reads = Reads { texture: Some(target), ..reads };
+    drawing(frame, step..step + 1, Pass { has_depth_buffer: false, reads, ..pass })
+}
+
+fn plan_buffers(frame: &mut Frame) {
+    for step in steps_with(frame, |role| matches!(role, Role::Buffer(_))) {
+        if let Role::Buffer(index) = frame.draws[frame.steps[step].draws.start].role {
+            let pass = full_screen(frame, step, ImageId::Buffer(index), Reads::default());
+            frame.simulation.passes.push(pass);
+        }
+    }
+}
+
+fn choose_accumulation(frame: &mut Frame, scene: Range<usize>) {
+    let Frame { steps, draws, settings, .. } = frame;
+    if settings.format.is_board() || !ACCUMULATES {
+        return;
+    }
+    let steps = &mut steps[scene];
+    // 2D content is not tone-mapped, so the light below it must be by then.
+    for run in steps.split_mut(|step| step.kind == StepKind::Overlay).filter(|_| settings.linear) {
+        let length = run.iter().rposition(|step| step.kind == StepKind::Blended).map_or(0, |last| last + 1);
+        if run[..length].iter().all(|step| draws[step.draws.start].surface.shader.tone_map().is_some()) {
+            run[..length].iter_mut().for_each(|step| step.accumulation = Accumulation::Light);
+        }
+    }
+    for run in steps.split_mut(|step| !step.kind.is_blended() || step.accumulation == Accumulation::Light) {
+        // A sprite or a text does not overlap itself.
+        let layers = run.iter().flat_map(|step| &draws[step.draws.clone()]).map(|draw| match draw.kind {
+            StepKind::Blended => draw.mesh.triangle_count(),
+            _ => 1,
+        });
+        if layers.take(MOST_LAYERS_IN_BYTES + 1).sum::<usize>() > MOST_LAYERS_IN_BYTES {
+            run.iter_mut().for_each(|step| step.accumulation = Accumulation::Color);
+        }
+    }
+}
+const ACCUMULATES: bool = false;
+
+/// The last of some steps in which a surface reads this. Solid ones cannot.
+fn last_reader(frame: &Frame, steps: Range<usize>, input: Input) -> Option<usize> {
+    steps.rev().find(|&index| {
+        let step = &frame.steps[index];
+        let mut reads = frame.draws[step.draws.clone()].iter().flat_map(|draw| &draw.surface.hook.reads);
+        step.kind != StepKind::Solid && reads.any(|read| read.input == input)
+    })
+}
+
+/// Draws the solid objects again for each thing that a hook reads of them.
+fn plan_prepasses(frame: &mut Frame, scene: Range<usize>, reads: Reads) -> Reads {
+    let size = frame.settings.size;
+    let mut geometry = |input, format, clear, output| {
+        last_reader(frame, 0..frame.steps.len(), input)?;
+        let target = frame.images.add(Image { sampler: Some(NEAREST), ..Image::new(size, format) });
+        let pass = Pass::new(target, Load::Clear(clear), frame.camera, output);
+        frame.passes.push(drawing(frame, scene.clone(), Pass { filter: DrawFilter::SolidObjects, reads, ..pass }));
+        Some(target)
+    };
+    let scene_depth = geometry(Input::SceneDepth, Format::Scalar, Vec4::W.with_x(NO_DISTANCE), Output::Distance);
+    let scene_normal = geometry(Input::SceneNormal, Format::Half, Vec4::ZERO, Output::Normal);
+    let scene_color = last_reader(frame, scene.clone(), Input::SceneColor).map(|reader| {
+        let format = if frame.settings.linear { Format::Half } else { Format::Bytes };
+        let output = if frame.settings.linear { Output::Light } else { Output::Color };
+        let target = frame.images.add(Image { sampler: Some(SMOOTH), ..Image::new(size, format) });
+        let pass = Pass::new(target, Load::Background, frame.camera, output);
+        frame.passes.push(drawing(frame, scene.start..reader, Pass { filter: DrawFilter::Unblended, reads, ..pass }));
+        target
+    });
+    Reads { scene_color, scene_depth, scene_normal, ..reads }
+}
+
+fn plan_scene(frame: &mut Frame, scene: Range<usize>, reads: Reads) {
+    let pass = Pass::new(ImageId::PICTURE, Load::Background, frame.camera, Output::Color);
+    let pass = Pass { samples: frame.settings.sample_count(), reads, ..pass };
+    let light_posts = steps_with(frame, |role| role == Role::LightPost);
+    let Some(post) = frame.steps[light_posts].first() else {
+        return frame.passes.push(drawing(frame, scene, pass));
+    };
+    let style = frame.draws[post.draws.start].surface.shader.style();
+    let curve = Curve::ToneMap(style.filter(|style| style.linear).map(|style| style.tone_map).unwrap_or_default());
+    let on_top = frame.steps[scene.clone()].iter().rev().take_while(|step| step.kind == StepKind::Overlay).count();
+    let split = scene.end - on_top;
+
+    let light = frame.images.add(Image::new(frame.settings.size, Format::Half));
+    let lit = Pass { target: light, output: Output::Light, ..pass.clone() };
+    frame.passes.push(drawing(frame, scene.start..split, lit));
+    plan_posts(frame, Role::LightPost, light, reads);
+    frame.passes.push(drawing(frame, split..scene.end, Pass { load: Load::Map(light, curve), samples: 1, ..pass }));
+}
+
+/// Their scene colour is the image as it was before the first of them.
+fn plan_posts(frame: &mut Frame, role: Role, target: ImageId, reads: Reads) {
+    let steps = steps_with(frame, |own| own == role);
+    let scene_color = last_reader(frame, steps.clone(), Input::SceneColor).map(|reader| {
+        if reader == steps.start {
+            return target;
+        }
+        let copy = frame.images.add(frame.images[target]);
+        frame.passes.push(Pass::new(copy, Load::Copy(target), frame.screen, Output::Data));
+        copy
+    });
+    for step in steps {
+        let pass = full_screen(frame, step, target, Reads { scene_color, ..reads });
+        frame.passes.push(pass);
+    }
+}
+
+fn plan_debug_view(frame: &mut Frame, view: DebugView, scene: Range<usize>) {
+    let output = match view {
+        DebugView::Wireframe => Output::ShownEdges,
+        DebugView::Normals => Output::ShownNormals,
+        DebugView::Uvs => Output::ShownUvs,
+        DebugView::Depth { .. } => Output::ShownDepth,
+        DebugView::Overdraw => Output::Overdraw,
+    };
+    let pass = Pass::new(ImageId::PICTURE, Load::Background, frame.camera, output);
+    let pass = drawing(frame, scene, Pass { filter: DrawFilter::Objects, ..pass });
+    if output == Output::Overdraw {
+        let layers = frame.images.add(Image::new(frame.settings.size, Format::Half));
+        frame.passes.push(Pass { target: layers, load: Load::Clear(Vec4::W), ..pass });
+        frame.passes.push(Pass::new(ImageId::PICTURE, Load::Map(layers, Curve::Heat), frame.screen, Output::Color));
+    } else {
+        frame.passes.push(Pass { samples: frame.settings.sample_count(), ..pass });
+    }
+}
+
+/// Gives mip levels to the images of which some hook asks for one.
+fn note_levels(frame: &mut Frame) {
+    let has_buffers = !frame.images.buffers.is_empty();
+    for index in 0..frame.passes.len() + frame.simulation.passes.len() {
+        let pass = frame.passes.get(index).unwrap_or_else(|| &frame.simulation.passes[index - frame.passes.len()]);
+        let reads = pass.reads;
+        if reads.filtered().next().is_none() && !has_buffers {
+            continue;
+        }
+        for draw in &frame.draws[pass.draws.clone()] {
+            if let Some(image) = reads.texture.filter(|_| draw.surface.material.sampler.filter == Filter::Trilinear) {
+                frame.images[image].has_levels = true;
+            }
+            for read in draw.surface.hook.reads.iter().filter(|read| read.names_levels) {
+                if let Some(image) = reads.find(frame, read.input) {
+                    let image = &mut frame.images[image];
+                    image.has_levels = image.sampler != Some(NEAREST);
+                }
+            }
+        }
+    }
+}

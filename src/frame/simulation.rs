@@ -1,0 +1,146 @@
+//! The fixed time step of a frame's buffers.
+//!
+//! A frame shows its buffers after all the steps up to its time. A back end keeps them, and runs only the steps that
+//! it lacks. So one picture, a sequence and a shard of it agree.
+
+use alloc::vec::Vec;
+use core::hash::{Hash, Hasher};
+
+use super::uniforms::{EngineUniforms, HookUniforms};
+use super::view::Lens;
+use super::{Frame, Pass, held};
+use crate::model::{Camera, Projection};
+
+/// What a buffer's `uViewProjection` has where the camera leaves its planes to be fitted, since objects move.
+const PLANES: [f32; 2] = [0.01, 1e4];
+
+#[derive(Default)]
+pub(crate) struct Simulation {
+    /// They run in order, once each step.
+    pub passes: Vec<Pass>,
+    pub(super) rate: f64,
+    pub(super) camera: Option<Camera>,
+    /// All that the buffers' contents depend on, but for the step and the pointer.
+    key: Key,
+}
+
+/// Keeps all that is hashed, so that two keys never collide.
+#[derive(Clone, Default, PartialEq, Eq)]
+struct Key(Vec<u8>);
+
+impl Hasher for Key {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0.extend_from_slice(bytes);
+    }
+
+    fn finish(&self) -> u64 {
+        xxhash_rust::xxh32::xxh32(&self.0, 0).into()
+    }
+}
+
+/// A picture is too far along for its buffers to be worked out.
+#[derive(Debug, thiserror::Error)]
+#[error("the buffers would need {0} steps to reach this time, and the limit is {max}", max = Frame::MAX_STEPS)]
+pub struct TooManySteps(u32);
+
+/// The number of the step that a time lies in.
+pub(super) fn step_at(time: f32, rate: f64) -> i32 {
+    let steps = f64::from(time) * rate;
+    // The last term undoes the rounding of a long time to 32 bits.
+    libm::floor(steps + 1e-4 + steps.abs() * f64::from(f32::EPSILON / 2.0)) as i32
+}
+
+impl Simulation {
+    pub(super) fn heap_size(&self) -> usize {
+        held(&self.passes) + held(&self.key.0)
+    }
+}
+
+pub(super) fn find_key(frame: &mut Frame) {
+    let mut key = core::mem::take(&mut frame.simulation.key);
+    key.0.clear();
+    for pass in &frame.simulation.passes {
+        let image = &frame.images[pass.target];
+        (image.size, image.has_levels, frame.simulation.rate.to_bits()).hash(&mut key);
+        let draw = &frame.draws[pass.draws.start];
+        draw.surface.hash_contents(&mut key);
+        key.write(bytemuck::bytes_of(&draw.instance(&frame.transforms[draw.instances.start as usize])));
+        if draw.surface.shader.sees_world() {
+            let StepUniforms { mut hook, engine } = StepUniforms::new(frame, pass, 0);
+            hook.mouse = glam::Vec4::ZERO;
+            key.write(bytemuck::bytes_of(&hook));
+            key.write(bytemuck::bytes_of(&engine));
+        }
+    }
+    frame.simulation.key = key;
+}
+
+/// The frame's uniforms as one step of one buffer sees them.
+pub(crate) struct StepUniforms {
+    pub hook: HookUniforms,
+    pub engine: EngineUniforms,
+}
+
+impl StepUniforms {
+    pub fn new(frame: &Frame, pass: &Pass, step: u32) -> Self {
+        let Simulation { rate, camera, .. } = frame.simulation;
+        let camera = camera.unwrap_or(frame.seen_from);
+        let mut hook = frame.hook_uniforms;
+        hook.camera_position = camera.position;
+        hook.time = (f64::from(step) / rate) as f32;
+        hook.step = step as i32;
+        hook.viewport = pass.view.size.map(|side| side as f32).into();
+
+        let is_perspective = matches!(camera.projection, Projection::Perspective { .. });
+        let near = camera.near.or(Some(if is_perspective { PLANES[0] } else { 0.0 }));
+        let lens = Lens::fit(frame, &Camera { near, far: camera.far.or(Some(PLANES[1])), ..camera }, pass.view.size);
+        let mut engine = frame.engine_uniforms;
+        engine.clip_from_world = lens.view(pass.view.size).clip_from_world.transpose();
+        // The maps belong to the frame's own time.
+        engine.shadows = Default::default();
+        Self { hook, engine }
+    }
+}
+
+/// How far a back end's buffers have got.
+#[derive(Default)]
+pub(crate) struct Progress {
+    key: Key,
+    /// `None` if they hold nothing of use.
+    next_step: Option<u32>,
+}
+
+impl Progress {
+    /// The steps that a frame lacks. If they start at 0, the buffers must be cleared first.
+    ///
+    /// The buffers count as spoiled until [`Progress::reach`] is called.
+    pub fn take_steps(&mut self, frame: &Frame) -> Result<core::ops::Range<u32>, TooManySteps> {
+        let end = u32::try_from(i64::from(frame.hook_uniforms.step) + 1).unwrap_or(0);
+        let kept = self.next_step.filter(|&next| next <= end && self.key == frame.simulation.key);
+        let steps = kept.unwrap_or(0)..end;
+        if steps.len() > Frame::MAX_STEPS as usize {
+            return Err(TooManySteps(steps.len() as u32));
+        }
+        self.key.0.clone_from(&frame.simulation.key.0);
+        self.next_step = None;
+        Ok(steps)
+    }
+
+    /// Notes that all the steps before this one are done.
+    pub fn reach(&mut self, next_step: u32) {
+        self.next_step = Some(next_step);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::step_at;
+
+    #[test]
+    fn each_frame_of_a_long_sequence_lands_on_its_own_step() {
+        for frame in (0..1_000_000).step_by(7) {
+            assert_eq!(step_at((f64::from(frame) / 60.0) as f32, 60.0), frame);
+        }
+        assert_eq!([-0.01, 0.016, 0.0167].map(|time| step_at(time, 60.0)), [-1, 0, 1]);
+    }
+}

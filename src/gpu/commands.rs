@@ -1,0 +1,127 @@
+//! Records the draw commands of one render pass, with no state set twice.
+
+use wgpu::RenderPass;
+use wgpu::util::DrawIndexedIndirectArgs;
+
+use super::Stats;
+use super::audit::Audit;
+use super::bindings::Bindings;
+use super::device::Device;
+use super::layouts::{FRAME_GROUP, HOOK_GROUP, INPUT_GROUP, MATERIAL_GROUP};
+use super::lists::{Lists, Run};
+use super::store::{State, Store};
+
+/// What all of a frame's commands draw from.
+#[derive(Clone, Copy)]
+pub(super) struct Sources<'a> {
+    pub device: &'a Device,
+    pub store: &'a Store,
+    pub bindings: &'a Bindings,
+    pub lists: &'a Lists,
+}
+
+/// A render pass, and what has been set in it.
+pub(super) struct Commands<'a> {
+    raw: RenderPass<'a>,
+    sources: Sources<'a>,
+    stats: &'a mut Stats,
+    view_offset: Option<u32>,
+    state: Option<State>,
+}
+
+impl<'a> Commands<'a> {
+    /// `size` is that of the viewport.
+    pub fn new(mut raw: RenderPass<'a>, [width, height]: [u32; 2], sources: Sources<'a>, stats: &'a mut Stats) -> Self {
+        raw.set_viewport(0.0, 0.0, width as f32, height as f32, 0.0, 1.0);
+        raw.set_vertex_buffer(0, sources.store.pool.vertices.buffer.slice(..));
+        raw.set_vertex_buffer(1, sources.bindings.instances.slice(..));
+        Self { raw, sources, stats, view_offset: None, state: None }
+    }
+
+    /// Takes what [`Bindings::group`] gives.
+    pub fn set_view(&mut self, (group, offset): (&wgpu::BindGroup, u32)) {
+        if self.view_offset.replace(offset) != Some(offset) {
+            self.raw.set_bind_group(FRAME_GROUP, group, &[offset]);
+            self.stats.state_changes += 1;
+        }
+    }
+
+    pub fn draw(&mut self, runs: &[Run]) {
+        runs.iter().for_each(|run| self.draw_run(run, run.state));
+    }
+
+    /// Draws again, under one query, those that have a hook with long loops.
+    pub fn audit(&mut self, runs: &[Run], audit: &mut Audit) {
+        let pipelines = &self.sources.store.pipelines;
+        let mut names = Vec::new();
+        for run in runs {
+            let own = &pipelines.pipelines[run.state.pipeline];
+            let name = &pipelines.modules[own.module].label;
+            for pipeline in &own.audits {
+                if names.is_empty() {
+                    self.raw.begin_occlusion_query(audit.names.len() as u32);
+                }
+                if !names.contains(&name.as_str()) {
+                    names.push(name.as_str());
+                }
+                self.set_state(run.state);
+                self.raw.set_pipeline(pipeline);
+                self.draw_run(run, run.state);
+                self.state = None;
+            }
+        }
+        if !names.is_empty() {
+            self.raw.end_occlusion_query();
+            audit.names.push(names.join(" or "));
+        }
+    }
+
+    fn draw_run(&mut self, run: &Run, state: State) {
+        let Sources { device, bindings, lists, .. } = self.sources;
+        self.set_state(state);
+        let commands = &lists.commands[run.commands.clone()];
+        if device.has_indirect_draws && commands.len() > 1 {
+            let offset = (run.commands.start * size_of::<DrawIndexedIndirectArgs>()) as u64;
+            self.raw.multi_draw_indexed_indirect(&bindings.commands, offset, commands.len() as u32);
+            self.stats.draw_calls += 1;
+        } else {
+            commands.iter().for_each(|command| self.draw_instanced(state, command));
+        }
+    }
+
+    fn set_state(&mut self, state: State) {
+        let store = self.sources.store;
+        let before = self.state.replace(state);
+        if before.is_none_or(|before| before.pipeline != state.pipeline) {
+            self.raw.set_pipeline(&store.pipelines.pipelines[state.pipeline].raw);
+            self.stats.state_changes += 1;
+        }
+        if before.is_none_or(|before| before.material != state.material) {
+            let material = &store.materials.groups[state.material];
+            self.raw.set_bind_group(MATERIAL_GROUP, &material.material_group, &[]);
+            self.raw.set_bind_group(HOOK_GROUP, &material.hook_group, &[]);
+            self.stats.state_changes += 1;
+        }
+        if let Some(inputs) = state.inputs.filter(|_| before.is_none_or(|before| before.inputs != state.inputs)) {
+            self.raw.set_bind_group(INPUT_GROUP, &store.materials.input_groups[inputs], &[]);
+            self.stats.state_changes += 1;
+        }
+        if before.is_none_or(|before| before.layout.index_format() != state.layout.index_format()) {
+            self.raw.set_index_buffer(store.pool.indices.buffer.slice(..), state.layout.index_format());
+            self.stats.state_changes += 1;
+        }
+    }
+
+    fn draw_instanced(&mut self, state: State, command: &DrawIndexedIndirectArgs) {
+        let DrawIndexedIndirectArgs { index_count, instance_count, first_index, mut base_vertex, first_instance } =
+            *command;
+        if !self.sources.device.has_base_vertex {
+            let offset = std::mem::take(&mut base_vertex) as u64 * state.layout.vertex_size();
+            self.raw.set_vertex_buffer(0, self.sources.store.pool.vertices.buffer.slice(offset..));
+            self.stats.state_changes += 1;
+        }
+        let instances = first_instance..first_instance + instance_count;
+        self.raw.draw_indexed(first_index..first_index + index_count, base_vertex, instances);
+        self.stats.draw_calls += 1;
+    }
+}

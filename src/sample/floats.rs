@@ -1,0 +1,258 @@
+//! Textures of floats, which passes draw into, and their lookups.
+
+use alloc::vec::Vec;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x4};
+use fearless_simd_macros::simd;
+
+use super::address::{SUBTEXELS, choose_levels, subtexel, wrap};
+use super::{Channels, Lanes, Scratch, read, vectors, write};
+use crate::lanes::MipLevel;
+use crate::model::{Filter, Sampler, Wrap, mips};
+use crate::transpose::to_fields;
+
+type Texel = [f32; 4];
+
+/// Four floats for each texel, in rows from the top, with each mip level after the one above.
+#[derive(Default)]
+pub(crate) struct FloatTexture {
+    texels: Vec<Texel>,
+    levels: Vec<Layout>,
+}
+
+#[derive(Clone, Copy)]
+struct Layout {
+    start: usize,
+    size: [u32; 2],
+}
+
+impl Layout {
+    fn end(self) -> usize {
+        self.start + self.size[0] as usize * self.size[1] as usize
+    }
+}
+
+impl FloatTexture {
+    /// Gives it a size, in the memory that it has if that will do. What it then holds is unspecified. An error is the
+    /// number of bytes that the system refused.
+    pub fn fit(&mut self, size: [u32; 2], level_count: u32) -> Result<(), usize> {
+        self.levels.clear();
+        for level in 0..level_count {
+            let start = self.levels.last().map_or(0, |above| above.end());
+            self.levels.push(Layout { start, size: size.map(|side| (side >> level).max(1)) });
+        }
+        let count = self.levels.last().map_or(0, |last| last.end());
+        if count != self.texels.len() {
+            self.texels = Vec::new();
+            self.texels = crate::hints::try_zeroed_on_large_pages(count)?;
+        }
+        Ok(())
+    }
+
+    pub fn level_count(&self) -> usize {
+        self.levels.len()
+    }
+
+    /// Past the last level is the last.
+    pub fn size(&self, level: usize) -> [u32; 2] {
+        self.layout(level).size
+    }
+
+    /// Of the largest level.
+    pub fn texels(&self) -> &[Texel] {
+        &self.texels[..self.layout(0).end()]
+    }
+
+    pub fn texels_mut(&mut self) -> &mut [Texel] {
+        let end = self.layout(0).end();
+        &mut self.texels[..end]
+    }
+
+    pub fn clear(&mut self) {
+        self.texels.fill([0.0; 4]);
+    }
+
+    /// Box-filters the other levels from the largest.
+    pub fn make_levels(&mut self) {
+        for pair in self.levels.windows(2) {
+            let [width, height] = pair[0].size;
+            let (above, below) = self.texels[pair[0].start..pair[1].end()].split_at_mut(pair[1].start - pair[0].start);
+            for (y, means) in (0..).zip(below.chunks_exact_mut(pair[1].size[0] as usize)) {
+                means.fill([0.0; 4]);
+                let rows = above.chunks_exact(width as usize).skip(2 * y as usize).zip(mips::box_weights(height, y));
+                for (row, row_weight) in rows.filter(|&(_, weight)| weight > 0.0) {
+                    for (x, mean) in (0..).zip(&mut *means) {
+                        let texels = row[2 * x as usize..].iter().zip(mips::box_weights(width, x));
+                        for (texel, weight) in texels.filter(|&(_, weight)| weight > 0.0) {
+                            *mean =
+                                core::array::from_fn(|channel| mean[channel] + texel[channel] * (weight * row_weight));
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn layout(&self, level: usize) -> Layout {
+        self.levels[level.min(self.levels.len() - 1)]
+    }
+
+    /// A filtered lookup.
+    pub fn filter(
+        &self,
+        level: Level,
+        scratch: &mut Scratch,
+        sampler: Sampler,
+        uv: [&[f32]; 2],
+        wanted: MipLevel<'_>,
+        rgba: Channels<'_>,
+    ) {
+        dispatch!(level, simd => filter(simd, scratch, self, sampler, uv, wanted));
+        dispatch!(level, simd => deliver(simd, scratch, rgba));
+    }
+
+    /// The texel at whole coordinates; outside the image, the nearest one.
+    pub fn load(&self, level: Level, scratch: &mut Scratch, [x, y]: [&[i32]; 2], levels: &[i32], rgba: Channels<'_>) {
+        let within = |along: i32, side: u32| (along.max(0) as u32).min(side - 1) as usize;
+        for (((result, &x), &y), &mip_level) in results(&mut scratch.partial).iter_mut().zip(x).zip(y).zip(levels) {
+            let Layout { start, size: [width, height] } = self.layout(mip_level.max(0) as usize);
+            *result = self.texels[start + within(y, height) * width as usize + within(x, width)];
+        }
+        dispatch!(level, simd => deliver(simd, scratch, rgba));
+    }
+
+    /// One channel of the four texels of a bilinear lookup, counter-clockwise from the bottom left.
+    pub fn gather(
+        &self,
+        level: Level,
+        scratch: &mut Scratch,
+        sampler: Sampler,
+        uv: [&[f32]; 2],
+        channel: usize,
+        corners: Channels<'_>,
+    ) {
+        dispatch!(level, simd => wrap(simd, scratch, sampler.wrap, uv));
+        let size = self.size(0);
+        for (lane, result) in results(&mut scratch.partial)[..uv[0].len()].iter_mut().enumerate() {
+            let [[left, right], [top, bottom]] = [0, 1].map(|axis| {
+                let side = size[axis] as i32;
+                let first = ((scratch.uv[axis][lane] * (side * SUBTEXELS) as f32 + 0.5) as i32 - SUBTEXELS / 2) >> 8;
+                let repeats = sampler.wrap[axis] == Wrap::Repeat;
+                [first, first + 1].map(|at| if repeats { at.rem_euclid(side) } else { at.clamp(0, side - 1) } as usize)
+            });
+            let square = [[left, bottom], [right, bottom], [right, top], [left, top]];
+            *result = square.map(|[x, y]| self.texels[y * size[0] as usize + x][channel.min(3)]);
+        }
+        dispatch!(level, simd => deliver(simd, scratch, corners));
+    }
+
+    /// `place` is in subtexels. A lookup at a texel's centre gives just that texel, whatever its neighbours hold.
+    #[inline(always)]
+    fn bilinear<S: Simd>(
+        &self,
+        simd: S,
+        Layout { start, size: [width, height] }: Layout,
+        [x, y]: [i32; 2],
+    ) -> f32x4<S> {
+        let [width, height] = [width as usize, height as usize];
+        let [left, top] = [(x >> 8) as usize, (y >> 8) as usize];
+        let row = start + top * width;
+        let first = f32x4::load_array_ref(simd, &self.texels[row + left]);
+        if (x | y) & (SUBTEXELS - 1) == 0 {
+            return first;
+        }
+        // At a clamped edge the texel that this wraps round to has no weight, and the first stands in for it.
+        let [across, down] = [x & (SUBTEXELS - 1), y & (SUBTEXELS - 1)];
+        let right = left + usize::from(across != 0);
+        let right = if right == width { 0 } else { right };
+        let bottom = top + usize::from(down != 0);
+        let below = start + if bottom == height { 0 } else { bottom * width };
+        let texel = |index: usize| f32x4::load_array_ref(simd, &self.texels[index]);
+        let [across, down] = [across as f32 / SUBTEXELS as f32, down as f32 / SUBTEXELS as f32];
+        let upper = first + (texel(row + right) - first) * across;
+        let lower = texel(below + left) + (texel(below + right) - texel(below + left)) * across;
+        upper + (lower - upper) * down
+    }
+}
+
+/// Room for a texel for each lane.
+#[inline(always)]
+fn results(room: &mut [Lanes<f32>; 4]) -> &mut Lanes<Texel> {
+    bytemuck::cast_mut(room)
+}
+
+#[simd]
+fn filter<S: Simd>(
+    simd: S,
+    scratch: &mut Scratch,
+    texture: &FloatTexture,
+    sampler: Sampler,
+    uv: [&[f32]; 2],
+    wanted: MipLevel<'_>,
+) {
+    let count = uv[0].len();
+    wrap(simd, scratch, sampler.wrap, uv);
+    if sampler.filter != Filter::Trilinear || texture.level_count() == 1 || matches!(wanted, MipLevel::Zero) {
+        let layout = texture.layout(0);
+        place(simd, scratch, texture, sampler, None, count);
+        let [x, y] = &scratch.footprints[0].fractions;
+        for (lane, result) in results(&mut scratch.partial)[..count].iter_mut().enumerate() {
+            *result = texture.bilinear(simd, layout, [x[lane], y[lane]]).to_array();
+        }
+        return;
+    }
+    let (needs_next, _) = choose_levels(simd, scratch, texture.size(0), texture.level_count(), wanted, count);
+    for next in 0..=usize::from(needs_next) {
+        place(simd, scratch, texture, sampler, Some(next), count);
+        let [x, y] = &scratch.footprints[0].fractions;
+        for (lane, result) in results(&mut scratch.partial)[..count].iter_mut().enumerate() {
+            let share = scratch.level_fraction[lane];
+            if next == 0 || share > 0.0 {
+                let layout = texture.layout(scratch.level[lane] as usize + next);
+                let texel = texture.bilinear(simd, layout, [x[lane], y[lane]]);
+                let chosen = f32x4::load_array_ref(simd, result);
+                *result = if next == 0 { texel } else { chosen + (texel - chosen) * share }.to_array();
+            }
+        }
+    }
+}
+
+/// Finds each lane's place in subtexels: in the largest level, or so many levels past its chosen one.
+#[inline(always)]
+fn place<S: Simd>(
+    simd: S,
+    scratch: &mut Scratch,
+    texture: &FloatTexture,
+    sampler: Sampler,
+    next: Option<usize>,
+    count: usize,
+) {
+    let whole_texels = if sampler.filter == Filter::Point { -SUBTEXELS } else { !0 };
+    for (axis, side) in texture.size(0).into_iter().enumerate() {
+        for at in vectors::<S>(count) {
+            let mut side = S::i32s::splat(simd, side as i32);
+            if let Some(next) = next {
+                let level = read::<S, S::i32s>(simd, &scratch.level, at) + next as i32;
+                side = (side >> level.min(texture.level_count() as i32 - 1)).max(1);
+            }
+            let place = subtexel::<S>(read(simd, &scratch.uv[axis], at), side, sampler.filter, sampler.wrap[axis]);
+            write(place & whole_texels, &mut scratch.footprints[0].fractions[axis], at);
+        }
+    }
+}
+
+/// Transposes the results into the channels that are wanted.
+#[simd]
+fn deliver<S: Simd>(simd: S, scratch: &mut Scratch, mut rgba: Channels<'_>) {
+    let count = rgba.iter().flatten().map(|lanes| lanes.len()).max().unwrap_or(0);
+    for (group, texels) in results(&mut scratch.partial)[..count].as_chunks::<8>().0.iter().enumerate() {
+        let fields = to_fields(simd, |lane| &texels[lane]);
+        for (lanes, field) in rgba.iter_mut().zip(fields) {
+            if let Some(lanes) = lanes {
+                write(field, lanes, 8 * group);
+            }
+        }
+    }
+}

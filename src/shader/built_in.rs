@@ -1,0 +1,27 @@
+//! The files of `shaders/`.
+
+use std::sync::LazyLock;
+
+use crate::hlsl::Source;
+
+macro_rules! built_in {
+    ($($name:ident = $($file:literal),+;)+) => {
+        $(pub(super) static $name: LazyLock<Vec<Source>> = LazyLock::new(|| {
+            vec![$(Source {
+                path: concat!("<built in>/", $file).into(),
+                text: include_str!(concat!("../../shaders/", $file)).into(),
+            }),+]
+        });)+
+    };
+}
+
+built_in! {
+    PRELUDE = "api.hlsl";
+    SHADING = "uniforms.hlsl", "shadow.hlsl", "light.hlsl", "color.hlsl", "surface.hlsl", "output.hlsl";
+    PBR = "pbr.hlsl";
+    PAIR = "pair.hlsl";
+    INSPECT = "inspect.hlsl";
+    FOR_CPU = "soft.hlsl";
+    FOR_GPU = "gpu.hlsl";
+    CURVE = "color.hlsl", "curve.hlsl";
+}

@@ -1,0 +1,199 @@
+//! Compiles a variant for each back end, and for each output that a pass may want.
+
+use std::io;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use naga::ShaderStage;
+
+use super::stages::{lower, stages};
+use super::{Variant, built_in, pair};
+use crate::frame::signature::{COLOR, DISPLACE_FAULT, FAULT, IS_KEPT, PACKED_COLOR, entry};
+#[cfg(feature = "gpu")]
+use crate::frame::{Attributes, GpuShader};
+use crate::frame::{Instrumentation, Output, Programs, Shader, ShaderSource, Stages, Style, binding};
+use crate::hlsl::{self, Compiled, Diagnostics, Request, Source};
+use crate::lanes;
+use crate::model::{Id, ToneMap};
+
+/// A compilation of the prelude and a hook alone.
+pub(super) fn request<'a>(
+    user: Option<&'a Source>,
+    read_include: &'a dyn Fn(&Path) -> io::Result<Arc<str>>,
+) -> Request<'a> {
+    let user_group = binding::HOOK_UNIFORMS.group;
+    Request { prelude: &built_in::PRELUDE, user, user_group, read_include, ..Request::default() }
+}
+
+pub(super) fn shader(variant: Variant) -> Result<Shader, Diagnostics> {
+    let programs = programs(&variant)?;
+    Ok(Shader { id: Id::next(), programs, source: Some(Box::new(Recipe { variant, stages: Default::default() })) })
+}
+
+fn programs(variant: &Variant) -> Result<Programs, Diagnostics> {
+    let compiled = cpu_module(variant, Output::Color)?;
+    let style = variant.style();
+    let user = &compiled.user;
+    let moved = if variant.displaces_normals() { 0..6 } else { 0..3 };
+    let displace_has_faults = style.instrumentation == Instrumentation::NanCheck || !user.asserts.is_empty();
+    let is_moved = |scalar| moved.contains(&scalar) || displace_has_faults && scalar == DISPLACE_FAULT;
+    let coverage = || stages(&compiled, |scalar| style.instrumentation == Instrumentation::Trace || scalar == IS_KEPT);
+    let names = if variant.calls().is_some() { [pair::PIXEL, pair::VERTEX] } else { ["Shade", "Displace"] };
+    let span_of = |name| user.functions.iter().find(|function| function.name == name).map(|found| found.span);
+    let hooks = names.map(|name| span_of(name).unwrap_or_default());
+    let spans = hooks.into_iter().chain(user.asserts.iter().copied());
+    let spans = spans.map(|span| span.to_range().unwrap_or_default());
+    Ok(Programs {
+        displace: variant.displaces().then(|| lower(&compiled, "DisplaceMain", is_moved)).transpose()?,
+        displaces_normals: variant.displaces_normals(),
+        is_pair: variant.calls().is_some(),
+        color: output_stages(variant, &compiled, Output::Color)?,
+        coverage: variant.has_holes().then(coverage).transpose()?,
+        displace_has_faults,
+        color_has_faults: color_has_faults(variant, &compiled),
+        fault_places: spans.map(|span| span.start as u32..span.end as u32).collect(),
+        is_plain: variant.is_plain(),
+        has_affine_uv: variant.has_affine_uv(),
+        is_exposed: variant.is_tone_mapped(),
+        tone_map: if variant.is_tone_mapped() { style.tone_map } else { ToneMap::None },
+    })
+}
+
+fn color_has_faults(variant: &Variant, compiled: &Compiled) -> bool {
+    match variant.style().instrumentation {
+        Instrumentation::None => !compiled.user.asserts.is_empty(),
+        Instrumentation::NanCheck => true,
+        Instrumentation::Trace => false,
+    }
+}
+
+/// A solid surface's light comes with its bytes, which serve wherever nothing is blended over it.
+fn output_stages(variant: &Variant, compiled: &Compiled, output: Output) -> Result<Stages, Diagnostics> {
+    let gives_bytes = match output {
+        Output::Color | Output::Light => !variant.is_blended(),
+        Output::Data | Output::Distance | Output::Normal | Output::Overdraw => false,
+        _ => true,
+    };
+    let gives_floats = !gives_bytes || output == Output::Light;
+    let gives_fault = output.is_shaded() && color_has_faults(variant, compiled);
+    let tells_all = output.is_shaded() && variant.style().instrumentation == Instrumentation::Trace;
+    stages(compiled, |scalar| {
+        tells_all
+            || gives_bytes && scalar == PACKED_COLOR
+            || gives_floats && (COLOR..COLOR + 4).contains(&scalar)
+            || gives_fault && scalar == FAULT
+    })
+}
+
+/// The functions of `shaders/soft.hlsl`.
+pub(super) fn cpu_module(variant: &Variant, output: Output) -> Result<Compiled, Diagnostics> {
+    let instrumentation = variant.style().instrumentation;
+    let prints = instrumentation == Instrumentation::Trace;
+    let back_end = built_in::INSPECT.iter().filter(|_| prints).chain(&*built_in::FOR_CPU);
+    let request = Request {
+        defines: &[("CHECKS_NAN", (instrumentation != Instrumentation::None).into()), ("PRINTS", prints.into())],
+        exports: &["DisplaceMain", "VertexMain", "PixelMain"],
+        options: hlsl::Options { asserts: true, prints, ..hlsl::Options::default() },
+        ..Request::default()
+    };
+    compile(variant, output, back_end, request)
+}
+
+/// The entry points of `shaders/gpu.hlsl` that the variant needs.
+pub(super) fn gpu_module(variant: &Variant, output: Output) -> Result<naga::Module, Diagnostics> {
+    let [vertices_may_overrun, pixels_may_overrun] = variant.may_overrun().map(|may| may && output.is_shaded());
+    let entry_points = [
+        (entry::VERTEX, ShaderStage::Vertex, true),
+        (entry::PIXEL, ShaderStage::Fragment, output != Output::Depth),
+        (entry::ALPHA_TEST, ShaderStage::Fragment, output == Output::Depth && variant.has_holes()),
+        (entry::AUDIT_VERTEX, ShaderStage::Vertex, vertices_may_overrun),
+        (entry::AUDIT_POINT, ShaderStage::Fragment, vertices_may_overrun),
+        (entry::AUDIT_PIXEL, ShaderStage::Fragment, pixels_may_overrun),
+    ];
+    let wanted = entry_points.into_iter().filter_map(|(name, stage, is_wanted)| is_wanted.then_some((name, stage)));
+    let loop_budget = variant.hook().map(|_| lanes::LOOP_BUDGET);
+    let request = Request {
+        entry_points: &wanted.collect::<Vec<_>>(),
+        options: hlsl::Options { explicit_mip_levels: true, loop_budget, ..hlsl::Options::default() },
+        ..Request::default()
+    };
+    Ok(compile(variant, output, built_in::FOR_GPU.iter(), request)?.module)
+}
+
+/// `own` has what differs between the back ends: defines, entry points, exports and options.
+fn compile<'a>(
+    variant: &'a Variant,
+    output: Output,
+    back_end: impl Iterator<Item = &'a Source>,
+    own: Request<'_>,
+) -> Result<Compiled, Diagnostics> {
+    let pbr = built_in::PBR.iter().filter(|_| variant.needs_pbr());
+    let pair = variant.calls().into_iter().flat_map(|calls| built_in::PAIR.iter().chain([calls]));
+    let main: Vec<Source> = built_in::SHADING.iter().chain(pbr).chain(pair).chain(back_end).cloned().collect();
+    let hook = variant.hook();
+    let read_include = |path: &Path| hook.ok_or(io::ErrorKind::NotFound)?.include(path);
+    hlsl::compile(&Request {
+        main: &main,
+        defines: &[&variant.defines(output)[..], own.defines].concat(),
+        entry_points: own.entry_points,
+        exports: own.exports,
+        // Both back ends count rows downward, and hooks see y run upward.
+        options: hlsl::Options { flip_ddy: true, ..own.options },
+        ..request(hook.map(|hook| &hook.source), &read_include)
+    })
+}
+
+/// What a shader keeps in order to be compiled again.
+struct Recipe {
+    variant: Variant,
+    /// For each output.
+    stages: [OnceLock<Box<Result<Stages, Diagnostics>>>; Output::COUNT],
+}
+
+impl ShaderSource for Recipe {
+    fn style(&self) -> Style {
+        self.variant.style()
+    }
+
+    fn is_animated(&self) -> bool {
+        self.variant.hook().is_some_and(|hook| hook.is_animated())
+    }
+
+    fn sees_world(&self) -> bool {
+        self.variant.hook().is_some_and(|hook| hook.sees_world())
+    }
+
+    fn uniforms(&self) -> &[hlsl::Uniform] {
+        self.variant.hook().map_or(&[], |hook| &hook.interface.uniforms)
+    }
+
+    fn stages(&self, output: Output) -> Result<&Stages, Diagnostics> {
+        let compile = || output_stages(&self.variant, &cpu_module(&self.variant, output)?, output);
+        self.stages[output as usize].get_or_init(|| Box::new(compile())).as_ref().as_ref().map_err(Clone::clone)
+    }
+
+    #[cfg(feature = "gpu")]
+    fn attributes(&self) -> Attributes {
+        self.variant.attributes()
+    }
+
+    #[cfg(feature = "gpu")]
+    fn for_gpu(&self, output: Output) -> Result<GpuShader, Diagnostics> {
+        let module = gpu_module(&self.variant, output)?;
+        Ok(GpuShader { module, name: self.variant.name() })
+    }
+
+    fn prints(&self) -> Result<Vec<hlsl::Print>, Diagnostics> {
+        Ok(cpu_module(&self.variant, Output::Color)?.user.prints)
+    }
+
+    /// Faults are rare, so their places are not kept but found by compiling again.
+    fn error_at(&self, span: Range<u32>, message: String) -> Diagnostics {
+        let span = if self.variant.hook().is_some() { span } else { 0..0 };
+        match cpu_module(&self.variant, Output::Color) {
+            Ok(compiled) => compiled.sources.error(naga::Span::new(span.start, span.end), message),
+            Err(error) => error,
+        }
+    }
+}

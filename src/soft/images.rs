@@ -1,0 +1,146 @@
+//! The memory of a frame's render targets.
+
+use alloc::vec::Vec;
+use core::sync::atomic::{AtomicU32, Ordering};
+
+use super::Error;
+use super::bin::grid::Cells;
+use super::pass::{Tiling, shadow_maps, shadow_sizes};
+use crate::frame::resources::Snapshot;
+use crate::frame::{Format, Frame, Image, ImageId, Load, Pass, PerImage};
+use crate::model::{Picture, Texture};
+use crate::sample::{FloatTexture, ShadowMaps};
+
+/// An image is drawn in one place and read in another, so that a pass can read what its own target held before.
+#[derive(Default)]
+pub(super) struct Images {
+    pub targets: PerImage<RenderTarget>,
+    pub snapshots: PerImage<Snapshot>,
+    pub shadow_maps: ShadowMaps,
+    /// For each tile of the shadow maps, the cells whose texels may not be 0. Most are never drawn in, and need not
+    /// be cleared again.
+    pub used_cells: Vec<SharedCells>,
+    /// Room for a row of a snapshot.
+    row: Vec<[u8; 3]>,
+}
+
+/// Only the one of the image's format is in use.
+#[derive(Default)]
+pub(super) struct RenderTarget {
+    pub bytes: Picture,
+    pub floats: FloatTexture,
+}
+
+/// In halves, since small CPUs have no 64-bit atomics. Only the thread that has the tile touches it.
+#[derive(Default)]
+pub(super) struct SharedCells([AtomicU32; 2]);
+
+impl SharedCells {
+    pub fn get(&self) -> Cells {
+        bytemuck::cast(self.0.each_ref().map(|half| half.load(Ordering::Relaxed)))
+    }
+
+    pub fn set(&self, cells: Cells) {
+        let halves: [u32; 2] = bytemuck::cast(cells);
+        self.0.iter().zip(halves).for_each(|(half, bits)| half.store(bits, Ordering::Relaxed));
+    }
+}
+
+impl Images {
+    pub fn make_room(&mut self, frame: &Frame) {
+        self.targets.make_room(&frame.images, RenderTarget::default);
+        self.snapshots.make_room(&frame.images, Snapshot::default);
+    }
+
+    /// `tilings` are those of the frame's passes.
+    pub fn fit_shadow_maps(&mut self, frame: &Frame, tilings: &[Tiling]) -> Result<(), Error> {
+        let sizes = shadow_sizes(frame);
+        // A frame that needs none leaves them, since it may share a window with one that does.
+        let Some(longest) = sizes.clone().max() else { return Ok(()) };
+        if !sizes.clone().eq(self.shadow_maps.layers.iter().map(|layer| layer.size)) {
+            self.shadow_maps = ShadowMaps::default();
+            self.shadow_maps = shadow_maps(sizes, ShadowMaps::pitch_for(longest))?;
+            let own = frame.passes.iter().zip(tilings).filter(|(pass, _)| pass.is_depth_only());
+            self.used_cells.clear();
+            self.used_cells.resize_with(own.map(|(_, tiling)| tiling.end_bin()).max().unwrap_or(0), Default::default);
+        }
+        Ok(())
+    }
+
+    pub fn clear_buffers(&mut self, frame: &Frame) -> Result<(), Error> {
+        for (snapshot, image) in self.snapshots.buffers.iter_mut().zip(&frame.images.buffers) {
+            fit(floats_of(snapshot), image)?.clear();
+        }
+        Ok(())
+    }
+
+    /// Readies what a pass reads and what it draws into.
+    pub fn begin(&mut self, frame: &Frame, pass: &Pass) -> Result<(), Error> {
+        for id in pass.reads.filtered().filter(|&id| frame.images[id].format == Format::Bytes) {
+            self.take_snapshot(frame, id);
+        }
+        let image = &frame.images[pass.target];
+        let mut target = core::mem::take(&mut self.targets[pass.target]);
+        let fitted = self.fit_target(&mut target, pass, image);
+        self.targets[pass.target] = target;
+        fitted
+    }
+
+    /// Floats are read just as they are drawn, so the two places swap.
+    pub fn end(&mut self, frame: &Frame, pass: &Pass) {
+        if !matches!(frame.images[pass.target].format, Format::Bytes | Format::Depth) {
+            let snapshot = floats_of(&mut self.snapshots[pass.target]);
+            core::mem::swap(snapshot, &mut self.targets[pass.target].floats);
+            snapshot.make_levels();
+        }
+    }
+
+    fn fit_target(&mut self, target: &mut RenderTarget, pass: &Pass, image: &Image) -> Result<(), Error> {
+        match image.format {
+            Format::Depth => {}
+            Format::Bytes => {
+                target.bytes.try_resize(image.size).map_err(Error::refused("the picture"))?;
+                if let Load::Copy(source) = pass.load {
+                    target.bytes.pixels_mut().copy_from_slice(self.targets[source].bytes.pixels());
+                }
+            }
+            Format::Half | Format::Float | Format::Scalar => {
+                if !image.feeds_back {
+                    target.floats = core::mem::take(floats_of(&mut self.snapshots[pass.target]));
+                }
+                fit(&mut target.floats, image)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Lookups want bytes in a texture's own layout.
+    fn take_snapshot(&mut self, frame: &Frame, id: ImageId) {
+        let picture = &self.targets[id].bytes;
+        let encoding = frame.settings.encoding();
+        let with_levels = || Texture::new(picture.width(), picture.height(), picture.pixels(), encoding);
+        match &mut self.snapshots[id] {
+            snapshot if frame.images[id].has_levels => {
+                *snapshot = with_levels().map_or(Snapshot::Empty, Snapshot::Bytes)
+            }
+            Snapshot::Bytes(texture) if texture.level_count() == 1 => texture.refill(picture, encoding, &mut self.row),
+            snapshot => {
+                let texture = Texture::without_mips(picture.width(), picture.height(), picture.pixels(), encoding);
+                *snapshot = Snapshot::Bytes(texture);
+            }
+        }
+    }
+}
+
+fn fit<'a>(texture: &'a mut FloatTexture, image: &Image) -> Result<&'a mut FloatTexture, Error> {
+    texture.fit(image.size, image.level_count()).map_err(Error::refused("a picture of floats"))?;
+    Ok(texture)
+}
+
+fn floats_of(snapshot: &mut Snapshot) -> &mut FloatTexture {
+    if let Snapshot::Floats(texture) = snapshot {
+        return texture;
+    }
+    *snapshot = Snapshot::Floats(FloatTexture::default());
+    floats_of(snapshot)
+}

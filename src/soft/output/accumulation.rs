@@ -1,0 +1,209 @@
+//! A tile's accumulation buffer: four floats for each sample, laid out as its bytes are.
+//!
+//! Where colour is blended, a sample holds premultiplied colour and then its transmittance: the share that still shows
+//! of what lies below the buffer. That is 1 where nothing was drawn, 0 where only a solid surface was, and between them
+//! wherever something was blended. Only those last samples are composited, so the others keep the bytes that they
+//! would have in a tile with no blending.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x4, f32x8};
+use fearless_simd_macros::simd;
+use glam::Vec4;
+
+use super::color::{Colors, place};
+use super::composite::{Composite, ToneMapping};
+use super::render_target::TilePixels;
+use crate::soft::bin::grid::{BLOCK, CELL, Cells, Tile, cells_in_row};
+use crate::soft::shade::fragments::{MISSES_SHIFT, PLACE_MASK};
+use crate::transpose::{to_elements, to_fields};
+
+/// Added at each blend. It keeps many layers from decaying to denormals, which are slow, and transmittance above 0.
+const RESIDUE: f32 = 1e-20;
+
+pub(crate) type Sample = [f32; 4];
+
+/// As many samples as a block of bytes has.
+#[repr(C, align(64))]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Block([Sample; 16]);
+
+#[derive(Default)]
+pub(crate) struct Accumulator {
+    blocks: Vec<Block>,
+    tile: Tile,
+    /// For each pixel.
+    sample_count: usize,
+    /// Made when it is first needed.
+    composite: Option<Box<Composite>>,
+}
+
+impl Accumulator {
+    /// What the samples then hold is unspecified.
+    pub fn begin(&mut self, tile: Tile, sample_count: usize) {
+        self.tile = tile;
+        self.sample_count = sample_count;
+        let count = tile.block_columns() * tile.block_columns() * sample_count;
+        self.blocks.resize(count, Block::zeroed());
+    }
+
+    #[inline(always)]
+    pub fn fill(&mut self, cells: Cells, sample: Sample) {
+        for blocks in blocks_in(self.tile, self.sample_count, cells) {
+            self.blocks[blocks].fill(Block([sample; 16]));
+        }
+    }
+
+    /// For a buffer of one sample for each pixel.
+    #[inline(always)]
+    pub fn copy_from<'a>(&mut self, rows: impl Iterator<Item = &'a [Sample]>) {
+        let samples: &mut [Sample] = bytemuck::cast_slice_mut(&mut self.blocks);
+        for (y, row) in rows.enumerate() {
+            row.iter().enumerate().for_each(|(x, pixel)| samples[pixel_place(self.tile, x, y)] = *pixel);
+        }
+    }
+
+    /// The channels run on to a whole number of vectors.
+    #[inline(always)]
+    pub fn store<S: Simd>(&mut self, simd: S, fragments: &[i32], channels: [&[f32]; 4]) {
+        for (group, fragments) in fragments.chunks(8).enumerate() {
+            let colors = elements(load_group(simd, channels, group));
+            self.for_each_sample(fragments, |lane, sample| *sample = colors[lane]);
+        }
+    }
+
+    /// Lays colours with straight alpha over their samples, in order.
+    #[inline(always)]
+    pub fn blend<S: Simd>(&mut self, simd: S, fragments: &[i32], channels: [&[f32]; 4]) {
+        for (group, fragments) in fragments.chunks(8).enumerate() {
+            let [red, green, blue, alpha] = load_group(simd, channels, group);
+            let residue = f32x8::splat(simd, RESIDUE);
+            let colors = elements([red * alpha + residue, green * alpha + residue, blue * alpha + residue, residue]);
+            let kept = (-alpha + 1.0).to_array();
+            self.for_each_sample(fragments, |lane, sample| {
+                let below = f32x4::load_array_ref(simd, sample);
+                *sample = (below * kept[lane] + f32x4::load_array_ref(simd, &colors[lane])).to_array();
+            });
+        }
+    }
+
+    /// Visits each sample that one of up to eight fragments covers, with that fragment's lane.
+    #[inline(always)]
+    fn for_each_sample(&mut self, fragments: &[i32], mut visit: impl FnMut(usize, &mut Sample)) {
+        let samples: &mut [Sample] = bytemuck::cast_slice_mut(&mut self.blocks);
+        let lanes = (0..8).zip(fragments);
+        if self.sample_count == 1 {
+            for (lane, &fragment) in lanes {
+                if let Some(sample) = samples.get_mut(place(fragment)) {
+                    visit(lane, sample);
+                }
+            }
+            return;
+        }
+        let pixels = samples.as_chunks_mut::<4>().0;
+        for (lane, &fragment) in lanes {
+            let Some(pixel) = pixels.get_mut((fragment & PLACE_MASK) as usize) else { continue };
+            let misses = fragment >> MISSES_SHIFT & 15;
+            if misses == 0 {
+                pixel.iter_mut().for_each(|sample| visit(lane, sample));
+            } else {
+                let covered = pixel.iter_mut().enumerate().filter(|(number, _)| misses >> number & 1 == 0);
+                covered.for_each(|(_, sample)| visit(lane, sample));
+            }
+        }
+    }
+
+    /// Writes the tile out just as it is, from one sample for each pixel.
+    #[inline(always)]
+    pub fn copy_to(&self, target: &mut TilePixels<'_, Sample>) {
+        let samples: &[Sample] = bytemuck::cast_slice(&self.blocks);
+        for (y, row) in target.rows().enumerate() {
+            row.iter_mut().enumerate().for_each(|(x, pixel)| *pixel = samples[pixel_place(self.tile, x, y)]);
+        }
+    }
+
+    /// Writes out the light of a buffer that has nothing below it, with straight alpha. `white` is the least light
+    /// that the tone map may show at full strength.
+    #[inline(always)]
+    pub fn resolve_to(&self, target: &mut TilePixels<'_, Sample>, white: f32) {
+        let samples: &[Sample] = bytemuck::cast_slice(&self.blocks);
+        for (y, row) in target.rows().enumerate() {
+            for (x, pixel) in row.iter_mut().enumerate() {
+                let own = &samples[pixel_place(self.tile, x, y) * self.sample_count..][..self.sample_count];
+                let is_even = own[1..].iter().all(|sample| *sample == own[0]);
+                let mean = if is_even { Vec4::from(own[0]) } else { clamped_mean(own, white) };
+                let alpha = 1.0 - mean.w;
+                let color = if alpha > 0.0 && alpha < 1.0 { mean / alpha } else { mean };
+                *pixel = color.with_w(alpha).to_array();
+            }
+        }
+    }
+
+    pub fn composite_room(&mut self) -> &mut Composite {
+        self.composite.get_or_insert_default()
+    }
+}
+
+/// Lays what was blended in some cells over the tile's bytes.
+#[simd]
+pub(crate) fn composite<S: Simd>(
+    simd: S,
+    accumulator: &mut Accumulator,
+    cells: Cells,
+    colors: &mut Colors,
+    tone_mapping: Option<ToneMapping>,
+) {
+    let batch = accumulator.composite.get_or_insert_default();
+    for index in blocks_in(accumulator.tile, accumulator.sample_count, cells).flatten() {
+        let samples = &accumulator.blocks[index].0;
+        let halves = [to_fields(simd, |lane| &samples[lane]), to_fields(simd, |lane| &samples[8 + lane])];
+        let transmittance = halves[0][3].combine(halves[1][3]);
+        if (transmittance.simd_gt(0.0) & transmittance.simd_lt(1.0)).any_true() && batch.add_block(index, halves) {
+            batch.lay_over(simd, colors, tone_mapping);
+        }
+    }
+    batch.lay_over(simd, colors, tone_mapping);
+}
+
+/// The MSAA resolve of unclamped light. A plain mean would let one very bright sample fill its pixel, and so leave its
+/// edge jagged. So each is first held to white, or to twice the dimmest. `shaders/screen.wgsl` does the same.
+#[cold]
+fn clamped_mean(samples: &[Sample], white: f32) -> Vec4 {
+    let peaks = samples.iter().map(|&sample| Vec4::from(sample).truncate().max_element());
+    let limit = Vec4::splat(white.max(2.0 * peaks.fold(f32::MAX, f32::min))).with_w(1.0);
+    samples.iter().map(|&sample| Vec4::from(sample).min(limit)).sum::<Vec4>() / samples.len() as f32
+}
+
+/// The runs of blocks that some cells hold.
+#[inline(always)]
+fn blocks_in(tile: Tile, sample_count: usize, cells: Cells) -> impl Iterator<Item = Range<usize>> {
+    const ACROSS: usize = CELL / BLOCK as usize;
+    let columns = tile.block_columns();
+    (0..tile.area.height().div_ceil(BLOCK as usize)).flat_map(move |row| {
+        let place = move |column: usize| (row * columns + column.min(columns)) * sample_count;
+        cells_in_row(cells, row * BLOCK as usize).map(move |cell| place(cell * ACROSS)..place((cell + 1) * ACROSS))
+    })
+}
+
+/// Where a pixel lies among a tile's: in its block, in its 2x2 square.
+#[inline(always)]
+fn pixel_place(tile: Tile, x: usize, y: usize) -> usize {
+    (y / 4 * tile.block_columns() + x / 4) * 16 + (y & 2) * 4 + (x & 2) * 2 + (y & 1) * 2 + (x & 1)
+}
+
+#[inline(always)]
+fn load_group<S: Simd>(simd: S, channels: [&[f32]; 4], group: usize) -> [f32x8<S>; 4] {
+    let load = |channel: usize| f32x8::from_slice(simd, &channels[channel][8 * group..][..8]);
+    [load(0), load(1), load(2), load(3)]
+}
+
+#[inline(always)]
+fn elements<S: Simd>(fields: [f32x8<S>; 4]) -> [Sample; 8] {
+    let mut elements = [[0.0; 4]; 8];
+    to_elements(fields, |lane, element| elements[lane] = element);
+    elements
+}

@@ -1,0 +1,107 @@
+//! Shares out the tiles of one pass among the threads.
+
+use alloc::vec::Vec;
+
+use fearless_simd::{Level, dispatch};
+
+use super::Error;
+use super::images::SharedCells;
+use super::output::render_target::{TilePixels, Tiles};
+use super::tile::{self, Context, TileWorker};
+use super::workers::Workers;
+use crate::frame::{ImageId, Load};
+
+/// The threads, each with its memory.
+pub(super) struct Threads {
+    pub level: Level,
+    pub workers: Workers,
+    pub memories: Vec<TileWorker>,
+}
+
+impl Threads {
+    pub fn new(count: Option<usize>, level: Level) -> Result<Self, Error> {
+        let workers = Workers::new(count)?;
+        Ok(Self { level, memories: (0..workers.count()).map(TileWorker::new).collect(), workers })
+    }
+
+    pub fn draw_depths(
+        &mut self,
+        context: &Context<'_>,
+        depths: &mut [u32],
+        pitch: usize,
+        used_cells: &[SharedCells],
+    ) -> Result<(), Error> {
+        let level = self.level;
+        self.for_each_tile(context, depths, pitch, |worker, target, has_items| {
+            let used = &used_cells[context.tiling.first_bin + target.tile().index];
+            let stale = used.get();
+            if has_items {
+                used.set(dispatch!(level, simd => tile::draw_depths(simd, worker, context, target, stale))?);
+            } else if stale != 0 {
+                target.fill(0);
+                used.set(0);
+            }
+            Ok(())
+        })
+    }
+
+    pub fn draw_bytes(&mut self, context: &Context<'_>, pixels: &mut [u32]) -> Result<(), Error> {
+        let level = self.level;
+        let pass = context.pass;
+        self.for_each_tile(context, pixels, pass.view.size[0] as usize, |worker, target, has_items| {
+            if let Load::Map(source, curve) = pass.load {
+                dispatch!(level, simd => tile::map(simd, worker, context, source, curve, target));
+            }
+            if has_items && pass.samples > 1 {
+                dispatch!(level, simd => tile::draw_bytes::<_, 4>(simd, worker, context, target))?;
+            } else if has_items {
+                dispatch!(level, simd => tile::draw_bytes::<_, 1>(simd, worker, context, target))?;
+            } else if pass.load == Load::Background {
+                target.fill(u32::from_le_bytes(context.frame.settings.background));
+            }
+            Ok(())
+        })
+    }
+
+    pub fn draw_floats(&mut self, context: &Context<'_>, pixels: &mut [[f32; 4]]) -> Result<(), Error> {
+        let level = self.level;
+        let pass = context.pass;
+        self.for_each_tile(context, pixels, pass.view.size[0] as usize, |worker, target, has_items| {
+            match pass.clear_color(context.frame) {
+                _ if has_items && pass.samples > 1 => {
+                    dispatch!(level, simd => tile::draw_floats::<_, 4>(simd, worker, context, target))?;
+                }
+                _ if has_items => dispatch!(level, simd => tile::draw_floats::<_, 1>(simd, worker, context, target))?,
+                Some(color) => target.fill(color.to_array()),
+                None => {
+                    let before = context.loaded_rows(target.tile());
+                    target.rows().zip(before).for_each(|(row, before)| row.copy_from_slice(before));
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// `draw` gets a worker that has loaded the tile's items, and whether there are any.
+    fn for_each_tile<T: Copy + Send>(
+        &mut self,
+        context: &Context<'_>,
+        pixels: &mut [T],
+        pitch: usize,
+        draw: impl Fn(&mut TileWorker, &mut TilePixels<'_, T>, bool) -> Result<(), Error> + Sync,
+    ) -> Result<(), Error> {
+        let grid = context.tiling.grid;
+        let tiles = Tiles::new(grid, pixels, pitch, self.memories.len());
+        // A step that is cut short would spoil all later ones.
+        let may_stop = matches!(context.pass.target, ImageId::Transient(_));
+        self.workers.run(&mut self.memories, grid.tile_count(), |worker| {
+            while let Some(mut target) = tiles.claim(worker.number)
+                && !(may_stop && context.frame.is_interrupted())
+            {
+                let has_items = worker.load(context, &target.tile());
+                draw(worker, &mut target, has_items).inspect_err(|_| tiles.abandon())?;
+            }
+            Ok(())
+        })
+    }
+}
