@@ -79,7 +79,7 @@ fn plan_buffers(frame: &mut Frame) {
 
 fn choose_accumulation(frame: &mut Frame, scene: Range<usize>) {
     let Frame { steps, draws, settings, .. } = frame;
-    if settings.format.is_board() || !ACCUMULATES {
+    if settings.format.is_board() {
         return;
     }
     let steps = &mut steps[scene];
@@ -101,7 +101,6 @@ fn choose_accumulation(frame: &mut Frame, scene: Range<usize>) {
         }
     }
 }
-const ACCUMULATES: bool = false;
 
 /// The last of some steps in which a surface reads this. Solid ones cannot.
 fn last_reader(frame: &Frame, steps: Range<usize>, input: Input) -> Option<usize> {

@@ -71,7 +71,7 @@ impl Variant {
                 let shading = if style.lights.is_lit { shading } else { Shading::Unlit };
                 Material { shading, pbr: Pbr::default(), ..request.material.clone() }
             }
-            Usage::Background => Material { alpha: Alpha::Blend, ..flat },
+            Usage::Background => flat,
             Usage::Overlay => Material { alpha: Alpha::Blend, color, sampler, texture, ..flat },
             Usage::Post => Material { sampler, ..flat },
         };

@@ -5,6 +5,7 @@
 mod any_file;
 mod bake;
 mod board;
+mod buffers;
 mod cache;
 mod commands;
 mod damage;
@@ -15,6 +16,7 @@ mod gltf_file;
 mod images;
 mod limits;
 mod obj;
+mod passes;
 mod pbr;
 mod refusals;
 mod rules;
