@@ -56,8 +56,8 @@ fn main() -> Outcome<()> {
     println!(" objects  draw calls  build frame  back end     total          baseline  sorted beforehand");
     for count in [1000, 10_000, 100_000] {
         let things: Vec<_> = (0..count).map(|_| thing(&mut random)).collect();
-        let ([build, back_end], calls) =
-            (ours(&mut renderer, &meshes, &things)?, renderer.stats().draw_calls.unwrap_or(0));
+        let [build, back_end] = ours(&mut renderer, &meshes, &things)?;
+        let calls = renderer.stats().draw_calls.unwrap_or(0);
         let total = build + back_end;
         print!("{count:8} {calls:11} {build:12.2} {back_end:9.2} {total:9.2}");
         if count <= MOST_BASELINE_OBJECTS {
@@ -84,7 +84,8 @@ fn tetrahedron(random: &mut fastrand::Rng) -> Outcome<Arc<Mesh>> {
 }
 
 fn thing(random: &mut fastrand::Rng) -> Thing {
-    let (turn, place) = (Quat::from_scaled_axis(point(random) * 6.0), point(random) * 0.9 + Vec3::Z * 0.5);
+    let turn = Quat::from_scaled_axis(point(random) * 6.0);
+    let place = point(random) * 0.9 + Vec3::Z * 0.5;
     let transform = Affine3::from_scale_rotation_translation(Vec3::splat(0.01), turn, place);
     Thing {
         mesh: random.usize(..MESHES),
@@ -108,7 +109,8 @@ fn milliseconds_since(start: Instant) -> f64 {
 }
 
 fn hooked_surfaces(mesh: &Mesh, lighting: &Lighting) -> Outcome<Vec<Arc<Surface>>> {
-    let (mut library, material) = (Library::new(Style::new(lighting)), Material::default());
+    let mut library = Library::new(Style::new(lighting));
+    let material = Material::default();
     let surface = |index| {
         let text = format!("float4 Shade(Fragment f) {{ return f.base * {}; }}", index + 1);
         let hook = Hook::from_text("gain.hlsl".as_ref(), &text)?;
@@ -123,7 +125,8 @@ fn ours(renderer: &mut Renderer, meshes: &[Arc<Mesh>], things: &[Thing]) -> Outc
     let surfaces = hooked_surfaces(&meshes[0], &lighting)?;
     let with_each_hook = |mesh: &Arc<Mesh>| surfaces.iter().map(|surface| [(mesh.clone(), surface.clone())]).collect();
     let parts: Vec<Vec<_>> = meshes.iter().map(with_each_hook).collect();
-    let (mut frame, mut picture) = (Frame::default(), Picture::default());
+    let mut frame = Frame::default();
+    let mut picture = Picture::default();
     medians(|| {
         let start = Instant::now();
         frame.begin(Settings { size: [SIDE; 2], ..Settings::default() }, &lighting);

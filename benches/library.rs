@@ -121,9 +121,12 @@ impl Workload {
     }
 
     fn compare(&self) -> Result {
-        let (scene, mut engine) = (self.scene()?, engine(self.size));
-        let (mut app, mut renderer) = (self.app(&mut engine)?, Renderer::new(&software(), Purpose::Sequence)?);
-        let (mut frame, mut picture) = (Frame::default(), Picture::default());
+        let scene = self.scene()?;
+        let mut engine = engine(self.size);
+        let mut app = self.app(&mut engine)?;
+        let mut renderer = Renderer::new(&software(), Purpose::Sequence)?;
+        let mut frame = Frame::default();
+        let mut picture = Picture::default();
         let [mut from_code, mut from_file] = [(); 2].map(|()| Samples::default());
         for _ in 0..self.frames {
             from_code.take(|| engine.step(&mut app).map(drop))?;
@@ -135,8 +138,11 @@ impl Workload {
         engine.set_time_step(0.0);
         let differing = engine.step(&mut app)?.pixels().iter().zip(picture.pixels()).filter(|(a, b)| a != b).count();
         assert!(differing * 50 < picture.pixels().len(), "code and file draw different things: {differing} pixels");
-        let (code, file, allocations) = (from_code.median(), from_file.median(), self.allocations()?);
-        let (name, ratio) = (self.name, code / file);
+        let code = from_code.median();
+        let file = from_file.median();
+        let allocations = self.allocations()?;
+        let name = self.name;
+        let ratio = code / file;
         println!(
             "{name}: code {code:.3} ms, scene file {file:.3} ms, ratio {ratio:.3}; {allocations} allocations in 20 frames"
         );
@@ -159,7 +165,9 @@ impl Workload {
     /// An editor's panels over the workload, in which as many lines of text change each frame as `changing` says.
     fn add_interface(&self, what: &str, changing: usize) -> Result {
         let [mut bare, mut covered] = [[1280, 720]; 2].map(engine);
-        let (mut plain_app, mut app, mut values) = (self.app(&mut bare)?, self.app(&mut covered)?, [0.5; 16]);
+        let mut plain_app = self.app(&mut bare)?;
+        let mut app = self.app(&mut covered)?;
+        let mut values = [0.5; 16];
         let mut with_interface = |engine: &mut Engine| {
             let time = engine.time();
             engine.ui(|ui, _| {

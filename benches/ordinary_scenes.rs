@@ -33,7 +33,9 @@ fn main() {
 fn frame(bencher: divan::Bencher<'_, '_>, name: &str) {
     let scene = Scene::open(write_scene(name)).expect("the scene loads");
     let mut rasteriser = Rasteriser::new(Tuning::default()).expect("the threads start");
-    let (mut frame, mut picture, mut moment) = (Frame::default(), Picture::default(), Moment::default());
+    let mut frame = Frame::default();
+    let mut picture = Picture::default();
+    let mut moment = Moment::default();
     let mut draw = || {
         moment.time += 1.0 / 30.0;
         scene.build_frame(&mut frame, &moment);
@@ -67,7 +69,8 @@ impl Files {
     fn panes(&mut self) -> String {
         let texture = self.image("glass.png", 512);
         (0..8).fold(String::new(), |text, layer| {
-            let (position, tint) = ([0.0, layer as f32 * 0.2, 0.0], self.color());
+            let position = [0.0, layer as f32 * 0.2, 0.0];
+            let tint = self.color();
             text + &format!(
                 "[[object]]\nprimitive = 'plane'\nposition = {position:?}\nscale = 18\nspin = [0, {layer}, 0]\n\
                  alpha = 'blend'\ntint = {tint:?}\ntexture = {texture}\n"
@@ -85,7 +88,8 @@ impl Files {
     fn needles(&mut self) -> String {
         let mut text = "vn 0 1 0\n".to_owned();
         for index in 0..5000 {
-            let ([x, y, z], [dx, dy, dz]) = (self.within([6.0, 1.0, 4.0]), self.within([3.0, 0.3, 3.0]));
+            let [x, y, z] = self.within([6.0, 1.0, 4.0]);
+            let [dx, dy, dz] = self.within([3.0, 0.3, 3.0]);
             let corners =
                 [[x - dx, y - dy, z - dz], [x + dx, y + dy, z + dz], [x + dx + dz * 0.01, y + dy, z + dz - dx * 0.01]];
             corners.iter().for_each(|[x, y, z]| _ = writeln!(text, "v {x} {y} {z}"));

@@ -120,7 +120,8 @@ struct Bare(Scene, Renderer, Frame, Picture);
 
 impl Bare {
     fn open(scene: &Path, size: [u32; 2]) -> Outcome<Self> {
-        let (mut scene, options) = (Scene::open(scene)?, Options { backend: Backend::Software, ..Options::default() });
+        let mut scene = Scene::open(scene)?;
+        let options = Options { backend: Backend::Software, ..Options::default() };
         scene.set_size(size);
         Ok(Self(scene, Renderer::new(&options, Purpose::Sequence)?, Frame::default(), Picture::default()))
     }
@@ -148,9 +149,11 @@ fn median(mut times: Vec<f64>) -> f64 {
 }
 
 fn time_saves(scene: &Path, has_panes: bool) -> Outcome {
-    let (file, temporary) = (scene.with_file_name("orb.hlsl"), scene.with_file_name("orb.tmp"));
+    let file = scene.with_file_name("orb.hlsl");
+    let temporary = scene.with_file_name("orb.tmp");
     std::fs::write(&file, hook(100, "0")?)?;
-    let (mut bench, mut times) = (Bench::open(scene, has_panes)?, Vec::new());
+    let mut bench = Bench::open(scene, has_panes)?;
+    let mut times = Vec::new();
     for mark in 101..101 + SAVES {
         bench.rest()?;
         let [x, y] = bench.probe();
@@ -160,11 +163,10 @@ fn time_saves(scene: &Path, has_panes: bool) -> Outcome {
         while bench.step()?.pixel(x, y).is_none_or(|pixel| pixel[2] != mark) {}
         times.push(milliseconds(start));
     }
-    let (frame, worst) = (
-        Bare::open(scene, bench.studio.picture_area().size())?.frame_time()?,
-        times.iter().copied().fold(0.0, f64::max),
-    );
-    let (typical, allowed) = (median(times), 2.0 * frame + 20.0);
+    let frame = Bare::open(scene, bench.studio.picture_area().size())?.frame_time()?;
+    let worst = times.iter().copied().fold(0.0, f64::max);
+    let typical = median(times);
+    let allowed = 2.0 * frame + 20.0;
     println!("  a saved hook shows after {typical:.1} ms, at worst {worst:.1}; two frames and 20 ms are {allowed:.1}");
     Ok(())
 }
@@ -174,7 +176,8 @@ fn time_frames(scene: &Path, has_panes: bool) -> Outcome {
     std::fs::write(scene.with_file_name("orb.hlsl"), hook(100, "uTime")?)?;
     let mut bench = Bench::open(scene, has_panes)?;
     let mut bare = Bare::open(scene, bench.studio.picture_area().size())?;
-    let (mut alone, mut shown) = (Vec::new(), Vec::new());
+    let mut alone = Vec::new();
+    let mut shown = Vec::new();
     bench.steps.clear();
     for _ in 0..ROUNDS {
         bench.show_pictures(3)?;
@@ -186,7 +189,9 @@ fn time_frames(scene: &Path, has_panes: bool) -> Outcome {
         alone.push(bare.frame_time()?);
         bench.press_space()?;
     }
-    let (alone, shown, own) = (median(alone), median(shown), median(bench.steps));
+    let alone = median(alone);
+    let shown = median(shown);
+    let own = median(bench.steps);
     println!("  a frame takes {alone:.1} ms alone and {shown:.1} in the studio: {:+.1} ms", shown - alone);
     println!("  the interface's own thread is busy for {own:.1} ms of each");
     Ok(())

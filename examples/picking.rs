@@ -52,7 +52,8 @@ impl App for Picking {
         let floor = Object { tint: vec4(0.3, 0.32, 0.36, 1.0), id: Object::UNPICKABLE, ..Object::new(self.floor) };
         canvas.draw(floor, Affine3::from_scale(Vec3::splat(8.0)))?;
         for step in -4..=4 {
-            let (at, pen) = (step as f32, Pen::new(vec4(1.0, 1.0, 1.0, 0.2), scale));
+            let at = step as f32;
+            let pen = Pen::new(vec4(1.0, 1.0, 1.0, 0.2), scale);
             canvas.line(vec3(at, 0.0, -4.0), vec3(at, 0.0, 4.0), &pen)?;
             canvas.line(vec3(-4.0, 0.0, at), vec3(4.0, 0.0, at), &pen)?;
         }

@@ -47,7 +47,9 @@ impl App for Swarm {
     }
 
     fn render(&mut self, engine: &mut Engine) -> Result {
-        let (stats, time, scale) = (engine.stats(), engine.time(), engine.scale());
+        let stats = engine.stats();
+        let time = engine.time();
+        let scale = engine.scale();
         let back_end = engine.description().map_or("", |description| description.backend);
         let shape = Mat3::from_axis_angle(Vec3::ONE.normalize(), time) * 0.16;
         let mut canvas = engine.canvas(&View { background: [8, 8, 16, 255], ..View::new(self.orbit.camera()) });

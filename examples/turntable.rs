@@ -8,7 +8,8 @@ fn main() -> Result<(), Error> {
     let scene = Scene::demo()?;
     // These three keep their memory from one frame to the next.
     let mut renderer = Renderer::new(&scene.options(), Purpose::Sequence)?;
-    let (mut frame, mut picture) = (Frame::default(), Picture::default());
+    let mut frame = Frame::default();
+    let mut picture = Picture::default();
     for second in 0..10u8 {
         scene.build_frame(&mut frame, &Moment::at(second.into()));
         renderer.draw(&frame, &mut picture)?;

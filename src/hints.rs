@@ -61,8 +61,8 @@ pub(crate) fn advise_large_pages<T>(values: &[T]) {
     {
         const LARGE_PAGE: usize = 2 << 20;
         let bytes = values.as_ptr_range();
-        let (first, end) =
-            (bytes.start.addr().next_multiple_of(LARGE_PAGE), bytes.end.addr() / LARGE_PAGE * LARGE_PAGE);
+        let first = bytes.start.addr().next_multiple_of(LARGE_PAGE);
+        let end = bytes.end.addr() / LARGE_PAGE * LARGE_PAGE;
         if first < end {
             // SAFETY: the range lies within the slice, and this advice does not change what memory holds.
             #[expect(unsafe_code, reason = "there is no safe way to give advice on a vector")]

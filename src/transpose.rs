@@ -7,15 +7,18 @@ use fearless_simd::{f32x4, f32x8};
 #[inline(always)]
 fn zip_halves<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> (f32x8<S>, f32x8<S>) {
     let (low, high) = a.interleave(b);
-    let (low, high) = (low.split(), high.split());
+    let low = low.split();
+    let high = high.split();
     (low.0.combine(high.0), low.1.combine(high.1))
 }
 
 /// Transposes the 4x4 in the vectors' low halves, and the one in their high halves.
 #[inline(always)]
 pub(crate) fn transpose_halves<S: Simd>([a, b, c, d]: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
-    let (ac, bd) = (zip_halves(a, c), zip_halves(b, d));
-    let (low, high) = (zip_halves(ac.0, bd.0), zip_halves(ac.1, bd.1));
+    let ac = zip_halves(a, c);
+    let bd = zip_halves(b, d);
+    let low = zip_halves(ac.0, bd.0);
+    let high = zip_halves(ac.1, bd.1);
     [low.0, low.1, high.0, high.1]
 }
 

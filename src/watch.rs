@@ -73,7 +73,8 @@ impl Watcher {
             let Err(error) = self.system.update_paths(changes) else { break };
             // Deleting a folder ends its watch anyway.
             if !matches!(error.origin, Some(PathOp::Unwatch(_))) {
-                (lock(&self.state).is_astray, outcome) = (true, Err(failure(error.source)));
+                lock(&self.state).is_astray = true;
+                outcome = Err(failure(error.source));
             }
             changes = error.remaining;
         }
@@ -102,7 +103,8 @@ impl State {
             let is_folder = event.need_rescan() || path.is_some() && !is_file && comes_or_goes(event.kind);
             if is_folder || is_file && ends_a_save(event.kind, place) {
                 self.changed.insert(name.clone());
-                (is_concerned, self.is_astray) = (true, self.is_astray || is_folder);
+                is_concerned = true;
+                self.is_astray = self.is_astray || is_folder;
             }
         }
         is_concerned

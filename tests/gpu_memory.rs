@@ -22,7 +22,8 @@ fn ten_thousand_frames_of_new_meshes_and_textures_hold_memory_flat() {
     let Some(mut gpu) = gpu() else { return };
     let mut stage = Stage::new(Settings { size: [16, 16], ..settings() }, &[]);
     let mut random = fastrand::Rng::with_seed(1);
-    let (mut settled, mut most_on_gpu) = (0, 0);
+    let mut settled = 0;
+    let mut most_on_gpu = 0;
     for frame in 0..10_000 {
         stage.begin();
         let material = Material { texture: texture(16, frame as u8, Encoding::Plain), ..Material::default() };

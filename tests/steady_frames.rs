@@ -54,7 +54,8 @@ fn from_a_scene() {
     std::fs::write(folder.path().join("holes.hlsl"), HOOK).unwrap();
     let scene = Scene::from_text(folder.path().join("scene.toml"), SCENE).unwrap();
     let mut rasteriser = Rasteriser::new(Tuning { threads: Some(1), ..Tuning::default() }).unwrap();
-    let (mut frame, mut picture) = (Frame::default(), Picture::default());
+    let mut frame = Frame::default();
+    let mut picture = Picture::default();
     assert_steady(|time| {
         scene.build_frame(&mut frame, &Moment::at(time));
         rasteriser.draw(&frame, &mut picture).unwrap();
@@ -64,7 +65,8 @@ fn from_a_scene() {
 fn from_code() {
     let options = Options { backend: Backend::Software, threads: Some(1), ..Options::default() };
     let mut engine = Engine::new(Config { size: [80, 60], options, ..Config::default() });
-    let (cube, material) = (engine.add_primitive(Primitive::Cube).unwrap(), engine.add_material(Material::default()));
+    let cube = engine.add_primitive(Primitive::Cube).unwrap();
+    let material = engine.add_material(Material::default());
     assert_steady(|time| {
         let mut app = |engine: &mut Engine| {
             let lights = &[Light { position: Vec3::ONE + time, ..Light::new(LightKind::Point) }];
@@ -85,13 +87,15 @@ fn on_a_board() {
     std::fs::write(folder.path().join("twinlight.toml"), "target.mcu.size = [80, 60]").unwrap();
     let text = SCENE.replace("samples = 4", "color_space = 'linear'");
     let scene = Build::of("mcu").scene_from_text(folder.path().join("scene.toml"), &text).unwrap();
-    let (file, mut framebuffer) = (scene.bake().unwrap().bytes().to_vec().leak(), vec![0_u16; 80 * 60]);
+    let file = scene.bake().unwrap().bytes().to_vec().leak();
+    let mut framebuffer = vec![0_u16; 80 * 60];
 
     let region = Region::new(ALLOCATOR);
     let mut scene = baked::Scene::open(file).unwrap();
     scene.reserve_text("text 1", 80).unwrap();
     let mut board = Board::new(scene, Setup { cores: 2, strips: true, scratch: None }).unwrap();
-    let (change, region) = (region.change(), Region::new(ALLOCATOR));
+    let change = region.change();
+    let region = Region::new(ALLOCATOR);
     assert_eq!(change.bytes_allocated - change.bytes_deallocated, board.memory().scratch);
     for time in [0.0, 0.5] {
         board.draw(time, &mut framebuffer).unwrap();

@@ -27,7 +27,8 @@ pub fn all() -> Vec<Feature> {
         }),
         feature("app: text that changes", (100, "lines of 40"), |_, count| {
             steps(&mut engine(PIXELS.0), |engine: &mut Engine| {
-                let (time, mut canvas) = (engine.time(), engine.canvas(&View::default()));
+                let time = engine.time();
+                let mut canvas = engine.canvas(&View::default());
                 (0..count).try_for_each(|line| {
                     let place = vec2((line % 3) as f32 * 420.0, (line / 3 % 44) as f32 * 16.0);
                     canvas.text(&format!("{:.38}", (time + line as f32).sin()), &Text::at(place))
@@ -35,7 +36,8 @@ pub fn all() -> Vec<Feature> {
             })
         }),
         feature("app: a mesh that changes", (30_000, "triangles"), |files, count| {
-            let (mut shape, mut engine) = (Shape::new(files, count), engine(PIXELS.0));
+            let mut shape = Shape::new(files, count);
+            let mut engine = engine(PIXELS.0);
             let mesh = engine.add_mesh(&mesh_data(&shape))?;
             steps(&mut engine, |engine: &mut Engine| {
                 let time = engine.time();
@@ -48,10 +50,13 @@ pub fn all() -> Vec<Feature> {
             })
         }),
         feature("app: a texture that changes", (512 * 512, "texels"), |files, texels| {
-            let (side, mut engine) = (texels.isqrt(), engine(PIXELS.0));
+            let side = texels.isqrt();
+            let mut engine = engine(PIXELS.0);
             let pixels = Vec::from_iter((0..side * side).map(|_| files.random.u32(..).to_le_bytes()));
-            let (size, cube) = ([side as u32; 2], engine.add_primitive(Primitive::Cube)?);
-            let (texture, material) = (engine.add_texture(size, &pixels)?, engine.add_material(Material::default()));
+            let size = [side as u32; 2];
+            let cube = engine.add_primitive(Primitive::Cube)?;
+            let texture = engine.add_texture(size, &pixels)?;
+            let material = engine.add_material(Material::default());
             engine.set_texture(material, texture)?;
             steps(&mut engine, |engine: &mut Engine| {
                 engine.update_texture(texture, size, &pixels)?;
@@ -66,7 +71,8 @@ pub fn all() -> Vec<Feature> {
         }),
         feature("app: editing a scene", (300, "objects"), |files, count| {
             let content = files.yard(count, 1, "");
-            let (mut document, mut x) = (Document::open(files.scene("scene.toml", "", &content))?, 0.0);
+            let mut document = Document::open(files.scene("scene.toml", "", &content))?;
+            let mut x = 0.0;
             document.scene()?;
             let cost = time(|| {
                 x += 0.25;
@@ -114,7 +120,9 @@ fn steps(engine: &mut Engine, mut app: impl App) -> Outcome<Timing> {
 
 /// From the start of one frame to that of the next, so that showing it counts.
 fn in_window(engine: Engine, scene: &Scene) -> Outcome<Cost> {
-    let (mut frames, mut stopwatch, mut cost) = (0, Stopwatch::start(), None);
+    let mut frames = 0;
+    let mut stopwatch = Stopwatch::start();
+    let mut cost = None;
     engine.run(&mut |engine: &mut Engine| {
         match frames {
             0..=WARM_UP_FRAMES => stopwatch = Stopwatch::start(),

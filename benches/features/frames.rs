@@ -83,7 +83,8 @@ fn by_pixels() -> Vec<Feature> {
 }
 
 fn by_count() -> Vec<Feature> {
-    let (objects, triangles) = ((1000, "objects"), (30_000, "triangles"));
+    let objects = (1000, "objects");
+    let triangles = (30_000, "triangles");
     let dense = |name, change: fn(Gltf) -> Gltf, extra: &'static str| {
         counted(name, triangles, move |files, count| {
             change(Gltf::of(&Shape::new(files, count))).write(files, "model.glb");
@@ -188,7 +189,9 @@ fn draw(files: &Files, size: [u32; 2], (render, content): (&str, &str), target: 
     let mut scene = Build { target: target.map(str::to_owned), detail: None }.open(path)?;
     scene.set_size(size);
     let mut renderer = Renderer::new(&Options { backend: Backend::Software, ..scene.options() }, Purpose::Sequence)?;
-    let (mut frame, mut picture, mut moment) = (Frame::default(), Picture::default(), Moment::default());
+    let mut frame = Frame::default();
+    let mut picture = Picture::default();
+    let mut moment = Moment::default();
     let mut draw_next = || {
         moment.time += 1.0 / 30.0;
         scene.build_frame(&mut frame, &moment);
@@ -198,6 +201,7 @@ fn draw(files: &Files, size: [u32; 2], (render, content): (&str, &str), target: 
     let cost = time(draw_next)?;
     assert_eq!(scene.warnings(), [""; 0]);
     assert!(picture.pixels().iter().any(|pixel| *pixel != picture.pixels()[0]), "the picture is blank");
-    let ([width, height], target) = (size, target.unwrap_or("desktop"));
+    let [width, height] = size;
+    let target = target.unwrap_or("desktop");
     cost.beside(|| files.run(&format!("render scene.toml -o out.png --size {width}x{height} --target {target}")))
 }

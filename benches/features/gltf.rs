@@ -92,7 +92,8 @@ impl Gltf {
             files.write(name, self.json.to_string());
         } else {
             let header = gltf::binary::Header { magic: *b"glTF", version: 2, length: 0 };
-            let (json, bin) = (self.json.to_string().into_bytes().into(), Some(self.buffer.into()));
+            let json = self.json.to_string().into_bytes().into();
+            let bin = Some(self.buffer.into());
             files.write(name, gltf::Glb { header, json, bin }.to_vec().expect("a vector takes any bytes"));
         }
     }
@@ -104,7 +105,8 @@ impl Gltf {
 
     fn animate(mut self, nodes: &[usize], path: &str, output: usize) -> Self {
         let input = self.accessor(&[0.0f32, 2.0], "SCALAR", FLOAT);
-        (self.json["accessors"][input]["min"], self.json["accessors"][input]["max"]) = (json!([0]), json!([2]));
+        self.json["accessors"][input]["min"] = json!([0]);
+        self.json["accessors"][input]["max"] = json!([2]);
         let channel = |node| json!({ "sampler": 0, "target": { "node": node, "path": path } });
         let channels = Value::from_iter(nodes.iter().map(channel));
         self.push("animations", json!({ "samplers": [{ "input": input, "output": output }], "channels": channels }));

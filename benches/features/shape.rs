@@ -18,7 +18,8 @@ pub struct Shape {
 impl Shape {
     /// With about this many triangles.
     pub fn new(files: &mut Files, triangle_count: usize) -> Self {
-        let (side, mut shape) = ((triangle_count as f32 / 2.0).sqrt().round() as u32, Self::default());
+        let side = (triangle_count as f32 / 2.0).sqrt().round() as u32;
+        let mut shape = Self::default();
         for (x, y) in (0..=side).flat_map(|y| (0..=side).map(move |x| (x, y))) {
             let uv = vec2(x as f32, y as f32) / side as f32;
             let [ring, tube] = [uv.x, uv.y].map(|turns| Vec2::from_angle(turns * TAU));
@@ -28,7 +29,8 @@ impl Shape {
             shape.normals.push(normal);
             shape.uvs.push(uv);
             if x > 0 && y > 0 {
-                let (here, below) = (y * (side + 1) + x, (y - 1) * (side + 1) + x);
+                let here = y * (side + 1) + x;
+                let below = (y - 1) * (side + 1) + x;
                 shape.triangles.extend([[below - 1, below, here], [below - 1, here, here - 1]]);
             }
         }
@@ -96,7 +98,8 @@ impl Shape {
 
     fn ply_header(&self, format: &str) -> Vec<u8> {
         let properties = ["x", "y", "z", "nx", "ny", "nz"].map(|name| format!("property float {name}\n")).concat();
-        let (vertices, faces) = (self.positions.len(), self.triangles.len());
+        let vertices = self.positions.len();
+        let faces = self.triangles.len();
         let header = format!(
             "ply\nformat {format} 1.0\nelement vertex {vertices}\n{properties}\
              element face {faces}\nproperty list uchar int vertex_indices\nend_header\n"

@@ -26,7 +26,8 @@ pub fn all() -> Vec<Feature> {
     };
     vec![
         feature("render: one PNG", PIXELS, |files, pixels| {
-            let (path, output) = (yard(files, pixels), files.folder.join("out.png"));
+            let path = yard(files, pixels);
+            let output = files.folder.join("out.png");
             let cost = time(|| Ok(Scene::open(&path)?.render(0.0, &Options::default())?.save(&output)?))?;
             cost.beside(|| files.run("render scene.toml -o out.png"))
         }),
@@ -39,7 +40,8 @@ pub fn all() -> Vec<Feature> {
         feature("test: passing", (30, "scenes"), |files, count| test(files, count, false)),
         feature("test: failing, with a report", (10, "scenes"), |files, count| test(files, count, true)),
         feature("inspect", PIXELS, |files, pixels| {
-            let (path, pixel @ [x, y]) = (yard(files, pixels), size_of(pixels).map(|side| side / 2));
+            let path = yard(files, pixels);
+            let pixel @ [x, y] = size_of(pixels).map(|side| side / 2);
             let cost = time(|| {
                 let inspector = Inspector::open_build(&path, None, &Build::default())?;
                 let found = inspector.inspect(&Moment::default(), pixel, &Options::default())?;
@@ -68,7 +70,8 @@ pub fn yard(files: &mut Files, pixels: usize) -> PathBuf {
 }
 
 fn film(files: &mut Files, frames: usize, name: &str) -> Outcome<Timing> {
-    let (path, output) = (yard(files, SMALL_PICTURE), files.folder.join(name));
+    let path = yard(files, SMALL_PICTURE);
+    let output = files.folder.join(name);
     let cost = time(|| {
         let scene = Scene::open(&path)?;
         let options = Options { backend: Backend::Software, ..scene.options() };

@@ -61,7 +61,8 @@ impl Files {
         let floor = self.image("floor.png", 1024);
         let mut text = format!("[[object]]\nprimitive = 'plane'\nscale = 40\ntexture = {floor}\n{keys}\n");
         for texture in crates.iter().cycle().take(crate_count) {
-            let ([x, y, z], spin) = (self.within([8.0, 0.5, 6.0]), self.within([60.0; 3]));
+            let [x, y, z] = self.within([8.0, 0.5, 6.0]);
+            let spin = self.within([60.0; 3]);
             let position = [x, y + 1.0, z];
             _ = writeln!(
                 text,
@@ -73,7 +74,8 @@ impl Files {
 
     pub fn lamps(&mut self, count: usize) -> String {
         (0..count).fold(String::new(), |text, _| {
-            let ([x, _, z], color) = (self.within([8.0, 0.0, 6.0]), self.color());
+            let [x, _, z] = self.within([8.0, 0.0, 6.0]);
+            let color = self.color();
             text + &format!(
                 "[[light]]\nkind = 'point'\nposition = [{x}, 2, {z}]\ncolor = {color:?}\nrange = 4.5\nintensity = 0.5\n"
             )
@@ -83,7 +85,8 @@ impl Files {
     pub fn sprites(&mut self, count: usize) -> String {
         let images: Vec<String> = (0..4).map(|index| self.image(&format!("sprite{index}.png"), 32)).collect();
         (0..count).fold(String::new(), |text, index| {
-            let (position, color) = ([self.random.u32(..1250), self.random.u32(..690)], self.color());
+            let position = [self.random.u32(..1250), self.random.u32(..690)];
+            let color = self.color();
             text + &format!("[[sprite]]\nposition = {position:?}\ncolor = {color:?}\nimage = {}\n", images[index % 4])
         })
     }

@@ -116,7 +116,8 @@ impl Needs {
     }
 
     pub(super) fn post_layout(&self) -> Option<Layout> {
-        let (size, format) = (self.size, TexelFormat::Rgba8888);
+        let size = self.size;
+        let format = TexelFormat::Rgba8888;
         self.post.map(|encoding| Layout { size, level_count: 1, format, encoding, is_opaque: false })
     }
 }

@@ -173,7 +173,8 @@ impl Cores {
         draw: impl Fn(&mut Painter, Rect, &mut [T]) -> Result<(), Error> + Sync,
     ) -> Result<(), Error> {
         let strips = SpinMutex::<_>::new(pixels.chunks_mut(self.rows * pitch).zip((top as i32..).step_by(self.rows)));
-        let (painters, outcome) = (SpinMutex::<_>::new(self.painters.iter_mut()), SpinMutex::<_>::new(Ok(())));
+        let painters = SpinMutex::<_>::new(self.painters.iter_mut());
+        let outcome = SpinMutex::<_>::new(Ok(()));
         let next_strip = || strips.lock().next().filter(|_| !job.frame.is_interrupted());
         let work = || {
             let Some(painter) = painters.lock().next() else { return };

@@ -44,7 +44,8 @@ impl<'a> Piece<'a> {
     pub fn new(frame: &'a Frame, draw: usize, piece: usize) -> Self {
         let draw = &frame.draws[draw];
         let compact = draw.mesh.compact(grouping(draw));
-        let (copy, cluster) = (piece / compact.clusters.len(), &compact.clusters[piece % compact.clusters.len()]);
+        let copy = piece / compact.clusters.len();
+        let cluster = &compact.clusters[piece % compact.clusters.len()];
         let numbers = |range| match &compact.indices {
             Indices::Short(all) => Numbers { short: &all[range], long: &[] },
             Indices::Long(all) => Numbers { short: &[], long: &all[range] },
@@ -94,7 +95,8 @@ impl<'a> Piece<'a> {
     /// All of those, by a quicker way that needs 16-bit indices.
     #[inline(always)]
     pub fn short_points(&self) -> Option<impl Iterator<Item = Vec3> + Clone> {
-        let (numbers, vertices) = (self.point_numbers.short, self.vertices);
+        let numbers = self.point_numbers.short;
+        let vertices = self.vertices;
         (!numbers.is_empty()).then(|| numbers.iter().map(move |&number| vertices[usize::from(number)].position))
     }
 }

@@ -80,7 +80,8 @@ impl Points {
 
     #[inline(always)]
     fn cull_with(&mut self, outline: &Outline<'_>, may_clip: bool) -> usize {
-        let (Self { corners, cells, kept, .. }, mut count) = (&mut *self, 0);
+        let Self { corners, cells, kept, .. } = &mut *self;
+        let mut count = 0;
         let &Outline { triangles, is_double_sided, is_mirrored, .. } = outline;
         let mut rest = triangles.iter();
         while let Some(&[a, b, c, _]) = rest.next() {
@@ -146,11 +147,13 @@ fn project_inside(
     cells: &mut [u32; MAX_VERTICES],
 ) -> bool {
     // With a copy, and with no call in the loop, the whole matrix stays in registers.
-    let (projector, mut are_inside) = (projector.clone(), true);
+    let projector = projector.clone();
+    let mut are_inside = true;
     for ((position, corner), cell) in positions.zip(corners).zip(cells) {
         let Some(([x, y], depth, inverse_w)) = projector.project_inside(position) else {
             core::hint::cold_path();
-            (*cell, are_inside) = (OUTSIDE, false);
+            *cell = OUTSIDE;
+            are_inside = false;
             continue;
         };
         *corner = Corner { x, y, depth, inverse_w };

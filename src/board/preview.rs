@@ -34,7 +34,8 @@ impl Preview {
             Some((known, strips)) if known == needs => strips,
             _ => Strips::new(&needs, needs.full_plan(workers.count(), rows), level)?,
         };
-        let (strips, words) = (&mut self.strips.insert((needs, strips)).1, picture.words_mut());
+        let strips = &mut self.strips.insert((needs, strips)).1;
+        let words = picture.words_mut();
         self.framebuffer.resize(words.len(), 0);
         match frame.settings.format {
             PixelFormat::Rgb565 => {

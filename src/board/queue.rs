@@ -95,7 +95,8 @@ impl Queue {
 
     /// Says whether they all fitted.
     fn list_whole(&mut self, brush: &mut Brush, job: &Job<'_>) -> Result<bool, Error> {
-        let (entries, mut fits) = (&mut self.entries, true);
+        let entries = &mut self.entries;
+        let mut fits = true;
         entries.clear();
         for run in job.runs() {
             let first = entries.len();
@@ -144,7 +145,8 @@ fn find(
 ) -> Result<(), Error> {
     for index in draws {
         let (draw, Some(view)) = (&job.frame.draws[index], job.pass.view_of(job.frame, index)) else { continue };
-        let (surface, clusters) = (&draw.surface, &draw.mesh.compact(grouping(draw)).clusters);
+        let surface = &draw.surface;
+        let clusters = &draw.mesh.compact(grouping(draw)).clusters;
         let is_displaced = surface.shader.programs.displace.is_some();
         let is_blended = surface.material.alpha == Alpha::Blend && !job.is_shadow();
         let is_large = clusters.len() > 1;
@@ -195,19 +197,22 @@ fn footprint(level: Level, projector: &Projector, bounds: &Bounds, area: Rect) -
 /// A corner at a time; `None` if one is near any limit.
 #[inline(never)]
 fn inside_footprint(projector: &Projector, &Bounds { min, max }: &Bounds) -> Option<Footprint> {
-    let (mut least, mut most, mut nearest) = ([i32::MAX; 2], [i32::MIN; 2], 0);
+    let mut least = [i32::MAX; 2];
+    let mut most = [i32::MIN; 2];
+    let mut nearest = 0;
     for x in [min.x, max.x] {
         for y in [min.y, max.y] {
             for z in [min.z, max.z] {
                 let ([x, y], depth, _) = projector.project_inside(Vec3::new(x, y, z))?;
-                (least, most) = ([least[0].min(x), least[1].min(y)], [most[0].max(x), most[1].max(y)]);
+                least = [least[0].min(x), least[1].min(y)];
+                most = [most[0].max(x), most[1].max(y)];
                 nearest = nearest.max(depth as i32);
             }
         }
     }
     // This covers the rounding of the corners.
     const PADDING: i32 = SUBPIXELS / 4;
-    let ([left, top], [right, bottom]) =
-        (least.map(|at| first_pixel(at - PADDING)), most.map(|at| first_pixel(at + PADDING)));
+    let [left, top] = least.map(|at| first_pixel(at - PADDING));
+    let [right, bottom] = most.map(|at| first_pixel(at + PADDING));
     Some(Footprint { rect: Rect { left, top, right, bottom }, nearest })
 }

@@ -60,7 +60,8 @@ pub(super) fn spans_of_small<'a>(shape: &Shape<i32>, scissor: &Rect, room: &'a m
 
 /// For any triangle. Its windows end at the same columns whatever the scissor's rows are.
 pub(super) fn spans_of_any(shape: &Shape<i32>, scissor: &Rect, room: &mut SpanRoom, visit: &mut dyn FnMut(Spans<'_>)) {
-    let ([left, top, right, bottom], shape) = (shape.pixels(scissor, 0), shape.reversed_if(shape.area() < 0.0));
+    let [left, top, right, bottom] = shape.pixels(scissor, 0);
+    let shape = shape.reversed_if(shape.area() < 0.0);
     let parts = |first: i32, end: i32| {
         (first..end).step_by(WIDEST_WINDOW as usize).map(move |start| (start, WIDEST_WINDOW.min(end - start)))
     };

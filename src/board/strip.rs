@@ -55,7 +55,9 @@ impl<'a, P> Strip<'a, P> {
                     black_box(());
                 }
             }
-            (depths, spans.top, spans.rows) = (depths.get(self.rows.pitch..)?, spans.top + 1, later);
+            depths = depths.get(self.rows.pitch..)?;
+            spans.top = spans.top + 1;
+            spans.rows = later;
         }
         None
     }
@@ -68,7 +70,8 @@ impl<'a, P> Strip<'a, P> {
 
     pub fn clear_depths(&mut self) {
         // A board's `memset` writes a word at a time.
-        let (zero, (whole, rest)) = (black_box(0), self.depths.as_chunks_mut::<16>());
+        let zero = black_box(0);
+        let (whole, rest) = self.depths.as_chunks_mut::<16>();
         whole.iter_mut().for_each(|words| *words = [zero; 16]);
         rest.fill(0);
     }
@@ -84,7 +87,8 @@ impl<'a, P> Strip<'a, P> {
 
     /// The same for the columns at its sides. Some pixel of it must not be nearer.
     pub fn narrowed(&self, rect: Rect, depth: i32) -> Rect {
-        let (mut left, mut right) = (rect.width(), 0);
+        let mut left = rect.width();
+        let mut right = 0;
         for y in rect.top..rect.bottom {
             let row = &self.depths[self.rows.index(rect.left, y)..][..rect.width()];
             left = row[..left].iter().position(|&stored| stored <= depth).unwrap_or(left);

@@ -108,7 +108,8 @@ impl Triangle<'_> {
     /// Each with its depths, counted from its first pixel.
     #[inline(always)]
     pub fn for_each_span(&self, limits: &Limits, room: &mut SpanRoom, visit: &mut dyn FnMut(Span, &Plane)) {
-        let (shape, extent) = (self.shape(), self.shape().extent());
+        let shape = self.shape();
+        let extent = self.shape().extent();
         match (extent < SMALL).then(|| self.ordinary(extent, [0; 2], limits)).flatten() {
             Some(ordinary) => {
                 let Some(spans) = spans_of_small(&shape, &limits.scissor, room) else { return };
@@ -140,7 +141,8 @@ impl Triangle<'_> {
     /// Its extent must be small. Depth is counted from `origin`.
     #[inline(always)]
     pub fn ordinary(&self, extent: i32, origin: [i32; 2], limits: &Limits) -> Option<Ordinary> {
-        let (shape, area) = (self.shape(), self.shape().small_area());
+        let shape = self.shape();
+        let area = self.shape().small_area();
         if area.abs() <= 2 * extent {
             return None;
         }
@@ -148,7 +150,8 @@ impl Triangle<'_> {
         if (rough_size(depth.right) | rough_size(depth.down)) >= STEEPEST as u32 / 2 {
             return None;
         }
-        let ([second, third], scale) = (shape.sides(), per_area(area as f32) * (1 << SLOPE_BITS) as f32);
+        let [second, third] = shape.sides();
+        let scale = per_area(area as f32) * (1 << SLOPE_BITS) as f32;
         let weights = [
             [(third[1] * scale) as i32, (second[1] * -scale) as i32],
             [(third[0] * -scale) as i32, (second[0] * scale) as i32],
@@ -159,14 +162,17 @@ impl Triangle<'_> {
     /// For a triangle that is not ordinary. Depth keeps the fractions of its slopes, and is held to its limits.
     #[inline(never)]
     pub fn walk_carefully(&self, limits: &Limits, room: &mut SpanRoom, visit: &mut dyn FnMut(Span, &Plane)) {
-        let (shape, area) = (self.shape(), self.shape().area());
+        let shape = self.shape();
+        let area = self.shape().area();
         if area == 0.0 {
             return;
         }
         let [whole, fraction] = shape.depth(self.depths(), area, [0; 2], limits.slope_bias);
         let nearest = limits.nearest.min(self.nearest(shape.extent().min(SMALL)));
         let mut visit = |span @ Span { x, y, length }| {
-            let (whole, fraction, last) = (whole.moved([x, y]), fraction.moved([x, y]), length as i32 - 1);
+            let whole = whole.moved([x, y]);
+            let fraction = fraction.moved([x, y]);
+            let last = length as i32 - 1;
             let at = |x| whole.at(x).wrapping_add(fraction.at(x) >> DEPTH_FRACTION_BITS).min(nearest).max(0);
             visit(span, &Plane::along(at(0), (at(last) - at(0)) / last.max(1)));
         };

@@ -27,10 +27,13 @@ impl Watch<'_> {
         if strip.area.intersection(Rect { left: x, top: y, right: x + 1, bottom: y + 1 }).is_empty() {
             return Ok(());
         }
-        let (index, backdrops) = (strip.rows.index(x, y), [[0, 0, 0, 255], [255; 4]]);
-        let (depth, mut colors) = (strip.depths[index], backdrops);
+        let index = strip.rows.index(x, y);
+        let backdrops = [[0, 0, 0, 255], [255; 4]];
+        let depth = strip.depths[index];
+        let mut colors = backdrops;
         for color in &mut colors {
-            (strip.depths[index], strip.colors[index]) = (depth, P::pack(*color));
+            strip.depths[index] = depth;
+            strip.colors[index] = P::pack(*color);
             draw(strip)?;
             *color = strip.colors[index].unpack();
         }

@@ -25,7 +25,8 @@ impl Terms<f32> {
     pub fn new([a, b, c]: [&Point; 3], whole: Rect, has_perspective: bool) -> Self {
         let pixel = |place: f32, end: i32| (place as i32 >> SUBPIXELS.ilog2()).min(end).max(0);
         let anchor = [pixel(a.x, whole.right), pixel(a.y, whole.bottom)];
-        let (x, y) = (centre_of(anchor[0]) as f32, centre_of(anchor[1]) as f32);
+        let x = centre_of(anchor[0]) as f32;
+        let y = centre_of(anchor[1]) as f32;
         let corner = |own: &Point| [own.x, own.y, if has_perspective { own.inverse_w } else { 1.0 }];
         Self { anchor, planes: weight_terms([corner(a), corner(b), corner(c)], [x, y]) }
     }
@@ -33,7 +34,8 @@ impl Terms<f32> {
     /// The second and third corners' weights, and what their terms were scaled by to get them.
     #[inline(always)]
     pub fn weights(&self, x: i32, y: i32) -> [f32; 3] {
-        let (x, y) = ((x - self.anchor[0]) as f32, (y - self.anchor[1]) as f32);
+        let x = (x - self.anchor[0]) as f32;
+        let y = (y - self.anchor[1]) as f32;
         let at = |[start, right, down]: [f32; 3]| x * right + y * down + start;
         let scale = 1.0 / at(self.planes[2]);
         [at(self.planes[0]) * scale, at(self.planes[1]) * scale, scale]
@@ -54,11 +56,14 @@ impl Terms<i32> {
     /// The second and third corners' weights at a pixel within the triangle, with one 32-bit division.
     #[inline(always)]
     pub fn weights(&self, x: i32, y: i32) -> [i32; 2] {
-        let (x, y) = (x - self.anchor[0], y - self.anchor[1]);
+        let x = x - self.anchor[0];
+        let y = y - self.anchor[1];
         let at = |[start, right, down]: [i32; 3]| {
             start.wrapping_add(right.wrapping_mul(x)).wrapping_add(down.wrapping_mul(y))
         };
-        let (second, third, sum) = (at(self.planes[0]), at(self.planes[1]), at(self.planes[2]));
+        let second = at(self.planes[0]);
+        let third = at(self.planes[1]);
+        let sum = at(self.planes[2]);
         let (second, third) = if sum < 0 { (second.wrapping_neg(), third.wrapping_neg()) } else { (second, third) };
         let sum = sum.unsigned_abs() | 1;
         let shift = sum.leading_zeros();

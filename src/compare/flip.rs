@@ -128,12 +128,15 @@ fn tile_error<S: Simd>(
         planes.filter(filters);
         planes.convert_to_lab(filters);
     }
-    let ([a, b], mut errors) = (&*planes, [0.0; AREA]);
-    let (lab, features) = ([whole(&a.lab), whole(&b.lab)], [whole(&a.features), whole(&b.features)]);
+    let [a, b] = &*planes;
+    let mut errors = [0.0; AREA];
+    let lab = [whole(&a.lab), whole(&b.lab)];
+    let features = [whole(&a.features), whole(&b.features)];
     for (at, error) in errors.iter_mut().enumerate() {
         let color = |side: usize| Vec3::new(lab[side][0][at], lab[side][1][at], lab[side][2][at]);
         let strength = |side: usize, kind: usize| length(features[side][kind][at], features[side][kind + 1][at]);
-        let (edge, point) = ((strength(0, 0) - strength(1, 0)).abs(), (strength(0, 2) - strength(1, 2)).abs());
+        let edge = (strength(0, 0) - strength(1, 0)).abs();
+        let point = (strength(0, 2) - strength(1, 2)).abs();
         let feature = (greater(edge, point) * FRAC_1_SQRT_2).sqrt();
         *error = power(color_error(distance(color(0), color(1)) / filters.farthest), 1.0 - feature);
     }
@@ -153,7 +156,8 @@ fn whole<const N: usize>(planes: &[Vec<f32>; N]) -> [&[f32; AREA]; N] {
 
 impl Planes {
     fn new() -> Self {
-        let (tall, plane) = (TILE[1] + 2 * MARGIN, |_| vec![0.0; AREA]);
+        let tall = TILE[1] + 2 * MARGIN;
+        let plane = |_| vec![0.0; AREA];
         Self {
             opponents: std::array::from_fn(|_| vec![0.0; PITCH * tall]),
             filtered_across: vec![0.0; TILE[0] * tall],
@@ -172,14 +176,17 @@ impl Planes {
                 for (value, pixel) in row[missing..].iter_mut().zip(pixels) {
                     *value = filters.linear[usize::from(pixel[channel])];
                 }
-                let (first, last) = (row[missing], row[missing + pixels.len() - 1]);
+                let first = row[missing];
+                let last = row[missing + pixels.len() - 1];
                 row[..missing].fill(first);
                 row[missing + pixels.len()..].fill(last);
             }
             let [y, cx, cz] = self.opponents.each_mut().map(|plane| &mut plane.as_chunks_mut::<PITCH>().0[number]);
             for at in 0..PITCH {
                 let xyz = XYZ_FROM_RGB * Vec3::new(rgb[0][at], rgb[1][at], rgb[2][at]);
-                (y[at], cx[at], cz[at]) = (xyz.y, xyz.x - xyz.y, xyz.y - xyz.z);
+                y[at] = xyz.y;
+                cx[at] = xyz.x - xyz.y;
+                cz[at] = xyz.y - xyz.z;
             }
         }
     }
@@ -204,12 +211,15 @@ impl Planes {
 
     #[inline(always)]
     fn convert_to_lab(&mut self, filters: &Filters) {
-        let ([y, cx, cz, more_cz], rgb_from_xyz) = (whole(&self.blurred), filters.rgb_from_xyz);
+        let [y, cx, cz, more_cz] = whole(&self.blurred);
+        let rgb_from_xyz = filters.rgb_from_xyz;
         let [l, a, b] = self.lab.each_mut().map(|plane| &mut plane.as_chunks_mut::<AREA>().0[0]);
         for at in 0..AREA {
             let rgb = rgb_from_xyz * Vec3::new(y[at] + cx[at], y[at], y[at] - (cz[at] + more_cz[at]));
             let lab = hunt_lab(Vec3::new(saturate(rgb.x), saturate(rgb.y), saturate(rgb.z)));
-            (l[at], a[at], b[at]) = (lab.x, lab.y, lab.z);
+            l[at] = lab.x;
+            a[at] = lab.y;
+            b[at] = lab.z;
         }
     }
 }
@@ -225,8 +235,10 @@ impl Filter {
     #[inline(always)]
     fn apply(&self, source: &[f32], pitch: usize, step: usize, target: &mut [f32]) {
         for (number, strip) in target.as_chunks_mut::<STRIP>().0.iter_mut().enumerate() {
-            let (x, y) = (number * STRIP % TILE[0], number * STRIP / TILE[0]);
-            let (first, mut sums) = (y * pitch + x + (MARGIN - self.0.len() / 2) * step, [0.0; STRIP]);
+            let x = number * STRIP % TILE[0];
+            let y = number * STRIP / TILE[0];
+            let first = y * pitch + x + (MARGIN - self.0.len() / 2) * step;
+            let mut sums = [0.0; STRIP];
             for (tap, weight) in self.0.iter().enumerate() {
                 let values = &source[first + tap * step..][..STRIP];
                 for at in 0..STRIP {
@@ -274,7 +286,9 @@ impl Filters {
 #[inline(always)]
 fn hunt_lab(rgb: Vec3) -> Vec3 {
     let xyz = XYZ_FROM_RGB * rgb;
-    let (x, y, z) = (lab_curve(xyz.x), lab_curve(xyz.y), lab_curve(xyz.z));
+    let x = lab_curve(xyz.x);
+    let y = lab_curve(xyz.y);
+    let z = lab_curve(xyz.z);
     let lightness = 116.0 * y - 16.0;
     Vec3::new(lightness, 5.0 * lightness * (x - y), 2.0 * lightness * (y - z))
 }
@@ -355,7 +369,8 @@ mod tests {
     #[test]
     fn the_mean_is_that_of_the_reference_implementation() {
         let pattern = |x: u32, y: u32| [x * 5, y * 3, (x / 4 + y / 4) % 2 * 200];
-        let (black, plain) = (picture(|_, _| [0; 3]), picture(pattern));
+        let black = picture(|_, _| [0; 3]);
+        let plain = picture(pattern);
         let cases = [
             (picture(pattern), 0.0),
             (picture(|x, y| pattern(x + 1, y)), 0.1459),

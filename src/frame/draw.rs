@@ -37,7 +37,8 @@ impl<'a> Object<'a> {
     /// Untinted, on layer 0, casting shadows.
     #[inline]
     pub fn new(parts: &'a [(Arc<Mesh>, Arc<Surface>)]) -> Self {
-        let (tint, color) = (Vec4::ONE, Vec4::ONE);
+        let tint = Vec4::ONE;
+        let color = Vec4::ONE;
         Self { parts, tint, params: Vec3::ZERO, color, layer: 0, cast_shadows: true, max_displacement: None, id: 0 }
     }
 }
@@ -126,14 +127,20 @@ impl Draw {
         number: u32,
     ) {
         if !Arc::ptr_eq(&self.mesh, mesh) || !Arc::ptr_eq(&self.surface, surface) {
-            (self.mesh, self.surface) = (Arc::clone(mesh), Arc::clone(surface));
+            self.mesh = Arc::clone(mesh);
+            self.surface = Arc::clone(surface);
         }
         let reach = if surface.shader.programs.displace.is_some() { object.max_displacement } else { Some(0.0) };
-        (self.instances, self.number, self.object) = (instances, number, object.id);
-        (self.role, self.kind, self.layer) = (role, StepKind::of(role, surface.material.alpha), object.layer);
+        self.instances = instances;
+        self.number = number;
+        self.object = object.id;
+        self.role = role;
+        self.kind = StepKind::of(role, surface.material.alpha);
+        self.layer = object.layer;
         self.cast_shadows = object.cast_shadows && role == Role::Object;
         self.bounds = reach.map(|reach| mesh.bounds().grown(reach));
-        (self.tint, self.color) = (object.tint, object.color);
+        self.tint = object.tint;
+        self.color = object.color;
         self.params = object.params.extend(mesh.bounds().half_size().max_element() / 256.0);
     }
 

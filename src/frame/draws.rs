@@ -20,7 +20,8 @@ pub(crate) struct Draws {
 
 impl Draws {
     pub fn begin(&mut self) {
-        (self.count, self.needs_sorting) = (0, false);
+        self.count = 0;
+        self.needs_sorting = false;
     }
 
     /// Also lets go of every mesh and surface.

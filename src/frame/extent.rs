@@ -68,7 +68,9 @@ impl Extents {
     }
 
     pub fn along(&self, frame: &Frame, space_from_world: &Affine3) -> Extent {
-        let (mut casters, mut without_floor, mut floor) = (Bounds::EMPTY, Bounds::EMPTY, Bounds::EMPTY);
+        let mut casters = Bounds::EMPTY;
+        let mut without_floor = Bounds::EMPTY;
+        let mut floor = Bounds::EMPTY;
         let mut is_certain = true;
         for (draw, local) in frame.draws.iter().zip(&self.boxes).filter(|(draw, _)| draw.role == Role::Object) {
             let mut bounds = copies(frame, draw, *local, space_from_world);
@@ -128,8 +130,9 @@ fn estimate(
     displace: &Program,
     most: [usize; 2],
 ) -> Bounds {
-    let (batch, vertices, copies) =
-        (batch.get_or_insert_default(), draw.mesh.vertices(), distinct_copies(draw, displace));
+    let batch = batch.get_or_insert_default();
+    let vertices = draw.mesh.vertices();
+    let copies = distinct_copies(draw, displace);
     let scratch = RefCell::default();
     let resources = DrawResources::new(frame, &draw.surface, Level::baseline(), &scratch);
     let mut bounds = Bounds::EMPTY;
@@ -147,7 +150,8 @@ fn estimate(
         let instance = draw.instance(&frame.transforms[draw.instances.start as usize + copy]);
         let mut tried = spread(vertices.len(), most[0]);
         while tried.len() > 0 {
-            let (mut indices, count) = ([0; SAMPLED_VERTICES], tried.len().min(SAMPLED_VERTICES));
+            let mut indices = [0; SAMPLED_VERTICES];
+            let count = tried.len().min(SAMPLED_VERTICES);
             indices.iter_mut().zip(&mut tried).for_each(|(slot, index)| *slot = index as u32);
             if batch.len() + count > BATCH {
                 run(batch);

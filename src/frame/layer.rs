@@ -26,7 +26,8 @@ impl Rect {
 
     /// The nearest whole pixels between two corners.
     pub fn between(min: Vec2, max: Vec2) -> Self {
-        let (corner, size) = (min.round(), max.round() - min.round());
+        let corner = min.round();
+        let size = max.round() - min.round();
         Self { x: corner.x as i32, y: corner.y as i32, width: size.x as u32, height: size.y as u32 }
     }
 
@@ -59,7 +60,8 @@ impl Rect {
             let [start, end] = [0, length].map(|far| (i64::from(start) + i64::from(far)).clamp(0, limit.into()));
             (start < end).then_some((start as i32, (end - start) as u32))
         };
-        let ((x, width), (y, height)) = (clip(self.x, self.width, size[0])?, clip(self.y, self.height, size[1])?);
+        let (x, width) = clip(self.x, self.width, size[0])?;
+        let (y, height) = clip(self.y, self.height, size[1])?;
         Some(Self { x, y, width, height })
     }
 

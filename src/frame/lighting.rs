@@ -147,7 +147,8 @@ impl Clone for Lighting {
 
     /// Keeps the memory, which a derived `Clone` would not: a frame does this each time it begins.
     fn clone_from(&mut self, source: &Self) {
-        (self.ambient, self.is_lit) = (source.ambient, source.is_lit);
+        self.ambient = source.ambient;
+        self.is_lit = source.is_lit;
         self.lights.clone_from(&source.lights);
         self.indices.clone_from(&source.indices);
         self.dropped.clone_from(&source.dropped);

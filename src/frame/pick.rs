@@ -77,7 +77,8 @@ impl Frame {
 
     /// Back faces count only if they are drawn; holes and transparency are not looked at.
     fn nearest<'a>(&self, draws: impl Iterator<Item = &'a Draw>, ray: &Ray, mut reach: [f32; 2]) -> Option<Hit> {
-        let (mut found, mut positions) = (None, Vec::new());
+        let mut found = None;
+        let mut positions = Vec::new();
         for draw in draws.filter(|draw| draw.role == Role::Object && draw.object != Object::UNPICKABLE) {
             let is_double_sided = draw.surface.material.double_sided;
             for instance in draw.instances.clone() {
@@ -104,11 +105,13 @@ impl Frame {
                 let may_meet = |bounds| is_flat || local.enters(bounds, reach[1]);
                 self.for_triangles(draw, transform, &mut positions, may_meet, meet);
                 if let Some(((distance, triangle), corners)) = nearest_here {
-                    (reach[1], found) = (distance, Some((draw, instance, triangle, corners)));
+                    reach[1] = distance;
+                    found = Some((draw, instance, triangle, corners));
                 }
             }
         }
-        let ((draw, instance, triangle, [a, b, c]), distance) = (found?, reach[1]);
+        let (draw, instance, triangle, [a, b, c]) = found?;
+        let distance = reach[1];
         let matrix = self.transforms[instance as usize].matrix3;
         let normal = (matrix * (b - a)).normalize_or_zero().cross(matrix * (c - a)).normalize_or(-ray.direction);
         // A blended object's copies have been split into a draw each.
@@ -133,8 +136,10 @@ impl Frame {
         is_wanted: impl Fn(Bounds) -> bool,
         mut take: impl FnMut(usize, [Vec3; 3]),
     ) {
-        let (mesh, grouping) = (&draw.mesh, Grouping::of(&draw.surface.material));
-        let (triangles, vertices) = (mesh.triangles(), mesh.vertices());
+        let mesh = &draw.mesh;
+        let grouping = Grouping::of(&draw.surface.material);
+        let triangles = mesh.triangles();
+        let vertices = mesh.vertices();
         let mut take_stored = |number: usize| take(number, triangles[number].map(|at| vertices[at as usize].position));
         if let Some(displace) = &draw.surface.shader.programs.displace {
             positions.clear();
@@ -153,7 +158,9 @@ impl Frame {
     }
 
     fn displace(&self, draw: &Draw, displace: &Program, transform: &Affine3, positions: &mut Vec<Vec3>) {
-        let (scratch, mut batch, instance) = (RefCell::default(), VertexBatch::default(), draw.instance(transform));
+        let scratch = RefCell::default();
+        let mut batch = VertexBatch::default();
+        let instance = draw.instance(transform);
         let resources = DrawResources::new(self, &draw.surface, Level::baseline(), &scratch);
         batch.prepare(displace, &resources);
         for (first, vertices) in (0..).step_by(BATCH).zip(draw.mesh.vertices().chunks(BATCH)) {

@@ -67,14 +67,16 @@ impl VertexBatch {
     ) -> &mut [Vertex] {
         let lanes = self.count..self.count + count;
         self.count = lanes.end;
-        let (rows, inputs) = (self.machine.rows_mut(), program.inputs());
+        let rows = self.machine.rows_mut();
+        let inputs = program.inputs();
         for row in self.first_color_row..self.first_instance_row {
             let lanes = rows[row].0[lanes.clone()].iter_mut().enumerate();
             if let Some(word) = inputs[row].checked_sub(FIRST_DETAIL) {
                 let word = |detail: &Detail| bytemuck::cast_ref::<_, [u32; VERTEX - FIRST_DETAIL]>(detail)[word];
                 lanes.for_each(|(vertex, lane)| *lane = mesh.details().get(index(vertex) as usize).map_or(0, word));
             } else {
-                let (colors, channel) = (mesh.colors(), inputs[row] - VERTEX_WORDS);
+                let colors = mesh.colors();
+                let channel = inputs[row] - VERTEX_WORDS;
                 for (vertex, lane) in lanes {
                     *lane = colors.get(index(vertex) as usize).map_or(1.0, |color| color[channel]).to_bits();
                 }
@@ -94,7 +96,8 @@ impl VertexBatch {
     pub fn run<S: Simd>(&mut self, simd: S, program: &Program, resources: &DrawResources<'_>) -> Result<&[Row], Fault> {
         let count = core::mem::take(&mut self.count);
         let groups: &[[[[f32; 4]; 2]; 8]] = bytemuck::cast_slice(&self.vertices);
-        let (rows, inputs) = (self.machine.rows_mut(), &program.inputs()[..self.first_color_row]);
+        let rows = self.machine.rows_mut();
+        let inputs = &program.inputs()[..self.first_color_row];
         for (group, vertices) in groups.iter().enumerate().take(count.div_ceil(8)) {
             let fields = [to_fields(simd, |lane| &vertices[lane][0]), to_fields(simd, |lane| &vertices[lane][1])];
             for (row, input) in rows.iter_mut().zip(inputs) {

@@ -37,7 +37,8 @@ impl View {
     }
 
     pub(super) fn screen(size: [u32; 2]) -> Self {
-        let (across, down) = (Vec4::X * (2.0 / size[0] as f32), Vec4::Y * (-2.0 / size[1] as f32));
+        let across = Vec4::X * (2.0 / size[0] as f32);
+        let down = Vec4::Y * (-2.0 / size[1] as f32);
         Self::new(Mat4::from_cols(across, down, Vec4::ZERO, Vec4::new(-1.0, 1.0, 0.5, 1.0)), Affine3::IDENTITY, size)
     }
 }
@@ -52,7 +53,8 @@ pub(super) fn look_along(eye: Vec3, direction: Vec3, up: Vec3) -> Affine3 {
 /// A perspective projection with reversed depth. `tangents` are half the view's sides at distance 1.
 pub(super) fn perspective(tangents: Vec2, near: f32, far: f32) -> Mat4 {
     let offset = near / (far - near);
-    let (z, w) = (Vec4::new(0.0, 0.0, offset, -1.0), Vec4::Z * (near + near * offset));
+    let z = Vec4::new(0.0, 0.0, offset, -1.0);
+    let w = Vec4::Z * (near + near * offset);
     Mat4::from_cols(Vec4::X / tangents.x, Vec4::Y / tangents.y, z, w)
 }
 

@@ -90,7 +90,9 @@ mod tests {
 
     #[test]
     fn a_copy_is_made_once_and_lasts_ten_seconds_past_its_last_use() {
-        let (mut cache, original, start) = (Cache::default(), Arc::new(()), Instant::now());
+        let mut cache = Cache::default();
+        let original = Arc::new(());
+        let start = Instant::now();
         let at = |seconds| start + Duration::from_secs(seconds);
         let handle = cache.get(1, &original, at(0), || Ok(7)).unwrap();
         assert_eq!(cache.get(1, &original, at(8), || Ok(8)).unwrap(), handle);
@@ -104,7 +106,8 @@ mod tests {
 
     #[test]
     fn a_copy_goes_with_its_original() {
-        let (mut cache, now) = (Cache::default(), Instant::now());
+        let mut cache = Cache::default();
+        let now = Instant::now();
         cache.get(1, &Arc::new(()), now, || Ok(7)).unwrap();
         assert_eq!(swept(&mut cache, now), [7]);
     }

@@ -25,7 +25,8 @@ impl Gpu {
         let settings = Settings { background: stack.background, linear: is_srgb, ..Settings::default() };
         let mut background = super::passes::to_color(settings.background_color());
         background.a = if channels.contains(ColorWrites::ALPHA) { background.a } else { 1.0 };
-        let (mut load, mut layer_count) = (LoadOp::Clear(background), 0);
+        let mut load = LoadOp::Clear(background);
+        let mut layer_count = 0;
         for (index, layer) in stack.layers() {
             // A viewport is held to the same limit as a texture, though a small picture may be stretched over it.
             self.device.check_size("area of a layer", layer.area.size())?;
@@ -54,7 +55,8 @@ impl Gpu {
                 }
                 None => self.device.submit(encoder).map(drop)?,
             }
-            (load, layer_count) = (LoadOp::Load, index + 1);
+            load = LoadOp::Load;
+            layer_count = index + 1;
         }
         self.targets.truncate(1 + layer_count);
         self.uploads.truncate(layer_count);

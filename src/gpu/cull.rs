@@ -67,16 +67,19 @@ mod tests {
         let frustum = Frustum::new(&frame.camera);
         let mut random = fastrand::Rng::with_seed(1);
         let mut point = |reach: f32| (Vec3::new(random.f32(), random.f32(), random.f32()) * 2.0 - 1.0) * reach;
-        let (mut seen, mut kept) = (0, 0);
+        let mut seen = 0;
+        let mut kept = 0;
         for _ in 0..5000 {
-            let (corners, place) = ([point(1.0), point(1.0)], point(10.0));
+            let corners = [point(1.0), point(1.0)];
+            let place = point(10.0);
             let is_seen = corners.iter().any(|corner| {
                 let clip = frame.camera.clip_from_world * (corner + place).extend(1.0);
                 clip.x.abs().max(clip.y.abs()) <= clip.w && (0.0..=clip.w).contains(&clip.z)
             });
             let is_kept = !frustum.around(Bounds::around(corners)).excludes(place);
             assert!(is_kept || !is_seen, "{corners:?} at {place}");
-            (seen, kept) = (seen + u32::from(is_seen), kept + u32::from(is_kept));
+            seen = seen + u32::from(is_seen);
+            kept = kept + u32::from(is_kept);
         }
         assert!(seen > 100 && kept < seen * 2, "{seen} seen, {kept} kept");
     }

@@ -100,7 +100,8 @@ impl Device {
 
     /// Listens for neither errors nor a loss.
     pub fn adopt(adapter: wgpu::Adapter, raw: wgpu::Device, queue: wgpu::Queue) -> Self {
-        let (flags, features) = (adapter.get_downlevel_capabilities().flags, raw.features());
+        let flags = adapter.get_downlevel_capabilities().flags;
+        let features = raw.features();
         Self {
             limits: raw.limits(),
             has_indirect_draws: flags.contains(DownlevelFlags::INDIRECT_EXECUTION | DownlevelFlags::BASE_VERTEX)

@@ -83,7 +83,8 @@ impl Lists {
                 continue;
             }
             let before = self.visible.len();
-            let (bounds, first) = (draw.bounds.filter(|_| draw.role == Role::Object), group.transforms.start);
+            let bounds = draw.bounds.filter(|_| draw.role == Role::Object);
+            let first = group.transforms.start;
             let transform = &frame.transforms[first as usize];
             // Most lone copies that show have their middle in view, which is far quicker to find out.
             let is_plainly_seen = |bounds: Bounds| !frustum.excludes(transform.transform_point3(bounds.centre()));
@@ -114,7 +115,9 @@ impl Lists {
             }
             self.instance_count += instance_count;
             let mesh = &pool.meshes[mesh];
-            let (index_count, first_index, base_vertex) = (mesh.index_count, mesh.first_index, mesh.base_vertex);
+            let index_count = mesh.index_count;
+            let first_index = mesh.first_index;
+            let base_vertex = mesh.base_vertex;
             let next = self.commands.len();
             match self.runs[first_run..].last_mut().filter(|run| (run.step, run.state) == (step, state)) {
                 Some(_) if self.commands[next - 1].first_index == first_index => {

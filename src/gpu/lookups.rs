@@ -28,7 +28,8 @@ pub(super) struct Extras {
 
 impl Extras {
     pub fn after(hook: &HookValues) -> Self {
-        let (textures, samplers) = (hook.textures.iter().map(|it| it.0), hook.samplers.iter().map(|it| it.0));
+        let textures = hook.textures.iter().map(|it| it.0);
+        let samplers = hook.samplers.iter().map(|it| it.0);
         // The first is the uniforms'.
         Self { list: Vec::new(), first_binding: textures.chain(samplers).max().unwrap_or(0) + 1 }
     }

@@ -107,7 +107,8 @@ fn hook_group(
     surface: &Surface,
     now: Instant,
 ) -> Result<wgpu::BindGroup, Error> {
-    let (label, values) = (format!("uniforms of {}", module.label), &surface.hook);
+    let label = format!("uniforms of {}", module.label);
+    let values = &surface.hook;
     let words = (!values.uniforms.is_empty()).then_some(&values.uniforms);
     let uniforms = words.map(|words| uniform_buffer(device, &label, bytemuck::cast_slice(words))).transpose()?;
     let mut views = Vec::new();

@@ -46,7 +46,8 @@ impl Ring {
     }
 
     pub fn recall(&self, staging: &wgpu::Buffer) {
-        let (sender, buffer) = (self.sender.clone(), staging.clone());
+        let sender = self.sender.clone();
+        let buffer = staging.clone();
         staging.map_async(wgpu::MapMode::Write, .., move |mapped| {
             if mapped.is_ok() {
                 sender.send(buffer).ok();

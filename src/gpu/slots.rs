@@ -65,7 +65,8 @@ fn slots(groups: [&[Binding]; 4]) -> Vec<(String, u32)> {
     let mut bindings: Vec<_> =
         (0..).zip(groups).flat_map(|(group, all)| all.iter().map(move |it| (group, it))).collect();
     bindings.sort_by_key(|&(group, (binding, _))| (group, binding));
-    let (mut blocks, mut textures) = (0.., 0..);
+    let mut blocks = 0..;
+    let mut textures = 0..;
     let named = bindings.into_iter().filter_map(|(group, (binding, kind))| {
         let slot = match kind {
             BindingType::Buffer { .. } => blocks.next(),

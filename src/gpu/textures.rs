@@ -68,7 +68,8 @@ impl Uploaded {
 }
 
 fn upload(device: &Device, texture: &Texture) -> Result<Uploaded, Error> {
-    let (colors, levels) = (byte_format(texture.encoding() == Encoding::Srgb), 0..texture.level_count());
+    let colors = byte_format(texture.encoding() == Encoding::Srgb);
+    let levels = 0..texture.level_count();
     let Some(table) = narrow::table(texture) else {
         let levels = levels.map(|level| texture.pixels(level).into_flattened());
         return Ok(Uploaded { view: upload_levels(device, texture.size(0), colors, levels)?, table: None });

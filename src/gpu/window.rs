@@ -28,7 +28,8 @@ impl Gpu {
         let device = Device::open(&instance, request, Some(&surface))?;
         let config = surface.get_default_config(&device.adapter, 1, 1).ok_or_else(unusable)?;
         let format = best_format(&surface.get_capabilities(&device.adapter).formats).ok_or_else(unusable)?;
-        let (config, window) = (wgpu::SurfaceConfiguration { format, ..config }, Arc::clone(window));
+        let config = wgpu::SurfaceConfiguration { format, ..config };
+        let window = Arc::clone(window);
         Ok(Self {
             swapchain: Some(Swapchain { surface, window, config, is_outdated: true }),
             ..Self::on(Loan::once(device))?
@@ -59,7 +60,8 @@ impl Swapchain {
     ) -> Result<Option<wgpu::SurfaceTexture>, Error> {
         if self.is_outdated || (width, height) != (self.config.width, self.config.height) {
             device.check_size("window", [width, height])?;
-            (self.config.width, self.config.height) = (width, height);
+            self.config.width = width;
+            self.config.height = height;
             self.surface.configure(&device.raw, &self.config);
             device.check()?;
         }

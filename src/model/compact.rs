@@ -77,19 +77,21 @@ impl Compact {
             Clusters::tight(mesh, grouping);
         let mut indices = Vec::new();
         let clusters = Vec::from_iter(list.iter().map(|Cluster { hull, vertices, triangles, .. }| {
-            let (first_index, own) =
-                (indices.len() as u32, &vertex_numbers[vertices.start as usize..vertices.end as usize]);
-            let (mut points, mut point_count) = ([0; MAX_VERTICES], 0);
+            let first_index = indices.len() as u32;
+            let own = &vertex_numbers[vertices.start as usize..vertices.end as usize];
+            let mut points = [0; MAX_VERTICES];
+            let mut point_count = 0;
             for triangle in triangles.start as usize..triangles.end as usize {
                 for (point, vertex) in position_indices[triangle].into_iter().zip(vertex_indices[triangle]) {
-                    (points[usize::from(point)], point_count) =
-                        (own[usize::from(vertex)], point_count.max(usize::from(point) + 1));
+                    points[usize::from(point)] = own[usize::from(vertex)];
+                    point_count = point_count.max(usize::from(point) + 1);
                 }
             }
             let points = &points[..if point_count < own.len() { point_count } else { 0 }];
             indices.extend(own.iter().chain(points));
-            let (vertex_count, point_count, triangle_count) =
-                (own.len() as u16, points.len() as u8, triangles.len() as u8);
+            let vertex_count = own.len() as u16;
+            let point_count = points.len() as u8;
+            let triangle_count = triangles.len() as u8;
             CompactCluster {
                 hull: *hull,
                 first_index,

@@ -93,7 +93,8 @@ pub(crate) fn over(source: [u32; 4], below: [u32; 4]) -> [u32; 4] {
         let mix = |channel: usize| (source[channel] * source[3] + below[channel] * (255 - source[3]) + 127) / 255;
         return [mix(0), mix(1), mix(2), 255];
     }
-    let (share, kept) = (source[3] * 255, below[3] * (255 - source[3]));
+    let share = source[3] * 255;
+    let kept = below[3] * (255 - source[3]);
     let total = share + kept;
     let mix = |channel: usize| {
         (source[channel] * share + below[channel] * kept + total / 2).checked_div(total).unwrap_or(below[channel])

@@ -88,7 +88,8 @@ impl Mesh {
             return Err(MeshError::NotFinite(index));
         }
         let bounds = Bounds::around(indices.iter().map(|&index| vertices[index as usize].position));
-        let (triangle_count, triangles) = (triangles.len(), OnceBox::with_value(Box::new(triangles)));
+        let triangle_count = triangles.len();
+        let triangles = OnceBox::with_value(Box::new(triangles));
         Ok(Self { colors: colors.into(), triangles, triangle_count, ..Self::of_vertices(vertices.into(), bounds) })
     }
 
@@ -125,14 +126,16 @@ impl Mesh {
 
     /// The same triangles on moved vertices, and in the same clusters. A vertex that is moved to no finite place stays.
     pub fn posed(self: &Arc<Self>, pose: impl FnOnce(&mut [Vertex], &mut [Detail])) -> Self {
-        let (mut vertices, mut details) = (self.vertices.to_vec(), self.details.to_vec());
+        let mut vertices = self.vertices.to_vec();
+        let mut details = self.details.to_vec();
         pose(&mut vertices, &mut details);
         for (moved, rest) in vertices.iter_mut().zip(self.vertices()).filter(|(moved, _)| !moved.position.is_finite()) {
             *moved = *rest;
         }
         let bounds = Bounds::around(self.triangles().as_flattened().iter().map(|&at| vertices[at as usize].position));
         let rest = Some(Arc::clone(self.rest.as_ref().unwrap_or(self)));
-        let (details, triangle_count) = (details.into(), self.triangle_count);
+        let details = details.into();
+        let triangle_count = self.triangle_count;
         Self { details, triangle_count, rest, ..Self::of_vertices(vertices.into(), bounds) }
     }
 

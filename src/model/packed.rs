@@ -53,7 +53,8 @@ impl Texture {
 
     #[inline]
     pub(crate) fn texels(&self) -> Texels<'_> {
-        let (format, palette) = (self.format(), self.palette().first_chunk().unwrap_or(&Texels::NO_PALETTE));
+        let format = self.format();
+        let palette = self.palette().first_chunk().unwrap_or(&Texels::NO_PALETTE);
         let key = format.key().filter(|_| !self.is_opaque()).unwrap_or(u32::MAX);
         Texels { format, bytes: &self.bytes()[MARGIN..], palette, key }
     }

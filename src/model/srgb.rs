@@ -7,9 +7,12 @@ pub const fn decode(encoded: f32) -> f32 {
     }
     // The power of 2.4 is a square times its own fifth root, which Newton's method finds while compiling too.
     let base = (encoded as f64 + 0.055) / 1.055;
-    let (square, mut root, mut steps) = (base * base, (base + 1.0) / 2.0, 12);
+    let square = base * base;
+    let mut root = (base + 1.0) / 2.0;
+    let mut steps = 12;
     while steps > 0 {
-        (root, steps) = (0.8 * root + 0.2 * square / (root * root * root * root), steps - 1);
+        root = 0.8 * root + 0.2 * square / (root * root * root * root);
+        steps = steps - 1;
     }
     (square * root) as f32
 }
@@ -39,13 +42,15 @@ impl Tables {
 
     const fn new() -> Self {
         let mut tables = Self { decoded: [0.0; 256], decoded_words: [0; 256], encoded: [0; Self::STEPS] };
-        let (mut byte, mut step) = (0, 0);
+        let mut byte = 0;
+        let mut step = 0;
         while byte < 256 {
             tables.decoded[byte] = decode(byte as f32 / 255.0);
             tables.decoded_words[byte] = (tables.decoded[byte] * 65535.0 + 0.5) as u16;
             let halfway_to_next = decode((byte as f32 + 0.5) / 255.0) * Self::STEPS as f32;
             while step < Self::STEPS && step as f32 + 0.5 < halfway_to_next {
-                (tables.encoded[step], step) = (byte as u8, step + 1);
+                tables.encoded[step] = byte as u8;
+                step = step + 1;
             }
             byte += 1;
         }

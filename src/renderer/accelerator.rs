@@ -49,12 +49,15 @@ impl Accelerator {
     }
 
     pub fn adopt(adapter: &wgpu::Adapter, device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self, String> {
-        let (adapter, device, queue) = (adapter.clone(), device.clone(), queue.clone());
+        let adapter = adapter.clone();
+        let device = device.clone();
+        let queue = queue.clone();
         Self::new(Backend::Gpu, Box::new(move || Gpu::adopt(&adapter, &device, &queue)))
     }
 
     fn new(backend: Backend, start: Start) -> Result<Self, String> {
-        let (gpu, is_demanded) = (start().map_err(|cause| cause.to_string())?, backend == Backend::Gpu);
+        let gpu = start().map_err(|cause| cause.to_string())?;
+        let is_demanded = backend == Backend::Gpu;
         Ok(Self { gpu: Some(gpu), start, is_demanded, restarts: 0, drew_last_frame: true, has_met_limit: false })
     }
 

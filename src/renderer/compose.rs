@@ -42,7 +42,8 @@ fn lay(source: &Picture, area: Rect, target: &mut Picture) {
     let column = |x| under(x, area.x, [area.width, source.width()]);
     let columns =
         (area.width != source.width()).then(|| Vec::from_iter((shown.x..).take(shown.width as _).map(column)));
-    let (mut stretched, pitch) = (Vec::new(), target.width() as usize);
+    let mut stretched = Vec::new();
+    let pitch = target.width() as usize;
     let rows = target.words_mut().chunks_exact_mut(pitch).skip(shown.y as usize).take(shown.height as usize);
     let words: &[u32] = bytemuck::cast_slice(source.pixels());
     for (y, row) in (shown.y..).zip(rows) {
@@ -60,7 +61,8 @@ fn lay_row(source: &[u32], target: &mut [u32]) {
     let blend = |source: &[u32], target: &mut [u32]| {
         source.iter().zip(target).for_each(|(&pixel, below)| *below = over(pixel, *below));
     };
-    let ((runs, rest), (target_runs, target_rest)) = (source.as_chunks::<RUN>(), target.as_chunks_mut::<RUN>());
+    let (runs, rest) = source.as_chunks::<RUN>();
+    let (target_runs, target_rest) = target.as_chunks_mut::<RUN>();
     for (run, below) in runs.iter().zip(target_runs) {
         let (all, any) = run.iter().fold((u32::MAX, 0), |(all, any), pixel| (all & pixel, any | pixel));
         if all >> 24 == 255 {
@@ -75,7 +77,8 @@ fn lay_row(source: &[u32], target: &mut [u32]) {
 /// Both have straight alpha.
 #[inline]
 fn over(pixel: u32, below: u32) -> u32 {
-    let (pixel, below) = (pixel.to_le_bytes().map(u32::from), below.to_le_bytes().map(u32::from));
+    let pixel = pixel.to_le_bytes().map(u32::from);
+    let below = below.to_le_bytes().map(u32::from);
     let [red, green, blue, alpha] = crate::model::format::over(pixel, below);
     red | green << 8 | blue << 16 | alpha << 24
 }

@@ -22,7 +22,8 @@ impl Renderer {
         build: impl FnMut(usize, &mut Frame) -> Result<(), Error>,
         mut take: impl FnMut(usize, &Picture) -> Result<(), Error> + Send,
     ) -> Result<(), Error> {
-        let ((to_taker, drawn), (to_drawer, spare)) = (mpsc::channel(), mpsc::channel());
+        let (to_taker, drawn) = mpsc::channel();
+        let (to_drawer, spare) = mpsc::channel();
         thread::scope(|scope| {
             let taker = scope.spawn(move || {
                 for _ in 0..PICTURES {
@@ -48,7 +49,9 @@ impl Renderer {
         to_taker: Sender<Picture>,
     ) -> Result<(), Error> {
         // A frame is kept until its picture is here, in case the GPU fails and it must be drawn again.
-        let (mut frame, mut next_frame, mut ticket) = (Frame::default(), Frame::default(), None);
+        let mut frame = Frame::default();
+        let mut next_frame = Frame::default();
+        let mut ticket = None;
         for next in 0..=count {
             let mut next_ticket = None;
             if next < count {

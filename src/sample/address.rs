@@ -90,7 +90,8 @@ pub(super) fn choose_levels<S: Simd>(
             }
         }
         MipLevel::Gradients { dx, dy } => {
-            let (dx, dy) = ([&dx[0][..count], &dx[1][..count]], [&dy[0][..count], &dy[1][..count]]);
+            let dx = [&dx[0][..count], &dx[1][..count]];
+            let dy = [&dy[0][..count], &dy[1][..count]];
             for at in vectors::<S>(count) {
                 let across = squared_length::<S>(simd, dx, at, width, height).bitcast::<S::u32s>();
                 let down = squared_length::<S>(simd, dy, at, width, height).bitcast::<S::u32s>();
@@ -101,7 +102,8 @@ pub(super) fn choose_levels<S: Simd>(
             }
         }
     }
-    let ([some, all], first) = (bits, scratch.level[0]);
+    let [some, all] = bits;
+    let first = scratch.level[0];
     let is_common = ((some >> LEVEL_BITS).simd_eq(first) & (all >> LEVEL_BITS).simd_eq(first)).all_true();
     (!(some & (WHOLE_LEVEL - 1)).simd_eq(0).all_true(), is_common.then_some(first))
 }
@@ -111,12 +113,14 @@ fn note_level<S: Simd>(scratch: &mut Scratch, at: usize, level: S::i32s, [some, 
     let fraction = (level & (WHOLE_LEVEL - 1)).to_float::<S::f32s>() / WHOLE_LEVEL as f32;
     write(level >> LEVEL_BITS, &mut scratch.level, at);
     write(fraction, &mut scratch.level_fraction, at);
-    (*some, *all) = (*some | level, *all & level);
+    *some = *some | level;
+    *all = *all & level;
 }
 
 #[inline(always)]
 fn squared_length<S: Simd>(simd: S, slope: [&[f32]; 2], at: usize, width: f32, height: f32) -> S::f32s {
-    let (u, v) = (read::<S, S::f32s>(simd, slope[0], at) * width, read::<S, S::f32s>(simd, slope[1], at) * height);
+    let u = read::<S, S::f32s>(simd, slope[0], at) * width;
+    let v = read::<S, S::f32s>(simd, slope[1], at) * height;
     u * u + v * v
 }
 
@@ -142,7 +146,8 @@ struct Levels<S: Simd> {
 impl<S: Simd> Levels<S> {
     #[inline(always)]
     fn of(simd: S, texture: &Texture) -> Self {
-        let ([width, height], Sheets { strip_lengths, starts, half_height }) = (texture.size(0), texture.sheets());
+        let [width, height] = texture.size(0);
+        let Sheets { strip_lengths, starts, half_height } = texture.sheets();
         let third_start = starts[1] as i32 + (half_height as i32 - LEVEL_GAP as i32) * STRIP_PITCH as i32;
         Self {
             first: Layout {
@@ -160,7 +165,8 @@ impl<S: Simd> Levels<S> {
     #[inline(always)]
     fn layout(&self, level: S::i32s) -> Layout<S> {
         let level = level.min(self.last_level);
-        let (width, height) = ((self.first.width >> level).max(1), (self.first.height >> level).max(1));
+        let width = (self.first.width >> level).max(1);
+        let height = (self.first.height >> level).max(1);
         let is_mip = level.simd_gt(0);
         let on_third = (level * LEVEL_GAP as i32 - height - height) * STRIP_PITCH as i32 + self.starts[1];
         let start = level.simd_gt(1).select(on_third, is_mip.to_vector() & self.starts[0]);
@@ -179,7 +185,8 @@ fn place<S: Simd>(
     next: usize,
     count: usize,
 ) {
-    let (levels, footprints) = (Levels::of(simd, texture), &mut scratch.footprints[next]);
+    let levels = Levels::of(simd, texture);
+    let footprints = &mut scratch.footprints[next];
     let common_layout = levels.layout(S::i32s::splat(simd, common.unwrap_or(0) + next as i32));
     for at in vectors::<S>(count) {
         let Layout { width, height, start, skip } = match common {

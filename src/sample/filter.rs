@@ -32,7 +32,8 @@ pub(crate) fn filter(
     let level_count = dispatch!(level, simd => locate(simd, scratch, Sampled { texture, sampler }, uv, mip_level));
     let count = uv[0].len();
     let footprints = &mut scratch.footprints[..level_count];
-    let (rgba, is_opaque) = (without_absent_alpha(texture, rgba), texture.is_opaque());
+    let rgba = without_absent_alpha(texture, rgba);
+    let is_opaque = texture.is_opaque();
     match rgba {
         _ if sampler.filter == Filter::Point => {
             footprints[0].fetch_nearest(texture, count);
@@ -103,7 +104,8 @@ fn mix_bytes<S: Simd>(simd: S, scratch: &mut Scratch, fetched: Fetched, rgba: Ch
     }
     for (channel, lanes) in rgba.into_iter().enumerate() {
         let Some(lanes) = lanes else { continue };
-        let (chosen, next) = (&sums[0][channel % 2], &sums[1][channel % 2]);
+        let chosen = &sums[0][channel % 2];
+        let next = &sums[1][channel % 2];
         match (fetched.level_count > 1, channel >= 2) {
             (false, false) => finish::<S, false>(simd, chosen, None, lanes),
             (false, true) => finish::<S, true>(simd, chosen, None, lanes),
@@ -133,10 +135,11 @@ fn finish<S: Simd, const IS_HIGH: bool>(
 /// Bilinear filtering in 16-bit lanes: red with blue, and green with alpha.
 #[inline(always)]
 fn weighted_sums<S: Simd>(simd: S, footprints: &Footprints, at: usize, is_opaque: bool) -> [S::u32s; 2] {
-    let (right, down): (S::i32s, S::i32s) =
-        (read(simd, &footprints.fractions[0], at), read(simd, &footprints.fractions[1], at));
+    let right: S::i32s = read(simd, &footprints.fractions[0], at);
+    let down: S::i32s = read(simd, &footprints.fractions[1], at);
     let weights = Footprints::weights::<S>((right | right << 16).bitcast(), (down | down << 16).bitcast());
-    let (mut whole, mut high) = (S::u16s::splat(simd, 0), S::u16s::splat(simd, 0));
+    let mut whole = S::u16s::splat(simd, 0);
+    let mut high = S::u16s::splat(simd, 0);
     for (texels, weight) in footprints.texels(simd, at, is_opaque).into_iter().zip(weights) {
         whole += texels.bitcast::<S::u16s>() * weight;
         high += (texels.bitcast::<S::u16s>() >> 8) * weight;
@@ -163,8 +166,8 @@ fn mix_alpha<S: Simd>(simd: S, scratch: &Scratch, has_next: bool, alpha: &mut [f
 
 #[inline(always)]
 fn weighted_alpha<S: Simd>(simd: S, footprints: &Footprints, at: usize) -> S::f32s {
-    let (right, down): (S::i32s, S::i32s) =
-        (read(simd, &footprints.fractions[0], at), read(simd, &footprints.fractions[1], at));
+    let right: S::i32s = read(simd, &footprints.fractions[0], at);
+    let down: S::i32s = read(simd, &footprints.fractions[1], at);
     let [top_left, top_right, bottom_left, bottom_right] = Footprints::weights::<S>(right.bitcast(), down.bitcast());
     let lefts = (top_left.bitcast::<S::u32s>() & 0xffff) | bottom_left.bitcast::<S::u32s>() << 16;
     let rights = top_right.bitcast::<S::u32s>() | bottom_right.bitcast::<S::u32s>() << 16;

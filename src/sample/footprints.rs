@@ -39,11 +39,13 @@ impl Footprints {
     #[inline(always)]
     pub fn fetch<const SIZE: usize>(&mut self, bytes: &[u8], pitch: usize, count: usize) {
         let Some(below) = bytes.get(pitch * SIZE..).filter(|below| below.len() >= 8) else { return };
-        let (above, last) = (&bytes[..below.len()], below.len() - 8);
+        let above = &bytes[..below.len()];
+        let last = below.len() - 8;
         let [top, bottom] = &mut self.pairs;
         for (group, firsts) in self.first[..count].as_chunks::<8>().0.iter().enumerate().take(BATCH / 8) {
             for (lane, &first) in firsts.iter().enumerate() {
-                let (start, place) = (first as u32 as usize * SIZE, 4 * group + pair_place(lane));
+                let start = first as u32 as usize * SIZE;
+                let place = 4 * group + pair_place(lane);
                 if start <= last {
                     bytemuck::bytes_of_mut(&mut top[place]).copy_from_slice(&above[start..start + 8]);
                     bytemuck::bytes_of_mut(&mut bottom[place]).copy_from_slice(&below[start..start + 8]);
@@ -88,7 +90,8 @@ impl Footprints {
             for first in firsts {
                 let start = *first as u32 as usize;
                 if start <= last {
-                    let (square, word) = (&alphas[start..start + BELOW + 2], bytemuck::bytes_of_mut(first));
+                    let square = &alphas[start..start + BELOW + 2];
+                    let word = bytemuck::bytes_of_mut(first);
                     word[..2].copy_from_slice(&square[..2]);
                     word[2..].copy_from_slice(&square[BELOW..]);
                 }
@@ -107,10 +110,12 @@ impl Footprints {
     /// Leaves a packed texture's texels as `fetch_texels` leaves those of any other.
     #[inline(never)]
     fn unpack_texels(&mut self, texture: &Texture, count: usize) {
-        let (texels, early) = (texture.texels(), 8 * u32::from(texture.is_opaque()));
+        let texels = texture.texels();
+        let early = 8 * u32::from(texture.is_opaque());
         for lane in 0..count {
             let [a, b, c, d] = square(&texels, self.first[lane]);
-            (self.pairs[0][pair_place(lane)], self.pairs[1][pair_place(lane)]) = ([a << early, b], [c << early, d]);
+            self.pairs[0][pair_place(lane)] = [a << early, b];
+            self.pairs[1][pair_place(lane)] = [c << early, d];
         }
     }
 
@@ -124,7 +129,8 @@ impl Footprints {
     /// Top left, top right, bottom left and bottom right. An opaque texture's alpha bytes mean nothing.
     #[inline(always)]
     pub fn texels<S: Simd>(&self, simd: S, at: usize, is_opaque: bool) -> [S::u32s; 4] {
-        let ([top, bottom], left) = (&self.pairs, usize::from(is_opaque));
+        let [top, bottom] = &self.pairs;
+        let left = usize::from(is_opaque);
         [words(simd, top, at, left), words(simd, top, at, 4), words(simd, bottom, at, left), words(simd, bottom, at, 4)]
     }
 
@@ -133,7 +139,8 @@ impl Footprints {
     pub fn look_up(&self, channel: usize, is_opaque: bool, table: &[f32; 256], count: usize, to: &mut [Lanes<f32>; 4]) {
         let bytes = [channel % 3 + usize::from(is_opaque), channel % 3 + 4];
         for (corner, values) in to.iter_mut().enumerate() {
-            let (pairs, byte): (&Lanes<[u8; 8]>, _) = (bytemuck::cast_ref(&self.pairs[corner / 2]), bytes[corner % 2]);
+            let pairs: &Lanes<[u8; 8]> = bytemuck::cast_ref(&self.pairs[corner / 2]);
+            let byte = bytes[corner % 2];
             for (group, values) in values[..count].as_chunks_mut::<8>().0.iter_mut().enumerate().take(BATCH / 8) {
                 for (lane, value) in values.iter_mut().enumerate() {
                     *value = table[usize::from(pairs[4 * group + pair_place(lane)][byte])];

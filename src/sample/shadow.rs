@@ -39,7 +39,8 @@ impl ShadowMaps {
         let rows = self.depths.chunks(self.pitch).skip(first_row as usize).take(size as usize);
         let depths = rows.flat_map(|row| &row[..size as usize]).copied();
         let drawn = depths.clone().filter(|&depth| depth > 0);
-        let (far, near) = (drawn.clone().min().unwrap_or(1), drawn.max().unwrap_or(1));
+        let far = drawn.clone().min().unwrap_or(1);
+        let near = drawn.max().unwrap_or(1);
         let mut picture = Picture::new(size, size);
         for (pixel, depth) in picture.pixels_mut().iter_mut().zip(depths) {
             let grey = depth.checked_sub(far).map_or(0, |rise| 64 + (rise as f32 / (near - far) as f32 * 191.0) as u8);
@@ -67,7 +68,8 @@ pub(crate) fn compare(
 #[simd]
 fn locate<S: Simd>(simd: S, scratch: &mut Scratch, maps: &ShadowMaps, [x, y]: [&[f32]; 2], layers: &[i32]) {
     let layer = |lane: usize| maps.layers[(layers[lane] as u32 as usize).min(maps.layers.len() - 1)];
-    let (x, y) = (&x[..layers.len()], &y[..layers.len()]);
+    let x = &x[..layers.len()];
+    let y = &y[..layers.len()];
     for at in vectors::<S>(layers.len()) {
         let (first_row, size) = if read::<S, S::i32s>(simd, layers, at).simd_eq(layers[at]).all_true() {
             (S::i32s::splat(simd, layer(at).first_row as i32), S::i32s::splat(simd, layer(at).size as i32))
@@ -98,13 +100,19 @@ fn fetch(footprints: &mut Footprints, maps: &ShadowMaps, count: usize) {
 
 #[simd]
 fn mix<S: Simd>(simd: S, scratch: &Scratch, depth: &[f32], lit: &mut [f32]) {
-    let (one, depth) = (S::f32s::splat(simd, 1.0), &depth[..lit.len()]);
+    let one = S::f32s::splat(simd, 1.0);
+    let depth = &depth[..lit.len()];
     for at in vectors::<S>(lit.len()) {
         let depth: S::i32s = (confine::<S>(read(simd, depth, at), one) * DEPTH_ONE).to_int();
         let [a, b, c, d] = scratch.footprints[0].texels(simd, at, false);
-        let (a, b, c, d) = (passes::<S>(depth, a), passes::<S>(depth, b), passes::<S>(depth, c), passes::<S>(depth, d));
-        let (right, down): (S::f32s, S::f32s) = (read(simd, &scratch.uv[0], at), read(simd, &scratch.uv[1], at));
-        let (top, bottom) = (a + (b - a) * right, c + (d - c) * right);
+        let a = passes::<S>(depth, a);
+        let b = passes::<S>(depth, b);
+        let c = passes::<S>(depth, c);
+        let d = passes::<S>(depth, d);
+        let right: S::f32s = read(simd, &scratch.uv[0], at);
+        let down: S::f32s = read(simd, &scratch.uv[1], at);
+        let top = a + (b - a) * right;
+        let bottom = c + (d - c) * right;
         write(top + (bottom - top) * down, lit, at);
     }
 }

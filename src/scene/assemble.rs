@@ -44,7 +44,8 @@ impl<'a> Assembler<'a> {
         shared: &'a Shared,
     ) -> Result<Self, Error> {
         let mut style = Style::new(lighting);
-        (style.linear, style.tone_map) = (file.render.settings.linear, file.render.tone_map);
+        style.linear = file.render.settings.linear;
+        style.tone_map = file.render.tone_map;
         style.perspective_correct = file.render.perspective_correct;
         style.instrumentation = shared.instrumentation;
         let square = primitives::rectangles([[[Vec2::ZERO, Vec2::ONE]; 2]]);

@@ -184,7 +184,8 @@ impl Scene {
         if !time.is_finite() {
             return Err(Error::Argument(format!("a scene needs a finite time, but this is {time}")));
         }
-        let (mut frame, mut picture) = (Frame::default(), Picture::default());
+        let mut frame = Frame::default();
+        let mut picture = Picture::default();
         self.build_frame(&mut frame, &Moment::at(time));
         Renderer::new(options, Purpose::Still)?.draw(&frame, &mut picture)?;
         if frame.object_count() > 0 && self.is_blank(&picture) {

@@ -135,7 +135,8 @@ impl Builder {
     /// Turns an outline about Y. It gives the position and normal, as (outward, up), for each v. The seam is at -Z.
     fn lathe(&mut self, rows: u32, outline: impl Fn(f32) -> (Vec2, Vec2)) {
         self.grid([AROUND, rows], |uv| {
-            let ((position, normal), outward) = (outline(uv.y), from_top(uv.x * 360.0 - 180.0));
+            let (position, normal) = outline(uv.y);
+            let outward = from_top(uv.x * 360.0 - 180.0);
             let turned = |flat: Vec2| Vec3::new(flat.x * outward.x, flat.y, flat.x * outward.y);
             Vertex { position: turned(position), normal: turned(normal), uv }
         });

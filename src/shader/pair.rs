@@ -52,7 +52,8 @@ impl Pair {
         };
 
         // Only what the pixel shader takes gets a slot.
-        let (mut stores, mut slot_count) = (String::new(), 0);
+        let mut stores = String::new();
+        let mut slot_count = 0;
         let pixel_call = call(pixel, |input| match key(input).as_str() {
             POSITION => Ok(format!("position.{}", swizzle(input)?)),
             "SV_ISFRONTFACE0" => Ok("isFront".to_owned()),
@@ -88,7 +89,8 @@ impl Pair {
 
 /// Statements that fill a function's arguments, call it, and leave what it returns in `result`.
 fn call(function: &UserFunction, mut value: impl FnMut(&Signal) -> Result<String, Fault>) -> Result<String, Fault> {
-    let (mut text, mut arguments) = (String::new(), Vec::new());
+    let mut text = String::new();
+    let mut arguments = Vec::new();
     for (index, Port { type_name, signals, is_written }) in function.parameters.iter().enumerate() {
         if *is_written {
             let message = format!("`{}` cannot have `out` parameters; return a struct instead", function.name);

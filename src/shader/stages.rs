@@ -48,7 +48,8 @@ pub(super) fn lower(
     name: &str,
     is_wanted: impl Fn(usize) -> bool,
 ) -> Result<Program, Diagnostics> {
-    let (Compiled { module, info, sources, .. }, function) = (compiled, function(compiled, name)?);
+    let Compiled { module, info, sources, .. } = compiled;
+    let function = function(compiled, name)?;
     let wanted: Vec<bool> = (0..result_count(module, function)).map(is_wanted).collect();
     lanes::lower(module, info, function, &wanted).map_err(|error| {
         let span = error.span.map_or(naga::Span::UNDEFINED, |span| naga::Span::new(span.start, span.end));
@@ -84,7 +85,8 @@ mod tests {
     fn the_signature_is_that_of_the_shaders() {
         let hook = Hook::from_text("a.hlsl".as_ref(), "float4 Shade(Fragment f) { return 1; }").unwrap();
         let compiled = compile::cpu_module(&Variant::plain(&hook), Output::Color).unwrap();
-        let (module, named) = (&compiled.module, |name| &compiled.module.functions[function(&compiled, name).unwrap()]);
+        let module = &compiled.module;
+        let named = |name| &compiled.module.functions[function(&compiled, name).unwrap()];
         let arguments = |name| Vec::from_iter(named(name).arguments.iter().map(|it| scalar_count(module, it.ty)));
         let start_of = |name, member: &str| -> usize {
             let result = &module.types[named(name).result.as_ref().unwrap().ty].inner;

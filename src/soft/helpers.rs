@@ -81,7 +81,8 @@ impl Board {
     }
 
     fn watch(&self) {
-        let (mut seen, mut idle_since) = (0, Instant::now());
+        let mut seen = 0;
+        let mut idle_since = Instant::now();
         loop {
             let posts = self.posts.load(SeqCst);
             if posts != seen {
@@ -91,7 +92,8 @@ impl Board {
                 {
                     *self.panic.lock().unwrap_or_else(PoisonError::into_inner) = Some(panic);
                 }
-                (seen, idle_since) = (posts, Instant::now());
+                seen = posts;
+                idle_since = Instant::now();
             } else if idle_since.elapsed() < PATIENCE {
                 std::thread::yield_now();
             } else {

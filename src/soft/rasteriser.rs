@@ -82,7 +82,8 @@ impl Rasteriser {
         probe: &super::Probe,
     ) -> Result<super::Probe, Error> {
         self.threads.memories.iter_mut().for_each(|worker| drop(worker.swap_probe(Some(probe.fresh()))));
-        let (drawn, mut found) = (self.draw_tiles(frame, picture), probe.fresh());
+        let drawn = self.draw_tiles(frame, picture);
+        let mut found = probe.fresh();
         self.threads.memories.iter_mut().filter_map(|worker| worker.swap_probe(None)).for_each(|own| found.absorb(own));
         drawn?;
         if frame.settings.format.is_board() {

@@ -42,7 +42,8 @@ impl Workers {
     ) -> Result<(), Error> {
         let Some((own, others)) = states.split_first_mut() else { return Ok(()) };
         let Some(helpers) = self.helpers.as_mut().filter(|_| job_count > 1) else { return work(own) };
-        let (others, failure) = (std::sync::Mutex::new(others.iter_mut()), std::sync::OnceLock::new());
+        let others = std::sync::Mutex::new(others.iter_mut());
+        let failure = std::sync::OnceLock::new();
         let attempt = |state: Option<&mut T>| {
             if let Some(Err(error)) = state.map(&work) {
                 failure.get_or_init(|| error);

@@ -13,7 +13,8 @@ fn has_indirect_draws(gpu: &Renderer) -> bool {
 
 fn add_grid(stage: &mut Stage, parts: &[Part], copies: usize) {
     for (index, part) in parts.iter().cycle().take(copies).enumerate() {
-        let (x, y) = ((index % 20) as f32, (index / 20 % 10) as f32);
+        let x = (index % 20) as f32;
+        let y = (index / 20 % 10) as f32;
         let object = Object { tint: Vec4::new(x / 20.0, y / 10.0, 1.0, 1.0), ..Object::new(part) };
         stage.frame.add_object(&object, [at(x * 0.3 - 3.0, y * 0.3 - 1.5, 0.0) * scaled(0.14, 0.14, 0.14)]);
     }
@@ -32,7 +33,8 @@ fn a_hundred_meshes_with_one_material_are_one_command() {
 #[test]
 fn each_material_is_one_command_and_plain_casters_share_theirs() {
     let Some(mut gpu) = gpu() else { return };
-    let (mut stage, mesh) = (Stage::new(settings(), &[sun(true)]), ball(6, false));
+    let mut stage = Stage::new(settings(), &[sun(true)]);
+    let mesh = ball(6, false);
     let material = |blue| Material { texture: texture(4, blue, Encoding::Plain), ..Material::default() };
     let parts = [0, 100, 200].map(|blue| stage.part(&mesh, material(blue)));
     add_grid(&mut stage, &parts, 5000);
@@ -51,7 +53,8 @@ fn a_steady_frame_creates_nothing_and_uploads_only_its_own_data() {
         // It starts out of view.
         stage.add(&part, at(20.0 - 4.0 * frame as f32, 0.0, 0.0));
         draw(&mut gpu, stage.finish());
-        let (created, uploaded) = (count(&gpu, "resources_created"), count(&gpu, "bytes_uploaded"));
+        let created = count(&gpu, "resources_created");
+        let uploaded = count(&gpu, "bytes_uploaded");
         let is_as_promised =
             if frame == 0 { created > 0 && uploaded > 400_000 } else { created == 0 && uploaded < 8000 };
         assert!(is_as_promised, "frame {frame} created {created} resources and uploaded {uploaded} bytes");

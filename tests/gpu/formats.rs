@@ -10,8 +10,9 @@ use crate::stage::{assert_agree, count, draw, gpu, software};
 #[test]
 fn the_gpu_samples_exactly_what_each_format_stores() {
     let Some(mut gpu) = gpu() else { return };
-    let (folder, mut random, mut source) =
-        (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(1), Picture::new(32, 32));
+    let folder = tempfile::tempdir().unwrap();
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut source = Picture::new(32, 32);
     let alphas = [0, 255, 255, 255];
     source.pixels_mut().fill_with(|| [random.u8(..), random.u8(..), random.u8(..), alphas[random.usize(..4)]]);
     source.save(folder.path().join("a.png")).unwrap();
@@ -31,7 +32,8 @@ fn the_gpu_samples_exactly_what_each_format_stores() {
                 32 >> level,
                 64 >> level
             );
-            let (frame, mut expected) = (frame_of(folder.path(), &project, &text), Picture::default());
+            let frame = frame_of(folder.path(), &project, &text);
+            let mut expected = Picture::default();
             software().draw(&frame, &mut expected).unwrap();
             assert!(draw(&mut gpu, &frame) == expected, "{format}, level {level}");
             // Every format loses something else of this image, so none can have been drawn from the original.
@@ -45,7 +47,8 @@ fn the_gpu_samples_exactly_what_each_format_stores() {
 fn save_image(path: &std::path::Path, [width, height]: [u32; 2]) {
     let mut image = Picture::new(width, height);
     for (pixel, index) in image.pixels_mut().iter_mut().zip(0..) {
-        let (x, y) = (index % width * 255 / width, index / width * 255 / height);
+        let x = index % width * 255 / width;
+        let y = index / width * 255 / height;
         *pixel = [x as u8, y as u8, 200, if x < 64 && y > 128 { 0 } else { 255 }];
     }
     image.save(path).unwrap();
@@ -53,7 +56,8 @@ fn save_image(path: &std::path::Path, [width, height]: [u32; 2]) {
 
 fn frame_of(folder: &std::path::Path, project: &str, text: &str) -> Frame {
     std::fs::write(folder.join(Project::FILE_NAME), project).unwrap();
-    let (scene, mut frame) = (Build::default().scene_from_text(folder.join("scene.toml"), text), Frame::default());
+    let scene = Build::default().scene_from_text(folder.join("scene.toml"), text);
+    let mut frame = Frame::default();
     scene.unwrap().build_frame(&mut frame, &Moment::default());
     frame
 }
@@ -106,7 +110,8 @@ fn a_texture_takes_only_its_stored_bytes() {
     let folder = tempfile::tempdir().unwrap();
     save_image(&folder.path().join("a.png"), [256, 256]);
     let resident = |format: &str| {
-        let (project, mut gpu) = (format!("image.'a.png' = {{ format = '{format}', filter = 'point' }}"), gpu()?);
+        let project = format!("image.'a.png' = {{ format = '{format}', filter = 'point' }}");
+        let mut gpu = gpu()?;
         draw(&mut gpu, &frame_of(folder.path(), &project, "render.size = [8, 8]\nobject = [{ texture = 'a.png' }]"));
         Some(count(&gpu, "bytes_resident"))
     };

@@ -12,7 +12,8 @@ use crate::stage::*;
 #[test]
 fn maps_agree_with_and_without_tangents() {
     let Some(mut gpu) = gpu() else { return };
-    let (mut stage, plain) = (Stage::new(settings(), &[sun(true)]), ball(16, false));
+    let mut stage = Stage::new(settings(), &[sun(true)]);
+    let plain = ball(16, false);
     let details = plain.vertices().iter().map(|vertex| Detail {
         tangent: Vec3::Y.cross(vertex.normal).normalize_or(Vec3::X).extend(1.0),
         second_uv: vertex.uv * 0.5,

@@ -33,7 +33,8 @@ fn shadows_of_every_kind_of_light_follow_hooks_and_cutouts() {
     let Some(mut gpu) = gpu() else { return };
     let lamp =
         |kind, shadow_size| Light { kind, position: Vec3::new(1.5, 3.0, 1.2), shadow_size, range: 12.0, ..sun(true) };
-    let (spot, point) = (lamp(LightKind::Spot, 128), lamp(LightKind::Point, 200));
+    let spot = lamp(LightKind::Spot, 128);
+    let point = lamp(LightKind::Point, 200);
     for lights in [&[sun(true)][..], &[spot], &[point], &[spot, sun(true), point]] {
         let mut stage = Stage::new(settings(), lights);
         stage.add_floor();
@@ -169,7 +170,8 @@ fn a_hooks_own_uniforms_and_textures_reach_both_stages_through_any_sampler() {
     let mut uniforms = hook.uniforms();
     uniforms.set("gain", &[1.0, 0.4]).unwrap();
     uniforms.set_texture("heights", texture(16, 40, Encoding::Plain).unwrap()).unwrap();
-    let (mut stage, mesh) = (Stage::new(settings(), &[sun(false)]), ball(12, false));
+    let mut stage = Stage::new(settings(), &[sun(false)]);
+    let mesh = ball(12, false);
     let material = textured(Alpha::Opaque, Encoding::Plain);
     let request =
         SurfaceRequest { hook: Some(&hook), uniforms: Some(&uniforms), ..SurfaceRequest::new(&mesh, &material) };

@@ -56,7 +56,8 @@ fn the_frame_after_a_destroyed_device_is_the_same() {
 #[test]
 fn a_device_that_keeps_being_lost_gives_way_to_software() {
     let Some(mut gpu) = gpu() else { return };
-    let (mut frame, mut picture) = (Frame::default(), Picture::default());
+    let mut frame = Frame::default();
+    let mut picture = Picture::default();
     for index in 0..12 {
         if let Some((device, _)) = gpu.wgpu_device() {
             device.destroy();

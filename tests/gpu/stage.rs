@@ -44,7 +44,8 @@ pub fn count(renderer: &Renderer, name: &str) -> u64 {
 
 /// Leaves room for filtering with few bits, and for a few samples on edges.
 pub fn assert_agree(gpu: &mut Renderer, frame: &Frame, case: &str) {
-    let (actual, mut expected) = (draw(gpu, frame), Picture::default());
+    let actual = draw(gpu, frame);
+    let mut expected = Picture::default();
     software().draw(frame, &mut expected).unwrap();
     let covered = expected.pixels().iter().filter(|&&pixel| pixel != frame.settings().background).count();
     assert!(covered > 500, "{case}: only {covered} pixels are drawn");

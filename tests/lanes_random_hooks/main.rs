@@ -100,7 +100,8 @@ impl Generator<'_> {
         let choices = self.grammar[rule].iter().filter(|choice| depth > 0 || choice.starts_with('.'));
         let choice = self.random.choice(choices.collect::<Vec<_>>()).expect("a choice that ends the recursion");
         let choice = choice.trim_start_matches('.').replace('#', &self.random.u32(2..=4).to_string());
-        let (outer_scope, mut declared) = (self.scope.len(), None);
+        let outer_scope = self.scope.len();
+        let mut declared = None;
         let mut text = String::new();
         for (index, part) in choice.split('$').enumerate() {
             text += &match part.strip_prefix('+') {
@@ -159,7 +160,8 @@ impl Generator<'_> {
 
     fn function(&mut self, depth: u32) -> String {
         self.scope.extend([("f", "x"), ("i", "n"), ("f3", "v")].map(|(kind, name)| (kind.into(), name.into())));
-        let (body, result) = (self.block(depth), self.expand("f", 3));
+        let body = self.block(depth);
+        let result = self.expand("f", 3);
         self.scope.truncate(TYPES.len());
         self.functions += 1;
         let signature = format!("float Function{}(float x, inout int n, out float3 v)", self.functions);
@@ -204,7 +206,9 @@ fn random_hooks_draw_alike_on_both_back_ends() {
         gpu => gpu.unwrap(),
     };
     let mut renderers = [start(Backend::Software).unwrap(), gpu];
-    let (grammar, mut failures, mut varied) = (read_grammar(), Vec::new(), 0);
+    let grammar = read_grammar();
+    let mut failures = Vec::new();
+    let mut varied = 0;
     for seed in seeds() {
         let hook = random_hook(&grammar, seed);
         let cause = match draw_both(&hook, &mut renderers) {

@@ -104,7 +104,8 @@ fn a_sprite_shows_a_part_of_its_texture_turned() {
 #[test]
 fn a_scene_fills_an_area_and_takes_more() {
     let scene = Scene::from_text("area.toml", SCENE).unwrap();
-    let (alone, area) = (scene.render(0.0, &Options::default()).unwrap(), Rect { x: 10, y: -4, width: 48, height: 32 });
+    let alone = scene.render(0.0, &Options::default()).unwrap();
+    let area = Rect { x: 10, y: -4, width: 48, height: 32 };
     let mut engine = software([50, 40]);
     let picture = engine.step(&mut |engine: &mut Engine| {
         engine.scene_canvas(&scene, &Moment::default(), area).point(Vec3::ZERO, &Pen::new(GREEN, 3.0))
@@ -124,14 +125,17 @@ fn a_scene_fills_an_area_and_takes_more() {
 fn a_picture_is_stretched_and_blended_and_nothing_lasts_a_frame() {
     let mut shown = Picture::new(2, 1);
     shown.pixels_mut().copy_from_slice(&[[255, 0, 0, 255], [0, 0, 255, 128]]);
-    let (shown, mut engine) = (Arc::new(shown), software([8, 2]));
+    let shown = Arc::new(shown);
+    let mut engine = software([8, 2]);
     let picture = engine.step(&mut |engine: &mut Engine| {
         engine.canvas(&View { background: [0, 255, 0, 255], ..View::default() });
         engine.show_picture(&shown, Rect { x: -1, y: 1, width: 6, height: 9 });
         engine.canvas(&View { area: Some(Rect::default()), ..View::default() });
         Ok(())
     });
-    let (red, mixed, green) = ([255, 0, 0, 255], [0, 127, 128, 255], [0, 255, 0, 255]);
+    let red = [255, 0, 0, 255];
+    let mixed = [0, 127, 128, 255];
+    let green = [0, 255, 0, 255];
     assert_eq!(picture.unwrap().pixels()[7..], [green, red, red, mixed, mixed, mixed, green, green, green]);
     assert_eq!(engine.step(&mut |_: &mut Engine| Ok(())).unwrap().pixels(), [BLACK; 16]);
 }
@@ -140,8 +144,8 @@ fn a_picture_is_stretched_and_blended_and_nothing_lasts_a_frame() {
 fn a_texture_that_is_drawn_into_shows_on_its_material() {
     for mut engine in engines([32, 32]) {
         let quad = engine.add_primitive(Primitive::Quad).unwrap();
-        let (screen, material) =
-            (engine.add_texture([8, 8], &[BLACK; 64]).unwrap(), engine.add_material(Material::default()));
+        let screen = engine.add_texture([8, 8], &[BLACK; 64]).unwrap();
+        let material = engine.add_material(Material::default());
         engine.set_texture(material, screen).unwrap();
         for color in [RED, GREEN] {
             let top_left = at(-1.0, 1.0, 0.0) * Affine3::from_scale(Vec3::splat(2.0));

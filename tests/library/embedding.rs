@@ -31,7 +31,8 @@ fn collage() -> impl App {
 
 #[test]
 fn a_slice_gets_the_rows_and_keeps_what_lies_between() {
-    let (expected, mut engine) = (software([64, 32]).step(&mut collage()).unwrap().clone(), software([1, 1]));
+    let expected = software([64, 32]).step(&mut collage()).unwrap().clone();
+    let mut engine = software([1, 1]);
     let mut bytes = vec![7; 31 * 259 + 256];
     assert_refused(
         engine.step_into(&mut collage(), &mut bytes[1..], [64, 32], 259),
@@ -90,7 +91,8 @@ fn a_texture_of_another_device_gets_the_same_bytes_in_each_format() {
 
     let config = Config { background: [30, 60, 90, 255], ..config([64, 32], Backend::Software) };
     let expected = Engine::new(config.clone()).step(&mut collage()).unwrap().clone();
-    let (mut engine, mut app) = (Engine::on_device(config, &adapter, &device, &queue).unwrap(), collage());
+    let mut engine = Engine::on_device(config, &adapter, &device, &queue).unwrap();
+    let mut app = collage();
     for format in [TextureFormat::Rgba8Unorm, TextureFormat::Rgba8UnormSrgb] {
         let target = texture(format, TextureUsages::RENDER_ATTACHMENT);
         engine.step_into_texture(&mut app, &target).unwrap();

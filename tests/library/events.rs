@@ -63,7 +63,8 @@ fn the_clock_is_fixed_and_the_size_follows_events() {
 
 #[test]
 fn an_app_can_turn_down_a_close_request() {
-    let (mut engine, mut diary) = (software([1, 1]), Diary { has_unsaved_work: true, ..Diary::default() });
+    let mut engine = software([1, 1]);
+    let mut diary = Diary { has_unsaved_work: true, ..Diary::default() };
     for is_exiting in [false, true] {
         engine.send(&mut diary, Event::CloseRequested).unwrap();
         assert_eq!(engine.is_exiting(), is_exiting);
@@ -72,7 +73,9 @@ fn an_app_can_turn_down_a_close_request() {
 
 #[test]
 fn a_key_goes_down_once_and_comes_up_when_the_focus_is_lost() {
-    let (mut engine, mut diary, key) = (software([1, 1]), Diary::default(), Key::Char('w'));
+    let mut engine = software([1, 1]);
+    let mut diary = Diary::default();
+    let key = Key::Char('w');
     for event in [Event::KeyUp(key), Event::KeyDown(key), Event::KeyDown(key)] {
         engine.send(&mut diary, event).unwrap();
     }
@@ -85,7 +88,8 @@ fn a_key_goes_down_once_and_comes_up_when_the_focus_is_lost() {
 
 #[test]
 fn a_still_app_rests_until_another_thread_wakes_it() {
-    let (mut engine, mut diary) = (software([1, 1]), Diary::default());
+    let mut engine = software([1, 1]);
+    let mut diary = Diary::default();
     engine.set_animated(false);
     assert!(engine.needs_redraw());
     engine.step(&mut diary).unwrap();
@@ -122,7 +126,9 @@ fn an_app_can_outlive_a_frame_that_fails() {
 
 #[test]
 fn the_controllers_follow_a_drag_within_one_frame_and_held_keys() {
-    let (mut engine, mut orbit, mut fly) = (software([8, 8]), Orbit::default(), Fly::default());
+    let mut engine = software([8, 8]);
+    let mut orbit = Orbit::default();
+    let mut fly = Fly::default();
     let mut app = |engine: &mut Engine| {
         orbit.update(engine);
         fly.update(engine);
@@ -131,7 +137,8 @@ fn the_controllers_follow_a_drag_within_one_frame_and_held_keys() {
     engine.set_time_step(0.5);
     engine.step(&mut app).unwrap();
     let [start, end, after] = [0.0, 8.0, 3.0].map(|x| Event::PointerMoved(vec2(x, 4.0)));
-    let (down, up) = (Event::ButtonDown(Button::Left), Event::ButtonUp(Button::Left));
+    let down = Event::ButtonDown(Button::Left);
+    let up = Event::ButtonUp(Button::Left);
     for event in [start, down, end, up, after, Event::KeyDown(Key::Char('w'))] {
         engine.send(&mut app, event).unwrap();
     }

@@ -42,7 +42,8 @@ fn a_bad_mesh_or_texture_is_refused_and_the_old_one_stays() {
 #[test]
 fn an_updated_mesh_draws_as_a_new_one_does_however_far_it_moved() {
     let mut engine = software([32, 32]);
-    let (updated, mut last) = (engine.add_mesh(&TRIANGLE).unwrap(), Picture::default());
+    let updated = engine.add_mesh(&TRIANGLE).unwrap();
+    let mut last = Picture::default();
     for shift in [0.0, 0.15, -0.15, 1.0, 1.15] {
         let data = MeshData { positions: &CORNERS.map(|corner| corner + shift * Vec3::X), ..TRIANGLE };
         let new = engine.add_mesh(&data).unwrap();
@@ -155,8 +156,10 @@ fn no_engine_takes_a_number_that_is_not_finite() {
 
 #[test]
 fn a_stale_empty_or_foreign_handle_is_an_error() {
-    let (mut engine, mut other) = (software([8, 8]), software([8, 8]));
-    let (mesh, material) = (engine.add_mesh(&TRIANGLE).unwrap(), engine.add_material(Material::default()));
+    let mut engine = software([8, 8]);
+    let mut other = software([8, 8]);
+    let mesh = engine.add_mesh(&TRIANGLE).unwrap();
+    let material = engine.add_material(Material::default());
     let texture = engine.add_texture([1, 1], &[BLACK]).unwrap();
     let shader = engine.add_shader("one.hlsl", "float4 Shade(Fragment f) { return 1; }").unwrap();
     engine.set_texture(material, texture).and(engine.set_shader(material, shader)).unwrap();
@@ -182,10 +185,11 @@ fn uniforms_are_set_by_name_and_checked_by_type() {
     let hook = "int pick; bool isOn; float3 colors[2]; float3x3 turn; Texture2D mask;
         float4 Shade(Fragment f) { return float4(mul(turn, colors[pick]) * isOn, 1) * mask.Load(0); }";
     for mut engine in engines([32, 32]) {
-        let (mesh, material) = (engine.add_mesh(&TRIANGLE).unwrap(), engine.add_material(Material::default()));
+        let mesh = engine.add_mesh(&TRIANGLE).unwrap();
+        let material = engine.add_material(Material::default());
         assert_refused(engine.set_uniform(material, "pick", 1), "the material has no shader");
-        let (shader, mask) =
-            (engine.add_shader("u.hlsl", hook).unwrap(), engine.add_texture([1, 1], &[[255; 4]]).unwrap());
+        let shader = engine.add_shader("u.hlsl", hook).unwrap();
+        let mask = engine.add_texture([1, 1], &[[255; 4]]).unwrap();
         engine.set_shader(material, shader).unwrap();
         assert_refused(engine.set_uniform(material, "pik", 1), "did you mean `pick`?");
         assert_refused(engine.set_uniform(material, "pick", 0.5), "`pick` is declared as `int`");

@@ -25,8 +25,8 @@ impl App for Form {
 
 #[test]
 fn a_field_takes_clicks_keys_and_the_clipboard_and_the_app_gets_the_rest() {
-    let (mut engine, mut form) =
-        (Engine::new(Config { scale: 2.0, ..config([80, 60], Backend::Software) }), Form::default());
+    let mut engine = Engine::new(Config { scale: 2.0, ..config([80, 60], Backend::Software) });
+    let mut form = Form::default();
     engine.step(&mut form).unwrap();
     click(&mut engine, &mut form, vec2(40.0, 24.0));
     let keys = [Key::Control, Key::Char('a'), Key::Char('c'), Key::End, Key::Char('v')].map(Event::KeyDown);
@@ -65,7 +65,8 @@ fn images_clip_rectangles_and_alpha_are_drawn_over_the_canvas() {
         };
         let mut row =
             |engine: &mut Engine| [1, 6, 29, 30, 33, 34].map(|x| engine.step(&mut app).unwrap().pixel(x, 4).unwrap());
-        let (canvas, blue) = ([0, 200, 0, 255], [0, 0, 255, 255]);
+        let canvas = [0, 200, 0, 255];
+        let blue = [0, 0, 255, 255];
         assert_eq!(row(&mut engine), [[255, 0, 0, 255], [0, 100, 0, 255], canvas, blue, blue, canvas]);
         image.set_partial([1, 0], egui::ColorImage::new([1, 1], vec![Color32::BLUE]), egui::TextureOptions::NEAREST);
         assert_eq!(row(&mut engine)[1], blue);
@@ -83,7 +84,8 @@ fn redrawing_only_what_changed_gives_the_picture_of_a_fresh_start() {
     let mut spot = || {
         (pos2(random.f32() * 300.0, random.f32() * 200.0), Color32::from_rgba_unmultiplied(random.u8(..), 90, 200, 180))
     };
-    let (mut spots, mut kept) = (Vec::from_iter((0..12).map(|_| spot())), software([300, 200]));
+    let mut spots = Vec::from_iter((0..12).map(|_| spot()));
+    let mut kept = software([300, 200]);
     for changed in [0, 1, 2, 9, 0] {
         spots.iter_mut().take(changed).for_each(|old| *old = spot());
         spots.swap(3, 11);
@@ -147,7 +149,9 @@ fn a_cleared_rectangle_shows_the_canvas_and_an_image_may_be_wider_than_the_font_
         });
         Ok(())
     };
-    let (picture, red, canvas) = (engine.step(&mut app).unwrap(), [255, 0, 0, 255], [0, 200, 0, 255]);
+    let picture = engine.step(&mut app).unwrap();
+    let red = [255, 0, 0, 255];
+    let canvas = [0, 200, 0, 255];
     let seen =
         [(9, 5), (10, 5), (23, 5), (29, 7), (30, 7), (15, 3), (15, 8)].map(|(x, y)| picture.pixel(x, y).unwrap());
     assert_eq!(seen, [red, canvas, [0, 0, 255, 255], canvas, red, red, red]);
@@ -159,8 +163,10 @@ fn a_large_panel_hides_what_is_under_it_and_has_the_pixels_of_any_other_shape() 
         let mut app = |engine: &mut Engine| {
             engine.canvas(&View { background: [0, 200, 0, 255], ..View::default() });
             engine.ui(|ui, _| {
-                let (panel, color) = (egui::Rect::from_min_max(pos2(9.3, 7.0), pos2(170.0, 130.6)), Color32::DARK_BLUE);
-                let (mut mesh, painter) = (egui::Mesh::default(), ui.painter());
+                let panel = egui::Rect::from_min_max(pos2(9.3, 7.0), pos2(170.0, 130.6));
+                let color = Color32::DARK_BLUE;
+                let mut mesh = egui::Mesh::default();
+                let painter = ui.painter();
                 mesh.add_colored_rect(panel, color);
                 // Any speck between its halves keeps them from being taken for one rectangle.
                 if !is_plain {

@@ -10,8 +10,8 @@ fn a_pick_agrees_with_the_picture_where_displace_moves_things() {
     let mut random = fastrand::Rng::with_seed(1);
     for projection in [Projection::Perspective { fov: 50.0 }, Projection::Orthographic { height: 4.0 }] {
         let mut engine = software([44, 30]);
-        let (shader, material) =
-            (engine.add_shader("sway.hlsl", hook).unwrap(), engine.add_material(Material::default()));
+        let shader = engine.add_shader("sway.hlsl", hook).unwrap();
+        let material = engine.add_material(Material::default());
         engine.set_shader(material, shader).unwrap();
         let cube = engine.add_primitive(Primitive::Cube).unwrap();
         let mut point = || vec3(random.f32(), random.f32(), random.f32()) * 2.0 - 1.0;
@@ -26,7 +26,8 @@ fn a_pick_agrees_with_the_picture_where_displace_moves_things() {
             canvas.draw_tinted(Object { id: 1, params: Vec3::X * 0.6, ..Object::with(cube, material) }, &places, &tints)
         };
         let picture = engine.step(&mut app).unwrap().clone();
-        let (mut hits, mut misses) = (0, 0);
+        let mut hits = 0;
+        let mut misses = 0;
         for (x, y) in (0..30).flat_map(|y| (0..44).map(move |x| (x, y))) {
             let place = vec2(x as f32, y as f32) + 0.5;
             let hit = engine.pick(place);
@@ -42,8 +43,8 @@ fn a_pick_agrees_with_the_picture_where_displace_moves_things() {
 #[test]
 fn a_hit_names_the_copy_and_passes_through_strokes() {
     let mut engine = software([32, 32]);
-    let (quad, glass) =
-        (engine.add_primitive(Primitive::Quad).unwrap(), Material { alpha: Alpha::Blend, ..Material::default() });
+    let quad = engine.add_primitive(Primitive::Quad).unwrap();
+    let glass = Material { alpha: Alpha::Blend, ..Material::default() };
     let glass = engine.add_material(glass);
     draw(&mut engine, |canvas| {
         canvas.draw(quad, at(0.0, 1.0, 0.0))?;
@@ -59,7 +60,8 @@ fn a_hit_names_the_copy_and_passes_through_strokes() {
 
 #[test]
 fn a_flat_quad_is_picked_even_after_the_next_frame_is_begun() {
-    let (mut engine, mut hits) = (software([32, 32]), Vec::new());
+    let mut engine = software([32, 32]);
+    let mut hits = Vec::new();
     let quad = Object { id: 3, ..Object::new(engine.add_primitive(Primitive::Quad).unwrap()) };
     let mut app = |engine: &mut Engine| {
         engine.canvas(&flat_view()).draw(quad, Affine3::from_scale(vec3(2.0, 2.0, 0.0)))?;

@@ -24,8 +24,8 @@ fn material(engine: &mut Engine, text: &str) -> MaterialId {
 
 /// A shape in a shader, over a floor that shows its shadow.
 fn shown(engine: &mut Engine, camera: Camera, (shape, place): (Primitive, Affine3), text: &str) -> Picture {
-    let ([shape, floor], material) =
-        ([shape, Primitive::Plane].map(|shape| engine.add_primitive(shape).unwrap()), material(engine, text));
+    let [shape, floor] = [shape, Primitive::Plane].map(|shape| engine.add_primitive(shape).unwrap());
+    let material = material(engine, text);
     let lights = &[Light { shadows: true, shadow_size: 128, ..Light::new(LightKind::Directional) }];
     let mut app = |engine: &mut Engine| {
         let mut canvas = engine.canvas(&View { lights, ..View::new(camera) });
@@ -38,10 +38,8 @@ fn shown(engine: &mut Engine, camera: Camera, (shape, place): (Primitive, Affine
 #[track_caller]
 fn assert_alike(a: &Picture, b: &Picture) {
     let is_far = |(a, b): &(&[u8; 4], &[u8; 4])| a.iter().zip(*b).any(|(a, b)| a.abs_diff(*b) > 2);
-    let (far, colors) = (
-        a.pixels().iter().zip(b.pixels()).filter(is_far).count(),
-        a.pixels().iter().collect::<std::collections::HashSet<_>>(),
-    );
+    let far = a.pixels().iter().zip(b.pixels()).filter(is_far).count();
+    let colors = a.pixels().iter().collect::<std::collections::HashSet<_>>();
     assert!(far <= 4 && colors.len() > 50, "{far} pixels differ; {} colours", colors.len());
 }
 
@@ -89,7 +87,8 @@ fn a_pair_may_write_any_clip_position_and_is_interpolated_by_its_own_w() {
         }";
     let mut expected = Picture::new(48, 40);
     for (index, pixel) in expected.pixels_mut().iter_mut().enumerate() {
-        let (across, down) = (((index % 48) as f32 + 0.5) / 48.0, ((index / 48) as f32 + 0.5) / 40.0);
+        let across = ((index % 48) as f32 + 0.5) / 48.0;
+        let down = ((index / 48) as f32 + 0.5) / 40.0;
         let u = across / (4.0 - 3.0 * across);
         *pixel = bytes(vec4(u, down, across * 0.1 + (1.0 + 3.0 * u) / 8.0, 1.0)).unwrap();
     }
@@ -110,7 +109,8 @@ fn twenty_varyings_arrive_in_order() {
             return all[int(v.clip.x)] / 255;
         }";
     for mut engine in engines([20, 4]) {
-        let (quad, material) = (engine.add_primitive(Primitive::Quad).unwrap(), material(&mut engine, pair));
+        let quad = engine.add_primitive(Primitive::Quad).unwrap();
+        let material = material(&mut engine, pair);
         let picture = draw(&mut engine, |canvas| canvas.draw((quad, material), Affine3::from_scale(Vec3::splat(40.0))));
         assert!(picture.unwrap().pixels()[..20].iter().map(|pixel| pixel[0]).eq(1..=20));
     }
@@ -157,8 +157,8 @@ fn saving_a_shader_or_its_include_shows_and_a_broken_one_leaves_the_last() {
     };
     save("live.hlsl", "float red; float4 Shade(Fragment f) { return float4(red, 0, 0, 1); }");
     let mut engine = software([8, 8]);
-    let (shader, material) =
-        (engine.load_shader(folder.path().join("live.hlsl")).unwrap(), engine.add_material(Material::default()));
+    let shader = engine.load_shader(folder.path().join("live.hlsl")).unwrap();
+    let material = engine.add_material(Material::default());
     engine.set_shader(material, shader).and(engine.set_uniform(material, "red", 1.0)).unwrap();
     engine.reload_on_save(shader).unwrap();
     engine.set_animated(false);
@@ -185,10 +185,12 @@ fn saving_a_shader_or_its_include_shows_and_a_broken_one_leaves_the_last() {
 
 #[test]
 fn a_save_that_drops_a_uniform_does_not_end_the_app() {
-    let (mut engine, folder) = (software([32, 32]), tempfile::tempdir().unwrap());
+    let mut engine = software([32, 32]);
+    let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a.hlsl");
     std::fs::write(&path, "float uGlow; float4 Shade(Fragment f) { return uGlow; }").unwrap();
-    let (shader, cube) = (engine.load_shader(&path).unwrap(), engine.add_primitive(Primitive::Cube).unwrap());
+    let shader = engine.load_shader(&path).unwrap();
+    let cube = engine.add_primitive(Primitive::Cube).unwrap();
     let material = engine.add_material(Material::default());
     engine.set_shader(material, shader).and_then(|()| engine.reload_on_save(shader)).unwrap();
     std::fs::write(&path, "float4 Shade(Fragment f) { return float4(0, 1, 0, 1); }").unwrap();

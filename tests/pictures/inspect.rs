@@ -23,7 +23,8 @@ fn the_colour_is_the_rendered_one_and_the_lights_add_up() {
           { kind = 'directional', direction = [1, 0, -1], shadows = true, shadow_size = 256 }]
         object = [{ name = 'wall', primitive = 'quad', scale = 3 }, { position = [-1, 0, 1], scale = 0.5 }]";
     folder.write("a.toml", format!("{FRONT_VIEW}{text}")).succeed("render a.toml -o a.png");
-    let (shaded, open) = (inspect(&folder, "20,20"), inspect(&folder, "30,8"));
+    let shaded = inspect(&folder, "20,20");
+    let open = inspect(&folder, "30,8");
     for (found, [x, y], shadow) in [(&shaded, [20, 20], 1.0), (&open, [30, 8], 0.0)] {
         assert_eq!(found["color"], json!(folder.picture("a.png").pixel(x, y)));
         assert_eq!((&found["object"], &found["fragment"]["normal"]), (&json!("wall"), &json!([0.0, 0.0, 1.0])));

@@ -59,7 +59,8 @@ fn each_view_shows_the_right_pixel_in_a_browser() {
         return assert!(std::env::var_os("TWINLIGHT_REQUIRE_BROWSER").is_none(), "chromium is not installed");
     };
     let page = String::from_utf8(ran.stdout).unwrap();
-    let (old, new) = ("255,254,255,255", "255,255,255,255");
+    let old = "255,254,255,255";
+    let new = "255,255,255,255";
     let title = page.split(['<', '>']).skip_while(|part| *part != "title").nth(1).unwrap();
     let seen = Vec::from_iter(title.split('|'));
     assert_eq!(seen[..seen.len() - 1], [old, new, "255,0,0,255", old, new], "{title}");

@@ -59,7 +59,8 @@ fn one_level_of_one_pixel_fails_and_names_the_object() {
 
 #[test]
 fn hidden_objects_and_clear_texels_cover_nothing() {
-    let (folder, behind) = (Folder::new(), "[[object]]\nposition = [0, 0, -3]\nscale = 0.5\n");
+    let folder = Folder::new();
+    let behind = "[[object]]\nposition = [0, 0, -3]\nscale = 0.5\n";
     let sprites =
         "[[sprite]]\nsize = [40, 40]\ncolor = '#ffffff00'\n[[sprite]]\nsize = [40, 16]\ncolor = '#ffffff80'\n";
     folder.write("a.toml", scene(&format!("{behind}{sprites}"))).succeed("test . --accept");

@@ -58,7 +58,8 @@ impl Samples {
 }
 
 pub fn draw(scene: &Scene) {
-    let (mut frame, mut picture) = (Frame::default(), Picture::default());
+    let mut frame = Frame::default();
+    let mut picture = Picture::default();
     scene.build_frame(&mut frame, &Moment { size: Some([24, 16]), ..Moment::at(0.7) });
     if frame.triangle_count() <= MOST_DRAWN {
         let options = Options { backend: Backend::Software, threads: Some(1), ..scene.options() };

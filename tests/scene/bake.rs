@@ -100,7 +100,8 @@ fn baking_for_the_desktop_warns_of_each_clip_that_stops() {
 
 #[test]
 fn a_board_holds_a_clip_at_its_first_pose() {
-    let (folder, mut model) = (folder(), GltfFile::card());
+    let folder = folder();
+    let mut model = GltfFile::card();
     model.clip("slide", 0, "translation", "LINEAR", &[[0.5, 0.0, 0.0], [-0.5, 0.0, 0.0]]);
     model.save(&folder);
     folder.write("card.toml", format!("{FRONT_VIEW}object = [{{ model = 'model.gltf' }}]"));

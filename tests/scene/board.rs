@@ -67,7 +67,9 @@ fn expected(folder: &Folder, text: &str, time: f32) -> Vec<u16> {
 
 #[test]
 fn strips_cover_exactly_the_pixels_that_tiles_do() {
-    let (folder, mut random, mut drawn) = (folder(), fastrand::Rng::with_seed(1), 0);
+    let folder = folder();
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut drawn = 0;
     for case in 0..48 {
         // On a grid of half pixels many centres lie just on an edge. The far corners must be clipped.
         let reach = [8, 90, 400, 90_000][case % 4];
@@ -153,10 +155,8 @@ fn fixed_point_shades_as_the_programs_do() {
 fn fixed_point_shadows_fall_where_the_programs_put_them() {
     let folder = folder();
     let sun = "kind = 'directional', direction = [-1, -2, -1]";
-    let (point, spot) = (
-        "kind = 'point', position = [0.6, 1.8, 0.5], range = 9",
-        "kind = 'spot', position = [1, 3, 1], direction = [-1, -3, -1], range = 12",
-    );
+    let point = "kind = 'point', position = [0.6, 1.8, 0.5], range = 9";
+    let spot = "kind = 'spot', position = [1, 3, 1], direction = [-1, -3, -1], range = 12";
     for (lights, floor) in [
         (sun.to_owned(), 6),
         (sun.to_owned(), 600),
@@ -182,7 +182,8 @@ fn fixed_point_shadows_fall_where_the_programs_put_them() {
         );
         let pictures = both_ways(&folder, &text);
         let [unshadowed, _] = both_ways(&folder, &text.replace("shadows = true", "shadows = false"));
-        let (shadowed, apart) = (count_apart(&[unshadowed, pictures[0].clone()], 8), count_apart(&pictures, 8));
+        let shadowed = count_apart(&[unshadowed, pictures[0].clone()], 8);
+        let apart = count_apart(&pictures, 8);
         assert!(shadowed > 80 && apart <= shadowed / 6, "{apart} of {shadowed}: {lights}, floor {floor}");
         let stack = |text: &str| baked(&folder, text).memory(Setup::default()).unwrap().stack;
         assert_eq!(stack(&text), stack("object = [{ shading = 'unlit' }]"), "{lights} runs programs");
@@ -191,7 +192,8 @@ fn fixed_point_shadows_fall_where_the_programs_put_them() {
 
 #[test]
 fn fixed_point_gives_linear_colour_as_the_programs_do() {
-    let (folder, mut random) = (folder(), fastrand::Rng::with_seed(1));
+    let folder = folder();
+    let mut random = fastrand::Rng::with_seed(1);
     let mut texel = || [random.u8(..), random.u8(..) / 4, random.u8(..) / 16, random.u8(..)];
     folder.image("noise.png", 32, &Vec::from_iter((0..32 * 32).map(|_| texel())));
     for (tone_map, exposure, light, tint, background) in [
@@ -224,11 +226,14 @@ fn fixed_point_gives_linear_colour_as_the_programs_do() {
 
 #[test]
 fn strips_find_the_same_nearest_surface_as_tiles() {
-    let (folder, mut random) = (folder(), fastrand::Rng::with_seed(2));
+    let folder = folder();
+    let mut random = fastrand::Rng::with_seed(2);
     let mut text = "render.size = [300, 150]\ncamera = { position = [0, 0, 4], target = [0, 0, 0] }\n".to_owned();
     for index in 0..40 {
         let mut numbers = |scale: f32| [(); 3].map(|()| (random.f32() - 0.5) * scale);
-        let (position, rotation, size) = (numbers(4.0), numbers(360.0), [0.4, 1.0, 1.5, 5.0][index % 4]);
+        let position = numbers(4.0);
+        let rotation = numbers(360.0);
+        let size = [0.4, 1.0, 1.5, 5.0][index % 4];
         let tint = 0x102030 + index * 0x053917;
         writeln!(text, "[[object]]\nposition = {position:?}\nrotation = {rotation:?}\nscale = [{size}, 0.5, 0.1]")
             .unwrap();
@@ -276,7 +281,8 @@ fn a_colour_becomes_the_nearest_that_the_framebuffer_has() {
 
 #[test]
 fn programs_shade_strips_as_they_do_tiles() {
-    let (folder, root) = (folder(), Path::new(env!("CARGO_MANIFEST_DIR")));
+    let folder = folder();
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     for source in ["tests/pictures/scenes", "hlsl_hooks"].iter().flat_map(|name| root.join(name).read_dir().unwrap()) {
         let source = source.unwrap();
         std::fs::copy(source.path(), folder.path(source.file_name().to_str().unwrap())).ok();
@@ -301,7 +307,8 @@ fn no_budget_strip_or_core_changes_a_pixel() {
         for (spare, cores, strips) in
             [(0, 1, false), (700, 1, true), (5000, 2, false), (9000, 2, true), (1 << 20, 1, false)]
         {
-            let (mut scene, setup) = (baked(&folder, &text), Setup { scratch: None, cores, strips });
+            let mut scene = baked(&folder, &text);
+            let setup = Setup { scratch: None, cores, strips };
             let budget = scene.least_scratch(setup) + spare;
             let mut board = Board::<u16>::new(scene, Setup { scratch: Some(budget), ..setup }).unwrap();
             assert!(board.memory().scratch <= budget);
@@ -326,7 +333,8 @@ fn what_firmware_changes_is_drawn_as_if_the_file_had_said_it() {
     let mut scene = baked(&folder, EVERYTHING);
     scene.reserve_text("text 1", 70).unwrap();
     let mut board = Board::new(scene, Setup::default()).unwrap();
-    let (mut text, mut before) = (EVERYTHING.to_owned(), frame(&mut board, 0.0));
+    let mut text = EVERYTHING.to_owned();
+    let mut before = frame(&mut board, 0.0);
     type Change = fn(&mut baked::Scene) -> Result<(), Error>;
     let changes: [(&str, &str, Change); 8] = [
         ("[0, 0.7, 0]", "[0, 1.25, 0]", |scene| scene.pose_mut("ball").map(|pose| pose.position.y = 1.25)),

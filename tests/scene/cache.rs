@@ -17,7 +17,8 @@ fn grid() -> (Vec<[f32; 3]>, Vec<[u32; 3]>) {
 }
 
 fn large_obj() -> Folder {
-    let ((points, triangles), mut text) = (grid(), String::from("mtllib grid.mtl\nusemtl paint\ns 1\n"));
+    let (points, triangles) = grid();
+    let mut text = String::from("mtllib grid.mtl\nusemtl paint\ns 1\n");
     points.iter().for_each(|[x, y, z]| writeln!(text, "v {x} {y} \\\r\n{z}").unwrap());
     triangles.iter().for_each(|[a, b, c]| writeln!(text, "f {} {} {}", a + 1, b + 1, c + 1).unwrap());
     let folder = Folder::new();
@@ -80,7 +81,9 @@ fn a_large_obj_has_each_vertex_once_and_its_faults_at_their_line() {
 
 #[test]
 fn a_large_gltf_gets_its_clusters_from_the_cache() {
-    let (folder, mut file, (points, triangles)) = (Folder::new(), GltfFile::card(), grid());
+    let folder = Folder::new();
+    let mut file = GltfFile::card();
+    let (points, triangles) = grid();
     let indices = file.accessor(bytemuck::cast_slice(&triangles), 5125, (triangles.len() * 3, 1));
     *file.primitive() = serde_json::json!({ "attributes": { "POSITION": file.floats(&points) }, "indices": indices });
     folder.write("grid.glb", file.to_glb());

@@ -37,7 +37,8 @@ fn damaged(bytes: &[u8], random: &mut Rng) -> Vec<u8> {
 }
 
 fn try_damage(samples: &Samples, name: &str, cases: usize) {
-    let (whole, mut random) = (std::fs::read(samples.path(name)).unwrap(), Rng::with_seed(1));
+    let whole = std::fs::read(samples.path(name)).unwrap();
+    let mut random = Rng::with_seed(1);
     let used = (0..cases).filter(|_| samples.try_with(name, &damaged(&whole, &mut random)).is_ok()).count();
     assert!(used > 0 && (used < cases || name.ends_with("mtl")), "{name}: {used} of {cases} were usable");
     samples.try_with(name, &whole).unwrap();

@@ -95,7 +95,8 @@ fn random_edits_keep_the_scene_valid_and_read_back() {
         let mut document = Document::from_text("any.toml", start);
         for _ in 0..100 {
             let count = document.entries(Kind::Object).len();
-            let (object, vector) = (Kind::Object.at(random.usize(..count.max(1))), Value::from([random.f32(); 3]));
+            let object = Kind::Object.at(random.usize(..count.max(1)));
+            let vector = Value::from([random.f32(); 3]);
             let key = random.choice(["position", "spin", "scale"]).unwrap();
             let (outcome, expected) = match random.u8(..6) {
                 turn if turn == 0 || count == 0 => (document.add(Kind::Object, []).map(drop), count + 1),
@@ -140,7 +141,8 @@ fn saving_keeps_the_encoding() {
         |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
         |text| text.chars().map(|letter| letter as u8).collect(),
     ];
-    let (folder, text) = (Folder::new(), YARD.replace("yard", "caf\u{e9}"));
+    let folder = Folder::new();
+    let text = YARD.replace("yard", "caf\u{e9}");
     for encode in encodings {
         let mut document = Document::open(folder.write("yard.toml", encode(&text)).path("yard.toml")).unwrap();
         document.file().clone().overwrite().unwrap();
@@ -197,7 +199,8 @@ fn a_staged_model_or_hook_draws_as_it_does_alone() {
     let folder = Folder::new();
     folder.write("parts/m.obj", "v 1 2 3\nv 9 2 3\nv 4 7 5\nf 1 2 3");
     folder.write("a.hlsl", "float4 Shade(Fragment f) { return f.base.bgra * 0.7; }");
-    let (model, hook) = (folder.path("parts/m.obj"), folder.path("a.hlsl"));
+    let model = folder.path("parts/m.obj");
+    let hook = folder.path("a.hlsl");
     let on = |subject| (Document::open_hook(&hook, subject), Scene::open_hook(&hook, subject));
     let subjects = [on(model.as_path()), on("screen".as_ref()), on("torus".as_ref())];
     let others = [(Document::open(&model), Scene::open(&model)), (Ok(Document::demo()), Scene::demo())];

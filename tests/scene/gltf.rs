@@ -85,7 +85,8 @@ fn a_chunk_of_another_kind_is_passed_over() {
 
 #[test]
 fn nodes_share_a_mesh_and_info_counts_each_copy() {
-    let (mut card, folder) = (GltfFile::card(), Folder::new());
+    let mut card = GltfFile::card();
+    let folder = Folder::new();
     card.json["nodes"] =
         json!([{ "mesh": 0 }, { "mesh": 0, "translation": [5, 0, 0] }, { "mesh": 0, "translation": [0, 9, 0] }]);
     card.json["scenes"][0]["nodes"] = json!([0, 1]);
@@ -121,7 +122,8 @@ fn a_broken_file_is_refused_with_the_cause() {
         ("/bufferViews/2/byteOffset", json!(u64::MAX), "view 2 runs past"),
     ];
     for (place, value, cause) in faults {
-        let (mut card, folder) = (GltfFile::card(), Folder::new());
+        let mut card = GltfFile::card();
+        let folder = Folder::new();
         card.json["extensionsRequired"] = json!([]);
         *card.json.pointer_mut(place).unwrap() = value;
         card.save(&folder);
@@ -132,7 +134,8 @@ fn a_broken_file_is_refused_with_the_cause() {
 
 #[test]
 fn a_missing_or_remote_image_is_one_warning() {
-    let (mut card, folder) = (painted(), Folder::new());
+    let mut card = painted();
+    let folder = Folder::new();
     card.json["images"][0]["uri"] = json!("https://example.invalid/paint.png");
     card.save(&folder);
     let ran = folder.succeed("info model.gltf --json");
@@ -202,7 +205,8 @@ fn vertices_that_meet_at_rest_may_part() {
 
 #[test]
 fn a_hook_and_a_shadow_follow_a_skinned_pbr_surface() {
-    let (mut card, folder) = (skinned(), Folder::new());
+    let mut card = skinned();
+    let folder = Folder::new();
     *card.material() = json!({});
     card.save(folder.write("lift.hlsl", "float3 Displace(float3 p, float3 n) { return p + n; }"));
     let light = "[[light]]\nkind = 'directional'\ndirection = [0, -0.5, -1]\nshadows = true\n";
@@ -217,7 +221,8 @@ fn a_hook_and_a_shadow_follow_a_skinned_pbr_surface() {
 
 #[test]
 fn a_vertex_of_no_triangle_has_a_normal_too() {
-    let (folder, mut file) = (Folder::new(), GltfFile::card());
+    let folder = Folder::new();
+    let mut file = GltfFile::card();
     file.attribute("NORMAL", &[[0.0; 3]; 4]);
     file.primitive()["indices"] = file.accessor(&[0, 1, 2, 3], 5121, (4, 1));
     file.save(&folder);

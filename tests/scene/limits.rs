@@ -82,7 +82,8 @@ fn a_file_that_is_too_long_is_not_read() {
 
 /// The start of an image of each kind that is this many pixels square.
 fn image_headers(side: u16) -> [(&'static str, Vec<u8>); 6] {
-    let (short, long) = (side.to_le_bytes(), u32::from(side).to_le_bytes());
+    let short = side.to_le_bytes();
+    let long = u32::from(side).to_le_bytes();
     let mut png = Vec::new();
     let mut encoder = png::Encoder::new(&mut png, side.into(), side.into());
     encoder.set_color(png::ColorType::Rgba);
@@ -90,7 +91,8 @@ fn image_headers(side: u16) -> [(&'static str, Vec<u8>); 6] {
     let mut jpeg = include_bytes!("samples/paint.jpg").to_vec();
     let frame = jpeg.windows(2).position(|marker| marker == [0xff, 0xc0]).unwrap();
     jpeg[frame + 5..][..4].copy_from_slice(&side.to_be_bytes().repeat(2));
-    let (bmp, tga) = (include_bytes!("samples/paint.bmp"), include_bytes!("samples/paint.tga"));
+    let bmp = include_bytes!("samples/paint.bmp");
+    let tga = include_bytes!("samples/paint.tga");
     let less_one = &u32::from(side - 1).to_le_bytes()[..3];
     let canvas = [&b"RIFF\x80\0\0\0WEBPVP8X\x0a\0\0\0\0\0\0\0"[..], less_one, less_one].concat();
     [
@@ -231,7 +233,8 @@ fn a_gltf_may_use_its_parts_only_so_often() {
         (|card| card.json["nodes"] = json!([{ "mesh": 0 }, { "children": [2] }, { "children": [1] }]), "cycle"),
     ];
     for (change, words) in cases {
-        let (mut card, folder) = (GltfFile::card(), Folder::new());
+        let mut card = GltfFile::card();
+        let folder = Folder::new();
         card.json["scenes"] = json!([]);
         change(&mut card);
         assert_refused(folder.write("a.glb", card.to_glb()), "check a.glb", words);

@@ -56,8 +56,10 @@ fn a_highlight_is_as_bright_as_the_gltf_formula_says() {
 
 #[test]
 fn a_surface_looks_the_same_in_either_colour_space() {
-    let (folder, text) = (Folder::new(), format!("[environment]\n{BALL}tint = '#c08040'"));
-    let (display, linear) = (folder.draw(&text), folder.draw(&format!("{LINEAR}{text}")));
+    let folder = Folder::new();
+    let text = format!("[environment]\n{BALL}tint = '#c08040'");
+    let display = folder.draw(&text);
+    let linear = folder.draw(&format!("{LINEAR}{text}"));
     assert_eq!(covered(&display), [5, 5, 35, 35]);
     display.pixels().iter().zip(linear.pixels()).for_each(|(&a, &b)| assert_near(a, b, 1));
 }

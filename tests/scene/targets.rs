@@ -17,9 +17,11 @@ type Place = [u32; 3];
 
 /// A closed, bumpy ball. Its uv has a seam from pole to pole, and its halves have different materials.
 fn ball(folder: &Folder, is_faceted: bool) {
-    let (mut model, [columns, rows]) = (String::from("mtllib ball.mtl\nv 0 1 0\nv 0 -1 0\n"), [96, 48]);
+    let mut model = String::from("mtllib ball.mtl\nv 0 1 0\nv 0 -1 0\n");
+    let [columns, rows] = [96, 48];
     for (row, column) in (1..rows).flat_map(|row| (0..columns).map(move |column| (row, column))) {
-        let (down, round) = (row as f32 / rows as f32 * PI, column as f32 / columns as f32 * TAU);
+        let down = row as f32 / rows as f32 * PI;
+        let round = column as f32 / columns as f32 * TAU;
         let radius = down.sin() * (1.0 + 0.1 * (3.0 * round).sin());
         writeln!(model, "v {} {} {}", radius * round.sin(), down.cos(), radius * round.cos()).unwrap();
     }
@@ -264,7 +266,8 @@ fn the_least_detail_keeps_the_shape_between_seams() {
 
 #[test]
 fn detail_drops_the_vertices_of_a_gltf_mesh_unless_it_deforms() {
-    let (folder, mut file) = (Folder::new(), GltfFile::card());
+    let folder = Folder::new();
+    let mut file = GltfFile::card();
     let grid = Vec::from_iter((0..100).map(|at| [(at % 10) as f32, (at / 10) as f32, 0.0]));
     let squares = (0..90).filter(|at| at % 10 < 9).flat_map(|at| [at, at + 1, at + 11, at, at + 11, at + 10]);
     file.primitive()["indices"] = file.accessor(&Vec::from_iter(squares), 5121, (81 * 6, 1));

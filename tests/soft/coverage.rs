@@ -13,7 +13,8 @@ fn covers(corners: [[i64; 2]; 3], [x, y]: [i64; 2]) -> bool {
     let [a, b, c] = corners;
     let turn = ((b[0] - a[0]) * (c[1] - a[1]) - (c[0] - a[0]) * (b[1] - a[1])).signum();
     let is_within = |(from, to): ([i64; 2], [i64; 2])| {
-        let (dx, dy) = ((to[0] - from[0]) * turn, (to[1] - from[1]) * turn);
+        let dx = (to[0] - from[0]) * turn;
+        let dy = (to[1] - from[1]) * turn;
         let side = dx * (y - from[1]) - dy * (x - from[0]);
         side > 0 || (side == 0 && (dy < 0 || (dy == 0 && dx > 0)))
     };
@@ -45,7 +46,8 @@ fn coverage_is_exact_from_slivers_to_the_guard_band() {
         let samples: &[[i64; 2]] =
             if multisample { &[[96, 32], [224, 96], [32, 160], [160, 224]] } else { &[[128, 128]] };
         for (index, pixel) in picture.pixels().iter().enumerate() {
-            let (x, y) = (index as i64 % 256, index as i64 / 256);
+            let x = index as i64 % 256;
+            let y = index as i64 / 256;
             let count = samples.iter().filter(|[dx, dy]| covers(corners, [x * 256 + dx, y * 256 + dy])).count();
             let expected = (255 * count + samples.len() / 2) / samples.len();
             assert_eq!(usize::from(pixel[0]), expected, "case {case}, {corners:?}, pixel {x},{y}");

@@ -19,7 +19,8 @@ fn middle_pixel(settings: Settings, props: &[(Prop, f32)]) -> [u8; 4] {
 
 #[test]
 fn at_one_depth_the_earlier_wins_by_layer_and_then_by_place() {
-    let (red, green) = (Prop::unlit(card(), RED), Prop::unlit(card(), GREEN));
+    let red = Prop::unlit(card(), RED);
+    let green = Prop::unlit(card(), GREEN);
     let red_cutout = red.clone().with(|material| material.alpha = Alpha::Cutout);
     let red_above = Prop { layer: 1, ..red.clone() };
     let winner =

@@ -27,7 +27,8 @@ fn busy_frame(seed: u64) -> Frame {
         Light { position: Vec3::new(0.0, 5.0, 0.0), outer_angle: 40.0, ..shadowed(LightKind::Spot) },
         Light { position: Vec3::new(1.0, 2.5, 1.0), ..shadowed(LightKind::Point) },
     ];
-    let (multisample, linear) = (seed % 2 == 1, seed % 4 >= 2);
+    let multisample = seed % 2 == 1;
+    let linear = seed % 4 >= 2;
     let mut stage =
         Stage::new(Settings { multisample, linear, background: [9, 20, 40, 128], ..sized(181, 115) }, &lights);
 
@@ -35,7 +36,8 @@ fn busy_frame(seed: u64) -> Frame {
     let texture =
         Arc::new(Texture::new(23, 32, &pixels, if linear { Encoding::Srgb } else { Encoding::Plain }).expect("valid"));
     stage.add(&Prop::lit(floor(300.0, 3)).with(|m| m.texture = Some(Arc::clone(&texture))), Affine3::IDENTITY);
-    let (plain, hooked) = (Prop::lit(ball(20)), Prop::lit(ball(12)).hooked(HOOK));
+    let plain = Prop::lit(ball(20));
+    let hooked = Prop::lit(ball(12)).hooked(HOOK);
     for index in 0..24 {
         let prop = if index % 5 == 4 { hooked.clone() } else { plain.clone() }.with(|material| {
             material.shading = [Shading::PixelLit, Shading::VertexLit, Shading::Flat, Shading::Unlit][index % 4];
@@ -45,7 +47,8 @@ fn busy_frame(seed: u64) -> Frame {
             material.double_sided = index % 2 == 0;
         });
         let place = Vec3::new(random.f32() * 8.0 - 4.0, random.f32() * 1.5, random.f32() * 8.0 - 4.0);
-        let (scale, turn) = (Vec3::splat(0.2 + random.f32() * 0.8), Quat::from_rotation_x(random.f32() * 6.0));
+        let scale = Vec3::splat(0.2 + random.f32() * 0.8);
+        let turn = Quat::from_rotation_x(random.f32() * 6.0);
         stage.add(&prop, Affine3::from_scale_rotation_translation(scale, turn, place));
     }
     stage.finish(&Camera { position: Vec3::new(0.5, 2.0, 4.5), near: Some(0.8), ..Camera::default() })
@@ -75,7 +78,8 @@ fn threads_tiles_and_simd_never_change_a_pixel() {
 
 #[test]
 fn a_frame_leaves_no_trace_in_the_next() {
-    let (mut rasteriser, mut picture) = (Rasteriser::new(Tuning::default()).unwrap(), Picture::default());
+    let mut rasteriser = Rasteriser::new(Tuning::default()).unwrap();
+    let mut picture = Picture::default();
     for seed in [4, 5, 8] {
         let frame = busy_frame(seed);
         rasteriser.draw(&frame, &mut picture).unwrap();
@@ -90,7 +94,8 @@ fn faceted_frame(hook: &str, settings: Settings) -> Frame {
     let mut point = |reach: f32| Vec3::from([(); 3].map(|()| (random.f32() - 0.5) * reach));
     let mut vertices = Vec::new();
     for _ in 0..300 {
-        let (centre, normal) = (point(3.0), point(1.0).normalize());
+        let centre = point(3.0);
+        let normal = point(1.0).normalize();
         vertices.extend([(); 3].map(|()| Vertex { position: centre + point(0.9), normal, ..Vertex::default() }));
     }
     let triangles = (0..300).map(|index| [0, 1, 2].map(|corner| 3 * index + corner)).collect();
@@ -112,7 +117,8 @@ fn a_triangle_that_is_shaded_once_gets_the_colour_of_each_of_its_pixels() {
     for linear in [false, true] {
         let [once, each] = ["f.normal.x", "f.pixel.x"].map(|value| {
             let hook = format!("float4 Shade(Fragment f) {{ return {value} < -9.0 ? 0.0 : f.base * 0.8; }}");
-            let (mut rasteriser, mut picture) = (Rasteriser::new(Tuning::default()).unwrap(), Picture::default());
+            let mut rasteriser = Rasteriser::new(Tuning::default()).unwrap();
+            let mut picture = Picture::default();
             rasteriser.draw(&faceted_frame(&hook, Settings { linear, ..sized(181, 115) }), &mut picture).unwrap();
             let whole = rasteriser.stats().counts().find(|(name, _)| *name == "triangles_shaded_whole");
             (picture, whole.unwrap().1)

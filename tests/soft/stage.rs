@@ -47,7 +47,8 @@ impl Prop {
 
 impl Stage {
     pub fn new(settings: Settings, lights: &[Light]) -> Self {
-        let (mut frame, lighting) = (Frame::default(), Lighting::new(lights));
+        let mut frame = Frame::default();
+        let lighting = Lighting::new(lights);
         frame.begin(settings, &lighting);
         let mut style = Style::new(&lighting);
         style.linear = settings.linear;
@@ -124,8 +125,8 @@ pub fn floor(side: f32, cells: u32) -> Arc<Mesh> {
 /// A ball of radius 1.
 pub fn ball(cells: u32) -> Arc<Mesh> {
     surface(cells, |uv| {
-        let (around, down) =
-            (Vec2::from_angle(uv.x * std::f32::consts::TAU), Vec2::from_angle(uv.y * std::f32::consts::PI));
+        let around = Vec2::from_angle(uv.x * std::f32::consts::TAU);
+        let down = Vec2::from_angle(uv.y * std::f32::consts::PI);
         let point = Vec3::new(around.y * down.y, down.x, around.x * down.y);
         (point, point)
     })

@@ -83,8 +83,8 @@ impl OverlayCache {
         if let Some(surface) = slot {
             return Ok(Arc::clone(surface));
         }
-        let (hook, material) =
-            (Hook::from_text(Path::new("<built in>/stroke.hlsl"), STROKE_HOOK)?, Material::default());
+        let hook = Hook::from_text(Path::new("<built in>/stroke.hlsl"), STROKE_HOOK)?;
+        let material = Material::default();
         let request = SurfaceRequest { hook: Some(&hook), ..SurfaceRequest::new(mesh, &material) };
         Ok(Arc::clone(slot.insert(self.libraries.surface(request, linear)?)))
     }

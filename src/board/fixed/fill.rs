@@ -67,9 +67,10 @@ struct Kind {
 
 impl<'a> Paint<'a> {
     pub fn new(material: &'a Material, linear: Option<Linear>) -> Self {
-        let (texture, wraps) = (material.texture.as_deref(), material.sampler.wrap);
-        let ([width, height], texels) =
-            (texture.map_or([1; 2], |texture| texture.size(0)), texture.map(|texture| texture.texels()));
+        let texture = material.texture.as_deref();
+        let wraps = material.sampler.wrap;
+        let [width, height] = texture.map_or([1; 2], |texture| texture.size(0));
+        let texels = texture.map(|texture| texture.texels());
         Self {
             planes: Default::default(),
             depth: Plane::default(),
@@ -146,7 +147,8 @@ impl<'a> Paint<'a> {
             last if texel as u32 <= last as u32 => texel as usize,
             last => wrap(texel, last + 1, self.wraps[axis]) as usize,
         };
-        let (x, y) = (place(0, u >> TEXEL_BITS), place(1, v >> TEXEL_BITS));
+        let x = place(0, u >> TEXEL_BITS);
+        let y = place(1, v >> TEXEL_BITS);
         let texels = Texels { format, bytes: self.bytes, palette: self.palette, key: self.key };
         texels.get(x + x / STRIP_WIDTH as usize * self.skip + y * STRIP_PITCH as usize)
     }
@@ -169,10 +171,8 @@ fn general<P: Pixel>(paint: &mut Paint<'_>, spans: &Spans<'_>, strip: &mut Strip
 /// Draws a cutout into a shadow map, which has no colours.
 pub(super) fn cast_shadow<P: Pixel>(paint: &mut Paint<'_>, spans: &Spans<'_>, strip: &mut Strip<'_, P>) {
     for (&[first, past], y) in spans.rows.iter().zip(spans.top..) {
-        let (depths, kind) = (
-            &mut strip.depths[strip.rows.index(spans.left, y)..],
-            Kind { may_be_linear: false, ..paint.general_kind() },
-        );
+        let depths = &mut strip.depths[strip.rows.index(spans.left, y)..];
+        let kind = Kind { may_be_linear: false, ..paint.general_kind() };
         for column in first..past {
             let depth = paint.depth.at(column);
             pixel(kind, paint, None, (column, depth), &mut depths[column as usize], &mut P::default());
@@ -204,7 +204,8 @@ fn fill<P: Pixel>(
 ) {
     // The compiler would otherwise copy all of these to the stack for each triangle.
     let paint = core::hint::black_box(paint);
-    let (mut start, pitch) = (strip.rows.index(spans.left, spans.top), strip.rows.pitch);
+    let mut start = strip.rows.index(spans.left, spans.top);
+    let pitch = strip.rows.pitch;
     let Some(colors) = strip.colors.get_mut(..strip.depths.len()) else { return };
     let mut rows = spans.rows.iter().zip(spans.top..);
     let Some(mut row) = rows.next() else { return };
@@ -212,7 +213,8 @@ fn fill<P: Pixel>(
         let (&[first, past], y) = row;
         if first < past {
             let Some(depths) = strip.depths.get_mut(start..start + past as usize) else { return };
-            let (colors, mut depth) = (&mut colors[start..start + past as usize], paint.depth.at(first));
+            let colors = &mut colors[start..start + past as usize];
+            let mut depth = paint.depth.at(first);
             for column in first as usize..past as usize {
                 let shadowed = shadowed.map(|shadowed| (shadowed, [spans.left + column as i32, y]));
                 pixel(kind, paint, shadowed, (column as i32, depth), &mut depths[column], &mut colors[column]);
@@ -220,7 +222,8 @@ fn fill<P: Pixel>(
             }
         }
         let Some(next) = rows.next() else { return };
-        (row, start) = (next, start + pitch);
+        row = next;
+        start = start + pitch;
         paint.move_down(kind);
     }
 }
@@ -287,7 +290,8 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(1);
         for (format, alpha) in FORMATS.into_iter().flat_map(|format| ALPHAS.map(|alpha| (format, alpha))) {
             let texture = format.map(|format| noise(&mut random, format));
-            let (material, mut changed) = (Material { alpha, texture, cutoff: 0.3, ..Material::default() }, 0);
+            let material = Material { alpha, texture, cutoff: 0.3, ..Material::default() };
+            let mut changed = 0;
             let mut paint = Paint::new(&material, None);
             assert!(!core::ptr::fn_addr_eq(paint.choose_loop::<P>(), general::<P> as Loop<P>));
             for _ in 0..20 {
@@ -301,7 +305,8 @@ mod tests {
                 let depths = Vec::from_iter((0..128).map(|_| random.i32(0..1000)));
                 let colors = Vec::from_iter((0..128).map(|_| P::pack(channels(random.u32(..)))));
                 let [special, plain] = [paint.choose_loop(), general as Loop<P>].map(|fill| {
-                    let (mut depths, mut colors) = (depths.clone(), colors.clone());
+                    let mut depths = depths.clone();
+                    let mut colors = colors.clone();
                     fill(
                         &mut paint.clone(),
                         &spans,

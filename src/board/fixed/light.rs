@@ -102,8 +102,10 @@ fn point(light: &LightUniforms, site: Site) -> Option<f32> {
 
 #[inline(always)]
 fn spot(light: &LightUniforms, site: Site) -> Option<f32> {
-    let (strength, from_light) = (point(light, site)?, site.position - light.position);
-    let (distance_squared, rough) = (from_light.length_squared(), inverse_root(from_light.length_squared()));
+    let strength = point(light, site)?;
+    let from_light = site.position - light.position;
+    let distance_squared = from_light.length_squared();
+    let rough = inverse_root(from_light.length_squared());
     // A narrow cone magnifies any error in its cosine.
     let inverse_distance = rough * (1.5 - 0.5 * distance_squared * rough * rough);
     let t = ((from_light.dot(light.direction) * inverse_distance - light.cos_outer) * light.cone.x).clamp(0.0, 1.0);

@@ -43,7 +43,8 @@ impl Gains {
     fn of(frame: &Frame, draw: &Draw) -> Self {
         // It leaves room for vertex colours of up to 2.
         const FULL_TINT: f32 = 4.0;
-        let (material, uniforms) = (&draw.surface.material, &frame.hook_uniforms);
+        let material = &draw.surface.material;
+        let uniforms = &frame.hook_uniforms;
         let lights = frame.engine_uniforms.lights[..uniforms.light_count as usize].iter();
         let brightest = lights.fold(uniforms.ambient, |sum, light| sum + light.color.abs()).max_element();
         Self {
@@ -113,7 +114,8 @@ fn neutral(color @ [red, green, blue]: [u32; 3]) -> [u32; 3] {
     const ROOM: u32 = ONE - KNEE;
     let darkest = red.min(green).min(blue);
     let offset = if darkest < fixed(0.08) { times(darkest, ONE - times(fixed(6.25), darkest)) } else { fixed(0.04) };
-    let (color, peak) = (color.map(|channel| channel - offset), red.max(green).max(blue) - offset);
+    let color = color.map(|channel| channel - offset);
+    let peak = red.max(green).max(blue) - offset;
     if peak <= KNEE {
         return color;
     }

@@ -74,9 +74,11 @@ struct Curved {
 impl<'a, P: Pixel> Fixed<'a, P> {
     #[inline(always)]
     pub fn new(job: &Job<'a>, placed: Placed<'a>, moved: Option<&'a Moved>, scratch: &'a mut Scratch) -> Self {
-        let (surface, Scratch { known, receiver }) = (&placed.piece.draw.surface, scratch);
+        let surface = &placed.piece.draw.surface;
+        let Scratch { known, receiver } = scratch;
         let (linear, gains) = Linear::of(job.frame, placed.piece.draw).unzip();
-        let (paint, gains) = (Paint::new(&surface.material, linear), gains.unwrap_or(Gains::NONE));
+        let paint = Paint::new(&surface.material, linear);
+        let gains = gains.unwrap_or(Gains::NONE);
         let light_unit = gains.light * (1 << LIGHT_BITS) as f32;
         let is_lit = surface.material.shading != Shading::Unlit;
         let maps = job.inputs.shadow_maps.filter(|_| is_lit);
@@ -113,7 +115,8 @@ impl<'a, P: Pixel> Fixed<'a, P> {
     #[inline(always)]
     pub fn draw(&mut self, triangle: &Triangle<'_>, room: &mut SpanRoom, strip: &mut Strip<'_, P>) {
         // The rare ways get copies, so that the usual one keeps the triangle in registers.
-        let (shape, extent) = (triangle.shape(), triangle.shape().extent());
+        let shape = triangle.shape();
+        let extent = triangle.shape().extent();
         if extent >= SMALL {
             return self.draw_carefully(&{ *triangle }, room, strip);
         }
@@ -159,7 +162,8 @@ impl<'a, P: Pixel> Fixed<'a, P> {
 
     #[inline(never)]
     fn draw_curved(&mut self, triangle: &Triangle<'_>, spans: &Spans<'_>, strip: &mut Strip<'_, P>) {
-        let (depth, mut curved) = (self.paint.depth, None);
+        let depth = self.paint.depth;
+        let mut curved = None;
         for span in spans.iter() {
             let depth = depth.moved([span.x - spans.left, span.y - spans.top]);
             self.draw_in_strides(triangle, &mut curved, span, &depth, strip);
@@ -168,7 +172,8 @@ impl<'a, P: Pixel> Fixed<'a, P> {
 
     #[inline(never)]
     fn draw_carefully(&mut self, triangle: &Triangle<'_>, room: &mut SpanRoom, strip: &mut Strip<'_, P>) {
-        let (limits, mut curved) = (self.placed.limits, None);
+        let limits = self.placed.limits;
+        let mut curved = None;
         triangle.walk_carefully(&limits, room, &mut |span, depth| {
             self.draw_in_strides(triangle, &mut curved, span, depth, strip);
         });
@@ -177,11 +182,13 @@ impl<'a, P: Pixel> Fixed<'a, P> {
     #[inline(never)]
     fn curved(&mut self, triangle: &Triangle<'_>) -> Curved {
         self.triangle_count += u32::from(COUNTS);
-        let ([a, b, c], is_back) = (self.placed.points_of(triangle.number), triangle.is_back(self.placed.is_mirrored));
+        let [a, b, c] = self.placed.points_of(triangle.number);
+        let is_back = triangle.is_back(self.placed.is_mirrored);
         // How many pixels the triangle's own may lie from its anchor.
         let reach = |place: fn(&Point) -> f32, side: i32| {
             let way = (place(&b) - place(&a)).abs() + (place(&c) - place(&a)).abs();
-            let (pixels, side) = (way * (1.0 / SUBPIXELS as f32) + 1.0, side as f32);
+            let pixels = way * (1.0 / SUBPIXELS as f32) + 1.0;
+            let side = side as f32;
             if pixels < side && !triangle.is_clipped { pixels } else { side }
         };
         let reach = [reach(|point| point.x, self.whole.right), reach(|point| point.y, self.whole.bottom)];
@@ -209,7 +216,8 @@ impl<'a, P: Pixel> Fixed<'a, P> {
         depth: &Plane,
         strip: &mut Strip<'_, P>,
     ) {
-        let (mut column, last) = (strip.hidden_length(&span, depth) as i32, length as i32 - 1);
+        let mut column = strip.hidden_length(&span, depth) as i32;
+        let last = length as i32 - 1;
         if column > last {
             return;
         }
@@ -228,7 +236,8 @@ impl<'a, P: Pixel> Fixed<'a, P> {
                 None => (self.fill)(&mut self.paint, &spans, strip),
                 Some(shadowed) => fill::in_shadows(&mut self.paint, shadowed, &spans, strip),
             }
-            (column, weights) = (column + drawn, ends);
+            column = column + drawn;
+            weights = ends;
         }
     }
 }
@@ -277,7 +286,8 @@ fn shows_perspective(triangle: &Triangle<'_>, extent: i32) -> bool {
     #[inline(never)]
     fn along_an_edge([a, b, c]: &[&Corner; 3]) -> bool {
         [(a, b), (b, c), (c, a)].into_iter().any(|(from, to)| {
-            let (length, sum) = ((to.x - from.x).abs().max((to.y - from.y).abs()), to.inverse_w + from.inverse_w);
+            let length = (to.x - from.x).abs().max((to.y - from.y).abs());
+            let sum = to.inverse_w + from.inverse_w;
             (to.inverse_w - from.inverse_w).abs() * length as f32 > sum * (2 * SUBPIXELS) as f32
         })
     }

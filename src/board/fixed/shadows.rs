@@ -90,12 +90,14 @@ impl<'a> Shadowed<'a> {
     /// Moves on to another triangle.
     #[inline(never)]
     pub fn set_triangle(&mut self, sites: [Site; 3], terms: Terms<i32>) {
-        let (lights, uniforms) = (Lights::of(self.frame), &self.frame.engine_uniforms);
+        let lights = Lights::of(self.frame);
+        let uniforms = &self.frame.engine_uniforms;
         self.receiver.terms = terms;
         self.receiver.unshadowed = ramps(sites.map(|site| lights.at(site) * self.light_unit));
         let maps = &uniforms.shadows[..self.count];
         for (slot, beam) in self.receiver.beams[..self.count].iter_mut().enumerate() {
-            let (light, map) = (&uniforms.lights[slot], &maps[slot]);
+            let light = &uniforms.lights[slot];
+            let map = &maps[slot];
             beam.strength = Ramp::new(sites.map(|site| (strength(light, site) * (1 << STRENGTH_BITS) as f32) as i32));
             if beam.strength.is_zero() {
                 continue;
@@ -135,9 +137,11 @@ impl<'a> Shadowed<'a> {
 
 impl Beam {
     fn aim_from_sun(&mut self, map: &ShadowUniforms, camera: Vec3, sites: [Site; 3]) {
-        let (rows, lift) = (&map.texel_from_world, map.texel_width * NORMAL_OFFSET_TEXELS);
+        let rows = &map.texel_from_world;
+        let lift = map.texel_width * NORMAL_OFFSET_TEXELS;
         self.place = ramps(sites.map(|Site { position, normal }| {
-            let (lifted, half) = ((position + normal * lift).extend(1.0), map.size * 0.5);
+            let lifted = (position + normal * lift).extend(1.0);
+            let half = map.size * 0.5;
             let texel = |row: Vec4| (row.dot(lifted) - half) * (1 << TEXEL_BITS) as f32;
             Vec3::new(texel(rows.x_axis), texel(rows.y_axis), rows.z_axis.dot(lifted) * (DEPTH_ONE / 2.0))
         }));
@@ -149,12 +153,15 @@ impl Beam {
     }
 
     fn aim_from_lamp(&mut self, light: &LightUniforms, map: &ShadowUniforms, sites: [Site; 3]) {
-        let (mut rays, mut normals) = (sites.map(|site| site.position - light.position), sites.map(|site| site.normal));
+        let mut rays = sites.map(|site| site.position - light.position);
+        let mut normals = sites.map(|site| site.normal);
         if self.kind == Kind::Cone {
-            let (rows, ahead) = (&map.texel_from_world, map.texel_from_world.w_axis.xyz());
+            let rows = &map.texel_from_world;
+            let ahead = map.texel_from_world.w_axis.xyz();
             let across = |row: Vec3| (row - ahead * (map.size * 0.5)) / map.face_scale;
             let turn = Mat3::from_cols(across(rows.x_axis.xyz()), across(rows.y_axis.xyz()), ahead).transpose();
-            (rays, normals) = (rays.map(|ray| turn * ray), normals.map(|normal| turn * normal));
+            rays = rays.map(|ray| turn * ray);
+            normals = normals.map(|normal| turn * normal);
         }
         let scale = LONGEST_RAY as f32 / rays[0].abs().max(rays[1].abs()).max(rays[2].abs()).max_element();
         self.place = ramps(rays.map(|ray| ray * scale));
@@ -232,18 +239,21 @@ fn cube_face([x, y, z]: [i32; 3]) -> (usize, [i32; 3]) {
 #[inline(always)]
 fn compare(maps: &ShadowMaps, first_layer: usize, Lookup { face, texel, depth }: Lookup) -> Option<i32> {
     let &ShadowLayer { first_row, size } = maps.layers.get(first_layer + face)?;
-    let (one, width) = (1 << TEXEL_BITS, (size - 1) << TEXEL_BITS);
+    let one = 1 << TEXEL_BITS;
+    let width = (size - 1) << TEXEL_BITS;
     let [x, y] = texel.map(|place| (width / 2).wrapping_add_signed(place));
     if x >= width || y >= width {
         return None;
     }
     let first = (first_row + (y >> TEXEL_BITS)) as usize * maps.pitch + (x >> TEXEL_BITS) as usize;
     let row = |first: usize| {
-        let (&[left, right], share) = (maps.depths.get(first..)?.first_chunk()?, x as i32 % one);
+        let &[left, right] = maps.depths.get(first..)?.first_chunk()?;
+        let share = x as i32 % one;
         let passes = |stored: u32, share: i32| if stored as i32 > depth.max(0) { 0 } else { share };
         Some(passes(left, one - share) + passes(right, share))
     };
-    let (top, bottom) = (row(first)?, row(first + maps.pitch)?);
+    let top = row(first)?;
+    let bottom = row(first + maps.pitch)?;
     Some(top * one + (bottom - top) * (y as i32 % one))
 }
 

@@ -82,7 +82,8 @@ impl<'a> Vertices<'a> {
     /// At a triangle's corners.
     #[inline(always)]
     pub fn values(&mut self, triangle: u8, is_back: bool) -> [&[i32; VALUES]; 3] {
-        let ([a, b, c, _], side) = (self.piece.vertex_corners[usize::from(triangle)], 1 + u8::from(is_back));
+        let [a, b, c, _] = self.piece.vertex_corners[usize::from(triangle)];
+        let side = 1 + u8::from(is_back);
         for vertex in [a, b, c] {
             if self.known.sides[usize::from(vertex)] != side {
                 self.find(vertex, side);
@@ -151,7 +152,8 @@ fn to_wrapped(Vec2 { x, y }: Vec2) -> [i32; 2] {
     fn wide(number: f32) -> i32 {
         number as i64 as i32
     }
-    let (u, v) = (x as i32, y as i32);
+    let u = x as i32;
+    let v = y as i32;
     if u.wrapping_add(1 << 30) | v.wrapping_add(1 << 30) >= 0 { [u, v] } else { [wide(x), wide(y)] }
 }
 

@@ -24,12 +24,16 @@ use crate::soft::stats::Counts;
 impl Shader {
     pub fn begin<'a>(&'a mut self, job: &'a Job<'a>, placed: Placed<'a>, moved: Option<&'a Moved>) -> Batch<'a> {
         let surface = &*placed.piece.draw.surface;
-        let (programs, is_blended) = (&surface.shader.programs, surface.material.alpha == Alpha::Blend);
+        let programs = &surface.shader.programs;
+        let is_blended = surface.material.alpha == Alpha::Blend;
         // A blended colour has no alpha in a hole.
         let coverage = programs.coverage.as_ref().filter(|_| job.is_shadow() || !is_blended);
         let color = Some(&programs.color).filter(|_| !job.is_shadow());
         let in_squares = coverage.into_iter().chain(color).any(|stages| stages.pixel.takes_derivatives());
-        let (loaded, count, counts, outcome) = (None, 0, Counts::default(), Ok(()));
+        let loaded = None;
+        let count = 0;
+        let counts = Counts::default();
+        let outcome = Ok(());
         let moved = moved.filter(|_| !programs.is_pair);
         Batch { shader: self, job, placed, moved, surface, coverage, color, in_squares, loaded, count, counts, outcome }
     }
@@ -126,7 +130,8 @@ impl<'a> Batch<'a> {
     }
 
     fn run(&mut self, stages: &'a Stages) -> Result<(), Error> {
-        let (Job { frame, level, inputs, .. }, placed) = (*self.job, self.placed);
+        let Job { frame, level, inputs, .. } = *self.job;
+        let placed = self.placed;
         let Shader { vertices, pixels, scratch, fragments, .. } = &mut *self.shader;
         let resources = DrawResources { inputs, ..DrawResources::new(frame, self.surface, level, scratch) };
         let mut ran = Ok(());
@@ -167,7 +172,8 @@ impl<'a> Batch<'a> {
             return;
         };
         // No two pixels of one triangle are the same, so they can be blended side by side.
-        let (format, mut first) = (Format::of(self.job.frame, self.job.pass), 0);
+        let format = Format::of(self.job.frame, self.job.pass);
+        let mut first = 0;
         for run in fragments[..self.count].chunk_by(|a, b| a.face == b.face) {
             let shown = || run.iter().enumerate().filter(|(_, fragment)| fragment.depth > 0);
             for (lane, fragment) in shown() {

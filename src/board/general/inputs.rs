@@ -20,9 +20,10 @@ pub(super) fn interpolate(
 ) {
     /// How many fragments' weights are kept on the stack.
     const PART: usize = 32;
-    let (face, piece) = (run[0].face, placed.piece);
-    let ([a, b, c, _], points) =
-        (piece.vertex_corners[usize::from(face.number)].map(usize::from), placed.points_of(face.number));
+    let face = run[0].face;
+    let piece = placed.piece;
+    let [a, b, c, _] = piece.vertex_corners[usize::from(face.number)].map(usize::from);
+    let points = placed.points_of(face.number);
     let terms = Terms::new(points.each_ref(), job.whole, true);
     // The first corner's value and two differences, which keeps a constant exact.
     let corners = |varying: usize| {
@@ -47,15 +48,16 @@ pub(super) fn interpolate(
             for (&varying, lanes) in varyings.iter().zip(&mut rows) {
                 let [_, to_second, to_third] = corners(varying);
                 for (lane, [second, third, scale]) in lanes {
-                    let (second, third) = ((of_second - second * of_all) * scale, (of_third - third * of_all) * scale);
+                    let second = (of_second - second * of_all) * scale;
+                    let third = (of_third - third * of_all) * scale;
                     *lane = (second * to_second + third * to_third).to_bits();
                 }
             }
         }
     }
 
-    let (lanes, first_flat) =
-        (first..first + run.len(), stages.value_count + stages.slopes[0].len() + stages.slopes[1].len());
+    let lanes = first..first + run.len();
+    let first_flat = stages.value_count + stages.slopes[0].len() + stages.slopes[1].len();
     let instance: [u32; INSTANCE] = bytemuck::cast(piece.draw.instance(piece.transform));
     for (&flat, row) in stages.flats.iter().zip(&mut rows[first_flat..]) {
         row.0[lanes.clone()].fill(instance.get(flat).copied().unwrap_or(if face.is_back { 0 } else { !0 }));

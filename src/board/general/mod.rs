@@ -97,11 +97,13 @@ impl General {
 
     /// Returns the box around the moved vertices.
     pub fn displace(&mut self, job: &Job<'_>, piece: &Piece<'_>) -> Result<Bounds, Error> {
-        let (Self { moved, shader }, programs) = (self, &piece.draw.surface.shader.programs);
+        let Self { moved, shader } = self;
+        let programs = &piece.draw.surface.shader.programs;
         let Some(program) = &programs.displace else { return Ok(Bounds::EMPTY) };
         let resources = DrawResources::new(job.frame, &piece.draw.surface, job.level, &shader.scratch);
         load(&mut shader.vertices, program, &resources, piece);
-        let (batch, number) = (&mut shader.vertices, |lane| piece.number(lane));
+        let batch = &mut shader.vertices;
+        let number = |lane| piece.number(lane);
         let displaced = dispatch!(job.level, simd => Displaced::new(simd, batch, &resources, program, number))?;
         moved.positions.iter_mut().zip(displaced.positions()).for_each(|(to, group)| *to = group);
         moved.normals.iter_mut().zip(displaced.normals()).for_each(|(to, group)| *to = group);
@@ -117,7 +119,8 @@ fn load<'a>(
     resources: &DrawResources<'_>,
     piece: &Piece<'_>,
 ) -> &'a mut [Vertex] {
-    let (mesh, instance) = (&piece.draw.mesh, piece.draw.instance(piece.transform));
+    let mesh = &piece.draw.mesh;
+    let instance = piece.draw.instance(piece.transform);
     batch.prepare(program, resources);
     batch.push(program, mesh, piece.vertex_count(), |lane| piece.number(lane), &instance)
 }

@@ -112,7 +112,8 @@ pub(super) fn write_compiled(entry: &mut Writer<'_>, compiled: &Compiled) -> io:
 }
 
 pub(super) fn read_compiled(entry: &mut Reader) -> io::Result<Compiled> {
-    let (origin, [dropped_faces]) = (DVec3::from_array(entry.fixed()?), entry.fixed()?);
+    let origin = DVec3::from_array(entry.fixed()?);
+    let [dropped_faces] = entry.fixed()?;
     let named_files = entry.words()?;
     let names = entry.words()?;
     let parts = names.iter().map(|_| {

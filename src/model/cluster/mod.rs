@@ -24,7 +24,8 @@ pub type PositionGroup = [[f32; GROUP]; 3];
 
 #[inline]
 pub fn position_at(groups: &[PositionGroup], index: u8) -> Vec3 {
-    let (group, lane) = (usize::from(index) / GROUP, usize::from(index) % GROUP);
+    let group = usize::from(index) / GROUP;
+    let lane = usize::from(index) % GROUP;
     let [x, y, z] = &groups[group];
     Vec3::new(x[lane], y[lane], z[lane])
 }
@@ -190,7 +191,8 @@ impl Clusters {
     }
 
     fn add(&mut self, positions: &[Vec3], cone: Cone, vertices: Range<u32>, triangles: Range<u32>) {
-        let (first, bounds) = (self.positions.len() as u32, Bounds::around(positions.iter().copied()));
+        let first = self.positions.len() as u32;
+        let bounds = Bounds::around(positions.iter().copied());
         self.positions.extend(positions.chunks(GROUP).map(|group| {
             core::array::from_fn(|axis| core::array::from_fn(|lane| group.get(lane).unwrap_or(&group[0])[axis]))
         }));
@@ -252,8 +254,8 @@ impl Builder<'_> {
             position_indices.push([a, b, c, a].map(|vertex| position_of[usize::from(vertex)]));
             numbers.push(triangle.number);
         }
-        let (vertices, triangles) =
-            (first_vertex as u32..vertex_numbers.len() as u32, first_triangle..numbers.len() as u32);
+        let vertices = first_vertex as u32..vertex_numbers.len() as u32;
+        let triangles = first_triangle..numbers.len() as u32;
         self.clusters.add(&positions, normal_cone(self.mesh, loose), vertices, triangles);
         true
     }
@@ -299,7 +301,8 @@ fn weld(mesh: &Mesh, vertices: &[u32]) -> (Vec<Vec3>, [u8; MAX_VERTICES]) {
     let mut sorted: Vec<_> =
         (0..vertices.len()).map(|vertex| (position(vertex as u8).to_array().map(f32::to_bits), vertex as u8)).collect();
     sorted.sort_unstable();
-    let (mut positions, mut position_of) = (Vec::new(), [0; MAX_VERTICES]);
+    let mut positions = Vec::new();
+    let mut position_of = [0; MAX_VERTICES];
     for same in sorted.chunk_by(|a, b| a.0 == b.0) {
         for &(_, vertex) in same {
             position_of[usize::from(vertex)] = positions.len() as u8;

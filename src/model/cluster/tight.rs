@@ -52,7 +52,8 @@ pub(super) fn cut(mesh: &Mesh, loose: &mut [Loose]) -> Option<usize> {
     // A sixteenth on each side keeps the depth of the cutting low.
     let fewest = (loose.len() / 16).max(FEW / 4);
     let cuts = (0..3).flat_map(|axis| (1..BINS).map(move |at| (axis, at))).filter_map(|(axis, at)| {
-        let (low, high) = (sum(&bins[axis][..at]), sum(&bins[axis][at..]));
+        let low = sum(&bins[axis][..at]);
+        let high = sum(&bins[axis][at..]);
         (low.count.min(high.count) >= fewest).then(|| (low.cost() + high.cost(), axis, at, low.count))
     });
     let best = cuts.min_by(|a, b| a.0.total_cmp(&b.0));

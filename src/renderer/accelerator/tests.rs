@@ -29,7 +29,8 @@ fn a_device_outlives_its_renderer_and_serves_the_next_unless_it_is_lost() {
     let device_of = |gpu: &Gpu| gpu.device().0.clone();
     let Some(_other) = small_gpu() else { return };
     let first = device_of(&open());
-    let (again, beside) = (open(), open());
+    let again = open();
+    let beside = open();
     assert_eq!(device_of(&again), first);
     assert_ne!(device_of(&beside), first);
     drop(again);
@@ -49,7 +50,8 @@ fn a_frame_past_the_limits_is_still_drawn_and_the_next_is_the_gpus_again() {
         let text =
             format!("render.size = [{size}, 48]\n[[light]]\nkind = 'directional'\n{light}\n[[object]]\n{object}");
         let scene = Scene::from_text(folder.path().join("scene.toml"), &text).unwrap();
-        let (mut frame, mut picture) = (Frame::default(), Picture::default());
+        let mut frame = Frame::default();
+        let mut picture = Picture::default();
         scene.build_frame(&mut frame, &Moment::default());
         renderer.draw(&frame, &mut picture).unwrap();
         assert!(picture.pixels().iter().any(|pixel| pixel[0] > 0), "nothing shows in {text}");
@@ -98,7 +100,8 @@ fn a_picture_stretched_past_the_limits_does_not_cost_the_gpu() {
         view_formats: &[],
         texture_binding_view_dimension: None,
     });
-    let (target, picture) = (target.create_view(&Default::default()), Picture::new(2, 2));
+    let target = target.create_view(&Default::default());
+    let picture = Picture::new(2, 2);
     let mut stretch = |width| {
         let layer = Layer { area: Rect::of_size([width, 8]), content: Content::Picture(&picture, Id::next()) };
         let stack = Stack { size: [8, 8], background: [0; 4], layer: &|index| (index == 0).then_some(layer) };

@@ -91,7 +91,8 @@ struct Pieces {
 
 impl Pieces {
     fn of(draw: &Draw, run: Range<u64>) -> Self {
-        let (count, first) = (draw.mesh.clusters(grouping(draw)).list.len() as u64, draw.instances.start);
+        let count = draw.mesh.clusters(grouping(draw)).list.len() as u64;
+        let first = draw.instances.start;
         Self {
             instances: first + (run.start / count) as u32..first + run.end.div_ceil(count) as u32,
             first_cluster: (run.start % count) as usize,
@@ -126,7 +127,8 @@ impl Bins {
 
         let bin_count = work.tilings.last().map_or(0, Tiling::end_bin);
         self.binners.iter_mut().for_each(|binner| binner.clear(bin_count));
-        let (starts, next_job) = (&self.piece_starts, AtomicUsize::new(0));
+        let starts = &self.piece_starts;
+        let next_job = AtomicUsize::new(0);
         let job_size =
             (piece_count / (16 * workers.count() as u64)).clamp(*PIECES_PER_JOB.start(), *PIECES_PER_JOB.end());
         let job_count = piece_count.div_ceil(job_size) as usize;
@@ -176,7 +178,8 @@ impl Bins {
             &all[range.start as usize..range.end as usize]
         }
         let draw = &frame.draws[item.draw as usize];
-        let (clusters, programs) = (draw.mesh.clusters(grouping(draw)), &draw.surface.shader.programs);
+        let clusters = draw.mesh.clusters(grouping(draw));
+        let programs = &draw.surface.shader.programs;
         let cluster = &clusters.list[item.cluster as usize];
         let is_displaced = programs.displace.is_some();
         let (positions, normals) = if is_displaced {
@@ -242,7 +245,8 @@ fn bin_displaced<S: Simd>(
     instance: u32,
     clusters: Range<usize>,
 ) -> Result<(), Error> {
-    let (draw, transform) = (&job.work.frame.draws[index], &job.work.frame.transforms[instance as usize]);
+    let draw = &job.work.frame.draws[index];
+    let transform = &job.work.frame.transforms[instance as usize];
     let mut is_in_reach = false;
     for (pass, tiling) in job.work.passes() {
         if let Some(view) = pass.view_of(job.work.frame, index) {
@@ -255,9 +259,11 @@ fn bin_displaced<S: Simd>(
     let resources = DrawResources::new(job.work.frame, &draw.surface, simd.level(), job.scratch);
     let resources = DrawResources { inputs: job.work.inputs, ..resources };
     binner.batch.prepare(displace, &resources);
-    let (all, own) = (draw.mesh.clusters(grouping(draw)), draw.instance(transform));
+    let all = draw.mesh.clusters(grouping(draw));
+    let own = draw.instance(transform);
     for cluster in clusters {
-        let (moved, item_count) = ([binner.number, binner.moved.len() as u32], binner.item_count);
+        let moved = [binner.number, binner.moved.len() as u32];
+        let item_count = binner.item_count;
         let Range { start, end } = all.list[cluster].vertices;
         let numbers = &all.vertex_numbers[start as usize..end as usize];
         binner.batch.push(displace, &draw.mesh, numbers.len(), |lane| numbers[lane], &own);

@@ -76,7 +76,8 @@ fn cut_by_planes(triangle: [Vec4; 3]) -> ([Corner; MOST_CORNERS], usize) {
         if corners[..count].iter().all(|corner| height(corner) >= 0.0) {
             continue;
         }
-        let (before, before_count) = (corners, core::mem::take(&mut count));
+        let before = corners;
+        let before_count = core::mem::take(&mut count);
         let mut keep = |corner: Corner| {
             if let Some(place) = corners.get_mut(count) {
                 *place = corner;
@@ -84,8 +85,10 @@ fn cut_by_planes(triangle: [Vec4; 3]) -> ([Corner; MOST_CORNERS], usize) {
             }
         };
         for index in 0..before_count {
-            let (from, to) = (before[index], before[(index + 1) % before_count]);
-            let (is_from_inside, is_to_inside) = (height(&from) >= 0.0, height(&to) >= 0.0);
+            let from = before[index];
+            let to = before[(index + 1) % before_count];
+            let is_from_inside = height(&from) >= 0.0;
+            let is_to_inside = height(&to) >= 0.0;
             if is_from_inside {
                 keep(from);
             }

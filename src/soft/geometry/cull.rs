@@ -38,11 +38,13 @@ pub(crate) fn cull<S: Simd>(
     rules: &Rules,
     survivors: &mut [u16; MAX_TRIANGLES + GROUP],
 ) -> usize {
-    let (total, mut count) = (piece.numbers.len(), 0);
+    let total = piece.numbers.len();
+    let mut count = 0;
     // The mesh's triangles run on, or are padded, so a whole group can always be read.
     for (group, indices) in piece.point_indices.as_chunks().0.iter().enumerate().take(total.div_ceil(GROUP)) {
         let corners = load_corners(simd, points, indices);
-        let (mut kept, to_clip) = (Outline::of(simd, &corners, rules).may_show, needs_clipping(&corners));
+        let mut kept = Outline::of(simd, &corners, rules).may_show;
+        let to_clip = needs_clipping(&corners);
         if to_clip != 0 {
             kept = (kept & !to_clip) | (to_clip & !(is_out_of_reach(&corners, &rules.scissor).to_bitmask() as u32));
         }
@@ -96,7 +98,8 @@ impl<S: Simd> Outline<S> {
             y: [a[1].to_int(), b[1].to_int(), c[1].to_int()],
         };
         let reach = if rules.is_multisampled { SAMPLE_REACH } else { 0 };
-        let (pixels @ [left, top, right, bottom], area) = (shape.pixels(&rules.scissor, reach), shape.area());
+        let pixels @ [left, top, right, bottom] = shape.pixels(&rules.scissor, reach);
+        let area = shape.area();
         let is_back = (area * if rules.is_mirrored { -1.0 } else { 1.0 }).simd_gt(0.0);
         let has_pixels = left.simd_lt(right) & top.simd_lt(bottom);
         let is_dropped = area.simd_eq(0.0) | (is_back & mask32x8::splat(simd, !rules.is_double_sided));

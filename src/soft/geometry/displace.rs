@@ -30,7 +30,8 @@ impl<'a> Displaced<'a> {
         program: &'a Program,
         number: impl Fn(usize) -> u32,
     ) -> Result<Self, Error> {
-        let (surface, count) = (resources.surface, batch.len());
+        let surface = resources.surface;
+        let count = batch.len();
         let rows = batch.run(simd, program, resources).map_err(|fault| {
             let place = Place::Vertex(number(fault.lane));
             Error::in_hook(surface, fault, place)
@@ -64,7 +65,9 @@ impl<'a> Displaced<'a> {
     fn groups(&self, first_result: usize, count: usize) -> impl Iterator<Item = PositionGroup> {
         let lanes =
             |axis| bytemuck::cast_slice::<_, [f32; GROUP]>(&self.rows[self.program.output_row(first_result + axis)].0);
-        let (x, y, z) = (lanes(0), lanes(1), lanes(2));
+        let x = lanes(0);
+        let y = lanes(1);
+        let z = lanes(2);
         (0..count).map(move |group| [x[group], y[group], z[group]])
     }
 }
@@ -78,7 +81,8 @@ pub(crate) fn finite_bounds(groups: &mut [PositionGroup], count: usize) -> Bound
         let first = lanes[0];
         lanes[(count - 1) % GROUP + 1..].fill(first);
     }
-    let (mut min, mut max) = ([[f32::MAX; GROUP]; 3], [[f32::MIN; GROUP]; 3]);
+    let mut min = [[f32::MAX; GROUP]; 3];
+    let mut max = [[f32::MIN; GROUP]; 3];
     for group in &*groups {
         let extremes = min.as_flattened_mut().iter_mut().zip(max.as_flattened_mut());
         for ((min, max), &value) in extremes.zip(group.as_flattened()) {

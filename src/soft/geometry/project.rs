@@ -61,7 +61,9 @@ impl Projector {
         let centre = [view.size[0] as f32 * (SUBPIXELS / 2) as f32, view.size[1] as f32 * (SUBPIXELS / 2) as f32];
         let scale = f32x4::load_array(simd, [centre[0], -centre[1], 1.0, 1.0]);
         let matrix = &view.clip_from_world;
-        let (x, y, z) = (vector(simd, matrix.x_axis), vector(simd, matrix.y_axis), vector(simd, matrix.z_axis));
+        let x = vector(simd, matrix.x_axis);
+        let y = vector(simd, matrix.y_axis);
+        let z = vector(simd, matrix.z_axis);
         let local =
             [transform.matrix3.x_axis, transform.matrix3.y_axis, transform.matrix3.z_axis, transform.translation];
         let mut columns = [[0.0; 4]; 4];
@@ -76,7 +78,8 @@ impl Projector {
     /// x, y, z and w, with x and y scaled to subpixels from the picture's centre, and y down.
     #[inline(always)]
     fn transform<F: Float>(&self, [x, y, z]: [F; 3]) -> [F; 4] {
-        let ([across, up, deep, origin], mut clip) = (&self.columns, [x; 4]);
+        let [across, up, deep, origin] = &self.columns;
+        let mut clip = [x; 4];
         for (row, clip) in clip.iter_mut().enumerate() {
             *clip = x * across[row] + y * up[row] + z * deep[row] + origin[row];
         }
@@ -88,7 +91,8 @@ impl Projector {
     fn flatten<F: Float>(&self, position: [F; 3]) -> [F; 4] {
         let [x, y, z, w] = self.transform(position);
         // Selects, unlike `min` and `max`, treat NaN alike on every CPU.
-        let (least, most) = (z.like(self.depth_limits[0]), z.like(self.depth_limits[1]));
+        let least = z.like(self.depth_limits[0]);
+        let most = z.like(self.depth_limits[1]);
         let z = F::choose(z.is_below(least), least, z);
         [x, y, F::choose(most.is_below(z), most, z), w]
     }
@@ -113,7 +117,8 @@ impl Projector {
         // A vertex in the eye's own plane still takes part in interpolation, so it must land somewhere finite.
         let least_w = (x.magnitude() + y.magnitude()) * 1e-12;
         let inverse_w = w.like(1.0) / F::choose(w.magnitude().is_below(least_w), least_w, w);
-        let (x, y) = ((x * inverse_w + self.centre[0]).rounded(), (y * inverse_w + self.centre[1]).rounded());
+        let x = (x * inverse_w + self.centre[0]).rounded();
+        let y = (y * inverse_w + self.centre[1]).rounded();
         [x, y, z * inverse_w * DEPTH_ONE, inverse_w]
     }
 
@@ -121,7 +126,8 @@ impl Projector {
     #[inline(always)]
     pub fn point<F: Float>(&self, position: [F; 3]) -> [F; 4] {
         let clip @ [x, y, z, w] = self.to_clip(position);
-        let (guard, mut fields) = (w * GUARD_BAND, self.divide(clip));
+        let guard = w * GUARD_BAND;
+        let mut fields = self.divide(clip);
         let is_inside = x.magnitude().is_below(guard) & y.magnitude().is_below(guard) & z.is_at_most(w);
         fields[2] = F::choose(is_inside, fields[2], z.like(Point::OUTSIDE));
         fields[2] = F::choose(z.is_below(z.like(0.0)), z.like(Point::TOO_FAR), fields[2]);
@@ -149,9 +155,11 @@ impl Projector {
         const REACH: u32 = 1 << 20;
         const LEAST_DEPTH: u32 = (DEPTH_ONE / 262_144.0).to_bits();
         // A NaN turns every vertex away, with no test of its own.
-        let (inverse_w, centre) = (1.0 / w, self.centre[0] + [0.0, f32::NAN][usize::from(self.vertex_snap)]);
+        let inverse_w = 1.0 / w;
+        let centre = self.centre[0] + [0.0, f32::NAN][usize::from(self.vertex_snap)];
         let shifted = |along: f32| (along + (WHOLE + REACH as f32)).to_bits().wrapping_sub(WHOLE.to_bits());
-        let (x, y) = (shifted(x * inverse_w + centre), shifted(y * inverse_w + self.centre[1]));
+        let x = shifted(x * inverse_w + centre);
+        let y = shifted(y * inverse_w + self.centre[1]);
         let depth = z * inverse_w * DEPTH_ONE;
         let is_inside =
             (x | y) < 2 * REACH && depth.to_bits().wrapping_sub(LEAST_DEPTH) < DEPTH_ONE.to_bits() - LEAST_DEPTH;
@@ -163,13 +171,16 @@ impl Projector {
     pub fn footprint<S: Simd>(&self, simd: S, bounds: &Bounds, area: Rect) -> Option<Footprint> {
         let mut corners = [f32x8::splat(simd, 0.0); 3];
         for (axis, bits) in [0xaa, 0xcc, 0xf0].into_iter().enumerate() {
-            let (min, max) = (f32x8::splat(simd, bounds.min[axis]), f32x8::splat(simd, bounds.max[axis]));
+            let min = f32x8::splat(simd, bounds.min[axis]);
+            let max = f32x8::splat(simd, bounds.max[axis]);
             corners[axis] = mask32x8::from_bitmask(simd, bits).select(max, min);
         }
         let [x, y, z, w] = self.flatten(corners);
-        let (reach_x, reach_y) = (w * (self.centre[0] + PADDING), w * (self.centre[1] + PADDING));
+        let reach_x = w * (self.centre[0] + PADDING);
+        let reach_y = w * (self.centre[1] + PADDING);
         let past = [x.simd_gt(reach_x), x.simd_lt(-reach_x), y.simd_gt(reach_y), y.simd_lt(-reach_y)];
-        let (too_near, too_far) = (z.simd_gt(w + w.abs() * DEPTH_SLACK), z.simd_lt(0.0));
+        let too_near = z.simd_gt(w + w.abs() * DEPTH_SLACK);
+        let too_far = z.simd_lt(0.0);
         // One more than a full byte carries into the next bit, so one branch serves all six planes.
         let carry = |corners: mask32x8<S>| corners.to_bitmask() + 1;
         if (carry(past[0]) | carry(past[1]) | carry(past[2]) | carry(past[3]) | carry(too_near) | carry(too_far)) > 255
@@ -179,7 +190,8 @@ impl Projector {
 
         // Leftmost, topmost, rightmost and bottommost, the first two negated so that all four are maxima.
         let inverse_w = f32x8::splat(simd, 1.0) / w;
-        let (across, down) = (x * inverse_w, y * inverse_w);
+        let across = x * inverse_w;
+        let down = y * inverse_w;
         let is_placed = w.simd_gt(0.0) & across.simd_eq(across) & down.simd_eq(down);
         let mut places = [-across, -down, across, down];
         for place in &mut places {
@@ -254,7 +266,9 @@ mod tests {
 
     #[test]
     fn one_vertex_is_projected_as_eight_are() {
-        let (mut random, mut frame, mut inside_count) = (fastrand::Rng::with_seed(1), Frame::default(), 0);
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut frame = Frame::default();
+        let mut inside_count = 0;
         for case in 0..2000 {
             let projection =
                 [Projection::Perspective { fov: 50.0 }, Projection::Orthographic { height: 4.0 }][case % 2];

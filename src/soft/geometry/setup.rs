@@ -63,7 +63,8 @@ pub(crate) fn set_up_piece<S: Simd>(
         for lane in 0..GROUP {
             indices[lane] = piece.point_indices[usize::from(triangles[lane])];
         }
-        let (corners, present) = (load_corners(simd, points, &indices), lanes_below(count - group * GROUP));
+        let corners = load_corners(simd, points, &indices);
+        let present = lanes_below(count - group * GROUP);
         let mut to_clip = needs_clipping(&corners) & present;
         set_up(simd, &corners, widen(simd, triangles) + first_id.bits(), present & !to_clip, rules, setups);
         while to_clip != 0 {
@@ -108,18 +109,22 @@ fn set_up<S: Simd>(simd: S, corners: &Corners<S>, ids: i32x8<S>, present: u32, r
     setups.live = present & may_show;
 
     let start = [left & !3, top & !3];
-    let (columns, rows) = ((right + 3 - start[0]) >> 2, (bottom + 3 - start[1]) >> 2);
+    let columns = (right + 3 - start[0]) >> 2;
+    let rows = (bottom + 3 - start[1]) >> 2;
     let block_row = (start[1] - rules.tile.area.top) >> 2 << (rules.tile.shift - 2);
     setups.first_block = (block_row + ((start[0] - rules.tile.area.left) >> 2)).to_array();
-    (setups.columns, setups.rows) = (columns.to_array(), rows.to_array());
+    setups.columns = columns.to_array();
+    setups.rows = rows.to_array();
     setups.id = (ids | (is_back.to_vector() & TriangleId::BACK)).to_array();
 
     let has_large = shape.extent().simd_ge(SMALL).to_bitmask() as u32 & setups.live != 0;
     let edges = shape.reversed_if(area.simd_lt(0.0)).edges(start, has_large.then_some([columns << 1, rows << 1]));
     for (index, edge) in edges.iter().enumerate() {
-        (setups.planes[index], setups.edge_remainders[index]) = (stored(edge.plane), edge.remainder.to_array());
+        setups.planes[index] = stored(edge.plane);
+        setups.edge_remainders[index] = edge.remainder.to_array();
     }
     let [whole, fraction] = shape.depth([a[2], b[2], c[2]], area, start, rules.slope_bias);
-    (setups.planes[DEPTH], setups.planes[DEPTH_FRACTION]) = (stored(whole), stored(fraction));
+    setups.planes[DEPTH] = stored(whole);
+    setups.planes[DEPTH_FRACTION] = stored(fraction);
     setups.nearest = rules.nearest;
 }

@@ -69,7 +69,8 @@ impl<I: Int> Shape<I> {
     /// centres. Left, top, right and bottom, as in a [`Rect`].
     #[inline(always)]
     pub fn pixels(&self, scissor: &Rect, reach: i32) -> [I; 4] {
-        let ([left, right], [top, bottom]) = (ends(self.x), ends(self.y));
+        let [left, right] = ends(self.x);
+        let [top, bottom] = ends(self.y);
         [
             first_pixel(left - reach).greater(left.like(scissor.left)),
             first_pixel(top - reach).greater(top.like(scissor.top)),
@@ -81,7 +82,8 @@ impl<I: Int> Shape<I> {
     /// The longer side of its box.
     #[inline(always)]
     pub fn extent(&self) -> I {
-        let ([left, right], [top, bottom]) = (ends(self.x), ends(self.y));
+        let [left, right] = ends(self.x);
+        let [top, bottom] = ends(self.y);
         (right - left).greater(bottom - top)
     }
 
@@ -139,7 +141,8 @@ impl<I: Int> Shape<I> {
         };
 
         // The way is some whole pixels, and at most half of one.
-        let (way, zero) = ([way[0] + HALF, way[1] + HALF], tie.like(0));
+        let way = [way[0] + HALF, way[1] + HALF];
+        let zero = tie.like(0);
         let pixels = [way[0] >> SUBPIXEL_BITS, way[1] >> SUBPIXEL_BITS];
         let fine = tie.plus_dot(inward, [(way[0] & 255) - HALF, (way[1] & 255) - HALF]);
         let rough = right.as_float() * (pixels[0] + middle[0]).as_float()
@@ -158,16 +161,23 @@ impl<I: Int> Shape<I> {
     /// `slope_bias` pixels' worth of its slope.
     #[inline(always)]
     pub fn depth(&self, z: [I::Float; 3], area: I::Float, start: [I; 2], slope_bias: Option<f32>) -> [Plane<I>; 2] {
-        let (first, [second, third]) = ([self.x[0], self.y[0]], self.sides());
-        let (rises, scale, zero) = ([z[1] - z[0], z[2] - z[0]], per_area(area), first[0].like(0));
+        let first = [self.x[0], self.y[0]];
+        let [second, third] = self.sides();
+        let rises = [z[1] - z[0], z[2] - z[0]];
+        let scale = per_area(area);
+        let zero = first[0].like(0);
         let mut slopes = [rises[0] * third[1] - rises[1] * second[1], rises[1] * second[0] - rises[0] * third[0]];
         // Both planes are anchored at the pixel that holds the first corner.
-        let (mut anchor, mut wholes, mut fractions, mut offsets) = (z[0], [zero; 2], [zero; 2], [zero; 2]);
+        let mut anchor = z[0];
+        let mut wholes = [zero; 2];
+        let mut fractions = [zero; 2];
+        let mut offsets = [zero; 2];
         for axis in 0..2 {
             let slope = (slopes[axis] * scale).within(STEEPEST as f32);
             let whole = slope.rounded();
             anchor = anchor + slope * ((-(first[axis] & 255) + HALF).as_float() * (1.0 / SUBPIXELS as f32));
-            (slopes[axis], wholes[axis]) = (slope, whole.as_int());
+            slopes[axis] = slope;
+            wholes[axis] = whole.as_int();
             fractions[axis] = ((slope - whole) * (1 << DEPTH_FRACTION_BITS) as f32).as_int();
             offsets[axis] = start[axis] - (first[axis] >> SUBPIXEL_BITS);
         }
@@ -195,7 +205,9 @@ pub(crate) fn per_area<F: Float>(area: F) -> F {
 /// scissor. A corner is the fields of a [`Point`].
 #[inline(always)]
 pub(crate) fn is_out_of_reach<F: Float>([a, b, c]: &[[F; 4]; 3], scissor: &Rect) -> F::Mask {
-    let (a, b, c) = (beyond(a, scissor), beyond(b, scissor), beyond(c, scissor));
+    let a = beyond(a, scissor);
+    let b = beyond(b, scissor);
+    let c = beyond(c, scissor);
     let mut any = a[0] & b[0] & c[0];
     for side in 1..a.len() {
         any = any | (a[side] & b[side] & c[side]);
@@ -225,8 +237,9 @@ fn beyond<F: Float>(&[x, y, depth, inverse_w]: &[F; 4], scissor: &Rect) -> [F::M
 #[inline(always)]
 pub(crate) fn weight_terms<F: Float>([a, b, c]: [[F; 3]; 3], [x, y]: [F; 2]) -> [[F; 3]; 3] {
     let ways = [[x - a[0], y - a[1]], [x - b[0], y - b[1]], [x - c[0], y - c[1]]];
-    let (first, second, third) =
-        (term(ways[1], ways[2], a[2]), term(ways[2], ways[0], b[2]), term(ways[0], ways[1], c[2]));
+    let first = term(ways[1], ways[2], a[2]);
+    let second = term(ways[2], ways[0], b[2]);
+    let third = term(ways[0], ways[1], c[2]);
     [second, third, [first[0] + second[0] + third[0], first[1] + second[1] + third[1], first[2] + second[2] + third[2]]]
 }
 

@@ -32,10 +32,8 @@ impl Format {
         ];
         for at in (0..pixels.len() / S::f32s::LEN).map(|vector| vector * S::f32s::LEN) {
             let lanes = at..at + S::f32s::LEN;
-            let (below, alpha) = (
-                S::u32s::from_slice(simd, &pixels[lanes.clone()]),
-                S::f32s::from_slice(simd, &source[3][lanes.clone()]),
-            );
+            let below = S::u32s::from_slice(simd, &pixels[lanes.clone()]);
+            let alpha = S::f32s::from_slice(simd, &source[3][lanes.clone()]);
             let mut result = self.unpack::<S>(below);
             result[3] = if self.is_opaque { S::f32s::splat(simd, 1.0) } else { alpha + result[3] * (-alpha + 1.0) };
             let share = if self.is_opaque { alpha } else { alpha / result[3] };

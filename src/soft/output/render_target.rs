@@ -36,7 +36,8 @@ impl<'a, T> Tiles<'a, T> {
     /// `pixels` are the rows of the grid's area, each `pitch` after the one before.
     pub fn new(grid: Grid, pixels: &'a mut [T], pitch: usize, threads: usize) -> Self {
         assert!(pitch >= grid.area().width() && pixels.len() >= pitch * grid.area().height());
-        let (pixels, run_count) = (NonNull::from(pixels).cast(), threads.clamp(1, MOST_RUNS));
+        let pixels = NonNull::from(pixels).cast();
+        let run_count = threads.clamp(1, MOST_RUNS);
         Self { grid, pixels, pitch, taken: Default::default(), run_count, borrow: PhantomData }
     }
 
@@ -67,7 +68,9 @@ impl<T: Copy> TilePixels<'_, T> {
     /// The tile's rows, from its top.
     #[inline]
     pub fn rows(&mut self) -> impl Iterator<Item = &mut [T]> {
-        let (whole, area, &Tiles { pixels, pitch, .. }) = (self.tiles.grid.area(), self.tile.area, self.tiles);
+        let whole = self.tiles.grid.area();
+        let area = self.tile.area;
+        let &Tiles { pixels, pitch, .. } = self.tiles;
         (area.top..area.bottom).map(move |y| {
             let first = (y - whole.top) as usize * pitch + (area.left - whole.left) as usize;
             // SAFETY: a grid's tiles lie within its area, whose pixels `Tiles` borrows mutably, and do not overlap.
@@ -79,7 +82,8 @@ impl<T: Copy> TilePixels<'_, T> {
     /// For fetching these cells of the tile ahead of writing them.
     #[inline]
     pub fn upcoming(&mut self, cells: Cells) -> Upcoming {
-        let (area, address) = (self.tile.area, self.rows().next().map_or(0, |row| row.as_ptr().addr()));
+        let area = self.tile.area;
+        let address = self.rows().next().map_or(0, |row| row.as_ptr().addr());
         let columns = ((1 << area.width().div_ceil(CELL)) - 1) * (Cells::MAX / 255);
         Upcoming { address, pitch: self.tiles.pitch * size_of::<T>(), cells: cells & columns, rows: 0..area.height() }
     }

@@ -63,7 +63,8 @@ impl<const N: usize> Pen<N> for CandidatesPen<'_> {
     #[inline(always)]
     fn take<S: Simd>(&mut self, _: S, id: TriangleId, block: u32, coverage: Coverage<S, N>) {
         // One more lets ties pass too; they are settled with the other triangles' on release.
-        let (count, mut generous) = (*self.count, coverage);
+        let count = *self.count;
+        let mut generous = coverage;
         let stored = samples_of_mut::<N>(self.coverage, count as u32);
         for sample in 0..N {
             stored[sample].0 = coverage[sample].to_array();
@@ -93,7 +94,8 @@ impl Waiting {
 /// Passes the waiting blocks on, without their holes.
 #[simd]
 pub(crate) fn release<S: Simd, const N: usize>(simd: S, waiting: &Waiting, sink: &mut impl Sink<N>) {
-    let (mut first, mut pen) = (0, sink.pen(waiting.count));
+    let mut first = 0;
+    let mut pen = sink.pen(waiting.count);
     let blocks = waiting.blocks[..waiting.count].iter().zip(waiting.coverage.as_chunks::<N>().0);
     for (&WaitingBlock { id, block, lanes }, stored) in blocks {
         let kept = i32::from_le_bytes(waiting.kept[first / 8..].as_chunks().0[0]) >> (first % 8);

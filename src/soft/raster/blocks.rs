@@ -60,7 +60,8 @@ pub(crate) fn copy_to_rows<S: Simd>(simd: S, blocks: &[Block], target: &mut Tile
 #[inline(always)]
 fn row_of<S: Simd>(simd: S, [left, right]: &[Block; 2], y: usize) -> [i32; 8] {
     let half = |block: &Block| bytemuck::cast(block.0.as_chunks::<8>().0[y / 2]);
-    let (left, right) = (u64x4::load_array(simd, half(left)), u64x4::load_array(simd, half(right)));
+    let left = u64x4::load_array(simd, half(left));
+    let right = u64x4::load_array(simd, half(right));
     bytemuck::cast(if y.is_multiple_of(2) { left.unzip_low(right) } else { left.unzip_high(right) }.to_array())
 }
 
@@ -68,7 +69,8 @@ fn row_of<S: Simd>(simd: S, [left, right]: &[Block; 2], y: usize) -> [i32; 8] {
 pub(crate) fn copy_from_rows(blocks: &mut [Block], target: &mut TilePixels<'_>) {
     let columns = target.tile().block_columns();
     for (y, row) in target.rows().enumerate() {
-        let (blocks, first) = (&mut blocks[y / 4 * columns..][..columns], y % 4 / 2 * 8 + y % 2 * 2);
+        let blocks = &mut blocks[y / 4 * columns..][..columns];
+        let first = y % 4 / 2 * 8 + y % 2 * 2;
         let mut store = |column: usize, pixels: &[u32]| {
             for (&pixel, lane) in pixels.iter().zip([0, 1, 4, 5]) {
                 blocks[column].0[first + lane] = pixel.cast_signed();

@@ -19,11 +19,13 @@ impl DepthBuffer {
     /// Pixels past the picture's edge get a depth that nothing beats, so they are never shaded.
     #[inline(always)]
     pub fn clear<S: Simd>(&mut self, simd: S, tile: &Tile, samples: usize) {
-        let (width, height) = (tile.area.width(), tile.area.height());
+        let width = tile.area.width();
+        let height = tile.area.height();
         let row_length = tile.block_columns() * samples;
         self.0.clear();
         self.0.resize(row_length * height.div_ceil(BLOCK as usize), Block::default());
-        let (whole_columns, whole_rows) = (width / BLOCK as usize, height / BLOCK as usize);
+        let whole_columns = width / BLOCK as usize;
+        let whole_rows = height / BLOCK as usize;
         for (row, blocks) in self.0.chunks_exact_mut(row_length).enumerate() {
             let is_below = i32x16::load_array(simd, LANE_Y).simd_ge(height as i32 - row as i32 * BLOCK);
             for column in if row < whole_rows { whole_columns } else { 0 }..width.div_ceil(BLOCK as usize) {

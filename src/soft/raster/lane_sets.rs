@@ -11,12 +11,16 @@ pub(crate) static LANES_IN_SET: Table = tables().0;
 pub(crate) static PACKED_BITS: Table = tables().1;
 
 const fn tables() -> (Table, Table) {
-    let (mut lanes, mut bits, mut index) = ([[0; 8]; 256], [[0; 8]; 256], 0);
+    let mut lanes = [[0; 8]; 256];
+    let mut bits = [[0; 8]; 256];
+    let mut index = 0;
     while index < 256 * 8 {
-        let (set, lane): (usize, usize) = (index / 8, index % 8);
+        let set: usize = index / 8;
+        let lane: usize = index % 8;
         if set >> lane & 1 != 0 {
             let rank = (set & ((1 << lane) - 1)).count_ones();
-            (lanes[set][rank as usize], bits[set][lane]) = (lane as u16, 1 << rank);
+            lanes[set][rank as usize] = lane as u16;
+            bits[set][lane] = 1 << rank;
         }
         index += 1;
     }

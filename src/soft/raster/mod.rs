@@ -66,7 +66,8 @@ pub(crate) fn walk<S: Simd, const N: usize>(
 ) {
     align_stack();
     let mut live = setups.live;
-    let (columns, rows) = (i32x8::load_array(simd, setups.columns), i32x8::load_array(simd, setups.rows));
+    let columns = i32x8::load_array(simd, setups.columns);
+    let rows = i32x8::load_array(simd, setups.rows);
     let large = columns.max(rows).simd_gt(SMALL).to_bitmask() as u32 & live;
     walker.spread::<S, N>(simd, setups);
     // Runs of small triangles and single large ones take turns, which keeps their order.
@@ -99,11 +100,12 @@ fn walk_large<S: Simd, const N: usize>(
     triangle: usize,
     sink: &mut impl Sink<N>,
 ) {
-    let (columns, rows) = (setups.columns[triangle], setups.rows[triangle]);
+    let columns = setups.columns[triangle];
+    let rows = setups.rows[triangle];
     let mut pen = sink.pen((columns * rows) as usize);
     let mut start = [i32x8::splat(simd, setups.first_block[triangle]); PLANES + 1];
-    let (mut right, mut down) =
-        ([i32x8::splat(simd, 1); PLANES + 1], [i32x8::splat(simd, tile.block_columns() as i32); PLANES + 1]);
+    let mut right = [i32x8::splat(simd, 1); PLANES + 1];
+    let mut down = [i32x8::splat(simd, tile.block_columns() as i32); PLANES + 1];
     for (index, plane) in setups.planes.iter().enumerate() {
         start[index] = i32x8::splat(simd, plane.start[triangle]);
         right[index] = i32x8::splat(simd, plane.right[triangle]) * BLOCK;
@@ -157,7 +159,8 @@ impl Walker {
     /// Fills in `lanes` and `samples` for the live triangles.
     #[inline(always)]
     fn spread<S: Simd, const N: usize>(&mut self, simd: S, setups: &Setups) {
-        let (x, y) = (i32x16::load_array(simd, LANE_X).split().0, i32x16::load_array(simd, LANE_Y).split().0);
+        let x = i32x16::load_array(simd, LANE_X).split().0;
+        let y = i32x16::load_array(simd, LANE_Y).split().0;
         let mut live = setups.live;
         while live != 0 {
             let triangle = live.trailing_zeros() as usize % 8;
@@ -170,9 +173,11 @@ impl Walker {
         }
         for (offsets, [x, y]) in self.samples.iter_mut().zip(SAMPLE_POSITIONS).filter(|_| N > 1) {
             for (index, (offset, plane)) in offsets.iter_mut().zip(&setups.planes).enumerate() {
-                let (right, down) = (i32x8::load_array(simd, plane.right), i32x8::load_array(simd, plane.down));
+                let right = i32x8::load_array(simd, plane.right);
+                let down = i32x8::load_array(simd, plane.down);
                 // A depth slope has no room to be multiplied whole.
-                let (coarse, fine) = ((right >> 4) * x + (down >> 4) * y, (right & 15) * x + (down & 15) * y);
+                let coarse = (right >> 4) * x + (down >> 4) * y;
+                let fine = (right & 15) * x + (down & 15) * y;
                 let remainder = setups.edge_remainders.get(index).copied().unwrap_or([128; 8]);
                 *offset = (coarse + (((fine << 4) + i32x8::load_array(simd, remainder)) >> 8)).to_array();
             }
@@ -203,8 +208,8 @@ impl Walker {
         let columns = i32x8::load_array(simd, setups.columns) & is_wanted;
         let rows = i32x8::load_array(simd, setups.rows) & is_wanted;
         let mut row_line = [i32x8::load_array(simd, setups.first_block); PLANES + 1];
-        let (mut right, mut down) =
-            ([i32x8::splat(simd, 1); PLANES + 1], [i32x8::splat(simd, tile.block_columns() as i32); PLANES + 1]);
+        let mut right = [i32x8::splat(simd, 1); PLANES + 1];
+        let mut down = [i32x8::splat(simd, tile.block_columns() as i32); PLANES + 1];
         for (index, plane) in setups.planes.iter().enumerate() {
             row_line[index] = i32x8::load_array(simd, plane.start);
             right[index] = i32x8::load_array(simd, plane.right) * BLOCK;
@@ -213,15 +218,21 @@ impl Walker {
         let reach = reach(&right, &down, is_multisampled);
 
         // At least 2x2, which nearly every group of tiny triangles needs, makes the loops easy to predict.
-        let (most_columns, most_rows) = (columns.reduce_max().max(2), rows.reduce_max().max(2));
-        let (mut bits, mut bit, mut index) = (i32x8::splat(simd, 0), i32x8::splat(simd, 1), 0);
+        let most_columns = columns.reduce_max().max(2);
+        let most_rows = rows.reduce_max().max(2);
+        let mut bits = i32x8::splat(simd, 0);
+        let mut bit = i32x8::splat(simd, 1);
+        let mut index = 0;
         let mut rows_left = rows - 1;
         for _ in 0..most_rows {
-            let (mut line, mut columns_left) = (row_line, columns - 1);
+            let mut line = row_line;
+            let mut columns_left = columns - 1;
             for _ in 0..most_columns {
                 bits |= bit & !((self.test(index, &line, &reach) | columns_left | rows_left) >> 31);
                 advance(&mut line, &right);
-                (bit, index, columns_left) = (bit + bit, index + 1, columns_left - 1);
+                bit = bit + bit;
+                index = index + 1;
+                columns_left = columns_left - 1;
             }
             advance(&mut row_line, &down);
             rows_left -= 1;

@@ -60,7 +60,8 @@ impl<const N: usize> Sink<N> for Nearest<'_> {
         if patches.len() < *patch_count + block_count {
             patches.resize(2 * (*patch_count + block_count), Patch::default());
         }
-        let (ids, is_earlier) = (&mut ids[..self.depth.len()], self.is_earlier);
+        let ids = &mut ids[..self.depth.len()];
+        let is_earlier = self.is_earlier;
         NearestPen { depth: self.depth, ids, patches, patch_count: *patch_count, home: patch_count, is_earlier }
     }
 }
@@ -75,11 +76,13 @@ impl Drop for NearestPen<'_> {
 impl<const N: usize> Pen<N> for NearestPen<'_> {
     #[inline(always)]
     fn take<S: Simd>(&mut self, simd: S, id: TriangleId, block: u32, coverage: Coverage<S, N>) {
-        let (stored_depths, stored_ids) =
-            (samples_of_mut::<N>(self.depth, block), samples_of_mut::<N>(self.ids, block));
+        let stored_depths = samples_of_mut::<N>(self.depth, block);
+        let stored_ids = samples_of_mut::<N>(self.ids, block);
         let mut any_won = mask32x16::splat(simd, false);
         for sample in 0..N {
-            let (depths, stored, stored_ids) = (coverage[sample], &mut stored_depths[sample], &mut stored_ids[sample]);
+            let depths = coverage[sample];
+            let stored = &mut stored_depths[sample];
+            let stored_ids = &mut stored_ids[sample];
             let mut before = stored.load(simd);
             if depths.simd_eq(before).any_true() {
                 give_way(self.is_earlier, id, &depths.to_array(), stored, stored_ids);

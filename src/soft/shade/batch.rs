@@ -132,8 +132,11 @@ impl Interpolator {
     #[inline(always)]
     fn add_laid_out<S: Simd>(&mut self, simd: S, layout: Layout, piece: &mut VisiblePiece<'_>, next: &mut usize) {
         let Counts { mut triangles, mut lanes, mut narrow, mut wide } = self.counts;
-        let (width, batch_start, mut finished) = (layout.varying_octets, *next - lanes, 0);
-        let (varyings, octets) = (&piece.varyings[..BATCH * width], &mut self.octets[..BATCH * layout.stride()]);
+        let width = layout.varying_octets;
+        let batch_start = *next - lanes;
+        let mut finished = 0;
+        let varyings = &piece.varyings[..BATCH * width];
+        let octets = &mut self.octets[..BATCH * layout.stride()];
         for (span, corners) in piece.spans.iter().zip(piece.corners) {
             let triangle = triangles % BATCH;
             for corner in 0..3 {
@@ -142,11 +145,9 @@ impl Interpolator {
             let own = &mut octets[triangle * layout.stride()..][..layout.stride()];
             for octet in 0..width {
                 let at = |corner: usize| &varyings[usize::from(corners.lanes[corner]) * width + octet];
-                let (a, b, c) = (
-                    f32x8::load_array_ref(simd, at(0)),
-                    f32x8::load_array_ref(simd, at(1)),
-                    f32x8::load_array_ref(simd, at(2)),
-                );
+                let a = f32x8::load_array_ref(simd, at(0));
+                let b = f32x8::load_array_ref(simd, at(1));
+                let c = f32x8::load_array_ref(simd, at(2));
                 own[3 * octet..][..3].copy_from_slice(&[a.to_array(), (b - a).to_array(), (c - a).to_array()]);
             }
             own[3 * width..].copy_from_slice(&piece.flats[..layout.flat_octets]);
@@ -155,22 +156,27 @@ impl Interpolator {
             }
 
             let end = span.end as usize - batch_start;
-            let (count, chunk) =
-                (end.min(BATCH) - lanes, |lane: usize| Chunk { triangle: triangle as u8, lane: lane as u8 });
+            let count = end.min(BATCH) - lanes;
+            let chunk = |lane: usize| Chunk { triangle: triangle as u8, lane: lane as u8 };
             let rest = lanes + count / 16 * 16;
             while lanes < rest {
                 self.wide[wide % (BATCH / 16)] = chunk(lanes);
-                (lanes, wide) = (lanes + 16, wide + 1);
+                lanes = lanes + 16;
+                wide = wide + 1;
             }
             self.narrow[narrow % BATCH] = chunk(rest);
             self.narrow[narrow % BATCH + 1] = chunk(rest + 8);
-            (triangles, lanes, narrow) = (triangles + 1, end.min(BATCH), narrow + (count % 16).div_ceil(8));
+            triangles = triangles + 1;
+            lanes = end.min(BATCH);
+            narrow = narrow + (count % 16).div_ceil(8);
             finished += usize::from(end <= BATCH);
             if end >= BATCH {
                 break;
             }
         }
-        (self.counts, *next) = (Counts { triangles, lanes, narrow, wide }, batch_start + lanes);
-        (piece.spans, piece.corners) = (&piece.spans[finished..], &piece.corners[finished..]);
+        self.counts = Counts { triangles, lanes, narrow, wide };
+        *next = batch_start + lanes;
+        piece.spans = &piece.spans[finished..];
+        piece.corners = &piece.corners[finished..];
     }
 }

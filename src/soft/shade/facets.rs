@@ -88,15 +88,19 @@ impl Facets {
             self.strokes.resize(2 * (self.stroke_count + PATCHES_AT_ONCE), Stroke::default());
         }
         // No triangle has the default id.
-        let (first_lane, mut count, mut last) = (self.vertices.len(), 0, TriangleId::default());
+        let first_lane = self.vertices.len();
+        let mut count = 0;
+        let mut last = TriangleId::default();
         for (stroke, &Patch { id, block }) in self.strokes[self.stroke_count..].iter_mut().zip(patches) {
             self.triangles[count] = id;
-            (count, last) = (count + usize::from(id != last), id);
+            count = count + usize::from(id != last);
+            last = id;
             *stroke = Stroke { id, block: block as u16, lane: (first_lane + count - 1) as u8 };
         }
         self.stroke_count += patches.len();
 
-        let (triangles, instance) = (&self.triangles[..count], piece.instance());
+        let triangles = &self.triangles[..count];
+        let instance = piece.instance();
         let corner = |id: TriangleId| usize::from(piece.vertex_indices[id.triangle()][0]);
         let number = |lane: usize| piece.vertex_numbers[corner(triangles[lane])];
         self.vertices.push(&stages.vertex, &piece.draw.mesh, count, number, &instance);
@@ -116,7 +120,8 @@ impl Facets {
 /// Shades the batch, paints its patches and empties it.
 #[simd]
 fn flush<S: Simd>(simd: S, facets: &mut Facets, job: &mut Job<'_>) -> Result<(), Faulted> {
-    let (Job { resources, stages, .. }, count) = (&*job, facets.vertices.len());
+    let Job { resources, stages, .. } = &*job;
+    let count = facets.vertices.len();
     let varyings = facets.vertices.run(simd, &stages.vertex, resources).map_err(|_| Faulted)?;
     for (row, &varying) in facets.pixels.rows_mut().iter_mut().zip(&stages.varying_rows) {
         row.0[..count].copy_from_slice(&varyings[varying].0[..count]);
@@ -126,13 +131,14 @@ fn flush<S: Simd>(simd: S, facets: &mut Facets, job: &mut Job<'_>) -> Result<(),
     if job.has_faults && result(FAULT)[..count].iter().any(|&code| code != 0) {
         return Err(Faulted);
     }
-    let (colors, strokes) = (result(PACKED_COLOR), &facets.strokes[..core::mem::take(&mut facets.stroke_count)]);
+    let colors = result(PACKED_COLOR);
+    let strokes = &facets.strokes[..core::mem::take(&mut facets.stroke_count)];
     for strokes in strokes.chunks(32) {
         let blocks = job.colors.blocks_to_paint();
         let ids = &job.ids[..blocks.len()];
         for &Stroke { id, block, lane } in strokes {
-            let (is_own, block) =
-                (ids[usize::from(block)].load(simd).simd_eq(id.bits()), &mut blocks[usize::from(block)]);
+            let is_own = ids[usize::from(block)].load(simd).simd_eq(id.bits());
+            let block = &mut blocks[usize::from(block)];
             let color = fearless_simd::i32x16::splat(simd, colors[usize::from(lane)].cast_signed());
             block.0 = is_own.select(color, block.load(simd)).to_array();
         }

@@ -22,7 +22,8 @@ pub(crate) const Y_SHIFT: u32 = X_SHIFT + 7;
 
 /// The fragments of a tile's first block.
 const FIRST_BLOCK: [i32; 16] = {
-    let (mut fragments, mut lane) = ([0; 16], 0);
+    let mut fragments = [0; 16];
+    let mut lane = 0;
     while lane < 16 {
         fragments[lane] = lane as i32 | LANE_X[lane] << X_SHIFT | LANE_Y[lane] << Y_SHIFT;
         lane += 1;
@@ -32,7 +33,8 @@ const FIRST_BLOCK: [i32; 16] = {
 
 /// For each set of the eight lanes in that block's upper half, the fragments of those that are in it.
 static PACKED: Aligned = {
-    let (mut table, mut index) = ([[0; 8]; 256], 0);
+    let mut table = [[0; 8]; 256];
+    let mut index = 0;
     while index < 256 * 8 {
         table[index / 8][index % 8] = FIRST_BLOCK[LANES_IN_SET[index / 8][index % 8] as usize];
         index += 1;
@@ -67,7 +69,9 @@ pub(crate) struct Fragments {
 impl Fragments {
     pub fn begin(&mut self, tile: Tile, in_squares: bool) {
         self.spans.resize(self.spans.len().max(1), Span::default());
-        (self.tile, self.in_squares, self.last_span) = (tile, in_squares, 0);
+        self.tile = tile;
+        self.in_squares = in_squares;
+        self.last_span = 0;
     }
 
     pub fn len(&self) -> usize {
@@ -108,7 +112,8 @@ impl Fragments {
     /// Makes room for the pixels of some more blocks.
     #[inline(always)]
     pub fn lister(&mut self, block_count: usize) -> Lister<'_> {
-        let (fragment_count, span_count) = (self.len() + 16 * block_count + SPARE, self.last_span + block_count + 1);
+        let fragment_count = self.len() + 16 * block_count + SPARE;
+        let span_count = self.last_span + block_count + 1;
         if self.fragments.len() < fragment_count || self.spans.len() < span_count {
             self.grow(fragment_count, span_count);
         }
@@ -155,7 +160,8 @@ impl Lister<'_> {
         for &has in &samples[1..] {
             covered |= has;
         }
-        let (mut lanes, [x, y]) = (covered.to_bitmask() as u16, self.tile.corner_of(block));
+        let mut lanes = covered.to_bitmask() as u16;
+        let [x, y] = self.tile.corner_of(block);
         let first = (block << 4 | x << X_SHIFT | y << Y_SHIFT).cast_signed();
         let packed = if N == 1 && !self.in_squares {
             let upper = i32x8::load_array_ref(simd, &PACKED.0[usize::from(lanes & 255)]);

@@ -28,7 +28,8 @@ pub(crate) fn interpolate<S: Simd>(
 ) {
     let Interpolator { weights, corners, planes, octets, layout, narrow, wide, counts } = batch;
     let counts = core::mem::take(counts);
-    let (tile, fragments) = (&fragments.tile, &fragments.padded()[first..].as_chunks().0[0]);
+    let tile = &fragments.tile;
+    let fragments = &fragments.padded()[first..].as_chunks().0[0];
     let origin = [tile.area.left as f32 + 0.5, tile.area.top as f32 + 0.5];
     for lane in (0..counts.lanes).step_by(16).filter(|_| stages.pixel_rows != [None; 2]) {
         let [x, y] = in_tile::<S, f32x16<S>>(simd, fragments, lane);
@@ -49,7 +50,8 @@ pub(crate) fn interpolate<S: Simd>(
         return mix::<S, f32x16<S>, BATCH>(simd, whole, &triangles, weights, rows);
     }
     // Narrow chunks go first, so that wide ones overwrite what they spill.
-    let (narrow, wide) = (&narrow[..counts.narrow], &wide[..counts.wide]);
+    let narrow = &narrow[..counts.narrow];
+    let wide = &wide[..counts.wide];
     if has_varyings {
         weigh::<S, f32x8<S>, 8>(simd, narrow, planes, fragments, weights);
         weigh::<S, f32x16<S>, 16>(simd, wide, planes, fragments, weights);
@@ -127,7 +129,8 @@ fn weigh<S: Simd, V: SimdFloat<S, Element = f32>, const LANES: usize>(
         let triangle = usize::from(triangle);
         for lane in vectors::<S, V, LANES>(lane) {
             let [x, y] = in_tile::<S, V>(simd, fragments, lane);
-            let (x, y) = (x - planes.anchor[0][triangle], y - planes.anchor[1][triangle]);
+            let x = x - planes.anchor[0][triangle];
+            let y = y - planes.anchor[1][triangle];
             let mut terms = [x; 3];
             #[expect(clippy::needless_range_loop, reason = "zipped arrays are not unrolled")]
             for index in 0..3 {
@@ -158,9 +161,12 @@ fn mix<S: Simd, V: SimdFloat<S, Element = f32>, const LANES: usize>(
         for &Chunk { triangle, lane } in chunks {
             let [first, to_second, to_third] = &octets[usize::from(triangle) * stride + 3 * octet..].as_chunks().0[0];
             for (index, row) in rows.iter_mut().enumerate().take(8) {
-                let (first, to_second, to_third) = (first[index], to_second[index], to_third[index]);
+                let first = first[index];
+                let to_second = to_second[index];
+                let to_third = to_third[index];
                 for lane in vectors::<S, V, LANES>(lane) {
-                    let (second, third): (V, V) = (read(simd, &weights[0], lane), read(simd, &weights[1], lane));
+                    let second: V = read(simd, &weights[0], lane);
+                    let third: V = read(simd, &weights[1], lane);
                     write(second * to_second + third * to_third + first, row, lane);
                 }
             }
@@ -195,7 +201,9 @@ fn mix_slopes<S: Simd, V: SimdFloat<S, Element = f32>, const LANES: usize>(
     rows: &mut [Row],
 ) {
     let [of_second, of_third, of_all] = &triangles.planes.terms;
-    let (of_second, of_third, of_all) = (&of_second[1 + axis], &of_third[1 + axis], &of_all[1 + axis]);
+    let of_second = &of_second[1 + axis];
+    let of_third = &of_third[1 + axis];
+    let of_all = &of_all[1 + axis];
     let values = triangles.octets.as_flattened();
     // Two at a time, which is what a texture needs; an odd one out is done twice.
     for (pair, varyings) in triangles.stages.slopes[axis].chunks(2).enumerate() {
@@ -205,7 +213,9 @@ fn mix_slopes<S: Simd, V: SimdFloat<S, Element = f32>, const LANES: usize>(
         let rows = &mut rows[2 * pair..=2 * pair + last];
         for &Chunk { triangle, lane } in chunks {
             let triangle = usize::from(triangle);
-            let (of_second, of_third, of_all) = (of_second[triangle], of_third[triangle], of_all[triangle]);
+            let of_second = of_second[triangle];
+            let of_third = of_third[triangle];
+            let of_all = of_all[triangle];
             let to_others = |difference: usize| {
                 let values = &values[8 * triangle * triangles.stride + difference..][..9];
                 (values[0], values[8])

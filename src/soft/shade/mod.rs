@@ -117,7 +117,8 @@ pub(crate) fn shade<S: Simd>(
     counts.pixels_shaded += fragments.len() as u64;
 
     let front_flat = stages.flats.iter().position(|&flat| flat == INSTANCE);
-    let (mut spans, mut next) = (fragments.spans(), 0);
+    let mut spans = fragments.spans();
+    let mut next = 0;
     while !spans.is_empty() {
         gather(simd, gathered, vertices, job, spans);
         let vertex_count = vertices.len();
@@ -130,7 +131,8 @@ pub(crate) fn shade<S: Simd>(
         for GatheredPiece { span_count, flats } in &gathered.pieces {
             let points = job.slots.points(job.slots.of(spans[0].id));
             let mut piece = VisiblePiece { spans: &spans[..*span_count], corners, points, varyings, flats, front_flat };
-            (spans, corners) = (&spans[*span_count..], &corners[*span_count..]);
+            spans = &spans[*span_count..];
+            corners = &corners[*span_count..];
             while !piece.spans.is_empty() {
                 interpolator.add(simd, &mut piece, &mut next);
                 if interpolator.lane_count() == BATCH {
@@ -203,7 +205,8 @@ fn gather<S: Simd>(_: S, gathered: &mut Gathered, batch: &mut VertexBatch, job: 
         if first_lane + piece.vertex_numbers.len() > BATCH {
             break;
         }
-        let (mut next_lane, mut span_count) = (first_lane, 0);
+        let mut next_lane = first_lane;
+        let mut span_count = 0;
         for (span, corners) in spans[first_span..].iter().zip(&mut corners[first_span..]) {
             if span.id.slot() != first_id.slot() {
                 break;
@@ -221,7 +224,8 @@ fn gather<S: Simd>(_: S, gathered: &mut Gathered, batch: &mut VertexBatch, job: 
         }
         first_span += span_count;
 
-        let (used, instance) = (&vertex_in[first_lane..next_lane], piece.instance());
+        let used = &vertex_in[first_lane..next_lane];
+        let instance = piece.instance();
         let number = |lane: usize| piece.vertex_numbers[usize::from(used[lane])];
         let vertices = batch.push(&job.stages.vertex, &piece.draw.mesh, used.len(), number, &instance);
         if piece.is_displaced {

@@ -112,7 +112,9 @@ impl Probe {
 /// A run gives one printed word for each lane: the one that its last input asks for. So the fragment's square is
 /// copied across the batch, and each copy asks for another word.
 fn hit(machine: &mut Machine, job: &Job<'_>, inputs: &[Row], fragment: usize, lane: usize) -> Result<Hit, Error> {
-    let (square, corner, program) = (lane / SQUARE * SQUARE, lane % SQUARE, &job.stages.pixel);
+    let square = lane / SQUARE * SQUARE;
+    let corner = lane % SQUARE;
+    let program = &job.stages.pixel;
     let mut words = Vec::new();
     let count = loop {
         for (row, input) in machine.rows_mut().iter_mut().zip(inputs) {
@@ -130,7 +132,8 @@ fn hit(machine: &mut Machine, job: &Job<'_>, inputs: &[Row], fragment: usize, la
         }
     };
     words.truncate(count);
-    let ((draw, triangle), code) = (job.origin(fragment), job.result(machine, FAULT)[corner]);
+    let (draw, triangle) = job.origin(fragment);
+    let code = job.result(machine, FAULT)[corner];
     let place = Place::Pixel(job.fragments.pixel(fragment));
     Ok(Hit {
         draw,

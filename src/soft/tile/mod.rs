@@ -108,8 +108,8 @@ pub(super) fn draw_depths<S: Simd>(
     worker.canvas.begin(simd, target.tile(), 1);
     worker.enqueue(context, 0..worker.items.len());
     let canvas = &mut worker.canvas;
-    let (mut upcoming, rows_per_item) =
-        (target.upcoming(stale), canvas.tile.side().div_ceil(worker.queue.len().max(1)));
+    let mut upcoming = target.upcoming(stale);
+    let rows_per_item = canvas.tile.side().div_ceil(worker.queue.len().max(1));
     for place in 0..worker.queue.len() {
         upcoming.prefetch_rows(rows_per_item);
         let item = dequeue(&worker.items, &worker.queue, place, context);
@@ -153,7 +153,8 @@ fn draw_solid<S: Simd, const N: usize>(
             opened.rasterise::<S, N>(simd, &canvas.slots, &mut canvas.raster, &mut nearest, &mut canvas.counts);
         }
 
-        let (patches, slot) = (first_patch as u32..canvas.visibility.patch_count as u32, canvas.slots.list.len() - 1);
+        let patches = first_patch as u32..canvas.visibility.patch_count as u32;
+        let slot = canvas.slots.list.len() - 1;
         if patches.is_empty() {
             canvas.slots.pop();
         } else {
@@ -183,7 +184,8 @@ fn shade_visible<S: Simd, const N: usize>(simd: S, canvas: &mut Canvas, context:
         canvas.fragments.begin(canvas.tile, stages.pixel.takes_derivatives());
         for piece in pieces {
             let patches = canvas.visibility.patches_in(&canvas.slots.list[piece.slot as usize].patches);
-            let (ids, mut lister) = (&canvas.visibility.ids[..], canvas.fragments.lister(patches.len()));
+            let ids = &canvas.visibility.ids[..];
+            let mut lister = canvas.fragments.lister(patches.len());
             for patch in patches {
                 let mut samples = [mask32x16::splat(simd, false); N];
                 for (sample, ids) in samples_of::<N>(ids, patch.block).iter().enumerate() {
@@ -228,7 +230,8 @@ fn draw_blended<S: Simd, const N: usize>(
     context: &Context<'_>,
     items: Range<usize>,
 ) -> Result<(), Error> {
-    let (canvas, items) = (&mut worker.canvas, &mut worker.items[items]);
+    let canvas = &mut worker.canvas;
+    let items = &mut worker.items[items];
     items.sort_unstable_by_key(|item| (item.draw, item.cluster));
     let surface_of = |item: &Item| &*context.frame.draws[item.draw as usize].surface;
     for run in items.chunk_by(|a, b| surface_of(a).id == surface_of(b).id) {

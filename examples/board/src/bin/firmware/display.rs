@@ -13,7 +13,8 @@ use super::{HEIGHT, WIDTH};
 
 /// Uncompressed, with 24 bits for each pixel, and rows from the top.
 const HEADER: [u8; 18] = {
-    let (width, height) = ((WIDTH as u16).to_le_bytes(), (HEIGHT as u16).to_le_bytes());
+    let width = (WIDTH as u16).to_le_bytes();
+    let height = (HEIGHT as u16).to_le_bytes();
     [0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, width[0], width[1], height[0], height[1], 24, 0x20]
 };
 

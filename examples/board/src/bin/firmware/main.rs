@@ -41,9 +41,11 @@ fn with_a_framebuffer(framebuffer: &mut [u16]) -> Result<(), Error> {
 /// With no framebuffer, and little more than the least memory.
 #[inline(never)]
 fn in_strips() -> Result<(), Error> {
-    let (mut scene, setup) = (Scene::open(flash())?, Setup { strips: true, ..Setup::default() });
+    let mut scene = Scene::open(flash())?;
+    let setup = Setup { strips: true, ..Setup::default() };
     let scratch = Some(scene.least_scratch(setup) + 24 * 1024);
-    let (mut board, mut display) = (Board::new(scene, Setup { scratch, ..setup })?, Display::new(c"strips.tga"));
+    let mut board = Board::new(scene, Setup { scratch, ..setup })?;
+    let mut display = Display::new(c"strips.tga");
     let cost = meter::measure(|| board.draw_strips(1.5, |top, pixels| show(&mut display, top, pixels)))?;
     println!("strips: {cost}");
     Ok(())
@@ -84,7 +86,8 @@ fn flash() -> &'static [u8] {
         static _scene_start: u8;
         static _scene_end: u8;
     }
-    let (start, end) = (&raw const _scene_start, &raw const _scene_end);
+    let start = &raw const _scene_start;
+    let end = &raw const _scene_end;
     // SAFETY: memory.x sets this range aside, and nothing writes to it.
     unsafe { core::slice::from_raw_parts(start, end.addr() - start.addr()) }
 }

@@ -68,7 +68,8 @@ pub struct Cost {
 }
 
 pub fn measure<E>(work: impl FnOnce() -> Result<(), E>) -> Result<Cost, E> {
-    let (start, allocations) = (ticks(), HEAP.allocations.load(Relaxed));
+    let start = ticks();
+    let allocations = HEAP.allocations.load(Relaxed);
     work()?;
     Ok(Cost {
         instructions: (ticks() - start) * INSTRUCTIONS_PER_TICK,
@@ -88,7 +89,8 @@ fn stack_used() -> usize {
         static _stack_end: u32;
         static _stack_start: u32;
     }
-    let (mut word, top) = (&raw const _stack_end, &raw const _stack_start);
+    let mut word = &raw const _stack_end;
+    let top = &raw const _stack_start;
     // SAFETY: the stack lies between these two, and the words in use are not all paint.
     while unsafe { word.read_volatile() } == cortex_m_rt::STACK_PAINT_VALUE {
         word = word.wrapping_add(1);
