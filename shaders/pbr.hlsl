@@ -145,7 +145,7 @@ float Grazing(float cosine)
     return rest * rest * rest * rest * rest;
 }
 
-// GGX with height-correlated Smith visibility. `light` has n.l in it already.
+// The BRDF: GGX with height-correlated Smith visibility and Schlick's Fresnel. `light` has n.l in it already.
 void Gather(inout Point p, float3 toLight, float3 light)
 {
     float3 halfway = Unit(toLight + p.toEye);

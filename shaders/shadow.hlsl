@@ -1,4 +1,4 @@
-// Shadow map lookups.
+// Shadow map lookups, with 2x2 percentage-closer filtering (PCF) and a normal offset.
 
 // Each back end addresses the shadow texture in its own way.
 float CompareDepth(float2 texel, float layer, float depth);

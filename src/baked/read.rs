@@ -15,8 +15,8 @@ use super::text::Font;
 use super::{Controls, Error, Manifest, Scene};
 use crate::frame::{HookValues, Shader, Surface, held};
 use crate::lanes::Code;
-use crate::model::cluster::{MAX_TRIANGLES, MAX_VERTICES};
-use crate::model::compact::{Compact, CompactCluster, Indices};
+use crate::model::compact::{Compact, CompactMeshlet, Indices};
+use crate::model::meshlet::{MAX_TRIANGLES, MAX_VERTICES};
 use crate::model::{Id, Material, Mesh, Pbr, Texture};
 use crate::world::{Label, Local, Node, NodeTree, Part, Post, PostStage, World};
 
@@ -144,21 +144,21 @@ fn mesh(file: &Reader<'_>, record: MeshRecord) -> Result<Mesh, Error> {
         IndicesRecord::Long(array) => Indices::Long(file.array(array)?),
     };
     let compact = Compact {
-        clusters: file.array(record.clusters)?,
+        meshlets: file.array(record.meshlets)?,
         indices,
         corners: file.array(record.corners)?,
         point_corners: file.array(record.point_corners)?,
     };
     let arrays = (file.array(record.vertices)?, file.array(record.colors)?, file.array(record.details)?);
-    let is_sound = |cluster: &CompactCluster| {
-        (1..=MAX_VERTICES).contains(&cluster.vertex_count.into())
-            && usize::from(cluster.triangle_count) <= MAX_TRIANGLES
-            && cluster.first_index.max(cluster.first_triangle) as usize <= file.len()
-            && cluster.points().end <= compact.indices.len()
-            && cluster.triangles().end <= compact.corners.len()
-            && (cluster.point_count == 0 || cluster.triangles().end <= compact.point_corners.len())
+    let is_sound = |meshlet: &CompactMeshlet| {
+        (1..=MAX_VERTICES).contains(&meshlet.vertex_count.into())
+            && usize::from(meshlet.triangle_count) <= MAX_TRIANGLES
+            && meshlet.first_index.max(meshlet.first_triangle) as usize <= file.len()
+            && meshlet.points().end <= compact.indices.len()
+            && meshlet.triangles().end <= compact.corners.len()
+            && (meshlet.point_count == 0 || meshlet.triangles().end <= compact.point_corners.len())
     };
-    if !compact.clusters.iter().all(is_sound) {
+    if !compact.meshlets.iter().all(is_sound) {
         return Err(ASTRAY);
     }
     Ok(Mesh::from_compact(arrays, record.bounds, (Box::new(compact), record.grouping)))

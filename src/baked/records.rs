@@ -14,8 +14,8 @@ use super::file::Array;
 use super::text::{Glyph, Metrics};
 use crate::frame::{Programs, Settings};
 use crate::lanes::Code;
-use crate::model::cluster::{Corners, Grouping};
-use crate::model::compact::CompactCluster;
+use crate::model::compact::CompactMeshlet;
+use crate::model::meshlet::{Corners, Grouping};
 use crate::model::packed::Layout;
 use crate::model::{Alpha, Bounds, Detail, Light, Sampler, Shading, Vertex};
 use crate::target::Target;
@@ -91,7 +91,7 @@ pub(super) struct MeshRecord {
     pub details: Array<Detail>,
     pub bounds: Bounds,
     pub grouping: Grouping,
-    pub clusters: Array<CompactCluster>,
+    pub meshlets: Array<CompactMeshlet>,
     pub indices: IndicesRecord,
     pub corners: Array<Corners>,
     pub point_corners: Array<Corners>,

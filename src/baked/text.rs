@@ -12,12 +12,12 @@ use serde::{Deserialize, Serialize};
 use super::Error;
 use super::read::shared_size;
 use crate::frame::{Settings, Surface};
-use crate::model::cluster::{Cone, Corners, Grouping, Hull, MAX_TRIANGLES};
-use crate::model::compact::{Compact, CompactCluster, Indices};
+use crate::model::compact::{Compact, CompactMeshlet, Indices};
+use crate::model::meshlet::{Cone, Corners, Grouping, Hull, MAX_TRIANGLES};
 use crate::model::{Bounds, Mesh, Vertex};
 use crate::world::Part;
 
-const LETTERS_PER_CLUSTER: usize = MAX_TRIANGLES / 2;
+const LETTERS_PER_MESHLET: usize = MAX_TRIANGLES / 2;
 /// What is drawn for a letter that was not baked.
 const STAND_IN: char = '?';
 
@@ -83,10 +83,10 @@ impl Text {
     pub fn new(item: usize, font: usize, fonts: &[Font], letters: usize) -> Self {
         let reach = Vec3::new(1.0, 1.0, 0.0) * Settings::MAX_SIDE as f32 / 2.0;
         let bounds = Bounds { min: -reach, max: reach };
-        let clusters = (0..letters).step_by(LETTERS_PER_CLUSTER).map(|first| {
-            let count = LETTERS_PER_CLUSTER.min(letters - first) as u16;
+        let meshlets = (0..letters).step_by(LETTERS_PER_MESHLET).map(|first| {
+            let count = LETTERS_PER_MESHLET.min(letters - first) as u16;
             let first = first as u32;
-            CompactCluster {
+            CompactMeshlet {
                 hull: Hull::new(bounds, Cone::OPEN),
                 first_index: 4 * first,
                 first_triangle: 2 * first,
@@ -97,12 +97,12 @@ impl Text {
         });
         // Letters that are not in use are rectangles of no size.
         let corners = (0..2 * letters).map(|triangle| {
-            let first = (triangle / 2 % LETTERS_PER_CLUSTER * 4) as u8;
+            let first = (triangle / 2 % LETTERS_PER_MESHLET * 4) as u8;
             [[0, 2, 3, 0], [0, 3, 1, 0]][triangle % 2].map(|corner| first + corner)
         });
         let indices = Indices::Long(Vec::from_iter(0..4 * letters as u32).into());
         let compact =
-            Compact { clusters: exactly(clusters), indices, corners: exactly(corners), point_corners: Cow::default() };
+            Compact { meshlets: exactly(meshlets), indices, corners: exactly(corners), point_corners: Cow::default() };
         let arrays = (alloc::vec![Vertex::default(); 4 * letters].into(), Cow::default(), Cow::default());
         let mesh = Mesh::from_compact(arrays, bounds, (Box::new(compact), Grouping::InOrder));
         Self { item, font, is_set: false, spare: (Arc::new(mesh), Arc::clone(&fonts[font].surface)) }
@@ -139,7 +139,7 @@ impl Text {
         let (mesh, _) = if self.is_set { shown } else { &self.spare };
         let compact = mesh.compact(Grouping::InOrder);
         let arrays = size_of_val(mesh.vertices())
-            + size_of_val(&*compact.clusters)
+            + size_of_val(&*compact.meshlets)
             + compact.corners.len() * size_of::<Corners>();
         size_of::<Self>()
             + shared_size::<Mesh>()

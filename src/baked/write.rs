@@ -12,8 +12,8 @@ use super::records::{
 };
 use crate::board::is_fixed;
 use crate::frame::{Programs, Stages, Surface};
-use crate::model::cluster::Grouping;
 use crate::model::compact::Indices;
+use crate::model::meshlet::Grouping;
 use crate::model::{Id, Material, Mesh, Texture};
 use crate::world::{Local, Node, Part, World};
 
@@ -123,7 +123,7 @@ impl Tables {
             details: file.array(mesh.details()),
             bounds: mesh.bounds(),
             grouping,
-            clusters: file.array(&compact.clusters),
+            meshlets: file.array(&compact.meshlets),
             indices: match &compact.indices {
                 Indices::Short(indices) => IndicesRecord::Short(file.array(indices)),
                 Indices::Long(indices) => IndicesRecord::Long(file.array(indices)),

@@ -1,10 +1,10 @@
 //! What a frame needs to be drawn in strips, and how a budget is shared out.
 
-use super::brush::Vertices;
 use super::fixed::is_fixed;
 use super::general::General;
-use super::painter::Painter;
+use super::pipeline::Vertices;
 use super::queue::Entry;
+use super::worker::StripWorker;
 use crate::frame::resources::Snapshot;
 use crate::frame::{Frame, ImageId, Lighting};
 use crate::lanes::Room;
@@ -50,7 +50,7 @@ impl Needs {
             machines: None,
         };
         for draw in frame.draws.iter() {
-            let pieces = draw.mesh.compact(grouping(draw)).clusters.len().saturating_mul(draw.instances.len());
+            let pieces = draw.mesh.compact(grouping(draw)).meshlets.len().saturating_mul(draw.instances.len());
             needs.piece_count = needs.piece_count.saturating_add(pieces);
             let programs = &draw.surface.shader.programs;
             let stages = [&programs.color].into_iter().chain(&programs.coverage).filter(|_| !is_fixed(&draw.surface));
@@ -85,7 +85,7 @@ impl Needs {
     /// The bytes that [`Strips`](super::Strips) holds on the heap.
     pub fn heap_size(&self, plan: Plan) -> usize {
         let machines = |[vertex, pixel]: [Room; 2]| size_of::<General>() + vertex.heap_size() + pixel.heap_size();
-        let painter = size_of::<Painter>()
+        let worker = size_of::<StripWorker>()
             + size_of::<Vertices>()
             + self.machines.map_or(0, machines)
             + plan.rows * self.size[0] as usize * size_of::<i32>()
@@ -93,7 +93,7 @@ impl Needs {
         let shadow_map = |size: u32| size as usize * self.shadow_pitch() * size_of::<u32>() + size_of::<ShadowLayer>();
         let row = self.size[0] as usize * size_of::<u32>();
         let post = |layout: Layout| size_of::<Snapshot>() + layout.byte_count().unwrap_or(0) + row;
-        plan.cores * painter + self.shadow_sizes().map(shadow_map).sum::<usize>() + self.post_layout().map_or(0, post)
+        plan.cores * worker + self.shadow_sizes().map(shadow_map).sum::<usize>() + self.post_layout().map_or(0, post)
     }
 
     /// How many pixels a display with no framebuffer is given at a time.

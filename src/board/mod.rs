@@ -5,30 +5,30 @@
 //! buffer of ids, and no vectors: on a Cortex-M4F, setting up eight lanes and walking 4x4 blocks takes some ten times
 //! the instructions that one lane and rows do.
 //!
-//! 1. The picture is cut into strips, and only one strip has a depth buffer (`painter`).
+//! 1. The picture is cut into strips, and only one strip has a depth buffer (`worker`).
 //! 2. Pieces are drawn near to far, from a list of fixed length (`queue`).
-//! 3. A piece is projected once for each strip that it reaches (`brush`, `points`), and its triangles' equations are
+//! 3. A piece is projected once for each strip that it reaches (`pipeline`, `points`), and its triangles' equations are
 //!    stepped through in rows (`triangle`, `spans`).
 //! 4. A span is shaded at once: in fixed point if its surface is plain (`fixed`), else by its programs (`general`).
 //!
 //! No pixel depends on the height of a strip, the length of the list or the number of cores.
 
-mod brush;
 mod fixed;
 mod general;
 mod integers;
 mod memory;
-mod painter;
 mod piece;
+mod pipeline;
 mod pixel;
 mod points;
 mod preview;
+mod probe;
 mod queue;
 mod spans;
 mod strip;
 mod triangle;
-mod watch;
 mod weights;
+mod worker;
 
 use alloc::vec::Vec;
 
@@ -38,11 +38,11 @@ use spin::mutex::SpinMutex;
 #[cfg(feature = "std")]
 pub(crate) use fixed::is_fixed;
 pub(crate) use memory::{Needs, Plan};
-use painter::{Job, Painter};
 pub use pixel::Pixel;
 use pixel::to_word;
 pub(crate) use preview::Preview;
-pub(crate) use watch::Watch;
+pub(crate) use probe::PixelProbe;
+use worker::{Job, StripWorker};
 
 use crate::frame::resources::{Inputs, Snapshot};
 use crate::frame::{Frame, ImageId, Pass, PerImage};
@@ -71,7 +71,7 @@ pub(crate) struct Strips {
 struct Cores {
     level: Level,
     rows: usize,
-    painters: Vec<Painter>,
+    workers: Vec<StripWorker>,
 }
 
 /// Whole rows of a pass, from row `top` down.
@@ -83,10 +83,10 @@ struct Band<'a, T> {
 
 impl Strips {
     pub fn new(needs: &Needs, plan: Plan, level: Level) -> Result<Self, Error> {
-        let painters = (0..plan.cores).map(|_| Painter::new(needs, plan)).collect();
+        let workers = (0..plan.cores).map(|_| StripWorker::new(needs, plan)).collect();
         let snapshot = needs.post_layout().map(|layout| Snapshot::Bytes(Texture::blank(layout, Vec::new())));
         Ok(Self {
-            cores: Cores { level, rows: plan.rows, painters },
+            cores: Cores { level, rows: plan.rows, workers },
             shadow_maps: shadow_maps(needs.shadow_sizes(), needs.shadow_pitch())?,
             row: alloc::vec![0; if snapshot.is_some() { needs.size[0] as usize } else { 0 }],
             snapshots: PerImage {
@@ -103,11 +103,11 @@ impl Strips {
         frame: &Frame,
         band: &mut [P],
         share: Share<'_>,
-        watch: Option<Watch<'_>>,
+        probe: Option<PixelProbe<'_>>,
         show: &mut dyn FnMut(u32, &[P]),
     ) -> Result<(), Error> {
         let Self { cores, shadow_maps, snapshots, row } = self;
-        let is_drawable = |pass: &Pass| pass.is_depth_only() || pass.target == ImageId::PICTURE;
+        let is_drawable = |pass: &Pass| pass.is_depth_only() || pass.render_target == ImageId::PICTURE;
         if !frame.passes.iter().chain(&frame.simulation.passes).all(is_drawable) {
             return Err(Error::NotForBoards);
         }
@@ -116,8 +116,8 @@ impl Strips {
             let pitch = shadow_maps.pitch;
             let first = shadow_maps.layers[pass.layer as usize].first_row as usize * pitch;
             let depths = &mut shadow_maps.depths[first..][..pass.view.size[1] as usize * pitch];
-            cores.run(&job, Band { pixels: depths, pitch, top: 0 }, share, |painter, area, depths| {
-                painter.draw_shadow::<P>(&job, area, bytemuck::cast_slice_mut(depths), pitch)
+            cores.run(&job, Band { pixels: depths, pitch, top: 0 }, share, |worker, area, depths| {
+                worker.draw_shadow::<P>(&job, area, bytemuck::cast_slice_mut(depths), pitch)
             })?;
         }
 
@@ -136,9 +136,9 @@ impl Strips {
                 let job = if top == 0 { cores.begin(frame, pass) } else { cores.job(frame, pass) };
                 let shadow_maps = pass.reads.shadow_maps.map(|_| &*shadow_maps);
                 let inputs = Inputs { shadow_maps, images: Some((&pass.reads, snapshots)), ..job.inputs };
-                let job = Job { inputs, watch: watch.filter(|_| pass.has_depth_buffer), ..job };
-                cores.run(&job, Band { pixels: band, pitch: width, top }, share, |painter, area, colors| {
-                    painter.draw(&job, area, colors)
+                let job = Job { inputs, probe: probe.filter(|_| pass.has_depth_buffer), ..job };
+                cores.run(&job, Band { pixels: band, pitch: width, top }, share, |worker, area, colors| {
+                    worker.draw(&job, area, colors)
                 })?;
             }
             show(top, band);
@@ -148,20 +148,20 @@ impl Strips {
 
     pub(crate) fn take_counts(&mut self) -> Counts {
         let mut counts = Counts::default();
-        self.cores.painters.iter_mut().for_each(|painter| counts += painter.take_counts());
+        self.cores.workers.iter_mut().for_each(|worker| counts += worker.take_counts());
         counts
     }
 }
 
 impl Cores {
     fn begin<'a>(&mut self, frame: &'a Frame, pass: &'a Pass) -> Job<'a> {
-        self.painters.iter_mut().for_each(Painter::begin_pass);
+        self.workers.iter_mut().for_each(StripWorker::begin_pass);
         self.job(frame, pass)
     }
 
     fn job<'a>(&self, frame: &'a Frame, pass: &'a Pass) -> Job<'a> {
         let whole = Rect::of_size(pass.view.size);
-        Job { frame, pass, whole, level: self.level, inputs: Inputs::bare(frame), watch: None }
+        Job { frame, pass, whole, level: self.level, inputs: Inputs::bare(frame), probe: None }
     }
 
     /// Cuts a band into strips.
@@ -170,17 +170,17 @@ impl Cores {
         job: &Job<'_>,
         Band { pixels, pitch, top }: Band<'_, T>,
         share: Share<'_>,
-        draw: impl Fn(&mut Painter, Rect, &mut [T]) -> Result<(), Error> + Sync,
+        draw: impl Fn(&mut StripWorker, Rect, &mut [T]) -> Result<(), Error> + Sync,
     ) -> Result<(), Error> {
         let strips = SpinMutex::<_>::new(pixels.chunks_mut(self.rows * pitch).zip((top as i32..).step_by(self.rows)));
-        let painters = SpinMutex::<_>::new(self.painters.iter_mut());
+        let workers = SpinMutex::<_>::new(self.workers.iter_mut());
         let outcome = SpinMutex::<_>::new(Ok(()));
         let next_strip = || strips.lock().next().filter(|_| !job.frame.is_interrupted());
         let work = || {
-            let Some(painter) = painters.lock().next() else { return };
+            let Some(worker) = workers.lock().next() else { return };
             while let Some((strip, top)) = next_strip() {
                 let area = Rect { top, bottom: top + (strip.len() / pitch) as i32, ..job.whole };
-                if let Err(error) = draw(painter, area, strip) {
+                if let Err(error) = draw(worker, area, strip) {
                     *outcome.lock() = Err(error);
                     strips.lock().by_ref().for_each(drop);
                 }

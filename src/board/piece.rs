@@ -4,11 +4,11 @@ use glam::{Affine3, Vec3};
 
 use crate::frame::{Draw, Frame};
 use crate::model::Vertex;
-use crate::model::cluster::Corners;
 use crate::model::compact::Indices;
+use crate::model::meshlet::Corners;
 use crate::soft::pass::grouping;
 
-/// One cluster of one instance.
+/// One meshlet of one instance.
 pub(super) struct Piece<'a> {
     pub draw: &'a Draw,
     pub transform: &'a Affine3,
@@ -44,25 +44,25 @@ impl<'a> Piece<'a> {
     pub fn new(frame: &'a Frame, draw: usize, piece: usize) -> Self {
         let draw = &frame.draws[draw];
         let compact = draw.mesh.compact(grouping(draw));
-        let copy = piece / compact.clusters.len();
-        let cluster = &compact.clusters[piece % compact.clusters.len()];
+        let copy = piece / compact.meshlets.len();
+        let meshlet = &compact.meshlets[piece % compact.meshlets.len()];
         let numbers = |range| match &compact.indices {
             Indices::Short(all) => Numbers { short: &all[range], long: &[] },
             Indices::Long(all) => Numbers { short: &[], long: &all[range] },
         };
         // Vertices that share a position may be displaced apart.
-        let (points, point_corners) = match cluster.point_count > 0 && draw.surface.shader.programs.displace.is_none() {
-            true => (cluster.points(), &compact.point_corners),
-            false => (cluster.vertices(), &compact.corners),
+        let (points, point_corners) = match meshlet.point_count > 0 && draw.surface.shader.programs.displace.is_none() {
+            true => (meshlet.points(), &compact.point_corners),
+            false => (meshlet.vertices(), &compact.corners),
         };
         Self {
             draw,
             transform: &frame.transforms[draw.instances.start as usize + copy],
             vertices: draw.mesh.vertices(),
-            numbers: numbers(cluster.vertices()),
+            numbers: numbers(meshlet.vertices()),
             point_numbers: numbers(points),
-            vertex_corners: &compact.corners[cluster.triangles()],
-            point_corners: &point_corners[cluster.triangles()],
+            vertex_corners: &compact.corners[meshlet.triangles()],
+            point_corners: &point_corners[meshlet.triangles()],
         }
     }
 

@@ -4,7 +4,7 @@ use bytemuck::Zeroable;
 use glam::Vec3;
 
 use super::triangle::{Corner, Triangle, is_back};
-use crate::model::cluster::{Corners, MAX_TRIANGLES, MAX_VERTICES};
+use crate::model::meshlet::{Corners, MAX_TRIANGLES, MAX_VERTICES};
 use crate::soft::bin::grid::Rect;
 use crate::soft::geometry::clip::clip;
 use crate::soft::geometry::project::{Point, Projector, SUBPIXELS};

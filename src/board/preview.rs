@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use fearless_simd::Level;
 
-use super::{Needs, Pixel, Strips, Watch, Work, to_word};
+use super::{Needs, Pixel, PixelProbe, Strips, Work, to_word};
 use crate::frame::Frame;
 use crate::model::{Picture, PixelFormat};
 use crate::soft::Error;
@@ -27,7 +27,7 @@ impl Preview {
         workers: &mut Workers,
         level: Level,
         rows: Option<u32>,
-        watch: Option<Watch<'_>>,
+        probe: Option<PixelProbe<'_>>,
     ) -> Result<Counts, Error> {
         let needs = Needs::of(frame);
         let strips = match self.strips.take() {
@@ -39,9 +39,9 @@ impl Preview {
         self.framebuffer.resize(words.len(), 0);
         match frame.settings.format {
             PixelFormat::Rgb565 => {
-                draw::<u16>(strips, frame, bytemuck::cast_slice_mut(&mut self.framebuffer), words, workers, watch)
+                draw::<u16>(strips, frame, bytemuck::cast_slice_mut(&mut self.framebuffer), words, workers, probe)
             }
-            _ => draw::<u32>(strips, frame, &mut self.framebuffer, words, workers, watch),
+            _ => draw::<u32>(strips, frame, &mut self.framebuffer, words, workers, probe),
         }?;
         Ok(strips.take_counts())
     }
@@ -53,13 +53,13 @@ fn draw<P: Pixel>(
     framebuffer: &mut [P],
     words: &mut [u32],
     workers: &mut Workers,
-    watch: Option<Watch<'_>>,
+    probe: Option<PixelProbe<'_>>,
 ) -> Result<(), Error> {
     strips.draw(
         frame,
         &mut framebuffer[..words.len()],
         &mut |work: Work<'_>| workers.share(work),
-        watch,
+        probe,
         &mut |_, pixels| {
             words.iter_mut().zip(pixels).for_each(|(word, pixel)| *word = to_word(*pixel));
         },

@@ -10,10 +10,10 @@ use core::ops::Range;
 use fearless_simd::{Level, dispatch};
 use glam::Vec3;
 
-use super::brush::{Brush, has_holes};
 use super::fixed::is_fixed;
-use super::painter::Job;
 use super::piece::Piece;
+use super::pipeline::{Pipeline, has_holes};
+use super::worker::Job;
 use crate::model::{Alpha, Bounds};
 use crate::soft::Error;
 use crate::soft::bin::grid::Rect;
@@ -21,13 +21,13 @@ use crate::soft::geometry::project::{Footprint, Projector, SUBPIXELS, eye_for_ba
 use crate::soft::geometry::shape::first_pixel;
 use crate::soft::pass::grouping;
 
-/// One cluster of one instance. Fields compare from the top down.
+/// One meshlet of one instance. Fields compare from the top down.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Entry {
     /// For a solid piece: whether a program must find its holes, and then how far its middle is. It is 0 for a blended one.
     rank: u32,
     pub draw: u32,
-    /// Counts the clusters of each of the draw's instances in turn.
+    /// Counts the meshlets of each of the draw's instances in turn.
     pub piece: u32,
     /// Left, top, right and bottom.
     sides: [u16; 4],
@@ -47,7 +47,7 @@ impl Entry {
     }
 }
 
-type Visit<'a> = &'a mut dyn FnMut(&mut Brush, &Entry) -> Result<(), Error>;
+type Visit<'a> = &'a mut dyn FnMut(&mut Pipeline, &Entry) -> Result<(), Error>;
 
 pub(super) struct Queue {
     /// It never grows.
@@ -68,24 +68,24 @@ impl Queue {
     /// Visits the pieces of some draws that reach a strip.
     pub fn drain(
         &mut self,
-        brush: &mut Brush,
+        pipeline: &mut Pipeline,
         job: &Job<'_>,
         draws: Range<usize>,
         strip: Rect,
         visit: Visit<'_>,
     ) -> Result<(), Error> {
         if self.is_whole.is_none() {
-            self.is_whole = Some(self.list_whole(brush, job)?);
+            self.is_whole = Some(self.list_whole(pipeline, job)?);
         }
         if self.is_whole == Some(true) {
             let first_of = |draw: usize| self.entries.partition_point(|entry| (entry.draw as usize) < draw);
             let entries = &self.entries[first_of(draws.start)..first_of(draws.end)];
-            return entries.iter().filter(|entry| entry.reaches(strip)).try_for_each(|entry| visit(brush, entry));
+            return entries.iter().filter(|entry| entry.reaches(strip)).try_for_each(|entry| visit(pipeline, entry));
         }
         let mut last = None;
         loop {
-            self.list_after(brush, job, draws.clone(), strip, last)?;
-            self.entries.iter().try_for_each(|entry| visit(brush, entry))?;
+            self.list_after(pipeline, job, draws.clone(), strip, last)?;
+            self.entries.iter().try_for_each(|entry| visit(pipeline, entry))?;
             if self.entries.len() < self.entries.capacity() {
                 return Ok(());
             }
@@ -94,13 +94,13 @@ impl Queue {
     }
 
     /// Says whether they all fitted.
-    fn list_whole(&mut self, brush: &mut Brush, job: &Job<'_>) -> Result<bool, Error> {
+    fn list_whole(&mut self, pipeline: &mut Pipeline, job: &Job<'_>) -> Result<bool, Error> {
         let entries = &mut self.entries;
         let mut fits = true;
         entries.clear();
         for run in job.runs() {
             let first = entries.len();
-            find(brush, job, run.draws, job.whole, &mut |entry| {
+            find(pipeline, job, run.draws, job.whole, &mut |entry| {
                 fits &= entries.len() < entries.capacity();
                 entries.extend(fits.then_some(entry));
             })?;
@@ -112,7 +112,7 @@ impl Queue {
     /// Lists as many as fit of the pieces that come after `last`.
     fn list_after(
         &mut self,
-        brush: &mut Brush,
+        pipeline: &mut Pipeline,
         job: &Job<'_>,
         draws: Range<usize>,
         strip: Rect,
@@ -120,7 +120,7 @@ impl Queue {
     ) -> Result<(), Error> {
         self.entries.clear();
         let mut heap = BinaryHeap::from(core::mem::take(&mut self.entries));
-        let found = find(brush, job, draws, strip, &mut |entry| {
+        let found = find(pipeline, job, draws, strip, &mut |entry| {
             if !entry.reaches(strip) || Some(entry) <= last {
                 return;
             }
@@ -137,7 +137,7 @@ impl Queue {
 
 /// Gives each piece that may show in the pass. It may leave out those that cannot show in `area`.
 fn find(
-    brush: &mut Brush,
+    pipeline: &mut Pipeline,
     job: &Job<'_>,
     draws: Range<usize>,
     area: Rect,
@@ -146,10 +146,10 @@ fn find(
     for index in draws {
         let (draw, Some(view)) = (&job.frame.draws[index], job.pass.view_of(job.frame, index)) else { continue };
         let surface = &draw.surface;
-        let clusters = &draw.mesh.compact(grouping(draw)).clusters;
+        let meshlets = &draw.mesh.compact(grouping(draw)).meshlets;
         let is_displaced = surface.shader.programs.displace.is_some();
         let is_blended = surface.material.alpha == Alpha::Blend && !job.is_shadow();
-        let is_large = clusters.len() > 1;
+        let is_large = meshlets.len() > 1;
         for (copy, instance) in draw.instances.clone().enumerate() {
             let transform = &job.frame.transforms[instance as usize];
             let projector = dispatch!(job.level, simd => Projector::new(simd, view, transform));
@@ -160,11 +160,11 @@ fn find(
                 continue;
             }
             let eye = if is_large && !is_displaced { eye_for_backs(draw, view, transform) } else { None };
-            for (piece, cluster) in (copy * clusters.len()..).zip(clusters.iter()) {
+            for (piece, meshlet) in (copy * meshlets.len()..).zip(meshlets.iter()) {
                 let bounds = match is_displaced {
-                    true => brush.displace(job, &Piece::new(job.frame, index, piece))?,
-                    false if eye.is_some_and(|eye| cluster.hull.faces_away(eye)) => continue,
-                    false => cluster.hull.bounds,
+                    true => pipeline.displace(job, &Piece::new(job.frame, index, piece))?,
+                    false if eye.is_some_and(|eye| meshlet.hull.faces_away(eye)) => continue,
+                    false => meshlet.hull.bounds,
                 };
                 let found = footprint(job.level, &projector, &bounds, job.whole).filter(|_| !bounds.is_empty());
                 let Some(Footprint { rect, nearest }) = found else { continue };

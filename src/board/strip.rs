@@ -56,7 +56,7 @@ impl<'a, P> Strip<'a, P> {
                 }
             }
             depths = depths.get(self.rows.pitch..)?;
-            spans.top = spans.top + 1;
+            spans.top += 1;
             spans.rows = later;
         }
         None

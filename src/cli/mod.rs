@@ -8,6 +8,7 @@ mod compare;
 mod completions;
 mod drawing;
 mod examples;
+mod heap;
 mod info;
 mod inspect;
 mod logger;

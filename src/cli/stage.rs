@@ -42,6 +42,7 @@ impl Stage {
             Input::Model(path, up) => build.open_model(path, up)?,
             Input::Hook(path, subject) => build.open_hook(path, subject)?,
         };
+        super::heap::release_freed_memory();
         let options = self.apply(&mut scene)?;
         scene.set_size(self.drawing.size.unwrap_or(scene.size()));
         Ok((scene, options))

@@ -80,6 +80,7 @@ impl<T> Default for PerImage<T> {
 }
 
 impl<T> PerImage<T> {
+    #[cfg(feature = "gpu")]
     pub fn iter(&self) -> impl Iterator<Item = (ImageId, &T)> {
         let transient = self.transient.iter().zip(0..).map(|(value, index)| (ImageId::Transient(index), value));
         transient.chain(self.buffers.iter().zip(0..).map(|(value, index)| (ImageId::Buffer(index), value)))

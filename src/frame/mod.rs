@@ -33,6 +33,7 @@ use core::sync::atomic::{AtomicBool, Ordering};
 
 use glam::{Affine3, Vec3};
 
+pub use crate::model::Ray;
 pub use debug_view::DebugView;
 pub use draw::Object;
 pub(crate) use draw::{Draw, Instance, Role};
@@ -41,7 +42,7 @@ pub(crate) use lighting::LightLayout;
 pub use lighting::Lighting;
 pub(crate) use order::{Accumulation, Step, StepKind};
 pub(crate) use pass::{Curve, DrawFilter, Load, Output, Pass, Reads};
-pub use pick::{Hit, Ray};
+pub use pick::Hit;
 pub use settings::Settings;
 #[cfg(feature = "std")]
 pub(crate) use shader::ShaderSource;
@@ -58,8 +59,6 @@ pub use style::Style;
 pub(crate) use surface::Read;
 pub use surface::Surface;
 pub(crate) use surface::{HookValues, Input, binding};
-#[cfg(feature = "std")]
-pub(crate) use view::Sight;
 pub(crate) use view::View;
 
 use crate::model::{Bounds, Camera, Mesh, ToneMap};

@@ -11,7 +11,7 @@ use crate::model::ToneMap;
 /// All that a back end needs to know of a pass. `plan` makes them.
 #[derive(Clone, Debug)]
 pub(crate) struct Pass {
-    pub target: ImageId,
+    pub render_target: ImageId,
     /// Of a target that is an array.
     pub layer: u32,
     pub load: Load,
@@ -148,9 +148,9 @@ impl Reads {
 
 impl Pass {
     /// One with one sample, a depth buffer and no draws.
-    pub(super) fn new(target: ImageId, load: Load, view: View, output: Output) -> Self {
+    pub(super) fn new(render_target: ImageId, load: Load, view: View, output: Output) -> Self {
         Self {
-            target,
+            render_target,
             layer: 0,
             load,
             samples: 1,
@@ -171,7 +171,7 @@ impl Pass {
 
     /// Whether it draws each thing in the way that the picture shows it, and no other pass does.
     pub fn is_shown(&self) -> bool {
-        self.filter == DrawFilter::All && matches!(self.target, ImageId::Transient(_))
+        self.filter == DrawFilter::All && matches!(self.render_target, ImageId::Transient(_))
     }
 
     #[inline]

@@ -8,20 +8,10 @@ use glam::{Affine3, Vec2, Vec3};
 
 use super::resources::DrawResources;
 use super::vertices::VertexBatch;
-use super::view::Sight;
 use super::{Draw, Frame, Object, Role, StepKind};
 use crate::lanes::{BATCH, Program};
-use crate::model::cluster::{Clusters, Grouping};
-use crate::model::{Bounds, Camera};
-
-/// A half line in the world.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Ray {
-    /// Where it starts.
-    pub origin: Vec3,
-    /// Which way it runs. Distances are counted in lengths of this.
-    pub direction: Vec3,
-}
+use crate::model::meshlet::{Grouping, Meshlets};
+use crate::model::{Bounds, Ray};
 
 /// Where a ray meets an object.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,25 +29,6 @@ pub struct Hit {
     pub normal: Vec3,
     /// How far along the ray the point is.
     pub distance: f32,
-}
-
-impl Camera {
-    /// The ray that is seen at a place in a picture of this size, in pixels from its top left. Its direction has unit
-    /// length.
-    pub fn ray(&self, place: Vec2, size: [u32; 2]) -> Ray {
-        let sight = Sight::new(self, size);
-        let world_from_eye = sight.eye_from_world.inverse();
-        let [start, further] = [0.0, 1.0].map(|depth| sight.point_at(place, depth));
-        let direction = world_from_eye.transform_vector3(further - start).normalize_or(Vec3::NEG_Z);
-        Ray { origin: world_from_eye.transform_point3(start), direction }
-    }
-
-    /// Where a point shows in a picture of this size, in pixels from its top left; `None` if it is behind the camera.
-    pub fn project(&self, point: Vec3, size: [u32; 2]) -> Option<Vec2> {
-        let sight = Sight::new(self, size);
-        let seen = sight.eye_from_world.transform_point3(point);
-        (seen.z < 0.0).then(|| sight.place_of(seen))
-    }
 }
 
 impl Frame {
@@ -145,14 +116,14 @@ impl Frame {
             positions.clear();
             self.displace(draw, displace, transform, positions);
             (0..triangles.len()).for_each(|number| take(number, triangles[number].map(|at| positions[at as usize])));
-        } else if mesh.has_clusters(grouping) {
-            let Clusters { list, numbers, .. } = mesh.clusters(grouping);
-            let wanted = list.iter().filter(|cluster| is_wanted(cluster.hull.bounds));
+        } else if mesh.has_meshlets(grouping) {
+            let Meshlets { list, numbers, .. } = mesh.meshlets(grouping);
+            let wanted = list.iter().filter(|meshlet| is_wanted(meshlet.hull.bounds));
             wanted
-                .flat_map(|cluster| cluster.triangles.clone())
+                .flat_map(|meshlet| meshlet.triangles.clone())
                 .for_each(|at| take_stored(numbers[at as usize] as usize));
         } else {
-            // Only a GPU has drawn it, and making clusters takes far longer than this.
+            // Only a GPU has drawn it, and making meshlets takes far longer than this.
             (0..triangles.len()).for_each(take_stored);
         }
     }

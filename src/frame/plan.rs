@@ -30,7 +30,7 @@ const NEAREST: Sampler = Sampler { filter: Filter::Point, wrap: [Wrap::Clamp; 2]
 pub(super) fn plan(frame: &mut Frame) {
     let draw_count = frame.draws.len();
     frame.passes.iter_mut().for_each(|pass| pass.draws = 0..draw_count);
-    let reads = Reads { shadow_maps: frame.passes.first().map(|pass| pass.target), ..Reads::default() };
+    let reads = Reads { shadow_maps: frame.passes.first().map(|pass| pass.render_target), ..Reads::default() };
     plan_buffers(frame);
     let scene = steps_with(frame, Role::is_in_scene);
     match frame.debug_view {
@@ -59,12 +59,12 @@ fn drawing(frame: &Frame, steps: Range<usize>, pass: Pass) -> Pass {
 }
 
 /// A hook over all of an image, which is also its texture.
-fn full_screen(frame: &mut Frame, step: usize, target: ImageId, reads: Reads) -> Pass {
-    let image = &mut frame.images[target];
+fn full_screen(frame: &mut Frame, step: usize, render_target: ImageId, reads: Reads) -> Pass {
+    let image = &mut frame.images[render_target];
     image.feeds_back = true;
     let output = if image.format == Format::Bytes { Output::Color } else { Output::Data };
-    let pass = Pass::new(target, Load::Keep, View::screen(image.size), output);
-    let reads = Reads { texture: Some(target), ..reads };
+    let pass = Pass::new(render_target, Load::Keep, View::screen(image.size), output);
+    let reads = Reads { texture: Some(render_target), ..reads };
     drawing(frame, step..step + 1, Pass { has_depth_buffer: false, reads, ..pass })
 }
 
@@ -116,20 +116,20 @@ fn plan_prepasses(frame: &mut Frame, scene: Range<usize>, reads: Reads) -> Reads
     let size = frame.settings.size;
     let mut geometry = |input, format, clear, output| {
         last_reader(frame, 0..frame.steps.len(), input)?;
-        let target = frame.images.add(Image { sampler: Some(NEAREST), ..Image::new(size, format) });
-        let pass = Pass::new(target, Load::Clear(clear), frame.camera, output);
+        let render_target = frame.images.add(Image { sampler: Some(NEAREST), ..Image::new(size, format) });
+        let pass = Pass::new(render_target, Load::Clear(clear), frame.camera, output);
         frame.passes.push(drawing(frame, scene.clone(), Pass { filter: DrawFilter::SolidObjects, reads, ..pass }));
-        Some(target)
+        Some(render_target)
     };
     let scene_depth = geometry(Input::SceneDepth, Format::Scalar, Vec4::W.with_x(NO_DISTANCE), Output::Distance);
     let scene_normal = geometry(Input::SceneNormal, Format::Half, Vec4::ZERO, Output::Normal);
     let scene_color = last_reader(frame, scene.clone(), Input::SceneColor).map(|reader| {
         let format = if frame.settings.linear { Format::Half } else { Format::Bytes };
         let output = if frame.settings.linear { Output::Light } else { Output::Color };
-        let target = frame.images.add(Image { sampler: Some(SMOOTH), ..Image::new(size, format) });
-        let pass = Pass::new(target, Load::Background, frame.camera, output);
+        let render_target = frame.images.add(Image { sampler: Some(SMOOTH), ..Image::new(size, format) });
+        let pass = Pass::new(render_target, Load::Background, frame.camera, output);
         frame.passes.push(drawing(frame, scene.start..reader, Pass { filter: DrawFilter::Unblended, reads, ..pass }));
-        target
+        render_target
     });
     Reads { scene_color, scene_depth, scene_normal, ..reads }
 }
@@ -147,25 +147,25 @@ fn plan_scene(frame: &mut Frame, scene: Range<usize>, reads: Reads) {
     let split = scene.end - on_top;
 
     let light = frame.images.add(Image::new(frame.settings.size, Format::Half));
-    let lit = Pass { target: light, output: Output::Light, ..pass.clone() };
+    let lit = Pass { render_target: light, output: Output::Light, ..pass.clone() };
     frame.passes.push(drawing(frame, scene.start..split, lit));
     plan_posts(frame, Role::LightPost, light, reads);
     frame.passes.push(drawing(frame, split..scene.end, Pass { load: Load::Map(light, curve), samples: 1, ..pass }));
 }
 
 /// Their scene colour is the image as it was before the first of them.
-fn plan_posts(frame: &mut Frame, role: Role, target: ImageId, reads: Reads) {
+fn plan_posts(frame: &mut Frame, role: Role, render_target: ImageId, reads: Reads) {
     let steps = steps_with(frame, |own| own == role);
     let scene_color = last_reader(frame, steps.clone(), Input::SceneColor).map(|reader| {
         if reader == steps.start {
-            return target;
+            return render_target;
         }
-        let copy = frame.images.add(frame.images[target]);
-        frame.passes.push(Pass::new(copy, Load::Copy(target), frame.screen, Output::Data));
+        let copy = frame.images.add(frame.images[render_target]);
+        frame.passes.push(Pass::new(copy, Load::Copy(render_target), frame.screen, Output::Data));
         copy
     });
     for step in steps {
-        let pass = full_screen(frame, step, target, Reads { scene_color, ..reads });
+        let pass = full_screen(frame, step, render_target, Reads { scene_color, ..reads });
         frame.passes.push(pass);
     }
 }
@@ -182,7 +182,7 @@ fn plan_debug_view(frame: &mut Frame, view: DebugView, scene: Range<usize>) {
     let pass = drawing(frame, scene, Pass { filter: DrawFilter::Objects, ..pass });
     if output == Output::Overdraw {
         let layers = frame.images.add(Image::new(frame.settings.size, Format::Half));
-        frame.passes.push(Pass { target: layers, load: Load::Clear(Vec4::W), ..pass });
+        frame.passes.push(Pass { render_target: layers, load: Load::Clear(Vec4::W), ..pass });
         frame.passes.push(Pass::new(ImageId::PICTURE, Load::Map(layers, Curve::Heat), frame.screen, Output::Color));
     } else {
         frame.passes.push(Pass { samples: frame.settings.sample_count(), ..pass });

@@ -3,8 +3,9 @@
 use glam::{Affine3, Mat4, Vec2, Vec3, Vec3Swizzles, Vec4};
 
 use super::uniforms::ShadowUniforms;
-use super::view::{LEAST_DEPTH, Lens, look_along, orthographic, perspective};
+use super::view::{LEAST_DEPTH, Lens, orthographic, perspective};
 use super::{Dimension, DrawFilter, Format, Frame, Image, ImageId, Load, Output, Pass, Settings, View};
+use crate::model::look_along;
 use crate::model::{Bounds, Light, LightKind};
 
 /// Casters are pushed back by this many texels' worth of their own depth slope. The rest of the bias is the normal

@@ -60,7 +60,7 @@ pub(super) fn find_key(frame: &mut Frame) {
     let mut key = core::mem::take(&mut frame.simulation.key);
     key.0.clear();
     for pass in &frame.simulation.passes {
-        let image = &frame.images[pass.target];
+        let image = &frame.images[pass.render_target];
         (image.size, image.has_levels, frame.simulation.rate.to_bits()).hash(&mut key);
         let draw = &frame.draws[pass.draws.start];
         draw.surface.hash_contents(&mut key);

@@ -1,10 +1,9 @@
 //! Projections, and the camera's fitted planes.
 
-use glam::camera::rh::view::look_to_affine3;
 use glam::{Affine3, Mat4, Vec2, Vec3, Vec4};
 
 use super::Frame;
-use crate::model::{Camera, Projection};
+use crate::model::{Camera, EyeSpace};
 
 /// How the world lands on a picture or a shadow map.
 ///
@@ -43,13 +42,6 @@ impl View {
     }
 }
 
-/// From the world to the space of an eye that looks along -Z.
-pub(super) fn look_along(eye: Vec3, direction: Vec3, up: Vec3) -> Affine3 {
-    let is_across = |up: &Vec3| direction.cross(*up).length_squared() > 1e-10;
-    let up = [up.normalize_or_zero(), Vec3::NEG_Z].into_iter().find(is_across).unwrap_or(Vec3::Y);
-    look_to_affine3(eye, direction, up)
-}
-
 /// A perspective projection with reversed depth. `tangents` are half the view's sides at distance 1.
 pub(super) fn perspective(tangents: Vec2, near: f32, far: f32) -> Mat4 {
     let offset = near / (far - near);
@@ -64,54 +56,11 @@ pub(super) fn orthographic(centre: Vec2, half_size: Vec2, near: f32, far: f32) -
     Mat4::from_cols(Vec4::X / half_size.x, Vec4::Y / half_size.y, Vec4::Z / (far - near), origin)
 }
 
-/// How a camera's own space, in which it looks along -Z, lies over its picture.
-#[derive(Clone, Copy)]
-pub(crate) struct Sight {
-    pub eye_from_world: Affine3,
-    pub is_perspective: bool,
-    /// Half the view's sides: at distance 1 with perspective, else everywhere.
-    pub half_size: Vec2,
-    /// Half the picture's sides.
-    centre: Vec2,
-}
-
-impl Sight {
-    pub fn new(camera: &Camera, size: [u32; 2]) -> Self {
-        let direction = (camera.target - camera.position).normalize_or(Vec3::NEG_Z);
-        let (is_perspective, half_height) = match camera.projection {
-            Projection::Perspective { fov } => (true, libm::tanf(fov.to_radians() / 2.0)),
-            Projection::Orthographic { height } => (false, height / 2.0),
-        };
-        let [width, height] = size.map(|side| side as f32);
-        Self {
-            eye_from_world: look_along(camera.position, direction, camera.up),
-            is_perspective,
-            half_size: Vec2::new(width / height, 1.0) * half_height,
-            centre: Vec2::new(width, height) / 2.0,
-        }
-    }
-
-    /// The point that shows at a place, in pixels from the top left, and lies this far ahead.
-    pub fn point_at(&self, place: Vec2, depth: f32) -> Vec3 {
-        ((place - self.centre) * self.pixel_at(depth)).extend(-depth)
-    }
-
-    /// Where a point shows.
-    pub fn place_of(&self, point: Vec3) -> Vec2 {
-        self.centre + point.truncate() / self.pixel_at(-point.z)
-    }
-
-    /// One pixel to the right and down, this far ahead.
-    fn pixel_at(&self, depth: f32) -> Vec2 {
-        self.half_size / self.centre * Vec2::new(1.0, -1.0) * if self.is_perspective { depth } else { 1.0 }
-    }
-}
-
 /// A camera whose planes are settled.
 pub(super) struct Lens {
     pub eye_from_world: Affine3,
     is_perspective: bool,
-    /// As a [`Sight`]'s.
+    /// As a [`EyeSpace`]'s.
     half_size: Vec2,
     near: f32,
     pub far: f32,
@@ -120,8 +69,8 @@ pub(super) struct Lens {
 
 impl Lens {
     pub fn fit(frame: &Frame, camera: &Camera, size: [u32; 2]) -> Self {
-        let sight = camera.target - camera.position;
-        let Sight { eye_from_world, is_perspective, half_size, .. } = Sight::new(camera, size);
+        let eye_space = camera.target - camera.position;
+        let EyeSpace { eye_from_world, is_perspective, half_size, .. } = EyeSpace::new(camera, size);
         let (near, far) = match (camera.near, camera.far) {
             (Some(near), Some(far)) => (near, far),
             (near, far) => {
@@ -130,11 +79,11 @@ impl Lens {
                 let farthest = if farthest > 0.0 && farthest.is_finite() { farthest } else { 1.0 };
                 let nearest = if extent.is_certain { -extent.all.max.z } else { 0.0 };
                 // Depth is too coarse far away if the near plane is much closer than this.
-                let closest = (farthest * 1e-4).min(sight.length() * 1e-2).max(farthest * 1e-7);
+                let closest = (farthest * 1e-4).min(eye_space.length() * 1e-2).max(farthest * 1e-7);
                 // A whole vertex shader may put things on the near plane, where their places must not be rounded away.
                 let has_pair = || frame.draws.iter().any(|draw| draw.surface.shader.programs.is_pair);
                 let closest =
-                    if !extent.is_certain && has_pair() { closest.max(sight.length() * 1e-2) } else { closest };
+                    if !extent.is_certain && has_pair() { closest.max(eye_space.length() * 1e-2) } else { closest };
                 let fitted_near = if is_perspective { (nearest.min(farthest) * 0.5).max(closest) } else { 0.0 };
                 let fitted_far = if is_perspective { f32::INFINITY } else { farthest * 2.0 };
                 (near.unwrap_or(fitted_near), far.unwrap_or(fitted_far))

@@ -8,9 +8,9 @@ use super::Error;
 use super::device::Device;
 use super::layouts::{PASS_UNIFORMS, SHADOW_SAMPLER, SHADOW_TEXTURE};
 use super::lists::Lists;
+use super::render_targets::ShadowMaps;
 use super::ring::Ring;
 use super::screen::Screen;
-use super::targets::ShadowMaps;
 use crate::frame::uniforms::{EngineUniforms, HookUniforms};
 use crate::frame::{Frame, Pass, StepUniforms, View, binding};
 
@@ -103,7 +103,7 @@ impl Bindings {
         let commands = if device.has_indirect_draws { cast_slice(&lists.commands) } else { &[] };
         make_room(device, "instances", &mut self.instances, instances)?;
         make_room(device, "draw commands", &mut self.commands, commands)?;
-        let parcels = [
+        let staging_buffers = [
             (&self.uniforms.hook, bytes_of(&frame.hook_uniforms)),
             (&self.uniforms.engine, bytes_of(&frame.engine_uniforms)),
             (&self.uniforms.passes, cast_slice(&self.passes)),
@@ -111,7 +111,7 @@ impl Bindings {
             (&self.instances, instances),
             (&self.commands, commands),
         ];
-        ring.send(device, encoder, &parcels)
+        ring.send(device, encoder, &staging_buffers)
     }
 
     fn fit_shadow_maps(&mut self, device: &Device, frame: &Frame) -> Result<(), Error> {

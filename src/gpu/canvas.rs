@@ -5,7 +5,7 @@ use wgpu::{Features, TextureFormat, TextureFormatFeatureFlags as Flags};
 use super::Error;
 use super::device::Device;
 use super::pipelines::Mode;
-use super::targets::texture_format;
+use super::render_targets::texture_format;
 use crate::frame::{Accumulation, Frame, Output, Pass, Step, StepKind};
 
 /// Each blend into half floats may be a sixteenth of a level off. More draws than this get whole floats.
@@ -24,7 +24,7 @@ pub(super) struct Canvas {
 
 impl Canvas {
     pub fn of(device: &Device, frame: &Frame, pass: &Pass) -> Result<Self, Error> {
-        let own = texture_format(frame, frame.images[pass.target].format);
+        let own = texture_format(frame, frame.images[pass.render_target].format);
         let steps = &frame.steps[pass.steps.clone()];
         let accumulates = |wanted| steps.iter().any(|step| pass.accumulation_of(step) == wanted);
         let has_alpha = pass.has_depth_buffer && !matches!(pass.output, Output::Distance | Output::Normal);

@@ -20,8 +20,13 @@ pub(super) struct Upload {
 
 impl Gpu {
     /// The target has the stack's size. Its alpha stays full unless `channels` has it.
-    pub fn compose(&mut self, stack: &Stack<'_>, target: &TextureView, channels: ColorWrites) -> Result<(), Error> {
-        let is_srgb = target.texture().format().has_srgb_suffix();
+    pub fn compose(
+        &mut self,
+        stack: &Stack<'_>,
+        render_target: &TextureView,
+        channels: ColorWrites,
+    ) -> Result<(), Error> {
+        let is_srgb = render_target.texture().format().has_srgb_suffix();
         let settings = Settings { background: stack.background, linear: is_srgb, ..Settings::default() };
         let mut background = super::passes::to_color(settings.background_color());
         background.a = if channels.contains(ColorWrites::ALPHA) { background.a } else { 1.0 };
@@ -46,7 +51,14 @@ impl Gpu {
             };
             let blend = (index > 0 || stack.base().is_none()).then_some(BlendState::ALPHA_BLENDING);
             let blit = Blit { blend, channels, ..Blit::new(entry) };
-            self.screen.draw(&self.device, &mut encoder, blit, &source, attachment(target, load), Some(layer.area));
+            self.screen.draw(
+                &self.device,
+                &mut encoder,
+                blit,
+                &source,
+                attachment(render_target, load),
+                Some(layer.area),
+            );
             match recording {
                 Some(recording) => {
                     let sent = self.submit(encoder, recording)?;
@@ -58,11 +70,11 @@ impl Gpu {
             load = LoadOp::Load;
             layer_count = index + 1;
         }
-        self.targets.truncate(1 + layer_count);
+        self.render_targets.truncate(1 + layer_count);
         self.uploads.truncate(layer_count);
         if layer_count == 0 {
             let mut encoder = self.device.encoder("background");
-            drop(Screen::begin(&mut encoder, "background", attachment(target, load)));
+            drop(Screen::begin(&mut encoder, "background", attachment(render_target, load)));
             self.device.submit(encoder)?;
         }
         Ok(())

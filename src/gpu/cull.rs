@@ -78,8 +78,8 @@ mod tests {
             });
             let is_kept = !frustum.around(Bounds::around(corners)).excludes(place);
             assert!(is_kept || !is_seen, "{corners:?} at {place}");
-            seen = seen + u32::from(is_seen);
-            kept = kept + u32::from(is_kept);
+            seen += u32::from(is_seen);
+            kept += u32::from(is_kept);
         }
         assert!(seen > 100 && kept < seen * 2, "{seen} seen, {kept} kept");
     }

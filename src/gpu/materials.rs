@@ -10,7 +10,7 @@ use super::cache::{Cache, Handle};
 use super::device::Device;
 use super::lookups::Extra;
 use super::pipelines::Module;
-use super::targets::Targets;
+use super::render_targets::RenderTargets;
 use super::textures::Textures;
 use crate::frame::{Frame, Reads, Surface, binding};
 use crate::model::{Encoding, Id, Texture};
@@ -70,7 +70,7 @@ impl Materials {
         device: &Device,
         surface: &Surface,
         (handle, module): (Handle, &Module),
-        (frame, reads, targets): (&Frame, &Reads, &Targets),
+        (frame, reads, render_targets): (&Frame, &Reads, &RenderTargets),
         now: Instant,
     ) -> Result<Option<Handle>, Error> {
         let Some((layout, inputs)) = &module.inputs else { return Ok(None) };
@@ -78,13 +78,13 @@ impl Materials {
         let make = || {
             let views = inputs.iter().map(|input| {
                 let image = reads.bound(frame, surface).find(|(own, _)| *own == input.binding).and_then(|own| own.1);
-                let target = image.and_then(|image| targets.images[image].as_ref());
-                BindingResource::TextureView(target.map_or(&zero.view, |target| &target.read))
+                let render_target = image.and_then(|image| render_targets.images[image].as_ref());
+                BindingResource::TextureView(render_target.map_or(&zero.view, |render_target| &render_target.read))
             });
             Ok(device.bind_group(&format!("images for {}", module.label), layout, (0..).zip(views)))
         };
-        let key = (surface.id, handle, *reads, *targets.generation);
-        self.input_groups.get(key, &targets.generation, now, make).map(Some)
+        let key = (surface.id, handle, *reads, *render_targets.generation);
+        self.input_groups.get(key, &render_targets.generation, now, make).map(Some)
     }
 
     pub fn sweep(&mut self, now: Instant) {

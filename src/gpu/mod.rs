@@ -24,13 +24,13 @@ mod passes;
 mod pipelines;
 mod pool;
 mod readback;
+mod render_targets;
 mod ring;
 mod screen;
 #[cfg(target_os = "linux")]
 mod slots;
 mod spare;
 mod store;
-mod targets;
 mod textures;
 #[cfg(feature = "window")]
 mod window;
@@ -47,12 +47,12 @@ pub(crate) use error::Error;
 use lists::Lists;
 use packets::Packets;
 use passes::Recorder;
-use readback::{Parcel, Readback};
+use readback::{Readback, StagingBuffer};
+use render_targets::RenderTargets;
 use ring::Ring;
 use screen::{Screen, Source};
-use spare::Loan;
+use spare::PooledDevice;
 use store::{Orders, Store};
-use targets::Targets;
 
 use crate::frame::{Frame, ImageId, StepUniforms};
 use crate::model::Picture;
@@ -86,7 +86,7 @@ pub(crate) struct Gpu {
     screen: Screen,
     readback: Readback,
     /// The first are for frames that are read back, and the rest for each layer of a stack.
-    targets: Vec<Targets>,
+    render_targets: Vec<RenderTargets>,
     /// For each layer.
     uploads: Vec<Option<compose::Upload>>,
     audits: Audits,
@@ -96,7 +96,7 @@ pub(crate) struct Gpu {
     #[cfg(feature = "window")]
     swapchain: Option<window::Swapchain>,
     /// Last, so that all else is dropped before it is lent again.
-    device: Loan,
+    device: PooledDevice,
 }
 
 /// A frame that is recorded, and not yet submitted.
@@ -116,20 +116,20 @@ struct Submitted {
 /// A frame that the GPU is drawing.
 pub(crate) struct InFlight {
     sent: Submitted,
-    parcel: Parcel,
+    staging: StagingBuffer,
 }
 
 impl Gpu {
     pub fn new(request: &Request) -> Result<Self, Error> {
-        Self::on(Loan::take(request)?)
+        Self::on(PooledDevice::take(request)?)
     }
 
     /// Draws on a device that someone else opened, and who goes on hearing of its errors.
     pub fn adopt(adapter: &wgpu::Adapter, device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self, Error> {
-        Self::on(Loan::once(Device::adopt(adapter.clone(), device.clone(), queue.clone())))
+        Self::on(PooledDevice::once(Device::adopt(adapter.clone(), device.clone(), queue.clone())))
     }
 
-    fn on(device: Loan) -> Result<Self, Error> {
+    fn on(device: PooledDevice) -> Result<Self, Error> {
         let store = Store::new(&device)?;
         Ok(Self {
             stats: Stats::default(),
@@ -138,7 +138,7 @@ impl Gpu {
             ring: Ring::new(),
             screen: Screen::new(&device)?,
             readback: Readback::new(&device)?,
-            targets: Vec::new(),
+            render_targets: Vec::new(),
             uploads: Vec::new(),
             audits: Audits::default(),
             packets: Packets::default(),
@@ -168,10 +168,10 @@ impl Gpu {
         let mut encoder = self.device.encoder("frame");
         self.readback.start_clock(&mut encoder);
         let recording = self.record(frame, 0, &mut encoder, start)?;
-        let parcel = self.readback.pack(&self.device, &mut encoder, recording.picture.view.texture())?;
+        let staging = self.readback.pack(&self.device, &mut encoder, recording.picture.view.texture())?;
         let sent = self.submit(encoder, recording)?;
-        parcel.start_mapping();
-        Ok(InFlight { sent, parcel })
+        staging.start_mapping();
+        Ok(InFlight { sent, staging })
     }
 
     /// Waits for a frame's pixels.
@@ -179,7 +179,8 @@ impl Gpu {
         self.device.wait(Some(frame.sent.submission.clone()))?;
         self.device.check()?;
         self.check_audit(&frame.sent.submission, frame.sent.audit)?;
-        self.stats = Stats { gpu_time: self.readback.unpack(&self.device, frame.parcel, picture)?, ..frame.sent.stats };
+        self.stats =
+            Stats { gpu_time: self.readback.unpack(&self.device, frame.staging, picture)?, ..frame.sent.stats };
         Ok(())
     }
 
@@ -196,12 +197,12 @@ impl Gpu {
         if frame.settings.format.is_board() {
             return Err(Error::PastLimit("a GPU does not draw a board's frame".to_owned()));
         }
-        self.targets.resize_with(self.targets.len().max(slot + 1), Targets::default);
-        self.targets[slot].fit(device, screen, frame)?;
+        self.render_targets.resize_with(self.render_targets.len().max(slot + 1), RenderTargets::default);
+        self.render_targets[slot].fit(device, screen, frame)?;
 
         packets.collect(frame);
         store.now = now;
-        let sorted = store.sort(device, frame, &self.targets[slot], &packets.packets, orders);
+        let sorted = store.sort(device, frame, &self.render_targets[slot], &packets.packets, orders);
         store.sweep();
         sorted?;
         lists.build(frame, packets, orders, &store.pool);
@@ -213,7 +214,9 @@ impl Gpu {
         }
         let first = frame.simulation.passes.len();
         let audit = self.record_passes(frame, slot, first..first + frame.passes.len(), encoder, &mut stats)?;
-        let picture = self.targets[slot].images[ImageId::PICTURE].as_ref().map(|target| target.drawn.clone());
+        let picture = self.render_targets[slot].images[ImageId::PICTURE]
+            .as_ref()
+            .map(|render_target| render_target.drawn.clone());
         Ok(Recording { picture: picture.expect("every frame has a picture"), staging, audit, stats })
     }
 
@@ -225,8 +228,10 @@ impl Gpu {
         encoder: &mut wgpu::CommandEncoder,
         stats: &mut Stats,
     ) -> Result<(), Error> {
-        let steps =
-            self.targets[slot].progress.take_steps(frame).map_err(|cause| Error::PastLimit(cause.to_string()))?;
+        let steps = self.render_targets[slot]
+            .progress
+            .take_steps(frame)
+            .map_err(|cause| Error::PastLimit(cause.to_string()))?;
         if steps.start == 0 {
             self.recorder(frame, slot, encoder, None, stats).clear_buffers();
         }
@@ -242,7 +247,7 @@ impl Gpu {
                 self.device.wait(None)?;
             }
         }
-        self.targets[slot].progress.reach(steps.end);
+        self.render_targets[slot].progress.reach(steps.end);
         let uniforms = StepUniforms { hook: frame.hook_uniforms, engine: frame.engine_uniforms };
         self.bindings.set_uniforms(&self.device, &uniforms);
         Ok(())
@@ -275,9 +280,9 @@ impl Gpu {
         audit: Option<&'a mut Audit>,
         stats: &'a mut Stats,
     ) -> Recorder<'a> {
-        let Self { device, store, bindings, lists, screen, targets, .. } = self;
+        let Self { device, store, bindings, lists, screen, render_targets, .. } = self;
         let sources = Sources { device, store, bindings, lists };
-        Recorder { sources, screen, targets: &mut targets[slot], frame, encoder, audit, stats }
+        Recorder { sources, screen, render_targets: &mut render_targets[slot], frame, encoder, audit, stats }
     }
 
     fn submit(&self, encoder: wgpu::CommandEncoder, recording: Recording) -> Result<Submitted, Error> {

@@ -7,15 +7,15 @@ use wgpu::{BlendState, CommandEncoder, LoadOp, RenderPassColorAttachment, StoreO
 use super::audit::Audit;
 use super::canvas::Canvas;
 use super::commands::{Commands, Sources};
+use super::render_targets::{Attachment, DEPTH_FORMAT, RenderTarget, RenderTargets};
 use super::screen::{Blit, Screen, Source, attachment};
-use super::targets::{Attachment, DEPTH_FORMAT, Target, Targets};
 use super::{Error, Stats};
 use crate::frame::{Accumulation, Frame, ImageId, Load, Pass, StepKind};
 
 pub(super) struct Recorder<'a> {
     pub sources: Sources<'a>,
     pub screen: &'a mut Screen,
-    pub targets: &'a mut Targets,
+    pub render_targets: &'a mut RenderTargets,
     pub frame: &'a Frame,
     pub encoder: &'a mut CommandEncoder,
     pub audit: Option<&'a mut Audit>,
@@ -80,45 +80,47 @@ impl Recorder<'_> {
             self.draw(number, pass, 0..1, None, Some(depth));
             return Ok(());
         }
-        let target = self.target(pass.target).drawn.clone();
+        let render_target = self.render_target(pass.render_target).drawn.clone();
         let load = pass.clear_color(self.frame).map_or(LoadOp::Load, |color| LoadOp::Clear(to_color(color)));
         match pass.load {
-            Load::Copy(source) => self.fill(Blit::new("lay"), source, &target),
-            Load::Map(source, curve) => self.fill(Blit { curve: Some(curve), ..Blit::new("map") }, source, &target),
+            Load::Copy(source) => self.fill(Blit::new("lay"), source, &render_target),
+            Load::Map(source, curve) => {
+                self.fill(Blit { curve: Some(curve), ..Blit::new("map") }, source, &render_target)
+            }
             _ if pass.steps.is_empty() => {
-                drop(Screen::begin(self.encoder, "background", attachment(&target.view, load)))
+                drop(Screen::begin(self.encoder, "background", attachment(&render_target.view, load)))
             }
             _ => {}
         }
         if !pass.steps.is_empty() {
-            let mut colors = self.color_buffer(pass, canvas, &target)?;
+            let mut colors = self.color_buffer(pass, canvas, &render_target)?;
             self.draw_steps(number, pass, canvas, &mut colors)?;
             if let Some(source) = &colors.source {
-                self.blit(Blit::new("straighten"), source, attachment(&target.view, load));
+                self.blit(Blit::new("straighten"), source, attachment(&render_target.view, load));
             }
         }
-        self.target(pass.target).is_stale = true;
+        self.render_target(pass.render_target).is_stale = true;
         Ok(())
     }
 
     pub fn clear_buffers(&mut self) {
-        for target in self.targets.images.buffers.iter_mut().flatten() {
-            let clear = attachment(&target.drawn.view, LoadOp::Clear(wgpu::Color::TRANSPARENT));
+        for render_target in self.render_targets.images.buffers.iter_mut().flatten() {
+            let clear = attachment(&render_target.drawn.view, LoadOp::Clear(wgpu::Color::TRANSPARENT));
             drop(Screen::begin(self.encoder, "clear a buffer", clear));
-            target.is_stale = true;
+            render_target.is_stale = true;
         }
     }
 
-    fn target(&mut self, image: ImageId) -> &mut Target {
-        self.targets.images[image].as_mut().expect("the targets were fitted to the frame")
+    fn render_target(&mut self, image: ImageId) -> &mut RenderTarget {
+        self.render_targets.images[image].as_mut().expect("the targets were fitted to the frame")
     }
 
     /// Brings what lookups read of an image up to date. It is drawn, as NVIDIA's GL driver copies sRGB on the CPU.
     fn refresh(&mut self, image: ImageId) {
-        if !std::mem::take(&mut self.target(image).is_stale) {
+        if !std::mem::take(&mut self.render_target(image).is_stale) {
             return;
         }
-        let levels = self.target(image).levels.clone();
+        let levels = self.render_target(image).levels.clone();
         if self.frame.images[image].feeds_back {
             self.fill(Blit::new("lay"), image, &levels[0]);
         }
@@ -128,7 +130,7 @@ impl Recorder<'_> {
     }
 
     fn fill(&mut self, blit: Blit, from: ImageId, to: &Source) {
-        let source = self.target(from).drawn.clone();
+        let source = self.render_target(from).drawn.clone();
         self.blit(blit, &source, attachment(&to.view, LoadOp::Clear(wgpu::Color::TRANSPARENT)));
     }
 
@@ -138,24 +140,24 @@ impl Recorder<'_> {
     }
 
     /// What the pass draws into, holding what it starts with.
-    fn color_buffer(&mut self, pass: &Pass, canvas: Canvas, target: &Source) -> Result<ColorBuffer, Error> {
+    fn color_buffer(&mut self, pass: &Pass, canvas: Canvas, render_target: &Source) -> Result<ColorBuffer, Error> {
         let clear = pass.clear_color(self.frame);
         if !canvas.is_apart {
             let load = clear.map_or(LoadOp::Load, |color| LoadOp::Clear(to_color(color)));
             if pass.samples == 1 {
-                return Ok(ColorBuffer { view: target.view.clone(), resolved: None, source: None, load });
+                return Ok(ColorBuffer { view: render_target.view.clone(), resolved: None, source: None, load });
             }
             let wanted =
                 Attachment { label: "samples", size: pass.view.size, format: canvas.format, samples: pass.samples };
-            let (view, _) = self.targets.attachment(self.sources.device, None, wanted)?;
-            return Ok(ColorBuffer { view, resolved: Some(target.view.clone()), source: None, load });
+            let (view, _) = self.render_targets.attachment(self.sources.device, None, wanted)?;
+            return Ok(ColorBuffer { view, resolved: Some(render_target.view.clone()), source: None, load });
         }
         let mut colors = self.apart("premultiplied picture", pass, canvas.format, pass.output.is_light())?;
         match clear {
             Some(color) => colors.load = LoadOp::Clear(to_color((color * color.w).with_w(color.w))),
             None => {
                 let premultiply = Blit { blend: Some(BlendState::ALPHA_BLENDING), ..Blit::new("lay") };
-                self.blit(premultiply, target, colors.attach(false));
+                self.blit(premultiply, render_target, colors.attach(false));
             }
         }
         Ok(colors)
@@ -173,12 +175,12 @@ impl Recorder<'_> {
         let load = LoadOp::Clear(wgpu::Color::TRANSPARENT);
         let wanted = Attachment { label, size: pass.view.size, format, samples: pass.samples };
         if pass.samples == 1 || by_sample && !device.is_gl {
-            let (view, source) = self.targets.attachment(device, Some(self.screen), wanted)?;
+            let (view, source) = self.render_targets.attachment(device, Some(self.screen), wanted)?;
             return Ok(ColorBuffer { view, resolved: None, source, load });
         }
-        let (view, _) = self.targets.attachment(device, None, wanted)?;
+        let (view, _) = self.render_targets.attachment(device, None, wanted)?;
         let (resolved, source) =
-            self.targets.attachment(device, Some(self.screen), Attachment { samples: 1, ..wanted })?;
+            self.render_targets.attachment(device, Some(self.screen), Attachment { samples: 1, ..wanted })?;
         Ok(ColorBuffer { view, resolved: Some(resolved), source, load })
     }
 
@@ -191,8 +193,10 @@ impl Recorder<'_> {
     ) -> Result<(), Error> {
         let wanted =
             Attachment { label: "depth buffer", size: pass.view.size, format: DEPTH_FORMAT, samples: pass.samples };
-        let depths =
-            pass.has_depth_buffer.then(|| self.targets.attachment(self.sources.device, None, wanted)).transpose()?;
+        let depths = pass
+            .has_depth_buffer
+            .then(|| self.render_targets.attachment(self.sources.device, None, wanted))
+            .transpose()?;
         let segments = segments(self.frame, pass);
         for (index, Segment { steps, is_light, clears_depth }) in segments.iter().enumerate() {
             let next = segments.get(index + 1);

@@ -11,7 +11,7 @@ use super::inputs::{self, Input};
 use super::layouts::{self, Binding, Layouts};
 use super::lookups::{Extra, Extras};
 use super::pool::vertex_size;
-use super::targets::DEPTH_FORMAT;
+use super::render_targets::DEPTH_FORMAT;
 use super::{Error, gl, narrow};
 use crate::frame::signature::entry;
 use crate::frame::{Attributes, GpuShader, Instance, Output, SHADOW_SLOPE_BIAS, StepKind, Surface};
@@ -169,7 +169,7 @@ impl Module {
             ..Default::default()
         };
         let points = wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::PointList, ..Default::default() };
-        let targets = Vec::from_iter(mode.color_target(purpose).map(Some));
+        let render_targets = Vec::from_iter(mode.color_target(purpose).map(Some));
         let descriptor = wgpu::RenderPipelineDescriptor {
             label: Some(&label),
             layout: Some(&self.layout),
@@ -186,7 +186,7 @@ impl Module {
                 module: &self.code,
                 entry_point: Some(entry),
                 compilation_options: Default::default(),
-                targets: &targets,
+                targets: &render_targets,
             }),
             multiview_mask: None,
             cache: None,

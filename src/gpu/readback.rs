@@ -17,7 +17,7 @@ pub(super) struct Readback {
 }
 
 /// A buffer that a picture is copied to.
-pub(super) struct Parcel {
+pub(super) struct StagingBuffer {
     buffer: Buffer,
     size: [u32; 2],
 }
@@ -26,7 +26,7 @@ fn bytes_per_row(width: u32) -> u32 {
     (width * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT)
 }
 
-impl Parcel {
+impl StagingBuffer {
     /// Call once the copy is submitted.
     pub fn start_mapping(&self) {
         // A failure shows when the mapped range is asked for.
@@ -57,7 +57,7 @@ impl Readback {
         device: &Device,
         encoder: &mut CommandEncoder,
         picture: &wgpu::Texture,
-    ) -> Result<Parcel, Error> {
+    ) -> Result<StagingBuffer, Error> {
         let row = bytes_per_row(picture.width());
         let pixels_size = u64::from(row) * u64::from(picture.height());
         let size = pixels_size + STAMPS_SIZE;
@@ -72,17 +72,17 @@ impl Readback {
             encoder.resolve_query_set(queries, 0..2, stamps, 0);
             encoder.copy_buffer_to_buffer(stamps, 0, &buffer, pixels_size, STAMPS_SIZE);
         }
-        Ok(Parcel { buffer, size: [picture.width(), picture.height()] })
+        Ok(StagingBuffer { buffer, size: [picture.width(), picture.height()] })
     }
 
-    /// Takes a parcel whose submission is done. Gives the GPU's time, if it has a clock.
+    /// Takes a staging whose submission is done. Gives the GPU's time, if it has a clock.
     pub fn unpack(
         &mut self,
         device: &Device,
-        parcel: Parcel,
+        staging: StagingBuffer,
         picture: &mut Picture,
     ) -> Result<Option<Duration>, Error> {
-        let Parcel { buffer, size: [width, height] } = parcel;
+        let StagingBuffer { buffer, size: [width, height] } = staging;
         let mapped = buffer.get_mapped_range(..).map_err(|cause| device.explain(cause))?;
         let (pixels, stamps) = mapped.split_at(mapped.len() - STAMPS_SIZE as usize);
         picture.resize(width, height);

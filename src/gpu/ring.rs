@@ -25,18 +25,18 @@ impl Ring {
         &self,
         device: &Device,
         encoder: &mut wgpu::CommandEncoder,
-        parcels: &[(&wgpu::Buffer, &[u8])],
+        staging_buffers: &[(&wgpu::Buffer, &[u8])],
     ) -> Result<wgpu::Buffer, Error> {
-        let size = parcels.iter().map(|(_, bytes)| bytes.len() as u64).sum();
+        let size = staging_buffers.iter().map(|(_, bytes)| bytes.len() as u64).sum();
         let staging = match self.returned.try_iter().find(|buffer| buffer.size() >= size) {
             Some(buffer) => buffer,
             None => device.buffer("ring", device.with_room(size), BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC)?,
         };
         let mut mapped = staging.get_mapped_range_mut(..size).map_err(|cause| device.explain(cause))?;
         let mut offset = 0;
-        for &(target, bytes) in parcels {
+        for &(render_target, bytes) in staging_buffers {
             mapped.slice(offset..offset + bytes.len()).copy_from_slice(bytes);
-            encoder.copy_buffer_to_buffer(&staging, offset as u64, target, 0, bytes.len() as u64);
+            encoder.copy_buffer_to_buffer(&staging, offset as u64, render_target, 0, bytes.len() as u64);
             offset += bytes.len();
         }
         drop(mapped);

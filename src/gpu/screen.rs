@@ -80,9 +80,9 @@ impl Screen {
         color: RenderPassColorAttachment<'_>,
         area: Option<Rect>,
     ) {
-        let target = color.view.texture();
+        let render_target = color.view.texture();
         let source_samples = source.view.texture().sample_count();
-        let key = Key { blit, source_samples, format: target.format(), samples: target.sample_count() };
+        let key = Key { blit, source_samples, format: render_target.format(), samples: render_target.sample_count() };
         let make = || pipeline(device, &self.group_layouts[usize::from(source_samples > 1)], key);
         let pipeline = self.pipelines.entry(key).or_insert_with(make);
         let mut pass = Self::begin(encoder, blit.entry, color);

@@ -38,13 +38,13 @@ fn make_current(
     pipeline: &wgpu::RenderPipeline,
     descriptor: &wgpu::RenderPipelineDescriptor<'_>,
 ) -> Result<(), Error> {
-    let target = |format| {
+    let render_target = |format| {
         let image = TextureShape::new([1, 1], format, TextureUsages::RENDER_ATTACHMENT);
         device.texture("slots", TextureShape { samples: descriptor.multisample.count, ..image })
     };
     let color = descriptor.fragment.iter().flat_map(|fragment| fragment.targets).flatten().next();
-    let color = color.map(|color| target(color.format)).transpose()?;
-    let depth = descriptor.depth_stencil.as_ref().map(|depth| target(depth.format)).transpose()?;
+    let color = color.map(|color| render_target(color.format)).transpose()?;
+    let depth = descriptor.depth_stencil.as_ref().map(|depth| render_target(depth.format)).transpose()?;
     let colors: Vec<_> = color.iter().map(|view| Some(attachment(view, LoadOp::Load))).collect();
     let mut encoder = device.encoder("slots");
     let pass = wgpu::RenderPassDescriptor {

@@ -11,7 +11,7 @@ use super::Error;
 use super::device::{self, Device, Request};
 
 /// A device, and what it was opened for if it is to be kept afterwards.
-pub(super) struct Loan {
+pub(super) struct PooledDevice {
     /// `None` only while it is dropped.
     device: Option<Device>,
     kept_for: Option<Request>,
@@ -29,7 +29,7 @@ fn if_working(device: Device) -> Option<Device> {
     (!matches!(state, Err(Error::Lost(_)))).then(|| ManuallyDrop::into_inner(device))
 }
 
-impl Loan {
+impl PooledDevice {
     /// A spare device, or else a new one.
     pub fn take(request: &Request) -> Result<Self, Error> {
         // Held to the end, since drivers also crash when two threads start them at once.
@@ -48,7 +48,7 @@ impl Loan {
     }
 }
 
-impl Deref for Loan {
+impl Deref for PooledDevice {
     type Target = Device;
 
     fn deref(&self) -> &Device {
@@ -56,7 +56,7 @@ impl Deref for Loan {
     }
 }
 
-impl Drop for Loan {
+impl Drop for PooledDevice {
     fn drop(&mut self) {
         if let Some(request) = self.kept_for.take()
             && let Some(device) = self.device.take().and_then(if_working)

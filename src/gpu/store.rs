@@ -14,7 +14,7 @@ use super::materials::Materials;
 use super::packets::Packet;
 use super::pipelines::{Pipelines, Wanted};
 use super::pool::{Layout, Pool};
-use super::targets::Targets;
+use super::render_targets::RenderTargets;
 use crate::frame::{Frame, Pass, StepKind, Surface};
 
 /// All that must be set before a draw command. The dearest change comes first.
@@ -75,7 +75,7 @@ impl Store {
         &mut self,
         device: &Device,
         frame: &Frame,
-        targets: &Targets,
+        render_targets: &RenderTargets,
         packets: &[Packet],
         orders: &mut Orders,
     ) -> Result<(), Error> {
@@ -84,18 +84,16 @@ impl Store {
         let mut before: Option<&Pass> = None;
         for pass in frame.all_passes() {
             // The layers of an array differ only in their views.
-            if let Some(shared) = orders
-                .passes
-                .last()
-                .filter(|_| before.is_some_and(|before| before.target == pass.target && before.layer != pass.layer))
-            {
+            if let Some(shared) = orders.passes.last().filter(|_| {
+                before.is_some_and(|before| before.render_target == pass.render_target && before.layer != pass.layer)
+            }) {
                 orders.passes.push(shared.clone());
                 continue;
             }
             before = Some(pass);
             let canvas = Canvas::of(device, frame, pass)?;
             let first = orders.keyed.len();
-            self.add_packets(device, (frame, pass, targets), canvas, packets, &mut orders.keyed)?;
+            self.add_packets(device, (frame, pass, render_targets), canvas, packets, &mut orders.keyed)?;
             let own = &mut orders.keyed[first..];
             own.sort_unstable();
             let is_audited = |keyed: &Keyed| !self.pipelines.pipelines[keyed.state.pipeline].audits.is_empty();
@@ -115,7 +113,7 @@ impl Store {
     fn add_packets(
         &mut self,
         device: &Device,
-        (frame, pass, targets): (&Frame, &Pass, &Targets),
+        (frame, pass, render_targets): (&Frame, &Pass, &RenderTargets),
         canvas: Canvas,
         packets: &[Packet],
         keyed: &mut Vec<Keyed>,
@@ -143,7 +141,13 @@ impl Store {
             let state = State {
                 pipeline,
                 material: self.materials.get(device, surface, module, self.now)?,
-                inputs: self.materials.inputs(device, surface, module, (frame, &pass.reads, targets), self.now)?,
+                inputs: self.materials.inputs(
+                    device,
+                    surface,
+                    module,
+                    (frame, &pass.reads, render_targets),
+                    self.now,
+                )?,
                 layout: self.pool.meshes[mesh].layout,
             };
             let turn = if mode.kind == StepKind::Solid { 0 } else { index };

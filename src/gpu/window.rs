@@ -6,7 +6,7 @@ use wgpu::{CurrentSurfaceTexture, TextureFormat};
 use winit::window::Window;
 
 use super::device::{self, Device};
-use super::spare::Loan;
+use super::spare::PooledDevice;
 use super::{Error, Gpu, Request};
 use crate::frame::layer::Stack;
 
@@ -32,7 +32,7 @@ impl Gpu {
         let window = Arc::clone(window);
         Ok(Self {
             swapchain: Some(Swapchain { surface, window, config, is_outdated: true }),
-            ..Self::on(Loan::once(device))?
+            ..Self::on(PooledDevice::once(device))?
         })
     }
 

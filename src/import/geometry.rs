@@ -8,7 +8,7 @@ use glam::{DVec3, Vec2, Vec3, Vec4};
 
 use super::normals::{NormalMaker, Smoothing};
 use super::{Model, polygons, progress};
-use crate::model::cluster::Clusters;
+use crate::model::meshlet::Meshlets;
 use crate::model::weld::Weld;
 use crate::model::{Material, Mesh, MeshError, Vertex};
 use crate::{Error, files, limits};
@@ -41,7 +41,7 @@ pub(super) struct Compiled {
     pub names: Vec<String>,
     pub meshes: Vec<Mesh>,
     /// For each mesh, or empty if they are left until they are needed.
-    pub clusters: Vec<Clusters>,
+    pub meshlets: Vec<Meshlets>,
 }
 
 impl Polygons {
@@ -95,7 +95,7 @@ impl Polygons {
             named_files: Vec::new(),
             names,
             meshes,
-            clusters: Vec::new(),
+            meshlets: Vec::new(),
         })
     }
 
@@ -164,7 +164,7 @@ impl Compiled {
         }
         let parts = self.meshes.into_iter().zip(materials);
         let parts = Vec::from_iter(parts.map(|(mesh, (material, map_uv))| (Arc::new(mesh.with_uv(map_uv)), material)));
-        parts.iter().zip(self.clusters).for_each(|((mesh, _), clusters)| mesh.adopt(clusters));
+        parts.iter().zip(self.meshlets).for_each(|((mesh, _), meshlets)| mesh.adopt(meshlets));
         Model { origin: self.origin, image_count, ..Model::from_parts(parts) }
     }
 }

@@ -1,4 +1,4 @@
-//! A mesh's clusters as a board keeps them: with no copy of any vertex, and in arrays that may lie in flash.
+//! A mesh's meshlets as a board keeps them: with no copy of any vertex, and in arrays that may lie in flash.
 
 use alloc::borrow::Cow;
 use alloc::vec::Vec;
@@ -7,13 +7,13 @@ use core::ops::Range;
 use bytemuck::{Pod, Zeroable};
 
 use super::Mesh;
-use super::cluster::{Cluster, Clusters, Corners, Grouping, Hull, MAX_VERTICES};
+use super::meshlet::{Corners, Grouping, Hull, MAX_VERTICES, Meshlet, Meshlets};
 
 pub(crate) struct Compact {
-    pub clusters: Cow<'static, [CompactCluster]>,
-    /// Each cluster's vertices and then its points, by their numbers in the mesh.
+    pub meshlets: Cow<'static, [CompactMeshlet]>,
+    /// Each meshlet's vertices and then its points, by their numbers in the mesh.
     pub indices: Indices,
-    /// Each triangle's corners among its cluster's vertices, and among its points.
+    /// Each triangle's corners among its meshlet's vertices, and among its points.
     pub corners: Cow<'static, [Corners]>,
     pub point_corners: Cow<'static, [Corners]>,
 }
@@ -25,7 +25,7 @@ pub(crate) enum Indices {
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-pub(crate) struct CompactCluster {
+pub(crate) struct CompactMeshlet {
     pub hull: Hull,
     pub first_index: u32,
     pub first_triangle: u32,
@@ -35,7 +35,7 @@ pub(crate) struct CompactCluster {
     pub triangle_count: u8,
 }
 
-impl CompactCluster {
+impl CompactMeshlet {
     pub fn vertices(&self) -> Range<usize> {
         self.first_index as usize..self.first_index as usize + usize::from(self.vertex_count)
     }
@@ -73,10 +73,10 @@ impl Indices {
 
 impl Compact {
     pub fn new(mesh: &Mesh, grouping: Grouping) -> Self {
-        let Clusters { list, vertex_numbers, mut vertex_indices, mut position_indices, numbers, .. } =
-            Clusters::tight(mesh, grouping);
+        let Meshlets { list, vertex_numbers, mut vertex_indices, mut position_indices, numbers, .. } =
+            Meshlets::tight(mesh, grouping);
         let mut indices = Vec::new();
-        let clusters = Vec::from_iter(list.iter().map(|Cluster { hull, vertices, triangles, .. }| {
+        let meshlets = Vec::from_iter(list.iter().map(|Meshlet { hull, vertices, triangles, .. }| {
             let first_index = indices.len() as u32;
             let own = &vertex_numbers[vertices.start as usize..vertices.end as usize];
             let mut points = [0; MAX_VERTICES];
@@ -92,7 +92,7 @@ impl Compact {
             let vertex_count = own.len() as u16;
             let point_count = points.len() as u8;
             let triangle_count = triangles.len() as u8;
-            CompactCluster {
+            CompactMeshlet {
                 hull: *hull,
                 first_index,
                 first_triangle: triangles.start,
@@ -102,7 +102,7 @@ impl Compact {
             }
         }));
         vertex_indices.truncate(numbers.len());
-        position_indices.truncate(if clusters.iter().any(|cluster| cluster.point_count > 0) {
+        position_indices.truncate(if meshlets.iter().any(|meshlet| meshlet.point_count > 0) {
             numbers.len()
         } else {
             0
@@ -112,7 +112,7 @@ impl Compact {
             false => Indices::Long(indices.into()),
         };
         Self {
-            clusters: clusters.into(),
+            meshlets: meshlets.into(),
             indices,
             corners: vertex_indices.into(),
             point_corners: position_indices.into(),
@@ -120,16 +120,16 @@ impl Compact {
     }
 
     pub fn triangle_count(&self) -> usize {
-        self.clusters.last().map_or(0, |last| last.triangles().end)
+        self.meshlets.last().map_or(0, |last| last.triangles().end)
     }
 
-    /// In the clusters' order.
+    /// In the meshlets' order.
     pub fn triangles(&self) -> Vec<[u32; 3]> {
-        let of_cluster = |cluster: &CompactCluster| {
-            let first = cluster.first_index as usize;
+        let of_meshlet = |meshlet: &CompactMeshlet| {
+            let first = meshlet.first_index as usize;
             let number = move |corner: u8| self.indices.get(first + usize::from(corner));
-            self.corners[cluster.triangles()].iter().map(move |&[a, b, c, _]| [a, b, c].map(number))
+            self.corners[meshlet.triangles()].iter().map(move |&[a, b, c, _]| [a, b, c].map(number))
         };
-        self.clusters.iter().flat_map(of_cluster).collect()
+        self.meshlets.iter().flat_map(of_meshlet).collect()
     }
 }

@@ -9,8 +9,8 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec4};
 use once_cell::race::OnceBox;
 
-use super::cluster::{Clusters, Grouping};
 use super::compact::Compact;
+use super::meshlet::{Grouping, Meshlets};
 use super::{Bounds, Id};
 
 /// One corner shared by some triangles.
@@ -43,14 +43,14 @@ pub struct Mesh {
     vertices: Cow<'static, [Vertex]>,
     colors: Cow<'static, [Vec4]>,
     details: Cow<'static, [Detail]>,
-    /// A baked mesh makes them from its compact clusters if they are asked for, which a board never does.
+    /// A baked mesh makes them from its compact meshlets if they are asked for, which a board never does.
     triangles: OnceBox<Vec<[u32; 3]>>,
     triangle_count: usize,
     /// The mesh that this is a pose of, which holds the triangles and the colours for both.
     rest: Option<Arc<Mesh>>,
     bounds: Bounds,
     /// For each [`Grouping`], made when the software back end first asks.
-    clusters: [OnceBox<Clusters>; 2],
+    meshlets: [OnceBox<Meshlets>; 2],
     /// The same for drawing as a board does.
     compact: [OnceBox<Compact>; 2],
 }
@@ -94,8 +94,8 @@ impl Mesh {
     }
 
     fn of_vertices(vertices: Cow<'static, [Vertex]>, bounds: Bounds) -> Self {
-        let (colors, details, triangles, triangle_count, rest, clusters, compact) = Default::default();
-        Self { id: Id::next(), vertices, colors, details, triangles, triangle_count, rest, bounds, clusters, compact }
+        let (colors, details, triangles, triangle_count, rest, meshlets, compact) = Default::default();
+        Self { id: Id::next(), vertices, colors, details, triangles, triangle_count, rest, bounds, meshlets, compact }
     }
 
     /// Takes arrays that are known to fit together.
@@ -124,7 +124,7 @@ impl Mesh {
         Ok(Self { id: Id::next(), details: details.into(), ..self })
     }
 
-    /// The same triangles on moved vertices, and in the same clusters. A vertex that is moved to no finite place stays.
+    /// The same triangles on moved vertices, and in the same meshlets. A vertex that is moved to no finite place stays.
     pub fn posed(self: &Arc<Self>, pose: impl FnOnce(&mut [Vertex], &mut [Detail])) -> Self {
         let mut vertices = self.vertices.to_vec();
         let mut details = self.details.to_vec();
@@ -181,15 +181,15 @@ impl Mesh {
         self.bounds
     }
 
-    pub(crate) fn has_clusters(&self, grouping: Grouping) -> bool {
-        self.clusters[grouping as usize].get().is_some()
+    pub(crate) fn has_meshlets(&self, grouping: Grouping) -> bool {
+        self.meshlets[grouping as usize].get().is_some()
     }
 
     #[inline]
-    pub(crate) fn clusters(&self, grouping: Grouping) -> &Clusters {
-        self.clusters[grouping as usize].get_or_init(|| match &self.rest {
-            Some(rest) => Box::new(rest.clusters(grouping).refitted(self)),
-            None => Box::new(Clusters::new(self, grouping)),
+    pub(crate) fn meshlets(&self, grouping: Grouping) -> &Meshlets {
+        self.meshlets[grouping as usize].get_or_init(|| match &self.rest {
+            Some(rest) => Box::new(rest.meshlets(grouping).refitted(self)),
+            None => Box::new(Meshlets::new(self, grouping)),
         })
     }
 
@@ -201,13 +201,13 @@ impl Mesh {
     #[cfg(feature = "std")]
     pub(crate) fn with_uv(mut self, map: impl Fn(Vec2) -> Vec2) -> Self {
         self.vertices.to_mut().iter_mut().for_each(|vertex| vertex.uv = map(vertex.uv));
-        Self { id: Id::next(), clusters: Default::default(), ..self }
+        Self { id: Id::next(), meshlets: Default::default(), ..self }
     }
 
-    /// Takes spatial clusters that were made of an equal mesh, unless it has its own already.
+    /// Takes spatial meshlets that were made of an equal mesh, unless it has its own already.
     #[cfg(feature = "std")]
-    pub(crate) fn adopt(&self, clusters: Clusters) {
-        self.clusters[Grouping::Spatial as usize].get_or_init(|| Box::new(clusters.with_normals_of(self)));
+    pub(crate) fn adopt(&self, meshlets: Meshlets) {
+        self.meshlets[Grouping::Spatial as usize].get_or_init(|| Box::new(meshlets.with_normals_of(self)));
     }
 }
 

@@ -2,7 +2,6 @@
 
 mod bounds;
 mod camera;
-pub(crate) mod cluster;
 pub(crate) mod compact;
 #[cfg(feature = "std")]
 pub(crate) mod environment;
@@ -10,6 +9,7 @@ pub(crate) mod format;
 mod light;
 mod material;
 mod mesh;
+pub(crate) mod meshlet;
 pub(crate) mod mips;
 pub(crate) mod normals;
 pub(crate) mod packed;
@@ -26,7 +26,8 @@ pub(crate) mod weld;
 use core::sync::atomic::{AtomicUsize, Ordering};
 
 pub use bounds::Bounds;
-pub use camera::{Camera, Projection};
+pub use camera::{Camera, Projection, Ray};
+pub(crate) use camera::{EyeSpace, look_along};
 #[cfg(feature = "std")]
 pub use environment::Environment;
 pub use format::{PixelFormat, TexelFormat};

@@ -27,7 +27,7 @@ pub(super) struct Accelerator {
 }
 
 /// A frame that was sent to the GPU.
-pub(super) struct Ticket {
+pub(super) struct Submission {
     frame: InFlight,
     /// Tells which device has it.
     restarts: u32,
@@ -73,24 +73,24 @@ impl Accelerator {
     }
 
     /// Software cannot stand in here, so every failure is an error.
-    pub fn compose(&mut self, stack: &Stack<'_>, target: &wgpu::TextureView) -> Result<(), Error> {
+    pub fn compose(&mut self, stack: &Stack<'_>, render_target: &wgpu::TextureView) -> Result<(), Error> {
         let gpu = self.gpu.as_mut().ok_or_else(|| Error::Gpu("its device has been lost".to_owned()))?;
         self.drew_last_frame = true;
-        gpu.compose(stack, target, wgpu::ColorWrites::ALL).map_err(|cause| match cause {
+        gpu.compose(stack, render_target, wgpu::ColorWrites::ALL).map_err(|cause| match cause {
             gpu::Error::Shader(error) => error.into(),
             cause => Error::Gpu(cause.to_string()),
         })
     }
 
     /// Starts a frame. Whatever goes wrong with it is left for `draw` to meet again and deal with.
-    pub fn send(&mut self, frame: &Frame) -> Option<Ticket> {
-        Some(Ticket { frame: self.gpu.as_mut()?.send(frame).ok()?, restarts: self.restarts })
+    pub fn send(&mut self, frame: &Frame) -> Option<Submission> {
+        Some(Submission { frame: self.gpu.as_mut()?.send(frame).ok()?, restarts: self.restarts })
     }
 
-    /// Says whether the picture now holds the ticket's frame.
-    pub fn receive(&mut self, ticket: Ticket, picture: &mut Picture) -> bool {
-        let gpu = self.gpu.as_mut().filter(|_| ticket.restarts == self.restarts);
-        self.drew_last_frame = gpu.is_some_and(|gpu| gpu.receive(ticket.frame, picture).is_ok());
+    /// Says whether the picture now holds the submission's frame.
+    pub fn receive(&mut self, submission: Submission, picture: &mut Picture) -> bool {
+        let gpu = self.gpu.as_mut().filter(|_| submission.restarts == self.restarts);
+        self.drew_last_frame = gpu.is_some_and(|gpu| gpu.receive(submission.frame, picture).is_ok());
         self.drew_last_frame
     }
 

@@ -34,8 +34,8 @@ impl Renderer {
 }
 
 /// Stretches the source over an area, each pixel taking the one under its centre.
-fn lay(source: &Picture, area: Rect, target: &mut Picture) {
-    let Some(shown) = area.within(target.size()).filter(|_| !source.pixels().is_empty()) else { return };
+fn lay(source: &Picture, area: Rect, render_target: &mut Picture) {
+    let Some(shown) = area.within(render_target.size()).filter(|_| !source.pixels().is_empty()) else { return };
     let under = |place: i32, start: i32, [length, own]: [u32; 2]| {
         ((2 * u64::from(place.abs_diff(start)) + 1) * u64::from(own) / (2 * u64::from(length))) as usize
     };
@@ -43,8 +43,8 @@ fn lay(source: &Picture, area: Rect, target: &mut Picture) {
     let columns =
         (area.width != source.width()).then(|| Vec::from_iter((shown.x..).take(shown.width as _).map(column)));
     let mut stretched = Vec::new();
-    let pitch = target.width() as usize;
-    let rows = target.words_mut().chunks_exact_mut(pitch).skip(shown.y as usize).take(shown.height as usize);
+    let pitch = render_target.width() as usize;
+    let rows = render_target.words_mut().chunks_exact_mut(pitch).skip(shown.y as usize).take(shown.height as usize);
     let words: &[u32] = bytemuck::cast_slice(source.pixels());
     for (y, row) in (shown.y..).zip(rows) {
         let own = &words[under(y, area.y, [area.height, source.height()]) * source.width() as usize..];
@@ -57,12 +57,12 @@ fn lay(source: &Picture, area: Rect, target: &mut Picture) {
     }
 }
 
-fn lay_row(source: &[u32], target: &mut [u32]) {
-    let blend = |source: &[u32], target: &mut [u32]| {
-        source.iter().zip(target).for_each(|(&pixel, below)| *below = over(pixel, *below));
+fn lay_row(source: &[u32], render_target: &mut [u32]) {
+    let blend = |source: &[u32], render_target: &mut [u32]| {
+        source.iter().zip(render_target).for_each(|(&pixel, below)| *below = over(pixel, *below));
     };
     let (runs, rest) = source.as_chunks::<RUN>();
-    let (target_runs, target_rest) = target.as_chunks_mut::<RUN>();
+    let (target_runs, target_rest) = render_target.as_chunks_mut::<RUN>();
     for (run, below) in runs.iter().zip(target_runs) {
         let (all, any) = run.iter().fold((u32::MAX, 0), |(all, any), pixel| (all & pixel, any | pixel));
         if all >> 24 == 255 {

@@ -100,10 +100,10 @@ impl Renderer {
 
     /// Draws straight into a texture of the renderer's own device.
     #[cfg(feature = "gpu")]
-    pub(crate) fn compose(&mut self, stack: &Stack<'_>, target: &wgpu::TextureView) -> Result<(), Error> {
+    pub(crate) fn compose(&mut self, stack: &Stack<'_>, render_target: &wgpu::TextureView) -> Result<(), Error> {
         let cause = "the engine draws in software; make it with `Engine::on_device`";
         let gpu = self.accelerator.as_mut().ok_or_else(|| Error::Gpu(cause.to_owned()))?;
-        gpu.compose(stack, target)
+        gpu.compose(stack, render_target)
     }
 
     /// What the last frame cost.

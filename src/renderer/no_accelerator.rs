@@ -6,7 +6,7 @@ use crate::frame::Frame;
 use crate::model::Picture;
 
 pub(super) enum Accelerator {}
-pub(super) enum Ticket {}
+pub(super) enum Submission {}
 
 impl Accelerator {
     pub fn headless(_: Backend) -> Result<Self, String> {
@@ -27,11 +27,11 @@ impl Accelerator {
         match *self {}
     }
 
-    pub fn send(&mut self, _: &Frame) -> Option<Ticket> {
+    pub fn send(&mut self, _: &Frame) -> Option<Submission> {
         match *self {}
     }
 
-    pub fn receive(&mut self, _: Ticket, _: &mut Picture) -> bool {
+    pub fn receive(&mut self, _: Submission, _: &mut Picture) -> bool {
         match *self {}
     }
 

@@ -51,7 +51,7 @@ impl Renderer {
         // A frame is kept until its picture is here, in case the GPU fails and it must be drawn again.
         let mut frame = Frame::default();
         let mut next_frame = Frame::default();
-        let mut ticket = None;
+        let mut submission = None;
         for next in 0..=count {
             let mut next_ticket = None;
             if next < count {
@@ -60,14 +60,18 @@ impl Renderer {
             }
             if next > 0 {
                 let Ok(mut picture) = spare.recv() else { break };
-                if !self.accelerator.as_mut().zip(ticket).is_some_and(|(gpu, ticket)| gpu.receive(ticket, &mut picture))
+                if !self
+                    .accelerator
+                    .as_mut()
+                    .zip(submission)
+                    .is_some_and(|(gpu, submission)| gpu.receive(submission, &mut picture))
                 {
                     self.draw(&frame, &mut picture)?;
                 }
                 to_taker.send(picture).ok();
             }
             std::mem::swap(&mut frame, &mut next_frame);
-            ticket = next_ticket;
+            submission = next_ticket;
         }
         Ok(())
     }

@@ -113,8 +113,8 @@ fn note_level<S: Simd>(scratch: &mut Scratch, at: usize, level: S::i32s, [some, 
     let fraction = (level & (WHOLE_LEVEL - 1)).to_float::<S::f32s>() / WHOLE_LEVEL as f32;
     write(level >> LEVEL_BITS, &mut scratch.level, at);
     write(fraction, &mut scratch.level_fraction, at);
-    *some = *some | level;
-    *all = *all & level;
+    *some |= level;
+    *all &= level;
 }
 
 #[inline(always)]

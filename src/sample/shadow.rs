@@ -1,4 +1,4 @@
-//! Shadow maps, and the filtered depth comparison.
+//! Shadow maps, and percentage-closer filtering (PCF) of them.
 
 use alloc::vec::Vec;
 

@@ -20,7 +20,6 @@ impl Scene {
     pub(super) fn load(mut file: SceneFile, built_in: BuiltInHooks, shared: &Shared) -> Result<Self, Error> {
         check_texts(&file)?;
         let assets = Assets::load(&file, built_in, shared)?;
-        shared.after_loading();
         stages::suit_to_model(&mut file, &assets);
         bake::suit_to_target(&mut file, &assets);
         let mut world = World::default();

@@ -35,8 +35,6 @@ pub(crate) struct Shared {
     pub(super) projects: Memo<Option<PathBuf>, Project>,
     pub(super) conversions: Arc<ConversionCache>,
     logged: Memo<String, ()>,
-    /// Whether another scene is about to use the memory that loading has freed.
-    pub(super) is_reloading: bool,
 }
 
 impl Shared {
@@ -54,7 +52,6 @@ impl Shared {
             projects: Memo::default(),
             conversions: Arc::default(),
             logged: Memo::default(),
-            is_reloading: instrumentation == Instrumentation::NanCheck,
         }
     }
 
@@ -95,13 +92,6 @@ impl Shared {
             log::warn!("{warning}");
             Ok::<_, Infallible>(())
         });
-    }
-
-    /// Hands back the memory that loading has freed.
-    pub(super) fn after_loading(&self) {
-        if !self.is_reloading {
-            crate::hints::release_freed_memory();
-        }
     }
 }
 

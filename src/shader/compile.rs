@@ -28,7 +28,11 @@ pub(super) fn request<'a>(
 
 pub(super) fn shader(variant: Variant) -> Result<Shader, Diagnostics> {
     let programs = programs(&variant)?;
-    Ok(Shader { id: Id::next(), programs, source: Some(Box::new(Recipe { variant, stages: Default::default() })) })
+    Ok(Shader {
+        id: Id::next(),
+        programs,
+        source: Some(Box::new(CompileInputs { variant, stages: Default::default() })),
+    })
 }
 
 fn programs(variant: &Variant) -> Result<Programs, Diagnostics> {
@@ -145,13 +149,13 @@ fn compile<'a>(
 }
 
 /// What a shader keeps in order to be compiled again.
-struct Recipe {
+struct CompileInputs {
     variant: Variant,
     /// For each output.
     stages: [OnceLock<Box<Result<Stages, Diagnostics>>>; Output::COUNT],
 }
 
-impl ShaderSource for Recipe {
+impl ShaderSource for CompileInputs {
     fn style(&self) -> Style {
         self.variant.style()
     }

@@ -23,10 +23,10 @@ use super::shade::fragments::Fragments;
 use super::shade::probe::Probe;
 use super::shade::{self, Destination, Shader};
 use super::stats::Counts;
-use super::tile::{Context, Merge};
+use super::tile::{Context, OutputMerge};
 use crate::frame::{SHADOW_SLOPE_BIAS, Stages, Surface};
 use crate::model::Id;
-use crate::model::cluster::GROUP;
+use crate::model::meshlet::GROUP;
 use crate::sample::{self};
 
 #[derive(Default)]
@@ -85,7 +85,7 @@ impl Canvas {
         samples: usize,
     ) -> Option<Opened<'a>> {
         if self.depth.hides(simd, &self.tile, samples, &item.footprint) {
-            self.counts.clusters_occluded += 1;
+            self.counts.meshlets_occluded += 1;
             return None;
         }
         let piece = context.bins.piece(context.frame, item);
@@ -136,11 +136,11 @@ impl Canvas {
     ) -> Result<(), Error> {
         let Self { colors, accumulator, .. } = self;
         let destination = match (purpose, context.merge) {
-            (Purpose::Store, Merge::Bytes) => Destination::Store(colors),
-            (Purpose::Store, Merge::BesideBytes) => Destination::StoreWithLight(colors, accumulator),
-            (Purpose::Store, Merge::Floats) => Destination::StoreFloats(accumulator),
-            (Purpose::Blend, Merge::Bytes) => Destination::Blend(colors),
-            (Purpose::Blend, Merge::BesideBytes | Merge::Floats) => Destination::BlendFloats(accumulator),
+            (Purpose::Store, OutputMerge::Bytes) => Destination::Store(colors),
+            (Purpose::Store, OutputMerge::BesideBytes) => Destination::StoreWithLight(colors, accumulator),
+            (Purpose::Store, OutputMerge::Floats) => Destination::StoreFloats(accumulator),
+            (Purpose::Blend, OutputMerge::Bytes) => Destination::Blend(colors),
+            (Purpose::Blend, OutputMerge::BesideBytes | OutputMerge::Floats) => Destination::BlendFloats(accumulator),
             (Purpose::Coverage, _) => Destination::Coverage(&mut self.waiting),
         };
         let job = shade::Job {

@@ -17,11 +17,11 @@ type Work<'a> = &'a (dyn Fn() + Sync);
 
 pub(super) struct Helpers {
     pool: rayon::ThreadPool,
-    board: Arc<Board>,
+    mailbox: Arc<Mailbox>,
 }
 
 #[derive(Default)]
-struct Board {
+struct Mailbox {
     /// A helper holds the lock for as long as it uses the work.
     work: RwLock<Option<Work<'static>>>,
     /// How many times work has been posted.
@@ -33,7 +33,7 @@ struct Board {
 impl Helpers {
     pub fn new(count: usize) -> Result<Self, rayon::ThreadPoolBuildError> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(count).thread_name(|index| format!("twinlight-{index}"));
-        Ok(Self { pool: pool.build()?, board: Arc::default() })
+        Ok(Self { pool: pool.build()?, mailbox: Arc::default() })
     }
 
     pub fn count(&self) -> usize {
@@ -46,23 +46,23 @@ impl Helpers {
         // takes the write guard and removes it before this function returns or unwinds.
         #[expect(unsafe_code, reason = "rayon's scopes allocate, and wait for threads that have not woken yet")]
         let shared = unsafe { std::mem::transmute::<Work<'_>, Work<'static>>(shared) };
-        let posted = Posted(&self.board);
-        self.board.replace_work(Some(shared));
-        self.board.posts.fetch_add(1, SeqCst);
-        for _ in self.board.awake.load(SeqCst)..wanted.min(self.count()) {
-            let board = Arc::clone(&self.board);
-            board.awake.fetch_add(1, SeqCst);
-            self.pool.spawn(move || board.watch());
+        let posted = Posted(&self.mailbox);
+        self.mailbox.replace_work(Some(shared));
+        self.mailbox.posts.fetch_add(1, SeqCst);
+        for _ in self.mailbox.awake.load(SeqCst)..wanted.min(self.count()) {
+            let mailbox = Arc::clone(&self.mailbox);
+            mailbox.awake.fetch_add(1, SeqCst);
+            self.pool.spawn(move || mailbox.watch());
         }
         own();
         drop(posted);
-        if let Some(panic) = self.board.panic.lock().unwrap_or_else(PoisonError::into_inner).take() {
+        if let Some(panic) = self.mailbox.panic.lock().unwrap_or_else(PoisonError::into_inner).take() {
             resume_unwind(panic);
         }
     }
 }
 
-struct Posted<'a>(&'a Board);
+struct Posted<'a>(&'a Mailbox);
 
 impl Drop for Posted<'_> {
     fn drop(&mut self) {
@@ -70,7 +70,7 @@ impl Drop for Posted<'_> {
     }
 }
 
-impl Board {
+impl Mailbox {
     /// Waits until no helper uses the old work.
     fn replace_work(&self, work: Option<Work<'static>>) {
         let start = Instant::now();

@@ -14,7 +14,7 @@ use crate::sample::{FloatTexture, ShadowMaps};
 /// An image is drawn in one place and read in another, so that a pass can read what its own target held before.
 #[derive(Default)]
 pub(super) struct Images {
-    pub targets: PerImage<RenderTarget>,
+    pub render_targets: PerImage<RenderTarget>,
     pub snapshots: PerImage<Snapshot>,
     pub shadow_maps: ShadowMaps,
     /// For each tile of the shadow maps, the cells whose texels may not be 0. Most are never drawn in, and need not
@@ -48,7 +48,7 @@ impl SharedCells {
 
 impl Images {
     pub fn make_room(&mut self, frame: &Frame) {
-        self.targets.make_room(&frame.images, RenderTarget::default);
+        self.render_targets.make_room(&frame.images, RenderTarget::default);
         self.snapshots.make_room(&frame.images, Snapshot::default);
     }
 
@@ -79,36 +79,36 @@ impl Images {
         for id in pass.reads.filtered().filter(|&id| frame.images[id].format == Format::Bytes) {
             self.take_snapshot(frame, id);
         }
-        let image = &frame.images[pass.target];
-        let mut target = core::mem::take(&mut self.targets[pass.target]);
-        let fitted = self.fit_target(&mut target, pass, image);
-        self.targets[pass.target] = target;
+        let image = &frame.images[pass.render_target];
+        let mut render_target = core::mem::take(&mut self.render_targets[pass.render_target]);
+        let fitted = self.fit_render_target(&mut render_target, pass, image);
+        self.render_targets[pass.render_target] = render_target;
         fitted
     }
 
     /// Floats are read just as they are drawn, so the two places swap.
     pub fn end(&mut self, frame: &Frame, pass: &Pass) {
-        if !matches!(frame.images[pass.target].format, Format::Bytes | Format::Depth) {
-            let snapshot = floats_of(&mut self.snapshots[pass.target]);
-            core::mem::swap(snapshot, &mut self.targets[pass.target].floats);
+        if !matches!(frame.images[pass.render_target].format, Format::Bytes | Format::Depth) {
+            let snapshot = floats_of(&mut self.snapshots[pass.render_target]);
+            core::mem::swap(snapshot, &mut self.render_targets[pass.render_target].floats);
             snapshot.make_levels();
         }
     }
 
-    fn fit_target(&mut self, target: &mut RenderTarget, pass: &Pass, image: &Image) -> Result<(), Error> {
+    fn fit_render_target(&mut self, render_target: &mut RenderTarget, pass: &Pass, image: &Image) -> Result<(), Error> {
         match image.format {
             Format::Depth => {}
             Format::Bytes => {
-                target.bytes.try_resize(image.size).map_err(Error::refused("the picture"))?;
+                render_target.bytes.try_resize(image.size).map_err(Error::refused("the picture"))?;
                 if let Load::Copy(source) = pass.load {
-                    target.bytes.pixels_mut().copy_from_slice(self.targets[source].bytes.pixels());
+                    render_target.bytes.pixels_mut().copy_from_slice(self.render_targets[source].bytes.pixels());
                 }
             }
             Format::Half | Format::Float | Format::Scalar => {
                 if !image.feeds_back {
-                    target.floats = core::mem::take(floats_of(&mut self.snapshots[pass.target]));
+                    render_target.floats = core::mem::take(floats_of(&mut self.snapshots[pass.render_target]));
                 }
-                fit(&mut target.floats, image)?;
+                fit(&mut render_target.floats, image)?;
             }
         }
         Ok(())
@@ -116,7 +116,7 @@ impl Images {
 
     /// Lookups want bytes in a texture's own layout.
     fn take_snapshot(&mut self, frame: &Frame, id: ImageId) {
-        let picture = &self.targets[id].bytes;
+        let picture = &self.render_targets[id].bytes;
         let encoding = frame.settings.encoding();
         let with_levels = || Texture::new(picture.width(), picture.height(), picture.pixels(), encoding);
         match &mut self.snapshots[id] {

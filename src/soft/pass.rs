@@ -6,7 +6,7 @@ use super::Error;
 use super::bin::grid::Grid;
 use crate::frame::{Draw, Frame};
 use crate::hints::try_zeroed_on_large_pages;
-use crate::model::cluster::Grouping;
+use crate::model::meshlet::Grouping;
 use crate::sample::{ShadowLayer, ShadowMaps};
 
 /// The most texels in all of a frame's shadow maps.

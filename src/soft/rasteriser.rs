@@ -8,9 +8,9 @@ use super::images::Images;
 use super::pass::Tiling;
 use super::stats::timed;
 use super::threads::Threads;
-use super::tile::{Context, Merge};
+use super::tile::{Context, OutputMerge};
 use super::{Error, Stats, Tuning};
-use crate::board::{Preview, Watch};
+use crate::board::{PixelProbe, Preview};
 use crate::frame::resources::Inputs;
 use crate::frame::{Format, Frame, ImageId, Pass, Progress, Reads, StepUniforms};
 use crate::model::Picture;
@@ -52,12 +52,17 @@ impl Rasteriser {
         }
     }
 
-    fn draw_as_board(&mut self, frame: &Frame, picture: &mut Picture, watch: Option<Watch<'_>>) -> Result<(), Error> {
+    fn draw_as_board(
+        &mut self,
+        frame: &Frame,
+        picture: &mut Picture,
+        probe: Option<PixelProbe<'_>>,
+    ) -> Result<(), Error> {
         picture.try_resize(frame.settings.size).map_err(Error::refused("the picture"))?;
         let Self { threads, preview, stats, tile_size, .. } = self;
         *stats = Stats::default();
         stats.counts = timed(&mut stats.tile_ms, || {
-            preview.draw(frame, picture, &mut threads.workers, threads.level, *tile_size, watch)
+            preview.draw(frame, picture, &mut threads.workers, threads.level, *tile_size, probe)
         })?;
         Ok(())
     }
@@ -65,9 +70,9 @@ impl Rasteriser {
     fn draw_tiles(&mut self, frame: &Frame, picture: &mut Picture) -> Result<(), Error> {
         self.stats = Stats::default();
         self.images.make_room(frame);
-        core::mem::swap(picture, &mut self.images.targets[ImageId::PICTURE].bytes);
+        core::mem::swap(picture, &mut self.images.render_targets[ImageId::PICTURE].bytes);
         let drawn = self.run_steps(frame).and_then(|()| self.run_passes(frame));
-        core::mem::swap(picture, &mut self.images.targets[ImageId::PICTURE].bytes);
+        core::mem::swap(picture, &mut self.images.render_targets[ImageId::PICTURE].bytes);
         self.threads.memories.iter_mut().for_each(|worker| self.stats.counts += worker.take_counts());
         drawn
     }
@@ -109,7 +114,7 @@ impl Rasteriser {
         if frame.settings.format.is_board() {
             let shows = |draw: usize, hides| add(frame.draws[draw].object, hides);
             let pixel = pixel.map(|along| along.min(crate::frame::Settings::MAX_SIDE) as i32);
-            self.draw_as_board(frame, picture, Some(Watch { pixel, shows: &shows }))?;
+            self.draw_as_board(frame, picture, Some(PixelProbe { pixel, shows: &shows }))?;
             self.draw(frame, picture)?;
         } else {
             let covers = self.draw_probing(frame, picture, &super::Probe::of_covers())?.covers;
@@ -178,7 +183,7 @@ impl Rasteriser {
         let inputs = Inputs { images: Some((&reads, &self.images.snapshots)), ..Inputs::bare(frame) };
         let work = Work { frame, passes, tilings, inputs };
         timed(&mut stats.bin_ms, || bins.fill(&mut threads.workers, threads.level, work))?;
-        stats.counts.clusters_binned += bins.item_count() as u64;
+        stats.counts.meshlets_binned += bins.item_count() as u64;
         Ok(())
     }
 
@@ -192,23 +197,25 @@ impl Rasteriser {
         };
         timed(total_ms, || {
             images.begin(frame, pass)?;
-            let Images { targets, snapshots, shadow_maps, used_cells, .. } = images;
+            let Images { render_targets, snapshots, shadow_maps, used_cells, .. } = images;
             let inputs = Inputs { images: Some((&pass.reads, snapshots)), ..inputs };
             let tiling = &tilings[index];
-            let context = Context { frame, pass, tiling, bins, inputs, output: pass.output, merge: Merge::Bytes };
-            let format = frame.images[pass.target].format;
+            let context = Context { frame, pass, tiling, bins, inputs, output: pass.output, merge: OutputMerge::Bytes };
+            let format = frame.images[pass.render_target].format;
             if format == Format::Depth {
                 let pitch = shadow_maps.pitch;
                 let first = shadow_maps.layers[pass.layer as usize].first_row as usize * pitch;
                 return threads.draw_depths(&context, &mut shadow_maps.depths[first..], pitch, used_cells);
             }
             let inputs = Inputs { shadow_maps: pass.reads.shadow_maps.map(|_| &*shadow_maps), ..inputs };
-            let target = &mut targets[pass.target];
+            let render_target = &mut render_targets[pass.render_target];
             if format == Format::Bytes {
-                threads.draw_bytes(&Context { inputs, ..context }, target.bytes.words_mut())?;
+                threads.draw_bytes(&Context { inputs, ..context }, render_target.bytes.words_mut())?;
             } else {
-                threads
-                    .draw_floats(&Context { inputs, merge: Merge::Floats, ..context }, target.floats.texels_mut())?;
+                threads.draw_floats(
+                    &Context { inputs, merge: OutputMerge::Floats, ..context },
+                    render_target.floats.texels_mut(),
+                )?;
             }
             images.end(frame, pass);
             Ok(())

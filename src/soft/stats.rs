@@ -13,8 +13,8 @@ pub struct Stats {
 /// Summed over the picture and its shadow maps.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Counts {
-    pub clusters_binned: u64,
-    pub clusters_occluded: u64,
+    pub meshlets_binned: u64,
+    pub meshlets_occluded: u64,
     pub triangles_rasterised: u64,
     pub vertices_shaded: u64,
     pub pixels_shaded: u64,
@@ -27,12 +27,12 @@ impl Stats {
         [("bin", self.bin_ms), ("shadows", self.shadow_ms), ("tiles", self.tile_ms), ("post", self.post_ms)].into_iter()
     }
 
-    /// How much work there was. A cluster or triangle counts once for each tile that it reaches.
+    /// How much work there was. A meshlet or triangle counts once for each tile that it reaches.
     pub fn counts(&self) -> impl Iterator<Item = (&'static str, u64)> {
         let counts = self.counts;
         [
-            ("clusters_binned", counts.clusters_binned),
-            ("clusters_occluded", counts.clusters_occluded),
+            ("meshlets_binned", counts.meshlets_binned),
+            ("meshlets_occluded", counts.meshlets_occluded),
             ("triangles_rasterised", counts.triangles_rasterised),
             ("vertices_shaded", counts.vertices_shaded),
             ("pixels_shaded", counts.pixels_shaded),
@@ -44,8 +44,8 @@ impl Stats {
 
 impl core::ops::AddAssign for Counts {
     fn add_assign(&mut self, other: Self) {
-        self.clusters_binned += other.clusters_binned;
-        self.clusters_occluded += other.clusters_occluded;
+        self.meshlets_binned += other.meshlets_binned;
+        self.meshlets_occluded += other.meshlets_occluded;
         self.triangles_rasterised += other.triangles_rasterised;
         self.vertices_shaded += other.vertices_shaded;
         self.pixels_shaded += other.pixels_shaded;

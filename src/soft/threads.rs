@@ -32,13 +32,13 @@ impl Threads {
         used_cells: &[SharedCells],
     ) -> Result<(), Error> {
         let level = self.level;
-        self.for_each_tile(context, depths, pitch, |worker, target, has_items| {
-            let used = &used_cells[context.tiling.first_bin + target.tile().index];
+        self.for_each_tile(context, depths, pitch, |worker, render_target, has_items| {
+            let used = &used_cells[context.tiling.first_bin + render_target.tile().index];
             let stale = used.get();
             if has_items {
-                used.set(dispatch!(level, simd => tile::draw_depths(simd, worker, context, target, stale))?);
+                used.set(dispatch!(level, simd => tile::draw_depths(simd, worker, context, render_target, stale))?);
             } else if stale != 0 {
-                target.fill(0);
+                render_target.fill(0);
                 used.set(0);
             }
             Ok(())
@@ -48,16 +48,16 @@ impl Threads {
     pub fn draw_bytes(&mut self, context: &Context<'_>, pixels: &mut [u32]) -> Result<(), Error> {
         let level = self.level;
         let pass = context.pass;
-        self.for_each_tile(context, pixels, pass.view.size[0] as usize, |worker, target, has_items| {
+        self.for_each_tile(context, pixels, pass.view.size[0] as usize, |worker, render_target, has_items| {
             if let Load::Map(source, curve) = pass.load {
-                dispatch!(level, simd => tile::map(simd, worker, context, source, curve, target));
+                dispatch!(level, simd => tile::map(simd, worker, context, source, curve, render_target));
             }
             if has_items && pass.samples > 1 {
-                dispatch!(level, simd => tile::draw_bytes::<_, 4>(simd, worker, context, target))?;
+                dispatch!(level, simd => tile::draw_bytes::<_, 4>(simd, worker, context, render_target))?;
             } else if has_items {
-                dispatch!(level, simd => tile::draw_bytes::<_, 1>(simd, worker, context, target))?;
+                dispatch!(level, simd => tile::draw_bytes::<_, 1>(simd, worker, context, render_target))?;
             } else if pass.load == Load::Background {
-                target.fill(u32::from_le_bytes(context.frame.settings.background));
+                render_target.fill(u32::from_le_bytes(context.frame.settings.background));
             }
             Ok(())
         })
@@ -66,16 +66,18 @@ impl Threads {
     pub fn draw_floats(&mut self, context: &Context<'_>, pixels: &mut [[f32; 4]]) -> Result<(), Error> {
         let level = self.level;
         let pass = context.pass;
-        self.for_each_tile(context, pixels, pass.view.size[0] as usize, |worker, target, has_items| {
+        self.for_each_tile(context, pixels, pass.view.size[0] as usize, |worker, render_target, has_items| {
             match pass.clear_color(context.frame) {
                 _ if has_items && pass.samples > 1 => {
-                    dispatch!(level, simd => tile::draw_floats::<_, 4>(simd, worker, context, target))?;
+                    dispatch!(level, simd => tile::draw_floats::<_, 4>(simd, worker, context, render_target))?;
                 }
-                _ if has_items => dispatch!(level, simd => tile::draw_floats::<_, 1>(simd, worker, context, target))?,
-                Some(color) => target.fill(color.to_array()),
+                _ if has_items => {
+                    dispatch!(level, simd => tile::draw_floats::<_, 1>(simd, worker, context, render_target))?
+                }
+                Some(color) => render_target.fill(color.to_array()),
                 None => {
-                    let before = context.loaded_rows(target.tile());
-                    target.rows().zip(before).for_each(|(row, before)| row.copy_from_slice(before));
+                    let before = context.loaded_rows(render_target.tile());
+                    render_target.rows().zip(before).for_each(|(row, before)| row.copy_from_slice(before));
                 }
             }
             Ok(())
@@ -93,13 +95,13 @@ impl Threads {
         let grid = context.tiling.grid;
         let tiles = Tiles::new(grid, pixels, pitch, self.memories.len());
         // A step that is cut short would spoil all later ones.
-        let may_stop = matches!(context.pass.target, ImageId::Transient(_));
+        let may_stop = matches!(context.pass.render_target, ImageId::Transient(_));
         self.workers.run(&mut self.memories, grid.tile_count(), |worker| {
-            while let Some(mut target) = tiles.claim(worker.number)
+            while let Some(mut render_target) = tiles.claim(worker.number)
                 && !(may_stop && context.frame.is_interrupted())
             {
-                let has_items = worker.load(context, &target.tile());
-                draw(worker, &mut target, has_items).inspect_err(|_| tiles.abandon())?;
+                let has_items = worker.load(context, &render_target.tile());
+                draw(worker, &mut render_target, has_items).inspect_err(|_| tiles.abandon())?;
             }
             Ok(())
         })

@@ -30,16 +30,16 @@ pub fn framing(camera: Camera, bounds: Bounds, [width, height]: [u32; 2]) -> Cam
     if bounds.is_empty() {
         return camera;
     }
-    let sight = camera.position - camera.target;
+    let eye_space = camera.position - camera.target;
     let radius = bounds.half_size().length();
     let room = (width as f32 / height as f32).min(1.0) * FILL;
     let (projection, distance) = match camera.projection {
-        projection if radius == 0.0 => (projection, sight.length()),
+        projection if radius == 0.0 => (projection, eye_space.length()),
         Projection::Orthographic { .. } => (Projection::Orthographic { height: 2.0 * radius / room }, radius * 4.0),
         Projection::Perspective { fov } => (camera.projection, (radius / room / half_height(fov)).hypot(radius)),
     };
     let target = bounds.centre();
-    Camera { position: target + sight.normalize_or(Vec3::Z) * distance, target, projection, ..freed(camera) }
+    Camera { position: target + eye_space.normalize_or(Vec3::Z) * distance, target, projection, ..freed(camera) }
 }
 
 /// From the front, so that the point (x, -y, 0) lies under the 2D content at (x, y).

@@ -80,7 +80,7 @@ fn a_large_obj_has_each_vertex_once_and_its_faults_at_their_line() {
 }
 
 #[test]
-fn a_large_gltf_gets_its_clusters_from_the_cache() {
+fn a_large_gltf_gets_its_meshlets_from_the_cache() {
     let folder = Folder::new();
     let mut file = GltfFile::card();
     let (points, triangles) = grid();

@@ -31,7 +31,7 @@ fn at_one_depth_the_earlier_wins_by_layer_and_then_by_place() {
     assert_eq!(winner(&red_above, &green), [0, 255, 0, 255]);
 }
 
-/// Many triangles over the middle of the picture, scattered so that clustering mixes them up. Each is red but the
+/// Many triangles over the middle of the picture, scattered so that meshlets mix them up. Each is red but the
 /// one that is picked.
 fn stack(picked: usize) -> Prop {
     let mut random = fastrand::Rng::with_seed(5);
@@ -43,7 +43,7 @@ fn stack(picked: usize) -> Prop {
 }
 
 #[test]
-fn clustering_keeps_the_order_of_a_meshs_triangles() {
+fn meshlets_keep_the_order_of_a_meshs_triangles() {
     assert_eq!(middle_pixel(Settings::default(), &[(stack(0), 0.0)]), [0, 255, 0, 255]);
     let blended = stack(599).with(|material| material.alpha = Alpha::Blend);
     assert_eq!(middle_pixel(Settings::default(), &[(blended, 0.0)]), [0, 255, 0, 255]);

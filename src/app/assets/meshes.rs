@@ -14,7 +14,7 @@ use crate::model::{Bounds, Material, Mesh, Vertex};
 use crate::world::Batch;
 use crate::{Error, Result};
 
-/// As a share of a mesh's size. Clusters whose vertices have moved farther may be too spread out to draw quickly.
+/// As a share of a mesh's size. Meshlets whose vertices have moved farther may be too spread out to draw quickly.
 const FARTHEST_POSE: f32 = 0.05;
 
 /// A mesh as slices. Each of `normals`, `uvs` and `colors` is empty, or as long as `positions`.
@@ -95,7 +95,7 @@ impl From<Model> for StoredMesh {
 }
 
 impl MeshData<'_> {
-    /// A pose of `rest` keeps its clusters, which take much longer to make than to draw.
+    /// A pose of `rest` keeps its meshlets, which take much longer to make than to draw.
     fn stored(self, rest: Option<&Arc<Mesh>>) -> Result<StoredMesh> {
         let vertices = self.vertices()?;
         let rest = rest.filter(|rest| self.is_pose_of(rest));

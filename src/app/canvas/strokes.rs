@@ -7,7 +7,8 @@ use glam::{Affine3, Vec2, Vec3, Vec4};
 use super::{Canvas, OverlayCache, Viewport};
 use crate::Result;
 use crate::app::checks::check_stroke;
-use crate::frame::{Object, Sight};
+use crate::frame::Object;
+use crate::model::EyeSpace;
 use crate::model::{Mesh, Vertex};
 
 /// Strokes are drawn this share of their distance nearer, so that they show on a surface that they lie in.
@@ -56,7 +57,7 @@ struct Batch {
     /// Its colour is not used.
     pen: Pen,
     is_round: bool,
-    sight: Sight,
+    eye_space: EyeSpace,
     near: f32,
     lift: f32,
 }
@@ -66,15 +67,15 @@ impl Canvas<'_> {
     pub fn line(&mut self, from: Vec3, to: Vec3, pen: &Pen) -> Result {
         check_stroke(&[from, to], pen)?;
         let batch = self.batch(pen, false)?;
-        let Some(ends) = batch.clip([from, to].map(|end| batch.sight.eye_from_world.transform_point3(end))) else {
+        let Some(ends) = batch.clip([from, to].map(|end| batch.eye_space.eye_from_world.transform_point3(end))) else {
             return Ok(());
         };
-        let places = ends.map(|end| batch.sight.place_of(end));
+        let places = ends.map(|end| batch.eye_space.place_of(end));
         let across = (places[1] - places[0]).normalize_or_zero().perp() * batch.reach();
         let corners = [(0, -1.0), (0, 1.0), (1, -1.0), (1, 1.0)].map(|(end, side)| {
             // Perspective divides both by the depth again, which leaves their ratio even across the picture.
             let depth = -ends[end].z;
-            let weight = if batch.sight.is_perspective && !pen.on_top { depth } else { 1.0 };
+            let weight = if batch.eye_space.is_perspective && !pen.on_top { depth } else { 1.0 };
             batch.corner(places[end] + across * side, depth, Vec2::new(side, 1.0) * weight)
         });
         self.viewport.strokes.push(corners, pen);
@@ -85,9 +86,9 @@ impl Canvas<'_> {
     pub fn point(&mut self, position: Vec3, pen: &Pen) -> Result {
         check_stroke(&[position], pen)?;
         let batch = self.batch(pen, true)?;
-        let seen = batch.sight.eye_from_world.transform_point3(position);
+        let seen = batch.eye_space.eye_from_world.transform_point3(position);
         if batch.clip([seen; 2]).is_some() {
-            let place = batch.sight.place_of(seen);
+            let place = batch.eye_space.place_of(seen);
             let corners = [Vec2::NEG_ONE, Vec2::new(-1.0, 1.0), Vec2::new(1.0, -1.0), Vec2::ONE];
             self.viewport.strokes.push(corners.map(|uv| batch.corner(place + uv * batch.reach(), -seen.z, uv)), pen);
         }
@@ -102,10 +103,16 @@ impl Canvas<'_> {
         }
         self.viewport.flush_strokes(&mut self.assets.overlays)?;
         let camera = &self.viewport.camera;
-        let sight = Sight::new(&self.viewport.camera, self.viewport.frame.settings.size);
+        let eye_space = EyeSpace::new(&self.viewport.camera, self.viewport.frame.settings.size);
         let distance = camera.position.distance(camera.target).max(f32::MIN_POSITIVE);
         let near = camera.near.unwrap_or(distance * NEAREST);
-        Ok(*self.viewport.strokes.batch.insert(Batch { pen, is_round, sight, near, lift: sight.half_size.y * LIFT }))
+        Ok(*self.viewport.strokes.batch.insert(Batch {
+            pen,
+            is_round,
+            eye_space,
+            near,
+            lift: eye_space.half_size.y * LIFT,
+        }))
     }
 }
 
@@ -117,8 +124,8 @@ impl Batch {
 
     /// The part of a line, in the camera's space, that lies ahead and near the view.
     fn clip(&self, [mut from, mut to]: [Vec3; 2]) -> Option<[Vec3; 2]> {
-        let Vec2 { x, y } = self.sight.half_size * GUARD;
-        let side = |normal: Vec2, half: f32| match self.sight.is_perspective {
+        let Vec2 { x, y } = self.eye_space.half_size * GUARD;
+        let side = |normal: Vec2, half: f32| match self.eye_space.is_perspective {
             true => normal.extend(-half).extend(0.0),
             false => normal.extend(0.0).extend(half),
         };
@@ -137,8 +144,8 @@ impl Batch {
 
     /// In pixels if the pen is on top, else in the camera's space.
     fn corner(&self, place: Vec2, depth: f32, uv: Vec2) -> Vertex {
-        let lifted = if self.sight.is_perspective { depth * (1.0 - LIFT) } else { depth - self.lift };
-        let position = if self.pen.on_top { place.extend(0.0) } else { self.sight.point_at(place, lifted) };
+        let lifted = if self.eye_space.is_perspective { depth * (1.0 - LIFT) } else { depth - self.lift };
+        let position = if self.pen.on_top { place.extend(0.0) } else { self.eye_space.point_at(place, lifted) };
         Vertex { position, normal: Vec3::Z, uv }
     }
 }
@@ -179,7 +186,7 @@ impl Viewport {
         match batch.pen.on_top {
             true => self.open().add_overlay(&object, Affine3::IDENTITY),
             // Standing at the eye, they are the last of the layer's blended objects.
-            false => self.open().add_object(&object, [batch.sight.eye_from_world.inverse()]),
+            false => self.open().add_object(&object, [batch.eye_space.eye_from_world.inverse()]),
         }
         Ok(())
     }

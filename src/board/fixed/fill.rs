@@ -31,12 +31,12 @@ const FORMATS: [Option<TexelFormat>; 6] = {
 const ALPHAS: [Alpha; 3] = [Alpha::Opaque, Alpha::Cutout, Alpha::Blend];
 
 /// Draws some pixels of a triangle.
-pub(super) type Loop<P> = fn(&mut Paint<'_>, &Spans<'_>, &mut Strip<'_, P>);
+pub(super) type Loop<P> = fn(&mut SpanShading<'_>, &Spans<'_>, &mut Strip<'_, P>);
 
 /// What the loop needs of a material and a triangle.
 #[repr(C)]
 #[derive(Clone)]
-pub(super) struct Paint<'a> {
+pub(super) struct SpanShading<'a> {
     /// Counted from the spans' top left. The loop moves them down with it.
     pub planes: [Plane; VALUES],
     pub depth: Plane,
@@ -65,7 +65,7 @@ struct Kind {
     may_be_linear: bool,
 }
 
-impl<'a> Paint<'a> {
+impl<'a> SpanShading<'a> {
     pub fn new(material: &'a Material, linear: Option<Linear>) -> Self {
         let texture = material.texture.as_deref();
         let wraps = material.sampler.wrap;
@@ -105,9 +105,9 @@ impl<'a> Paint<'a> {
     /// The loop that is compiled for just this format and alpha, if the texture tiles in display colour; else the general one.
     pub fn choose_loop<P: Pixel>(&self) -> Loop<P> {
         fn special<P: Pixel, const FORMAT: usize, const MODE: usize>() -> Loop<P> {
-            |paint, spans, strip| {
+            |shading, spans, strip| {
                 let kind = Kind { format: FORMATS[FORMAT], alpha: ALPHAS[MODE], tiles: true, may_be_linear: false };
-                fill(kind, paint, None, spans, strip);
+                fill(kind, shading, None, spans, strip);
             }
         }
         fn of_format<P: Pixel, const FORMAT: usize>() -> [Loop<P>; 3] {
@@ -164,32 +164,32 @@ fn wrap(texel: i32, side: i32, wrap: Wrap) -> i32 {
 }
 
 #[inline(never)]
-fn general<P: Pixel>(paint: &mut Paint<'_>, spans: &Spans<'_>, strip: &mut Strip<'_, P>) {
-    fill(paint.general_kind(), paint, None, spans, strip);
+fn general<P: Pixel>(shading: &mut SpanShading<'_>, spans: &Spans<'_>, strip: &mut Strip<'_, P>) {
+    fill(shading.general_kind(), shading, None, spans, strip);
 }
 
 /// Draws a cutout into a shadow map, which has no colours.
-pub(super) fn cast_shadow<P: Pixel>(paint: &mut Paint<'_>, spans: &Spans<'_>, strip: &mut Strip<'_, P>) {
+pub(super) fn cast_shadow<P: Pixel>(shading: &mut SpanShading<'_>, spans: &Spans<'_>, strip: &mut Strip<'_, P>) {
     for (&[first, past], y) in spans.rows.iter().zip(spans.top..) {
         let depths = &mut strip.depths[strip.rows.index(spans.left, y)..];
-        let kind = Kind { may_be_linear: false, ..paint.general_kind() };
+        let kind = Kind { may_be_linear: false, ..shading.general_kind() };
         for column in first..past {
-            let depth = paint.depth.at(column);
-            pixel(kind, paint, None, (column, depth), &mut depths[column as usize], &mut P::default());
+            let depth = shading.depth.at(column);
+            pixel(kind, shading, None, (column, depth), &mut depths[column as usize], &mut P::default());
         }
-        paint.move_down(kind);
+        shading.move_down(kind);
     }
 }
 
 /// Works out the light for each pixel.
 #[inline(never)]
 pub(super) fn in_shadows<P: Pixel>(
-    paint: &mut Paint<'_>,
+    shading: &mut SpanShading<'_>,
     shadowed: &Shadowed<'_>,
     spans: &Spans<'_>,
     strip: &mut Strip<'_, P>,
 ) {
-    fill(paint.general_kind(), paint, Some(shadowed), spans, strip);
+    fill(shading.general_kind(), shading, Some(shadowed), spans, strip);
 }
 
 /// Most spans have a pixel or two, and a core has too few registers to step all the values. So each is read from its
@@ -197,13 +197,13 @@ pub(super) fn in_shadows<P: Pixel>(
 #[inline(always)]
 fn fill<P: Pixel>(
     kind: Kind,
-    paint: &mut Paint<'_>,
+    shading: &mut SpanShading<'_>,
     shadowed: Option<&Shadowed<'_>>,
     spans: &Spans<'_>,
     strip: &mut Strip<'_, P>,
 ) {
     // The compiler would otherwise copy all of these to the stack for each triangle.
-    let paint = core::hint::black_box(paint);
+    let shading = core::hint::black_box(shading);
     let mut start = strip.rows.index(spans.left, spans.top);
     let pitch = strip.rows.pitch;
     let Some(colors) = strip.colors.get_mut(..strip.depths.len()) else { return };
@@ -214,42 +214,42 @@ fn fill<P: Pixel>(
         if first < past {
             let Some(depths) = strip.depths.get_mut(start..start + past as usize) else { return };
             let colors = &mut colors[start..start + past as usize];
-            let mut depth = paint.depth.at(first);
+            let mut depth = shading.depth.at(first);
             for column in first as usize..past as usize {
                 let shadowed = shadowed.map(|shadowed| (shadowed, [spans.left + column as i32, y]));
-                pixel(kind, paint, shadowed, (column as i32, depth), &mut depths[column], &mut colors[column]);
-                depth = depth.wrapping_add(paint.depth.right);
+                pixel(kind, shading, shadowed, (column as i32, depth), &mut depths[column], &mut colors[column]);
+                depth = depth.wrapping_add(shading.depth.right);
             }
         }
         let Some(next) = rows.next() else { return };
         row = next;
-        start = start + pitch;
-        paint.move_down(kind);
+        start += pitch;
+        shading.move_down(kind);
     }
 }
 
 #[inline(always)]
 fn pixel<P: Pixel>(
     kind: Kind,
-    paint: &Paint<'_>,
+    shading: &SpanShading<'_>,
     shadowed: Option<(&Shadowed<'_>, [i32; 2])>,
     (column, depth): (i32, i32),
     stored: &mut i32,
     color: &mut P,
 ) {
-    let value = |index: usize| paint.planes[index].at(column);
+    let value = |index: usize| shading.planes[index].at(column);
     if depth <= *stored {
         return;
     }
-    let texel = channels(paint.texel(kind, value(U), value(V)));
+    let texel = channels(shading.texel(kind, value(U), value(V)));
     let alpha = || (texel[3] as i32).wrapping_mul(value(ALPHA));
-    if kind.alpha != Alpha::Opaque && texel[3] == 0 || kind.alpha == Alpha::Cutout && alpha() < paint.cutoff {
+    if kind.alpha != Alpha::Opaque && texel[3] == 0 || kind.alpha == Alpha::Cutout && alpha() < shading.cutoff {
         return;
     }
     let colors = [value(COLORS[0]), value(COLORS[1]), value(COLORS[2])];
     let colors = if let Some((shadowed, [x, y])) = shadowed { shadowed.light(colors, x, y) } else { colors };
     let level = |channel: usize, bits: u32| round((texel[channel] as i32).wrapping_mul(colors[channel]), bits);
-    let linear = paint.linear.as_ref().filter(|_| kind.may_be_linear);
+    let linear = shading.linear.as_ref().filter(|_| kind.may_be_linear);
     if kind.alpha != Alpha::Blend {
         *stored = depth;
         *color = match linear {
@@ -292,23 +292,23 @@ mod tests {
             let texture = format.map(|format| noise(&mut random, format));
             let material = Material { alpha, texture, cutoff: 0.3, ..Material::default() };
             let mut changed = 0;
-            let mut paint = Paint::new(&material, None);
-            assert!(!core::ptr::fn_addr_eq(paint.choose_loop::<P>(), general::<P> as Loop<P>));
+            let mut shading = SpanShading::new(&material, None);
+            assert!(!core::ptr::fn_addr_eq(shading.choose_loop::<P>(), general::<P> as Loop<P>));
             for _ in 0..20 {
                 for index in 0..VALUES {
                     let (start, step) = if index < U { (1 << 14..3 << 15, 500) } else { (-1 << 24..1 << 24, 1 << 17) };
                     let [right, down] = [(); 2].map(|()| random.i32(-step..step));
-                    paint.planes[index] = Plane { start: random.i32(start), right, down };
+                    shading.planes[index] = Plane { start: random.i32(start), right, down };
                 }
-                paint.depth = Plane { start: 400, right: 9, down: 5 };
+                shading.depth = Plane { start: 400, right: 9, down: 5 };
                 let spans = Spans { left: 1, top: 0, rows: &[(); 2].map(|()| [random.i32(0..4), random.i32(4..60)]) };
                 let depths = Vec::from_iter((0..128).map(|_| random.i32(0..1000)));
                 let colors = Vec::from_iter((0..128).map(|_| P::pack(channels(random.u32(..)))));
-                let [special, plain] = [paint.choose_loop(), general as Loop<P>].map(|fill| {
+                let [special, plain] = [shading.choose_loop(), general as Loop<P>].map(|fill| {
                     let mut depths = depths.clone();
                     let mut colors = colors.clone();
                     fill(
-                        &mut paint.clone(),
+                        &mut shading.clone(),
                         &spans,
                         &mut Strip::new(Rect::of_size([64, 2]), 64, &mut depths, &mut colors),
                     );

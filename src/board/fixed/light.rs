@@ -21,7 +21,7 @@ pub(super) fn limited(light: i32) -> i32 {
 
 /// A place on a surface, in the world.
 #[derive(Clone, Copy)]
-pub(super) struct Site {
+pub(super) struct SurfacePoint {
     pub position: Vec3,
     pub normal: Vec3,
 }
@@ -45,7 +45,7 @@ impl<'a> Lights<'a> {
     }
 
     #[inline(always)]
-    pub fn at(&self, site: Site) -> Vec3 {
+    pub fn at(&self, site: SurfacePoint) -> Vec3 {
         let mut sum = self.ambient;
         // There are few of each kind, so unrolled loops would only cost time. A `black_box` keeps them rolled.
         for light in self.suns {
@@ -64,7 +64,7 @@ impl<'a> Lights<'a> {
 }
 
 /// The share of any light's colour that falls on a surface, shadows aside.
-pub(super) fn strength(light: &LightUniforms, site: Site) -> f32 {
+pub(super) fn strength(light: &LightUniforms, site: SurfacePoint) -> f32 {
     match light {
         _ if is_sun(light) => sun(light, site),
         _ if is_spot(light) => spot(light, site),
@@ -88,12 +88,12 @@ fn positive(number: f32) -> Option<f32> {
 }
 
 #[inline(always)]
-fn sun(light: &LightUniforms, site: Site) -> Option<f32> {
+fn sun(light: &LightUniforms, site: SurfacePoint) -> Option<f32> {
     positive(-site.normal.dot(light.direction))
 }
 
 #[inline(always)]
-fn point(light: &LightUniforms, site: Site) -> Option<f32> {
+fn point(light: &LightUniforms, site: SurfacePoint) -> Option<f32> {
     let to_light = light.position - site.position;
     let distance_squared = to_light.length_squared();
     let reach = positive(1.0 - distance_squared * light.inverse_range_squared)?;
@@ -101,7 +101,7 @@ fn point(light: &LightUniforms, site: Site) -> Option<f32> {
 }
 
 #[inline(always)]
-fn spot(light: &LightUniforms, site: Site) -> Option<f32> {
+fn spot(light: &LightUniforms, site: SurfacePoint) -> Option<f32> {
     let strength = point(light, site)?;
     let from_light = site.position - light.position;
     let distance_squared = from_light.length_squared();

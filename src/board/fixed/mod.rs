@@ -12,21 +12,21 @@ mod vertices;
 use core::hint::black_box;
 
 use bytemuck::Zeroable;
-use fill::{ALPHA, COLORS, Loop, Paint, U, V, VALUES};
+use fill::{ALPHA, COLORS, Loop, SpanShading, U, V, VALUES};
 use light::{LIGHT_BITS, Lights};
 use linear::{Gains, Linear};
 use shadows::{Receiver, Shadowed};
 use vertices::{COARSER, FINER, Known, Vertices};
 
 use super::Pixel;
-use super::brush::Placed;
 use super::general::Moved;
 use super::integers::{mix, rough_size};
-use super::painter::Job;
+use super::pipeline::Placed;
 use super::spans::{Span, SpanRoom, Spans, spans_of_small};
 use super::strip::Strip;
 use super::triangle::{Corner, Plane, SLOPE_BITS, Triangle};
 use super::weights::{Ramp, Terms, WEIGHT_BITS};
+use super::worker::Job;
 use crate::frame::Surface;
 use crate::model::{Alpha, Filter, Shading};
 use crate::soft::bin::grid::Rect;
@@ -52,7 +52,7 @@ pub(super) struct Scratch {
 
 #[repr(C)]
 pub(super) struct Fixed<'a, P> {
-    paint: Paint<'a>,
+    shading: SpanShading<'a>,
     vertices: Vertices<'a>,
     placed: Placed<'a>,
     whole: Rect,
@@ -77,7 +77,7 @@ impl<'a, P: Pixel> Fixed<'a, P> {
         let surface = &placed.piece.draw.surface;
         let Scratch { known, receiver } = scratch;
         let (linear, gains) = Linear::of(job.frame, placed.piece.draw).unzip();
-        let paint = Paint::new(&surface.material, linear);
+        let shading = SpanShading::new(&surface.material, linear);
         let gains = gains.unwrap_or(Gains::NONE);
         let light_unit = gains.light * (1 << LIGHT_BITS) as f32;
         let is_lit = surface.material.shading != Shading::Unlit;
@@ -88,7 +88,7 @@ impl<'a, P: Pixel> Fixed<'a, P> {
                 placed.piece,
                 moved,
                 lights,
-                paint.color_scale::<P>() * gains.tint,
+                shading.color_scale::<P>() * gains.tint,
                 light_unit,
                 known,
             ),
@@ -96,8 +96,8 @@ impl<'a, P: Pixel> Fixed<'a, P> {
             whole: job.whole,
             has_perspective: !(surface.shader.programs.has_affine_uv && surface.material.texture.is_some()),
             shadowed: maps.map(|maps| Shadowed::new(job.frame, maps, light_unit, receiver)),
-            fill: if job.is_shadow() { fill::cast_shadow } else { paint.choose_loop() },
-            paint,
+            fill: if job.is_shadow() { fill::cast_shadow } else { shading.choose_loop() },
+            shading,
             triangle_count: 0,
             pixel_count: 0,
         }
@@ -139,7 +139,7 @@ impl<'a, P: Pixel> Fixed<'a, P> {
     ) -> bool {
         let origin = [spans.left, spans.top];
         let Some(ordinary) = triangle.ordinary(extent, origin, &self.placed.limits) else { return false };
-        self.paint.depth = ordinary.depth;
+        self.shading.depth = ordinary.depth;
         if triangle.is_clipped || self.shadowed.is_some() || shows_perspective(triangle, extent) && self.has_perspective
         {
             self.draw_curved(&{ *triangle }, &{ *spans }, strip);
@@ -147,9 +147,9 @@ impl<'a, P: Pixel> Fixed<'a, P> {
         }
         self.triangle_count += u32::from(COUNTS);
         let values = self.vertices.values(triangle.number, ordinary.is_clockwise != self.placed.is_mirrored);
-        set_straight_planes(&mut self.paint, values, &ordinary.weights, triangle.corners[0].way_to(origin));
+        set_straight_planes(&mut self.shading, values, &ordinary.weights, triangle.corners[0].way_to(origin));
         self.count_pixels(spans);
-        (self.fill)(&mut self.paint, spans, strip);
+        (self.fill)(&mut self.shading, spans, strip);
         true
     }
 
@@ -162,7 +162,7 @@ impl<'a, P: Pixel> Fixed<'a, P> {
 
     #[inline(never)]
     fn draw_curved(&mut self, triangle: &Triangle<'_>, spans: &Spans<'_>, strip: &mut Strip<'_, P>) {
-        let depth = self.paint.depth;
+        let depth = self.shading.depth;
         let mut curved = None;
         for span in spans.iter() {
             let depth = depth.moved([span.x - spans.left, span.y - spans.top]);
@@ -227,16 +227,16 @@ impl<'a, P: Pixel> Fixed<'a, P> {
             let stride = curved.stride.min(last - column);
             let ends = if stride > 0 { curved.weights_at(x + column + stride, y) } else { weights };
             let step = |corner: usize| (ends[corner] - weights[corner]) / stride.max(1);
-            curved.set_planes(&mut self.paint.planes, weights, [step(0), step(1)]);
-            self.paint.depth = Plane::along(depth.at(column), depth.right);
+            curved.set_planes(&mut self.shading.planes, weights, [step(0), step(1)]);
+            self.shading.depth = Plane::along(depth.at(column), depth.right);
             let drawn = stride + i32::from(column + stride == last);
             let spans = Spans { left: x + column, top: y, rows: &[[0, drawn]] };
             self.count_pixels(&spans);
             match &self.shadowed {
-                None => (self.fill)(&mut self.paint, &spans, strip),
-                Some(shadowed) => fill::in_shadows(&mut self.paint, shadowed, &spans, strip),
+                None => (self.fill)(&mut self.shading, &spans, strip),
+                Some(shadowed) => fill::in_shadows(&mut self.shading, shadowed, &spans, strip),
             }
-            column = column + drawn;
+            column += drawn;
             weights = ends;
         }
     }
@@ -260,13 +260,18 @@ impl Curved {
 
 /// `way` leads from the first corner to the pixel that the planes are counted from.
 #[inline(always)]
-fn set_straight_planes(paint: &mut Paint<'_>, [a, b, c]: [&[i32; VALUES]; 3], weights: &[[i32; 2]; 2], way: [i32; 2]) {
-    let has_alpha = paint.alpha != Alpha::Opaque;
+fn set_straight_planes(
+    shading: &mut SpanShading<'_>,
+    [a, b, c]: [&[i32; VALUES]; 3],
+    weights: &[[i32; 2]; 2],
+    way: [i32; 2],
+) {
+    let has_alpha = shading.alpha != Alpha::Opaque;
     let mut set = |index: usize, [right, down]: [[i32; 2]; 2], way: [i32; 2]| {
         let Ramp { first, changes } = Ramp::new([a[index], b[index], c[index]]);
         let slopes @ [right, down] = [right, down].map(|weights| finish(index, mix(changes, weights), SLOPE_BITS));
         let start = finish(index, first.into(), 0).wrapping_add((mix(slopes, way) >> SUBPIXELS.ilog2()) as i32);
-        paint.planes[index] = Plane { start, right, down };
+        shading.planes[index] = Plane { start, right, down };
     };
     // The compiler would otherwise widen these before a branch, and then multiply all 64 bits.
     let given = (*weights, way);

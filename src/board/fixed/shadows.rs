@@ -5,7 +5,7 @@
 use bytemuck::Zeroable;
 use glam::{Mat3, Vec3, Vec4, Vec4Swizzles};
 
-use super::light::{LIGHT_BITS, Lights, Site, is_sun, limited, strength};
+use super::light::{LIGHT_BITS, Lights, SurfacePoint, is_sun, limited, strength};
 use crate::board::integers::{multiply_high, reciprocal};
 use crate::board::weights::{Ramp, Terms};
 use crate::frame::uniforms::{LightUniforms, ShadowUniforms};
@@ -28,12 +28,12 @@ const LONGEST_RAY: i32 = 1 << 28;
 pub(super) struct Receiver {
     terms: Terms<i32>,
     unshadowed: [Ramp; 3],
-    beams: [Beam; Lighting::MAX_SHADOWS],
+    beams: [ShadowedLight; Lighting::MAX_SHADOWS],
 }
 
 /// How one light with a shadow falls on a triangle.
 #[derive(Zeroable)]
-struct Beam {
+struct ShadowedLight {
     kind: Kind,
     first_layer: usize,
     color: [i32; 3],
@@ -89,7 +89,7 @@ impl<'a> Shadowed<'a> {
 
     /// Moves on to another triangle.
     #[inline(never)]
-    pub fn set_triangle(&mut self, sites: [Site; 3], terms: Terms<i32>) {
+    pub fn set_triangle(&mut self, sites: [SurfacePoint; 3], terms: Terms<i32>) {
         let lights = Lights::of(self.frame);
         let uniforms = &self.frame.engine_uniforms;
         self.receiver.terms = terms;
@@ -135,11 +135,11 @@ impl<'a> Shadowed<'a> {
     }
 }
 
-impl Beam {
-    fn aim_from_sun(&mut self, map: &ShadowUniforms, camera: Vec3, sites: [Site; 3]) {
+impl ShadowedLight {
+    fn aim_from_sun(&mut self, map: &ShadowUniforms, camera: Vec3, sites: [SurfacePoint; 3]) {
         let rows = &map.texel_from_world;
         let lift = map.texel_width * NORMAL_OFFSET_TEXELS;
-        self.place = ramps(sites.map(|Site { position, normal }| {
+        self.place = ramps(sites.map(|SurfacePoint { position, normal }| {
             let lifted = (position + normal * lift).extend(1.0);
             let half = map.size * 0.5;
             let texel = |row: Vec4| (row.dot(lifted) - half) * (1 << TEXEL_BITS) as f32;
@@ -152,7 +152,7 @@ impl Beam {
         }
     }
 
-    fn aim_from_lamp(&mut self, light: &LightUniforms, map: &ShadowUniforms, sites: [Site; 3]) {
+    fn aim_from_lamp(&mut self, light: &LightUniforms, map: &ShadowUniforms, sites: [SurfacePoint; 3]) {
         let mut rays = sites.map(|site| site.position - light.position);
         let mut normals = sites.map(|site| site.normal);
         if self.kind == Kind::Cone {

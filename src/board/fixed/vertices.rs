@@ -4,11 +4,11 @@ use bytemuck::Zeroable;
 use glam::{Affine3, Mat3, Vec2, Vec3, Vec4};
 
 use super::fill::{COLOR_BITS, TEXEL_BITS, VALUES};
-use super::light::{LIGHT_BITS, Lights, Site, inverse_root, limited};
+use super::light::{LIGHT_BITS, Lights, SurfacePoint, inverse_root, limited};
 use crate::board::general::Moved;
 use crate::board::piece::Piece;
 use crate::board::triangle::SLOPE_BITS;
-use crate::model::cluster::MAX_VERTICES;
+use crate::model::meshlet::MAX_VERTICES;
 use crate::model::{Shading, Vertex};
 
 /// A vertex's colour has so many more bits below its point than a pixel's, which makes a slope a product's upper word.
@@ -93,7 +93,7 @@ impl<'a> Vertices<'a> {
     }
 
     /// Of a triangle's corners.
-    pub fn sites(&self, triangle: u8, is_back: bool) -> [Site; 3] {
+    pub fn sites(&self, triangle: u8, is_back: bool) -> [SurfacePoint; 3] {
         let [a, b, c, _] = self.piece.vertex_corners[usize::from(triangle)];
         [a, b, c].map(|vertex| {
             let own = self.piece.vertex(vertex.into());
@@ -102,7 +102,7 @@ impl<'a> Vertices<'a> {
     }
 
     #[inline(always)]
-    fn site(&self, vertex: &Vertex, is_back: bool) -> Site {
+    fn site(&self, vertex: &Vertex, is_back: bool) -> SurfacePoint {
         let (position, normal) = match &self.turn {
             None => (vertex.position + self.piece.transform.translation, vertex.normal),
             Some(turn) => {
@@ -112,9 +112,9 @@ impl<'a> Vertices<'a> {
         };
         if is_back {
             core::hint::cold_path();
-            return Site { position, normal: -normal };
+            return SurfacePoint { position, normal: -normal };
         }
-        Site { position, normal }
+        SurfacePoint { position, normal }
     }
 
     #[inline(never)]

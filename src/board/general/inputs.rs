@@ -1,9 +1,9 @@
 //! Works out a pixel program's inputs.
 
 use super::Fragment;
-use crate::board::brush::Placed;
-use crate::board::painter::Job;
+use crate::board::pipeline::Placed;
 use crate::board::weights::Terms;
+use crate::board::worker::Job;
 use crate::frame::Stages;
 use crate::frame::signature::INSTANCE;
 use crate::lanes::Row;

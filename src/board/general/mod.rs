@@ -8,12 +8,12 @@ use core::cell::RefCell;
 
 use fearless_simd::dispatch;
 
-use super::painter::Job;
 use super::piece::Piece;
+use super::worker::Job;
 use crate::frame::resources::DrawResources;
 use crate::frame::vertices::VertexBatch;
 use crate::lanes::{BATCH, Machine, Program, Room, Row};
-use crate::model::cluster::{GROUP, MAX_VERTICES, PositionGroup, position_at};
+use crate::model::meshlet::{GROUP, MAX_VERTICES, PositionGroup, position_at};
 use crate::model::{Bounds, Vertex};
 use crate::sample;
 use crate::soft::Error;

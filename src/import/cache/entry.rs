@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::Xxh3;
 use crate::files;
 use crate::import::geometry::Compiled;
 use crate::model::Mesh;
-use crate::model::cluster::{Cluster, Clusters, Hull};
+use crate::model::meshlet::{Hull, Meshlet, Meshlets};
 
 pub(super) struct Writer<'a> {
     file: &'a mut dyn Write,
@@ -103,11 +103,11 @@ pub(super) fn write_compiled(entry: &mut Writer<'_>, compiled: &Compiled) -> io:
     entry.array(&[compiled.dropped_faces])?;
     entry.words(&compiled.named_files)?;
     entry.words(&compiled.names)?;
-    compiled.meshes.iter().zip(&compiled.clusters).try_for_each(|(mesh, clusters)| {
+    compiled.meshes.iter().zip(&compiled.meshlets).try_for_each(|(mesh, meshlets)| {
         entry.array(mesh.vertices())?;
         entry.array(mesh.colors())?;
         entry.array(mesh.triangles())?;
-        write_clusters(entry, clusters)
+        write_meshlets(entry, meshlets)
     })
 }
 
@@ -118,37 +118,37 @@ pub(super) fn read_compiled(entry: &mut Reader) -> io::Result<Compiled> {
     let names = entry.words()?;
     let parts = names.iter().map(|_| {
         let mesh = Mesh::new(entry.array()?, entry.array()?, entry.array()?).map_err(|_| damaged())?;
-        Ok((mesh, read_clusters(entry)?))
+        Ok((mesh, read_meshlets(entry)?))
     });
-    let (meshes, clusters) = parts.collect::<io::Result<_>>()?;
-    Ok(Compiled { origin, dropped_faces, named_files, names, meshes, clusters })
+    let (meshes, meshlets) = parts.collect::<io::Result<_>>()?;
+    Ok(Compiled { origin, dropped_faces, named_files, names, meshes, meshlets })
 }
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-struct FlatCluster {
+struct FlatMeshlet {
     hull: Hull,
     ranges: [[u32; 2]; 3],
 }
 
-pub(super) fn write_clusters(entry: &mut Writer<'_>, clusters: &Clusters) -> io::Result<()> {
-    entry.array(&Vec::from_iter(clusters.list.iter().map(|cluster| FlatCluster {
-        hull: cluster.hull,
-        ranges: [&cluster.positions, &cluster.vertices, &cluster.triangles].map(|range| [range.start, range.end]),
+pub(super) fn write_meshlets(entry: &mut Writer<'_>, meshlets: &Meshlets) -> io::Result<()> {
+    entry.array(&Vec::from_iter(meshlets.list.iter().map(|meshlet| FlatMeshlet {
+        hull: meshlet.hull,
+        ranges: [&meshlet.positions, &meshlet.vertices, &meshlet.triangles].map(|range| [range.start, range.end]),
     })))?;
-    entry.array(&clusters.positions)?;
-    entry.array(&clusters.vertex_numbers)?;
-    entry.array(&clusters.vertex_indices)?;
-    entry.array(&clusters.position_indices)?;
-    entry.array(&clusters.numbers)
+    entry.array(&meshlets.positions)?;
+    entry.array(&meshlets.vertex_numbers)?;
+    entry.array(&meshlets.vertex_indices)?;
+    entry.array(&meshlets.position_indices)?;
+    entry.array(&meshlets.numbers)
 }
 
-pub(super) fn read_clusters(entry: &mut Reader) -> io::Result<Clusters> {
-    let list = entry.array()?.into_iter().map(|FlatCluster { hull, ranges }| {
+pub(super) fn read_meshlets(entry: &mut Reader) -> io::Result<Meshlets> {
+    let list = entry.array()?.into_iter().map(|FlatMeshlet { hull, ranges }| {
         let [positions, vertices, triangles] = ranges.map(|[start, end]| start..end);
-        Cluster { hull, positions, vertices, triangles, is_faceted: false }
+        Meshlet { hull, positions, vertices, triangles, is_faceted: false }
     });
-    Ok(Clusters {
+    Ok(Meshlets {
         list: list.collect(),
         positions: entry.array()?,
         vertex_numbers: entry.array()?,
@@ -162,14 +162,14 @@ pub(super) fn read_clusters(entry: &mut Reader) -> io::Result<Clusters> {
 mod tests {
     use super::*;
     use crate::model::Vertex;
-    use crate::model::cluster::Grouping;
+    use crate::model::meshlet::Grouping;
 
     #[test]
     fn every_truncation_and_every_changed_byte_is_refused() {
         let corners =
             [glam::Vec3::X, glam::Vec3::Y, glam::Vec3::Z].map(|position| Vertex { position, ..Vertex::default() });
         let mesh = Mesh::new(corners.into(), Vec::new(), vec![[0, 1, 2]]).unwrap();
-        let clusters = vec![Clusters::without_normals(&mesh, Grouping::Spatial)];
+        let meshlets = vec![Meshlets::without_normals(&mesh, Grouping::Spatial)];
         let names = vec!["paint".to_owned()];
         let compiled = Compiled {
             origin: DVec3::ONE,
@@ -177,7 +177,7 @@ mod tests {
             named_files: Vec::new(),
             names,
             meshes: vec![mesh],
-            clusters,
+            meshlets,
         };
         let mut whole = Vec::new();
         let mut writer = Writer::new(&mut whole, 7);

@@ -1,4 +1,4 @@
-//! Keeps the meshes and clusters of large models in the user's cache folder.
+//! Keeps the meshes and meshlets of large models in the user's cache folder.
 //!
 //! An entry is named by a hash of all that it was made from, so it cannot be stale. Materials and images are never
 //! part of it. Whatever goes wrong here, the model is compiled as if there were no cache.
@@ -16,11 +16,11 @@ use xxhash_rust::xxh3::Xxh3;
 use super::geometry::Compiled;
 use super::progress::Progress;
 use crate::model::Mesh;
-use crate::model::cluster::{Clusters, Grouping};
+use crate::model::meshlet::{Grouping, Meshlets};
 use crate::{Error, files};
 use folder::Folder;
 
-/// Must be raised with any change to what an importer or the clustering gives, or to how an entry is laid out.
+/// Must be raised with any change to what an importer or the meshlet builder gives, or to how an entry is laid out.
 const FORMAT: u32 = 4;
 /// Anything smaller is compiled in a few hundredths of a second.
 const LEAST_BYTES: u64 = 2 << 20;
@@ -39,8 +39,8 @@ pub(super) fn compiled(
         return Ok(compiled);
     }
     let mut compiled = compile()?;
-    progress.enter("clustering");
-    compiled.clusters = compiled.meshes.par_iter().map(cluster).collect();
+    progress.enter("building meshlets");
+    compiled.meshlets = compiled.meshes.par_iter().map(build_meshlets).collect();
     // The file may have been saved again while it was read.
     if file_key(path).is_ok_and(|now| now == key) {
         folder.write(key, |entry| entry::write_compiled(entry, &compiled));
@@ -48,29 +48,29 @@ pub(super) fn compiled(
     Ok(compiled)
 }
 
-/// Gives meshes their clusters, if they are many. It is for formats that are as quick to read as an entry is.
-pub(super) fn add_clusters(meshes: &[&Arc<Mesh>], progress: &Progress) {
+/// Gives meshes their meshlets, if they are many. It is for formats that are as quick to read as an entry is.
+pub(super) fn add_meshlets(meshes: &[&Arc<Mesh>], progress: &Progress) {
     let is_large = meshes.iter().map(|mesh| mesh.triangles().len()).sum::<usize>() >= LEAST_TRIANGLES;
     let Some(folder) = is_large.then(Folder::users).flatten() else { return };
-    let mut hasher = hasher("clusters");
+    let mut hasher = hasher("meshlets");
     for mesh in meshes {
         hasher.update(bytemuck::cast_slice(&[mesh.vertices().len(), mesh.triangles().len()]));
         hasher.update(bytemuck::cast_slice(mesh.vertices()));
         hasher.update(bytemuck::cast_slice(mesh.triangles()));
     }
     let key = hasher.digest128();
-    let cached = folder.read(key, |entry| meshes.iter().map(|_| entry::read_clusters(entry)).collect());
-    let clusters: Vec<Clusters> = cached.unwrap_or_else(|| {
-        progress.enter("clustering");
-        let clusters: Vec<Clusters> = meshes.par_iter().map(|mesh| cluster(mesh)).collect();
-        folder.write(key, |entry| clusters.iter().try_for_each(|clusters| entry::write_clusters(entry, clusters)));
-        clusters
+    let cached = folder.read(key, |entry| meshes.iter().map(|_| entry::read_meshlets(entry)).collect());
+    let meshlets: Vec<Meshlets> = cached.unwrap_or_else(|| {
+        progress.enter("building meshlets");
+        let meshlets: Vec<Meshlets> = meshes.par_iter().map(|mesh| build_meshlets(mesh)).collect();
+        folder.write(key, |entry| meshlets.iter().try_for_each(|meshlets| entry::write_meshlets(entry, meshlets)));
+        meshlets
     });
-    meshes.iter().zip(clusters).for_each(|(mesh, clusters)| mesh.adopt(clusters));
+    meshes.iter().zip(meshlets).for_each(|(mesh, meshlets)| mesh.adopt(meshlets));
 }
 
-fn cluster(mesh: &Mesh) -> Clusters {
-    Clusters::without_normals(mesh, Grouping::Spatial)
+fn build_meshlets(mesh: &Mesh) -> Meshlets {
+    Meshlets::without_normals(mesh, Grouping::Spatial)
 }
 
 fn hasher(kind: &str) -> Xxh3 {

@@ -95,7 +95,7 @@ fn build(document: &Document<'_>, images: &Images, progress: &Progress) -> Check
     let instancing = instancing.map(|name| format!("it makes copies of its meshes with {name}, which twinlight lacks"));
     super::warn_left_out(document.path, textures.warnings.iter().chain(&others).chain(&instancing));
     let solid = parts.iter().filter(|(_, material)| material.alpha != Alpha::Blend);
-    cache::add_clusters(&Vec::from_iter(solid.map(|(mesh, _)| mesh)), progress);
+    cache::add_meshlets(&Vec::from_iter(solid.map(|(mesh, _)| mesh)), progress);
     let image_count = textures.image_count();
     Ok(Model {
         parts: parts.into(),

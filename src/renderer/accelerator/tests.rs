@@ -89,7 +89,7 @@ fn a_refused_frame_is_an_error_only_if_the_gpu_was_demanded() {
 #[test]
 fn a_picture_stretched_past_the_limits_does_not_cost_the_gpu() {
     let Some(mut accelerator) = small_gpu() else { return };
-    let target = accelerator.device().unwrap().0.create_texture(&wgpu::TextureDescriptor {
+    let render_target = accelerator.device().unwrap().0.create_texture(&wgpu::TextureDescriptor {
         label: None,
         size: wgpu::Extent3d { width: 8, height: 8, depth_or_array_layers: 1 },
         mip_level_count: 1,
@@ -100,12 +100,12 @@ fn a_picture_stretched_past_the_limits_does_not_cost_the_gpu() {
         view_formats: &[],
         texture_binding_view_dimension: None,
     });
-    let target = target.create_view(&Default::default());
+    let render_target = render_target.create_view(&Default::default());
     let picture = Picture::new(2, 2);
     let mut stretch = |width| {
         let layer = Layer { area: Rect::of_size([width, 8]), content: Content::Picture(&picture, Id::next()) };
         let stack = Stack { size: [8, 8], background: [0; 4], layer: &|index| (index == 0).then_some(layer) };
-        accelerator.attempt(|gpu| gpu.compose(&stack, &target, wgpu::ColorWrites::ALL)).unwrap().is_some()
+        accelerator.attempt(|gpu| gpu.compose(&stack, &render_target, wgpu::ColorWrites::ALL)).unwrap().is_some()
     };
     assert_eq!([stretch(65), stretch(64)], [false, true]);
 }

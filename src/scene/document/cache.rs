@@ -65,7 +65,6 @@ impl Cache {
         self.shared.instrumentation = instrumentation;
         let scene = compiled.and_then(|()| Scene::load(file, &[], &self.shared));
         self.stamp_companions();
-        self.shared.is_reloading = true;
         scene
     }
 

@@ -1,4 +1,4 @@
-//! Culls clusters, and lists them in the tiles that they reach.
+//! Binning: culls meshlets by the frustum and by their normal cones, and lists them in the tiles that they reach.
 
 pub(crate) mod grid;
 pub(crate) mod piece;
@@ -17,7 +17,7 @@ use crate::frame::vertices::VertexBatch;
 use crate::frame::{Draw, Frame, Pass};
 use crate::hints::align_stack;
 use crate::lanes::Program;
-use crate::model::cluster::{GROUP, PositionGroup};
+use crate::model::meshlet::{GROUP, PositionGroup};
 use crate::sample;
 use crate::soft::Error;
 use crate::soft::geometry::displace::{Displaced, finite_bounds};
@@ -81,30 +81,30 @@ impl<'a> Work<'a> {
     }
 }
 
-/// A run of one draw's pieces: all the clusters of some instances, but for the ends of the run.
+/// A run of one draw's pieces: all the meshlets of some instances, but for the ends of the run.
 struct Pieces {
     instances: Range<u32>,
-    first_cluster: usize,
+    first_meshlet: usize,
     last_end: usize,
-    cluster_count: usize,
+    meshlet_count: usize,
 }
 
 impl Pieces {
     fn of(draw: &Draw, run: Range<u64>) -> Self {
-        let count = draw.mesh.clusters(grouping(draw)).list.len() as u64;
+        let count = draw.mesh.meshlets(grouping(draw)).list.len() as u64;
         let first = draw.instances.start;
         Self {
             instances: first + (run.start / count) as u32..first + run.end.div_ceil(count) as u32,
-            first_cluster: (run.start % count) as usize,
+            first_meshlet: (run.start % count) as usize,
             last_end: ((run.end - 1) % count) as usize + 1,
-            cluster_count: count as usize,
+            meshlet_count: count as usize,
         }
     }
 
     #[inline(always)]
-    fn clusters_of(&self, instance: u32) -> Range<usize> {
-        let first = if instance == self.instances.start { self.first_cluster } else { 0 };
-        first..if instance + 1 == self.instances.end { self.last_end } else { self.cluster_count }
+    fn meshlets_of(&self, instance: u32) -> Range<usize> {
+        let first = if instance == self.instances.start { self.first_meshlet } else { 0 };
+        first..if instance + 1 == self.instances.end { self.last_end } else { self.meshlet_count }
     }
 }
 
@@ -116,12 +116,12 @@ impl Bins {
 
     pub fn fill(&mut self, workers: &mut Workers, level: Level, work: Work<'_>) -> Result<(), Error> {
         let frame = work.frame;
-        self.cluster_new_meshes(workers, frame)?;
+        self.meshlet_new_meshes(workers, frame)?;
         self.piece_starts.clear();
         let mut piece_count = 0;
         for draw in frame.draws.iter() {
             self.piece_starts.push(piece_count);
-            piece_count += draw.mesh.clusters(grouping(draw)).list.len() as u64 * draw.instances.len() as u64;
+            piece_count += draw.mesh.meshlets(grouping(draw)).list.len() as u64 * draw.instances.len() as u64;
         }
         self.piece_starts.push(piece_count);
 
@@ -145,13 +145,13 @@ impl Bins {
         })
     }
 
-    /// A mesh is clustered on first use; this only makes that happen on all threads.
-    fn cluster_new_meshes(&mut self, workers: &mut Workers, frame: &Frame) -> Result<(), Error> {
-        let new_count = frame.draws.iter().filter(|draw| !draw.mesh.has_clusters(grouping(draw))).count();
+    /// A mesh is split into meshlets on first use; this only makes that happen on all threads.
+    fn meshlet_new_meshes(&mut self, workers: &mut Workers, frame: &Frame) -> Result<(), Error> {
+        let new_count = frame.draws.iter().filter(|draw| !draw.mesh.has_meshlets(grouping(draw))).count();
         let next = AtomicUsize::new(if new_count == 0 { frame.draws.len() } else { 0 });
         workers.run(&mut self.binners, new_count, |_| {
             while let Some(draw) = frame.draws.get(next.fetch_add(1, Ordering::Relaxed)) {
-                draw.mesh.clusters(grouping(draw));
+                draw.mesh.meshlets(grouping(draw));
             }
             Ok(())
         })
@@ -178,29 +178,29 @@ impl Bins {
             &all[range.start as usize..range.end as usize]
         }
         let draw = &frame.draws[item.draw as usize];
-        let clusters = draw.mesh.clusters(grouping(draw));
+        let meshlets = draw.mesh.meshlets(grouping(draw));
         let programs = &draw.surface.shader.programs;
-        let cluster = &clusters.list[item.cluster as usize];
+        let meshlet = &meshlets.list[item.meshlet as usize];
         let is_displaced = programs.displace.is_some();
         let (positions, normals) = if is_displaced {
-            let groups = cluster.vertices.len().div_ceil(GROUP);
+            let groups = meshlet.vertices.len().div_ceil(GROUP);
             let moved = &self.binners[item.moved[0] as usize].moved[item.moved[1] as usize..];
             moved[..if programs.displaces_normals { 2 * groups } else { groups }].split_at(groups)
         } else {
-            (part(&clusters.positions, &cluster.positions), &[][..])
+            (part(&meshlets.positions, &meshlet.positions), &[][..])
         };
-        let point_indices = if is_displaced { &clusters.vertex_indices } else { &clusters.position_indices };
+        let point_indices = if is_displaced { &meshlets.vertex_indices } else { &meshlets.position_indices };
         Piece {
             draw,
             transform: &frame.transforms[item.instance as usize],
-            vertex_indices: &clusters.vertex_indices[cluster.triangles.start as usize..],
-            point_indices: &point_indices[cluster.triangles.start as usize..],
-            numbers: part(&clusters.numbers, &cluster.triangles),
-            vertex_numbers: part(&clusters.vertex_numbers, &cluster.vertices),
+            vertex_indices: &meshlets.vertex_indices[meshlet.triangles.start as usize..],
+            point_indices: &point_indices[meshlet.triangles.start as usize..],
+            numbers: part(&meshlets.numbers, &meshlet.triangles),
+            vertex_numbers: part(&meshlets.vertex_numbers, &meshlet.vertices),
             positions,
             normals,
             is_displaced: is_displaced && !programs.is_pair,
-            is_faceted: cluster.is_faceted && !programs.displaces_normals,
+            is_faceted: meshlet.is_faceted && !programs.displaces_normals,
         }
     }
 }
@@ -227,7 +227,7 @@ fn bin_pieces<S: Simd>(
             }
             Some(displace) => {
                 for instance in own.instances.clone() {
-                    bin_displaced(simd, binner, job, index, displace, instance, own.clusters_of(instance))?;
+                    bin_displaced(simd, binner, job, index, displace, instance, own.meshlets_of(instance))?;
                 }
             }
         }
@@ -243,7 +243,7 @@ fn bin_displaced<S: Simd>(
     index: usize,
     displace: &Program,
     instance: u32,
-    clusters: Range<usize>,
+    meshlets: Range<usize>,
 ) -> Result<(), Error> {
     let draw = &job.work.frame.draws[index];
     let transform = &job.work.frame.transforms[instance as usize];
@@ -259,12 +259,12 @@ fn bin_displaced<S: Simd>(
     let resources = DrawResources::new(job.work.frame, &draw.surface, simd.level(), job.scratch);
     let resources = DrawResources { inputs: job.work.inputs, ..resources };
     binner.batch.prepare(displace, &resources);
-    let all = draw.mesh.clusters(grouping(draw));
+    let all = draw.mesh.meshlets(grouping(draw));
     let own = draw.instance(transform);
-    for cluster in clusters {
+    for meshlet in meshlets {
         let moved = [binner.number, binner.moved.len() as u32];
         let item_count = binner.item_count;
-        let Range { start, end } = all.list[cluster].vertices;
+        let Range { start, end } = all.list[meshlet].vertices;
         let numbers = &all.vertex_numbers[start as usize..end as usize];
         binner.batch.push(displace, &draw.mesh, numbers.len(), |lane| numbers[lane], &own);
         let displaced = Displaced::new(simd, &mut binner.batch, &resources, displace, |lane| numbers[lane])?;
@@ -275,7 +275,7 @@ fn bin_displaced<S: Simd>(
             let Some(view) = pass.view_of(job.work.frame, index).filter(|_| !bounds.is_empty()) else { continue };
             if let Some(footprint) = Projector::new(simd, view, transform).footprint(simd, &bounds, tiling.grid.area())
             {
-                binner.add(tiling, Item { draw: index as u32, instance, cluster: cluster as u32, moved, footprint });
+                binner.add(tiling, Item { draw: index as u32, instance, meshlet: meshlet as u32, moved, footprint });
             }
         }
         if binner.item_count == item_count {
@@ -332,8 +332,8 @@ impl Binner {
     ) {
         let Some(view) = pass.view_of(frame, index) else { return };
         let draw = &frame.draws[index];
-        let list = &draw.mesh.clusters(grouping(draw)).list[..];
-        // A mesh of one cluster gains nothing from being tested as a whole, and seldom all faces away.
+        let list = &draw.mesh.meshlets(grouping(draw)).list[..];
+        // A mesh of one meshlet gains nothing from being tested as a whole, and seldom all faces away.
         let is_large = list.len() > 1;
         for instance in pieces.instances.clone() {
             let transform = &frame.transforms[instance as usize];
@@ -342,14 +342,14 @@ impl Binner {
                 continue;
             }
             let eye = if is_large { eye_for_backs(draw, view, transform) } else { None };
-            for cluster in pieces.clusters_of(instance) {
-                if eye.is_some_and(|eye| list[cluster].hull.faces_away(eye)) {
+            for meshlet in pieces.meshlets_of(instance) {
+                if eye.is_some_and(|eye| list[meshlet].hull.faces_away(eye)) {
                     continue;
                 }
-                if let Some(footprint) = projector.footprint(simd, &list[cluster].hull.bounds, tiling.grid.area()) {
+                if let Some(footprint) = projector.footprint(simd, &list[meshlet].hull.bounds, tiling.grid.area()) {
                     self.add(
                         tiling,
-                        Item { draw: index as u32, instance, cluster: cluster as u32, moved: [0; 2], footprint },
+                        Item { draw: index as u32, instance, meshlet: meshlet as u32, moved: [0; 2], footprint },
                     );
                 }
             }

@@ -1,10 +1,10 @@
-//! One cluster of one instance: the unit that is binned, and drawn in each tile that it reaches.
+//! One meshlet of one instance: the unit that is binned, and drawn in each tile that it reaches.
 
 use glam::Affine3;
 
 use crate::frame::{Draw, Instance, Stages, Varies};
 use crate::hints::{prefetch, prefetch_line};
-use crate::model::cluster::{Corners, MAX_TRIANGLES, PositionGroup};
+use crate::model::meshlet::{Corners, MAX_TRIANGLES, PositionGroup};
 use crate::soft::geometry::project::Footprint;
 
 /// A piece as a bin holds it.
@@ -13,17 +13,17 @@ pub(crate) struct Item {
     pub draw: u32,
     /// Into the frame's transforms.
     pub instance: u32,
-    pub cluster: u32,
+    pub meshlet: u32,
     /// For a displaced piece: the binner that holds its moved vertices, and their first group there.
     pub moved: [u32; 2],
     pub footprint: Footprint,
 }
 
-/// What an [`Item`] refers to.
+/// A meshlet of one instance: what an [`Item`] refers to.
 pub(crate) struct Piece<'a> {
     pub draw: &'a Draw,
     pub transform: &'a Affine3,
-    /// Each triangle's corners among the vertices and among `positions`, and those of later clusters.
+    /// Each triangle's corners among the vertices and among `positions`, and those of later meshlets.
     pub vertex_indices: &'a [Corners],
     pub point_indices: &'a [Corners],
     /// Each triangle's number in the mesh.

@@ -5,7 +5,7 @@ use fearless_simd_macros::simd;
 use glam::{Vec3, Vec4};
 
 use super::project::{GUARD_BAND, Point, Projector, load_positions};
-use crate::model::cluster::{GROUP, MAX_VERTICES};
+use crate::model::meshlet::{GROUP, MAX_VERTICES};
 use crate::sample::DEPTH_ONE;
 use crate::soft::bin::piece::Piece;
 

@@ -5,12 +5,12 @@ use fearless_simd::{f32x8, i32x8, mask32x8, u16x8};
 
 use super::project::{Point, load_points};
 use super::shape::{Shape, is_out_of_reach};
-use crate::model::cluster::{self, GROUP, MAX_TRIANGLES, MAX_VERTICES};
+use crate::model::meshlet::{self, GROUP, MAX_TRIANGLES, MAX_VERTICES};
 use crate::soft::bin::grid::{Rect, Tile};
 use crate::soft::bin::piece::Piece;
 use crate::soft::raster::lane_sets::LANES_IN_SET;
 
-/// How far multisampling's samples lie from a pixel's centre along an axis, in subpixels.
+/// How far MSAA's samples lie from a pixel's centre along an axis, in subpixels.
 const SAMPLE_REACH: i32 = 96;
 
 /// What the triangles of one piece are set up for.
@@ -22,7 +22,7 @@ pub(crate) struct Rules {
     pub is_multisampled: bool,
     pub is_double_sided: bool,
     pub is_mirrored: bool,
-    /// Depth is lowered by this many pixels' worth of its slope.
+    /// Slope-scaled depth bias: depth is lowered by this many pixels' worth of its slope.
     pub slope_bias: Option<f32>,
 }
 
@@ -67,7 +67,7 @@ pub(crate) fn lanes_below(count: usize) -> u32 {
 pub(crate) fn load_corners<S: Simd>(
     simd: S,
     points: &[Point; MAX_VERTICES],
-    indices: &[cluster::Corners; GROUP],
+    indices: &[meshlet::Corners; GROUP],
 ) -> Corners<S> {
     [
         load_points(simd, |lane| &points[usize::from(indices[lane][0])]),

@@ -1,4 +1,4 @@
-//! Runs `Displace` on a cluster's vertices.
+//! Runs `Displace` on a meshlet's vertices.
 
 use fearless_simd::prelude::*;
 use glam::Vec3;
@@ -8,7 +8,7 @@ use crate::frame::signature::DISPLACE_FAULT;
 use crate::frame::vertices::VertexBatch;
 use crate::lanes::{Program, Row};
 use crate::model::Bounds;
-use crate::model::cluster::{GROUP, PositionGroup};
+use crate::model::meshlet::{GROUP, PositionGroup};
 use crate::soft::Error;
 use crate::soft::error::Place;
 

@@ -8,7 +8,7 @@ use glam::{Affine3, Vec3, Vec4, Vec4Swizzles};
 use super::width::Float;
 use crate::frame::{Draw, View};
 use crate::model::Bounds;
-use crate::model::cluster::{GROUP, PositionGroup};
+use crate::model::meshlet::{GROUP, PositionGroup};
 use crate::sample::DEPTH_ONE;
 use crate::soft::bin::grid::Rect;
 use crate::transpose::{to_elements, to_fields, transpose_halves};
@@ -218,7 +218,7 @@ impl Projector {
     }
 }
 
-/// The view's eye in an instance's own space, if clusters that face away from it can be dropped. With w = 0 it is the
+/// The view's eye in an instance's own space, if meshlets that face away from it can be dropped. With w = 0 it is the
 /// direction toward a parallel view's eye.
 #[inline]
 pub(crate) fn eye_for_backs(draw: &Draw, view: &View, transform: &Affine3) -> Option<Vec4> {

@@ -9,7 +9,7 @@ use super::cull::{Corners, Outline, Rules, cull, lanes_below, load_corners, need
 use super::project::{Point, load_points};
 use super::shape::{Plane, SMALL};
 use crate::hints::align_stack;
-use crate::model::cluster::{self, GROUP, MAX_TRIANGLES, MAX_VERTICES, position_at};
+use crate::model::meshlet::{self, GROUP, MAX_TRIANGLES, MAX_VERTICES, position_at};
 use crate::soft::bin::piece::TriangleId;
 use crate::soft::raster::lane_sets::widen;
 use crate::soft::raster::opened::Opened;
@@ -85,7 +85,7 @@ pub(crate) fn set_up_piece<S: Simd>(
 fn draw_clipped<S: Simd>(
     simd: S,
     Opened { piece, projector, rules, .. }: &Opened<'_>,
-    [a, b, c, _]: cluster::Corners,
+    [a, b, c, _]: meshlet::Corners,
     id: TriangleId,
     draw: &mut dyn FnMut(&Setups),
 ) {

@@ -119,9 +119,9 @@ impl Accumulator {
 
     /// Writes the tile out just as it is, from one sample for each pixel.
     #[inline(always)]
-    pub fn copy_to(&self, target: &mut TilePixels<'_, Sample>) {
+    pub fn copy_to(&self, render_target: &mut TilePixels<'_, Sample>) {
         let samples: &[Sample] = bytemuck::cast_slice(&self.blocks);
-        for (y, row) in target.rows().enumerate() {
+        for (y, row) in render_target.rows().enumerate() {
             row.iter_mut().enumerate().for_each(|(x, pixel)| *pixel = samples[pixel_place(self.tile, x, y)]);
         }
     }
@@ -129,9 +129,9 @@ impl Accumulator {
     /// Writes out the light of a buffer that has nothing below it, with straight alpha. `white` is the least light
     /// that the tone map may show at full strength.
     #[inline(always)]
-    pub fn resolve_to(&self, target: &mut TilePixels<'_, Sample>, white: f32) {
+    pub fn resolve_to(&self, render_target: &mut TilePixels<'_, Sample>, white: f32) {
         let samples: &[Sample] = bytemuck::cast_slice(&self.blocks);
-        for (y, row) in target.rows().enumerate() {
+        for (y, row) in render_target.rows().enumerate() {
             for (x, pixel) in row.iter_mut().enumerate() {
                 let own = &samples[pixel_place(self.tile, x, y) * self.sample_count..][..self.sample_count];
                 let is_even = own[1..].iter().all(|sample| *sample == own[0]);

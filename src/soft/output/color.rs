@@ -30,11 +30,11 @@ pub(crate) struct Colors {
 
 impl Colors {
     #[inline(always)]
-    pub fn clear(&mut self, target: &mut TilePixels<'_>, frame: &Frame, pass: &Pass) {
-        let tile = target.tile();
+    pub fn clear(&mut self, render_target: &mut TilePixels<'_>, frame: &Frame, pass: &Pass) {
+        let tile = render_target.tile();
         let samples = pass.samples as usize;
         let count = tile.block_columns() * tile.area.height().div_ceil(BLOCK as usize) * samples;
-        self.upcoming = target.upcoming(Cells::MAX);
+        self.upcoming = render_target.upcoming(Cells::MAX);
         self.blocks.clear();
         self.blocks.resize(count, Block([i32::from_le_bytes(frame.settings.background); 16]));
         self.is_multisampled = samples > 1;
@@ -42,8 +42,8 @@ impl Colors {
     }
 
     /// Starts from the picture so far, in a buffer that was cleared for one sample.
-    pub fn copy_from(&mut self, target: &mut TilePixels<'_>) {
-        copy_from_rows(&mut self.blocks, target);
+    pub fn copy_from(&mut self, render_target: &mut TilePixels<'_>) {
+        copy_from_rows(&mut self.blocks, render_target);
     }
 
     #[inline(always)]
@@ -112,13 +112,13 @@ impl Colors {
     }
 
     #[inline(always)]
-    pub fn resolve_to<S: Simd>(&mut self, simd: S, target: &mut TilePixels<'_>) {
-        self.upcoming.prefetch_rows(target.tile().side());
+    pub fn resolve_to<S: Simd>(&mut self, simd: S, render_target: &mut TilePixels<'_>) {
+        self.upcoming.prefetch_rows(render_target.tile().side());
         for index in (0..self.blocks.len()).filter(|_| self.is_multisampled) {
             let resolved = self.format.resolve(simd, bytemuck::cast_ref(&self.blocks[index].0));
             self.blocks[index / 4].0.as_chunks_mut().0[index % 4] = bytemuck::cast::<_, [i32; 4]>(resolved);
         }
-        copy_to_rows(simd, &self.blocks, target, Cells::MAX);
+        copy_to_rows(simd, &self.blocks, render_target, Cells::MAX);
     }
 }
 

@@ -13,6 +13,7 @@ use crate::transpose::to_fields;
 const HIDDEN: f32 = 1e-10;
 
 #[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "std"), expect(dead_code, reason = "only a compiled shader leaves its tone map undone"))]
 pub(crate) struct ToneMapping {
     pub curve: Curve,
     pub exposure: f32,

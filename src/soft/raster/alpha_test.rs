@@ -1,4 +1,4 @@
-//! Surfaces with a cutout or a `discard`, whose blocks wait until the shader has said which pixels are there.
+//! The alpha test. Blocks of a surface with a cutout or a `discard` wait until the shader says which pixels are there.
 
 use alloc::vec::Vec;
 
@@ -8,7 +8,7 @@ use fearless_simd_macros::simd;
 
 use super::blocks::{Block, samples_of_mut};
 use super::lane_sets::{PACKED_BITS, widen};
-use super::{Coverage, Pen, Sink};
+use super::{BlockWriter, Coverage, Sink};
 use crate::soft::bin::piece::TriangleId;
 use crate::soft::shade::fragments::{Fragments, Lister};
 
@@ -38,7 +38,7 @@ pub(crate) struct Candidates<'a> {
     pub waiting: &'a mut Waiting,
 }
 
-struct CandidatesPen<'a> {
+struct CandidatesWriter<'a> {
     depth: &'a [Block],
     lister: Lister<'a>,
     blocks: &'a mut [WaitingBlock],
@@ -48,18 +48,18 @@ struct CandidatesPen<'a> {
 
 impl<const N: usize> Sink<N> for Candidates<'_> {
     #[inline(always)]
-    fn pen(&mut self, block_count: usize) -> impl Pen<N> {
+    fn writer(&mut self, block_count: usize) -> impl BlockWriter<N> {
         let Waiting { blocks, count, coverage, .. } = self.waiting;
         let room = *count + block_count;
         if blocks.len() < room || coverage.len() < room * N {
             blocks.resize(2 * room, WaitingBlock::default());
             coverage.resize(2 * room * N, Block::default());
         }
-        CandidatesPen { depth: self.depth, lister: self.fragments.lister(block_count), blocks, coverage, count }
+        CandidatesWriter { depth: self.depth, lister: self.fragments.lister(block_count), blocks, coverage, count }
     }
 }
 
-impl<const N: usize> Pen<N> for CandidatesPen<'_> {
+impl<const N: usize> BlockWriter<N> for CandidatesWriter<'_> {
     #[inline(always)]
     fn take<S: Simd>(&mut self, _: S, id: TriangleId, block: u32, coverage: Coverage<S, N>) {
         // One more lets ties pass too; they are settled with the other triangles' on release.
@@ -95,7 +95,7 @@ impl Waiting {
 #[simd]
 pub(crate) fn release<S: Simd, const N: usize>(simd: S, waiting: &Waiting, sink: &mut impl Sink<N>) {
     let mut first = 0;
-    let mut pen = sink.pen(waiting.count);
+    let mut writer = sink.writer(waiting.count);
     let blocks = waiting.blocks[..waiting.count].iter().zip(waiting.coverage.as_chunks::<N>().0);
     for (&WaitingBlock { id, block, lanes }, stored) in blocks {
         let kept = i32::from_le_bytes(waiting.kept[first / 8..].as_chunks().0[0]) >> (first % 8);
@@ -106,6 +106,6 @@ pub(crate) fn release<S: Simd, const N: usize>(simd: S, waiting: &Waiting, sink:
         for sample in 0..N {
             coverage[sample] |= stored[sample].load(simd);
         }
-        pen.take(simd, id, block, coverage);
+        writer.take(simd, id, block, coverage);
     }
 }

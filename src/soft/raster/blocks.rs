@@ -36,9 +36,9 @@ pub(crate) fn samples_of_mut<const N: usize>(buffer: &mut [Block], block: u32) -
 
 /// Writes some cells of a buffer with one sample for each pixel out in rows.
 #[inline(always)]
-pub(crate) fn copy_to_rows<S: Simd>(simd: S, blocks: &[Block], target: &mut TilePixels<'_>, cells: Cells) {
-    let columns = target.tile().block_columns();
-    for (y, row) in target.rows().enumerate() {
+pub(crate) fn copy_to_rows<S: Simd>(simd: S, blocks: &[Block], render_target: &mut TilePixels<'_>, cells: Cells) {
+    let columns = render_target.tile().block_columns();
+    for (y, row) in render_target.rows().enumerate() {
         let (whole, rest) = bytemuck::cast_slice_mut::<u32, i32>(row).as_chunks_mut::<8>();
         let pairs = blocks[y / 4 * columns..][..columns].as_chunks::<2>().0;
         if cells == Cells::MAX {
@@ -66,9 +66,9 @@ fn row_of<S: Simd>(simd: S, [left, right]: &[Block; 2], y: usize) -> [i32; 8] {
 }
 
 /// Fills a buffer with one sample for each pixel.
-pub(crate) fn copy_from_rows(blocks: &mut [Block], target: &mut TilePixels<'_>) {
-    let columns = target.tile().block_columns();
-    for (y, row) in target.rows().enumerate() {
+pub(crate) fn copy_from_rows(blocks: &mut [Block], render_target: &mut TilePixels<'_>) {
+    let columns = render_target.tile().block_columns();
+    for (y, row) in render_target.rows().enumerate() {
         let blocks = &mut blocks[y / 4 * columns..][..columns];
         let first = y % 4 / 2 * 8 + y % 2 * 2;
         let mut store = |column: usize, pixels: &[u32]| {

@@ -6,7 +6,7 @@ use fearless_simd::i32x16;
 use fearless_simd::prelude::*;
 
 use super::blocks::{Block, LANE_X, LANE_Y, samples_of_mut};
-use super::{Coverage, Pen, Sink};
+use super::{BlockWriter, Coverage, Sink};
 use crate::soft::bin::grid::{BLOCK, CELL, Cells, Tile};
 use crate::soft::bin::piece::TriangleId;
 use crate::soft::geometry::project::Footprint;
@@ -36,7 +36,7 @@ impl DepthBuffer {
         }
     }
 
-    /// Whether all of the tile that a footprint touches is nearer than it.
+    /// Occlusion culling: whether all of the tile that a footprint touches is nearer than it.
     #[inline(always)]
     pub fn hides<S: Simd>(&self, simd: S, tile: &Tile, samples: usize, footprint: &Footprint) -> bool {
         let rect = footprint.rect.intersection(tile.area);
@@ -75,13 +75,13 @@ impl DepthBuffer {
 
 impl<const N: usize> Sink<N> for DepthBuffer {
     #[inline(always)]
-    fn pen(&mut self, _: usize) -> impl Pen<N> {
+    fn writer(&mut self, _: usize) -> impl BlockWriter<N> {
         &mut self.0[..]
     }
 }
 
 /// Keeps only depth, as a shadow map does.
-impl<const N: usize> Pen<N> for &mut [Block] {
+impl<const N: usize> BlockWriter<N> for &mut [Block] {
     #[inline(always)]
     fn take<S: Simd>(&mut self, simd: S, _: TriangleId, block: u32, coverage: Coverage<S, N>) {
         let stored = samples_of_mut::<N>(self, block);

@@ -33,11 +33,11 @@ pub(crate) type Coverage<S, const N: usize> = [i32x16<S>; N];
 
 /// Where blocks go.
 pub(crate) trait Sink<const N: usize> {
-    /// Makes room for some blocks. What the loop over them changes lives in the pen, and so in registers.
-    fn pen(&mut self, block_count: usize) -> impl Pen<N>;
+    /// Makes room for some blocks. What the loop over them changes lives in the writer, and so in registers.
+    fn writer(&mut self, block_count: usize) -> impl BlockWriter<N>;
 }
 
-pub(crate) trait Pen<const N: usize> {
+pub(crate) trait BlockWriter<const N: usize> {
     fn take<S: Simd>(&mut self, simd: S, id: TriangleId, block: u32, coverage: Coverage<S, N>);
 }
 
@@ -76,10 +76,10 @@ pub(crate) fn walk<S: Simd, const N: usize>(
         let small = live & next_large.wrapping_sub(1);
         if small != 0 {
             let mut bits = walker.test_small(simd, tile, setups, small, N > 1);
-            let mut pen = sink.pen(bits.count_ones() as usize);
+            let mut writer = sink.writer(bits.count_ones() as usize);
             while bits != 0 {
                 let bit = bits.trailing_zeros() as usize;
-                walker.emit::<S, N>(simd, setups, bit / 16 % 8, [bit % 16, bit / 16 % 8], &mut pen);
+                walker.emit::<S, N>(simd, setups, bit / 16 % 8, [bit % 16, bit / 16 % 8], &mut writer);
                 bits &= bits - 1;
             }
         }
@@ -102,7 +102,7 @@ fn walk_large<S: Simd, const N: usize>(
 ) {
     let columns = setups.columns[triangle];
     let rows = setups.rows[triangle];
-    let mut pen = sink.pen((columns * rows) as usize);
+    let mut writer = sink.writer((columns * rows) as usize);
     let mut start = [i32x8::splat(simd, setups.first_block[triangle]); PLANES + 1];
     let mut right = [i32x8::splat(simd, 1); PLANES + 1];
     let mut down = [i32x8::splat(simd, tile.block_columns() as i32); PLANES + 1];
@@ -127,7 +127,7 @@ fn walk_large<S: Simd, const N: usize>(
             }
             while bits != 0 {
                 let bit = bits.trailing_zeros() as usize;
-                walker.emit::<S, N>(simd, setups, triangle, [bit / 8 % 8, bit % 8], &mut pen);
+                walker.emit::<S, N>(simd, setups, triangle, [bit / 8 % 8, bit % 8], &mut writer);
                 bits &= bits - 1;
             }
         }
@@ -231,8 +231,8 @@ impl Walker {
                 bits |= bit & !((self.test(index, &line, &reach) | columns_left | rows_left) >> 31);
                 advance(&mut line, &right);
                 bit = bit + bit;
-                index = index + 1;
-                columns_left = columns_left - 1;
+                index += 1;
+                columns_left -= 1;
             }
             advance(&mut row_line, &down);
             rows_left -= 1;
@@ -248,7 +248,7 @@ impl Walker {
         setups: &Setups,
         triangle: usize,
         [line, lane]: [usize; 2],
-        pen: &mut impl Pen<N>,
+        writer: &mut impl BlockWriter<N>,
     ) {
         let mut coverage = [i32x16::splat(simd, 0); N];
         for (sample, coverage) in coverage.iter_mut().enumerate() {
@@ -260,6 +260,6 @@ impl Walker {
             let [a, b, c, depth] = values;
             *coverage = depth.min(setups.nearest) | ((a | b | c) & i32::MIN);
         }
-        pen.take(simd, TriangleId::from_bits(setups.id[triangle]), self.tested[4][line][lane] as u32, coverage);
+        writer.take(simd, TriangleId::from_bits(setups.id[triangle]), self.tested[4][line][lane] as u32, coverage);
     }
 }

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use crate::model::cluster::MAX_VERTICES;
+use crate::model::meshlet::MAX_VERTICES;
 use crate::soft::bin::piece::{Item, TriangleId};
 use crate::soft::geometry::project::Point;
 

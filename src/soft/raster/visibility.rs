@@ -1,4 +1,4 @@
-//! The record of which triangle is nearest at each sample of a tile.
+//! The visibility buffer: which triangle is nearest at each sample of a tile.
 
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -7,7 +7,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{i32x16, mask32x16};
 
 use super::blocks::{Block, samples_of_mut};
-use super::{Coverage, Pen, Sink};
+use super::{BlockWriter, Coverage, Sink};
 use crate::soft::bin::piece::TriangleId;
 
 /// Whether the first triangle wins over the second at the same depth.
@@ -44,7 +44,7 @@ pub(crate) struct Nearest<'a> {
     pub is_earlier: IsEarlier<'a>,
 }
 
-struct NearestPen<'a> {
+struct NearestWriter<'a> {
     depth: &'a mut [Block],
     ids: &'a mut [Block],
     patches: &'a mut [Patch],
@@ -55,25 +55,25 @@ struct NearestPen<'a> {
 
 impl<const N: usize> Sink<N> for Nearest<'_> {
     #[inline(always)]
-    fn pen(&mut self, block_count: usize) -> impl Pen<N> {
+    fn writer(&mut self, block_count: usize) -> impl BlockWriter<N> {
         let Visibility { ids, patches, patch_count } = self.visibility;
         if patches.len() < *patch_count + block_count {
             patches.resize(2 * (*patch_count + block_count), Patch::default());
         }
         let ids = &mut ids[..self.depth.len()];
         let is_earlier = self.is_earlier;
-        NearestPen { depth: self.depth, ids, patches, patch_count: *patch_count, home: patch_count, is_earlier }
+        NearestWriter { depth: self.depth, ids, patches, patch_count: *patch_count, home: patch_count, is_earlier }
     }
 }
 
-impl Drop for NearestPen<'_> {
+impl Drop for NearestWriter<'_> {
     #[inline(always)]
     fn drop(&mut self) {
         *self.home = self.patch_count;
     }
 }
 
-impl<const N: usize> Pen<N> for NearestPen<'_> {
+impl<const N: usize> BlockWriter<N> for NearestWriter<'_> {
     #[inline(always)]
     fn take<S: Simd>(&mut self, simd: S, id: TriangleId, block: u32, coverage: Coverage<S, N>) {
         let stored_depths = samples_of_mut::<N>(self.depth, block);

@@ -8,7 +8,7 @@ use fearless_simd::prelude::*;
 use super::fragments::Span;
 use crate::frame::Stages;
 use crate::lanes::{BATCH, Row};
-use crate::model::cluster::{self, MAX_VERTICES};
+use crate::model::meshlet::{self, MAX_VERTICES};
 use crate::soft::geometry::project::Point;
 
 /// Eight varyings of one vertex, or eight values of one instance.
@@ -35,8 +35,8 @@ impl Layout {
 /// Where a triangle's corners are among its piece's points, and among the vertex program's results.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Corners {
-    pub points: cluster::Corners,
-    pub lanes: cluster::Corners,
+    pub points: meshlet::Corners,
+    pub lanes: meshlet::Corners,
 }
 
 /// Those of a piece's triangles that have fragments still to shade.
@@ -161,14 +161,14 @@ impl Interpolator {
             let rest = lanes + count / 16 * 16;
             while lanes < rest {
                 self.wide[wide % (BATCH / 16)] = chunk(lanes);
-                lanes = lanes + 16;
-                wide = wide + 1;
+                lanes += 16;
+                wide += 1;
             }
             self.narrow[narrow % BATCH] = chunk(rest);
             self.narrow[narrow % BATCH + 1] = chunk(rest + 8);
-            triangles = triangles + 1;
+            triangles += 1;
             lanes = end.min(BATCH);
-            narrow = narrow + (count % 16).div_ceil(8);
+            narrow += (count % 16).div_ceil(8);
             finished += usize::from(end <= BATCH);
             if end >= BATCH {
                 break;

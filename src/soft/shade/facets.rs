@@ -26,13 +26,13 @@ pub(crate) struct Facets {
     /// One to spare, as it is written whether a patch's triangle is new or not.
     triangles: [TriangleId; PATCHES_AT_ONCE + 1],
     /// Only the first `stroke_count` are real.
-    strokes: Vec<Stroke>,
+    colored_patches: Vec<ColoredPatch>,
     stroke_count: usize,
 }
 
 /// A patch, and the lane that has its colour.
 #[derive(Clone, Copy, Default)]
-struct Stroke {
+struct ColoredPatch {
     id: TriangleId,
     block: u16,
     lane: u8,
@@ -53,8 +53,8 @@ pub(crate) struct Faulted;
 
 impl Default for Facets {
     fn default() -> Self {
-        let (vertices, pixels, strokes, stroke_count) = Default::default();
-        Self { vertices, pixels, triangles: [TriangleId::default(); _], strokes, stroke_count }
+        let (vertices, pixels, colored_patches, stroke_count) = Default::default();
+        Self { vertices, pixels, triangles: [TriangleId::default(); _], colored_patches, stroke_count }
     }
 }
 
@@ -84,18 +84,18 @@ impl Facets {
     /// Gives a lane to each triangle among the patches.
     #[inline(always)]
     fn add(&mut self, stages: &Stages, piece: &Piece<'_>, patches: &[Patch]) {
-        if self.strokes.len() < self.stroke_count + PATCHES_AT_ONCE {
-            self.strokes.resize(2 * (self.stroke_count + PATCHES_AT_ONCE), Stroke::default());
+        if self.colored_patches.len() < self.stroke_count + PATCHES_AT_ONCE {
+            self.colored_patches.resize(2 * (self.stroke_count + PATCHES_AT_ONCE), ColoredPatch::default());
         }
         // No triangle has the default id.
         let first_lane = self.vertices.len();
         let mut count = 0;
         let mut last = TriangleId::default();
-        for (stroke, &Patch { id, block }) in self.strokes[self.stroke_count..].iter_mut().zip(patches) {
+        for (colored, &Patch { id, block }) in self.colored_patches[self.stroke_count..].iter_mut().zip(patches) {
             self.triangles[count] = id;
-            count = count + usize::from(id != last);
+            count += usize::from(id != last);
             last = id;
-            *stroke = Stroke { id, block: block as u16, lane: (first_lane + count - 1) as u8 };
+            *colored = ColoredPatch { id, block: block as u16, lane: (first_lane + count - 1) as u8 };
         }
         self.stroke_count += patches.len();
 
@@ -132,11 +132,11 @@ fn flush<S: Simd>(simd: S, facets: &mut Facets, job: &mut Job<'_>) -> Result<(),
         return Err(Faulted);
     }
     let colors = result(PACKED_COLOR);
-    let strokes = &facets.strokes[..core::mem::take(&mut facets.stroke_count)];
-    for strokes in strokes.chunks(32) {
+    let colored_patches = &facets.colored_patches[..core::mem::take(&mut facets.stroke_count)];
+    for colored_patches in colored_patches.chunks(32) {
         let blocks = job.colors.blocks_to_paint();
         let ids = &job.ids[..blocks.len()];
-        for &Stroke { id, block, lane } in strokes {
+        for &ColoredPatch { id, block, lane } in colored_patches {
             let is_own = ids[usize::from(block)].load(simd).simd_eq(id.bits());
             let block = &mut blocks[usize::from(block)];
             let color = fearless_simd::i32x16::splat(simd, colors[usize::from(lane)].cast_signed());

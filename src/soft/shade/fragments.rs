@@ -11,7 +11,7 @@ use crate::soft::bin::grid::Tile;
 use crate::soft::bin::piece::TriangleId;
 use crate::soft::raster::blocks::{Block, LANE_X, LANE_Y, samples_of};
 use crate::soft::raster::lane_sets::LANES_IN_SET;
-use crate::soft::raster::{Coverage, Pen, Sink};
+use crate::soft::raster::{BlockWriter, Coverage, Sink};
 
 /// From its low bits up, a fragment holds its pixel's place in the tile's buffers, a bit for each of four samples that
 /// it misses, and its x and y in the tile.
@@ -226,12 +226,12 @@ pub(crate) struct Passing<'a, List> {
 
 impl<const N: usize> Sink<N> for Passing<'_, &mut Fragments> {
     #[inline(always)]
-    fn pen(&mut self, block_count: usize) -> impl Pen<N> {
+    fn writer(&mut self, block_count: usize) -> impl BlockWriter<N> {
         Passing { depth: self.depth, list: self.list.lister(block_count) }
     }
 }
 
-impl<const N: usize> Pen<N> for Passing<'_, Lister<'_>> {
+impl<const N: usize> BlockWriter<N> for Passing<'_, Lister<'_>> {
     #[inline(always)]
     fn take<S: Simd>(&mut self, _: S, id: TriangleId, block: u32, coverage: Coverage<S, N>) {
         self.list.push_nearer(id, block, coverage, self.depth);

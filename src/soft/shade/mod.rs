@@ -23,7 +23,7 @@ use crate::frame::vertices::VertexBatch;
 use crate::frame::{Pass, Stages};
 use crate::lanes::{BATCH, Machine, Row};
 use crate::model::Vertex;
-use crate::model::cluster::{MAX_VERTICES, position_at};
+use crate::model::meshlet::{MAX_VERTICES, position_at};
 use crate::soft::Error;
 use crate::soft::bin::Bins;
 use crate::soft::bin::piece::Piece;

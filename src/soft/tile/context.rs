@@ -23,12 +23,12 @@ pub(crate) struct Context<'a> {
     pub inputs: Inputs<'a>,
     /// The pass's own, unless light is being accumulated.
     pub output: Output,
-    pub merge: Merge,
+    pub merge: OutputMerge,
 }
 
 /// Which of a tile's buffers its fragments go to.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Merge {
+pub(crate) enum OutputMerge {
     Bytes,
     /// The accumulation buffer, which is then composited over the bytes.
     BesideBytes,
@@ -60,7 +60,7 @@ impl<'a> Context<'a> {
 
     /// A tile's rows in the image of floats that the pass starts from.
     pub fn loaded_rows(&self, tile: Tile) -> impl Iterator<Item = &'a [[f32; 4]]> + use<'a> {
-        self.rows_of(if let Load::Copy(source) = self.pass.load { source } else { self.pass.target }, tile)
+        self.rows_of(if let Load::Copy(source) = self.pass.load { source } else { self.pass.render_target }, tile)
     }
 
     pub(super) fn rows_of(&self, image: ImageId, tile: Tile) -> impl Iterator<Item = &'a [[f32; 4]]> + use<'a> {

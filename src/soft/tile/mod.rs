@@ -1,7 +1,7 @@
 //! Draws one tile of a pass.
 //!
-//! Solid pieces go near to far into the depth buffer, leaving only a triangle's id at each sample; then what is still
-//! visible is shaded, a surface at a time. Blended pieces are shaded as they come.
+//! Solid pieces go near to far into a visibility buffer, which has only a triangle's id at each sample; then what is
+//! still visible is shaded, a surface at a time. Blended pieces are shaded as they come.
 
 mod context;
 mod steps;
@@ -26,7 +26,7 @@ use super::shade::fragments::Passing;
 use super::stats::Counts;
 use crate::frame::{Stages, Surface};
 use crate::hints::{align_stack, prefetch};
-pub(super) use context::{Context, Merge};
+pub(super) use context::{Context, OutputMerge};
 pub(super) use steps::{draw_bytes, draw_floats, map};
 
 /// Blended fragments are shaded once this many wait, so that their list stays in the cache.
@@ -87,8 +87,8 @@ fn dequeue<'a>(items: &'a [Item], queue: &[u64], place: usize, context: &Context
     if let Some(&next) = queue.get(place + 1) {
         let next = &items[next as u32 as usize];
         prefetch(&context.frame.transforms[next.instance as usize..][..1]);
-        // A mesh of one cluster is not worth the trouble.
-        if next.cluster > 0 {
+        // A mesh of one meshlet is not worth the trouble.
+        if next.meshlet > 0 {
             context.bins.piece(context.frame, next).prefetch_shape();
         }
     }
@@ -101,14 +101,14 @@ pub(super) fn draw_depths<S: Simd>(
     simd: S,
     worker: &mut TileWorker,
     context: &Context<'_>,
-    target: &mut TilePixels<'_>,
+    render_target: &mut TilePixels<'_>,
     stale: Cells,
 ) -> Result<Cells, Error> {
     align_stack();
-    worker.canvas.begin(simd, target.tile(), 1);
+    worker.canvas.begin(simd, render_target.tile(), 1);
     worker.enqueue(context, 0..worker.items.len());
     let canvas = &mut worker.canvas;
-    let mut upcoming = target.upcoming(stale);
+    let mut upcoming = render_target.upcoming(stale);
     let rows_per_item = canvas.tile.side().div_ceil(worker.queue.len().max(1));
     for place in 0..worker.queue.len() {
         upcoming.prefetch_rows(rows_per_item);
@@ -122,7 +122,7 @@ pub(super) fn draw_depths<S: Simd>(
         canvas.slots.pop();
     }
     let drawn = canvas.depth.drawn_cells(simd, &canvas.tile);
-    copy_to_rows(simd, &canvas.depth.0, target, drawn | stale);
+    copy_to_rows(simd, &canvas.depth.0, render_target, drawn | stale);
     Ok(drawn)
 }
 
@@ -138,7 +138,7 @@ fn draw_solid<S: Simd, const N: usize>(
     let canvas = &mut worker.canvas;
     canvas.visibility.patch_count = 0;
     canvas.by_surface.clear();
-    let may_paint_facets = N == 1 && context.merge == Merge::Bytes && canvas.probe.is_none();
+    let may_paint_facets = N == 1 && context.merge == OutputMerge::Bytes && canvas.probe.is_none();
     for place in 0..worker.queue.len() {
         let item = dequeue(&worker.items, &worker.queue, place, context);
         let Some(opened) = canvas.open(simd, context, item, N) else { continue };
@@ -160,7 +160,7 @@ fn draw_solid<S: Simd, const N: usize>(
         } else {
             canvas.slots.list[slot].patches = patches;
             opened.refine(simd, &mut canvas.slots);
-            if item.cluster > 0 {
+            if item.meshlet > 0 {
                 opened.piece.prefetch_vertices();
             }
             let surface = &opened.piece.draw.surface;
@@ -232,7 +232,7 @@ fn draw_blended<S: Simd, const N: usize>(
 ) -> Result<(), Error> {
     let canvas = &mut worker.canvas;
     let items = &mut worker.items[items];
-    items.sort_unstable_by_key(|item| (item.draw, item.cluster));
+    items.sort_unstable_by_key(|item| (item.draw, item.meshlet));
     let surface_of = |item: &Item| &*context.frame.draws[item.draw as usize].surface;
     for run in items.chunk_by(|a, b| surface_of(a).id == surface_of(b).id) {
         let surface = surface_of(&run[0]);

@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use super::{Context, Merge, TileWorker, draw_blended, draw_solid};
+use super::{Context, OutputMerge, TileWorker, draw_blended, draw_solid};
 use crate::frame::{Accumulation, Curve, ImageId, Load, Output, Step, StepKind};
 use crate::soft::Error;
 use crate::soft::bin::grid::{Cells, Tile};
@@ -29,13 +29,13 @@ pub(crate) fn draw_bytes<S: Simd, const N: usize>(
     simd: S,
     worker: &mut TileWorker,
     context: &Context<'_>,
-    target: &mut TilePixels<'_>,
+    render_target: &mut TilePixels<'_>,
 ) -> Result<(), Error> {
     let Context { frame, pass, .. } = *context;
-    let mut cursor = begin::<S, N>(simd, worker, context, target.tile());
-    worker.canvas.colors.clear(target, frame, pass);
+    let mut cursor = begin::<S, N>(simd, worker, context, render_target.tile());
+    worker.canvas.colors.clear(render_target, frame, pass);
     if pass.load != Load::Background {
-        worker.canvas.colors.copy_from(target);
+        worker.canvas.colors.copy_from(render_target);
     }
     for run in frame.steps[pass.steps.clone()].chunk_by(|a, b| pass.accumulation_of(a) == pass.accumulation_of(b)) {
         let accumulation = pass.accumulation_of(&run[0]);
@@ -46,14 +46,20 @@ pub(crate) fn draw_bytes<S: Simd, const N: usize>(
         }
         let is_light = accumulation == Accumulation::Light;
         let output = if is_light { Output::Light } else { pass.output };
-        worker.canvas.accumulator.begin(target.tile(), N);
+        worker.canvas.accumulator.begin(render_target.tile(), N);
         worker.canvas.accumulator.fill(cells, CLEAR);
-        draw_steps::<S, N>(simd, worker, &Context { output, merge: Merge::BesideBytes, ..*context }, &mut cursor, run)?;
+        draw_steps::<S, N>(
+            simd,
+            worker,
+            &Context { output, merge: OutputMerge::BesideBytes, ..*context },
+            &mut cursor,
+            run,
+        )?;
         let exposure = frame.settings.light_scale();
         let tone_mapping = is_light.then(|| ToneMapping { curve: frame.curve_of(&run[0]), exposure });
         composite(simd, &mut worker.canvas.accumulator, cells, &mut worker.canvas.colors, tone_mapping);
     }
-    worker.canvas.colors.resolve_to(simd, target);
+    worker.canvas.colors.resolve_to(simd, render_target);
     Ok(())
 }
 
@@ -63,24 +69,24 @@ pub(crate) fn draw_floats<S: Simd, const N: usize>(
     simd: S,
     worker: &mut TileWorker,
     context: &Context<'_>,
-    target: &mut TilePixels<'_, Sample>,
+    render_target: &mut TilePixels<'_, Sample>,
 ) -> Result<(), Error> {
     let Context { frame, pass, .. } = *context;
-    let mut cursor = begin::<S, N>(simd, worker, context, target.tile());
+    let mut cursor = begin::<S, N>(simd, worker, context, render_target.tile());
     let accumulator = &mut worker.canvas.accumulator;
-    accumulator.begin(target.tile(), N);
+    accumulator.begin(render_target.tile(), N);
     match pass.clear_color(frame) {
         Some(color) if pass.output.is_light() => {
             accumulator.fill(Cells::MAX, (color * color.w).with_w(1.0 - color.w).to_array());
         }
         Some(color) => accumulator.fill(Cells::MAX, color.to_array()),
-        None => accumulator.copy_from(context.loaded_rows(target.tile())),
+        None => accumulator.copy_from(context.loaded_rows(render_target.tile())),
     }
     draw_steps::<S, N>(simd, worker, context, &mut cursor, &frame.steps[pass.steps.clone()])?;
     if pass.output.is_light() {
-        worker.canvas.accumulator.resolve_to(target, 1.0 / frame.settings.light_scale());
+        worker.canvas.accumulator.resolve_to(render_target, 1.0 / frame.settings.light_scale());
     } else {
-        worker.canvas.accumulator.copy_to(target);
+        worker.canvas.accumulator.copy_to(render_target);
     }
     Ok(())
 }
@@ -93,12 +99,12 @@ pub(crate) fn map<S: Simd>(
     context: &Context<'_>,
     source: ImageId,
     curve: Curve,
-    target: &mut TilePixels<'_>,
+    render_target: &mut TilePixels<'_>,
 ) {
     let tone_mapping = ToneMapping { curve, exposure: context.frame.settings.light_scale() };
     let format = Format::of(context.frame, context.pass);
     let room = worker.canvas.accumulator.composite_room();
-    for (from, to) in context.rows_of(source, target.tile()).zip(target.rows()) {
+    for (from, to) in context.rows_of(source, render_target.tile()).zip(render_target.rows()) {
         room.map(simd, tone_mapping, format, from, to);
     }
 }

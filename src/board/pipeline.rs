@@ -7,16 +7,16 @@ use fearless_simd::dispatch;
 
 use super::fixed::{self, Fixed, is_fixed};
 use super::general::{General, Moved};
-use super::painter::Job;
 use super::piece::Piece;
 use super::points::{Outline, Points};
 use super::queue::Entry;
 use super::spans::SpanRoom;
 use super::strip::Strip;
 use super::triangle::{Limits, Triangle};
+use super::worker::Job;
 use super::{Needs, Pixel};
 use crate::frame::{SHADOW_SLOPE_BIAS, Surface};
-use crate::model::cluster::position_at;
+use crate::model::meshlet::position_at;
 use crate::model::{Alpha, Bounds};
 use crate::soft::Error;
 use crate::soft::geometry::project::{Point, Projector};
@@ -53,14 +53,14 @@ impl Placed<'_> {
     }
 }
 
-pub(super) struct Brush {
+pub(super) struct Pipeline {
     vertices: Box<Vertices>,
     /// Absent if no surface runs a program.
     general: Option<Box<General>>,
     pub counts: Counts,
 }
 
-impl Brush {
+impl Pipeline {
     pub fn new(needs: &Needs) -> Self {
         Self { vertices: bytemuck::zeroed_box(), general: needs.machines.map(General::new), counts: Counts::default() }
     }
@@ -75,9 +75,9 @@ impl Brush {
             return Ok(());
         };
         let nearest = Limits::with_slack(footprint.nearest, SMALL);
-        self.counts.clusters_binned += 1;
+        self.counts.meshlets_binned += 1;
         let Some(scissor) = strip.uncovered(footprint.rect.intersection(strip.area), nearest) else {
-            self.counts.clusters_occluded += 1;
+            self.counts.meshlets_occluded += 1;
             return Ok(());
         };
         let piece = Piece::new(job.frame, entry.draw as usize, entry.piece as usize);

@@ -1,6 +1,6 @@
-//! Cuts a mesh into clusters with small boxes.
+//! Cuts a mesh into meshlets with small boxes.
 //!
-//! A board shades as it goes and projects a cluster again for each strip. So it gains more from clusters that sort
+//! A board shades as it goes and projects a meshlet again for each strip. So it gains more from meshlets that sort
 //! and hide well than from full ones, which the desktop's vectors want.
 
 use glam::Vec3;
@@ -12,7 +12,7 @@ use crate::model::{Bounds, Mesh};
 const BINS: usize = 16;
 /// So many triangles always stay together.
 const FEW: usize = 32;
-/// Triangles that would fit one cluster are parted if that leaves less than this share of the cost.
+/// Triangles that would fit one meshlet are parted if that leaves less than this share of the cost.
 const WORTHWHILE: f32 = 0.35;
 
 #[derive(Clone, Copy)]

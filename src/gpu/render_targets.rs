@@ -17,7 +17,7 @@ pub(super) const SAMPLED_TARGET: TextureUsages = TextureUsages::RENDER_ATTACHMEN
 const MOST_SHADOW_MEBIBYTES: u64 = 2048;
 
 /// One of the frame's colour images.
-pub(super) struct Target {
+pub(super) struct RenderTarget {
     /// What passes draw into.
     pub drawn: Source,
     /// What lookups read. It is the same texture, unless the image feeds back.
@@ -38,8 +38,8 @@ pub(super) struct Attachment {
     pub samples: u32,
 }
 
-pub(super) struct Targets {
-    pub images: PerImage<Option<Target>>,
+pub(super) struct RenderTargets {
+    pub images: PerImage<Option<RenderTarget>>,
     pub progress: Progress,
     /// Is replaced whenever an image is, and takes with it the bind groups that held the old one.
     pub generation: Arc<Id>,
@@ -57,14 +57,14 @@ pub(super) fn texture_format(frame: &Frame, format: Format) -> TextureFormat {
     }
 }
 
-impl Default for Targets {
+impl Default for RenderTargets {
     fn default() -> Self {
         let generation = Arc::new(Id::next());
         Self { images: PerImage::default(), progress: Progress::default(), generation, attachments: Vec::new() }
     }
 }
 
-impl Targets {
+impl RenderTargets {
     /// Makes the images that a frame lacks. What does not suit is dropped first.
     pub fn fit(&mut self, device: &Device, screen: &Screen, frame: &Frame) -> Result<(), Error> {
         self.attachments.retain_mut(|(own, .., is_used)| std::mem::take(is_used) && own.size == frame.settings.size);
@@ -72,9 +72,11 @@ impl Targets {
         self.images.make_room(&frame.images, || None);
         for (id, &image) in frame.images.iter().filter(|(_, image)| image.format != Format::Depth) {
             let wanted = (image, texture_format(frame, image.format));
-            if self.images[id].take_if(|target| target.made_for != wanted).is_some() || self.images[id].is_none() {
+            if self.images[id].take_if(|render_target| render_target.made_for != wanted).is_some()
+                || self.images[id].is_none()
+            {
                 self.generation = Arc::new(Id::next());
-                self.images[id] = Some(Target::new(device, screen, wanted)?);
+                self.images[id] = Some(RenderTarget::new(device, screen, wanted)?);
             }
         }
         Ok(())
@@ -102,7 +104,7 @@ impl Targets {
     }
 }
 
-impl Target {
+impl RenderTarget {
     fn new(
         device: &Device,
         screen: &Screen,

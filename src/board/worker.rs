@@ -5,11 +5,11 @@ use core::ops::Range;
 
 use fearless_simd::Level;
 
-use super::brush::Brush;
+use super::pipeline::Pipeline;
 use super::pixel::channels;
+use super::probe::PixelProbe;
 use super::queue::Queue;
 use super::strip::Strip;
-use super::watch::Watch;
 use super::{Needs, Pixel, Plan};
 use crate::frame::resources::Inputs;
 use crate::frame::{Frame, Load, Pass};
@@ -25,7 +25,7 @@ pub(super) struct Job<'a> {
     pub whole: Rect,
     pub level: Level,
     pub inputs: Inputs<'a>,
-    pub watch: Option<Watch<'a>>,
+    pub probe: Option<PixelProbe<'a>>,
 }
 
 /// Some draws that are sorted together.
@@ -52,16 +52,16 @@ impl Job<'_> {
 }
 
 /// One core's memory.
-pub(super) struct Painter {
+pub(super) struct StripWorker {
     depths: Vec<i32>,
     queue: Queue,
-    brush: Brush,
+    pipeline: Pipeline,
 }
 
-impl Painter {
+impl StripWorker {
     pub fn new(needs: &Needs, plan: Plan) -> Self {
         let depths = alloc::vec![0; plan.rows * needs.size[0] as usize];
-        Self { depths, queue: Queue::new(plan.entries), brush: Brush::new(needs) }
+        Self { depths, queue: Queue::new(plan.entries), pipeline: Pipeline::new(needs) }
     }
 
     pub fn begin_pass(&mut self) {
@@ -69,7 +69,7 @@ impl Painter {
     }
 
     pub fn take_counts(&mut self) -> Counts {
-        core::mem::take(&mut self.brush.counts)
+        core::mem::take(&mut self.pipeline.counts)
     }
 
     pub fn draw<P: Pixel>(&mut self, job: &Job<'_>, area: Rect, colors: &mut [P]) -> Result<(), Error> {
@@ -77,7 +77,7 @@ impl Painter {
             colors.fill(P::pack(channels(u32::from_le_bytes(job.frame.settings.background))));
         }
         let strip = Strip::new(area, area.width(), &mut self.depths[..colors.len()], colors);
-        draw_runs(&mut self.queue, &mut self.brush, job, strip)
+        draw_runs(&mut self.queue, &mut self.pipeline, job, strip)
     }
 
     pub fn draw_shadow<P: Pixel>(
@@ -87,13 +87,13 @@ impl Painter {
         depths: &mut [i32],
         pitch: usize,
     ) -> Result<(), Error> {
-        draw_runs::<P>(&mut self.queue, &mut self.brush, job, Strip::new(area, pitch, depths, &mut []))
+        draw_runs::<P>(&mut self.queue, &mut self.pipeline, job, Strip::new(area, pitch, depths, &mut []))
     }
 }
 
 fn draw_runs<P: Pixel>(
     queue: &mut Queue,
-    brush: &mut Brush,
+    pipeline: &mut Pipeline,
     job: &Job<'_>,
     mut strip: Strip<'_, P>,
 ) -> Result<(), Error> {
@@ -104,9 +104,9 @@ fn draw_runs<P: Pixel>(
             strip.clear_depths();
         }
         has_depth |= run.writes_depth;
-        queue.drain(brush, job, run.draws, strip.area, &mut |brush, entry| match job.watch {
-            Some(watch) => watch.try_out(entry, &mut strip, &mut |strip| brush.draw(job, entry, strip)),
-            None => brush.draw(job, entry, &mut strip),
+        queue.drain(pipeline, job, run.draws, strip.area, &mut |pipeline, entry| match job.probe {
+            Some(probe) => probe.try_out(entry, &mut strip, &mut |strip| pipeline.draw(job, entry, strip)),
+            None => pipeline.draw(job, entry, &mut strip),
         })?;
     }
     Ok(())

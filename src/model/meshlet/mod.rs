@@ -1,4 +1,4 @@
-//! Splits a mesh into small clusters, which the software back end culls, bins and transforms as units.
+//! Splits a mesh into meshlets, which the software back end culls, bins and transforms as units.
 
 mod tight;
 
@@ -12,9 +12,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Alpha, Bounds, Material, Mesh};
 
-/// The most triangles in a cluster.
+/// The most triangles in a meshlet.
 pub const MAX_TRIANGLES: usize = 128;
-/// The most vertices in a cluster, so that a byte numbers them.
+/// The most vertices in a meshlet, so that a byte numbers them.
 pub const MAX_VERTICES: usize = 256;
 /// How many positions lie side by side in a [`PositionGroup`].
 pub const GROUP: usize = 8;
@@ -30,10 +30,10 @@ pub fn position_at(groups: &[PositionGroup], index: u8) -> Vec3 {
     Vec3::new(x[lane], y[lane], z[lane])
 }
 
-/// Three indices within a cluster, padded to a word.
+/// Three indices within a meshlet, padded to a word.
 pub type Corners = [u8; 4];
 
-/// Which triangles share a cluster.
+/// Which triangles share a meshlet.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Grouping {
     /// Those that lie close together.
@@ -49,15 +49,15 @@ impl Grouping {
     }
 }
 
-/// A mesh's clusters, and the arrays that they index.
+/// A mesh's meshlets, and the arrays that they index.
 #[derive(Default)]
-pub struct Clusters {
-    pub list: Vec<Cluster>,
-    /// Each cluster's distinct positions; a short last group is filled up with one of them.
+pub struct Meshlets {
+    pub list: Vec<Meshlet>,
+    /// Each meshlet's distinct positions; a short last group is filled up with one of them.
     pub positions: Vec<PositionGroup>,
-    /// Each cluster's vertices, by their numbers in the mesh.
+    /// Each meshlet's vertices, by their numbers in the mesh.
     pub vertex_numbers: Vec<u32>,
-    /// Each triangle's corners among its cluster's vertices, and among its positions: vertices on a seam or a crease
+    /// Each triangle's corners among its meshlet's vertices, and among its positions: vertices on a seam or a crease
     /// share one, which is projected once. Both end with a group to spare.
     pub vertex_indices: Vec<Corners>,
     pub position_indices: Vec<Corners>,
@@ -65,7 +65,7 @@ pub struct Clusters {
     pub numbers: Vec<u32>,
 }
 
-pub struct Cluster {
+pub struct Meshlet {
     pub hull: Hull,
     pub positions: Range<u32>,
     pub vertices: Range<u32>,
@@ -74,7 +74,7 @@ pub struct Cluster {
     pub is_faceted: bool,
 }
 
-/// What a cluster is culled by.
+/// What a meshlet is culled by.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Hull {
@@ -98,7 +98,7 @@ impl Hull {
     }
 }
 
-/// Holds the normals of all of a cluster's triangles.
+/// Holds the normals of all of a meshlet's triangles.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Cone {
@@ -111,14 +111,14 @@ impl Cone {
     pub const OPEN: Self = Self { axis: Vec3::ZERO, spread: 2.0 };
 }
 
-/// A triangle on its way into a cluster.
+/// A triangle on its way into a meshlet.
 #[derive(Clone, Copy)]
 struct Loose {
     centre: Vec3,
     number: u32,
 }
 
-impl Clusters {
+impl Meshlets {
     pub fn new(mesh: &Mesh, grouping: Grouping) -> Self {
         Self::without_normals(mesh, grouping).with_normals_of(mesh)
     }
@@ -141,11 +141,11 @@ impl Clusters {
             mesh,
             grouping,
             is_tight,
-            clusters: Self::default(),
+            meshlets: Self::default(),
             seen: vec![(0, 0); mesh.vertices().len()],
             attempt: 0,
         };
-        let Self { vertex_indices, position_indices, numbers, .. } = &mut builder.clusters;
+        let Self { vertex_indices, position_indices, numbers, .. } = &mut builder.meshlets;
         vertex_indices.reserve_exact(loose.len() + GROUP);
         position_indices.reserve_exact(loose.len() + GROUP);
         numbers.reserve_exact(loose.len());
@@ -155,14 +155,14 @@ impl Clusters {
             sort_into_parts(&mut loose, grouping);
             loose.chunks_mut(MAX_TRIANGLES).for_each(|part| builder.split(part));
         }
-        builder.clusters.vertex_indices.extend([[0; 4]; GROUP]);
-        builder.clusters.position_indices.extend([[0; 4]; GROUP]);
-        builder.clusters
+        builder.meshlets.vertex_indices.extend([[0; 4]; GROUP]);
+        builder.meshlets.position_indices.extend([[0; 4]; GROUP]);
+        builder.meshlets
     }
 
-    /// Finds which clusters are faceted.
+    /// Finds which meshlets are faceted.
     pub fn with_normals_of(mut self, mesh: &Mesh) -> Self {
-        for Cluster { vertices, triangles, is_faceted, .. } in &mut self.list {
+        for Meshlet { vertices, triangles, is_faceted, .. } in &mut self.list {
             let numbers = &self.vertex_numbers[vertices.start as usize..];
             let normal = |corner: u8| mesh.vertices()[numbers[usize::from(corner)] as usize].normal;
             let triangles = &self.vertex_indices[triangles.start as usize..triangles.end as usize];
@@ -171,7 +171,7 @@ impl Clusters {
         self
     }
 
-    /// The same clusters around a pose of their mesh. Vertices that shared a position may have parted, so none do.
+    /// The same meshlets around a pose of their mesh. Vertices that shared a position may have parted, so none do.
     pub fn refitted(&self, pose: &Mesh) -> Self {
         let mut refitted = Self {
             vertex_numbers: self.vertex_numbers.clone(),
@@ -181,7 +181,7 @@ impl Clusters {
             ..Self::default()
         };
         let mut positions = Vec::new();
-        for Cluster { vertices, triangles, .. } in &self.list {
+        for Meshlet { vertices, triangles, .. } in &self.list {
             let numbers = &self.vertex_numbers[vertices.start as usize..vertices.end as usize];
             positions.clear();
             positions.extend(numbers.iter().map(|&number| pose.vertices()[number as usize].position));
@@ -197,7 +197,7 @@ impl Clusters {
             core::array::from_fn(|axis| core::array::from_fn(|lane| group.get(lane).unwrap_or(&group[0])[axis]))
         }));
         let positions = first..self.positions.len() as u32;
-        self.list.push(Cluster { hull: Hull::new(bounds, cone), positions, vertices, triangles, is_faceted: false });
+        self.list.push(Meshlet { hull: Hull::new(bounds, cone), positions, vertices, triangles, is_faceted: false });
     }
 }
 
@@ -209,14 +209,14 @@ struct Builder<'a> {
     mesh: &'a Mesh,
     grouping: Grouping,
     is_tight: bool,
-    clusters: Clusters,
+    meshlets: Meshlets,
     /// For each of the mesh's vertices: the last attempt that used it, and its index there.
     seen: Vec<(u32, u8)>,
     attempt: u32,
 }
 
 impl Builder<'_> {
-    /// Cuts the triangles until each part fits a cluster.
+    /// Cuts the triangles until each part fits a meshlet.
     fn split(&mut self, loose: &mut [Loose]) {
         let cut = match if self.is_tight { tight::cut(self.mesh, loose) } else { None } {
             Some(cut) => cut,
@@ -228,25 +228,25 @@ impl Builder<'_> {
         self.split(second);
     }
 
-    /// Adds the triangles as one cluster, unless they have too many vertices.
+    /// Adds the triangles as one meshlet, unless they have too many vertices.
     fn try_add(&mut self, loose: &mut [Loose]) -> bool {
         loose.sort_unstable_by_key(|triangle| triangle.number);
-        let first_vertex = self.clusters.vertex_numbers.len();
+        let first_vertex = self.meshlets.vertex_numbers.len();
         self.attempt += 1;
         for &index in loose.iter().flat_map(|triangle| &self.mesh.triangles()[triangle.number as usize]) {
             if self.seen[index as usize].0 != self.attempt {
-                self.seen[index as usize] = (self.attempt, (self.clusters.vertex_numbers.len() - first_vertex) as u8);
-                self.clusters.vertex_numbers.push(index);
+                self.seen[index as usize] = (self.attempt, (self.meshlets.vertex_numbers.len() - first_vertex) as u8);
+                self.meshlets.vertex_numbers.push(index);
             }
         }
-        let vertices = &self.clusters.vertex_numbers[first_vertex..];
+        let vertices = &self.meshlets.vertex_numbers[first_vertex..];
         if vertices.len() > MAX_VERTICES {
-            self.clusters.vertex_numbers.truncate(first_vertex);
+            self.meshlets.vertex_numbers.truncate(first_vertex);
             return false;
         }
 
         let (positions, position_of) = weld(self.mesh, vertices);
-        let Clusters { vertex_numbers, vertex_indices, position_indices, numbers, .. } = &mut self.clusters;
+        let Meshlets { vertex_numbers, vertex_indices, position_indices, numbers, .. } = &mut self.meshlets;
         let first_triangle = numbers.len() as u32;
         for triangle in &*loose {
             let [a, b, c] = self.mesh.triangles()[triangle.number as usize].map(|index| self.seen[index as usize].1);
@@ -256,7 +256,7 @@ impl Builder<'_> {
         }
         let vertices = first_vertex as u32..vertex_numbers.len() as u32;
         let triangles = first_triangle..numbers.len() as u32;
-        self.clusters.add(&positions, normal_cone(self.mesh, loose), vertices, triangles);
+        self.meshlets.add(&positions, normal_cone(self.mesh, loose), vertices, triangles);
         true
     }
 }
@@ -282,7 +282,7 @@ fn sort_into_parts(loose: &mut [Loose], grouping: Grouping) {
 
 /// Parts some triangles along their longest side, and says where the second part starts.
 fn halve(loose: &mut [Loose], grouping: Grouping) -> usize {
-    // Cutting at a whole number of clusters keeps all but one of them full.
+    // Cutting at a whole number of meshlets keeps all but one of them full.
     let half = loose.len() / 2;
     let cut = if loose.len() > MAX_TRIANGLES { half.next_multiple_of(MAX_TRIANGLES) } else { half };
     if grouping == Grouping::Spatial {

@@ -8,13 +8,13 @@ use crate::soft::bin::grid::Rect;
 
 /// The picture that is drawn meanwhile is spoiled.
 #[derive(Clone, Copy)]
-pub(crate) struct Watch<'a> {
+pub(crate) struct PixelProbe<'a> {
     pub pixel: [i32; 2],
     /// Takes the draw of each piece that leaves some colour there, and whether it hides what was there.
     pub shows: &'a (dyn Fn(usize, bool) + Sync),
 }
 
-impl Watch<'_> {
+impl PixelProbe<'_> {
     /// Draws a piece over black and over white.
     #[cold]
     pub(super) fn try_out<P: Pixel>(
