@@ -2,9 +2,8 @@
 // src/gpu/screen.rs declares `Source`, its `sample_count`, and `Curve`.
 
 struct Settings {
-    exposure: f32,
-    background_alpha: f32,
-    padding: vec2f,
+    background: vec4f,
+    @size(16) exposure: f32,
 }
 
 @group(0) @binding(0) var source: Source;
@@ -61,8 +60,11 @@ fn composite(place: Place) -> @location(0) vec4f {
     var sum = vec4f();
     for (var index = 0; index < sample_count; index++) {
         let light = sample_at(place, index);
-        let alpha = max(light.a + (1.0 - light.a) * settings.background_alpha, 1e-6);
-        sum += vec4f(Curve(light.rgb / alpha, settings.exposure) * alpha, light.a);
+        let behind = (1.0 - light.a) * settings.background.a;
+        let alpha = max(light.a + behind, 1e-6);
+        // Each sample is clamped, with the background that shows through it, before the mean is taken.
+        let room = max(alpha - settings.background.rgb * behind, vec3f());
+        sum += vec4f(min(Curve(light.rgb / alpha, settings.exposure) * alpha, room), light.a);
     }
     return sum / sample_count;
 }

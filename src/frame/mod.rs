@@ -23,6 +23,7 @@ pub(crate) mod signature;
 mod simulation;
 mod style;
 mod surface;
+pub(crate) mod uniform_block;
 pub(crate) mod uniforms;
 pub(crate) mod vertices;
 mod view;
@@ -154,8 +155,8 @@ impl Frame {
     /// Sets how many steps the buffers take in a second, and with that the hooks' `uFrame` and `uTimeDelta`.
     pub fn set_step_rate(&mut self, rate: f64) {
         self.simulation.rate = rate;
-        self.hook_uniforms.step = simulation::step_at(self.settings.time, rate);
-        self.hook_uniforms.step_length = (1.0 / rate) as f32;
+        self.hook_uniforms.frame = simulation::step_at(self.settings.time, rate);
+        self.hook_uniforms.time_delta = (1.0 / rate) as f32;
     }
 
     /// Gives the buffers a camera of their own. Those that read the camera start again whenever it moves.

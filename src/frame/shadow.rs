@@ -51,7 +51,7 @@ pub(super) fn fit_all(frame: &mut Frame, lens: &Lens) {
         let half = size as f32 / 2.0;
         let texel_from_clip =
             Mat4::from_cols(Vec4::X * half, Vec4::Y * -half, Vec4::Z, Vec4::new(half, half, 0.0, 1.0));
-        frame.engine_uniforms.shadows[slot] = ShadowUniforms {
+        frame.engine_uniforms.shadow_maps[slot] = ShadowUniforms {
             texel_from_world: (texel_from_clip * frame.passes[first_layer].view.clip_from_world).transpose(),
             first_layer: first_layer as f32,
             size: size as f32,

@@ -88,7 +88,7 @@ impl StepUniforms {
         let mut hook = frame.hook_uniforms;
         hook.camera_position = camera.position;
         hook.time = (f64::from(step) / rate) as f32;
-        hook.step = step as i32;
+        hook.frame = step as i32;
         hook.viewport = pass.view.size.map(|side| side as f32).into();
 
         let is_perspective = matches!(camera.projection, Projection::Perspective { .. });
@@ -97,7 +97,7 @@ impl StepUniforms {
         let mut engine = frame.engine_uniforms;
         engine.clip_from_world = lens.view(pass.view.size).clip_from_world.transpose();
         // The maps belong to the frame's own time.
-        engine.shadows = Default::default();
+        engine.shadow_maps = Default::default();
         Self { hook, engine }
     }
 }
@@ -115,7 +115,7 @@ impl Progress {
     ///
     /// The buffers count as spoiled until [`Progress::reach`] is called.
     pub fn take_steps(&mut self, frame: &Frame) -> Result<core::ops::Range<u32>, TooManySteps> {
-        let end = u32::try_from(i64::from(frame.hook_uniforms.step) + 1).unwrap_or(0);
+        let end = u32::try_from(i64::from(frame.hook_uniforms.frame) + 1).unwrap_or(0);
         let kept = self.next_step.filter(|&next| next <= end && self.key == frame.simulation.key);
         let steps = kept.unwrap_or(0)..end;
         if steps.len() > Frame::MAX_STEPS as usize {

@@ -1,72 +1,77 @@
 //! The uniform blocks of a frame, laid out as `shaders/` declares them. Matrices are stored by rows.
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Zeroable;
 use glam::{Mat4, Vec2, Vec3, Vec4};
 
+use super::uniform_block::uniform_block;
 use super::{Lighting, Settings};
 use crate::model::{Light, LightKind};
 
 type PerLight<T> = [T; Lighting::MAX_LIGHTS];
 
-/// `FrameUniforms` in `shaders/api.hlsl`.
-#[repr(C)]
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-pub(crate) struct HookUniforms {
-    pub camera_position: Vec3,
-    pub(super) time: f32,
-    pub ambient: Vec3,
-    pub light_count: u32,
-    pub(super) mouse: Vec4,
-    pub(super) viewport: Vec2,
-    pub(super) step: i32,
-    pub(super) step_length: f32,
-    light_position: PerLight<Vec4>,
-    light_direction: PerLight<Vec4>,
-    light_color: PerLight<Vec4>,
-    light_cone: PerLight<Vec4>,
+uniform_block! {
+    /// `FrameUniforms` in `shaders/api.hlsl`.
+    #[derive(Default)]
+    pub(crate) struct HookUniforms {
+        pub camera_position: Vec3,
+        pub(super) time: f32,
+        pub ambient: Vec3,
+        pub light_count: u32,
+        pub(super) mouse: Vec4,
+        pub(super) viewport: Vec2,
+        pub(super) frame: i32,
+        pub(super) time_delta: f32,
+        light_position: PerLight<Vec4>,
+        light_direction: PerLight<Vec4>,
+        light_color: PerLight<Vec4>,
+        light_cone: PerLight<Vec4>,
+    }
 }
 
-/// `EngineUniforms` in `shaders/uniforms.hlsl`.
-#[repr(C)]
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-pub(crate) struct EngineUniforms {
-    pub clip_from_world: Mat4,
-    pub exposure: f32,
-    /// Of the depth view.
-    pub(super) focus: f32,
-    padding: Vec2,
-    pub shadows: [ShadowUniforms; Lighting::MAX_SHADOWS],
-    /// In the order of `LightLayout`.
-    pub lights: PerLight<LightUniforms>,
+uniform_block! {
+    /// `EngineUniforms` in `shaders/uniforms.hlsl`.
+    #[derive(Default)]
+    pub(crate) struct EngineUniforms {
+        pub clip_from_world: Mat4,
+        pub exposure: f32,
+        /// Of the depth view.
+        pub(super) focus: f32,
+        padding: Vec2,
+        pub shadow_maps: [ShadowUniforms; Lighting::MAX_SHADOWS],
+        /// In the order of `LightLayout`.
+        pub lights: PerLight<LightUniforms>,
+    }
 }
 
-#[repr(C)]
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-pub(crate) struct LightUniforms {
-    pub position: Vec3,
-    pub inverse_range_squared: f32,
-    pub direction: Vec3,
-    pub cos_outer: f32,
-    pub color: Vec3,
-    /// 0 for a directional light, 1 for a point and 2 for a spot.
-    pub kind: f32,
-    /// x is one over the difference of the cone's cosines.
-    pub cone: Vec4,
+uniform_block! {
+    #[derive(Default)]
+    pub(crate) struct LightUniforms {
+        pub position: Vec3,
+        pub inverse_range_squared: f32,
+        pub direction: Vec3,
+        pub cos_outer: f32,
+        pub color: Vec3,
+        /// 0 for a directional light, 1 for a point and 2 for a spot.
+        pub kind: f32,
+        /// x is one over the difference of the cone's cosines.
+        pub cone: Vec4,
+    }
 }
 
-/// `ShadowMap` in `shaders/uniforms.hlsl`, which says what each field means.
-#[repr(C)]
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-pub(crate) struct ShadowUniforms {
-    pub texel_from_world: Mat4,
-    pub first_layer: f32,
-    pub size: f32,
-    pub texel_width: f32,
-    pub face_scale: f32,
-    pub depth_offset: f32,
-    pub depth_scale: f32,
-    pub inverse_reach_squared: f32,
-    pub padding: f32,
+uniform_block! {
+    /// `ShadowMap` in `shaders/uniforms.hlsl`, which says what each field means.
+    #[derive(Default)]
+    pub(crate) struct ShadowUniforms {
+        pub texel_from_world: Mat4,
+        pub first_layer: f32,
+        pub size: f32,
+        pub texel_width: f32,
+        pub face_scale: f32,
+        pub depth_offset: f32,
+        pub depth_scale: f32,
+        pub inverse_reach_squared: f32,
+        pub padding: f32,
+    }
 }
 
 fn kind_number(light: &Light) -> f32 {

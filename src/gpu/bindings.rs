@@ -1,7 +1,7 @@
 //! What all of a frame's draws read: its uniforms, shadow maps, instances and commands.
 
-use bytemuck::{Pod, Zeroable, bytes_of, cast_slice};
-use glam::{Mat4, Vec2};
+use bytemuck::{Zeroable, bytes_of, cast_slice};
+use glam::{Mat4, Vec2, Vec4};
 use wgpu::{BindingResource, Buffer, BufferUsages};
 
 use super::Error;
@@ -11,19 +11,20 @@ use super::lists::Lists;
 use super::render_targets::ShadowMaps;
 use super::ring::Ring;
 use super::screen::Screen;
+use crate::frame::uniform_block::uniform_block;
 use crate::frame::uniforms::{EngineUniforms, HookUniforms};
 use crate::frame::{Frame, Pass, StepUniforms, View, binding};
 
-/// `PassUniforms` in `shaders/gpu.hlsl`, padded to the widest alignment that an adapter may ask for.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-struct PassUniforms {
-    clip_from_world: Mat4,
-    size: Vec2,
-    depth_limits: [f32; 2],
-    snaps_vertices: f32,
-    shadow_texel_size: f32,
-    padding: [f32; 42],
+uniform_block! {
+    /// `PassUniforms` in `shaders/gpu.hlsl`, padded to the widest alignment that an adapter may ask for.
+    struct PassUniforms {
+        clip_from_world: Mat4,
+        size: Vec2,
+        depth_limits: [f32; 2],
+        snaps_vertices: f32,
+        shadow_texel_size: f32,
+        padding: [f32; 42],
+    }
 }
 
 const _: () = assert!(size_of::<PassUniforms>() == 256);
@@ -98,7 +99,7 @@ impl Bindings {
             self.with_shadows = self.uniforms.group(device, &self.shadow_maps.all);
             self.without_shadows = self.uniforms.group(device, &self.no_shadow_maps);
         }
-        let screen_settings = [frame.settings.light_scale(), frame.settings.background_color().w];
+        let screen_settings = [frame.settings.background_color(), Vec4::X * frame.settings.light_scale()];
         let instances = cast_slice(lists.instances());
         let commands = if device.has_indirect_draws { cast_slice(&lists.commands) } else { &[] };
         make_room(device, "instances", &mut self.instances, instances)?;
@@ -174,4 +175,9 @@ impl PassUniforms {
             padding: Zeroable::zeroed(),
         }
     }
+}
+
+#[test]
+fn a_pass_s_uniforms_are_laid_out_as_the_shader_declares_them() {
+    crate::shader::layout_tests::assert_layout(PassUniforms::FIELDS, "PassUniforms");
 }

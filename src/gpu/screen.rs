@@ -58,7 +58,7 @@ pub(super) fn attachment(view: &TextureView, load: LoadOp<wgpu::Color>) -> Rende
 impl Screen {
     pub fn new(device: &Device) -> Result<Self, Error> {
         Ok(Self {
-            settings: device.buffer("settings of the blits", 16, BufferUsages::UNIFORM | BufferUsages::COPY_DST)?,
+            settings: device.buffer("settings of the blits", 32, BufferUsages::UNIFORM | BufferUsages::COPY_DST)?,
             group_layouts: [false, true].map(|is_multisampled| layouts::screen(device, is_multisampled)),
             pipelines: QuickMap::default(),
         })

@@ -1,33 +1,34 @@
 //! The uniform block of a surface.
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Zeroable;
 use glam::{Vec2, Vec3, Vec4};
 
+use crate::frame::uniform_block::uniform_block;
 use crate::model::environment::LightMap;
 use crate::model::{Environment, Material};
 
-/// `MaterialUniforms` in `shaders/uniforms.hlsl`, which says what each field means.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub(super) struct MaterialUniforms {
-    color: Vec4,
-    emissive: Vec3,
-    cutoff: f32,
-    reflectance: Vec3,
-    metallic: f32,
-    sheen: Vec3,
-    sheen_roughness: f32,
-    roughness: f32,
-    normal_scale: f32,
-    occlusion_strength: f32,
-    padding: f32,
-    environment_turn: Vec2,
-    environment_unit: f32,
-    environment_last_level: f32,
-    map_rows: [[Vec4; 2]; 4],
-    harmonics: [Vec4; 9],
-    toward_sun: Vec4,
-    sun_color: Vec4,
+uniform_block! {
+    /// `MaterialUniforms` in `shaders/uniforms.hlsl`, which says what each field means.
+    pub(super) struct MaterialUniforms {
+        color: Vec4,
+        emissive: Vec3,
+        cutoff: f32,
+        reflectance: Vec3,
+        metallic: f32,
+        sheen: Vec3,
+        sheen_roughness: f32,
+        roughness: f32,
+        normal_scale: f32,
+        occlusion_strength: f32,
+        padding: f32,
+        environment_turn: Vec2,
+        environment_unit: f32,
+        environment_last_level: f32,
+        map_rows: [[Vec4; 2]; 4],
+        harmonics: [Vec4; 9],
+        toward_sun: Vec4,
+        sun_color: Vec4,
+    }
 }
 
 impl MaterialUniforms {

@@ -4,6 +4,9 @@ mod built_in;
 mod compile;
 mod curve;
 mod hook;
+#[cfg(test)]
+#[cfg(feature = "gpu")]
+pub(crate) mod layout_tests;
 mod library;
 mod maps;
 mod material;

@@ -62,7 +62,10 @@ fn blending_layers_and_post_hooks_agree_in_every_kind_of_framebuffer() {
         let mut stage = Stage::new(Settings { linear, multisample, background, ..settings() }, &[sun(false)]);
         let encoding = if linear { Encoding::Srgb } else { Encoding::Plain };
         let solid = stage.part(&ball(10, false), Material::default());
-        let glass = stage.part(&ball(10, false), Material { double_sided: false, ..textured(Alpha::Blend, encoding) });
+        // Mip levels differ on the slivers of a silhouette, which is not what is tested here.
+        let mut glass = Material { double_sided: false, ..textured(Alpha::Blend, encoding) };
+        glass.sampler.filter = twinlight::model::Filter::Bilinear;
+        let glass = stage.part(&ball(10, false), glass);
         let sprite = stage.hooked(&square(), textured(Alpha::Blend, encoding), Usage::Overlay, None);
         stage.add(&solid, at(0.0, 0.0, 0.0));
         stage.frame.add_object(&Object::new(&glass), [at(1.0, 0.5, 1.5), at(1.5, 0.0, -0.5)]);

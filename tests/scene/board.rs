@@ -193,6 +193,7 @@ fn fixed_point_shadows_fall_where_the_programs_put_them() {
 #[test]
 fn fixed_point_gives_linear_colour_as_the_programs_do() {
     let folder = folder();
+    folder.write("same.hlsl", "float4 Shade(Fragment f) { return f.base; }");
     let mut random = fastrand::Rng::with_seed(1);
     let mut texel = || [random.u8(..), random.u8(..) / 4, random.u8(..) / 16, random.u8(..)];
     folder.image("noise.png", 32, &Vec::from_iter((0..32 * 32).map(|_| texel())));
@@ -216,7 +217,8 @@ fn fixed_point_gives_linear_colour_as_the_programs_do() {
                 {{ primitive = 'quad', position = [1, 0, 0], shading = 'vertex_lit', tint = '#123' }},
             ]"
         );
-        let pictures = both_ways(&folder, &text);
+        let pictures = [&text.replace("primitive =", "shader = 'same.hlsl', primitive ="), &text]
+            .map(|text| draw(&Build::of("wide").scene_from_text(folder.path("scene.toml"), text).unwrap(), 0.5));
         assert!(HashSet::<&[u8; 4]>::from_iter(pictures[0].pixels()).len() > 1000, "{text}");
         assert_eq!(count_apart(&pictures, 2), 0, "{text}");
         let stack = |text: &str| baked(&folder, text).memory(Setup::default()).unwrap().stack;
@@ -290,6 +292,8 @@ fn programs_shade_strips_as_they_do_tiles() {
     for name in ["filters", "linear", "shadow_point", "shadow_spot", "text", "blending", "crt", "dissolve"] {
         let pictures = ["desktop", "wide"].map(|target| {
             let text = String::from_utf8(folder.read(&format!("{name}.toml"))).unwrap().replace("samples = 4", "");
+            // A board tone-maps each surface before it is blended.
+            let text = if name == "linear" { text.replace("alpha = \"blend\"", "") } else { text };
             let mut scene = Build::of(target).scene_from_text(folder.path("scene.toml"), &text).unwrap();
             scene.set_size([80, 60]);
             draw(&scene, 0.5)

@@ -94,7 +94,7 @@ impl<'a> Shadowed<'a> {
         let uniforms = &self.frame.engine_uniforms;
         self.receiver.terms = terms;
         self.receiver.unshadowed = ramps(sites.map(|site| lights.at(site) * self.light_unit));
-        let maps = &uniforms.shadows[..self.count];
+        let maps = &uniforms.shadow_maps[..self.count];
         for (slot, beam) in self.receiver.beams[..self.count].iter_mut().enumerate() {
             let light = &uniforms.lights[slot];
             let map = &maps[slot];
