@@ -51,6 +51,8 @@ pub(crate) use shader::ShaderSource;
 pub(crate) use shader::{Attributes, GpuShader};
 pub(crate) use shader::{Programs, Shader, ShaderFault, Stages, Varies};
 pub(crate) use shadow::SHADOW_SLOPE_BIAS;
+#[cfg(feature = "window")]
+pub(crate) use simulation::Simulation;
 pub use simulation::TooManySteps;
 pub(crate) use simulation::{Progress, StepUniforms};
 #[cfg(feature = "std")]

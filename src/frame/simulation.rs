@@ -51,6 +51,17 @@ pub(super) fn step_at(time: f32, rate: f64) -> i32 {
 }
 
 impl Simulation {
+    /// The most seconds by which a window's clock runs ahead of the last picture of a simulation. Every step must be
+    /// drawn, so a clock that kept real time would make each slow frame slower than the last.
+    #[cfg(feature = "window")]
+    pub const LONGEST_LEAD: f64 = 0.05;
+
+    /// It differs between frames whose buffers do not follow from each other. `None` without buffers.
+    #[cfg(feature = "window")]
+    pub fn identity(&self) -> Option<u64> {
+        (!self.passes.is_empty()).then(|| self.key.finish())
+    }
+
     pub(super) fn heap_size(&self) -> usize {
         held(&self.passes) + held(&self.key.0)
     }

@@ -26,6 +26,15 @@ impl Scene {
         frame.finish(&moment.camera.unwrap_or_else(|| self.framing.camera(time, size)));
     }
 
+    /// It changes whenever the buffers must start again. `None` if there are none.
+    #[cfg(feature = "studio")]
+    pub(crate) fn simulation_identity(&self, moment: &Moment) -> Option<u64> {
+        self.world().posts.iter().find(|post| matches!(post.stage, crate::world::PostStage::Buffer(_)))?;
+        let mut frame = Frame::default();
+        self.build_frame(&mut frame, moment);
+        frame.simulation.identity()
+    }
+
     /// The box around all objects, at this many seconds.
     pub fn bounds(&self, time: f32) -> Bounds {
         let mut frame = Frame::default();

@@ -39,8 +39,10 @@ impl Studio {
         let camera = self.camera().unwrap_or_default();
         let distance = camera.position.distance(camera.target);
         let tidy = |point: Vec3| point.as_dvec3().map(|it| rounded(it, 1 - distance.log10().floor() as i32));
-        if kind == Kind::Object {
+        if matches!(kind, Kind::Object | Kind::Buffer) {
             keys.insert(0, ("name", self.workspace.document().unused_name(name).into()));
+        }
+        if kind == Kind::Object {
             keys.push(("position", tidy(camera.target).into()));
         } else if matches!(name, "point" | "spot") && kind == Kind::Light {
             keys.push(("position", tidy(camera.target + Vec3::Y * distance / 5.0).into()));

@@ -43,6 +43,7 @@ use workspace::Workspace;
 
 use crate::app::{App, Engine, Event, Rect};
 use crate::document::{Document, Entry, Kind, Value};
+use crate::frame::Simulation;
 use crate::model::Camera;
 use crate::testing::Inspection;
 use crate::{Backend, Error, Result, Viewpoint, Watcher};
@@ -96,6 +97,8 @@ struct View {
     floor: f32,
     time: f64,
     is_playing: bool,
+    /// Whether the clock waits for the first picture of a simulation.
+    is_restarting: bool,
     mouse: Vec4,
 }
 
@@ -125,6 +128,7 @@ impl Studio {
             floor: if first(Kind::Object, "model").is_some() { -0.5 } else { 0.0 },
             time: 0.0,
             is_playing: true,
+            is_restarting: false,
             mouse: Vec4::ZERO,
         };
         let mut studio = Self {
@@ -209,6 +213,14 @@ impl Studio {
         self.view.is_playing && self.is_animated()
     }
 
+    /// It keeps real time, unless it must wait for a simulation.
+    fn advance_clock(&mut self, seconds: f64) {
+        let Some(drawn) = &self.drawn else { return };
+        let lead = if drawn.has_simulation { Simulation::LONGEST_LEAD } else { f64::INFINITY };
+        let latest = f64::from(drawn.shot.time) + lead;
+        self.view.time = (self.view.time + seconds).min(latest).max(self.view.time);
+    }
+
     fn take(&mut self, reply: Reply, engine: &Engine) {
         match reply {
             Reply::Loaded(status) => {
@@ -217,7 +229,14 @@ impl Studio {
                 self.report(watched);
                 self.status = *status;
             }
-            Reply::Drawn(drawn) => self.drawn = Some(drawn),
+            Reply::Drawn(drawn) => {
+                self.view.is_restarting &= drawn.shot.time != self.view.time as f32;
+                self.drawn = Some(drawn);
+            }
+            Reply::Restarted => {
+                self.view.time = 0.0;
+                self.view.is_restarting = true;
+            }
             Reply::Picked(entry) => {
                 self.workspace.selection = entry.filter(|entry| entry.index < self.document().entries(entry.kind).len())
             }
@@ -252,6 +271,7 @@ impl Studio {
             revision: self.workspace.revision(),
             size,
             time: view.time as f32,
+            is_playing: view.is_playing,
             camera: view.camera,
             mouse: view.mouse,
             look: view.look,
@@ -310,8 +330,8 @@ impl App for Studio {
         while let Some(reply) = self.drawing.reply() {
             self.take(reply, engine);
         }
-        if was_moving {
-            self.view.time += f64::from(engine.delta());
+        if was_moving && !self.view.is_restarting {
+            self.advance_clock(f64::from(engine.delta()));
         }
         self.ask(engine);
         Ok(())

@@ -290,3 +290,18 @@ fn every_child_follows_a_rename_and_a_removal() {
     assert_eq!(orders, [None, Some(1.into()), Some(2.into())]);
     assert!(!document.text().contains("parent"), "{}", document.text());
 }
+
+#[test]
+fn a_buffer_s_readers_follow_its_name_and_go_with_it() {
+    let reader = "[[post]]\nshader = 'b.hlsl'\nuniforms = { uHeat = { buffer = 'heat' }, uGain = 2 }\n";
+    let mut document =
+        Document::from_text("a.toml", &format!("[[buffer]]\nname = 'heat'\nshader = 'a.hlsl'\n{reader}"));
+    let buffer = Kind::Buffer.at(0);
+    let post = Kind::Post.at(0);
+    document.set(buffer, "name", "warmth").unwrap();
+    assert_eq!(document.get(post, "uniforms.uHeat.buffer"), Some("warmth".into()));
+    let copy = document.duplicate(buffer).unwrap();
+    assert_eq!(document.get(copy, "name"), Some("warmth 2".into()));
+    document.remove(buffer).unwrap();
+    assert_eq!(document.get(post, "uniforms"), Some(Value::Table(vec![("uGain".to_owned(), 2.into())])));
+}

@@ -2,6 +2,7 @@
 
 #![cfg(test)]
 
+mod buffers;
 mod headless;
 mod lost_work;
 mod user;

@@ -89,6 +89,11 @@ impl Viewports {
         (frames().map(Frame::object_count).sum(), frames().map(Frame::triangle_count).sum())
     }
 
+    #[cfg(feature = "window")]
+    pub fn has_simulation(&self) -> bool {
+        self.shown.iter().any(|viewport| viewport.picture.is_none() && viewport.frame.simulation.identity().is_some())
+    }
+
     pub(super) fn pick(&self, place: Vec2) -> Option<Hit> {
         for viewport in self.shown.iter().rev().filter(|viewport| viewport.area.contains(place)) {
             viewport.picture.is_none().then_some(())?;

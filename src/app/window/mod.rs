@@ -14,6 +14,7 @@ use winit::window::WindowId;
 
 use super::engine::usable_size;
 use super::{App, Engine, Event, Key};
+use crate::frame::Simulation;
 use crate::{Error, Result};
 
 const LONGEST_DELTA: f64 = 0.25;
@@ -30,7 +31,7 @@ impl Engine {
         let mut runner = Runner {
             engine: Some(self),
             app,
-            first_frame: None,
+            last_frame: None,
             beat: Instant::now(),
             is_occluded: false,
             is_empty: false,
@@ -45,7 +46,7 @@ struct Runner<'a, A> {
     /// `None` once the run has ended.
     engine: Option<Engine>,
     app: &'a mut A,
-    first_frame: Option<Instant>,
+    last_frame: Option<Instant>,
     /// The earliest time for the next frame.
     beat: Instant,
     is_occluded: bool,
@@ -113,8 +114,11 @@ impl<A: App> Runner<'_, A> {
         let screen = presenter.screen();
         // Frames keep to a beat, but one that is late is not made up for.
         self.beat = (self.beat.min(now) + if vsync { period } else { Duration::ZERO }).max(now);
-        let time = (now - *self.first_frame.get_or_insert(now)).as_secs_f64();
-        let delta = (time - engine.time.unwrap_or(0.0)).clamp(0.0, LONGEST_DELTA);
+        let last_frame = self.last_frame.replace(now);
+        let longest = if engine.viewports.has_simulation() { Simulation::LONGEST_LEAD } else { f64::INFINITY };
+        let passed = last_frame.map_or(0.0, |last| (now - last).as_secs_f64().min(longest));
+        let time = engine.time.unwrap_or(0.0) + passed;
+        let delta = passed.min(LONGEST_DELTA);
         let mut is_shown = true;
         engine.frame(self.app, time, delta, |renderer, stack, picture| {
             screen.show(renderer, stack, vsync, picture).map(|shown| is_shown = shown)
@@ -123,7 +127,7 @@ impl<A: App> Runner<'_, A> {
             // Even without vsync, or a window that goes on refusing frames would keep a core busy.
             self.beat = now + period;
             engine.request_redraw();
-        } else if self.first_frame == Some(now) {
+        } else if last_frame.is_none() {
             log::debug!("the first frame is shown; it took {:.1?}", now.elapsed());
         }
         Ok(())

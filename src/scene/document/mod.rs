@@ -24,6 +24,7 @@ mod cache;
 mod debug;
 mod entry;
 mod moving;
+mod references;
 mod splice;
 mod staging;
 mod text_file;
@@ -142,13 +143,13 @@ impl Document {
         self.layout.as_ref()?.get(&entry.path_to(key))
     }
 
-    /// Sets a key where it stands, or adds it at the end of its table. When an object gets another `name`, its
-    /// children follow.
+    /// Sets a key where it stands, or adds it at the end of its table. When an object or a buffer gets another
+    /// `name`, its children or its readers follow.
     pub fn set(&mut self, entry: Entry, key: &str, value: impl Into<Value>) -> Result<(), Error> {
         let value = value.into();
         self.edit(|document| {
             if key == "name" {
-                document.give_children(entry, Some(value.clone()))?;
+                document.redirect(entry, Some(value.clone()))?;
             }
             document.splice(format_args!("set `{key}` of {entry}"), |layout| layout.set(&entry.path_to(key), &value))
         })
@@ -172,7 +173,7 @@ impl Document {
         })
     }
 
-    /// Adds a copy of a table after the last of its kind. The copy of a named object gets a number in its name.
+    /// Adds a copy of a table after the last of its kind. A copy of what has a name gets a number in it.
     pub fn duplicate(&mut self, entry: Entry) -> Result<Entry, Error> {
         let copy = entry.kind.at(self.entries(entry.kind).len());
         let name = self.get(entry, "name").and_then(|name| Some(self.unused_name(name.text()?)));
@@ -184,10 +185,11 @@ impl Document {
         })
     }
 
-    /// Takes a table away, with the comments right above it. An object's children go to its own parent.
+    /// Takes a table away, with the comments right above it. An object's children go to its own parent, and
+    /// the uniforms that hold a buffer are unset.
     pub fn remove(&mut self, entry: Entry) -> Result<(), Error> {
         self.edit(|document| {
-            document.give_children(entry, document.get(entry, "parent"))?;
+            document.redirect(entry, document.get(entry, "parent"))?;
             let remove = |layout: &Layout| layout.count(&entry.path()).map(|_| layout.remove(&entry.path()));
             document.splice(format_args!("remove {entry}"), remove)
         })
@@ -214,10 +216,10 @@ impl Document {
         outcome.inspect_err(|_| *self = before)
     }
 
-    /// `name`, or that with the least number after it that no object has.
+    /// `name`, or that with the least number after it that no object or buffer has.
     pub fn unused_name(&self, name: &str) -> String {
-        let taken = self.entries(Kind::Object).filter_map(|object| Some(self.get(object, "name")?.text()?.to_owned()));
-        let taken: HashSet<String> = taken.collect();
+        let named = self.entries(Kind::Object).chain(self.entries(Kind::Buffer));
+        let taken: HashSet<_> = named.filter_map(|entry| Some(self.get(entry, "name")?.text()?.to_owned())).collect();
         let stem = name.rsplit_once(' ').filter(|(_, end)| end.parse::<u32>().is_ok()).map_or(name, |(stem, _)| stem);
         let mut names = [name.to_owned()].into_iter().chain((2..=u32::MAX).map(|number| format!("{stem} {number}")));
         names.find(|name| !taken.contains(name)).unwrap_or_default()
@@ -281,7 +283,7 @@ impl Document {
         self.loader()?.load_aside(self.parse()?, &self.drafts, Instrumentation::Trace)
     }
 
-    /// The hook of an object or a post effect, if it has one.
+    /// The hook of an object, a post effect or a buffer, if it has one.
     pub fn hook(&self, entry: Entry) -> Result<Option<Arc<Hook>>, Error> {
         let Some(path) = self.path_of(entry, "shader") else { return Ok(None) };
         files::check_shader(self.file.path(), &path).map_err(files::unreadable(&path))?;
@@ -328,19 +330,6 @@ impl Document {
 
     fn cache(&self) -> MutexGuard<'_, Cache> {
         self.cache.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn objects_with(&self, key: &str, text: &str) -> impl Iterator<Item = Entry> {
-        self.entries(Kind::Object).filter(move |&object| self.get(object, key) == Some(text.into()))
-    }
-
-    /// Sets the `parent` of an object's children.
-    fn give_children(&mut self, entry: Entry, parent: Option<Value>) -> Result<(), Error> {
-        let Some(Value::Text(name)) = self.get(entry, "name").filter(|_| entry.kind == Kind::Object) else {
-            return Ok(());
-        };
-        let changes = self.objects_with("parent", &name).map(|child| (child, "parent".to_owned(), parent.clone()));
-        self.replace_all(&Vec::from_iter(changes))
     }
 
     /// `what` is for the error if `change` finds no place for it.

@@ -57,8 +57,7 @@ impl Shown {
         let document = with_code(document, code);
         let reads_mouse = code.iter().any(|(_, text)| text.contains("uMouse"));
         let mut seen = HashSet::new();
-        let entries = document.entries(Kind::Object).chain(document.entries(Kind::Post));
-        let users = entries.filter_map(|entry| Some((document.path_of(entry, "shader")?, entry)));
+        let users = document.hooked_entries().filter_map(|entry| Some((document.path_of(entry, "shader")?, entry)));
         let firsts = users.filter(|(path, _)| seen.insert(path.clone()));
         let hooks =
             firsts.filter_map(|(path, entry)| Some((path, entry, document.hook(entry).ok()??.uniforms()))).collect();
@@ -115,7 +114,9 @@ impl Loader {
         let Some(shown) = &self.status.shown else { return Ok(None) };
         let Some(view) = view else { return Ok(Some(Arc::clone(&shown.scene))) };
         if self.debug.as_ref().is_none_or(|(known, _)| *known != view) {
-            self.debug = Some((view, Arc::new(shown.document.debug_scene(view)?)));
+            let mut scene = shown.document.debug_scene(view)?;
+            scene.set_viewpoint(&self.viewpoint);
+            self.debug = Some((view, Arc::new(scene)));
         }
         Ok(self.debug.as_ref().map(|(_, scene)| Arc::clone(scene)))
     }
@@ -188,7 +189,8 @@ fn without_hooks(mut document: Document) -> Result<Document, Error> {
             let hooked = document.entries(Kind::Object).filter(|&object| document.get(object, "shader").is_some());
             document.replace_all(&Vec::from_iter(hooked.map(|object| (object, key.to_owned(), None))))?;
         }
-        document.entries(Kind::Post).try_for_each(|_| document.remove(Kind::Post.at(0)))
+        let mut passes = document.entries(Kind::Post).chain(document.entries(Kind::Buffer));
+        passes.try_for_each(|pass| document.remove(pass.kind.at(0)))
     })?;
     Ok(document)
 }

@@ -51,6 +51,7 @@ pub struct Shot {
     /// `None` for the scene's own, which is its target's.
     pub size: Option<[u32; 2]>,
     pub time: f32,
+    pub is_playing: bool,
     /// In place of the scene's.
     pub camera: Option<Camera>,
     pub mouse: Vec4,
@@ -71,6 +72,7 @@ pub struct Drawn {
     pub lens: Lens,
     pub selected: Selected,
     pub cost: Cost,
+    pub has_simulation: bool,
 }
 
 /// What only the loaded scene knows of the selection.
@@ -94,6 +96,8 @@ pub struct Cost {
 pub enum Reply {
     Loaded(Box<Status>),
     Drawn(Box<Drawn>),
+    /// The buffers must start again, and the clock with them.
+    Restarted,
     Picked(Option<Entry>),
     Inspected([u32; 2], Option<Inspection>),
     /// With the revision of the workspace that the user agreed to leave.

@@ -6,7 +6,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
-use crate::document::{Document, Entry, Kind, Value};
+use crate::document::{Document, Entry, Value};
 use crate::shader::Uniforms;
 
 /// The values that have been shown, each with what its hook then declared for it.
@@ -63,7 +63,7 @@ fn tuned(document: &Document) -> Vec<ShownUniform> {
             value,
         }))
     };
-    document.entries(Kind::Object).chain(document.entries(Kind::Post)).filter_map(of_entry).flatten().collect()
+    document.hooked_entries().filter_map(of_entry).flatten().collect()
 }
 
 fn declared(uniforms: &Uniforms, name: &str) -> Vec<(String, String)> {

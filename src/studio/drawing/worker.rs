@@ -32,6 +32,8 @@ struct Worker<'a> {
     /// The last that was asked for.
     shot: Option<Shot>,
     shrink: u32,
+    /// All that decides whose buffers the last picture left behind.
+    simulation: Option<(u64, Look, Backend)>,
     /// What is left to do for that shot, and after how long a lull.
     owed: Option<(Pace, Duration)>,
     /// Pictures that have been sent, whose memory is used again once the interface has let go of them.
@@ -59,6 +61,7 @@ pub(super) fn run(mailbox: &Mailbox, sender: &ReplySender, options: Options, vie
         shadows,
         shot: None,
         shrink: 1,
+        simulation: None,
         owed: None,
         sent: Vec::new(),
     };
@@ -118,12 +121,17 @@ impl Worker<'_> {
     fn draw(&mut self, pace: Pace) {
         self.owed = None;
         let (Some(shot), Some(shown)) = (self.shot, self.loader.status.shown.clone()) else { return };
-        // Without a hook it is the triangles that are slow, and a smaller picture has as many.
-        let can_shrink = self.loader.has_hooks();
-        let shrink = if pace == Pace::Spare || !can_shrink { 1 } else { self.shrink };
-        let pace = if pace == Pace::Hurried && (!can_shrink || shrink == MOST_SHRINK) { Pace::Patient } else { pace };
         let size = shot.size.unwrap_or(shown.scene.size());
         let lens = Lens { camera: shot.camera.unwrap_or_else(|| shown.scene.camera_for(shot.time, size)), size };
+        if !self.follow_simulation(&shown.scene, &shot, size) {
+            return self.sender.send(Reply::Restarted);
+        }
+        let has_simulation = self.simulation.is_some();
+        // Without a hook it is the triangles that are slow, and a smaller picture has as many. Buffers of another size
+        // would start again.
+        let can_shrink = self.loader.has_hooks() && !has_simulation;
+        let shrink = if pace == Pace::Spare || !can_shrink { 1 } else { self.shrink };
+        let pace = if pace == Pace::Hurried && (!can_shrink || shrink == MOST_SHRINK) { Pace::Patient } else { pace };
         let selected = selected(&shown, &shot);
         let outcome = self.loader.scene(debug_view(shot.look, &lens.camera)).and_then(|scene| {
             let scene = scene.unwrap_or_else(|| Arc::clone(&shown.scene));
@@ -152,13 +160,24 @@ impl Worker<'_> {
                 let stats = if shot.look == Look::ShadowMaps { self.shadows.stats() } else { self.engine.stats() };
                 let renderer = self.engine.description();
                 let cost = Cost { milliseconds: took.as_secs_f64() * 1e3, stats, objects, triangles, renderer };
-                self.sender.send(Reply::Drawn(Box::new(Drawn { shot, picture, lens, selected, cost })));
+                self.sender.send(Reply::Drawn(Box::new(Drawn { shot, picture, lens, selected, cost, has_simulation })));
             }
             Err(error) => {
                 self.owed = self.loader.fail(&error).then_some((Pace::Hurried, Duration::ZERO));
                 self.report();
             }
         }
+    }
+
+    /// Says whether to draw the shot. While the clock runs, new buffers are not made to catch up with it.
+    fn follow_simulation(&mut self, scene: &Scene, shot: &Shot, size: [u32; 2]) -> bool {
+        let moment = Moment { size: Some(size), camera: shot.camera, ..Moment::at(shot.time) };
+        let simulation = scene.simulation_identity(&moment).map(|identity| (identity, shot.look, self.backend));
+        let is_late = shot.is_playing && shot.time > 0.0 && simulation.is_some() && simulation != self.simulation;
+        if !is_late {
+            self.simulation = simulation;
+        }
+        !is_late
     }
 
     /// Gives the picture, and how many objects and triangles the scene put in it.
@@ -172,7 +191,7 @@ impl Worker<'_> {
     ) -> Result<(Arc<Picture>, [usize; 2]), Error> {
         let size = lens.size.map(|side| side.div_ceil(shrink));
         let moment =
-            Moment { size: Some(size), camera: Some(lens.camera), mouse: shot.mouse / shrink as f32, time: shot.time };
+            Moment { size: Some(size), camera: shot.camera, mouse: shot.mouse / shrink as f32, time: shot.time };
         let counts = Cell::new([0; 2]);
         let is_linear = Cell::new(false);
         let build = |frame: &mut Frame, _| {

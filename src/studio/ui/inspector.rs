@@ -15,6 +15,8 @@ use crate::studio::{Extensions, HOOKS, IMAGES, Studio, file_name};
 
 /// A longer array is edited in the scene's text.
 const MOST_NUMBERS: usize = 64;
+/// What a texture holds if it holds no buffer.
+const AN_IMAGE: &str = "An image";
 /// A `float3` or `float4` whose name holds one of these gets a picker, as does one that the scene gives as `#hex`.
 const COLOR_WORDS: [&str; 10] = ["col", "tint", "paint", "albedo", "hue", "ink", "shadow", "glow", "sky", "rgb"];
 
@@ -193,7 +195,18 @@ impl Studio {
         for name in uniforms.texture_names() {
             let key = format!("uniforms.{name}");
             let is_set = document.get(entry, &key).is_some();
-            let edit = controls::row(ui, name, is_set, |ui| self.file_control(ui, document, entry, &key, IMAGES));
+            let buffer = document.get(entry, &format!("{key}.buffer"));
+            let buffer = buffer.as_ref().and_then(Value::text);
+            let source = |ui: &mut Ui| controls::choice(ui, buffer.unwrap_or(AN_IMAGE), || texture_sources(document));
+            let mut image = |ui: &mut Ui| self.file_control(ui, document, entry, &key, IMAGES);
+            let edit = match buffer {
+                Some(_) => controls::row(ui, name, is_set, source),
+                None if document.entries(Kind::Buffer).len() == 0 => controls::row(ui, name, is_set, image),
+                None => {
+                    let chosen = controls::row(ui, name, is_set, source);
+                    chosen.or(ui.push_id(&key, |ui| controls::row(ui, "", false, &mut image)).inner)
+                }
+            };
             self.apply(entry, &key, edit);
         }
     }
@@ -273,6 +286,13 @@ fn parents(document: &Document, child: Entry) -> Vec<(String, Edit)> {
         document.entries(Kind::Object).filter(|&other| other != child).filter_map(|other| document.get(other, "name"));
     let named = names.filter_map(|name| Some((name.text()?.to_owned(), Edit::Set(name))));
     [("None".to_owned(), Edit::Unset)].into_iter().chain(named).collect()
+}
+
+fn texture_sources(document: &Document) -> Vec<(String, Edit)> {
+    let names = document.entries(Kind::Buffer).filter_map(|buffer| document.get(buffer, "name"));
+    let reading = |name| Edit::Set(Value::Table(vec![("buffer".to_owned(), name)]));
+    let buffers = names.filter_map(|name| Some((name.text()?.to_owned(), reading(name))));
+    [(AN_IMAGE.to_owned(), Edit::Unset)].into_iter().chain(buffers).collect()
 }
 
 pub fn clip_control(ui: &mut Ui, value: Option<&Value>, clips: &[String]) -> Option<Edit> {

@@ -106,6 +106,7 @@ impl Studio {
             ("model\u{2026}", Kind::Object, "model", MODELS),
             ("sprite\u{2026}", Kind::Sprite, "image", IMAGES),
             ("post effect\u{2026}", Kind::Post, "shader", HOOKS),
+            ("buffer\u{2026}", Kind::Buffer, "shader", HOOKS),
         ];
         for (text, kind, key, extensions) in files {
             if is_clicked(ui, kind, text) {
@@ -147,7 +148,8 @@ pub fn name(document: &Document, entry: Entry) -> String {
         Kind::Light => Some(fields::sentence(&format!("{} light", fields::light_kind(document, entry)))),
         Kind::Sprite => file("image"),
         Kind::Text => text("text"),
-        Kind::Post | Kind::Buffer => file("shader"),
+        Kind::Post => file("shader"),
+        Kind::Buffer => text("name"),
         _ => None,
     };
     own.unwrap_or_else(|| fields::sentence(entry.kind.name()))
