@@ -46,10 +46,10 @@ static float4 uColor;
 
 namespace engine
 {
-float3 Light(float3 position, float3 normal);
+float3 LightInWorld(float3 position, float3 normal);
 }
 
 float3 LightAt(float3 position, float3 normal)
 {
-    return engine::Light(position, normal);
+    return engine::LightInWorld(position, normal);
 }

@@ -28,7 +28,7 @@ void Tell(Shaded shaded, Varyings v, bool isFront)
     printf("f.uv", f.uv);
     printf("f.normal", f.normal);
     printf("f.light", f.light);
-    printf("f.position", f.position);
+    printf("f.position", f.position + HookOrigin());
     printf("f.pixel", f.pixel);
     if (SHADING != UNLIT)
         TellLights(f, isFront ? v.frontStrengths : v.backStrengths);

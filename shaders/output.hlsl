@@ -29,7 +29,7 @@ float4 Displayed(Shaded shaded)
     float3 barycentric = float3(f.uv, 1.0 - f.uv.x - f.uv.y);
     float3 pixels = barycentric / max(fwidth(barycentric), 1e-6);
     float ink = saturate(1.0 - min(pixels.x, min(pixels.y, pixels.z)));
-    float facing = abs(dot(f.normal, normalize(uCameraPosition - f.position)));
+    float facing = abs(dot(f.normal, normalize(eyePosition - f.position)));
     return float4(lerp(float3(0.13, 0.15, 0.2) * (0.7 + 0.6 * facing), float3(0.56, 0.74, 1.0), ink * 0.8), 1.0);
 #elif OUTPUT == OUTPUT_SHOWN_NORMALS
     return float4(f.normal * 0.5 + 0.5, 1.0);
@@ -37,7 +37,7 @@ float4 Displayed(Shaded shaded)
     float2 square = floor(f.uv * 8.0);
     return float4(float3(frac(f.uv), 0.35) * (1.0 - 0.4 * frac((square.x + square.y) / 2.0)), 1.0);
 #elif OUTPUT == OUTPUT_SHOWN_DEPTH
-    return float4((float3)(1.0 / (1.0 + pow(distance(uCameraPosition, f.position) / debugFocus, 6.0))), 1.0);
+    return float4((float3)(1.0 / (1.0 + pow(distance(eyePosition, f.position) / debugFocus, 6.0))), 1.0);
 #else
     return TONE_MAPPED ? float4(ToneMap(shaded.color.rgb, exposure), shaded.color.a) : shaded.color;
 #endif
@@ -50,7 +50,7 @@ float4 Floats(Shaded shaded)
     return Limited(shaded.color, MostLight);
 #elif OUTPUT == OUTPUT_DISTANCE
     float3 ahead = cross(Unit(cameraClipFromWorld[1].xyz), Unit(cameraClipFromWorld[0].xyz));
-    return float4(dot(shaded.given.position - uCameraPosition, ahead), 0.0, 0.0, 1.0);
+    return float4(dot(shaded.given.position - eyePosition, ahead), 0.0, 0.0, 1.0);
 #elif OUTPUT == OUTPUT_NORMAL
     return float4(shaded.given.normal, 1.0);
 #elif OUTPUT == OUTPUT_OVERDRAW

@@ -25,7 +25,8 @@ float Place(inout float3 position, float4 clip)
     {
         // All that the camera sees has the same `slope * w - z`.
         float slope = dot(depth.xyz, distance.xyz) / dot(distance.xyz, distance.xyz);
-        float own = slope * distance.w - depth.w, given = slope * clip.w - clip.z;
+        float eye = cameraClipFromWorld[3].w;  // has more digits than distance.w
+        float own = slope * eye - (eye - cameraClipFromWorld[2].w), given = slope * clip.w - clip.z;
         // The near and the far plane themselves are moved just inside.
         if (clip.z >= 0.0 && clip.z <= clip.w)
             given = slope * clip.w - clamp(clip.z, clip.w * 1e-3, clip.w * 0.999999);
@@ -53,7 +54,7 @@ Varyings ShadePairVertex(inout Vertex vertex, Instance instance)
 
     // They travel in the built-in shader's varyings.
     Varyings v = (Varyings)0;
-    v.position = mul(uModel, float4(vertex.position, 1.0)).xyz;
+    v.position = mul(float3x4(instance.row0, instance.row1, instance.row2), float4(vertex.position, 1.0));
     v.normal = float3(1.0, clip.zw) * factor;
     v.color = given.slots[0] * factor;
     v.frontStrengths = given.slots[1] * factor;

@@ -217,7 +217,7 @@ float3 ToEye(float3 position)
 {
     bool isParallel = all(cameraClipFromWorld[3].xyz == 0.0);
     return Unit(isParallel ? cross(Unit(cameraClipFromWorld[0].xyz), Unit(cameraClipFromWorld[1].xyz))
-                           : uCameraPosition - position);
+                           : eyePosition - position);
 }
 
 // Takes the fragment's albedo, position and normal, and sets its normal, its light and the colour of its base.

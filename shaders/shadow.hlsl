@@ -68,7 +68,7 @@ float Shadow(int slot, float3 position, float3 normal, bool isNeeded)
 
     if (Has(slot, Fades))
     {
-        float3 fromCamera = position - uCameraPosition;
+        float3 fromCamera = position - eyePosition;
         float share = dot(fromCamera, fromCamera) * shadowMaps[slot].inverseReachSquared;
         lit = max(lit, saturate(share * 5.0 - 4.0));  // fades over the last tenth of the distance
     }

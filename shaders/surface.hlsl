@@ -86,6 +86,20 @@ float3 Unit(float3 direction)
     return direction * rsqrt(max(dot(direction, direction), 1e-36));
 }
 
+// What a hook's positions lack. 2D content counts in pixels.
+float3 HookOrigin()
+{
+    return IS_OBJECT ? worldOrigin : 0.0;
+}
+
+namespace engine
+{
+float3 LightInWorld(float3 position, float3 normal)
+{
+    return Light(position - worldOrigin, normal);
+}
+}
+
 void EnterHook(Instance instance)
 {
     float3x3 cofactors = Cofactors(instance);
@@ -103,6 +117,10 @@ void EnterHook(Instance instance)
 #endif
     uViewProjection = clipFromWorld;
     uMvp = mul(clipFromWorld, uModel);
+    [unroll] for (int row = 0; row < 4; row++)
+        uViewProjection[row].w -= dot(clipFromWorld[row].xyz, worldOrigin);
+    [unroll] for (int axis = 0; axis < 3; axis++)
+        uModel[axis].w += HookOrigin()[axis];
     uTint = instance.tint;
     uParams = instance.params.xyz;
     uColor = instance.color;
@@ -238,7 +256,9 @@ Shaded ShadePixel(Varyings v, Instance instance, Pixel pixel)
     shaded.isKept = !CUTOUT || f.albedo.a >= alphaCutoff;
 #if HAS_SHADE
     EnterHook(instance);
-    shaded.color = user::Shade(f);
+    Fragment inWorld = f;
+    inWorld.position += HookOrigin();
+    shaded.color = user::Shade(inWorld);
     shaded.isKept = shaded.isKept && !__discarded();
 #endif
     if (!BLEND && !REPLACES_ALPHA)

@@ -34,6 +34,10 @@ struct ShadowMap
     float2 enginePadding;
     ShadowMap shadowMaps[4];
     LightSource lights[32];  // the first SHADOW_COUNT have shadow maps; then SUN_COUNT directional ones, points and spots
+    float3 worldOrigin;  // the built-in shader's positions count from here, and hooks' from the world's own origin
+    float originPadding;
+    float3 eyePosition;
+    float eyePadding;
 };
 
 [[vk::binding(3, 0)]] Texture2DArray<float> shadowTexture;

@@ -4,7 +4,7 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 use fearless_simd::Level;
-use glam::Affine3;
+use glam::{Affine3, Vec3};
 
 use super::{Error, Pixel, Scene, Work};
 use crate::board::{Needs, Plan, Strips};
@@ -97,7 +97,7 @@ impl Scene {
     fn fill_with_everything(&mut self, frame: &mut Frame) {
         self.make_room_in(frame);
         self.world.nodes.set_time(0.0);
-        self.world.fill_where(frame, Settings { time: 0.0, ..self.manifest.settings }, |_| true);
+        self.world.fill_where(frame, Settings { time: 0.0, ..self.manifest.settings }, Vec3::ZERO, |_| true);
         for text in &self.texts {
             let parts = core::slice::from_ref(&text.spare);
             frame.add_overlay(&Object { parts, ..self.world.items[text.item].object() }, Affine3::IDENTITY);
@@ -202,7 +202,7 @@ impl<P: Pixel> Board<P> {
     fn build_frame(&mut self, time: f32) {
         // A baked file has no clips, so the code that plays them stays out of the firmware.
         self.scene.world.nodes.set_time(time);
-        self.scene.world.fill(&mut self.frame, Settings { time, ..self.scene.manifest.settings });
+        self.scene.world.fill(&mut self.frame, Settings { time, ..self.scene.manifest.settings }, Vec3::ZERO);
         self.frame.finish(&self.scene.camera(time));
     }
 }

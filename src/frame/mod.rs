@@ -12,6 +12,7 @@ mod image;
 pub(crate) mod layer;
 mod lighting;
 mod order;
+mod origin;
 mod pass;
 mod pick;
 mod plan;
@@ -42,6 +43,7 @@ pub(crate) use image::{Dimension, Format, Image, ImageId, PerImage};
 pub(crate) use lighting::LightLayout;
 pub use lighting::Lighting;
 pub(crate) use order::{Accumulation, Step, StepKind};
+pub(crate) use origin::origin_for;
 pub(crate) use pass::{Curve, DrawFilter, Load, Output, Pass, Reads};
 pub use pick::Hit;
 pub use settings::Settings;
@@ -72,6 +74,7 @@ pub struct Frame {
     pub(crate) settings: Settings,
     /// In the order of drawing, once the frame is finished.
     pub(crate) draws: draws::Draws,
+    /// Those of objects count from the frame's origin, as do its lights and views.
     pub(crate) transforms: Vec<Affine3>,
     /// Covers `draws`, in order.
     pub(crate) steps: Vec<Step>,
@@ -85,7 +88,7 @@ pub struct Frame {
     pub(crate) hook_uniforms: uniforms::HookUniforms,
     pub(crate) engine_uniforms: uniforms::EngineUniforms,
     pub(crate) lighting: Lighting,
-    /// The camera that it was finished with.
+    /// The camera that it was finished with, from its origin.
     pub(crate) seen_from: Camera,
     debug_view: Option<DebugView>,
     extents: extent::Extents,
@@ -126,6 +129,16 @@ impl Frame {
 
     /// Adds one copy of a model for each transform, which takes it from object space to the world.
     pub fn add_object(&mut self, object: &Object<'_>, transforms: impl IntoIterator<Item = Affine3>) {
+        let first = self.transforms.len();
+        let origin = self.origin();
+        self.add_relative(object, transforms);
+        if origin != Vec3::ZERO {
+            self.transforms[first..].iter_mut().for_each(|copy| copy.translation -= origin);
+        }
+    }
+
+    /// The same with transforms that count from the frame's origin.
+    pub(crate) fn add_relative(&mut self, object: &Object<'_>, transforms: impl IntoIterator<Item = Affine3>) {
         self.object_count += self.add(Role::Object, object, transforms);
     }
 
@@ -177,14 +190,26 @@ impl Frame {
 
     /// The box around the objects added so far, with an estimate of where `Displace` takes them.
     pub fn bounds(&mut self) -> Bounds {
+        self.bounds_from(Vec3::ZERO)
+    }
+
+    /// That box, counted from a point of the world.
+    pub(crate) fn bounds_from(&mut self, origin: Vec3) -> Bounds {
         self.measure();
-        self.extents.along(self, &Affine3::IDENTITY).all
+        self.extents.along(self, &Affine3::from_translation(self.origin() - origin)).all
     }
 
     /// Fits the camera's planes and the shadow maps, puts the draws in order, and plans the passes.
     pub fn finish(&mut self, camera: &Camera) {
+        self.set_origin(origin_for(camera, &self.settings));
+        self.finish_relative(&camera.relative_to(self.origin()));
+    }
+
+    /// The same with a camera that counts from the frame's origin.
+    pub(crate) fn finish_relative(&mut self, camera: &Camera) {
         self.seen_from = *camera;
-        self.hook_uniforms.camera_position = camera.position;
+        self.hook_uniforms.camera_position = camera.position + self.origin();
+        self.engine_uniforms.eye = camera.position;
         if camera.near.is_none() || camera.far.is_none() || self.lighting.shadow_count() > 0 {
             self.measure();
         }

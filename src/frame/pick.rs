@@ -91,7 +91,7 @@ impl Frame {
             id: draw.object,
             instance: (instance - first?) as usize,
             triangle,
-            position: ray.origin + ray.direction * distance,
+            position: ray.origin + ray.direction * distance + self.origin(),
             normal: if normal.dot(ray.direction) > 0.0 { -normal } else { normal },
             distance,
         })

@@ -48,6 +48,12 @@ impl Settings {
         if self.linear { self.exposure } else { 1.0 }
     }
 
+    /// Whether it is drawn with what boards do without. Firmware has none of the code behind this.
+    #[inline]
+    pub(crate) fn is_desktop(&self) -> bool {
+        cfg!(feature = "std") && !self.format.is_board()
+    }
+
     pub(super) fn sample_count(&self) -> u32 {
         if self.multisample && !self.format.is_board() { 4 } else { 1 }
     }

@@ -95,7 +95,7 @@ pub(crate) struct StepUniforms {
 impl StepUniforms {
     pub fn new(frame: &Frame, pass: &Pass, step: u32) -> Self {
         let Simulation { rate, camera, .. } = frame.simulation;
-        let camera = camera.unwrap_or(frame.seen_from);
+        let camera = camera.unwrap_or_else(|| frame.seen_from.relative_to(-frame.origin()));
         let mut hook = frame.hook_uniforms;
         hook.camera_position = camera.position;
         hook.time = (f64::from(step) / rate) as f32;
@@ -107,6 +107,10 @@ impl StepUniforms {
         let lens = Lens::fit(frame, &Camera { near, far: camera.far.or(Some(PLANES[1])), ..camera }, pass.view.size);
         let mut engine = frame.engine_uniforms;
         engine.clip_from_world = lens.view(pass.view.size).clip_from_world.transpose();
+        // The frame's origin follows its own camera.
+        engine.lights.iter_mut().for_each(|light| light.position += frame.origin());
+        engine.origin = glam::Vec3::ZERO;
+        engine.eye = camera.position;
         // The maps belong to the frame's own time.
         engine.shadow_maps = Default::default();
         Self { hook, engine }

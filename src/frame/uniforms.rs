@@ -40,6 +40,10 @@ uniform_block! {
         pub shadow_maps: [ShadowUniforms; Lighting::MAX_SHADOWS],
         /// In the order of `LightLayout`.
         pub lights: PerLight<LightUniforms>,
+        pub(super) origin: Vec3,
+        origin_padding: f32,
+        pub(super) eye: Vec3,
+        eye_padding: f32,
     }
 }
 

@@ -46,18 +46,23 @@ impl Camera {
     /// The ray that is seen at a place in a picture of this size, in pixels from its top left. Its direction has unit
     /// length.
     pub fn ray(&self, place: Vec2, size: [u32; 2]) -> Ray {
-        let eye_space = EyeSpace::new(self, size);
+        let eye_space = EyeSpace::new(&self.relative_to(self.position), size);
         let world_from_eye = eye_space.eye_from_world.inverse();
         let [start, further] = [0.0, 1.0].map(|depth| eye_space.point_at(place, depth));
         let direction = world_from_eye.transform_vector3(further - start).normalize_or(Vec3::NEG_Z);
-        Ray { origin: world_from_eye.transform_point3(start), direction }
+        Ray { origin: world_from_eye.transform_point3(start) + self.position, direction }
     }
 
     /// Where a point shows in a picture of this size, in pixels from its top left; `None` if it is behind the camera.
     pub fn project(&self, point: Vec3, size: [u32; 2]) -> Option<Vec2> {
-        let eye_space = EyeSpace::new(self, size);
-        let seen = eye_space.eye_from_world.transform_point3(point);
+        let eye_space = EyeSpace::new(&self.relative_to(self.position), size);
+        let seen = eye_space.eye_from_world.transform_point3(point - self.position);
         (seen.z < 0.0).then(|| eye_space.place_of(seen))
+    }
+
+    /// The same camera, in a space that counts from a point of this one.
+    pub(crate) fn relative_to(&self, origin: Vec3) -> Self {
+        Self { position: self.position - origin, target: self.target - origin, ..*self }
     }
 }
 

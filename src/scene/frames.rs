@@ -5,12 +5,14 @@ use std::sync::{MutexGuard, PoisonError};
 use glam::Vec3;
 
 use super::{Moment, Scene, within_limits};
-use crate::frame::{Frame, Settings};
+use crate::frame::{Frame, Settings, origin_for};
 use crate::model::Bounds;
 use crate::world::World;
 
 /// At how many times a clip is measured, so that the camera shows all of its movement.
 const CLIP_SAMPLES: u32 = 8;
+/// A scene that is this many times its own size from the origin is measured again from its middle.
+const FAR_FOR_SIZE: f32 = 256.0;
 
 impl Scene {
     /// Fills and finishes a frame. Once the frame has held this scene, it allocates nothing but the meshes
@@ -18,12 +20,19 @@ impl Scene {
     pub fn build_frame(&self, frame: &mut Frame, moment: &Moment) {
         let Moment { time, mouse, .. } = *moment;
         let size = moment.size.map_or(self.settings.size, within_limits);
-        self.world_at(time).fill(frame, Settings { size, time, mouse, ..self.settings });
+        let settings = Settings { size, time, mouse, ..self.settings };
+        let camera = moment.camera.unwrap_or_else(|| self.framing.camera(time, size));
+        // A baked shader may not know of the origin.
+        let origin = if self.is_baked() { Vec3::ZERO } else { origin_for(&camera, &settings) };
+        self.world_at(time).fill(frame, settings, origin);
         if !frame.images.buffers.is_empty() {
             // Every picture of a sequence must see the same steps.
             frame.set_buffer_camera(&moment.camera.unwrap_or_else(|| self.framing.camera(0.0, size)));
         }
-        frame.finish(&moment.camera.unwrap_or_else(|| self.framing.camera(time, size)));
+        frame.finish_relative(&match moment.camera.is_none() && origin != Vec3::ZERO {
+            true => self.framing.relative_to(origin).camera(time, size),
+            false => camera.relative_to(origin),
+        });
     }
 
     /// It changes whenever the buffers must start again. `None` if there are none.
@@ -38,7 +47,7 @@ impl Scene {
     /// The box around all objects, at this many seconds.
     pub fn bounds(&self, time: f32) -> Bounds {
         let mut frame = Frame::default();
-        self.world_at(time).fill_with_objects(&mut frame, Settings { time, ..self.settings });
+        self.world_at(time).fill_with_objects(&mut frame, Settings { time, ..self.settings }, Vec3::ZERO);
         frame.bounds()
     }
 
@@ -59,14 +68,20 @@ impl Scene {
         let mut frame = Frame::default();
         let count = if world.clip_duration() > 0.0 { CLIP_SAMPLES } else { 1 };
         world.nodes.set_time(0.0);
-        let boxes = (0..count).rev().map(|sample| {
-            world.play_clips(|duration| duration * sample as f32 / count as f32);
-            world.fill_with_objects(&mut frame, self.settings);
-            frame.bounds()
-        });
-        let bounds = boxes.fold(Bounds::EMPTY, Bounds::union);
+        let mut bounds_from = |origin| {
+            let boxes = (0..count).rev().map(|sample| {
+                world.play_clips(|duration| duration * sample as f32 / count as f32);
+                world.fill_with_objects(&mut frame, self.settings, origin);
+                frame.bounds_from(origin)
+            });
+            boxes.fold(Bounds::EMPTY, Bounds::union)
+        };
+        let rough = bounds_from(Vec3::ZERO);
+        let is_far = rough.centre().abs().max_element() > rough.half_size().max_element() * FAR_FOR_SIZE;
+        let origin = if is_far { rough.centre() } else { Vec3::ZERO };
+        let bounds = if is_far { bounds_from(origin) } else { rough };
         if !bounds.is_empty() && bounds.half_size() != Vec3::ZERO {
-            self.framing.bounds = bounds;
+            self.framing.set_bounds(bounds, origin);
         }
     }
 }

@@ -53,7 +53,7 @@ impl Scene {
         let mut frame = Frame::default();
         frame.begin(Settings { time, ..self.settings }, world.lighting());
         let corners = if instances.repeat.count == Repeat::ONCE.count {
-            let model_to_world = instances.copies(&world.nodes).next()?;
+            let model_to_world = instances.copies(&world.nodes, Vec3::ZERO).next()?;
             add_batches(&mut frame, &item.object(), &instances.batches, || [Affine3::IDENTITY].into_iter());
             corners(frame.bounds()).map(|corner| model_to_world.transform_point3(corner))
         } else {

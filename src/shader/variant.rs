@@ -195,6 +195,7 @@ impl Variant {
             ("LINEAR", style.linear),
             ("TONE_MAPPED", self.is_tone_mapped()),
             ("AFFINE_UV", self.has_affine_uv()),
+            ("IS_OBJECT", usage == Usage::Object),
             ("POST", usage == Usage::Post),
             ("BACKGROUND", usage == Usage::Background && self.switches.has_environment),
             ("HAS_ENVIRONMENT", self.switches.has_environment),

@@ -26,6 +26,9 @@ pub(crate) struct CameraEntry {
     pub far: Option<f32>,
     /// Degrees a second.
     pub orbit: f64,
+    /// What rounding to 32 bits took off the position and the target.
+    #[serde(skip)]
+    pub remainders: [Vec3; 2],
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -33,6 +36,9 @@ pub(crate) struct Framing {
     entry: CameraEntry,
     /// What must be seen.
     pub bounds: Bounds,
+    /// What rounding took off its two corners.
+    #[serde(skip)]
+    remainders: [Vec3; 2],
     /// Whether it must be seen from every side.
     turns: bool,
     /// From the target to a fitted camera, as right, up and back.
@@ -44,12 +50,28 @@ impl Framing {
     /// Until its bounds are set, it shows the unit cube.
     pub fn new(entry: CameraEntry, turns: bool) -> Self {
         let bounds = Bounds { min: Vec3::splat(-0.5), max: Vec3::splat(0.5) };
-        Self { entry, bounds, turns, stand: THREE_QUARTERS, zoom: 1.0 }
+        Self { entry, bounds, remainders: [Vec3::ZERO; 2], turns, stand: THREE_QUARTERS, zoom: 1.0 }
     }
 
     /// Whether the camera depends on the bounds.
     pub fn is_fitted(&self) -> bool {
         self.entry.position.is_none() || self.entry.target.is_none()
+    }
+
+    /// Takes a box that counts from a point of the world.
+    pub fn set_bounds(&mut self, Bounds { min, max }: Bounds, origin: Vec3) {
+        self.bounds = Bounds { min: min + origin, max: max + origin };
+        self.remainders = [min - (self.bounds.min - origin), max - (self.bounds.max - origin)];
+    }
+
+    /// The same in a space that counts from a point of the world, where it has all the digits that it was given.
+    pub fn relative_to(&self, origin: Vec3) -> Self {
+        let CameraEntry { position, target, remainders, .. } = self.entry;
+        let position = position.map(|position| position - origin + remainders[0]);
+        let target = target.map(|target| target - origin + remainders[1]);
+        let min = self.bounds.min - origin + self.remainders[0];
+        let max = self.bounds.max - origin + self.remainders[1];
+        Self { entry: CameraEntry { position, target, ..self.entry }, bounds: Bounds { min, max }, ..*self }
     }
 
     pub fn set_viewpoint(&mut self, &Viewpoint { azimuth, elevation, fov, zoom }: &Viewpoint) {

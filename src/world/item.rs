@@ -94,7 +94,10 @@ impl Item {
     pub(crate) fn add_to(&self, frame: &mut Frame, nodes: &NodeTree) {
         let object = self.object();
         match &self.placement {
-            Placement::Node(instances) => add_batches(frame, &object, &instances.batches, || instances.copies(nodes)),
+            Placement::Node(instances) => {
+                let origin = frame.origin();
+                add_batches(frame, &object, &instances.batches, || instances.copies(nodes, origin));
+            }
             Placement::Rectangle => frame.add_overlay(&object, stretch(self.position, self.size)),
             Placement::FullScreen => frame.add_overlay(&object, full_screen(frame)),
         }
@@ -108,12 +111,12 @@ impl Item {
 }
 
 impl Instances {
-    /// From each copy's model space to the world.
+    /// From each copy's model space to the world, counted from a point of it.
     #[inline]
-    pub fn copies(&self, nodes: &NodeTree) -> impl Iterator<Item = Affine3> + use<> {
+    pub fn copies(&self, nodes: &NodeTree, origin: Vec3) -> impl Iterator<Item = Affine3> + use<> {
         let world = &nodes.transforms()[self.node];
         let matrix3 = world.matrix3.as_mat3();
-        let first = world.transform_point3(self.origin).as_vec3();
+        let first = (world.transform_point3(self.origin) - origin.as_dvec3()).as_vec3();
         let Mat3 { x_axis, y_axis, z_axis } = scaled(nodes.parent_axes(self.node), self.repeat.step).as_mat3();
         let [across, up, deep] = self.repeat.count;
         let [mut i, mut j, mut k] = [0; 3];
@@ -131,7 +134,7 @@ impl Instances {
     }
 }
 
-/// Adds some copies of a model, whose `batches` are as in [`Instances`].
+/// Adds some copies of a model, whose `batches` are as in [`Instances`]. The copies count from the frame's origin.
 #[inline]
 pub(crate) fn add_batches<I: Iterator<Item = Affine3>>(
     frame: &mut Frame,
@@ -140,14 +143,14 @@ pub(crate) fn add_batches<I: Iterator<Item = Affine3>>(
     copies: impl Fn() -> I,
 ) {
     if batches.is_empty() {
-        return frame.add_object(object, copies());
+        return frame.add_relative(object, copies());
     }
     for batch in batches {
         let object = Object { parts: &object.parts[batch.parts.clone()], ..*object };
         match &batch.transforms[..] {
             // The usual case keeps its known length.
-            &[node] => frame.add_object(&object, copies().map(|copy| copy * node)),
-            nodes => frame.add_object(&object, copies().flat_map(|copy| nodes.iter().map(move |node| copy * *node))),
+            &[node] => frame.add_relative(&object, copies().map(|copy| copy * node)),
+            nodes => frame.add_relative(&object, copies().flat_map(|copy| nodes.iter().map(move |node| copy * *node))),
         }
     }
 }

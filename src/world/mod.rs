@@ -20,6 +20,8 @@ pub(crate) mod viewpoint;
 
 use alloc::vec::Vec;
 
+use glam::Vec3;
+
 pub use item::Item;
 pub(crate) use item::{Batch, Instances, Part, Placement, add_batches};
 pub(crate) use label::Label;
@@ -102,18 +104,20 @@ impl World {
         }
     }
 
-    /// Begins a frame, and adds all that is visible as it stood at the time that was last set.
-    pub fn fill(&self, frame: &mut Frame, settings: Settings) {
-        self.fill_where(frame, settings, |item| item.is_visible);
+    /// Begins a frame that counts from an origin, and adds all that is visible as it stood at the time that was last
+    /// set.
+    pub fn fill(&self, frame: &mut Frame, settings: Settings, origin: Vec3) {
+        self.fill_where(frame, settings, origin, |item| item.is_visible);
     }
 
     /// The same with no 2D content and no posts.
-    pub fn fill_with_objects(&self, frame: &mut Frame, settings: Settings) {
-        self.fill_where(frame, settings, |item| item.is_visible && item.instances().is_some());
+    pub fn fill_with_objects(&self, frame: &mut Frame, settings: Settings, origin: Vec3) {
+        self.fill_where(frame, settings, origin, |item| item.is_visible && item.instances().is_some());
     }
 
-    pub fn fill_where(&self, frame: &mut Frame, settings: Settings, is_wanted: impl Fn(&Item) -> bool) {
+    pub fn fill_where(&self, frame: &mut Frame, settings: Settings, origin: Vec3, is_wanted: impl Fn(&Item) -> bool) {
         frame.begin(settings, &self.lighting);
+        frame.set_origin(origin);
         self.step_rate.inspect(|&rate| frame.set_step_rate(rate));
         self.debug_view.inspect(|&view| frame.set_debug_view(view));
         self.items.iter().filter(|item| is_wanted(item)).for_each(|item| item.add_to(frame, &self.nodes));

@@ -16,6 +16,7 @@ mod gltf_file;
 mod images;
 mod limits;
 mod obj;
+mod origin;
 mod passes;
 mod pbr;
 mod refusals;

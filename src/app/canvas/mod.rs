@@ -53,6 +53,6 @@ impl Canvas<'_> {
 
     /// The camera that it is seen with.
     pub fn camera(&self) -> Camera {
-        self.viewport.camera
+        self.viewport.camera.relative_to(-self.viewport.frame.origin())
     }
 }

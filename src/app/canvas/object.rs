@@ -98,7 +98,8 @@ impl Canvas<'_> {
         }
         let mut copies = std::mem::take(&mut self.viewport.copies);
         copies.clear();
-        copies.extend(transforms);
+        let origin = self.viewport.frame.origin();
+        copies.extend(transforms.map(|copy| Affine3 { translation: copy.translation - origin, ..copy }));
         add_batches(self.viewport.open(), &object, batches, || copies.iter().copied());
         self.viewport.copies = copies;
         Ok(())

@@ -67,7 +67,7 @@ impl Canvas<'_> {
     pub fn line(&mut self, from: Vec3, to: Vec3, pen: &Pen) -> Result {
         check_stroke(&[from, to], pen)?;
         let batch = self.batch(pen, false)?;
-        let Some(ends) = batch.clip([from, to].map(|end| batch.eye_space.eye_from_world.transform_point3(end))) else {
+        let Some(ends) = batch.clip([from, to].map(|end| self.seen(&batch, end))) else {
             return Ok(());
         };
         let places = ends.map(|end| batch.eye_space.place_of(end));
@@ -86,13 +86,18 @@ impl Canvas<'_> {
     pub fn point(&mut self, position: Vec3, pen: &Pen) -> Result {
         check_stroke(&[position], pen)?;
         let batch = self.batch(pen, true)?;
-        let seen = batch.eye_space.eye_from_world.transform_point3(position);
+        let seen = self.seen(&batch, position);
         if batch.clip([seen; 2]).is_some() {
             let place = batch.eye_space.place_of(seen);
             let corners = [Vec2::NEG_ONE, Vec2::new(-1.0, 1.0), Vec2::new(1.0, -1.0), Vec2::ONE];
             self.viewport.strokes.push(corners.map(|uv| batch.corner(place + uv * batch.reach(), -seen.z, uv)), pen);
         }
         Ok(())
+    }
+
+    /// A point of the world, in the camera's space.
+    fn seen(&self, batch: &Batch, point: Vec3) -> Vec3 {
+        batch.eye_space.eye_from_world.transform_point3(point - self.viewport.frame.origin())
     }
 
     fn batch(&mut self, pen: &Pen, is_round: bool) -> Result<Batch> {
@@ -186,7 +191,7 @@ impl Viewport {
         match batch.pen.on_top {
             true => self.open().add_overlay(&object, Affine3::IDENTITY),
             // Standing at the eye, they are the last of the layer's blended objects.
-            false => self.open().add_object(&object, [batch.eye_space.eye_from_world.inverse()]),
+            false => self.open().add_relative(&object, [batch.eye_space.eye_from_world.inverse()]),
         }
         Ok(())
     }

@@ -8,7 +8,7 @@ use super::{Canvas, Viewport};
 use crate::app::assets::Assets;
 use crate::app::checks::{check_moment, check_view};
 use crate::app::{Engine, Hit, Rect, TextureId};
-use crate::frame::{Frame, Lighting, Settings};
+use crate::frame::{Frame, Lighting, Settings, origin_for};
 use crate::model::{Camera, Light, LightKind, Picture, ToneMap};
 use crate::shader::Style;
 use crate::{Moment, Result, Scene};
@@ -147,8 +147,8 @@ impl Engine {
 impl<'a> Canvas<'a> {
     fn begin(viewport: &'a mut Viewport, assets: &'a mut Assets, view: &View<'_>, settings: Settings) -> Self {
         viewport.world.set_lights(view.lights);
-        viewport.world.fill(&mut viewport.frame, settings);
-        viewport.camera = view.camera;
+        viewport.world.fill(&mut viewport.frame, settings, origin_for(&view.camera, &settings));
+        viewport.camera = view.camera.relative_to(viewport.frame.origin());
         viewport.refusal = check_view(view, assets.environment.as_ref()).err();
         let lighting = viewport.world.lighting();
         if !lighting.dropped().is_empty() || !lighting.dropped_shadows().is_empty() {

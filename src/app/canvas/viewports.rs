@@ -16,6 +16,7 @@ use crate::world::World;
 pub(super) struct Viewport {
     pub area: Rect,
     pub frame: Frame,
+    /// From the frame's origin.
     pub camera: Camera,
     /// What the frame is begun from. The objects that are drawn go straight into the frame.
     pub world: World,
@@ -137,7 +138,7 @@ impl Viewport {
             item.add_to(&mut self.frame, &self.world.nodes);
         }
         if !std::mem::replace(&mut self.is_finished, true) {
-            self.frame.finish(&self.camera);
+            self.frame.finish_relative(&self.camera);
         }
         Ok(())
     }

@@ -2,10 +2,10 @@
 
 use std::ops::Bound::Excluded;
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 use crate::Error;
-use crate::scene::schema::types::{Choice, Direction, NUMBER, POSITIVE, Precise, VECTOR};
+use crate::scene::schema::types::{Choice, Direction, NUMBER, POSITIVE, PRECISE_VECTOR, Precise};
 use crate::scene::schema::{Need, Range, Section, Type, keys};
 use crate::tables::Table;
 use crate::world::framing::CameraEntry;
@@ -16,9 +16,9 @@ const FOV: Range = Range::new(Excluded(0.0), Excluded(180.0)).slider(120.0);
 keys! {
     struct PlaceKeys as "Place" {
         /// a fitted one is in front, a little to the right and above, far enough to see everything at time 0
-        position: Option<Vec3> = VECTOR.automatic("fitted", Vec3::Z),
+        position: Option<DVec3> = PRECISE_VECTOR.automatic("fitted", DVec3::Z),
         /// the point in the middle of the picture
-        target: Option<Vec3> = VECTOR.automatic("the scene's centre", Vec3::ZERO),
+        target: Option<DVec3> = PRECISE_VECTOR.automatic("the scene's centre", DVec3::ZERO),
         /// the way that is up in the picture
         up: Vec3 = Direction.or(Vec3::Y),
         /// degrees a second round `target`, counter-clockwise about `up`
@@ -62,5 +62,8 @@ pub(super) fn read(mut table: Table<'_>) -> Result<CameraEntry, Error> {
     if let Some((near, _)) = near.zip(far).filter(|(near, far)| far <= near) {
         return Err(table.error_at("far", format!("`far` must be greater than `near`, which is {near}")));
     }
-    Ok(CameraEntry { position, target, up, is_perspective, fov, height, near, far, orbit })
+    let remainder = |point: DVec3| (point - point.as_vec3().as_dvec3()).as_vec3();
+    let remainders = [position, target].map(|point| point.map_or(Vec3::ZERO, remainder));
+    let [position, target] = [position, target].map(|point| point.map(|point| point.as_vec3()));
+    Ok(CameraEntry { position, target, up, is_perspective, fov, height, near, far, orbit, remainders })
 }
