@@ -7,7 +7,7 @@ use std::sync::Arc;
 use glam::{DVec3, Vec2, Vec3, Vec4};
 
 use super::normals::{NormalMaker, Smoothing};
-use super::{Model, polygons, progress};
+use super::{Model, polygons, progress, twins};
 use crate::model::meshlet::Meshlets;
 use crate::model::weld::Weld;
 use crate::model::{Material, Mesh, MeshError, Vertex};
@@ -16,6 +16,8 @@ use crate::{Error, files, limits};
 /// A model that is this many times its own size away from the origin is stored relative to its centre.
 const FAR_OUT: f64 = 256.0;
 const NONE: u32 = u32::MAX;
+
+type Triangles = Vec<[u32; 3]>;
 
 /// Faces of three or more corners, on vertices that may lack a normal or a finite position.
 #[derive(Default)]
@@ -39,6 +41,8 @@ pub(super) struct Compiled {
     pub named_files: Vec<String>,
     /// Of each mesh's material.
     pub names: Vec<String>,
+    /// For each mesh, whether its faces have twins that face the other way.
+    pub twinned: Vec<bool>,
     pub meshes: Vec<Mesh>,
     /// For each mesh, or empty if they are left until they are needed.
     pub meshlets: Vec<Meshlets>,
@@ -68,23 +72,14 @@ impl Polygons {
             self.weld();
         }
         self.add_normals(kinds().map(|(_, smoothing)| smoothing));
-        let mut triangles = vec![Vec::new(); names.len()];
-        let mut dropped_faces = 0;
-        let corners = std::mem::take(&mut self.corners);
-        let arities = std::mem::take(&mut self.arities);
-        for (face, (material, _)) in faces(&arities).zip(kinds()) {
-            if self.is_finite(&corners[face.clone()]) {
-                polygons::triangulate(&self.vertices, &corners[face], &mut triangles[material]);
-            } else {
-                dropped_faces += 1;
-            }
-        }
-        drop((corners, arities));
+        let (triangles, dropped_faces) = self.triangulate(kinds().map(|(material, _)| material), names.len());
 
         let mut new_indices = vec![NONE; self.vertices.len()];
-        let used = names.iter().zip(triangles).filter(|(_, triangles)| !triangles.is_empty());
-        let parts = used.map(|(name, triangles)| Ok((name.clone(), self.mesh(triangles, &mut new_indices)?)));
-        let (names, meshes): (Vec<_>, _) =
+        let lists = names.iter().flat_map(|name| [(name, false), (name, true)]).zip(triangles.into_iter().flatten());
+        let parts = lists.filter(|(_, triangles)| !triangles.is_empty()).map(|((name, is_twinned), triangles)| {
+            Ok((name.clone(), is_twinned, self.mesh(triangles, &mut new_indices)?))
+        });
+        let (names, twinned, meshes): (Vec<_>, _, _) =
             parts.collect::<Result<_, MeshError>>().map_err(|cause| Error::unusable(path, cause))?;
         if names.is_empty() {
             return Err(Error::unusable(path, "the model has no faces whose positions are finite numbers"));
@@ -94,9 +89,36 @@ impl Polygons {
             dropped_faces,
             named_files: Vec::new(),
             names,
+            twinned,
             meshes,
             meshlets: Vec::new(),
         })
+    }
+
+    /// Uses up the faces. Gives each material's triangles, those without twins and those with, and how many faces are
+    /// left out.
+    fn triangulate(
+        &mut self,
+        materials: impl Iterator<Item = usize>,
+        material_count: usize,
+    ) -> (Vec<[Triangles; 2]>, u64) {
+        let corners = std::mem::take(&mut self.corners);
+        let arities = std::mem::take(&mut self.arities);
+        // Twins that look alike may as well fight.
+        let may_differ =
+            material_count > 1 || !self.colors.is_empty() || self.vertices.iter().any(|vertex| vertex.uv != Vec2::ZERO);
+        let twinned = if may_differ { twins::find(&self.vertices, &corners, &arities) } else { Vec::new() };
+        let mut triangles = vec![<[Triangles; 2]>::default(); material_count];
+        let mut dropped_faces = 0;
+        for (number, (face, material)) in faces(&arities).zip(materials).enumerate() {
+            let list = &mut triangles[material][usize::from(twinned.get(number) == Some(&true))];
+            if self.is_finite(&corners[face.clone()]) {
+                polygons::triangulate(&self.vertices, &corners[face], list);
+            } else {
+                dropped_faces += 1;
+            }
+        }
+        (triangles, dropped_faces)
     }
 
     fn is_finite(&self, face: &[u32]) -> bool {
@@ -135,7 +157,7 @@ impl Polygons {
     }
 
     /// Some triangles, with just the vertices that they use. `new_indices` is scratch, and is left as it was.
-    fn mesh(&self, mut triangles: Vec<[u32; 3]>, new_indices: &mut [u32]) -> Result<Mesh, MeshError> {
+    fn mesh(&self, mut triangles: Triangles, new_indices: &mut [u32]) -> Result<Mesh, MeshError> {
         let mut used = Vec::new();
         for index in triangles.as_flattened_mut() {
             let new_index = &mut new_indices[*index as usize];
@@ -165,7 +187,7 @@ impl Compiled {
         let parts = self.meshes.into_iter().zip(materials);
         let parts = Vec::from_iter(parts.map(|(mesh, (material, map_uv))| (Arc::new(mesh.with_uv(map_uv)), material)));
         parts.iter().zip(self.meshlets).for_each(|((mesh, _), meshlets)| mesh.adopt(meshlets));
-        Model { origin: self.origin, image_count, ..Model::from_parts(parts) }
+        Model { origin: self.origin, image_count, twinned: self.twinned.into(), ..Model::from_parts(parts) }
     }
 }
 

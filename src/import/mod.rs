@@ -18,6 +18,8 @@ mod progress;
 mod radiance;
 mod statements;
 mod stl;
+mod tangents;
+mod twins;
 
 use std::collections::BTreeSet;
 use std::io::{self, Read};
@@ -53,6 +55,8 @@ const MOST_WARNINGS: usize = 20;
 #[derive(Clone, Debug)]
 pub struct Model {
     parts: Arc<[(Arc<Mesh>, Material)]>,
+    /// For each part, whether all its faces have a twin that faces the other way. It may be shorter than `parts`.
+    twinned: Arc<[bool]>,
     /// `None` if each part is drawn once, as it is.
     rig: Option<Arc<Rig>>,
     origin: DVec3,
@@ -116,6 +120,7 @@ impl Model {
         let bounds = parts.iter().map(|(mesh, _)| mesh.bounds()).fold(Bounds::EMPTY, Bounds::union);
         Self {
             parts: parts.into(),
+            twinned: Arc::default(),
             rig: None,
             origin: DVec3::ZERO,
             bounds,
@@ -134,6 +139,11 @@ impl Model {
     /// Its meshes as they are stored, each with its material. [`Model::placed`] says where they are drawn.
     pub fn parts(&self) -> &[(Arc<Mesh>, Material)] {
         &self.parts
+    }
+
+    /// Whether other faces are the backs of this part's already, so that it must not be drawn double-sided.
+    pub(crate) fn is_twinned(&self, part: usize) -> bool {
+        self.twinned.get(part) == Some(&true)
     }
 
     /// Each copy of each part in the rest pose: the part's index, its mesh once it is skinned and morphed, and its

@@ -17,6 +17,8 @@ pub(crate) mod packed;
 mod panorama;
 mod pbr;
 mod picture;
+#[cfg(feature = "std")]
+pub(crate) mod quasirandom;
 pub mod srgb;
 pub(crate) mod texture;
 mod tone_map;

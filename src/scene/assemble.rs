@@ -112,8 +112,9 @@ impl<'a> Assembler<'a> {
     fn parts(&mut self, entry: &ObjectEntry, model: &Model) -> Result<Vec<Part>, Error> {
         let (hook, uniforms) = self.hook(&entry.hook)?.unzip();
         let mut parts = Vec::with_capacity(model.parts().len());
-        for (mesh, own) in model.parts() {
+        for (part, (mesh, own)) in model.parts().iter().enumerate() {
             let mut material = self.material(&entry.material, own);
+            material.double_sided &= !model.is_twinned(part);
             if entry.material.alpha.is_none() && hook.is_some_and(|hook| hook.scene_read().is_some()) {
                 material.alpha = Alpha::Blend;
             }

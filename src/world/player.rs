@@ -58,7 +58,7 @@ impl Player {
         for (group, batch) in self.rig.groups.iter().zip(&mut instances.batches) {
             batch.transforms.clear();
             batch.transforms.reserve_exact(group.nodes.len());
-            batch.transforms.extend(self.posture.transforms(group));
+            batch.transforms.extend(self.rig.transforms(group, &self.posture));
             for part in group.parts.clone() {
                 if let Some(mesh) = self.rig.deformed(group, part, &self.rest[part], &self.posture) {
                     item.parts[part].0 = (self.remesh)(&Arc::new(mesh));

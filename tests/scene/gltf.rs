@@ -6,6 +6,7 @@ use twinlight::import::Model;
 use twinlight::model::Picture;
 
 use crate::gltf_file::{GltfFile, SQUARE, UPRIGHT};
+use crate::passes::{assert_pixels, draw_with, renderers, shade};
 use crate::support::*;
 
 const OBJECT: &str = "[[object]]\nmodel = 'model.gltf'\n";
@@ -228,4 +229,35 @@ fn a_vertex_of_no_triangle_has_a_normal_too() {
     file.save(&folder);
     let model = Model::load(folder.path("model.gltf")).unwrap();
     assert!(model.parts()[0].0.vertices().iter().all(|vertex| vertex.normal.is_normalized()));
+}
+
+#[test]
+fn a_mirrored_skin_keeps_its_front_and_its_normals() {
+    let folder = Folder::new();
+    let mut card = skinned();
+    card.json["nodes"][1]["scale"] = json!([-1, 1, 1]);
+    card.json["nodes"][1]["translation"] = json!([0.5, 0, 0]);
+    card.material()["pbrMetallicRoughness"] = json!({ "baseColorTexture": { "index": 0 } });
+    card.save(folder.quarters("paint.png").write("normal.hlsl", shade("return float4(f.normal, 1);")));
+    assert_pixels(&folder, OBJECT, 0.0, &[([20, 15], GREEN), ([30, 15], RED), ([12, 15], BLACK)]);
+    assert_pixels(&folder, &format!("{OBJECT}shader = 'normal.hlsl'"), 0.0, &[([25, 20], BLUE)]);
+    assert_pixels(&folder, &format!("{OBJECT}rotation = [0, 180, 0]"), 0.0, &[([15, 20], BLACK)]);
+}
+
+#[test]
+fn made_tangents_are_smooth_across_an_edge() {
+    let folder = Folder::new();
+    let mut card = GltfFile::card();
+    // Each triangle by itself would have another tangent.
+    card.attribute("TEXCOORD_0", &[[0.0, 0.0], [0.0, 1.0], [1.0, 1.0], [1.0, -1.0]]);
+    *card.material() = json!({ "normalTexture": { "index": 0 } });
+    folder.write("normal.hlsl", shade("return float4(f.normal * 0.5 + 0.5, 1);"));
+    card.save(folder.image("paint.png", 1, &[[218, 128, 218, 255]]));
+    let scene = folder.scene(&format!("{FRONT_VIEW}[environment]\n{OBJECT}scale = 2\nshader = 'normal.hlsl'"));
+    for mut renderer in renderers() {
+        let picture = draw_with(&mut renderer, &scene, 0.0);
+        let [below, above] = [[19, 20], [20, 19]].map(|[x, y]| picture.pixel(x, y).unwrap());
+        assert!(below.iter().zip(above).all(|(a, b)| a.abs_diff(b) <= 3), "{below:?} beside {above:?}");
+        assert!(below[0] > 200 && below[1].abs_diff(128) > 10, "{below:?}");
+    }
 }

@@ -5,7 +5,8 @@ use twinlight::glam::{DVec3, Vec2, Vec3, Vec4};
 use twinlight::import::Model;
 use twinlight::model::{Alpha, Material, Vertex, Wrap};
 
-use crate::support::{BLUE, Folder, GREEN, RED, WHITE, covered, draw, quarters};
+use crate::passes::assert_pixels;
+use crate::support::{BLACK, BLUE, Folder, GREEN, RED, WHITE, covered, draw, quarters};
 
 const CARD: &str = "mtllib card.mtl
 v -2 -2 0\nv 2 -2 0\nv 2 2 0\nv -2 2 0
@@ -285,4 +286,41 @@ fn windows_paths_and_colours_in_bytes_are_understood() {
     folder.write("a.obj", "mtllib a.mtl\no C:\\art\\\nv -2 -2 0\nv 2 -2 0\nv 0 2 0\nvt 0 0\nusemtl m\nf 1/1 2/1 3/1\n");
     let picture = folder.draw("[[object]]\nmodel = 'a.obj'\nshading = 'unlit'");
     assert_eq!(picture.pixel(20, 20), Some([102, 0, 102, 255]));
+}
+
+#[test]
+fn a_soft_map_d_blends_and_an_antialiased_one_cuts_out() {
+    let folder = Folder::new();
+    folder.write("card.obj", CARD).write("card.mtl", "newmtl paint\nKd 0 1 0\nmap_d mask.png");
+    let disc = |grey: fn(f32) -> f32| {
+        let radius = |at: u32| Vec2::new((at % 64) as f32, (at / 64) as f32).distance(Vec2::splat(31.5));
+        folder.image(
+            "mask.png",
+            64,
+            &Vec::from_iter((0..64 * 64).map(|at| [grey(radius(at)) as u8; 4]).map(|[v, ..]| [v, v, v, 255])),
+        );
+        Model::load(folder.path("card.obj")).unwrap().parts()[0].1.alpha
+    };
+    assert_eq!(disc(|radius| (20.0 - radius) * 128.0), Alpha::Cutout);
+    assert_eq!(disc(|radius| (30.0 - radius) * 9.0), Alpha::Blend);
+    assert_eq!(disc(|radius| if radius < 12.0 { 102.0 } else { 0.0 }), Alpha::Blend);
+    let card = "[[object]]\nmodel = 'card.obj'\nshading = 'unlit'";
+    assert_pixels(&folder, card, 0.0, &[([20, 20], [0, 102, 0, 255]), ([2, 2], BLACK)]);
+}
+
+#[test]
+fn each_side_of_a_double_sided_wall_shows_its_own_twin() {
+    let folder = Folder::new();
+    // The twins have vertices of their own and other diagonals. The lone face below them shows from both sides.
+    let wall = "v -2 0 0\nv 2 0 0\nv 2 2 0\nv -2 2 0\n".repeat(2);
+    let faces = "v 0 -2 0\nusemtl back\nf 8 7 6 5\nusemtl front\nf 1 2 3 4\nf 1 9 2\n";
+    folder.write("wall.obj", format!("mtllib wall.mtl\n{wall}{faces}"));
+    folder.write("wall.mtl", "newmtl front\nKd 1 0 0\nnewmtl back\nKd 0 0 1\n");
+    for (turn, color) in [(10, RED), (170, BLUE)] {
+        let text = format!(
+            "[[object]]\nmodel = 'wall.obj'\nshading = 'unlit'\ndouble_sided = true\nrotation = [0, {turn}, 0]"
+        );
+        let on_wall = (3..37).step_by(3).flat_map(|x| [([x, 5], color), ([x, 15], color)]);
+        assert_pixels(&folder, &text, 0.0, &Vec::from_iter(on_wall.chain([([20, 25], RED)])));
+    }
 }

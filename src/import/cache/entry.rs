@@ -103,6 +103,7 @@ pub(super) fn write_compiled(entry: &mut Writer<'_>, compiled: &Compiled) -> io:
     entry.array(&[compiled.dropped_faces])?;
     entry.words(&compiled.named_files)?;
     entry.words(&compiled.names)?;
+    entry.array(&Vec::from_iter(compiled.twinned.iter().map(|&is_twinned| u8::from(is_twinned))))?;
     compiled.meshes.iter().zip(&compiled.meshlets).try_for_each(|(mesh, meshlets)| {
         entry.array(mesh.vertices())?;
         entry.array(mesh.colors())?;
@@ -116,12 +117,13 @@ pub(super) fn read_compiled(entry: &mut Reader) -> io::Result<Compiled> {
     let [dropped_faces] = entry.fixed()?;
     let named_files = entry.words()?;
     let names = entry.words()?;
+    let twinned = entry.array::<u8>()?.into_iter().map(|byte| byte != 0).collect();
     let parts = names.iter().map(|_| {
         let mesh = Mesh::new(entry.array()?, entry.array()?, entry.array()?).map_err(|_| damaged())?;
         Ok((mesh, read_meshlets(entry)?))
     });
     let (meshes, meshlets) = parts.collect::<io::Result<_>>()?;
-    Ok(Compiled { origin, dropped_faces, named_files, names, meshes, meshlets })
+    Ok(Compiled { origin, dropped_faces, named_files, names, twinned, meshes, meshlets })
 }
 
 #[repr(C)]
@@ -176,6 +178,7 @@ mod tests {
             dropped_faces: 1,
             named_files: Vec::new(),
             names,
+            twinned: vec![true],
             meshes: vec![mesh],
             meshlets,
         };

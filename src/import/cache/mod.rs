@@ -21,7 +21,7 @@ use crate::{Error, files};
 use folder::Folder;
 
 /// Must be raised with any change to what an importer or the meshlet builder gives, or to how an entry is laid out.
-const FORMAT: u32 = 4;
+const FORMAT: u32 = 5;
 /// Anything smaller is compiled in a few hundredths of a second.
 const LEAST_BYTES: u64 = 2 << 20;
 const LEAST_TRIANGLES: usize = 50_000;

@@ -84,8 +84,9 @@ impl PendingMaterial {
         self.maps.iter().chain(&self.color).map(|slot| slot.image)
     }
 
-    pub fn has_normal_map(&self) -> bool {
-        self.maps.normal.is_some()
+    /// The set that its normal map follows, and the transform that is applied to that.
+    pub fn normal_uv(&self) -> Option<(u32, Affine2)> {
+        self.maps.normal.as_ref().map(|map| (map.set, map.transform))
     }
 
     pub fn material(&self, textures: &Textures) -> Material {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use glam::{Vec2, Vec3, Vec4};
+use glam::{Affine2, Vec2, Vec3, Vec4};
 use gltf::json::mesh::{Mode, Semantic};
 use gltf::json::validation::Checked::Valid;
 use gltf::json::{self, Accessor, Index};
@@ -11,7 +11,7 @@ use gltf::json::{self, Accessor, Index};
 use super::Checked;
 use super::document::Document;
 use super::materials::{MaterialIndex, PendingMaterial, for_use};
-use crate::import::progress;
+use crate::import::{progress, tangents};
 use crate::model::normals::add_flat_normals;
 use crate::model::{Detail, Encoding, Mesh, Vertex};
 use crate::world::rig::{Deformer, Influence, Morph};
@@ -32,9 +32,10 @@ pub(super) fn read(
     encoding: Encoding,
 ) -> Checked<Vec<Primitive>> {
     let read = |primitive: &json::mesh::Primitive| {
-        let Some((attributes, triangles)) = Attributes::new(document, primitive)? else { return Ok(None) };
+        let Some((mut attributes, mut triangles)) = Attributes::new(document, primitive)? else { return Ok(None) };
         let pending = &pending[&primitive.material];
-        let mesh = Arc::new(attributes.mesh(triangles, pending, encoding)?);
+        let tangents = pending.normal_uv().map_or(Ok(Vec::new()), |uv| attributes.tangents(&mut triangles, uv))?;
+        let mesh = Arc::new(attributes.mesh(triangles, &tangents, pending, encoding)?);
         let deformer = attributes.deformer()?;
         let pairs = deformer.influences.iter().flatten().flat_map(|it| it.joints.into_iter().zip(it.weights));
         let highest_joint = pairs.filter(|&(_, weight)| weight > 0.0).map(|(joint, _)| joint).max();
@@ -112,27 +113,47 @@ impl<'a> Attributes<'a> {
         self.read::<_, 2>(self.find(Semantic::TexCoords(set)).or(self.find(Semantic::TexCoords(0))))
     }
 
-    fn mesh(&self, triangles: Triangles, pending: &PendingMaterial, encoding: Encoding) -> Checked<Mesh> {
+    fn vertices(&self, triangles: &Triangles, (set, transform): (u32, Affine2)) -> Checked<Vec<Vertex>> {
         let positions = self.read::<Vec3, 3>(self.find(Semantic::Positions))?;
         let mut vertices =
             Vec::from_iter(positions.into_iter().map(|position| Vertex { position, ..Vertex::default() }));
         let normals = self.read::<Vec3, 3>(self.find(Semantic::Normals))?;
         vertices.iter_mut().zip(normals).for_each(|(vertex, normal)| vertex.normal = normal.normalize_or_zero());
-        add_flat_normals(&mut vertices, &triangles);
-        let (set, transform) = pending.first_uv;
+        add_flat_normals(&mut vertices, triangles);
         vertices.iter_mut().zip(self.uvs(set)?).for_each(|(vertex, uv)| vertex.uv = transform.transform_point2(uv));
+        Ok(vertices)
+    }
 
+    /// The file's own, or else MikkTSpace's for a normal map with these uv, which may add vertices.
+    fn tangents(&mut self, triangles: &mut Triangles, uv: (u32, Affine2)) -> Checked<Vec<Vec4>> {
+        if let Some(given) = self.find(Semantic::Tangents).filter(|_| !self.is_flat) {
+            return self.read::<Vec4, 4>(Some(given));
+        }
+        let Some(made) = tangents::generate(&self.vertices(triangles, uv)?, triangles) else { return Ok(Vec::new()) };
+        if !made.originals.is_empty() {
+            let picks = self.picks.get_or_insert_with(|| (0..self.count as u32).collect());
+            made.originals.iter().for_each(|&original| picks.push(picks[original as usize]));
+        }
+        Ok(made.values)
+    }
+
+    fn mesh(
+        &self,
+        triangles: Triangles,
+        tangents: &[Vec4],
+        pending: &PendingMaterial,
+        encoding: Encoding,
+    ) -> Checked<Mesh> {
+        let vertices = self.vertices(&triangles, pending.first_uv)?;
         let colors = self.read::<Vec4, 4>(self.find(Semantic::Colors(0)))?;
         let colors = colors.into_iter().map(|color| for_use(color, encoding)).collect();
-        let details = self.details(pending)?;
+        let details = self.details(tangents, pending)?;
         Mesh::new(vertices, colors, triangles)
             .and_then(|mesh| mesh.with_details(details))
             .map_err(|cause| cause.to_string())
     }
 
-    fn details(&self, pending: &PendingMaterial) -> Checked<Vec<Detail>> {
-        let are_tangents_used = pending.has_normal_map() && !self.is_flat;
-        let tangents = self.read::<Vec4, 4>(self.find(Semantic::Tangents).filter(|_| are_tangents_used))?;
+    fn details(&self, tangents: &[Vec4], pending: &PendingMaterial) -> Checked<Vec<Detail>> {
         let uvs = pending.second_uv.map_or(Ok(Vec::new()), |set| self.uvs(set))?;
         let details = (0..tangents.len().max(uvs.len())).map(|at| Detail {
             tangent: tangents.get(at).copied().unwrap_or_default(),

@@ -1,6 +1,7 @@
 //! Finds a model's materials and reads their images. Whatever is missing is a warning, given once.
 
 use std::collections::{BTreeSet, HashMap};
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use glam::{Vec2, Vec3};
@@ -10,7 +11,7 @@ use super::mtl::{self, Definition, Map};
 use crate::files;
 use crate::import::lookup::{Lookup, Role};
 use crate::import::{Images, warn_left_out};
-use crate::model::{Alpha, Material};
+use crate::model::{Alpha, Material, Texture, quasirandom};
 
 /// A material as it will be drawn, and what was met while making it.
 #[derive(Default)]
@@ -85,6 +86,28 @@ fn library_names(statement: &str) -> Vec<&str> {
     names.filter(|name| !name.is_empty()).collect()
 }
 
+/// Whether much of a mask is grey. The steep greys along an antialiased outline do not count, unless they are everywhere.
+fn is_soft_mask(texture: &Texture) -> bool {
+    /// Past the noise that JPEG leaves in black and white.
+    const GREY: RangeInclusive<u32> = 12..=243;
+    const STEEP: u32 = 24;
+    const MOST_SAMPLES: u32 = 1 << 14;
+    let [width, height] = texture.size(0);
+    let texels = texture.texels();
+    let alpha = |x: u32, y: u32| texels.get(texture.index(0, x.min(width - 1), y.min(height - 1))) >> 24;
+    let count = MOST_SAMPLES.min((width * height).saturating_mul(16));
+    let [mut shown, mut grey, mut even] = [0; 3];
+    for [x, y] in (0..count).map(quasirandom::point) {
+        let [x, y] = [(x * width as f32) as u32, (y * height as f32) as u32];
+        let own = alpha(x, y);
+        let is_even = || [alpha(x + 1, y), alpha(x, y + 1)].iter().all(|next| next.abs_diff(own) < STEEP);
+        shown += u32::from(own >= *GREY.start());
+        grey += u32::from(GREY.contains(&own));
+        even += u32::from(GREY.contains(&own) && is_even());
+    }
+    5 * even > shown || 3 * grey > count
+}
+
 impl LoadedMaterial {
     fn new(lookup: &Lookup<'_>, definition: &Definition, images: &Images) -> Self {
         let mut loaded = Self::default();
@@ -102,7 +125,7 @@ impl LoadedMaterial {
         if definition.color_map.is_some() && material.color.truncate() == Vec3::ZERO {
             material.color = Vec3::ONE.extend(material.color.w);
         }
-        if material.color.w < 1.0 {
+        if material.color.w < 1.0 || coverage.is_some() && material.texture.as_deref().is_some_and(is_soft_mask) {
             material.alpha = Alpha::Blend;
         } else if coverage.is_some() {
             material.alpha = Alpha::Cutout;

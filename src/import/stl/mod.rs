@@ -26,7 +26,7 @@ pub(super) fn load(path: &Path, progress: &Progress) -> Result<Model, Error> {
     let compiled = cache::compiled(path, progress, || compile(path, progress))?;
     // The format has facets, and no smooth surfaces.
     let material = Material { shading: Shading::Flat, ..Material::default() };
-    Ok(compiled.into_model(path, [(material, |uv| uv)], 0))
+    Ok(compiled.into_model(path, std::iter::repeat((material, |uv| uv)), 0))
 }
 
 fn compile(path: &Path, progress: &Progress) -> Result<Compiled, Error> {

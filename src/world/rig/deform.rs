@@ -7,6 +7,7 @@ use glam::{Affine3, Mat3, Vec3};
 #[cfg(feature = "std")]
 use rayon::prelude::*;
 
+use super::MIRROR;
 use crate::model::normals::add_flat_normals;
 use crate::model::{Detail, Mesh, Vertex};
 
@@ -37,7 +38,9 @@ pub(crate) struct Influence {
 
 impl Deformer {
     /// With no joints, the mesh is only morphed.
-    pub(super) fn apply(&self, rest: &Arc<Mesh>, weights: &[f32], joints: &[Affine3]) -> Mesh {
+    pub(super) fn apply(&self, rest: &Arc<Mesh>, weights: &[f32], joints: &[Affine3], is_mirrored: bool) -> Mesh {
+        let mirrored = Vec::from_iter(joints.iter().filter(|_| is_mirrored).map(|&joint| MIRROR * joint));
+        let joints = if is_mirrored { &mirrored } else { joints };
         rest.posed(|vertices, details| {
             for (morph, &weight) in self.morphs.iter().zip(weights).filter(|(_, weight)| **weight != 0.0) {
                 morph.add(weight, vertices, details);
@@ -61,6 +64,14 @@ impl Deformer {
                 add_flat_normals(vertices, rest.triangles());
             }
         })
+    }
+
+    /// Of a few vertices from all over the mesh, how many more the joints keep right-handed than they mirror.
+    pub(super) fn handedness(&self, joints: &[Affine3]) -> i32 {
+        let count = self.influences.first().map_or(0, Vec::len);
+        let vertices = (0..count).step_by(count / 8 + 1);
+        let volumes = vertices.map(|vertex| self.blend(vertex, joints).matrix3.as_dmat3().determinant());
+        volumes.map(|volume| i32::from(volume > 0.0) - i32::from(volume < 0.0)).sum()
     }
 
     /// Linear blend skinning. Weights need not add up to 1. A vertex that has none follows the first joint.

@@ -7,13 +7,17 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use glam::{Affine3, DAffine3};
+use glam::{Affine3, DAffine3, Vec3};
 
 pub(crate) use clip::{Channel, Clip, Interpolation, Property};
 pub(crate) use deform::{Deformer, Influence, Morph};
 
 use super::NodeTree;
 use crate::model::{Material, Mesh};
+
+/// Takes a skinned mesh to its mirror image, and back.
+const MIRROR: Affine3 =
+    Affine3 { matrix3: glam::Mat3::from_diagonal(Vec3::new(-1.0, 1.0, 1.0)), translation: Vec3::ZERO };
 
 /// All objects that show one model share it.
 #[derive(Default)]
@@ -66,7 +70,7 @@ impl Rig {
             for part in group.parts.clone() {
                 let rest = &parts[part].0;
                 let mesh = self.deformed(group, part, rest, &posture).map_or_else(|| Arc::clone(rest), Arc::new);
-                placed.extend(posture.transforms(group).map(|transform| (part, Arc::clone(&mesh), transform)));
+                placed.extend(self.transforms(group, &posture).map(|transform| (part, Arc::clone(&mesh), transform)));
             }
         }
         placed
@@ -92,19 +96,32 @@ impl Rig {
     pub(super) fn deformed(&self, group: &Group, part: usize, rest: &Arc<Mesh>, posture: &Posture) -> Option<Mesh> {
         let deformer =
             Some(&self.deformers[part]).filter(|deformer| group.skin.is_some() || !deformer.morphs.is_empty())?;
-        let joints = group.skin.map_or(&[][..], |skin| &posture.palettes[skin]);
-        Some(deformer.apply(rest, posture.nodes.morph_weights(group.nodes[0]), joints))
+        let joints = posture.palette(group);
+        let weights = posture.nodes.morph_weights(group.nodes[0]);
+        Some(deformer.apply(rest, weights, joints, self.is_mirrored(group, posture)))
+    }
+
+    /// From each copy of a group to the model's space.
+    pub(super) fn transforms(&self, group: &Group, posture: &Posture) -> impl Iterator<Item = Affine3> {
+        let skinned = group.skin.map(|_| if self.is_mirrored(group, posture) { MIRROR } else { Affine3::IDENTITY });
+        let transforms =
+            group.nodes.iter().map(move |&node| skinned.unwrap_or_else(|| narrow(posture.nodes.transforms()[node])));
+        transforms.filter(Affine3::is_finite)
+    }
+
+    /// Whether a group's joints would turn its faces inside out. It is then skinned to its mirror image and drawn
+    /// mirrored, which reverses the winding, the normals and the tangents' handedness as for any mirrored object.
+    fn is_mirrored(&self, group: &Group, posture: &Posture) -> bool {
+        let joints = posture.palette(group);
+        let handedness = |deformer: &Arc<Deformer>| deformer.handedness(joints);
+        !joints.is_empty() && self.deformers[group.parts.clone()].iter().take(4).map(handedness).sum::<i32>() < 0
     }
 }
 
 impl Posture {
-    /// From each copy of a group to the model's space. Skinned parts are there already.
-    pub fn transforms<'a>(&'a self, group: &'a Group) -> impl Iterator<Item = Affine3> + use<'a> {
-        let transforms = group.nodes.iter().map(|&node| match group.skin {
-            Some(_) => Affine3::IDENTITY,
-            None => narrow(self.nodes.transforms()[node]),
-        });
-        transforms.filter(Affine3::is_finite)
+    /// Empty if the group has no skin.
+    fn palette(&self, group: &Group) -> &[Affine3] {
+        group.skin.map_or(&[], |skin| &self.palettes[skin])
     }
 }
 
