@@ -65,6 +65,15 @@ pub enum Comparison {
 }
 
 impl Metric {
+    /// Whether no picture of so many pixels could fail.
+    pub(crate) fn allows_anything(self, pixel_count: usize) -> bool {
+        match self {
+            Self::Exact => false,
+            Self::Pixel { max_pixels, max_difference } => max_pixels >= pixel_count || max_difference == u8::MAX,
+            Self::Flip { max_flip } => max_flip >= 1.0,
+        }
+    }
+
     /// [`Metric::Pixel`]; unless told otherwise, no pixel may be off by more than 2.
     pub fn pixel(max_pixels: Option<usize>, max_difference: Option<u8>) -> Self {
         Self::Pixel { max_pixels: max_pixels.unwrap_or(0), max_difference: max_difference.unwrap_or(2) }

@@ -123,7 +123,7 @@ pub(crate) fn check_include(hook: &Path, include: &Path) -> io::Result<()> {
     if is_near(&own, &real) {
         Ok(())
     } else if !is_visible_in(shared, &real) {
-        Err(refusal("it is a hidden file, or lies in a hidden folder"))
+        Err(refusal(format!("it is a hidden file, or lies in a hidden folder; {ALLOW_HINT}")))
     } else {
         check_shader_name(&real, "hook")
     }
@@ -160,6 +160,19 @@ pub(crate) fn check_stored(picture: &Path, tested: &[PathBuf]) -> Result<(), Err
         return Err(Error::unusable(picture, cause));
     }
     check_kind(picture).map_err(unreadable(picture))
+}
+
+/// Whether a stored picture, which has not been read yet, may be replaced: a link must not lead to an input, or to the
+/// stored picture of a scene of another name.
+pub(crate) fn check_unshared(picture: &Path) -> io::Result<()> {
+    if !picture.is_symlink() {
+        return Ok(());
+    }
+    let real = destination(picture)?;
+    if real.file_name() != picture.file_name() && real.to_string_lossy().ends_with(".expected.png") {
+        return Err(refusal(format!("it is a link to {}, which is another scene's", real.display())));
+    }
+    super::inputs::check_unread(picture)
 }
 
 /// A file that does not exist is left to its reader, which may have an editor's text for it.

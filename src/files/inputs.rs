@@ -1,4 +1,4 @@
-//! The files that a command has read, which none of its outputs may replace.
+//! The files that a command has read, or that its models name, which none of its outputs may replace.
 
 use std::collections::HashSet;
 use std::io;
@@ -10,14 +10,14 @@ use super::real_place;
 /// Real paths. Unset in a program that has not asked for the protection.
 static INPUTS: OnceLock<Mutex<HashSet<PathBuf>>> = OnceLock::new();
 
-/// From now on, no picture, animation, baked file or report replaces a file that this process reads, such as a
-/// model's texture. The `twinlight` command starts with this. Accepting a stored picture and saving a
+/// From now on, no picture, animation, baked file or report replaces a file that this process reads, or that one
+/// of its models names. The `twinlight` command starts with this. Accepting a stored picture and saving a
 /// [`TextFile`](crate::document::TextFile) are meant to replace what was read, and still do.
 pub fn protect_inputs() {
     INPUTS.get_or_init(Mutex::default);
 }
 
-pub(super) fn note(path: &Path) {
+pub(crate) fn note(path: &Path) {
     if let Some(inputs) = INPUTS.get() {
         let real = real_place(path);
         inputs.lock().unwrap_or_else(PoisonError::into_inner).insert(real);

@@ -14,12 +14,15 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 pub(crate) use access::{
-    ALLOW_HINT, Scope, check_include, check_shader, check_stored, is_image_folder, is_network_path,
+    ALLOW_HINT, Scope, check_include, check_shader, check_stored, check_unshared, is_image_folder, is_network_path,
 };
 pub use access::{allow, allowed};
+pub(crate) use inputs::note as note_input;
 pub use inputs::protect_inputs;
 pub(crate) use text::{NOT_UTF_8, decode, encode_like, with_line_feeds};
-pub(crate) use write::{check_kind, check_writable, is_stream, remove_output, replace_whole, write_bytes, write_whole};
+pub(crate) use write::{
+    check_kind, check_writable, is_stream, remove_output, replace_whole, save_work, write_bytes, write_whole,
+};
 
 use crate::{Error, limits};
 

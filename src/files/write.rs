@@ -21,7 +21,7 @@ pub(crate) fn is_stream(path: &Path) -> bool {
 /// Finds most of what would stop [`write_whole`], and changes nothing.
 pub(crate) fn check_writable(path: &Path) -> Result<(), Error> {
     check_output(path)?;
-    if is_stream(path) { Ok(()) } else { Draft::new(path).map(drop).map_err(unwritable(path)) }
+    if is_stream(path) { Ok(()) } else { PendingFile::new(path).map(drop).map_err(unwritable(path)) }
 }
 
 fn check_output(path: &Path) -> Result<(), Error> {
@@ -75,9 +75,19 @@ pub(crate) fn replace_whole(
     if is_stream(path) {
         return fill(&File::create(path).map_err(unwritable(path))?);
     }
-    let draft = Draft::new(path).map_err(unwritable(path))?;
-    fill(&draft.file)?;
-    draft.publish().map_err(unwritable(path))
+    let pending = PendingFile::new(path).map_err(unwritable(path))?;
+    fill(&pending.file)?;
+    pending.publish().map_err(unwritable(path))
+}
+
+/// As [`replace_whole`], for what cannot be made again: it is on the disk before it takes the old file's place.
+pub(crate) fn save_work(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+    let save = |mut pending: PendingFile| {
+        pending.file.write_all(bytes)?;
+        pending.file.sync_data()?;
+        pending.publish()
+    };
+    PendingFile::new(path).and_then(save).map_err(unwritable(path))
 }
 
 /// Removes what an earlier run wrote, if it is there. A file of that name that this one has read stays.
@@ -87,14 +97,14 @@ pub(crate) fn remove_output(path: &Path) {
     }
 }
 
-struct Draft {
+struct PendingFile {
     file: File,
     destination: PathBuf,
     /// The file that it replaces.
     old: Option<File>,
 }
 
-impl Draft {
+impl PendingFile {
     fn new(path: &Path) -> io::Result<Self> {
         let destination = destination(path)?;
         // Opened to be written, since renaming would get round a file's protection.
@@ -193,12 +203,12 @@ mod tests {
     }
 
     #[test]
-    fn a_draft_has_no_name_and_can_be_copied_to_one() {
+    fn a_pending_file_has_no_name_and_can_be_copied_to_one() {
         let folder = tempfile::tempdir().unwrap();
-        let mut draft = Draft::new(&folder.path().join("out")).unwrap();
-        draft.file.write_all(b"whole").unwrap();
+        let mut pending = PendingFile::new(&folder.path().join("out")).unwrap();
+        pending.file.write_all(b"whole").unwrap();
         assert!(cfg!(windows) || folder.path().read_dir().unwrap().next().is_none());
-        copy(&draft.file, &draft.destination).unwrap();
-        assert_eq!(fs::read(&draft.destination).unwrap(), b"whole");
+        copy(&pending.file, &pending.destination).unwrap();
+        assert_eq!(fs::read(&pending.destination).unwrap(), b"whole");
     }
 }

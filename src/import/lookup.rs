@@ -85,6 +85,11 @@ impl<'a> Lookup<'a> {
         }
     }
 
+    /// Keeps outputs from replacing an image that the model names, and that is not drawn.
+    pub fn protect_image(&self, name: &str, folder: &Path) {
+        self.search(Role::Image, &Name::new(name), folder).ok();
+    }
+
     /// The file that a name in a file in `folder` means, or else a warning. Either is recorded.
     pub fn find(&self, role: Role, written: &str, folder: &Path) -> Result<PathBuf, String> {
         let name = Name::new(written);
@@ -119,7 +124,7 @@ impl<'a> Lookup<'a> {
         (record.found, record.missing)
     }
 
-    /// Tries the whole name in any letter case, and then ever shorter ends of it.
+    /// Tries the whole name in any letter case, and then ever shorter ends of it. What it meets counts as an input.
     fn search(&self, role: Role, name: &Name, folder: &Path) -> Result<Match, Miss> {
         if name.0.len() > LONGEST_NAME {
             return Err(Miss::Absent);
@@ -137,6 +142,7 @@ impl<'a> Lookup<'a> {
         for (folder, name, is_guess) in whole.chain(ends) {
             let Some(path) = self.in_any_case(folder, Path::new(&name)) else { continue };
             let Ok(real) = path.canonicalize() else { continue };
+            files::note_input(&real);
             let is_readable = if role == Role::Image { self.scope.holds_image(&real) } else { self.scope.holds(&real) };
             if is_readable {
                 return Ok(Match { path, real, is_guess });
@@ -217,7 +223,8 @@ impl Miss {
     fn explain(self, role: Role, name: &str) -> String {
         let why = match self {
             Self::OutOfScope => format!(
-                " where a model may read: it is hidden, or outside the model's folder and project; {}",
+                " where a model may read: it, or the file that it is a link to, is hidden or outside the model's folder \
+                 and project; {}",
                 files::ALLOW_HINT
             ),
             Self::Claimed(other) => format!(", and {} may be another material's", other.display()),

@@ -142,12 +142,13 @@ fn write_each(folder: &Path, snapshots: &Receiver<Snapshot>) {
 fn write(copy: &mut Option<CopyFile>, folder: &Path, opened: &Path, drafts: &[Draft]) -> io::Result<()> {
     let is_spent =
         |copy: &mut CopyFile| drafts.is_empty() || !super::file_name(&copy.path).starts_with(&prefix_for(opened));
-    copy.take_if(is_spent).into_iter().for_each(CopyFile::remove);
-    if drafts.is_empty() {
-        return Ok(());
+    let spent = copy.take_if(is_spent);
+    if !drafts.is_empty() {
+        let file = copy.take().map_or_else(|| CopyFile::create(folder, opened), Ok)?;
+        files::save_work(&copy.insert(file).path, &serde_json::to_vec_pretty(drafts)?).map_err(io::Error::other)?;
     }
-    let file = copy.take().map_or_else(|| CopyFile::create(folder, opened), Ok)?;
-    files::write_bytes(&copy.insert(file).path, &serde_json::to_vec_pretty(drafts)?).map_err(io::Error::other)
+    spent.into_iter().for_each(CopyFile::remove);
+    Ok(())
 }
 
 /// What the names of the copies of one file begin with.

@@ -23,6 +23,7 @@ const CROSS_CHECK_SHARE: usize = 200;
 const CROSS_CHECK_DIFFERENCE: u8 = 3;
 
 const NOTHING_COMPARED: &str = "no pixel is compared: `ignore` in the scene's [test] covers the whole picture";
+const ANYTHING_PASSES: &str = "no picture could fail: the tolerance in the scene's [test] allows every pixel to differ";
 const ALLOW_BLANK: &str = "if it is meant to be blank, set `blank = true` in the scene's [test]";
 
 /// What scenes are held to.
@@ -186,14 +187,21 @@ impl<'a> Tester<'a> {
             return Ok(Verdict::refusal(NOTHING_COMPARED));
         }
         let plan = scene.test_plan();
+        if plan.metric.allows_anything(picture.pixels().len()) {
+            stored::clear(stored);
+            return Ok(Verdict::refusal(ANYTHING_PASSES));
+        }
         let is_blank = !plan.allows_blank && scene.is_blank(picture);
-        let mut verdict = stored::hold(picture, stored, suite.goal == Goal::Accept && !is_blank, |expected| {
+        let accepts = suite.goal == Goal::Accept && !is_blank;
+        let obstacle = files::check_unshared(stored).err().filter(|_| accepts);
+        let mut verdict = stored::hold(picture, stored, accepts && obstacle.is_none(), |expected| {
             mask.find_mismatch(rasteriser, plan.metric, expected, picture)
         })?;
         match &mut verdict {
             Verdict::Failed(failure) if is_blank => {
                 failure.message.insert_str(0, &format!("{BLANK_PICTURE}\n{ALLOW_BLANK}\n"))
             }
+            Verdict::Failed(_) if let Some(cause) = obstacle => verdict = files::unwritable(stored)(cause).into(),
             // With no objects, the background is all that the scene asks for.
             Verdict::Passed if is_blank && frame.object_count() > 0 => {
                 verdict = Verdict::refusal(format_args!("{BLANK_PICTURE}\n{ALLOW_BLANK}"));
@@ -212,6 +220,9 @@ impl<'a> Tester<'a> {
         let mask = Mask::new(rasteriser, scene, frame)?;
         if mask.ignores_everything() {
             return Ok(Verdict::refusal(NOTHING_COMPARED));
+        }
+        if !scene.test_plan().allows_blank && frame.object_count() > 0 && scene.is_blank(picture) {
+            return Ok(Verdict::refusal(format_args!("{BLANK_PICTURE}\n{ALLOW_BLANK}")));
         }
         let mut gpu = gpu.lock().unwrap_or_else(PoisonError::into_inner);
         gpu.draw(frame, &mut on_gpu)?;

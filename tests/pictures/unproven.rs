@@ -32,6 +32,14 @@ fn never_passes(folder: &Folder, cause: &str) {
 }
 
 #[test]
+fn a_tolerance_that_allows_everything_fails() {
+    let folder = Folder::new();
+    for keys in ["'pixel'\nmax_pixels = 1600", "'pixel'\nmax_difference = 255", "'flip'\nmax_flip = 1"] {
+        never_passes(folder.write("a.toml", scene(&format!("[test]\nmetric = {keys}"))), "no picture could fail");
+    }
+}
+
+#[test]
 fn a_test_that_ignores_every_pixel_fails() {
     let folder = Folder::new();
     let cases = [

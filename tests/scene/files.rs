@@ -228,6 +228,29 @@ fn no_output_replaces_a_file_that_the_command_read() {
 }
 
 #[test]
+fn no_output_replaces_an_image_that_a_model_names_and_does_not_draw() {
+    let folder = Folder::new();
+    write_model(folder.quarters("art/far.png").quarters("models/bumps.png"), "models/crate", &["../art/far.png"]);
+    folder.write("models/crate.mtl", [folder.read("models/crate.mtl"), b"\nmap_Bump -bm 2 bumps.png".into()].concat());
+    for image in ["art/far.png", "models/bumps.png"] {
+        assert_refused(&folder, &format!("render models/crate.obj --size 8x8 -o {image}"), "would replace");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn accepting_does_not_write_through_a_link_to_a_texture_or_to_another_scenes_picture() {
+    for to in ["wall.png", "b.expected.png"] {
+        let folder = Folder::new();
+        folder.quarters("wall.png").quarters("b.expected.png");
+        link(folder.write("a.toml", "render.size = [8, 8]\n[[sprite]]\nimage = 'wall.png'"), "a.expected.png", to);
+        let before = folder.read(to);
+        assert_refused(&folder, "test a.toml --accept", "cannot write");
+        assert_eq!(folder.read(to), before);
+    }
+}
+
+#[test]
 fn a_test_leaves_alone_a_texture_that_is_named_as_its_own_files_are() {
     let folder = Folder::new();
     folder.quarters("wall.diff.png").write("wall.toml", "render.size = [8, 8]\n[[sprite]]\nimage = 'wall.diff.png'");

@@ -68,7 +68,7 @@ fn read_libraries(
         let names = if is_one_name { vec![statement] } else { library_names(statement) };
         for name in names.into_iter().filter(|name| seen.insert(*name)) {
             let found = lookup.find(Role::MaterialLibrary, name, lookup.folder());
-            match found.and_then(|path| mtl::load(&path).map_err(|error| error.to_string())) {
+            match found.and_then(|path| mtl::load(&path, lookup).map_err(|error| error.to_string())) {
                 Ok(loaded) => definitions.extend(loaded),
                 Err(warning) => warnings.push(warning),
             }

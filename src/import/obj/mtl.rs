@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use glam::{DVec3, Vec2, Vec4};
 
+use crate::import::lookup::Lookup;
 use crate::import::statements::{Statement, Statements, respell};
 use crate::model::Wrap;
 use crate::{Error, files};
@@ -29,7 +30,7 @@ pub(super) struct Map {
 }
 
 /// A library's materials by name. A statement that makes no sense is skipped, with a warning.
-pub(super) fn load(path: &Path) -> Result<Vec<(String, Definition)>, Error> {
+pub(super) fn load(path: &Path, lookup: &Lookup<'_>) -> Result<Vec<(String, Definition)>, Error> {
     let text = files::read_text(path).map_err(files::unreadable(path))?;
     if crate::import::is_lfs_pointer(text.as_bytes()) {
         return Err(Error::unusable(path, crate::import::LFS_POINTER));
@@ -37,6 +38,9 @@ pub(super) fn load(path: &Path) -> Result<Vec<(String, Definition)>, Error> {
     let mut rewritten = String::new();
     let mut first_bad = None;
     for statement in Statements::new(&text) {
+        if let Some(map) = names_image(statement.keyword()).then(|| Map::parse(statement.name())).flatten() {
+            lookup.protect_image(&map.name, files::folder_of(path));
+        }
         if rewrite(&statement, &mut rewritten).is_none() {
             first_bad.get_or_insert((statement.span(), statement.keyword().to_owned()));
         }
@@ -46,6 +50,11 @@ pub(super) fn load(path: &Path) -> Result<Vec<(String, Definition)>, Error> {
     }
     let (materials, _) = tobj::load_mtl_buf(&mut rewritten.as_bytes()).map_err(|cause| Error::unusable(path, cause))?;
     Ok(materials.into_iter().map(|material| (material.name.clone(), Definition::new(path, &material))).collect())
+}
+
+fn names_image(keyword: &str) -> bool {
+    let keyword = keyword.to_ascii_lowercase();
+    keyword.starts_with("map_") || ["bump", "decal", "disp", "norm", "refl"].contains(&keyword.as_str())
 }
 
 /// Appends the statement if it matters, as tobj needs it spelt. Fails if it is malformed.

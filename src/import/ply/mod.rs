@@ -130,6 +130,6 @@ fn binary_start(bytes: &[u8]) -> Option<usize> {
 
 /// MeshLab and scanners name the image in a comment.
 fn texture_name(statement: &Statement<'_>) -> Option<String> {
-    let (word, name) = (statement.keyword() == "comment").then(|| statement.name())?.split_once(' ')?;
+    let (word, name) = (statement.keyword() == "comment").then(|| statement.name())?.split_once(char::is_whitespace)?;
     word.eq_ignore_ascii_case("TextureFile").then(|| name.trim().to_owned())
 }

@@ -129,7 +129,7 @@ impl TextFile {
         if self.is_new() {
             files::check_kind(path).map_err(files::unwritable(path))?;
         }
-        files::replace_whole(path, |file| file.write_all(&bytes).map_err(files::unwritable(path)))?;
+        files::save_work(path, &bytes)?;
         self.stored = Some(Stored { bytes: bytes.into(), text: Arc::clone(&self.text) });
         Ok(())
     }
