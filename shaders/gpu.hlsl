@@ -14,6 +14,24 @@ float CompareDepth(float2 texel, float layer, float depth)
     return shadowTexture.SampleCmpLevelZero(shadowSampler, float3(texel * shadowTexelSize, layer), depth);
 }
 
+// The shadow texture again, as plain numbers: GL cannot read one binding in both ways.
+[[vk::binding(5, 0)]] Texture2DArray<float4> shadowDepths;
+[[vk::binding(6, 0)]] SamplerState shadowDepthSampler;
+[[vk::binding(7, 0)]] Texture2DArray<float4> shadowTransmittance;
+[[vk::binding(8, 0)]] SamplerState transmittanceSampler;
+
+float StoredDepth(float2 texel, float layer)
+{
+    return shadowDepths.SampleLevel(shadowDepthSampler, float3(texel * shadowTexelSize, layer), 0.0).r;
+}
+
+float Transmittance(float2 texel, float layer, float blendedOffset, float depth)
+{
+    if (CompareDepth(texel, layer + blendedOffset, depth) > 0.999)
+        return 1.0;
+    return shadowTransmittance.SampleLevel(transmittanceSampler, float3(texel * shadowTexelSize, layer), 0.0).r;
+}
+
 struct VertexInput
 {
     [[vk::location(0)]] float3 position : POSITION;
@@ -158,14 +176,20 @@ Shaded ShadeOrKill(Interpolated input, bool isFront)
     if (!shaded.isKept)
         __kill();
 #endif
+#if OUTPUT == OUTPUT_OPACITY
+    if (!(shaded.color.a >= LeastAlpha))
+        __kill();
+#endif
     return shaded;
 }
 
 // Gives straight alpha, and with LINEAR leaves the encoding to the target's format.
 float4 PixelMain(Interpolated input, bool isFront : SV_IsFrontFace) : SV_Target
 {
-    hasShadowMaps = true;
+    hasShadowMaps = OUTPUT != OUTPUT_OPACITY;
     Shaded shaded = ShadeOrKill(input, isFront);
+    if (OUTPUT == OUTPUT_OPACITY)
+        return 1.0 - MostOpacity * saturate(shaded.color.a);
     return OUTPUTS_FLOATS ? Floats(shaded) : Limited(Displayed(shaded), 1.0);
 }
 

@@ -11,6 +11,7 @@
 #define OUTPUT_SHOWN_UVS 8
 #define OUTPUT_SHOWN_DEPTH 9
 #define OUTPUT_DEPTH 10
+#define OUTPUT_OPACITY 11
 
 // Whether the render target holds floats.
 #define OUTPUTS_FLOATS (OUTPUT >= OUTPUT_LIGHT && OUTPUT <= OUTPUT_OVERDRAW)

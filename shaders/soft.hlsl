@@ -5,6 +5,20 @@ float CompareDepth(float2 texel, float layer, float depth)
     return shadowTexture.SampleCmpLevelZero(shadowSampler, float3(texel, layer), depth);
 }
 
+// The CPU has one kind of lookup in the shadow maps, and the binding says what it gives.
+[[vk::binding(5, 0)]] Texture2DArray<float> shadowDepths;
+[[vk::binding(7, 0)]] Texture2DArray<float> shadowTransmittance;
+
+float StoredDepth(float2 texel, float layer)
+{
+    return shadowDepths.SampleCmpLevelZero(shadowSampler, float3(texel, layer), texel.x);
+}
+
+float Transmittance(float2 texel, float layer, float blendedOffset, float depth)
+{
+    return shadowTransmittance.SampleCmpLevelZero(shadowSampler, float3(texel, layer + blendedOffset), depth);
+}
+
 static const uint NanColor = 1;
 static const uint NanPosition = 2;
 

@@ -231,6 +231,8 @@ Shaded ShadePixel(Varyings v, Instance instance, Pixel pixel)
     f.albedo = Texel(v, pixel) * materialColor * instance.tint;
     if (HAS_VERTEX_COLORS)
         f.albedo *= v.color;
+    if (BLEND)
+        ownAlpha = saturate(f.albedo.a);
 
     if (SHADING == FLAT)
         f.normal = FaceNormal(pixel);

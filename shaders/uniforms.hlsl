@@ -16,14 +16,34 @@ struct LightSource
 
 struct ShadowMap
 {
-    float4x4 texelFromWorld;  // to texels from the top left, and depth; a cube does without
+    float4x4 texelFromWorld;  // to texels from the top left, and depth; a cube does without, and see `Cascade`
     float firstLayer;
     float size;
     float texelWidth;           // in the world; at distance 1 unless the map is parallel
     float faceScale;            // a cube's texels for each unit of slope
     float depthOffset;          // a cube's depth is depthOffset + depthScale / distance along the face's axis
-    float depthScale;
+    float depthScale;           // for a parallel map, the distance from depth 0 to 1
     float inverseReachSquared;  // of the distance from the camera at which shadows end
+};
+
+// One of a directional light's maps. Its texel is what texelFromWorld gives, over texelWidth, plus the offset.
+struct Cascade
+{
+    float2 offset;
+    float texelWidth;
+    float end;  // the view depth from which the next one serves
+};
+
+// What a board does without.
+struct ShadowDetail
+{
+    Cascade cascades[6];  // from near to far
+    float4 viewDepth;     // a plane
+    float4 blendedBox;    // around the blended casters, in what texelFromWorld gives: the least x and y, and the most
+    float cascadeCount;   // 0 for a plain map
+    float blendedOffset;  // from a layer to that of its blended casters; 0 if there are none
+    float radius;         // of the light; for a directional one, at distance 1
+    float detailPadding;
 };
 
 [[vk::binding(1, 0)]] cbuffer EngineUniforms
@@ -38,6 +58,7 @@ struct ShadowMap
     float originPadding;
     float3 eyePosition;
     float eyePadding;
+    ShadowDetail shadowDetails[4];
 };
 
 [[vk::binding(3, 0)]] Texture2DArray<float> shadowTexture;

@@ -44,6 +44,7 @@ fn check_light(light: &Light) -> Result {
         (direction.is_finite() && direction != Vec3::ZERO, "a finite `direction` that is not zero"),
         (range.is_finite() && range >= 0.0, "a finite `range` of 0 or more"),
         (inner_angle.is_finite() && outer_angle.is_finite(), "finite angles"),
+        (light.radius.is_finite() && light.radius >= 0.0, "a finite `radius` of 0 or more"),
         (!light.shadow_distance.is_some_and(f32::is_nan), "a `shadow_distance` that is a number"),
     ];
     require("a light", light, &needs)

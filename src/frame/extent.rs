@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use core::cell::RefCell;
 
 use fearless_simd::{Level, dispatch};
-use glam::{Affine3, Vec3};
+use glam::{Affine3, Vec3, Vec3Swizzles};
 
 use super::resources::DrawResources;
 use super::vertices::VertexBatch;
@@ -13,7 +13,7 @@ use super::{Draw, Frame, Role, held, signature};
 use crate::lanes::{BATCH, Program};
 use crate::model::Bounds;
 
-/// If shadows depend on it, `Displace` runs on every vertex, as long as the frame has no more of them than this.
+/// For a tight shadow map, `Displace` runs on every vertex, as long as the frame has no more of them than this.
 const MOST_MEASURED_VERTICES: usize = 1 << 15;
 /// Otherwise, how many of a displaced mesh's vertices are tried.
 const SAMPLED_VERTICES: usize = 64;
@@ -30,6 +30,8 @@ const BOX_TRIANGLES: usize = 12;
 #[derive(Default)]
 pub(super) struct Extents {
     boxes: Vec<Bounds>,
+    /// Whether `Displace` ran on only some vertices of some draw.
+    is_sampled: bool,
     /// Made for the first estimate.
     batch: Option<Box<VertexBatch>>,
 }
@@ -37,17 +39,30 @@ pub(super) struct Extents {
 /// Boxes around the objects, in some space.
 pub(super) struct Extent {
     pub all: Bounds,
-    pub casters: Bounds,
+    casters: Bounds,
     /// Leaves out the largest flat object. It is most often a floor, which is too wide for a sharp shadow map and
     /// cannot shadow itself.
     pub without_floor: Bounds,
     /// False if some box is an estimate.
     pub is_certain: bool,
+    /// False if a caster may reach outside its box.
+    are_casters_exact: bool,
+}
+
+impl Extent {
+    /// Where shadows may fall, if this is a light's space: where it sees a caster and something else, at any depth.
+    pub fn shadowed(&self) -> Bounds {
+        let [one, other] = if self.are_casters_exact { [self.casters, self.without_floor] } else { [self.all; 2] };
+        let min = one.min.xy().max(other.min.xy());
+        let max = one.max.xy().min(other.max.xy());
+        Bounds { min: min.extend(f32::NEG_INFINITY), max: max.extend(f32::INFINITY) }
+    }
 }
 
 impl Extents {
     pub fn clear(&mut self) {
         self.boxes.clear();
+        self.is_sampled = false;
     }
 
     pub fn heap_size(&self) -> usize {
@@ -60,6 +75,7 @@ impl Extents {
         let runs = |draw: &Draw| Some(draw.mesh.vertices().len() * distinct_copies(draw, unbounded_displace(draw)?));
         let is_thorough =
             frame.lighting.shadow_count() > 0 && draws.iter().filter_map(runs).sum::<usize>() <= MOST_MEASURED_VERTICES;
+        self.is_sampled |= !is_thorough && draws.iter().any(|draw| runs(draw).is_some());
         let most = if is_thorough { [usize::MAX; 2] } else { [SAMPLED_VERTICES, SAMPLED_COPIES] };
         self.boxes.extend(draws.iter().map(|draw| match unbounded_displace(draw) {
             Some(displace) => estimate(&mut self.batch, frame, draw, displace, most),
@@ -67,16 +83,47 @@ impl Extents {
         }));
     }
 
+    /// Whether all of a draw lies in its box.
+    pub fn is_exact(&self, draw: &Draw) -> bool {
+        draw.bounds.is_some() || !self.is_sampled
+    }
+
+    /// Some objects, each with the box around its copies.
+    #[cfg(feature = "std")]
+    pub fn objects<'a>(
+        &'a self,
+        frame: &'a Frame,
+        space_from_world: &'a Affine3,
+        is_wanted: fn(&Draw) -> bool,
+    ) -> impl Iterator<Item = (&'a Draw, Bounds)> {
+        self.locals(frame, is_wanted).map(|(draw, local)| (draw, copies(frame, draw, *local, space_from_world)))
+    }
+
+    fn locals<'a>(
+        &'a self,
+        frame: &'a Frame,
+        is_wanted: fn(&Draw) -> bool,
+    ) -> impl Iterator<Item = (&'a Draw, &'a Bounds)> {
+        frame.draws.iter().zip(&self.boxes).filter(move |(draw, _)| draw.role == Role::Object && is_wanted(draw))
+    }
+
     pub fn along(&self, frame: &Frame, space_from_world: &Affine3) -> Extent {
+        self.of_some(frame, space_from_world, |_| true)
+    }
+
+    #[inline]
+    pub fn of_some(&self, frame: &Frame, space_from_world: &Affine3, is_wanted: fn(&Draw) -> bool) -> Extent {
         let mut casters = Bounds::EMPTY;
         let mut without_floor = Bounds::EMPTY;
         let mut floor = Bounds::EMPTY;
         let mut is_certain = true;
-        for (draw, local) in frame.draws.iter().zip(&self.boxes).filter(|(draw, _)| draw.role == Role::Object) {
+        let mut are_casters_exact = true;
+        for (draw, local) in self.locals(frame, is_wanted) {
             let mut bounds = copies(frame, draw, *local, space_from_world);
             is_certain &= draw.bounds.is_some();
             if draw.cast_shadows {
                 casters = casters.union(bounds);
+                are_casters_exact &= self.is_exact(draw);
             }
             if is_flat(frame, draw, local)
                 && (floor.is_empty() || bounds.half_size().length() > floor.half_size().length())
@@ -85,7 +132,7 @@ impl Extents {
             }
             without_floor = without_floor.union(bounds);
         }
-        Extent { all: without_floor.union(floor), casters, without_floor, is_certain }
+        Extent { all: without_floor.union(floor), casters, without_floor, is_certain, are_casters_exact }
     }
 }
 

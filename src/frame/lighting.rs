@@ -26,8 +26,7 @@ pub struct Lighting {
 pub(crate) struct LightLayout {
     pub is_lit: bool,
     pub shadow_count: usize,
-    /// Four bits for each light with a shadow, which `shaders/shadow.hlsl` names.
-    pub shadow_traits: u16,
+    pub shadow_traits: i32,
     pub sun_count: usize,
     pub has_points: bool,
     pub has_spots: bool,
@@ -97,20 +96,10 @@ impl Lighting {
 
     /// What the shaders are compiled for.
     pub(crate) fn layout(&self) -> LightLayout {
-        let traits = |light: &Light| {
-            let is_parallel = light.kind == LightKind::Directional;
-            let flags = [
-                is_parallel,
-                light.kind == LightKind::Spot,
-                super::shadow::has_cube(light),
-                is_parallel && light.shadow_distance.is_some(),
-            ];
-            (0..).zip(flags).map(|(bit, flag)| u16::from(flag) << bit).sum::<u16>()
-        };
         LightLayout {
             is_lit: self.is_lit,
             shadow_count: self.shadow_count(),
-            shadow_traits: (0..).zip(self.shadowed()).map(|(slot, light)| traits(light) << (4 * slot)).sum(),
+            shadow_traits: super::shadow::traits(self.shadowed()),
             sun_count: self.unshadowed(LightKind::Directional).count(),
             has_points: self.unshadowed(LightKind::Point).next().is_some(),
             has_spots: self.unshadowed(LightKind::Spot).next().is_some(),

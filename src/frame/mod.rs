@@ -3,6 +3,10 @@
 //! Fill a [`Frame`] between [`Frame::begin`] and [`Frame::finish`], then hand it to a back end. It keeps its memory,
 //! so one frame serves a whole animation.
 
+#[cfg(feature = "std")]
+mod blended_shadows;
+#[cfg(feature = "std")]
+mod cascades;
 mod debug_view;
 mod draw;
 mod draws;

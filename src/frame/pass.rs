@@ -19,6 +19,8 @@ pub(crate) struct Pass {
     pub samples: u32,
     /// Its size is that of what is drawn. Overlays are seen through the frame's `screen` view instead.
     pub view: View,
+    /// The left, top, right and bottom of the part of a shadow map that is needed.
+    pub scissor: Option<[u16; 4]>,
     pub has_depth_buffer: bool,
     /// Into the frame's steps. A pass that keeps only depth has none, as order does not matter to it.
     pub steps: Range<usize>,
@@ -54,10 +56,35 @@ pub(crate) enum Curve {
 pub(crate) enum DrawFilter {
     All,
     ShadowCasters,
+    #[cfg(feature = "std")]
+    SolidCasters,
+    #[cfg(feature = "std")]
+    BlendedCasters,
     Objects,
     SolidObjects,
     /// All but blended objects.
     Unblended,
+}
+
+impl DrawFilter {
+    /// Whether a shadow map has casters of a kind.
+    #[cfg(feature = "std")]
+    pub fn takes_kind(self, kind: StepKind) -> bool {
+        self != if kind == StepKind::Solid { Self::BlendedCasters } else { Self::SolidCasters }
+    }
+
+    #[inline]
+    pub fn takes(self, draw: &Draw) -> bool {
+        match self {
+            Self::All => true,
+            Self::ShadowCasters => draw.cast_shadows,
+            #[cfg(feature = "std")]
+            Self::SolidCasters | Self::BlendedCasters => draw.cast_shadows && self.takes_kind(draw.kind),
+            Self::Objects => draw.role == Role::Object,
+            Self::SolidObjects => draw.kind == StepKind::Solid,
+            Self::Unblended => draw.kind != StepKind::Blended,
+        }
+    }
 }
 
 /// What a pass takes from each fragment. `shaders/output.hlsl` has the same numbers.
@@ -81,11 +108,13 @@ pub(crate) enum Output {
     ShownDepth,
     /// Nothing but its depth.
     Depth,
+    /// Its depth and its alpha, for a shadow map's layer of blended casters. The solid ones' layer hides it.
+    Opacity,
 }
 
 impl Output {
     #[cfg(feature = "std")]
-    pub const COUNT: usize = Self::Depth as usize + 1;
+    pub const COUNT: usize = Self::Opacity as usize + 1;
 
     /// Whether it is the surface's own colour, so that the hook's faults count.
     pub fn is_shaded(self) -> bool {
@@ -155,6 +184,7 @@ impl Pass {
             load,
             samples: 1,
             view,
+            scissor: None,
             has_depth_buffer: true,
             steps: 0..0,
             draws: 0..0,
@@ -164,9 +194,10 @@ impl Pass {
         }
     }
 
+    /// Whether it draws a layer of the shadow maps.
     #[inline]
     pub fn is_depth_only(&self) -> bool {
-        self.output == Output::Depth
+        matches!(self.output, Output::Depth | Output::Opacity)
     }
 
     /// Whether it draws each thing in the way that the picture shows it, and no other pass does.
@@ -176,14 +207,7 @@ impl Pass {
 
     #[inline]
     pub fn includes(&self, index: usize, draw: &Draw) -> bool {
-        self.draws.contains(&index)
-            && match self.filter {
-                DrawFilter::All => true,
-                DrawFilter::ShadowCasters => draw.cast_shadows,
-                DrawFilter::Objects => draw.role == Role::Object,
-                DrawFilter::SolidObjects => draw.kind == StepKind::Solid,
-                DrawFilter::Unblended => draw.kind != StepKind::Blended,
-            }
+        self.draws.contains(&index) && self.filter.takes(draw)
     }
 
     /// The view through which it sees a draw, if it draws it at all.

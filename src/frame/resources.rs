@@ -8,7 +8,7 @@ use super::uniforms::{EngineUniforms, HookUniforms};
 use super::{Frame, PerImage, Reads, Surface, binding};
 use crate::lanes::{Binding, MipLevel, Resources};
 use crate::model::{Sampler, Texture};
-use crate::sample::{self, FloatTexture, Sampled, ShadowMaps};
+use crate::sample::{self, FloatTexture, Sampled, ShadowLookup, ShadowMaps};
 
 /// One of a frame's images, as the CPU's lookups read it.
 #[derive(Default)]
@@ -149,9 +149,16 @@ impl Resources for DrawResources<'_> {
         }
     }
 
-    fn compare(&self, _: Binding, texel: [&[f32]; 2], layer: &[i32], depth: &[f32], lit: &mut [f32]) {
+    fn compare(&self, texture: Binding, texel: [&[f32]; 2], layer: &[i32], depth: &[f32], lit: &mut [f32]) {
+        let lookup = match texture {
+            #[cfg(feature = "std")]
+            binding::SHADOW_DEPTHS => ShadowLookup::Depth,
+            #[cfg(feature = "std")]
+            binding::SHADOW_TRANSMITTANCE => ShadowLookup::Transmittance,
+            _ => ShadowLookup::Compare,
+        };
         match self.inputs.shadow_maps {
-            Some(maps) => sample::compare(self.level, &mut self.scratch.borrow_mut(), maps, texel, layer, depth, lit),
+            Some(maps) => lookup.run((self.level, &mut self.scratch.borrow_mut()), maps, texel, layer, depth, lit),
             None => lit.fill(1.0),
         }
     }

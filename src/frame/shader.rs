@@ -148,6 +148,9 @@ impl Shader {
         if let Some(source) = &self.source {
             return source.stages(output);
         }
+        if output == Output::Opacity {
+            return Ok(&self.programs.color);
+        }
         Err(self.describe_fault(0..0, "a baked surface gives nothing but its colour".into()))
     }
 

@@ -112,7 +112,7 @@ impl StepUniforms {
         engine.origin = glam::Vec3::ZERO;
         engine.eye = camera.position;
         // The maps belong to the frame's own time.
-        engine.shadow_maps = Default::default();
+        engine.clear_shadows();
         Self { hook, engine }
     }
 }

@@ -12,6 +12,8 @@ pub struct Style {
     pub tone_map: ToneMap,
     /// With `false`, uv is linear across the screen.
     pub perspective_correct: bool,
+    /// Whether shaders leave out what a board does without.
+    pub(crate) is_board: bool,
     pub(crate) instrumentation: Instrumentation,
     pub(crate) lights: LightLayout,
 }
@@ -35,6 +37,7 @@ impl Style {
             linear: false,
             tone_map: ToneMap::None,
             perspective_correct: true,
+            is_board: false,
             instrumentation: Instrumentation::None,
             lights: lighting.layout(),
         }

@@ -14,6 +14,10 @@ pub(crate) mod binding {
 
     pub const HOOK_FRAME_UNIFORMS: Binding = Binding { group: 0, binding: 0 };
     pub const ENGINE_UNIFORMS: Binding = Binding { group: 0, binding: 1 };
+    #[cfg(feature = "std")]
+    pub const SHADOW_DEPTHS: Binding = Binding { group: 0, binding: 5 };
+    #[cfg(feature = "std")]
+    pub const SHADOW_TRANSMITTANCE: Binding = Binding { group: 0, binding: 7 };
     pub const MATERIAL_UNIFORMS: Binding = Binding { group: 1, binding: 0 };
     pub const TEXTURE: Binding = Binding { group: 1, binding: 1 };
     pub const SAMPLER: Binding = Binding { group: 1, binding: 2 };

@@ -7,6 +7,10 @@ use super::uniform_block::uniform_block;
 use super::{Lighting, Settings};
 use crate::model::{Light, LightKind};
 
+/// The most maps of a directional light.
+#[cfg(feature = "std")]
+pub(super) const MAX_CASCADES: usize = 6;
+
 type PerLight<T> = [T; Lighting::MAX_LIGHTS];
 
 uniform_block! {
@@ -44,6 +48,9 @@ uniform_block! {
         origin_padding: f32,
         pub(super) eye: Vec3,
         eye_padding: f32,
+        /// Last, since baked programs know the others' places.
+        #[cfg(feature = "std")]
+        pub shadow_details: [ShadowDetail; Lighting::MAX_SHADOWS],
     }
 }
 
@@ -75,6 +82,31 @@ uniform_block! {
         pub depth_scale: f32,
         pub inverse_reach_squared: f32,
         pub padding: f32,
+    }
+}
+
+#[cfg(feature = "std")]
+uniform_block! {
+    /// `ShadowDetail` in `shaders/uniforms.hlsl`.
+    #[derive(Default)]
+    pub(crate) struct ShadowDetail {
+        pub cascades: [Cascade; MAX_CASCADES],
+        pub view_depth: Vec4,
+        pub blended_box: Vec4,
+        pub cascade_count: f32,
+        pub blended_offset: f32,
+        pub radius: f32,
+        pub padding: f32,
+    }
+}
+
+#[cfg(feature = "std")]
+uniform_block! {
+    #[derive(Default)]
+    pub(crate) struct Cascade {
+        pub offset: Vec2,
+        pub texel_width: f32,
+        pub end: f32,
     }
 }
 
@@ -111,6 +143,13 @@ impl HookUniforms {
 }
 
 impl EngineUniforms {
+    /// Leaves nothing in shadow.
+    pub(super) fn clear_shadows(&mut self) {
+        self.shadow_maps = Zeroable::zeroed();
+        #[cfg(feature = "std")]
+        self.shadow_details.fill(Zeroable::zeroed());
+    }
+
     pub(super) fn set(&mut self, settings: &Settings, lighting: &Lighting) {
         *self = Self { exposure: settings.exposure, ..Self::zeroed() };
         for (uniforms, light) in self.lights.iter_mut().zip(lighting.laid_out()) {

@@ -6,11 +6,11 @@ use wgpu::{BindingResource, Buffer, BufferUsages};
 
 use super::Error;
 use super::device::Device;
-use super::layouts::{PASS_UNIFORMS, SHADOW_SAMPLER, SHADOW_TEXTURE};
+use super::layouts::PASS_UNIFORMS;
 use super::lists::Lists;
-use super::render_targets::ShadowMaps;
 use super::ring::Ring;
 use super::screen::Screen;
+use super::shadow_maps::{ShadowMaps, ShadowSamplers};
 use crate::frame::uniform_block::uniform_block;
 use crate::frame::uniforms::{EngineUniforms, HookUniforms};
 use crate::frame::{Frame, Pass, StepUniforms, View, binding};
@@ -36,7 +36,7 @@ pub(super) struct Bindings {
     with_shadows: wgpu::BindGroup,
     /// A pass cannot bind the texture that it draws into.
     without_shadows: wgpu::BindGroup,
-    no_shadow_maps: wgpu::TextureView,
+    no_shadow_maps: ShadowMaps,
     uniforms: Uniforms,
     passes: Vec<PassUniforms>,
 }
@@ -47,17 +47,17 @@ struct Uniforms {
     hook: Buffer,
     engine: Buffer,
     passes: Buffer,
-    shadow_sampler: wgpu::Sampler,
+    shadow_samplers: ShadowSamplers,
 }
 
 impl Bindings {
     pub fn new(device: &Device, layout: wgpu::BindGroupLayout) -> Result<Self, Error> {
         let uniforms = Uniforms::new(device, layout)?;
-        let shadow_maps = ShadowMaps::new(device, 1, 0)?;
-        let group = uniforms.group(device, &shadow_maps.all);
+        let shadow_maps = ShadowMaps::empty(device)?;
+        let group = uniforms.group(device, &shadow_maps);
         let command_usage = if device.has_indirect_draws { BufferUsages::INDIRECT } else { BufferUsages::empty() };
         Ok(Self {
-            no_shadow_maps: shadow_maps.all.clone(),
+            no_shadow_maps: shadow_maps.clone(),
             shadow_maps,
             instances: device.buffer("instances", 4096, BufferUsages::VERTEX | BufferUsages::COPY_DST)?,
             commands: device.buffer("draw commands", 4096, command_usage | BufferUsages::COPY_DST)?,
@@ -90,13 +90,15 @@ impl Bindings {
         lists: &Lists,
         screen: &Screen,
     ) -> Result<Buffer, Error> {
-        self.fit_shadow_maps(device, frame)?;
+        if self.shadow_maps.fit(device, frame)? {
+            self.with_shadows = self.uniforms.group(device, &self.shadow_maps);
+        }
         self.passes.clear();
         let views = [&frame.screen].into_iter().chain(frame.all_passes().map(|pass| &pass.view));
         self.passes.extend(views.map(|view| PassUniforms::new(view, self.shadow_maps.side)));
         if self.uniforms.passes.size() < size_of_val(&self.passes[..]) as u64 {
             make_room(device, "pass uniforms", &mut self.uniforms.passes, cast_slice(&self.passes))?;
-            self.with_shadows = self.uniforms.group(device, &self.shadow_maps.all);
+            self.with_shadows = self.uniforms.group(device, &self.shadow_maps);
             self.without_shadows = self.uniforms.group(device, &self.no_shadow_maps);
         }
         let screen_settings = [frame.settings.background_color(), Vec4::X * frame.settings.light_scale()];
@@ -113,16 +115,6 @@ impl Bindings {
             (&self.commands, commands),
         ];
         ring.send(device, encoder, &staging_buffers)
-    }
-
-    fn fit_shadow_maps(&mut self, device: &Device, frame: &Frame) -> Result<(), Error> {
-        // A frame that needs none leaves them, since it may share a window with one that does.
-        let Some((side, layer_count)) = ShadowMaps::wanted_by(frame) else { return Ok(()) };
-        if (side, layer_count) != (self.shadow_maps.side, self.shadow_maps.layers.len()) {
-            self.shadow_maps = ShadowMaps::new(device, side, layer_count)?;
-            self.with_shadows = self.uniforms.group(device, &self.shadow_maps.all);
-        }
-        Ok(())
     }
 }
 
@@ -141,26 +133,22 @@ impl Uniforms {
             hook: buffer("hooks' frame uniforms", size_of::<HookUniforms>())?,
             engine: buffer("engine uniforms", size_of::<EngineUniforms>())?,
             passes: buffer("pass uniforms", size_of::<[PassUniforms; 32]>())?,
-            shadow_sampler: device.raw.create_sampler(&wgpu::SamplerDescriptor {
-                label: Some("shadow comparison"),
-                mag_filter: wgpu::FilterMode::Linear,
-                min_filter: wgpu::FilterMode::Linear,
-                compare: Some(wgpu::CompareFunction::GreaterEqual),
-                ..Default::default()
-            }),
+            shadow_samplers: ShadowSamplers::new(device),
         })
     }
 
-    fn group(&self, device: &Device, shadow_maps: &wgpu::TextureView) -> wgpu::BindGroup {
+    fn group(&self, device: &Device, shadow_maps: &ShadowMaps) -> wgpu::BindGroup {
         let size = wgpu::BufferSize::new(size_of::<PassUniforms>() as u64);
         let resources = [
             (binding::HOOK_FRAME_UNIFORMS.binding, self.hook.as_entire_binding()),
             (binding::ENGINE_UNIFORMS.binding, self.engine.as_entire_binding()),
             (PASS_UNIFORMS, BindingResource::Buffer(wgpu::BufferBinding { buffer: &self.passes, offset: 0, size })),
-            (SHADOW_TEXTURE, BindingResource::TextureView(shadow_maps)),
-            (SHADOW_SAMPLER, BindingResource::Sampler(&self.shadow_sampler)),
         ];
-        device.bind_group("frame", &self.layout, resources)
+        device.bind_group(
+            "frame",
+            &self.layout,
+            resources.into_iter().chain(shadow_maps.resources(&self.shadow_samplers)),
+        )
     }
 }
 

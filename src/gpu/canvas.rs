@@ -6,6 +6,7 @@ use super::Error;
 use super::device::Device;
 use super::pipelines::Mode;
 use super::render_targets::texture_format;
+use super::shadow_maps::TRANSMITTANCE_FORMAT;
 use crate::frame::{Accumulation, Frame, Output, Pass, Step, StepKind};
 
 /// Each blend into half floats may be a sixteenth of a level off. More draws than this get whole floats.
@@ -56,7 +57,10 @@ impl Canvas {
         Mode {
             output: if is_light { Output::Light } else { pass.output },
             kind: step.map_or(StepKind::Solid, |step| pass.output.kind_of(step.kind)),
-            format: step.map(|_| if is_light { self.light_format } else { self.format }),
+            format: match pass.output {
+                Output::Opacity => Some(TRANSMITTANCE_FORMAT),
+                _ => step.map(|_| if is_light { self.light_format } else { self.format }),
+            },
             samples: pass.samples,
             has_depth_buffer: pass.has_depth_buffer,
         }

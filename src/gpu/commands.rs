@@ -50,6 +50,27 @@ impl<'a> Commands<'a> {
         runs.iter().for_each(|run| self.draw_run(run, run.state));
     }
 
+    /// Draws blended casters with nothing but their depth.
+    pub fn draw_nearest(&mut self, runs: &[Run]) {
+        for run in runs {
+            if let Some(pipeline) = &self.sources.store.pipelines.pipelines[run.state.pipeline].nearest {
+                self.draw_with(pipeline, run);
+            }
+        }
+    }
+
+    pub fn set_scissor(&mut self, sides: [u16; 4]) {
+        let [left, top, right, bottom] = sides.map(u32::from);
+        self.raw.set_scissor_rect(left, top, right.saturating_sub(left), bottom.saturating_sub(top));
+    }
+
+    fn draw_with(&mut self, pipeline: &wgpu::RenderPipeline, run: &Run) {
+        self.set_state_but_pipeline(run.state);
+        self.raw.set_pipeline(pipeline);
+        self.draw_run(run, run.state);
+        self.state = None;
+    }
+
     /// Draws again, under one query, those that have a hook with long loops.
     pub fn audit(&mut self, runs: &[Run], audit: &mut Audit) {
         let pipelines = &self.sources.store.pipelines;
@@ -64,10 +85,7 @@ impl<'a> Commands<'a> {
                 if !names.contains(&name.as_str()) {
                     names.push(name.as_str());
                 }
-                self.set_state(run.state);
-                self.raw.set_pipeline(pipeline);
-                self.draw_run(run, run.state);
-                self.state = None;
+                self.draw_with(pipeline, run);
             }
         }
         if !names.is_empty() {
@@ -90,12 +108,16 @@ impl<'a> Commands<'a> {
     }
 
     fn set_state(&mut self, state: State) {
-        let store = self.sources.store;
-        let before = self.state.replace(state);
-        if before.is_none_or(|before| before.pipeline != state.pipeline) {
-            self.raw.set_pipeline(&store.pipelines.pipelines[state.pipeline].raw);
+        if self.state.is_none_or(|before| before.pipeline != state.pipeline) {
+            self.raw.set_pipeline(&self.sources.store.pipelines.pipelines[state.pipeline].raw);
             self.stats.state_changes += 1;
         }
+        self.set_state_but_pipeline(state);
+    }
+
+    fn set_state_but_pipeline(&mut self, state: State) {
+        let store = self.sources.store;
+        let before = self.state.replace(state);
         if before.is_none_or(|before| before.material != state.material) {
             let material = &store.materials.groups[state.material];
             self.raw.set_bind_group(MATERIAL_GROUP, &material.material_group, &[]);

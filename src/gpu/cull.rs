@@ -2,7 +2,7 @@
 
 use glam::{Vec3, Vec4};
 
-use crate::frame::View;
+use crate::frame::{Pass, View};
 use crate::model::Bounds;
 
 /// The view is widened by this share, so that rounding never drops what touches its edge.
@@ -18,13 +18,23 @@ pub(super) struct Frustum {
 }
 
 impl Frustum {
-    pub fn new(view: &View) -> Self {
+    pub fn of(pass: &Pass) -> Self {
+        let [width, height] = pass.view.size.map(|side| side as f32 / 2.0);
+        let sides = pass.scissor.map(|sides| sides.map(f32::from));
+        let reach = |[left, top, right, bottom]: [f32; 4]| {
+            [1.0 - left / width, 1.0 - top / height, right / width - 1.0, bottom / height - 1.0]
+        };
+        Self::new(&pass.view, sides.map_or([1.0; 4], reach))
+    }
+
+    /// It reaches so far to each side in clip space.
+    fn new(view: &View, [left, top, right, bottom]: [f32; 4]) -> Self {
         let [x, y, z, w] = [0, 1, 2, 3].map(|row| view.clip_from_world.row(row));
         // Where depth is held to a limit, what lies past that plane is flattened onto it and still drawn.
         let far = if view.depth_limits[0] > 0.0 { Vec4::W } else { z };
-        let w = w * (1.0 + SLACK);
-        let near = if view.depth_limits[1] < f32::MAX { Vec4::W } else { w - z };
-        let planes = [w - x, w + x, w - y, w + y, far, near, Vec4::W, Vec4::W];
+        let side = |reach: f32| w * (reach + SLACK);
+        let near = if view.depth_limits[1] < f32::MAX { Vec4::W } else { side(1.0) - z };
+        let planes = [side(right) - x, side(left) + x, side(top) - y, side(bottom) + y, far, near, Vec4::W, Vec4::W];
         let [x, y, z, offsets] = [0, 1, 2, 3].map(|axis| planes.map(|plane| plane[axis]));
         Self { normals: [x, y, z], offsets }
     }
@@ -64,7 +74,7 @@ mod tests {
         let mut frame = Frame::default();
         frame.begin(Settings::default(), &Lighting::default());
         frame.finish(&Camera { near: Some(1.0), far: Some(8.0), ..Camera::default() });
-        let frustum = Frustum::new(&frame.camera);
+        let frustum = Frustum::new(&frame.camera, [1.0; 4]);
         let mut random = fastrand::Rng::with_seed(1);
         let mut point = |reach: f32| (Vec3::new(random.f32(), random.f32(), random.f32()) * 2.0 - 1.0) * reach;
         let mut seen = 0;

@@ -17,9 +17,11 @@ pub(super) const INPUT_GROUP: u32 = 3;
 pub(super) const PASS_UNIFORMS: u32 = 2;
 pub(super) const SHADOW_TEXTURE: u32 = 3;
 pub(super) const SHADOW_SAMPLER: u32 = 4;
+pub(super) const SHADOW_DEPTH_SAMPLER: u32 = 6;
+pub(super) const TRANSMITTANCE_SAMPLER: u32 = 8;
 
-/// Besides a hook's own, a shader has the material's texture and the shadow maps, and a sampler for each.
-const BUILT_IN_TEXTURES: usize = 2;
+/// Besides a hook's own, a shader has the material's texture and three for shadows, and a sampler for each.
+const BUILT_IN_TEXTURES: usize = 4;
 
 const UNIFORMS: BindingType = uniforms(false);
 const TEXTURE: BindingType = texture(TextureSampleType::Float { filterable: true }, TextureViewDimension::D2);
@@ -29,12 +31,19 @@ const SAMPLER: BindingType = BindingType::Sampler(SamplerBindingType::Filtering)
 /// A number in a bind group, and what is bound there.
 pub(super) type Binding = (u32, BindingType);
 
-pub(super) const FRAME: [Binding; 5] = [
+pub(super) const FRAME: [Binding; 9] = [
     (binding::HOOK_FRAME_UNIFORMS.binding, UNIFORMS),
     (binding::ENGINE_UNIFORMS.binding, UNIFORMS),
     (PASS_UNIFORMS, uniforms(true)),
     (SHADOW_TEXTURE, texture(TextureSampleType::Depth, TextureViewDimension::D2Array)),
     (SHADOW_SAMPLER, BindingType::Sampler(SamplerBindingType::Comparison)),
+    (binding::SHADOW_DEPTHS.binding, texture(UNFILTERED, TextureViewDimension::D2Array)),
+    (SHADOW_DEPTH_SAMPLER, BindingType::Sampler(SamplerBindingType::NonFiltering)),
+    (
+        binding::SHADOW_TRANSMITTANCE.binding,
+        texture(TextureSampleType::Float { filterable: true }, TextureViewDimension::D2Array),
+    ),
+    (TRANSMITTANCE_SAMPLER, SAMPLER),
 ];
 pub(super) const MATERIAL: [Binding; 3] = [
     (binding::MATERIAL_UNIFORMS.binding, UNIFORMS),

@@ -73,7 +73,7 @@ impl Lists {
         self.visible.clear();
         self.cursors.clear();
         self.cursors.resize(packets.packets.len(), 0);
-        let frustum = Frustum::new(&pass.view);
+        let frustum = Frustum::of(pass);
         let mut total = 0;
         let first_of = |draw: usize| packets.groups.partition_point(|group| (group.draw as usize) < draw);
         let own = first_of(pass.draws.start)..first_of(pass.draws.end);

@@ -27,6 +27,7 @@ mod readback;
 mod render_targets;
 mod ring;
 mod screen;
+mod shadow_maps;
 #[cfg(target_os = "linux")]
 mod slots;
 mod spare;

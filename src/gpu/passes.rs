@@ -10,7 +10,7 @@ use super::commands::{Commands, Sources};
 use super::render_targets::{Attachment, DEPTH_FORMAT, RenderTarget, RenderTargets};
 use super::screen::{Blit, Screen, Source, attachment};
 use super::{Error, Stats};
-use crate::frame::{Accumulation, Frame, ImageId, Load, Pass, StepKind};
+use crate::frame::{Accumulation, Frame, ImageId, Load, Output, Pass, StepKind};
 
 pub(super) struct Recorder<'a> {
     pub sources: Sources<'a>,
@@ -75,9 +75,7 @@ impl Recorder<'_> {
         let buffers = (0..self.frame.images.buffers.len() as u32).map(ImageId::Buffer);
         pass.reads.filtered().chain(buffers).for_each(|image| self.refresh(image));
         if pass.is_depth_only() {
-            let depth =
-                (&self.sources.bindings.shadow_maps.layers[pass.layer as usize], LoadOp::Clear(0.0), StoreOp::Store);
-            self.draw(number, pass, 0..1, None, Some(depth));
+            self.draw_shadow_layer(number, pass);
             return Ok(());
         }
         let render_target = self.render_target(pass.render_target).drawn.clone();
@@ -101,6 +99,24 @@ impl Recorder<'_> {
         }
         self.render_target(pass.render_target).is_stale = true;
         Ok(())
+    }
+
+    /// Blended casters are drawn twice: for the depth of the nearest, and for the transmittance of them all.
+    fn draw_shadow_layer(&mut self, number: usize, pass: &Pass) {
+        let maps = &self.sources.bindings.shadow_maps;
+        let depth = (&maps.depths.layers[pass.layer as usize], LoadOp::Clear(0.0), StoreOp::Store);
+        self.draw(number, pass, 0..1, None, Some(depth));
+        if pass.output == Output::Opacity {
+            let solid = self.frame.solid_layer_of(pass.layer);
+            let color = attachment(&maps.transmittance.layers[solid], LoadOp::Clear(wgpu::Color::WHITE));
+            self.draw(
+                number,
+                pass,
+                0..1,
+                Some(color),
+                Some((&maps.depths.layers[solid], LoadOp::Load, StoreOp::Store)),
+            );
+        }
     }
 
     pub fn clear_buffers(&mut self) {
@@ -240,10 +256,14 @@ impl Recorder<'_> {
         });
         let Sources { bindings, lists, .. } = self.sources;
         let mut commands = Commands::new(raw, pass.view.size, self.sources, self.stats);
+        pass.scissor.into_iter().for_each(|sides| commands.set_scissor(sides));
         for step in steps {
             let is_overlay = !pass.is_depth_only() && pass.has_depth_buffer && self.frame.steps[step].kind.is_flat();
             commands.set_view(bindings.group(pass, (!is_overlay).then_some(number)));
-            commands.draw(lists.runs(number, step));
+            match pass.output == Output::Opacity && colors[0].is_none() {
+                true => commands.draw_nearest(lists.runs(number, step)),
+                false => commands.draw(lists.runs(number, step)),
+            }
             if let Some(audit) = &mut self.audit {
                 commands.audit(lists.runs(number, step), audit);
             }

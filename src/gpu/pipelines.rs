@@ -24,6 +24,11 @@ const VERTEX: [VertexAttribute; 6] = vertex_attr_array![0 => Float32x3, 1 => Flo
 const INSTANCE: [VertexAttribute; 6] =
     vertex_attr_array![4 => Float32x4, 5 => Float32x4, 6 => Float32x4, 7 => Float32x4, 8 => Float32x4, 9 => Float32x4];
 
+const MULTIPLY: wgpu::BlendState = wgpu::BlendState {
+    color: wgpu::BlendComponent { src_factor: wgpu::BlendFactor::Dst, ..wgpu::BlendComponent::REPLACE },
+    alpha: wgpu::BlendComponent::REPLACE,
+};
+
 /// What a pipeline draws into, and how.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Mode {
@@ -54,6 +59,8 @@ pub(super) struct Module {
 pub(super) struct Pipeline {
     pub raw: wgpu::RenderPipeline,
     pub module: Handle,
+    /// For a blended caster: the one that keeps its depth.
+    pub nearest: Option<wgpu::RenderPipeline>,
     /// For the stages whose loops may pass their budget.
     pub audits: Vec<wgpu::RenderPipeline>,
 }
@@ -80,6 +87,7 @@ pub(super) struct Wanted<'a> {
 #[derive(Clone, Copy, PartialEq)]
 enum Purpose {
     Draw,
+    KeepNearest,
     AuditVertices,
     AuditPixels,
 }
@@ -105,7 +113,14 @@ impl Pipelines {
             let audits = [(Purpose::AuditVertices, entry::AUDIT_VERTEX), (Purpose::AuditPixels, entry::AUDIT_PIXEL)];
             let audits = audits.into_iter().filter(|(_, entry)| own.has(entry));
             let audits = audits.map(|(purpose, _)| own.pipeline(device, wanted, purpose)).collect::<Result<_, _>>()?;
-            Ok(Pipeline { raw: own.pipeline(device, wanted, Purpose::Draw)?, module, audits })
+            let nearest =
+                (wanted.mode.output == Output::Opacity).then(|| own.pipeline(device, wanted, Purpose::KeepNearest));
+            Ok(Pipeline {
+                raw: own.pipeline(device, wanted, Purpose::Draw)?,
+                module,
+                nearest: nearest.transpose()?,
+                audits,
+            })
         })
     }
 
@@ -160,6 +175,7 @@ impl Module {
         let label = format!("{} for {:?}", self.label, mode.output);
         let (vertex_entry, pixel_entry) = match purpose {
             Purpose::Draw => (entry::VERTEX, [entry::PIXEL, entry::ALPHA_TEST].into_iter().find(|own| self.has(own))),
+            Purpose::KeepNearest => (entry::VERTEX, Some(entry::ALPHA_TEST)),
             Purpose::AuditVertices => (entry::AUDIT_VERTEX, Some(entry::AUDIT_POINT)),
             Purpose::AuditPixels => (entry::VERTEX, Some(entry::AUDIT_PIXEL)),
         };
@@ -216,6 +232,12 @@ impl Mode {
     /// Shaders give straight alpha, and the target holds it multiplied in.
     fn color_target(self, purpose: Purpose) -> Option<wgpu::ColorTargetState> {
         let draws = purpose == Purpose::Draw;
+        if self.output == Output::Opacity {
+            return self
+                .format
+                .filter(|_| draws)
+                .map(|format| wgpu::ColorTargetState { blend: Some(MULTIPLY), ..format.into() });
+        }
         Some(wgpu::ColorTargetState {
             format: self.format?,
             blend: (draws && self.kind.is_blended()).then_some(wgpu::BlendState::ALPHA_BLENDING),
@@ -226,14 +248,15 @@ impl Mode {
     fn depth(self, purpose: Purpose) -> wgpu::DepthStencilState {
         let compare = match purpose {
             _ if self.kind.is_flat() => CompareFunction::Always,
-            Purpose::Draw => CompareFunction::Greater,
+            Purpose::Draw | Purpose::KeepNearest => CompareFunction::Greater,
             Purpose::AuditVertices => CompareFunction::Always,
             Purpose::AuditPixels => CompareFunction::GreaterEqual,
         };
-        let slope_scale = if self.output == Output::Depth { -SHADOW_SLOPE_BIAS } else { 0.0 };
+        let slope_scale = if matches!(self.output, Output::Depth | Output::Opacity) { -SHADOW_SLOPE_BIAS } else { 0.0 };
+        let writer = if self.output == Output::Opacity { Purpose::KeepNearest } else { Purpose::Draw };
         wgpu::DepthStencilState {
             format: DEPTH_FORMAT,
-            depth_write_enabled: Some(purpose == Purpose::Draw && self.kind == StepKind::Solid),
+            depth_write_enabled: Some(purpose == writer && self.kind == StepKind::Solid),
             depth_compare: Some(compare),
             stencil: Default::default(),
             bias: wgpu::DepthBiasState { slope_scale, ..Default::default() },

@@ -8,13 +8,11 @@ use super::Error;
 use super::device::{Device, TextureShape};
 use super::screen::{Screen, Source};
 use super::textures::byte_format;
-use crate::frame::{Dimension, Format, Frame, Image, PerImage, Progress};
+use crate::frame::{Format, Frame, Image, PerImage, Progress};
 use crate::model::Id;
 
 pub(super) const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
 pub(super) const SAMPLED_TARGET: TextureUsages = TextureUsages::RENDER_ATTACHMENT.union(TextureUsages::TEXTURE_BINDING);
-/// A driver that shares the main memory would take all of it before it said no.
-const MOST_SHADOW_MEBIBYTES: u64 = 2048;
 
 /// One of the frame's colour images.
 pub(super) struct RenderTarget {
@@ -124,43 +122,5 @@ impl RenderTarget {
             false => levels[0].clone(),
         };
         Ok(Self { drawn, read, levels, is_stale: false, made_for })
-    }
-}
-
-/// The shadow map array. A smaller map lies in its layer's top left.
-pub(super) struct ShadowMaps {
-    pub all: TextureView,
-    pub layers: Vec<TextureView>,
-    pub side: u32,
-}
-
-impl ShadowMaps {
-    /// The side and the number of layers that a frame needs, if it has any.
-    pub fn wanted_by(frame: &Frame) -> Option<(u32, usize)> {
-        frame.images.iter().find_map(|(_, image)| match (image.format, image.dimension) {
-            (Format::Depth, Dimension::Array { layer_count }) => Some((image.size[0], layer_count as usize)),
-            _ => None,
-        })
-    }
-
-    /// With no layers it is still a texture, to bind where none is read.
-    pub fn new(device: &Device, side: u32, layer_count: usize) -> Result<Self, Error> {
-        let mebibytes = (u64::from(side).pow(2) * 4 * layer_count as u64) >> 20;
-        Error::check_limit("the size in MiB of the shadow maps", mebibytes, MOST_SHADOW_MEBIBYTES)?;
-        let image = TextureShape {
-            layers: Some(layer_count.max(1) as u32),
-            ..TextureShape::new([side; 2], DEPTH_FORMAT, SAMPLED_TARGET)
-        };
-        let all = device.texture("shadow maps", image)?;
-        let layer = |base_array_layer| {
-            all.texture().create_view(&wgpu::TextureViewDescriptor {
-                label: Some("shadow map"),
-                dimension: Some(wgpu::TextureViewDimension::D2),
-                base_array_layer,
-                array_layer_count: Some(1),
-                ..Default::default()
-            })
-        };
-        Ok(Self { layers: (0..layer_count as u32).map(layer).collect(), all, side })
     }
 }

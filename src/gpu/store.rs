@@ -15,7 +15,7 @@ use super::packets::Packet;
 use super::pipelines::{Pipelines, Wanted};
 use super::pool::{Layout, Pool};
 use super::render_targets::RenderTargets;
-use crate::frame::{Frame, Pass, StepKind, Surface};
+use crate::frame::{Frame, Output, Pass, StepKind, Surface};
 
 /// All that must be set before a draw command. The dearest change comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -85,7 +85,10 @@ impl Store {
         for pass in frame.all_passes() {
             // The layers of an array differ only in their views.
             if let Some(shared) = orders.passes.last().filter(|_| {
-                before.is_some_and(|before| before.render_target == pass.render_target && before.layer != pass.layer)
+                before.is_some_and(|before| {
+                    (before.render_target, before.output) == (pass.render_target, pass.output)
+                        && before.layer != pass.layer
+                })
             }) {
                 orders.passes.push(shared.clone());
                 continue;
@@ -126,7 +129,9 @@ impl Store {
         for (index, packet) in own {
             let draw = &frame.draws[packet.draw as usize];
             let (surface, step) = match pass.is_depth_only() {
-                true if packet.casts_shadows => (stand_ins.get(&draw.surface), None),
+                true if !packet.casts_shadows || !pass.filter.takes_kind(draw.kind) => continue,
+                true if pass.output == Output::Opacity => (&draw.surface, None),
+                true => (stand_ins.get(&draw.surface), None),
                 false if pass.includes(packet.draw as usize, draw) => (&draw.surface, Some(packet.step)),
                 _ => continue,
             };

@@ -20,9 +20,14 @@ pub struct Light {
     pub inner_angle: f32,
     /// Degrees from a spot's axis past which it is dark.
     pub outer_angle: f32,
+    /// The size of its source, which softens its shadows: the radius of a point or spot light's sphere, or for a
+    /// directional light the degrees from the middle of its disc to the rim, up to 45. The sun's is 0.27.
+    // A baked file holds it apart, so that the record of a light stays as it was.
+    #[serde(skip)]
+    pub radius: f32,
     /// Whether it casts shadows.
     pub shadows: bool,
-    /// The side of its shadow map, in texels.
+    /// The side of each of its shadow maps, in texels.
     pub shadow_size: u32,
     /// How far from the camera a directional light's shadows reach; `None` for the whole view.
     pub shadow_distance: Option<f32>,
@@ -58,6 +63,7 @@ impl Light {
             range: 10.0,
             inner_angle: 20.0,
             outer_angle: 30.0,
+            radius: 0.0,
             shadows: false,
             shadow_size: 2048,
             shadow_distance: None,

@@ -11,7 +11,7 @@ mod shadow;
 
 pub(crate) use filter::{filter, gather, load, unpack};
 pub(crate) use floats::FloatTexture;
-pub(crate) use shadow::{DEPTH_ONE, ShadowLayer, ShadowMaps, compare};
+pub(crate) use shadow::{DEPTH_ONE, OPACITY_MASK, ShadowLayer, ShadowLookup, ShadowMaps};
 
 use fearless_simd::prelude::*;
 

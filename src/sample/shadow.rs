@@ -13,6 +13,22 @@ use crate::model::Picture;
 /// The integer depth of the near plane. The far plane's is 0.
 pub(crate) const DEPTH_ONE: f32 = (1 << 30) as f32;
 
+/// In a layer of blended casters, the low bits of each depth hold their opacity.
+pub(crate) const OPACITY_MASK: i32 = (1 << 10) - 1;
+
+/// What a lookup gives.
+#[derive(Clone, Copy)]
+pub(crate) enum ShadowLookup {
+    /// The share of the four texels around a point that is no nearer to the light than a depth.
+    Compare,
+    /// The same in a layer of blended casters, where a nearer texel counts by its transmittance.
+    #[cfg(feature = "std")]
+    Transmittance,
+    /// The greatest depth of those four.
+    #[cfg(feature = "std")]
+    Depth,
+}
+
 /// The layers of the shadow texture: squares of depths, one below the other.
 #[derive(Default)]
 pub(crate) struct ShadowMaps {
@@ -50,19 +66,26 @@ impl ShadowMaps {
     }
 }
 
-/// The share of the four texels around each point that is no nearer to the light than `depth`.
-pub(crate) fn compare(
-    level: Level,
-    scratch: &mut Scratch,
-    maps: &ShadowMaps,
-    texel: [&[f32]; 2],
-    layers: &[i32],
-    depth: &[f32],
-    lit: &mut [f32],
-) {
-    dispatch!(level, simd => locate(simd, scratch, maps, texel, layers));
-    fetch(&mut scratch.footprints[0], maps, lit.len());
-    dispatch!(level, simd => mix(simd, scratch, depth, lit));
+impl ShadowLookup {
+    pub fn run(
+        self,
+        (level, scratch): (Level, &mut Scratch),
+        maps: &ShadowMaps,
+        texel: [&[f32]; 2],
+        layers: &[i32],
+        depth: &[f32],
+        results: &mut [f32],
+    ) {
+        dispatch!(level, simd => locate(simd, scratch, maps, texel, layers));
+        fetch(&mut scratch.footprints[0], maps, results.len());
+        match self {
+            Self::Compare => dispatch!(level, simd => mix::<_, false>(simd, scratch, depth, results)),
+            #[cfg(feature = "std")]
+            Self::Transmittance => dispatch!(level, simd => mix::<_, true>(simd, scratch, depth, results)),
+            #[cfg(feature = "std")]
+            Self::Depth => dispatch!(level, simd => nearest(simd, scratch, results)),
+        }
+    }
 }
 
 #[simd]
@@ -99,16 +122,16 @@ fn fetch(footprints: &mut Footprints, maps: &ShadowMaps, count: usize) {
 }
 
 #[simd]
-fn mix<S: Simd>(simd: S, scratch: &Scratch, depth: &[f32], lit: &mut [f32]) {
+fn mix<S: Simd, const IS_BLENDED: bool>(simd: S, scratch: &Scratch, depth: &[f32], lit: &mut [f32]) {
     let one = S::f32s::splat(simd, 1.0);
     let depth = &depth[..lit.len()];
     for at in vectors::<S>(lit.len()) {
         let depth: S::i32s = (confine::<S>(read(simd, depth, at), one) * DEPTH_ONE).to_int();
         let [a, b, c, d] = scratch.footprints[0].texels(simd, at, false);
-        let a = passes::<S>(depth, a);
-        let b = passes::<S>(depth, b);
-        let c = passes::<S>(depth, c);
-        let d = passes::<S>(depth, d);
+        let a = passes::<S, IS_BLENDED>(depth, a);
+        let b = passes::<S, IS_BLENDED>(depth, b);
+        let c = passes::<S, IS_BLENDED>(depth, c);
+        let d = passes::<S, IS_BLENDED>(depth, d);
         let right: S::f32s = read(simd, &scratch.uv[0], at);
         let down: S::f32s = read(simd, &scratch.uv[1], at);
         let top = a + (b - a) * right;
@@ -118,7 +141,23 @@ fn mix<S: Simd>(simd: S, scratch: &Scratch, depth: &[f32], lit: &mut [f32]) {
 }
 
 #[inline(always)]
-fn passes<S: Simd>(depth: S::i32s, stored: S::u32s) -> S::f32s {
+fn passes<S: Simd, const IS_BLENDED: bool>(depth: S::i32s, stored: S::u32s) -> S::f32s {
     let simd = depth.token();
-    stored.bitcast::<S::i32s>().simd_gt(depth).select(S::f32s::splat(simd, 0.0), S::f32s::splat(simd, 1.0))
+    let stored: S::i32s = stored.bitcast();
+    let one = S::f32s::splat(simd, 1.0);
+    if IS_BLENDED {
+        let opacity = (stored & OPACITY_MASK).to_float::<S::f32s>() * (1.0 / OPACITY_MASK as f32);
+        return (stored & !OPACITY_MASK).simd_gt(depth).select(one - opacity, one);
+    }
+    stored.simd_gt(depth).select(S::f32s::splat(simd, 0.0), one)
+}
+
+#[cfg(feature = "std")]
+#[simd]
+fn nearest<S: Simd>(simd: S, scratch: &Scratch, depths: &mut [f32]) {
+    for at in vectors::<S>(depths.len()) {
+        let [a, b, c, d] = scratch.footprints[0].texels(simd, at, false);
+        let nearest: S::i32s = a.max(b).max(c.max(d)).bitcast();
+        write(nearest.to_float::<S::f32s>() * (1.0 / DEPTH_ONE), depths, at);
+    }
 }

@@ -47,6 +47,7 @@ impl<'a> Assembler<'a> {
         style.linear = file.render.settings.linear;
         style.tone_map = file.render.tone_map;
         style.perspective_correct = file.render.perspective_correct;
+        style.is_board = file.render.settings.format.is_board();
         style.instrumentation = shared.instrumentation;
         let square = primitives::rectangles([[[Vec2::ZERO, Vec2::ONE]; 2]]);
         let unit_square = Arc::new(square.map_err(|cause| Error::unusable(&file.source.path, cause))?);

@@ -75,6 +75,7 @@ fn color_has_faults(variant: &Variant, compiled: &Compiled) -> bool {
 /// A solid surface's light comes with its bytes, which serve wherever nothing is blended over it.
 fn output_stages(variant: &Variant, compiled: &Compiled, output: Output) -> Result<Stages, Diagnostics> {
     let gives_bytes = match output {
+        Output::Opacity => return stages(compiled, |scalar| scalar == COLOR + 3),
         Output::Color | Output::Light => !variant.is_blended(),
         Output::Data | Output::Distance | Output::Normal | Output::Overdraw => false,
         _ => true,
@@ -110,7 +111,11 @@ pub(super) fn gpu_module(variant: &Variant, output: Output) -> Result<naga::Modu
     let entry_points = [
         (entry::VERTEX, ShaderStage::Vertex, true),
         (entry::PIXEL, ShaderStage::Fragment, output != Output::Depth),
-        (entry::ALPHA_TEST, ShaderStage::Fragment, output == Output::Depth && variant.has_holes()),
+        (
+            entry::ALPHA_TEST,
+            ShaderStage::Fragment,
+            output == Output::Opacity || output == Output::Depth && variant.has_holes(),
+        ),
         (entry::AUDIT_VERTEX, ShaderStage::Vertex, vertices_may_overrun),
         (entry::AUDIT_POINT, ShaderStage::Fragment, vertices_may_overrun),
         (entry::AUDIT_PIXEL, ShaderStage::Fragment, pixels_may_overrun),

@@ -4,7 +4,7 @@ use super::material::MaterialUniforms;
 use super::{Hook, Variant, compile};
 use crate::frame::Output;
 use crate::frame::uniform_block::Field;
-use crate::frame::uniforms::{EngineUniforms, HookUniforms, LightUniforms, ShadowUniforms};
+use crate::frame::uniforms::{Cascade, EngineUniforms, HookUniforms, LightUniforms, ShadowDetail, ShadowUniforms};
 
 /// Padding only moves the fields after it.
 pub(crate) fn assert_layout(fields: &[Field], block: &str) {
@@ -31,5 +31,7 @@ fn uniform_blocks_are_laid_out_as_the_shaders_declare_them() {
     assert_layout(EngineUniforms::FIELDS, "EngineUniforms");
     assert_layout(LightUniforms::FIELDS, "LightSource");
     assert_layout(ShadowUniforms::FIELDS, "ShadowMap");
+    assert_layout(ShadowDetail::FIELDS, "ShadowDetail");
+    assert_layout(Cascade::FIELDS, "Cascade");
     assert_layout(MaterialUniforms::FIELDS, "MaterialUniforms");
 }

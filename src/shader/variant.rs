@@ -12,7 +12,7 @@ use crate::lanes::LOOP_BUDGET;
 use crate::model::{Alpha, Filter, Id, Light, LightKind, Material, Pbr, Shading};
 
 /// More than the iterations of the built-in shader's own loops.
-const BUILT_IN_ITERATIONS: u32 = 256;
+const BUILT_IN_ITERATIONS: u32 = 2048;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Switches {
@@ -192,6 +192,7 @@ impl Variant {
             ("HAS_OTHER_LIGHTS", style.lights.has_points || style.lights.has_spots),
             ("HAS_POINTS", style.lights.has_points),
             ("HAS_SPOTS", style.lights.has_spots),
+            ("BOARD", style.is_board),
             ("LINEAR", style.linear),
             ("TONE_MAPPED", self.is_tone_mapped()),
             ("AFFINE_UV", self.has_affine_uv()),
@@ -217,7 +218,7 @@ impl Variant {
             ("SHADING", self.switches.shading as i32),
             ("TONE_MAP", style.tone_map as i32),
             ("SHADOW_COUNT", style.lights.shadow_count as i32),
-            ("SHADOW_TRAITS", style.lights.shadow_traits.into()),
+            ("SHADOW_TRAITS", style.lights.shadow_traits),
             ("SUN_COUNT", style.lights.sun_count as i32),
         ];
         flags

@@ -15,6 +15,7 @@ use super::output::color::Colors;
 use super::raster::alpha_test::{Candidates, Waiting};
 use super::raster::blocks::Block;
 use super::raster::depth::DepthBuffer;
+use super::raster::opacity::OpacityBuffer;
 use super::raster::opened::{Opened, Raster};
 use super::raster::slots::Slots;
 use super::raster::visibility::Visibility;
@@ -40,6 +41,7 @@ pub(super) struct Canvas {
     pub raster: Raster,
     pub fragments: Fragments,
     pub waiting: Waiting,
+    pub opacity: OpacityBuffer,
     pub shader: Shader,
     pub facets: Facets,
     pub scratch: RefCell<sample::Scratch>,
@@ -62,6 +64,7 @@ pub(super) enum Purpose {
     Store,
     Blend,
     Coverage,
+    Opacity,
 }
 
 impl Canvas {
@@ -115,14 +118,26 @@ impl Canvas {
         let surface = &opened.piece.draw.surface;
         let coverage = surface.shader.programs.coverage.as_ref();
         let Some(stages) = coverage.filter(|_| context.output.has_holes()) else { return Ok(false) };
+        self.ask_shader::<S, N>(simd, context, opened, stages, Purpose::Coverage).map(|()| true)
+    }
+
+    /// Rasterises a piece into `waiting`, and shades the pixels of it that the depth buffer does not hide.
+    #[inline(always)]
+    pub fn ask_shader<S: Simd, const N: usize>(
+        &mut self,
+        simd: S,
+        context: &Context<'_>,
+        opened: &Opened<'_>,
+        stages: &Stages,
+        purpose: Purpose,
+    ) -> Result<(), Error> {
         self.fragments.begin(self.tile, stages.pixel.takes_derivatives());
         self.waiting.clear();
         let mut candidates =
             Candidates { depth: &self.depth.0, fragments: &mut self.fragments, waiting: &mut self.waiting };
         opened.rasterise::<S, N>(simd, &self.slots, &mut self.raster, &mut candidates, &mut self.counts);
         opened.refine(simd, &mut self.slots);
-        self.shade(simd, context, surface, stages, Purpose::Coverage)?;
-        Ok(true)
+        self.shade(simd, context, &opened.piece.draw.surface, stages, purpose)
     }
 
     /// Shades the listed fragments.
@@ -142,6 +157,7 @@ impl Canvas {
             (Purpose::Blend, OutputMerge::Bytes) => Destination::Blend(colors),
             (Purpose::Blend, OutputMerge::BesideBytes | OutputMerge::Floats) => Destination::BlendFloats(accumulator),
             (Purpose::Coverage, _) => Destination::Coverage(&mut self.waiting),
+            (Purpose::Opacity, _) => Destination::Alphas(&mut self.opacity.alphas),
         };
         let job = shade::Job {
             resources: context.resources(simd, surface, &self.scratch),

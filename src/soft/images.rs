@@ -17,6 +17,8 @@ pub(super) struct Images {
     pub render_targets: PerImage<RenderTarget>,
     pub snapshots: PerImage<Snapshot>,
     pub shadow_maps: ShadowMaps,
+    /// Any others are kept, since cascades come and go.
+    pub used_layer_count: usize,
     /// For each tile of the shadow maps, the cells whose texels may not be 0. Most are never drawn in, and need not
     /// be cleared again.
     pub used_cells: Vec<SharedCells>,
@@ -57,7 +59,8 @@ impl Images {
         let sizes = shadow_sizes(frame);
         // A frame that needs none leaves them, since it may share a window with one that does.
         let Some(longest) = sizes.clone().max() else { return Ok(()) };
-        if !sizes.clone().eq(self.shadow_maps.layers.iter().map(|layer| layer.size)) {
+        self.used_layer_count = sizes.clone().count();
+        if !sizes.clone().eq(self.shadow_maps.layers.iter().take(self.used_layer_count).map(|layer| layer.size)) {
             self.shadow_maps = ShadowMaps::default();
             self.shadow_maps = shadow_maps(sizes, ShadowMaps::pitch_for(longest))?;
             let own = frame.passes.iter().zip(tilings).filter(|(pass, _)| pass.is_depth_only());

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use super::Error;
-use super::bin::grid::Grid;
+use super::bin::grid::{Grid, Rect};
 use crate::frame::{Draw, Frame};
 use crate::hints::try_zeroed_on_large_pages;
 use crate::model::meshlet::Grouping;
@@ -16,6 +16,8 @@ const MOST_SHADOW_TEXELS: u64 = 1 << 30;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Tiling {
     pub grid: Grid,
+    /// Nothing is drawn outside this.
+    pub scissor: Rect,
     /// Where its tiles start among those of all the passes that are binned together.
     pub first_bin: usize,
 }

@@ -130,7 +130,8 @@ impl Rasteriser {
 
     /// The last frame's shadow maps, each stretched from dark for its farthest caster to white for its nearest.
     pub fn shadow_pictures(&self) -> impl Iterator<Item = Picture> {
-        self.images.shadow_maps.layers.iter().map(|&layer| self.images.shadow_maps.picture(layer))
+        let maps = &self.images.shadow_maps;
+        maps.layers.iter().take(self.images.used_layer_count).map(|&layer| maps.picture(layer))
     }
 
     /// What the last frame cost.
@@ -177,7 +178,9 @@ impl Rasteriser {
         tilings.clear();
         for pass in passes {
             let grid = Grid::new(Rect::of_size(pass.view.size), self.tile_size, threads.workers.count());
-            tilings.push(Tiling { grid, first_bin: tilings.last().map_or(0, Tiling::end_bin) });
+            let scissor = pass.scissor.map(|sides| sides.map(i32::from));
+            let scissor = scissor.map_or(grid.area(), |[left, top, right, bottom]| Rect { left, top, right, bottom });
+            tilings.push(Tiling { grid, scissor, first_bin: tilings.last().map_or(0, Tiling::end_bin) });
         }
         let reads = Reads::default();
         let inputs = Inputs { images: Some((&reads, &self.images.snapshots)), ..Inputs::bare(frame) };
@@ -203,9 +206,7 @@ impl Rasteriser {
             let context = Context { frame, pass, tiling, bins, inputs, output: pass.output, merge: OutputMerge::Bytes };
             let format = frame.images[pass.render_target].format;
             if format == Format::Depth {
-                let pitch = shadow_maps.pitch;
-                let first = shadow_maps.layers[pass.layer as usize].first_row as usize * pitch;
-                return threads.draw_depths(&context, &mut shadow_maps.depths[first..], pitch, used_cells);
+                return threads.draw_depths(&context, shadow_maps, used_cells);
             }
             let inputs = Inputs { shadow_maps: pass.reads.shadow_maps.map(|_| &*shadow_maps), ..inputs };
             let render_target = &mut render_targets[pass.render_target];

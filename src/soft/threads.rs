@@ -9,7 +9,8 @@ use super::images::SharedCells;
 use super::output::render_target::{TilePixels, Tiles};
 use super::tile::{self, Context, TileWorker};
 use super::workers::Workers;
-use crate::frame::{ImageId, Load};
+use crate::frame::{ImageId, Load, Output, Pass};
+use crate::sample::ShadowMaps;
 
 /// The threads, each with its memory.
 pub(super) struct Threads {
@@ -24,18 +25,28 @@ impl Threads {
         Ok(Self { level, memories: (0..workers.count()).map(TileWorker::new).collect(), workers })
     }
 
+    /// Draws one layer.
     pub fn draw_depths(
         &mut self,
         context: &Context<'_>,
-        depths: &mut [u32],
-        pitch: usize,
+        maps: &mut ShadowMaps,
         used_cells: &[SharedCells],
     ) -> Result<(), Error> {
         let level = self.level;
+        let Pass { layer, output, .. } = *context.pass;
+        let pitch = maps.pitch;
+        let start_of = |layer: usize| maps.layers[layer].first_row as usize * pitch;
+        let (before, depths) = maps.depths.split_at_mut(start_of(layer as usize));
+        let solid =
+            (output == Output::Opacity).then(|| (&before[start_of(context.frame.solid_layer_of(layer))..], pitch));
         self.for_each_tile(context, depths, pitch, |worker, render_target, has_items| {
             let used = &used_cells[context.tiling.first_bin + render_target.tile().index];
             let stale = used.get();
-            if has_items {
+            if has_items && let Some(solid) = solid {
+                used.set(
+                    dispatch!(level, simd => tile::draw_opacities(simd, worker, context, solid, render_target, stale))?,
+                );
+            } else if has_items {
                 used.set(dispatch!(level, simd => tile::draw_depths(simd, worker, context, render_target, stale))?);
             } else if stale != 0 {
                 render_target.fill(0);

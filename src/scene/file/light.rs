@@ -13,8 +13,10 @@ use crate::{Error, limits};
 
 const DEFAULT: Light = Light::new(LightKind::Ambient);
 const ANGLE: Range = Range::new(Included(0.0), Included(180.0)).slider(90.0);
+const RADIUS: Range = STRENGTH.slider(5.0);
 const MAP_SIZE: Whole<u32> = Whole::new(1, limits::SHADOW_SIZE).usually(&["256", "512", "1024", "2048", "4096"]);
 const PLACED: Need = Need::Is("kind", &["point", "spot"]);
+const NOT_AMBIENT: Need = Need::Is("kind", &["directional", "point", "spot"]);
 const SPOT: Need = Need::Is("kind", &["spot"]);
 const SHADOWED: Need = Need::Is("shadows", &["true"]);
 
@@ -36,6 +38,8 @@ keys! {
         inner_angle: f32 = ANGLE.or(DEFAULT.inner_angle).needs(SPOT),
         /// from a spot's axis to where it is dark
         outer_angle: f32 = ANGLE.or(DEFAULT.outer_angle).needs(SPOT),
+        /// the size of its source, which softens shadows; for a directional light in degrees, of which the sun has 0.27
+        radius: f32 = RADIUS.or(DEFAULT.radius).needs(NOT_AMBIENT),
     }
 }
 
@@ -43,10 +47,10 @@ keys! {
     struct ShadowKeys as "Shadows" {
         /// whether it casts shadows
         shadows: bool =
-            Boolean.or(DEFAULT.shadows).labelled("Cast").needs(Need::Is("kind", &["directional", "point", "spot"])),
-        /// texels along the shadow map
+            Boolean.or(DEFAULT.shadows).labelled("Cast").needs(NOT_AMBIENT),
+        /// texels along each shadow map
         shadow_size: u32 = MAP_SIZE.or(DEFAULT.shadow_size).labelled("Map size").needs(SHADOWED),
-        /// how far from the camera a directional light's shadows go; less is sharper
+        /// how far from the camera a directional light's shadows go
         shadow_distance: Option<f32> = POSITIVE.automatic("unlimited", 100.0).labelled("Distance").needs(SHADOWED),
     }
 }
@@ -56,7 +60,7 @@ pub(super) fn sections() -> Vec<Section> {
 }
 
 pub(super) fn read(mut table: Table<'_>, linear: bool) -> Result<Light, Error> {
-    let LightKeys { kind, color, intensity, direction, position, range, inner_angle, outer_angle } =
+    let LightKeys { kind, color, intensity, direction, position, range, inner_angle, outer_angle, radius } =
         LightKeys::read(&mut table, linear)?;
     let ShadowKeys { shadows, shadow_size, shadow_distance } = ShadowKeys::read(&mut table, linear)?;
     table.finish()?;
@@ -77,6 +81,7 @@ pub(super) fn read(mut table: Table<'_>, linear: bool) -> Result<Light, Error> {
         range,
         inner_angle,
         outer_angle,
+        radius,
         shadows,
         shadow_size,
         shadow_distance,

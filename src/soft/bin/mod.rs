@@ -273,8 +273,7 @@ fn bin_displaced<S: Simd>(
         binner.moved.extend(displaced.normals());
         for (pass, tiling) in job.work.passes() {
             let Some(view) = pass.view_of(job.work.frame, index).filter(|_| !bounds.is_empty()) else { continue };
-            if let Some(footprint) = Projector::new(simd, view, transform).footprint(simd, &bounds, tiling.grid.area())
-            {
+            if let Some(footprint) = Projector::new(simd, view, transform).footprint(simd, &bounds, tiling.scissor) {
                 binner.add(tiling, Item { draw: index as u32, instance, meshlet: meshlet as u32, moved, footprint });
             }
         }
@@ -288,7 +287,7 @@ fn bin_displaced<S: Simd>(
 #[inline(always)]
 fn may_show<S: Simd>(simd: S, projector: &Projector, draw: &Draw, tiling: &Tiling) -> bool {
     match &draw.bounds {
-        Some(bounds) => projector.footprint(simd, bounds, tiling.grid.area()).is_some(),
+        Some(bounds) => projector.footprint(simd, bounds, tiling.scissor).is_some(),
         None => true,
     }
 }
@@ -346,7 +345,7 @@ impl Binner {
                 if eye.is_some_and(|eye| list[meshlet].hull.faces_away(eye)) {
                     continue;
                 }
-                if let Some(footprint) = projector.footprint(simd, &list[meshlet].hull.bounds, tiling.grid.area()) {
+                if let Some(footprint) = projector.footprint(simd, &list[meshlet].hull.bounds, tiling.scissor) {
                     self.add(
                         tiling,
                         Item { draw: index as u32, instance, meshlet: meshlet as u32, moved: [0; 2], footprint },

@@ -43,7 +43,7 @@ impl Colors {
 
     /// Starts from the picture so far, in a buffer that was cleared for one sample.
     pub fn copy_from(&mut self, render_target: &mut TilePixels<'_>) {
-        copy_from_rows(&mut self.blocks, render_target);
+        copy_from_rows(&mut self.blocks, render_target.tile().block_columns(), render_target.rows().map(|row| &*row));
     }
 
     #[inline(always)]

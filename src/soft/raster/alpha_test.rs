@@ -81,6 +81,15 @@ impl Waiting {
         self.count = 0;
     }
 
+    /// Each block with the set of its pixels that are among the fragments, and its depths, for one sample to a pixel.
+    #[inline(always)]
+    pub fn blocks(&self) -> impl Iterator<Item = (usize, u16, &Block)> {
+        self.blocks[..self.count]
+            .iter()
+            .zip(&self.coverage)
+            .map(|(own, depths)| (own.block as usize, own.lanes, depths))
+    }
+
     /// Takes the answers for a batch of fragments, of which the first is a multiple of 8.
     #[inline(always)]
     pub fn answer<S: Simd>(&mut self, simd: S, first: usize, is_kept: &[[i32; 8]]) {

@@ -66,9 +66,8 @@ fn row_of<S: Simd>(simd: S, [left, right]: &[Block; 2], y: usize) -> [i32; 8] {
 }
 
 /// Fills a buffer with one sample for each pixel.
-pub(crate) fn copy_from_rows(blocks: &mut [Block], render_target: &mut TilePixels<'_>) {
-    let columns = render_target.tile().block_columns();
-    for (y, row) in render_target.rows().enumerate() {
+pub(crate) fn copy_from_rows<'a>(blocks: &mut [Block], columns: usize, rows: impl Iterator<Item = &'a [u32]>) {
+    for (y, row) in rows.enumerate() {
         let blocks = &mut blocks[y / 4 * columns..][..columns];
         let first = y % 4 / 2 * 8 + y % 2 * 2;
         let mut store = |column: usize, pixels: &[u32]| {

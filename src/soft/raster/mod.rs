@@ -7,6 +7,7 @@ pub(crate) mod alpha_test;
 pub(crate) mod blocks;
 pub(crate) mod depth;
 pub(crate) mod lane_sets;
+pub(crate) mod opacity;
 pub(crate) mod opened;
 pub(crate) mod slots;
 pub(crate) mod visibility;

@@ -51,6 +51,8 @@ pub(crate) enum Destination<'a> {
     BlendFloats(&'a mut Accumulator),
     /// Whether each fragment is there at all.
     Coverage(&'a mut Waiting),
+    /// The alpha of each fragment, in turn.
+    Alphas(&'a mut Vec<f32>),
 }
 
 /// Some fragments of one surface.
@@ -308,6 +310,7 @@ fn run_pixels<S: Simd>(
         }
         Destination::StoreFloats(accumulator) => accumulator.store(simd, fragments, channels()),
         Destination::BlendFloats(accumulator) => accumulator.blend(simd, fragments, channels()),
+        Destination::Alphas(alphas) => alphas.extend_from_slice(&channel(3)[..batch.len()]),
         Destination::Coverage(waiting) => {
             waiting.answer(simd, batch.start, &bytemuck::cast_slice(result(IS_KEPT))[..batch.len().div_ceil(8)]);
         }

@@ -4,6 +4,7 @@
 //! still visible is shaded, a surface at a time. Blended pieces are shaded as they come.
 
 mod context;
+mod opacity;
 mod steps;
 
 use alloc::vec::Vec;
@@ -27,6 +28,7 @@ use super::stats::Counts;
 use crate::frame::{Stages, Surface};
 use crate::hints::{align_stack, prefetch};
 pub(super) use context::{Context, OutputMerge};
+pub(super) use opacity::draw_opacities;
 pub(super) use steps::{draw_bytes, draw_floats, map};
 
 /// Blended fragments are shaded once this many wait, so that their list stays in the cache.

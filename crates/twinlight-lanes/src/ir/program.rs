@@ -229,6 +229,11 @@ impl Program {
         uses
     }
 
+    /// Whether it reads a texture's texels.
+    pub fn looks_up(&self, texture: crate::Binding) -> bool {
+        self.code.lookups.iter().any(|lookup| lookup.texture == texture)
+    }
+
     /// Its instructions. Serde leaves them out, so that a file can hold them as words to be run in place.
     pub fn code(&self) -> &Code {
         &self.code
