@@ -3,8 +3,12 @@
 
 #if HAS_SOFT_SHADOWS
 
-static const int SearchTaps = 32;
+static const int SearchTaps = 40;
 static const int FilterTaps = 48;
+
+// A caster counts for a tap only if its own penumbra reaches this share of the way there. So a wall beside a point
+// does not shade it.
+static const float LeastReach = 0.3;
 
 // Turns by the golden angle, which spreads any number of taps evenly.
 float2 NextDirection(float2 direction)
@@ -20,9 +24,10 @@ struct TapCone
     float3 right;  // each is one unit across the light
     float3 up;
     float3 rise;
+    float spread;  // the radius of the penumbra, for each unit of depth by which a caster is nearer
 };
 
-TapCone ConeAround(float3 position, float3 normal, float3 toLight)
+TapCone ConeAround(float3 position, float3 normal, float3 toLight, float spread)
 {
     // Duff and others' orthonormal basis, about Y.
     float side = toLight.y < 0.0 ? -1.0 : 1.0;
@@ -31,40 +36,35 @@ TapCone ConeAround(float3 position, float3 normal, float3 toLight)
     float3 right = float3(1.0 + side * toLight.x * toLight.x * a, -side * toLight.x, side * b);
     float3 up = float3(b, -toLight.z, side + toLight.z * toLight.z * a);
     float3 slide = toLight / max(dot(toLight, normal), 0.05);
-    TapCone cone = { position, right - slide * dot(right, normal), up - slide * dot(up, normal), toLight * 0.25 };
+    TapCone cone = { position, right - slide * dot(right, normal), up - slide * dot(up, normal), toLight * 0.25, spread };
     return cone;
 }
 
 float4 Tap(int slot, MapChoice map, TapCone cone, float2 direction, float radius)
 {
-    return PlaceOnMap(slot, map, cone.apex + (cone.right * direction.x + cone.up * direction.y + cone.rise) * radius);
+    float3 offset = cone.right * direction.x + cone.up * direction.y + cone.rise;
+    float4 place = PlaceOnMap(slot, map, cone.apex + offset * radius);
+    place.z += radius * (LeastReach / cone.spread);
+    return place;
 }
 
-// The radius of the penumbra at a depth, from a caster at another.
-float PenumbraOf(int slot, float casterDepth, float depth)
-{
-    float scale = Has(slot, IsParallel) ? shadowMaps[slot].depthScale : 1.0 / (depth - shadowMaps[slot].depthOffset);
-    return (casterDepth - depth) * scale * shadowDetails[slot].radius;
-}
-
-// The blocker search, on a logarithmic spiral between two radii, which serves narrow penumbras as well as wide ones.
-// Gives the mean penumbra, or 0 for no caster, and the share of taps that met one.
+// The blocker search, on a spiral between two radii. It is dense in the middle, to serve narrow penumbras as well as
+// wide ones. Gives the mean penumbra, or 0 for no caster, and the share of taps that met one.
 float2 FindPenumbra(int slot, MapChoice map, TapCone cone, float least, float most, bool isBlended)
 {
     float firstLayer = shadowMaps[slot].firstLayer + (isBlended ? shadowDetails[slot].blendedOffset : 0.0);
-    float growth = pow(most / least, 1.0 / (SearchTaps - 1));
-    float radius = least;
     float2 direction = float2(1.0, 0.0);
     float3 sums = 0.0;
     [loop] for (int tap = 0; tap < SearchTaps; tap++)
     {
+        float share = tap / (SearchTaps - 1.0);
+        float radius = lerp(least, most, share * share);
         float4 place = Tap(slot, map, cone, direction, radius);
         float stored = StoredDepth(place.xy, firstLayer + place.w);
-        float penumbra = PenumbraOf(slot, stored, place.z);
+        float penumbra = (stored - place.z) * cone.spread + radius * LeastReach;
         // A caster whose penumbra falls short of the point counts for little.
-        float weight = penumbra * penumbra / (penumbra * penumbra + radius * radius);
+        float weight = saturate(penumbra / radius - LeastReach);
         sums += IsOnMap(slot, place) && stored > max(place.z, 0.0) ? float3(penumbra * weight, weight, 1.0) : 0.0;
-        radius *= growth;
         direction = NextDirection(direction);
     }
     return float2(sums.y > 0.0 ? sums.x / sums.y : 0.0, sums.z / SearchTaps);
@@ -90,19 +90,21 @@ float SoftShadow(int slot, MapChoice map, float3 position, float3 normal, bool i
     float lit = HardShadow(slot, place, isBlended, isNeeded);
     float3 toLight = -lights[slot].direction;
     float texel = TexelWidth(slot, map);
+    float spread = shadowDetails[slot].radius * shadowMaps[slot].depthScale;
     // A cascade has only so much margin around its slice.
     float widest = texel * shadowMaps[slot].size * (map.isCascade ? 0.1 : 0.5);
-    widest = min(widest, PenumbraOf(slot, 1.0, place.z));
+    widest = min(widest, (1.0 - place.z) * spread);
     if (!Has(slot, IsParallel))
     {
         float away = distance(lights[slot].position, position);
         toLight = (lights[slot].position - position) / away;
         texel *= away;
+        spread = shadowDetails[slot].radius / (place.z - shadowMaps[slot].depthOffset);
         widest = min(3.0 * shadowDetails[slot].radius, 0.5 * away);
     }
     if (isNeeded && widest > 0.5 * texel)
     {
-        TapCone cone = ConeAround(position, normal, toLight);
+        TapCone cone = ConeAround(position, normal, toLight, spread);
         float2 found = FindPenumbra(slot, map, cone, 0.5 * texel, widest, isBlended);
         bool isUmbra = !isBlended && found.y == 1.0 && 3.0 * found.x < widest && found.x > 8.0 * texel;
         if (found.x > 0.25 * texel && !isUmbra)

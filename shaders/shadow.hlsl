@@ -146,7 +146,7 @@ float ShadowOnMap(int slot, MapChoice map, float3 position, float3 normal, bool 
 MapChoice CascadeAt(int slot, float viewDepth)
 {
     MapChoice map = { true, shadowDetails[slot].cascades[0], 0.0 };
-    [unroll] for (int index = 1; index < 6; index++)
+    [unroll] for (int index = 1; index < MaxCascades; index++)
     {
         if (viewDepth > shadowDetails[slot].cascades[index - 1].end)
         {

@@ -2,6 +2,7 @@
 
 static const float DirectionalLight = 0;
 static const float SpotLight = 2;
+static const int MaxCascades = 8;
 
 struct LightSource
 {
@@ -37,7 +38,7 @@ struct Cascade
 // What a board does without.
 struct ShadowDetail
 {
-    Cascade cascades[6];  // from near to far
+    Cascade cascades[MaxCascades];  // from near to far
     float4 viewDepth;     // a plane
     float4 blendedBox;    // around the blended casters, in what texelFromWorld gives: the least x and y, and the most
     float cascadeCount;   // 0 for a plain map

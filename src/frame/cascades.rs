@@ -17,6 +17,8 @@ use crate::model::{Bounds, EyeSpace};
 /// all over a shallow or a parallel one.
 const WIDEST_TEXEL: f32 = 3.2;
 const WIDEST_EVEN_TEXEL: f32 = 1.25;
+/// Once a deep view has cascades, they keep to this.
+const WIDEST_CASCADE_TEXEL: f32 = 2.4;
 /// The most that a shallow view's farthest depth is over its nearest.
 const SHALLOW: f32 = 1.5;
 /// Cascades are worth their cost only if the first is this much finer than the one map.
@@ -60,10 +62,13 @@ impl Frustum {
         !self.is_perspective || depths.end < depths.start * SHALLOW
     }
 
+    fn pixel_width(&self, depth: f32) -> f32 {
+        2.0 * self.half_size_at(depth).y / self.height_in_pixels
+    }
+
     /// Whether a texel is fine enough for some depths.
     fn accepts(&self, texel: f32, depths: Range<f32>) -> bool {
-        let pixels = if self.is_even(&depths) { WIDEST_EVEN_TEXEL } else { WIDEST_TEXEL };
-        texel <= pixels * 2.0 * self.half_size_at(depths.start).y / self.height_in_pixels
+        texel <= self.pixel_width(depths.start) * if self.is_even(&depths) { WIDEST_EVEN_TEXEL } else { WIDEST_TEXEL }
     }
 
     /// The depth of the centre, and the radius.
@@ -161,7 +166,8 @@ impl Splits {
             };
         }
         let is_fine = |&half_octaves: &u8| {
-            frustum.accepts(texel_for(BLEND_START..libm::exp2f(f32::from(half_octaves) / 2.0)), 1.0..f32::MAX)
+            texel_for(BLEND_START..libm::exp2f(f32::from(half_octaves) / 2.0))
+                <= frustum.pixel_width(1.0) * WIDEST_CASCADE_TEXEL
         };
         let least = HALF_OCTAVES.rev().find(is_fine).unwrap_or(HALF_OCTAVES.start);
         let with_ratio = |half_octaves: i32| {

@@ -9,7 +9,7 @@ use crate::model::{Light, LightKind};
 
 /// The most maps of a directional light.
 #[cfg(feature = "std")]
-pub(super) const MAX_CASCADES: usize = 6;
+pub(super) const MAX_CASCADES: usize = 8;
 
 type PerLight<T> = [T; Lighting::MAX_LIGHTS];
 
