@@ -25,6 +25,7 @@ struct TapCone
     float3 up;
     float3 rise;
     float spread;  // the radius of the penumbra, for each unit of depth by which a caster is nearer
+    float depthRise;
 };
 
 TapCone ConeAround(float3 position, float3 normal, float3 toLight, float spread)
@@ -36,7 +37,9 @@ TapCone ConeAround(float3 position, float3 normal, float3 toLight, float spread)
     float3 right = float3(1.0 + side * toLight.x * toLight.x * a, -side * toLight.x, side * b);
     float3 up = float3(b, -toLight.z, side + toLight.z * toLight.z * a);
     float3 slide = toLight / max(dot(toLight, normal), 0.05);
-    TapCone cone = { position, right - slide * dot(right, normal), up - slide * dot(up, normal), toLight * 0.25, spread };
+    right -= slide * dot(right, normal);
+    up -= slide * dot(up, normal);
+    TapCone cone = { position, right, up, toLight * 0.25, spread, LeastReach / spread };
     return cone;
 }
 
@@ -44,7 +47,7 @@ float4 Tap(int slot, MapChoice map, TapCone cone, float2 direction, float radius
 {
     float3 offset = cone.right * direction.x + cone.up * direction.y + cone.rise;
     float4 place = PlaceOnMap(slot, map, cone.apex + offset * radius);
-    place.z += radius * (LeastReach / cone.spread);
+    place.z += radius * cone.depthRise;
     return place;
 }
 
@@ -107,6 +110,8 @@ float SoftShadow(int slot, MapChoice map, float3 position, float3 normal, bool i
         TapCone cone = ConeAround(position, normal, toLight, spread);
         float2 found = FindPenumbra(slot, map, cone, 0.5 * texel, widest, isBlended);
         bool isUmbra = !isBlended && found.y == 1.0 && 3.0 * found.x < widest && found.x > 8.0 * texel;
+        // In shadow, a far caster may hide a near one, which must then count for every tap.
+        cone.depthRise *= lit;
         if (found.x > 0.25 * texel && !isUmbra)
             lit = FilterDisc(slot, map, cone, min(found.x, widest), isBlended);
     }

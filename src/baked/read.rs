@@ -32,9 +32,8 @@ pub(super) const fn shared_size<T>() -> usize {
 
 pub(super) fn scene(file: &Reader<'_>) -> Result<Scene, Error> {
     let mut directory = Directory { rest: file.directory, heap_size: 0 };
-    let Preamble { target, settings, lights, framing } = directory.record()?;
+    let Preamble { target, settings, mut lights, framing } = directory.record()?;
     let mut world = World::default();
-    world.set_lights(&lights);
     let node = |NodeRecord { parent, pose }| Ok(Node { label: UNNAMED, parent, local: Local::Pose(pose) });
     let mut nodes = directory.list(|_| 0, node)?;
     let moving = directory.list(|_| 0, Ok)?;
@@ -53,6 +52,10 @@ pub(super) fn scene(file: &Reader<'_>) -> Result<Scene, Error> {
     controls.shrink_to_fit();
     let is_animated = directory.record()?;
     let (parts, fonts) = resources(file, &mut directory)?;
+    if cfg!(feature = "std") && !directory.rest.is_empty() {
+        lights.iter_mut().try_for_each(|light| directory.record().map(|radius| light.radius = radius))?;
+    }
+    world.set_lights(&lights);
     world.items.reserve_exact(count - post_count);
     world.posts.reserve_exact(post_count);
     items.each(|index, record: ItemRecord| {

@@ -1,7 +1,8 @@
 //! A baked file's directory. Its records name each other by their places in their lists.
 //!
 //! In order it has a [`Preamble`]; the nodes, those of them that move, and their transforms at time 0; the items;
-//! whether the scene is animated; and then meshes, textures, shaders, surfaces, parts and fonts.
+//! whether the scene is animated; and then meshes, textures, shaders, surfaces, parts and fonts. If any light has a
+//! radius, each one's follows.
 
 use alloc::string::String;
 use alloc::vec::Vec;

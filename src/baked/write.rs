@@ -44,7 +44,10 @@ pub(crate) fn write(world: &World, manifest: &Manifest) -> Option<Written> {
     let nodes = Vec::from_iter(world.nodes.nodes().iter().map(node));
     let nodes = (nodes, world.nodes.moving(), world.nodes.transforms());
     let directory = (preamble(world, manifest), nodes, items, manifest.is_animated, &tables.resources);
-    let directory = postcard::to_allocvec(&directory).ok()?;
+    let mut directory = postcard::to_allocvec(&directory).ok()?;
+    if world.lights().iter().any(|light| light.radius > 0.0) {
+        directory.extend(world.lights().iter().flat_map(|light| light.radius.to_le_bytes()));
+    }
     Some(Written { bytes: tables.file.finish(&directory)?, sizes: tables.sizes })
 }
 

@@ -85,7 +85,10 @@ impl Extents {
 
     /// Whether all of a draw lies in its box.
     pub fn is_exact(&self, draw: &Draw) -> bool {
-        draw.bounds.is_some() || !self.is_sampled
+        // The buffers are drawn only after the frame is measured.
+        let reads_buffer =
+            |displace: &Program| draw.surface.hook.reads.iter().any(|read| displace.looks_up(read.binding));
+        unbounded_displace(draw).is_none_or(|displace| !self.is_sampled && !reads_buffer(displace))
     }
 
     /// Some objects, each with the box around its copies.

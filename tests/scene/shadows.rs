@@ -244,3 +244,37 @@ fn a_penumbra_widens_with_the_light_s_radius_and_the_caster_s_height() {
         }
     }
 }
+
+#[test]
+fn a_file_baked_for_the_desktop_keeps_all_of_that_and_a_board_does_without() {
+    let folder = Folder::new();
+    let scene =
+        field(NEAR_VIEW, &[FLOOR, BALL, FAR_TREE, &pane(2.0, 0.5, "")]).replace("shadows", "radius = 3, shadows");
+    folder.write("scene.toml", scene).write("twinlight.toml", "[target.small]\nbase = 'mcu'\nshadow_size = 64");
+    folder.succeed("bake scene.toml --target desktop -o a.twl");
+    folder.succeed("render a.twl -o baked.png");
+    folder.succeed("render scene.toml --backend software -o scene.png");
+    assert!(dark_count(&folder.picture("scene.png"), 0..96) > 40);
+    let judgement = Metric::Pixel { max_pixels: 0, max_difference: 2 };
+    let judgement = judgement.judge(&folder.picture("baked.png"), &folder.picture("scene.png"));
+    assert!(judgement.is_match, "{judgement}");
+    assert!(folder.succeed("bake scene.toml --target small -o b.twl").messages.contains("`radius` does nothing"));
+}
+
+#[test]
+fn a_shape_that_a_buffer_displaces_casts_its_shadow() {
+    let folder = Folder::new();
+    folder.write("one.hlsl", shade("return 1;"));
+    let moved = |by: &str| {
+        format!("Texture2D shift; float3 Displace(float3 p, float3 n) {{ return p + float3(1.5 * {by}, 0, 0); }}")
+    };
+    folder.write("read.hlsl", moved("shift.Load(int3(0, 0, 0)).r")).write("fixed.hlsl", moved("1"));
+    let scene = |(hook, uniforms): (&str, &str)| {
+        let ball =
+            format!("primitive = 'sphere', position = [-1.5, 1, 0], shader = '{hook}', uniforms = {{ {uniforms} }}");
+        format!(
+            "buffer = [{{ name = 'shift', shader = 'one.hlsl', size = [1, 1] }}]\nobject = [{{ primitive = 'plane', scale = 9 }}, {{ {ball} }}]"
+        )
+    };
+    assert_alike(&folder, [("read.hlsl", "shift = { buffer = 'shift' }"), ("fixed.hlsl", "")].map(scene));
+}

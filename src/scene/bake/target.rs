@@ -34,6 +34,10 @@ pub(in crate::scene) fn suit_to_target(file: &mut SceneFile, assets: &Assets) {
     if std::mem::take(&mut settings.multisample) && Scene::is_scene_path(&file.source.path) {
         file.source.warn(format!("{path}: a board has one sample for each pixel, so `samples` does nothing there"));
     }
+    if file.lights.iter().any(|light| light.shadows && light.radius > 0.0) {
+        file.source.warn(format!("{path}: a board's shadows are hard, so `radius` does nothing there"));
+    }
+    file.lights.iter_mut().for_each(|light| light.radius = 0.0);
     for object in file.objects.iter().filter(|object| !matches!(object.keys.animation, Animation::Rest)) {
         if let Shape::Model(model) | Shape::FittedModel(model) = &object.shape
             && assets.models.get(model).clip_names().next().is_some()
