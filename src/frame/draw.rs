@@ -6,7 +6,7 @@ use core::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3, Vec3, Vec4};
 
-use super::{StepKind, Surface};
+use super::{DepthBias, StepKind, Surface};
 use crate::model::{Bounds, Mesh};
 
 /// A model with the values that may differ from one object to the next.
@@ -73,6 +73,8 @@ pub(crate) struct Draw {
     pub role: Role,
     pub kind: StepKind,
     pub layer: i32,
+    /// For the camera's passes.
+    pub depth_bias: DepthBias,
     pub cast_shadows: bool,
     /// The object-space box that nothing drawn leaves; `None` if `Displace` may go anywhere.
     pub bounds: Option<Bounds>,
@@ -106,6 +108,7 @@ impl Draw {
             role: Role::Object,
             kind: StepKind::Solid,
             layer: 0,
+            depth_bias: DepthBias::default(),
             cast_shadows: false,
             bounds: None,
             number: 0,
@@ -137,6 +140,7 @@ impl Draw {
         self.role = role;
         self.kind = StepKind::of(role, surface.material.alpha);
         self.layer = object.layer;
+        self.depth_bias = DepthBias::default();
         self.cast_shadows = object.cast_shadows && role == Role::Object;
         self.bounds = reach.map(|reach| mesh.bounds().grown(reach));
         self.tint = object.tint;

@@ -50,6 +50,10 @@ impl Draws {
         self.count += 1;
     }
 
+    pub fn slice_mut(&mut self, range: Range<usize>) -> &mut [Draw] {
+        &mut self.list[range]
+    }
+
     /// Lets go of the last frame's draws. Unless they were added in order, `sort` gets them, and may add more.
     pub fn finish(&mut self, sort: impl FnOnce(&mut Vec<Draw>)) {
         self.list.truncate(self.count);

@@ -8,6 +8,7 @@ mod blended_shadows;
 #[cfg(feature = "std")]
 mod cascades;
 mod debug_view;
+mod depth;
 mod draw;
 mod draws;
 mod extent;
@@ -41,6 +42,7 @@ use glam::{Affine3, Vec3};
 
 pub use crate::model::Ray;
 pub use debug_view::DebugView;
+pub(crate) use depth::DepthBias;
 pub use draw::Object;
 pub(crate) use draw::{Draw, Instance, Role};
 pub(crate) use image::{Dimension, Format, Image, ImageId, PerImage};
@@ -218,7 +220,11 @@ impl Frame {
             self.measure();
         }
         let Settings { size, vertex_snap, .. } = self.settings;
-        let lens = view::Lens::fit(self, camera, size);
+        let mut lens = view::Lens::fit(self, camera, size);
+        if self.settings.is_desktop() && lens.is_loose() {
+            self.measure();
+            lens.tighten(self);
+        }
         self.camera = View { vertex_snap, ..lens.view(size) };
         self.screen = View::screen(size);
         self.engine_uniforms.clip_from_world = self.camera.clip_from_world.transpose();
@@ -227,6 +233,10 @@ impl Frame {
             shadow::fit_all(self, &lens);
         }
         order::sort(self, camera.position);
+        if self.settings.is_desktop() {
+            let is_layered = depth::separate_layers(self, camera);
+            self.camera.has_float_depth = lens.needs_float_depth(is_layered);
+        }
         plan::plan(self);
         simulation::find_key(self);
     }

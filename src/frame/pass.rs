@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use glam::Vec4;
 
-use super::{Accumulation, Draw, Frame, ImageId, Input, Role, Step, StepKind, Surface, View, binding};
+use super::{Accumulation, DepthBias, Draw, Frame, ImageId, Input, Role, Step, StepKind, Surface, View, binding};
 use crate::lanes::Binding;
 use crate::model::ToneMap;
 
@@ -198,6 +198,11 @@ impl Pass {
     #[inline]
     pub fn is_depth_only(&self) -> bool {
         matches!(self.output, Output::Depth | Output::Opacity)
+    }
+
+    #[inline]
+    pub fn depth_bias(&self, draw: &Draw) -> DepthBias {
+        if self.is_depth_only() { DepthBias::CASTER } else { draw.depth_bias }
     }
 
     /// Whether it draws each thing in the way that the picture shows it, and no other pass does.

@@ -13,6 +13,9 @@ use crate::lanes::{BATCH, Program};
 use crate::model::meshlet::{Grouping, Meshlets};
 use crate::model::{Bounds, Ray};
 
+/// More than rounding changes a distance by, as a share of it.
+const LAYER_MARGIN: f32 = 1e-5;
+
 /// Where a ray meets an object.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -49,9 +52,14 @@ impl Frame {
     /// Back faces count only if they are drawn; holes and transparency are not looked at.
     fn nearest<'a>(&self, draws: impl Iterator<Item = &'a Draw>, ray: &Ray, mut reach: [f32; 2]) -> Option<Hit> {
         let mut found = None;
+        let mut layer = 0;
         let mut positions = Vec::new();
         for draw in draws.filter(|draw| draw.role == Role::Object && draw.object != Object::UNPICKABLE) {
             let is_double_sided = draw.surface.material.double_sided;
+            // In one plane, the lower layer wins.
+            if found.is_some() && core::mem::replace(&mut layer, draw.layer) != layer {
+                reach[1] *= 1.0 - LAYER_MARGIN;
+            }
             for instance in draw.instances.clone() {
                 let transform = &self.transforms[instance as usize];
                 let local = ray.moved(&transform.inverse());
@@ -77,12 +85,12 @@ impl Frame {
                 self.for_triangles(draw, transform, &mut positions, may_meet, meet);
                 if let Some(((distance, triangle), corners)) = nearest_here {
                     reach[1] = distance;
-                    found = Some((draw, instance, triangle, corners));
+                    layer = draw.layer;
+                    found = Some((draw, instance, triangle, corners, distance));
                 }
             }
         }
-        let (draw, instance, triangle, [a, b, c]) = found?;
-        let distance = reach[1];
+        let (draw, instance, triangle, [a, b, c], distance) = found?;
         let matrix = self.transforms[instance as usize].matrix3;
         let normal = (matrix * (b - a)).normalize_or_zero().cross(matrix * (c - a)).normalize_or(-ray.direction);
         // A blended object's copies have been split into a draw each.

@@ -3,6 +3,7 @@
 use glam::{Affine3, Mat4, Vec2, Vec3, Vec4};
 
 use super::Frame;
+use super::depth::clearance;
 use crate::model::{Camera, EyeSpace};
 
 /// How the world lands on a picture or a shadow map.
@@ -18,10 +19,16 @@ pub(crate) struct View {
     /// Each vertex's clip-space z is held between these, so that a fitted plane flattens what it would cut off.
     pub depth_limits: [f32; 2],
     pub vertex_snap: bool,
+    /// Whether depth must be as fine for its size far away as it is near. Fixed point is a little faster.
+    pub has_float_depth: bool,
 }
 
 /// The least depth that still wins over an empty depth buffer.
 pub(super) const LEAST_DEPTH: f32 = 1e-6;
+/// Fixed-point depth serves up to this many times the near plane's distance,
+const DEEPEST_FIXED: f32 = 16384.0;
+/// and in a parallel view, over this many times its height.
+const DEEPEST_PARALLEL: f32 = 1024.0;
 
 impl View {
     pub(super) fn new(projection: Mat4, eye_from_world: Affine3, size: [u32; 2]) -> Self {
@@ -32,6 +39,7 @@ impl View {
             size,
             depth_limits: [f32::MIN, f32::MAX],
             vertex_snap: false,
+            has_float_depth: false,
         }
     }
 
@@ -65,31 +73,49 @@ pub(super) struct Lens {
     near: f32,
     pub far: f32,
     is_far_fitted: bool,
+    /// Nothing is known to lie beyond this.
+    farthest: f32,
 }
 
 impl Lens {
     pub fn fit(frame: &Frame, camera: &Camera, size: [u32; 2]) -> Self {
-        let eye_space = camera.target - camera.position;
         let EyeSpace { eye_from_world, is_perspective, half_size, .. } = EyeSpace::new(camera, size);
-        let (near, far) = match (camera.near, camera.far) {
-            (Some(near), Some(far)) => (near, far),
+        let (near, far, farthest) = match (camera.near, camera.far) {
+            (Some(near), Some(far)) => (near, far, far),
             (near, far) => {
                 let extent = frame.extents.along(frame, &eye_from_world);
                 let farthest = far.unwrap_or(-extent.all.min.z).max(near.unwrap_or(0.0));
                 let farthest = if farthest > 0.0 && farthest.is_finite() { farthest } else { 1.0 };
-                let nearest = if extent.is_certain { -extent.all.max.z } else { 0.0 };
-                // Depth is too coarse far away if the near plane is much closer than this.
-                let closest = (farthest * 1e-4).min(eye_space.length() * 1e-2).max(farthest * 1e-7);
-                // A whole vertex shader may put things on the near plane, where their places must not be rounded away.
-                let has_pair = || frame.draws.iter().any(|draw| draw.surface.shader.programs.is_pair);
-                let closest =
-                    if !extent.is_certain && has_pair() { closest.max(eye_space.length() * 1e-2) } else { closest };
-                let fitted_near = if is_perspective { (nearest.min(farthest) * 0.5).max(closest) } else { 0.0 };
+                let nearest = extent.is_certain.then_some(-extent.all.max.z);
+                let fit_near =
+                    || if is_perspective { fit_near(frame, camera, half_size, nearest, farthest) } else { 0.0 };
                 let fitted_far = if is_perspective { f32::INFINITY } else { farthest * 2.0 };
-                (near.unwrap_or(fitted_near), far.unwrap_or(fitted_far))
+                (near.unwrap_or_else(fit_near), far.unwrap_or(fitted_far), farthest)
             }
         };
-        Self { eye_from_world, is_perspective, half_size, near, far, is_far_fitted: camera.far.is_none() }
+        Self { eye_from_world, is_perspective, half_size, near, far, is_far_fitted: camera.far.is_none(), farthest }
+    }
+
+    /// Whether it is a parallel view whose planes may lie too far apart for its depths.
+    pub fn is_loose(&self) -> bool {
+        !self.is_perspective && self.far - self.near > 2.0 * self.half_size.y * DEEPEST_PARALLEL
+    }
+
+    /// Moves those planes in, as far as cuts nothing more.
+    pub fn tighten(&mut self, frame: &Frame) {
+        let extent = frame.extents.along(frame, &self.eye_from_world);
+        let bounds = extent.all.grown(self.half_size.y + extent.all.min.z.abs().max(extent.all.max.z.abs()) * 1e-4);
+        let near = self.near.max(-bounds.max.z);
+        let far = self.far.min(-bounds.min.z);
+        if extent.is_certain && !extent.all.is_empty() && near < far {
+            self.near = near;
+            self.far = far;
+        }
+    }
+
+    /// Parallel views do without, since their depth is linear.
+    pub fn needs_float_depth(&self, is_layered: bool) -> bool {
+        self.is_perspective && (is_layered || self.farthest > self.near * DEEPEST_FIXED)
     }
 
     pub fn view(&self, size: [u32; 2]) -> View {
@@ -113,4 +139,21 @@ impl Lens {
                 .map(|(x, y)| world_from_eye.transform_point3(Vec3::new(x, y, -distance)))
         })
     }
+}
+
+/// The near plane of a perspective view. `nearest` and `farthest` are the objects' depths, as far as they are known.
+fn fit_near(frame: &Frame, camera: &Camera, tangents: Vec2, nearest: Option<f32>, farthest: f32) -> f32 {
+    let focus = camera.position.distance(camera.target);
+    // A whole vertex shader may put things on the near plane, where their places must not be rounded away.
+    let has_pair = nearest.is_none() && frame.draws.iter().any(|draw| draw.surface.shader.programs.is_pair);
+    // Fixed-point depth is too coarse far away if the near plane is much closer than this.
+    let usual = (farthest * 1e-4).min(focus * 1e-2).max(farthest * 1e-7);
+    let usual = if has_pair { usual.max(focus * 1e-2) } else { usual };
+    let clear = nearest.unwrap_or(0.0).min(farthest) * 0.5;
+    if clear >= usual || !frame.settings.is_desktop() {
+        return clear.max(usual);
+    }
+    // The plane's corners are the farthest of it from the eye.
+    let reach = usual * tangents.extend(1.0).length() * 1.25;
+    clear.max(usual * (clearance(frame, camera.position, reach, has_pair.then_some(reach)) / reach))
 }

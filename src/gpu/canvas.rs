@@ -7,7 +7,7 @@ use super::device::Device;
 use super::pipelines::Mode;
 use super::render_targets::texture_format;
 use super::shadow_maps::TRANSMITTANCE_FORMAT;
-use crate::frame::{Accumulation, Frame, Output, Pass, Step, StepKind};
+use crate::frame::{Accumulation, Draw, Frame, Output, Pass, Step, StepKind};
 
 /// Each blend into half floats may be a sixteenth of a level off. More draws than this get whole floats.
 const MOST_DRAWS_IN_HALVES: usize = 64;
@@ -51,8 +51,8 @@ impl Canvas {
         Ok(Self { format, is_apart: is_apart && !steps.is_empty(), light_format: wide })
     }
 
-    /// How a step is drawn, or with `None` the draws of a depth-only pass.
-    pub fn mode(self, pass: &Pass, step: Option<&Step>) -> Mode {
+    /// How a draw of a step is drawn, or with `None` one of a depth-only pass.
+    pub fn mode(self, pass: &Pass, step: Option<&Step>, draw: &Draw) -> Mode {
         let is_light = step.is_some_and(|step| pass.accumulation_of(step) == Accumulation::Light);
         Mode {
             output: if is_light { Output::Light } else { pass.output },
@@ -63,6 +63,7 @@ impl Canvas {
             },
             samples: pass.samples,
             has_depth_buffer: pass.has_depth_buffer,
+            depth_bias: pass.depth_bias(draw),
         }
     }
 }

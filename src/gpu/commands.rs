@@ -27,15 +27,18 @@ pub(super) struct Commands<'a> {
     stats: &'a mut Stats,
     view_offset: Option<u32>,
     state: Option<State>,
+    size: [f32; 2],
+    depth_scale: f32,
 }
 
 impl<'a> Commands<'a> {
     /// `size` is that of the viewport.
-    pub fn new(mut raw: RenderPass<'a>, [width, height]: [u32; 2], sources: Sources<'a>, stats: &'a mut Stats) -> Self {
-        raw.set_viewport(0.0, 0.0, width as f32, height as f32, 0.0, 1.0);
+    pub fn new(mut raw: RenderPass<'a>, size: [u32; 2], sources: Sources<'a>, stats: &'a mut Stats) -> Self {
+        let size = size.map(|side| side as f32);
+        raw.set_viewport(0.0, 0.0, size[0], size[1], 0.0, 1.0);
         raw.set_vertex_buffer(0, sources.store.pool.vertices.buffer.slice(..));
         raw.set_vertex_buffer(1, sources.bindings.instances.slice(..));
-        Self { raw, sources, stats, view_offset: None, state: None }
+        Self { raw, sources, stats, view_offset: None, state: None, size, depth_scale: 1.0 }
     }
 
     /// Takes what [`Bindings::group`] gives.
@@ -118,6 +121,10 @@ impl<'a> Commands<'a> {
     fn set_state_but_pipeline(&mut self, state: State) {
         let store = self.sources.store;
         let before = self.state.replace(state);
+        let depth_scale = store.pipelines.pipelines[state.pipeline].depth_scale;
+        if std::mem::replace(&mut self.depth_scale, depth_scale) != depth_scale {
+            self.raw.set_viewport(0.0, 0.0, self.size[0], self.size[1], 0.0, depth_scale);
+        }
         if before.is_none_or(|before| before.material != state.material) {
             let material = &store.materials.groups[state.material];
             self.raw.set_bind_group(MATERIAL_GROUP, &material.material_group, &[]);

@@ -14,7 +14,7 @@ use super::pool::vertex_size;
 use super::render_targets::DEPTH_FORMAT;
 use super::{Error, gl, narrow};
 use crate::frame::signature::entry;
-use crate::frame::{Attributes, GpuShader, Instance, Output, SHADOW_SLOPE_BIAS, StepKind, Surface};
+use crate::frame::{Attributes, DepthBias, GpuShader, Instance, Output, StepKind, Surface};
 use crate::hlsl;
 use crate::model::Id;
 use crate::shader::ShaderError;
@@ -38,6 +38,7 @@ pub(super) struct Mode {
     pub format: Option<TextureFormat>,
     pub samples: u32,
     pub has_depth_buffer: bool,
+    pub depth_bias: DepthBias,
 }
 
 /// A compiled shader.
@@ -59,6 +60,8 @@ pub(super) struct Module {
 pub(super) struct Pipeline {
     pub raw: wgpu::RenderPipeline,
     pub module: Handle,
+    /// The viewport's greatest depth. A constant bias would depend on each triangle's nearest corner.
+    pub depth_scale: f32,
     /// For a blended caster: the one that keeps its depth.
     pub nearest: Option<wgpu::RenderPipeline>,
     /// For the stages whose loops may pass their budget.
@@ -118,6 +121,7 @@ impl Pipelines {
             Ok(Pipeline {
                 raw: own.pipeline(device, wanted, Purpose::Draw)?,
                 module,
+                depth_scale: wanted.mode.depth_bias.scale(),
                 nearest: nearest.transpose()?,
                 audits,
             })
@@ -252,14 +256,13 @@ impl Mode {
             Purpose::AuditVertices => CompareFunction::Always,
             Purpose::AuditPixels => CompareFunction::GreaterEqual,
         };
-        let slope_scale = if matches!(self.output, Output::Depth | Output::Opacity) { -SHADOW_SLOPE_BIAS } else { 0.0 };
         let writer = if self.output == Output::Opacity { Purpose::KeepNearest } else { Purpose::Draw };
         wgpu::DepthStencilState {
             format: DEPTH_FORMAT,
             depth_write_enabled: Some(purpose == writer && self.kind == StepKind::Solid),
             depth_compare: Some(compare),
             stencil: Default::default(),
-            bias: wgpu::DepthBiasState { slope_scale, ..Default::default() },
+            bias: wgpu::DepthBiasState { slope_scale: -self.depth_bias.slope(), ..Default::default() },
         }
     }
 }

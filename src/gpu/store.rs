@@ -135,7 +135,7 @@ impl Store {
                 false if pass.includes(packet.draw as usize, draw) => (&draw.surface, Some(packet.step)),
                 _ => continue,
             };
-            let mode = canvas.mode(pass, step.map(|step| &frame.steps[step as usize]));
+            let mode = canvas.mode(pass, step.map(|step| &frame.steps[step as usize]), draw);
             inputs.clear();
             inputs.extend(Input::all(frame, &pass.reads, surface));
             let wanted = Wanted { surface, inputs: &inputs, mode, is_mirrored: packet.is_mirrored };

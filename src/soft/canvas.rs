@@ -25,7 +25,7 @@ use super::shade::probe::Probe;
 use super::shade::{self, Destination, Shader};
 use super::stats::Counts;
 use super::tile::{Context, OutputMerge};
-use crate::frame::{SHADOW_SLOPE_BIAS, Stages, Surface};
+use crate::frame::{Stages, Surface};
 use crate::model::Id;
 use crate::model::meshlet::GROUP;
 use crate::sample::{self};
@@ -95,6 +95,7 @@ impl Canvas {
         let projector = Projector::new(simd, context.pass.view_of(context.frame, item.draw as usize)?, piece.transform);
         let is_clipped =
             projector.project(simd, piece.positions, self.slots.push(*item, piece.positions.len() * GROUP));
+        let bias = context.pass.depth_bias(piece.draw);
         let rules = Rules {
             tile: self.tile,
             scissor: item.footprint.rect.intersection(self.tile.area),
@@ -102,7 +103,9 @@ impl Canvas {
             is_multisampled: samples > 1,
             is_double_sided: piece.draw.surface.material.double_sided,
             is_mirrored: piece.transform.matrix3.determinant() < 0.0,
-            slope_bias: context.pass.is_depth_only().then_some(SHADOW_SLOPE_BIAS),
+            slope_bias: Some(bias.slope()).filter(|&slope| slope > 0.0),
+            depth_scale: bias.scale(),
+            has_float_depth: projector.has_float_depth(),
         };
         Some(Opened { piece, projector, rules, is_clipped })
     }

@@ -24,6 +24,9 @@ pub(crate) struct Rules {
     pub is_mirrored: bool,
     /// Slope-scaled depth bias: depth is lowered by this many pixels' worth of its slope.
     pub slope_bias: Option<f32>,
+    /// Multiplies depth.
+    pub depth_scale: f32,
+    pub has_float_depth: bool,
 }
 
 /// The x, y, depth and 1/w of each of eight triangles' corners.

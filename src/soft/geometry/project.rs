@@ -53,6 +53,7 @@ pub(crate) struct Projector {
     pub centre: [f32; 2],
     depth_limits: [f32; 2],
     vertex_snap: bool,
+    has_float_depth: bool,
 }
 
 impl Projector {
@@ -72,7 +73,14 @@ impl Projector {
             let column = if index == 3 { turned + vector(simd, matrix.w_axis) } else { turned };
             columns[index] = (column * scale).to_array();
         }
-        Self { columns, centre, depth_limits: view.depth_limits, vertex_snap: view.vertex_snap }
+        let View { depth_limits, vertex_snap, has_float_depth, .. } = *view;
+        Self { columns, centre, depth_limits, vertex_snap, has_float_depth }
+    }
+
+    /// Whether the depth buffer holds the bits of floats, which order as they do.
+    #[inline(always)]
+    pub fn has_float_depth(&self) -> bool {
+        cfg!(feature = "std") && self.has_float_depth
     }
 
     /// x, y, z and w, with x and y scaled to subpixels from the picture's centre, and y down.
@@ -212,9 +220,10 @@ impl Projector {
         let [left, top, last_x, last_y] = (subpixels >> SUBPIXELS.ilog2()).to_array();
         let rect = Rect { left, top, right: last_x + 1, bottom: last_y + 1 }.intersection(area);
 
-        let depth = z * inverse_w * (DEPTH_ONE * (1.0 + DEPTH_SLACK)) + 64.0;
+        let depth = z * inverse_w * (DEPTH_ONE * (1.0 + DEPTH_SLACK)) + if self.has_float_depth() { 0.0 } else { 64.0 };
         let depth = (is_placed & depth.simd_lt(DEPTH_ONE)).select(depth, f32x8::splat(simd, DEPTH_ONE));
-        (!rect.is_empty()).then_some(Footprint { rect, nearest: depth.max(1.0).to_int::<i32x8<S>>().reduce_max() })
+        let depth: i32x8<S> = if self.has_float_depth() { depth.bitcast() } else { depth.max(1.0).to_int() };
+        (!rect.is_empty()).then_some(Footprint { rect, nearest: depth.reduce_max().max(1) })
     }
 }
 

@@ -1,7 +1,7 @@
 //! Sets up the triangles of a piece for a tile, eight at a time.
 
-use fearless_simd::i32x8;
 use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, i32x8};
 use fearless_simd_macros::simd;
 
 use super::clip::clip;
@@ -33,6 +33,9 @@ pub(crate) struct Setups {
     pub planes: [Plane<Lanes>; PLANES],
     /// The 256ths that each edge's `start` was rounded down by, which samples off the centre need.
     pub edge_remainders: [Lanes; 3],
+    /// With floating-point depth, what a unit of each one's depth plane is worth.
+    pub depth_units: [f32; GROUP],
+    pub has_float_depth: bool,
     /// No depth may be greater, or skipping a hidden piece could change a pixel.
     pub nearest: i32,
     /// A bit for each lane that holds a triangle to draw.
@@ -123,8 +126,26 @@ fn set_up<S: Simd>(simd: S, corners: &Corners<S>, ids: i32x8<S>, present: u32, r
         setups.planes[index] = stored(edge.plane);
         setups.edge_remainders[index] = edge.remainder.to_array();
     }
-    let [whole, fraction] = shape.depth([a[2], b[2], c[2]], area, start, rules.slope_bias);
+    let mut scale = f32x8::splat(simd, rules.depth_scale);
+    setups.has_float_depth = rules.has_float_depth;
+    if rules.has_float_depth {
+        let [unit, per_unit] = depth_unit([a[2], b[2], c[2]]);
+        setups.depth_units = unit.to_array();
+        scale *= per_unit;
+    }
+    let [whole, fraction] = shape.depth([a[2] * scale, b[2] * scale, c[2] * scale], area, start, rules.slope_bias);
     setups.planes[DEPTH] = stored(whole);
     setups.planes[DEPTH_FRACTION] = stored(fraction);
     setups.nearest = rules.nearest;
+}
+
+/// Block floating point: a power of two, and its inverse, that gives a triangle's nearest corner 29 bits. Its plane is
+/// then stepped in integers as ever, so that no depth depends on the tile.
+#[inline(always)]
+fn depth_unit<S: Simd>([a, b, c]: [f32x8<S>; 3]) -> [f32x8<S>; 2] {
+    const ONE: i32 = 1f32.to_bits().cast_signed();
+    const EXPONENT: i32 = 255 << 23;
+    let nearest = a.bitcast::<i32x8<S>>().max(b.bitcast::<i32x8<S>>()).max(c.bitcast::<i32x8<S>>());
+    let unit = (nearest.max(29 << 23) & EXPONENT) - (28 << 23);
+    [unit.bitcast(), (-unit + 2 * ONE).bitcast()]
 }

@@ -13,7 +13,7 @@ pub(crate) mod slots;
 pub(crate) mod visibility;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{i32x8, i32x16};
+use fearless_simd::{f32x16, i32x8, i32x16};
 use fearless_simd_macros::simd;
 
 use crate::hints::align_stack;
@@ -259,6 +259,10 @@ impl Walker {
                 *value = self.lanes[triangle][plane].load(simd) + self.tested[plane][line][lane].wrapping_add(offset);
             }
             let [a, b, c, depth] = values;
+            let depth = match setups.has_float_depth {
+                true => (depth.to_float::<f32x16<S>>() * setups.depth_units[triangle]).bitcast(),
+                false => depth,
+            };
             *coverage = depth.min(setups.nearest) | ((a | b | c) & i32::MIN);
         }
         writer.take(simd, TriangleId::from_bits(setups.id[triangle]), self.tested[4][line][lane] as u32, coverage);
