@@ -201,9 +201,13 @@ float4 Texel(Varyings v, Pixel pixel)
         return 1.0;
     if (!HAS_MIP_LEVELS)
         return uTexture.SampleLevel(uTextureSampler, uv, 0.0);
-    if (AFFINE_UV)
-        return uTexture.SampleGrad(uTextureSampler, uv, Uv(v.uv + pixel.uvRight) - uv, Uv(v.uv + pixel.uvDown) - uv);
-    return uTexture.SampleGrad(uTextureSampler, uv, pixel.uvRight.xy, pixel.uvDown.xy);
+    float2 right = AFFINE_UV ? Uv(v.uv + pixel.uvRight) - uv : pixel.uvRight.xy;
+    float2 down = AFFINE_UV ? Uv(v.uv + pixel.uvDown) - uv : pixel.uvDown.xy;
+    float4 texel = uTexture.SampleGrad(uTextureSampler, uv, right, down);
+#if KEEPS_COVERAGE
+    texel.a = CutoutAlpha(uv, right, down, pixel.position);
+#endif
+    return texel;
 }
 
 float3 FaceNormal(Pixel pixel)

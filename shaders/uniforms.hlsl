@@ -77,7 +77,7 @@ struct ShadowDetail
     float roughnessFactor;
     float normalScale;
     float occlusionStrength;
-    float materialPadding;
+    float ditheredLevel;     // for KEEPS_COVERAGE: the first mip level whose alpha is a share to be dithered
     float2 environmentTurn;  // the cosine and the sine
     float environmentUnit;   // the light of a white texel with no alpha
     float environmentLastLevel;

@@ -114,19 +114,21 @@ fn make_sampler(device: &Device, sampler: Sampler) -> wgpu::Sampler {
         Wrap::Clamp => AddressMode::ClampToEdge,
         Wrap::Mirror => AddressMode::MirrorRepeat,
     });
-    let filter = if sampler.filter == Filter::Point { FilterMode::Nearest } else { FilterMode::Linear };
+    let nearest_if = |is_nearest| if is_nearest { FilterMode::Nearest } else { FilterMode::Linear };
     let label = format!("{sampler:?}");
     let mut descriptor = wgpu::SamplerDescriptor {
         label: Some(label.as_str()),
         address_mode_u,
         address_mode_v,
-        mag_filter: filter,
-        min_filter: filter,
+        mag_filter: nearest_if(matches!(sampler.filter, Filter::Point | Filter::Pixelated)),
+        min_filter: nearest_if(sampler.filter == Filter::Point),
+        anisotropy_clamp: if sampler.filter == Filter::Anisotropic { Filter::MOST_ANISOTROPY } else { 1 },
         ..Default::default()
     };
-    match sampler.filter {
-        Filter::Trilinear => descriptor.mipmap_filter = wgpu::MipmapFilterMode::Linear,
-        Filter::Point | Filter::Bilinear => descriptor.lod_max_clamp = 0.0,
+    if sampler.filter.has_mip_levels() {
+        descriptor.mipmap_filter = wgpu::MipmapFilterMode::Linear;
+    } else {
+        descriptor.lod_max_clamp = 0.0;
     }
     device.create(|raw| raw.create_sampler(&descriptor))
 }

@@ -104,14 +104,45 @@ pub enum Filter {
     /// Four texels of the full-size image.
     Bilinear,
     /// Four texels from each of the two nearest mip levels.
-    #[default]
     Trilinear,
+    /// A row of trilinear lookups along a pixel's footprint, which keeps a surface sharp where it is seen at a slant.
+    Anisotropic,
+    /// [`Filter::Point`] where the image is enlarged, and [`Filter::Trilinear`] where it is reduced.
+    Pixelated,
+    /// [`Filter::Anisotropic`] with [`Shading::Pbr`], and otherwise [`Filter::Trilinear`].
+    #[default]
+    Auto,
 }
 
 impl Filter {
     /// As a scene file spells them.
-    pub const NAMES: [(&str, Self); 3] =
-        [("point", Self::Point), ("bilinear", Self::Bilinear), ("trilinear", Self::Trilinear)];
+    pub const NAMES: [(&str, Self); 6] = [
+        ("auto", Self::Auto),
+        ("point", Self::Point),
+        ("bilinear", Self::Bilinear),
+        ("trilinear", Self::Trilinear),
+        ("anisotropic", Self::Anisotropic),
+        ("pixelated", Self::Pixelated),
+    ];
+
+    /// How many times as long as it is wide a footprint may be, and stay sharp.
+    #[cfg(feature = "std")]
+    pub(crate) const MOST_ANISOTROPY: u16 = 16;
+
+    #[inline]
+    pub(crate) fn has_mip_levels(self) -> bool {
+        !matches!(self, Self::Point | Self::Bilinear)
+    }
+
+    /// The nearest of the first three, which are all that a board has.
+    #[cfg(feature = "std")]
+    pub(crate) fn basic(self) -> Self {
+        match self {
+            Self::Pixelated => Self::Point,
+            Self::Anisotropic | Self::Auto => Self::Trilinear,
+            basic => basic,
+        }
+    }
 }
 
 /// What lies past a texture's edge.

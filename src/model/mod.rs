@@ -1,5 +1,7 @@
 //! Meshes, textures, materials, lights and cameras as plain data.
 
+#[cfg(feature = "std")]
+pub(crate) mod alpha;
 mod bounds;
 mod camera;
 pub(crate) mod compact;

@@ -48,6 +48,11 @@ pub struct Texture {
     /// The file that holds the image, by which `twinlight.toml` knows it.
     #[cfg(feature = "std")]
     pub(crate) file: Option<std::path::PathBuf>,
+    #[cfg(feature = "std")]
+    pub(super) copies: super::alpha::Copies,
+    /// In a cutout's copy, the first mip level whose alpha is a share to be dithered.
+    #[cfg(feature = "std")]
+    pub(crate) dithered_level: Option<u8>,
     /// The texels' alphas alone, made when a cutout first asks.
     alphas: OnceBox<Vec<u8>>,
 }
@@ -134,6 +139,16 @@ impl Texture {
         texture
     }
 
+    /// One that is like it in all else. It takes as many of the levels as it has itself.
+    #[cfg(feature = "std")]
+    pub(super) fn with_other_texels(&self, levels: &[Vec<[u8; 4]>]) -> Self {
+        let bytes = alloc::vec![0; self.bytes.len()];
+        hints::advise_large_pages(&bytes);
+        let mut texture = Self { file: self.file.clone(), ..Self::laid_out(self.layout, bytes.into(), None) };
+        levels.iter().enumerate().take(self.level_count()).for_each(|(level, pixels)| texture.write(level, pixels));
+        texture
+    }
+
     /// One white texel: what a missing texture reads as.
     pub fn white() -> Self {
         Self::without_mips(1, 1, &[[255; 4]], Encoding::Plain)
@@ -172,6 +187,10 @@ impl Texture {
             palette,
             #[cfg(feature = "std")]
             file: None,
+            #[cfg(feature = "std")]
+            copies: Default::default(),
+            #[cfg(feature = "std")]
+            dithered_level: None,
             alphas: OnceBox::new(),
         }
     }

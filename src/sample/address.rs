@@ -12,7 +12,7 @@ use crate::model::{Filter, Sampler, Texture, Wrap};
 pub(super) const SUBTEXELS: i32 = 256;
 /// A mip level's bits below the point: as many as tell a squared length's bits from those of four times it.
 const LEVEL_BITS: u32 = 24;
-const WHOLE_LEVEL: i32 = 1 << LEVEL_BITS;
+pub(super) const WHOLE_LEVEL: i32 = 1 << LEVEL_BITS;
 
 /// Fills in the footprints' indices and fractions, and returns for how many mip levels: 1, or 2 if any lane blends.
 #[simd]
@@ -25,16 +25,16 @@ pub(super) fn locate<S: Simd>(
 ) -> usize {
     let count = uv[0].len();
     wrap(simd, scratch, sampler.wrap, uv);
-    if sampler.filter != Filter::Trilinear || matches!(wanted, MipLevel::Zero) {
+    if !sampler.filter.has_mip_levels() || matches!(wanted, MipLevel::Zero) {
         place(simd, scratch, Sampled { texture, sampler }, Some(0), 0, count);
         return 1;
     }
     let (needs_next, common) = choose_levels(simd, scratch, texture.size(0), texture.level_count(), wanted, count);
     let level_count = 1 + usize::from(needs_next);
-    // The default sampler gets loops of its own, with no choices left in them.
-    let usual = Sampled { texture, sampler: Sampler::default() };
+    // A sampler that repeats gets loops of its own, with no choices left in them.
+    let usual = Sampled { texture, sampler: Sampler { filter: Filter::Trilinear, wrap: [Wrap::Repeat; 2] } };
     for next in 0..level_count {
-        match (sampler == Sampler::default(), common) {
+        match (sampler.wrap == usual.sampler.wrap, common) {
             (true, Some(level)) => place(simd, scratch, usual, Some(level), next, count),
             (true, None) => place(simd, scratch, usual, None, next, count),
             (false, _) => place(simd, scratch, Sampled { texture, sampler }, None, next, count),
@@ -95,10 +95,7 @@ pub(super) fn choose_levels<S: Simd>(
             for at in vectors::<S>(count) {
                 let across = squared_length::<S>(simd, dx, at, width, height).bitcast::<S::u32s>();
                 let down = squared_length::<S>(simd, dy, at, width, height).bitcast::<S::u32s>();
-                // A float's bits are its logarithm, to within 0.09 and exact at powers of two. Any NaN's are the greatest.
-                let one = 1f32.to_bits();
-                let level = across.max(down).min(one + last * WHOLE_LEVEL as u32).max(one) - one;
-                note_level::<S>(scratch, at, level.bitcast(), &mut bits);
+                note_level::<S>(scratch, at, level_of::<S>(across.max(down), last), &mut bits);
             }
         }
     }
@@ -106,6 +103,14 @@ pub(super) fn choose_levels<S: Simd>(
     let first = scratch.level[0];
     let is_common = ((some >> LEVEL_BITS).simd_eq(first) & (all >> LEVEL_BITS).simd_eq(first)).all_true();
     (!(some & (WHOLE_LEVEL - 1)).simd_eq(0).all_true(), is_common.then_some(first))
+}
+
+/// In fractions of [`WHOLE_LEVEL`], from the bits of a footprint's squared length.
+#[inline(always)]
+pub(super) fn level_of<S: Simd>(squared_length: S::u32s, last: u32) -> S::i32s {
+    // A float's bits are its logarithm, to within 0.09 and exact at powers of two. Any NaN's are the greatest.
+    let one = 1f32.to_bits();
+    (squared_length.min(one + last * WHOLE_LEVEL as u32).max(one) - one).bitcast()
 }
 
 #[inline(always)]
@@ -118,7 +123,7 @@ fn note_level<S: Simd>(scratch: &mut Scratch, at: usize, level: S::i32s, [some, 
 }
 
 #[inline(always)]
-fn squared_length<S: Simd>(simd: S, slope: [&[f32]; 2], at: usize, width: f32, height: f32) -> S::f32s {
+pub(super) fn squared_length<S: Simd>(simd: S, slope: [&[f32]; 2], at: usize, width: f32, height: f32) -> S::f32s {
     let u = read::<S, S::f32s>(simd, slope[0], at) * width;
     let v = read::<S, S::f32s>(simd, slope[1], at) * height;
     u * u + v * v

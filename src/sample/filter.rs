@@ -20,8 +20,29 @@ struct Fetched {
     is_opaque: bool,
 }
 
-/// A filtered lookup.
+/// A filtered lookup. Firmware has no room for the filters past the basic ones, and reads them as trilinear.
+#[inline]
 pub(crate) fn filter(
+    level: Level,
+    scratch: &mut Scratch,
+    sampled: Sampled<'_>,
+    uv: [&[f32]; 2],
+    mip_level: MipLevel<'_>,
+    rgba: Channels<'_>,
+) {
+    match (sampled.sampler.filter, mip_level) {
+        #[cfg(feature = "std")]
+        (Filter::Anisotropic, MipLevel::Gradients { dx, dy }) => {
+            super::anisotropic::filter(level, scratch, sampled, uv, [dx, dy], rgba);
+        }
+        #[cfg(feature = "std")]
+        (Filter::Pixelated, _) => super::pixelated::filter(level, scratch, sampled, uv, mip_level, rgba),
+        _ => filter_evenly(level, scratch, sampled, uv, mip_level, rgba),
+    }
+}
+
+/// A point, bilinear or trilinear lookup.
+pub(super) fn filter_evenly(
     level: Level,
     scratch: &mut Scratch,
     Sampled { texture, sampler }: Sampled<'_>,
@@ -55,7 +76,7 @@ pub(crate) fn filter(
 }
 
 /// An opaque texture stores no alpha, so that channel is answered here.
-fn without_absent_alpha<'a>(texture: &Texture, mut rgba: Channels<'a>) -> Channels<'a> {
+pub(super) fn without_absent_alpha<'a>(texture: &Texture, mut rgba: Channels<'a>) -> Channels<'a> {
     if let Some(alpha) = rgba[3].take_if(|_| texture.is_opaque()) {
         alpha.fill(1.0);
     }

@@ -194,7 +194,7 @@ fn filter<S: Simd>(
 ) {
     let count = uv[0].len();
     wrap(simd, scratch, sampler.wrap, uv);
-    if sampler.filter != Filter::Trilinear || texture.level_count() == 1 || matches!(wanted, MipLevel::Zero) {
+    if !sampler.filter.has_mip_levels() || texture.level_count() == 1 || matches!(wanted, MipLevel::Zero) {
         let layout = texture.layout(0);
         place(simd, scratch, texture, sampler, None, count);
         let [x, y] = &scratch.footprints[0].fractions;

@@ -4,9 +4,13 @@
 //! Hardware gathers are no faster than that loop, and it keeps many cache misses in flight at once.
 
 mod address;
+#[cfg(feature = "std")]
+mod anisotropic;
 mod filter;
 mod floats;
 mod footprints;
+#[cfg(feature = "std")]
+mod pixelated;
 mod shadow;
 
 pub(crate) use filter::{filter, gather, load, unpack};

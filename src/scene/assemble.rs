@@ -112,14 +112,18 @@ impl<'a> Assembler<'a> {
 
     fn parts(&mut self, entry: &ObjectEntry, model: &Model) -> Result<Vec<Part>, Error> {
         let (hook, uniforms) = self.hook(&entry.hook)?.unzip();
-        let mut parts = Vec::with_capacity(model.parts().len());
-        for (part, (mesh, own)) in model.parts().iter().enumerate() {
+        let materials = Vec::from_iter(model.parts().iter().enumerate().map(|(part, (_, own))| {
             let mut material = self.material(&entry.material, own);
             material.double_sided &= !model.is_twinned(part);
             if entry.material.alpha.is_none() && hook.is_some_and(|hook| hook.scene_read().is_some()) {
                 material.alpha = Alpha::Blend;
             }
-            let material = self.assets.converter.material(material, hook.is_some());
+            self.assets.converter.material(material, hook.is_some())
+        }));
+        // Surfaces are made one by one, and would each wait for its texture's copy.
+        let _copies = Material::drawn_textures(&materials);
+        let mut parts = Vec::with_capacity(materials.len());
+        for ((mesh, _), material) in model.parts().iter().zip(materials) {
             let is_lit_from_around = material.shading == Shading::Pbr && self.assets.environment.is_some();
             self.needs_light |= material.shading != Shading::Unlit && !is_lit_from_around;
             let request = SurfaceRequest {

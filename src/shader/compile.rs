@@ -124,7 +124,11 @@ pub(super) fn gpu_module(variant: &Variant, output: Output) -> Result<naga::Modu
     let loop_budget = variant.hook().map(|_| lanes::LOOP_BUDGET);
     let request = Request {
         entry_points: &wanted.collect::<Vec<_>>(),
-        options: hlsl::Options { explicit_mip_levels: true, loop_budget, ..hlsl::Options::default() },
+        options: hlsl::Options {
+            explicit_mip_levels: !variant.is_anisotropic(),
+            loop_budget,
+            ..hlsl::Options::default()
+        },
         ..Request::default()
     };
     Ok(compile(variant, output, built_in::FOR_GPU.iter(), request)?.module)

@@ -20,7 +20,7 @@ uniform_block! {
         roughness: f32,
         normal_scale: f32,
         occlusion_strength: f32,
-        padding: f32,
+        dithered_level: f32,
         environment_turn: Vec2,
         environment_unit: f32,
         environment_last_level: f32,
@@ -50,6 +50,7 @@ impl MaterialUniforms {
             roughness: pbr.roughness,
             normal_scale: pbr.normal_scale,
             occlusion_strength: pbr.occlusion_strength,
+            dithered_level: material.texture.as_ref().and_then(|texture| texture.dithered_level).unwrap_or(0).into(),
             map_rows,
             ..Self::zeroed()
         };

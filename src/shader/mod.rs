@@ -13,6 +13,7 @@ mod material;
 mod pair;
 mod reads;
 mod stages;
+mod textures;
 mod uniforms;
 mod variant;
 

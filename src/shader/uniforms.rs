@@ -151,7 +151,7 @@ fn sampler_named(name: &str) -> Sampler {
     let name = name.to_ascii_lowercase();
     let filters = [("point", Filter::Point), ("trilinear", Filter::Trilinear), ("linear", Filter::Bilinear)];
     let wraps = [("clamp", Wrap::Clamp), ("mirror", Wrap::Mirror)];
-    let filter = filters.into_iter().find(|(word, _)| name.contains(word)).unwrap_or_default().1;
+    let filter = filters.into_iter().find(|(word, _)| name.contains(word)).map_or(Filter::Trilinear, |it| it.1);
     let wrap = wraps.into_iter().find(|(word, _)| name.contains(word)).unwrap_or_default().1;
     Sampler { filter, wrap: [wrap; 2] }
 }

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use super::maps::PbrSwitches;
+use super::textures::{self, TextureSwitches};
 use super::{Hook, Style, SurfaceRequest, Usage};
 #[cfg(feature = "gpu")]
 use crate::frame::Attributes;
 use crate::frame::{Lighting, Output};
 use crate::hlsl::{Source, UserFunction};
 use crate::lanes::LOOP_BUDGET;
-use crate::model::{Alpha, Filter, Id, Light, LightKind, Material, Pbr, Shading};
+use crate::model::{Alpha, Id, Light, LightKind, Material, Pbr, Shading};
 
 /// More than the iterations of the built-in shader's own loops.
 const BUILT_IN_ITERATIONS: u32 = 2048;
@@ -27,6 +28,7 @@ pub(super) struct Switches {
     displace_normals: bool,
     replaces_alpha: bool,
     has_environment: bool,
+    textures: TextureSwitches,
     pbr: PbrSwitches,
 }
 
@@ -44,6 +46,7 @@ impl Switches {
             displace_normals: false,
             replaces_alpha: false,
             has_environment: false,
+            textures: TextureSwitches::default(),
             pbr: PbrSwitches::default(),
         }
     }
@@ -63,7 +66,7 @@ impl Variant {
         let Material { color, sampler, texture, shading, .. } = request.material.clone();
         let is_pair = request.hook.is_some_and(|hook| hook.calls.is_some());
         let shading = if is_pair { Shading::Unlit } else { shading };
-        let material = match request.usage {
+        let mut material = match request.usage {
             Usage::Object if shading == Shading::Pbr && (style.lights.is_lit || has_environment) => {
                 request.material.clone()
             }
@@ -75,14 +78,16 @@ impl Variant {
             Usage::Overlay => Material { alpha: Alpha::Blend, color, sampler, texture, ..flat },
             Usage::Post => Material { sampler, ..flat },
         };
+        let textures = textures::settle(&mut material, request);
         let switches = Switches {
+            textures,
             style: *style,
             usage: request.usage,
             shading: material.shading,
             alpha: material.alpha,
             double_sided: material.double_sided,
             has_texture: material.texture.is_some() || request.usage == Usage::Post,
-            has_mip_levels: material.texture.is_some() && sampler.filter == Filter::Trilinear,
+            has_mip_levels: material.texture.is_some() && material.sampler.filter.has_mip_levels(),
             has_vertex_colors: !request.mesh.colors().is_empty(),
             displace_normals: request.displace_normals && !is_pair && request.hook.is_some_and(|hook| hook.displaces()),
             replaces_alpha: request.replaces_alpha && request.usage == Usage::Post,
@@ -151,6 +156,10 @@ impl Variant {
         self.switches.alpha == Alpha::Blend
     }
 
+    pub fn is_anisotropic(&self) -> bool {
+        self.switches.textures.is_anisotropic
+    }
+
     pub fn displaces_normals(&self) -> bool {
         self.switches.displace_normals
     }
@@ -205,6 +214,7 @@ impl Variant {
             ("DOUBLE_SIDED", self.switches.double_sided),
             ("HAS_TEXTURE", self.switches.has_texture),
             ("HAS_MIP_LEVELS", self.switches.has_mip_levels),
+            ("KEEPS_COVERAGE", self.switches.textures.keeps_coverage),
             ("HAS_VERTEX_COLORS", self.switches.has_vertex_colors),
             ("HAS_DISPLACE", self.displaces()),
             ("DISPLACE_NORMALS", self.switches.displace_normals),

@@ -61,9 +61,11 @@ impl AssetConverter {
     pub fn material(&self, mut material: Material, has_hook: bool) -> Material {
         let alpha_use = match material.alpha {
             Alpha::Cutout => AlphaUse::Cutout((material.cutoff * 255.0).ceil() as u8),
-            Alpha::Opaque if !has_hook => AlphaUse::Ignored,
-            _ => AlphaUse::Blended,
+            Alpha::Blend => AlphaUse::Blended,
+            Alpha::Opaque if has_hook => AlphaUse::Data,
+            Alpha::Opaque => AlphaUse::Ignored,
         };
+        material.sampler.filter = self.supported(material.sampler.filter);
         if let Some(texture) = &mut material.texture {
             self.texture(texture, &mut material.sampler.filter, alpha_use);
         }
@@ -76,7 +78,7 @@ impl AssetConverter {
     /// For a `Texture2D` that a hook declares.
     pub fn hook_texture(&self, texture: &Arc<Texture>) -> Arc<Texture> {
         let mut texture = Arc::clone(texture);
-        self.texture(&mut texture, &mut Filter::Trilinear, AlphaUse::Blended);
+        self.texture(&mut texture, &mut Filter::Trilinear, AlphaUse::Data);
         texture
     }
 
@@ -102,6 +104,10 @@ impl AssetConverter {
         self.apply(texture, conversion);
     }
 
+    fn supported(&self, filter: Filter) -> Filter {
+        if self.target.is_board() { filter.basic() } else { filter }
+    }
+
     fn own_settings(&self, texture: &Texture) -> super::ImageSettings {
         texture.file.as_ref().map(|file| self.project.image(file, &self.target)).unwrap_or_default()
     }
@@ -114,15 +120,16 @@ impl AssetConverter {
     fn conversion(&self, texture: &Texture, filter: &mut Filter, alpha_use: AlphaUse) -> Conversion {
         let own = self.own_settings(texture);
         let settings = own.or(self.target.images);
-        *filter = settings.filter.unwrap_or(*filter);
+        *filter = self.supported(settings.filter.unwrap_or(*filter));
         // Only a format that was asked for by name may turn a soft edge into a hard one.
         let is_keyed = own.format.is_none() && settings.format.is_some_and(|format| format.key().is_some());
-        let needs_alpha = is_keyed && alpha_use == AlphaUse::Blended && has_soft_alpha(texture);
+        let needs_alpha =
+            is_keyed && matches!(alpha_use, AlphaUse::Blended | AlphaUse::Data) && has_soft_alpha(texture);
         Conversion {
             size: texture.size(0).map(|side| settings.max_size.map_or(side, |most| 1 << side.min(most).ilog2())),
             format: if needs_alpha { Some(TexelFormat::Rgba8888) } else { settings.format },
             alpha_use: if texture.is_opaque() { AlphaUse::Ignored } else { alpha_use },
-            has_mips: *filter == Filter::Trilinear,
+            has_mips: filter.has_mip_levels(),
         }
     }
 

@@ -3,7 +3,7 @@
 use super::palette::Palette;
 use crate::model::format::pack_565;
 use crate::model::packed::Layout;
-use crate::model::{TexelFormat, Texture, TextureError, mips};
+use crate::model::{TexelFormat, Texture, TextureError, alpha, mips};
 
 type Color = [u8; 4];
 
@@ -14,6 +14,8 @@ pub(crate) enum AlphaUse {
     /// Below this there is a hole.
     Cutout(u8),
     Blended,
+    /// A hook may read it, and the colour of clear texels too.
+    Data,
 }
 
 /// What a texture is to become.
@@ -49,7 +51,14 @@ pub(crate) fn convert(
     let mut texture = match format {
         None => Texture::new(size[0], size[1], &pixels, source.encoding())?,
         Some(format) => {
-            let levels = if has_mips { mips::levels(size, pixels, source.srgb_tables()) } else { vec![pixels] };
+            let tables = source.srgb_tables();
+            let mut levels = match alpha_use {
+                AlphaUse::Cutout(cutoff) => alpha::levels_to_pack(size, pixels, tables, Some(cutoff)),
+                AlphaUse::Blended if format != TexelFormat::Alpha8 => alpha::levels_to_pack(size, pixels, tables, None),
+                _ if has_mips => mips::levels(size, pixels, tables),
+                _ => vec![pixels],
+            };
+            levels.truncate(if has_mips { usize::MAX } else { 1 });
             let layout = Layout {
                 size,
                 level_count: levels.len() as u32,
@@ -117,7 +126,8 @@ fn shrink(pixels: Vec<Color>, from: [u32; 2], to: [u32; 2]) -> Vec<Color> {
 fn pack(mut levels: Vec<Vec<Color>>, layout: Layout, alpha_use: AlphaUse) -> Texture {
     let format = layout.format;
     let threshold = match (format, alpha_use) {
-        (TexelFormat::Rgba8888 | TexelFormat::Alpha8, _) | (TexelFormat::Palette, AlphaUse::Blended) => None,
+        (TexelFormat::Rgba8888 | TexelFormat::Alpha8, _)
+        | (TexelFormat::Palette, AlphaUse::Blended | AlphaUse::Data) => None,
         (_, AlphaUse::Cutout(threshold)) => Some(threshold),
         _ => Some(128),
     };

@@ -25,5 +25,6 @@ mod scans;
 mod shadows;
 mod support;
 mod targets;
+mod textures;
 mod warnings;
 mod watch;

@@ -151,9 +151,10 @@ pub(super) fn resolve(
 
 fn sampler_of(sampler: &json::texture::Sampler) -> Sampler {
     let filter = match (sampler.mag_filter, sampler.min_filter) {
-        (Some(Valid(MagFilter::Nearest)), _) => Filter::Point,
+        (Some(Valid(MagFilter::Nearest)), Some(Valid(MinFilter::Nearest | MinFilter::Linear))) => Filter::Point,
+        (Some(Valid(MagFilter::Nearest)), _) => Filter::Pixelated,
         (_, Some(Valid(MinFilter::Nearest | MinFilter::Linear))) => Filter::Bilinear,
-        _ => Filter::Trilinear,
+        _ => Filter::Auto,
     };
     let wrap = [sampler.wrap_s, sampler.wrap_t].map(|wrap| match wrap {
         Valid(WrappingMode::ClampToEdge) => Wrap::Clamp,

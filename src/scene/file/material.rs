@@ -21,7 +21,7 @@ keys! {
         roughness: Option<f32> = SHARE.inherited(Pbr::default().roughness).needs(PBR),
         /// one image for all parts
         texture: Option<Reference> = FileKind::Image.optional().described("the model's"),
-        /// `"point"` and `"bilinear"` use no mip maps
+        /// how [textures are read](#textures); `"auto"` is `"anisotropic"` with `pbr`, else `"trilinear"`
         filter: Option<Filter> = Choice(&Filter::NAMES).inherited(Filter::default()),
         /// `"cutout"` leaves holes where alpha is under 0.5, or the model's own cutoff; `"blend"` is translucent
         alpha: Option<Alpha> = Choice(&Alpha::NAMES).inherited(Alpha::default()),
