@@ -69,6 +69,7 @@ pub use stats::FrameStats;
 pub use crate::frame::layer::Rect;
 pub use crate::frame::{Hit, Ray};
 pub use crate::scene::Primitive;
+pub use crate::scene::text::{TextAlign, VerticalAlign};
 use crate::{Error, Result};
 
 /// A program that an [`Engine`] runs. Only `render` is required, and a closure that takes the engine is an app too.

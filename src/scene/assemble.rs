@@ -13,6 +13,7 @@ use super::file::{
 use super::primitives;
 use super::{Shared, text};
 use crate::Error;
+use crate::frame::layer::Rect;
 use crate::frame::{Frame, Lighting, Object};
 use crate::import::Model;
 use crate::limits::{self, Tally};
@@ -34,6 +35,7 @@ pub(super) struct Assembler<'a> {
     drawn: Tally,
     /// Whether some surface wants light.
     pub needs_light: bool,
+    pub text_areas: Vec<Rect>,
 }
 
 impl<'a> Assembler<'a> {
@@ -61,6 +63,7 @@ impl<'a> Assembler<'a> {
             typesetter: text::Typesetter::default(),
             drawn: Tally::default(),
             needs_light: false,
+            text_areas: Vec::new(),
         })
     }
 
@@ -155,19 +158,24 @@ impl<'a> Assembler<'a> {
     }
 
     fn text(&mut self, entry: &TextEntry, label: Label) -> Result<Item, Error> {
-        let font = self.assets.font(entry);
-        if let Some(letter) = font.as_ref().and_then(|font| text::missing_letter(font, &entry.text)) {
-            let cause = format!("the font has no `{letter}`, so a box is drawn instead; name another with `font`");
-            self.file.source.warn_at(entry.span.clone(), cause);
-        }
+        let source = &self.file.source;
+        let TextEntry { placement, height, align, vertical_align, .. } = *entry;
+        let linear = self.file.render.settings.linear;
+        let fonts = &self.assets.fonts(entry);
+        let style = text::TextStyle { fonts, height, align, color: placement.color.truncate(), linear };
         let cause = "this text has too many different letters for its `height`; split it, or make it smaller";
-        let typeset = font.and_then(|font| self.typesetter.typeset(&font, &entry.text, entry.height));
-        let (mesh, atlas) = typeset.ok_or_else(|| self.file.source.error(entry.span.clone(), cause))?;
-        let too_large =
-            |excess| self.file.source.error(entry.span.clone(), format!("with this the scene has {excess}"));
-        limits::check(self.typesetter.atlas_texels, "texels of glyphs", limits::GLYPH_TEXELS).map_err(too_large)?;
-        let mut item = self.overlay(label, Arc::new(mesh), Some(atlas), Filter::Point, entry.placement)?;
-        item.position = entry.placement.position.round();
+        let text::Typeset { mesh, atlas, block } =
+            self.typesetter.typeset(&entry.text, &style).ok_or_else(|| source.error(entry.span.clone(), cause))?;
+        if let Some(missing) = block.missing.map(text::describe_missing) {
+            source.warn_at(entry.span.clone(), format!("{missing}; add a font that has it to `fallback_fonts`"));
+        }
+        let too_large = |excess| source.error(entry.span.clone(), format!("with this the scene has {excess}"));
+        limits::check(self.typesetter.atlas_texels(), "texels of glyphs", limits::GLYPH_TEXELS).map_err(too_large)?;
+        let placement = file::Placement { color: text::tint(&mesh, placement.color), ..placement };
+        let mut item = self.overlay(label, Arc::new(mesh), Some(atlas), Filter::Point, placement)?;
+        item.position = block.corner(placement.position, align, vertical_align);
+        let [x, y] = item.position.to_array().map(|place| place as i32);
+        self.text_areas.push(Rect { x, y, width: block.size.x as u32, height: block.size.y as u32 });
         Ok(item)
     }
 
@@ -207,7 +215,7 @@ impl<'a> Assembler<'a> {
         filter: Filter,
         placement: file::Placement,
     ) -> Result<Item, Error> {
-        let material = self.assets.converter.overlay(clamped(texture, filter));
+        let material = self.assets.converter.overlay(clamped(texture, filter), !mesh.colors().is_empty());
         let request = SurfaceRequest { usage: Usage::Overlay, ..SurfaceRequest::new(&mesh, &material) };
         let surface = self.library.surface(&request)?;
         let values = Object { tint: placement.color, layer: placement.order, ..Object::new(&[]) };

@@ -5,11 +5,11 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use ab_glyph::FontArc;
 use rayon::prelude::*;
 
 use super::Shared;
 use super::file::{EnvironmentEntry, SceneFile, TextEntry};
+use super::text::FontList;
 use crate::files::Scope;
 use crate::import::{Model, check_total_size, load_environment};
 use crate::model::{Environment, Texture};
@@ -32,7 +32,7 @@ pub(super) struct Assets {
     pub models: AssetTable<Model>,
     pub hooks: AssetTable<Arc<Hook>>,
     pub textures: AssetTable<Arc<Texture>>,
-    pub fonts: AssetTable<FontArc>,
+    fonts: AssetTable<FontList>,
     pub environment: Option<Environment>,
     /// The models are converted for its target already.
     pub converter: AssetConverter,
@@ -72,7 +72,7 @@ impl Assets {
             || rayon::join(|| AssetTable::load(models, load_model), || environment(file, shared).transpose()),
         );
         images.check().map_err(|cause| Error::unusable(&source.path, cause))?;
-        let fonts = AssetTable::load(file.fonts(), |font| load_font(&font.path).map_err(blame(source, font)));
+        let fonts = AssetTable::load(file.fonts(), |font| FontList::load(&font.path).map_err(blame(source, font)));
         let assets = Self {
             models: models?,
             hooks: hooks?,
@@ -95,11 +95,9 @@ impl Assets {
         BTreeSet::from_iter(self.models.items.iter().flat_map(Model::missing_files)).into_iter().cloned().collect()
     }
 
-    pub fn font(&self, text: &TextEntry) -> Option<FontArc> {
-        match &text.font {
-            Some(font) => Some(self.fonts.get(font).clone()),
-            None => FontArc::try_from_slice(epaint_default_fonts::HACK_REGULAR).ok(),
-        }
+    pub fn fonts(&self, text: &TextEntry) -> FontList {
+        let first = text.font.as_ref().map_or(FontList::built_in(), |font| self.fonts.get(font));
+        first.with_fallbacks(text.fallback_fonts.iter().map(|font| self.fonts.get(font)))
     }
 }
 
@@ -149,11 +147,6 @@ fn load_hook(path: &Path, built_in: BuiltInHooks) -> Result<Arc<Hook>, Error> {
         Some((_, text)) => Hook::from_text(path, text)?,
         None => Hook::load(path)?,
     })
-}
-
-pub(crate) fn load_font(path: &Path) -> Result<FontArc, Error> {
-    let bytes = files::read(path).map_err(files::unreadable(path))?;
-    FontArc::try_from_vec(bytes).map_err(|_| Error::unusable(path, "it is not a TrueType or OpenType font"))
 }
 
 /// Moves an error that has no place of its own to the line that names its file.

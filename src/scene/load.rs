@@ -35,6 +35,7 @@ impl Scene {
             file.source.warn(format!("{path}: the scene has no object, sprite, text or post effect"));
         }
 
+        let text_areas = assembler.text_areas;
         let origin = Origin::new(&file, &assets);
         let turns = !world.nodes.moving().is_empty() || file.camera.orbit != 0.0;
         let moves = turns || world.clip_duration() > 0.0 || !file.buffers.is_empty();
@@ -44,6 +45,7 @@ impl Scene {
             options: file.render.options,
             framing: Framing::new(file.camera, turns),
             clips: Clips::of(&world),
+            text_areas,
             world: Mutex::new(world),
             is_animated,
             test: file.test,

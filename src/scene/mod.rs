@@ -16,7 +16,7 @@ pub(crate) mod schema;
 mod shared;
 mod stages;
 mod survey;
-mod text;
+pub(crate) mod text;
 mod wireframe;
 
 use std::path::Path;
@@ -31,10 +31,11 @@ pub(crate) use file::keys_of;
 #[cfg(feature = "studio")]
 pub(crate) use file::sections;
 pub use primitives::Primitive;
+pub(crate) use primitives::rectangles;
 pub(crate) use shared::Shared;
 pub use survey::Survey;
-pub(crate) use {assets::load_font, primitives::rectangles, text::Typesetter};
 
+use crate::frame::layer::Rect;
 use crate::frame::{Frame, Settings};
 use crate::model::{Camera, Picture};
 use crate::world::framing::Framing;
@@ -53,6 +54,7 @@ pub struct Scene {
     /// Setting its time changes it, and a scene is shared between threads.
     world: Mutex<World>,
     clips: survey::Clips,
+    text_areas: Vec<Rect>,
     is_animated: bool,
     test: TestPlan,
     warnings: Vec<String>,

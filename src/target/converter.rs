@@ -82,8 +82,8 @@ impl AssetConverter {
         texture
     }
 
-    /// For a sprite, or for glyphs, which are the only image that has no file.
-    pub fn overlay(&self, mut material: Material) -> Material {
+    /// For a sprite, or for glyphs, which are the only image that has no file and may have colours.
+    pub fn overlay(&self, mut material: Material, has_colors: bool) -> Material {
         match &mut material.texture {
             Some(texture) if texture.file.is_some() => {
                 let conversion = self.conversion(texture, &mut material.sampler.filter, AlphaUse::Blended);
@@ -93,7 +93,7 @@ impl AssetConverter {
                 let size = if own.iter().all(|&side| side <= limit) { own } else { conversion.size };
                 self.apply(texture, Conversion { size, ..conversion });
             }
-            Some(glyphs) if self.target.is_board() => self.apply(glyphs, Conversion::for_glyphs(glyphs)),
+            Some(glyphs) if self.target.is_board() => self.apply(glyphs, Conversion::for_glyphs(glyphs, has_colors)),
             _ => {}
         }
         material

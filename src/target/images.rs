@@ -29,9 +29,10 @@ pub(crate) struct Conversion {
 }
 
 impl Conversion {
-    /// Glyphs are white, so this loses nothing.
-    pub fn for_glyphs(atlas: &Texture) -> Self {
-        Self { size: atlas.size(0), format: Some(TexelFormat::Alpha8), alpha_use: AlphaUse::Blended, has_mips: false }
+    /// It loses nothing: glyphs with no colours of their own are white.
+    pub fn for_glyphs(atlas: &Texture, has_colors: bool) -> Self {
+        let format = Some(if has_colors { TexelFormat::Rgba8888 } else { TexelFormat::Alpha8 });
+        Self { size: atlas.size(0), format, alpha_use: AlphaUse::Blended, has_mips: false }
     }
 }
 

@@ -5,6 +5,7 @@
 mod buffers;
 mod headless;
 mod lost_work;
+mod scripts;
 mod user;
 #[cfg(target_os = "linux")]
 mod window;

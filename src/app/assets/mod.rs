@@ -10,7 +10,6 @@ mod value;
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
-use ab_glyph::FontArc;
 use glam::Vec2;
 use handle::HandleMap;
 pub use handle::{FontId, MaterialId, MeshId, ShaderId, TextureId};
@@ -23,6 +22,7 @@ pub use value::UniformValue;
 use super::canvas::OverlayCache;
 use crate::model::{Encoding, Environment, Id, Material, Mesh, Texture};
 use crate::scene::rectangles;
+use crate::scene::text::FontList;
 use crate::shader::{Library, Shaders, Style, SurfaceRequest, Usage};
 use crate::world::{Batch, Item, Part};
 use crate::{Result, Watcher};
@@ -32,7 +32,7 @@ pub(super) struct Assets {
     materials: HandleMap<MaterialId, StoredMaterial>,
     shaders: HandleMap<ShaderId, StoredShader>,
     pub textures: HandleMap<TextureId, Arc<Texture>>,
-    pub fonts: HandleMap<FontId, FontArc>,
+    pub fonts: HandleMap<FontId, FontList>,
     pub overlays: OverlayCache,
     encoding: Encoding,
     pub environment: Option<Environment>,

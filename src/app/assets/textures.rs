@@ -7,7 +7,7 @@ use super::{Assets, FontId, TextureId};
 use crate::app::Engine;
 use crate::import::{load_displayed, load_environment};
 use crate::model::{Environment, Texture};
-use crate::scene::load_font;
+use crate::scene::text::FontList;
 use crate::{Error, Result};
 
 impl Engine {
@@ -44,7 +44,7 @@ impl Engine {
 
     /// Reads a TrueType or OpenType font.
     pub fn load_font(&mut self, path: impl AsRef<Path>) -> Result<FontId> {
-        Ok(self.assets.fonts.add(load_font(path.as_ref())?))
+        Ok(self.assets.fonts.add(FontList::load(path.as_ref())?))
     }
 
     /// Lights every [`Shading::Pbr`](crate::model::Shading::Pbr) material from all around. If the environment is

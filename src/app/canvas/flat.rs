@@ -1,20 +1,15 @@
 //! Sprites and text.
 
-use std::sync::LazyLock;
-
-use ab_glyph::FontArc;
 use glam::{Affine3, Quat, Vec2, Vec4};
 
 use super::Canvas;
+use crate::app::assets::Assets;
 use crate::app::checks::{check_sprite, check_text};
-use crate::app::{FontId, TextureId};
+use crate::app::{Engine, FontId, TextureId};
 use crate::model::{Encoding, Filter};
-use crate::scene::Typesetter;
+use crate::scene::text::{self, FontList, TextAlign, TextStyle, VerticalAlign};
 use crate::world::Part;
 use crate::{Error, Result, frame};
-
-static BUILT_IN_FONT: LazyLock<Option<FontArc>> =
-    LazyLock::new(|| FontArc::try_from_slice(epaint_default_fonts::HACK_REGULAR).ok());
 
 /// A rectangle of 2D content.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,13 +35,13 @@ pub struct Sprite {
 /// Where and how text is set. The default is white and 16 pixels high, at the top left.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Text {
-    /// Its top left corner, which is moved to the nearest whole pixel.
+    /// Its top left corner, or what [`Canvas::aligned_text`] aligns it about. It is moved to the nearest whole pixel.
     pub position: Vec2,
     /// Of a line, in pixels.
     pub height: f32,
-    /// Of the letters.
+    /// Of the letters. Emoji take only its alpha.
     pub color: Vec4,
-    /// `None` for the built-in one, whose letters are all equally wide.
+    /// `None` for the built-in one, whose letters are all equally wide. [`Engine::add_font_list`] adds fallbacks.
     pub font: Option<FontId>,
     /// Layers draw from the lowest to the highest.
     pub layer: i32,
@@ -100,17 +95,27 @@ impl Canvas<'_> {
         self.overlay(part, sprite.color, sprite.layer, transform)
     }
 
-    /// Draws text, which may have several lines. It is set once, for as long as each frame draws it.
+    /// Draws text, which may have several lines, in any script that its font has. It is set once, for as long as each
+    /// frame draws it.
     pub fn text(&mut self, text: &str, style: &Text) -> Result {
-        let Text { position, height, color, font: handle, layer } = *style;
+        self.aligned_text(text, style, TextAlign::Start, VerticalAlign::Top)
+    }
+
+    /// Draws text with another of its points than the top left at its position.
+    pub fn aligned_text(&mut self, text: &str, style: &Text, align: TextAlign, vertical: VerticalAlign) -> Result {
+        let Text { position, height, color, font, layer } = *style;
         check_text(style)?;
-        let font = handle.map(|font| self.assets.fonts.get(font)).transpose()?.or(BUILT_IN_FONT.as_ref());
-        let too_large = || Error::Argument(format!("the text has too many different letters for a height of {height}"));
-        let set = |typesetter: &mut Typesetter| {
-            font.and_then(|font| typesetter.typeset(font, text, height)).ok_or_else(too_large)
-        };
-        let part = self.assets.overlays.label(text, handle, height, self.viewport.frame.settings.linear, set)?;
-        self.overlay(part, color, layer, Affine3::from_translation(position.round().extend(0.0)))
+        let fonts = font.map_or(Ok(FontList::built_in()), |font| self.assets.fonts.get(font))?;
+        let linear = self.viewport.frame.settings.linear;
+        let style = TextStyle { fonts, height, align, color: color.truncate(), linear };
+        let (part, block) = self.assets.overlays.label(text, font, &style)?;
+        let tint = text::tint(&part.0, color);
+        self.overlay(part, tint, layer, Affine3::from_translation(block.corner(position, align, vertical).extend(0.0)))
+    }
+
+    /// As [`Engine::measure_text`].
+    pub fn measure_text(&mut self, text: &str, style: &Text) -> Result<Vec2> {
+        measure(self.assets, text, style)
     }
 
     fn overlay(&mut self, part: Part, tint: Vec4, layer: i32, transform: Affine3) -> Result {
@@ -118,4 +123,26 @@ impl Canvas<'_> {
         self.viewport.open().add_overlay(&frame::Object { tint, layer, ..frame::Object::new(&[part]) }, transform);
         Ok(())
     }
+}
+
+impl Engine {
+    /// The width of a text's longest line and the height of all its lines, in whole pixels. A glyph may overhang that.
+    pub fn measure_text(&mut self, text: &str, style: &Text) -> Result<Vec2> {
+        measure(&mut self.assets, text, style)
+    }
+
+    /// Makes a font that takes each letter from the first of these that has it. `None` is the built-in font, which is
+    /// also the last fallback of every font. Lines are spaced by `font`.
+    pub fn add_font_list(&mut self, font: Option<FontId>, fallbacks: &[FontId]) -> Result<FontId> {
+        let fonts = &mut self.assets.fonts;
+        let first = font.map_or(Ok(FontList::built_in()), |font| fonts.get(font))?;
+        let list = first.with_fallbacks(fallbacks.iter().map(|&font| fonts.get(font)).collect::<Result<Vec<_>>>()?);
+        Ok(fonts.add(list))
+    }
+}
+
+fn measure(assets: &mut Assets, text: &str, style: &Text) -> Result<Vec2> {
+    check_text(style)?;
+    let fonts = style.font.map_or(Ok(FontList::built_in()), |font| assets.fonts.get(font))?;
+    Ok(assets.overlays.typesetter.measure(text, fonts, style.height).size)
 }

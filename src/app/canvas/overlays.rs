@@ -1,20 +1,21 @@
 //! The surfaces of sprites, text and strokes, kept for as long as frames use them.
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
 use glam::Vec2;
 
-use crate::Result;
 use crate::app::FontId;
 use crate::frame::{Lighting, Surface};
 use crate::memo::QuickMap;
 use crate::model::{Filter, Id, Material, Mesh, Sampler, Texture, Wrap};
-use crate::scene::{Typesetter, rectangles};
+use crate::scene::rectangles;
+use crate::scene::text::{self, Block, TextAlign, TextStyle, Typeset, Typesetter};
 use crate::shader::{Hook, Library, Style, SurfaceRequest, Usage};
 use crate::world::Part;
+use crate::{Error, Result};
 
 const STROKE_HOOK: &str = include_str!("../../../shaders/stroke.hlsl");
 
@@ -24,10 +25,22 @@ pub(in crate::app) struct OverlayCache {
     libraries: Libraries,
     /// By texture, filter and the bits of the uv.
     sprites: QuickMap<(Option<Id>, Filter, [u32; 4], bool), CachedPart>,
-    /// By font and the bits of the height, and then by text.
-    labels: QuickMap<(Option<FontId>, u32, bool), HashMap<String, CachedPart>>,
-    typesetter: Typesetter,
+    labels: QuickMap<LabelKey, HashMap<String, (CachedPart, Block)>>,
+    pub typesetter: Typesetter,
+    /// The fonts that have been found to lack a letter.
+    warned_of: HashSet<Option<FontId>>,
     strokes: [Option<Arc<Surface>>; 2],
+}
+
+/// All but the text. Numbers are their bits.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct LabelKey {
+    font: Option<FontId>,
+    height: u32,
+    align: TextAlign,
+    /// Only for a text with coloured glyphs, whose mesh holds it.
+    color: Option<[u32; 3]>,
+    linear: bool,
 }
 
 /// The libraries for display colour and for linear colour.
@@ -59,22 +72,26 @@ impl OverlayCache {
         Ok(cached.take())
     }
 
-    /// `typeset` is called unless the last frame had the same text.
-    pub fn label(
-        &mut self,
-        text: &str,
-        font: Option<FontId>,
-        height: f32,
-        linear: bool,
-        typeset: impl FnOnce(&mut Typesetter) -> Result<(Mesh, Arc<Texture>)>,
-    ) -> Result<Part> {
-        let labels = self.labels.entry((font, height.to_bits(), linear)).or_default();
-        if let Some(cached) = labels.get_mut(text) {
-            return Ok(cached.take().clone());
+    /// The text is set unless the last frame had the same. `font` stands for the style's fonts.
+    pub fn label(&mut self, text: &str, font: Option<FontId>, style: &TextStyle<'_>) -> Result<(Part, Block)> {
+        let TextStyle { height, align, color, linear, .. } = *style;
+        let plain = LabelKey { font, height: height.to_bits(), align, color: None, linear };
+        let colored = LabelKey { color: Some(bytemuck::cast(color)), ..plain };
+        for key in [plain, colored] {
+            if let Some((cached, block)) = self.labels.get_mut(&key).and_then(|labels| labels.get_mut(text)) {
+                return Ok((cached.take().clone(), *block));
+            }
         }
-        let (mesh, atlas) = typeset(&mut self.typesetter)?;
+        let too_large = || Error::Argument(format!("the text has too many different letters for a height of {height}"));
+        let Typeset { mesh, atlas, block } = self.typesetter.typeset(text, style).ok_or_else(too_large)?;
+        if let Some(letter) = block.missing.filter(|_| self.warned_of.insert(font)) {
+            log::warn!("{}; add a font that has it with `Engine::add_font_list`", text::describe_missing(letter));
+        }
+        let key = if mesh.colors().is_empty() { plain } else { colored };
         let cached = self.libraries.part(mesh, Some(atlas), Filter::Point, linear)?;
-        Ok(labels.entry(text.to_owned()).or_insert(cached).take().clone())
+        let part = cached.part.clone();
+        self.labels.entry(key).or_default().insert(text.to_owned(), (cached, block));
+        Ok((part, block))
     }
 
     /// For a mesh of lines or points, which has colours.
@@ -92,7 +109,7 @@ impl OverlayCache {
     pub fn end_frame(&mut self) {
         self.sprites.retain(|_, cached| std::mem::take(&mut cached.is_used));
         self.labels.retain(|_, labels| {
-            labels.retain(|_, cached| std::mem::take(&mut cached.is_used));
+            labels.retain(|_, (cached, _)| std::mem::take(&mut cached.is_used));
             !labels.is_empty()
         });
         self.libraries.0.iter_mut().flatten().for_each(Library::forget_unused);

@@ -38,14 +38,14 @@ impl Scene {
         let mut fonts = Vec::new();
         let mut known = Vec::new();
         let numbers = self.origin.fonts.iter().zip(texts).map(|((font, height), item)| {
-            let font = font.as_ref()?;
-            let (_, surface) = item.parts.first()?;
-            let key = (ab_glyph::Font::font_data(font), *height);
+            // A text with coloured glyphs has a surface that needs colours in its vertices.
+            let (_, surface) = item.parts.first().filter(|(mesh, _)| mesh.colors().is_empty())?;
+            let key = (font, *height);
             if let Some(number) = known.iter().position(|other| *other == key) {
                 return Some(number as u32);
             }
             let (metrics, glyphs, atlas) = text::alphabet(font, &letters, *height)?;
-            let texture = Some(Arc::new(convert(&atlas, Conversion::for_glyphs(&atlas)).ok()?));
+            let texture = Some(Arc::new(convert(&atlas, Conversion::for_glyphs(&atlas, false)).ok()?));
             let surface = Arc::new(Surface {
                 id: Id::next(),
                 material: Material { texture, ..surface.material.clone() },

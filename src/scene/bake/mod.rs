@@ -9,13 +9,13 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use ab_glyph::FontArc;
 pub(super) use passes::check_passes;
 use target::options_for;
 pub(super) use target::suit_to_target;
 
 use super::assets::Assets;
 use super::file::{SceneFile, Shape};
+use super::text::FontList;
 use super::{Primitive, Scene};
 use crate::baked::write::write;
 use crate::baked::{self, Manifest, Setup};
@@ -31,8 +31,8 @@ pub(super) struct Origin {
     /// What each object is made of.
     models: Vec<PathBuf>,
     has_model_files: bool,
-    /// Each text's font and height, and all their letters.
-    fonts: Vec<(Option<FontArc>, f32)>,
+    /// Each text's fonts and height, and all their letters.
+    fonts: Vec<(FontList, f32)>,
     letters: BTreeSet<char>,
     pub missing_files: Vec<PathBuf>,
     /// If its file was a baked one, all that it held but its world.
@@ -52,7 +52,7 @@ impl Origin {
             path: file.source.path.clone(),
             models: file.objects.iter().map(|object| model(&object.shape)).collect(),
             has_model_files: file.models().next().is_some(),
-            fonts: file.texts.iter().map(|text| (assets.font(text), text.height)).collect(),
+            fonts: file.texts.iter().map(|text| (assets.fonts(text), text.height)).collect(),
             letters: file.texts.iter().flat_map(|text| text.text.chars()).collect(),
             missing_files: assets.missing_files(),
             baked: None,
@@ -125,6 +125,7 @@ impl Scene {
             framing,
             world: Mutex::new(world),
             clips: Default::default(),
+            text_areas: Vec::new(),
             is_animated,
             test: SceneFile::parse(Source::new(path, ""))?.test,
             warnings: Vec::new(),

@@ -10,7 +10,11 @@ use crate::{Error, files};
 impl Document {
     /// The file that a key such as `model` or `shader` names.
     pub fn path_of(&self, entry: Entry, key: &str) -> Option<PathBuf> {
-        Some(files::folder_of(self.file.path()).join(files::written_path(self.get(entry, key)?.text()?)))
+        Some(self.path_named(self.get(entry, key)?.text()?))
+    }
+
+    fn path_named(&self, name: &str) -> PathBuf {
+        files::folder_of(self.file.path()).join(files::written_path(name))
     }
 
     /// How the scene would name a file: from its own folder, with forward slashes.
@@ -33,13 +37,26 @@ impl Document {
         let entries = Kind::ALL.into_iter().flat_map(|kind| old.entries(kind));
         let keys = entries.flat_map(|entry| old.file_keys(entry).map(move |key| (entry, key)));
         let renamed = keys.filter_map(|(entry, key)| {
-            let file = old.path_of(entry, &key).filter(|file| file.exists())?;
-            let is_lost = cache::place(&moved.path_of(entry, &key)?) != cache::place(&file);
-            is_lost.then(|| (entry, key, Some(moved.name_for(file).into())))
+            let value = old.get(entry, &key)?;
+            let renamed = old.rename(&value, &moved);
+            (renamed != value).then_some((entry, key, Some(renamed)))
         });
         moved.replace_all(&Vec::from_iter(renamed))?;
         *self = moved;
         Ok(())
+    }
+
+    /// A file's name, or a list of names, as the moved scene must have it.
+    fn rename(&self, value: &Value, moved: &Self) -> Value {
+        match value {
+            Value::List(names) => Value::List(names.iter().map(|name| self.rename(name, moved)).collect()),
+            Value::Text(name) => {
+                let file = self.path_named(name);
+                let is_lost = file.exists() && cache::place(&moved.path_named(name)) != cache::place(&file);
+                if is_lost { moved.name_for(file).into() } else { value.clone() }
+            }
+            _ => value.clone(),
+        }
     }
 
     /// The keys that may name a file. A uniform's does if it holds text that is not a colour.
@@ -47,7 +64,7 @@ impl Document {
         let uniforms =
             if let Some(Value::Table(uniforms)) = self.get(entry, "uniforms") { uniforms } else { Vec::new() };
         let images = uniforms.into_iter().filter(|(_, value)| value.text().is_some_and(|text| !text.starts_with('#')));
-        let files = keys_of(entry.kind).filter(|key| matches!(key.form, Form::File(_)));
+        let files = keys_of(entry.kind).filter(|key| matches!(key.form, Form::File(_) | Form::Files(_)));
         files.map(|key| key.name.to_owned()).chain(images.map(|(name, _)| format!("uniforms.{name}")))
     }
 }

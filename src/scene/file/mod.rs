@@ -140,7 +140,7 @@ impl SceneFile {
     }
 
     pub fn fonts(&self) -> impl Iterator<Item = &Reference> {
-        self.texts.iter().filter_map(|text| text.font.as_ref())
+        self.texts.iter().flat_map(|text| text.font.iter().chain(&text.fallback_fonts))
     }
 
     fn hook_entries(&self) -> impl Iterator<Item = &HookEntry> {

@@ -7,8 +7,9 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::model::Filter;
 use crate::scene::schema::types::{Choice, Color, LAYER, List, NOT_NEGATIVE, NUMBER, Text};
-use crate::scene::schema::{FileKind, Range, Section, Type, keys};
-use crate::tables::{Reference, Table};
+use crate::scene::schema::{FileKind, Form, Range, Section, Type, keys};
+use crate::scene::text::{TextAlign, VerticalAlign};
+use crate::tables::{Reference, Table, Value};
 use crate::{Error, limits};
 
 const POSITION: List<Range, 2, Vec2> = List::of(NUMBER.step(1.0));
@@ -19,7 +20,7 @@ keys! {
     /// What sprites and text have in common.
     #[derive(Clone, Copy)]
     pub(in crate::scene) struct Placement as "Place" {
-        /// the top left corner, in pixels from that of the picture
+        /// in pixels from the picture's top left to its own, unless a text is aligned otherwise
         position: Vec2 = POSITION.or(Vec2::ZERO),
         /// multiplies its colour
         color: Vec4 = Color.or(Vec4::ONE),
@@ -45,8 +46,32 @@ keys! {
         text: Option<String> = Text.required(),
         /// of one line, in pixels
         height: f32 = HEIGHT.or(16.0),
-        /// TrueType or OpenType; a letter that it lacks is drawn as a box, with a warning
+        /// TrueType or OpenType; of a collection, the first face
         font: Option<Reference> = FileKind::Font.optional().described("Hack, built in"),
+        /// tried in order for what `font` lacks, and then Hack is; a letter that none has is a box, with a warning
+        fallback_fonts: Option<Vec<Reference>> = Fonts.optional(),
+        /// what of each line is at `position`; with `start` the text's left is, and lines keep to the side that they are read from
+        align: TextAlign = Choice(&TextAlign::NAMES).or(TextAlign::Start),
+        /// what of the text is at `position`; `baseline` is the first line's
+        vertical_align: VerticalAlign = Choice(&VerticalAlign::NAMES).or(VerticalAlign::Top),
+    }
+}
+
+/// A list of files' names, or one alone.
+struct Fonts;
+
+impl Type for Fonts {
+    type Output = Vec<Reference>;
+
+    fn read(&self, value: Value<'_>, _: bool) -> Result<Vec<Reference>, Error> {
+        match value.items() {
+            Some(items) => items.map(Value::reference).collect(),
+            None => Ok(vec![value.reference()?]),
+        }
+    }
+
+    fn form(&self) -> Form {
+        Form::Files("a list of font files")
     }
 }
 
@@ -63,6 +88,9 @@ pub(in crate::scene) struct TextEntry {
     pub span: std::ops::Range<usize>,
     pub height: f32,
     pub font: Option<Reference>,
+    pub fallback_fonts: Vec<Reference>,
+    pub align: TextAlign,
+    pub vertical_align: VerticalAlign,
 }
 
 impl SpriteEntry {
@@ -88,11 +116,14 @@ impl TextEntry {
 
     pub(super) fn read(mut table: Table<'_>, linear: bool) -> Result<Self, Error> {
         let placement = Placement::read(&mut table, linear)?;
-        let TextKeys { text, height, font } = TextKeys::read(&mut table, linear)?;
+        let TextKeys { text, height, font, fallback_fonts, align, vertical_align } =
+            TextKeys::read(&mut table, linear)?;
         table.finish()?;
         let text = text.ok_or_else(|| table.error_at("text", "a `[[text]]` needs a `text` key"))?;
         let too_long = |excess| table.error_at("text", format!("`text` has {excess}"));
         limits::check(text.chars().count() as u64, "letters", limits::LETTERS).map_err(too_long)?;
-        Ok(Self { placement, text: text.nfc().collect(), span: table.span_of("text"), height, font })
+        let text = text.nfc().collect();
+        let fallback_fonts = fallback_fonts.unwrap_or_default();
+        Ok(Self { placement, text, span: table.span_of("text"), height, font, fallback_fonts, align, vertical_align })
     }
 }

@@ -42,7 +42,7 @@ fn takes(form: &Form) -> String {
         Form::ObjectName => "an object's name",
         Form::Clip => "a clip's name or index, or `false`",
         Form::Uniforms => "a table",
-        Form::Other(words) => words,
+        Form::Other(words) | Form::Files(words) => words,
     };
     words.to_owned()
 }

@@ -17,6 +17,8 @@ pub(crate) enum Form {
     /// Words, or numbers as they are written.
     Choice(Vec<&'static str>),
     File(FileKind),
+    /// A list of them, as these words say. It is edited as TOML.
+    Files(&'static str),
     Text,
     ObjectName,
     Clip,

@@ -60,7 +60,9 @@ impl Browser {
         let clicked = self.show_listing(ui, (room.y - 170.0).clamp(30.0, 260.0));
         ui.add_space(4.0);
 
+        let mut layouter = super::fonts::lay_out_field;
         let field = TextEdit::singleline(&mut self.typed).hint_text("Name or path").desired_width(f32::INFINITY);
+        let field = field.layouter(&mut layouter);
         let mut field = field.margin(Vec2::new(8.0, 5.0)).return_key(None).show(ui);
         if std::mem::take(&mut self.is_fresh) && !ui.is_sizing_pass() || ui.memory(|memory| memory.focused().is_none())
         {

@@ -13,7 +13,7 @@ use egui::{
 
 use super::indent::{INDENT, shift_lines};
 use super::widgets::{self, Flat};
-use super::{icons, theme};
+use super::{fonts, icons, theme};
 use crate::document::{Entry, TextFile};
 use crate::studio::highlight::{self, Language};
 use crate::studio::problem::{Place, Problem};
@@ -60,7 +60,7 @@ impl CodePane {
         };
         let kept = self.typeset.take().filter(is_good);
         let typeset = kept.unwrap_or_else(|| Typeset {
-            galley: ui.painter().layout_job(colored(text, language)),
+            galley: fonts::lay_out_editable(ui, colored(text, language)),
             language,
             font_probe,
         });

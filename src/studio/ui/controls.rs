@@ -104,7 +104,7 @@ pub fn text(ui: &mut Ui, current: &str) -> Option<Edit> {
     let id = ui.scope_id().with("typed");
     let mut typed = ui.data_mut(|data| data.remove_temp(id)).unwrap_or_else(|| current.replace('\n', "\\n"));
     let field = egui::TextEdit::singleline(&mut typed).background_color(theme::FIELD).margin(vec2(8.0, 3.0));
-    let response = ui.add_sized(ui.available_size(), field);
+    let response = ui.add_sized(ui.available_size(), field.layouter(&mut super::fonts::lay_out_field));
     if response.has_focus() {
         ui.data_mut(|data| data.insert_temp(id, typed.clone()));
     }

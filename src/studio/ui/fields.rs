@@ -43,7 +43,11 @@ pub fn tooltip(key: &KeyInfo) -> String {
         let (start, words) = before.rsplit_once('[').unwrap_or(("", before));
         help = format!("{start}{words}{}", after.split_once(')').map_or("", |(_, rest)| rest));
     }
-    let takes = if let Form::Other(words) = key.form { format!(" ({words}, in TOML)") } else { String::new() };
+    let takes = if let Form::Other(words) | Form::Files(words) = key.form {
+        format!(" ({words}, in TOML)")
+    } else {
+        String::new()
+    };
     format!("{}{takes}: {}", key.name, help.replace('`', ""))
 }
 

@@ -127,7 +127,7 @@ impl Studio {
                 }
                 clips => clip_control(ui, own.as_ref(), clips),
             },
-            Form::Other(_) => controls::toml(ui, value),
+            Form::Other(_) | Form::Files(_) => controls::toml(ui, value),
             // These have a row for each of their members.
             Form::Uniforms | Form::Table(_) => None,
         }

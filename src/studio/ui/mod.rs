@@ -7,6 +7,7 @@ mod code_pane;
 mod controls;
 mod dialogs;
 mod fields;
+mod fonts;
 mod icons;
 mod indent;
 mod inspector;

@@ -72,6 +72,7 @@ pub fn card() -> Frame {
 }
 
 pub fn apply(context: &Context) {
+    context.add_font_provider(std::sync::Arc::new(super::fonts::SystemFonts::default()));
     context.set_theme(egui::Theme::Dark);
     context.all_styles_mut(|style| {
         style.text_styles = [
