@@ -49,8 +49,7 @@ keys! {
     pub(in crate::scene) struct DisplaceKeys as "Displace" {
         /// `true` makes light follow the shape that `Displace` gives
         displace_normals: bool = Boolean.or(false).labelled("Bend normals").needs(HOOKED),
-        /// the farthest that `Displace` moves a vertex, in object space; with it, an object out of view is skipped.
-        /// Without it, a scene with over 32,768 displaced vertices may lose the shadow of a thin spike
+        /// the farthest that `Displace` moves a vertex, in object space; with it, an object out of view is skipped
         max_displacement: Option<f32> = NOT_NEGATIVE.automatic("unknown", 1.0).labelled("At most").needs(HOOKED),
     }
 }
