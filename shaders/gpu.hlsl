@@ -137,7 +137,7 @@ Interpolated VertexMain(VertexInput input)
     return ShadeInput(input);
 }
 
-Shaded ShadeInterpolated(Interpolated input, bool isFront)
+Shaded ShadeInterpolated(Interpolated input, bool isFront, bool isWanted)
 {
     Varyings v = (Varyings)0;
     Instance instance = (Instance)0;
@@ -166,14 +166,20 @@ Shaded ShadeInterpolated(Interpolated input, bool isFront)
     float2 position = float2(input.clip.x, passSize.y - input.clip.y);
     Pixel pixel = { position, isFront, ddx(v.uv), -ddy(v.uv), ddx(v.position), -ddy(v.position),
                     ddx(v.secondUv), -ddy(v.secondUv) };
+#if PEELED && !TAKES_DERIVATIVES
+    // No neighbour needs it from here on.
+    if (!isWanted)
+        __kill();
+#endif
     return ShadePixel(v, instance, pixel);
 }
 
 Shaded ShadeOrKill(Interpolated input, bool isFront)
 {
-    Shaded shaded = ShadeInterpolated(input, isFront);
-#if HAS_HOLES
-    if (!shaded.isKept)
+    bool isWanted = IsInSlice(input.clip, isFront);
+    Shaded shaded = ShadeInterpolated(input, isFront, isWanted);
+#if HAS_HOLES || PEELED
+    if (!shaded.isKept && HAS_HOLES || !isWanted)
         __kill();
 #endif
 #if OUTPUT == OUTPUT_OPACITY
@@ -190,7 +196,18 @@ float4 PixelMain(Interpolated input, bool isFront : SV_IsFrontFace) : SV_Target
     Shaded shaded = ShadeOrKill(input, isFront);
     if (OUTPUT == OUTPUT_OPACITY)
         return 1.0 - MostOpacity * saturate(shaded.color.a);
-    return OUTPUTS_FLOATS ? Floats(shaded) : Limited(Displayed(shaded), 1.0);
+    float4 color = OUTPUTS_FLOATS ? Floats(shaded) : Limited(Displayed(shaded), 1.0);
+#if ALPHA_TO_COVERAGE
+    color.a = shaded.coverage;
+#endif
+    return color;
+}
+
+// Leaves the depths of one layer.
+void PeelMain(Interpolated input)
+{
+    if (!IsInSlice(input.clip, true))
+        __kill();
 }
 
 // For the depth-only passes of a surface with holes; the others need no pixel stage.
@@ -203,7 +220,7 @@ void AlphaTestMain(Interpolated input, bool isFront : SV_IsFrontFace)
 void AuditPixelMain(Interpolated input, bool isFront : SV_IsFrontFace)
 {
     hasShadowMaps = true;
-    ShadeInterpolated(input, isFront);
+    ShadeInterpolated(input, isFront, true);
     if (!__passed_budget())
         __kill();
 }

@@ -10,8 +10,9 @@
 #define OUTPUT_SHOWN_NORMALS 7
 #define OUTPUT_SHOWN_UVS 8
 #define OUTPUT_SHOWN_DEPTH 9
-#define OUTPUT_DEPTH 10
-#define OUTPUT_OPACITY 11
+#define OUTPUT_COVERAGE 10
+#define OUTPUT_DEPTH 11
+#define OUTPUT_OPACITY 12
 
 // Whether the render target holds floats.
 #define OUTPUTS_FLOATS (OUTPUT >= OUTPUT_LIGHT && OUTPUT <= OUTPUT_OVERDRAW)

@@ -77,7 +77,8 @@ Shaded ShadePairPixel(Varyings v, Instance instance, Pixel pixel)
     EnterHook(instance);
     Shaded shaded = (Shaded)0;
     shaded.color = CallPixelShader(given, position, !DOUBLE_SIDED || pixel.isFront);
-    shaded.isKept = !__discarded() && (!CUTOUT || shaded.color.a >= alphaCutoff);
+    TestAlpha(shaded, shaded.color.a);
+    shaded.isKept = !__discarded() && shaded.isKept;
     if (!BLEND && !POST)
         shaded.color.a = 1.0;
     shaded.given.position = v.position;

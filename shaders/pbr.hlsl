@@ -7,6 +7,9 @@ static const float Pi = 3.14159265;
 // Below this a highlight is smaller than a pixel, and flickers.
 static const float LeastRoughness = 0.06;
 
+// Glass that is clearer than this is fading out, and its highlights with it.
+static const float ClearestGlass = 0.05;
+
 // src/shader/maps.rs binds those that a variant reads.
 [[vk::binding(500, 2)]] Texture2D metalRoughMap;
 [[vk::binding(501, 2)]] SamplerState metalRoughSampler;
@@ -220,8 +223,21 @@ float3 ToEye(float3 position)
                            : eyePosition - position);
 }
 
+// Alpha thins what lies under a dielectric's surface, and not what that surface reflects. This puts back the reflection
+// that blending would take, with as much more alpha as it needs. `opacity` is the part of alpha that no texel or vertex
+// gives: on a rough surface those are taken to draw an outline, as of a leaf.
+float4 KeepHighlights(float4 base, Point p, float metallic, float opacity)
+{
+    float asGlass = saturate(base.a / ClearestGlass);
+    float asOutline = base.a / clamp(opacity, ClearestGlass, 1.0);
+    float presence = min(lerp(asGlass, asOutline, saturate(p.roughness * 5.0 - 1.0)), 1.0);
+    float3 lost = p.specular * (max(presence - base.a, 0.0) * (1.0 - metallic));
+    float alpha = lerp(base.a, 1.0, saturate(max(lost.r, max(lost.g, lost.b))));
+    return base.a > 0.0 && base.a < 1.0 ? float4((base.rgb * base.a + lost) / alpha, alpha) : base;
+}
+
 // Takes the fragment's albedo, position and normal, and sets its normal, its light and the colour of its base.
-void LightPbr(inout Fragment f, Varyings v, Pixel pixel, bool isFront)
+void LightPbr(inout Fragment f, Varyings v, Pixel pixel, bool isFront, float opacity)
 {
     float3 albedo = LINEAR ? f.albedo.rgb : DecodeSrgb(f.albedo.rgb);
     float metallic = metallicFactor, roughness = roughnessFactor, occlusion = 1.0;
@@ -261,5 +277,7 @@ void LightPbr(inout Fragment f, Varyings v, Pixel pixel, bool isFront)
         color += sheenColor * p.sheen;
     f.light = min(p.diffuse, LightLimit);
     f.base.rgb = FromLinear(color);
+    if (BLEND && !BOARD && OUTPUT <= OUTPUT_LIGHT)
+        f.base = KeepHighlights(f.base, p, metallic, opacity);
 }
 #endif

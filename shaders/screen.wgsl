@@ -98,6 +98,11 @@ fn halve(place: Place) -> @location(0) vec4f {
 }
 
 @fragment
+fn solidify() -> @location(0) vec4f {
+    return vec4f(1.0);
+}
+
+@fragment
 fn lay(place: Place) -> @location(0) vec4f {
     return pixel_at(place);
 }

@@ -80,6 +80,8 @@ PixelResult PixelMain(Varyings v, Varyings right, Varyings down, Instance instan
     // A hole blends nothing. In place of alpha, a solid surface's light has its transmittance.
     if (!shaded.isKept || OUTPUT == OUTPUT_LIGHT && !BLEND)
         result.color.a = 0.0;
+    if (OUTPUT == OUTPUT_COVERAGE && shaded.isKept)
+        result.color.a = shaded.coverage;
     result.isKept = shaded.isKept;
     result.fault = Fault(shaded.hasNan && shaded.isKept, NanColor);
     result.printed = __printed();

@@ -57,13 +57,14 @@ struct Shaded
 {
     float4 color;  // neither tone-mapped nor clamped yet, with straight alpha; linear with LINEAR
     bool isKept;
+    float coverage;  // of the pixel, with ALPHA_TO_COVERAGE
     bool hasNan;
     Fragment given;
 };
 
 // In pbr.hlsl.
 #if SHADING == PBR
-void LightPbr(inout Fragment f, Varyings v, Pixel pixel, bool isFront);
+void LightPbr(inout Fragment f, Varyings v, Pixel pixel, bool isFront, float opacity);
 #elif BACKGROUND
 float3 Background(float2 uv);
 #endif
@@ -215,6 +216,21 @@ float3 FaceNormal(Pixel pixel)
     return Unit(cross(Unit(pixel.positionDown), Unit(pixel.positionRight)));
 }
 
+// The alpha test. With ALPHA_TO_COVERAGE the edge is a ramp one pixel wide around the cutoff, so as much is covered.
+void TestAlpha(inout Shaded shaded, float alpha)
+{
+    shaded.isKept = !CUTOUT || alpha >= alphaCutoff;
+    shaded.coverage = 1.0;
+#if ALPHA_TO_COVERAGE
+    // The ramp must fit between no alpha and full alpha.
+    float width = min(max(abs(ddx(alpha)), abs(ddy(alpha))), 2.0 * min(alphaCutoff, 1.0 - alphaCutoff));
+    float share = width > 1e-4 ? saturate((alpha - alphaCutoff) / width + 0.5) : float(shaded.isKept);
+    // Whole samples leave a GPU nothing to dither.
+    shaded.coverage = round(share * 4.0) / 4.0;
+    shaded.isKept = shaded.coverage > 0.0;
+#endif
+}
+
 Shaded Finished(Shaded shaded)
 {
     shaded.hasNan = any(isnan(shaded.color));
@@ -252,14 +268,14 @@ Shaded ShadePixel(Varyings v, Instance instance, Pixel pixel)
         f.light = engine::Light(f.position, f.normal);
     f.base = float4(f.albedo.rgb * f.light, BLEND || POST ? f.albedo.a : 1.0);
 #if SHADING == PBR
-    LightPbr(f, v, pixel, isFront);
+    LightPbr(f, v, pixel, isFront, materialColor.a * instance.tint.a);
 #elif BACKGROUND
     f.base.rgb = Background(f.uv);
 #endif
 
     Shaded shaded;
     shaded.color = f.base;
-    shaded.isKept = !CUTOUT || f.albedo.a >= alphaCutoff;
+    TestAlpha(shaded, f.albedo.a);
 #if HAS_SHADE
     EnterHook(instance);
     Fragment inWorld = f;

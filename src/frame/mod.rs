@@ -18,6 +18,8 @@ pub(crate) mod layer;
 mod lighting;
 mod order;
 mod origin;
+#[cfg(feature = "std")]
+mod overlap;
 mod pass;
 mod pick;
 mod plan;
@@ -48,16 +50,16 @@ pub(crate) use draw::{Draw, Instance, Role};
 pub(crate) use image::{Dimension, Format, Image, ImageId, PerImage};
 pub(crate) use lighting::LightLayout;
 pub use lighting::Lighting;
-pub(crate) use order::{Accumulation, Step, StepKind};
+pub(crate) use order::{Accumulation, SORTED_LAYERS, Step, StepKind};
 pub(crate) use origin::origin_for;
 pub(crate) use pass::{Curve, DrawFilter, Load, Output, Pass, Reads};
 pub use pick::Hit;
 pub use settings::Settings;
-#[cfg(feature = "std")]
-pub(crate) use shader::ShaderSource;
 #[cfg(feature = "gpu")]
 pub(crate) use shader::{Attributes, GpuShader};
 pub(crate) use shader::{Programs, Shader, ShaderFault, Stages, Varies};
+#[cfg(feature = "std")]
+pub(crate) use shader::{ShaderSource, Technique};
 pub(crate) use shadow::SHADOW_SLOPE_BIAS;
 #[cfg(feature = "window")]
 pub(crate) use simulation::Simulation;
@@ -98,6 +100,8 @@ pub struct Frame {
     pub(crate) seen_from: Camera,
     debug_view: Option<DebugView>,
     extents: extent::Extents,
+    #[cfg(feature = "std")]
+    overlaps: overlap::Overlaps,
     interrupt: Option<Arc<AtomicBool>>,
     object_count: usize,
 }

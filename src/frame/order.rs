@@ -6,8 +6,13 @@ use core::ops::Range;
 
 use glam::Vec3;
 
+#[cfg(feature = "std")]
+use super::overlap::{Metric, Unproven};
 use super::{Draw, Frame, Role};
 use crate::model::Alpha;
+
+/// So many of the nearest blended surfaces at a pixel are put in order. Those behind them go first, as they are drawn.
+pub(crate) const SORTED_LAYERS: usize = 8;
 
 /// A run of draws that a back end treats alike.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,6 +22,9 @@ pub(crate) struct Step {
     /// Whether the depth buffer is emptied first, because 2D content lies between these objects and earlier ones.
     pub clears_depth: bool,
     pub accumulation: Accumulation,
+    /// Above 1 if its draws are blended, and may not be far to near at each pixel. No pixel then has more surfaces than
+    /// this, unless it is above [`SORTED_LAYERS`].
+    pub layer_count: u8,
 }
 
 /// Whether a run of steps goes into an accumulation buffer of floats, which is then composited over the picture's bytes.
@@ -53,13 +61,12 @@ pub(crate) enum StepKind {
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct DrawKey {
     stage: Stage,
-    /// The bits of a squared distance, which order as the distance does.
     far_to_near: Reverse<u32>,
     // Last, so that ties resolve the same way on both back ends.
     added: (u32, u32),
 }
 
-/// The kind of pass that a draw is in, its layer and its kind. The draws of one stage of the scene make one step.
+/// The kind of pass that a draw is in, its layer and its kind. No step has draws of two stages.
 type Stage = (u8, i32, StepKind);
 
 impl StepKind {
@@ -95,19 +102,57 @@ pub(super) fn stage_of(draw: &Draw) -> Stage {
 }
 
 pub(super) fn sort(frame: &mut Frame, eye: Vec3) {
-    let Frame { draws, transforms, steps, .. } = frame;
-    draws.finish(|draws| {
-        split_blended(draws);
-        draws.sort_unstable_by_key(|draw| {
-            let distance = match draw.kind {
-                StepKind::Blended => transforms[draw.instances.start as usize].translation.distance_squared(eye),
-                _ => 0.0,
-            };
-            let added = (draw.instances.start, draw.number);
-            DrawKey { stage: stage_of(draw), far_to_near: Reverse(distance.to_bits()), added }
-        });
-    });
+    #[cfg(feature = "std")]
+    if !frame.settings.format.is_board() {
+        return sort_and_prove(frame);
+    }
+    let Frame { draws, transforms, .. } = frame;
+    // The bits of a squared distance order as the distance does.
+    let distance = |draw: &Draw| transforms[draw.instances.start as usize].translation.distance_squared(eye).to_bits();
+    draws.finish(|draws| sort_draws(draws, distance));
+    // A board draws whole objects in turn, and ignores the count of layers.
+    list_steps(&frame.draws, |step| frame.steps.push(step));
+}
 
+/// Splits off the blended draws whose order their bounds prove.
+#[cfg(feature = "std")]
+fn sort_and_prove(frame: &mut Frame) {
+    let Frame { draws, transforms, steps, camera, overlaps, .. } = frame;
+    let mut metric = None;
+    draws.finish(|draws| {
+        let metric = *metric.insert(Metric::choose(camera, draws));
+        sort_draws(draws, |draw| metric.key(draw, &transforms[draw.instances.start as usize]));
+    });
+    list_steps(draws, |step| {
+        let Some(metric) = metric.filter(|_| step.kind == StepKind::Blended) else { return steps.push(step) };
+        let Range { start, end } = step.draws;
+        let Some(Unproven { draws, layer_count }) = overlaps.find(&draws[start..end], transforms, camera, metric)
+        else {
+            return steps.push(Step { layer_count: 1, ..step });
+        };
+        let unproven = start + draws.start..start + draws.end;
+        let parts = [(start..unproven.start, 1), (unproven.clone(), layer_count), (unproven.end..end, 1)];
+        steps.extend(parts.into_iter().filter(|(draws, _)| !draws.is_empty()).map(|(draws, layer_count)| Step {
+            clears_depth: step.clears_depth && draws.start == start,
+            draws,
+            layer_count,
+            ..step
+        }));
+    });
+}
+
+#[inline]
+fn sort_draws(draws: &mut Vec<Draw>, distance: impl Fn(&Draw) -> u32) {
+    split_blended(draws);
+    draws.sort_unstable_by_key(|draw| {
+        let far_to_near = Reverse(if draw.kind == StepKind::Blended { distance(draw) } else { 0 });
+        DrawKey { stage: stage_of(draw), far_to_near, added: (draw.instances.start, draw.number) }
+    });
+}
+
+/// One step for each stage of the scene, and for each other draw.
+#[inline]
+fn list_steps(draws: &[Draw], mut add: impl FnMut(Step)) {
     let mut start = 0;
     let mut has_depth = false;
     let mut is_covered = false;
@@ -115,7 +160,8 @@ pub(super) fn sort(frame: &mut Frame, eye: Vec3) {
         let stage = stage_of(first);
         let end = if role.is_in_scene() { draws.partition_point(|draw| stage_of(draw) <= stage) } else { start + 1 };
         let clears_depth = !kind.is_flat() && is_covered;
-        steps.push(Step { kind, draws: start..end, clears_depth, accumulation: Accumulation::None });
+        let layer_count = if kind == StepKind::Blended { u8::MAX } else { 1 };
+        add(Step { kind, draws: start..end, clears_depth, accumulation: Accumulation::None, layer_count });
         start = end;
         has_depth |= kind != StepKind::Overlay;
         is_covered = kind.is_flat() && has_depth;

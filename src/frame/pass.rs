@@ -106,6 +106,8 @@ pub(crate) enum Output {
     ShownNormals,
     ShownUvs,
     ShownDepth,
+    /// In alpha, the share of its pixel that a cutout covers. No pass has it: it serves those with MSAA.
+    Coverage,
     /// Nothing but its depth.
     Depth,
     /// Its depth and its alpha, for a shadow map's layer of blended casters. The solid ones' layer hides it.
@@ -225,6 +227,11 @@ impl Pass {
     /// Only the colour that is drawn into bytes needs a buffer beside its target.
     pub fn accumulation_of(&self, step: &Step) -> Accumulation {
         if self.output == Output::Color { step.accumulation } else { Accumulation::None }
+    }
+
+    /// Whether it must put a step's surfaces far to near at each pixel.
+    pub fn sorts_pixels(&self, step: &Step) -> bool {
+        step.layer_count > 1 && self.output.is_shaded()
     }
 
     /// What a target of floats starts with, if it is cleared.

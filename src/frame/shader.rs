@@ -51,7 +51,7 @@ pub(crate) trait ShaderSource: Send + Sync {
     fn attributes(&self) -> Attributes;
 
     #[cfg(feature = "gpu")]
-    fn for_gpu(&self, output: Output) -> Result<GpuShader, Diagnostics>;
+    fn for_gpu(&self, output: Output, technique: Technique) -> Result<GpuShader, Diagnostics>;
 
     /// The calls of `printf` that the CPU's programs number.
     fn prints(&self) -> Result<Vec<Print>, Diagnostics>;
@@ -66,6 +66,20 @@ pub(crate) struct GpuShader {
     pub module: naga::Module,
     /// What messages call it.
     pub name: String,
+}
+
+/// What the GPU's pixel stage does besides giving its output.
+#[cfg(feature = "std")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(not(feature = "gpu"), expect(dead_code, reason = "only the GPU back end asks for more than `Plain`"))]
+pub(crate) enum Technique {
+    Plain,
+    /// In place of alpha, it gives the share of the pixel that a cutout covers.
+    AlphaToCoverage,
+    /// It keeps one slice of depths. The rest must be shaded too, if the hook takes derivatives.
+    Peeled {
+        takes_derivatives: bool,
+    },
 }
 
 /// What a vertex holds on the GPU. Each has all of the one before.

@@ -15,6 +15,7 @@ pub mod entry {
     pub const VERTEX: &str = "VertexMain";
     pub const PIXEL: &str = "PixelMain";
     pub const ALPHA_TEST: &str = "AlphaTestMain";
+    pub const PEEL: &str = "PeelMain";
     pub const AUDIT_VERTEX: &str = "AuditVertexMain";
     pub const AUDIT_POINT: &str = "AuditPointMain";
     pub const AUDIT_PIXEL: &str = "AuditPixelMain";

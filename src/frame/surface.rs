@@ -4,9 +4,9 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::hash::{Hash, Hasher};
 
-use super::Shader;
+use super::{Output, Shader};
 use crate::lanes::Binding;
-use crate::model::{Id, Material, Sampler, Texture};
+use crate::model::{Alpha, Id, Material, Sampler, Texture};
 
 /// Where the shaders find their resources; `shaders/` declares the same numbers.
 pub(crate) mod binding {
@@ -90,6 +90,11 @@ impl Surface {
             return self.material.texture.as_ref();
         }
         self.hook.textures.iter().find(|(binding, _)| *binding == wanted.binding)?.1.as_ref()
+    }
+
+    /// Whether it is a cutout that may cover only some of a pixel's samples. A baked one has no program for that.
+    pub(crate) fn has_soft_edges(&self, output: Output, samples: u32) -> bool {
+        samples > 1 && self.material.alpha == Alpha::Cutout && output.has_holes() && self.shader.style().is_some()
     }
 
     /// Surfaces that hash alike draw alike, though they come from different loads of a scene.

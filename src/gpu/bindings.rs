@@ -74,6 +74,11 @@ impl Bindings {
         (group, (number.map_or(0, |number| number + 1) * size_of::<PassUniforms>()) as u32)
     }
 
+    /// What that group holds.
+    pub fn resources(&self, pass: &Pass) -> impl Iterator<Item = (u32, BindingResource<'_>)> {
+        self.uniforms.resources(if pass.reads.shadow_maps.is_some() { &self.shadow_maps } else { &self.no_shadow_maps })
+    }
+
     /// They hold from the next submission on.
     pub fn set_uniforms(&self, device: &Device, StepUniforms { hook, engine }: &StepUniforms) {
         device.write(&self.uniforms.hook, 0, bytes_of(hook));
@@ -138,17 +143,17 @@ impl Uniforms {
     }
 
     fn group(&self, device: &Device, shadow_maps: &ShadowMaps) -> wgpu::BindGroup {
+        device.bind_group("frame", &self.layout, self.resources(shadow_maps))
+    }
+
+    fn resources<'a>(&'a self, shadow_maps: &'a ShadowMaps) -> impl Iterator<Item = (u32, BindingResource<'a>)> {
         let size = wgpu::BufferSize::new(size_of::<PassUniforms>() as u64);
         let resources = [
             (binding::HOOK_FRAME_UNIFORMS.binding, self.hook.as_entire_binding()),
             (binding::ENGINE_UNIFORMS.binding, self.engine.as_entire_binding()),
             (PASS_UNIFORMS, BindingResource::Buffer(wgpu::BufferBinding { buffer: &self.passes, offset: 0, size })),
         ];
-        device.bind_group(
-            "frame",
-            &self.layout,
-            resources.into_iter().chain(shadow_maps.resources(&self.shadow_samplers)),
-        )
+        resources.into_iter().chain(shadow_maps.resources(&self.shadow_samplers))
     }
 }
 

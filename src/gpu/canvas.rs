@@ -63,6 +63,7 @@ impl Canvas {
             },
             samples: pass.samples,
             has_depth_buffer: pass.has_depth_buffer,
+            is_peeled: step.is_some_and(|step| pass.sorts_pixels(step)),
             depth_bias: pass.depth_bias(draw),
         }
     }

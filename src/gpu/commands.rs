@@ -1,5 +1,7 @@
 //! Records the draw commands of one render pass, with no state set twice.
 
+use std::ops::Range;
+
 use wgpu::RenderPass;
 use wgpu::util::DrawIndexedIndirectArgs;
 
@@ -25,7 +27,7 @@ pub(super) struct Commands<'a> {
     raw: RenderPass<'a>,
     sources: Sources<'a>,
     stats: &'a mut Stats,
-    view_offset: Option<u32>,
+    view: Option<(wgpu::BindGroup, u32)>,
     state: Option<State>,
     size: [f32; 2],
     depth_scale: f32,
@@ -38,12 +40,13 @@ impl<'a> Commands<'a> {
         raw.set_viewport(0.0, 0.0, size[0], size[1], 0.0, 1.0);
         raw.set_vertex_buffer(0, sources.store.pool.vertices.buffer.slice(..));
         raw.set_vertex_buffer(1, sources.bindings.instances.slice(..));
-        Self { raw, sources, stats, view_offset: None, state: None, size, depth_scale: 1.0 }
+        Self { raw, sources, stats, view: None, state: None, size, depth_scale: 1.0 }
     }
 
     /// Takes what [`Bindings::group`] gives.
     pub fn set_view(&mut self, (group, offset): (&wgpu::BindGroup, u32)) {
-        if self.view_offset.replace(offset) != Some(offset) {
+        if self.view.as_ref().is_none_or(|view| (&view.0, view.1) != (group, offset)) {
+            self.view = Some((group.clone(), offset));
             self.raw.set_bind_group(FRAME_GROUP, group, &[offset]);
             self.stats.state_changes += 1;
         }
@@ -53,13 +56,40 @@ impl<'a> Commands<'a> {
         runs.iter().for_each(|run| self.draw_run(run, run.state));
     }
 
-    /// Draws blended casters with nothing but their depth.
+    /// The same for only some of the frame's instances.
+    pub fn draw_some(&mut self, runs: &[Run], instances: &Range<u32>) {
+        for run in runs {
+            for command in &self.sources.lists.commands[run.commands.clone()] {
+                let first_instance = command.first_instance.max(instances.start);
+                let end = instances.end.min(command.first_instance + command.instance_count);
+                if first_instance < end {
+                    self.set_state(run.state);
+                    let instance_count = end - first_instance;
+                    self.draw_instanced(
+                        run.state,
+                        &DrawIndexedIndirectArgs { first_instance, instance_count, ..*command },
+                    );
+                }
+            }
+        }
+    }
+
+    /// Draws blended surfaces with nothing but their depth.
     pub fn draw_nearest(&mut self, runs: &[Run]) {
         for run in runs {
             if let Some(pipeline) = &self.sources.store.pipelines.pipelines[run.state.pipeline].nearest {
                 self.draw_with(pipeline, run);
             }
         }
+    }
+
+    /// Draws one triangle over the viewport, with a pipeline that binds nothing.
+    pub fn cover(&mut self, pipeline: &wgpu::RenderPipeline) {
+        self.raw.set_pipeline(pipeline);
+        self.raw.draw(0..3, 0..1);
+        self.stats.draw_calls += 1;
+        self.view = None;
+        self.state = None;
     }
 
     pub fn set_scissor(&mut self, sides: [u16; 4]) {

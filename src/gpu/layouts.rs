@@ -26,6 +26,7 @@ const BUILT_IN_TEXTURES: usize = 4;
 const UNIFORMS: BindingType = uniforms(false);
 const TEXTURE: BindingType = texture(TextureSampleType::Float { filterable: true }, TextureViewDimension::D2);
 const UNFILTERED: TextureSampleType = TextureSampleType::Float { filterable: false };
+const UNFILTERED_TEXTURE: BindingType = texture(UNFILTERED, TextureViewDimension::D2);
 const SAMPLER: BindingType = BindingType::Sampler(SamplerBindingType::Filtering);
 
 /// A number in a bind group, and what is bound there.
@@ -45,6 +46,8 @@ pub(super) const FRAME: [Binding; 9] = [
     ),
     (TRANSMITTANCE_SAMPLER, SAMPLER),
 ];
+/// What the frame's group gains in `shaders/peel.hlsl`.
+pub(super) const PEEL: [Binding; 3] = [(16, UNIFORMS), (17, UNFILTERED_TEXTURE), (18, UNFILTERED_TEXTURE)];
 pub(super) const MATERIAL: [Binding; 3] = [
     (binding::MATERIAL_UNIFORMS.binding, UNIFORMS),
     (binding::TEXTURE.binding, TEXTURE),
@@ -62,12 +65,17 @@ const fn texture(sample_type: TextureSampleType, view_dimension: TextureViewDime
 /// The layouts that do not depend on a hook.
 pub(super) struct Layouts {
     pub frame: BindGroupLayout,
+    pub peeled_frame: BindGroupLayout,
     pub material: BindGroupLayout,
 }
 
 impl Layouts {
     pub fn new(device: &Device) -> Self {
-        Self { frame: layout(device, "frame", &FRAME), material: layout(device, "material", &MATERIAL) }
+        Self {
+            frame: layout(device, "frame", &FRAME),
+            peeled_frame: layout(device, "frame and slice", &[&FRAME[..], &PEEL].concat()),
+            material: layout(device, "material", &MATERIAL),
+        }
     }
 }
 
@@ -80,7 +88,7 @@ pub(super) fn screen(device: &Device, multisampled: bool) -> BindGroupLayout {
 
 pub(super) fn inputs(inputs: &[Input]) -> Vec<Binding> {
     let kind = |input: &Input| {
-        if input.is_filtered_by_hardware() { TEXTURE } else { texture(UNFILTERED, TextureViewDimension::D2) }
+        if input.is_filtered_by_hardware() { TEXTURE } else { UNFILTERED_TEXTURE }
     };
     (0..).zip(inputs.iter().map(kind)).collect()
 }
@@ -92,13 +100,14 @@ pub(super) fn hook(
     values: &HookValues,
     extras: &[Extra],
     inputs: &[Input],
+    is_peeled: bool,
 ) -> Result<Vec<Binding>, Error> {
     let HookValues { uniforms, textures, samplers, .. } = values;
     let room = |limit: u32| (limit as usize).saturating_sub(BUILT_IN_TEXTURES);
     let limits = [
         (
             "number of textures and their colour tables",
-            textures.len() + extras.len() + inputs.len(),
+            textures.len() + extras.len() + inputs.len() + if is_peeled { 2 } else { 0 },
             room(device.limits.max_sampled_textures_per_shader_stage),
         ),
         ("number of samplers", samplers.len(), room(device.limits.max_samplers_per_shader_stage)),

@@ -68,6 +68,15 @@ impl Lists {
         &runs[start_of(step)..start_of(step + 1)]
     }
 
+    /// Those of a step lie together, in the order of drawing.
+    pub fn instances_of(&self, pass: usize, step: usize) -> Range<u32> {
+        let runs = self.runs(pass, step);
+        runs.first().zip(runs.last()).map_or(0..0, |(first, last)| {
+            let last = &self.commands[last.commands.end - 1];
+            self.commands[first.commands.start].first_instance..last.first_instance + last.instance_count
+        })
+    }
+
     /// Lists and counts the copies in view, and gives the number that were tried.
     fn cull(&mut self, frame: &Frame, packets: &Packets, pass: &Pass) -> u64 {
         self.visible.clear();

@@ -21,12 +21,14 @@ mod materials;
 mod narrow;
 mod packets;
 mod passes;
+mod peel;
 mod pipelines;
 mod pool;
 mod readback;
 mod render_targets;
 mod ring;
 mod screen;
+mod segments;
 mod shadow_maps;
 #[cfg(target_os = "linux")]
 mod slots;

@@ -1,16 +1,18 @@
 //! Records one of a frame's passes, as one or more of wgpu's.
 
-use std::ops::Range;
-
 use wgpu::{BlendState, CommandEncoder, LoadOp, RenderPassColorAttachment, StoreOp, TextureFormat, TextureView};
 
 use super::audit::Audit;
 use super::canvas::Canvas;
 use super::commands::{Commands, Sources};
+use super::peel::{self, Slice};
 use super::render_targets::{Attachment, DEPTH_FORMAT, RenderTarget, RenderTargets};
 use super::screen::{Blit, Screen, Source, attachment};
+use super::segments::{Batch, Sweep, batches, segments};
 use super::{Error, Stats};
-use crate::frame::{Accumulation, Frame, ImageId, Load, Output, Pass, StepKind};
+use crate::frame::{Accumulation, Frame, ImageId, Load, Output, Pass, Step, StepKind};
+
+const OVER: Option<BlendState> = Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING);
 
 pub(super) struct Recorder<'a> {
     pub sources: Sources<'a>,
@@ -42,27 +44,8 @@ impl ColorBuffer {
     }
 }
 
-/// Steps that one of wgpu's passes draws.
-struct Segment {
-    steps: Range<usize>,
-    is_light: bool,
-    clears_depth: bool,
-}
-
-fn segments(frame: &Frame, pass: &Pass) -> Vec<Segment> {
-    let mut segments = Vec::<Segment>::new();
-    let mut has_depth = false;
-    for (index, step) in pass.steps.clone().zip(&frame.steps[pass.steps.clone()]) {
-        let is_light = pass.accumulation_of(step) == Accumulation::Light;
-        let must_clear = step.clears_depth && std::mem::take(&mut has_depth);
-        match segments.last_mut().filter(|last| last.is_light == is_light && !must_clear) {
-            Some(last) => last.steps.end += 1,
-            None => segments.push(Segment { steps: index..index + 1, is_light, clears_depth: !has_depth }),
-        }
-        has_depth |= pass.output.kind_of(step.kind) == StepKind::Solid;
-    }
-    segments
-}
+/// A depth attachment, with what it starts from and whether it is kept.
+type Depths<'a> = (&'a TextureView, LoadOp<f32>, StoreOp);
 
 pub(super) fn to_color(color: glam::Vec4) -> wgpu::Color {
     let [r, g, b, a] = color.as_dvec4().to_array();
@@ -75,8 +58,7 @@ impl Recorder<'_> {
         let buffers = (0..self.frame.images.buffers.len() as u32).map(ImageId::Buffer);
         pass.reads.filtered().chain(buffers).for_each(|image| self.refresh(image));
         if pass.is_depth_only() {
-            self.draw_shadow_layer(number, pass);
-            return Ok(());
+            return self.draw_shadow_layer(number, pass);
         }
         let render_target = self.render_target(pass.render_target).drawn.clone();
         let load = pass.clear_color(self.frame).map_or(LoadOp::Load, |color| LoadOp::Clear(to_color(color)));
@@ -102,21 +84,17 @@ impl Recorder<'_> {
     }
 
     /// Blended casters are drawn twice: for the depth of the nearest, and for the transmittance of them all.
-    fn draw_shadow_layer(&mut self, number: usize, pass: &Pass) {
+    fn draw_shadow_layer(&mut self, number: usize, pass: &Pass) -> Result<(), Error> {
         let maps = &self.sources.bindings.shadow_maps;
         let depth = (&maps.depths.layers[pass.layer as usize], LoadOp::Clear(0.0), StoreOp::Store);
-        self.draw(number, pass, 0..1, None, Some(depth));
+        self.draw(number, pass, &[Sweep::whole(0)], None, Some(depth))?;
         if pass.output == Output::Opacity {
             let solid = self.frame.solid_layer_of(pass.layer);
             let color = attachment(&maps.transmittance.layers[solid], LoadOp::Clear(wgpu::Color::WHITE));
-            self.draw(
-                number,
-                pass,
-                0..1,
-                Some(color),
-                Some((&maps.depths.layers[solid], LoadOp::Load, StoreOp::Store)),
-            );
+            let depth = (&maps.depths.layers[solid], LoadOp::Load, StoreOp::Store);
+            self.draw(number, pass, &[Sweep::whole(0)], Some(color), Some(depth))?;
         }
+        Ok(())
     }
 
     pub fn clear_buffers(&mut self) {
@@ -214,22 +192,66 @@ impl Recorder<'_> {
             .then(|| self.render_targets.attachment(self.sources.device, None, wanted))
             .transpose()?;
         let segments = segments(self.frame, pass);
-        for (index, Segment { steps, is_light, clears_depth }) in segments.iter().enumerate() {
+        for (index, segment) in segments.iter().enumerate() {
             let next = segments.get(index + 1);
-            let load = if *clears_depth { LoadOp::Clear(0.0) } else { LoadOp::Load };
+            let load = if segment.clears_depth { LoadOp::Clear(0.0) } else { LoadOp::Load };
             let store = if next.is_some_and(|next| !next.clears_depth) { StoreOp::Store } else { StoreOp::Discard };
             let depth = depths.as_ref().map(|(view, _)| (view, load, store));
-            if !is_light {
-                self.draw(number, pass, steps.clone(), Some(colors.attach(next.is_none())), depth);
+            let batches = batches(self.frame, (number, pass), canvas, self.sources.lists, segment.steps.clone());
+            if !segment.is_light {
+                self.draw_batches(number, pass, &batches, (colors, next.is_none()), depth)?;
                 continue;
             }
             let mut light = self.apart("accumulated light", pass, canvas.light_format, true)?;
-            self.draw(number, pass, steps.clone(), Some(light.attach(true)), depth);
+            self.draw_batches(number, pass, &batches, (&mut light, true), depth)?;
             if let Some(source) = &light.source {
-                let curve = Some(self.frame.curve_of(&self.frame.steps[steps.start]));
-                let blend = Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING);
-                self.blit(Blit { curve, blend, ..Blit::new("composite") }, source, colors.attach(next.is_none()));
+                let curve = Some(self.frame.curve_of(&self.frame.steps[segment.steps.start]));
+                self.blit(Blit { curve, blend: OVER, ..Blit::new("composite") }, source, colors.attach(next.is_none()));
             }
+        }
+        Ok(())
+    }
+
+    /// `are_last` says whether the colours are then complete.
+    fn draw_batches(
+        &mut self,
+        number: usize,
+        pass: &Pass,
+        batches: &[Batch],
+        (colors, are_last): (&mut ColorBuffer, bool),
+        depth: Option<Depths<'_>>,
+    ) -> Result<(), Error> {
+        for (index, batch) in batches.iter().enumerate() {
+            let is_last = index + 1 == batches.len();
+            let depth = depth.map(|(view, load, store)| {
+                (view, if index == 0 { load } else { LoadOp::Load }, if is_last { store } else { StoreOp::Store })
+            });
+            if let Some(step) = batch.peeled {
+                self.peel(number, pass, step)?;
+            }
+            if !batch.is_group {
+                self.draw(number, pass, &batch.sweeps, Some(colors.attach(is_last && are_last)), depth)?;
+                continue;
+            }
+            let mut group = self.apart("faint layers", pass, TextureFormat::Rgba16Float, false)?;
+            self.draw(number, pass, &batch.sweeps, Some(group.attach(true)), depth)?;
+            if let Some(source) = &group.source {
+                self.blit(Blit { blend: OVER, ..Blit::new("lay") }, source, colors.attach(is_last && are_last));
+            }
+        }
+        Ok(())
+    }
+
+    /// Draws the depths of a step's nearest layers.
+    fn peel(&mut self, number: usize, pass: &Pass, step: usize) -> Result<(), Error> {
+        let Sources { device, bindings, lists, .. } = self.sources;
+        for layer in 0..peel::layer_count(pass, &self.frame.steps[step]) {
+            let depths = self.render_targets.peels.layer(device, layer)?;
+            let group = self.render_targets.peels.group(self.sources, pass, Slice::Behind(layer))?;
+            let raw = begin(self.encoder, None, Some((&depths, LoadOp::Clear(0.0), StoreOp::Store)), None);
+            let mut commands = Commands::new(raw, pass.view.size, self.sources, self.stats);
+            commands.set_view((&group, bindings.group(pass, Some(number)).1));
+            commands.draw_nearest(lists.runs(number, step));
         }
         Ok(())
     }
@@ -238,35 +260,67 @@ impl Recorder<'_> {
         &mut self,
         number: usize,
         pass: &Pass,
-        steps: Range<usize>,
+        sweeps: &[Sweep],
         color: Option<RenderPassColorAttachment<'_>>,
-        depth: Option<(&TextureView, LoadOp<f32>, StoreOp)>,
-    ) {
-        let colors = [color];
-        let raw = self.encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            label: Some(if pass.is_depth_only() { "depth" } else { "colour" }),
-            color_attachments: if colors[0].is_some() { &colors } else { &[] },
-            depth_stencil_attachment: depth.map(|(view, load, store)| wgpu::RenderPassDepthStencilAttachment {
-                view,
-                depth_ops: Some(wgpu::Operations { load, store }),
-                stencil_ops: None,
-            }),
-            occlusion_query_set: self.audit.as_ref().map(|audit| &audit.queries),
-            ..Default::default()
-        });
-        let Sources { bindings, lists, .. } = self.sources;
+        depth: Option<Depths<'_>>,
+    ) -> Result<(), Error> {
+        let Sources { device, bindings, lists, .. } = self.sources;
+        let render_target = color.as_ref().map(|color| color.view.texture());
+        let raw = begin(self.encoder, color, depth, self.audit.as_deref());
         let mut commands = Commands::new(raw, pass.view.size, self.sources, self.stats);
         pass.scissor.into_iter().for_each(|sides| commands.set_scissor(sides));
-        for step in steps {
-            let is_overlay = !pass.is_depth_only() && pass.has_depth_buffer && self.frame.steps[step].kind.is_flat();
-            commands.set_view(bindings.group(pass, (!is_overlay).then_some(number)));
-            match pass.output == Output::Opacity && colors[0].is_none() {
-                true => commands.draw_nearest(lists.runs(number, step)),
-                false => commands.draw(lists.runs(number, step)),
+        for sweep in sweeps {
+            let step = (!pass.is_depth_only()).then(|| &self.frame.steps[sweep.step]);
+            let is_overlay = pass.has_depth_buffer && step.is_some_and(|step| step.kind.is_flat());
+            let (group, offset) = bindings.group(pass, (!is_overlay).then_some(number));
+            let sliced =
+                sweep.slice.map(|slice| self.render_targets.peels.group(self.sources, pass, slice)).transpose()?;
+            commands.set_view((sliced.as_ref().unwrap_or(group), offset));
+            let runs = lists.runs(number, sweep.step);
+            match &sweep.instances {
+                Some(instances) => commands.draw_some(runs, instances),
+                None if pass.output == Output::Opacity && render_target.is_none() => commands.draw_nearest(runs),
+                None => commands.draw(runs),
             }
-            if let Some(audit) = &mut self.audit {
-                commands.audit(lists.runs(number, step), audit);
+            if let Some(audit) = self.audit.as_mut().filter(|_| sweep.is_last) {
+                commands.audit(runs, audit);
+            }
+            if let Some(render_target) = render_target
+                && step.is_some_and(|step| leaves_alpha_unset(self.frame, pass, step))
+            {
+                commands.cover(&self.screen.solidifier(device, render_target));
             }
         }
+        Ok(())
     }
+}
+
+/// Whether a step has cutouts that use their alpha for coverage, in a buffer whose alpha may not be full already.
+fn leaves_alpha_unset(frame: &Frame, pass: &Pass, step: &Step) -> bool {
+    let may_be_clear = !pass.is_opaque(frame) || pass.accumulation_of(step) == Accumulation::Light;
+    let mut draws = frame.draws[step.draws.clone()].iter();
+    may_be_clear
+        && pass.samples > 1
+        && step.kind == StepKind::Solid
+        && draws.any(|draw| draw.surface.has_soft_edges(pass.output, pass.samples))
+}
+
+fn begin<'a>(
+    encoder: &'a mut CommandEncoder,
+    color: Option<RenderPassColorAttachment<'_>>,
+    depth: Option<Depths<'_>>,
+    audit: Option<&Audit>,
+) -> wgpu::RenderPass<'a> {
+    let colors = [color];
+    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        label: Some(if colors[0].is_some() { "colour" } else { "depth" }),
+        color_attachments: if colors[0].is_some() { &colors } else { &[] },
+        depth_stencil_attachment: depth.map(|(view, load, store)| wgpu::RenderPassDepthStencilAttachment {
+            view,
+            depth_ops: Some(wgpu::Operations { load, store }),
+            stencil_ops: None,
+        }),
+        occlusion_query_set: audit.map(|audit| &audit.queries),
+        ..Default::default()
+    })
 }

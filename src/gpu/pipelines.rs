@@ -14,7 +14,7 @@ use super::pool::vertex_size;
 use super::render_targets::DEPTH_FORMAT;
 use super::{Error, gl, narrow};
 use crate::frame::signature::entry;
-use crate::frame::{Attributes, DepthBias, GpuShader, Instance, Output, StepKind, Surface};
+use crate::frame::{Attributes, DepthBias, GpuShader, Instance, Output, StepKind, Surface, Technique};
 use crate::hlsl;
 use crate::model::Id;
 use crate::shader::ShaderError;
@@ -39,6 +39,8 @@ pub(super) struct Mode {
     pub samples: u32,
     pub has_depth_buffer: bool,
     pub depth_bias: DepthBias,
+    /// Whether it draws one slice of depths at a time.
+    pub is_peeled: bool,
 }
 
 /// A compiled shader.
@@ -62,14 +64,14 @@ pub(super) struct Pipeline {
     pub module: Handle,
     /// The viewport's greatest depth. A constant bias would depend on each triangle's nearest corner.
     pub depth_scale: f32,
-    /// For a blended caster: the one that keeps its depth.
+    /// For a blended caster, or a surface that is peeled: the one that keeps its depth.
     pub nearest: Option<wgpu::RenderPipeline>,
     /// For the stages whose loops may pass their budget.
     pub audits: Vec<wgpu::RenderPipeline>,
 }
 
-/// A shader, its output, and how it reads narrow textures and images.
-type ModuleKey = (Id, Output, [Option<u64>; 2]);
+/// A shader, its output and technique, and how it reads narrow textures and images.
+type ModuleKey = (Id, Output, Technique, [Option<u64>; 2]);
 
 #[derive(Default)]
 pub(super) struct Pipelines {
@@ -95,6 +97,19 @@ enum Purpose {
     AuditPixels,
 }
 
+impl Wanted<'_> {
+    fn technique(&self) -> Technique {
+        let Mode { output, samples, is_peeled, .. } = self.mode;
+        if is_peeled {
+            Technique::Peeled { takes_derivatives: self.surface.shader.programs.color.pixel.takes_derivatives() }
+        } else if self.surface.has_soft_edges(output, samples) {
+            Technique::AlphaToCoverage
+        } else {
+            Technique::Plain
+        }
+    }
+}
+
 impl Pipelines {
     pub fn get(
         &mut self,
@@ -109,15 +124,15 @@ impl Pipelines {
             wanted.inputs.hash(&mut hasher);
             hasher.finish()
         });
-        let key = (shader.id, wanted.mode.output, [narrow::key(wanted.surface), inputs]);
+        let key = (shader.id, wanted.mode.output, wanted.technique(), [narrow::key(wanted.surface), inputs]);
         let module = self.modules.get(key, shader, now, || Module::new(device, layouts, wanted))?;
         let own = &self.modules[module];
         self.pipelines.get((module, wanted.mode, wanted.is_mirrored), shader, now, || {
             let audits = [(Purpose::AuditVertices, entry::AUDIT_VERTEX), (Purpose::AuditPixels, entry::AUDIT_PIXEL)];
             let audits = audits.into_iter().filter(|(_, entry)| own.has(entry));
             let audits = audits.map(|(purpose, _)| own.pipeline(device, wanted, purpose)).collect::<Result<_, _>>()?;
-            let nearest =
-                (wanted.mode.output == Output::Opacity).then(|| own.pipeline(device, wanted, Purpose::KeepNearest));
+            let nearest = (wanted.mode.output == Output::Opacity || wanted.mode.is_peeled)
+                .then(|| own.pipeline(device, wanted, Purpose::KeepNearest));
             Ok(Pipeline {
                 raw: own.pipeline(device, wanted, Purpose::Draw)?,
                 module,
@@ -135,14 +150,12 @@ impl Pipelines {
 }
 
 impl Module {
-    fn new(
-        device: &Device,
-        layouts: &Layouts,
-        &Wanted { surface, inputs, mode, .. }: &Wanted<'_>,
-    ) -> Result<Self, Error> {
+    fn new(device: &Device, layouts: &Layouts, wanted: &Wanted<'_>) -> Result<Self, Error> {
+        let Wanted { surface, inputs, mode, .. } = *wanted;
         let baked = || Error::PastLimit("a baked scene has no shaders for a GPU".to_owned());
         let source = surface.shader.source.as_ref().ok_or_else(baked)?;
-        let GpuShader { mut module, name: label } = source.for_gpu(mode.output).map_err(ShaderError::from)?;
+        let GpuShader { mut module, name: label } =
+            source.for_gpu(mode.output, wanted.technique()).map_err(ShaderError::from)?;
         let attributes = source.attributes();
         let mut extras = Extras::after(&surface.hook);
         if narrow::key(surface).is_some() {
@@ -153,11 +166,14 @@ impl Module {
             gl::give_one_sampler_each(&mut module, &mut extras)?;
         }
         let inputs = inputs::regroup(&mut module, inputs, &mut extras);
-        let bindings = [layouts::hook(device, &label, &surface.hook, &extras.list, &inputs)?, layouts::inputs(&inputs)];
+        let bindings = [
+            layouts::hook(device, &label, &surface.hook, &extras.list, &inputs, mode.is_peeled)?,
+            layouts::inputs(&inputs),
+        ];
         let hook_layout = layouts::layout(device, &label, &bindings[0]);
         let inputs = (!inputs.is_empty()).then(|| (layouts::layout(device, &label, &bindings[1]), inputs));
-        let groups =
-            [&layouts.frame, &layouts.material, &hook_layout].into_iter().chain(inputs.iter().map(|own| &own.0));
+        let frame_layout = if mode.is_peeled { &layouts.peeled_frame } else { &layouts.frame };
+        let groups = [frame_layout, &layouts.material, &hook_layout].into_iter().chain(inputs.iter().map(|own| &own.0));
         let layout = device.raw.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             label: Some(&label),
             bind_group_layouts: &Vec::from_iter(groups.map(Some)),
@@ -179,6 +195,7 @@ impl Module {
         let label = format!("{} for {:?}", self.label, mode.output);
         let (vertex_entry, pixel_entry) = match purpose {
             Purpose::Draw => (entry::VERTEX, [entry::PIXEL, entry::ALPHA_TEST].into_iter().find(|own| self.has(own))),
+            Purpose::KeepNearest if mode.is_peeled => (entry::VERTEX, Some(entry::PEEL)),
             Purpose::KeepNearest => (entry::VERTEX, Some(entry::ALPHA_TEST)),
             Purpose::AuditVertices => (entry::AUDIT_VERTEX, Some(entry::AUDIT_POINT)),
             Purpose::AuditPixels => (entry::VERTEX, Some(entry::AUDIT_PIXEL)),
@@ -189,7 +206,9 @@ impl Module {
             ..Default::default()
         };
         let points = wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::PointList, ..Default::default() };
-        let render_targets = Vec::from_iter(mode.color_target(purpose).map(Some));
+        let mode = if purpose == Purpose::KeepNearest { Mode { format: None, samples: 1, ..mode } } else { mode };
+        let alpha_to_coverage_enabled = purpose == Purpose::Draw && wanted.technique() == Technique::AlphaToCoverage;
+        let render_targets = Vec::from_iter(mode.color_target(purpose, alpha_to_coverage_enabled).map(Some));
         let descriptor = wgpu::RenderPipelineDescriptor {
             label: Some(&label),
             layout: Some(&self.layout),
@@ -201,7 +220,7 @@ impl Module {
             },
             primitive: if purpose == Purpose::AuditVertices { points } else { triangles },
             depth_stencil: mode.has_depth_buffer.then(|| mode.depth(purpose)),
-            multisample: wgpu::MultisampleState { count: mode.samples, ..Default::default() },
+            multisample: wgpu::MultisampleState { count: mode.samples, mask: !0, alpha_to_coverage_enabled },
             fragment: pixel_entry.map(|entry| wgpu::FragmentState {
                 module: &self.code,
                 entry_point: Some(entry),
@@ -215,7 +234,8 @@ impl Module {
         device.check()?;
         #[cfg(target_os = "linux")]
         {
-            let groups = [&layouts::FRAME[..], &layouts::MATERIAL, &self.bindings[0], &self.bindings[1]];
+            let frame = [&layouts::FRAME[..], if mode.is_peeled { &layouts::PEEL } else { &[] }].concat();
+            let groups = [&frame[..], &layouts::MATERIAL, &self.bindings[0], &self.bindings[1]];
             super::slots::assign(device, &pipeline, &descriptor, groups)?;
         }
         Ok(pipeline)
@@ -233,8 +253,8 @@ fn vertex_buffers(attributes: Attributes) -> [Option<wgpu::VertexBufferLayout<'s
 }
 
 impl Mode {
-    /// Shaders give straight alpha, and the target holds it multiplied in.
-    fn color_target(self, purpose: Purpose) -> Option<wgpu::ColorTargetState> {
+    /// Shaders give straight alpha, and the target holds it multiplied in. An alpha that is coverage is not stored.
+    fn color_target(self, purpose: Purpose, alpha_is_coverage: bool) -> Option<wgpu::ColorTargetState> {
         let draws = purpose == Purpose::Draw;
         if self.output == Output::Opacity {
             return self
@@ -242,10 +262,11 @@ impl Mode {
                 .filter(|_| draws)
                 .map(|format| wgpu::ColorTargetState { blend: Some(MULTIPLY), ..format.into() });
         }
+        let channels = if alpha_is_coverage { wgpu::ColorWrites::COLOR } else { wgpu::ColorWrites::ALL };
         Some(wgpu::ColorTargetState {
             format: self.format?,
             blend: (draws && self.kind.is_blended()).then_some(wgpu::BlendState::ALPHA_BLENDING),
-            write_mask: if draws { wgpu::ColorWrites::ALL } else { wgpu::ColorWrites::empty() },
+            write_mask: if draws { channels } else { wgpu::ColorWrites::empty() },
         })
     }
 
@@ -256,10 +277,10 @@ impl Mode {
             Purpose::AuditVertices => CompareFunction::Always,
             Purpose::AuditPixels => CompareFunction::GreaterEqual,
         };
-        let writer = if self.output == Output::Opacity { Purpose::KeepNearest } else { Purpose::Draw };
+        let is_solid = self.kind == StepKind::Solid && self.output != Output::Opacity;
         wgpu::DepthStencilState {
             format: DEPTH_FORMAT,
-            depth_write_enabled: Some(purpose == writer && self.kind == StepKind::Solid),
+            depth_write_enabled: Some(purpose == Purpose::KeepNearest || purpose == Purpose::Draw && is_solid),
             depth_compare: Some(compare),
             stencil: Default::default(),
             bias: wgpu::DepthBiasState { slope_scale: -self.depth_bias.slope(), ..Default::default() },

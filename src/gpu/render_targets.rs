@@ -6,6 +6,7 @@ use wgpu::{TextureFormat, TextureUsages, TextureView};
 
 use super::Error;
 use super::device::{Device, TextureShape};
+use super::peel::Peels;
 use super::screen::{Screen, Source};
 use super::textures::byte_format;
 use crate::frame::{Format, Frame, Image, PerImage, Progress};
@@ -39,6 +40,7 @@ pub(super) struct Attachment {
 pub(super) struct RenderTargets {
     pub images: PerImage<Option<RenderTarget>>,
     pub progress: Progress,
+    pub peels: Peels,
     /// Is replaced whenever an image is, and takes with it the bind groups that held the old one.
     pub generation: Arc<Id>,
     /// With whether the frame has used it.
@@ -58,7 +60,8 @@ pub(super) fn texture_format(frame: &Frame, format: Format) -> TextureFormat {
 impl Default for RenderTargets {
     fn default() -> Self {
         let generation = Arc::new(Id::next());
-        Self { images: PerImage::default(), progress: Progress::default(), generation, attachments: Vec::new() }
+        let (images, progress, peels, attachments) = Default::default();
+        Self { images, progress, peels, generation, attachments }
     }
 }
 
@@ -66,6 +69,7 @@ impl RenderTargets {
     /// Makes the images that a frame lacks. What does not suit is dropped first.
     pub fn fit(&mut self, device: &Device, screen: &Screen, frame: &Frame) -> Result<(), Error> {
         self.attachments.retain_mut(|(own, .., is_used)| std::mem::take(is_used) && own.size == frame.settings.size);
+        self.peels.fit(frame.settings.size);
         self.images.transient.truncate(frame.images.transient.len());
         self.images.make_room(&frame.images, || None);
         for (id, &image) in frame.images.iter().filter(|(_, image)| image.format != Format::Depth) {

@@ -3,6 +3,7 @@
 use wgpu::{BufferUsages, LoadOp, RenderPassColorAttachment, TextureFormat, TextureView};
 
 use super::device::Device;
+use super::render_targets::DEPTH_FORMAT;
 use super::{Error, layouts};
 use crate::frame::Curve;
 use crate::frame::layer::Rect;
@@ -39,6 +40,8 @@ struct Key {
     source_samples: u32,
     format: TextureFormat,
     samples: u32,
+    /// Whether it reads nothing, and lands only where the depth buffer holds a surface.
+    is_on_solids: bool,
 }
 
 pub(super) struct Screen {
@@ -82,8 +85,14 @@ impl Screen {
     ) {
         let render_target = color.view.texture();
         let source_samples = source.view.texture().sample_count();
-        let key = Key { blit, source_samples, format: render_target.format(), samples: render_target.sample_count() };
-        let make = || pipeline(device, &self.group_layouts[usize::from(source_samples > 1)], key);
+        let key = Key {
+            blit,
+            source_samples,
+            format: render_target.format(),
+            samples: render_target.sample_count(),
+            is_on_solids: false,
+        };
+        let make = || pipeline(device, &[Some(&self.group_layouts[usize::from(source_samples > 1)])], key);
         let pipeline = self.pipelines.entry(key).or_insert_with(make);
         let mut pass = Self::begin(encoder, blit.entry, color);
         if let Some(area) = area {
@@ -92,6 +101,14 @@ impl Screen {
         pass.set_pipeline(pipeline);
         pass.set_bind_group(0, &source.group, &[]);
         pass.draw(0..3, 0..1);
+    }
+
+    /// Gives full alpha to each sample that has a depth, which alpha to coverage cannot do as it draws.
+    pub fn solidifier(&mut self, device: &Device, render_target: &wgpu::Texture) -> wgpu::RenderPipeline {
+        let blit = Blit { channels: wgpu::ColorWrites::ALPHA, ..Blit::new("solidify") };
+        let samples = render_target.sample_count();
+        let key = Key { blit, source_samples: 1, format: render_target.format(), samples, is_on_solids: true };
+        self.pipelines.entry(key).or_insert_with(|| pipeline(device, &[], key)).clone()
     }
 
     pub fn begin<'a>(
@@ -114,8 +131,8 @@ impl Source {
     }
 }
 
-fn pipeline(device: &Device, group: &wgpu::BindGroupLayout, key: Key) -> wgpu::RenderPipeline {
-    let Key { blit: Blit { entry, curve, blend, channels }, source_samples, format, samples } = key;
+fn pipeline(device: &Device, groups: &[Option<&wgpu::BindGroupLayout>], key: Key) -> wgpu::RenderPipeline {
+    let Key { blit: Blit { entry, curve, blend, channels }, source_samples, format, samples, is_on_solids } = key;
     let source_type = if source_samples > 1 { "texture_multisampled_2d" } else { "texture_2d" };
     let wgsl = format!(
         "alias Source = {source_type}<f32>;\nconst sample_count = {source_samples};\n{}\n{}",
@@ -124,14 +141,19 @@ fn pipeline(device: &Device, group: &wgpu::BindGroupLayout, key: Key) -> wgpu::R
     );
     let source = wgpu::ShaderSource::Wgsl(wgsl.into());
     let module = &device.raw.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(entry), source });
-    let layout =
-        wgpu::PipelineLayoutDescriptor { label: Some(entry), bind_group_layouts: &[Some(group)], immediate_size: 0 };
+    let layout = wgpu::PipelineLayoutDescriptor { label: Some(entry), bind_group_layouts: groups, immediate_size: 0 };
     let descriptor = wgpu::RenderPipelineDescriptor {
         label: Some(entry),
         layout: Some(&device.raw.create_pipeline_layout(&layout)),
         vertex: wgpu::VertexState { module, entry_point: None, compilation_options: Default::default(), buffers: &[] },
         primitive: Default::default(),
-        depth_stencil: None,
+        depth_stencil: is_on_solids.then(|| wgpu::DepthStencilState {
+            format: DEPTH_FORMAT,
+            depth_write_enabled: Some(false),
+            depth_compare: Some(wgpu::CompareFunction::Less),
+            stencil: Default::default(),
+            bias: Default::default(),
+        }),
         multisample: wgpu::MultisampleState { count: samples, ..Default::default() },
         fragment: Some(wgpu::FragmentState {
             module,

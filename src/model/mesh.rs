@@ -10,6 +10,8 @@ use glam::{Vec2, Vec3, Vec4};
 use once_cell::race::OnceBox;
 
 use super::compact::Compact;
+#[cfg(feature = "std")]
+use super::convexity::Convexity;
 use super::meshlet::{Grouping, Meshlets};
 use super::{Bounds, Id};
 
@@ -53,6 +55,9 @@ pub struct Mesh {
     meshlets: [OnceBox<Meshlets>; 2],
     /// The same for drawing as a board does.
     compact: [OnceBox<Compact>; 2],
+    /// Found when it is first blended.
+    #[cfg(feature = "std")]
+    convexity: std::sync::OnceLock<Convexity>,
 }
 
 type VertexArrays = (Cow<'static, [Vertex]>, Cow<'static, [Vec4]>, Cow<'static, [Detail]>);
@@ -95,7 +100,20 @@ impl Mesh {
 
     fn of_vertices(vertices: Cow<'static, [Vertex]>, bounds: Bounds) -> Self {
         let (colors, details, triangles, triangle_count, rest, meshlets, compact) = Default::default();
-        Self { id: Id::next(), vertices, colors, details, triangles, triangle_count, rest, bounds, meshlets, compact }
+        Self {
+            id: Id::next(),
+            vertices,
+            colors,
+            details,
+            triangles,
+            triangle_count,
+            rest,
+            bounds,
+            meshlets,
+            compact,
+            #[cfg(feature = "std")]
+            convexity: Default::default(),
+        }
     }
 
     /// Takes arrays that are known to fit together.
@@ -179,6 +197,12 @@ impl Mesh {
     #[inline]
     pub fn bounds(&self) -> Bounds {
         self.bounds
+    }
+
+    #[cfg(feature = "std")]
+    pub(crate) fn convexity(&self) -> Convexity {
+        // A pose lasts one frame, which is too short to repay the test.
+        *self.convexity.get_or_init(|| if self.rest.is_some() { Convexity::Unknown } else { Convexity::of(self) })
     }
 
     pub(crate) fn has_meshlets(&self, grouping: Grouping) -> bool {

@@ -6,6 +6,8 @@ mod bounds;
 mod camera;
 pub(crate) mod compact;
 #[cfg(feature = "std")]
+pub(crate) mod convexity;
+#[cfg(feature = "std")]
 pub(crate) mod environment;
 pub(crate) mod format;
 mod light;

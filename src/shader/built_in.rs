@@ -22,6 +22,6 @@ built_in! {
     PAIR = "pair.hlsl";
     INSPECT = "inspect.hlsl";
     FOR_CPU = "soft.hlsl";
-    FOR_GPU = "gpu.hlsl";
+    FOR_GPU = "peel.hlsl", "gpu.hlsl";
     CURVE = "color.hlsl", "curve.hlsl";
 }

@@ -12,7 +12,7 @@ use super::{Variant, built_in, pair};
 use crate::frame::signature::{COLOR, DISPLACE_FAULT, FAULT, IS_KEPT, PACKED_COLOR, entry};
 #[cfg(feature = "gpu")]
 use crate::frame::{Attributes, GpuShader};
-use crate::frame::{Instrumentation, Output, Programs, Shader, ShaderSource, Stages, Style, binding};
+use crate::frame::{Instrumentation, Output, Programs, Shader, ShaderSource, Stages, Style, Technique, binding};
 use crate::hlsl::{self, Compiled, Diagnostics, Request, Source};
 use crate::lanes;
 use crate::model::{Id, ToneMap};
@@ -77,16 +77,18 @@ fn output_stages(variant: &Variant, compiled: &Compiled, output: Output) -> Resu
     let gives_bytes = match output {
         Output::Opacity => return stages(compiled, |scalar| scalar == COLOR + 3),
         Output::Color | Output::Light => !variant.is_blended(),
-        Output::Data | Output::Distance | Output::Normal | Output::Overdraw => false,
+        Output::Data | Output::Distance | Output::Normal | Output::Overdraw | Output::Coverage => false,
         _ => true,
     };
     let gives_floats = !gives_bytes || output == Output::Light;
     let gives_fault = output.is_shaded() && color_has_faults(variant, compiled);
-    let tells_all = output.is_shaded() && variant.style().instrumentation == Instrumentation::Trace;
+    let tells_all =
+        (output.is_shaded() || output == Output::Coverage) && variant.style().instrumentation == Instrumentation::Trace;
+    let first_float = if output == Output::Coverage { COLOR + 3 } else { COLOR };
     stages(compiled, |scalar| {
         tells_all
             || gives_bytes && scalar == PACKED_COLOR
-            || gives_floats && (COLOR..COLOR + 4).contains(&scalar)
+            || gives_floats && (first_float..COLOR + 4).contains(&scalar)
             || gives_fault && scalar == FAULT
     })
 }
@@ -97,7 +99,11 @@ pub(super) fn cpu_module(variant: &Variant, output: Output) -> Result<Compiled, 
     let prints = instrumentation == Instrumentation::Trace;
     let back_end = built_in::INSPECT.iter().filter(|_| prints).chain(&*built_in::FOR_CPU);
     let request = Request {
-        defines: &[("CHECKS_NAN", (instrumentation != Instrumentation::None).into()), ("PRINTS", prints.into())],
+        defines: &[
+            ("CHECKS_NAN", (instrumentation != Instrumentation::None).into()),
+            ("PRINTS", prints.into()),
+            ("ALPHA_TO_COVERAGE", (output == Output::Coverage).into()),
+        ],
         exports: &["DisplaceMain", "VertexMain", "PixelMain"],
         options: hlsl::Options { asserts: true, prints, ..hlsl::Options::default() },
         ..Request::default()
@@ -106,7 +112,8 @@ pub(super) fn cpu_module(variant: &Variant, output: Output) -> Result<Compiled, 
 }
 
 /// The entry points of `shaders/gpu.hlsl` that the variant needs.
-pub(super) fn gpu_module(variant: &Variant, output: Output) -> Result<naga::Module, Diagnostics> {
+pub(super) fn gpu_module(variant: &Variant, output: Output, technique: Technique) -> Result<naga::Module, Diagnostics> {
+    let is_peeled = matches!(technique, Technique::Peeled { .. });
     let [vertices_may_overrun, pixels_may_overrun] = variant.may_overrun().map(|may| may && output.is_shaded());
     let entry_points = [
         (entry::VERTEX, ShaderStage::Vertex, true),
@@ -116,6 +123,7 @@ pub(super) fn gpu_module(variant: &Variant, output: Output) -> Result<naga::Modu
             ShaderStage::Fragment,
             output == Output::Opacity || output == Output::Depth && variant.has_holes(),
         ),
+        (entry::PEEL, ShaderStage::Fragment, is_peeled),
         (entry::AUDIT_VERTEX, ShaderStage::Vertex, vertices_may_overrun),
         (entry::AUDIT_POINT, ShaderStage::Fragment, vertices_may_overrun),
         (entry::AUDIT_PIXEL, ShaderStage::Fragment, pixels_may_overrun),
@@ -123,6 +131,11 @@ pub(super) fn gpu_module(variant: &Variant, output: Output) -> Result<naga::Modu
     let wanted = entry_points.into_iter().filter_map(|(name, stage, is_wanted)| is_wanted.then_some((name, stage)));
     let loop_budget = variant.hook().map(|_| lanes::LOOP_BUDGET);
     let request = Request {
+        defines: &[
+            ("ALPHA_TO_COVERAGE", (technique == Technique::AlphaToCoverage).into()),
+            ("PEELED", is_peeled.into()),
+            ("TAKES_DERIVATIVES", (technique == Technique::Peeled { takes_derivatives: true }).into()),
+        ],
         entry_points: &wanted.collect::<Vec<_>>(),
         options: hlsl::Options {
             explicit_mip_levels: !variant.is_anisotropic(),
@@ -192,8 +205,8 @@ impl ShaderSource for CompileInputs {
     }
 
     #[cfg(feature = "gpu")]
-    fn for_gpu(&self, output: Output) -> Result<GpuShader, Diagnostics> {
-        let module = gpu_module(&self.variant, output)?;
+    fn for_gpu(&self, output: Output, technique: Technique) -> Result<GpuShader, Diagnostics> {
+        let module = gpu_module(&self.variant, output, technique)?;
         Ok(GpuShader { module, name: self.variant.name() })
     }
 

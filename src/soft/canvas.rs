@@ -15,6 +15,7 @@ use super::output::color::Colors;
 use super::raster::alpha_test::{Candidates, Waiting};
 use super::raster::blocks::Block;
 use super::raster::depth::DepthBuffer;
+use super::raster::layers::Layers;
 use super::raster::opacity::OpacityBuffer;
 use super::raster::opened::{Opened, Raster};
 use super::raster::slots::Slots;
@@ -25,7 +26,7 @@ use super::shade::probe::Probe;
 use super::shade::{self, Destination, Shader};
 use super::stats::Counts;
 use super::tile::{Context, OutputMerge};
-use crate::frame::{Stages, Surface};
+use crate::frame::{Output, Stages, Surface};
 use crate::model::Id;
 use crate::model::meshlet::GROUP;
 use crate::sample::{self};
@@ -41,6 +42,7 @@ pub(super) struct Canvas {
     pub raster: Raster,
     pub fragments: Fragments,
     pub waiting: Waiting,
+    pub layers: Layers,
     pub opacity: OpacityBuffer,
     pub shader: Shader,
     pub facets: Facets,
@@ -120,7 +122,11 @@ impl Canvas {
     ) -> Result<bool, Error> {
         let surface = &opened.piece.draw.surface;
         let coverage = surface.shader.programs.coverage.as_ref();
-        let Some(stages) = coverage.filter(|_| context.output.has_holes()) else { return Ok(false) };
+        let Some(mut stages) = coverage.filter(|_| context.output.has_holes()) else { return Ok(false) };
+        self.waiting.is_by_sample = surface.has_soft_edges(context.output, N as u32);
+        if self.waiting.is_by_sample {
+            stages = surface.shader.stages(Output::Coverage).map_err(Error::Hook)?;
+        }
         self.ask_shader::<S, N>(simd, context, opened, stages, Purpose::Coverage).map(|()| true)
     }
 

@@ -28,5 +28,6 @@ mod support;
 mod targets;
 mod text;
 mod textures;
+mod translucency;
 mod warnings;
 mod watch;

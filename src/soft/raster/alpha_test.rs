@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{i32x8, i32x16};
+use fearless_simd::{f32x8, i32x8, i32x16};
 use fearless_simd_macros::simd;
 
 use super::blocks::{Block, samples_of_mut};
@@ -19,8 +19,10 @@ pub(crate) struct Waiting {
     count: usize,
     /// The coverage of each of those, a `Block` for each sample.
     coverage: Vec<Block>,
-    /// The shader's answers: a bit for each fragment, and some bytes to spare.
-    kept: Vec<u8>,
+    /// The shader's answers for each sample: a bit for each fragment, and some bytes to spare.
+    kept: [Vec<u8>; 4],
+    /// Whether those differ from sample to sample. If not, the first serve for all.
+    pub is_by_sample: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -93,11 +95,35 @@ impl Waiting {
     /// Takes the answers for a batch of fragments, of which the first is a multiple of 8.
     #[inline(always)]
     pub fn answer<S: Simd>(&mut self, simd: S, first: usize, is_kept: &[[i32; 8]]) {
-        self.kept.resize(self.kept.len().max(first / 8 + is_kept.len() + 4), 0);
-        for (bits, lanes) in self.kept[first / 8..].iter_mut().zip(is_kept) {
+        for (bits, lanes) in room(&mut self.kept[0], first, is_kept.len()).iter_mut().zip(is_kept) {
             *bits = i32x8::load_array_ref(simd, lanes).simd_lt(0).to_bitmask() as u8;
         }
     }
+
+    /// Alpha to coverage: the same from the shares of their pixels that they cover, which fill the samples in turn.
+    #[inline(always)]
+    pub fn answer_shares<S: Simd>(&mut self, simd: S, first: usize, shares: &[[f32; 8]]) {
+        for (sample, kept) in self.kept.iter_mut().enumerate() {
+            for (bits, lanes) in room(kept, first, shares.len()).iter_mut().zip(shares) {
+                *bits = f32x8::load_array_ref(simd, lanes).simd_gt(sample as f32 / 4.0).to_bitmask() as u8;
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn room(kept: &mut Vec<u8>, first: usize, byte_count: usize) -> &mut [u8] {
+    kept.resize(kept.len().max(first / 8 + byte_count + 4), 0);
+    &mut kept[first / 8..]
+}
+
+/// All ones in a block's lanes that are not kept. `lanes` are those among the fragments, from `first` on.
+#[inline(always)]
+fn holes<S: Simd>(simd: S, kept: &[u8], first: usize, lanes: u16) -> i32x16<S> {
+    let kept = i32::from_le_bytes(kept[first / 8..].as_chunks().0[0]) >> (first % 8);
+    let upper = widen(simd, &PACKED_BITS[usize::from(lanes & 255)]) & kept;
+    let lower = widen(simd, &PACKED_BITS[usize::from(lanes >> 8)]) & (kept >> (lanes & 255).count_ones());
+    upper.combine(lower).simd_eq(0).to_vector()
 }
 
 /// Passes the waiting blocks on, without their holes.
@@ -107,14 +133,14 @@ pub(crate) fn release<S: Simd, const N: usize>(simd: S, waiting: &Waiting, sink:
     let mut writer = sink.writer(waiting.count);
     let blocks = waiting.blocks[..waiting.count].iter().zip(waiting.coverage.as_chunks::<N>().0);
     for (&WaitingBlock { id, block, lanes }, stored) in blocks {
-        let kept = i32::from_le_bytes(waiting.kept[first / 8..].as_chunks().0[0]) >> (first % 8);
-        first += lanes.count_ones() as usize;
-        let upper = widen(simd, &PACKED_BITS[usize::from(lanes & 255)]) & kept;
-        let lower = widen(simd, &PACKED_BITS[usize::from(lanes >> 8)]) & (kept >> (lanes & 255).count_ones());
-        let mut coverage: [i32x16<S>; N] = [upper.combine(lower).simd_eq(0).to_vector(); N];
+        let mut coverage = [holes(simd, &waiting.kept[0], first, lanes); N];
         for sample in 0..N {
+            if sample > 0 && waiting.is_by_sample {
+                coverage[sample] = holes(simd, &waiting.kept[sample], first, lanes);
+            }
             coverage[sample] |= stored[sample].load(simd);
         }
+        first += lanes.count_ones() as usize;
         writer.take(simd, id, block, coverage);
     }
 }

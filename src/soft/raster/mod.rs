@@ -7,6 +7,7 @@ pub(crate) mod alpha_test;
 pub(crate) mod blocks;
 pub(crate) mod depth;
 pub(crate) mod lane_sets;
+pub(crate) mod layers;
 pub(crate) mod opacity;
 pub(crate) mod opened;
 pub(crate) mod slots;
@@ -39,6 +40,10 @@ pub(crate) trait Sink<const N: usize> {
 }
 
 pub(crate) trait BlockWriter<const N: usize> {
+    /// The triangle of the next block.
+    #[inline(always)]
+    fn note_triangle(&mut self, _: &Setups, _lane: usize) {}
+
     fn take<S: Simd>(&mut self, simd: S, id: TriangleId, block: u32, coverage: Coverage<S, N>);
 }
 
@@ -265,6 +270,7 @@ impl Walker {
             };
             *coverage = depth.min(setups.nearest) | ((a | b | c) & i32::MIN);
         }
+        writer.note_triangle(setups, triangle);
         writer.take(simd, TriangleId::from_bits(setups.id[triangle]), self.tested[4][line][lane] as u32, coverage);
     }
 }

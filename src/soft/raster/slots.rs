@@ -57,6 +57,13 @@ impl Slots {
         self.point_count = self.list.pop().map_or(0, |slot| slot.first_point as usize);
     }
 
+    /// Takes back all but the first slots, likewise.
+    #[inline(always)]
+    pub fn truncate(&mut self, count: usize) {
+        self.point_count = self.list.get(count).map_or(self.point_count, |slot| slot.first_point as usize);
+        self.list.truncate(count);
+    }
+
     /// The id of the last slot's first triangle.
     #[inline(always)]
     pub fn last_id(&self) -> TriangleId {

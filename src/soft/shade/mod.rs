@@ -311,6 +311,9 @@ fn run_pixels<S: Simd>(
         Destination::StoreFloats(accumulator) => accumulator.store(simd, fragments, channels()),
         Destination::BlendFloats(accumulator) => accumulator.blend(simd, fragments, channels()),
         Destination::Alphas(alphas) => alphas.extend_from_slice(&channel(3)[..batch.len()]),
+        Destination::Coverage(waiting) if waiting.is_by_sample => {
+            waiting.answer_shares(simd, batch.start, &channel(3).as_chunks().0[..batch.len().div_ceil(8)]);
+        }
         Destination::Coverage(waiting) => {
             waiting.answer(simd, batch.start, &bytemuck::cast_slice(result(IS_KEPT))[..batch.len().div_ceil(8)]);
         }

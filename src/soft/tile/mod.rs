@@ -1,8 +1,9 @@
 //! Draws one tile of a pass.
 //!
 //! Solid pieces go near to far into a visibility buffer, which has only a triangle's id at each sample; then what is
-//! still visible is shaded, a surface at a time. Blended pieces are shaded as they come.
+//! still visible is shaded, a surface at a time. Blended pieces come after them, in `blend`.
 
+mod blend;
 mod context;
 mod opacity;
 mod steps;
@@ -23,16 +24,12 @@ use super::raster::alpha_test;
 use super::raster::blocks::{copy_to_rows, samples_of};
 use super::raster::visibility::Nearest;
 use super::shade::facets;
-use super::shade::fragments::Passing;
 use super::stats::Counts;
 use crate::frame::{Stages, Surface};
 use crate::hints::{align_stack, prefetch};
 pub(super) use context::{Context, OutputMerge};
 pub(super) use opacity::draw_opacities;
 pub(super) use steps::{draw_bytes, draw_floats, map};
-
-/// Blended fragments are shaded once this many wait, so that their list stays in the cache.
-const MOST_WAITING_FRAGMENTS: usize = 4096;
 
 /// One thread's memory for drawing tiles.
 #[repr(align(128))]
@@ -223,42 +220,4 @@ fn paint_facets<S: Simd>(
         &mut facets::Job { resources, stages, has_faults, ids: &visibility.ids, colors, counts },
         pieces,
     )
-}
-
-#[simd]
-fn draw_blended<S: Simd, const N: usize>(
-    simd: S,
-    worker: &mut TileWorker,
-    context: &Context<'_>,
-    items: Range<usize>,
-) -> Result<(), Error> {
-    let canvas = &mut worker.canvas;
-    let items = &mut worker.items[items];
-    items.sort_unstable_by_key(|item| (item.draw, item.meshlet));
-    let surface_of = |item: &Item| &*context.frame.draws[item.draw as usize].surface;
-    for run in items.chunk_by(|a, b| surface_of(a).id == surface_of(b).id) {
-        let surface = surface_of(&run[0]);
-        let stages = context.stages(surface)?;
-        let mut rest = run.iter();
-        while rest.len() > 0 {
-            let slot_count = canvas.slots.list.len();
-            canvas.fragments.begin(canvas.tile, stages.pixel.takes_derivatives());
-            while canvas.fragments.len() < MOST_WAITING_FRAGMENTS
-                && let Some(item) = rest.next()
-            {
-                let Some(opened) = canvas.open(simd, context, item, N) else { continue };
-                let fragment_count = canvas.fragments.len();
-                let mut passing = Passing { depth: &canvas.depth.0, list: &mut canvas.fragments };
-                opened.rasterise::<S, N>(simd, &canvas.slots, &mut canvas.raster, &mut passing, &mut canvas.counts);
-                if canvas.fragments.len() > fragment_count {
-                    opened.refine(simd, &mut canvas.slots);
-                } else {
-                    canvas.slots.pop();
-                }
-            }
-            canvas.shade(simd, context, surface, stages, Purpose::Blend)?;
-            (slot_count..canvas.slots.list.len()).for_each(|_| canvas.slots.pop());
-        }
-    }
-    Ok(())
 }

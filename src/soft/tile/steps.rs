@@ -3,7 +3,8 @@
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use super::{Context, OutputMerge, TileWorker, draw_blended, draw_solid};
+use super::blend::{draw_in_order, draw_sorted};
+use super::{Context, OutputMerge, TileWorker, draw_solid};
 use crate::frame::{Accumulation, Curve, ImageId, Load, Output, Step, StepKind};
 use crate::soft::Error;
 use crate::soft::bin::grid::{Cells, Tile};
@@ -160,7 +161,8 @@ fn draw_steps<S: Simd, const N: usize>(
                 draw_solid::<S, N>(simd, worker, context, items)?;
                 cursor.has_depth = true;
             }
-            StepKind::Blended | StepKind::Overlay => draw_blended::<S, N>(simd, worker, context, items)?,
+            _ if context.pass.sorts_pixels(step) => draw_sorted::<S, N>(simd, worker, context, items)?,
+            StepKind::Blended | StepKind::Overlay => draw_in_order::<S, N>(simd, worker, context, items)?,
         }
     }
     Ok(())
