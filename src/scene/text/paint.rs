@@ -132,7 +132,7 @@ impl<'a> Painter<'a> {
 
 impl PaintSink for Painter<'_> {
     fn push_transform(&mut self, Matrix { xx, yx, xy, yy, dx, dy }: Matrix<f32>) {
-        self.transforms.push(self.transform() * Affine2::from_cols_array(&[xx, yx, xy, yy, dx, dy]));
+        self.transforms.push(self.transform() * Affine2::from_cols_array(&[xx, yx, xy, yy, dx, dy].map(coarse)));
     }
 
     fn pop_transform(&mut self) {
@@ -189,6 +189,12 @@ impl PaintSink for Painter<'_> {
             backdrop.iter_mut().zip(source).for_each(|(below, above)| *below = composite(mode, above, *below));
         }
     }
+}
+
+/// Rounded to 15 significant bits. The font crate turns and skews with the platform's `sin` and `tan`, whose last bit
+/// varies.
+fn coarse(number: f32) -> f32 {
+    f32::from_bits(number.to_bits().saturating_add(0x100) & !0x1ff)
 }
 
 /// The stops are sorted, and run from 0 to 1.
