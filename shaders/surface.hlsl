@@ -195,7 +195,7 @@ float2 Uv(float3 interpolated)
     return AFFINE_UV ? interpolated.xy / interpolated.z : interpolated.xy;
 }
 
-float4 Texel(Varyings v, Pixel pixel)
+float4 Texel(Varyings v, Instance instance, Pixel pixel)
 {
     float2 uv = Uv(v.uv);
     if (!HAS_TEXTURE)
@@ -206,7 +206,7 @@ float4 Texel(Varyings v, Pixel pixel)
     float2 down = AFFINE_UV ? Uv(v.uv + pixel.uvDown) - uv : pixel.uvDown.xy;
     float4 texel = uTexture.SampleGrad(uTextureSampler, uv, right, down);
 #if KEEPS_COVERAGE
-    texel.a = CutoutAlpha(uv, right, down, pixel.position);
+    texel.a = CutoutAlpha(uv, right, down, pixel.position, materialColor.a * instance.tint.a);
 #endif
     return texel;
 }
@@ -226,7 +226,7 @@ void TestAlpha(inout Shaded shaded, float alpha)
     float width = min(max(abs(ddx(alpha)), abs(ddy(alpha))), 2.0 * min(alphaCutoff, 1.0 - alphaCutoff));
     float share = width > 1e-4 ? saturate((alpha - alphaCutoff) / width + 0.5) : float(shaded.isKept);
     // Whole samples leave a GPU nothing to dither.
-    shaded.coverage = round(share * 4.0) / 4.0;
+    shaded.coverage = round(share * ditheredCoverage * 4.0) / 4.0;
     shaded.isKept = shaded.coverage > 0.0;
 #endif
 }
@@ -248,7 +248,7 @@ Shaded ShadePixel(Varyings v, Instance instance, Pixel pixel)
     f.position = v.position;
     f.pixel = pixel.position;
     f.screen = float2(f.pixel.x, uViewport.y - f.pixel.y) * (1.0 / uViewport);
-    f.albedo = Texel(v, pixel) * materialColor * instance.tint;
+    f.albedo = Texel(v, instance, pixel) * materialColor * instance.tint;
     if (HAS_VERTEX_COLORS)
         f.albedo *= v.color;
     if (BLEND)

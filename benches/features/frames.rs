@@ -41,7 +41,7 @@ const HOOKS: [(&str, &str); 6] = [
 pub fn all() -> Vec<Feature> {
     let choices = [
         ("shading", &["unlit", "vertex_lit", "flat", "pixel_lit", "pbr"][..]),
-        ("filter", &["point", "bilinear", "trilinear"]),
+        ("filter", &["point", "bilinear", "trilinear", "anisotropic", "pixelated"]),
         ("alpha", &["cutout", "blend"]),
     ];
     let choices = choices.into_iter().flat_map(|(key, values)| values.iter().map(move |value| (key, value)));

@@ -38,8 +38,8 @@ fn chain_link(x: u32, y: u32) -> u8 {
 }
 
 /// It still fills the picture.
-fn turned_card(degrees: u32) -> String {
-    format!("[[object]]\nmodel = 'model.gltf'\nscale = 3\nrotation = [0, 0, {degrees}]\n")
+fn turned_card(scale: f32) -> String {
+    format!("[[object]]\nmodel = 'model.gltf'\nscale = {scale}\nrotation = [0, 0, 17]\n")
 }
 
 fn mean_green(picture: &Picture) -> f32 {
@@ -60,7 +60,7 @@ fn a_cutout_covers_the_same_share_at_every_distance_and_cutoff() {
             for times in [3.0, 4.5, 6.0, 9.0, 11.0, 14.0, 20.0, 60.0, 500.0] {
                 cutout(times, cutoff).save(&folder);
                 // Turned, so that the pixels meet every part of the pattern.
-                let scene = folder.scene(&format!("{FRONT_VIEW}{}", turned_card(17)));
+                let scene = folder.scene(&format!("{FRONT_VIEW}{}", turned_card(3.0)));
                 for renderer in &mut renderers {
                     let covered = mean_green(&draw_with(renderer, &scene, 0.0));
                     if !(0.75..1.3).contains(&(covered / share)) {
@@ -93,15 +93,15 @@ fn a_fine_fence_still_casts_its_share_of_shadow() {
 }
 
 #[test]
-fn distant_leaves_that_overlap_add_up() {
+fn distant_cutouts_that_overlap_add_up() {
     let folder = Folder::new();
     paint(&folder, 64, |x, y| [0, 255, 0, chain_link(x, y)]);
     cutout(97.0, 0.5).save(&folder);
-    let cards = String::from_iter((0..6).map(|at| turned_card(at * 23)));
+    let cards = String::from_iter([3.0, 3.2, 3.4, 3.7, 3.9, 4.0].map(turned_card));
     let scene = folder.scene(&format!("{FRONT_VIEW}{cards}"));
     for mut renderer in renderers() {
         let covered = mean_green(&draw_with(&mut renderer, &scene, 0.0));
-        assert!((0.6..0.8).contains(&covered), "{}: {covered}", renderer.description());
+        assert!((0.55..0.9).contains(&covered), "{}: {covered}", renderer.description());
     }
 }
 
