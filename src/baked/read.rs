@@ -17,7 +17,7 @@ use crate::frame::{HookValues, Shader, Surface, held};
 use crate::lanes::Code;
 use crate::model::compact::{Compact, CompactMeshlet, Indices};
 use crate::model::meshlet::{MAX_TRIANGLES, MAX_VERTICES};
-use crate::model::{Id, Material, Mesh, Pbr, Texture};
+use crate::model::{Id, Material, Mesh, Texture};
 use crate::world::{Label, Local, Node, NodeTree, Part, Post, PostStage, World};
 
 const UNREADABLE: Error = Error::Damaged("its directory cannot be read");
@@ -206,8 +206,7 @@ fn surface(record: SurfaceRecord, shaders: &[Arc<Shader>], textures: &[Arc<Textu
     };
     // What `pbr` shading needs is in the uniforms and the hook's textures.
     let texture = texture(record.texture)?;
-    let pbr = Pbr::default();
-    let material = Material { shading, alpha, cutoff, double_sided, color, texture, sampler, pbr };
+    let material = Material { shading, alpha, cutoff, double_sided, color, texture, sampler, ..Material::default() };
     Ok(Surface { id: Id::next(), material, uniforms, shader: pick(shaders, record.shader)?, hook })
 }
 

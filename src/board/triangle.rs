@@ -7,7 +7,6 @@ use super::spans::{Span, SpanRoom, spans_of_any, spans_of_small};
 use crate::soft::bin::grid::Rect;
 use crate::soft::geometry::project::{Point, SUBPIXELS};
 use crate::soft::geometry::shape::{self, DEPTH_FRACTION_BITS, SMALL, STEEPEST, Shape, centre_of, per_area};
-use crate::soft::geometry::width::Int;
 
 /// The bits below the point of an ordinary triangle's weights.
 pub(super) const SLOPE_BITS: u32 = 30 - SUBPIXELS.ilog2();
@@ -35,26 +34,6 @@ impl Corner {
 }
 
 pub(super) type Plane = shape::Plane<i32>;
-
-impl Plane {
-    /// For one row.
-    #[inline(always)]
-    pub fn along(start: i32, right: i32) -> Self {
-        Self { start, right, down: 0 }
-    }
-
-    /// In its first row.
-    #[inline(always)]
-    pub fn at(&self, column: i32) -> i32 {
-        self.start.wrapping_add(self.right.wrapping_mul(column))
-    }
-
-    /// Counted from another of its pixels.
-    #[inline(always)]
-    pub fn moved(&self, way: [i32; 2]) -> Self {
-        Self { start: self.start.plus_dot([self.right, self.down], way), ..*self }
-    }
-}
 
 /// What holds for all the spans of a piece.
 #[derive(Clone, Copy)]

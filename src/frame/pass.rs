@@ -207,9 +207,9 @@ impl Pass {
         if self.is_depth_only() { DepthBias::CASTER } else { draw.depth_bias }
     }
 
-    /// Whether it draws each thing in the way that the picture shows it, and no other pass does.
+    /// Whether it is its draws' main pass, and not one that draws them again for a shadow map or the like.
     pub fn is_shown(&self) -> bool {
-        self.filter == DrawFilter::All && matches!(self.render_target, ImageId::Transient(_))
+        self.filter == DrawFilter::All
     }
 
     #[inline]

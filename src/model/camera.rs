@@ -3,6 +3,8 @@
 use glam::camera::rh::view::look_to_affine3;
 use glam::{Affine3, Vec2, Vec3};
 
+use super::Ray;
+
 /// A point of view. Whatever is not set is `Camera::default()`'s: on +Z, looking at the origin.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
@@ -64,15 +66,6 @@ impl Camera {
     pub(crate) fn relative_to(&self, origin: Vec3) -> Self {
         Self { position: self.position - origin, target: self.target - origin, ..*self }
     }
-}
-
-/// A half line in the world.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Ray {
-    /// Where it starts.
-    pub origin: Vec3,
-    /// Which way it runs. Distances are counted in lengths of this.
-    pub direction: Vec3,
 }
 
 /// How a camera's own space, in which it looks along -Z, lies over its picture.

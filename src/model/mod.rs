@@ -23,6 +23,7 @@ mod pbr;
 mod picture;
 #[cfg(feature = "std")]
 pub(crate) mod quasirandom;
+mod ray;
 pub mod srgb;
 pub(crate) mod texture;
 mod tone_map;
@@ -32,7 +33,7 @@ pub(crate) mod weld;
 use core::sync::atomic::{AtomicUsize, Ordering};
 
 pub use bounds::Bounds;
-pub use camera::{Camera, Projection, Ray};
+pub use camera::{Camera, Projection};
 pub(crate) use camera::{EyeSpace, look_along};
 #[cfg(feature = "std")]
 pub use environment::Environment;
@@ -42,6 +43,7 @@ pub use material::{Alpha, Filter, Material, Sampler, Shading, Wrap};
 pub use mesh::{Detail, Mesh, MeshError, Vertex};
 pub use pbr::{Map, Pbr, PbrMaps};
 pub use picture::Picture;
+pub use ray::Ray;
 pub use texture::{Encoding, Texture, TextureError};
 pub use tone_map::ToneMap;
 

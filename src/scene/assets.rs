@@ -63,7 +63,11 @@ impl Assets {
             let load = || load_hook(&hook.path, built_in).map_err(blame(source, hook));
             shared.hooks.get_or_make(files::place_in_folder(&hook.path), load)
         };
-        let load_texture = |image: &Reference| images.displayed(&image.path).map_err(|error| at(source, image, error));
+        let load_texture = |image: &Reference| {
+            images
+                .displayed(&image.path)
+                .map_err(|error| at(source, image, format!("{error}{}", buffer_hint(file, image))))
+        };
         let ((hooks, textures), (models, environment)) = rayon::join(
             || {
                 let hooks = || AssetTable::load(hooks, load_hook);
@@ -140,6 +144,12 @@ fn environment(file: &SceneFile, shared: &Shared) -> Option<Result<Environment, 
 
 pub(super) fn check_shader(source: &Source, hook: &Reference) -> Result<(), Error> {
     files::check_shader(&source.path, &hook.path).map_err(files::unreadable(&hook.path)).map_err(blame(source, hook))
+}
+
+/// For a buffer that is named as if it were an image.
+fn buffer_hint(file: &SceneFile, image: &Reference) -> String {
+    let buffer = file.buffers.iter().find(|buffer| image.path.ends_with(&buffer.name));
+    buffer.map(|buffer| format!("; for the buffer, write `{{ buffer = \"{}\" }}`", buffer.name)).unwrap_or_default()
 }
 
 fn load_hook(path: &Path, built_in: BuiltInHooks) -> Result<Arc<Hook>, Error> {

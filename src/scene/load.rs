@@ -27,7 +27,7 @@ impl Scene {
         let mut assembler = Assembler::new(&file, &assets, world.lighting(), shared)?;
         assembler.fill(&mut world)?;
         if assets.converter.target.is_board() {
-            bake::check_passes(&world, &file.source.path, "a board")?;
+            bake::check_board_passes(&world, &file.source.path)?;
         }
         report_lights(&file.source, world.lighting(), assembler.needs_light);
         if world.all_items().next().is_none() {

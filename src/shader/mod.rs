@@ -53,7 +53,7 @@ pub enum ShaderError {
     )]
     NoHook(PathBuf),
     /// It reads the scene where that is not drawn yet.
-    #[error("{} reads `{name}`, which only the `Shade` of a post or of a blended object can", path.display())]
+    #[error("{} reads `{name}`, which only the `Shade` of a post, or of an object with `alpha = \"blend\"`, can", path.display())]
     SceneRead {
         /// The hook's file.
         path: PathBuf,

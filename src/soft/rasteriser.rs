@@ -153,6 +153,8 @@ impl Rasteriser {
         while !frame.is_interrupted()
             && let Some(step) = steps.next()
         {
+            // Only the last step is probed.
+            self.threads.memories.iter_mut().for_each(|worker| worker.reset_probe());
             for (index, pass) in passes.iter().enumerate() {
                 let StepUniforms { hook, engine } = &StepUniforms::new(frame, pass, step);
                 self.run(

@@ -35,13 +35,13 @@ pub struct Layer {
     pub triangle: Option<u32>,
     /// How many of the pixel's samples it covers.
     pub samples: u32,
-    /// Whether it belongs to a post effect.
+    /// Whether it belongs to a post effect or a buffer.
     pub is_post: bool,
     /// Whether a cutout or a `discard` dropped it.
     pub is_discarded: bool,
     /// The fields of the `Fragment` that a hook is given.
     pub fragment: Vec<(String, Vec<f64>)>,
-    /// The colour that it gave, before clamping and blending.
+    /// The colour that it gave, before any tone map, clamping and blending.
     pub result: Vec<f64>,
     /// The lights that make up `Fragment.light`, the ambient first. It is empty for an unlit surface.
     pub lights: Vec<LightShare>,

@@ -115,6 +115,7 @@ fn mistakes_in_buffers_are_named_with_their_place() {
         (good.replace("name = 'a'", ""), "needs a `name`"),
         ("[[buffer]]\nname = 'a'".to_owned(), "needs a `shader`"),
         (good.replace("'a'", "'b'") + shown(&folder, "uA.Load(0)"), "no `[[buffer]]` named `a`; it has `b`"),
+        (good.clone() + &shown(&folder, "uA.Load(0)").replace("{ buffer = 'a' }", "'a'"), "write `{ buffer = \"a\" }`"),
         ("render.step_rate = 0".to_owned(), "`step_rate` must be"),
     ];
     for (text, cause) in cases {
@@ -123,4 +124,24 @@ fn mistakes_in_buffers_are_named_with_their_place() {
     }
     let ran = folder.write("scene.toml", good).run("render scene.toml -o o.png --time 1e9");
     assert!(ran.status == Some(2) && ran.messages.contains("the limit is 1000000"), "{}", ran.messages);
+}
+
+#[test]
+fn inspect_shows_a_buffers_last_step() {
+    let folder = Folder::new();
+    let hook = shade(r#"printf("step %d", uFrame); return 0;"#);
+    folder.write("scene.toml", buffer(&folder, "a", &hook, "size = [4, 4]") + shown(&folder, "uA.Load(0)"));
+    let told = folder.succeed("inspect scene.toml --size 8x8 --pixel 1,2 --time 0.1 --json").json().to_string();
+    assert!(told.contains("step 6") && !told.contains("step 5"), "{told}");
+}
+
+#[test]
+fn a_board_refuses_a_post_that_reads_a_mip_level() {
+    let folder = Folder::new();
+    folder.write("scene.toml", "post = [{ shader = 'blur.hlsl' }]");
+    for (level, status) in [(0, 0), (3, 2)] {
+        folder.write("blur.hlsl", shade(&format!("return uTexture.SampleLevel(uTextureSampler, f.uv, {level});")));
+        let ran = folder.run("bake scene.toml --target handheld -o o.twl");
+        assert_eq!((ran.status, ran.messages.contains("post 1 reads a mip level")), (Some(status), level > 0));
+    }
 }

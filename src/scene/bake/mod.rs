@@ -9,7 +9,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-pub(super) use passes::check_passes;
+pub(super) use passes::check_board_passes;
+use passes::check_passes;
 use target::options_for;
 pub(super) use target::suit_to_target;
 

@@ -4,10 +4,11 @@ use std::path::Path;
 
 use crate::Error;
 use crate::frame::Input;
+use crate::model::Filter;
 use crate::world::{Item, PostStage, World};
 
 /// Refuses the first of them by name. `who` lacks them.
-pub(in crate::scene) fn check_passes(world: &World, path: &Path, who: &str) -> Result<(), Error> {
+pub(super) fn check_passes(world: &World, path: &Path, who: &str) -> Result<(), Error> {
     let of_posts = world.posts.iter().filter_map(|post| match post.stage {
         PostStage::Picture => None,
         PostStage::Light => Some(format!("{} has `stage = \"light\"`", post.item.label)),
@@ -18,6 +19,18 @@ pub(in crate::scene) fn check_passes(world: &World, path: &Path, who: &str) -> R
         Some(what) => Err(Error::unusable(path, format!("{what}, which {who} cannot have"))),
         None => Ok(()),
     }
+}
+
+/// A board lacks a post's mip levels too.
+pub(in crate::scene) fn check_board_passes(world: &World, path: &Path) -> Result<(), Error> {
+    check_passes(world, path, "a board")?;
+    let has_levels = |item: &&Item| item.parts.iter().any(|part| part.1.material.sampler.filter == Filter::Trilinear);
+    world.posts.iter().map(|post| &post.item).find(has_levels).map_or(Ok(()), |item| {
+        Err(Error::unusable(
+            path,
+            format!("{} reads a mip level of the picture, which a board cannot have", item.label),
+        ))
+    })
 }
 
 fn scene_read(item: &Item) -> Option<String> {

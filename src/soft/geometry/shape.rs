@@ -32,6 +32,26 @@ pub(crate) struct Plane<T> {
     pub down: T,
 }
 
+impl Plane<i32> {
+    /// For one row.
+    #[inline(always)]
+    pub fn along(start: i32, right: i32) -> Self {
+        Self { start, right, down: 0 }
+    }
+
+    /// In its first row.
+    #[inline(always)]
+    pub fn at(&self, column: i32) -> i32 {
+        self.start.wrapping_add(self.right.wrapping_mul(column))
+    }
+
+    /// Counted from another of its pixels.
+    #[inline(always)]
+    pub fn moved(&self, way: [i32; 2]) -> Self {
+        Self { start: self.start.plus_dot([self.right, self.down], way), ..*self }
+    }
+}
+
 /// A pixel's centre is inside where the plane is not negative.
 #[derive(Clone, Copy)]
 pub(crate) struct Edge<I> {

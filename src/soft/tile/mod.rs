@@ -57,6 +57,10 @@ impl TileWorker {
         core::mem::replace(&mut self.canvas.probe, probe.map(Into::into)).map(core::cell::RefCell::into_inner)
     }
 
+    pub fn reset_probe(&mut self) {
+        self.canvas.probe.iter_mut().for_each(|probe| *probe = probe.get_mut().fresh().into());
+    }
+
     /// Fetches a tile's items, and says whether there are any.
     pub fn load(&mut self, context: &Context<'_>, tile: &Tile) -> bool {
         self.items.clear();
