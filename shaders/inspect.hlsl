@@ -7,12 +7,14 @@ void TellLight(int slot, float strength, float lit)
 
 void TellLights(Fragment f, float4 strengthsAtVertices)
 {
-#if HAS_ENVIRONMENT
+#if HAS_ENVIRONMENT || LIT_BY_ENVIRONMENT
     printf("ambient", uAmbient + Irradiance(f.normal) + Sunlight(f.normal));
 #else
     printf("ambient", uAmbient);
 #endif
     float4 strengths = SHADING == VERTEX_LIT ? strengthsAtVertices : ShadowedStrengths(f.position, f.normal);
+    if (SHADING != PBR && SkipsSun)
+        strengths[max(SHADOW_COUNT - 1, 0)] = 0.0;
     [unroll] for (int map = 0; map < SHADOW_COUNT; map++)
         TellLight(map, strengths[map], Shadow(map, f.position, f.normal, strengths[map] > 0.0));
     for (int slot = SHADOW_COUNT; slot < uLightCount; slot++)

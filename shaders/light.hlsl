@@ -1,6 +1,8 @@
 // The light formula.
 
 static const float LightLimit = 2.0;
+// Beside other lights, an environment is for PBR alone, and so is its sun.
+static const bool SkipsSun = HAS_ENVIRONMENT_SUN && !LIT_BY_ENVIRONMENT;
 
 // Shadow maps are drawn from displaced vertices, so `Displace` cannot read them. The pixel stage sets this.
 static bool hasShadowMaps = false;
@@ -43,6 +45,9 @@ float Strength(int index, float3 position, float3 normal)
 float3 UnshadowedLight(float3 position, float3 normal)
 {
     float3 sum = uAmbient;
+#if LIT_BY_ENVIRONMENT
+    sum = Irradiance(normal) + Sunlight(normal);
+#endif
     int index = SHADOW_COUNT;
     for (; index < SHADOW_COUNT + SUN_COUNT; index++)
         sum += lights[index].color * SunStrength(index, normal);
@@ -72,8 +77,11 @@ float3 ShadowedLight(int slot, float strength, float3 position, float3 normal)
 // Puts the two together. Vertex lighting works them out at the vertices, and calls this at each pixel.
 float3 TotalLight(float3 sum, float4 strengths, float3 position, float3 normal)
 {
-    [unroll] for (int slot = 0; slot < SHADOW_COUNT; slot++)
+    [unroll] for (int slot = 0; slot < SHADOW_COUNT - (SkipsSun ? 1 : 0); slot++)
         sum += ShadowedLight(slot, strengths[slot], position, normal);
+    // An environment's light is linear. A white surface is to be as bright as an even sky around it.
+    if (LIT_BY_ENVIRONMENT && !LINEAR)
+        sum = EncodeSrgb(sum);
     return min(sum, LightLimit);
 }
 

@@ -23,22 +23,6 @@ static const float ClearestGlass = 0.05;
 [[vk::binding(509, 2)]] SamplerState environmentSampler;
 
 #if HAS_ENVIRONMENT
-float3 IntoEnvironment(float3 d)
-{
-    return float3(d.x * environmentTurn.x - d.z * environmentTurn.y, d.y, d.x * environmentTurn.y + d.z * environmentTurn.x);
-}
-
-float3 TowardSun()
-{
-    float3 d = towardSun.xyz;
-    return float3(d.x * environmentTurn.x + d.z * environmentTurn.y, d.y, d.z * environmentTurn.x - d.x * environmentTurn.y);
-}
-
-float3 Sunlight(float3 normal)
-{
-    return sunColor.rgb * saturate(dot(normal, TowardSun()));
-}
-
 // The light that comes from a unit direction. src/model/environment.rs describes the texture.
 float3 Radiance(float3 direction, float level)
 {
@@ -47,15 +31,6 @@ float3 Radiance(float3 direction, float level)
     float4 texel = environmentMap.SampleLevel(environmentSampler, uv, level);
     float3 root = texel.rgb * (1.0 + 15.0 * texel.a * texel.a);
     return root * root * environmentUnit;
-}
-
-float3 Irradiance(float3 normal)
-{
-    float3 n = IntoEnvironment(normal);
-    float3 sum = harmonics[0].rgb + harmonics[1].rgb * n.x + harmonics[2].rgb * n.y + harmonics[3].rgb * n.z;
-    sum += harmonics[4].rgb * (n.x * n.y) + harmonics[5].rgb * (n.y * n.z) + harmonics[6].rgb * (n.z * n.x);
-    sum += harmonics[7].rgb * (3.0 * n.y * n.y - 1.0) + harmonics[8].rgb * (n.x * n.x - n.z * n.z);
-    return max(sum, 0.0);
 }
 #endif
 
@@ -207,7 +182,7 @@ void GatherSurroundings(inout Point p, float3 specularAlbedo, float occlusion)
     float3 ray = Unit(lerp(reflect(-p.toEye, p.normal), p.normal, p.roughness * p.roughness * p.roughness));
     around += Irradiance(p.normal);
     mirrored += Radiance(ray, environmentLastLevel * p.roughness * (2.0 - p.roughness));
-    if (any(sunColor > 0.0))
+    if (!HAS_ENVIRONMENT_SUN && any(sunColor > 0.0))
         Gather(p, TowardSun(), Sunlight(p.normal) * occlusion);
 #endif
     p.diffuse += around * occlusion;

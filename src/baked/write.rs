@@ -14,7 +14,7 @@ use crate::board::is_fixed;
 use crate::frame::{Programs, Stages, Surface};
 use crate::model::compact::Indices;
 use crate::model::meshlet::Grouping;
-use crate::model::{Id, Material, Mesh, Texture};
+use crate::model::{Id, Light, Material, Mesh, Texture};
 use crate::world::{Local, Node, Part, World};
 
 /// A file's bytes, and how many of them each mesh and each texture takes.
@@ -43,18 +43,17 @@ pub(crate) fn write(world: &World, manifest: &Manifest) -> Option<Written> {
     }
     let nodes = Vec::from_iter(world.nodes.nodes().iter().map(node));
     let nodes = (nodes, world.nodes.moving(), world.nodes.transforms());
-    let directory = (preamble(world, manifest), nodes, items, manifest.is_animated, &tables.resources);
+    let lights = world.lighting().settled(world.lights());
+    let directory = (preamble(&lights, manifest), nodes, items, manifest.is_animated, &tables.resources);
     let mut directory = postcard::to_allocvec(&directory).ok()?;
-    if world.lights().iter().any(|light| light.radius > 0.0) {
-        directory.extend(world.lights().iter().flat_map(|light| light.radius.to_le_bytes()));
+    if lights.iter().any(|light| light.radius > 0.0) {
+        directory.extend(lights.iter().flat_map(|light| light.radius.to_le_bytes()));
     }
     Some(Written { bytes: tables.file.finish(&directory)?, sizes: tables.sizes })
 }
 
-fn preamble(world: &World, manifest: &Manifest) -> Preamble {
-    // Firmware may change the lights' strengths, which must not change which of them have shadows.
-    let mut lights = world.lights().to_vec();
-    world.lighting().dropped_shadows().iter().for_each(|&index| lights[index].shadows = false);
+fn preamble(lights: &[Light], manifest: &Manifest) -> Preamble {
+    let lights = lights.to_vec();
     Preamble { target: manifest.target.clone(), settings: manifest.settings, lights, framing: manifest.framing.clone() }
 }
 

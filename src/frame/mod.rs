@@ -220,6 +220,10 @@ impl Frame {
         self.seen_from = *camera;
         self.hook_uniforms.camera_position = camera.position + self.origin();
         self.engine_uniforms.eye = camera.position;
+        #[cfg(feature = "std")]
+        if self.settings.is_desktop() && self.lighting.is_crowded() {
+            lighting::importance::choose_lights(self, camera);
+        }
         if camera.near.is_none() || camera.far.is_none() || self.lighting.shadow_count() > 0 {
             self.measure();
         }

@@ -46,12 +46,18 @@ impl Frame {
             return;
         }
         self.engine_uniforms.origin = origin;
-        self.lighting.lights.iter_mut().for_each(|light| light.position -= origin);
-        self.engine_uniforms.lights.iter_mut().for_each(|light| light.position -= origin);
+        self.shift_lights();
         // An object's parts share its transforms.
         for parts in self.draws.chunk_by(|a, b| a.instances == b.instances).filter(|run| run[0].role == Role::Object) {
             let copies = &mut self.transforms[parts[0].instances.start as usize..parts[0].instances.end as usize];
             copies.iter_mut().for_each(|copy| copy.translation -= origin);
         }
+    }
+
+    /// Takes the lights from the world to the frame's origin, but for those that hooks see.
+    pub(super) fn shift_lights(&mut self) {
+        let origin = self.origin();
+        self.lighting.lights.iter_mut().for_each(|light| light.position -= origin);
+        self.engine_uniforms.lights.iter_mut().for_each(|light| light.position -= origin);
     }
 }

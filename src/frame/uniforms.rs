@@ -138,6 +138,10 @@ impl HookUniforms {
             viewport: Vec2::from(settings.size.map(|side| side as f32)),
             ..Self::zeroed()
         };
+        self.set_lights(lighting);
+    }
+
+    pub(super) fn set_lights(&mut self, lighting: &Lighting) {
         for (index, light) in lighting.lights.iter().enumerate() {
             self.light_position[index] = light.position.extend(kind_number(light));
             self.light_direction[index] = light.direction.extend(light.range);
@@ -157,6 +161,10 @@ impl EngineUniforms {
 
     pub(super) fn set(&mut self, settings: &Settings, lighting: &Lighting) {
         *self = Self { exposure: settings.exposure, ..Self::zeroed() };
+        self.set_lights(lighting);
+    }
+
+    pub(super) fn set_lights(&mut self, lighting: &Lighting) {
         for (uniforms, light) in self.lights.iter_mut().zip(lighting.laid_out()) {
             let cone = cone(light);
             *uniforms = LightUniforms {

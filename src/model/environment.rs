@@ -1,4 +1,4 @@
-//! Light from all around, prepared for `pbr` shading.
+//! Light from all around, prepared for shading.
 //!
 //! Its textures are equirectangular, with -Z in the middle and +Y at the top. A texel's light is
 //! `(rgb * (1 + BOOST * alpha^2))^2` times the map's unit. That fits a wide range into the bytes that both back ends
@@ -7,10 +7,10 @@
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
-use glam::{Vec3, Vec4};
+use glam::{Quat, Vec3, Vec4};
 
 use super::panorama::Panorama;
-use super::{Texture, TextureError};
+use super::{Light, LightKind, Texture, TextureError};
 
 /// The width of the sharpest reflection.
 const WIDTH: usize = 512;
@@ -24,8 +24,12 @@ const DIMMEST_SUN: f32 = 64.0;
 const SUN_REMAINDER: f32 = 8.0;
 /// The cosine of the angle around its brightest texel that counts as the sun.
 const SUN_REACH: f32 = 0.966;
+/// A sun casts shadows if it gives this share of all the light,
+const LEAST_SUN_SHARE: f32 = 0.05;
+/// and this many times as much as all other such spots.
+const LEAST_SUN_LEAD: f32 = 1.5;
 
-/// Light from all around, for `pbr` surfaces.
+/// Light from all around, for `pbr` surfaces, and for every lit one where there is no other light.
 #[derive(Clone, Debug)]
 pub struct Environment {
     /// Multiplies the light.
@@ -48,6 +52,8 @@ pub(crate) struct Sun {
     pub toward: Vec3,
     /// Black if there is no sun.
     pub color: Vec3,
+    /// Whether it outshines the rest enough to be worth a shadow map.
+    is_dominant: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -83,6 +89,16 @@ impl Environment {
         Self::from_panorama(&room, is_shown)
     }
 
+    /// Its sun as a light that casts shadows, if it has one that should.
+    pub(crate) fn sun_light(&self) -> Option<Light> {
+        (self.sun.is_dominant && self.intensity > 0.0).then(|| Light {
+            color: self.sun.color * self.intensity,
+            direction: Quat::from_rotation_y(self.rotation.to_radians()) * -self.sun.toward,
+            shadows: true,
+            ..Light::new(LightKind::Directional)
+        })
+    }
+
     fn from_panorama(source: &Panorama, is_shown: bool) -> Self {
         let halve = |above: &Panorama| (above.width() > 8).then(|| above.resized(above.width() / 2));
         let mut sharpest = source.resized(WIDTH);
@@ -112,18 +128,30 @@ impl Sun {
         let pixels = panorama.pixels_mut();
         let brightest = (0..pixels.len()).max_by(|&a, &b| pixels[a].max_element().total_cmp(&pixels[b].max_element()));
         let brightest = brightest.filter(|&at| pixels[at].max_element() > mean * DIMMEST_SUN);
-        let Some(centre) = brightest.and_then(|at| Panorama::directions(width).nth(at)) else { return Self::default() };
+        let Some(peak) = brightest.and_then(|at| Panorama::directions(width).nth(at)) else { return Self::default() };
+        // The sphere is 4 pi, and lights are scaled by pi.
+        let excess = |direction, light: Vec3| {
+            let remainder = light * (mean * SUN_REMAINDER / light.max_element()).min(1.0);
+            (remainder, (light - remainder) * (4.0 * Panorama::texel_share(width, direction)))
+        };
+        // The brightest texel of an even disc may lie on its rim.
+        let near = Panorama::directions(width).zip(&*pixels).filter(|(direction, _)| direction.dot(peak) > SUN_REACH);
+        let centre = near.map(|(direction, light)| direction * excess(direction, *light).1.element_sum()).sum::<Vec3>();
+        let centre = centre.normalize_or(peak);
         let mut sun = Self::default();
+        let mut rivals = 0.0;
         for (direction, light) in Panorama::directions(width).zip(pixels) {
-            if direction.dot(centre) > SUN_REACH && light.max_element() > mean * SUN_REMAINDER {
-                let remainder = *light * (mean * SUN_REMAINDER / light.max_element());
-                // The sphere is 4 pi, and lights are scaled by pi.
-                let taken = (*light - remainder) * (4.0 * Panorama::texel_share(width, direction));
-                sun = Self { toward: sun.toward + direction * taken.element_sum(), color: sun.color + taken };
+            let (remainder, taken) = excess(direction, *light);
+            if direction.dot(centre) > SUN_REACH {
+                sun.toward += direction * taken.element_sum();
+                sun.color += taken;
                 *light = remainder;
+            } else if light.max_element() > mean * DIMMEST_SUN {
+                rivals += taken.max_element();
             }
         }
-        Self { toward: sun.toward.normalize_or(centre), ..sun }
+        let is_dominant = sun.color.max_element() > (4.0 * mean * LEAST_SUN_SHARE).max(rivals * LEAST_SUN_LEAD);
+        Self { toward: sun.toward.normalize_or(centre), is_dominant, ..sun }
     }
 }
 

@@ -7,10 +7,11 @@ use std::sync::Mutex;
 use super::assemble::Assembler;
 use super::assets::{Assets, BuiltInHooks};
 use super::bake::{self, Origin};
-use super::file::SceneFile;
+use super::file::{ObjectEntry, SceneFile, Shape};
 use super::survey::Clips;
-use super::{Scene, Shared, stages};
-use crate::frame::Lighting;
+use super::{Moment, Scene, Shared, stages};
+use crate::frame::{Frame, Lighting};
+use crate::model::{Environment, Material, Shading};
 use crate::tables::Source;
 use crate::world::framing::Framing;
 use crate::world::{Item, World};
@@ -23,15 +24,20 @@ impl Scene {
         stages::suit_to_model(&mut file, &assets);
         bake::suit_to_target(&mut file, &assets);
         let mut world = World::default();
-        world.set_lights(&file.lights);
+        match assets.converter.target.is_board() {
+            true => world.set_fixed_lights(&file.lights),
+            false => world.set_lights(&file.lights, environment_in_use(&file, &assets)),
+        }
         let mut assembler = Assembler::new(&file, &assets, world.lighting(), shared)?;
         assembler.fill(&mut world)?;
         if assets.converter.target.is_board() {
             bake::check_board_passes(&world, &file.source.path)?;
         }
-        report_lights(&file.source, world.lighting(), assembler.needs_light);
+        let path = file.source.path.display();
+        if assembler.needs_light && !world.lighting().is_lit() {
+            file.source.warn(format!("{path}: the scene has no lights, so its objects are drawn unlit"));
+        }
         if world.all_items().next().is_none() {
-            let path = file.source.path.display();
             file.source.warn(format!("{path}: the scene has no object, sprite, text or post effect"));
         }
 
@@ -49,14 +55,35 @@ impl Scene {
             world: Mutex::new(world),
             is_animated,
             test: file.test,
-            warnings: file.source.into_warnings(),
+            warnings: Vec::new(),
             origin,
         };
-        scene.warnings.iter().for_each(|warning| shared.log_once(warning));
         if scene.framing.is_fitted() {
             scene.measure();
         }
+        scene.report_dropped_lights(&file.source);
+        scene.warnings = file.source.into_warnings();
+        scene.warnings.iter().for_each(|warning| shared.log_once(warning));
         Ok(scene)
+    }
+
+    /// Names those that its first picture does without.
+    fn report_dropped_lights(&self, source: &Source) {
+        let mut lighting = self.world().lighting().clone();
+        if lighting.is_crowded() {
+            let mut frame = Frame::default();
+            self.build_frame(&mut frame, &Moment::default());
+            lighting = frame.lighting;
+        }
+        let path = source.path.display();
+        let reports = [
+            (lighting.dropped(), Lighting::MAX_LIGHTS, "are drawn; left out"),
+            (lighting.dropped_shadows(), Lighting::MAX_SHADOWS, "cast shadows; drawn without"),
+        ];
+        for (lights, most, words) in reports.into_iter().filter(|(lights, ..)| !lights.is_empty()) {
+            let list = Vec::from_iter(lights.iter().map(|index| format!("light {}", index + 1))).join(", ");
+            source.warn(format!("{path}: only the {most} lights that count most {words}: {list}"));
+        }
     }
 
     /// The materials and images that its models name and are drawn without; see
@@ -81,21 +108,19 @@ fn has_animated_hook(item: &Item) -> bool {
     item.parts.iter().any(|(_, surface)| surface.shader.source.as_ref().is_some_and(|source| source.is_animated()))
 }
 
-fn report_lights(source: &Source, lighting: &Lighting, needs_light: bool) {
-    let path = source.path.display();
-    let list = |lights: &[usize]| Vec::from_iter(lights.iter().map(|index| format!("light {}", index + 1))).join(", ");
-    if needs_light && !lighting.is_lit() {
-        source.warn(format!("{path}: the scene has no lights, so its objects are drawn unlit"));
-    }
-    if let dropped @ [_, ..] = lighting.dropped() {
-        source.warn(format!(
-            "{path}: only the {} strongest lights are drawn; left out: {}",
-            Lighting::MAX_LIGHTS,
-            list(dropped)
-        ));
-    }
-    if let dropped @ [_, ..] = lighting.dropped_shadows() {
-        let most = Lighting::MAX_SHADOWS;
-        source.warn(format!("{path}: only the {most} strongest lights cast shadows; drawn without: {}", list(dropped)));
-    }
+/// `None` if it lights nothing, so that its sun needs no shadow map.
+fn environment_in_use<'a>(file: &SceneFile, assets: &'a Assets) -> Option<&'a Environment> {
+    let is_lit = |object: &ObjectEntry| {
+        let takes_it = |own: Shading| match object.material.shading.unwrap_or(own) {
+            Shading::Pbr => true,
+            shading => file.lights.is_empty() && (shading != Shading::Unlit || object.hook.shader.is_some()),
+        };
+        match &object.shape {
+            Shape::Model(model) | Shape::FittedModel(model) => {
+                assets.models.get(model).parts().iter().any(|(_, material)| takes_it(material.shading))
+            }
+            Shape::Primitive(_) => takes_it(Material::default().shading),
+        }
+    };
+    assets.environment.as_ref().filter(|_| file.objects.iter().any(is_lit))
 }

@@ -17,7 +17,7 @@ macro_rules! built_in {
 
 built_in! {
     PRELUDE = "api.hlsl";
-    SHADING = "uniforms.hlsl", "shadow.hlsl", "penumbra.hlsl", "light.hlsl", "color.hlsl", "cutout.hlsl", "surface.hlsl", "output.hlsl";
+    SHADING = "uniforms.hlsl", "shadow.hlsl", "penumbra.hlsl", "color.hlsl", "environment.hlsl", "light.hlsl", "cutout.hlsl", "surface.hlsl", "output.hlsl";
     PBR = "pbr.hlsl";
     PAIR = "pair.hlsl";
     INSPECT = "inspect.hlsl";

@@ -83,7 +83,8 @@ impl Library {
         Self::with_environment(style, None)
     }
 
-    /// An empty library whose `pbr` surfaces are lit from all around.
+    /// An empty library whose `pbr` surfaces are lit from all around. Make its style from
+    /// [`Lighting::with_environment`](crate::frame::Lighting::with_environment).
     pub fn with_environment(style: Style, environment: Option<Environment>) -> Self {
         Self { style, environment, shaders: Arc::default(), surfaces: HashMap::new() }
     }
@@ -99,13 +100,15 @@ impl Library {
         if let Some(own) = request.hook {
             reads::complete(own, &shader.programs, request.usage, &mut hook, &mut material)?;
         }
+        let is_pbr = material.shading == Shading::Pbr;
         let light = self.environment.as_ref().and_then(|environment| match request.usage {
             Usage::Background => {
                 Some((environment, environment.background.as_ref().unwrap_or(&environment.reflections)))
             }
-            _ => (material.shading == Shading::Pbr).then_some((environment, &environment.reflections)),
+            _ => (is_pbr || self.style.lights.environment.is_alone).then_some((environment, &environment.reflections)),
         });
-        maps::bind(&mut hook, &material.pbr, light.map(|(_, map)| map));
+        let map = light.filter(|_| is_pbr || request.usage == Usage::Background).map(|(_, map)| map);
+        maps::bind(&mut hook, &material.pbr, map);
         let uniforms = MaterialUniforms::new(&material, light).to_words();
         let key = SurfaceKey {
             shader: shader.id,

@@ -62,6 +62,10 @@ pub(super) struct Variant {
 impl Variant {
     /// The variant for a request, and its material as it will really be drawn.
     pub fn choose(style: &Style, has_environment: bool, request: &SurfaceRequest<'_>) -> (Self, Material) {
+        let mut style = *style;
+        if !has_environment && std::mem::take(&mut style.lights.environment.is_alone) {
+            style.lights.is_lit = false;
+        }
         let flat = Material { shading: Shading::Unlit, double_sided: true, ..Material::default() };
         let Material { color, sampler, texture, shading, .. } = request.material.clone();
         let is_pair = request.hook.is_some_and(|hook| hook.calls.is_some());
@@ -81,7 +85,7 @@ impl Variant {
         let textures = textures::settle(&mut material, request);
         let switches = Switches {
             textures,
-            style: *style,
+            style,
             usage: request.usage,
             shading: material.shading,
             alpha: material.alpha,
@@ -183,6 +187,7 @@ impl Variant {
             && matches!(usage, Usage::Object | Usage::Overlay)
             && !self.hook.as_ref().is_some_and(|hook| hook.shades())
             && self.calls().is_none()
+            && !self.switches.style.lights.environment.is_alone
     }
 
     pub fn displaces(&self) -> bool {
@@ -209,6 +214,8 @@ impl Variant {
             ("POST", usage == Usage::Post),
             ("BACKGROUND", usage == Usage::Background && self.switches.has_environment),
             ("HAS_ENVIRONMENT", self.switches.has_environment),
+            ("HAS_ENVIRONMENT_SUN", style.lights.environment.has_sun),
+            ("LIT_BY_ENVIRONMENT", style.lights.environment.is_alone),
             ("CUTOUT", alpha == Alpha::Cutout),
             ("BLEND", alpha == Alpha::Blend),
             ("DOUBLE_SIDED", self.switches.double_sided),

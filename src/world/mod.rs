@@ -59,16 +59,28 @@ impl World {
         &self.lighting
     }
 
-    pub fn set_lights(&mut self, lights: &[Light]) {
+    /// Each frame chooses among them, if there are too many.
+    #[cfg(feature = "std")]
+    pub fn set_lights(&mut self, lights: &[Light], environment: Option<&crate::model::Environment>) {
+        self.store_lights(lights);
+        self.lighting.set(lights, environment);
+    }
+
+    /// For a board, and for baked shaders.
+    pub fn set_fixed_lights(&mut self, lights: &[Light]) {
+        self.store_lights(lights);
+        self.lighting.set_fixed(lights);
+    }
+
+    fn store_lights(&mut self, lights: &[Light]) {
         self.lights.clear();
         self.lights.reserve_exact(lights.len());
         self.lights.extend_from_slice(lights);
-        self.lighting.set(lights);
     }
 
     pub fn set_light(&mut self, index: usize, light: Light) {
         self.lights[index] = light;
-        self.lighting.set(&self.lights);
+        self.lighting.set_fixed(&self.lights);
     }
 
     /// The items, and then those of the posts.

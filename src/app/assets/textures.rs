@@ -47,8 +47,8 @@ impl Engine {
         Ok(self.assets.fonts.add(FontList::load(path.as_ref())?))
     }
 
-    /// Lights every [`Shading::Pbr`](crate::model::Shading::Pbr) material from all around. If the environment is
-    /// shown, it is the background of each [`Engine::canvas`].
+    /// Lights every [`Shading::Pbr`](crate::model::Shading::Pbr) material from all around, and in a view with no
+    /// lights every lit one. Its sun casts shadows. If the environment is shown, it is the background of each [`Engine::canvas`].
     pub fn set_environment(&mut self, environment: Option<Environment>) {
         self.assets.environment = environment;
         self.assets.styles = self.assets.styles.iter().map(|old| self.assets.styled(old.style)).collect();

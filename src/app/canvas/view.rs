@@ -25,8 +25,8 @@ pub struct View<'a> {
     pub area: Option<Rect>,
     /// Where it is seen from.
     pub camera: Camera,
-    /// With none, everything is drawn unlit. Lights may move and change colour for free, but another number or kind
-    /// of them compiles the shaders once more.
+    /// With none, everything is lit by the environment, or else drawn unlit. Lights may move and change colour for
+    /// free, but another number or kind of them compiles the shaders once more.
     pub lights: &'a [Light],
     /// The bytes of a pixel where nothing is drawn. With less than full alpha, earlier canvases show through.
     pub background: [u8; 4],
@@ -146,16 +146,15 @@ impl Engine {
 
 impl<'a> Canvas<'a> {
     fn begin(viewport: &'a mut Viewport, assets: &'a mut Assets, view: &View<'_>, settings: Settings) -> Self {
-        viewport.world.set_lights(view.lights);
+        viewport.world.set_lights(view.lights, assets.environment.as_ref());
         viewport.world.fill(&mut viewport.frame, settings, origin_for(&view.camera, &settings));
         viewport.camera = view.camera.relative_to(viewport.frame.origin());
         viewport.refusal = check_view(view, assets.environment.as_ref()).err();
-        let lighting = viewport.world.lighting();
-        if !lighting.dropped().is_empty() || !lighting.dropped_shadows().is_empty() {
+        if viewport.world.lighting().is_crowded() {
             static SAID: Once = Once::new();
             let lights = Lighting::MAX_LIGHTS;
             let shadows = Lighting::MAX_SHADOWS;
-            SAID.call_once(|| log::warn!("only the {lights} strongest lights are drawn, and {shadows} with shadows"));
+            SAID.call_once(|| log::warn!("a view has only its {lights} chief lights, and {shadows} with shadows"));
         }
         let library = assets.library(viewport.style(view.tone_map));
         viewport.library = Some(library);

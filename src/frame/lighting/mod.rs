@@ -1,10 +1,16 @@
 //! Which of a scene's lights are drawn, and which of those cast shadows.
 
+#[cfg(feature = "std")]
+mod choice;
+#[cfg(feature = "std")]
+pub(super) mod importance;
+
 use alloc::vec::Vec;
 
 use glam::Vec3;
 
 use super::held;
+use super::shadow::traits;
 use crate::model::{Light, LightKind};
 
 /// The lights of a frame, within the limits of what is drawn.
@@ -15,9 +21,27 @@ pub struct Lighting {
     pub(super) lights: Vec<Light>,
     /// Where each of those was among the lights that were given.
     indices: Vec<usize>,
+    /// Which of those have the shadow maps, in the shaders' order.
+    slots: Slots,
     is_lit: bool,
+    environment: EnvironmentLight,
     dropped: Vec<usize>,
     dropped_shadows: Vec<usize>,
+    /// All the lights, if each frame is to choose among them; else none.
+    candidates: Vec<Light>,
+    /// Room for their order.
+    ranking: Vec<(f32, usize)>,
+}
+
+type Slots = [Option<u8>; Lighting::MAX_SHADOWS];
+
+/// What an environment does besides lighting `pbr` surfaces from all around.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct EnvironmentLight {
+    /// Whether its sun is the last of the lights with a shadow.
+    pub has_sun: bool,
+    /// Whether it lights the other surfaces too, for want of any light.
+    pub is_alone: bool,
 }
 
 /// The built-in shader has straight-line code for the lights with shadows, then for the directional ones, and a loop
@@ -30,6 +54,7 @@ pub(crate) struct LightLayout {
     pub sun_count: usize,
     pub has_points: bool,
     pub has_spots: bool,
+    pub environment: EnvironmentLight,
 }
 
 impl Lighting {
@@ -38,21 +63,33 @@ impl Lighting {
     /// The most lights that cast shadows.
     pub const MAX_SHADOWS: usize = 4;
 
-    /// Sums the ambient lights, and keeps the strongest of the others.
+    /// Sums the ambient lights. Of too many others, a frame keeps those that light its view most.
     pub fn new(lights: &[Light]) -> Self {
         let mut lighting = Self::default();
-        lighting.set(lights);
+        #[cfg(feature = "std")]
+        lighting.set(lights, None);
+        #[cfg(not(feature = "std"))]
+        lighting.set_fixed(lights);
         lighting
     }
 
-    /// As [`Lighting::new`], in the memory that it has.
-    pub(crate) fn set(&mut self, lights: &[Light]) {
+    /// Keeps the strongest lights in every frame, as baked shaders expect.
+    pub(crate) fn set_fixed(&mut self, lights: &[Light]) {
+        self.rank_by_strength(lights);
+        self.keep_first(lights);
+        self.candidates.clear();
+        self.environment = EnvironmentLight::default();
+    }
+
+    fn rank_by_strength(&mut self, lights: &[Light]) {
+        self.indices.clear();
+        self.indices.extend((0..lights.len()).filter(|&index| lights[index].kind != LightKind::Ambient));
+        self.indices.sort_unstable_by(|&a, &b| strength(&lights[b]).total_cmp(&strength(&lights[a])).then(a.cmp(&b)));
+    }
+
+    /// Takes `indices` as a ranking of all but the ambient lights.
+    fn keep_first(&mut self, lights: &[Light]) {
         let Self { indices: kept, dropped, dropped_shadows, .. } = self;
-        let is_ambient = |index: &usize| lights[*index].kind == LightKind::Ambient;
-        let strength = |index: usize| lights[index].color.abs().element_sum();
-        kept.clear();
-        kept.extend((0..lights.len()).filter(|index| !is_ambient(index)));
-        kept.sort_unstable_by(|&a, &b| strength(b).total_cmp(&strength(a)).then(a.cmp(&b)));
         dropped.clear();
         dropped.extend(kept.drain(kept.len().min(Self::MAX_LIGHTS)..));
         dropped_shadows.clear();
@@ -66,11 +103,18 @@ impl Lighting {
             shadows: lights[*index].shadows && !dropped_shadows.contains(index),
             ..lights[*index]
         }));
-        self.ambient = (0..lights.len()).filter(is_ambient).map(|index| lights[index].color).sum();
+        let mut shadowed = (0..).zip(&self.lights).filter(|(_, light)| light.shadows);
+        self.slots = core::array::from_fn(|_| shadowed.next().map(|(place, _)| place));
+        self.ambient = lights.iter().filter(|light| light.kind == LightKind::Ambient).map(|light| light.color).sum();
         self.is_lit = !lights.is_empty();
     }
 
-    /// Whether there is any light, ambient included. Without one, lit surfaces are drawn unlit.
+    /// Whether a frame has lights to choose among.
+    pub(crate) fn is_crowded(&self) -> bool {
+        !self.candidates.is_empty()
+    }
+
+    /// Whether there is any light, ambient and an environment's included. Without one, lit surfaces are drawn unlit.
     pub fn is_lit(&self) -> bool {
         self.is_lit
     }
@@ -80,7 +124,7 @@ impl Lighting {
         self.shadowed().count()
     }
 
-    /// The indices of the lights that are not drawn.
+    /// The indices of the lights that are not drawn, unless a frame's view has more use for them.
     pub fn dropped(&self) -> &[usize] {
         &self.dropped
     }
@@ -91,18 +135,25 @@ impl Lighting {
     }
 
     pub(crate) fn heap_size(&self) -> usize {
-        held(&self.lights) + held(&self.indices) + held(&self.dropped) + held(&self.dropped_shadows)
+        let lists = held(&self.indices) + held(&self.dropped) + held(&self.dropped_shadows) + held(&self.ranking);
+        held(&self.lights) + held(&self.candidates) + lists
     }
 
     /// What the shaders are compiled for.
     pub(crate) fn layout(&self) -> LightLayout {
+        let all = if self.is_crowded() { &self.candidates } else { &self.lights };
+        let has_unshadowed = |kind| {
+            let is_of_kind = |light: &&Light| light.kind == kind;
+            all.iter().filter(is_of_kind).count() > self.shadowed().filter(is_of_kind).count()
+        };
         LightLayout {
             is_lit: self.is_lit,
             shadow_count: self.shadow_count(),
-            shadow_traits: super::shadow::traits(self.shadowed()),
+            shadow_traits: traits(self.shadowed()),
             sun_count: self.unshadowed(LightKind::Directional).count(),
-            has_points: self.unshadowed(LightKind::Point).next().is_some(),
-            has_spots: self.unshadowed(LightKind::Spot).next().is_some(),
+            has_points: has_unshadowed(LightKind::Point),
+            has_spots: has_unshadowed(LightKind::Spot),
+            environment: self.environment,
         }
     }
 
@@ -123,8 +174,12 @@ impl Lighting {
     }
 
     pub(super) fn shadowed(&self) -> impl Iterator<Item = &Light> {
-        self.lights.iter().filter(|light| light.shadows)
+        self.slots.iter().flatten().map(|&place| &self.lights[usize::from(place)])
     }
+}
+
+fn strength(light: &Light) -> f32 {
+    light.color.abs().element_sum()
 }
 
 impl Clone for Lighting {
@@ -138,6 +193,9 @@ impl Clone for Lighting {
     fn clone_from(&mut self, source: &Self) {
         self.ambient = source.ambient;
         self.is_lit = source.is_lit;
+        self.slots = source.slots;
+        self.environment = source.environment;
+        self.candidates.clone_from(&source.candidates);
         self.lights.clone_from(&source.lights);
         self.indices.clone_from(&source.indices);
         self.dropped.clone_from(&source.dropped);
