@@ -25,7 +25,7 @@ pub(super) enum Metric {
 
 impl Metric {
     pub fn choose(view: &View, draws: &[Draw]) -> Self {
-        let mut blended = draws.iter().filter(|draw| draw.kind == StepKind::Blended);
+        let mut blended = draws.iter().filter(|draw| draw.kind == StepKind::Blended && !is_strokes(draw));
         if view.eye.w == 0.0 {
             Self::Depth(-view.eye.xyz())
         } else if blended.all(|draw| draw.mesh.convexity() == Convexity::Flat) {
@@ -35,9 +35,12 @@ impl Metric {
         }
     }
 
-    /// Orders as the measure of the middle of a draw's box does.
+    /// Orders as the measure of the middle of a draw's box does. Strokes come last, as they were added.
     #[inline]
     pub fn key(self, draw: &Draw, transform: &Affine3) -> u32 {
+        if is_strokes(draw) {
+            return 0;
+        }
         let centre = transform.transform_point3(draw.mesh.bounds().centre());
         let bits = match self {
             Self::Distance(eye) => centre.distance_squared(eye).to_bits(),
@@ -155,9 +158,10 @@ impl Overlaps {
         let shape = |index: usize| OrientedBox::of(&draws[index], transforms);
         let is_proven = |first, second| shape(first).zip(shape(second)).is_some_and(|(a, b)| a.cannot_hide(&b, view));
         let mut budget: usize = draws.iter().map(|draw| PAIRS_PER_DRAW + draw.mesh.triangle_count()).sum();
+        let object_count = draws.partition_point(|draw| !is_strokes(draw));
         let mut start = None;
         let mut end = 0;
-        for (index, own) in self.extents.iter().enumerate().filter(|(_, own)| own.meets(own)) {
+        for (index, own) in self.extents.iter().enumerate().take(object_count).filter(|(_, own)| own.meets(own)) {
             let first = end.max(index + 1);
             let count = self.extents[first..].partition_point(|later| later.farthest_to_come > own.nearest);
             let last_in_doubt = match budget.checked_sub(count) {
@@ -194,13 +198,17 @@ impl Overlaps {
     }
 }
 
+fn is_strokes(draw: &Draw) -> bool {
+    draw.mesh.convexity() == Convexity::Strokes
+}
+
 /// At most how many depths a draw has at one pixel.
 fn own_layers(draw: &Draw) -> usize {
     match draw.mesh.convexity() {
         _ if draw.surface.shader.programs.displace.is_some() => draw.mesh.triangle_count(),
         Convexity::Flat => 1,
         Convexity::Convex => 1 + usize::from(draw.surface.material.double_sided),
-        Convexity::Unknown => draw.mesh.triangle_count(),
+        Convexity::Unknown | Convexity::Strokes => draw.mesh.triangle_count(),
     }
 }
 

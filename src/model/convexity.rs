@@ -18,6 +18,8 @@ pub(crate) enum Convexity {
     /// A ray meets at most one front and one back. It may be open, or inside out.
     Convex,
     Unknown,
+    /// Lines and points, which need no sorting among themselves.
+    Strokes,
 }
 
 impl Convexity {

@@ -205,6 +205,11 @@ impl Mesh {
         *self.convexity.get_or_init(|| if self.rest.is_some() { Convexity::Unknown } else { Convexity::of(self) })
     }
 
+    #[cfg(feature = "std")]
+    pub(crate) fn of_strokes(self) -> Self {
+        Self { convexity: Convexity::Strokes.into(), ..self }
+    }
+
     pub(crate) fn has_meshlets(&self, grouping: Grouping) -> bool {
         self.meshlets[grouping as usize].get().is_some()
     }

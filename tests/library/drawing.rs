@@ -70,6 +70,21 @@ fn layers_set_one_order_for_objects_strokes_and_sprites() {
 }
 
 #[test]
+fn glass_lies_over_the_lines_behind_it_and_under_those_in_front() {
+    for mut engine in engines([32, 32]) {
+        let quad = engine.add_primitive(Primitive::Quad).unwrap();
+        let glass = Material { alpha: twinlight::model::Alpha::Blend, ..Material::default() };
+        let glass = Object { material: Some(engine.add_material(glass)), ..tinted(quad, RED.with_w(0.6)) };
+        let picture = draw(&mut engine, |canvas| {
+            canvas.line(vec3(-2.0, 0.0, -1.0), vec3(2.0, 0.0, 1.0), &Pen::new(GREEN, 4.0))?;
+            canvas.draw(glass, Affine3::from_scale(Vec3::splat(4.0)))
+        });
+        let picture = picture.unwrap();
+        assert_eq!([4, 28].map(|x| picture.pixel(x, 16)), [Some([153, 102, 0, 255]), bytes(GREEN)]);
+    }
+}
+
+#[test]
 fn a_line_keeps_its_width_from_behind_the_camera_to_the_distance() {
     for mut engine in engines([64, 64]) {
         let camera = Camera { position: Vec3::Y, target: vec3(0.0, 1.0, -5.0), ..Camera::default() };

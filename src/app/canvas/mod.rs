@@ -22,7 +22,7 @@ use crate::model::Camera;
 /// One picture under way, with its camera and lights. [`Engine::canvas`](super::Engine::canvas) starts one.
 ///
 /// Whatever the order of the calls, layers draw from the lowest to the highest. Within a layer come solid objects, then
-/// blended ones from far to near, then lines and points, and then 2D content in the order of adding.
+/// blended ones, lines and points from far to near, and then 2D content in the order of adding.
 ///
 /// ```
 /// use twinlight::prelude::*;

@@ -177,7 +177,7 @@ impl Viewport {
         let Some(batch) = batch.take().filter(|_| !vertices.is_empty()) else { return Ok(()) };
         let quads = (0..vertices.len() as u32).step_by(4);
         let triangles = quads.flat_map(|first| [[0, 1, 2], [2, 1, 3]].map(|corners| corners.map(|at| first + at)));
-        let mesh = Mesh::new(vertices.clone(), colors.clone(), triangles.collect())?;
+        let mesh = Mesh::new(vertices.clone(), colors.clone(), triangles.collect())?.of_strokes();
         self.strokes.clear();
         let surface = overlays.stroke(&mesh, self.frame.settings.linear)?;
         let object = Object {
@@ -190,7 +190,6 @@ impl Viewport {
         };
         match batch.pen.on_top {
             true => self.open().add_overlay(&object, Affine3::IDENTITY),
-            // Standing at the eye, they are the last of the layer's blended objects.
             false => self.open().add_relative(&object, [batch.eye_space.eye_from_world.inverse()]),
         }
         Ok(())
