@@ -82,6 +82,8 @@ float4 Project(float3 position)
 {
     float4 projected = mul(passClipFromWorld, float4(position, 1.0));
     projected.z = clamp(projected.z, depthLimits.x, depthLimits.y);
+    if (WRITES_DEPTH)
+        projected.z = (projected.z + projected.w) * 0.5;  // keeps the near plane, and leaves the far one to the depth test
     if (snapsVertices != 0.0 && projected.w > 0.0)
     {
         float2 scale = passSize * float2(0.5, -0.5);
@@ -189,8 +191,40 @@ Shaded ShadeOrKill(Interpolated input, bool isFront)
     return shaded;
 }
 
-// Gives straight alpha, and with LINEAR leaves the encoding to the target's format.
-float4 PixelMain(Interpolated input, bool isFront : SV_IsFrontFace) : SV_Target
+// GL takes depth through the range from -1 to 1, which rounds away all that is far. Where that matters, the pixel stage
+// works it out again from 1/w, with the polygon offset.
+float Depth(float4 clip)
+{
+#if WRITES_DEPTH
+    float4 z = passClipFromWorld[2], w = passClipFromWorld[3];
+    float atInfinity = dot(z.xyz, w.xyz) / dot(w.xyz, w.xyz);
+    float depth = (atInfinity + (z.w - atInfinity * w.w) * clip.w) * asfloat(DEPTH_SCALE_BITS);
+    return saturate(depth - max(abs(ddx(depth)), abs(ddy(depth))) * asfloat(SLOPE_BIAS_BITS));
+#else
+    return clip.z;
+#endif
+}
+
+#if WRITES_DEPTH
+#define DEPTH_OUTPUT : SV_Depth
+#define DepthOnly float
+#define ReturnDepth(input) return input.clip.z
+#else
+#define DEPTH_OUTPUT
+#define DepthOnly void
+#define ReturnDepth(input)
+#endif
+
+struct PixelOutput
+{
+    float4 color : SV_Target;
+#if WRITES_DEPTH
+    float depth : SV_Depth;
+#endif
+};
+
+// Has straight alpha, and with LINEAR leaves the encoding to the target's format.
+float4 Color(Interpolated input, bool isFront)
 {
     hasShadowMaps = OUTPUT != OUTPUT_OPACITY;
     Shaded shaded = ShadeOrKill(input, isFront);
@@ -203,11 +237,24 @@ float4 PixelMain(Interpolated input, bool isFront : SV_IsFrontFace) : SV_Target
     return color;
 }
 
-// Leaves the depths of one layer.
-void PeelMain(Interpolated input)
+PixelOutput PixelMain(Interpolated input, bool isFront : SV_IsFrontFace)
 {
+    input.clip.z = Depth(input.clip);
+    PixelOutput output;
+    output.color = Color(input, isFront);
+#if WRITES_DEPTH
+    output.depth = input.clip.z;
+#endif
+    return output;
+}
+
+// Leaves the depths of one layer.
+DepthOnly PeelMain(Interpolated input) DEPTH_OUTPUT
+{
+    input.clip.z = Depth(input.clip);
     if (!IsInSlice(input.clip, true))
         __kill();
+    ReturnDepth(input);
 }
 
 // For the depth-only passes of a surface with holes; the others need no pixel stage.
@@ -217,12 +264,14 @@ void AlphaTestMain(Interpolated input, bool isFront : SV_IsFrontFace)
 }
 
 // An audit draws a surface again under an occlusion query, and leaves a sample only where a loop passed its budget.
-void AuditPixelMain(Interpolated input, bool isFront : SV_IsFrontFace)
+DepthOnly AuditPixelMain(Interpolated input, bool isFront : SV_IsFrontFace) DEPTH_OUTPUT
 {
+    input.clip.z = Depth(input.clip);
     hasShadowMaps = true;
     ShadeInterpolated(input, isFront, true);
     if (!__passed_budget())
         __kill();
+    ReturnDepth(input);
 }
 
 // Each vertex is a point, in view only if it did.

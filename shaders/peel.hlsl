@@ -18,7 +18,7 @@ bool IsInSlice(float4 clip, bool isFront)
 {
     // Surfaces in one plane differ by the rounding of their corners, and must share a slice.
     float slope = fwidth(clip.z);
-    float slack = slope / 128.0 + clip.z / 1048576.0 + depthStep;
+    float slack = slope / 128.0 + clip.z / 1048576.0 + (WRITES_DEPTH ? 0.0 : depthStep);
     float nearer = hasNearer != 0 ? nearerLayer.Load(int3(clip.xy, 0)).x : 1e9;
     float farther = hasFarther != 0 ? fartherLayer.Load(int3(clip.xy, 0)).x : 0.0;
     // With MSAA, a triangle that misses the pixel's centre is in no layer. It may go on from one, or lie between two.

@@ -59,7 +59,7 @@ pub use settings::Settings;
 pub(crate) use shader::{Attributes, GpuShader};
 pub(crate) use shader::{Programs, Shader, ShaderFault, Stages, Varies};
 #[cfg(feature = "std")]
-pub(crate) use shader::{ShaderSource, Technique};
+pub(crate) use shader::{ShaderSource, Technique, WrittenDepth};
 pub(crate) use shadow::SHADOW_SLOPE_BIAS;
 #[cfg(feature = "window")]
 pub(crate) use simulation::Simulation;

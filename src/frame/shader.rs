@@ -51,7 +51,12 @@ pub(crate) trait ShaderSource: Send + Sync {
     fn attributes(&self) -> Attributes;
 
     #[cfg(feature = "gpu")]
-    fn for_gpu(&self, output: Output, technique: Technique) -> Result<GpuShader, Diagnostics>;
+    fn for_gpu(
+        &self,
+        output: Output,
+        technique: Technique,
+        depth: Option<WrittenDepth>,
+    ) -> Result<GpuShader, Diagnostics>;
 
     /// The calls of `printf` that the CPU's programs number.
     fn prints(&self) -> Result<Vec<Print>, Diagnostics>;
@@ -80,6 +85,14 @@ pub(crate) enum Technique {
     Peeled {
         takes_derivatives: bool,
     },
+}
+
+/// The polygon offset of a pixel shader that writes its own depth, as the bits of floats.
+#[cfg(feature = "std")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct WrittenDepth {
+    pub slope_bias: u32,
+    pub scale: u32,
 }
 
 /// What a vertex holds on the GPU. Each has all of the one before.

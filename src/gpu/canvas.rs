@@ -21,6 +21,8 @@ pub(super) struct Canvas {
     pub is_apart: bool,
     /// Of the accumulation buffer of light.
     pub light_format: TextureFormat,
+    /// Whether the device's own depth is too coarse for the view.
+    writes_depth: bool,
 }
 
 impl Canvas {
@@ -48,7 +50,8 @@ impl Canvas {
             device.check_drawable(wide, pass.samples)?;
         }
         let is_apart = format != own || is_see_through || pass.output.is_light() && pass.samples > 1;
-        Ok(Self { format, is_apart: is_apart && !steps.is_empty(), light_format: wide })
+        let writes_depth = device.is_gl && pass.view.has_float_depth;
+        Ok(Self { format, is_apart: is_apart && !steps.is_empty(), light_format: wide, writes_depth })
     }
 
     /// How a draw of a step is drawn, or with `None` one of a depth-only pass.
@@ -64,6 +67,7 @@ impl Canvas {
             samples: pass.samples,
             has_depth_buffer: pass.has_depth_buffer,
             is_peeled: step.is_some_and(|step| pass.sorts_pixels(step)),
+            writes_depth: self.writes_depth && !draw.kind.is_flat(),
             depth_bias: pass.depth_bias(draw),
         }
     }

@@ -14,7 +14,7 @@ use super::pool::vertex_size;
 use super::render_targets::DEPTH_FORMAT;
 use super::{Error, gl, narrow};
 use crate::frame::signature::entry;
-use crate::frame::{Attributes, DepthBias, GpuShader, Instance, Output, StepKind, Surface, Technique};
+use crate::frame::{Attributes, DepthBias, GpuShader, Instance, Output, StepKind, Surface, Technique, WrittenDepth};
 use crate::hlsl;
 use crate::model::Id;
 use crate::shader::ShaderError;
@@ -39,6 +39,8 @@ pub(super) struct Mode {
     pub samples: u32,
     pub has_depth_buffer: bool,
     pub depth_bias: DepthBias,
+    /// Whether the pixel shader gives the depth. That rules out early depth tests.
+    pub writes_depth: bool,
     /// Whether it draws one slice of depths at a time.
     pub is_peeled: bool,
 }
@@ -70,8 +72,8 @@ pub(super) struct Pipeline {
     pub audits: Vec<wgpu::RenderPipeline>,
 }
 
-/// A shader, its output and technique, and how it reads narrow textures and images.
-type ModuleKey = (Id, Output, Technique, [Option<u64>; 2]);
+/// A shader, its output, technique and depth, and how it reads narrow textures and images.
+type ModuleKey = (Id, Output, Technique, Option<WrittenDepth>, [Option<u64>; 2]);
 
 #[derive(Default)]
 pub(super) struct Pipelines {
@@ -124,7 +126,13 @@ impl Pipelines {
             wanted.inputs.hash(&mut hasher);
             hasher.finish()
         });
-        let key = (shader.id, wanted.mode.output, wanted.technique(), [narrow::key(wanted.surface), inputs]);
+        let key = (
+            shader.id,
+            wanted.mode.output,
+            wanted.technique(),
+            wanted.mode.written_depth(),
+            [narrow::key(wanted.surface), inputs],
+        );
         let module = self.modules.get(key, shader, now, || Module::new(device, layouts, wanted))?;
         let own = &self.modules[module];
         self.pipelines.get((module, wanted.mode, wanted.is_mirrored), shader, now, || {
@@ -155,7 +163,7 @@ impl Module {
         let baked = || Error::PastLimit("a baked scene has no shaders for a GPU".to_owned());
         let source = surface.shader.source.as_ref().ok_or_else(baked)?;
         let GpuShader { mut module, name: label } =
-            source.for_gpu(mode.output, wanted.technique()).map_err(ShaderError::from)?;
+            source.for_gpu(mode.output, wanted.technique(), mode.written_depth()).map_err(ShaderError::from)?;
         let attributes = source.attributes();
         let mut extras = Extras::after(&surface.hook);
         if narrow::key(surface).is_some() {
@@ -253,6 +261,13 @@ fn vertex_buffers(attributes: Attributes) -> [Option<wgpu::VertexBufferLayout<'s
 }
 
 impl Mode {
+    fn written_depth(self) -> Option<WrittenDepth> {
+        // A pixel's samples share one depth. The farthest keeps a sliver from showing through what hides it.
+        let slope_bias = self.depth_bias.slope() + if self.samples > 1 { 0.5 } else { 0.0 };
+        let scale = self.depth_bias.scale();
+        self.writes_depth.then_some(WrittenDepth { slope_bias: slope_bias.to_bits(), scale: scale.to_bits() })
+    }
+
     /// Shaders give straight alpha, and the target holds it multiplied in. An alpha that is coverage is not stored.
     fn color_target(self, purpose: Purpose, alpha_is_coverage: bool) -> Option<wgpu::ColorTargetState> {
         let draws = purpose == Purpose::Draw;

@@ -12,7 +12,9 @@ use super::{Variant, built_in, pair};
 use crate::frame::signature::{COLOR, DISPLACE_FAULT, FAULT, IS_KEPT, PACKED_COLOR, entry};
 #[cfg(feature = "gpu")]
 use crate::frame::{Attributes, GpuShader};
-use crate::frame::{Instrumentation, Output, Programs, Shader, ShaderSource, Stages, Style, Technique, binding};
+use crate::frame::{
+    Instrumentation, Output, Programs, Shader, ShaderSource, Stages, Style, Technique, WrittenDepth, binding,
+};
 use crate::hlsl::{self, Compiled, Diagnostics, Request, Source};
 use crate::lanes;
 use crate::model::{Id, ToneMap};
@@ -112,7 +114,12 @@ pub(super) fn cpu_module(variant: &Variant, output: Output) -> Result<Compiled, 
 }
 
 /// The entry points of `shaders/gpu.hlsl` that the variant needs.
-pub(super) fn gpu_module(variant: &Variant, output: Output, technique: Technique) -> Result<naga::Module, Diagnostics> {
+pub(super) fn gpu_module(
+    variant: &Variant,
+    output: Output,
+    technique: Technique,
+    depth: Option<WrittenDepth>,
+) -> Result<naga::Module, Diagnostics> {
     let is_peeled = matches!(technique, Technique::Peeled { .. });
     let [vertices_may_overrun, pixels_may_overrun] = variant.may_overrun().map(|may| may && output.is_shaded());
     let entry_points = [
@@ -133,6 +140,9 @@ pub(super) fn gpu_module(variant: &Variant, output: Output, technique: Technique
     let request = Request {
         defines: &[
             ("ALPHA_TO_COVERAGE", (technique == Technique::AlphaToCoverage).into()),
+            ("WRITES_DEPTH", depth.is_some().into()),
+            ("SLOPE_BIAS_BITS", depth.unwrap_or_default().slope_bias.cast_signed()),
+            ("DEPTH_SCALE_BITS", depth.unwrap_or_default().scale.cast_signed()),
             ("PEELED", is_peeled.into()),
             ("TAKES_DERIVATIVES", (technique == Technique::Peeled { takes_derivatives: true }).into()),
         ],
@@ -205,8 +215,13 @@ impl ShaderSource for CompileInputs {
     }
 
     #[cfg(feature = "gpu")]
-    fn for_gpu(&self, output: Output, technique: Technique) -> Result<GpuShader, Diagnostics> {
-        let module = gpu_module(&self.variant, output, technique)?;
+    fn for_gpu(
+        &self,
+        output: Output,
+        technique: Technique,
+        depth: Option<WrittenDepth>,
+    ) -> Result<GpuShader, Diagnostics> {
+        let module = gpu_module(&self.variant, output, technique, depth)?;
         Ok(GpuShader { module, name: self.variant.name() })
     }
 

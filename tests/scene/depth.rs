@@ -103,3 +103,17 @@ fn a_higher_layer_that_is_a_little_nearer_still_wins() {
     let floor = object("primitive = 'plane'; scale = 10");
     assert_as_red(&Folder::new(), [[scene(camera, &(floor + &rug)), scene(camera, &rug)]]);
 }
+
+#[test]
+fn a_deep_view_keeps_its_planes_its_samples_and_the_order_of_its_glass() {
+    let pane = |keys| object(&format!("primitive = 'quad'; scale = 3; alpha = 'blend'; {keys}"));
+    let panes = pane("rotation = [0, 30, 0]; tint = '#f00'") + &pane("rotation = [0, -30, 0]");
+    let beyond = object("position = [3, 0, -4]; tint = '#f00'");
+    let cases = [1, 4].map(|samples| {
+        ["1e-9", "1"].map(|near| {
+            let camera = format!("position = [0, 0, 4], target = [0, 0, 0], near = {near}, far = 7");
+            format!("render.samples = {samples}\n{}", scene(&camera, &format!("{panes}{beyond}")))
+        })
+    });
+    assert_as_red(&Folder::new(), cases);
+}
