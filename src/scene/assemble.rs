@@ -124,7 +124,7 @@ impl<'a> Assembler<'a> {
             self.assets.converter.material(material, hook.is_some())
         }));
         // Surfaces are made one by one, and would each wait for its texture's copy.
-        let _copies = Material::drawn_textures(&materials);
+        let _copies = Material::drawn_textures(&materials, entry.material.tint.w);
         let mut parts = Vec::with_capacity(materials.len());
         for ((mesh, _), material) in model.parts().iter().zip(materials) {
             let is_lit_from_around = material.shading == Shading::Pbr && self.assets.environment.is_some();
@@ -133,6 +133,7 @@ impl<'a> Assembler<'a> {
                 hook,
                 uniforms: uniforms.as_ref(),
                 displace_normals: entry.displace.displace_normals,
+                opacity: entry.material.tint.w,
                 ..SurfaceRequest::new(mesh, &material)
             };
             parts.push((Arc::clone(mesh), self.library.surface(&request)?));

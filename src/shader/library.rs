@@ -41,6 +41,8 @@ pub struct SurfaceRequest<'a> {
     pub displace_normals: bool,
     /// For a post: whether the alpha that its hook returns is stored, in place of the picture's own.
     pub replaces_alpha: bool,
+    /// The alpha of the tint that it will mostly be drawn with. A cutout's mip levels keep the coverage that this gives.
+    pub opacity: f32,
 }
 
 impl<'a> SurfaceRequest<'a> {
@@ -54,6 +56,7 @@ impl<'a> SurfaceRequest<'a> {
             uniforms: None,
             displace_normals: false,
             replaces_alpha: false,
+            opacity: 1.0,
         }
     }
 }

@@ -26,7 +26,7 @@ pub(super) fn settle(material: &mut Material, request: &SurfaceRequest<'_>) -> T
     }
     // The interface's images, which only its hook draws, are premultiplied.
     if request.usage != Usage::Overlay || request.hook.is_none() {
-        material.texture = material.drawn_texture();
+        material.texture = material.drawn_texture(request.opacity);
     }
     let is_sampler_read = material.texture.is_some() || request.hook.is_some();
     let samplers = material.pbr.maps.iter().map(|map| map.sampler).chain(is_sampler_read.then_some(material.sampler));

@@ -77,6 +77,28 @@ fn a_cutout_covers_the_same_share_at_every_distance_and_cutoff() {
 }
 
 #[test]
+fn a_tint_and_multisampling_leave_a_distant_cutout_its_share() {
+    let folder = Folder::new();
+    // The tint takes the fainter half of the wires under the cutoff.
+    paint(&folder, 64, |x, y| [0, 255, 0, if x % 8 > 1 { 0 } else { [255, 150][y as usize / 32] }]);
+    let mut renderers = renderers();
+    for times in [3.0, 7.0, 100.0] {
+        cutout(times, 0.5).save(&folder);
+        for (samples, alpha, share) in [(4, 1.0, 0.25), (1, 0.7, 0.125), (4, 0.7, 0.125)] {
+            let text = format!("{FRONT_VIEW}render.samples = {samples}\n{}tint = [1, 1, 1, {alpha}]", turned_card(3.0));
+            for renderer in &mut renderers {
+                let covered = mean_green(&draw_with(renderer, &folder.scene(&text), 0.0));
+                assert!(
+                    (0.75..1.3).contains(&(covered / share)),
+                    "{}: {covered} x{times}\n{text}",
+                    renderer.description()
+                );
+            }
+        }
+    }
+}
+
+#[test]
 fn a_fine_fence_still_casts_its_share_of_shadow() {
     let folder = Folder::new();
     paint(&folder, 64, |x, y| [0, 255, 0, chain_link(x, y)]);

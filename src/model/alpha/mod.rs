@@ -18,31 +18,33 @@ const MOST_COPIES: usize = 8;
 /// What the levels of a cutout's copy are cut at, whatever its cutoff; `shaders/cutout.hlsl` makes up the difference.
 const PIVOT: f32 = 127.5;
 
-/// Each with its cutoff. `None` in place of one means that the texture serves as it is.
+/// A cutoff, if there is one, and the copy for it. With no copy, the texture serves as it is.
+type Entry = (Option<u8>, Option<Arc<Texture>>);
+
 #[derive(Default)]
-pub(super) struct Copies(Mutex<Vec<(Option<u8>, Option<Arc<Texture>>)>>);
+pub(super) struct Copies(Mutex<Vec<Entry>>);
 
 impl Material {
     /// Its texture as it is drawn. Where alpha is used, clear texels lend no colour, and a cutout covers the same share
-    /// at every mip level. A target's packed texture is so already.
-    pub(crate) fn drawn_texture(&self) -> Option<Arc<Texture>> {
+    /// at every mip level. A target's packed texture is so already. `opacity` is the alpha of its tint.
+    pub(crate) fn drawn_texture(&self, opacity: f32) -> Option<Arc<Texture>> {
         let texture = self.texture.as_ref()?;
         let filter = self.sampler.filter;
         if self.alpha == Alpha::Opaque || filter == Filter::Point || texture.is_opaque() || texture.is_packed() {
             return Some(Arc::clone(texture));
         }
         let has_levels = filter.has_mip_levels() && texture.level_count() > 1;
-        let cutoff =
-            (self.alpha == Alpha::Cutout && has_levels).then(|| (self.cutoff / self.color.w * 255.0).ceil() as u8);
+        let cutoff = (self.alpha == Alpha::Cutout && has_levels)
+            .then(|| (self.cutoff / (self.color.w * opacity) * 255.0).ceil() as u8);
         Some(texture.copies.get(texture, cutoff).unwrap_or_else(|| Arc::clone(texture)))
     }
 
     /// The same for the first use of each texture's alpha, on all threads. Surfaces then find them made.
-    pub(crate) fn drawn_textures(materials: &[Self]) -> Vec<Arc<Texture>> {
+    pub(crate) fn drawn_textures(materials: &[Self], opacity: f32) -> Vec<Arc<Texture>> {
         let mut seen = HashSet::new();
         let with_alpha = materials.iter().filter(|material| material.alpha != Alpha::Opaque);
         let firsts = with_alpha.filter(|material| material.texture.as_ref().is_some_and(|own| seen.insert(own.id())));
-        Vec::from_iter(firsts).into_par_iter().filter_map(Self::drawn_texture).collect()
+        Vec::from_iter(firsts).into_par_iter().filter_map(|material| material.drawn_texture(opacity)).collect()
     }
 }
 
