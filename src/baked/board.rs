@@ -12,9 +12,6 @@ use crate::frame::{Frame, Object, Settings};
 use crate::model::Alpha;
 use crate::world::Part;
 
-/// As in firmware, which has no details of shadows.
-const FRAME_SIZE: usize = size_of::<Frame>() - crate::frame::uniforms::SHADOW_DETAILS_SIZE;
-
 /// The most stack that opening and drawing take in an optimised build: without and with a surface that runs programs.
 const STACKS: [usize; 2] = [24 << 10, 52 << 10];
 
@@ -81,7 +78,7 @@ impl Scene {
         let needs = Needs::of(frame);
         let pixel_size = self.manifest.settings.format.size();
         let texts = self.texts.iter().map(|text| text.heap_size(&self.world.items[text.item].parts[0]));
-        let held = self.heap_size + texts.sum::<usize>() + FRAME_SIZE + frame.heap_size();
+        let held = self.heap_size + texts.sum::<usize>() + size_of::<Frame>() + frame.heap_size();
         let cost =
             |plan| held + needs.heap_size(plan) + if setup.strips { needs.band_length(plan) * pixel_size } else { 0 };
         let full = needs.full_plan(setup.cores.max(1), self.target().tile_size);

@@ -11,11 +11,6 @@ use crate::model::{Light, LightKind};
 #[cfg(feature = "std")]
 pub(super) const MAX_CASCADES: usize = 8;
 
-#[cfg(feature = "std")]
-pub(crate) const SHADOW_DETAILS_SIZE: usize = size_of::<[ShadowDetail; Lighting::MAX_SHADOWS]>();
-#[cfg(not(feature = "std"))]
-pub(crate) const SHADOW_DETAILS_SIZE: usize = 0;
-
 type PerLight<T> = [T; Lighting::MAX_LIGHTS];
 
 uniform_block! {
