@@ -56,8 +56,7 @@ impl Frame {
 
     /// Takes the lights from the world to the frame's origin, but for those that hooks see.
     pub(super) fn shift_lights(&mut self) {
-        let origin = self.origin();
-        self.lighting.lights.iter_mut().for_each(|light| light.position -= origin);
-        self.engine_uniforms.lights.iter_mut().for_each(|light| light.position -= origin);
+        self.lighting.shift(self.origin());
+        self.engine_uniforms.set_lights(&self.lighting);
     }
 }

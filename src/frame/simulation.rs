@@ -108,7 +108,7 @@ impl StepUniforms {
         let mut engine = frame.engine_uniforms;
         engine.clip_from_world = lens.view(pass.view.size).clip_from_world.transpose();
         // The frame's origin follows its own camera.
-        engine.lights.iter_mut().for_each(|light| light.position += frame.origin());
+        engine.lights[..hook.light_count as usize].iter_mut().for_each(|light| light.position += frame.origin());
         engine.origin = glam::Vec3::ZERO;
         engine.eye = camera.position;
         // The maps belong to the frame's own time.

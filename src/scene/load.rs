@@ -26,7 +26,10 @@ impl Scene {
         let mut world = World::default();
         match assets.converter.target.is_board() {
             true => world.set_fixed_lights(&file.lights),
-            false => world.set_lights(&file.lights, environment_in_use(&file, &assets)),
+            false => {
+                world.set_lights(&file.lights, environment_in_use(&file, &assets));
+                world.set_light_remainders(&file.light_remainders);
+            }
         }
         let mut assembler = Assembler::new(&file, &assets, world.lighting(), shared)?;
         assembler.fill(&mut world)?;

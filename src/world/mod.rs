@@ -66,6 +66,11 @@ impl World {
         self.lighting.set(lights, environment);
     }
 
+    /// What rounding to 32 bits took off each light's position.
+    pub fn set_light_remainders(&mut self, remainders: &[Vec3]) {
+        self.lighting.remainders = remainders.to_vec();
+    }
+
     /// For a board, and for baked shaders.
     pub fn set_fixed_lights(&mut self, lights: &[Light]) {
         self.store_lights(lights);

@@ -140,3 +140,17 @@ fn an_app_s_environment_does_the_same() {
     let [shaded, lit] = [10, 29].map(|x| picture.pixel(x, 20).unwrap()[0]);
     assert!((132..150).contains(&shaded) && lit.abs_diff(231) <= 5, "{shaded} and {lit}");
 }
+
+#[test]
+fn a_baked_file_keeps_the_sun_and_the_lights_that_were_chosen() {
+    let folder = Folder::new();
+    write_sky(&folder, &[56]);
+    let lamps = light("kind = 'point'; position = [100, 0, 1]; intensity = 9").repeat(40);
+    let crowd = lamps + &light("kind = 'directional'; direction = [-1, 0, -1]; shadows = true");
+    for head in ["environment.image = 'sky.hdr'\n", &crowd] {
+        let text = format!("{head}{}", card_and_wall(""));
+        folder.write("yard.toml", format!("{FRONT_VIEW}{text}")).succeed("bake yard.toml --target desktop -o yard.twl");
+        let baked = draw(&Scene::open(folder.path("yard.twl")).unwrap(), 0.0);
+        assert!(baked.pixels() == folder.draw(&text).pixels() && baked.pixel(29, 20).unwrap()[0] > 170);
+    }
+}

@@ -26,7 +26,7 @@ fn yard([x, z]: [f64; 2], has_camera: bool, ball: &str) -> String {
             {{ primitive = 'torus', position = {}, rotation = [60, 0, 0], shading = 'flat' }},
         ]",
         if has_camera { &camera } else { "" },
-        at(-1.0, 3.0, 1.0),
+        at(-1.0, 3.0, 1.13),
         at(0.0, 0.0, 0.0),
         at(0.0, 0.6, 0.0),
         at(1.2, 0.6, 0.1),

@@ -24,7 +24,6 @@ pub(in crate::frame) fn choose_lights(frame: &mut Frame, camera: &Camera) {
     };
     frame.lighting.choose(|light| if light.kind == LightKind::Directional { 1.0 } else { lit_share(light) });
     frame.hook_uniforms.set_lights(&frame.lighting);
-    frame.engine_uniforms.set_lights(&frame.lighting);
     frame.shift_lights();
 }
 

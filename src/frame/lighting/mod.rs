@@ -31,6 +31,8 @@ pub struct Lighting {
     candidates: Vec<Light>,
     /// Room for their order.
     ranking: Vec<(f32, usize)>,
+    /// What rounding took off the positions of the lights that were given, if that is known.
+    pub(crate) remainders: Vec<Vec3>,
 }
 
 type Slots = [Option<u8>; Lighting::MAX_SHADOWS];
@@ -109,6 +111,13 @@ impl Lighting {
         self.is_lit = !lights.is_empty();
     }
 
+    /// Makes the lights that are drawn count from a point of the world.
+    pub(super) fn shift(&mut self, origin: Vec3) {
+        for (light, &index) in self.lights.iter_mut().zip(&self.indices) {
+            light.position = light.position - origin + self.remainders.get(index).copied().unwrap_or_default();
+        }
+    }
+
     /// Whether a frame has lights to choose among.
     pub(crate) fn is_crowded(&self) -> bool {
         !self.candidates.is_empty()
@@ -136,7 +145,7 @@ impl Lighting {
 
     pub(crate) fn heap_size(&self) -> usize {
         let lists = held(&self.indices) + held(&self.dropped) + held(&self.dropped_shadows) + held(&self.ranking);
-        held(&self.lights) + held(&self.candidates) + lists
+        held(&self.lights) + held(&self.candidates) + held(&self.remainders) + lists
     }
 
     /// What the shaders are compiled for.
@@ -196,6 +205,7 @@ impl Clone for Lighting {
         self.slots = source.slots;
         self.environment = source.environment;
         self.candidates.clone_from(&source.candidates);
+        self.remainders.clone_from(&source.remainders);
         self.lights.clone_from(&source.lights);
         self.indices.clone_from(&source.indices);
         self.dropped.clone_from(&source.dropped);

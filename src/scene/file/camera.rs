@@ -4,6 +4,7 @@ use std::ops::Bound::Excluded;
 
 use glam::{DVec3, Vec3};
 
+use super::remainder;
 use crate::Error;
 use crate::scene::schema::types::{Choice, Direction, NUMBER, POSITIVE, PRECISE_VECTOR, Precise};
 use crate::scene::schema::{Need, Range, Section, Type, keys};
@@ -62,7 +63,6 @@ pub(super) fn read(mut table: Table<'_>) -> Result<CameraEntry, Error> {
     if let Some((near, _)) = near.zip(far).filter(|(near, far)| far <= near) {
         return Err(table.error_at("far", format!("`far` must be greater than `near`, which is {near}")));
     }
-    let remainder = |point: DVec3| (point - point.as_vec3().as_dvec3()).as_vec3();
     let remainders = [position, target].map(|point| point.map_or(Vec3::ZERO, remainder));
     let [position, target] = [position, target].map(|point| point.map(|point| point.as_vec3()));
     Ok(CameraEntry { position, target, up, is_perspective, fov, height, near, far, orbit, remainders })

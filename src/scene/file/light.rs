@@ -2,11 +2,12 @@
 
 use std::ops::Bound::Included;
 
-use glam::{Vec3, Vec4};
+use glam::{DVec3, Vec3, Vec4};
 
+use super::remainder;
 use crate::document::Kind;
 use crate::model::{Light, LightKind};
-use crate::scene::schema::types::{Boolean, Choice, Color, Direction, POSITIVE, STRENGTH, VECTOR, Whole};
+use crate::scene::schema::types::{Boolean, Choice, Color, Direction, POSITIVE, PRECISE_VECTOR, STRENGTH, Whole};
 use crate::scene::schema::{Need, Range, Section, Type, keys};
 use crate::tables::Table;
 use crate::{Error, limits};
@@ -31,7 +32,7 @@ keys! {
         /// where a directional or spot light shines to
         direction: Vec3 = Direction.or(DEFAULT.direction).needs(Need::Is("kind", &["directional", "spot"])),
         /// where a point or spot light stands
-        position: Vec3 = VECTOR.or(DEFAULT.position).needs(PLACED),
+        position: DVec3 = PRECISE_VECTOR.or(DVec3::ZERO).needs(PLACED),
         /// where a point or spot light has faded out
         range: f32 = POSITIVE.or(DEFAULT.range).needs(PLACED),
         /// from a spot's axis to where it starts to dim; at most `outer_angle`
@@ -59,7 +60,8 @@ pub(super) fn sections() -> Vec<Section> {
     vec![LightKeys::section(), ShadowKeys::section()]
 }
 
-pub(super) fn read(mut table: Table<'_>, linear: bool) -> Result<Light, Error> {
+/// With the [`remainder`] of its position.
+pub(super) fn read(mut table: Table<'_>, linear: bool) -> Result<(Light, Vec3), Error> {
     let LightKeys { kind, color, intensity, direction, position, range, inner_angle, outer_angle, radius } =
         LightKeys::read(&mut table, linear)?;
     let ShadowKeys { shadows, shadow_size, shadow_distance } = ShadowKeys::read(&mut table, linear)?;
@@ -73,11 +75,11 @@ pub(super) fn read(mut table: Table<'_>, linear: bool) -> Result<Light, Error> {
     warn_of_unused_keys(&table, kind);
     let color = color.truncate() * intensity;
     let inner_angle = inner_angle.min(outer_angle);
-    Ok(Light {
+    let light = Light {
         kind,
         color,
         direction,
-        position,
+        position: position.as_vec3(),
         range,
         inner_angle,
         outer_angle,
@@ -85,7 +87,8 @@ pub(super) fn read(mut table: Table<'_>, linear: bool) -> Result<Light, Error> {
         shadows,
         shadow_size,
         shadow_distance,
-    })
+    };
+    Ok((light, remainder(position)))
 }
 
 fn warn_of_unused_keys(table: &Table<'_>, kind: LightKind) {

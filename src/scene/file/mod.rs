@@ -67,6 +67,8 @@ pub(super) struct SceneFile {
     pub camera: CameraEntry,
     pub environment: Option<EnvironmentEntry>,
     pub lights: Vec<Light>,
+    /// The [`remainder`] of each one's position.
+    pub light_remainders: Vec<glam::Vec3>,
     pub objects: Vec<ObjectEntry>,
     /// The objects' indices, with each parent before its children.
     pub parents_first: Vec<usize>,
@@ -86,7 +88,7 @@ impl SceneFile {
         let linear = render.settings.linear;
         let camera = camera::read(root.table("camera")?)?;
         let environment = root.get("environment", environment::read)?;
-        let lights = root.each("light", |table| light::read(table, linear))?;
+        let (lights, light_remainders) = root.each("light", |table| light::read(table, linear))?.into_iter().unzip();
         let mut objects = root.each("object", |table| ObjectEntry::read(table, linear))?;
         let sprites = root.each("sprite", |table| SpriteEntry::read(table, linear))?;
         let texts = root.each("text", |table| TextEntry::read(table, linear))?;
@@ -107,6 +109,7 @@ impl SceneFile {
             camera,
             environment,
             lights,
+            light_remainders,
             objects,
             parents_first,
             sprites,
@@ -160,4 +163,9 @@ fn check_version(value: Value<'_>) -> Result<(), Error> {
             "the scene is of version {version}, which is newer than this twinlight knows; it reads version {VERSION}"
         ))),
     }
+}
+
+/// What rounding to 32 bits takes off a point. It counts once the frame's origin has been subtracted.
+fn remainder(point: glam::DVec3) -> glam::Vec3 {
+    (point - point.as_vec3().as_dvec3()).as_vec3()
 }
