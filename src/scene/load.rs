@@ -11,7 +11,7 @@ use super::file::{ObjectEntry, SceneFile, Shape};
 use super::survey::Clips;
 use super::{Moment, Scene, Shared, stages};
 use crate::frame::{Frame, Lighting};
-use crate::model::{Environment, Material, Shading};
+use crate::model::{Environment, EyeSpace, Material, Shading};
 use crate::tables::Source;
 use crate::world::framing::Framing;
 use crate::world::{Item, World};
@@ -23,14 +23,7 @@ impl Scene {
         let assets = Assets::load(&file, built_in, shared)?;
         stages::suit_to_model(&mut file, &assets);
         bake::suit_to_target(&mut file, &assets);
-        let mut world = World::default();
-        match assets.converter.target.is_board() {
-            true => world.set_fixed_lights(&file.lights),
-            false => {
-                world.set_lights(&file.lights, environment_in_use(&file, &assets));
-                world.set_light_remainders(&file.light_remainders);
-            }
-        }
+        let mut world = lit_world(&file, &assets);
         let mut assembler = Assembler::new(&file, &assets, world.lighting(), shared)?;
         assembler.fill(&mut world)?;
         if assets.converter.target.is_board() {
@@ -109,6 +102,21 @@ fn check_texts(file: &SceneFile) -> Result<(), Error> {
 
 fn has_animated_hook(item: &Item) -> bool {
     item.parts.iter().any(|(_, surface)| surface.shader.source.as_ref().is_some_and(|source| source.is_animated()))
+}
+
+/// A world that has only its lights so far.
+fn lit_world(file: &SceneFile, assets: &Assets) -> World {
+    let mut world = World::default();
+    if assets.converter.target.is_board() {
+        world.set_fixed_lights(&file.lights);
+        return world;
+    }
+    let size = file.render.settings.size;
+    let framing = Some(Framing::new(file.camera, false)).filter(|framing| !framing.is_fitted());
+    let view = framing.map(|framing| EyeSpace::new(&framing.camera(0.0, size), size));
+    world.set_lights(&file.lights, environment_in_use(file, assets), view.as_ref());
+    world.set_light_remainders(&file.light_remainders);
+    world
 }
 
 /// `None` if it lights nothing, so that its sun needs no shadow map.

@@ -31,6 +31,8 @@ pub(crate) use post::{BufferSize, Post, PostStage};
 
 use crate::frame::{DebugView, Frame, Lighting, Settings, held};
 use crate::model::Light;
+#[cfg(feature = "std")]
+use crate::model::{Environment, EyeSpace};
 
 /// It keeps its memory, so a frame allocates nothing but the meshes that a clip skins or morphs.
 #[derive(Default)]
@@ -61,9 +63,9 @@ impl World {
 
     /// Each frame chooses among them, if there are too many.
     #[cfg(feature = "std")]
-    pub fn set_lights(&mut self, lights: &[Light], environment: Option<&crate::model::Environment>) {
+    pub fn set_lights(&mut self, lights: &[Light], environment: Option<&Environment>, view: Option<&EyeSpace>) {
         self.store_lights(lights);
-        self.lighting.set(lights, environment);
+        self.lighting.set(lights, environment, view);
     }
 
     /// What rounding to 32 bits took off each light's position.

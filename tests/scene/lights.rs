@@ -62,6 +62,16 @@ fn the_lights_and_their_shadows_follow_the_camera() {
     }
 }
 
+#[test]
+fn a_weak_spot_in_view_casts_its_shadow_before_strong_lamps_out_of_it() {
+    let lamps = light("kind = 'point'; position = [100, 0, 1]; intensity = 9; shadows = true; shadow_size = 16");
+    let spot = light(
+        "kind = 'spot'; position = [0, 0, 2]; direction = [0, 0, -1]; inner_angle = 50; outer_angle = 55; shadows = true",
+    );
+    let text = lamps.repeat(4) + &spot + &card_and_wall("shading = 'pixel_lit'");
+    assert_pixels(&Folder::new(), &text, 0.0, &[([27, 20], BLACK), ([33, 20], grey(187))]);
+}
+
 /// A sky of 0.25, with four texels of 64 for each sun. Column 56 is half way from +X to +Z, and gives 0.78 head on.
 fn write_sky(folder: &Folder, suns: &[usize]) {
     let mut texels = vec![[128, 128, 128, 127]; 64 * 32];

@@ -146,7 +146,7 @@ impl Engine {
 
 impl<'a> Canvas<'a> {
     fn begin(viewport: &'a mut Viewport, assets: &'a mut Assets, view: &View<'_>, settings: Settings) -> Self {
-        viewport.world.set_lights(view.lights, assets.environment.as_ref());
+        viewport.world.set_lights(view.lights, assets.environment.as_ref(), None);
         viewport.world.fill(&mut viewport.frame, settings, origin_for(&view.camera, &settings));
         viewport.camera = view.camera.relative_to(viewport.frame.origin());
         viewport.refusal = check_view(view, assets.environment.as_ref()).err();

@@ -2,9 +2,10 @@
 
 use glam::Vec3;
 
+use super::importance::may_reach;
 use super::{EnvironmentLight, Lighting, strength};
 use crate::frame::shadow::traits;
-use crate::model::{Environment, Light, LightKind};
+use crate::model::{Environment, EyeSpace, Light, LightKind};
 
 /// So many directional lights are kept however strong the lamps are, since only a frame knows what those reach.
 const FAVOURED_SUNS: usize = 8;
@@ -14,12 +15,13 @@ impl Lighting {
     /// [`Lighting::MAX_SHADOWS`] lights do, and with no lights at all it lights every lit surface.
     pub fn with_environment(lights: &[Light], environment: Option<&Environment>) -> Self {
         let mut lighting = Self::default();
-        lighting.set(lights, environment);
+        lighting.set(lights, environment, None);
         lighting
     }
 
-    /// As [`Lighting::with_environment`], in the memory that it has.
-    pub(crate) fn set(&mut self, lights: &[Light], environment: Option<&Environment>) {
+    /// As [`Lighting::with_environment`], in the memory that it has. The kinds of light that get shadows are settled
+    /// here, and go to those that reach a likely view.
+    pub(crate) fn set(&mut self, lights: &[Light], environment: Option<&Environment>, view: Option<&EyeSpace>) {
         let count = |is_wanted: fn(&&Light) -> bool| lights.iter().filter(is_wanted).count();
         let has_room = count(|light| light.shadows && light.kind != LightKind::Ambient) < Self::MAX_SHADOWS;
         let sun = environment.and_then(Environment::sun_light).filter(|_| has_room);
@@ -30,6 +32,8 @@ impl Lighting {
         let is_sun = |light: &Light| light.kind == LightKind::Directional && light.color != Vec3::ZERO;
         promote(&mut self.indices, FAVOURED_SUNS, |index| is_sun(&all[index]));
         promote(&mut self.indices, Self::MAX_SHADOWS, |index| all[index].shadows);
+        let is_seen = |light: &Light| view.is_none_or(|view| may_reach(light, view));
+        promote(&mut self.indices, Self::MAX_SHADOWS, |index| all[index].shadows && is_seen(&all[index]));
         self.keep_first(&all);
         if self.dropped.is_empty() && self.dropped_shadows.is_empty() {
             all.clear();

@@ -27,6 +27,11 @@ pub(in crate::frame) fn choose_lights(frame: &mut Frame, camera: &Camera) {
     frame.shift_lights();
 }
 
+/// Whether a light may reach anything in a view.
+pub(super) fn may_reach(light: &Light, view: &EyeSpace) -> bool {
+    light.kind == LightKind::Directional || Sphere::around(light).share_of(view) > 0.0
+}
+
 fn receivers(frame: &Frame) -> [Bounds; MOST_BOXES] {
     let mut boxes = [Bounds::EMPTY; MOST_BOXES];
     for draw in frame.draws.iter().filter(|draw| draw.role == Role::Object) {

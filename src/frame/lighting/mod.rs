@@ -69,7 +69,7 @@ impl Lighting {
     pub fn new(lights: &[Light]) -> Self {
         let mut lighting = Self::default();
         #[cfg(feature = "std")]
-        lighting.set(lights, None);
+        lighting.set(lights, None, None);
         #[cfg(not(feature = "std"))]
         lighting.set_fixed(lights);
         lighting
