@@ -146,10 +146,15 @@ fn draw_steps<S: Simd, const N: usize>(
     cursor: &mut Cursor,
     steps: &[Step],
 ) -> Result<(), Error> {
-    for step in steps {
+    for (index, step) in steps.iter().enumerate() {
         let items = cursor.next_item..end_of(worker, cursor.next_item, step);
-        cursor.next_item = items.end;
         cursor.must_clear_depth |= step.needs_empty_depth();
+        if step.kind == StepKind::Fill && steps.get(index + 1).is_some_and(|next| next.kind == StepKind::Solid) {
+            // A sky joins the solid objects over it, at the least depth, so that it is shaded only where it shows.
+            worker.items[items].iter_mut().for_each(|item| item.footprint.nearest = 1);
+            continue;
+        }
+        cursor.next_item = items.end;
         if items.is_empty() {
             continue;
         }
