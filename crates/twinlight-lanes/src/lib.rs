@@ -35,7 +35,7 @@
 //!
 //! # Two ways to run a program
 //!
-//! The interpreter is portable and safe. It does one operation at a time on whole rows. On x86-64 with AVX2 the JIT
+//! The interpreter is portable and safe. It does one operation at a time on whole rows. With AVX2 or AVX-512 the JIT
 //! compiles the steps, and turns each kernel into a few machine loops over the live vectors. Each is cut short enough
 //! for the processor to overlap several iterations of it, which hides latency as interleaving by hand would, while
 //! every vector still has all the registers.

@@ -4,3 +4,5 @@ pub(crate) mod code;
 pub(crate) mod lookup;
 pub(crate) mod op;
 pub(crate) mod program;
+#[cfg(feature = "std")]
+pub(crate) mod timing;

@@ -2,13 +2,13 @@
 
 use crate::host::Row;
 use crate::ir::op::Op;
-use crate::ir::program::{Read, RowOp};
+use crate::ir::program::{Place, Read};
 
 /// A vector register, below [`Assembler::REGISTERS`].
 pub(super) type Register = u8;
 
 /// The one operand of an instruction that may be in memory.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Operand {
     Register(Register),
     Row(u32),
@@ -47,26 +47,16 @@ impl Buffer {
     }
 }
 
-/// Encodes a program for one instruction set. Its results must be the bits that [`Op::apply`] gives.
+/// Encodes the steps that use no vector register, which are the same for all of an architecture's instruction sets.
 ///
 /// The start of each step is called as an [`Entry`](super::Entry), so the code has no prologue, and may change only
-/// caller-saved registers. A row is read and written at the current vector of a loop.
-pub(super) trait Assembler: Default {
-    /// How many vector registers the allocator may give out. Any others are the assembler's own.
-    const REGISTERS: usize;
-    /// Whether the last operand of an operation may be a row, and not only a register.
-    const HAS_MEMORY_OPERANDS: bool;
-
+/// caller-saved registers.
+pub(super) trait Control {
     fn buffer(&mut self) -> &mut Buffer;
 
     /// Where the next instruction goes.
     fn position(&mut self) -> usize {
         self.buffer().bytes.len()
-    }
-
-    /// Whether a kernel is cut into two loops before this operation. Any choice gives the same results.
-    fn cuts_before(operation: &RowOp) -> bool {
-        operation.follows_cut
     }
 
     /// Jumps if the test gives `outcome`. Gives what [`Self::patch`] takes.
@@ -87,6 +77,22 @@ pub(super) trait Assembler: Default {
 
     /// Reads a word into a slot. `source` is an index into [`Shared::sources`](super::Shared). Past its end the word is 0.
     fn read_source(&mut self, source: usize, read: Read);
+}
+
+/// Encodes a program for one instruction set. Its results must be the bits that [`Op::apply`] gives.
+///
+/// A row is read and written at the current vector of a loop. No register is read after the end of a loop or a step.
+pub(super) trait Assembler: Default {
+    /// How many vector registers the allocator may give out. Any others are the assembler's own.
+    const REGISTERS: usize;
+    /// The cycles that an operation may wait for its operands before its kernel is cut into two loops. `None` takes the
+    /// cuts that lowering suggests. Any choice gives the same results.
+    const MAX_WAIT: Option<usize> = None;
+
+    fn control(&mut self) -> &mut impl Control;
+
+    /// Whether the last operand of an operation may be this place itself, and not only a register.
+    fn reads_from_memory(place: Place) -> bool;
 
     /// Starts a loop over the active vectors, and gives the position to jump back to.
     fn begin_loop(&mut self) -> usize;
@@ -99,10 +105,10 @@ pub(super) trait Assembler: Default {
 
     fn store(&mut self, row: u32, from: Register);
 
-    /// Stores a register's first lane.
+    /// Stores the first lane of one of the first three registers.
     fn store_slot(&mut self, slot: u32, from: Register);
 
-    /// `to = op(first, last)`, or `op(last)` with `first` at 0. `last` is not a slot, nor a row for a constant shift.
+    /// `to = op(first, last)`, or `op(last)` with `first` at 0. `last` is a register for a constant shift.
     /// `to` may be either of them.
     fn operation(&mut self, op: Op, to: Register, first: Register, last: Operand);
 

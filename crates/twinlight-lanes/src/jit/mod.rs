@@ -1,15 +1,17 @@
 //! Compiles a program's steps to machine code.
 //!
-//! `steps` lays the code out and `registers` allocates registers, for any [`Assembler`](assembler::Assembler). Each
-//! instruction set has a folder that implements that trait, and a line in [`INSTRUCTION_SETS`].
+//! `steps` lays the code out, `segments` cuts kernels into loops and `registers` allocates registers, for any
+//! [`Assembler`](assembler::Assembler). Each instruction set implements that trait, and has a line in its
+//! architecture's [`INSTRUCTION_SETS`].
 //!
 //! All state is in the rows, the slots and a [`Progress`], so the code can be entered at any step. It returns at each
 //! step that needs the host or a lane at a time, and the machine takes that one.
 
 mod assembler;
-mod avx2;
 mod registers;
+mod segments;
 mod steps;
+mod x86;
 
 use std::marker::PhantomData;
 use std::sync::{Arc, OnceLock};
@@ -20,9 +22,10 @@ use memmap2::{Mmap, MmapMut};
 use crate::host::{BATCH, Resources, Row};
 use crate::interpret::Progress;
 use crate::ir::program::{Active, Program, RowOp, Step, VECTOR};
+use x86::INSTRUCTION_SETS;
 
-// Whatever bits are set, and even if none is, the vector that the code picks is within a row.
-const _: () = assert!(BATCH == VECTOR * Active::BITS as usize && size_of::<Row>() >= 4 * (BATCH + VECTOR));
+// Whatever bits are set, and even if none is, the one or two vectors that the code picks are within a row.
+const _: () = assert!(BATCH == VECTOR * Active::BITS as usize && size_of::<Row>() >= 4 * (BATCH + 2 * VECTOR));
 
 /// How many sources the code reads by itself.
 const MAX_SOURCES: usize = 4;
@@ -35,10 +38,6 @@ struct InstructionSet {
     is_supported: fn(Level) -> bool,
     assemble: fn(&[Step], &[RowOp]) -> steps::Assembled,
 }
-
-/// The best first.
-const INSTRUCTION_SETS: &[InstructionSet] =
-    &[InstructionSet { is_supported: |level| level.as_avx2().is_some(), assemble: steps::assemble::<avx2::Avx2> }];
 
 /// A program's machine code for each instruction set, compiled when first run. Clones of the program share it.
 #[derive(Clone, Debug)]

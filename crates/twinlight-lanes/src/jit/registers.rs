@@ -123,7 +123,7 @@ impl<'a, A: Assembler> Cache<'a, A> {
 
     fn can_stay_in_memory(&self, place: Place) -> bool {
         let is_last_read = || place == Place::Row(self.segment[self.position].row) || self.next_read(place).is_none();
-        A::HAS_MEMORY_OPERANDS && matches!(place, Place::Row(_)) && self.find(place).is_none() && is_last_read()
+        A::reads_from_memory(place) && self.find(place).is_none() && is_last_read()
     }
 
     fn operand(&mut self, place: Place) -> Operand {

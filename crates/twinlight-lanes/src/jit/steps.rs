@@ -1,12 +1,9 @@
 //! Lays out the code of all the steps, with the jumps between them.
 
-use super::assembler::{Assembler, Buffer, Operand, Test};
-use super::{MAX_SOURCES, registers};
+use super::assembler::{Assembler, Buffer, Control, Operand, Test};
+use super::{MAX_SOURCES, registers, segments};
 use crate::ir::op::Op;
 use crate::ir::program::{Place, Read, RowOp, Step};
-
-/// Giving out registers takes time that grows with the square of a segment's length.
-const MAX_SEGMENT: usize = 256;
 
 pub(super) struct Assembled {
     pub code: Buffer,
@@ -21,7 +18,7 @@ pub(super) fn assemble<A: Assembler>(steps: &[Step], operations: &[RowOp]) -> As
     let mut starts = Vec::new();
     let mut jumps = Vec::new();
     for (index, step) in steps.iter().enumerate() {
-        let start = assembler.position();
+        let start = assembler.control().position();
         let mut is_native = true;
         match *step {
             Step::Kernel { start, end } => {
@@ -33,29 +30,29 @@ pub(super) fn assemble<A: Assembler>(steps: &[Step], operations: &[RowOp]) -> As
             Step::Load(read) => is_native = try_load(assembler, &mut sources, read),
             Step::SkipUnless { condition, destination } => {
                 let test = emit_test(assembler, condition, &steps[..index]);
-                jumps.push((assembler.jump_if(test, false), destination));
+                jumps.push((assembler.control().jump_if(test, false), destination));
             }
             Step::RepeatIf { condition, destination, iterations, .. } => {
-                assembler.spend_iterations_or_leave(iterations, index);
+                assembler.control().spend_iterations_or_leave(iterations, index);
                 let test = emit_test(assembler, condition, &steps[..index]);
-                jumps.push((assembler.jump_if(test, true), destination));
+                jumps.push((assembler.control().jump_if(test, true), destination));
             }
-            Step::SaveActive { slot } => assembler.save_active(slot),
-            Step::RestoreActive { slot } => assembler.restore_active(slot),
+            Step::SaveActive { slot } => assembler.control().save_active(slot),
+            Step::RestoreActive { slot } => assembler.control().restore_active(slot),
             _ => is_native = false,
         }
         if !is_native {
-            assembler.leave(index);
+            assembler.control().leave(index);
         }
         starts.push(start);
         entries.push(is_native.then_some(start as u32));
     }
-    starts.push(assembler.position());
-    assembler.leave(steps.len());
+    starts.push(assembler.control().position());
+    assembler.control().leave(steps.len());
     for (jump, destination) in jumps {
-        assembler.patch(jump, starts[destination as usize]);
+        assembler.control().patch(jump, starts[destination as usize]);
     }
-    Assembled { code: std::mem::take(assembler.buffer()), entries, sources }
+    Assembled { code: std::mem::take(assembler.control().buffer()), entries, sources }
 }
 
 fn try_load(assembler: &mut impl Assembler, sources: &mut Vec<u32>, read: Read) -> bool {
@@ -63,7 +60,7 @@ fn try_load(assembler: &mut impl Assembler, sources: &mut Vec<u32>, read: Read) 
         sources.push(read.source);
     }
     let source = sources.iter().position(|&source| source == read.source);
-    source.map(|source| assembler.read_source(source, read)).is_some()
+    source.map(|source| assembler.control().read_source(source, read)).is_some()
 }
 
 fn is_on_rows(step: &Step) -> bool {
@@ -82,11 +79,10 @@ fn tested_row(after: &[Step]) -> Option<u32> {
 
 /// Its last loop drops the vectors where `tested` is all false.
 fn emit_kernel<A: Assembler>(assembler: &mut A, kernel: &[RowOp], tested: Option<u32>) {
-    let mut end = 0;
-    for segment in kernel.chunk_by(|_, next| !A::cuts_before(next)).flat_map(|segment| segment.chunks(MAX_SEGMENT)) {
-        end += segment.len();
-        let top = registers::emit_segment(assembler, segment, end);
-        assembler.end_loop(top, tested.filter(|_| end == kernel.len()));
+    let mut rest = kernel;
+    while let Some(segment) = segments::split_first(&mut rest, A::MAX_WAIT) {
+        let top = registers::emit_segment(assembler, segment, kernel.len() - rest.len());
+        assembler.end_loop(top, tested.filter(|_| rest.is_empty()));
     }
 }
 

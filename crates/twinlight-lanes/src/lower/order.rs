@@ -10,27 +10,16 @@
 use naga::{FastHashMap, FastHashSet};
 
 use super::graph::{Graph, Kind, Value};
-use crate::ir::op::Op;
+use crate::ir::timing::{self, MIN_LENGTH, RATE};
 
-/// The operations that start in a cycle.
-const RATE: usize = 3;
 /// The cycles that an operation may wait for its operands.
 const MAX_WAIT: usize = 19;
 /// How many places an operation may move forward to join an earlier segment. Moving further keeps more rows alive.
 const REACH: usize = 40;
-/// A last segment that is shorter costs less as part of the one before.
-const MIN_LENGTH: usize = 8;
 const MAX_LENGTH: usize = 160;
 
-/// In cycles, on the model core.
 fn latency(kind: Kind) -> usize {
-    match kind {
-        Kind::Op(Op::Sqrt) => 14,
-        Kind::Op(Op::Div) => 11,
-        Kind::Op(Op::IntMul | Op::ToInt | Op::ToFloat) => 4,
-        Kind::Op(Op::Add | Op::Sub | Op::Mul | Op::Floor | Op::Ceil | Op::Trunc | Op::Round) => 3,
-        _ => 1,
-    }
+    if let Kind::Op(op) = kind { timing::latency(op) } else { 1 }
 }
 
 fn operands(graph: &Graph, node: usize) -> impl Iterator<Item = usize> {

@@ -11,7 +11,10 @@ const GARBAGE: u32 = 0x7fa1_2345;
 pub fn levels() -> Vec<Level> {
     let mut levels = vec![Level::baseline(), Level::new()];
     #[cfg(target_arch = "x86_64")]
-    levels.extend(Level::new().as_sse4_2().map(Level::Sse4_2));
+    {
+        levels.extend(Level::new().as_avx2().map(Level::Avx2));
+        levels.extend(Level::new().as_sse4_2().map(Level::Sse4_2));
+    }
     levels.dedup_by_key(|level| std::mem::discriminant(level));
     levels
 }

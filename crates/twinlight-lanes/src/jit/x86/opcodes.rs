@@ -1,9 +1,10 @@
-//! The AVX2 instruction for each operation.
+//! The AVX2 instruction for each operation. AVX-512 has the same opcodes, but for `Select`.
 
 use crate::ir::op::{Op, Shift};
+use crate::jit::assembler::{Operand, Register};
 
-/// A VEX opcode: its map, its implied prefix and its byte.
-#[derive(Clone, Copy)]
+/// A VEX or EVEX opcode: its map, its implied prefix and its byte.
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Opcode(pub u8, pub u8, pub u8);
 
 pub(super) const fn plain(byte: u8) -> Opcode {
@@ -20,6 +21,24 @@ pub(super) const fn x66_0f38(byte: u8) -> Opcode {
 
 const fn x66_0f3a(byte: u8) -> Opcode {
     Opcode(3, 1, byte)
+}
+
+/// `vmovaps` to memory.
+pub(super) const STORE: Opcode = plain(0x29);
+
+/// `vbroadcastss` for a slot, and otherwise `vmovaps`.
+pub(super) fn load_opcode(from: Operand) -> Opcode {
+    if let Operand::Slot(_) = from { x66_0f38(0x18) } else { plain(0x28) }
+}
+
+/// The `reg` and `vvvv` fields. Shifts by a constant share an opcode, and `reg` tells them apart.
+pub(super) fn fields(op: Op, to: Register, first: Register) -> (u8, u8) {
+    match op {
+        Op::ShiftBy(Shift::Left, _) => (6, to),
+        Op::ShiftBy(Shift::Right, _) => (2, to),
+        Op::ShiftBy(Shift::RightSigned, _) => (4, to),
+        _ => (to, first),
+    }
 }
 
 /// The opcode and the immediate byte.

@@ -1,18 +1,26 @@
-//! x86-64 with AVX2 and BMI1, in the System V calling convention.
+//! What the assemblers for x86-64 share. It takes AVX and BMI1, and keeps to the System V calling convention.
 //!
 //! The code gets the rows in `rdi`, the slots in `rsi`, the active vectors in `edx` and a [`Shared`] in `rcx`. In a
 //! loop over the vectors `r8d` holds those that are left, and `rax` points at the current one in row 0.
 
+mod avx2;
+mod avx512;
 mod opcodes;
 
 use std::mem::offset_of;
 
-use super::assembler::{Assembler, Buffer, Operand, Register, Test};
-use super::{Shared, Words};
+use super::assembler::{Buffer, Control, Operand, Register, Test};
+use super::steps::assemble;
+use super::{InstructionSet, Shared, Words};
 use crate::host::LOOP_BUDGET;
-use crate::ir::op::{Op, Shift};
 use crate::ir::program::Read;
-use opcodes::{Opcode, encoding, plain, x66_0f38};
+use opcodes::Opcode;
+
+/// The best first.
+pub(super) const INSTRUCTION_SETS: &[InstructionSet] = &[
+    InstructionSet { is_supported: |level| level.as_avx512().is_some(), assemble: assemble::<avx512::Avx512> },
+    InstructionSet { is_supported: |level| level.as_avx2().is_some(), assemble: assemble::<avx2::Avx2> },
+];
 
 /// The second byte of a conditional jump.
 #[derive(Clone, Copy)]
@@ -24,11 +32,11 @@ enum When {
 }
 
 #[derive(Default)]
-pub(super) struct Avx2 {
+struct X86 {
     code: Buffer,
 }
 
-impl Avx2 {
+impl X86 {
     fn with_word(&mut self, start: &[u8], word: u32) {
         self.code.bytes.extend(start);
         self.code.bytes.extend(word.to_le_bytes());
@@ -44,15 +52,27 @@ impl Avx2 {
         self.code.bytes.len()
     }
 
-    /// A 256-bit instruction, from its `reg`, `vvvv` and `r/m` fields.
-    fn vex(&mut self, Opcode(map, prefix, byte): Opcode, reg: u8, vvvv: u8, operand: Operand) {
+    /// The register in the `r/m` field, and the displacement from it if the operand is in memory.
+    fn address(&mut self, operand: Operand) -> (u8, Option<u32>) {
         const RAX: u8 = 0;
         const RSI: u8 = 6;
-        let (rm, displacement) = match operand {
+        match operand {
             Operand::Register(register) => (register, None),
             Operand::Row(row) => (RAX, Some(self.code.row_offset(row))),
             Operand::Slot(slot) => (RSI, Some(self.code.slot_offset(slot))),
-        };
+        }
+    }
+
+    /// What follows a prefix: the opcode's byte, ModR/M and any displacement.
+    fn after_prefix(&mut self, byte: u8, reg: u8, rm: u8, displacement: Option<u32>) {
+        let mode = if displacement.is_some() { 0b10 } else { 0b11 };
+        self.code.bytes.extend([byte, mode << 6 | (reg & 7) << 3 | rm & 7]);
+        self.code.bytes.extend(displacement.into_iter().flat_map(u32::to_le_bytes));
+    }
+
+    /// A 256-bit instruction, from its `reg`, `vvvv` and `r/m` fields.
+    fn vex(&mut self, Opcode(map, prefix, byte): Opcode, reg: u8, vvvv: u8, operand: Operand) {
+        let (rm, displacement) = self.address(operand);
         let not_r = !reg >> 3 & 1;
         let not_b = !rm >> 3 & 1;
         let tail = (!vvvv & 15) << 3 | 4 | prefix;
@@ -61,16 +81,32 @@ impl Avx2 {
         } else {
             self.code.bytes.extend([0xc4, not_r << 7 | 0x40 | not_b << 5 | map, tail]);
         }
-        let mode = if displacement.is_some() { 0b10 } else { 0b11 };
-        self.code.bytes.extend([byte, mode << 6 | (reg & 7) << 3 | rm & 7]);
-        self.code.bytes.extend(displacement.into_iter().flat_map(u32::to_le_bytes));
+        self.after_prefix(byte, reg, rm, displacement);
+    }
+
+    /// Points `rax` at the first vector in `r8d`, and gives the position to jump back to.
+    fn pick_vector(&mut self) -> usize {
+        let top = self.code.bytes.len();
+        self.code.bytes.extend([0xf3, 0x41, 0x0f, 0xbc, 0xc0]); // tzcnt eax, r8d
+        self.code.bytes.extend([0xc1, 0xe0, 5]); // shl eax, 5
+        self.code.bytes.extend([0x48, 0x01, 0xf8]); // add rax, rdi
+        top
+    }
+
+    /// Goes on to the next vector in `r8d`, if there is one.
+    fn repeat(&mut self, top: usize) {
+        self.code.bytes.extend([0xc4, 0xc2, 0x38, 0xf3, 0xc8]); // blsr r8d, r8d
+        let again = self.jump(When::NotZero);
+        self.patch(again, top);
+    }
+
+    /// `from` is below 16.
+    fn store_slot(&mut self, slot: u32, from: Register) {
+        self.vex(Opcode(1, 2, 0x11), from, 0, Operand::Slot(slot)); // vmovss, which ignores the vector length
     }
 }
 
-impl Assembler for Avx2 {
-    const REGISTERS: usize = 16;
-    const HAS_MEMORY_OPERANDS: bool = true;
-
+impl Control for X86 {
     fn buffer(&mut self) -> &mut Buffer {
         &mut self.code
     }
@@ -126,57 +162,5 @@ impl Assembler for Avx2 {
         self.code.bytes.extend([0x45, 0x8b, 0x04, 0x80]); // mov r8d, [r8 + 4 * rax]
         self.patch(past_the_end, self.code.bytes.len());
         self.with_slot(&[0x44, 0x89, 0x86], read.to); // mov [rsi + to], r8d
-    }
-
-    fn begin_loop(&mut self) -> usize {
-        self.code.bytes.extend([0x41, 0x89, 0xd0]); // mov r8d, edx
-        let top = self.code.bytes.len();
-        self.code.bytes.extend([0xf3, 0x41, 0x0f, 0xbc, 0xc0]); // tzcnt eax, r8d
-        self.code.bytes.extend([0xc1, 0xe0, 5]); // shl eax, 5
-        self.code.bytes.extend([0x48, 0x01, 0xf8]); // add rax, rdi
-        top
-    }
-
-    fn end_loop(&mut self, top: usize, tested: Option<u32>) {
-        if let Some(row) = tested {
-            self.load(0, Operand::Row(row));
-            self.code.bytes.extend([0xc5, 0xfc, 0x50, 0xc0]); // vmovmskps eax, ymm0
-            self.code.bytes.extend([0xc4, 0xc2, 0x30, 0xf3, 0xd8]); // blsi r9d, r8d
-            self.code.bytes.extend([0x41, 0x31, 0xd1]); // xor r9d, edx
-            self.code.bytes.extend([0x85, 0xc0]); // test eax, eax
-            self.code.bytes.extend([0x41, 0x0f, 0x44, 0xd1]); // cmovz edx, r9d
-        }
-        self.code.bytes.extend([0xc4, 0xc2, 0x38, 0xf3, 0xc8]); // blsr r8d, r8d
-        let again = self.jump(When::NotZero);
-        self.patch(again, top);
-    }
-
-    fn store_slot(&mut self, slot: u32, from: Register) {
-        self.vex(Opcode(1, 2, 0x11), from, 0, Operand::Slot(slot)); // vmovss, which ignores the vector length
-    }
-
-    fn load(&mut self, to: Register, from: Operand) {
-        let opcode = if let Operand::Slot(_) = from { x66_0f38(0x18) } else { plain(0x28) };
-        self.vex(opcode, to, 0, from);
-    }
-
-    fn store(&mut self, row: u32, from: Register) {
-        self.vex(plain(0x29), from, 0, Operand::Row(row));
-    }
-
-    fn operation(&mut self, op: Op, to: Register, first: Register, last: Operand) {
-        let (opcode, immediate) = encoding(op);
-        match op {
-            Op::ShiftBy(Shift::Left, _) => self.vex(opcode, 6, to, last),
-            Op::ShiftBy(Shift::Right, _) => self.vex(opcode, 2, to, last),
-            Op::ShiftBy(Shift::RightSigned, _) => self.vex(opcode, 4, to, last),
-            _ => self.vex(opcode, to, first, last),
-        }
-        self.code.bytes.extend(immediate);
-    }
-
-    fn select(&mut self, to: Register, condition: Register, yes: Operand, no: Register) {
-        self.operation(Op::Select, to, no, yes);
-        self.code.bytes.push(condition << 4);
     }
 }
