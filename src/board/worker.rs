@@ -42,7 +42,7 @@ impl Job<'_> {
 
     pub fn runs(&self) -> impl Iterator<Item = Run> {
         let draws = self.is_shadow().then(|| self.pass.draws.clone());
-        let steps = self.frame.steps[self.pass.steps.clone()].iter().map(|step| Run {
+        let steps = self.frame.phases[self.pass.phases.clone()].iter().map(|step| Run {
             draws: step.draws.clone(),
             clears_depth: step.needs_empty_depth(),
             writes_depth: !step.kind.is_blended(),

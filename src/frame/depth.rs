@@ -2,7 +2,7 @@
 
 use glam::{Affine3, Vec3};
 
-use super::{Draw, Frame, Role, SHADOW_SLOPE_BIAS, StepKind};
+use super::{Draw, Frame, PhaseKind, Role, SHADOW_SLOPE_BIAS};
 use crate::model::{Bounds, Camera, EyeSpace};
 
 /// Rounding a triangle's corners to the grid changes its depth by less than a quarter of this many pixels' slope.
@@ -38,21 +38,21 @@ impl DepthBias {
 /// Gives the sorted draws their biases, and says whether there are any.
 #[inline(never)]
 pub(super) fn separate_layers(frame: &mut Frame, camera: &Camera) -> bool {
-    let Some(first) = frame.steps.iter().position(|step| step.kind == StepKind::Solid) else { return false };
-    let lowest = frame.draws[frame.steps[first].draws.start].layer;
-    let mut later = frame.steps[first..].iter().filter(|step| !step.kind.is_flat());
-    if later.all(|step| frame.draws[step.draws.start].layer == lowest) {
+    let Some(first) = frame.phases.iter().position(|phase| phase.kind == PhaseKind::Solid) else { return false };
+    let lowest = frame.draws[frame.phases[first].draws.start].layer;
+    let mut later = frame.phases[first..].iter().filter(|phase| !phase.kind.is_flat());
+    if later.all(|phase| frame.draws[phase.draws.start].layer == lowest) {
         return false;
     }
     let stride = steps_per_layer(frame, camera);
     let mut layer = lowest;
-    let mut steps = 0;
-    for step in frame.steps[first..].iter().filter(|step| !step.kind.is_flat()) {
-        let draws = frame.draws.slice_mut(step.draws.clone());
+    let mut phases = 0;
+    for phase in frame.phases[first..].iter().filter(|phase| !phase.kind.is_flat()) {
+        let draws = frame.draws.slice_mut(phase.draws.clone());
         if core::mem::replace(&mut layer, draws[0].layer) != layer {
-            steps = (steps + stride).min(MOST_STEPS);
+            phases = (phases + stride).min(MOST_STEPS);
         }
-        draws.iter_mut().for_each(|draw| draw.depth_bias = DepthBias(steps as u8));
+        draws.iter_mut().for_each(|draw| draw.depth_bias = DepthBias(phases as u8));
     }
     true
 }
@@ -67,7 +67,7 @@ fn steps_per_layer(frame: &Frame, camera: &Camera) -> u32 {
         let distance = outside.unwrap_or_else(|| camera.position.distance(camera.target));
         bounds.half_size().max_element() * f32::EPSILON / if is_perspective { distance } else { 1.0 }
     };
-    let worst = frame.draws.iter().filter(|draw| draw.kind == StepKind::Solid).map(rounding).fold(0.0, f32::max);
+    let worst = frame.draws.iter().filter(|draw| draw.kind == PhaseKind::Solid).map(rounding).fold(0.0, f32::max);
     // Few values mean few pipelines on a GPU.
     ((0.5 + 2.0 * worst * pixels_per_unit / SLOPE_STEP) as u32).min(MOST_STEPS_PER_LAYER).next_power_of_two()
 }

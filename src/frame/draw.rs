@@ -6,7 +6,7 @@ use core::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3, Vec3, Vec4};
 
-use super::{DepthBias, StepKind, Surface};
+use super::{DepthBias, PhaseKind, Surface};
 use crate::model::{Bounds, Mesh};
 
 /// A model with the values that may differ from one object to the next.
@@ -71,7 +71,7 @@ pub(crate) struct Draw {
     /// Into the frame's transforms. Never empty.
     pub instances: Range<u32>,
     pub role: Role,
-    pub kind: StepKind,
+    pub kind: PhaseKind,
     pub layer: i32,
     /// For the camera's passes.
     pub depth_bias: DepthBias,
@@ -106,7 +106,7 @@ impl Draw {
             surface: Arc::clone(surface),
             instances: 0..0,
             role: Role::Object,
-            kind: StepKind::Solid,
+            kind: PhaseKind::Solid,
             layer: 0,
             depth_bias: DepthBias::default(),
             cast_shadows: false,
@@ -138,7 +138,7 @@ impl Draw {
         self.number = number;
         self.object = object.id;
         self.role = role;
-        self.kind = StepKind::of(role, surface.material.alpha);
+        self.kind = PhaseKind::of(role, surface.material.alpha);
         self.layer = object.layer;
         self.depth_bias = DepthBias::default();
         self.cast_shadows = object.cast_shadows && role == Role::Object;

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use core::ops::{Deref, Range};
 
 use super::order::stage_of;
-use super::{Draw, Object, Role, StepKind, Surface};
+use super::{Draw, Object, PhaseKind, Role, Surface};
 use crate::model::Mesh;
 
 /// Each draw is written over the last frame's at the same place, which mostly has the same mesh and surface. That
@@ -46,7 +46,7 @@ impl Draws {
         }
         let draw = &mut self.list[self.count];
         draw.set(role, object, part, instances, self.count as u32);
-        self.needs_sorting |= draw.kind == StepKind::Blended || before > Some(stage_of(draw));
+        self.needs_sorting |= draw.kind == PhaseKind::Blended || before > Some(stage_of(draw));
         self.count += 1;
     }
 

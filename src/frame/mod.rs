@@ -50,7 +50,7 @@ pub(crate) use draw::{Draw, Instance, Role};
 pub(crate) use image::{Dimension, Format, Image, ImageId, PerImage};
 pub(crate) use lighting::LightLayout;
 pub use lighting::Lighting;
-pub(crate) use order::{Accumulation, SORTED_LAYERS, Step, StepKind};
+pub(crate) use order::{Accumulation, Phase, PhaseKind, SORTED_LAYERS};
 pub(crate) use origin::origin_for;
 pub(crate) use pass::{Curve, DrawFilter, Load, Output, Pass, Reads};
 pub use pick::Hit;
@@ -85,7 +85,7 @@ pub struct Frame {
     /// Those of objects count from the frame's origin, as do its lights and views.
     pub(crate) transforms: Vec<Affine3>,
     /// Covers `draws`, in order.
-    pub(crate) steps: Vec<Step>,
+    pub(crate) phases: Vec<Phase>,
     /// In the order in which they run, after those of the simulation.
     pub(crate) passes: Vec<Pass>,
     pub(crate) images: PerImage<Image>,
@@ -130,7 +130,7 @@ impl Frame {
 
     /// Undoes [`Frame::finish`], so that more can be added.
     pub(crate) fn reopen(&mut self) {
-        self.steps.clear();
+        self.phases.clear();
         self.passes.clear();
         self.simulation.passes.clear();
         self.images.transient.clear();
@@ -266,9 +266,9 @@ impl Frame {
         self.simulation.passes.iter().chain(&self.passes)
     }
 
-    /// The curve of the steps that accumulate light.
-    pub(crate) fn curve_of(&self, step: &Step) -> Curve {
-        Curve::ToneMap(self.draws[step.draws.start].surface.shader.tone_map().unwrap_or(ToneMap::None))
+    /// The curve of the phases that accumulate light.
+    pub(crate) fn curve_of(&self, phase: &Phase) -> Curve {
+        Curve::ToneMap(self.draws[phase.draws.start].surface.shader.tone_map().unwrap_or(ToneMap::None))
     }
 
     pub(crate) fn is_interrupted(&self) -> bool {
@@ -288,7 +288,7 @@ impl Frame {
 
     /// The bytes that it holds on the heap.
     pub(crate) fn heap_size(&self) -> usize {
-        let lists = self.draws.heap_size() + held(&self.transforms) + held(&self.steps);
+        let lists = self.draws.heap_size() + held(&self.transforms) + held(&self.phases);
         let graph = held(&self.passes) + self.images.heap_size() + self.simulation.heap_size();
         lists + graph + self.lighting.heap_size() + self.extents.heap_size()
     }

@@ -16,8 +16,8 @@ pub(crate) const SORTED_LAYERS: usize = 8;
 
 /// A run of draws that a back end treats alike.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Step {
-    pub kind: StepKind,
+pub(crate) struct Phase {
+    pub kind: PhaseKind,
     pub draws: Range<usize>,
     /// Whether the depth buffer is emptied first, because 2D content lies between these objects and earlier ones.
     pub clears_depth: bool,
@@ -27,7 +27,7 @@ pub(crate) struct Step {
     pub layer_count: u8,
 }
 
-/// Whether a run of steps goes into an accumulation buffer of floats, which is then composited over the picture's bytes.
+/// Whether a run of phases goes into an accumulation buffer of floats, which is then composited over the picture's bytes.
 /// The buffer starts clear, and its colour is premultiplied.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Accumulation {
@@ -38,7 +38,7 @@ pub(crate) enum Accumulation {
     Light,
 }
 
-impl Step {
+impl Phase {
     /// For a rasteriser that always tests depth: 2D content ignores it, and objects after that start afresh.
     pub fn needs_empty_depth(&self) -> bool {
         self.clears_depth || self.kind.is_flat()
@@ -46,7 +46,7 @@ impl Step {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum StepKind {
+pub(crate) enum PhaseKind {
     /// Opaque 2D content, which replaces what it covers: the environment behind a layer, or a hook over an image.
     Fill,
     /// Opaque and cutout objects of one layer. They test and write depth, so their order only settles ties.
@@ -66,10 +66,10 @@ struct DrawKey {
     added: (u32, u32),
 }
 
-/// The kind of pass that a draw is in, its layer and its kind. No step has draws of two stages.
-type Stage = (u8, i32, StepKind);
+/// The kind of pass that a draw is in, its layer and its kind. No phase has draws of two stages.
+type Stage = (u8, i32, PhaseKind);
 
-impl StepKind {
+impl PhaseKind {
     #[inline]
     pub(super) fn of(role: Role, alpha: Alpha) -> Self {
         match (role, alpha) {
@@ -111,32 +111,32 @@ pub(super) fn sort(frame: &mut Frame, eye: Vec3) {
     let distance = |draw: &Draw| transforms[draw.instances.start as usize].translation.distance_squared(eye).to_bits();
     draws.finish(|draws| sort_draws(draws, distance));
     // A board draws whole objects in turn, and ignores the count of layers.
-    list_steps(&frame.draws, |step| frame.steps.push(step));
+    list_phases(&frame.draws, |phase| frame.phases.push(phase));
 }
 
 /// Splits off the blended draws whose order their bounds prove.
 #[cfg(feature = "std")]
 fn sort_and_prove(frame: &mut Frame) {
-    let Frame { draws, transforms, steps, camera, overlaps, .. } = frame;
+    let Frame { draws, transforms, phases, camera, overlaps, .. } = frame;
     let mut metric = None;
     draws.finish(|draws| {
         let metric = *metric.insert(Metric::choose(camera, draws));
         sort_draws(draws, |draw| metric.key(draw, &transforms[draw.instances.start as usize]));
     });
-    list_steps(draws, |step| {
-        let Some(metric) = metric.filter(|_| step.kind == StepKind::Blended) else { return steps.push(step) };
-        let Range { start, end } = step.draws;
+    list_phases(draws, |phase| {
+        let Some(metric) = metric.filter(|_| phase.kind == PhaseKind::Blended) else { return phases.push(phase) };
+        let Range { start, end } = phase.draws;
         let Some(Unproven { draws, layer_count }) = overlaps.find(&draws[start..end], transforms, camera, metric)
         else {
-            return steps.push(Step { layer_count: 1, ..step });
+            return phases.push(Phase { layer_count: 1, ..phase });
         };
         let unproven = start + draws.start..start + draws.end;
         let parts = [(start..unproven.start, 1), (unproven.clone(), layer_count), (unproven.end..end, 1)];
-        steps.extend(parts.into_iter().filter(|(draws, _)| !draws.is_empty()).map(|(draws, layer_count)| Step {
-            clears_depth: step.clears_depth && draws.start == start,
+        phases.extend(parts.into_iter().filter(|(draws, _)| !draws.is_empty()).map(|(draws, layer_count)| Phase {
+            clears_depth: phase.clears_depth && draws.start == start,
             draws,
             layer_count,
-            ..step
+            ..phase
         }));
     });
 }
@@ -145,14 +145,14 @@ fn sort_and_prove(frame: &mut Frame) {
 fn sort_draws(draws: &mut Vec<Draw>, distance: impl Fn(&Draw) -> u32) {
     split_blended(draws);
     draws.sort_unstable_by_key(|draw| {
-        let far_to_near = Reverse(if draw.kind == StepKind::Blended { distance(draw) } else { 0 });
+        let far_to_near = Reverse(if draw.kind == PhaseKind::Blended { distance(draw) } else { 0 });
         DrawKey { stage: stage_of(draw), far_to_near, added: (draw.instances.start, draw.number) }
     });
 }
 
-/// One step for each stage of the scene, and for each other draw.
+/// One phase for each stage of the scene, and for each other draw.
 #[inline]
-fn list_steps(draws: &[Draw], mut add: impl FnMut(Step)) {
+fn list_phases(draws: &[Draw], mut add: impl FnMut(Phase)) {
     let mut start = 0;
     let mut has_depth = false;
     let mut is_covered = false;
@@ -160,10 +160,10 @@ fn list_steps(draws: &[Draw], mut add: impl FnMut(Step)) {
         let stage = stage_of(first);
         let end = if role.is_in_scene() { draws.partition_point(|draw| stage_of(draw) <= stage) } else { start + 1 };
         let clears_depth = !kind.is_flat() && is_covered;
-        let layer_count = if kind == StepKind::Blended { u8::MAX } else { 1 };
-        add(Step { kind, draws: start..end, clears_depth, accumulation: Accumulation::None, layer_count });
+        let layer_count = if kind == PhaseKind::Blended { u8::MAX } else { 1 };
+        add(Phase { kind, draws: start..end, clears_depth, accumulation: Accumulation::None, layer_count });
         start = end;
-        has_depth |= kind != StepKind::Overlay;
+        has_depth |= kind != PhaseKind::Overlay;
         is_covered = kind.is_flat() && has_depth;
     }
 }
@@ -171,7 +171,7 @@ fn list_steps(draws: &[Draw], mut add: impl FnMut(Step)) {
 /// Gives each blended copy a draw of its own.
 fn split_blended(draws: &mut Vec<Draw>) {
     for index in 0..draws.len() {
-        if draws[index].kind == StepKind::Blended {
+        if draws[index].kind == PhaseKind::Blended {
             let Range { start, end } = draws[index].instances;
             draws[index].instances.end = start + 1;
             for instance in start + 1..end {

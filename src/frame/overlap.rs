@@ -5,7 +5,7 @@ use core::ops::Range;
 use glam::{Affine3, Mat3, Vec2, Vec3, Vec4Swizzles};
 
 use super::order::SORTED_LAYERS;
-use super::{Draw, StepKind, View};
+use super::{Draw, PhaseKind, View};
 use crate::model::convexity::Convexity;
 
 /// A proof is given up when it costs more than it could save: after so many pairs for each draw, and one for each
@@ -25,7 +25,7 @@ pub(super) enum Metric {
 
 impl Metric {
     pub fn choose(view: &View, draws: &[Draw]) -> Self {
-        let mut blended = draws.iter().filter(|draw| draw.kind == StepKind::Blended && !is_strokes(draw));
+        let mut blended = draws.iter().filter(|draw| draw.kind == PhaseKind::Blended && !is_strokes(draw));
         if view.eye.w == 0.0 {
             Self::Depth(-view.eye.xyz())
         } else if blended.all(|draw| draw.mesh.convexity() == Convexity::Flat) {
@@ -141,7 +141,7 @@ impl Extent {
 /// The draws from the first to the last whose order is in doubt.
 pub(super) struct Unproven {
     pub draws: Range<usize>,
-    /// As a step's.
+    /// As a phase's.
     pub layer_count: u8,
 }
 
@@ -217,23 +217,23 @@ mod tests {
     use crate::frame::Frame;
     use crate::{Moment, Scene};
 
-    /// The counts of layers of the steps whose order is in doubt.
+    /// The counts of layers of the phases whose order is in doubt.
     fn unproven(objects: &[&str]) -> Vec<u8> {
         let mut text = "camera = { position = [3, 9, 14], target = [0, 0, 0] }\n".to_owned();
         objects.iter().for_each(|keys| text += &format!("[[object]]\nalpha = 'blend'\n{}\n", keys.replace("; ", "\n")));
         let mut frame = Frame::default();
         Scene::from_text("scene.toml", &text).unwrap().build_frame(&mut frame, &Moment::default());
-        assert_eq!(frame.steps.iter().map(|step| step.draws.len()).sum::<usize>(), frame.object_count());
-        frame.steps.iter().map(|step| step.layer_count).filter(|&count| count > 1).collect()
+        assert_eq!(frame.phases.iter().map(|phase| phase.draws.len()).sum::<usize>(), frame.object_count());
+        frame.phases.iter().map(|phase| phase.layer_count).filter(|&count| count > 1).collect()
     }
 
     #[test]
     fn only_what_may_be_out_of_order_is_sorted_at_each_pixel() {
         let none: [u8; 0] = [];
-        assert_eq!(unproven(&["primitive = 'sphere'; repeat = { count = [100, 10, 20], step = [2, 2, 2] }"]), none);
-        let sheets = "primitive = 'plane'; scale = 18; repeat = { count = [1, 8, 1], step = [0, 0.2, 0] }";
+        assert_eq!(unproven(&["primitive = 'sphere'; repeat = { count = [100, 10, 20], phase = [2, 2, 2] }"]), none);
+        let sheets = "primitive = 'plane'; scale = 18; repeat = { count = [1, 8, 1], phase = [0, 0.2, 0] }";
         assert_eq!(unproven(&[sheets]), none);
-        assert_eq!(unproven(&["primitive = 'quad'; repeat = { count = [30, 1, 1], step = [0.1, 0, 0] }"]), none);
+        assert_eq!(unproven(&["primitive = 'quad'; repeat = { count = [30, 1, 1], phase = [0.1, 0, 0] }"]), none);
         assert_eq!(unproven(&["primitive = 'quad'", "primitive = 'plane'", "position = [0, 0, -9]"]), [2]);
         assert_eq!(unproven(&["primitive = 'sphere'; double_sided = true"]), [2]);
         assert_eq!(unproven(&["primitive = 'torus'"]), [9]);

@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use glam::Vec4;
 
-use super::{Accumulation, DepthBias, Draw, Frame, ImageId, Input, Role, Step, StepKind, Surface, View, binding};
+use super::{Accumulation, DepthBias, Draw, Frame, ImageId, Input, Phase, PhaseKind, Role, Surface, View, binding};
 use crate::lanes::Binding;
 use crate::model::ToneMap;
 
@@ -22,9 +22,9 @@ pub(crate) struct Pass {
     /// The left, top, right and bottom of the part of a shadow map that is needed.
     pub scissor: Option<[u16; 4]>,
     pub has_depth_buffer: bool,
-    /// Into the frame's steps. A pass that keeps only depth has none, as order does not matter to it.
-    pub steps: Range<usize>,
-    /// Into the frame's draws: those of its steps.
+    /// Into the frame's phases. A pass that keeps only depth has none, as order does not matter to it.
+    pub phases: Range<usize>,
+    /// Into the frame's draws: those of its phases.
     pub draws: Range<usize>,
     pub filter: DrawFilter,
     pub output: Output,
@@ -69,8 +69,8 @@ pub(crate) enum DrawFilter {
 impl DrawFilter {
     /// Whether a shadow map has casters of a kind.
     #[cfg(feature = "std")]
-    pub fn takes_kind(self, kind: StepKind) -> bool {
-        self != if kind == StepKind::Solid { Self::BlendedCasters } else { Self::SolidCasters }
+    pub fn takes_kind(self, kind: PhaseKind) -> bool {
+        self != if kind == PhaseKind::Solid { Self::BlendedCasters } else { Self::SolidCasters }
     }
 
     #[inline]
@@ -81,8 +81,8 @@ impl DrawFilter {
             #[cfg(feature = "std")]
             Self::SolidCasters | Self::BlendedCasters => draw.cast_shadows && self.takes_kind(draw.kind),
             Self::Objects => draw.role == Role::Object,
-            Self::SolidObjects => draw.kind == StepKind::Solid,
-            Self::Unblended => draw.kind != StepKind::Blended,
+            Self::SolidObjects => draw.kind == PhaseKind::Solid,
+            Self::Unblended => draw.kind != PhaseKind::Blended,
         }
     }
 }
@@ -133,12 +133,12 @@ impl Output {
         self != Self::ShownEdges
     }
 
-    /// How a step of this kind is drawn.
-    pub fn kind_of(self, kind: StepKind) -> StepKind {
+    /// How a phase of this kind is drawn.
+    pub fn kind_of(self, kind: PhaseKind) -> PhaseKind {
         match self {
             Self::Color | Self::Light | Self::Data => kind,
-            Self::Overdraw => StepKind::Blended,
-            _ => StepKind::Solid,
+            Self::Overdraw => PhaseKind::Blended,
+            _ => PhaseKind::Solid,
         }
     }
 }
@@ -188,7 +188,7 @@ impl Pass {
             view,
             scissor: None,
             has_depth_buffer: true,
-            steps: 0..0,
+            phases: 0..0,
             draws: 0..0,
             filter: DrawFilter::All,
             output,
@@ -225,13 +225,13 @@ impl Pass {
     }
 
     /// Only the colour that is drawn into bytes needs a buffer beside its target.
-    pub fn accumulation_of(&self, step: &Step) -> Accumulation {
-        if self.output == Output::Color { step.accumulation } else { Accumulation::None }
+    pub fn accumulation_of(&self, phase: &Phase) -> Accumulation {
+        if self.output == Output::Color { phase.accumulation } else { Accumulation::None }
     }
 
-    /// Whether it must put a step's surfaces far to near at each pixel.
-    pub fn sorts_pixels(&self, step: &Step) -> bool {
-        step.layer_count > 1 && self.output.is_shaded()
+    /// Whether it must put a phase's surfaces far to near at each pixel.
+    pub fn sorts_pixels(&self, phase: &Phase) -> bool {
+        phase.layer_count > 1 && self.output.is_shaded()
     }
 
     /// What a target of floats starts with, if it is cleared.

@@ -8,7 +8,7 @@ use glam::{Affine3, Vec2, Vec3};
 
 use super::resources::DrawResources;
 use super::vertices::VertexBatch;
-use super::{Draw, Frame, Object, Role, StepKind};
+use super::{Draw, Frame, Object, PhaseKind, Role};
 use crate::lanes::{BATCH, Program};
 use crate::model::meshlet::{Grouping, Meshlets};
 use crate::model::{Bounds, Ray};
@@ -42,10 +42,10 @@ impl Frame {
         let slant = ray.direction.dot((camera.target - camera.position).normalize_or(Vec3::NEG_Z));
         let reach = [camera.near.unwrap_or(0.0), camera.far.unwrap_or(f32::INFINITY)].map(|plane| plane / slant);
         // Objects that follow 2D content are drawn over the earlier ones, however far they are.
-        let mut groups = self.steps.chunk_by(|_, next| !next.clears_depth).rev();
-        groups.find_map(|steps| {
-            let steps = steps.iter().filter(|step| step.kind != StepKind::Overlay);
-            self.nearest(steps.flat_map(|step| &self.draws[step.draws.clone()]), &ray, reach)
+        let mut groups = self.phases.chunk_by(|_, next| !next.clears_depth).rev();
+        groups.find_map(|phases| {
+            let phases = phases.iter().filter(|phase| phase.kind != PhaseKind::Overlay);
+            self.nearest(phases.flat_map(|phase| &self.draws[phase.draws.clone()]), &ray, reach)
         })
     }
 

@@ -1,4 +1,4 @@
-//! The render graph: turns a frame's sorted steps into its list of passes. Only here are passes known by name.
+//! The render graph: turns a frame's sorted phases into its list of passes. Only here are passes known by name.
 //!
 //! ```text
 //! buffers, once each step
@@ -12,8 +12,8 @@ use core::ops::Range;
 use glam::Vec4;
 
 use super::{
-    Accumulation, Curve, DebugView, DrawFilter, Format, Frame, Image, ImageId, Input, Load, Output, Pass, Reads, Role,
-    Step, StepKind, View,
+    Accumulation, Curve, DebugView, DrawFilter, Format, Frame, Image, ImageId, Input, Load, Output, Pass, Phase,
+    PhaseKind, Reads, Role, View,
 };
 use crate::model::{Filter, Sampler, Wrap};
 
@@ -32,7 +32,7 @@ pub(super) fn plan(frame: &mut Frame) {
     frame.passes.iter_mut().for_each(|pass| pass.draws = 0..draw_count);
     let reads = Reads { shadow_maps: frame.passes.first().map(|pass| pass.render_target), ..Reads::default() };
     plan_buffers(frame);
-    let scene = steps_with(frame, Role::is_in_scene);
+    let scene = phases_with(frame, Role::is_in_scene);
     match frame.debug_view {
         Some(view) => plan_debug_view(frame, view, scene),
         None => {
@@ -45,69 +45,69 @@ pub(super) fn plan(frame: &mut Frame) {
     note_levels(frame);
 }
 
-/// Steps are sorted so that those of a role lie together.
-fn steps_with(frame: &Frame, is_wanted: impl Fn(Role) -> bool) -> Range<usize> {
-    let is_wanted = |step: &Step| is_wanted(frame.draws[step.draws.start].role);
-    let start = frame.steps.iter().position(is_wanted).unwrap_or(0);
-    start..start + frame.steps[start..].iter().take_while(|step| is_wanted(step)).count()
+/// Phases are sorted so that those of a role lie together.
+fn phases_with(frame: &Frame, is_wanted: impl Fn(Role) -> bool) -> Range<usize> {
+    let is_wanted = |phase: &Phase| is_wanted(frame.draws[phase.draws.start].role);
+    let start = frame.phases.iter().position(is_wanted).unwrap_or(0);
+    start..start + frame.phases[start..].iter().take_while(|phase| is_wanted(phase)).count()
 }
 
-fn drawing(frame: &Frame, steps: Range<usize>, pass: Pass) -> Pass {
-    let own = &frame.steps[steps.clone()];
+fn drawing(frame: &Frame, phases: Range<usize>, pass: Pass) -> Pass {
+    let own = &frame.phases[phases.clone()];
     let draws = own.first().zip(own.last()).map_or(0..0, |(first, last)| first.draws.start..last.draws.end);
-    Pass { steps, draws, ..pass }
+    Pass { phases, draws, ..pass }
 }
 
 /// A hook over all of an image, which is also its texture.
-fn full_screen(frame: &mut Frame, step: usize, render_target: ImageId, reads: Reads) -> Pass {
+fn full_screen(frame: &mut Frame, phase: usize, render_target: ImageId, reads: Reads) -> Pass {
     let image = &mut frame.images[render_target];
     image.feeds_back = true;
     let output = if image.format == Format::Bytes { Output::Color } else { Output::Data };
     let pass = Pass::new(render_target, Load::Keep, View::screen(image.size), output);
     let reads = Reads { texture: Some(render_target), ..reads };
-    drawing(frame, step..step + 1, Pass { has_depth_buffer: false, reads, ..pass })
+    drawing(frame, phase..phase + 1, Pass { has_depth_buffer: false, reads, ..pass })
 }
 
 fn plan_buffers(frame: &mut Frame) {
-    for step in steps_with(frame, |role| matches!(role, Role::Buffer(_))) {
-        if let Role::Buffer(index) = frame.draws[frame.steps[step].draws.start].role {
-            let pass = full_screen(frame, step, ImageId::Buffer(index), Reads::default());
+    for phase in phases_with(frame, |role| matches!(role, Role::Buffer(_))) {
+        if let Role::Buffer(index) = frame.draws[frame.phases[phase].draws.start].role {
+            let pass = full_screen(frame, phase, ImageId::Buffer(index), Reads::default());
             frame.simulation.passes.push(pass);
         }
     }
 }
 
 fn choose_accumulation(frame: &mut Frame, scene: Range<usize>) {
-    let Frame { steps, draws, settings, .. } = frame;
+    let Frame { phases, draws, settings, .. } = frame;
     if settings.format.is_board() {
         return;
     }
-    let steps = &mut steps[scene];
+    let phases = &mut phases[scene];
     // 2D content is not tone-mapped, so the light below it must be by then.
-    for run in steps.split_mut(|step| step.kind == StepKind::Overlay).filter(|_| settings.linear) {
-        let length = run.iter().rposition(|step| step.kind == StepKind::Blended).map_or(0, |last| last + 1);
-        if run[..length].iter().all(|step| draws[step.draws.start].surface.shader.tone_map().is_some()) {
-            run[..length].iter_mut().for_each(|step| step.accumulation = Accumulation::Light);
+    for run in phases.split_mut(|phase| phase.kind == PhaseKind::Overlay).filter(|_| settings.linear) {
+        let length = run.iter().rposition(|phase| phase.kind == PhaseKind::Blended).map_or(0, |last| last + 1);
+        if run[..length].iter().all(|phase| draws[phase.draws.start].surface.shader.tone_map().is_some()) {
+            run[..length].iter_mut().for_each(|phase| phase.accumulation = Accumulation::Light);
         }
     }
-    for run in steps.split_mut(|step| !step.kind.is_blended() || step.accumulation == Accumulation::Light) {
+    for run in phases.split_mut(|phase| !phase.kind.is_blended() || phase.accumulation == Accumulation::Light) {
         // A sprite or a text does not overlap itself.
-        let layers = run.iter().flat_map(|step| &draws[step.draws.clone()]).map(|draw| match draw.kind {
-            StepKind::Blended => draw.mesh.triangle_count(),
+        let layers = run.iter().flat_map(|phase| &draws[phase.draws.clone()]).map(|draw| match draw.kind {
+            PhaseKind::Blended => draw.mesh.triangle_count(),
             _ => 1,
         });
         if layers.take(MOST_LAYERS_IN_BYTES + 1).sum::<usize>() > MOST_LAYERS_IN_BYTES {
-            run.iter_mut().for_each(|step| step.accumulation = Accumulation::Color);
+            run.iter_mut().for_each(|phase| phase.accumulation = Accumulation::Color);
         }
     }
 }
 
-/// The last of some steps in which a surface reads this. Solid ones cannot.
-fn last_reader(frame: &Frame, steps: Range<usize>, input: Input) -> Option<usize> {
-    steps.rev().find(|&index| {
-        let step = &frame.steps[index];
-        let mut reads = frame.draws[step.draws.clone()].iter().flat_map(|draw| &draw.surface.hook.reads);
-        step.kind != StepKind::Solid && reads.any(|read| read.input == input)
+/// The last of some phases in which a surface reads this. Solid ones cannot.
+fn last_reader(frame: &Frame, phases: Range<usize>, input: Input) -> Option<usize> {
+    phases.rev().find(|&index| {
+        let phase = &frame.phases[index];
+        let mut reads = frame.draws[phase.draws.clone()].iter().flat_map(|draw| &draw.surface.hook.reads);
+        phase.kind != PhaseKind::Solid && reads.any(|read| read.input == input)
     })
 }
 
@@ -115,7 +115,7 @@ fn last_reader(frame: &Frame, steps: Range<usize>, input: Input) -> Option<usize
 fn plan_prepasses(frame: &mut Frame, scene: Range<usize>, reads: Reads) -> Reads {
     let size = frame.settings.size;
     let mut geometry = |input, format, clear, output| {
-        last_reader(frame, 0..frame.steps.len(), input)?;
+        last_reader(frame, 0..frame.phases.len(), input)?;
         let render_target = frame.images.add(Image { sampler: Some(NEAREST), ..Image::new(size, format) });
         let pass = Pass::new(render_target, Load::Clear(clear), frame.camera, output);
         frame.passes.push(drawing(frame, scene.clone(), Pass { filter: DrawFilter::SolidObjects, reads, ..pass }));
@@ -137,13 +137,13 @@ fn plan_prepasses(frame: &mut Frame, scene: Range<usize>, reads: Reads) -> Reads
 fn plan_scene(frame: &mut Frame, scene: Range<usize>, reads: Reads) {
     let pass = Pass::new(ImageId::PICTURE, Load::Background, frame.camera, Output::Color);
     let pass = Pass { samples: frame.settings.sample_count(), reads, ..pass };
-    let light_posts = steps_with(frame, |role| role == Role::LightPost);
-    let Some(post) = frame.steps[light_posts].first() else {
+    let light_posts = phases_with(frame, |role| role == Role::LightPost);
+    let Some(post) = frame.phases[light_posts].first() else {
         return frame.passes.push(drawing(frame, scene, pass));
     };
     let style = frame.draws[post.draws.start].surface.shader.style();
     let curve = Curve::ToneMap(style.filter(|style| style.linear).map(|style| style.tone_map).unwrap_or_default());
-    let on_top = frame.steps[scene.clone()].iter().rev().take_while(|step| step.kind == StepKind::Overlay).count();
+    let on_top = frame.phases[scene.clone()].iter().rev().take_while(|phase| phase.kind == PhaseKind::Overlay).count();
     let split = scene.end - on_top;
 
     let light = frame.images.add(Image::new(frame.settings.size, Format::Half));
@@ -155,17 +155,17 @@ fn plan_scene(frame: &mut Frame, scene: Range<usize>, reads: Reads) {
 
 /// Their scene colour is the image as it was before the first of them.
 fn plan_posts(frame: &mut Frame, role: Role, render_target: ImageId, reads: Reads) {
-    let steps = steps_with(frame, |own| own == role);
-    let scene_color = last_reader(frame, steps.clone(), Input::SceneColor).map(|reader| {
-        if reader == steps.start {
+    let phases = phases_with(frame, |own| own == role);
+    let scene_color = last_reader(frame, phases.clone(), Input::SceneColor).map(|reader| {
+        if reader == phases.start {
             return render_target;
         }
         let copy = frame.images.add(frame.images[render_target]);
         frame.passes.push(Pass::new(copy, Load::Copy(render_target), frame.screen, Output::Data));
         copy
     });
-    for step in steps {
-        let pass = full_screen(frame, step, render_target, Reads { scene_color, ..reads });
+    for phase in phases {
+        let pass = full_screen(frame, phase, render_target, Reads { scene_color, ..reads });
         frame.passes.push(pass);
     }
 }

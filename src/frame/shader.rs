@@ -76,7 +76,6 @@ pub(crate) struct GpuShader {
 /// What the GPU's pixel stage does besides giving its output.
 #[cfg(feature = "std")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(not(feature = "gpu"), expect(dead_code, reason = "only the GPU back end asks for more than `Plain`"))]
 pub(crate) enum Technique {
     Plain,
     /// In place of alpha, it gives the share of the pixel that a cutout covers.

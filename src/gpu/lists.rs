@@ -15,7 +15,7 @@ use crate::model::Bounds;
 
 /// Commands that need the same state.
 pub(super) struct Run {
-    pub step: u32,
+    pub phase: u32,
     pub state: State,
     pub commands: Range<usize>,
 }
@@ -61,16 +61,16 @@ impl Lists {
         &self.instances[..self.instance_count as usize]
     }
 
-    /// All the draws of a depth-only pass are its step 0.
-    pub fn runs(&self, pass: usize, step: usize) -> &[Run] {
+    /// All the draws of a depth-only pass are its phase 0.
+    pub fn runs(&self, pass: usize, phase: usize) -> &[Run] {
         let runs = &self.runs[self.passes[pass].clone()];
-        let start_of = |step: usize| runs.partition_point(|run| (run.step as usize) < step);
-        &runs[start_of(step)..start_of(step + 1)]
+        let start_of = |phase: usize| runs.partition_point(|run| (run.phase as usize) < phase);
+        &runs[start_of(phase)..start_of(phase + 1)]
     }
 
-    /// Those of a step lie together, in the order of drawing.
-    pub fn instances_of(&self, pass: usize, step: usize) -> Range<u32> {
-        let runs = self.runs(pass, step);
+    /// Those of a phase lie together, in the order of drawing.
+    pub fn instances_of(&self, pass: usize, phase: usize) -> Range<u32> {
+        let runs = self.runs(pass, phase);
         runs.first().zip(runs.last()).map_or(0..0, |(first, last)| {
             let last = &self.commands[last.commands.end - 1];
             self.commands[first.commands.start].first_instance..last.first_instance + last.instance_count
@@ -116,7 +116,7 @@ impl Lists {
     /// Gives each packet in view a command, and room for its instances.
     fn add_commands(&mut self, order: &[Keyed], pool: &Pool) {
         let first_run = self.runs.len();
-        for &Keyed { step, state, mesh, packet, .. } in order {
+        for &Keyed { phase, state, mesh, packet, .. } in order {
             let first_instance = self.instance_count;
             let instance_count = std::mem::replace(&mut self.cursors[packet as usize], first_instance);
             if instance_count == 0 {
@@ -128,13 +128,13 @@ impl Lists {
             let first_index = mesh.first_index;
             let base_vertex = mesh.base_vertex;
             let next = self.commands.len();
-            match self.runs[first_run..].last_mut().filter(|run| (run.step, run.state) == (step, state)) {
+            match self.runs[first_run..].last_mut().filter(|run| (run.phase, run.state) == (phase, state)) {
                 Some(_) if self.commands[next - 1].first_index == first_index => {
                     self.commands[next - 1].instance_count += instance_count;
                     continue;
                 }
                 Some(run) => run.commands.end += 1,
-                None => self.runs.push(Run { step, state, commands: next..next + 1 }),
+                None => self.runs.push(Run { phase, state, commands: next..next + 1 }),
             }
             self.commands.push(DrawIndexedIndirectArgs {
                 index_count,

@@ -6,12 +6,12 @@
 mod audit;
 mod bindings;
 mod cache;
-mod canvas;
 mod commands;
 mod compose;
 mod cull;
 mod device;
 mod error;
+mod formats;
 mod gl;
 mod inputs;
 mod layouts;
@@ -268,8 +268,8 @@ impl Gpu {
         let audit_count = self.orders.passes[numbers.clone()].iter().map(|order| order.audit_count).sum();
         let mut audit = (audit_count > 0).then(|| self.audits.take(&self.device, audit_count)).transpose()?;
         for (number, pass) in numbers.clone().zip(frame.all_passes().skip(numbers.start)) {
-            let canvas = self.orders.passes[number].canvas;
-            self.recorder(frame, slot, encoder, audit.as_mut(), stats).record(number, pass, canvas)?;
+            let formats = self.orders.passes[number].formats;
+            self.recorder(frame, slot, encoder, audit.as_mut(), stats).record(number, pass, formats)?;
         }
         audit.iter().for_each(|audit| audit.resolve(encoder));
         Ok(audit)

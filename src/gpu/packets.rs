@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use crate::frame::{Frame, StepKind};
+use crate::frame::{Frame, PhaseKind};
 use crate::memo::QuickMap;
 use crate::model::Id;
 
-/// All the copies of one mesh with one surface in one step, or those that follow each other where order matters.
+/// All the copies of one mesh with one surface in one phase, or those that follow each other where order matters.
 pub(super) struct Packet {
-    /// Into the frame's steps.
-    pub step: u32,
+    /// Into the frame's phases.
+    pub phase: u32,
     /// The first of its draws, which stands for them all.
     pub draw: u32,
     pub is_mirrored: bool,
@@ -36,15 +36,15 @@ impl Packets {
     pub fn collect(&mut self, frame: &Frame) {
         self.packets.clear();
         self.groups.clear();
-        for (number, step) in (0..).zip(&frame.steps) {
+        for (number, phase) in (0..).zip(&frame.phases) {
             self.open.clear();
-            for index in step.draws.clone() {
-                self.add(frame, number, index, step.kind == StepKind::Solid);
+            for index in phase.draws.clone() {
+                self.add(frame, number, index, phase.kind == PhaseKind::Solid);
             }
         }
     }
 
-    fn add(&mut self, frame: &Frame, step: u32, index: usize, may_reorder: bool) {
+    fn add(&mut self, frame: &Frame, phase: u32, index: usize, may_reorder: bool) {
         let draw = &frame.draws[index];
         let Range { mut start, end } = draw.instances;
         for alike in frame.transforms[start as usize..end as usize].chunk_by(|a, b| a.matrix3 == b.matrix3) {
@@ -53,7 +53,7 @@ impl Packets {
             let packet = self.open.entry((draw.surface.id, draw.mesh.id(), is_mirrored)).or_insert(next);
             if *packet == next || !(may_reorder || *packet + 1 == next) {
                 *packet = next;
-                self.packets.push(Packet { step, draw: index as u32, is_mirrored, casts_shadows: false });
+                self.packets.push(Packet { phase, draw: index as u32, is_mirrored, casts_shadows: false });
             }
             self.packets[*packet as usize].casts_shadows |= draw.cast_shadows;
             self.groups.push(Group {

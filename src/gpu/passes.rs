@@ -3,14 +3,14 @@
 use wgpu::{BlendState, CommandEncoder, LoadOp, RenderPassColorAttachment, StoreOp, TextureFormat, TextureView};
 
 use super::audit::Audit;
-use super::canvas::Canvas;
 use super::commands::{Commands, Sources};
+use super::formats::Formats;
 use super::peel::{self, Slice};
 use super::render_targets::{Attachment, DEPTH_FORMAT, RenderTarget, RenderTargets};
 use super::screen::{Blit, Screen, Source, attachment};
 use super::segments::{Batch, Sweep, batches, segments};
 use super::{Error, Stats};
-use crate::frame::{Accumulation, Frame, ImageId, Load, Output, Pass, Step, StepKind};
+use crate::frame::{Accumulation, Frame, ImageId, Load, Output, Pass, Phase, PhaseKind};
 
 const OVER: Option<BlendState> = Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING);
 
@@ -54,7 +54,7 @@ pub(super) fn to_color(color: glam::Vec4) -> wgpu::Color {
 
 impl Recorder<'_> {
     /// `number` is the pass's place among all of the frame's.
-    pub fn record(&mut self, number: usize, pass: &Pass, canvas: Canvas) -> Result<(), Error> {
+    pub fn record(&mut self, number: usize, pass: &Pass, formats: Formats) -> Result<(), Error> {
         let buffers = (0..self.frame.images.buffers.len() as u32).map(ImageId::Buffer);
         pass.reads.filtered().chain(buffers).for_each(|image| self.refresh(image));
         if pass.is_depth_only() {
@@ -67,14 +67,14 @@ impl Recorder<'_> {
             Load::Map(source, curve) => {
                 self.fill(Blit { curve: Some(curve), ..Blit::new("map") }, source, &render_target)
             }
-            _ if pass.steps.is_empty() => {
+            _ if pass.phases.is_empty() => {
                 drop(Screen::begin(self.encoder, "background", attachment(&render_target.view, load)))
             }
             _ => {}
         }
-        if !pass.steps.is_empty() {
-            let mut colors = self.color_buffer(pass, canvas, &render_target)?;
-            self.draw_steps(number, pass, canvas, &mut colors)?;
+        if !pass.phases.is_empty() {
+            let mut colors = self.color_buffer(pass, formats, &render_target)?;
+            self.draw_phases(number, pass, formats, &mut colors)?;
             if let Some(source) = &colors.source {
                 self.blit(Blit::new("straighten"), source, attachment(&render_target.view, load));
             }
@@ -134,19 +134,19 @@ impl Recorder<'_> {
     }
 
     /// What the pass draws into, holding what it starts with.
-    fn color_buffer(&mut self, pass: &Pass, canvas: Canvas, render_target: &Source) -> Result<ColorBuffer, Error> {
+    fn color_buffer(&mut self, pass: &Pass, formats: Formats, render_target: &Source) -> Result<ColorBuffer, Error> {
         let clear = pass.clear_color(self.frame);
-        if !canvas.is_apart {
+        if !formats.is_apart {
             let load = clear.map_or(LoadOp::Load, |color| LoadOp::Clear(to_color(color)));
             if pass.samples == 1 {
                 return Ok(ColorBuffer { view: render_target.view.clone(), resolved: None, source: None, load });
             }
             let wanted =
-                Attachment { label: "samples", size: pass.view.size, format: canvas.format, samples: pass.samples };
+                Attachment { label: "samples", size: pass.view.size, format: formats.format, samples: pass.samples };
             let (view, _) = self.render_targets.attachment(self.sources.device, None, wanted)?;
             return Ok(ColorBuffer { view, resolved: Some(render_target.view.clone()), source: None, load });
         }
-        let mut colors = self.apart("premultiplied picture", pass, canvas.format, pass.output.is_light())?;
+        let mut colors = self.apart("premultiplied picture", pass, formats.format, pass.output.is_light())?;
         match clear {
             Some(color) => colors.load = LoadOp::Clear(to_color((color * color.w).with_w(color.w))),
             None => {
@@ -178,11 +178,11 @@ impl Recorder<'_> {
         Ok(ColorBuffer { view, resolved: Some(resolved), source, load })
     }
 
-    fn draw_steps(
+    fn draw_phases(
         &mut self,
         number: usize,
         pass: &Pass,
-        canvas: Canvas,
+        formats: Formats,
         colors: &mut ColorBuffer,
     ) -> Result<(), Error> {
         let wanted =
@@ -197,15 +197,15 @@ impl Recorder<'_> {
             let load = if segment.clears_depth { LoadOp::Clear(0.0) } else { LoadOp::Load };
             let store = if next.is_some_and(|next| !next.clears_depth) { StoreOp::Store } else { StoreOp::Discard };
             let depth = depths.as_ref().map(|(view, _)| (view, load, store));
-            let batches = batches(self.frame, (number, pass), canvas, self.sources.lists, segment.steps.clone());
+            let batches = batches(self.frame, (number, pass), formats, self.sources.lists, segment.phases.clone());
             if !segment.is_light {
                 self.draw_batches(number, pass, &batches, (colors, next.is_none()), depth)?;
                 continue;
             }
-            let mut light = self.apart("accumulated light", pass, canvas.light_format, true)?;
+            let mut light = self.apart("accumulated light", pass, formats.light_format, true)?;
             self.draw_batches(number, pass, &batches, (&mut light, true), depth)?;
             if let Some(source) = &light.source {
-                let curve = Some(self.frame.curve_of(&self.frame.steps[segment.steps.start]));
+                let curve = Some(self.frame.curve_of(&self.frame.phases[segment.phases.start]));
                 self.blit(Blit { curve, blend: OVER, ..Blit::new("composite") }, source, colors.attach(next.is_none()));
             }
         }
@@ -226,8 +226,8 @@ impl Recorder<'_> {
             let depth = depth.map(|(view, load, store)| {
                 (view, if index == 0 { load } else { LoadOp::Load }, if is_last { store } else { StoreOp::Store })
             });
-            if let Some(step) = batch.peeled {
-                self.peel(number, pass, step)?;
+            if let Some(phase) = batch.peeled {
+                self.peel(number, pass, phase)?;
             }
             if !batch.is_group {
                 self.draw(number, pass, &batch.sweeps, Some(colors.attach(is_last && are_last)), depth)?;
@@ -242,16 +242,16 @@ impl Recorder<'_> {
         Ok(())
     }
 
-    /// Draws the depths of a step's nearest layers.
-    fn peel(&mut self, number: usize, pass: &Pass, step: usize) -> Result<(), Error> {
+    /// Draws the depths of a phase's nearest layers.
+    fn peel(&mut self, number: usize, pass: &Pass, phase: usize) -> Result<(), Error> {
         let Sources { device, bindings, lists, .. } = self.sources;
-        for layer in 0..peel::layer_count(pass, &self.frame.steps[step]) {
+        for layer in 0..peel::layer_count(pass, &self.frame.phases[phase]) {
             let depths = self.render_targets.peels.layer(device, layer)?;
             let group = self.render_targets.peels.group(self.sources, pass, Slice::Behind(layer))?;
             let raw = begin(self.encoder, None, Some((&depths, LoadOp::Clear(0.0), StoreOp::Store)), None);
             let mut commands = Commands::new(raw, pass.view.size, self.sources, self.stats);
             commands.set_view((&group, bindings.group(pass, Some(number)).1));
-            commands.draw_nearest(lists.runs(number, step));
+            commands.draw_nearest(lists.runs(number, phase));
         }
         Ok(())
     }
@@ -270,13 +270,13 @@ impl Recorder<'_> {
         let mut commands = Commands::new(raw, pass.view.size, self.sources, self.stats);
         pass.scissor.into_iter().for_each(|sides| commands.set_scissor(sides));
         for sweep in sweeps {
-            let step = (!pass.is_depth_only()).then(|| &self.frame.steps[sweep.step]);
-            let is_overlay = pass.has_depth_buffer && step.is_some_and(|step| step.kind.is_flat());
+            let phase = (!pass.is_depth_only()).then(|| &self.frame.phases[sweep.phase]);
+            let is_overlay = pass.has_depth_buffer && phase.is_some_and(|phase| phase.kind.is_flat());
             let (group, offset) = bindings.group(pass, (!is_overlay).then_some(number));
             let sliced =
                 sweep.slice.map(|slice| self.render_targets.peels.group(self.sources, pass, slice)).transpose()?;
             commands.set_view((sliced.as_ref().unwrap_or(group), offset));
-            let runs = lists.runs(number, sweep.step);
+            let runs = lists.runs(number, sweep.phase);
             match &sweep.instances {
                 Some(instances) => commands.draw_some(runs, instances),
                 None if pass.output == Output::Opacity && render_target.is_none() => commands.draw_nearest(runs),
@@ -286,7 +286,7 @@ impl Recorder<'_> {
                 commands.audit(runs, audit);
             }
             if let Some(render_target) = render_target
-                && step.is_some_and(|step| leaves_alpha_unset(self.frame, pass, step))
+                && phase.is_some_and(|phase| leaves_alpha_unset(self.frame, pass, phase))
             {
                 commands.cover(&self.screen.solidifier(device, render_target));
             }
@@ -295,13 +295,13 @@ impl Recorder<'_> {
     }
 }
 
-/// Whether a step has cutouts that use their alpha for coverage, in a buffer whose alpha may not be full already.
-fn leaves_alpha_unset(frame: &Frame, pass: &Pass, step: &Step) -> bool {
-    let may_be_clear = !pass.is_opaque(frame) || pass.accumulation_of(step) == Accumulation::Light;
-    let mut draws = frame.draws[step.draws.clone()].iter();
+/// Whether a phase has cutouts that use their alpha for coverage, in a buffer whose alpha may not be full already.
+fn leaves_alpha_unset(frame: &Frame, pass: &Pass, phase: &Phase) -> bool {
+    let may_be_clear = !pass.is_opaque(frame) || pass.accumulation_of(phase) == Accumulation::Light;
+    let mut draws = frame.draws[phase.draws.clone()].iter();
     may_be_clear
         && pass.samples > 1
-        && step.kind == StepKind::Solid
+        && phase.kind == PhaseKind::Solid
         && draws.any(|draw| draw.surface.has_soft_edges(pass.output, pass.samples))
 }
 

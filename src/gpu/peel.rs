@@ -10,7 +10,7 @@ use super::commands::Sources;
 use super::device::{Device, TextureShape};
 use super::layouts::PEEL;
 use super::render_targets::{DEPTH_FORMAT, SAMPLED_TARGET};
-use crate::frame::{Pass, SORTED_LAYERS, Step};
+use crate::frame::{Pass, Phase, SORTED_LAYERS};
 
 /// GL takes depth through the range from -1 to 1.
 const GL_DEPTH_STEP: f32 = 1.0 / (1 << 22) as f32;
@@ -35,13 +35,13 @@ pub(super) enum Part {
 }
 
 /// With one sample, the last surface is all that is left behind the others.
-pub(super) fn layer_count(pass: &Pass, step: &Step) -> usize {
-    (usize::from(step.layer_count) - usize::from(pass.samples == 1)).min(SORTED_LAYERS)
+pub(super) fn layer_count(pass: &Pass, phase: &Phase) -> usize {
+    (usize::from(phase.layer_count) - usize::from(pass.samples == 1)).min(SORTED_LAYERS)
 }
 
 /// Far to near.
-pub(super) fn slices(pass: &Pass, step: &Step) -> impl Iterator<Item = Slice> {
-    let count = layer_count(pass, step);
+pub(super) fn slices(pass: &Pass, phase: &Phase) -> impl Iterator<Item = Slice> {
+    let count = layer_count(pass, phase);
     let parts = match pass.samples {
         1 => [&[Part::Whole][..]; 2],
         // At a silhouette, a back and the front that hides it miss the centre together.

@@ -14,7 +14,7 @@ use super::pool::vertex_size;
 use super::render_targets::DEPTH_FORMAT;
 use super::{Error, gl, narrow};
 use crate::frame::signature::entry;
-use crate::frame::{Attributes, DepthBias, GpuShader, Instance, Output, StepKind, Surface, Technique, WrittenDepth};
+use crate::frame::{Attributes, DepthBias, GpuShader, Instance, Output, PhaseKind, Surface, Technique, WrittenDepth};
 use crate::hlsl;
 use crate::model::Id;
 use crate::shader::ShaderError;
@@ -33,7 +33,7 @@ const MULTIPLY: wgpu::BlendState = wgpu::BlendState {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Mode {
     pub output: Output,
-    pub kind: StepKind,
+    pub kind: PhaseKind,
     /// `None` for depth alone.
     pub format: Option<TextureFormat>,
     pub samples: u32,
@@ -292,7 +292,7 @@ impl Mode {
             Purpose::AuditVertices => CompareFunction::Always,
             Purpose::AuditPixels => CompareFunction::GreaterEqual,
         };
-        let is_solid = self.kind == StepKind::Solid && self.output != Output::Opacity;
+        let is_solid = self.kind == PhaseKind::Solid && self.output != Output::Opacity;
         wgpu::DepthStencilState {
             format: DEPTH_FORMAT,
             depth_write_enabled: Some(purpose == Purpose::KeepNearest || purpose == Purpose::Draw && is_solid),

@@ -4,32 +4,30 @@ use std::ops::Range;
 
 use wgpu::TextureFormat;
 
-use super::canvas::Canvas;
+use super::formats::{Formats, is_faint};
 use super::lists::Lists;
 use super::peel::{self, Slice};
-use crate::frame::{Accumulation, Draw, Frame, Pass, StepKind};
+use crate::frame::{Accumulation, Draw, Frame, Pass, PhaseKind};
 
-/// A blend into half floats may lose a sixteenth of a level, and the losses of layers fainter than this add up.
-const FAINT_ALPHA: f32 = 0.125;
-/// So many faint layers may be blended in turn. More are blended in groups, which are then laid over each other.
+/// So many faint layers may be blended into half floats in turn. More are blended in groups, which are then laid over each other.
 const MOST_FAINT_LAYERS: usize = 32;
 const MOST_GROUPS: usize = 16;
 
-/// Steps that go into one colour buffer, with no clearing of depth between them.
+/// Phases that go into one colour buffer, with no clearing of depth between them.
 pub(super) struct Segment {
-    pub steps: Range<usize>,
+    pub phases: Range<usize>,
     pub is_light: bool,
     pub clears_depth: bool,
 }
 
-/// One drawing of a step.
+/// One drawing of a phase.
 pub(super) struct Sweep {
-    pub step: usize,
+    pub phase: usize,
     /// Keeps only the fragments in it.
     pub slice: Option<Slice>,
     /// Draws only these, of the frame's list.
     pub instances: Option<Range<u32>>,
-    /// Whether no more of the step follows.
+    /// Whether no more of the phase follows.
     pub is_last: bool,
 }
 
@@ -37,29 +35,29 @@ pub(super) struct Sweep {
 #[derive(Default)]
 pub(super) struct Batch {
     pub sweeps: Vec<Sweep>,
-    /// The step whose layers must be peeled first.
+    /// The phase whose layers must be peeled first.
     pub peeled: Option<usize>,
     /// Whether it is a group of faint layers, for a clear buffer of its own.
     pub is_group: bool,
 }
 
 impl Sweep {
-    pub fn whole(step: usize) -> Self {
-        Self { step, slice: None, instances: None, is_last: true }
+    pub fn whole(phase: usize) -> Self {
+        Self { phase, slice: None, instances: None, is_last: true }
     }
 }
 
 pub(super) fn segments(frame: &Frame, pass: &Pass) -> Vec<Segment> {
     let mut segments = Vec::<Segment>::new();
     let mut has_depth = false;
-    for (index, step) in pass.steps.clone().zip(&frame.steps[pass.steps.clone()]) {
-        let is_light = pass.accumulation_of(step) == Accumulation::Light;
-        let must_clear = step.clears_depth && std::mem::take(&mut has_depth);
+    for (index, phase) in pass.phases.clone().zip(&frame.phases[pass.phases.clone()]) {
+        let is_light = pass.accumulation_of(phase) == Accumulation::Light;
+        let must_clear = phase.clears_depth && std::mem::take(&mut has_depth);
         match segments.last_mut().filter(|last| last.is_light == is_light && !must_clear) {
-            Some(last) => last.steps.end += 1,
-            None => segments.push(Segment { steps: index..index + 1, is_light, clears_depth: !has_depth }),
+            Some(last) => last.phases.end += 1,
+            None => segments.push(Segment { phases: index..index + 1, is_light, clears_depth: !has_depth }),
         }
-        has_depth |= pass.output.kind_of(step.kind) == StepKind::Solid;
+        has_depth |= pass.output.kind_of(phase.kind) == PhaseKind::Solid;
     }
     segments
 }
@@ -68,22 +66,22 @@ pub(super) fn segments(frame: &Frame, pass: &Pass) -> Vec<Segment> {
 pub(super) fn batches(
     frame: &Frame,
     (number, pass): (usize, &Pass),
-    canvas: Canvas,
+    formats: Formats,
     lists: &Lists,
-    steps: Range<usize>,
+    phases: Range<usize>,
 ) -> Vec<Batch> {
     let mut batches = Vec::new();
     let mut open = Batch::default();
-    for index in steps {
-        let step = &frame.steps[index];
+    for index in phases {
+        let phase = &frame.phases[index];
         let instances = lists.instances_of(number, index);
         if instances.is_empty() {
             continue;
         }
         let mut sweeps = vec![Sweep::whole(index)];
-        if pass.sorts_pixels(step) {
+        if pass.sorts_pixels(phase) {
             sweeps =
-                peel::slices(pass, step).map(|slice| Sweep { slice: Some(slice), ..Sweep::whole(index) }).collect();
+                peel::slices(pass, phase).map(|slice| Sweep { slice: Some(slice), ..Sweep::whole(index) }).collect();
             sweeps.iter_mut().rev().skip(1).for_each(|sweep| sweep.is_last = false);
             if open.sweeps.iter().any(|sweep| sweep.slice.is_some()) {
                 batches.push(std::mem::take(&mut open));
@@ -91,9 +89,9 @@ pub(super) fn batches(
             open.peeled = Some(index);
         }
         let is_in_halves =
-            canvas.mode(pass, Some(step), &frame.draws[step.draws.start]).format == Some(TextureFormat::Rgba16Float);
-        let may_lose = is_in_halves && step.kind.is_blended() && pass.output.is_shaded();
-        if may_lose && let count @ 2.. = group_count(&frame.draws[step.draws.clone()]) {
+            formats.mode(pass, Some(phase), &frame.draws[phase.draws.start]).format == Some(TextureFormat::Rgba16Float);
+        let may_lose = is_in_halves && phase.kind.is_blended() && pass.output.is_shaded();
+        if may_lose && let count @ 2.. = group_count(&frame.draws[phase.draws.clone()]) {
             batches.push(std::mem::take(&mut open));
             batches.extend(groups(sweeps.remove(0), instances, count));
         }
@@ -115,6 +113,5 @@ fn groups(whole: Sweep, instances: Range<u32>, count: usize) -> impl Iterator<It
 }
 
 fn group_count(draws: &[Draw]) -> usize {
-    let is_faint = |draw: &&Draw| draw.tint.w * draw.surface.material.color.w < FAINT_ALPHA;
-    draws.iter().filter(is_faint).count().div_ceil(MOST_FAINT_LAYERS).min(MOST_GROUPS)
+    draws.iter().filter(|draw| is_faint(draw)).count().div_ceil(MOST_FAINT_LAYERS).min(MOST_GROUPS)
 }

@@ -6,8 +6,8 @@ use std::time::Instant;
 
 use super::Error;
 use super::cache::Handle;
-use super::canvas::Canvas;
 use super::device::Device;
+use super::formats::Formats;
 use super::inputs::Input;
 use super::layouts::Layouts;
 use super::materials::Materials;
@@ -15,7 +15,7 @@ use super::packets::Packet;
 use super::pipelines::{Pipelines, Wanted};
 use super::pool::{Layout, Pool};
 use super::render_targets::RenderTargets;
-use crate::frame::{Frame, Output, Pass, StepKind, Surface};
+use crate::frame::{Frame, Output, Pass, PhaseKind, Surface};
 
 /// All that must be set before a draw command. The dearest change comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,7 +30,7 @@ pub(super) struct State {
 /// next two only the speed.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Keyed {
-    pub step: u32,
+    pub phase: u32,
     /// Zero where depth settles what is in front.
     turn: u32,
     pub state: State,
@@ -49,8 +49,8 @@ pub(super) struct Orders {
 pub(super) struct Order {
     /// Its packets among the frame's keyed ones.
     pub keyed: Range<usize>,
-    pub canvas: Canvas,
-    /// How many of its steps have a hook to audit.
+    pub formats: Formats,
+    /// How many of its phases have a hook to audit.
     pub audit_count: usize,
 }
 
@@ -94,14 +94,15 @@ impl Store {
                 continue;
             }
             before = Some(pass);
-            let canvas = Canvas::of(device, frame, pass)?;
+            let formats = Formats::of(device, frame, pass)?;
             let first = orders.keyed.len();
-            self.add_packets(device, (frame, pass, render_targets), canvas, packets, &mut orders.keyed)?;
+            self.add_packets(device, (frame, pass, render_targets), formats, packets, &mut orders.keyed)?;
             let own = &mut orders.keyed[first..];
             own.sort_unstable();
             let is_audited = |keyed: &Keyed| !self.pipelines.pipelines[keyed.state.pipeline].audits.is_empty();
-            let audit_count = own.chunk_by(|a, b| a.step == b.step).filter(|step| step.iter().any(is_audited)).count();
-            orders.passes.push(Order { keyed: first..orders.keyed.len(), canvas, audit_count });
+            let audit_count =
+                own.chunk_by(|a, b| a.phase == b.phase).filter(|phase| phase.iter().any(is_audited)).count();
+            orders.passes.push(Order { keyed: first..orders.keyed.len(), formats, audit_count });
         }
         Ok(())
     }
@@ -117,25 +118,25 @@ impl Store {
         &mut self,
         device: &Device,
         (frame, pass, render_targets): (&Frame, &Pass, &RenderTargets),
-        canvas: Canvas,
+        formats: Formats,
         packets: &[Packet],
         keyed: &mut Vec<Keyed>,
     ) -> Result<(), Error> {
         let mut stand_ins = StandIns::default();
         let mut inputs = Vec::new();
-        let first = packets.partition_point(|packet| (packet.step as usize) < pass.steps.start);
+        let first = packets.partition_point(|packet| (packet.phase as usize) < pass.phases.start);
         let own =
             (first as u32..).zip(&packets[first..]).take_while(|(_, packet)| (packet.draw as usize) < pass.draws.end);
         for (index, packet) in own {
             let draw = &frame.draws[packet.draw as usize];
-            let (surface, step) = match pass.is_depth_only() {
+            let (surface, phase) = match pass.is_depth_only() {
                 true if !packet.casts_shadows || !pass.filter.takes_kind(draw.kind) => continue,
                 true if pass.output == Output::Opacity => (&draw.surface, None),
                 true => (stand_ins.get(&draw.surface), None),
-                false if pass.includes(packet.draw as usize, draw) => (&draw.surface, Some(packet.step)),
+                false if pass.includes(packet.draw as usize, draw) => (&draw.surface, Some(packet.phase)),
                 _ => continue,
             };
-            let mode = canvas.mode(pass, step.map(|step| &frame.steps[step as usize]), draw);
+            let mode = formats.mode(pass, phase.map(|phase| &frame.phases[phase as usize]), draw);
             inputs.clear();
             inputs.extend(Input::all(frame, &pass.reads, surface));
             let wanted = Wanted { surface, inputs: &inputs, mode, is_mirrored: packet.is_mirrored };
@@ -155,8 +156,8 @@ impl Store {
                 )?,
                 layout: self.pool.meshes[mesh].layout,
             };
-            let turn = if mode.kind == StepKind::Solid { 0 } else { index };
-            keyed.push(Keyed { step: step.unwrap_or(0), turn, state, mesh, packet: index });
+            let turn = if mode.kind == PhaseKind::Solid { 0 } else { index };
+            keyed.push(Keyed { phase: phase.unwrap_or(0), turn, state, mesh, packet: index });
         }
         Ok(())
     }

@@ -9,7 +9,6 @@
 //! 4. `output` stores or blends the colours, and resolves the samples into the render target.
 
 pub(crate) mod bin;
-mod canvas;
 pub(crate) mod error;
 pub(crate) mod geometry;
 #[cfg(feature = "std")]
@@ -23,6 +22,7 @@ mod shade;
 pub(crate) mod stats;
 mod threads;
 mod tile;
+mod tile_buffers;
 mod tuning;
 pub(crate) mod workers;
 

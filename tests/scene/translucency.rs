@@ -214,3 +214,14 @@ fn clear_glass_keeps_its_highlight_until_it_fades_out() {
         }
     }
 }
+
+#[test]
+fn the_faint_layers_of_one_mesh_add_up() {
+    // OpenGL blends no more than half floats.
+    if std::env::var("WGPU_BACKEND").is_ok_and(|name| name == "gl") {
+        return;
+    }
+    let folder = Folder::new();
+    let cards = write_cards(&folder, (0..500).map(|index| (index as f32 / -500.0, [255, 0, 0])));
+    assert_pixels(&folder, &(cards + "tint = [1, 1, 1, 0.004]"), 0.0, &[(LEFT, [221, 0, 0, 255])]);
+}

@@ -6,7 +6,7 @@
 mod blend;
 mod context;
 mod opacity;
-mod steps;
+mod phases;
 
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -18,18 +18,18 @@ use fearless_simd_macros::simd;
 use super::Error;
 use super::bin::grid::{Cells, Tile};
 use super::bin::piece::Item;
-use super::canvas::{Canvas, Purpose, Visible};
 use super::output::render_target::TilePixels;
 use super::raster::alpha_test;
 use super::raster::blocks::{copy_to_rows, samples_of};
 use super::raster::visibility::Nearest;
 use super::shade::facets;
 use super::stats::Counts;
+use super::tile_buffers::{Purpose, TileBuffers, Visible};
 use crate::frame::{Stages, Surface};
 use crate::hints::{align_stack, prefetch};
 pub(super) use context::{Context, OutputMerge};
 pub(super) use opacity::draw_opacities;
-pub(super) use steps::{draw_bytes, draw_floats, map};
+pub(super) use phases::{draw_bytes, draw_floats, map};
 
 /// One thread's memory for drawing tiles.
 #[repr(align(128))]
@@ -39,7 +39,7 @@ pub(crate) struct TileWorker {
     items: Vec<Item>,
     /// The order of some solid items: a key in the high half of each, and an index in the low half.
     queue: Vec<u64>,
-    canvas: Canvas,
+    buffers: TileBuffers,
 }
 
 impl TileWorker {
@@ -48,17 +48,17 @@ impl TileWorker {
     }
 
     pub fn take_counts(&mut self) -> Counts {
-        core::mem::take(&mut self.canvas.counts)
+        core::mem::take(&mut self.buffers.counts)
     }
 
     /// Gives it a probe or takes that away, and returns the one that it had.
     #[cfg(feature = "std")]
     pub fn swap_probe(&mut self, probe: Option<super::Probe>) -> Option<super::Probe> {
-        core::mem::replace(&mut self.canvas.probe, probe.map(Into::into)).map(core::cell::RefCell::into_inner)
+        core::mem::replace(&mut self.buffers.probe, probe.map(Into::into)).map(core::cell::RefCell::into_inner)
     }
 
     pub fn reset_probe(&mut self) {
-        self.canvas.probe.iter_mut().for_each(|probe| *probe = probe.get_mut().fresh().into());
+        self.buffers.probe.iter_mut().for_each(|probe| *probe = probe.get_mut().fresh().into());
     }
 
     /// Fetches a tile's items, and says whether there are any.
@@ -108,24 +108,30 @@ pub(super) fn draw_depths<S: Simd>(
     stale: Cells,
 ) -> Result<Cells, Error> {
     align_stack();
-    worker.canvas.begin(simd, render_target.tile(), 1);
+    worker.buffers.begin(simd, render_target.tile(), 1);
     worker.enqueue(context, 0..worker.items.len());
-    let canvas = &mut worker.canvas;
+    let buffers = &mut worker.buffers;
     let mut upcoming = render_target.upcoming(stale);
-    let rows_per_item = canvas.tile.side().div_ceil(worker.queue.len().max(1));
+    let rows_per_item = buffers.tile.side().div_ceil(worker.queue.len().max(1));
     for place in 0..worker.queue.len() {
         upcoming.prefetch_rows(rows_per_item);
         let item = dequeue(&worker.items, &worker.queue, place, context);
-        let Some(opened) = canvas.open(simd, context, item, 1) else { continue };
-        if canvas.find_holes::<S, 1>(simd, context, &opened)? {
-            alpha_test::release::<S, 1>(simd, &canvas.waiting, &mut canvas.depth);
+        let Some(opened) = buffers.open(simd, context, item, 1) else { continue };
+        if buffers.find_holes::<S, 1>(simd, context, &opened)? {
+            alpha_test::release::<S, 1>(simd, &buffers.waiting, &mut buffers.depth);
         } else {
-            opened.rasterise::<S, 1>(simd, &canvas.slots, &mut canvas.raster, &mut canvas.depth, &mut canvas.counts);
+            opened.rasterise::<S, 1>(
+                simd,
+                &buffers.slots,
+                &mut buffers.raster,
+                &mut buffers.depth,
+                &mut buffers.counts,
+            );
         }
-        canvas.slots.pop();
+        buffers.slots.pop();
     }
-    let drawn = canvas.depth.drawn_cells(simd, &canvas.tile);
-    copy_to_rows(simd, &canvas.depth.0, render_target, drawn | stale);
+    let drawn = buffers.depth.drawn_cells(simd, &buffers.tile);
+    copy_to_rows(simd, &buffers.depth.0, render_target, drawn | stale);
     Ok(drawn)
 }
 
@@ -138,57 +144,61 @@ fn draw_solid<S: Simd, const N: usize>(
 ) -> Result<(), Error> {
     align_stack();
     worker.enqueue(context, items);
-    let canvas = &mut worker.canvas;
-    canvas.visibility.patch_count = 0;
-    canvas.by_surface.clear();
-    let may_paint_facets = N == 1 && context.merge == OutputMerge::Bytes && canvas.probe.is_none();
+    let buffers = &mut worker.buffers;
+    buffers.visibility.patch_count = 0;
+    buffers.by_surface.clear();
+    let may_paint_facets = N == 1 && context.merge == OutputMerge::Bytes && buffers.probe.is_none();
     for place in 0..worker.queue.len() {
         let item = dequeue(&worker.items, &worker.queue, place, context);
-        let Some(opened) = canvas.open(simd, context, item, N) else { continue };
-        let has_holes = canvas.find_holes::<S, N>(simd, context, &opened)?;
-        let first_patch = canvas.visibility.patch_count;
-        let is_earlier = |a, b| context.rank(&canvas.slots, a) < context.rank(&canvas.slots, b);
+        let Some(opened) = buffers.open(simd, context, item, N) else { continue };
+        let has_holes = buffers.find_holes::<S, N>(simd, context, &opened)?;
+        let first_patch = buffers.visibility.patch_count;
+        let is_earlier = |a, b| context.rank(&buffers.slots, a) < context.rank(&buffers.slots, b);
         let mut nearest =
-            Nearest { depth: &mut canvas.depth.0, visibility: &mut canvas.visibility, is_earlier: &is_earlier };
+            Nearest { depth: &mut buffers.depth.0, visibility: &mut buffers.visibility, is_earlier: &is_earlier };
         if has_holes {
-            alpha_test::release::<S, N>(simd, &canvas.waiting, &mut nearest);
+            alpha_test::release::<S, N>(simd, &buffers.waiting, &mut nearest);
         } else {
-            opened.rasterise::<S, N>(simd, &canvas.slots, &mut canvas.raster, &mut nearest, &mut canvas.counts);
+            opened.rasterise::<S, N>(simd, &buffers.slots, &mut buffers.raster, &mut nearest, &mut buffers.counts);
         }
 
-        let patches = first_patch as u32..canvas.visibility.patch_count as u32;
-        let slot = canvas.slots.list.len() - 1;
+        let patches = first_patch as u32..buffers.visibility.patch_count as u32;
+        let slot = buffers.slots.list.len() - 1;
         if patches.is_empty() {
-            canvas.slots.pop();
+            buffers.slots.pop();
         } else {
-            canvas.slots.list[slot].patches = patches;
-            opened.refine(simd, &mut canvas.slots);
+            buffers.slots.list[slot].patches = patches;
+            opened.refine(simd, &mut buffers.slots);
             if item.meshlet > 0 {
                 opened.piece.prefetch_vertices();
             }
             let surface = &opened.piece.draw.surface;
             let is_even = may_paint_facets && opened.piece.is_even(context.stages(surface)?);
-            canvas.by_surface.push(Visible { surface: surface.id, is_even, slot: slot as u32 });
+            buffers.by_surface.push(Visible { surface: surface.id, is_even, slot: slot as u32 });
         }
     }
-    shade_visible::<S, N>(simd, canvas, context)
+    shade_visible::<S, N>(simd, buffers, context)
 }
 
 #[simd]
-fn shade_visible<S: Simd, const N: usize>(simd: S, canvas: &mut Canvas, context: &Context<'_>) -> Result<(), Error> {
-    let mut visible = core::mem::take(&mut canvas.by_surface);
+fn shade_visible<S: Simd, const N: usize>(
+    simd: S,
+    buffers: &mut TileBuffers,
+    context: &Context<'_>,
+) -> Result<(), Error> {
+    let mut visible = core::mem::take(&mut buffers.by_surface);
     visible.sort_unstable();
     for pieces in visible.chunk_by(|a, b| (a.surface, a.is_even) == (b.surface, b.is_even)) {
-        let surface = &context.frame.draws[canvas.slots.list[pieces[0].slot as usize].item.draw as usize].surface;
+        let surface = &context.frame.draws[buffers.slots.list[pieces[0].slot as usize].item.draw as usize].surface;
         let stages = context.stages(surface)?;
-        if pieces[0].is_even && paint_facets(simd, canvas, context, surface, stages, pieces).is_ok() {
+        if pieces[0].is_even && paint_facets(simd, buffers, context, surface, stages, pieces).is_ok() {
             continue;
         }
-        canvas.fragments.begin(canvas.tile, stages.pixel.takes_derivatives());
+        buffers.fragments.begin(buffers.tile, stages.pixel.takes_derivatives());
         for piece in pieces {
-            let patches = canvas.visibility.patches_in(&canvas.slots.list[piece.slot as usize].patches);
-            let ids = &canvas.visibility.ids[..];
-            let mut lister = canvas.fragments.lister(patches.len());
+            let patches = buffers.visibility.patches_in(&buffers.slots.list[piece.slot as usize].patches);
+            let ids = &buffers.visibility.ids[..];
+            let mut lister = buffers.fragments.lister(patches.len());
             for patch in patches {
                 let mut samples = [mask32x16::splat(simd, false); N];
                 for (sample, ids) in samples_of::<N>(ids, patch.block).iter().enumerate() {
@@ -197,22 +207,22 @@ fn shade_visible<S: Simd, const N: usize>(simd: S, canvas: &mut Canvas, context:
                 lister.push(simd, patch.id, patch.block, samples);
             }
         }
-        canvas.shade(simd, context, surface, stages, Purpose::Store)?;
+        buffers.shade(simd, context, surface, stages, Purpose::Store)?;
     }
-    canvas.by_surface = visible;
+    buffers.by_surface = visible;
     Ok(())
 }
 
 #[inline(always)]
 fn paint_facets<S: Simd>(
     simd: S,
-    canvas: &mut Canvas,
+    buffers: &mut TileBuffers,
     context: &Context<'_>,
     surface: &Surface,
     stages: &Stages,
     pieces: &[Visible],
 ) -> Result<(), facets::Faulted> {
-    let Canvas { visibility, colors, slots, facets, scratch, counts, .. } = canvas;
+    let TileBuffers { visibility, colors, slots, facets, scratch, counts, .. } = buffers;
     let resources = context.resources(simd, surface, scratch);
     let has_faults = context.has_faults(surface);
     let pieces = pieces.iter().map(|piece| &slots.list[piece.slot as usize]);

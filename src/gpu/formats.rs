@@ -7,14 +7,16 @@ use super::device::Device;
 use super::pipelines::Mode;
 use super::render_targets::texture_format;
 use super::shadow_maps::TRANSMITTANCE_FORMAT;
-use crate::frame::{Accumulation, Draw, Frame, Output, Pass, Step, StepKind};
+use crate::frame::{Accumulation, Draw, Frame, Output, Pass, Phase, PhaseKind, SORTED_LAYERS};
 
 /// Each blend into half floats may be a sixteenth of a level off. More draws than this get whole floats.
 const MOST_DRAWS_IN_HALVES: usize = 64;
+/// The losses of layers fainter than this add up.
+const FAINT_ALPHA: f32 = 0.125;
 
 /// What a pass's fragments land in.
 #[derive(Clone, Copy)]
-pub(super) struct Canvas {
+pub(super) struct Formats {
     pub format: TextureFormat,
     /// Whether that is a texture of its own, with premultiplied alpha, from which the render target is filled last.
     /// Bytes are too coarse for faint layers, and for colour that is multiplied by a small alpha and divided again.
@@ -25,16 +27,15 @@ pub(super) struct Canvas {
     writes_depth: bool,
 }
 
-impl Canvas {
+impl Formats {
     pub fn of(device: &Device, frame: &Frame, pass: &Pass) -> Result<Self, Error> {
         let own = texture_format(frame, frame.images[pass.render_target].format);
-        let steps = &frame.steps[pass.steps.clone()];
-        let accumulates = |wanted| steps.iter().any(|step| pass.accumulation_of(step) == wanted);
+        let phases = &frame.phases[pass.phases.clone()];
+        let accumulates = |wanted| phases.iter().any(|phase| pass.accumulation_of(phase) == wanted);
         let has_alpha = pass.has_depth_buffer && !matches!(pass.output, Output::Distance | Output::Normal);
         let is_see_through = has_alpha && !pass.is_opaque(frame);
         let needs_floats = pass.output.is_light() || accumulates(Accumulation::Color);
-        let blended = steps.iter().filter(|step| step.kind.is_blended()).map(|step| step.draws.len());
-        let wide = match blended.sum::<usize>() > MOST_DRAWS_IN_HALVES && blends_whole_floats(device, pass.samples) {
+        let wide = match has_many_layers(frame, phases) && blends_whole_floats(device, pass.samples) {
             true => TextureFormat::Rgba32Float,
             false => TextureFormat::Rgba16Float,
         };
@@ -51,26 +52,38 @@ impl Canvas {
         }
         let is_apart = format != own || is_see_through || pass.output.is_light() && pass.samples > 1;
         let writes_depth = device.is_gl && pass.view.has_float_depth;
-        Ok(Self { format, is_apart: is_apart && !steps.is_empty(), light_format: wide, writes_depth })
+        Ok(Self { format, is_apart: is_apart && !phases.is_empty(), light_format: wide, writes_depth })
     }
 
-    /// How a draw of a step is drawn, or with `None` one of a depth-only pass.
-    pub fn mode(self, pass: &Pass, step: Option<&Step>, draw: &Draw) -> Mode {
-        let is_light = step.is_some_and(|step| pass.accumulation_of(step) == Accumulation::Light);
+    /// How a draw of a phase is drawn, or with `None` one of a depth-only pass.
+    pub fn mode(self, pass: &Pass, phase: Option<&Phase>, draw: &Draw) -> Mode {
+        let is_light = phase.is_some_and(|phase| pass.accumulation_of(phase) == Accumulation::Light);
         Mode {
             output: if is_light { Output::Light } else { pass.output },
-            kind: step.map_or(StepKind::Solid, |step| pass.output.kind_of(step.kind)),
+            kind: phase.map_or(PhaseKind::Solid, |phase| pass.output.kind_of(phase.kind)),
             format: match pass.output {
                 Output::Opacity => Some(TRANSMITTANCE_FORMAT),
-                _ => step.map(|_| if is_light { self.light_format } else { self.format }),
+                _ => phase.map(|_| if is_light { self.light_format } else { self.format }),
             },
             samples: pass.samples,
             has_depth_buffer: pass.has_depth_buffer,
-            is_peeled: step.is_some_and(|step| pass.sorts_pixels(step)),
+            is_peeled: phase.is_some_and(|phase| pass.sorts_pixels(phase)),
             writes_depth: self.writes_depth && !draw.kind.is_flat(),
             depth_bias: pass.depth_bias(draw),
         }
     }
+}
+
+/// Whether there are many blended draws, or a faint one that may cover itself many times.
+fn has_many_layers(frame: &Frame, phases: &[Phase]) -> bool {
+    let blended = phases.iter().filter(|phase| phase.kind.is_blended());
+    let mut deep = blended.clone().filter(|phase| usize::from(phase.layer_count) > SORTED_LAYERS);
+    blended.map(|phase| phase.draws.len()).sum::<usize>() > MOST_DRAWS_IN_HALVES
+        || deep.any(|phase| frame.draws[phase.draws.clone()].iter().any(is_faint))
+}
+
+pub(super) fn is_faint(draw: &Draw) -> bool {
+    draw.tint.w * draw.surface.material.color.w < FAINT_ALPHA
 }
 
 fn blends_whole_floats(device: &Device, samples: u32) -> bool {

@@ -32,7 +32,7 @@ use crate::model::meshlet::GROUP;
 use crate::sample::{self};
 
 #[derive(Default)]
-pub(super) struct Canvas {
+pub(super) struct TileBuffers {
     pub tile: Tile,
     pub depth: DepthBuffer,
     pub visibility: Visibility,
@@ -69,7 +69,7 @@ pub(super) enum Purpose {
     Opacity,
 }
 
-impl Canvas {
+impl TileBuffers {
     #[inline(always)]
     pub fn begin<S: Simd>(&mut self, simd: S, tile: Tile, samples: usize) {
         self.tile = tile;
