@@ -84,7 +84,7 @@ Place PlaceOn(int map, int uvSet, Varyings v, Pixel pixel)
 float3 MappedNormal(Varyings v, Pixel pixel)
 {
     Place place = PlaceOn(1, NORMAL_MAP, v, pixel);
-    float3 bent = normalMap.SampleGrad(normalSampler, place.uv, place.right, place.down).xyz * 2.0 - 1.0;
+    float3 bent = Filtered(2, normalMap, normalSampler, place.uv, place.right, place.down).xyz * 2.0 - 1.0;
     float3 normal = Unit(v.normal);
     float3 along = v.tangent.xyz;
     float handedness = v.tangent.w;
@@ -222,7 +222,7 @@ void LightPbr(inout Fragment f, Varyings v, Pixel pixel, bool isFront, float opa
     Place place;
 #if METAL_ROUGH_MAP
     place = PlaceOn(0, METAL_ROUGH_MAP, v, pixel);
-    float4 packed = metalRoughMap.SampleGrad(metalRoughSampler, place.uv, place.right, place.down);
+    float4 packed = Filtered(1, metalRoughMap, metalRoughSampler, place.uv, place.right, place.down);
     roughness *= packed.g;
     metallic *= packed.b;
 #endif
@@ -231,11 +231,11 @@ void LightPbr(inout Fragment f, Varyings v, Pixel pixel, bool isFront, float opa
 #endif
 #if OCCLUSION_MAP
     place = PlaceOn(2, OCCLUSION_MAP, v, pixel);
-    occlusion = lerp(1.0, occlusionMap.SampleGrad(occlusionSampler, place.uv, place.right, place.down).r, occlusionStrength);
+    occlusion = lerp(1.0, Filtered(3, occlusionMap, occlusionSampler, place.uv, place.right, place.down).r, occlusionStrength);
 #endif
 #if EMISSIVE_MAP
     place = PlaceOn(3, EMISSIVE_MAP, v, pixel);
-    emitted *= emissiveMap.SampleGrad(emissiveSampler, place.uv, place.right, place.down).rgb;
+    emitted *= Filtered(4, emissiveMap, emissiveSampler, place.uv, place.right, place.down).rgb;
 #endif
     p.position = f.position;
     p.normal = f.normal;

@@ -204,7 +204,7 @@ float4 Texel(Varyings v, Instance instance, Pixel pixel)
         return uTexture.SampleLevel(uTextureSampler, uv, 0.0);
     float2 right = AFFINE_UV ? Uv(v.uv + pixel.uvRight) - uv : pixel.uvRight.xy;
     float2 down = AFFINE_UV ? Uv(v.uv + pixel.uvDown) - uv : pixel.uvDown.xy;
-    float4 texel = uTexture.SampleGrad(uTextureSampler, uv, right, down);
+    float4 texel = Filtered(0, uTexture, uTextureSampler, uv, right, down);
 #if KEEPS_COVERAGE
     texel.a = CutoutAlpha(uv, right, down, pixel.position, materialColor.a * instance.tint.a);
 #endif

@@ -42,12 +42,12 @@ impl Job<'_> {
 
     pub fn runs(&self) -> impl Iterator<Item = Run> {
         let draws = self.is_shadow().then(|| self.pass.draws.clone());
-        let steps = self.frame.phases[self.pass.phases.clone()].iter().map(|step| Run {
-            draws: step.draws.clone(),
-            clears_depth: step.needs_empty_depth(),
-            writes_depth: !step.kind.is_blended(),
+        let phases = self.frame.phases[self.pass.phases.clone()].iter().map(|phase| Run {
+            draws: phase.draws.clone(),
+            clears_depth: phase.needs_empty_depth(),
+            writes_depth: !phase.kind.is_blended(),
         });
-        steps.chain(draws.map(|draws| Run { draws, clears_depth: false, writes_depth: true }))
+        phases.chain(draws.map(|draws| Run { draws, clears_depth: false, writes_depth: true }))
     }
 }
 

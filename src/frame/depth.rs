@@ -46,13 +46,13 @@ pub(super) fn separate_layers(frame: &mut Frame, camera: &Camera) -> bool {
     }
     let stride = steps_per_layer(frame, camera);
     let mut layer = lowest;
-    let mut phases = 0;
+    let mut steps = 0;
     for phase in frame.phases[first..].iter().filter(|phase| !phase.kind.is_flat()) {
         let draws = frame.draws.slice_mut(phase.draws.clone());
         if core::mem::replace(&mut layer, draws[0].layer) != layer {
-            phases = (phases + stride).min(MOST_STEPS);
+            steps = (steps + stride).min(MOST_STEPS);
         }
-        draws.iter_mut().for_each(|draw| draw.depth_bias = DepthBias(phases as u8));
+        draws.iter_mut().for_each(|draw| draw.depth_bias = DepthBias(steps as u8));
     }
     true
 }

@@ -230,10 +230,10 @@ mod tests {
     #[test]
     fn only_what_may_be_out_of_order_is_sorted_at_each_pixel() {
         let none: [u8; 0] = [];
-        assert_eq!(unproven(&["primitive = 'sphere'; repeat = { count = [100, 10, 20], phase = [2, 2, 2] }"]), none);
-        let sheets = "primitive = 'plane'; scale = 18; repeat = { count = [1, 8, 1], phase = [0, 0.2, 0] }";
+        assert_eq!(unproven(&["primitive = 'sphere'; repeat = { count = [100, 10, 20], step = [2, 2, 2] }"]), none);
+        let sheets = "primitive = 'plane'; scale = 18; repeat = { count = [1, 8, 1], step = [0, 0.2, 0] }";
         assert_eq!(unproven(&[sheets]), none);
-        assert_eq!(unproven(&["primitive = 'quad'; repeat = { count = [30, 1, 1], phase = [0.1, 0, 0] }"]), none);
+        assert_eq!(unproven(&["primitive = 'quad'; repeat = { count = [30, 1, 1], step = [0.1, 0, 0] }"]), none);
         assert_eq!(unproven(&["primitive = 'quad'", "primitive = 'plane'", "position = [0, 0, -9]"]), [2]);
         assert_eq!(unproven(&["primitive = 'sphere'; double_sided = true"]), [2]);
         assert_eq!(unproven(&["primitive = 'torus'"]), [9]);

@@ -2,6 +2,7 @@
 //!
 //! The taps of a batch are queued a vector at a time and looked up together. A lane that needs fewer than its
 //! neighbours gives the rest no weight, so its result does not depend on them, or on the width of a vector.
+//! `shaders/anisotropic.hlsl` takes the same taps on a GPU.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};

@@ -17,7 +17,8 @@ macro_rules! built_in {
 
 built_in! {
     PRELUDE = "api.hlsl";
-    SHADING = "uniforms.hlsl", "shadow.hlsl", "penumbra.hlsl", "color.hlsl", "environment.hlsl", "light.hlsl", "cutout.hlsl", "surface.hlsl", "output.hlsl";
+    SHADING = "uniforms.hlsl", "shadow.hlsl", "penumbra.hlsl", "color.hlsl", "environment.hlsl", "light.hlsl",
+        "anisotropic.hlsl", "cutout.hlsl", "surface.hlsl", "output.hlsl";
     PBR = "pbr.hlsl";
     PAIR = "pair.hlsl";
     INSPECT = "inspect.hlsl";

@@ -143,12 +143,13 @@ pub(super) fn gpu_module(
             ("WRITES_DEPTH", depth.is_some().into()),
             ("SLOPE_BIAS_BITS", depth.unwrap_or_default().slope_bias.cast_signed()),
             ("DEPTH_SCALE_BITS", depth.unwrap_or_default().scale.cast_signed()),
+            ("TAPPED_MAPS", variant.anisotropic_maps().into()),
             ("PEELED", is_peeled.into()),
             ("TAKES_DERIVATIVES", (technique == Technique::Peeled { takes_derivatives: true }).into()),
         ],
         entry_points: &wanted.collect::<Vec<_>>(),
         options: hlsl::Options {
-            explicit_mip_levels: !variant.is_anisotropic(),
+            explicit_mip_levels: !variant.hook_is_anisotropic(),
             loop_budget,
             ..hlsl::Options::default()
         },

@@ -160,8 +160,13 @@ impl Variant {
         self.switches.alpha == Alpha::Blend
     }
 
-    pub fn is_anisotropic(&self) -> bool {
-        self.switches.textures.is_anisotropic
+    pub fn anisotropic_maps(&self) -> u8 {
+        self.switches.textures.anisotropic
+    }
+
+    /// Whether its hook has anisotropic lookups of its own. A GPU needs their gradients, and not their mip levels.
+    pub fn hook_is_anisotropic(&self) -> bool {
+        self.anisotropic_maps() & 1 != 0 && self.hook().is_some_and(|hook| hook.interface.uses("uTextureSampler"))
     }
 
     pub fn displaces_normals(&self) -> bool {

@@ -103,7 +103,7 @@ impl Scene {
             models: shares::of_models(&world, &self.origin.models, &written),
             images: shares::of_images(&world, &manifest.fonts, &written),
             frozen: playing.map(|player| self.origin.models[player.item].clone()).collect(),
-            clamps_early: frame.phases.iter().any(|step| step.accumulation == Accumulation::Light),
+            clamps_early: frame.phases.iter().any(|phase| phase.accumulation == Accumulation::Light),
             bytes: written.bytes,
         })
     }
