@@ -29,7 +29,7 @@ impl Simd {
     pub(crate) fn level(self) -> Level {
         let best = Level::try_detect().unwrap_or(Level::baseline());
         match self {
-            Self::Baseline => Level::baseline(),
+            Self::Baseline => twinlight_lanes::lowest_level(),
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
             Self::Avx2 => best.as_avx2().map_or(best, Level::Avx2),
             _ => best,

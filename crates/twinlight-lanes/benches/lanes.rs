@@ -58,7 +58,7 @@ fn run_at_the_best_level(bencher: Bencher, name: &str) {
 
 #[divan::bench(args = NAMES)]
 fn run_at_the_baseline(bencher: Bencher, name: &str) {
-    run(bencher, name, Level::baseline());
+    run(bencher, name, twinlight_lanes::lowest_level());
 }
 
 fn main() {

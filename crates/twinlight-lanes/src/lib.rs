@@ -35,10 +35,10 @@
 //!
 //! # Two ways to run a program
 //!
-//! The interpreter is portable and safe. It does one operation at a time on whole rows. With AVX2 or AVX-512 the JIT
-//! compiles the steps, and turns each kernel into a few machine loops over the live vectors. Each is cut short enough
-//! for the processor to overlap several iterations of it, which hides latency as interleaving by hand would, while
-//! every vector still has all the registers.
+//! The interpreter is portable and safe. It does one operation at a time on whole rows. With AVX2, AVX-512 or NEON
+//! the JIT compiles the steps, and turns each kernel into a few machine loops over the live vectors. Each is cut short
+//! enough for the processor to overlap several iterations of it, which hides latency as interleaving by hand would,
+//! while every vector still has all the registers.
 //!
 //! # The same bits
 //!
@@ -56,7 +56,21 @@ extern crate alloc;
 mod host;
 mod interpret;
 mod ir;
-#[cfg_attr(not(all(feature = "std", target_arch = "x86_64")), path = "jit/absent.rs")]
+#[cfg_attr(
+    not(all(
+        feature = "std",
+        any(
+            target_arch = "x86_64",
+            all(
+                target_arch = "aarch64",
+                target_endian = "little",
+                target_pointer_width = "64",
+                any(target_os = "linux", target_os = "macos", target_os = "windows")
+            )
+        )
+    )),
+    path = "jit/absent.rs"
+)]
 mod jit;
 #[cfg(feature = "std")]
 mod lower;
@@ -70,3 +84,11 @@ pub use ir::lookup::TextureUse;
 pub use ir::program::{Program, Room};
 #[cfg(feature = "std")]
 pub use lower::{LowerError, lower};
+
+/// The lowest level, at which programs are interpreted. On AArch64 it is below the baseline, which has NEON.
+pub const fn lowest_level() -> Level {
+    #[cfg(target_arch = "aarch64")]
+    return Level::fallback();
+    #[cfg(not(target_arch = "aarch64"))]
+    Level::baseline()
+}

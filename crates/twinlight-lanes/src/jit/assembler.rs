@@ -49,7 +49,7 @@ impl Buffer {
 
 /// Encodes the steps that use no vector register, which are the same for all of an architecture's instruction sets.
 ///
-/// The start of each step is called as an [`Entry`](super::Entry), so the code has no prologue, and may change only
+/// The start of each step is called as a function, so the code has no prologue, and may change only
 /// caller-saved registers.
 pub(super) trait Control {
     fn buffer(&mut self) -> &mut Buffer;
@@ -85,6 +85,8 @@ pub(super) trait Control {
 pub(super) trait Assembler: Default {
     /// How many vector registers the allocator may give out. Any others are the assembler's own.
     const REGISTERS: usize;
+    /// How many registers a vector fills. A loop's body is emitted once for each such part.
+    const PARTS: u32 = 1;
     /// The cycles that an operation may wait for its operands before its kernel is cut into two loops. `None` takes the
     /// cuts that lowering suggests. Any choice gives the same results.
     const MAX_WAIT: Option<usize> = None;
@@ -96,6 +98,9 @@ pub(super) trait Assembler: Default {
 
     /// Starts a loop over the active vectors, and gives the position to jump back to.
     fn begin_loop(&mut self) -> usize;
+
+    /// From here on, rows are read and written at this part of the current vector.
+    fn begin_part(&mut self, _part: u32) {}
 
     /// First drops the current vector if it is all false in the `tested` row. That may overwrite register 0.
     fn end_loop(&mut self, top: usize, tested: Option<u32>);

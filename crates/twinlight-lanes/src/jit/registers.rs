@@ -26,7 +26,10 @@ pub(super) fn emit_segment<A: Assembler>(assembler: &mut A, segment: &[RowOp], e
         assembler.load(register, Operand::Slot(slot));
     }
     let top = assembler.begin_loop();
-    Cache::new(assembler, segment, pinned, free).emit(end);
+    for part in 0..A::PARTS {
+        assembler.begin_part(part);
+        Cache::new(assembler, segment, pinned, free).emit(end);
+    }
     top
 }
 

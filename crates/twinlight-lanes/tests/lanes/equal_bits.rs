@@ -1,7 +1,7 @@
 //! Random arithmetic on awkward values gives the same bits in machine code, interpreted, and on slots.
 
 use fastrand::Rng;
-use twinlight_lanes::BATCH;
+use twinlight_lanes::{BATCH, Level};
 
 use crate::harness::{Shader, levels};
 
@@ -84,12 +84,15 @@ fn machine_code_interpreter_and_slots_give_equal_bits() {
                 RESULTS,
             )
         };
-        let on_rows = entry("x");
+        let mut on_rows = entry("x");
         let mut on_slots = entry("u");
         let lanes: Vec<Vec<_>> =
             (0..random.usize(1..=BATCH)).map(|_| (0..4).map(|_| awkward_word(random)).collect()).collect();
         let results = levels().into_iter().map(|level| (level, on_rows.try_run(level, &lanes).unwrap()));
-        let results: Vec<_> = results.collect();
+        let mut results: Vec<_> = results.collect();
+        // As from a file, which is interpreted at any level.
+        on_rows.program.set_code(on_rows.program.code().clone());
+        results.push((Level::new(), on_rows.try_run(Level::new(), &lanes).unwrap()));
         for (lane, arguments) in lanes.iter().enumerate() {
             on_slots.uniforms.clone_from(arguments);
             let expected = on_slots.try_run(levels()[0], &lanes[..1]).unwrap();

@@ -7,9 +7,9 @@ use twinlight_lanes::{self as lanes, Binding, Fault, LowerError, Machine, MipLev
 /// Stands for whatever an earlier batch left in the rows.
 const GARBAGE: u32 = 0x7fa1_2345;
 
-/// The baseline interprets; AVX2 and above run machine code.
+/// The first interprets; AVX2, AVX-512 and NEON run machine code.
 pub fn levels() -> Vec<Level> {
-    let mut levels = vec![Level::baseline(), Level::new()];
+    let mut levels = vec![lanes::lowest_level(), Level::new()];
     #[cfg(target_arch = "x86_64")]
     {
         levels.extend(Level::new().as_avx2().map(Level::Avx2));
