@@ -102,3 +102,21 @@ fn machine_code_interpreter_and_slots_give_equal_bits() {
         }
     }
 }
+
+/// More conditions than there are mask registers, and more rows and slots than an ARM instruction's offset reaches.
+#[test]
+fn a_program_may_outgrow_the_registers_and_the_short_addresses() {
+    const CONDITIONS: u32 = 80;
+    const ROUNDS: u32 = 2100;
+    let mut text = String::from("fn f(x: i32) -> u32 { var a = u32(x);\n");
+    text.extend((0..CONDITIONS).map(|i| format!("let c{i} = x > {i}; a = select(a, a + {i}u, c{i});\n")));
+    text.extend((0..ROUNDS).map(|i| format!("a = (a ^ {}u) + {}u;\n", 1000 + i, 9000 + i)));
+    text.extend((1..CONDITIONS).map(|i| format!("a = select(a * 3u, a, c{i} || !c{});\n", i - 1)));
+    let shader = Shader::new(&(text + "return a; }"), 1);
+    assert!(shader.program.room().rows > 64 && shader.program.room().slots > 4096);
+    let expected = |x: u32| {
+        let a = (0..ROUNDS).fold(x + (0..x.min(CONDITIONS)).sum::<u32>(), |a, i| (a ^ (1000 + i)) + 9000 + i);
+        vec![if (1..CONDITIONS).contains(&x) { a * 3 } else { a }]
+    };
+    assert_eq!(shader.run(&Vec::from_iter((0..100).map(|x| vec![x]))), Vec::from_iter((0..100).map(expected)));
+}
