@@ -4,8 +4,8 @@
 //! [`Assembler`](assembler::Assembler). Each instruction set implements that trait, and has a line in its
 //! architecture's [`INSTRUCTION_SETS`].
 //!
-//! All state is in the rows, the slots and a [`Progress`], so the code can be entered at any step. It returns at each
-//! step that needs the host or a lane at a time, and the machine takes that one.
+//! All state is in the rows, the slots and a [`Shared`], so `executable` can enter the code at any step. It returns at
+//! each step that needs the host or a lane at a time, and the machine takes that one.
 
 #[cfg_attr(target_arch = "aarch64", path = "aarch64/mod.rs")]
 #[cfg_attr(target_arch = "x86_64", path = "x86/mod.rs")]
