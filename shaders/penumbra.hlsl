@@ -6,9 +6,13 @@
 static const int SearchTaps = 40;
 static const int FilterTaps = 48;
 
-// A caster counts for a tap only if its own penumbra reaches this share of the way there. So a wall beside a point
-// does not shade it.
-static const float LeastReach = 0.3;
+// A caster lies between a point and the light's disc if its own penumbra reaches from the tap to the point. The filter
+// counts no other, so a wall or a ceiling beside a point does not shade it. This share of the way is enough.
+static const float LeastReach = 0.95;
+// The search takes in more, since its few taps may miss the part of a thin caster that counts.
+static const float LeastSearchReach = 0.3;
+// Of the cone of taps.
+static const float ConeSlope = 0.25;
 
 // Turns by the golden angle, which spreads any number of taps evenly.
 float2 NextDirection(float2 direction)
@@ -25,10 +29,11 @@ struct TapCone
     float3 up;
     float3 rise;
     float spread;  // the radius of the penumbra, for each unit of depth by which a caster is nearer
+    float reach;   // how much of the way to a tap the penumbra of a caster on the cone would reach
     float depthRise;
 };
 
-TapCone ConeAround(float3 position, float3 normal, float3 toLight, float spread)
+TapCone ConeAround(float3 position, float3 normal, float3 toLight, float spread, float tangent)
 {
     // Duff and others' orthonormal basis, about Y.
     float side = toLight.y < 0.0 ? -1.0 : 1.0;
@@ -39,7 +44,7 @@ TapCone ConeAround(float3 position, float3 normal, float3 toLight, float spread)
     float3 slide = toLight / max(dot(toLight, normal), 0.05);
     right -= slide * dot(right, normal);
     up -= slide * dot(up, normal);
-    TapCone cone = { position, right, up, toLight * 0.25, spread, LeastReach / spread };
+    TapCone cone = { position, right, up, toLight * ConeSlope, spread, ConeSlope * tangent, 0.0 };
     return cone;
 }
 
@@ -64,9 +69,11 @@ float2 FindPenumbra(int slot, MapChoice map, TapCone cone, float least, float mo
         float radius = lerp(least, most, share * share);
         float4 place = Tap(slot, map, cone, direction, radius);
         float stored = StoredDepth(place.xy, firstLayer + place.w);
-        float penumbra = (stored - place.z) * cone.spread + radius * LeastReach;
-        // A caster whose penumbra falls short of the point counts for little.
-        float weight = saturate(penumbra / radius - LeastReach);
+        float penumbra = (stored - place.z) * cone.spread + radius * cone.reach;
+        // A caster whose penumbra falls short of the point counts for little, unless it is in the middle. A near one
+        // counts for more than a far one, which keeps a contact sharp.
+        float reach = tap == 0 ? 1.0 : saturate((penumbra / radius - LeastSearchReach) / (1.0 - LeastSearchReach));
+        float weight = reach * reach * most / (penumbra + least);
         sums += IsOnMap(slot, place) && stored > max(place.z, 0.0) ? float3(penumbra * weight, weight, 1.0) : 0.0;
         direction = NextDirection(direction);
     }
@@ -93,7 +100,8 @@ float SoftShadow(int slot, MapChoice map, float3 position, float3 normal, bool i
     float lit = HardShadow(slot, place, isBlended, isNeeded);
     float3 toLight = -lights[slot].direction;
     float texel = TexelWidth(slot, map);
-    float spread = shadowDetails[slot].radius * shadowMaps[slot].depthScale;
+    float spread = shadowDetails[slot].radius * DepthSpan(slot, map);
+    float tangent = shadowDetails[slot].radius;
     // A cascade has only so much margin around its slice.
     float widest = texel * shadowMaps[slot].size * (map.isCascade ? 0.1 : 0.5);
     widest = min(widest, (1.0 - place.z) * spread);
@@ -102,16 +110,17 @@ float SoftShadow(int slot, MapChoice map, float3 position, float3 normal, bool i
         float away = distance(lights[slot].position, position);
         toLight = (lights[slot].position - position) / away;
         texel *= away;
+        tangent /= away;
         spread = shadowDetails[slot].radius / (place.z - shadowMaps[slot].depthOffset);
         widest = min(3.0 * shadowDetails[slot].radius, 0.5 * away);
     }
     if (isNeeded && widest > 0.5 * texel)
     {
-        TapCone cone = ConeAround(position, normal, toLight, spread);
+        TapCone cone = ConeAround(position, normal, toLight, spread, tangent);
         float2 found = FindPenumbra(slot, map, cone, 0.5 * texel, widest, isBlended);
         bool isUmbra = !isBlended && found.y == 1.0 && 3.0 * found.x < widest && found.x > 8.0 * texel;
         // In shadow, a far caster may hide a near one, which must then count for every tap.
-        cone.depthRise *= lit;
+        cone.depthRise = lit * max(LeastReach - cone.reach, 0.0) / spread;
         if (found.x > 0.25 * texel && !isUmbra)
             lit = FilterDisc(slot, map, cone, min(found.x, widest), isBlended);
     }

@@ -28,6 +28,9 @@ static const float NormalOffsetTexels = 1.25;
 // From this share of its end on, a cascade fades into the next.
 static const float CascadeBlendStart = 0.85;
 
+// From a cascade's depth 0 to 1, in widths of its texel. As in src/frame/shadow_depths.rs.
+static const float DeepestTexels = 2097152.0;
+
 // A blended caster is stored as a little short of opaque, so that it can take its own share out again when it is lit.
 // src/soft/raster/opacity.rs has the same numbers.
 static const float MostOpacity = 31.0 / 32.0;
@@ -60,6 +63,13 @@ float4 CubeTexel(int slot, float3 ray)
     return float4(texel + shadowMaps[slot].size * 0.5, depth, face);
 }
 
+// The distance from a parallel map's depth 0 to 1.
+float DepthSpan(int slot, MapChoice map)
+{
+    float own = max(map.cascade.texelWidth * DeepestTexels, shadowDetails[slot].leastDepthSpan);
+    return map.isCascade ? min(own, shadowMaps[slot].depthScale) : shadowMaps[slot].depthScale;
+}
+
 // The texel, depth and layer that a point lands on.
 float4 PlaceOnMap(int slot, MapChoice map, float3 position)
 {
@@ -69,7 +79,10 @@ float4 PlaceOnMap(int slot, MapChoice map, float3 position)
     if (!Has(slot, IsParallel))
         return float4(projected.xyz * (1.0 / projected.w), 0.0);
     if (map.isCascade)
-        return float4(projected.xy * (1.0 / map.cascade.texelWidth) + map.cascade.offset, projected.z, map.layer);
+    {
+        float2 texel = projected.xy * (1.0 / map.cascade.texelWidth) + map.cascade.offset;
+        return float4(texel, projected.z * (1.0 / DepthSpan(slot, map)) + 0.5, map.layer);
+    }
     return float4(projected.xyz, 0.0);
 }
 

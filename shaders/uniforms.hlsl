@@ -28,6 +28,7 @@ struct ShadowMap
 };
 
 // One of a directional light's maps. Its texel is what texelFromWorld gives, over texelWidth, plus the offset.
+// Its depth is what that gives, over `DepthSpan`, plus a half.
 struct Cascade
 {
     float2 offset;
@@ -44,7 +45,7 @@ struct ShadowDetail
     float cascadeCount;   // 0 for a plain map
     float blendedOffset;  // from a layer to that of its blended casters; 0 if there are none
     float radius;         // of the light; for a directional one, at distance 1
-    float detailPadding;
+    float leastDepthSpan; // the least distance from a cascade's depth 0 to 1; depthScale is the most
 };
 
 [[vk::binding(1, 0)]] cbuffer EngineUniforms

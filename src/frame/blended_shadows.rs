@@ -9,7 +9,7 @@ use super::{Dimension, Draw, DrawFilter, Frame, ImageId, Output, Pass};
 use crate::model::{Bounds, LightKind};
 
 /// Past this many texels, of which a GPU needs three for each solid one, blended casters stay in the solid layers.
-const MOST_TEXELS: u64 = 1 << 29;
+const MOST_TEXELS_WITH_BLENDED_LAYERS: u64 = 1 << 29;
 const EVERYWHERE: Vec4 = Vec4::new(-1e30, -1e30, 1e30, 1e30);
 
 /// The frame has a pass for each solid layer, and no other.
@@ -17,7 +17,7 @@ pub(super) fn add_layers(frame: &mut Frame, maps: ImageId) {
     let casts = |draw: &Draw| DrawFilter::BlendedCasters.takes(draw);
     let count = frame.passes.len() as u32;
     let texel_count = u64::from(frame.images[maps].size[0]).pow(2) * u64::from(3 * count);
-    if texel_count > MOST_TEXELS || !frame.draws.iter().any(casts) {
+    if texel_count > MOST_TEXELS_WITH_BLENDED_LAYERS || !frame.draws.iter().any(casts) {
         return;
     }
     for index in 0..count as usize {

@@ -8,6 +8,7 @@ use core::ops::Range;
 use glam::{Affine3, DVec2, Mat4, Vec2, Vec3, Vec3Swizzles, Vec4};
 
 use super::shadow::{ParallelMaps, receives_shadows, stepped, widening};
+use super::shadow_depths::DepthRange;
 use super::uniforms::{Cascade, MAX_CASCADES, ShadowDetail, ShadowUniforms};
 use super::view::Lens;
 use super::{Draw, Frame};
@@ -32,7 +33,7 @@ const SOFT_MARGIN: f32 = 0.25;
 /// The ratios of a slice's far end to its near one that are tried, in half octaves.
 const HALF_OCTAVES: Range<u8> = 1..7;
 /// In all of a light's cascades.
-const MOST_TEXELS: u64 = 3 << 26;
+const MOST_CASCADE_TEXELS: u64 = 3 << 26;
 /// How near a surface is taken to be when its box is around the camera: about the height of an eye, in metres.
 const USUAL_DISTANCE: f32 = 2.0;
 
@@ -223,7 +224,7 @@ pub(super) fn fit(
     let margin = if detail.radius > 0.0 { SOFT_MARGIN } else { MARGIN };
     let origin = (maps.light_from_world.matrix3.as_dmat3() * frame.origin().as_dvec3()).xy();
     let fitter = Fitter { frustum, light_from_eye, region: extent.shadowed(), origin, size: maps.size, margin };
-    let most = (MOST_TEXELS / u64::from(maps.size).pow(2)).clamp(1, MAX_CASCADES as u64) as usize;
+    let most = (MOST_CASCADE_TEXELS / u64::from(maps.size).pow(2)).clamp(1, MAX_CASCADES as u64) as usize;
     let splits = Splits::choose(&fitter.frustum, &receivers, |slice| fitter.around(slice).texel, most);
     let first = fitter.square(splits.slice(0, receivers.depths.start));
     if fitter.region.is_empty() || !first.texel.is_normal() || first.texel * LEAST_GAIN > single_texel {
@@ -231,13 +232,14 @@ pub(super) fn fit(
     }
 
     let depths = ParallelMaps::depths(extent.all, first.texel * maps.size as f32);
+    let range = DepthRange::fit(frame, maps, depths, first.texel, || splits.slice(0, 0.0).end);
     for (index, cascade) in detail.cascades[..most].iter_mut().enumerate() {
         let slice = splits.slice(index, receivers.depths.start);
         let square = fitter.square(slice.clone());
         let is_last = square.holds_all || slice.end >= receivers.depths.end || index + 1 == most;
         let seen = slice.start.max(receivers.depths.start)..if is_last { receivers.depths.end } else { slice.end };
         let sides = Vec2::splat(square.texel * maps.size as f32);
-        maps.add_layer(frame, square.centre, sides, depths).scissor = Some(fitter.scissor(square, seen));
+        maps.add_layer_within(frame, square.centre, sides, range).scissor = Some(fitter.scissor(square, seen));
         let end = if is_last { f32::MAX } else { splits.at(index + 1) };
         *cascade = Cascade { offset: fitter.offset(square), texel_width: square.texel, end };
         detail.cascade_count += 1.0;
@@ -247,9 +249,14 @@ pub(super) fn fit(
     }
     detail.cascades[detail.cascade_count as usize..].iter_mut().for_each(|unused| unused.end = f32::MAX);
     detail.view_depth = -Mat4::from(lens.eye_from_world).row(2) - Vec4::W * splits.origin();
-    let unit = ParallelMaps::projection(Vec2::ZERO, Vec2::splat(2.0), depths) * Mat4::from(maps.light_from_world);
-    let texel_from_world = (Mat4::from_scale(Vec3::new(1.0, -1.0, 1.0)) * unit).transpose();
-    Some(ShadowUniforms { texel_from_world, ..maps.uniforms(0.0, depths) })
+    detail.least_depth_span = range.least_span;
+    let from_middle = Affine3::from_translation(Vec3::NEG_Z * range.middle) * maps.light_from_world;
+    let texel_from_world = (Mat4::from_scale(Vec3::new(1.0, -1.0, 1.0)) * Mat4::from(from_middle)).transpose();
+    Some(ShadowUniforms {
+        texel_from_world,
+        depth_scale: range.most_span,
+        ..maps.uniforms(0.0, range.of_map(first.texel))
+    })
 }
 
 /// Where a cascade lies, across the light.

@@ -27,6 +27,8 @@ pub(crate) mod resources;
 mod settings;
 mod shader;
 mod shadow;
+#[cfg(feature = "std")]
+mod shadow_depths;
 pub(crate) mod signature;
 mod simulation;
 mod style;

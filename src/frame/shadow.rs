@@ -3,6 +3,8 @@
 use glam::{Affine3, Mat4, Vec2, Vec3, Vec3Swizzles, Vec4};
 
 use super::extent::Extent;
+#[cfg(feature = "std")]
+use super::shadow_depths::{DepthRange, nearest_caster};
 use super::uniforms::ShadowUniforms;
 use super::view::{LEAST_DEPTH, Lens, orthographic, perspective};
 use super::{Dimension, DrawFilter, Format, Frame, Image, ImageId, Load, Output, Pass, Settings, View};
@@ -115,6 +117,8 @@ pub(super) struct ParallelMaps {
     image: ImageId,
     pub size: u32,
     pub light_from_world: Affine3,
+    #[cfg(feature = "std")]
+    pub eye: Vec3,
     /// In the light's space.
     pub extent: Extent,
     /// The depth in the view at which shadows end.
@@ -129,7 +133,16 @@ impl ParallelMaps {
         let extent = frame.extents.along(frame, &light_from_world);
         let farthest = -frame.extents.along(frame, &lens.eye_from_world).all.min.z;
         let reach = farthest.min(lens.far).min(shadow_distance.unwrap_or(f32::INFINITY)).max(0.0);
-        Self { image, size, light_from_world, extent, reach, shadow_distance }
+        Self {
+            image,
+            size,
+            light_from_world,
+            #[cfg(feature = "std")]
+            eye: lens.eye_from_world.inverse().translation,
+            extent,
+            reach,
+            shadow_distance,
+        }
     }
 
     /// A box whose depths hold all of another's, for a map with this side.
@@ -138,13 +151,31 @@ impl ParallelMaps {
         depths.grown((depths.half_size().z * 0.01).max(side * 0.01))
     }
 
-    pub fn projection(centre: Vec2, sides: Vec2, depths: Bounds) -> Mat4 {
+    fn projection(centre: Vec2, sides: Vec2, depths: Bounds) -> Mat4 {
         orthographic(centre, sides / 2.0, -depths.max.z, -depths.min.z)
     }
 
-    pub fn add_layer<'a>(&self, frame: &'a mut Frame, centre: Vec2, sides: Vec2, depths: Bounds) -> &'a mut Pass {
+    fn add_layer<'a>(&self, frame: &'a mut Frame, centre: Vec2, sides: Vec2, depths: Bounds) -> &'a mut Pass {
         let view = View::new(Self::projection(centre, sides, depths), self.light_from_world, [self.size; 2]);
         add_layer(frame, self.image, View { depth_limits: [LEAST_DEPTH, 1.0], ..view })
+    }
+
+    /// The same for a map that may hold only some of the scene's depths.
+    #[cfg(feature = "std")]
+    pub fn add_layer_within<'a>(
+        &self,
+        frame: &'a mut Frame,
+        centre: Vec2,
+        sides: Vec2,
+        range: DepthRange,
+    ) -> &'a mut Pass {
+        let texel = sides.max_element() / self.size as f32;
+        let pass = self.add_layer(frame, centre, sides, range.of_map(texel));
+        if !range.holds_all(texel) {
+            // Flattening a far corner would pull its triangle toward the light.
+            pass.view.depth_limits[0] = f32::MIN;
+        }
+        pass
     }
 
     pub fn uniforms(&self, texel_width: f32, depths: Bounds) -> ShadowUniforms {
@@ -172,6 +203,7 @@ fn fit_directional(frame: &mut Frame, lens: &Lens, slot: usize, light: &Light, m
     let sides = ((max - min) * widening(maps.size)).max(Vec2::splat((max - min).max_element() / 2.0)).map(stepped);
     let texel = sides / maps.size as f32;
     let centre = ((min + max) / 2.0 / texel).round() * texel;
+    let depths = ParallelMaps::depths(maps.extent.all, sides.max_element());
 
     #[cfg(feature = "std")]
     if has_details(frame) {
@@ -179,11 +211,13 @@ fn fit_directional(frame: &mut Frame, lens: &Lens, slot: usize, light: &Light, m
         let mut detail = ShadowDetail { radius, ..ShadowDetail::default() };
         let cascaded = cascades::fit(frame, lens, maps, texel.max_element(), &mut detail);
         frame.engine_uniforms.shadow_details[slot] = detail;
-        if let Some(uniforms) = cascaded {
-            return uniforms;
-        }
+        return cascaded.unwrap_or_else(|| {
+            let texel = texel.max_element();
+            let range = DepthRange::fit(frame, maps, depths, texel, || nearest_caster(frame, maps));
+            let texel_from_world = texel_from_world(&maps.add_layer_within(frame, centre, sides, range).view);
+            ShadowUniforms { texel_from_world, ..maps.uniforms(texel, range.of_map(texel)) }
+        });
     }
-    let depths = ParallelMaps::depths(maps.extent.all, sides.max_element());
     let texel_from_world = texel_from_world(&maps.add_layer(frame, centre, sides, depths).view);
     ShadowUniforms { texel_from_world, ..maps.uniforms(texel.max_element(), depths) }
 }

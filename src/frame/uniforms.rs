@@ -96,7 +96,7 @@ uniform_block! {
         pub cascade_count: f32,
         pub blended_offset: f32,
         pub radius: f32,
-        pub padding: f32,
+        pub least_depth_span: f32,
     }
 }
 

@@ -62,6 +62,28 @@ fn a_vast_floor_has_its_shadow_where_a_small_one_does() {
     assert_alike(&Folder::new(), [30_000, 500].map(scene));
 }
 
+#[test]
+fn the_depth_of_a_scene_does_not_move_a_near_shadow() {
+    let moon = |place: &str, more: &str| format!(", {{ primitive = 'sphere', position = {place}, scale = 1e5{more} }}");
+    let scene = |floor: f32, more: &str| {
+        let ball = "primitive = 'sphere', position = [0, 1, 0]";
+        format!("object = [{{ primitive = 'plane', scale = {floor} }}, {{ {ball} }}{more}]")
+    };
+    let folder = Folder::new();
+    let far = "[-1e7, 1e7, -1e7]";
+    for more in [moon(far, ""), moon(far, ", cast_shadows = false"), moon("[1e6, -1e6, -1e6]", "")] {
+        assert_alike(&folder, [scene(50.0, &more), scene(50.0, "")]);
+    }
+    assert_alike(&folder, [scene(1e6, ""), scene(500.0, "")]);
+    // What is far or vast still casts: an eclipse, a roof and a beam.
+    let slab = |scale: &str| format!(", {{ position = [0, 6, 0], scale = {scale} }}");
+    let roof = scene(50.0, &slab("[200, 1, 200]"));
+    assert_alike(&folder, [scene(50.0, &moon("[-1e6, 2e6, 1e6]", "")), roof.clone()]);
+    assert_alike(&folder, [scene(50.0, &slab("[1e6, 1, 1e6]")), roof]);
+    let beam = |length: f32| scene(50.0, &format!(", {{ position = [0, 6, 2], scale = [{length}, 1, 1] }}"));
+    assert_alike(&folder, [beam(5e4), beam(100.0)]);
+}
+
 const FIELD: &str = "render = { size = [128, 96], background = '#ffffff' }
 light = [{ kind = 'directional', direction = [-1, -1, -0.3], intensity = 1.4, shadows = true, shadow_size = 512 }]
 ";
@@ -242,6 +264,40 @@ fn a_penumbra_widens_with_the_light_s_radius_and_the_caster_s_height() {
             let width = row.iter().filter(|own| (26..230).contains(*own)).count() as f32 / 20.0;
             assert!((width - 1.37 * penumbra).abs() <= 0.1, "{case}");
         }
+    }
+}
+
+#[test]
+fn a_soft_lamp_is_not_shaded_by_the_ceiling_above_it() {
+    let folder = Folder::new();
+    let room = |light: &str| {
+        format!(
+            "render.size = [48, 48]
+camera = {{ position = [0, 2.5, -2], target = [0, 2.5, -4] }}
+light = [{{ kind = 'point', position = [0, 2.6, 1], range = 100, intensity = 0.8{light} }}]
+object = [{{ scale = [8, 3, 0.1], position = [0, 1.5, -4] }}, {{ scale = [8, 0.1, 8], position = [0, 3, 0] }}]"
+        )
+    };
+    for mut renderer in renderers() {
+        let lights = [", shadows = true, shadow_size = 512, radius = 0.3", ""];
+        let [soft, plain] = lights.map(|light| render(&mut renderer, &folder, &room(light)));
+        assert!(plain.pixel(24, 24).unwrap()[0] > 150, "the wall is not lit");
+        let judgement = Metric::Pixel { max_pixels: 0, max_difference: 6 }.judge(&soft, &plain);
+        assert!(judgement.is_match, "{}: {judgement}", renderer.description());
+    }
+}
+
+#[test]
+fn a_pole_s_soft_shadow_is_sharp_at_its_foot() {
+    let folder = Folder::new();
+    let lamp = "kind = 'point', position = [-1.5, 2.6, 0], range = 1000, radius = 0.3";
+    let pole = "{ primitive = 'cylinder', scale = [0.08, 2, 0.08], position = [-0.2, 1, 0], shading = 'unlit' }";
+    let text = from_above(lamp, pole).replace("height = 4", "height = 0.8").replace("= 256", "= 1024");
+    for mut renderer in renderers() {
+        let picture = render(&mut renderer, &folder, &text);
+        let column = Vec::from_iter((28..52).map(|y| picture.pixel(28, y).unwrap()[0]));
+        let is_sharp = column[11] < 30 && column[12] < 30 && column[3] > 210 && column[20] > 210;
+        assert!(is_sharp, "{}: {column:?}", renderer.description());
     }
 }
 
