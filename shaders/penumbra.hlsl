@@ -61,7 +61,10 @@ float4 Tap(int slot, MapChoice map, TapCone cone, float2 direction, float radius
 float2 FindPenumbra(int slot, MapChoice map, TapCone cone, float least, float most, bool isBlended)
 {
     float firstLayer = shadowMaps[slot].firstLayer + (isBlended ? shadowDetails[slot].blendedOffset : 0.0);
-    float2 direction = float2(1.0, 0.0);
+    // Each pixel turns the spiral by interleaved gradient noise (Jimenez, 2014). Otherwise each tap would draw its own
+    // streak of a thin caster.
+    float turn = 6.2831853 * frac(52.982919 * frac(dot(ownPixel, float2(0.06711056, 0.00583715))));
+    float2 direction = float2(cos(turn), sin(turn));
     float3 sums = 0.0;
     [loop] for (int tap = 0; tap < SearchTaps; tap++)
     {

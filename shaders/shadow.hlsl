@@ -39,6 +39,9 @@ static const float LeastAlpha = 1.0 / 255.0;
 // The alpha of the surface that is being lit, if it is blended. The pixel stage sets this.
 static float ownAlpha = 0.0;
 
+// The pixel that is being lit. The pixel stage sets this.
+static float2 ownPixel = 0.0;
+
 // Which of a light's maps is looked up. A cube counts as one.
 struct MapChoice
 {
@@ -138,6 +141,19 @@ bool MayLieBehindBlended(int slot, MapChoice map, float3 position)
     return max(outside.x, outside.y) < (map.isCascade ? 2.0 * map.cascade.texelWidth : 2.0);
 }
 
+// The least light that a blended surface gets. With another behind it, only the nearest caster is sure to lie before it.
+float LeastTransmittance(int slot, MapChoice map, float3 above, float3 below)
+{
+    float4 front = PlaceOnMap(slot, map, above);
+    float4 back = PlaceOnMap(slot, map, below);
+    float offset = shadowDetails[slot].blendedOffset;
+    float layer = shadowMaps[slot].firstLayer + offset;
+    float isNearest = CompareDepth(front.xy, layer + front.w, front.z);
+    float isFarthest = CompareDepth(back.xy, layer + 2.0 * offset + back.w, 1.0 - back.z);
+    float nearest = Transmittance(front.xy, layer + front.w, offset, 0.0);
+    return saturate(nearest + isNearest) * saturate(2.0 - 2.0 * isFarthest);
+}
+
 float ShadowOnMap(int slot, MapChoice map, float3 position, float3 normal, bool isNeeded)
 {
     float lift = TexelWidth(slot, map) * NormalOffsetTexels;
@@ -150,6 +166,8 @@ float ShadowOnMap(int slot, MapChoice map, float3 position, float3 normal, bool 
         if (isNeeded && lit > 0.0 && MayLieBehindBlended(slot, map, lifted))
         {
             float others = FilteredShadow(slot, map, lifted, normal, true, true) / (1.0 - MostOpacity * ownAlpha);
+            if (BLEND && shadowDetails[slot].hasEndLayers > 0.0)
+                others = max(others, LeastTransmittance(slot, map, lifted, position - normal * lift));
             lit *= saturate(1.0 - (1.0 - others) * (1.0 / MostOpacity));
         }
     }

@@ -251,6 +251,7 @@ Shaded ShadePixel(Varyings v, Instance instance, Pixel pixel)
     f.albedo = Texel(v, instance, pixel) * materialColor * instance.tint;
     if (HAS_VERTEX_COLORS)
         f.albedo *= v.color;
+    ownPixel = f.pixel;
     if (BLEND)
         ownAlpha = saturate(f.albedo.a);
 

@@ -46,6 +46,9 @@ struct ShadowDetail
     float blendedOffset;  // from a layer to that of its blended casters; 0 if there are none
     float radius;         // of the light; for a directional one, at distance 1
     float leastDepthSpan; // the least distance from a cascade's depth 0 to 1; depthScale is the most
+    float hasEndLayers;   // whether the nearest and the farthest blended casters have layers of their own
+    float detailPadding;
+    float2 moreDetailPadding;
 };
 
 [[vk::binding(1, 0)]] cbuffer EngineUniforms

@@ -2,22 +2,32 @@
 //!
 //! Each layer of the shadow map array gets a second one, further down the array. It has the depth of the nearest
 //! blended caster, and the transmittance of all those that lie before the solid ones.
+//!
+//! That is too dark for a blended surface with others both before and behind it, which must not take the shadows of
+//! those behind. Where there may be one, a third layer has the transmittance of the nearest caster alone, and a fourth
+//! the depth of the farthest, from behind.
 
-use glam::{Affine3, Vec3Swizzles, Vec4};
+use glam::{Affine3, Mat4, Vec3Swizzles, Vec4};
 
-use super::{Dimension, Draw, DrawFilter, Frame, ImageId, Output, Pass};
+use super::shadow::receives_shadows;
+use super::view::LEAST_DEPTH;
+use super::{Dimension, Draw, DrawFilter, Frame, ImageId, Output, Pass, View};
 use crate::model::{Bounds, LightKind};
 
 /// Past this many texels, of which a GPU needs three for each solid one, blended casters stay in the solid layers.
 const MOST_TEXELS_WITH_BLENDED_LAYERS: u64 = 1 << 29;
+/// Past this many, of which a GPU needs six for each solid one, there are no third and fourth layers.
+const MOST_TEXELS_WITH_END_LAYERS: u64 = 1 << 28;
+/// Two steps of a blended layer's depth. Brought this much nearer, the nearest caster passes the test against itself.
+const NEAREST_MARGIN: f32 = 2.0 / (1 << 20) as f32;
 const EVERYWHERE: Vec4 = Vec4::new(-1e30, -1e30, 1e30, 1e30);
 
 /// The frame has a pass for each solid layer, and no other.
 pub(super) fn add_layers(frame: &mut Frame, maps: ImageId) {
     let casts = |draw: &Draw| DrawFilter::BlendedCasters.takes(draw);
     let count = frame.passes.len() as u32;
-    let texel_count = u64::from(frame.images[maps].size[0]).pow(2) * u64::from(3 * count);
-    if texel_count > MOST_TEXELS_WITH_BLENDED_LAYERS || !frame.draws.iter().any(casts) {
+    let texel_count = u64::from(frame.images[maps].size[0]).pow(2) * u64::from(count);
+    if 3 * texel_count > MOST_TEXELS_WITH_BLENDED_LAYERS || !frame.draws.iter().any(casts) {
         return;
     }
     for index in 0..count as usize {
@@ -27,7 +37,11 @@ pub(super) fn add_layers(frame: &mut Frame, maps: ImageId) {
         let blended = Pass { layer, filter: DrawFilter::BlendedCasters, output: Output::Opacity, ..solid.clone() };
         frame.passes.push(blended);
     }
-    frame.images[maps].dimension = Dimension::Array { layer_count: 2 * count };
+    let has_ends = 6 * texel_count <= MOST_TEXELS_WITH_END_LAYERS && may_have_middle_layer(frame);
+    if has_ends {
+        add_end_layers(frame, count);
+    }
+    frame.images[maps].dimension = Dimension::Array { layer_count: frame.passes.len() as u32 };
 
     let is_exact = frame.draws.iter().filter(|draw| casts(draw)).all(|draw| frame.extents.is_exact(draw));
     for slot in 0..frame.lighting.shadow_count() {
@@ -41,5 +55,31 @@ pub(super) fn add_layers(frame: &mut Frame, maps: ImageId) {
         let detail = &mut frame.engine_uniforms.shadow_details[slot];
         detail.blended_box = blended_box;
         detail.blended_offset = count as f32;
+        detail.has_end_layers = f32::from(has_ends);
+    }
+}
+
+/// Whether a ray may meet three blended surfaces, of which one is lit.
+fn may_have_middle_layer(frame: &Frame) -> bool {
+    let blended = || frame.draws.iter().filter(|draw| DrawFilter::BlendedCasters.takes_kind(draw.kind));
+    let layers = |draw: &Draw| draw.instances.len() * draw.mesh.triangle_count().div_ceil(2).min(3);
+    blended().any(receives_shadows) && blended().map(layers).sum::<usize>() >= 3
+}
+
+fn add_end_layers(frame: &mut Frame, count: u32) {
+    let with_depth = |view: View, scale: f32, offset: f32| {
+        let remap = Mat4::from_cols(Vec4::X, Vec4::Y, Vec4::Z * scale, Vec4::W + Vec4::Z * offset);
+        View { clip_from_world: remap * view.clip_from_world, ..view }
+    };
+    for layer in count..2 * count {
+        let all = frame.passes[layer as usize].clone();
+        frame.passes.push(Pass { layer: layer + count, view: with_depth(all.view, 1.0, NEAREST_MARGIN), ..all });
+    }
+    for layer in count..2 * count {
+        let all = frame.passes[layer as usize].clone();
+        let [least, most] = all.view.depth_limits;
+        let depth_limits = [1.0 - most + LEAST_DEPTH, 1.0 - least];
+        let view = View { depth_limits, ..with_depth(all.view, -1.0, 1.0) };
+        frame.passes.push(Pass { layer: layer + 2 * count, view, output: Output::Depth, ..all });
     }
 }

@@ -252,13 +252,14 @@ fn fit_local(frame: &mut Frame, maps: ImageId, slot: usize, light: &Light, size:
 }
 
 impl Frame {
-    /// How many layers of the shadow maps hold blended casters: none, or the second half.
+    /// How many layers of the shadow maps hold a transmittance. They follow those of the solid casters.
     pub(crate) fn blended_layer_count(&self) -> u32 {
         self.passes.iter().filter(|pass| pass.output == Output::Opacity).count() as u32
     }
 
-    /// The layer of the solid casters that goes with one of those.
+    /// The layer whose depths hide the casters of one of those: most often that of the solid casters.
+    #[cfg(feature = "std")]
     pub(crate) fn solid_layer_of(&self, layer: u32) -> usize {
-        (layer - self.blended_layer_count()) as usize
+        layer as usize - self.passes.iter().filter(|pass| pass.filter == DrawFilter::SolidCasters).count()
     }
 }

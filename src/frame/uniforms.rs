@@ -97,6 +97,9 @@ uniform_block! {
         pub blended_offset: f32,
         pub radius: f32,
         pub least_depth_span: f32,
+        pub has_end_layers: f32,
+        pub padding: f32,
+        pub more_padding: Vec2,
     }
 }
 

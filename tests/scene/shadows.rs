@@ -81,7 +81,11 @@ fn the_depth_of_a_scene_does_not_move_a_near_shadow() {
     assert_alike(&folder, [scene(50.0, &moon("[-1e6, 2e6, 1e6]", "")), roof.clone()]);
     assert_alike(&folder, [scene(50.0, &slab("[1e6, 1, 1e6]")), roof]);
     let beam = |length: f32| scene(50.0, &format!(", {{ position = [0, 6, 2], scale = [{length}, 1, 1] }}"));
-    assert_alike(&folder, [beam(5e4), beam(100.0)]);
+    for mut renderer in renderers() {
+        let areas = [5e4, 100.0].map(|length| render(&mut renderer, &folder, &format!("{YARD}{}", beam(length))));
+        let [long, short] = areas.map(|picture| dark_count(&picture, 20..64));
+        assert!((300..900).contains(&short) && long.abs_diff(short) < short / 10, "{long} for {short}");
+    }
 }
 
 const FIELD: &str = "render = { size = [128, 96], background = '#ffffff' }
@@ -232,6 +236,29 @@ fn a_blended_surface_shades_in_proportion_to_its_alpha() {
             for (x, y) in (32..48).flat_map(|x| (32..48).map(move |y| (x, y))) {
                 let actual = f32::from(picture.pixel(x, y).unwrap()[0]) / 255.0;
                 assert!((actual - share).abs() < 0.035, "{}, {light}, {objects}: {actual}", renderer.description());
+            }
+        }
+    }
+}
+
+#[test]
+fn a_blended_surface_takes_no_shadow_from_those_behind_it() {
+    let folder = Folder::new();
+    // The camera sees the opaque pane, which has others above the camera and below itself.
+    let cases: [(&[f32], &[f32], f32); 4] =
+        [(&[0.02], &[0.9], 0.98), (&[0.5], &[0.9, 0.9], 0.5), (&[0.02, 0.02], &[0.9], 0.97), (&[0.5, 0.2], &[], 0.4)];
+    for mut renderer in renderers() {
+        for (light, (above, below, share)) in [SUN, POINT].into_iter().flat_map(|light| cases.map(|case| (light, case)))
+        {
+            let above = above.iter().zip([1.0, 2.0]).map(|(&alpha, height)| pane(height, alpha, ""));
+            let below = below.iter().zip([0.12, 0.05]).map(|(&alpha, height)| pane(height, alpha, ""));
+            let panes = Vec::from_iter(above.chain(below).chain([pane(0.25, 1.0, "")])).join(",");
+            let text = from_above(light, &panes).replace("= 256", "= 1024");
+            let picture = render(&mut renderer, &folder, &text);
+            for (x, y) in (32..48).flat_map(|x| (32..48).map(move |y| (x, y))) {
+                let actual = f32::from(picture.pixel(x, y).unwrap()[0]) / 255.0;
+                // Ten bits hold what is left of the light behind the opaque pane too, so a step is 0.03.
+                assert!((actual - share).abs() < 0.065, "{}, {light}, {panes}: {actual}", renderer.description());
             }
         }
     }
