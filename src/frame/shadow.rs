@@ -253,13 +253,13 @@ fn fit_local(frame: &mut Frame, maps: ImageId, slot: usize, light: &Light, size:
 
 impl Frame {
     /// How many layers of the shadow maps hold a transmittance. They follow those of the solid casters.
+    #[cfg(feature = "gpu")]
     pub(crate) fn blended_layer_count(&self) -> u32 {
         self.passes.iter().filter(|pass| pass.output == Output::Opacity).count() as u32
     }
 
     /// The layer whose depths hide the casters of one of those: most often that of the solid casters.
-    #[cfg(feature = "std")]
     pub(crate) fn solid_layer_of(&self, layer: u32) -> usize {
-        layer as usize - self.passes.iter().filter(|pass| pass.filter == DrawFilter::SolidCasters).count()
+        layer as usize - self.passes.iter().take_while(|pass| pass.output == Output::Depth).count()
     }
 }
