@@ -14,6 +14,14 @@ static const float LeastSearchReach = 0.3;
 // Of the cone of taps.
 static const float ConeSlope = 0.25;
 
+// Each pixel turns its taps by interleaved gradient noise (Jimenez, 2014). Otherwise each tap would draw its own streak
+// of a thin caster.
+float2 FirstDirection()
+{
+    float turn = 6.2831853 * frac(52.982919 * frac(dot(ownPixel, float2(0.06711056, 0.00583715))));
+    return float2(cos(turn), sin(turn));
+}
+
 // Turns by the golden angle, which spreads any number of taps evenly.
 float2 NextDirection(float2 direction)
 {
@@ -57,14 +65,12 @@ float4 Tap(int slot, MapChoice map, TapCone cone, float2 direction, float radius
 }
 
 // The blocker search, on a spiral between two radii. It is dense in the middle, to serve narrow penumbras as well as
-// wide ones. Gives the mean penumbra, or 0 for no caster, and the share of taps that met one.
+// wide ones. Gives the mean penumbra, or 0 for no caster, and the share of taps that met none, of which the outer ones
+// count for more.
 float2 FindPenumbra(int slot, MapChoice map, TapCone cone, float least, float most, bool isBlended)
 {
     float firstLayer = shadowMaps[slot].firstLayer + (isBlended ? shadowDetails[slot].blendedOffset : 0.0);
-    // Each pixel turns the spiral by interleaved gradient noise (Jimenez, 2014). Otherwise each tap would draw its own
-    // streak of a thin caster.
-    float turn = 6.2831853 * frac(52.982919 * frac(dot(ownPixel, float2(0.06711056, 0.00583715))));
-    float2 direction = float2(cos(turn), sin(turn));
+    float2 direction = FirstDirection();
     float3 sums = 0.0;
     [loop] for (int tap = 0; tap < SearchTaps; tap++)
     {
@@ -76,17 +82,19 @@ float2 FindPenumbra(int slot, MapChoice map, TapCone cone, float least, float mo
         // A caster whose penumbra falls short of the point counts for little, unless it is in the middle. A near one
         // counts for more than a far one, which keeps a contact sharp.
         float reach = tap == 0 ? 1.0 : saturate((penumbra / radius - LeastSearchReach) / (1.0 - LeastSearchReach));
-        float weight = reach * reach * most / (penumbra + least);
-        sums += IsOnMap(slot, place) && stored > max(place.z, 0.0) ? float3(penumbra * weight, weight, 1.0) : 0.0;
+        float nearness = reach * reach * most / (penumbra + least);
+        float weight = nearness * nearness;
+        bool isCaster = IsOnMap(slot, place) && stored > max(place.z, 0.0);
+        sums += isCaster ? float3(penumbra * weight, weight, 0.0) : float3(0.0, 0.0, tap + 0.5);
         direction = NextDirection(direction);
     }
-    return float2(sums.y > 0.0 ? sums.x / sums.y : 0.0, sums.z / SearchTaps);
+    return float2(sums.y > 0.0 ? sums.x / sums.y : 0.0, sums.z * 2.0 / (SearchTaps * SearchTaps));
 }
 
 // PCF over a Vogel disc.
 float FilterDisc(int slot, MapChoice map, TapCone cone, float radius, bool isBlended)
 {
-    float2 direction = float2(1.0, 0.0);
+    float2 direction = FirstDirection();
     float sum = 0.0;
     [loop] for (int tap = 0; tap < FilterTaps; tap++)
     {
@@ -121,9 +129,11 @@ float SoftShadow(int slot, MapChoice map, float3 position, float3 normal, bool i
     {
         TapCone cone = ConeAround(position, normal, toLight, spread, tangent);
         float2 found = FindPenumbra(slot, map, cone, 0.5 * texel, widest, isBlended);
-        bool isUmbra = !isBlended && found.y == 1.0 && 3.0 * found.x < widest && found.x > 8.0 * texel;
-        // In shadow, a far caster may hide a near one, which must then count for every tap.
-        cone.depthRise = lit * max(LeastReach - cone.reach, 0.0) / spread;
+        bool isUmbra = !isBlended && found.y == 0.0 && 3.0 * found.x < widest && found.x > 8.0 * texel;
+        // In shadow, a far caster may hide a near one, which must then count for every tap. A thin caster with a wide
+        // penumbra hides little.
+        float thinness = saturate(3.0 * found.x / widest) * saturate(6.0 * found.y - 3.3);
+        cone.depthRise = max(lit, thinness) * max(LeastReach - cone.reach, 0.0) / spread;
         if (found.x > 0.25 * texel && !isUmbra)
             lit = FilterDisc(slot, map, cone, min(found.x, widest), isBlended);
     }

@@ -141,7 +141,7 @@ bool MayLieBehindBlended(int slot, MapChoice map, float3 position)
     return max(outside.x, outside.y) < (map.isCascade ? 2.0 * map.cascade.texelWidth : 2.0);
 }
 
-// The least light that a blended surface gets. With another behind it, only the nearest caster is sure to lie before it.
+// The least light that a blended surface gets. With another behind it, only the nearest is sure to lie before it.
 float LeastTransmittance(int slot, MapChoice map, float3 above, float3 below)
 {
     float4 front = PlaceOnMap(slot, map, above);

@@ -1,7 +1,7 @@
 //! The depths that a directional light's maps hold.
 //!
 //! Most often that is all of the scene. Where it would round a depth by more than a texel's width, a map holds only the
-//! depths around the camera. Nearer casters are flattened onto its near plane (pancaking), and farther ones are clipped.
+//! depths around the camera. Nearer casters are flattened onto its near plane (pancaking); farther ones are clipped.
 
 use glam::{Affine3, Vec3, Vec3Swizzles};
 

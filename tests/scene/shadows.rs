@@ -323,7 +323,8 @@ fn a_pole_s_soft_shadow_is_sharp_at_its_foot() {
     for mut renderer in renderers() {
         let picture = render(&mut renderer, &folder, &text);
         let column = Vec::from_iter((28..52).map(|y| picture.pixel(28, y).unwrap()[0]));
-        let is_sharp = column[11] < 30 && column[12] < 30 && column[3] > 210 && column[20] > 210;
+        // The pole's top has a wide penumbra, which must not reach its foot.
+        let is_sharp = column[11] < 30 && column[..6].iter().chain(&column[19..]).all(|&beside| beside > 220);
         assert!(is_sharp, "{}: {column:?}", renderer.description());
     }
 }
