@@ -7,6 +7,12 @@ static const float MostRatio = 16.0;
 static const int MostTaps = 11;
 static const float TapsPerWidth = 2.0 / 3.0;
 
+// A float's bits are its logarithm, as for any other lookup.
+float MipLevel(float widthSquared)
+{
+    return max(asint(widthSquared) * (0.5 / 8388608) - 63.5, 0.0);
+}
+
 float4 MeanOfTaps(Texture2D image, SamplerState how, float2 uv, float2 right, float2 down)
 {
     float2 size;
@@ -16,22 +22,18 @@ float4 MeanOfTaps(Texture2D image, SamplerState how, float2 uv, float2 right, fl
     float lengthSquared = max(dot(a, a), dot(b, b));
     float area = abs(a.x * b.y - a.y * b.x);
     float longest = MostRatio * max(size.x, size.y);
+    if (!(lengthSquared > RoundRatio * max(area, RoundRatio) && lengthSquared < longest * longest))
+        return image.SampleLevel(how, uv, MipLevel(lengthSquared));
 
-    float count = 1.0, width = 1.0;
-    float2 step = 0.0;
-    if (lengthSquared > RoundRatio * max(area, RoundRatio) && lengthSquared < longest * longest)
-    {
-        float whole = min(min(lengthSquared / area, sqrt(lengthSquared)), MostRatio);
-        float ratio = max(min(whole, (whole - RoundRatio) * 2.0 + 1.0), 1.0);
-        count = max(ceil(ratio * TapsPerWidth), 2.0);
-        width = 1.0 / ratio;
-        step = axis * min(1.0 / count, (1.0 - width) / (count - 1.0));
-    }
-    // A float's bits are its logarithm, as for any other lookup.
-    float level = asint(lengthSquared * width * width) * (0.5 / 8388608) - 63.5;
+    float whole = min(min(lengthSquared / area, sqrt(lengthSquared)), MostRatio);
+    float ratio = max(min(whole, (whole - RoundRatio) * 2.0 + 1.0), 1.0);
+    float count = max(ceil(ratio * TapsPerWidth), 2.0);
+    float width = 1.0 / ratio;
+    float2 step = axis * min(1.0 / count, (1.0 - width) / (count - 1.0));
+    float level = MipLevel(lengthSquared * width * width);
     float4 sum = 0.0;
     for (int tap = 0; tap < MostTaps && tap < count; tap++)
-        sum += image.SampleLevel(how, uv + step * (tap - (count - 1.0) * 0.5), max(level, 0.0));
+        sum += image.SampleLevel(how, uv + step * (tap - (count - 1.0) * 0.5), floor(level + (tap + 0.5) / count));
     return sum / count;
 }
 

@@ -1,4 +1,5 @@
-//! Anisotropic filtering by footprint assembly: a pixel's long footprint is covered by a row of trilinear taps.
+//! Anisotropic filtering by footprint assembly: a pixel's long footprint is covered by a row of bilinear taps.
+//! They are shared out between the two nearest mip levels, which costs half as much as making each trilinear.
 //!
 //! The taps of a batch are queued a vector at a time and looked up together. A lane that needs fewer than its
 //! neighbours gives the rest no weight, so its result does not depend on them, or on the width of a vector.
@@ -96,7 +97,7 @@ fn choose_round_levels<S: Simd>(simd: S, texture: &Texture, gradients: Gradients
     true
 }
 
-/// The taps of a vector's pixels.
+/// The taps of a vector's pixels. A round footprint has none.
 struct Row<S: Simd> {
     count: S::f32s,
     level: S::f32s,
@@ -112,7 +113,7 @@ impl<S: Simd> Row<S> {
         let one = S::f32s::splat(simd, 1.0);
         let whole_ratio = (length_squared / area).min(length_squared.sqrt()).min(MOST_RATIO);
         let ratio = is_long.select(whole_ratio.min((whole_ratio - ROUND) * 2.0 + 1.0).max(1.0), one);
-        let count = is_long.select((ratio * TAPS_PER_WIDTH).ceil().max(2.0), one);
+        let count = is_long.select((ratio * TAPS_PER_WIDTH).ceil().max(2.0), zero);
         let width = one / ratio;
         let spacing = (one / count).min((one - width) / (count - 1.0));
         Self {
@@ -146,36 +147,41 @@ struct Queue {
 fn take_taps<S: Simd>(simd: S, lookup: &mut Lookup<'_, '_>, uv: [&[f32]; 2], gradients: Gradients<'_>) {
     let size = lookup.sampled.texture.size(0).map(|side| side as f32);
     let zero = S::f32s::splat(simd, 0.0);
-    let empty = [0.0; BATCH];
-    let queue = &mut Queue {
-        uv: [empty; 2],
-        levels: empty,
-        weights: empty,
-        texels: [empty; 4],
-        owners: [0; BATCH / 4],
-        length: 0,
-    };
+    // A batch reads two mip levels if any of its lanes does, so the two kinds of tap are kept apart.
+    let trilinear = &mut Queue::empty();
+    let bilinear = &mut Queue::empty();
     for at in vectors::<S>(uv[0].len()) {
         let centre: [S::f32s; 2] = [read(simd, uv[0], at), read(simd, uv[1], at)];
         let footprint = Footprint::at(simd, size, gradients, at);
+        if !footprint.is_long.all_true() {
+            let weight = footprint.is_long.select(zero, zero + 1.0);
+            trilinear.push(simd, lookup, at, centre, mip_level::<S>(footprint.length_squared), weight);
+        }
         if !footprint.is_long.any_true() {
-            queue.push(simd, lookup, at, centre, mip_level::<S>(footprint.length_squared), zero + 1.0);
             continue;
         }
         let Row { count, level, step } = Row::over(simd, footprint);
-        let weight = (zero + 1.0) / count;
+        let weight = (zero + 1.0) / count.max(1.0);
         let mut tap = zero;
         while count.simd_gt(tap).any_true() {
             let offset = tap - (count - 1.0) * 0.5;
             let place = [centre[0] + step[0] * offset, centre[1] + step[1] * offset];
-            queue.push(simd, lookup, at, place, level, count.simd_gt(tap).select(weight, zero));
+            let whole_level = (level + (tap + 0.5) * weight).floor();
+            bilinear.push(simd, lookup, at, place, whole_level, count.simd_gt(tap).select(weight, zero));
             tap += 1.0;
         }
     }
-    queue.flush(lookup);
+    trilinear.flush(lookup);
+    bilinear.flush(lookup);
 }
 
 impl Queue {
+    #[inline(always)]
+    fn empty() -> Self {
+        let lanes = [0.0; BATCH];
+        Self { uv: [lanes; 2], levels: lanes, weights: lanes, texels: [lanes; 4], owners: [0; BATCH / 4], length: 0 }
+    }
+
     #[inline(always)]
     fn push<S: Simd>(
         &mut self,
@@ -200,6 +206,9 @@ impl Queue {
 
     #[inline(never)]
     fn flush(&mut self, Lookup { level, scratch, sampled, sums }: &mut Lookup<'_, '_>) {
+        if self.length == 0 {
+            return;
+        }
         let padded = self.length.next_multiple_of(16);
         let mut texels = self.texels.each_mut().map(|lanes| Some(&mut lanes[..padded]));
         texels.iter_mut().zip(&*sums).filter(|(_, sum)| sum.is_none()).for_each(|(unwanted, _)| *unwanted = None);
