@@ -21,6 +21,8 @@ const MOST_RATIO: f32 = Filter::MOST_ANISOTROPY as f32;
 /// A tap fades out over twice its width, so those of a row may lie further apart than that width.
 const TAPS_PER_WIDTH: f32 = 2.0 / 3.0;
 
+const LAST_LEVEL: f32 = Texture::MAX_SIDE.ilog2() as f32;
+
 /// The change in u and v toward the right, and downward.
 pub(super) type Gradients<'a> = [[&'a [f32]; 2]; 2];
 
@@ -39,8 +41,10 @@ pub(super) fn filter(
     }
     let mut sums = without_absent_alpha(sampled.texture, rgba);
     sums.iter_mut().flatten().for_each(|lanes| lanes.fill(0.0));
+    let mut queues = scratch.tap_queues.take().unwrap_or_else(|| Box::new([Queue::EMPTY; 2]));
     let mut lookup = Lookup { level, scratch, sampled, sums };
-    dispatch!(level, simd => take_taps(simd, &mut lookup, uv, gradients));
+    dispatch!(level, simd => take_taps(simd, &mut lookup, &mut queues, uv, gradients));
+    scratch.tap_queues = Some(queues);
 }
 
 /// The parallelogram of texels that each pixel of a vector covers.
@@ -133,7 +137,7 @@ struct Lookup<'a, 'b> {
 
 /// Taps that are yet to be looked up.
 #[repr(C, align(64))]
-struct Queue {
+pub(super) struct Queue {
     uv: [Lanes<f32>; 2],
     levels: Lanes<f32>,
     weights: Lanes<f32>,
@@ -144,12 +148,17 @@ struct Queue {
 }
 
 #[simd]
-fn take_taps<S: Simd>(simd: S, lookup: &mut Lookup<'_, '_>, uv: [&[f32]; 2], gradients: Gradients<'_>) {
+fn take_taps<S: Simd>(
+    simd: S,
+    lookup: &mut Lookup<'_, '_>,
+    queues: &mut [Queue; 2],
+    uv: [&[f32]; 2],
+    gradients: Gradients<'_>,
+) {
     let size = lookup.sampled.texture.size(0).map(|side| side as f32);
     let zero = S::f32s::splat(simd, 0.0);
     // A batch reads two mip levels if any of its lanes does, so the two kinds of tap are kept apart.
-    let trilinear = &mut Queue::empty();
-    let bilinear = &mut Queue::empty();
+    let [trilinear, bilinear] = queues;
     for at in vectors::<S>(uv[0].len()) {
         let centre: [S::f32s; 2] = [read(simd, uv[0], at), read(simd, uv[1], at)];
         let footprint = Footprint::at(simd, size, gradients, at);
@@ -176,11 +185,10 @@ fn take_taps<S: Simd>(simd: S, lookup: &mut Lookup<'_, '_>, uv: [&[f32]; 2], gra
 }
 
 impl Queue {
-    #[inline(always)]
-    fn empty() -> Self {
+    const EMPTY: Self = {
         let lanes = [0.0; BATCH];
         Self { uv: [lanes; 2], levels: lanes, weights: lanes, texels: [lanes; 4], owners: [0; BATCH / 4], length: 0 }
-    }
+    };
 
     #[inline(always)]
     fn push<S: Simd>(
@@ -198,7 +206,8 @@ impl Queue {
         let at = self.length;
         write(uv[0], &mut self.uv[0], at);
         write(uv[1], &mut self.uv[1], at);
-        write(level, &mut self.levels, at);
+        // A tap with no weight reads the smallest level, which stays in the cache.
+        write(weight.simd_gt(0.0).select(level, weight + LAST_LEVEL), &mut self.levels, at);
         write(weight, &mut self.weights, at);
         self.owners[at / S::f32s::LEN] = owner as u8;
         self.length += S::f32s::LEN;

@@ -77,6 +77,9 @@ pub(crate) struct Scratch {
     level_fraction: Lanes<f32>,
     /// What one pass of filtering leaves for the next.
     partial: [Lanes<f32>; 4],
+    /// Made when they are first needed.
+    #[cfg(feature = "std")]
+    tap_queues: Option<Box<[anisotropic::Queue; 2]>>,
 }
 
 impl Default for Scratch {
@@ -88,6 +91,8 @@ impl Default for Scratch {
             level: [0; BATCH],
             level_fraction: [0.0; BATCH],
             partial: [[0.0; BATCH]; 4],
+            #[cfg(feature = "std")]
+            tap_queues: None,
         }
     }
 }

@@ -95,12 +95,19 @@ impl Format {
 
     /// Each sample counts by its alpha, in linear light if the picture has that.
     fn weighted_mean(self, samples: [u32; 4]) -> u32 {
+        const OPAQUE: u32 = 4 * 255;
         let samples = samples.map(u32::to_le_bytes);
         let total_alpha: u32 = samples.iter().map(|sample| u32::from(sample[3])).sum();
         let mean = |channel: usize| {
             let widen = |byte: u8| self.tables.map_or(byte.into(), |tables| tables.decode(byte));
-            let sum: u32 = samples.iter().map(|sample| u32::from(widen(sample[channel])) * u32::from(sample[3])).sum();
-            let mean = (sum + total_alpha / 2) / total_alpha.max(1);
+            let values = samples.map(|sample| u32::from(widen(sample[channel])));
+            let weighted =
+                || values.iter().zip(samples).map(|(value, sample)| value * u32::from(sample[3])).sum::<u32>();
+            // The usual case needs no division, and gives the same.
+            let mean = match total_alpha {
+                OPAQUE => (values.iter().sum::<u32>() + 2) / 4,
+                _ => (weighted() + total_alpha / 2) / total_alpha.max(1),
+            };
             self.tables.map_or(mean as u8, |tables| tables.encode(mean as u16))
         };
         u32::from_le_bytes([mean(0), mean(1), mean(2), ((total_alpha + 2) / 4) as u8])

@@ -75,6 +75,7 @@ impl Deformer {
     }
 
     /// Linear blend skinning. Weights need not add up to 1. A vertex that has none follows the first joint.
+    #[inline(always)]
     fn blend(&self, vertex: usize, joints: &[Affine3]) -> Affine3 {
         let mut sum = Affine3::ZERO;
         let mut total = 0.0;
