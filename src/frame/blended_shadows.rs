@@ -59,11 +59,11 @@ pub(super) fn add_layers(frame: &mut Frame, maps: ImageId) {
     }
 }
 
-/// Whether a ray may meet three blended surfaces, of which one is lit.
+/// Whether a ray may meet three blended objects, of which one is lit. The walls of one vase are not worth a quarter of
+/// a frame's time: they are alike, so an inner one is only a little too dark.
 fn may_have_middle_layer(frame: &Frame) -> bool {
     let blended = || frame.draws.iter().filter(|draw| DrawFilter::BlendedCasters.takes_kind(draw.kind));
-    let layers = |draw: &Draw| draw.instances.len() * draw.mesh.triangle_count().div_ceil(2).min(3);
-    blended().any(receives_shadows) && blended().map(layers).sum::<usize>() >= 3
+    blended().any(receives_shadows) && blended().map(|draw| draw.instances.len()).sum::<usize>() >= 3
 }
 
 fn add_end_layers(frame: &mut Frame, count: u32) {
