@@ -163,9 +163,10 @@ float ShadowOnMap(int slot, MapChoice map, float3 position, float3 normal, bool 
     float lit = FilteredShadow(slot, map, lifted, normal, false, isNeeded);
     if (!BOARD && shadowDetails[slot].blendedOffset > 0.0)
     {
-        if (isNeeded && lit > 0.0 && MayLieBehindBlended(slot, map, lifted))
+        bool isBehind = isNeeded && lit > 0.0 && MayLieBehindBlended(slot, map, lifted);
+        if (isBehind)
         {
-            float others = FilteredShadow(slot, map, lifted, normal, true, true) / (1.0 - MostOpacity * ownAlpha);
+            float others = FilteredShadow(slot, map, lifted, normal, true, isBehind) / (1.0 - MostOpacity * ownAlpha);
             if (BLEND && shadowDetails[slot].hasEndLayers > 0.0)
                 others = max(others, LeastTransmittance(slot, map, lifted, position - normal * lift));
             lit *= saturate(1.0 - (1.0 - others) * (1.0 / MostOpacity));
@@ -193,11 +194,12 @@ float CascadedShadow(int slot, float3 position, float3 normal, bool isNeeded)
     float viewDepth = dot(shadowDetails[slot].viewDepth, float4(position, 1.0));
     MapChoice map = CascadeAt(slot, viewDepth);
     float lit = ShadowOnMap(slot, map, position, normal, isNeeded);
-    if (isNeeded && viewDepth > map.cascade.end * CascadeBlendStart)
+    bool isFading = isNeeded && viewDepth > map.cascade.end * CascadeBlendStart;
+    if (isFading)
     {
         MapChoice next = CascadeAt(slot, map.cascade.end * 1.01);
         float share = (viewDepth / map.cascade.end - CascadeBlendStart) * (1.0 / (1.0 - CascadeBlendStart));
-        lit = lerp(lit, ShadowOnMap(slot, next, position, normal, true), share);
+        lit = lerp(lit, ShadowOnMap(slot, next, position, normal, isFading), share);
     }
     return lit;
 }
