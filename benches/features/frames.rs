@@ -17,7 +17,13 @@ const SUN: &str = "[[light]]\nkind = 'directional'\ndirection = [0.5, -1, -0.3]\
 const BULB: &str = "[[light]]\nkind = 'point'\nposition = [0, 4, 0]\nrange = 20\nshadows = true\n";
 const SPOT: &str = "[[light]]\nkind = 'spot'\nposition = [0, 9, 0]\nrange = 30\nouter_angle = 45\nshadows = true\n";
 
-const HOOKS: [(&str, &str); 6] = [
+const HOOKS: [(&str, &str); 7] = [
+    (
+        "geometry",
+        "float4 Shade(Fragment f) {
+            return f.base * uSceneNormal.Sample(uTextureSampler, f.screen).y / uSceneDepth.Sample(uTextureSampler, f.screen).x;
+        }",
+    ),
     ("shade", "float4 Shade(Fragment f) { return f.base * (0.8 + 0.2 * sin(dot(f.position, 9) + uTime)); }"),
     ("edges", "float4 Shade(Fragment f) { return f.base + float4(fwidth(f.position) * 4, 0); }"),
     ("holes", "float4 Shade(Fragment f) { clip(frac(f.uv.x * 8) - 0.3); return f.base; }"),
@@ -71,12 +77,21 @@ fn by_pixels() -> Vec<Feature> {
         yard("shadow: spot", "", "", SPOT),
         yard("shadow: point", "", "", BULB),
         yard("shadow: of cutouts", "", "alpha = 'cutout'", SUN),
+        yard("shadow: of blended casters", "", "alpha = 'blend'", SUN),
+        yard(
+            "shadow: soft",
+            "",
+            "",
+            "[[light]]\nkind = 'directional'\ndirection = [0.5, -1, -0.3]\nshadows = true\nradius = 2",
+        ),
         yard("hook: Shade", "", "shader = 'shade.hlsl'", ""),
         yard("hook: derivatives", "", "shader = 'edges.hlsl'", ""),
         yard("hook: clip", "", "shader = 'holes.hlsl'", ""),
         yard("hook: shader pair", "", "shader = 'pair.hlsl'", ""),
         yard("hook: post, one tap", "", "", "[[post]]\nshader = 'shade.hlsl'"),
         yard("hook: post, five taps", "", "", "[[post]]\nshader = 'blur.hlsl'"),
+        yard("hook: post on light", LINEAR, "", "[[post]]\nshader = 'shade.hlsl'\nstage = 'light'"),
+        yard("hook: post on depth and normals", "", "", "[[post]]\nshader = 'geometry.hlsl'"),
         board("mcu"),
         board("handheld"),
     ]
