@@ -7,8 +7,9 @@
 mod blended_shadows;
 #[cfg(feature = "std")]
 mod cascades;
+mod clearance;
 mod debug_view;
-mod depth;
+mod depth_bias;
 mod draw;
 mod draws;
 mod extent;
@@ -46,7 +47,7 @@ use glam::{Affine3, Vec3};
 
 pub use crate::model::Ray;
 pub use debug_view::DebugView;
-pub(crate) use depth::DepthBias;
+pub(crate) use depth_bias::DepthBias;
 pub use draw::Object;
 pub(crate) use draw::{Draw, Instance, Role};
 pub(crate) use image::{Dimension, Format, Image, ImageId, PerImage};
@@ -244,7 +245,7 @@ impl Frame {
         }
         order::sort(self, camera.position);
         if self.settings.is_desktop() {
-            let is_layered = depth::separate_layers(self, camera);
+            let is_layered = depth_bias::separate_layers(self, camera);
             self.camera.has_float_depth = lens.needs_float_depth(is_layered);
         }
         plan::plan(self);

@@ -3,7 +3,7 @@
 use glam::{Affine3, Mat4, Vec2, Vec3, Vec4};
 
 use super::Frame;
-use super::depth::clearance;
+use super::clearance::clearance;
 use crate::model::{Camera, EyeSpace};
 
 /// How the world lands on a picture or a shadow map.

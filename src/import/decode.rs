@@ -224,7 +224,8 @@ fn encode_light(image: &mut DynamicImage) {
 /// Linear light becomes sRGB.
 pub(super) fn into_rgba8(path: &Path, mut image: DynamicImage) -> Result<RgbaImage, Error> {
     encode_light(&mut image);
-    let [width, height] = [image.width(), image.height()];
+    let width = image.width();
+    let height = image.height();
     let count = width as usize * height as usize;
     match image {
         DynamicImage::ImageRgba8(rgba) => Ok(rgba),

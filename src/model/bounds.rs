@@ -46,6 +46,18 @@ impl Bounds {
         self.max * 0.5 - self.min * 0.5
     }
 
+    /// The point of the box that is nearest to another.
+    #[inline]
+    pub(crate) fn nearest_to(self, point: Vec3) -> Vec3 {
+        point.max(self.min).min(self.max)
+    }
+
+    /// 0 for a point inside.
+    #[inline]
+    pub(crate) fn distance(self, point: Vec3) -> f32 {
+        point.distance(self.nearest_to(point))
+    }
+
     /// The box with every side moved out by `margin`.
     #[inline]
     pub fn grown(self, margin: f32) -> Self {

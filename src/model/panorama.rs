@@ -120,7 +120,8 @@ impl Panorama {
         let first = (turn + 1.0) * width as f32 + step * 0.5 - 0.5;
         for (column, sum) in (0..).zip(sums) {
             let x = first + column as f32 * step;
-            let [left, right] = [x as usize & (width - 1), (x as usize + 1) & (width - 1)];
+            let left = x as usize & (width - 1);
+            let right = (x as usize + 1) & (width - 1);
             let left = top[left].lerp(bottom[left], down);
             let right = top[right].lerp(bottom[right], down);
             *sum += left.lerp(right, x - (x as i32) as f32) * weight;

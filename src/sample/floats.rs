@@ -156,21 +156,24 @@ impl FloatTexture {
         Layout { start, size: [width, height] }: Layout,
         [x, y]: [i32; 2],
     ) -> f32x4<S> {
-        let [width, height] = [width as usize, height as usize];
-        let [left, top] = [(x >> 8) as usize, (y >> 8) as usize];
+        let width = width as usize;
+        let left = (x >> 8) as usize;
+        let top = (y >> 8) as usize;
         let row = start + top * width;
         let first = f32x4::load_array_ref(simd, &self.texels[row + left]);
         if (x | y) & (SUBTEXELS - 1) == 0 {
             return first;
         }
         // At a clamped edge the texel that this wraps round to has no weight, and the first stands in for it.
-        let [across, down] = [x & (SUBTEXELS - 1), y & (SUBTEXELS - 1)];
+        let across = x & (SUBTEXELS - 1);
+        let down = y & (SUBTEXELS - 1);
         let right = left + usize::from(across != 0);
         let right = if right == width { 0 } else { right };
         let bottom = top + usize::from(down != 0);
-        let below = start + if bottom == height { 0 } else { bottom * width };
+        let below = start + if bottom == height as usize { 0 } else { bottom * width };
         let texel = |index: usize| f32x4::load_array_ref(simd, &self.texels[index]);
-        let [across, down] = [across as f32 / SUBTEXELS as f32, down as f32 / SUBTEXELS as f32];
+        let across = across as f32 / SUBTEXELS as f32;
+        let down = down as f32 / SUBTEXELS as f32;
         let upper = first + (texel(row + right) - first) * across;
         let lower = texel(below + left) + (texel(below + right) - texel(below + left)) * across;
         upper + (lower - upper) * down

@@ -46,15 +46,14 @@ fn receivers(frame: &Frame) -> [Bounds; MOST_BOXES] {
 
 /// The share of the picture in which a lamp may light a box, times its falloff where it is nearest.
 fn lit_share(light: &Light, reach: Sphere, bounds: &Bounds, eye_space: &EyeSpace) -> f32 {
-    let nearest_to = |point: Vec3| point.max(bounds.min).min(bounds.max);
-    let centre = nearest_to(reach.centre);
+    let centre = bounds.nearest_to(reach.centre);
     let radius_squared = reach.radius * reach.radius - centre.distance_squared(reach.centre);
     if radius_squared <= 0.0 {
         return 0.0;
     }
     let whole = Sphere { centre: bounds.centre(), radius: bounds.half_size().length() };
     let patch = Sphere { centre, radius: libm::sqrtf(radius_squared) };
-    let falloff = 1.0 - nearest_to(light.position).distance_squared(light.position) / (light.range * light.range);
+    let falloff = 1.0 - bounds.nearest_to(light.position).distance_squared(light.position) / (light.range * light.range);
     falloff.max(0.0) * falloff * patch.share_of(eye_space).min(whole.share_of(eye_space))
 }
 

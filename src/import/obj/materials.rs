@@ -98,7 +98,8 @@ fn is_soft_mask(texture: &Texture) -> bool {
     let count = MOST_SAMPLES.min((width * height).saturating_mul(16));
     let [mut shown, mut grey, mut even] = [0; 3];
     for [x, y] in (0..count).map(quasirandom::point) {
-        let [x, y] = [(x * width as f32) as u32, (y * height as f32) as u32];
+        let x = (x * width as f32) as u32;
+        let y = (y * height as f32) as u32;
         let own = alpha(x, y);
         let is_even = || [alpha(x + 1, y), alpha(x, y + 1)].iter().all(|next| next.abs_diff(own) < STEEP);
         shown += u32::from(own >= *GREY.start());
