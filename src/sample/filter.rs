@@ -202,27 +202,64 @@ fn weighted_alpha<S: Simd>(simd: S, footprints: &Footprints, at: usize) -> S::f3
 #[simd]
 fn mix_decoded<S: Simd>(simd: S, scratch: &mut Scratch, fetched: Fetched, rgba: Channels<'_>) {
     let [red, green, blue, alpha] = rgba;
-    let table = srgb::Tables::get().floats();
-    for (channel, lanes) in [red, green, blue].into_iter().enumerate() {
-        let Some(lanes) = lanes else { continue };
-        for (level, footprints) in scratch.footprints[..fetched.level_count].iter().enumerate() {
-            footprints.look_up(channel, fetched.is_opaque, table, fetched.count, &mut scratch.partial);
+    let mut colors = [red, green, blue];
+    let tables = srgb::Tables::get();
+    for (level, footprints) in scratch.footprints[..fetched.level_count].iter().enumerate() {
+        let shares = (level > 0).then_some(&scratch.level_fraction);
+        if srgb::decodes_in_registers::<S>() {
+            for at in vectors::<S>(fetched.count) {
+                let [a, b, c, d] = footprints.texels(simd, at, fetched.is_opaque);
+                let a = tables.decode_pixels::<S>(a);
+                let b = tables.decode_pixels::<S>(b);
+                let c = tables.decode_pixels::<S>(c);
+                let d = tables.decode_pixels::<S>(d);
+                for channel in 0..3 {
+                    if let Some(lanes) = &mut colors[channel] {
+                        mix_corners(
+                            simd,
+                            footprints,
+                            [a[channel], b[channel], c[channel], d[channel]],
+                            shares,
+                            lanes,
+                            at,
+                        );
+                    }
+                }
+            }
+            continue;
+        }
+        for (channel, lanes) in colors.iter_mut().enumerate() {
+            let Some(lanes) = lanes else { continue };
+            footprints.look_up(channel, fetched.is_opaque, tables.floats(), fetched.count, &mut scratch.partial);
             let [a, b, c, d] = &scratch.partial;
             for at in vectors::<S>(lanes.len()) {
-                let right = read::<S, S::i32s>(simd, &footprints.fractions[0], at).to_float::<S::f32s>() / 256.0;
-                let down = read::<S, S::i32s>(simd, &footprints.fractions[1], at).to_float::<S::f32s>() / 256.0;
-                let top = lerp::<S>(read(simd, a, at), read(simd, b, at), right);
-                let mut value = lerp::<S>(top, lerp::<S>(read(simd, c, at), read(simd, d, at), right), down);
-                if level > 0 {
-                    value = lerp::<S>(read(simd, lanes, at), value, read(simd, &scratch.level_fraction, at));
-                }
-                write(value, lanes, at);
+                let corners = [read(simd, a, at), read(simd, b, at), read(simd, c, at), read(simd, d, at)];
+                mix_corners(simd, footprints, corners, shares, lanes, at);
             }
         }
     }
     if alpha.is_some() {
         mix_bytes(simd, scratch, fetched, [None, None, None, alpha]);
     }
+}
+
+/// Bilinear filtering of one channel. With `shares`, it is of the next mip level, and the lanes hold the chosen one's.
+#[inline(always)]
+fn mix_corners<S: Simd>(
+    simd: S,
+    footprints: &Footprints,
+    [a, b, c, d]: [S::f32s; 4],
+    shares: Option<&Lanes<f32>>,
+    lanes: &mut [f32],
+    at: usize,
+) {
+    let right = read::<S, S::i32s>(simd, &footprints.fractions[0], at).to_float::<S::f32s>() / 256.0;
+    let down = read::<S, S::i32s>(simd, &footprints.fractions[1], at).to_float::<S::f32s>() / 256.0;
+    let mut value = lerp::<S>(lerp::<S>(a, b, right), lerp::<S>(c, d, right), down);
+    if let Some(shares) = shares {
+        value = lerp::<S>(read(simd, lanes, at), value, read(simd, shares, at));
+    }
+    write(value, lanes, at);
 }
 
 /// One channel of the four texels of a bilinear lookup, counter-clockwise from the bottom left.
