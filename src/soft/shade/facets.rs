@@ -7,7 +7,7 @@ use fearless_simd_macros::simd;
 
 use crate::frame::Stages;
 use crate::frame::resources::DrawResources;
-use crate::frame::signature::{FAULT, INSTANCE, PACKED_COLOR};
+use crate::frame::signature::{COLOR, FAULT, INSTANCE, PACKED_COLOR};
 use crate::frame::vertices::VertexBatch;
 use crate::lanes::{BATCH, Machine};
 use crate::soft::bin::piece::{Piece, TriangleId};
@@ -25,9 +25,9 @@ pub(crate) struct Facets {
     pixels: Machine,
     /// One to spare, as it is written whether a patch's triangle is new or not.
     triangles: [TriangleId; PATCHES_AT_ONCE + 1],
-    /// Only the first `stroke_count` are real.
+    /// Only the first `patch_count` are real.
     colored_patches: Vec<ColoredPatch>,
-    stroke_count: usize,
+    patch_count: usize,
 }
 
 /// A patch, and the lane that has its colour.
@@ -53,8 +53,8 @@ pub(crate) struct Faulted;
 
 impl Default for Facets {
     fn default() -> Self {
-        let (vertices, pixels, colored_patches, stroke_count) = Default::default();
-        Self { vertices, pixels, triangles: [TriangleId::default(); _], colored_patches, stroke_count }
+        let (vertices, pixels, colored_patches, patch_count) = Default::default();
+        Self { vertices, pixels, triangles: [TriangleId::default(); _], colored_patches, patch_count }
     }
 }
 
@@ -66,9 +66,7 @@ pub(crate) fn paint<'p, S: Simd>(
     job: &mut Job<'_>,
     pieces: impl Iterator<Item = (Piece<'p>, &'p [Patch])>,
 ) -> Result<(), Faulted> {
-    facets.vertices.prepare(&job.stages.vertex, &job.resources);
-    facets.pixels.prepare(&job.stages.pixel, &job.resources);
-    facets.stroke_count = 0;
+    facets.prepare(&job.resources, job.stages);
     for (piece, patches) in pieces {
         for patches in patches.chunks(PATCHES_AT_ONCE) {
             if facets.vertices.len() + patches.len() > BATCH {
@@ -81,23 +79,41 @@ pub(crate) fn paint<'p, S: Simd>(
 }
 
 impl Facets {
+    #[inline(always)]
+    fn prepare(&mut self, resources: &DrawResources<'_>, stages: &Stages) {
+        self.vertices.prepare(&stages.vertex, resources);
+        self.pixels.prepare(&stages.pixel, resources);
+        self.patch_count = 0;
+    }
+
+    /// Runs both programs on the batch.
+    #[inline(always)]
+    fn shade<S: Simd>(&mut self, simd: S, resources: &DrawResources<'_>, stages: &Stages) -> Result<(), Faulted> {
+        let count = self.vertices.len();
+        let varyings = self.vertices.run(simd, &stages.vertex, resources).map_err(|_| Faulted)?;
+        for (row, &varying) in self.pixels.rows_mut().iter_mut().zip(&stages.varying_rows) {
+            row.0[..count].copy_from_slice(&varyings[varying].0[..count]);
+        }
+        self.pixels.run(resources.level, &stages.pixel, resources, count).map_err(|_| Faulted)
+    }
+
     /// Gives a lane to each triangle among the patches.
     #[inline(always)]
     fn add(&mut self, stages: &Stages, piece: &Piece<'_>, patches: &[Patch]) {
-        if self.colored_patches.len() < self.stroke_count + PATCHES_AT_ONCE {
-            self.colored_patches.resize(2 * (self.stroke_count + PATCHES_AT_ONCE), ColoredPatch::default());
+        if self.colored_patches.len() < self.patch_count + PATCHES_AT_ONCE {
+            self.colored_patches.resize(2 * (self.patch_count + PATCHES_AT_ONCE), ColoredPatch::default());
         }
         // No triangle has the default id.
         let first_lane = self.vertices.len();
         let mut count = 0;
         let mut last = TriangleId::default();
-        for (colored, &Patch { id, block }) in self.colored_patches[self.stroke_count..].iter_mut().zip(patches) {
+        for (colored, &Patch { id, block }) in self.colored_patches[self.patch_count..].iter_mut().zip(patches) {
             self.triangles[count] = id;
             count += usize::from(id != last);
             last = id;
             *colored = ColoredPatch { id, block: block as u16, lane: (first_lane + count - 1) as u8 };
         }
-        self.stroke_count += patches.len();
+        self.patch_count += patches.len();
 
         let triangles = &self.triangles[..count];
         let instance = piece.instance();
@@ -117,22 +133,35 @@ impl Facets {
     }
 }
 
+/// The alpha of a piece's front faces and of its back ones, where nothing else makes it vary.
+#[simd]
+pub(crate) fn even_alphas<S: Simd>(
+    simd: S,
+    facets: &mut Facets,
+    resources: &DrawResources<'_>,
+    stages: &Stages,
+    piece: &Piece<'_>,
+) -> Result<[f32; 2], Faulted> {
+    facets.prepare(resources, stages);
+    let faces = [0, TriangleId::BACK].map(|face| TriangleId::from_bits(TriangleId::first_of(1).bits() | face));
+    facets.add(stages, piece, &faces.map(|id| Patch { id, block: 0 }));
+    facets.shade(simd, resources, stages)?;
+    let alphas = &facets.pixels.rows()[stages.pixel.output_row(COLOR + 3)].0;
+    Ok([f32::from_bits(alphas[0]), f32::from_bits(alphas[1])])
+}
+
 /// Shades the batch, paints its patches and empties it.
 #[simd]
 fn flush<S: Simd>(simd: S, facets: &mut Facets, job: &mut Job<'_>) -> Result<(), Faulted> {
     let Job { resources, stages, .. } = &*job;
     let count = facets.vertices.len();
-    let varyings = facets.vertices.run(simd, &stages.vertex, resources).map_err(|_| Faulted)?;
-    for (row, &varying) in facets.pixels.rows_mut().iter_mut().zip(&stages.varying_rows) {
-        row.0[..count].copy_from_slice(&varyings[varying].0[..count]);
-    }
-    facets.pixels.run(resources.level, &stages.pixel, resources, count).map_err(|_| Faulted)?;
+    facets.shade(simd, resources, stages)?;
     let result = |scalar: usize| &facets.pixels.rows()[stages.pixel.output_row(scalar)].0;
     if job.has_faults && result(FAULT)[..count].iter().any(|&code| code != 0) {
         return Err(Faulted);
     }
     let colors = result(PACKED_COLOR);
-    let colored_patches = &facets.colored_patches[..core::mem::take(&mut facets.stroke_count)];
+    let colored_patches = &facets.colored_patches[..core::mem::take(&mut facets.patch_count)];
     for colored_patches in colored_patches.chunks(32) {
         let blocks = job.colors.blocks_to_paint();
         let ids = &job.ids[..blocks.len()];

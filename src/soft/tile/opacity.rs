@@ -4,12 +4,14 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use super::{Context, TileWorker};
+use crate::frame::Varies;
 use crate::hints::align_stack;
 use crate::soft::Error;
 use crate::soft::bin::grid::Cells;
 use crate::soft::output::render_target::TilePixels;
 use crate::soft::raster::blocks::{Block, copy_from_rows, copy_to_rows};
-use crate::soft::raster::opacity::accumulate;
+use crate::soft::raster::opacity::{EvenOpacity, accumulate};
+use crate::soft::shade::facets;
 use crate::soft::tile_buffers::Purpose;
 
 /// As `draw_depths`. `solid` is the layer of the solid casters, with the length of its rows.
@@ -35,12 +37,25 @@ pub(crate) fn draw_opacities<S: Simd>(
 
     // Each step is rounded, so the order must not depend on the threads.
     items.sort_unstable_by_key(|item| (item.draw, item.instance, item.meshlet));
-    for item in items.iter() {
-        let Some(opened) = buffers.open(simd, context, item, 1) else { continue };
-        let stages = context.stages(&opened.piece.draw.surface)?;
-        buffers.ask_shader::<S, 1>(simd, context, &opened, stages, Purpose::Opacity)?;
-        accumulate(simd, &mut buffers.opacity, &buffers.waiting, &buffers.depth.0);
-        buffers.slots.pop();
+    for pieces in items.chunk_by(|a, b| (a.draw, a.instance) == (b.draw, b.instance)) {
+        let piece = context.bins.piece(context.frame, &pieces[0]);
+        let stages = context.stages(&piece.draw.surface)?;
+        let resources = context.resources(simd, &piece.draw.surface, &buffers.scratch);
+        let even_alphas = match stages.varies {
+            Varies::Never => facets::even_alphas(simd, &mut buffers.facets, &resources, stages, &piece).ok(),
+            Varies::WithNormal | Varies::Anyhow => None,
+        };
+        for item in pieces {
+            let Some(opened) = buffers.open(simd, context, item, 1) else { continue };
+            if let Some(alphas) = even_alphas {
+                let mut even = EvenOpacity { texels: &mut buffers.opacity.texels.0, solid: &buffers.depth.0, alphas };
+                opened.rasterise::<S, 1>(simd, &buffers.slots, &mut buffers.raster, &mut even, &mut buffers.counts);
+            } else {
+                buffers.ask_shader::<S, 1>(simd, context, &opened, stages, Purpose::Opacity)?;
+                accumulate(simd, &mut buffers.opacity, &buffers.waiting, &buffers.depth.0);
+            }
+            buffers.slots.pop();
+        }
     }
     let drawn = buffers.opacity.texels.drawn_cells(simd, &tile);
     copy_to_rows(simd, &buffers.opacity.texels.0, render_target, drawn | stale);
