@@ -9,12 +9,14 @@ mod anisotropic;
 mod filter;
 mod floats;
 mod footprints;
+mod occupancy;
 #[cfg(feature = "std")]
 mod pixelated;
 mod shadow;
 
 pub(crate) use filter::{filter, gather, load, unpack};
 pub(crate) use floats::FloatTexture;
+pub(crate) use occupancy::Occupancy;
 pub(crate) use shadow::{DEPTH_ONE, OPACITY_MASK, ShadowLayer, ShadowLookup, ShadowMaps};
 
 use fearless_simd::prelude::*;

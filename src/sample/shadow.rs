@@ -6,7 +6,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use fearless_simd_macros::simd;
 
-use super::{Footprints, Scratch, confine, read, vectors, write};
+use super::{Footprints, Occupancy, Scratch, confine, read, vectors, write};
 use crate::hints::prefetch_line;
 use crate::model::Picture;
 
@@ -36,6 +36,8 @@ pub(crate) struct ShadowMaps {
     pub layers: Vec<ShadowLayer>,
     /// From a texel to the one below it.
     pub pitch: usize,
+    /// Of each layer. A board keeps none.
+    pub occupancies: Vec<Occupancy>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -76,6 +78,9 @@ impl ShadowLookup {
         depth: &[f32],
         results: &mut [f32],
     ) {
+        if cfg!(feature = "std") && dispatch!(level, simd => meets_no_caster(simd, maps, texel, layers)) {
+            return results.fill(self.without_casters());
+        }
         dispatch!(level, simd => locate(simd, scratch, maps, texel, layers));
         fetch(&mut scratch.footprints[0], maps, results.len());
         match self {
@@ -86,6 +91,37 @@ impl ShadowLookup {
             Self::Depth => dispatch!(level, simd => nearest(simd, scratch, results)),
         }
     }
+
+    fn without_casters(self) -> f32 {
+        match self {
+            #[cfg(feature = "std")]
+            Self::Depth => 0.0,
+            _ => 1.0,
+        }
+    }
+}
+
+/// Whether all lanes read one layer, within a box in which nothing was drawn.
+#[simd]
+fn meets_no_caster<S: Simd>(simd: S, maps: &ShadowMaps, [x, y]: [&[f32]; 2], layers: &[i32]) -> bool {
+    let Some(&layer) = layers.first() else { return false };
+    let Some(occupancy) = maps.occupancies.get(layer as usize) else { return false };
+    let last = S::f32s::splat(simd, maps.layers[layer as usize].size as f32 - 1.0);
+    let places = [&x[..layers.len()], &y[..layers.len()]];
+    let mut least = [last; 2];
+    let mut most = [S::f32s::splat(simd, 0.0); 2];
+    let mut other_layers = S::i32s::splat(simd, 0);
+    for at in vectors::<S>(layers.len()) {
+        other_layers |= read::<S, S::i32s>(simd, layers, at) ^ layer;
+        for axis in 0..2 {
+            let place = confine::<S>(read(simd, places[axis], at), last);
+            least[axis] = least[axis].min(place);
+            most[axis] = most[axis].max(place);
+        }
+    }
+    let across = (least[0].reduce_min() as u32).saturating_sub(1)..=most[0].reduce_max() as u32 + 1;
+    let down = (least[1].reduce_min() as u32).saturating_sub(1)..=most[1].reduce_max() as u32 + 1;
+    other_layers.simd_eq(0).all_true() && occupancy.is_free(&[across, down])
 }
 
 #[simd]

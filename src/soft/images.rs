@@ -4,12 +4,12 @@ use alloc::vec::Vec;
 use core::sync::atomic::{AtomicU32, Ordering};
 
 use super::Error;
-use super::bin::grid::Cells;
+use super::bin::grid::{CELL, Cells, cells_in_row};
 use super::pass::{Tiling, shadow_maps, shadow_sizes};
 use crate::frame::resources::Snapshot;
 use crate::frame::{Format, Frame, Image, ImageId, Load, Pass, PerImage};
 use crate::model::{Picture, Texture};
-use crate::sample::{FloatTexture, ShadowMaps};
+use crate::sample::{FloatTexture, Occupancy, ShadowMaps};
 
 /// An image is drawn in one place and read in another, so that a pass can read what its own target held before.
 #[derive(Default)]
@@ -63,11 +63,30 @@ impl Images {
         if !sizes.clone().eq(self.shadow_maps.layers.iter().take(self.used_layer_count).map(|layer| layer.size)) {
             self.shadow_maps = ShadowMaps::default();
             self.shadow_maps = shadow_maps(sizes, ShadowMaps::pitch_for(longest))?;
+            self.shadow_maps.occupancies.extend(shadow_sizes(frame).map(Occupancy::empty));
             let own = frame.passes.iter().zip(tilings).filter(|(pass, _)| pass.is_depth_only());
             self.used_cells.clear();
             self.used_cells.resize_with(own.map(|(_, tiling)| tiling.end_bin()).max().unwrap_or(0), Default::default);
         }
         Ok(())
+    }
+
+    /// Tells lookups where a shadow pass has just drawn.
+    pub fn note_casters(&mut self, pass: &Pass, tiling: &Tiling) {
+        let occupancy = &mut self.shadow_maps.occupancies[pass.layer as usize];
+        *occupancy = Occupancy::empty(pass.view.size[0]);
+        let tiles = self.used_cells[tiling.first_bin..tiling.end_bin()].iter().map(SharedCells::get).enumerate();
+        for (index, cells) in tiles.filter(|&(_, cells)| cells != 0) {
+            let area = tiling.grid.tile(index).area;
+            let span =
+                |corner: i32, first: usize, end: usize| corner as u32 + first as u32..=corner as u32 + end as u32 - 1;
+            for y in (0..area.height()).step_by(CELL) {
+                let mut columns = cells_in_row(cells, y).map(|column| column * CELL);
+                let Some(first) = columns.next() else { continue };
+                let end = columns.last().unwrap_or(first) + CELL;
+                occupancy.mark(&[span(area.left, first, end), span(area.top, y, y + CELL)]);
+            }
+        }
     }
 
     pub fn clear_buffers(&mut self, frame: &Frame) -> Result<(), Error> {

@@ -51,5 +51,5 @@ pub(crate) fn shadow_maps(sizes: impl Iterator<Item = u32> + Clone, pitch: usize
         return Err(Error::ShadowMemory((texel_count * 4) >> 20));
     }
     let depths = try_zeroed_on_large_pages(texel_count as usize).map_err(Error::refused("the shadow maps"))?;
-    Ok(ShadowMaps { depths, layers, pitch })
+    Ok(ShadowMaps { depths, layers, pitch, occupancies: Vec::new() })
 }

@@ -208,7 +208,9 @@ impl Rasteriser {
             let context = Context { frame, pass, tiling, bins, inputs, output: pass.output, merge: OutputMerge::Bytes };
             let format = frame.images[pass.render_target].format;
             if format == Format::Depth {
-                return threads.draw_depths(&context, shadow_maps, used_cells);
+                threads.draw_depths(&context, shadow_maps, used_cells)?;
+                images.note_casters(pass, tiling);
+                return Ok(());
             }
             let inputs = Inputs { shadow_maps: pass.reads.shadow_maps.map(|_| &*shadow_maps), ..inputs };
             let render_target = &mut render_targets[pass.render_target];
