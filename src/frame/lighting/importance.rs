@@ -53,7 +53,8 @@ fn lit_share(light: &Light, reach: Sphere, bounds: &Bounds, eye_space: &EyeSpace
     }
     let whole = Sphere { centre: bounds.centre(), radius: bounds.half_size().length() };
     let patch = Sphere { centre, radius: libm::sqrtf(radius_squared) };
-    let falloff = 1.0 - bounds.nearest_to(light.position).distance_squared(light.position) / (light.range * light.range);
+    let falloff =
+        1.0 - bounds.nearest_to(light.position).distance_squared(light.position) / (light.range * light.range);
     falloff.max(0.0) * falloff * patch.share_of(eye_space).min(whole.share_of(eye_space))
 }
 

@@ -11,7 +11,7 @@ use core::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x4, f32x8};
+use fearless_simd::{f32x4, f32x8, f32x16, i32x8, i32x16};
 use fearless_simd_macros::simd;
 use glam::Vec4;
 
@@ -19,7 +19,7 @@ use super::color::{Colors, place};
 use super::composite::{Composite, ToneMapping};
 use super::render_target::TilePixels;
 use crate::soft::bin::grid::{BLOCK, CELL, Cells, Tile, cells_in_row};
-use crate::soft::shade::fragments::{MISSES_SHIFT, PLACE_MASK};
+use crate::soft::shade::fragments::{MISSES_SHIFT, PLACE_MASK, X_SHIFT, Y_SHIFT};
 use crate::transpose::{to_elements, to_fields};
 
 /// Added at each blend. It keeps many layers from decaying to denormals, which are slow, and transmittance above 0.
@@ -38,6 +38,8 @@ pub(crate) struct Accumulator {
     tile: Tile,
     /// For each pixel.
     sample_count: usize,
+    /// What is stored outside these is never read.
+    cells: Cells,
     /// Made when it is first needed.
     composite: Option<Box<Composite>>,
 }
@@ -47,12 +49,15 @@ impl Accumulator {
     pub fn begin(&mut self, tile: Tile, sample_count: usize) {
         self.tile = tile;
         self.sample_count = sample_count;
+        self.cells = Cells::MAX;
         let count = tile.block_columns() * tile.block_columns() * sample_count;
         self.blocks.resize(count, Block::zeroed());
     }
 
+    /// Only these cells are in use from then on.
     #[inline(always)]
     pub fn fill(&mut self, cells: Cells, sample: Sample) {
+        self.cells = cells;
         for blocks in blocks_in(self.tile, self.sample_count, cells) {
             self.blocks[blocks].fill(Block([sample; 16]));
         }
@@ -71,9 +76,20 @@ impl Accumulator {
     #[inline(always)]
     pub fn store<S: Simd>(&mut self, simd: S, fragments: &[i32], channels: [&[f32]; 4]) {
         for (group, fragments) in fragments.chunks(8).enumerate() {
-            let colors = elements(load_group(simd, channels, group));
-            self.for_each_sample(fragments, |lane, sample| *sample = colors[lane]);
+            if fragments.first_chunk().is_none_or(|whole| self.uses_any(simd, whole)) {
+                self.merge(simd, fragments, &elements(load_group(simd, channels, group)), None);
+            }
         }
+    }
+
+    #[inline(always)]
+    fn uses_any<S: Simd>(&self, simd: S, fragments: &[i32; 8]) -> bool {
+        let fragments = i32x8::load_array_ref(simd, fragments);
+        let column = fragments >> (X_SHIFT + CELL.ilog2()) & 7;
+        let row = fragments >> (Y_SHIFT + CELL.ilog2()) & 7;
+        let [upper, lower] = bytemuck::cast::<_, [i32; 2]>(self.cells);
+        let cells = row.simd_lt(4).select(i32x8::splat(simd, upper), i32x8::splat(simd, lower));
+        (cells >> ((row & 3) << 3 | column) & 1).simd_ne(0).any_true()
     }
 
     /// Lays colours with straight alpha over their samples, in order.
@@ -83,37 +99,30 @@ impl Accumulator {
             let [red, green, blue, alpha] = load_group(simd, channels, group);
             let residue = f32x8::splat(simd, RESIDUE);
             let colors = elements([red * alpha + residue, green * alpha + residue, blue * alpha + residue, residue]);
-            let kept = (-alpha + 1.0).to_array();
-            self.for_each_sample(fragments, |lane, sample| {
-                let below = f32x4::load_array_ref(simd, sample);
-                *sample = (below * kept[lane] + f32x4::load_array_ref(simd, &colors[lane])).to_array();
-            });
+            self.merge(simd, fragments, &colors, Some(&(-alpha + 1.0).to_array()));
         }
     }
 
-    /// Visits each sample that one of up to eight fragments covers, with that fragment's lane.
+    /// Puts up to eight fragments' colours in the samples that they cover, with the `kept` share of what is there.
     #[inline(always)]
-    fn for_each_sample(&mut self, fragments: &[i32], mut visit: impl FnMut(usize, &mut Sample)) {
-        let samples: &mut [Sample] = bytemuck::cast_slice_mut(&mut self.blocks);
+    fn merge<S: Simd>(&mut self, simd: S, fragments: &[i32], colors: &[Sample; 8], kept: Option<&[f32; 8]>) {
         let lanes = (0..8).zip(fragments);
         if self.sample_count == 1 {
+            let samples: &mut [Sample] = bytemuck::cast_slice_mut(&mut self.blocks);
             for (lane, &fragment) in lanes {
-                if let Some(sample) = samples.get_mut(place(fragment)) {
-                    visit(lane, sample);
-                }
+                let Some(sample) = samples.get_mut(place(fragment)) else { continue };
+                let color = f32x4::load_array_ref(simd, &colors[lane]);
+                *sample = over(color, f32x4::load_array_ref(simd, sample), kept, lane).to_array();
             }
             return;
         }
-        let pixels = samples.as_chunks_mut::<4>().0;
+        let pixels: &mut [[f32; 16]] = bytemuck::cast_slice_mut(&mut self.blocks);
+        let sample_bits = i32x16::from_fn(simd, |lane| 1 << (MISSES_SHIFT as usize + lane / 4));
         for (lane, &fragment) in lanes {
             let Some(pixel) = pixels.get_mut((fragment & PLACE_MASK) as usize) else { continue };
-            let misses = fragment >> MISSES_SHIFT & 15;
-            if misses == 0 {
-                pixel.iter_mut().for_each(|sample| visit(lane, sample));
-            } else {
-                let covered = pixel.iter_mut().enumerate().filter(|(number, _)| misses >> number & 1 == 0);
-                covered.for_each(|(_, sample)| visit(lane, sample));
-            }
+            let below = f32x16::load_array_ref(simd, pixel);
+            let color = f32x16::block_splat(f32x4::load_array_ref(simd, &colors[lane]));
+            *pixel = (sample_bits & fragment).simd_eq(0).select(over(color, below, kept, lane), below).to_array();
         }
     }
 
@@ -167,6 +176,14 @@ pub(crate) fn composite<S: Simd>(
         }
     }
     batch.lay_over(simd, colors, tone_mapping);
+}
+
+#[inline(always)]
+fn over<S: Simd, V: SimdFloat<S, Element = f32>>(color: V, below: V, kept: Option<&[f32; 8]>, lane: usize) -> V {
+    match kept {
+        Some(kept) => below * kept[lane] + color,
+        None => color,
+    }
 }
 
 /// The MSAA resolve of unclamped light. A plain mean would let one very bright sample fill its pixel, and so leave its

@@ -3,15 +3,15 @@
 use alloc::vec::Vec;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{i32x4, i32x16, u32x4};
+use fearless_simd::{i32x4, i32x16, u32x4, u32x16};
 
 use super::format::Format;
 use super::render_target::{TilePixels, Upcoming};
 use crate::frame::{Frame, Pass};
 use crate::lanes::BATCH;
 use crate::soft::bin::grid::{BLOCK, Cells};
-use crate::soft::raster::blocks::{Block, copy_from_rows, copy_to_rows};
-use crate::soft::shade::fragments::{MISSES_SHIFT, PLACE_MASK};
+use crate::soft::raster::blocks::{Block, copy_from_rows, copy_to_rows, samples_of};
+use crate::soft::shade::fragments::{MISSES_SHIFT, PLACE_MASK, X_SHIFT};
 
 /// How many of the picture's rows are fetched with each batch. A full tile has a batch for every two.
 const ROWS_PER_BATCH: usize = 3;
@@ -64,14 +64,7 @@ impl Colors {
         self.upcoming.prefetch_rows(ROWS_PER_BATCH);
         let samples: &mut [u32] = bytemuck::cast_slice_mut(&mut self.blocks);
         if self.is_multisampled {
-            let pixels = samples.as_chunks_mut::<4>().0;
-            let sample_bits = i32x4::load_array(simd, [1, 2, 4, 8]) << MISSES_SHIFT;
-            for (&fragment, &color) in fragments.iter().zip(colors) {
-                if let Some(pixel) = pixels.get_mut((fragment & PLACE_MASK) as usize) {
-                    let is_hit = (sample_bits & fragment).simd_eq(0);
-                    *pixel = is_hit.select(u32x4::splat(simd, color), u32x4::load_array(simd, *pixel)).to_array();
-                }
-            }
+            scatter_samples(simd, samples.as_chunks_mut().0, fragments, colors);
         } else {
             scatter(simd, samples, 1, fragments, colors);
         }
@@ -114,9 +107,9 @@ impl Colors {
     #[inline(always)]
     pub fn resolve_to<S: Simd>(&mut self, simd: S, render_target: &mut TilePixels<'_>) {
         self.upcoming.prefetch_rows(render_target.tile().side());
-        for index in (0..self.blocks.len()).filter(|_| self.is_multisampled) {
-            let resolved = self.format.resolve(simd, bytemuck::cast_ref(&self.blocks[index].0));
-            self.blocks[index / 4].0.as_chunks_mut().0[index % 4] = bytemuck::cast::<_, [i32; 4]>(resolved);
+        for index in (0..self.blocks.len() / 4).filter(|_| self.is_multisampled) {
+            let samples = bytemuck::cast_ref(samples_of::<4>(&self.blocks, index as u32));
+            self.blocks[index] = bytemuck::cast(self.format.resolve(simd, samples));
         }
         copy_to_rows(simd, &self.blocks, render_target, Cells::MAX);
     }
@@ -128,12 +121,13 @@ pub(super) fn place(fragment: i32) -> usize {
     usize::from(fragment as u16)
 }
 
-/// The pixels of some fragments, if they lie one after another, as they do inside a large triangle.
+/// The pixels of some fragments, if they lie one after another and miss no sample, as inside a large triangle.
 #[inline(always)]
-fn run_of<S: Simd>(simd: S, fragments: &[i32; 16], stride: usize) -> Option<core::ops::Range<usize>> {
-    let expected = i32x16::from_fn(simd, |lane| lane as i32) + fragments[0];
-    let is_run = ((i32x16::load_array_ref(simd, fragments) ^ expected) & i32::from(u16::MAX)).simd_eq(0).all_true();
-    (is_run && stride == 1).then(|| place(fragments[0])..place(fragments[0]) + 16)
+fn run_of<S: Simd>(simd: S, fragments: &[i32; 16]) -> Option<core::ops::Range<usize>> {
+    let first = fragments[0] & PLACE_MASK;
+    let expected = i32x16::from_fn(simd, |lane| lane as i32) + first;
+    let is_run = (i32x16::load_array_ref(simd, fragments) & ((1 << X_SHIFT) - 1)).simd_eq(expected).all_true();
+    is_run.then_some(first as usize..first as usize + 16)
 }
 
 /// A place that is out of range leaves its colour as it was.
@@ -148,7 +142,7 @@ fn gather<S: Simd>(simd: S, samples: &[u32], stride: usize, fragments: &[i32], c
     };
     let (whole, rest) = fragments.as_chunks();
     for (fragments, colors) in whole.iter().zip(colors.as_chunks_mut::<16>().0) {
-        match run_of(simd, fragments, stride).and_then(|run| samples.get(run)) {
+        match run_of(simd, fragments).filter(|_| stride == 1).and_then(|run| samples.get(run)) {
             Some(run) => colors.copy_from_slice(run),
             None => load(fragments, colors),
         }
@@ -167,10 +161,35 @@ fn scatter<S: Simd>(simd: S, samples: &mut [u32], stride: usize, fragments: &[i3
     };
     let (whole, rest) = fragments.as_chunks();
     for (fragments, colors) in whole.iter().zip(colors.as_chunks::<16>().0) {
-        match run_of(simd, fragments, stride).and_then(|run| samples.get_mut(run)) {
+        match run_of(simd, fragments).filter(|_| stride == 1).and_then(|run| samples.get_mut(run)) {
             Some(run) => run.copy_from_slice(colors),
             None => store(samples, fragments, colors),
         }
     }
     store(samples, rest, &colors[16 * whole.len()..]);
+}
+
+/// Stores each colour in the samples that its fragment covers.
+#[inline(always)]
+fn scatter_samples<S: Simd>(simd: S, pixels: &mut [[u32; 4]], fragments: &[i32], colors: &[u32]) {
+    let sample_bits = i32x4::load_array(simd, [1, 2, 4, 8]) << MISSES_SHIFT;
+    for (fragments, colors) in fragments.chunks(16).zip(colors.as_chunks::<16>().0) {
+        if let Some(whole) = fragments.first_chunk()
+            && let Some(run) = run_of(simd, whole)
+            && let Some(run) = pixels.get_mut(run)
+        {
+            let colors = u32x16::load_array_ref(simd, colors);
+            let (low, high) = colors.interleave(colors);
+            let (a, b) = low.interleave(low);
+            let (c, d) = high.interleave(high);
+            run.copy_from_slice(bytemuck::cast_slice(&[a.to_array(), b.to_array(), c.to_array(), d.to_array()]));
+            continue;
+        }
+        for (&fragment, &color) in fragments.iter().zip(colors) {
+            if let Some(pixel) = pixels.get_mut((fragment & PLACE_MASK) as usize) {
+                let is_hit = (sample_bits & fragment).simd_eq(0);
+                *pixel = is_hit.select(u32x4::splat(simd, color), u32x4::load_array(simd, *pixel)).to_array();
+            }
+        }
+    }
 }

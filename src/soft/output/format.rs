@@ -1,7 +1,7 @@
 //! Arithmetic on the picture's own bytes: blending, and the mean of a pixel's samples.
 
 use fearless_simd::prelude::*;
-use fearless_simd::u32x4;
+use fearless_simd::u32x16;
 
 use crate::frame::{Frame, Pass};
 use crate::model::srgb;
@@ -49,6 +49,10 @@ impl Format {
 
     #[inline(always)]
     pub fn unpack<S: Simd>(self, pixels: S::u32s) -> [S::f32s; 4] {
+        if let Some(tables) = self.tables.filter(|_| srgb::decodes_in_registers::<S>()) {
+            let [red, green, blue] = tables.decode_pixels::<S>(pixels);
+            return [red, green, blue, crate::sample::unpack::<S>(pixels, 3, None)];
+        }
         let mut channels = [S::f32s::splat(pixels.token(), 0.0); 4];
         for (channel, value) in channels.iter_mut().enumerate() {
             *value = crate::sample::unpack::<S>(pixels, channel, self.tables);
@@ -73,10 +77,14 @@ impl Format {
         pixels.bitcast()
     }
 
-    /// The means of four pixels' samples.
+    /// The means of a block's pixels' samples.
     #[inline(always)]
-    pub fn resolve<S: Simd>(self, simd: S, samples: &[u32; 16]) -> [u32; 4] {
-        let [a, b, c, d] = u32x4::load_four_interleaved(simd, samples);
+    pub fn resolve<S: Simd>(self, simd: S, samples: &[[u32; 4]; 16]) -> [u32; 16] {
+        let [p, q, r, s] = bytemuck::cast_ref::<_, [[u32; 16]; 4]>(samples);
+        let upper = u32x16::load_array_ref(simd, p).deinterleave(u32x16::load_array_ref(simd, q));
+        let lower = u32x16::load_array_ref(simd, r).deinterleave(u32x16::load_array_ref(simd, s));
+        let (a, c) = upper.0.deinterleave(lower.0);
+        let (b, d) = upper.1.deinterleave(lower.1);
         if self.is_opaque && self.tables.is_none() {
             const EVEN: u32 = 0x00ff_00ff;
             let even = (a & EVEN) + (b & EVEN) + (c & EVEN) + (d & EVEN) + 0x0002_0002;
@@ -84,32 +92,39 @@ impl Format {
             return ((even >> 2 & EVEN) | (odd << 6 & !EVEN)).to_array();
         }
         let mut pixels = a.to_array();
-        let mut mixed = (a.simd_ne(b) | a.simd_ne(c) | a.simd_ne(d)).to_bitmask();
+        let mut mixed = ((a ^ b) | (a ^ c) | (a ^ d)).simd_ne(0).to_bitmask();
         while mixed != 0 {
-            let pixel = mixed.trailing_zeros() as usize % 4;
-            pixels[pixel] = self.weighted_mean(samples.as_chunks().0[pixel]);
+            let pixel = mixed.trailing_zeros() as usize % 16;
+            // The usual picture gets a copy with no choice or division left in it.
+            pixels[pixel] = match self {
+                Self { tables: Some(tables), is_opaque: true } => {
+                    Self { tables: Some(tables), is_opaque: true }.weighted_mean(&samples[pixel])
+                }
+                _ => self.weighted_mean(&samples[pixel]),
+            };
             mixed &= mixed - 1;
         }
         pixels
     }
 
     /// Each sample counts by its alpha, in linear light if the picture has that.
-    fn weighted_mean(self, samples: [u32; 4]) -> u32 {
-        const OPAQUE: u32 = 4 * 255;
-        let samples = samples.map(u32::to_le_bytes);
-        let total_alpha: u32 = samples.iter().map(|sample| u32::from(sample[3])).sum();
-        let mean = |channel: usize| {
-            let widen = |byte: u8| self.tables.map_or(byte.into(), |tables| tables.decode(byte));
-            let values = samples.map(|sample| u32::from(widen(sample[channel])));
-            let weighted =
-                || values.iter().zip(samples).map(|(value, sample)| value * u32::from(sample[3])).sum::<u32>();
-            // The usual case needs no division, and gives the same.
-            let mean = match total_alpha {
-                OPAQUE => (values.iter().sum::<u32>() + 2) / 4,
-                _ => (weighted() + total_alpha / 2) / total_alpha.max(1),
-            };
-            self.tables.map_or(mean as u8, |tables| tables.encode(mean as u16))
-        };
-        u32::from_le_bytes([mean(0), mean(1), mean(2), ((total_alpha + 2) / 4) as u8])
+    #[inline(always)]
+    fn weighted_mean(self, samples: &[u32; 4]) -> u32 {
+        let samples: &[[u8; 4]; 4] = bytemuck::cast_ref(samples);
+        let mut sums = [0; 3];
+        let mut total_alpha = 0;
+        for sample in samples {
+            let alpha = if self.is_opaque { 255 } else { u32::from(sample[3]) };
+            for (sum, &byte) in sums.iter_mut().zip(sample) {
+                *sum += u32::from(self.tables.map_or(byte.into(), |tables| tables.decode(byte))) * alpha;
+            }
+            total_alpha += alpha;
+        }
+        let mut pixel = [((total_alpha + 2) / 4) as u8; 4];
+        for (byte, sum) in pixel.iter_mut().zip(sums) {
+            let mean = (sum + total_alpha / 2) / total_alpha.max(1);
+            *byte = self.tables.map_or(mean as u8, |tables| tables.encode(mean as u16));
+        }
+        u32::from_le_bytes(pixel)
     }
 }

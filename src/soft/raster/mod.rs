@@ -256,19 +256,27 @@ impl Walker {
         [line, lane]: [usize; 2],
         writer: &mut impl BlockWriter<N>,
     ) {
-        let mut coverage = [i32x16::splat(simd, 0); N];
-        for (sample, coverage) in coverage.iter_mut().enumerate() {
-            let mut values = [*coverage; 4];
-            for (plane, value) in values.iter_mut().enumerate() {
-                let offset = if N > 1 { self.samples[sample][plane][triangle] } else { 0 };
-                *value = self.lanes[triangle][plane].load(simd) + self.tested[plane][line][lane].wrapping_add(offset);
+        let mut centres = [i32x16::splat(simd, 0); 4];
+        for (plane, centre) in centres.iter_mut().enumerate() {
+            *centre = self.lanes[triangle][plane].load(simd) + self.tested[plane][line][lane];
+        }
+        let mut coverage = [centres[DEPTH]; N];
+        for (sample, depth) in coverage.iter_mut().enumerate().filter(|_| N > 1) {
+            *depth += self.samples[sample][DEPTH][triangle];
+        }
+        if setups.has_float_depth {
+            for depth in &mut coverage {
+                *depth = (depth.to_float::<f32x16<S>>() * setups.depth_units[triangle]).bitcast();
             }
-            let [a, b, c, depth] = values;
-            let depth = match setups.has_float_depth {
-                true => (depth.to_float::<f32x16<S>>() * setups.depth_units[triangle]).bitcast(),
-                false => depth,
-            };
-            *coverage = depth.min(setups.nearest) | ((a | b | c) & i32::MIN);
+        }
+        for (sample, depth) in coverage.iter_mut().enumerate() {
+            let [mut a, mut b, mut c, _] = centres;
+            if N > 1 {
+                a += self.samples[sample][0][triangle];
+                b += self.samples[sample][1][triangle];
+                c += self.samples[sample][2][triangle];
+            }
+            *depth = depth.min(setups.nearest) | ((a | b | c) & i32::MIN);
         }
         writer.note_triangle(setups, triangle);
         writer.take(simd, TriangleId::from_bits(setups.id[triangle]), self.tested[4][line][lane] as u32, coverage);

@@ -78,19 +78,22 @@ impl<const N: usize> BlockWriter<N> for NearestWriter<'_> {
     fn take<S: Simd>(&mut self, simd: S, id: TriangleId, block: u32, coverage: Coverage<S, N>) {
         let stored_depths = samples_of_mut::<N>(self.depth, block);
         let stored_ids = samples_of_mut::<N>(self.ids, block);
+        let mut any_tie = mask32x16::splat(simd, false);
+        for sample in 0..N {
+            any_tie |= coverage[sample].simd_eq(stored_depths[sample].load(simd));
+        }
+        if any_tie.any_true() {
+            for sample in 0..N {
+                let depths = coverage[sample].to_array();
+                give_way(self.is_earlier, id, &depths, &mut stored_depths[sample], &stored_ids[sample]);
+            }
+        }
         let mut any_won = mask32x16::splat(simd, false);
         for sample in 0..N {
-            let depths = coverage[sample];
-            let stored = &mut stored_depths[sample];
-            let stored_ids = &mut stored_ids[sample];
-            let mut before = stored.load(simd);
-            if depths.simd_eq(before).any_true() {
-                give_way(self.is_earlier, id, &depths.to_array(), stored, stored_ids);
-                before = stored.load(simd);
-            }
-            let won = depths.simd_gt(before);
-            stored.0 = before.max(depths).to_array();
-            stored_ids.0 = won.select(i32x16::splat(simd, id.bits()), stored_ids.load(simd)).to_array();
+            let before = stored_depths[sample].load(simd);
+            let won = coverage[sample].simd_gt(before);
+            stored_depths[sample].0 = before.max(coverage[sample]).to_array();
+            stored_ids[sample].0 = won.select(i32x16::splat(simd, id.bits()), stored_ids[sample].load(simd)).to_array();
             any_won |= won;
         }
         self.patches[self.patch_count] = Patch { id, block };

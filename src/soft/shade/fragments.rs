@@ -163,27 +163,29 @@ impl Lister<'_> {
         let mut lanes = covered.to_bitmask() as u16;
         let [x, y] = self.tile.corner_of(block);
         let first = (block << 4 | x << X_SHIFT | y << Y_SHIFT).cast_signed();
-        let packed = if N == 1 && !self.in_squares {
+        let room = &mut self.fragments[self.last.end as usize..].as_chunks_mut::<16>().0[0];
+        let packs_all_lanes = S::i32s::LEN == 16;
+        if N == 1 && !self.in_squares && !packs_all_lanes {
             let upper = i32x8::load_array_ref(simd, &PACKED.0[usize::from(lanes & 255)]);
             let lower = i32x8::load_array_ref(simd, &PACKED.0[usize::from(lanes >> 8)]);
-            [upper + first, lower + first + FIRST_BLOCK[8]]
+            store_halves([upper + first, lower + first + FIRST_BLOCK[8]], lanes, room);
         } else {
+            let mut fragments = i32x16::load_array(simd, FIRST_BLOCK) + first;
+            for (sample, &has) in samples.iter().enumerate().filter(|_| N > 1 || self.in_squares) {
+                fragments = has.select(fragments, fragments | 1 << (MISSES_SHIFT + sample as u32));
+            }
             if self.in_squares {
                 lanes = ((lanes | lanes >> 1 | lanes >> 2 | lanes >> 3) & 0x1111) * 15;
             }
-            let mut fragments = i32x16::load_array(simd, FIRST_BLOCK) + first;
-            for (sample, &has) in samples.iter().enumerate() {
-                fragments |= !has.to_vector() & (1 << (MISSES_SHIFT + sample as u32));
+            if packs_all_lanes {
+                *room = fragments.compress(mask32x16::from_bitmask(simd, lanes.into())).to_array();
+            } else {
+                let (upper, lower) = fragments.split();
+                let upper = upper.compress(mask32x8::from_bitmask(simd, (lanes & 255).into()));
+                let lower = lower.compress(mask32x8::from_bitmask(simd, (lanes >> 8).into()));
+                store_halves([upper, lower], lanes, room);
             }
-            let (upper, lower) = fragments.split();
-            let sets =
-                (mask32x8::from_bitmask(simd, (lanes & 255).into()), mask32x8::from_bitmask(simd, (lanes >> 8).into()));
-            [upper.compress(sets.0), lower.compress(sets.1)]
-        };
-        let room = &mut self.fragments[self.last.end as usize..self.last.end as usize + 16];
-        let upper_count = (lanes & 255).count_ones() as usize;
-        packed[0].store_slice(&mut room[..8]);
-        packed[1].store_slice(&mut room[upper_count..upper_count + 8]);
+        }
 
         // No branch, as there is no telling which blocks are empty.
         let owner = core::hint::select_unpredictable(lanes != 0, id, self.last.id);
@@ -209,6 +211,13 @@ impl Lister<'_> {
         }
         self.push(simd, id, block, passes)
     }
+}
+
+/// Joins a block's halves, each of which is packed.
+#[inline(always)]
+fn store_halves<S: Simd>([upper, lower]: [i32x8<S>; 2], lanes: u16, room: &mut [i32; 16]) {
+    upper.store_slice(&mut room[..8]);
+    lower.store_slice(&mut room[(lanes & 255).count_ones() as usize..][..8]);
 }
 
 impl Drop for Lister<'_> {
