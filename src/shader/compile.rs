@@ -44,14 +44,21 @@ fn programs(variant: &Variant) -> Result<Programs, Diagnostics> {
     let moved = if variant.displaces_normals() { 0..6 } else { 0..3 };
     let displace_has_faults = style.instrumentation == Instrumentation::NanCheck || !user.asserts.is_empty();
     let is_moved = |scalar| moved.contains(&scalar) || displace_has_faults && scalar == DISPLACE_FAULT;
-    let coverage = || stages(&compiled, |scalar| style.instrumentation == Instrumentation::Trace || scalar == IS_KEPT);
+    let coverage = || {
+        stages(&compiled, variant.arithmetic(), |scalar| {
+            style.instrumentation == Instrumentation::Trace || scalar == IS_KEPT
+        })
+    };
     let names = if variant.calls().is_some() { [pair::PIXEL, pair::VERTEX] } else { ["Shade", "Displace"] };
     let span_of = |name| user.functions.iter().find(|function| function.name == name).map(|found| found.span);
     let hooks = names.map(|name| span_of(name).unwrap_or_default());
     let spans = hooks.into_iter().chain(user.asserts.iter().copied());
     let spans = spans.map(|span| span.to_range().unwrap_or_default());
     Ok(Programs {
-        displace: variant.displaces().then(|| lower(&compiled, "DisplaceMain", is_moved)).transpose()?,
+        displace: variant
+            .displaces()
+            .then(|| lower(&compiled, "DisplaceMain", variant.arithmetic(), is_moved))
+            .transpose()?,
         displaces_normals: variant.displaces_normals(),
         is_pair: variant.calls().is_some(),
         color: output_stages(variant, &compiled, Output::Color)?,
@@ -77,7 +84,7 @@ fn color_has_faults(variant: &Variant, compiled: &Compiled) -> bool {
 /// A solid surface's light comes with its bytes, which serve wherever nothing is blended over it.
 fn output_stages(variant: &Variant, compiled: &Compiled, output: Output) -> Result<Stages, Diagnostics> {
     let gives_bytes = match output {
-        Output::Opacity => return stages(compiled, |scalar| scalar == COLOR + 3),
+        Output::Opacity => return stages(compiled, variant.arithmetic(), |scalar| scalar == COLOR + 3),
         Output::Color | Output::Light => !variant.is_blended(),
         Output::Data | Output::Distance | Output::Normal | Output::Overdraw | Output::Coverage => false,
         _ => true,
@@ -87,7 +94,7 @@ fn output_stages(variant: &Variant, compiled: &Compiled, output: Output) -> Resu
     let tells_all =
         (output.is_shaded() || output == Output::Coverage) && variant.style().instrumentation == Instrumentation::Trace;
     let first_float = if output == Output::Coverage { COLOR + 3 } else { COLOR };
-    stages(compiled, |scalar| {
+    stages(compiled, variant.arithmetic(), |scalar| {
         tells_all
             || gives_bytes && scalar == PACKED_COLOR
             || gives_floats && (first_float..COLOR + 4).contains(&scalar)

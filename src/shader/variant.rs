@@ -9,7 +9,7 @@ use super::{Hook, Style, SurfaceRequest, Usage};
 use crate::frame::Attributes;
 use crate::frame::{Lighting, Output};
 use crate::hlsl::{Source, UserFunction};
-use crate::lanes::LOOP_BUDGET;
+use crate::lanes::{Arithmetic, LOOP_BUDGET};
 use crate::model::{Alpha, Id, Light, LightKind, Material, Pbr, Shading};
 
 /// More than the iterations of the built-in shader's own loops.
@@ -202,6 +202,11 @@ impl Variant {
     /// Present for a whole vertex and pixel shader.
     pub fn calls(&self) -> Option<&Source> {
         self.hook.as_ref()?.calls.as_ref()
+    }
+
+    /// Most boards would have to emulate a fused multiply-add.
+    pub fn arithmetic(&self) -> Arithmetic {
+        if self.style().is_board { Arithmetic::Separate } else { Arithmetic::Fused }
     }
 
     pub fn defines(&self, output: Output) -> Vec<(&'static str, i32)> {

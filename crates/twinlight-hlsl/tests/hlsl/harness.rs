@@ -77,7 +77,13 @@ pub fn check_output(compiled: &Compiled) {
 pub fn run_compiled(compiled: &Compiled) -> [f32; 4] {
     check_output(compiled);
     let function = compiled.module.functions.iter().find(|(_, function)| function.name.as_deref() == Some("Run"));
-    let program = lanes::lower(&compiled.module, &compiled.info, function.expect("the export").0, &[true; 4]);
+    let program = lanes::lower(
+        &compiled.module,
+        &compiled.info,
+        function.expect("the export").0,
+        &[true; 4],
+        lanes::Arithmetic::Fused,
+    );
     let program = program.expect("a program");
     let mut machine = Machine::default();
     let resources = MockResources(&compiled.user.uniform_defaults);

@@ -40,7 +40,7 @@ fn run_stretches<S: Simd>(simd: S, kernel: &[RowOp], rows: &[[Vector; ROW_VECTOR
     }
 }
 
-/// The commonest pair of operations, which is worth doing in one pass.
+/// Without fused arithmetic this is the commonest pair of operations, and is worth doing in one pass.
 #[inline(always)]
 fn adds_product(product: &RowOp, sum: &RowOp) -> bool {
     let result = Place::Row(product.row);
@@ -144,9 +144,19 @@ impl<'a, S: Simd> Stretch<'a, S> {
             Op::Select => {
                 fill!(self, row, i32x8, [a = first, b = second, c = third] [], mask32x8::from_vector(a).select(b, c));
             }
+            Op::MulAdd | Op::NegMulAdd => {
+                let sign = u32::from(op == Op::NegMulAdd) << 31;
+                fill!(self, row, u32x8, [a = first, b = second, c = third] [], fused(a ^ sign, b, c));
+            }
             Op::Divide(_) => unreachable!("integer division is a step of its own"),
         }
     }
+}
+
+/// A CPU that has no such instruction gets the same bits by way of doubles.
+#[inline(always)]
+fn fused<S: Simd>(a: u32x8<S>, b: u32x8<S>, c: u32x8<S>) -> f32x8<S> {
+    a.bitcast::<f32x8<S>>().mul_add_precise(b.bitcast::<f32x8<S>>(), c.bitcast::<f32x8<S>>())
 }
 
 #[inline(always)]

@@ -53,6 +53,10 @@ pub(crate) enum Op {
     Quad(u16),
     /// Never in a kernel, because no vector unit divides integers.
     Divide(Division),
+    /// `c + a * b`, rounded once.
+    MulAdd,
+    /// `c - a * b`, rounded once.
+    NegMulAdd,
 }
 
 #[repr(u32)]
@@ -83,7 +87,7 @@ impl Op {
         use Op::*;
         match self {
             Copy | Sqrt | Floor | Ceil | Trunc | Round | ToInt | ToFloat | ShiftBy(..) | Quad(_) => 1,
-            Select => 3,
+            Select | MulAdd | NegMulAdd => 3,
             _ => 2,
         }
     }
@@ -139,6 +143,8 @@ impl Op {
             Op::ShiftBy(shift, count) => shift.apply(a, count.into()),
             Op::Select => (a & b) | (!a & c),
             Op::Divide(division) => division.apply(a, b),
+            Op::MulAdd => libm::fmaf(x, y, f32::from_bits(c)).to_bits(),
+            Op::NegMulAdd => libm::fmaf(-x, y, f32::from_bits(c)).to_bits(),
         }
     }
 }

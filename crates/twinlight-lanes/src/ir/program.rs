@@ -157,8 +157,7 @@ pub struct Program {
     #[cfg(feature = "std")]
     #[serde(skip)]
     pub(crate) names_level: Vec<bool>,
-    /// A program that comes from a file is only ever interpreted, since the interpreter is safe whatever it is given.
-    #[serde(skip, default = "CodeCache::disabled")]
+    #[serde(skip)]
     pub(crate) compiled: CodeCache,
 }
 
@@ -239,10 +238,10 @@ impl Program {
         &self.code
     }
 
-    /// Gives a deserialised program its instructions. From then on it is only interpreted.
+    /// Gives a deserialised program its instructions.
     pub fn set_code(&mut self, code: Code) {
         self.code = code;
-        self.compiled = CodeCache::disabled();
+        self.compiled = CodeCache::default();
     }
 
     /// What a machine needs to run it.

@@ -9,12 +9,6 @@ use crate::ir::program::Program;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct CodeCache {}
 
-impl CodeCache {
-    pub(crate) fn disabled() -> Self {
-        Self {}
-    }
-}
-
 pub(crate) enum Native {}
 
 impl Native {

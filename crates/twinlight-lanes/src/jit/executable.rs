@@ -38,6 +38,9 @@ pub(crate) struct Native<'a> {
 }
 
 fn compile(set: &InstructionSet, program: &Program) -> Option<MachineCode> {
+    if !steps::can_assemble(&program.code.steps, &program.code.operations) {
+        return None;
+    }
     let steps::Assembled { code, entries, sources } = (set.assemble)(&program.code.steps, &program.code.operations);
     let assembler::Buffer { bytes, row_count, slot_count } = code;
     if (row_count * size_of::<Row>()).max(slot_count * 4).max(bytes.len()) >= REACH {
@@ -69,12 +72,11 @@ fn flush_pipeline() {
 }
 
 impl<'a> Native<'a> {
-    /// `None` at a level that has no instruction set, and where the system refuses executable memory.
+    /// `None` at a level that has no instruction set, where the system refuses executable memory, and for nonsense.
     #[inline]
     pub(crate) fn new(level: Level, program: &'a Program, resources: &'a dyn Resources) -> Option<Self> {
         let set = INSTRUCTION_SETS.iter().position(|set| (set.is_supported)(level))?;
-        let code =
-            program.compiled.0.as_ref()?[set].get_or_init(|| compile(&INSTRUCTION_SETS[set], program)).as_ref()?;
+        let code = program.compiled.0[set].get_or_init(|| compile(&INSTRUCTION_SETS[set], program)).as_ref()?;
         #[cfg(target_arch = "aarch64")]
         flush_pipeline();
         let mut sources = [Words { start: std::ptr::null(), length: 0 }; MAX_SOURCES];

@@ -7,14 +7,15 @@
 //! All state is in the rows, the slots and a [`Shared`], so `executable` can enter the code at any step. It returns at
 //! each step that needs the host or a lane at a time, and the machine takes that one.
 
-#[cfg_attr(target_arch = "aarch64", path = "aarch64/mod.rs")]
-#[cfg_attr(target_arch = "x86_64", path = "x86/mod.rs")]
-mod architecture;
+#[cfg(any(target_arch = "aarch64", test))]
+mod aarch64;
 mod assembler;
 mod executable;
 mod registers;
 mod segments;
 mod steps;
+#[cfg(any(target_arch = "x86_64", test))]
+mod x86;
 
 use std::sync::{Arc, OnceLock};
 
@@ -22,9 +23,12 @@ use fearless_simd::Level;
 
 use crate::host::{BATCH, Row};
 use crate::ir::program::{Active, RowOp, Step, VECTOR};
-use architecture::INSTRUCTION_SETS;
+#[cfg(target_arch = "aarch64")]
+use aarch64::INSTRUCTION_SETS;
 use executable::MachineCode;
 pub(crate) use executable::Native;
+#[cfg(target_arch = "x86_64")]
+use x86::INSTRUCTION_SETS;
 
 // Whatever bits are set, and even if none is, the one or two vectors that the code picks are within a row.
 const _: () = assert!(BATCH == VECTOR * Active::BITS as usize && size_of::<Row>() >= 4 * (BATCH + 2 * VECTOR));
@@ -39,21 +43,8 @@ struct InstructionSet {
 }
 
 /// A program's machine code for each instruction set, compiled when first run. Clones of the program share it.
-#[derive(Clone, Debug)]
-pub(crate) struct CodeCache(Option<Arc<[OnceLock<Option<MachineCode>>; INSTRUCTION_SETS.len()]>>);
-
-impl Default for CodeCache {
-    fn default() -> Self {
-        Self(Some(Arc::default()))
-    }
-}
-
-impl CodeCache {
-    /// For a program that is never compiled.
-    pub(crate) fn disabled() -> Self {
-        Self(None)
-    }
-}
+#[derive(Clone, Debug, Default)]
+pub(crate) struct CodeCache(Arc<[OnceLock<Option<MachineCode>>; INSTRUCTION_SETS.len()]>);
 
 /// What the code reads and writes besides rows and slots.
 #[repr(C)]

@@ -96,6 +96,7 @@ impl<'a, A: Assembler> Cache<'a, A> {
         let RowOp { op, row, .. } = *operation;
         let [a, b, c] = operation.operands();
         let (first, last, condition) = match op {
+            Op::MulAdd | Op::NegMulAdd => return self.multiply_add(operation),
             Op::Select => (self.register(c), self.operand(b), Some(self.register(a))),
             Op::ShiftBy(..) => (0, Operand::Register(self.register(a)), None),
             _ if op.arity() == 1 => (0, self.operand(a), None),
@@ -108,6 +109,24 @@ impl<'a, A: Assembler> Cache<'a, A> {
             Some(condition) => self.assembler.select(result, condition, last, first),
             None => self.assembler.operation(op, result, first, last),
         }
+        result
+    }
+
+    /// The instruction overwrites an operand, so the result takes the register of one that is not needed again.
+    fn multiply_add(&mut self, operation: &RowOp) -> Register {
+        let [a, b, c] = operation.operands();
+        let [a, b] = if self.can_stay_in_memory(a) { [b, a] } else { [a, b] };
+        let first = self.register(a);
+        let addend = self.operand(c);
+        let second =
+            if let Operand::Register(_) = addend { self.operand(b) } else { Operand::Register(self.register(b)) };
+        self.release(operation.row);
+        let spent = [addend, Operand::Register(first), second].into_iter().find_map(|operand| match operand {
+            Operand::Register(register) => self.entries.get(usize::from(register))?.is_none().then_some(register),
+            _ => None,
+        });
+        let result = spent.unwrap_or_else(|| self.vacate());
+        self.assembler.multiply_add(operation.op, result, first, second, addend);
         result
     }
 

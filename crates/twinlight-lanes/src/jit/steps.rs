@@ -11,6 +11,24 @@ pub(super) struct Assembled {
     pub sources: Vec<u32>,
 }
 
+/// Whether every jump lands on a step, and every operation has an encoding. A program from a file may hold anything;
+/// its rows and slots are checked when it runs.
+pub(super) fn can_assemble(steps: &[Step], operations: &[RowOp]) -> bool {
+    let is_sound = |op: Op| !matches!(op, Op::ShiftBy(_, 32..));
+    let mut next_operation = 0;
+    let are_steps_sound = steps.iter().all(|step| match *step {
+        Step::Kernel { start, end } => std::mem::replace(&mut next_operation, end) == start && start <= end,
+        Step::Scalar { op, .. } => is_sound(op),
+        Step::SkipUnless { destination, .. } | Step::RepeatIf { destination, .. } => {
+            destination as usize <= steps.len()
+        }
+        _ => true,
+    });
+    are_steps_sound
+        && next_operation as usize == operations.len()
+        && operations.iter().all(|operation| is_sound(operation.op) && !matches!(operation.op, Op::Divide(_)))
+}
+
 pub(super) fn assemble<A: Assembler>(steps: &[Step], operations: &[RowOp]) -> Assembled {
     let assembler = &mut A::default();
     let mut entries = Vec::new();
@@ -109,7 +127,8 @@ fn emit_scalar(assembler: &mut impl Assembler, op: Op, slot: u32, operands: [u32
     match op.arity() {
         1 => assembler.operation(op, 0, 0, Operand::Register(0)),
         2 => assembler.operation(op, 0, 0, Operand::Register(1)),
-        _ => assembler.select(0, 0, Operand::Register(1), 2),
+        _ if op == Op::Select => assembler.select(0, 0, Operand::Register(1), 2),
+        _ => assembler.multiply_add(op, 0, 0, Operand::Register(1), Operand::Register(2)),
     }
     assembler.store_slot(slot, 0);
 }

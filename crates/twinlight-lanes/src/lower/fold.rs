@@ -1,4 +1,4 @@
-//! Simplifies operations as they are made, only ever in ways that keep every bit of the result.
+//! Simplifies operations as they are made. But for contraction, that keeps every bit of the result.
 
 use std::ops::RangeInclusive;
 
@@ -17,6 +17,9 @@ impl Graph {
         let mut operands: [Value; 3] = std::array::from_fn(|i| given.get(i).copied().unwrap_or(ZERO));
         if let [Const(a), Const(b), Const(c)] = operands {
             return Const(op.apply([a, b, c]));
+        }
+        if let Some(fused) = self.contract(op, operands[0], operands[1]) {
+            return fused;
         }
         if op.commutes() && operands[0] > operands[1] {
             operands.swap(0, 1);
@@ -194,11 +197,12 @@ impl Graph {
             Op::Max => of(b).map(|y| (or_any(a), y)).map(|(x, y)| (x.0.max(y.0), x.1.max(y.1))),
             Op::Select => of(b).zip(of(c)).map(|(x, y)| (x.0.min(y.0), x.1.max(y.1))),
             Op::Add => finite(b).and_then(|y| finite(a).map(|x| (x.0 + y.0, x.1 + y.1))),
-            Op::Mul => {
+            Op::Mul | Op::MulAdd => {
                 let y = finite(b)?;
                 let x = finite(a)?;
-                let corners = [x.0 * y.0, x.0 * y.1, x.1 * y.0, x.1 * y.1];
-                corners.into_iter().reduce(f32::min).zip(corners.into_iter().reduce(f32::max))
+                let z = if op == Op::Mul { (0.0, 0.0) } else { finite(c)? };
+                let corners = |z| [(x.0, y.0), (x.0, y.1), (x.1, y.0), (x.1, y.1)].map(|(x, y)| libm::fmaf(x, y, z));
+                corners(z.0).into_iter().reduce(f32::min).zip(corners(z.1).into_iter().reduce(f32::max))
             }
             Op::Floor | Op::Ceil | Op::Trunc | Op::Round => of(a).map(|(low, high)| (low.floor(), high.ceil())),
             _ => None,

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use naga::{FastHashMap, FastIndexSet};
 
+use super::Arithmetic;
 use crate::host::Binding;
 use crate::ir::lookup::Method;
 use crate::ir::op::Op;
@@ -112,6 +113,7 @@ pub(super) const UNIFORM: usize = 0;
 pub(super) const BODY: usize = 1;
 
 pub(super) struct Graph {
+    pub arithmetic: Arithmetic,
     /// A node comes after its operands, except for the second of a [`Kind::Carried`].
     pub nodes: Vec<Node>,
     pub regions: Vec<Region>,
@@ -131,10 +133,11 @@ pub(super) struct Mark {
 }
 
 impl Graph {
-    pub(super) fn new() -> Self {
+    pub(super) fn new(arithmetic: Arithmetic) -> Self {
         let root =
             |depth| Region { condition: TRUE, repeats: None, items: vec![], parent: depth, depth, is_open: true };
         Self {
+            arithmetic,
             nodes: Vec::new(),
             regions: vec![root(UNIFORM), root(BODY)],
             sources: FastIndexSet::default(),

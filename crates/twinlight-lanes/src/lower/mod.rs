@@ -7,6 +7,7 @@
 mod allocate;
 mod analysis;
 mod bits;
+mod contract;
 mod elementary;
 mod expression;
 mod flow;
@@ -28,6 +29,7 @@ use naga::valid::{FunctionInfo, ModuleInfo};
 use naga::{FastHashMap, Function, GlobalVariable, Handle, Module, Span};
 
 use crate::ir::program::Program;
+pub use contract::Arithmetic;
 use expression::Evaluated;
 use graph::{Graph, Kind, Value};
 
@@ -70,8 +72,14 @@ fn span_range(span: Span) -> Option<Range<u32>> {
 /// # Errors
 ///
 /// If the function uses what a vertex or pixel hook cannot, or is too large once its calls are inlined.
-pub fn lower(module: &Module, info: &ModuleInfo, function: Handle<Function>, wanted: &[bool]) -> Result<Program> {
-    let graph = RefCell::new(Graph::new());
+pub fn lower(
+    module: &Module,
+    info: &ModuleInfo,
+    function: Handle<Function>,
+    wanted: &[bool],
+    arithmetic: Arithmetic,
+) -> Result<Program> {
+    let graph = RefCell::new(Graph::new(arithmetic));
     let mut lowerer = Lowerer {
         module,
         info,

@@ -1,12 +1,13 @@
 //! Random arithmetic on awkward values gives the same bits in machine code, interpreted, and on slots.
 
 use fastrand::Rng;
-use twinlight_lanes::{BATCH, Level};
+use twinlight_lanes::{Arithmetic, BATCH, Code};
 
-use crate::harness::{Shader, levels};
+use crate::harness::{Shader, levels, lower_with};
 
 /// `F`, `I` and `U` stand for an earlier float, int and uint; the first letter is the type of the result.
 const FORMULAS: &str = "F:F + F; F:F - F; F:F * F; F:F / F; F:F % F; F:-F; F:F * 0.37; F:2.5 - F; F:F / 4.0; F:abs(F);
+    F:F * F + F; F:F - F * F; F:F * F + F * F; F:F * 3.1 - 0.7; F:mix(F, F, F);
     F:min(F, F); F:max(F, F); F:max(0.0, F); F:saturate(F); F:sqrt(F); F:floor(F); F:ceil(F); F:trunc(F); F:round(F);
     F:fract(F); F:sign(F); F:step(F, F); F:smoothstep(F, F, F); F:sin(F); F:cos(F); F:atan2(F, F); F:exp2(F); F:log2(F);
     F:pow(F, F); F:pow(F, 24.0); F:tanh(F); F:ldexp(F, I); F:frexp(F).fract; F:quantizeToF16(F); F:f32(I); F:f32(U);
@@ -84,15 +85,12 @@ fn machine_code_interpreter_and_slots_give_equal_bits() {
                 RESULTS,
             )
         };
-        let mut on_rows = entry("x");
+        let on_rows = entry("x");
         let mut on_slots = entry("u");
         let lanes: Vec<Vec<_>> =
             (0..random.usize(1..=BATCH)).map(|_| (0..4).map(|_| awkward_word(random)).collect()).collect();
         let results = levels().into_iter().map(|level| (level, on_rows.try_run(level, &lanes).unwrap()));
-        let mut results: Vec<_> = results.collect();
-        // As from a file, which is interpreted at any level.
-        on_rows.program.set_code(on_rows.program.code().clone());
-        results.push((Level::new(), on_rows.try_run(Level::new(), &lanes).unwrap()));
+        let results: Vec<_> = results.collect();
         for (lane, arguments) in lanes.iter().enumerate() {
             on_slots.uniforms.clone_from(arguments);
             let expected = on_slots.try_run(levels()[0], &lanes[..1]).unwrap();
@@ -119,4 +117,44 @@ fn a_program_may_outgrow_the_registers_and_the_short_addresses() {
         vec![if (1..CONDITIONS).contains(&x) { a * 3 } else { a }]
     };
     assert_eq!(shader.run(&Vec::from_iter((0..100).map(|x| vec![x]))), Vec::from_iter((0..100).map(expected)));
+}
+
+#[test]
+fn a_sum_rounds_its_product_only_where_that_is_asked_for_or_needed() {
+    let source =
+        "fn f(a: f32, b: f32, c: f32) -> vec4f { let p = a * b; return vec4(p + c, -c - p, p - floor(p), p - p); }";
+    let lanes = [[1.0 + f32::EPSILON, 1.0 - f32::EPSILON, -1.0]];
+    let tiny = f32::EPSILON * f32::EPSILON;
+    let mut shader = Shader::new(source, 4);
+    assert_eq!(shader.run_floats(&lanes), [[-tiny, tiny, 0.0, 0.0]]);
+    shader.program = lower_with(source, &[true; 4], Arithmetic::Separate).unwrap();
+    assert_eq!(shader.run_floats(&lanes), [[0.0; 4]]);
+}
+
+/// It may panic, as the interpreter would, but machine code must never run astray.
+#[test]
+fn a_stored_program_gives_its_bits_and_a_forged_one_stays_in_its_memory() {
+    let random = &mut Rng::with_seed(7);
+    let text = random_function(random) + &format!("fn f(x: vec4u) -> array<u32, {RESULTS}> {{ return g(x); }}");
+    let mut shader = Shader::new(&text, RESULTS);
+    let lanes = Vec::from_iter((0..BATCH).map(|_| Vec::from_iter((0..4).map(|_| awkward_word(random)))));
+    let expected = shader.run(&lanes);
+    let words = shader.program.code().to_words();
+    let mut stopped = 0;
+    for forgery in 0..200 {
+        let mut words = words.clone();
+        let operations = &mut words[4];
+        let place = random.usize(..operations.len());
+        if forgery > 0 {
+            operations[place] = [random.u32(..64), random.u32(..), 1 << random.u32(..32)][forgery % 3];
+        }
+        let Some(code) = Code::from_words(words.map(Into::into)) else { continue };
+        shader.program.set_code(code);
+        let run = std::panic::AssertUnwindSafe(|| shader.try_run(levels()[1], &lanes).unwrap());
+        match std::panic::catch_unwind(run) {
+            Ok(results) => assert!(forgery > 0 || results == expected),
+            Err(_) => stopped += 1,
+        }
+    }
+    assert!((10..150).contains(&stopped), "{stopped}");
 }

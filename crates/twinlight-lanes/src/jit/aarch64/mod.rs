@@ -4,16 +4,20 @@
 //! over the vectors `w4` holds those that are left, and `x9` points at the current one in row 0. `x10` holds a far
 //! address, and `x11` to `x13` are scratch.
 
+#[cfg(test)]
+mod disassembly;
 mod neon;
 
 use std::mem::offset_of;
 
 use super::assembler::{Buffer, Control, Test};
-use super::steps::assemble;
-use super::{InstructionSet, Shared, Words};
+#[cfg(target_arch = "aarch64")]
+use super::{InstructionSet, steps::assemble};
+use super::{Shared, Words};
 use crate::host::LOOP_BUDGET;
 use crate::ir::program::Read;
 
+#[cfg(target_arch = "aarch64")]
 pub(super) const INSTRUCTION_SETS: &[InstructionSet] =
     &[InstructionSet { is_supported: |level| level.as_neon().is_some(), assemble: assemble::<neon::Neon> }];
 

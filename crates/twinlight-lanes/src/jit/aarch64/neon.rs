@@ -49,6 +49,8 @@ fn opcode(op: Op) -> u32 {
         Op::Sub => 0x4ea0_d400,
         Op::Mul => 0x6e20_dc00,
         Op::Div => 0x6e20_fc00,
+        Op::MulAdd => 0x4e20_cc00,
+        Op::NegMulAdd => 0x4ea0_cc00,
         Op::Sqrt => 0x6ea1_f800,
         Op::Floor => 0x4e21_9800,
         Op::Ceil => 0x4ea1_8800,
@@ -234,5 +236,16 @@ impl Assembler for Neon {
 
     fn select(&mut self, to: Register, condition: Register, yes: Operand, no: Register) {
         self.blend(physical(to), physical(condition), in_register(yes), physical(no));
+    }
+
+    /// The instruction overwrites the addend.
+    fn multiply_add(&mut self, op: Op, to: Register, a: Register, b: Operand, c: Operand) {
+        let to = physical(to);
+        let factors = [physical(a), in_register(b)];
+        let addend = in_register(c);
+        let sum = if to != addend && factors.contains(&to) { SCRATCH } else { to };
+        self.copy(sum, addend);
+        self.cpu.emit(opcode(op), sum, factors[0], factors[1]);
+        self.copy(to, sum);
     }
 }

@@ -1,7 +1,7 @@
-//! AVX2: a vector to a register.
+//! AVX2 with FMA: a vector to a register.
 
 use super::X86;
-use super::opcodes::{STORE, encoding, fields, load_opcode};
+use super::opcodes::{Fused, STORE, encoding, fields, load_opcode};
 use crate::ir::op::Op;
 use crate::ir::program::Place;
 use crate::jit::assembler::{Assembler, Control, Operand, Register};
@@ -62,5 +62,11 @@ impl Assembler for Avx2 {
     fn select(&mut self, to: Register, condition: Register, yes: Operand, no: Register) {
         self.operation(Op::Select, to, no, yes);
         self.x86.code.bytes.push(condition << 4);
+    }
+
+    fn multiply_add(&mut self, op: Op, to: Register, a: Register, b: Operand, c: Operand) {
+        let Fused { preload, opcode, vvvv, rm } = Fused::new(op, to, a, b, c);
+        preload.into_iter().for_each(|from| self.load(to, from));
+        self.x86.vex(opcode, to, vvvv, rm);
     }
 }

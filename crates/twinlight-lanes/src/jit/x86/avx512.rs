@@ -4,7 +4,7 @@
 //! expanded into the vector register that the allocator gave it when anything else does.
 
 use super::X86;
-use super::opcodes::{Opcode, STORE, encoding, fields, load_opcode, plain, x66_0f38};
+use super::opcodes::{Fused, Opcode, STORE, encoding, fields, load_opcode, plain, x66_0f38};
 use crate::ir::op::Op;
 use crate::ir::program::Place;
 use crate::jit::assembler::{Assembler, Control, Operand, Register};
@@ -213,5 +213,13 @@ impl Assembler for Avx512 {
             None => self.select_bitwise(to, condition, yes, no),
         }
         self.forget(to);
+    }
+
+    fn multiply_add(&mut self, op: Op, to: Register, a: Register, b: Operand, c: Operand) {
+        [Operand::Register(a), b, c].into_iter().for_each(|operand| self.expand(operand));
+        self.forget(to);
+        let Fused { preload, opcode, vvvv, rm } = Fused::new(op, to, a, b, c);
+        preload.into_iter().for_each(|from| self.load(to, from));
+        self.evex(opcode, to, vvvv, rm, UNMASKED);
     }
 }

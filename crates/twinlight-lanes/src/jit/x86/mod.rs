@@ -5,18 +5,22 @@
 
 mod avx2;
 mod avx512;
+#[cfg(test)]
+mod disassembly;
 mod opcodes;
 
 use std::mem::offset_of;
 
 use super::assembler::{Buffer, Control, Operand, Register, Test};
-use super::steps::assemble;
-use super::{InstructionSet, Shared, Words};
+#[cfg(target_arch = "x86_64")]
+use super::{InstructionSet, steps::assemble};
+use super::{Shared, Words};
 use crate::host::LOOP_BUDGET;
 use crate::ir::program::Read;
 use opcodes::Opcode;
 
 /// The best first.
+#[cfg(target_arch = "x86_64")]
 pub(super) const INSTRUCTION_SETS: &[InstructionSet] = &[
     InstructionSet { is_supported: |level| level.as_avx512().is_some(), assemble: assemble::<avx512::Avx512> },
     InstructionSet { is_supported: |level| level.as_avx2().is_some(), assemble: assemble::<avx2::Avx2> },

@@ -41,6 +41,34 @@ pub(super) fn fields(op: Op, to: Register, first: Register) -> (u8, u8) {
     }
 }
 
+/// A fused multiply-add, which overwrites the register in its `reg` field.
+pub(super) struct Fused {
+    /// What must first be loaded into that register.
+    pub preload: Option<Operand>,
+    pub opcode: Opcode,
+    pub vvvv: Register,
+    pub rm: Operand,
+}
+
+impl Fused {
+    /// Takes what [`Assembler::multiply_add`](crate::jit::assembler::Assembler::multiply_add) does.
+    pub fn new(op: Op, to: Register, a: Register, b: Operand, c: Operand) -> Self {
+        // From the opcode of the form 132.
+        const FORM_213: u8 = 0x10;
+        const FORM_231: u8 = 0x20;
+        let result = Operand::Register(to);
+        let (preload, form, vvvv, rm) = match (b, c) {
+            _ if c == result => (None, FORM_231, a, b),
+            _ if b == result => (None, FORM_213, a, c),
+            (Operand::Register(b), _) if a == to => (None, FORM_213, b, c),
+            (_, Operand::Register(c)) if a == to => (None, 0, c, b),
+            _ => (Some(c), FORM_231, a, b),
+        };
+        let (Opcode(map, prefix, byte), _) = encoding(op);
+        Self { preload, opcode: Opcode(map, prefix, byte + form), vvvv, rm }
+    }
+}
+
 /// The opcode and the immediate byte.
 pub(super) fn encoding(op: Op) -> (Opcode, Option<u8>) {
     let round = |mode: u8| (x66_0f3a(0x08), Some(8 | mode));
@@ -83,6 +111,8 @@ pub(super) fn encoding(op: Op) -> (Opcode, Option<u8>) {
         Op::ShiftBy(_, count) => return (x66_0f(0x72), Some(count)),
         Op::Select => x66_0f3a(0x4a),
         Op::Quad(pattern) => return (x66_0f3a(0x04), Some(pattern as u8)),
+        Op::MulAdd => x66_0f38(0x98),
+        Op::NegMulAdd => x66_0f38(0x9c),
         Op::Divide(_) => unreachable!("integer division is a step of its own"),
     };
     (opcode, None)
