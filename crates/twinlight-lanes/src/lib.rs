@@ -32,6 +32,7 @@
 //! meet, so a loop counter stays in a slot even in a loop that lanes leave at different times. Every operation is
 //! total, which makes skipping a branch only a saving: the machine keeps one bit for each vector of eight lanes,
 //! clears it while none of the eight takes the branch or stays in the loop, and kernels pass over those vectors.
+//! A `select` whose other value is not needed again overwrites that inside the branch, and so is skipped with it.
 //!
 //! # Two ways to run a program
 //!

@@ -1,11 +1,14 @@
 //! Finds which nodes are needed, which differ between lanes, and which branches are worth a jump.
 
 use super::graph::{BODY, Graph, Kind, Loop, Value};
+use super::joins::{Join, find_joins};
 use crate::ir::op::Op;
 
 /// A branch is skipped only if that can save more operations than these, which is about what testing costs.
 const VARYING_BRANCH_COST: usize = 20;
 const UNIFORM_BRANCH_COST: usize = 4;
+/// A select, with a load and a store.
+const JOIN_COST: usize = 2;
 
 pub(super) struct Analysis {
     /// For each node.
@@ -14,6 +17,8 @@ pub(super) struct Analysis {
     pub is_varying: Vec<bool>,
     /// For each region: whether it stays a loop or a branch. The needed nodes of any other simply run.
     pub is_kept: Vec<bool>,
+    /// For each region.
+    pub joins: Vec<Vec<Join>>,
 }
 
 impl Analysis {
@@ -23,10 +28,15 @@ impl Analysis {
 }
 
 pub(super) fn analyse(graph: &Graph, results: &[Option<Value>]) -> Analysis {
-    let mut analysis =
-        Analysis { is_needed: Vec::new(), is_varying: find_varying(graph), is_kept: vec![true; graph.regions.len()] };
+    let mut analysis = Analysis {
+        is_needed: Vec::new(),
+        is_varying: find_varying(graph),
+        is_kept: vec![true; graph.regions.len()],
+        joins: Vec::new(),
+    };
     // The second round drops the conditions of the branches that were not worth keeping.
     find_needed(graph, results, &mut analysis);
+    analysis.joins = find_joins(graph, &analysis, results);
     drop_cheap_branches(graph, &mut analysis);
     find_needed(graph, results, &mut analysis);
     analysis
@@ -116,9 +126,10 @@ fn find_contents(graph: &Graph, analysis: &Analysis) -> Vec<Contents> {
     }
     for (index, region) in graph.regions.iter().enumerate().skip(BODY + 1).rev() {
         contents[index].has_loop |= region.repeats.is_some() && analysis.is_kept[index];
+        contents[index].cost += JOIN_COST * analysis.joins[index].len();
         let inner = contents[index];
         let outer = &mut contents[region.parent];
-        outer.cost += inner.cost;
+        outer.cost += inner.cost - JOIN_COST * analysis.joins[index].len();
         outer.has_loop |= inner.has_loop;
         outer.has_derivative |= inner.has_derivative;
     }

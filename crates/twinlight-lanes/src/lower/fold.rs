@@ -40,7 +40,7 @@ impl Graph {
     }
 
     /// `x`, if the value is `!x`.
-    fn negated(&self, value: Value) -> Option<Value> {
+    pub(super) fn negated(&self, value: Value) -> Option<Value> {
         self.with_constant(Op::Xor, value).filter(|&(_, word)| word == !0).map(|(x, _)| x)
     }
 

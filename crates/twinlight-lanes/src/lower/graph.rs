@@ -93,6 +93,8 @@ pub(super) struct Region {
     pub items: Vec<Item>,
     /// Always an earlier region, except for the two roots.
     pub parent: usize,
+    /// The first node that was made after it.
+    pub end: usize,
     /// 0 for uniform work, 1 for the body, and one more for each loop around.
     depth: usize,
     is_open: bool,
@@ -134,8 +136,15 @@ pub(super) struct Mark {
 
 impl Graph {
     pub(super) fn new(arithmetic: Arithmetic) -> Self {
-        let root =
-            |depth| Region { condition: TRUE, repeats: None, items: vec![], parent: depth, depth, is_open: true };
+        let root = |depth| Region {
+            condition: TRUE,
+            repeats: None,
+            items: vec![],
+            parent: depth,
+            end: usize::MAX,
+            depth,
+            is_open: true,
+        };
         Self {
             arithmetic,
             nodes: Vec::new(),
@@ -211,7 +220,15 @@ impl Graph {
         let depth = self.regions[parent].depth + usize::from(repeats.is_some());
         self.homes.truncate(depth);
         self.homes.push(self.regions.len());
-        self.regions.push(Region { condition, repeats, items: Vec::new(), parent, depth, is_open: true });
+        self.regions.push(Region {
+            condition,
+            repeats,
+            items: Vec::new(),
+            parent,
+            end: usize::MAX,
+            depth,
+            is_open: true,
+        });
     }
 
     pub(super) fn open_branch(&mut self, condition: Value) {
@@ -227,6 +244,7 @@ impl Graph {
         let region = self.current();
         let parent = self.regions[region].parent;
         self.regions[region].is_open = false;
+        self.regions[region].end = self.nodes.len();
         self.regions[parent].items.push(Item::Region(region));
         self.homes.truncate(self.regions[parent].depth);
         self.homes.push(parent);

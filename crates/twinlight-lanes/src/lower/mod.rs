@@ -13,6 +13,7 @@ mod expression;
 mod flow;
 mod fold;
 mod graph;
+mod joins;
 mod loops;
 mod math;
 mod memory;

@@ -4,6 +4,7 @@ use naga::{FastHashMap, FastHashSet};
 
 use super::analysis::Analysis;
 use super::graph::{BODY, Graph, Item, Kind, Loop, TRUE, UNIFORM, Value, ZERO};
+use super::joins::Join;
 use super::order::cut_into_segments;
 use crate::ir::lookup::Lookup;
 use crate::ir::op::Op;
@@ -211,6 +212,8 @@ impl Scheduler<'_> {
                 self.flush();
                 Step::Divide { division, operands: [self.row(a), self.row(b)], row: index(self.node_place(node)) }
             }
+            // A join is done already.
+            Kind::Op(Op::Select) if self.places[node].is_some() => return,
             Kind::Op(_) if varies => return self.waiting.push(node),
             Kind::Op(_) => return self.operation(node),
             Kind::Read { source, offset } => {
@@ -289,6 +292,12 @@ impl Scheduler<'_> {
             this.step(Step::SkipUnless { condition, destination });
             this.items(region, if varies { Some(condition) } else { mask });
             this.flush();
+            for &Join { select, earlier } in &this.analysis.joins[region] {
+                if this.analysis.is_needed[select] {
+                    this.places[select] = Some(this.node_place(earlier));
+                    this.operation(select);
+                }
+            }
             this.lines.push(Line::Label(destination));
         });
     }
