@@ -5,7 +5,7 @@ use super::joins::{Join, find_joins};
 use crate::ir::op::Op;
 
 /// A branch is skipped only if that can save more operations than these, which is about what testing costs.
-const VARYING_BRANCH_COST: usize = 20;
+const VARYING_BRANCH_COST: usize = 24;
 const UNIFORM_BRANCH_COST: usize = 4;
 /// A select, with a load and a store.
 const JOIN_COST: usize = 2;
