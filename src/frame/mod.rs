@@ -13,6 +13,8 @@ mod depth_bias;
 mod draw;
 mod draws;
 mod extent;
+#[cfg(feature = "std")]
+mod floor;
 mod image;
 #[cfg(feature = "std")]
 pub(crate) mod layer;
@@ -30,6 +32,8 @@ mod shader;
 mod shadow;
 #[cfg(feature = "std")]
 mod shadow_depths;
+#[cfg(feature = "std")]
+mod shadow_key;
 pub(crate) mod signature;
 mod simulation;
 mod style;
@@ -79,6 +83,10 @@ pub(crate) use view::View;
 
 use crate::model::{Bounds, Camera, Mesh, ToneMap};
 
+/// Frames with equal keys have equal shadow maps.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct ShadowKey(u128);
+
 /// Everything that one picture is drawn from.
 #[derive(Default)]
 pub struct Frame {
@@ -101,6 +109,14 @@ pub struct Frame {
     pub(crate) lighting: Lighting,
     /// The camera that it was finished with, from its origin.
     pub(crate) seen_from: Camera,
+    /// Whether a back end may keep the shadow maps of the frame before. It stays set.
+    #[cfg(feature = "std")]
+    pub(crate) keeps_shadow_maps: bool,
+    /// Present if it may, and they can be named.
+    pub(crate) shadow_key: Option<ShadowKey>,
+    /// The number of a draw that was told to cast no shadow.
+    #[cfg(feature = "std")]
+    spared_floor: Option<u32>,
     debug_view: Option<DebugView>,
     extents: extent::Extents,
     #[cfg(feature = "std")]
@@ -138,6 +154,10 @@ impl Frame {
         self.simulation.passes.clear();
         self.images.transient.clear();
         self.extents.clear();
+        #[cfg(feature = "std")]
+        if let Some(floor) = self.spared_floor.take() {
+            floor::set_casting(self, floor, true);
+        }
     }
 
     /// Adds one copy of a model for each transform, which takes it from object space to the world.
@@ -250,6 +270,11 @@ impl Frame {
         }
         plan::plan(self);
         simulation::find_key(self);
+        #[cfg(feature = "std")]
+        {
+            let is_wanted = self.keeps_shadow_maps && self.shadow_pass_count() > 0;
+            self.shadow_key = is_wanted.then(|| shadow_key::find(self)).flatten();
+        }
     }
 
     /// What holds for the whole picture.

@@ -35,6 +35,8 @@ pub(crate) struct Shader {
 pub(crate) trait ShaderSource: Send + Sync {
     fn style(&self) -> Style;
 
+    fn has_hook(&self) -> bool;
+
     /// Whether the time or the pointer may change what it draws.
     fn is_animated(&self) -> bool;
 

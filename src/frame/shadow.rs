@@ -7,9 +7,9 @@ use super::extent::Extent;
 use super::shadow_depths::{DepthRange, nearest_caster};
 use super::uniforms::ShadowUniforms;
 use super::view::{LEAST_DEPTH, Lens, orthographic, perspective};
-use super::{Dimension, DrawFilter, Format, Frame, Image, ImageId, Load, Output, Pass, Settings, View};
+use super::{Dimension, DrawFilter, Format, Frame, Image, ImageId, Load, Output, Pass, Settings, ShadowKey, View};
 #[cfg(feature = "std")]
-use super::{Draw, binding, blended_shadows, cascades, uniforms::ShadowDetail};
+use super::{Draw, binding, blended_shadows, cascades, floor, uniforms::ShadowDetail};
 use crate::model::look_along;
 use crate::model::{Bounds, Light, LightKind};
 
@@ -68,6 +68,10 @@ fn has_details(frame: &Frame) -> bool {
 pub(super) fn fit_all(frame: &mut Frame, lens: &Lens) {
     if frame.lighting.shadow_count() == 0 {
         return;
+    }
+    #[cfg(feature = "std")]
+    if has_details(frame) {
+        frame.spared_floor = floor::spare(frame);
     }
     let maps = frame.images.add(Image::new([0; 2], Format::Depth));
     for slot in 0..frame.lighting.shadow_count() {
@@ -252,6 +256,19 @@ fn fit_local(frame: &mut Frame, maps: ImageId, slot: usize, light: &Light, size:
 }
 
 impl Frame {
+    /// They come first.
+    pub(crate) fn shadow_pass_count(&self) -> usize {
+        self.passes.iter().take_while(|pass| pass.is_depth_only()).count()
+    }
+
+    /// For a back end whose maps have the key `held`: how many passes it can leave out, and their key afterwards.
+    pub(crate) fn reuse_shadow_maps(&self, held: Option<ShadowKey>) -> (usize, Option<ShadowKey>) {
+        match self.shadow_pass_count() {
+            0 => (0, held),
+            count => (if held.is_some() && held == self.shadow_key { count } else { 0 }, self.shadow_key),
+        }
+    }
+
     /// How many layers of the shadow maps hold a transmittance. They follow those of the solid casters.
     #[cfg(feature = "gpu")]
     pub(crate) fn blended_layer_count(&self) -> u32 {

@@ -57,7 +57,7 @@ use screen::{Screen, Source};
 use spare::PooledDevice;
 use store::{Orders, Store};
 
-use crate::frame::{Frame, ImageId, StepUniforms};
+use crate::frame::{Frame, ImageId, ShadowKey, StepUniforms};
 use crate::model::Picture;
 
 /// The GPU gets at most so many steps ahead of being waited for.
@@ -104,6 +104,8 @@ pub(crate) struct Gpu {
 
 /// A frame that is recorded, and not yet submitted.
 struct Recording {
+    /// What the shadow maps hold once it has run.
+    shadow_key: Option<ShadowKey>,
     picture: Source,
     staging: wgpu::Buffer,
     audit: Option<Audit>,
@@ -216,11 +218,12 @@ impl Gpu {
             self.run_steps(frame, slot, encoder, &mut stats)?;
         }
         let first = frame.simulation.passes.len();
-        let audit = self.record_passes(frame, slot, first..first + frame.passes.len(), encoder, &mut stats)?;
+        let (kept, shadow_key) = frame.reuse_shadow_maps(self.bindings.shadow_maps.key.take());
+        let audit = self.record_passes(frame, slot, first + kept..first + frame.passes.len(), encoder, &mut stats)?;
         let picture = self.render_targets[slot].images[ImageId::PICTURE]
             .as_ref()
             .map(|render_target| render_target.drawn.clone());
-        Ok(Recording { picture: picture.expect("every frame has a picture"), staging, audit, stats })
+        Ok(Recording { picture: picture.expect("every frame has a picture"), staging, audit, shadow_key, stats })
     }
 
     /// Brings the buffers up to the frame's time. Each pass of each step has uniforms of its own, and so a submission.
@@ -288,8 +291,9 @@ impl Gpu {
         Recorder { sources, screen, render_targets: &mut render_targets[slot], frame, encoder, audit, stats }
     }
 
-    fn submit(&self, encoder: wgpu::CommandEncoder, recording: Recording) -> Result<Submitted, Error> {
+    fn submit(&mut self, encoder: wgpu::CommandEncoder, recording: Recording) -> Result<Submitted, Error> {
         let submission = self.device.submit(encoder)?;
+        self.bindings.shadow_maps.key = recording.shadow_key;
         self.ring.recall(&recording.staging);
         let stats = Stats {
             bytes_uploaded: self.device.uploaded.take(),

@@ -6,7 +6,7 @@ use super::Error;
 use super::device::{Device, TextureShape};
 use super::layouts::{SHADOW_DEPTH_SAMPLER, SHADOW_SAMPLER, SHADOW_TEXTURE, TRANSMITTANCE_SAMPLER};
 use super::render_targets::{DEPTH_FORMAT, SAMPLED_TARGET};
-use crate::frame::{Dimension, Format, Frame, binding};
+use crate::frame::{Dimension, Format, Frame, ShadowKey, binding};
 
 /// The finest that GLES 3.0 blends.
 pub(super) const TRANSMITTANCE_FORMAT: TextureFormat = TextureFormat::Rgb10a2Unorm;
@@ -19,6 +19,8 @@ pub(super) struct ShadowMaps {
     /// For each layer of solid casters, if the frame has blended ones.
     pub transmittance: TextureArray,
     pub side: u32,
+    /// Of what was last submitted to them, if that is known.
+    pub key: Option<ShadowKey>,
 }
 
 #[derive(Clone)]
@@ -43,7 +45,12 @@ impl ShadowMaps {
         let mebibytes = (u64::from(side).pow(2) * 4 * u64::from(layer_count + blended_count)) >> 20;
         Error::check_limit("the size in MiB of the shadow maps", mebibytes, MOST_MEBIBYTES)?;
         let depths = TextureArray::new(device, DEPTH_FORMAT, side, layer_count)?;
-        Ok(Self { depths, transmittance: TextureArray::new(device, TRANSMITTANCE_FORMAT, side, blended_count)?, side })
+        Ok(Self {
+            depths,
+            transmittance: TextureArray::new(device, TRANSMITTANCE_FORMAT, side, blended_count)?,
+            side,
+            key: None,
+        })
     }
 
     /// Makes room for a frame's maps, and says whether the textures are new. Spare layers stay, since cascades come

@@ -200,6 +200,10 @@ impl ShaderSource for CompileInputs {
         self.variant.style()
     }
 
+    fn has_hook(&self) -> bool {
+        self.variant.hook().is_some()
+    }
+
     fn is_animated(&self) -> bool {
         self.variant.hook().is_some_and(|hook| hook.is_animated())
     }

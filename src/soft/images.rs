@@ -7,7 +7,7 @@ use super::Error;
 use super::bin::grid::{CELL, Cells, cells_in_row};
 use super::pass::{Tiling, shadow_maps, shadow_sizes};
 use crate::frame::resources::Snapshot;
-use crate::frame::{Format, Frame, Image, ImageId, Load, Pass, PerImage};
+use crate::frame::{Format, Frame, Image, ImageId, Load, Pass, PerImage, ShadowKey};
 use crate::model::{Picture, Texture};
 use crate::sample::{FloatTexture, Occupancy, ShadowMaps};
 
@@ -17,6 +17,8 @@ pub(super) struct Images {
     pub render_targets: PerImage<RenderTarget>,
     pub snapshots: PerImage<Snapshot>,
     pub shadow_maps: ShadowMaps,
+    /// Of what they hold, if that is known.
+    pub shadow_key: Option<ShadowKey>,
     /// Any others are kept, since cascades come and go.
     pub used_layer_count: usize,
     /// For each tile of the shadow maps, the cells whose texels may not be 0. Most are never drawn in, and need not

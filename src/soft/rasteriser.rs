@@ -170,9 +170,16 @@ impl Rasteriser {
     }
 
     fn run_passes(&mut self, frame: &Frame) -> Result<(), Error> {
-        self.bin(frame, &frame.passes)?;
-        self.images.fit_shadow_maps(frame, &self.tilings)?;
-        frame.passes.iter().enumerate().try_for_each(|(index, pass)| self.run(frame, pass, index, Inputs::bare(frame)))
+        *self.threads.was_cut_short.get_mut() = false;
+        let (kept, key) = frame.reuse_shadow_maps(self.images.shadow_key.take());
+        let passes = &frame.passes[kept..];
+        self.bin(frame, passes)?;
+        if kept == 0 {
+            self.images.fit_shadow_maps(frame, &self.tilings)?;
+        }
+        passes.iter().enumerate().try_for_each(|(index, pass)| self.run(frame, pass, index, Inputs::bare(frame)))?;
+        self.images.shadow_key = key.filter(|_| kept > 0 || !*self.threads.was_cut_short.get_mut());
+        Ok(())
     }
 
     fn bin(&mut self, frame: &Frame, passes: &[Pass]) -> Result<(), Error> {

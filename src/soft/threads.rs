@@ -1,6 +1,7 @@
 //! Shares out the tiles of one pass among the threads.
 
 use alloc::vec::Vec;
+use core::sync::atomic::{AtomicBool, Ordering};
 
 use fearless_simd::{Level, dispatch};
 
@@ -17,12 +18,19 @@ pub(super) struct Threads {
     pub level: Level,
     pub workers: Workers,
     pub memories: Vec<TileWorker>,
+    /// Set when an interrupt leaves a tile undrawn.
+    pub was_cut_short: AtomicBool,
 }
 
 impl Threads {
     pub fn new(count: Option<usize>, level: Level) -> Result<Self, Error> {
         let workers = Workers::new(count)?;
-        Ok(Self { level, memories: (0..workers.count()).map(TileWorker::new).collect(), workers })
+        Ok(Self {
+            level,
+            memories: (0..workers.count()).map(TileWorker::new).collect(),
+            workers,
+            was_cut_short: AtomicBool::new(false),
+        })
     }
 
     /// Draws one layer.
@@ -108,9 +116,11 @@ impl Threads {
         // A step that is cut short would spoil all later ones.
         let may_stop = matches!(context.pass.render_target, ImageId::Transient(_));
         self.workers.run(&mut self.memories, grid.tile_count(), |worker| {
-            while let Some(mut render_target) = tiles.claim(worker.number)
-                && !(may_stop && context.frame.is_interrupted())
-            {
+            while let Some(mut render_target) = tiles.claim(worker.number) {
+                if may_stop && context.frame.is_interrupted() {
+                    self.was_cut_short.store(true, Ordering::Relaxed);
+                    break;
+                }
                 let has_items = worker.load(context, &render_target.tile());
                 draw(worker, &mut render_target, has_items).inspect_err(|_| tiles.abandon())?;
             }

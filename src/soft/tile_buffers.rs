@@ -6,7 +6,7 @@ use core::cell::RefCell;
 use fearless_simd::prelude::*;
 
 use super::Error;
-use super::bin::grid::Tile;
+use super::bin::grid::{Cells, Tile};
 use super::bin::piece::Item;
 use super::geometry::cull::Rules;
 use super::geometry::project::Projector;
@@ -70,10 +70,11 @@ pub(super) enum Purpose {
 }
 
 impl TileBuffers {
+    /// Only `cells` may then be drawn in.
     #[inline(always)]
-    pub fn begin<S: Simd>(&mut self, simd: S, tile: Tile, samples: usize) {
+    pub fn begin<S: Simd>(&mut self, simd: S, tile: Tile, samples: usize, cells: Cells) {
         self.tile = tile;
-        self.depth.clear(simd, &tile, samples);
+        self.depth.clear_cells(simd, &tile, samples, cells);
         if self.slots.clear() {
             self.visibility.ids.clear();
         }

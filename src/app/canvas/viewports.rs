@@ -116,6 +116,7 @@ impl Viewports {
 impl Viewport {
     fn start(&mut self, area: Rect) -> &mut Self {
         self.area = area;
+        self.frame.keeps_shadow_maps = true;
         self.is_finished = false;
         self.library = None;
         self.strokes.clear();

@@ -1,5 +1,7 @@
 //! Rectangles of pixels, and their division into tiles.
 
+use core::ops::Range;
+
 /// The side of a block: the pixels that the rasteriser tests at once.
 pub(crate) const BLOCK: i32 = 4;
 
@@ -141,6 +143,17 @@ impl Tile {
         };
         let columns = span(left - self.area.left, right - self.area.left, 1) * (Cells::MAX / 255);
         columns & span(top - self.area.top, bottom - self.area.top, 8)
+    }
+
+    /// The runs of blocks that some cells hold, in a buffer with so many for each block of pixels.
+    #[inline(always)]
+    pub fn blocks_in(self, cells: Cells, samples: usize) -> impl Iterator<Item = Range<usize>> {
+        const ACROSS: usize = CELL / BLOCK as usize;
+        let columns = self.block_columns();
+        (0..self.area.height().div_ceil(BLOCK as usize)).flat_map(move |row| {
+            let place = move |column: usize| (row * columns + column.min(columns)) * samples;
+            cells_in_row(cells, row * BLOCK as usize).map(move |cell| place(cell * ACROSS)..place((cell + 1) * ACROSS))
+        })
     }
 
     /// A block's top left pixel, from the tile's.

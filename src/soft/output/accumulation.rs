@@ -7,7 +7,6 @@
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
-use core::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
@@ -15,10 +14,10 @@ use fearless_simd::{f32x4, f32x8, f32x16, i32x8, i32x16};
 use fearless_simd_macros::simd;
 use glam::Vec4;
 
-use super::color::{Colors, place};
+use super::color::{Colors, place, run_of};
 use super::composite::{Composite, ToneMapping};
 use super::render_target::TilePixels;
-use crate::soft::bin::grid::{BLOCK, CELL, Cells, Tile, cells_in_row};
+use crate::soft::bin::grid::{CELL, Cells, Tile};
 use crate::soft::shade::fragments::{MISSES_SHIFT, PLACE_MASK, X_SHIFT, Y_SHIFT};
 use crate::transpose::{to_elements, to_fields};
 
@@ -58,7 +57,7 @@ impl Accumulator {
     #[inline(always)]
     pub fn fill(&mut self, cells: Cells, sample: Sample) {
         self.cells = cells;
-        for blocks in blocks_in(self.tile, self.sample_count, cells) {
+        for blocks in self.tile.blocks_in(cells, self.sample_count) {
             self.blocks[blocks].fill(Block([sample; 16]));
         }
     }
@@ -95,11 +94,25 @@ impl Accumulator {
     /// Lays colours with straight alpha over their samples, in order.
     #[inline(always)]
     pub fn blend<S: Simd>(&mut self, simd: S, fragments: &[i32], channels: [&[f32]; 4]) {
-        for (group, fragments) in fragments.chunks(8).enumerate() {
-            let [red, green, blue, alpha] = load_group(simd, channels, group);
-            let residue = f32x8::splat(simd, RESIDUE);
-            let colors = elements([red * alpha + residue, green * alpha + residue, blue * alpha + residue, residue]);
-            self.merge(simd, fragments, &colors, Some(&(-alpha + 1.0).to_array()));
+        for (pair, fragments) in fragments.chunks(16).enumerate() {
+            let samples: &mut [Sample] = bytemuck::cast_slice_mut(&mut self.blocks);
+            if let Some(whole) = fragments.first_chunk().filter(|_| self.sample_count == 1)
+                && let Some(run) = run_of(simd, whole)
+                && let Some(run) = samples.get_mut(run)
+            {
+                let (colors, kept) = premultiplied::<S, f32x16<S>>(load_group(simd, channels, pair));
+                let shares = interleaved([kept; 4]);
+                for (index, (four, color)) in run.as_chunks_mut::<4>().0.iter_mut().zip(interleaved(colors)).enumerate()
+                {
+                    let four: &mut [f32; 16] = bytemuck::cast_mut(four);
+                    *four = (f32x16::load_array_ref(simd, four) * shares[index] + color).to_array();
+                }
+                continue;
+            }
+            for (half, fragments) in fragments.chunks(8).enumerate() {
+                let (colors, kept) = premultiplied::<S, f32x8<S>>(load_group(simd, channels, 2 * pair + half));
+                self.merge(simd, fragments, &elements(colors), Some(&kept.to_array()));
+            }
         }
     }
 
@@ -167,7 +180,7 @@ pub(crate) fn composite<S: Simd>(
     tone_mapping: Option<ToneMapping>,
 ) {
     let batch = accumulator.composite.get_or_insert_default();
-    for index in blocks_in(accumulator.tile, accumulator.sample_count, cells).flatten() {
+    for index in accumulator.tile.blocks_in(cells, accumulator.sample_count).flatten() {
         let samples = &accumulator.blocks[index].0;
         let halves = [to_fields(simd, |lane| &samples[lane]), to_fields(simd, |lane| &samples[8 + lane])];
         let transmittance = halves[0][3].combine(halves[1][3]);
@@ -195,17 +208,6 @@ fn clamped_mean(samples: &[Sample], white: f32) -> Vec4 {
     samples.iter().map(|&sample| Vec4::from(sample).min(limit)).sum::<Vec4>() / samples.len() as f32
 }
 
-/// The runs of blocks that some cells hold.
-#[inline(always)]
-fn blocks_in(tile: Tile, sample_count: usize, cells: Cells) -> impl Iterator<Item = Range<usize>> {
-    const ACROSS: usize = CELL / BLOCK as usize;
-    let columns = tile.block_columns();
-    (0..tile.area.height().div_ceil(BLOCK as usize)).flat_map(move |row| {
-        let place = move |column: usize| (row * columns + column.min(columns)) * sample_count;
-        cells_in_row(cells, row * BLOCK as usize).map(move |cell| place(cell * ACROSS)..place((cell + 1) * ACROSS))
-    })
-}
-
 /// Where a pixel lies among a tile's: in its block, in its 2x2 square.
 #[inline(always)]
 fn pixel_place(tile: Tile, x: usize, y: usize) -> usize {
@@ -213,9 +215,26 @@ fn pixel_place(tile: Tile, x: usize, y: usize) -> usize {
 }
 
 #[inline(always)]
-fn load_group<S: Simd>(simd: S, channels: [&[f32]; 4], group: usize) -> [f32x8<S>; 4] {
-    let load = |channel: usize| f32x8::from_slice(simd, &channels[channel][8 * group..][..8]);
+fn load_group<S: Simd, V: SimdFloat<S, Element = f32>>(simd: S, channels: [&[f32]; 4], group: usize) -> [V; 4] {
+    let load = |channel: usize| V::from_slice(simd, &channels[channel][V::LEN * group..][..V::LEN]);
     [load(0), load(1), load(2), load(3)]
+}
+
+/// What blending adds to a sample, and the share of it that is kept.
+#[inline(always)]
+fn premultiplied<S: Simd, V: SimdFloat<S, Element = f32>>([red, green, blue, alpha]: [V; 4]) -> ([V; 4], V) {
+    let residue = V::splat(alpha.token(), RESIDUE);
+    ([red * alpha + residue, green * alpha + residue, blue * alpha + residue, residue], -alpha + 1.0)
+}
+
+/// From four fields to their elements in turn.
+#[inline(always)]
+fn interleaved<S: Simd>([a, b, c, d]: [f32x16<S>; 4]) -> [f32x16<S>; 4] {
+    let even = a.interleave(c);
+    let odd = b.interleave(d);
+    let low = even.0.interleave(odd.0);
+    let high = even.1.interleave(odd.1);
+    [low.0, low.1, high.0, high.1]
 }
 
 #[inline(always)]

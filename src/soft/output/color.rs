@@ -43,7 +43,12 @@ impl Colors {
 
     /// Starts from the picture so far, in a buffer that was cleared for one sample.
     pub fn copy_from(&mut self, render_target: &mut TilePixels<'_>) {
-        copy_from_rows(&mut self.blocks, render_target.tile().block_columns(), render_target.rows().map(|row| &*row));
+        copy_from_rows(
+            &mut self.blocks,
+            render_target.tile().block_columns(),
+            render_target.rows().map(|row| &*row),
+            Cells::MAX,
+        );
     }
 
     #[inline(always)]
@@ -123,7 +128,7 @@ pub(super) fn place(fragment: i32) -> usize {
 
 /// The pixels of some fragments, if they lie one after another and miss no sample, as inside a large triangle.
 #[inline(always)]
-fn run_of<S: Simd>(simd: S, fragments: &[i32; 16]) -> Option<core::ops::Range<usize>> {
+pub(super) fn run_of<S: Simd>(simd: S, fragments: &[i32; 16]) -> Option<core::ops::Range<usize>> {
     let first = fragments[0] & PLACE_MASK;
     let expected = i32x16::from_fn(simd, |lane| lane as i32) + first;
     let is_run = (i32x16::load_array_ref(simd, fragments) & ((1 << X_SHIFT) - 1)).simd_eq(expected).all_true();

@@ -38,45 +38,61 @@ pub(crate) fn samples_of_mut<const N: usize>(buffer: &mut [Block], block: u32) -
 #[inline(always)]
 pub(crate) fn copy_to_rows<S: Simd>(simd: S, blocks: &[Block], render_target: &mut TilePixels<'_>, cells: Cells) {
     let columns = render_target.tile().block_columns();
-    for (y, row) in render_target.rows().enumerate() {
-        let (whole, rest) = bytemuck::cast_slice_mut::<u32, i32>(row).as_chunks_mut::<8>();
-        let pairs = blocks[y / 4 * columns..][..columns].as_chunks::<2>().0;
-        if cells == Cells::MAX {
-            whole.iter_mut().zip(pairs).for_each(|(eight, pair)| *eight = row_of(simd, pair, y % 4));
-        } else {
-            for index in cells_in_row(cells, y).flat_map(|column| [2 * column, 2 * column + 1]) {
-                if let (Some(eight), Some(pair)) = (whole.get_mut(index), pairs.get(index)) {
-                    *eight = row_of(simd, pair, y % 4);
+    let mut rows = render_target.rows();
+    for (y, blocks) in (0..).step_by(4).zip(blocks.chunks_exact(columns)) {
+        let Some(first) = rows.next() else { break };
+        let mut band =
+            [first, rows.next().unwrap_or_default(), rows.next().unwrap_or_default(), rows.next().unwrap_or_default()];
+        let pairs = blocks.as_chunks::<2>().0;
+        for column in cells_in_row(cells, y) {
+            for (index, pair) in pairs.iter().enumerate().skip(2 * column).take(2) {
+                for (row, eight) in band.iter_mut().zip(rows_of(simd, pair)) {
+                    match row.get_mut(8 * index..8 * index + 8) {
+                        Some(whole) => whole.copy_from_slice(&eight),
+                        None => copy_what_fits(&eight, row.get_mut(8 * index..).unwrap_or_default()),
+                    }
                 }
             }
-        }
-        if let Some(pair) = pairs.get(whole.len()) {
-            rest.copy_from_slice(&row_of(simd, pair, y % 4)[..rest.len()]);
         }
     }
 }
 
-/// One row of two blocks that lie side by side.
 #[inline(always)]
-fn row_of<S: Simd>(simd: S, [left, right]: &[Block; 2], y: usize) -> [i32; 8] {
-    let half = |block: &Block| bytemuck::cast(block.0.as_chunks::<8>().0[y / 2]);
-    let left = u64x4::load_array(simd, half(left));
-    let right = u64x4::load_array(simd, half(right));
-    bytemuck::cast(if y.is_multiple_of(2) { left.unzip_low(right) } else { left.unzip_high(right) }.to_array())
+fn copy_what_fits(from: &[u32], to: &mut [u32]) {
+    core::hint::cold_path();
+    to.iter_mut().zip(from).for_each(|(to, from)| *to = *from);
 }
 
-/// Fills a buffer with one sample for each pixel.
-pub(crate) fn copy_from_rows<'a>(blocks: &mut [Block], columns: usize, rows: impl Iterator<Item = &'a [u32]>) {
+/// The rows of two blocks that lie side by side. Two pixels of a row lie together, and move as one.
+#[inline(always)]
+fn rows_of<S: Simd>(simd: S, pair: &[Block; 2]) -> [[u32; 8]; 4] {
+    let [left, right]: &[[[u64; 4]; 2]; 2] = bytemuck::cast_ref(pair);
+    let (a, b) = u64x4::load_array_ref(simd, &left[0]).deinterleave(u64x4::load_array_ref(simd, &right[0]));
+    let (c, d) = u64x4::load_array_ref(simd, &left[1]).deinterleave(u64x4::load_array_ref(simd, &right[1]));
+    bytemuck::cast([a.to_array(), b.to_array(), c.to_array(), d.to_array()])
+}
+
+/// Fills some cells of a buffer with one sample for each pixel. What lies past the rows' ends is left.
+#[inline(always)]
+pub(crate) fn copy_from_rows<'a>(
+    blocks: &mut [Block],
+    columns: usize,
+    rows: impl Iterator<Item = &'a [u32]>,
+    cells: Cells,
+) {
     for (y, row) in rows.enumerate() {
         let blocks = &mut blocks[y / 4 * columns..][..columns];
         let first = y % 4 / 2 * 8 + y % 2 * 2;
-        let mut store = |column: usize, pixels: &[u32]| {
-            for (&pixel, lane) in pixels.iter().zip([0, 1, 4, 5]) {
-                blocks[column].0[first + lane] = pixel.cast_signed();
+        for column in cells_in_row(cells, y) {
+            for (block, pixels) in blocks.iter_mut().zip(row.chunks(4)).skip(4 * column).take(4) {
+                let lanes: &mut [u32] = bytemuck::cast_slice_mut(&mut block.0[first..first + 6]);
+                if let Some(four) = pixels.first_chunk::<4>() {
+                    lanes[..2].copy_from_slice(&four[..2]);
+                    lanes[4..].copy_from_slice(&four[2..]);
+                } else {
+                    pixels.iter().zip([0, 1, 4]).for_each(|(&pixel, lane)| lanes[lane] = pixel);
+                }
             }
-        };
-        let (whole, rest) = row.as_chunks::<4>();
-        whole.iter().enumerate().for_each(|(column, four)| store(column, four));
-        store(whole.len(), rest);
+        }
     }
 }

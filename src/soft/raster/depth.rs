@@ -7,7 +7,7 @@ use fearless_simd::prelude::*;
 
 use super::blocks::{Block, LANE_X, LANE_Y, samples_of_mut};
 use super::{BlockWriter, Coverage, Sink};
-use crate::soft::bin::grid::{BLOCK, CELL, Cells, Tile};
+use crate::soft::bin::grid::{BLOCK, CELL, Cells, Tile, cells_in_row};
 use crate::soft::bin::piece::TriangleId;
 use crate::soft::geometry::project::Footprint;
 
@@ -19,11 +19,21 @@ impl DepthBuffer {
     /// Pixels past the picture's edge get a depth that nothing beats, so they are never shaded.
     #[inline(always)]
     pub fn clear<S: Simd>(&mut self, simd: S, tile: &Tile, samples: usize) {
+        self.clear_cells(simd, tile, samples, Cells::MAX);
+    }
+
+    /// What the other cells then hold is unspecified.
+    #[inline(always)]
+    pub fn clear_cells<S: Simd>(&mut self, simd: S, tile: &Tile, samples: usize, cells: Cells) {
         let width = tile.area.width();
         let height = tile.area.height();
         let row_length = tile.block_columns() * samples;
-        self.0.clear();
         self.0.resize(row_length * height.div_ceil(BLOCK as usize), Block::default());
+        if cells == Cells::MAX {
+            self.0.fill(Block::default());
+        } else {
+            tile.blocks_in(cells, samples).for_each(|blocks| self.0[blocks].fill(Block::default()));
+        }
         let whole_columns = width / BLOCK as usize;
         let whole_rows = height / BLOCK as usize;
         for (row, blocks) in self.0.chunks_exact_mut(row_length).enumerate() {
@@ -55,15 +65,15 @@ impl DepthBuffer {
         true
     }
 
-    /// The cells that hold some depth, in a buffer of one sample for each pixel.
+    /// Those of some cells that hold some depth, in a buffer of one sample for each pixel.
     #[inline(always)]
-    pub fn drawn_cells<S: Simd>(&self, simd: S, tile: &Tile) -> Cells {
+    pub fn drawn_cells<S: Simd>(&self, simd: S, tile: &Tile, among: Cells) -> Cells {
         const BLOCKS: usize = CELL / BLOCK as usize;
         let mut cells = 0;
         for (row, blocks) in self.0.chunks_exact(tile.block_columns()).enumerate() {
-            for (column, blocks) in blocks.chunks(BLOCKS).enumerate() {
+            for column in cells_in_row(among & !cells, row * BLOCK as usize) {
                 let mut any = i32x16::splat(simd, 0);
-                for block in blocks {
+                for block in blocks.iter().skip(column * BLOCKS).take(BLOCKS) {
                     any |= block.load(simd);
                 }
                 cells |= Cells::from(any.simd_gt(0).any_true()) << (row / BLOCKS * 8 + column);

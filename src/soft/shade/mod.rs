@@ -13,8 +13,8 @@ use alloc::vec::Vec;
 use core::cell::RefCell;
 use core::ops::Range;
 
-use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, u8x64};
 use fearless_simd_macros::simd;
 
 use crate::frame::resources::DrawResources;
@@ -82,10 +82,9 @@ pub(crate) struct Shader {
 struct Gathered {
     corners: Vec<Corners>,
     pieces: Vec<GatheredPiece>,
-    /// One more than the lane that each of a piece's vertices last got. Lanes of earlier pieces are lower.
-    lane_after: [u16; MAX_VERTICES],
-    /// Each lane's vertex within its piece. There is one to spare, as it is written whether a vertex is new or not.
-    vertex_in: [u8; BATCH + 1],
+    /// Those of a piece's vertices that some fragment needs, ascending; and the lane that each of them gets.
+    used: [u8; MAX_VERTICES],
+    lane_of: [u8; MAX_VERTICES],
 }
 
 struct GatheredPiece {
@@ -96,7 +95,7 @@ struct GatheredPiece {
 
 impl Default for Gathered {
     fn default() -> Self {
-        Self { corners: Vec::new(), pieces: Vec::new(), lane_after: [0; MAX_VERTICES], vertex_in: [0; BATCH + 1] }
+        Self { corners: Vec::new(), pieces: Vec::new(), used: [0; _], lane_of: [0; _] }
     }
 }
 
@@ -195,10 +194,9 @@ impl Job<'_> {
 
 /// Puts the corners of the first spans into the vertex batch, a piece at a time, while they fit.
 #[simd]
-fn gather<S: Simd>(_: S, gathered: &mut Gathered, batch: &mut VertexBatch, job: &Job<'_>, spans: &[Span]) {
-    let Gathered { corners, pieces, lane_after, vertex_in } = gathered;
+fn gather<S: Simd>(simd: S, gathered: &mut Gathered, batch: &mut VertexBatch, job: &Job<'_>, spans: &[Span]) {
+    let Gathered { corners, pieces, used, lane_of } = gathered;
     pieces.clear();
-    lane_after.fill(0);
     corners.resize(corners.len().max(spans.len()), Corners::default());
     let mut first_span = 0;
     while let Some(&Span { id: first_id, .. }) = spans.get(first_span) {
@@ -207,26 +205,36 @@ fn gather<S: Simd>(_: S, gathered: &mut Gathered, batch: &mut VertexBatch, job: 
         if first_lane + piece.vertex_numbers.len() > BATCH {
             break;
         }
-        let mut next_lane = first_lane;
+        // Marking first and numbering afterwards leaves no triangle waiting for the one before it.
+        let mut is_used = [0; MAX_VERTICES];
         let mut span_count = 0;
         for (span, corners) in spans[first_span..].iter().zip(&mut corners[first_span..]) {
             if span.id.slot() != first_id.slot() {
                 break;
             }
-            corners.points = piece.point_indices[span.id.triangle()];
-            for (lane, &vertex) in corners.lanes[..3].iter_mut().zip(&piece.vertex_indices[span.id.triangle()]) {
-                let known = &mut lane_after[usize::from(vertex)];
-                let is_new = usize::from(*known) <= first_lane;
-                vertex_in[next_lane] = vertex;
-                next_lane += usize::from(is_new);
-                *known = core::hint::select_unpredictable(is_new, next_lane as u16, *known);
-                *lane = (*known - 1) as u8;
-            }
+            let vertices = piece.vertex_indices[span.id.triangle()];
+            *corners = Corners { points: piece.point_indices[span.id.triangle()], lanes: vertices };
+            vertices[..3].iter().for_each(|&vertex| is_used[usize::from(vertex)] = u8::MAX);
             span_count += 1;
+        }
+        let mut used_count = 0;
+        for (group, marks) in is_used.as_chunks().0.iter().enumerate().take(piece.vertex_numbers.len().div_ceil(64)) {
+            let mut marks = u8x64::load_array_ref(simd, marks).simd_eq(u8::MAX).to_bitmask();
+            while marks != 0 {
+                let vertex = (64 * group as u32 + marks.trailing_zeros()) as u8;
+                lane_of[usize::from(vertex)] = (first_lane + used_count) as u8;
+                used[used_count % MAX_VERTICES] = vertex;
+                used_count += 1;
+                marks &= marks - 1;
+            }
+        }
+        for corners in &mut corners[first_span..first_span + span_count] {
+            let [a, b, c, _] = corners.lanes;
+            corners.lanes = [lane_of[usize::from(a)], lane_of[usize::from(b)], lane_of[usize::from(c)], 0];
         }
         first_span += span_count;
 
-        let used = &vertex_in[first_lane..next_lane];
+        let used = &used[..used_count];
         let instance = piece.instance();
         let number = |lane: usize| piece.vertex_numbers[usize::from(used[lane])];
         let vertices = batch.push(&job.stages.vertex, &piece.draw.mesh, used.len(), number, &instance);

@@ -68,6 +68,10 @@ impl TileWorker {
         !self.items.is_empty()
     }
 
+    fn reached_cells(&self, tile: &Tile) -> Cells {
+        self.items.iter().fold(0, |cells, item| cells | tile.cells_under(item.footprint.rect))
+    }
+
     /// Puts some solid items near to far. Holes cost a shader run for each candidate pixel, so surfaces with them wait
     /// until the others have hidden what they can.
     fn enqueue(&mut self, context: &Context<'_>, items: Range<usize>) {
@@ -108,7 +112,8 @@ pub(super) fn draw_depths<S: Simd>(
     stale: Cells,
 ) -> Result<Cells, Error> {
     align_stack();
-    worker.buffers.begin(simd, render_target.tile(), 1);
+    let reached = worker.reached_cells(&render_target.tile());
+    worker.buffers.begin(simd, render_target.tile(), 1, reached | stale);
     worker.enqueue(context, 0..worker.items.len());
     let buffers = &mut worker.buffers;
     let mut upcoming = render_target.upcoming(stale);
@@ -130,7 +135,7 @@ pub(super) fn draw_depths<S: Simd>(
         }
         buffers.slots.pop();
     }
-    let drawn = buffers.depth.drawn_cells(simd, &buffers.tile);
+    let drawn = buffers.depth.drawn_cells(simd, &buffers.tile, reached);
     copy_to_rows(simd, &buffers.depth.0, render_target, drawn | stale);
     Ok(drawn)
 }

@@ -9,7 +9,7 @@ use crate::hints::align_stack;
 use crate::soft::Error;
 use crate::soft::bin::grid::Cells;
 use crate::soft::output::render_target::TilePixels;
-use crate::soft::raster::blocks::{Block, copy_from_rows, copy_to_rows};
+use crate::soft::raster::blocks::{copy_from_rows, copy_to_rows};
 use crate::soft::raster::opacity::{EvenOpacity, accumulate};
 use crate::soft::shade::facets;
 use crate::soft::tile_buffers::Purpose;
@@ -26,13 +26,13 @@ pub(crate) fn draw_opacities<S: Simd>(
 ) -> Result<Cells, Error> {
     align_stack();
     let tile = render_target.tile();
+    let reached = worker.reached_cells(&tile);
     let TileWorker { items, buffers, .. } = worker;
-    buffers.begin(simd, tile, 1);
+    buffers.begin(simd, tile, 1, 0);
     let rows = solid.0.chunks(solid.1).skip(tile.area.top as usize).take(tile.area.height());
     let rows = rows.map(|row| &row[tile.area.left as usize..tile.area.right as usize]);
-    copy_from_rows(&mut buffers.depth.0, tile.block_columns(), rows);
-    buffers.opacity.texels.0.clear();
-    buffers.opacity.texels.0.resize(buffers.depth.0.len(), Block::default());
+    copy_from_rows(&mut buffers.depth.0, tile.block_columns(), rows, reached);
+    buffers.opacity.texels.clear_cells(simd, &tile, 1, reached | stale);
     buffers.opacity.alphas.clear();
 
     // Each step is rounded, so the order must not depend on the threads.
@@ -57,7 +57,7 @@ pub(crate) fn draw_opacities<S: Simd>(
             buffers.slots.pop();
         }
     }
-    let drawn = buffers.opacity.texels.drawn_cells(simd, &tile);
+    let drawn = buffers.opacity.texels.drawn_cells(simd, &tile, reached);
     copy_to_rows(simd, &buffers.opacity.texels.0, render_target, drawn | stale);
     Ok(drawn)
 }

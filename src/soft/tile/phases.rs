@@ -112,7 +112,7 @@ pub(crate) fn map<S: Simd>(
 
 #[inline(always)]
 fn begin<S: Simd, const N: usize>(simd: S, worker: &mut TileWorker, context: &Context<'_>, tile: Tile) -> Cursor {
-    worker.buffers.begin(simd, tile, N);
+    worker.buffers.begin(simd, tile, N, Cells::MAX);
     if context.pass.phases.len() > 1 {
         worker.items.sort_unstable_by_key(|item| item.draw);
     }
