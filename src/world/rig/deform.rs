@@ -50,12 +50,13 @@ impl Deformer {
             #[cfg(not(feature = "std"))]
             let each = vertices.iter_mut().enumerate();
             each.for_each(|(index, vertex)| {
+                let mut normal = vertex.normal;
                 if !joints.is_empty() {
                     let transform = self.blend(index, joints);
                     vertex.position = transform.transform_point3(vertex.position);
-                    vertex.normal = cofactors(transform.matrix3) * vertex.normal;
+                    normal = cofactors(transform.matrix3) * normal;
                 }
-                vertex.normal = if self.is_flat { Vec3::ZERO } else { vertex.normal.normalize_or(Vec3::Y) };
+                vertex.normal = if self.is_flat { Vec3::ZERO } else { normal.normalize_or(Vec3::Y) };
             });
             for (index, Detail { tangent, .. }) in details.iter_mut().enumerate().filter(|_| !joints.is_empty()) {
                 *tangent = (self.blend(index, joints).matrix3 * tangent.truncate()).extend(tangent.w);
