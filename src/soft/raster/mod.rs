@@ -1,6 +1,6 @@
 //! Finds the 4x4 blocks that triangles may cover, and each triangle's depth in them.
 //!
-//! Blocks are first tested eight at a time, which leaves a table of their starting values and a bit for each one that
+//! Blocks are first tested a vector at a time, which leaves a table of their starting values and a bit for each one that
 //! counts. One flat loop over those bits then does the pixels, so no branch depends on a triangle's shape.
 
 pub(crate) mod alpha_test;
@@ -126,10 +126,14 @@ fn walk_large<S: Simd, const N: usize>(
             line[index] += right[index] * column;
         }
         for first_row in (0..rows).step_by(8) {
-            let mut bits = 0;
-            for row in 0..(rows - first_row).min(8) as usize {
-                bits |= (walker.test(row, &line, &reach).simd_ge(0).to_bitmask() & is_in_box) << (8 * row);
-                advance(&mut line, &down);
+            let row_count = (rows - first_row).min(8) as usize;
+            let mut bits = match S::i32s::LEN {
+                16 => walker.test_window::<S, i32x16<S>>(&line, &down, &reach, row_count),
+                _ => walker.test_window::<S, i32x8<S>>(&line, &down, &reach, row_count),
+            };
+            bits &= (is_in_box * (u64::MAX / 255)) >> (64 - 8 * row_count);
+            for index in 0..=PLANES {
+                line[index] += down[index] << 3;
             }
             while bits != 0 {
                 let bit = bits.trailing_zeros() as usize;
@@ -141,10 +145,16 @@ fn walk_large<S: Simd, const N: usize>(
 }
 
 #[inline(always)]
-fn advance<S: Simd>(line: &mut Line<S>, step: &Line<S>) {
+fn advance<S: Simd, V: SimdInt<S, Element = i32>>(line: &mut [V; PLANES + 1], step: &[V; PLANES + 1]) {
     for index in 0..=PLANES {
         line[index] += step[index];
     }
+}
+
+/// As many lines as the vector holds: `first`, and then that plus `step`.
+#[inline(always)]
+fn stacked<S: Simd, V: SimdInt<S, Element = i32>>(first: i32x8<S>, step: i32x8<S>) -> V {
+    V::from_slice(first.simd, &first.combine(first + step).as_slice()[..V::LEN])
 }
 
 /// The most that each edge gains from a block's first pixel to any of its samples, given its steps for a block.
@@ -190,12 +200,43 @@ impl Walker {
         }
     }
 
-    /// Notes a line of blocks. The result is negative in the lanes whose block lies outside an edge.
+    /// Tests some rows of blocks, as many at a time as a vector holds. Each has a byte of the result, and any bytes
+    /// past them mean nothing.
     #[inline(always)]
-    fn test<S: Simd>(&mut self, index: usize, line: &Line<S>, reach: &[i32x8<S>; 3]) -> i32x8<S> {
+    fn test_window<S: Simd, V: SimdInt<S, Element = i32>>(
+        &mut self,
+        first: &Line<S>,
+        down: &Line<S>,
+        reach: &[i32x8<S>; 3],
+        row_count: usize,
+    ) -> u64 {
+        let zero = i32x8::splat(first[0].simd, 0);
+        let reach = [stacked(reach[0], zero), stacked(reach[1], zero), stacked(reach[2], zero)];
+        let mut lines: [V; PLANES + 1] = [reach[0]; _];
+        let mut step = lines;
+        for index in 0..=PLANES {
+            lines[index] = stacked(first[index], down[index]);
+            step[index] = stacked(down[index] << (V::LEN / 8).ilog2(), zero);
+        }
+        let mut bits = 0;
+        for index in 0..(8 * row_count).div_ceil(V::LEN) {
+            bits |= self.test(index, &lines, &reach).simd_ge(0).to_bitmask() << (V::LEN * index);
+            advance(&mut lines, &step);
+        }
+        bits
+    }
+
+    /// Notes a vector of blocks. The result is negative in the lanes whose block lies outside an edge.
+    #[inline(always)]
+    fn test<S: Simd, V: SimdInt<S, Element = i32>>(
+        &mut self,
+        index: usize,
+        line: &[V; PLANES + 1],
+        reach: &[V; 3],
+    ) -> V {
         let depth = line[DEPTH] + (line[DEPTH_FRACTION] >> DEPTH_FRACTION_BITS);
         for (tested, values) in self.tested.iter_mut().zip([line[0], line[1], line[2], depth, line[PLANES]]) {
-            tested[index % 16] = values.to_array();
+            values.store_slice(&mut tested.as_flattened_mut()[index * V::LEN % 128..][..V::LEN]);
         }
         (line[0] + reach[0]) | (line[1] + reach[1]) | (line[2] + reach[2])
     }
