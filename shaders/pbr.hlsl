@@ -229,7 +229,9 @@ void LightPbr(inout Fragment f, Varyings v, Pixel pixel, bool isFront, float opa
 #if NORMAL_MAP
     f.normal = MappedNormal(v, pixel) * (isFront ? 1.0 : -1.0);
 #endif
-#if OCCLUSION_MAP
+#if HAS_PACKED_OCCLUSION
+    occlusion = lerp(1.0, packed.r, occlusionStrength);
+#elif OCCLUSION_MAP
     place = PlaceOn(2, OCCLUSION_MAP, v, pixel);
     occlusion = lerp(1.0, Filtered(3, occlusionMap, occlusionSampler, place.uv, place.right, place.down).r, occlusionStrength);
 #endif

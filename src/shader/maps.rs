@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use crate::frame::HookValues;
 use crate::model::environment::LightMap;
-use crate::model::{Filter, Mesh, Pbr, PbrMaps, Sampler, Wrap};
+use crate::model::{Filter, Map, Mesh, Pbr, PbrMaps, Sampler, Wrap};
 
 /// Of the first map in `shaders/pbr.hlsl`, far past any hook's. Each map is followed by its sampler.
 const FIRST_BINDING: u32 = 500;
@@ -18,6 +18,8 @@ pub(super) struct PbrSwitches {
     uv_sets: PbrMaps<i32>,
     has_tangents: bool,
     has_sheen: bool,
+    /// Whether one lookup gives occlusion, roughness and metal, as most exporters pack them.
+    has_packed_occlusion: bool,
 }
 
 impl PbrSwitches {
@@ -25,7 +27,11 @@ impl PbrSwitches {
         let uv_sets = pbr.maps.filter_map(|map| Some(1 + i32::from(map.uses_second_uv)));
         let has_tangents =
             pbr.maps.normal.is_some() && mesh.details().first().is_some_and(|detail| detail.tangent.w != 0.0);
-        Self { uv_sets, has_tangents, has_sheen: pbr.sheen != Vec3::ZERO }
+        let lookup = |map: &Map| (map.texture.id(), map.sampler, map.uses_second_uv, map.transform);
+        let [metal_rough, occlusion] =
+            [&pbr.maps.metallic_roughness, &pbr.maps.occlusion].map(|map| map.as_ref().map(lookup));
+        let has_packed_occlusion = occlusion.is_some() && occlusion == metal_rough;
+        Self { uv_sets, has_tangents, has_sheen: pbr.sheen != Vec3::ZERO, has_packed_occlusion }
     }
 
     /// Whether the shader reads the mesh's [`Detail`](crate::model::Detail)s.
@@ -41,8 +47,12 @@ impl PbrSwitches {
             ("EMISSIVE_MAP", self.uv_sets.emissive),
         ];
         let maps = maps.into_iter().map(|(name, set)| (name, set.unwrap_or(0)));
-        let flags =
-            [("HAS_TANGENTS", self.has_tangents), ("HAS_SHEEN", self.has_sheen), ("HAS_DETAILS", self.reads_details())];
+        let flags = [
+            ("HAS_TANGENTS", self.has_tangents),
+            ("HAS_SHEEN", self.has_sheen),
+            ("HAS_DETAILS", self.reads_details()),
+            ("HAS_PACKED_OCCLUSION", self.has_packed_occlusion),
+        ];
         maps.chain(flags.map(|(name, flag)| (name, flag.into())))
     }
 }
