@@ -47,6 +47,15 @@ Varyings VertexMain(Vertex vertex, Instance instance)
     return ShadeVertex(vertex, instance);
 }
 
+// `EncodeSrgb` times 255, to a hundredth: a minimax polynomial in the square root, at a third of the cost of `pow`.
+float3 SrgbLevels(float3 color)
+{
+    float3 s = sqrt(color);
+    float3 high = (((-954.6906 * s + 4392.712) * s - 8546.72) * s + 9194.182) * s - 6031.043;
+    float3 curve = (((high * s + 2545.847) * s - 758.7334) * s + 424.9042) * s - 11.46735;
+    return select(color <= 0.0031308, color * (12.92 * 255.0), curve);
+}
+
 struct PixelResult
 {
     uint packedColor;  // the framebuffer's bytes, red lowest
@@ -72,7 +81,7 @@ PixelResult PixelMain(Varyings v, Varyings right, Varyings down, Instance instan
 #endif
     shaded.color = saturate(shaded.color);
     const bool isEncoded = LINEAR && OUTPUT <= OUTPUT_LIGHT;
-    float4 bytes = round(float4(isEncoded ? EncodeSrgb(shaded.color.rgb) : shaded.color.rgb, shaded.color.a) * 255.0);
+    float4 bytes = round(float4(isEncoded ? SrgbLevels(shaded.color.rgb) : shaded.color.rgb * 255.0, shaded.color.a * 255.0));
     PixelResult result;
     // Three bytes are exact in a float, so one conversion serves them.
     result.packedColor = int(bytes.r + bytes.g * 256.0 + bytes.b * 65536.0) | int(bytes.a) << 24;

@@ -8,6 +8,7 @@ mod events;
 mod examples;
 mod handles;
 mod interface;
+mod kept_shadows;
 mod picking;
 mod shaders;
 mod support;

@@ -100,6 +100,14 @@ fn occlusion_dims_the_ambient_and_emission_follows_its_own_uv_set() {
     let picture = folder.draw(&format!("[[light]]\nkind = 'ambient'\n{CARD}"));
     assert_eq!(quarters(&picture), [WHITE, BLACK, BLACK, WHITE]);
 
+    // One image may also hold roughness and metal, and may lie otherwise for them.
+    for (offset, expected) in [(0.0, [WHITE, BLACK, BLACK, WHITE]), (0.5, [BLACK, WHITE, WHITE, BLACK])] {
+        let moved = json!({ "index": 0, "extensions": { "KHR_texture_transform": { "offset": [offset, 0] } } });
+        let packed = json!({ "metallicRoughnessTexture": { "index": 0 } });
+        card(json!({ "pbrMetallicRoughness": packed, "occlusionTexture": moved })).save(&folder);
+        assert_eq!(quarters(&folder.draw(&format!("[[light]]\nkind = 'ambient'\n{CARD}"))), expected);
+    }
+
     let mut glowing = card(json!({
         "pbrMetallicRoughness": { "baseColorTexture": { "index": 0 } },
         "emissiveTexture": { "index": 0, "texCoord": 1 },
@@ -121,4 +129,23 @@ fn a_sun_lights_one_side_and_leaves_the_other_to_the_sky() {
     let picture = folder.draw(&format!("{LINEAR}environment.image = 'sun.hdr'\n{BALL}roughness = 1"));
     assert_eq!(picture.pixel(32, 20), Some(WHITE));
     (7..19).for_each(|x| assert_near(picture.pixel(x, 20).unwrap(), [137, 137, 137, 255], 12));
+}
+
+#[test]
+fn linear_colour_is_encoded_to_the_nearest_byte() {
+    let folder = Folder::new();
+    // Each column lies a fiftieth of a level inside its byte's range: at the low end in red, and the high end in green.
+    let levels = "(floor(f.pixel.x) + float3(-0.48, 0.48, 0)) / 255";
+    let decoded = "select(e <= 0.04045, e / 12.92, pow(abs(e + 0.055) / 1.055, 2.4))";
+    folder.write(
+        "ramp.hlsl",
+        format!("float4 Shade(Fragment f) {{ float3 e = {levels}; return float4({decoded}, 1); }}"),
+    );
+    let text = "render = { size = [256, 1], color_space = 'linear', tone_map = 'none' }
+        camera = { position = [0, 0, 1], target = [0, 0, 0] }
+        object = [{ primitive = 'quad', scale = 999, shader = 'ramp.hlsl' }]";
+    let picture = folder
+        .scene(text)
+        .render(0.0, &twinlight::Options { backend: twinlight::Backend::Software, ..Default::default() });
+    assert_eq!(picture.unwrap().pixels(), Vec::from_iter((0..=255).map(|byte| [byte, byte, byte, 255])));
 }

@@ -362,3 +362,32 @@ fn a_shape_that_a_buffer_displaces_casts_its_shadow() {
     };
     assert_alike(&folder, [("read.hlsl", "shift = { buffer = 'shift' }"), ("fixed.hlsl", "")].map(scene));
 }
+
+#[test]
+fn a_floor_is_drawn_into_the_map_only_if_it_may_shade_something() {
+    let folder = Folder::new();
+    let drawn_share = |text: &str| {
+        let mut frame = Frame::default();
+        folder.scene(text).build_frame(&mut frame, &Moment::at(0.0));
+        let mut rasteriser = Rasteriser::new(Tuning::default()).unwrap();
+        rasteriser.draw(&frame, &mut Picture::default()).unwrap();
+        let map = rasteriser.shadow_pictures().next().unwrap();
+        map.pixels().iter().filter(|texel| texel[0] > 0).count() as f32 / map.pixels().len() as f32
+    };
+    let scene = |floor: &str, height: f32| {
+        let ball = format!("primitive = 'sphere', position = [0, {height}, 0]");
+        format!("object = [{{ primitive = 'plane', scale = 30{floor} }}, {{ {ball} }}]")
+    };
+    assert!(drawn_share(&format!("{YARD}{}", scene("", 0.5))) < 0.7);
+    assert!(drawn_share(&format!("{YARD}{}", scene("", 0.3))) > 0.99);
+    // The same plane as a roof, right way up or not, and with a second light under it.
+    let roof = ", position = [0, 6, 0], double_sided = true";
+    let from_below =
+        YARD.replace("light = [", "light = [{ kind = 'point', position = [0, 3, 0], shadows = true, intensity = 0 }, ");
+    for mut renderer in renderers() {
+        for (yard, turn) in [(YARD, ""), (YARD, ", rotation = [180, 0, 0]"), (&from_below, "")] {
+            let picture = render(&mut renderer, &folder, &format!("{yard}{}", scene(&format!("{roof}{turn}"), 0.5)));
+            assert_eq!(dark_count(&picture, 0..64), 96 * 64, "{yard}{turn}");
+        }
+    }
+}

@@ -76,6 +76,22 @@ impl Term<'_> {
         x.less(0.0).select(self.of(PI) - angle, angle).times_sign_of(self)
     }
 
+    /// Abramowitz and Stegun's 4.4.46, which needs no division.
+    pub(super) fn acos(self) -> Self {
+        let series = [
+            -0.001_262_491_1,
+            0.006_670_09,
+            -0.017_088_126,
+            0.030_891_88,
+            -0.050_174_303,
+            0.088_978_99,
+            -0.214_598_8,
+            FRAC_PI_2,
+        ];
+        let angle = self.abs().polynomial(&series) * (self.of(1.0) - self.abs()).sqrt();
+        self.less(0.0).select(self.of(PI) - angle, angle)
+    }
+
     /// The other side of a right triangle whose hypotenuse is 1.
     pub(super) fn other_leg(self) -> Self {
         ((self.of(1.0) - self) * (self + 1.0)).sqrt()

@@ -36,7 +36,7 @@ fn on_floats(function: F, [x, y, z, _]: [Term; 4]) -> Term {
         F::Sinh => x.sinh(),
         F::Tan => x.sin() / x.cos(),
         F::Tanh => x.tanh(),
-        F::Acos => x.other_leg().atan2(x),
+        F::Acos => x.acos(),
         F::Asin => x.atan2(x.other_leg()),
         F::Atan => x.atan2(x.of(1.0)),
         F::Atan2 => x.atan2(y),
