@@ -22,7 +22,7 @@ pub(super) fn clearance(frame: &Frame, eye: Vec3, most: f32, within: Option<f32>
             let stretch = axes.x_axis.length_squared() + axes.y_axis.length_squared() + axes.z_axis.length_squared();
             may_go_anywhere || copy.translation.distance_squared(eye) <= 2.0 * (most * most + radius_squared * stretch)
         };
-        let copies = &frame.transforms[draw.instances.start as usize..draw.instances.end as usize];
+        let copies = frame.copies_of(draw);
         for bounds in copies.iter().filter(may_be_near).map(|copy| local.transformed(copy)) {
             let distance = if may_go_anywhere { 0.0 } else { bounds.distance(eye) };
             let finest = bounds.half_size().max_element() * FINEST_DETAIL;

@@ -152,7 +152,7 @@ fn is_flat(frame: &Frame, draw: &Draw, local: &Bounds) -> bool {
 
 /// The box around all copies of a draw.
 fn copies(frame: &Frame, draw: &Draw, local: Bounds, space_from_world: &Affine3) -> Bounds {
-    let transforms = &frame.transforms[draw.instances.start as usize..draw.instances.end as usize];
+    let transforms = frame.copies_of(draw);
     // Copies that only stand in different places share one box, so each costs no more than a point.
     let runs = transforms.chunk_by(|a, b| a.matrix3 == b.matrix3).map(|run| {
         let shape = local.transformed(&Affine3::from_mat3(space_from_world.matrix3 * run[0].matrix3));

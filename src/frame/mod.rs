@@ -294,6 +294,11 @@ impl Frame {
         self.simulation.passes.iter().chain(&self.passes)
     }
 
+    #[inline]
+    pub(crate) fn copies_of(&self, draw: &Draw) -> &[Affine3] {
+        &self.transforms[draw.instances.start as usize..draw.instances.end as usize]
+    }
+
     /// The curve of the phases that accumulate light.
     pub(crate) fn curve_of(&self, phase: &Phase) -> Curve {
         Curve::ToneMap(self.draws[phase.draws.start].surface.shader.tone_map().unwrap_or(ToneMap::None))

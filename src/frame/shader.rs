@@ -43,6 +43,9 @@ pub(crate) trait ShaderSource: Send + Sync {
     /// Whether its hook reads the camera or the lights.
     fn sees_world(&self) -> bool;
 
+    /// Whether its hook calls `LightAt`.
+    fn asks_for_light(&self) -> bool;
+
     /// Those that its hook declares.
     fn uniforms(&self) -> &[Uniform];
 

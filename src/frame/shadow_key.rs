@@ -14,14 +14,14 @@ pub(super) fn find(frame: &Frame) -> Option<ShadowKey> {
         key.write(bytemuck::bytes_of(&pass.view.clip_from_world));
         key.write(bytemuck::bytes_of(&pass.view.depth_limits));
     }
-    // Hooks see both.
-    frame.settings.size.hash(&mut key);
+    // Hooks see these.
+    (frame.settings.size, frame.hook_uniforms.time_delta.to_bits()).hash(&mut key);
     key.write(bytemuck::bytes_of(&frame.origin()));
     for draw in frame.draws.iter().filter(|draw| draw.cast_shadows) {
         if follows_frame(draw) {
             return None;
         }
-        let copies = &frame.transforms[draw.instances.start as usize..draw.instances.end as usize];
+        let copies = frame.copies_of(draw);
         (draw.mesh.id(), draw.surface.id, copies.len()).hash(&mut key);
         key.write(bytemuck::bytes_of(&draw.instance(&copies[0])));
         key.write(bytemuck::bytes_of(&draw.bounds.map(|bounds| bounds.max).unwrap_or_default()));

@@ -212,6 +212,10 @@ impl ShaderSource for CompileInputs {
         self.variant.hook().is_some_and(|hook| hook.sees_world())
     }
 
+    fn asks_for_light(&self) -> bool {
+        self.variant.hook().is_some_and(|hook| hook.interface.uses("LightAt"))
+    }
+
     fn uniforms(&self) -> &[hlsl::Uniform] {
         self.variant.hook().map_or(&[], |hook| &hook.interface.uniforms)
     }

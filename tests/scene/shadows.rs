@@ -380,6 +380,12 @@ fn a_floor_is_drawn_into_the_map_only_if_it_may_shade_something() {
     };
     assert!(drawn_share(&format!("{YARD}{}", scene("", 0.5))) < 0.7);
     assert!(drawn_share(&format!("{YARD}{}", scene("", 0.3))) > 0.99);
+    let tower = "object = [{ primitive = 'plane', scale = 30 }, { scale = [1, 100, 1], position = [0, 49.9, 0] }]";
+    let [sunk, standing] =
+        ["49.9", "50"].map(|height| drawn_share(&format!("{YARD}{}", tower.replace("49.9", height))));
+    assert!(sunk > standing, "{sunk} and {standing}");
+    folder.write("under.hlsl", shade("return float4(LightAt(float3(0, -1, 0), float3(0, 1, 0)), 1);"));
+    assert!(drawn_share(&format!("{YARD}{}", scene(", shader = 'under.hlsl'", 0.5))) > 0.99);
     // The same plane as a roof, right way up or not, and with a second light under it.
     let roof = ", position = [0, 6, 0], double_sided = true";
     let from_below =

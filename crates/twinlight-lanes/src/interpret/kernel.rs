@@ -144,19 +144,11 @@ impl<'a, S: Simd> Stretch<'a, S> {
             Op::Select => {
                 fill!(self, row, i32x8, [a = first, b = second, c = third] [], mask32x8::from_vector(a).select(b, c));
             }
-            Op::MulAdd | Op::NegMulAdd => {
-                let sign = u32::from(op == Op::NegMulAdd) << 31;
-                fill!(self, row, u32x8, [a = first, b = second, c = third] [], fused(a ^ sign, b, c));
-            }
+            // A CPU that has no such instruction gets the same bits by way of doubles.
+            Op::MulAdd => fill!(self, row, f32x8, [a = first, b = second, c = third] [], a.mul_add_precise(b, c)),
             Op::Divide(_) => unreachable!("integer division is a step of its own"),
         }
     }
-}
-
-/// A CPU that has no such instruction gets the same bits by way of doubles.
-#[inline(always)]
-fn fused<S: Simd>(a: u32x8<S>, b: u32x8<S>, c: u32x8<S>) -> f32x8<S> {
-    a.bitcast::<f32x8<S>>().mul_add_precise(b.bitcast::<f32x8<S>>(), c.bitcast::<f32x8<S>>())
 }
 
 #[inline(always)]

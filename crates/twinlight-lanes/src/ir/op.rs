@@ -53,10 +53,8 @@ pub(crate) enum Op {
     Quad(u16),
     /// Never in a kernel, because no vector unit divides integers.
     Divide(Division),
-    /// `c + a * b`, rounded once.
+    /// `a * b + c`, rounded once.
     MulAdd,
-    /// `c - a * b`, rounded once.
-    NegMulAdd,
 }
 
 #[repr(u32)]
@@ -87,7 +85,7 @@ impl Op {
         use Op::*;
         match self {
             Copy | Sqrt | Floor | Ceil | Trunc | Round | ToInt | ToFloat | ShiftBy(..) | Quad(_) => 1,
-            Select | MulAdd | NegMulAdd => 3,
+            Select | MulAdd => 3,
             _ => 2,
         }
     }
@@ -144,7 +142,6 @@ impl Op {
             Op::Select => (a & b) | (!a & c),
             Op::Divide(division) => division.apply(a, b),
             Op::MulAdd => libm::fmaf(x, y, f32::from_bits(c)).to_bits(),
-            Op::NegMulAdd => libm::fmaf(-x, y, f32::from_bits(c)).to_bits(),
         }
     }
 }

@@ -11,7 +11,7 @@ use super::code::Code;
 use super::lookup::TextureUse;
 use super::op::{Division, Op};
 use crate::host::{BATCH, Binding, Resources, Row};
-use crate::jit::CodeCache;
+use crate::jit::{CodeCache, Native};
 
 /// How many lanes are skipped or run together.
 pub(crate) const VECTOR: usize = 8;
@@ -238,10 +238,11 @@ impl Program {
         &self.code
     }
 
-    /// Gives a deserialised program its instructions.
+    /// Gives a deserialised program its instructions, and compiles them if this CPU has a JIT.
     pub fn set_code(&mut self, code: Code) {
         self.code = code;
         self.compiled = CodeCache::default();
+        Native::prepare(self);
     }
 
     /// What a machine needs to run it.

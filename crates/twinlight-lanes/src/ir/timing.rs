@@ -12,7 +12,7 @@ pub(crate) fn latency(op: Op) -> usize {
     match op {
         Op::Sqrt => 14,
         Op::Div => 11,
-        Op::MulAdd | Op::NegMulAdd | Op::IntMul | Op::ToInt | Op::ToFloat => 4,
+        Op::MulAdd | Op::IntMul | Op::ToInt | Op::ToFloat => 4,
         Op::Add | Op::Sub | Op::Mul | Op::Floor | Op::Ceil | Op::Trunc | Op::Round => 3,
         _ => 1,
     }

@@ -12,6 +12,8 @@ pub(crate) struct CodeCache {}
 pub(crate) enum Native {}
 
 impl Native {
+    pub(crate) fn prepare(_: &Program) {}
+
     #[inline(always)]
     pub(crate) fn new(_: Level, program: &Program, _: &dyn Resources) -> Option<Self> {
         let CodeCache {} = program.compiled;

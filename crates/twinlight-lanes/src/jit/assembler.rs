@@ -120,7 +120,7 @@ pub(super) trait Assembler: Default {
     /// `to = condition ? yes : no` in each lane.
     fn select(&mut self, to: Register, condition: Register, yes: Operand, no: Register);
 
-    /// `to = op(a, b, c)`, for a fused multiply-add. At most one of `b` and `c` is in memory. `to` may be any of the
+    /// `to = a * b + c`, rounded once. At most one of `b` and `c` is in memory. `to` may be any of the
     /// three, which saves a copy.
-    fn multiply_add(&mut self, op: Op, to: Register, a: Register, b: Operand, c: Operand);
+    fn multiply_add(&mut self, to: Register, a: Register, b: Operand, c: Operand);
 }

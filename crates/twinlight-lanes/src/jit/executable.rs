@@ -12,6 +12,10 @@ use crate::ir::program::{Active, Program};
 /// The bytes that an address or a jump may span, in every instruction set.
 const REACH: usize = 1 << 27;
 
+const NO_ENTRY: u32 = u32::MAX;
+/// The code starts on a cache line.
+const CODE_ALIGNMENT: usize = 64;
+
 /// Takes the rows, the slots and the active vectors, and gives the step at which the machine goes on.
 #[cfg(target_arch = "x86_64")]
 type Entry = unsafe extern "sysv64" fn(*mut Row, *mut u32, Active, *mut Shared) -> u32;
@@ -20,11 +24,11 @@ type Entry = unsafe extern "C" fn(*mut Row, *mut u32, Active, *mut Shared) -> u3
 
 #[derive(Debug)]
 pub(super) struct MachineCode {
+    /// First a word for each step: where it starts, or [`NO_ENTRY`] if it is left to the machine.
     memory: memory::Memory,
-    /// Where each step starts, unless it is left to the machine.
-    entries: Vec<Option<u32>>,
+    step_count: usize,
     /// The program's index for each of [`Shared::sources`].
-    sources: Vec<u32>,
+    sources: [Option<u32>; MAX_SOURCES],
     /// The code touches no row and no slot from these on.
     row_count: usize,
     slot_count: usize,
@@ -46,12 +50,19 @@ fn compile(set: &InstructionSet, program: &Program) -> Option<MachineCode> {
     if (row_count * size_of::<Row>()).max(slot_count * 4).max(bytes.len()) >= REACH {
         return None;
     }
-    let memory = memory::map(&bytes);
+    let table_size = size_of::<u32>() * entries.len();
+    let start = table_size.next_multiple_of(CODE_ALIGNMENT);
+    let entries = entries.iter().map(|entry| entry.map_or(NO_ENTRY, |offset| start as u32 + offset));
+    let mut image = Vec::from_iter(entries.flat_map(u32::to_ne_bytes));
+    image.resize(start, 0);
+    image.extend(bytes);
+    let memory = memory::map(&image);
     let memory =
         memory.inspect_err(|error| log::debug!("no executable memory, so shaders are interpreted: {error}")).ok()?;
     #[cfg(target_arch = "aarch64")]
     flush_instruction_cache(&memory)?;
-    Some(MachineCode { memory, entries, sources, row_count, slot_count })
+    let sources = std::array::from_fn(|index| sources.get(index).copied());
+    Some(MachineCode { memory, step_count: program.code.steps.len(), sources, row_count, slot_count })
 }
 
 /// On ARM, instructions are not fetched through the cache that they were written to.
@@ -71,16 +82,26 @@ fn flush_pipeline() {
     unsafe { std::arch::asm!("isb", options(nostack, preserves_flags)) };
 }
 
+#[inline]
+fn machine_code(level: Level, program: &Program) -> Option<&MachineCode> {
+    let set = INSTRUCTION_SETS.iter().position(|set| (set.is_supported)(level))?;
+    program.compiled.0[set].get_or_init(|| compile(&INSTRUCTION_SETS[set], program)).as_ref()
+}
+
 impl<'a> Native<'a> {
+    /// Compiles a program for this CPU now, so that its first run allocates nothing.
+    pub(crate) fn prepare(program: &Program) {
+        machine_code(Level::new(), program);
+    }
+
     /// `None` at a level that has no instruction set, where the system refuses executable memory, and for nonsense.
     #[inline]
     pub(crate) fn new(level: Level, program: &'a Program, resources: &'a dyn Resources) -> Option<Self> {
-        let set = INSTRUCTION_SETS.iter().position(|set| (set.is_supported)(level))?;
-        let code = program.compiled.0[set].get_or_init(|| compile(&INSTRUCTION_SETS[set], program)).as_ref()?;
+        let code = machine_code(level, program)?;
         #[cfg(target_arch = "aarch64")]
         flush_pipeline();
         let mut sources = [Words { start: std::ptr::null(), length: 0 }; MAX_SOURCES];
-        for (words, &source) in sources.iter_mut().zip(&code.sources) {
+        for (words, &source) in sources.iter_mut().zip(code.sources.iter().flatten()) {
             let slice = program.words(source, resources);
             *words = Words { start: slice.as_ptr(), length: slice.len() };
         }
@@ -91,7 +112,11 @@ impl<'a> Native<'a> {
     #[inline]
     #[expect(unsafe_code, reason = "calls generated code")]
     pub(crate) fn advance(&mut self, rows: &mut [Row], slots: &mut [u32], progress: &mut Progress) {
-        let Some(&Some(entry)) = self.code.entries.get(progress.next) else { return };
+        let entries = &self.code.memory.as_chunks().0[..self.code.step_count];
+        let entry = entries.get(progress.next).map_or(NO_ENTRY, |&entry| u32::from_ne_bytes(entry));
+        if entry == NO_ENTRY {
+            return;
+        }
         assert!(
             rows.len() >= self.code.row_count && slots.len() >= self.code.slot_count,
             "not prepared for this program"

@@ -17,7 +17,7 @@ mod steps;
 #[cfg(any(target_arch = "x86_64", test))]
 mod x86;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use fearless_simd::Level;
 
@@ -42,9 +42,16 @@ struct InstructionSet {
     assemble: fn(&[Step], &[RowOp]) -> steps::Assembled,
 }
 
-/// A program's machine code for each instruction set, compiled when first run. Clones of the program share it.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct CodeCache(Arc<[OnceLock<Option<MachineCode>>; INSTRUCTION_SETS.len()]>);
+/// A program's machine code for each instruction set, compiled when first needed. None of it is on the heap, whose use
+/// a board counts.
+#[derive(Debug, Default)]
+pub(crate) struct CodeCache([OnceLock<Option<MachineCode>>; INSTRUCTION_SETS.len()]);
+
+impl Clone for CodeCache {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
 
 /// What the code reads and writes besides rows and slots.
 #[repr(C)]

@@ -96,7 +96,7 @@ impl<'a, A: Assembler> Cache<'a, A> {
         let RowOp { op, row, .. } = *operation;
         let [a, b, c] = operation.operands();
         let (first, last, condition) = match op {
-            Op::MulAdd | Op::NegMulAdd => return self.multiply_add(operation),
+            Op::MulAdd => return self.multiply_add(operation),
             Op::Select => (self.register(c), self.operand(b), Some(self.register(a))),
             Op::ShiftBy(..) => (0, Operand::Register(self.register(a)), None),
             _ if op.arity() == 1 => (0, self.operand(a), None),
@@ -126,7 +126,7 @@ impl<'a, A: Assembler> Cache<'a, A> {
             _ => None,
         });
         let result = spent.unwrap_or_else(|| self.vacate());
-        self.assembler.multiply_add(operation.op, result, first, second, addend);
+        self.assembler.multiply_add(result, first, second, addend);
         result
     }
 

@@ -128,7 +128,7 @@ fn emit_scalar(assembler: &mut impl Assembler, op: Op, slot: u32, operands: [u32
         1 => assembler.operation(op, 0, 0, Operand::Register(0)),
         2 => assembler.operation(op, 0, 0, Operand::Register(1)),
         _ if op == Op::Select => assembler.select(0, 0, Operand::Register(1), 2),
-        _ => assembler.multiply_add(op, 0, 0, Operand::Register(1), Operand::Register(2)),
+        _ => assembler.multiply_add(0, 0, Operand::Register(1), Operand::Register(2)),
     }
     assembler.store_slot(slot, 0);
 }

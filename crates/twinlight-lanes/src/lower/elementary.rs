@@ -39,7 +39,7 @@ impl Term<'_> {
 
     /// The sine of `self - half_turns·π`, negated where the low bit of `parity` is set.
     fn reduced_sin(self, half_turns: Self, parity: Self) -> Self {
-        let angle = PI_PARTS.iter().fold(self, |angle, &part| angle - half_turns * part);
+        let angle = PI_PARTS.iter().fold(self, |angle, &part| angle + half_turns * -part);
         let sine = angle.odd_series(&[2.608_316e-6, -0.000_198_106_9, 0.008_333_079, -0.166_666_6]);
         // Far from zero the reduction fails, but the result still has to be a sine.
         sine.clamp_keeping_nan(-1.0, 1.0) ^ (parity << 31)

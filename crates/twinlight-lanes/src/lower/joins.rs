@@ -6,6 +6,10 @@ use super::analysis::Analysis;
 use super::graph::{Graph, Kind, Value};
 use crate::ir::op::Op;
 
+// Among a select's operands.
+const IF_TRUE: usize = 1;
+const IF_FALSE: usize = 2;
+
 /// A select between what a branch has made and an earlier value, which nothing reads once the branch is over.
 #[derive(Clone, Copy)]
 pub(super) struct Join {
@@ -20,8 +24,9 @@ pub(super) fn find_joins(graph: &Graph, analysis: &Analysis, results: &[Option<V
     let mut branches = FastHashMap::<_, Vec<_>>::default();
     for (index, region) in graph.regions.iter().enumerate() {
         if region.repeats.is_none() && analysis.is_kept[index] {
-            let (condition, kept) = graph.negated(region.condition).map_or((region.condition, 2), |other| (other, 1));
-            branches.entry((region.parent, condition)).or_default().push((index, kept));
+            let negated = graph.negated(region.condition);
+            let (condition, untaken) = negated.map_or((region.condition, IF_FALSE), |other| (other, IF_TRUE));
+            branches.entry((region.parent, condition)).or_default().push((index, untaken));
         }
     }
     let last_readers = last_readers(graph, analysis, results);
@@ -31,13 +36,13 @@ pub(super) fn find_joins(graph: &Graph, analysis: &Analysis, results: &[Option<V
         let Some(branches) = branches.get(&(node.region, node.operands[0])).filter(|_| is_select) else { continue };
         let ended = branches.partition_point(|&(region, _)| graph.regions[region].end <= select);
         // An `if` and its `else`.
-        let found = branches[ended.saturating_sub(2)..ended].iter().find_map(|&(region, kept)| {
+        let found = branches[ended.saturating_sub(2)..ended].iter().find_map(|&(region, untaken)| {
             let end = graph.regions[region].end;
-            let earlier = node.operands[kept].node()?;
+            let earlier = node.operands[untaken].node()?;
             let is_ready = node.operands.iter().filter_map(|operand| operand.node()).all(|operand| operand < end);
             let [last, before_last] = last_readers[earlier];
             let has_own_row = analysis.is_varying[earlier] && !matches!(graph.nodes[earlier].kind, Kind::Input(_));
-            let is_made_afresh = graph.depth(node.operands[kept]) == graph.depth(Value::Node(select as u32));
+            let is_made_afresh = graph.depth(node.operands[untaken]) == graph.depth(Value::Node(select as u32));
             (is_ready && has_own_row && is_made_afresh && last == select && before_last < end)
                 .then_some((region, earlier))
         });

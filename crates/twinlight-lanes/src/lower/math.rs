@@ -117,7 +117,7 @@ fn geometric<'g>(function: F, operands: &[Operand<'g>]) -> Option<Vec<Term<'g>>>
         F::Distance => vec![length(&each(operands, |[a, b, ..]| a - b))],
         F::Normalize => first.map(|x| x * length(a).reciprocal()),
         F::FaceForward => first.map(|x| dot(b, c).less(0.0).select(x, -x)),
-        F::Reflect => each(operands, |[ray, normal, ..]| ray - normal * (dot(a, b) * 2.0)),
+        F::Reflect => each(operands, |[ray, normal, ..]| ray + normal * (dot(a, b) * -2.0)),
         F::Refract => {
             let cosine = dot(a, b);
             let ratio = c[0];

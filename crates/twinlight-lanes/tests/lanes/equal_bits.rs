@@ -120,13 +120,13 @@ fn a_program_may_outgrow_the_registers_and_the_short_addresses() {
 }
 
 #[test]
-fn a_sum_rounds_its_product_only_where_that_is_asked_for_or_needed() {
+fn a_sum_may_be_fused_and_a_difference_never_is() {
     let source =
-        "fn f(a: f32, b: f32, c: f32) -> vec4f { let p = a * b; return vec4(p + c, -c - p, p - floor(p), p - p); }";
+        "fn f(a: f32, b: f32, c: f32) -> vec4f { let p = a * b; return vec4(p + c, -c - p, p - floor(p), p - 1.0); }";
     let lanes = [[1.0 + f32::EPSILON, 1.0 - f32::EPSILON, -1.0]];
     let tiny = f32::EPSILON * f32::EPSILON;
     let mut shader = Shader::new(source, 4);
-    assert_eq!(shader.run_floats(&lanes), [[-tiny, tiny, 0.0, 0.0]]);
+    assert_eq!(shader.run_floats(&lanes), [[-tiny, 0.0, 0.0, 0.0]]);
     shader.program = lower_with(source, &[true; 4], Arithmetic::Separate).unwrap();
     assert_eq!(shader.run_floats(&lanes), [[0.0; 4]]);
 }
@@ -157,4 +157,15 @@ fn a_stored_program_gives_its_bits_and_a_forged_one_stays_in_its_memory() {
         }
     }
     assert!((10..150).contains(&stopped), "{stopped}");
+}
+
+#[test]
+fn a_dome_and_a_remainder_never_go_below_zero() {
+    let source = "fn f(x: f32, r: f32) -> vec3f {
+            let near = min(x, r);
+            return vec3(r * r - near * near, (x * 0.1) % 0.1, x * 0.1 - 0.1 * floor(x * 0.1 / 0.1));
+        }";
+    let lanes = Vec::from_iter((1..100).map(|step| [step as f32, step as f32 / 99.0]));
+    let results = Shader::new(source, 3).run_floats(&lanes);
+    assert!(results.concat().iter().all(|&result| result >= 0.0), "{results:?}");
 }

@@ -86,13 +86,8 @@ fn operations_of_three_operands() {
     let [b, c] = [2, 3].map(Operand::Register);
     let selects = listing(|it| (1..=4).for_each(|to| it.select(to, 1, b, 3)));
     assert_eq!(selects, "bsl v1, v2, v3; bif v2, v3, v1; bit v3, v2, v1; mov v4, v1; bsl v4, v2, v3");
-    for (op, mnemonic) in [(Op::MulAdd, "fmla"), (Op::NegMulAdd, "fmls")] {
-        let expected = "mov v30, v3; _ v30, v1, v2; mov v2, v30; _ v3, v1, v2; mov v4, v3; _ v4, v1, v2";
-        assert_eq!(
-            listing(|it| (2..=4).for_each(|to| it.multiply_add(op, to, 1, b, c))),
-            expected.replace('_', mnemonic)
-        );
-    }
+    let expected = "mov v30, v3; fmla v30, v1, v2; mov v2, v30; fmla v3, v1, v2; mov v4, v3; fmla v4, v1, v2";
+    assert_eq!(listing(|it| (2..=4).for_each(|to| it.multiply_add(to, 1, b, c))), expected);
 }
 
 #[test]

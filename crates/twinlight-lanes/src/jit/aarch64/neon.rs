@@ -15,6 +15,7 @@ const FCMEQ: u32 = 0x4e20_e400;
 const FCMGE: u32 = 0x6e20_e400;
 const FCMGT: u32 = 0x6ea0_e400;
 const FCVTZS: u32 = 0x4ea1_b800;
+const FMLA: u32 = 0x4e20_cc00;
 const USHL: u32 = 0x6ea0_4400;
 const SSHL: u32 = 0x4ea0_4400;
 const NEG: u32 = 0x6ea0_b800;
@@ -49,8 +50,6 @@ fn opcode(op: Op) -> u32 {
         Op::Sub => 0x4ea0_d400,
         Op::Mul => 0x6e20_dc00,
         Op::Div => 0x6e20_fc00,
-        Op::MulAdd => 0x4e20_cc00,
-        Op::NegMulAdd => 0x4ea0_cc00,
         Op::Sqrt => 0x6ea1_f800,
         Op::Floor => 0x4e21_9800,
         Op::Ceil => 0x4ea1_8800,
@@ -239,13 +238,13 @@ impl Assembler for Neon {
     }
 
     /// The instruction overwrites the addend.
-    fn multiply_add(&mut self, op: Op, to: Register, a: Register, b: Operand, c: Operand) {
+    fn multiply_add(&mut self, to: Register, a: Register, b: Operand, c: Operand) {
         let to = physical(to);
         let factors = [physical(a), in_register(b)];
         let addend = in_register(c);
         let sum = if to != addend && factors.contains(&to) { SCRATCH } else { to };
         self.copy(sum, addend);
-        self.cpu.emit(opcode(op), sum, factors[0], factors[1]);
+        self.cpu.emit(FMLA, sum, factors[0], factors[1]);
         self.copy(to, sum);
     }
 }

@@ -64,8 +64,8 @@ impl Assembler for Avx2 {
         self.x86.code.bytes.push(condition << 4);
     }
 
-    fn multiply_add(&mut self, op: Op, to: Register, a: Register, b: Operand, c: Operand) {
-        let Fused { preload, opcode, vvvv, rm } = Fused::new(op, to, a, b, c);
+    fn multiply_add(&mut self, to: Register, a: Register, b: Operand, c: Operand) {
+        let Fused { preload, opcode, vvvv, rm } = Fused::new(to, a, b, c);
         preload.into_iter().for_each(|from| self.load(to, from));
         self.x86.vex(opcode, to, vvvv, rm);
     }

@@ -215,10 +215,10 @@ impl Assembler for Avx512 {
         self.forget(to);
     }
 
-    fn multiply_add(&mut self, op: Op, to: Register, a: Register, b: Operand, c: Operand) {
+    fn multiply_add(&mut self, to: Register, a: Register, b: Operand, c: Operand) {
         [Operand::Register(a), b, c].into_iter().for_each(|operand| self.expand(operand));
         self.forget(to);
-        let Fused { preload, opcode, vvvv, rm } = Fused::new(op, to, a, b, c);
+        let Fused { preload, opcode, vvvv, rm } = Fused::new(to, a, b, c);
         preload.into_iter().for_each(|from| self.load(to, from));
         self.evex(opcode, to, vvvv, rm, UNMASKED);
     }

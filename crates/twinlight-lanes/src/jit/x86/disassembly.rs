@@ -98,19 +98,17 @@ fn check_operations<A: Assembler>() {
             }
         }
     }
-    for (op, mnemonic) in [(Op::MulAdd, "vfmadd"), (Op::NegMulAdd, "vfnmadd")] {
-        let [b, c] = [Operand::Register(9), Operand::Register(14)];
-        let cases = [
-            (14, b, c, "_231ps v14,v1,v9"),
-            (14, ROW, c, "_231ps v14,v1,[row]"),
-            (9, b, ROW, "_213ps v9,v1,[row]"),
-            (1, b, c, "_213ps v1,v9,v14"),
-            (1, ROW, c, "_132ps v1,v14,[row]"),
-            (5, b, ROW, "vmovaps v5,[row]; _231ps v5,v1,v9"),
-        ];
-        for (to, b, c, form) in cases {
-            assert_eq!(listing::<A>(|it| it.multiply_add(op, to, 1, b, c)), form.replace('_', mnemonic));
-        }
+    let [b, c] = [Operand::Register(9), Operand::Register(14)];
+    let fused = [
+        (14, b, c, "vfmadd231ps v14,v1,v9"),
+        (14, ROW, c, "vfmadd231ps v14,v1,[row]"),
+        (9, b, ROW, "vfmadd213ps v9,v1,[row]"),
+        (1, b, c, "vfmadd213ps v1,v9,v14"),
+        (1, ROW, c, "vfmadd132ps v1,v14,[row]"),
+        (5, b, ROW, "vmovaps v5,[row]; vfmadd231ps v5,v1,v9"),
+    ];
+    for (to, b, c, expected) in fused {
+        assert_eq!(listing::<A>(|it| it.multiply_add(to, 1, b, c)), expected);
     }
     let moves = listing::<A>(|it| {
         it.load(13, SLOT);

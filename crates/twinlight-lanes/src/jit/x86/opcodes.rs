@@ -52,7 +52,7 @@ pub(super) struct Fused {
 
 impl Fused {
     /// Takes what [`Assembler::multiply_add`](crate::jit::assembler::Assembler::multiply_add) does.
-    pub fn new(op: Op, to: Register, a: Register, b: Operand, c: Operand) -> Self {
+    pub fn new(to: Register, a: Register, b: Operand, c: Operand) -> Self {
         // From the opcode of the form 132.
         const FORM_213: u8 = 0x10;
         const FORM_231: u8 = 0x20;
@@ -64,7 +64,7 @@ impl Fused {
             (_, Operand::Register(c)) if a == to => (None, 0, c, b),
             _ => (Some(c), FORM_231, a, b),
         };
-        let (Opcode(map, prefix, byte), _) = encoding(op);
+        let (Opcode(map, prefix, byte), _) = encoding(Op::MulAdd);
         Self { preload, opcode: Opcode(map, prefix, byte + form), vvvv, rm }
     }
 }
@@ -112,7 +112,6 @@ pub(super) fn encoding(op: Op) -> (Opcode, Option<u8>) {
         Op::Select => x66_0f3a(0x4a),
         Op::Quad(pattern) => return (x66_0f3a(0x04), Some(pattern as u8)),
         Op::MulAdd => x66_0f38(0x98),
-        Op::NegMulAdd => x66_0f38(0x9c),
         Op::Divide(_) => unreachable!("integer division is a step of its own"),
     };
     (opcode, None)
