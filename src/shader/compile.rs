@@ -45,7 +45,7 @@ fn programs(variant: &Variant) -> Result<Programs, Diagnostics> {
     let displace_has_faults = style.instrumentation == Instrumentation::NanCheck || !user.asserts.is_empty();
     let is_moved = |scalar| moved.contains(&scalar) || displace_has_faults && scalar == DISPLACE_FAULT;
     let coverage = || {
-        stages(&compiled, variant.arithmetic(), |scalar| {
+        stages(&compiled, variant.fuses(), |scalar| {
             style.instrumentation == Instrumentation::Trace || scalar == IS_KEPT
         })
     };
@@ -57,7 +57,7 @@ fn programs(variant: &Variant) -> Result<Programs, Diagnostics> {
     Ok(Programs {
         displace: variant
             .displaces()
-            .then(|| lower(&compiled, "DisplaceMain", variant.arithmetic(), is_moved))
+            .then(|| lower(&compiled, "DisplaceMain", variant.fuses(), is_moved))
             .transpose()?,
         displaces_normals: variant.displaces_normals(),
         is_pair: variant.calls().is_some(),
@@ -84,7 +84,7 @@ fn color_has_faults(variant: &Variant, compiled: &Compiled) -> bool {
 /// A solid surface's light comes with its bytes, which serve wherever nothing is blended over it.
 fn output_stages(variant: &Variant, compiled: &Compiled, output: Output) -> Result<Stages, Diagnostics> {
     let gives_bytes = match output {
-        Output::Opacity => return stages(compiled, variant.arithmetic(), |scalar| scalar == COLOR + 3),
+        Output::Opacity => return stages(compiled, variant.fuses(), |scalar| scalar == COLOR + 3),
         Output::Color | Output::Light => !variant.is_blended(),
         Output::Data | Output::Distance | Output::Normal | Output::Overdraw | Output::Coverage => false,
         _ => true,
@@ -94,7 +94,7 @@ fn output_stages(variant: &Variant, compiled: &Compiled, output: Output) -> Resu
     let tells_all =
         (output.is_shaded() || output == Output::Coverage) && variant.style().instrumentation == Instrumentation::Trace;
     let first_float = if output == Output::Coverage { COLOR + 3 } else { COLOR };
-    stages(compiled, variant.arithmetic(), |scalar| {
+    stages(compiled, variant.fuses(), |scalar| {
         tells_all
             || gives_bytes && scalar == PACKED_COLOR
             || gives_floats && (first_float..COLOR + 4).contains(&scalar)

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use super::{built_in, stages};
 use crate::frame::Curve;
 use crate::hlsl::{self, Compiled, Request};
-use crate::lanes::{Arithmetic, Program};
+use crate::lanes::Program;
 use crate::model::ToneMap;
 
 const FUNCTION: &str = "Curve";
@@ -20,7 +20,7 @@ pub(crate) fn curve_program(curve: Curve) -> &'static Program {
         Curve::ToneMap(ToneMap::Neutral) => 2,
         Curve::ToneMap(ToneMap::Aces) => 3,
     };
-    PROGRAMS[index].get_or_init(|| stages::lower(&compile(curve), FUNCTION, Arithmetic::Fused, |_| true).expect(SOUND))
+    PROGRAMS[index].get_or_init(|| stages::lower(&compile(curve), FUNCTION, |_| false, |_| true).expect(SOUND))
 }
 
 /// The same as a function named `Curve`.

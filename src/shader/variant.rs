@@ -9,7 +9,7 @@ use super::{Hook, Style, SurfaceRequest, Usage};
 use crate::frame::Attributes;
 use crate::frame::{Lighting, Output};
 use crate::hlsl::{Source, UserFunction};
-use crate::lanes::{Arithmetic, LOOP_BUDGET};
+use crate::lanes::{Fuses, LOOP_BUDGET};
 use crate::model::{Alpha, Id, Light, LightKind, Material, Pbr, Shading};
 
 /// More than the iterations of the built-in shader's own loops.
@@ -204,9 +204,9 @@ impl Variant {
         self.hook.as_ref()?.calls.as_ref()
     }
 
-    /// Most boards would have to emulate a fused multiply-add.
-    pub fn arithmetic(&self) -> Arithmetic {
-        if self.style().is_board { Arithmetic::Separate } else { Arithmetic::Fused }
+    /// Only hooks gain from a fused multiply-add, and most boards would have to emulate it.
+    pub fn fuses(&self) -> Fuses {
+        if self.style().is_board { |_| false } else { crate::hlsl::ir::is_users }
     }
 
     pub fn defines(&self, output: Output) -> Vec<(&'static str, i32)> {

@@ -51,3 +51,11 @@ pub fn visit_blocks(block: &mut Block, visitor: &mut dyn FnMut(&mut Block)) {
     }
     visitor(block);
 }
+
+/// It keeps the names of the user's functions from taking those of the exports.
+pub(crate) const USER_PREFIX: &str = "user_";
+
+/// Whether a compiled function is from the user's file.
+pub fn is_users(function: &naga::Function) -> bool {
+    function.name.as_ref().is_some_and(|name| name.starts_with(USER_PREFIX))
+}

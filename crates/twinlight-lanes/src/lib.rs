@@ -2,11 +2,11 @@
 //!
 //! ```
 //! # #[cfg(feature = "std")] {
-//! # use twinlight_lanes::{Arithmetic, Level, Machine, Resources, lower};
+//! # use twinlight_lanes::{Level, Machine, Resources, lower};
 //! /// Runs a function of one float on each of up to 256 numbers.
 //! fn map(module: &naga::Module, info: &naga::valid::ModuleInfo, host: &dyn Resources, numbers: &mut [f32]) {
 //!     let (function, _) = module.functions.iter().next().expect("a function");
-//!     let program = lower(module, info, function, &[true], Arithmetic::Fused).expect("a program");
+//!     let program = lower(module, info, function, &[true], |_| true).expect("a program");
 //!     let mut machine = Machine::default();
 //!     machine.prepare(&program, host);
 //!     machine.rows_mut()[0].0[..numbers.len()].copy_from_slice(bytemuck::cast_slice(numbers));
@@ -84,7 +84,7 @@ pub use ir::code::Code;
 pub use ir::lookup::TextureUse;
 pub use ir::program::{Program, Room};
 #[cfg(feature = "std")]
-pub use lower::{Arithmetic, LowerError, lower};
+pub use lower::{Fuses, LowerError, lower};
 
 /// The lowest level, at which programs are interpreted. On AArch64 it is below the baseline, which has NEON.
 pub const fn lowest_level() -> Level {

@@ -228,8 +228,7 @@ impl<'a> Lowerer<'a> {
 
     fn finish_body(&mut self, id: FunctionId, body: Body<'a>) {
         let info = &mut self.functions[id.index()];
-        // The prefix keeps the user's names from taking those of the exports.
-        let prefix = if info.side == Side::User { "user_" } else { "" };
+        let prefix = if info.side == Side::User { crate::ir::USER_PREFIX } else { "" };
         self.drafts[id] = naga::Function { name: Some([prefix, info.name.text].concat()), ..body.function };
         info.effects = Some(body.effects);
     }

@@ -82,7 +82,7 @@ pub fn run_compiled(compiled: &Compiled) -> [f32; 4] {
         &compiled.info,
         function.expect("the export").0,
         &[true; 4],
-        lanes::Arithmetic::Fused,
+        twinlight_hlsl::ir::is_users,
     );
     let program = program.expect("a program");
     let mut machine = Machine::default();

@@ -8,14 +8,9 @@
 use super::graph::{Graph, Value};
 use crate::ir::op::Op;
 
-/// How a program rounds. Either way it gives the same bits on every CPU.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Arithmetic {
-    /// `a * b + c` is rounded once, as on a GPU. That is fastest with AVX2, AVX-512 and NEON.
-    Fused,
-    /// Each operation is rounded. That is fastest on a CPU with no fused multiply-add.
-    Separate,
-}
+/// Whether `a * b + c` is rounded once in a function, as on a GPU. Either way a program gives the same bits on every
+/// CPU. Fusing is a little faster with AVX2, AVX-512 and NEON, and far slower on a CPU that has to emulate it.
+pub type Fuses = fn(&naga::Function) -> bool;
 
 impl Graph {
     pub(super) fn contract(&mut self, op: Op, left: Value, right: Value) -> Option<Value> {
@@ -23,7 +18,7 @@ impl Graph {
             (Op::Mul, [a, b, _]) => Some([a, b, addend]),
             _ => None,
         };
-        let is_fused = op == Op::Add && self.arithmetic == Arithmetic::Fused;
+        let is_fused = op == Op::Add && self.fuses;
         let operands = is_fused.then(|| fused_with(right, left).or(fused_with(left, right)))??;
         Some(self.op(Op::MulAdd, &operands))
     }

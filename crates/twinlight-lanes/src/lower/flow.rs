@@ -113,9 +113,11 @@ impl<'a> Lowerer<'a> {
         let function = frame.function;
         let caller = std::mem::replace(&mut self.frame, frame);
         self.work += function.expressions.len() / 8;
+        let caller_fuses = std::mem::replace(&mut self.graph.borrow_mut().fuses, (self.fuses)(function));
         self.declare_locals(variables)?;
         let mut flow = self.block(&function.body, std::mem::take(variables))?;
         self.frame = caller;
+        self.graph.borrow_mut().fuses = caller_fuses;
 
         let length = base + function.result.as_ref().map_or(Ok(0), |result| self.scalar_count(result.ty))?;
         let mut end = flow.take(Successor::Next);

@@ -5,7 +5,6 @@ use std::ops::Range;
 
 use naga::{FastHashMap, FastIndexSet};
 
-use super::Arithmetic;
 use crate::host::Binding;
 use crate::ir::lookup::Method;
 use crate::ir::op::Op;
@@ -115,7 +114,8 @@ pub(super) const UNIFORM: usize = 0;
 pub(super) const BODY: usize = 1;
 
 pub(super) struct Graph {
-    pub arithmetic: Arithmetic,
+    /// In the function that is being lowered.
+    pub fuses: bool,
     /// A node comes after its operands, except for the second of a [`Kind::Carried`].
     pub nodes: Vec<Node>,
     pub regions: Vec<Region>,
@@ -135,7 +135,7 @@ pub(super) struct Mark {
 }
 
 impl Graph {
-    pub(super) fn new(arithmetic: Arithmetic) -> Self {
+    pub(super) fn new() -> Self {
         let root = |depth| Region {
             condition: TRUE,
             repeats: None,
@@ -146,7 +146,7 @@ impl Graph {
             is_open: true,
         };
         Self {
-            arithmetic,
+            fuses: false,
             nodes: Vec::new(),
             regions: vec![root(UNIFORM), root(BODY)],
             sources: FastIndexSet::default(),

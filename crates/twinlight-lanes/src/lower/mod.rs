@@ -30,7 +30,7 @@ use naga::valid::{FunctionInfo, ModuleInfo};
 use naga::{FastHashMap, Function, GlobalVariable, Handle, Module, Span};
 
 use crate::ir::program::Program;
-pub use contract::Arithmetic;
+pub use contract::Fuses;
 use expression::Evaluated;
 use graph::{Graph, Kind, Value};
 
@@ -78,12 +78,13 @@ pub fn lower(
     info: &ModuleInfo,
     function: Handle<Function>,
     wanted: &[bool],
-    arithmetic: Arithmetic,
+    fuses: Fuses,
 ) -> Result<Program> {
-    let graph = RefCell::new(Graph::new(arithmetic));
+    let graph = RefCell::new(Graph::new());
     let mut lowerer = Lowerer {
         module,
         info,
+        fuses,
         graph: &graph,
         frame: Frame::new(module, info, function, Vec::new()),
         globals: Vec::new(),
@@ -113,6 +114,7 @@ type Variables = Vec<Value>;
 struct Lowerer<'a> {
     module: &'a Module,
     info: &'a ModuleInfo,
+    fuses: Fuses,
     graph: &'a RefCell<Graph>,
     frame: Frame<'a>,
     /// Where each private global is among the variables.

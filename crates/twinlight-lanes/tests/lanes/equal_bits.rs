@@ -1,7 +1,7 @@
 //! Random arithmetic on awkward values gives the same bits in machine code, interpreted, and on slots.
 
 use fastrand::Rng;
-use twinlight_lanes::{Arithmetic, BATCH, Code};
+use twinlight_lanes::{BATCH, Code};
 
 use crate::harness::{Shader, levels, lower_with};
 
@@ -127,7 +127,7 @@ fn a_sum_may_be_fused_and_a_difference_never_is() {
     let tiny = f32::EPSILON * f32::EPSILON;
     let mut shader = Shader::new(source, 4);
     assert_eq!(shader.run_floats(&lanes), [[-tiny, 0.0, 0.0, 0.0]]);
-    shader.program = lower_with(source, &[true; 4], Arithmetic::Separate).unwrap();
+    shader.program = lower_with(source, &[true; 4], |_| false).unwrap();
     assert_eq!(shader.run_floats(&lanes), [[0.0; 4]]);
 }
 

@@ -2,7 +2,7 @@
 
 use fearless_simd::Level;
 use naga::valid::{Capabilities, ValidationFlags, Validator};
-use twinlight_lanes::{self as lanes, Arithmetic, Binding, Fault, LowerError, Machine, MipLevel, Program, Resources};
+use twinlight_lanes::{self as lanes, Binding, Fault, Fuses, LowerError, Machine, MipLevel, Program, Resources};
 
 /// Stands for whatever an earlier batch left in the rows.
 const GARBAGE: u32 = 0x7fa1_2345;
@@ -20,16 +20,16 @@ pub fn levels() -> Vec<Level> {
 }
 
 pub fn try_lower(source: &str, wanted: &[bool]) -> Result<Program, LowerError> {
-    lower_with(source, wanted, Arithmetic::Fused)
+    lower_with(source, wanted, |_| true)
 }
 
-pub fn lower_with(source: &str, wanted: &[bool], arithmetic: Arithmetic) -> Result<Program, LowerError> {
+pub fn lower_with(source: &str, wanted: &[bool], fuses: Fuses) -> Result<Program, LowerError> {
     let module =
         naga::front::wgsl::parse_str(source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
     let info = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module);
     let info = info.unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
     let function = module.functions.iter().find(|(_, function)| function.name.as_deref() == Some("f"));
-    lanes::lower(&module, &info, function.expect("a function named f").0, wanted, arithmetic)
+    lanes::lower(&module, &info, function.expect("a function named f").0, wanted, fuses)
 }
 
 pub struct Shader {
