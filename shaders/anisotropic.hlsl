@@ -1,5 +1,5 @@
 // Anisotropic filtering on a GPU, with the taps of src/sample/anisotropic.rs. Hardware takes others, and its pictures
-// would differ from software's. TAPPED_MAPS has a bit for the colour texture, and then one for each `pbr` map.
+// would differ from software's. TAPPED_MAPS has a bit for the colour texture, and then one for each lookup of maps.hlsl.
 
 #if TAPPED_MAPS
 static const float RoundRatio = 2.0;

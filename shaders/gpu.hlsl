@@ -1,5 +1,10 @@
 // The GPU's entry points.
 
+// What TOPOLOGY may be.
+#define TRIANGLES 0
+#define LINES 1
+#define POINTS 2
+
 [[vk::binding(2, 0)]] cbuffer PassUniforms
 {
     float4x4 passClipFromWorld;
@@ -50,6 +55,17 @@ struct VertexInput
     [[vk::location(10)]] float4 tangent : TANGENT;
     [[vk::location(11)]] float2 secondUv : TEXCOORD7;
 #endif
+#if TOPOLOGY == LINES
+    [[vk::location(12)]] float3 endPosition : TEXCOORD8;
+    [[vk::location(13)]] float3 endNormal : TEXCOORD9;
+    [[vk::location(14)]] float2 endUv : TEXCOORD10;
+#if HAS_VERTEX_COLORS
+    [[vk::location(15)]] float4 endColor : COLOR1;
+#endif
+#endif
+#if TOPOLOGY != TRIANGLES
+    uint corner : SV_VertexID;
+#endif
 };
 
 struct Interpolated
@@ -69,7 +85,7 @@ struct Interpolated
     [[vk::location(5)]] float4 tangent : TEXCOORD5;
     [[vk::location(6)]] float2 secondUv : TEXCOORD6;
 #endif
-#if HAS_SHADE
+#if HAS_SHADE || HAS_VOLUME
     [[vk::location(9)]] nointerpolation float4 row0 : TEXCOORD9;
     [[vk::location(10)]] nointerpolation float4 row1 : TEXCOORD10;
     [[vk::location(11)]] nointerpolation float4 row2 : TEXCOORD11;
@@ -93,6 +109,11 @@ float4 Project(float3 position)
     return projected;
 }
 
+// In widen.hlsl.
+#if TOPOLOGY != TRIANGLES
+float4 Widen(inout Vertex vertex, Instance instance, VertexInput input);
+#endif
+
 Interpolated ShadeInput(VertexInput input)
 {
     Instance instance = { input.row0, input.row1, input.row2, input.tint, input.params, input.hookColor };
@@ -106,10 +127,14 @@ Interpolated ShadeInput(VertexInput input)
 #endif
     if (!PAIR)
         vertex = Displaced(vertex, instance);
-    Varyings v = ShadeVertex(vertex, instance);
-
     Interpolated output;
+#if TOPOLOGY == TRIANGLES
+    Varyings v = ShadeVertex(vertex, instance);
     output.clip = Project(v.position);
+#else
+    output.clip = Widen(vertex, instance, input);
+    Varyings v = ShadeVertex(vertex, instance);
+#endif
     output.position = v.position;
     output.normal = v.normal;
     output.uv = v.uv;
@@ -124,7 +149,7 @@ Interpolated ShadeInput(VertexInput input)
     output.tangent = v.tangent;
     output.secondUv = v.secondUv;
 #endif
-#if HAS_SHADE
+#if HAS_SHADE || HAS_VOLUME
     output.row0 = instance.row0;
     output.row1 = instance.row1;
     output.row2 = instance.row2;
@@ -157,7 +182,7 @@ Shaded ShadeInterpolated(Interpolated input, bool isFront, bool isWanted)
     v.tangent = input.tangent;
     v.secondUv = input.secondUv;
 #endif
-#if HAS_SHADE
+#if HAS_SHADE || HAS_VOLUME
     instance.row0 = input.row0;
     instance.row1 = input.row1;
     instance.row2 = input.row2;
@@ -166,7 +191,7 @@ Shaded ShadeInterpolated(Interpolated input, bool isFront, bool isWanted)
 #endif
     // `ddy` runs upward.
     float2 position = float2(input.clip.x, passSize.y - input.clip.y);
-    Pixel pixel = { position, isFront, ddx(v.uv), -ddy(v.uv), ddx(v.position), -ddy(v.position),
+    Pixel pixel = { position, isFront || TOPOLOGY != TRIANGLES, ddx(v.uv), -ddy(v.uv), ddx(v.position), -ddy(v.position),
                     ddx(v.secondUv), -ddy(v.secondUv) };
 #if PEELED && !TAKES_DERIVATIVES
     // No neighbour needs it from here on.

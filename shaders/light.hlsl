@@ -21,12 +21,15 @@ float LampStrength(int index, bool isSpot, float3 position, float3 normal)
     if (reach > 0.0)
     {
         float inverseDistance = rsqrt(max(distanceSquared, 1e-30));
-        strength = max(0.0, dot(normal, toLight)) * (reach * reach) * inverseDistance;
+        // glTF's lights have a window of their own, and a cone that is a square.
+        bool isPhysical = HAS_INVERSE_SQUARE && lights[index].cone.y > 0.0;
+        float falloff = isPhysical ? reach * (2.0 - reach) / max(distanceSquared, 1e-20) : reach * reach;
+        strength = max(0.0, dot(normal, toLight)) * falloff * inverseDistance;
         if (isSpot)
         {
             float cosine = dot(toLight, -lights[index].direction) * inverseDistance;
             float t = saturate((cosine - lights[index].cosOuter) * lights[index].cone.x);
-            strength *= t * t * (3.0 - 2.0 * t);
+            strength *= t * t * (isPhysical ? 1.0 : 3.0 - 2.0 * t);
         }
     }
     return strength;

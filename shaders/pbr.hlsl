@@ -1,26 +1,9 @@
-// The glTF 2.0 metallic-roughness model, and light from an environment. Only variants that need it include this file.
-// Lights are scaled by pi, so that a matt surface is as bright here as with the other shading models.
+// The glTF 2.0 material model with its extensions, and light from an environment. Only variants that need it include
+// this file.
 
-#define SECOND_UV 2
-
-static const float Pi = 3.14159265;
-// Below this a highlight is smaller than a pixel, and flickers.
-static const float LeastRoughness = 0.06;
-
-// Glass that is clearer than this is fading out, and its highlights with it.
+// What is clearer than this is fading out, and its highlights with it.
 static const float ClearestGlass = 0.05;
-
-// src/shader/maps.rs binds those that a variant reads.
-[[vk::binding(500, 2)]] Texture2D metalRoughMap;
-[[vk::binding(501, 2)]] SamplerState metalRoughSampler;
-[[vk::binding(502, 2)]] Texture2D normalMap;
-[[vk::binding(503, 2)]] SamplerState normalSampler;
-[[vk::binding(504, 2)]] Texture2D occlusionMap;
-[[vk::binding(505, 2)]] SamplerState occlusionSampler;
-[[vk::binding(506, 2)]] Texture2D emissiveMap;
-[[vk::binding(507, 2)]] SamplerState emissiveSampler;
-[[vk::binding(508, 2)]] Texture2D environmentMap;
-[[vk::binding(509, 2)]] SamplerState environmentSampler;
+static const float VarnishReflectance = 0.04;
 
 #if HAS_ENVIRONMENT
 // The light that comes from a unit direction. src/model/environment.rs describes the texture.
@@ -50,105 +33,62 @@ float3 Background(float2 uv)
 #endif
 
 #if SHADING == PBR
-// Where a map is read, and how that changes from one pixel to the next.
-struct Place
-{
-    float2 uv;
-    float2 right;
-    float2 down;
-};
-
-Place PlaceOn(int map, int uvSet, Varyings v, Pixel pixel)
-{
-    float2 uv = Uv(v.uv), right = pixel.uvRight.xy, down = pixel.uvDown.xy;
-    if (uvSet == SECOND_UV)
-    {
-        uv = v.secondUv;
-        right = pixel.secondUvRight;
-        down = pixel.secondUvDown;
-    }
-    else if (AFFINE_UV)
-    {
-        right = Uv(v.uv + pixel.uvRight) - uv;
-        down = Uv(v.uv + pixel.uvDown) - uv;
-    }
-    float3 a = mapRows[map * 2].xyz, b = mapRows[map * 2 + 1].xyz;
-    Place place;
-    place.uv = float2(dot(a.xy, uv) + a.z, dot(b.xy, uv) + b.z);
-    place.right = float2(dot(a.xy, right), dot(b.xy, right));
-    place.down = float2(dot(a.xy, down), dot(b.xy, down));
-    return place;
-}
-
-#if NORMAL_MAP
-float3 MappedNormal(Varyings v, Pixel pixel)
-{
-    Place place = PlaceOn(1, NORMAL_MAP, v, pixel);
-    float3 bent = Filtered(2, normalMap, normalSampler, place.uv, place.right, place.down).xyz * 2.0 - 1.0;
-    float3 normal = Unit(v.normal);
-    float3 along = v.tangent.xyz;
-    float handedness = v.tangent.w;
-    if (!HAS_TANGENTS)
-    {
-        // The ways in which u grows and v falls on this triangle.
-        float turn = place.right.x * place.down.y - place.right.y * place.down.x < 0.0 ? -1.0 : 1.0;
-        along = Unit((pixel.positionRight * place.down.y - pixel.positionDown * place.right.y) * turn);
-        float3 up = (pixel.positionRight * place.down.x - pixel.positionDown * place.right.x) * turn;
-        handedness = dot(cross(normal, along), up);
-    }
-    float3 tangent = Unit(along - normal * dot(normal, along));
-    float3 bitangent = cross(normal, tangent) * (handedness < 0.0 ? -1.0 : 1.0);
-    return Unit((tangent * bent.x + bitangent * bent.y) * normalScale + normal * bent.z);
-}
-#endif
-
 // A point of a surface, and the light that it has gathered so far.
 struct Point
 {
     float3 position;
-    float3 normal;
-    float3 meshNormal;  // shadows are looked up with this one, which no map bends
+    float3 meshNormal;   // shadows are looked up with this one, which no map bends
     float3 toEye;
-    float facing;       // n.v
-    float roughness;
-    float3 reflectance; // head on
+    Lobe base;
+    float3 reflectance;  // head on
+    float rimReflectance;
+    float3 along;        // the way in which highlights are stretched
+    float anisotropy;
+    float3 film;         // what is reflected under the thin film
+    float iridescence;
+    Lobe fibres;
+    Lobe varnish;
     float3 diffuse;
     float3 specular;
     float3 sheen;
+    float3 coat;
 };
 
-float Grazing(float cosine)
-{
-    float rest = 1.0 - cosine;
-    return rest * rest * rest * rest * rest;
-}
+// In glass.hlsl.
+#if GLASS
+float4 ThroughGlass(Point p, Instance instance, float3 surface, float3 passing, float thickness);
+#endif
 
-// The BRDF: GGX with height-correlated Smith visibility and Schlick's Fresnel. `light` has n.l in it already.
+// `light` has n.l in it already.
 void Gather(inout Point p, float3 toLight, float3 light)
 {
     float3 halfway = Unit(toLight + p.toEye);
-    float nl = saturate(dot(p.normal, toLight)), nh = saturate(dot(p.normal, halfway));
-    float alpha = p.roughness * p.roughness, alphaSquared = alpha * alpha;
-    float spread = (1.0 - nh * nh) + nh * nh * alphaSquared;
-    float masking = nl * sqrt(lerp(p.facing * p.facing, 1.0, alphaSquared))
-                  + p.facing * sqrt(lerp(nl * nl, 1.0, alphaSquared));
-    float3 fresnel = lerp(p.reflectance, 1.0, Grazing(saturate(dot(p.toEye, halfway))));
+    float grazing = Grazing(saturate(dot(p.toEye, halfway)));
+    float3 fresnel = lerp(p.reflectance, p.rimReflectance, grazing);
+    if (HAS_IRIDESCENCE)
+        fresnel = lerp(fresnel, p.film, p.iridescence);
     p.diffuse += light;
-    p.specular += light * fresnel * (0.5 * alphaSquared / (spread * spread * masking));
+    if (HAS_ANISOTROPY)
+        p.specular += light * fresnel * StretchedGgx(p.base, p.along, p.anisotropy, p.toEye, toLight, halfway);
+    else
+        p.specular += light * fresnel * Ggx(p.base, toLight, halfway);
     if (HAS_SHEEN)
+        p.sheen += light * Sheen(p.fibres, toLight, halfway);
+    if (HAS_CLEARCOAT)
     {
-        // Estevez and Kulla's distribution, with Neubelt and Pettineo's visibility.
-        float sharpness = 1.0 / max(sheenRoughness * sheenRoughness, 0.01);
-        float fibres = (2.0 + sharpness) * pow(max(1.0 - nh * nh, 1e-4), sharpness * 0.5);
-        p.sheen += light * (fibres / (8.0 * (nl + p.facing - nl * p.facing)));
+        float slant = saturate(dot(p.varnish.normal, toLight)) / max(dot(p.base.normal, toLight), 1e-3);
+        p.coat += light * (slant * lerp(VarnishReflectance, 1.0, grazing) * Ggx(p.varnish, toLight, halfway));
     }
+}
+
+float3 ToLight(int index, float3 position)
+{
+    return lights[index].kind == DirectionalLight ? -lights[index].direction : Unit(lights[index].position - position);
 }
 
 void GatherLight(inout Point p, int index, float share)
 {
-    bool isSun = lights[index].kind == DirectionalLight;
-    float3 toLight = isSun ? -lights[index].direction : Unit(lights[index].position - p.position);
-    Gather(p, toLight, lights[index].color * (Strength(index, p.position, p.normal) * share));
+    Gather(p, ToLight(index, p.position), lights[index].color * (Strength(index, p.position, p.base.normal) * share));
 }
 
 void GatherLights(inout Point p)
@@ -156,7 +96,7 @@ void GatherLights(inout Point p)
     [unroll] for (int slot = 0; slot < SHADOW_COUNT; slot++)
         GatherLight(p, slot, hasShadowMaps ? Shadow(slot, p.position, p.meshNormal, true) : 1.0);
     for (int sun = SHADOW_COUNT; sun < SHADOW_COUNT + SUN_COUNT; sun++)
-        Gather(p, -lights[sun].direction, lights[sun].color * SunStrength(sun, p.normal));
+        Gather(p, -lights[sun].direction, lights[sun].color * SunStrength(sun, p.base.normal));
     if (HAS_OTHER_LIGHTS)
     {
         for (int index = SHADOW_COUNT + SUN_COUNT; index < uLightCount; index++)
@@ -164,31 +104,59 @@ void GatherLights(inout Point p)
     }
 }
 
-// The share of even light that the specular lobe returns: Karis's fit, with what scatters more than once put back.
-float3 SpecularAlbedo(Point p)
+// What lies all around, as a lobe of this roughness sees it. The ambient counts as an environment of one colour.
+float3 Surroundings(float3 direction, float roughness)
 {
-    float4 r = p.roughness * float4(-1.0, -0.0275, -0.572, 0.022) + float4(1.0, 0.0425, 1.04, -0.04);
-    float edge = min(r.x * r.x, exp2(-9.28 * p.facing)) * r.x + r.y;
-    float2 split = float2(-1.04, 1.04) * edge + r.zw;
-    return saturate((p.reflectance * split.x + split.y) * (1.0 + p.reflectance * (1.0 / (split.x + split.y) - 1.0)));
+#if HAS_ENVIRONMENT
+    return uAmbient + Radiance(direction, environmentLastLevel * roughness * (2.0 - roughness));
+#else
+    return uAmbient;
+#endif
 }
 
-// The ambient counts as an environment of one colour.
-void GatherSurroundings(inout Point p, float3 specularAlbedo, float occlusion)
+// A rough lobe leans toward the normal.
+float3 Mirrored(float3 normal, float roughness, float3 toEye)
 {
-    float3 around = uAmbient, mirrored = uAmbient;
+    return Surroundings(Unit(lerp(reflect(-toEye, normal), normal, roughness * roughness * roughness)), roughness);
+}
+
+// A stretched lobe mirrors as a cylinder would: McAuley's bent normal.
+float3 MirrorNormal(Point p)
+{
+    float3 across = cross(p.base.normal, p.along);
+    float kept = 1.0 - p.anisotropy * (1.0 - p.base.roughness);
+    float3 bent = Unit(lerp(Unit(p.toEye - across * dot(across, p.toEye)), p.base.normal, kept * kept * kept * kept));
+    return HAS_ANISOTROPY ? bent : p.base.normal;
+}
+
+// The share of even light that the base returns, by its reflectances head on and at the rim.
+float3 Returned(Point p, float3 reflectance, float rimReflectance)
+{
+    float2 albedo = GgxAlbedo(p.base);
+    float3 share = reflectance * (albedo.x - albedo.y) + rimReflectance * albedo.y;
+    return HAS_IRIDESCENCE ? lerp(share, p.film * albedo.x, p.iridescence) : share;
+}
+
+float VarnishAlbedo(Point p)
+{
+    float2 albedo = GgxAlbedo(p.varnish);
+    return lerp(albedo.y, albedo.x, VarnishReflectance);
+}
+
+void GatherSurroundings(inout Point p, float occlusion)
+{
+    float3 around = uAmbient;
 #if HAS_ENVIRONMENT
-    // A rough lobe leans toward the normal.
-    float3 ray = Unit(lerp(reflect(-p.toEye, p.normal), p.normal, p.roughness * p.roughness * p.roughness));
-    around += Irradiance(p.normal);
-    mirrored += Radiance(ray, environmentLastLevel * p.roughness * (2.0 - p.roughness));
+    around += Irradiance(p.base.normal);
     if (!HAS_ENVIRONMENT_SUN && any(sunColor > 0.0))
-        Gather(p, TowardSun(), Sunlight(p.normal) * occlusion);
+        Gather(p, TowardSun(), Sunlight(p.base.normal) * occlusion);
 #endif
     p.diffuse += around * occlusion;
-    p.specular += mirrored * specularAlbedo * occlusion;
-    float rim = 1.0 - p.facing;
-    p.sheen += around * (occlusion * (0.16 * sheenRoughness + 0.6 * rim * rim * rim));
+    p.specular += Mirrored(MirrorNormal(p), p.base.roughness, p.toEye) * Returned(p, p.reflectance, p.rimReflectance) * occlusion;
+    if (HAS_SHEEN)
+        p.sheen += around * (SheenAlbedo(p.fibres) * occlusion);
+    if (HAS_CLEARCOAT)
+        p.coat += Mirrored(p.varnish.normal, p.varnish.roughness, p.toEye) * (VarnishAlbedo(p) * occlusion);
 }
 
 float3 ToEye(float3 position)
@@ -205,56 +173,94 @@ float4 KeepHighlights(float4 base, Point p, float metallic, float opacity)
 {
     float asGlass = saturate(base.a / ClearestGlass);
     float asOutline = base.a / clamp(opacity, ClearestGlass, 1.0);
-    float presence = min(lerp(asGlass, asOutline, saturate(p.roughness * 5.0 - 1.0)), 1.0);
+    float presence = min(lerp(asGlass, asOutline, saturate(p.base.roughness * 5.0 - 1.0)), 1.0);
     float3 lost = p.specular * (max(presence - base.a, 0.0) * (1.0 - metallic));
-    float alpha = lerp(base.a, 1.0, saturate(max(lost.r, max(lost.g, lost.b))));
+    float alpha = lerp(base.a, 1.0, saturate(Greatest(lost)));
     return base.a > 0.0 && base.a < 1.0 ? float4((base.rgb * base.a + lost) / alpha, alpha) : base;
 }
 
-// Takes the fragment's albedo, position and normal, and sets its normal, its light and the colour of its base.
-void LightPbr(inout Fragment f, Varyings v, Pixel pixel, bool isFront, float opacity)
+// Sets all of a point but its reflectances and its film.
+Point PointOf(Fragment f, Varyings v, Pixel pixel, bool isFront, Texels maps)
 {
-    float3 albedo = LINEAR ? f.albedo.rgb : DecodeSrgb(f.albedo.rgb);
-    float metallic = metallicFactor, roughness = roughnessFactor, occlusion = 1.0;
-    float3 emitted = emissiveColor;
     Point p = (Point)0;
-    p.meshNormal = f.normal;
-    Place place;
-#if METAL_ROUGH_MAP
-    place = PlaceOn(0, METAL_ROUGH_MAP, v, pixel);
-    float4 packed = Filtered(1, metalRoughMap, metalRoughSampler, place.uv, place.right, place.down);
-    roughness *= packed.g;
-    metallic *= packed.b;
-#endif
-#if NORMAL_MAP
-    f.normal = MappedNormal(v, pixel) * (isFront ? 1.0 : -1.0);
-#endif
-#if HAS_PACKED_OCCLUSION
-    occlusion = lerp(1.0, packed.r, occlusionStrength);
-#elif OCCLUSION_MAP
-    place = PlaceOn(2, OCCLUSION_MAP, v, pixel);
-    occlusion = lerp(1.0, Filtered(3, occlusionMap, occlusionSampler, place.uv, place.right, place.down).r, occlusionStrength);
-#endif
-#if EMISSIVE_MAP
-    place = PlaceOn(3, EMISSIVE_MAP, v, pixel);
-    emitted *= Filtered(4, emissiveMap, emissiveSampler, place.uv, place.right, place.down).rgb;
-#endif
     p.position = f.position;
-    p.normal = f.normal;
+    p.meshNormal = f.normal;
     p.toEye = ToEye(f.position);
-    p.facing = clamp(dot(p.normal, p.toEye), 1e-3, 1.0);
-    p.roughness = clamp(roughness, LeastRoughness, 1.0);
-    p.reflectance = lerp(dielectricReflectance, saturate(albedo), metallic);
+    float3x3 axes = TangentSpace(v, pixel);
+    float side = isFront ? 1.0 : -1.0;
+    float roughness = roughnessFactor * maps.of[METAL_ROUGH_MAP].g;
+    if (GLOSSINESS_MAP)
+        roughness = 1.0 - (1.0 - roughness) * maps.of[GLOSSINESS_MAP].a;
+    p.base = MakeLobe(NORMAL_MAP ? MappedNormal(axes, maps.of[NORMAL_MAP], normalScale) * side : f.normal, p.toEye, roughness);
+    p.fibres = MakeLobe(p.base.normal, p.toEye, max(sheenRoughness * maps.of[SHEEN_ROUGHNESS_MAP].a, 0.1));
+    float3 varnishNormal = MappedNormal(axes, maps.of[CLEARCOAT_NORMAL_MAP], clearcoatNormalScale) * side;
+    p.varnish = MakeLobe(CLEARCOAT_NORMAL_MAP ? varnishNormal : f.normal, p.toEye,
+                         clearcoatRoughnessFactor * maps.of[CLEARCOAT_ROUGHNESS_MAP].g);
+    if (HAS_ANISOTROPY)
+    {
+        float2 way = ANISOTROPY_MAP ? maps.of[ANISOTROPY_MAP].rg * 2.0 - 1.0 : float2(1.0, 0.0);
+        float3 along = axes[0] * dot(way, anisotropyTurn * float2(1.0, -1.0)) + axes[1] * dot(way, anisotropyTurn.yx);
+        // A mesh with no uv has no tangent, and any way will do.
+        along += float3(3e-5, 1e-5, 2e-5);
+        p.along = Unit(along - p.base.normal * dot(p.base.normal, along));
+        p.anisotropy = saturate(anisotropyFactor * maps.of[ANISOTROPY_MAP].b);
+    }
+    return p;
+}
 
-    float3 specularAlbedo = SpecularAlbedo(p);
+// Takes the fragment's albedo, position and normal, and sets its normal, its light and its base.
+void LightPbr(inout Fragment f, Varyings v, Instance instance, Pixel pixel, bool isFront)
+{
+    Texels maps = LookUpMaps(v, pixel);
+    Point p = PointOf(f, v, pixel, isFront, maps);
+    float3 albedo = LINEAR ? f.albedo.rgb : DecodeSrgb(f.albedo.rgb);
+    float metallic = metallicFactor * maps.of[METAL_ROUGH_MAP].b;
+    float specular = specularFactor * maps.of[SPECULAR_MAP].a;
+    float3 dielectric = min(dielectricReflectance * maps.of[REFLECTANCE_MAP].rgb, 1.0) * specular;
+    p.reflectance = lerp(dielectric, saturate(albedo), metallic);
+    p.rimReflectance = lerp(specular, 1.0, metallic);
+#if HAS_IRIDESCENCE
+    float nanometres = lerp(filmThicknessRange.x, filmThicknessRange.y, maps.of[IRIDESCENCE_THICKNESS_MAP].g);
+    p.film = FilmFresnel(p.reflectance, p.base.facing, nanometres);
+    p.iridescence = iridescenceFactor * maps.of[IRIDESCENCE_MAP].r;
+#endif
+    float transmission = GLASS ? saturate(transmissionFactor * maps.of[TRANSMISSION_MAP].r) : 0.0;
+    // Glass shades by what it does not let through, and a quarter of the rest, for the light that it bends away.
+    if (GLASS)
+        ownAlpha *= 1.0 - 0.75 * transmission * (1.0 - metallic) * saturate(dot(albedo, 1.0 / 3.0));
+
     GatherLights(p);
-    GatherSurroundings(p, specularAlbedo, occlusion);
-    float3 color = albedo * (1.0 - metallic) * (1.0 - specularAlbedo) * p.diffuse + p.specular + emitted;
+    GatherSurroundings(p, OCCLUSION_MAP ? lerp(1.0, maps.of[OCCLUSION_MAP].r, occlusionStrength) : 1.0);
+    // Puts back what scatters more than once.
+    p.specular *= 1.0 + p.reflectance * (1.0 / GgxAlbedo(p.base).x - 1.0);
+    float3 entering = albedo * ((1.0 - metallic) * saturate(1.0 - Greatest(Returned(p, Greatest(dielectric), specular))));
+    float3 color = entering * (1.0 - transmission) * p.diffuse + p.specular;
     if (HAS_SHEEN)
-        color += sheenColor * p.sheen;
+    {
+        float3 sheen = sheenColor * maps.of[SHEEN_MAP].rgb;
+        float below = saturate(1.0 - Greatest(sheen) * SheenAlbedo(p.fibres));
+        color = color * below + sheen * p.sheen;
+        entering *= below;
+    }
+    color += emissiveColor * maps.of[EMISSIVE_MAP].rgb;
+    if (HAS_CLEARCOAT)
+    {
+        float clearcoat = saturate(clearcoatFactor * maps.of[CLEARCOAT_MAP].r), below = 1.0 - clearcoat * VarnishAlbedo(p);
+        color = color * below + p.coat * clearcoat;
+        entering *= below;
+        p.specular = p.specular * below + p.coat * clearcoat;
+    }
+    f.normal = p.base.normal;
     f.light = min(p.diffuse, LightLimit);
     f.base.rgb = FromLinear(color);
+#if GLASS && OUTPUT <= OUTPUT_LIGHT
+    float4 seen = ThroughGlass(p, instance, color, entering * transmission, thicknessFactor * maps.of[THICKNESS_MAP].g);
+    f.base = float4(FromLinear(seen.rgb), seen.a * f.base.a);
+#elif GLASS
+    f.base.a = ownAlpha;
+#else
     if (BLEND && !BOARD && OUTPUT <= OUTPUT_LIGHT)
-        f.base = KeepHighlights(f.base, p, metallic, opacity);
+        f.base = KeepHighlights(f.base, p, metallic, materialColor.a * instance.tint.a);
+#endif
 }
 #endif

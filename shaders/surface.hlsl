@@ -6,6 +6,10 @@
 #define FLAT 2
 #define PBR 4
 
+// What the alpha of GLASS does.
+#define SOLID_GLASS 1
+#define CUTOUT_GLASS 2
+
 struct Vertex
 {
     float3 position;
@@ -64,7 +68,7 @@ struct Shaded
 
 // In pbr.hlsl.
 #if SHADING == PBR
-void LightPbr(inout Fragment f, Varyings v, Pixel pixel, bool isFront, float opacity);
+void LightPbr(inout Fragment f, Varyings v, Instance instance, Pixel pixel, bool isFront);
 #elif BACKGROUND
 float3 Background(float2 uv);
 #endif
@@ -251,6 +255,8 @@ Shaded ShadePixel(Varyings v, Instance instance, Pixel pixel)
     f.albedo = Texel(v, instance, pixel) * materialColor * instance.tint;
     if (HAS_VERTEX_COLORS)
         f.albedo *= v.color;
+    if (GLASS == SOLID_GLASS || GLASS == CUTOUT_GLASS)
+        f.albedo.a = GLASS == SOLID_GLASS || f.albedo.a >= alphaCutoff ? 1.0 : 0.0;
     ownPixel = f.pixel;
     if (BLEND)
         ownAlpha = saturate(f.albedo.a);
@@ -269,7 +275,7 @@ Shaded ShadePixel(Varyings v, Instance instance, Pixel pixel)
         f.light = engine::Light(f.position, f.normal);
     f.base = float4(f.albedo.rgb * f.light, BLEND || POST ? f.albedo.a : 1.0);
 #if SHADING == PBR
-    LightPbr(f, v, pixel, isFront, materialColor.a * instance.tint.a);
+    LightPbr(f, v, instance, pixel, isFront);
 #elif BACKGROUND
     f.base.rgb = Background(f.uv);
 #endif

@@ -12,7 +12,7 @@ struct LightSource
     float cosOuter;
     float3 color;
     float kind;
-    float4 cone;  // x is 1 / (cos inner - cos outer)
+    float4 cone;  // x is 1 / (cos inner - cos outer); y is 1 if it fades with the square of the distance
 };
 
 struct ShadowMap
@@ -56,7 +56,8 @@ struct ShadowDetail
     float4x4 cameraClipFromWorld;  // with depth reversed: 1 is near
     float exposure;
     float debugFocus;  // the distance that the depth view shows as mid grey
-    float2 enginePadding;
+    float hasBackdrop;
+    float enginePadding;
     ShadowMap shadowMaps[4];
     LightSource lights[32];  // the first SHADOW_COUNT have shadow maps; then SUN_COUNT directional ones, points and spots
     float3 worldOrigin;  // the built-in shader's positions count from here, and hooks' from the world's own origin
@@ -72,7 +73,7 @@ struct ShadowDetail
 [[vk::binding(0, 1)]] cbuffer MaterialUniforms
 {
     float4 materialColor;
-    float3 emissiveColor;  // this and all after the cutoff are for PBR
+    float3 emissiveColor;  // this and most after the cutoff are for PBR
     float alphaCutoff;
     float3 dielectricReflectance;
     float metallicFactor;
@@ -85,8 +86,26 @@ struct ShadowDetail
     float2 environmentTurn;  // the cosine and the sine
     float environmentUnit;   // the light of a white texel with no alpha
     float environmentLastLevel;
-    float4 mapRows[8];  // two for each map, which take (u, v, 1) to its own uv
     float4 harmonics[9];
     float4 towardSun;  // the environment's own, before it is turned
     float4 sunColor;
+    float3 absorption;  // how many times light halves in a unit of the world
+    float transmissionFactor;
+    float thicknessFactor;
+    float ior;
+    float dispersion;
+    float specularFactor;
+    float clearcoatFactor;
+    float clearcoatRoughnessFactor;
+    float clearcoatNormalScale;
+    float anisotropyFactor;
+    float2 anisotropyTurn;      // the cosine and the sine
+    float2 filmThicknessRange;  // in nanometres
+    float filmIor;
+    float iridescenceFactor;
+    float strokePixels;  // the width of points and lines is the sum of these two
+    float strokeInWorld;
+#if LOOKUP_COUNT
+    float4 mapRows[2 * LOOKUP_COUNT];  // two for each lookup, which take (u, v, 1) to its own uv
+#endif
 };

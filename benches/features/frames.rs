@@ -201,7 +201,7 @@ pub fn model(name: &str) -> String {
 fn draw(files: &Files, size: [u32; 2], (render, content): (&str, &str), target: Option<&str>) -> Outcome<Timing> {
     HOOKS.iter().for_each(|(name, text)| _ = files.write(&format!("{name}.hlsl"), text));
     let path = files.scene("scene.toml", &format!("size = {size:?}\n{render}"), content);
-    let mut scene = Build { target: target.map(str::to_owned), detail: None }.open(path)?;
+    let mut scene = Build { target: target.map(str::to_owned), ..Build::default() }.open(path)?;
     scene.set_size(size);
     let mut renderer = Renderer::new(&Options { backend: Backend::Software, ..scene.options() }, Purpose::Sequence)?;
     let mut frame = Frame::default();

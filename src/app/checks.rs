@@ -5,7 +5,7 @@ use std::fmt::Debug;
 use glam::{Affine3, Vec3};
 
 use super::{Event, Object, Pen, Sprite, Text, View};
-use crate::model::{Camera, Environment, Light, Material, Projection};
+use crate::model::{Camera, Environment, Light, Material, Projection, StrokeSize};
 use crate::{Error, Moment, Result};
 
 pub(super) fn check_view(view: &View<'_>, environment: Option<&Environment>) -> Result {
@@ -87,10 +87,34 @@ pub(super) fn check_text(text: &Text) -> Result {
 
 pub(super) fn check_material(material: &Material) -> Result {
     let pbr = &material.pbr;
-    let factors = [pbr.metallic, pbr.roughness, pbr.sheen_roughness, pbr.normal_scale, pbr.occlusion_strength];
+    let (StrokeSize::Pixels(stroke) | StrokeSize::World(stroke)) = material.stroke;
+    let factors = [
+        [pbr.metallic, pbr.roughness, pbr.specular, pbr.ior, pbr.normal_scale, pbr.occlusion_strength],
+        [
+            pbr.sheen_roughness,
+            pbr.clearcoat,
+            pbr.clearcoat_roughness,
+            pbr.clearcoat_normal_scale,
+            pbr.anisotropy,
+            pbr.anisotropy_rotation,
+        ],
+        [
+            pbr.transmission,
+            pbr.thickness,
+            pbr.dispersion,
+            pbr.iridescence,
+            pbr.iridescence_ior,
+            pbr.iridescence_thickness.iter().sum(),
+        ],
+    ];
     let needs = [
         (material.color.is_finite() && material.cutoff.is_finite(), "a finite `color` and `cutoff`"),
-        (are_finite(&factors) && are_finite(&[pbr.emissive, pbr.reflectance, pbr.sheen]), "finite `pbr` factors"),
+        (stroke.is_finite(), "a finite `stroke`"),
+        (
+            are_finite(&factors) && are_finite(&[pbr.emissive, pbr.reflectance, pbr.sheen, pbr.attenuation]),
+            "finite `pbr` factors",
+        ),
+        (pbr.attenuation_distance > 0.0, "an `attenuation_distance` above 0"),
         (pbr.maps.iter().all(|map| map.transform.is_finite()), "a finite `transform` for each map"),
     ];
     require("a material", material, &needs)

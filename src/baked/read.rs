@@ -55,6 +55,9 @@ pub(super) fn scene(file: &Reader<'_>) -> Result<Scene, Error> {
     if cfg!(feature = "std") && !directory.rest.is_empty() {
         lights.iter_mut().try_for_each(|light| directory.record().map(|radius| light.radius = radius))?;
     }
+    if cfg!(feature = "std") && !directory.rest.is_empty() {
+        lights.iter_mut().try_for_each(|light| directory.record().map(|flag| light.inverse_square = flag))?;
+    }
     world.set_fixed_lights(&lights);
     world.items.reserve_exact(count - post_count);
     world.posts.reserve_exact(post_count);

@@ -2,7 +2,7 @@
 //!
 //! In order it has a [`Preamble`]; the nodes, those of them that move, and their transforms at time 0; the items;
 //! whether the scene is animated; and then meshes, textures, shaders, surfaces, parts and fonts. If any light has a
-//! radius, each one's follows.
+//! radius or is `inverse_square`, each one's radius follows; and then, if any is `inverse_square`, whether each is.
 
 use alloc::string::String;
 use alloc::vec::Vec;

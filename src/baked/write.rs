@@ -14,7 +14,7 @@ use crate::board::is_fixed;
 use crate::frame::{Programs, Stages, Surface};
 use crate::model::compact::Indices;
 use crate::model::meshlet::Grouping;
-use crate::model::{Id, Light, Material, Mesh, Texture};
+use crate::model::{Id, Light, Material, Mesh, Texture, Topology};
 use crate::world::{Local, Node, Part, World};
 
 /// A file's bytes, and how many of them each mesh and each texture takes.
@@ -46,9 +46,11 @@ pub(crate) fn write(world: &World, manifest: &Manifest) -> Option<Written> {
     let lights = world.lighting().settled(world.lights());
     let directory = (preamble(&lights, manifest), nodes, items, manifest.is_animated, &tables.resources);
     let mut directory = postcard::to_allocvec(&directory).ok()?;
-    if lights.iter().any(|light| light.radius > 0.0) {
+    let has_inverse_square = lights.iter().any(|light| light.inverse_square);
+    if has_inverse_square || lights.iter().any(|light| light.radius > 0.0) {
         directory.extend(lights.iter().flat_map(|light| light.radius.to_le_bytes()));
     }
+    directory.extend(lights.iter().filter(|_| has_inverse_square).map(|light| u8::from(light.inverse_square)));
     Some(Written { bytes: tables.file.finish(&directory)?, sizes: tables.sizes })
 }
 
@@ -118,6 +120,8 @@ impl Tables {
         }
         let file = &mut self.file;
         let start = file.len();
+        // Points and lines are left out.
+        let mesh = if mesh.topology() == Topology::Triangles { mesh } else { &Mesh::empty() };
         let compact = mesh.compact(grouping);
         let record = MeshRecord {
             vertices: file.array(mesh.vertices()),

@@ -36,6 +36,9 @@ pub struct BuildFlags {
     /// The share of each model's triangles to keep, from 0.01 to 1 [default: as twinlight.toml says, else 1]
     #[arg(long, value_name = "SHARE", allow_negative_numbers = true, value_parser = within(Build::DETAILS))]
     detail: Option<f32>,
+    /// Which set of materials a glTF model has, by name or number from 0 [default: the scene's, else the plain one]
+    #[arg(long, value_name = "NAME")]
+    variant: Option<String>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -54,7 +57,7 @@ enum SimdName {
 
 impl BuildFlags {
     pub fn get(&self) -> Build {
-        Build { target: self.target.clone(), detail: self.detail }
+        Build { target: self.target.clone(), detail: self.detail, variant: self.variant.clone() }
     }
 
     /// Refuses a detail that has nothing to thin.

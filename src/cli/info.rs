@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::json;
 use twinlight::Scene;
+use twinlight::model::Topology;
 
 use super::drawing::BuildFlags;
 use super::numbers::widen;
@@ -35,6 +36,12 @@ impl Info {
         let clips = Vec::from_iter(model.clip_names());
         let meshes = || placed.iter().map(|(_, mesh, _)| mesh);
         let triangles: usize = meshes().map(|mesh| mesh.triangles().len()).sum();
+        let count_of = |topology| {
+            meshes().filter(|mesh| mesh.topology() == topology).map(|mesh| mesh.primitive_count()).sum::<usize>()
+        };
+        let strokes = [("lines", count_of(Topology::Lines)), ("points", count_of(Topology::Points))];
+        let cameras = Vec::from_iter(model.camera_names());
+        let variants = Vec::from_iter(model.variant_names().iter().map(String::as_str));
         let vertices: usize = meshes().map(|mesh| mesh.vertices().len()).sum();
         let parts = model.parts().len();
         let textures = model.image_count();
@@ -42,14 +49,26 @@ impl Info {
         let bounds @ [min, max] = [model.bounds().min, model.bounds().max].map(in_file);
         if self.json {
             let counts = [("triangles", triangles), ("vertices", vertices), ("parts", parts), ("textures", textures)];
-            let mut report = serde_json::Value::from_iter(counts);
+            let mut report = serde_json::Value::from_iter(counts.into_iter().chain(strokes));
             report["bounds"] = json!(bounds);
             report["animations"] = json!(clips);
+            report["cameras"] = json!(cameras);
+            report["variants"] = json!(variants);
             print(report)?;
         } else {
-            print(format_args!("triangles  {triangles}\nvertices   {vertices}\nparts      {parts}"))?;
+            print(format_args!("triangles  {triangles}"))?;
+            strokes
+                .iter()
+                .filter(|(_, count)| *count > 0)
+                .try_for_each(|(noun, count)| print(format_args!("{noun:10} {count}")))?;
+            print(format_args!("vertices   {vertices}\nparts      {parts}"))?;
             print(format_args!("textures   {textures}\nbounds     {min:?} to {max:?}"))?;
-            clips.iter().enumerate().try_for_each(|(index, name)| print(format_args!("animation  {index} {name}")))?;
+            for (noun, names) in [("animation", clips), ("camera", cameras), ("variant", variants)] {
+                names
+                    .iter()
+                    .enumerate()
+                    .try_for_each(|(index, name)| print(format_args!("{noun:10} {index} {name}")))?;
+            }
         }
         Ok(Status::Fine)
     }

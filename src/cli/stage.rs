@@ -49,13 +49,14 @@ impl Stage {
     }
 
     /// Moves the camera and gives the options to draw with, or refuses a flag that cannot act on this scene.
-    pub fn apply(&self, scene: &mut Scene) -> Result<Options, &'static str> {
+    pub fn apply(&self, scene: &mut Scene) -> Result<Options, Box<dyn std::error::Error>> {
         let needs_software = scene.target().is_board() || self.is_baked();
         self.drawing.check_backend(needs_software)?;
         self.drawing.build.check_detail(scene)?;
+        self.model_camera().map(|name| scene.set_camera(name)).transpose()?;
         let viewpoint = self.viewpoint();
         if viewpoint.fov.is_some() && matches!(scene.camera(0.0).projection, Projection::Orthographic { .. }) {
-            return Err("`--fov` needs a perspective camera, and this one is orthographic; use `--zoom`");
+            return Err("`--fov` needs a perspective camera, and this one is orthographic; use `--zoom`".into());
         }
         scene.set_viewpoint(&viewpoint);
         let options = self.drawing.options(scene.options());
@@ -76,6 +77,10 @@ impl Stage {
             (Some(input), None) => Input::File(input),
             (Some(input), Some(subject)) => Input::Hook(input, subject),
         })
+    }
+
+    pub fn model_camera(&self) -> Option<&str> {
+        self.camera.camera.as_deref()
     }
 
     pub fn viewpoint(&self) -> Viewpoint {

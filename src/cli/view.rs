@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use clap::Args;
 use twinlight::app::{Config, Key, Orbit, Rect};
+use twinlight::document::Entry;
 use twinlight::frame::Frame;
 use twinlight::glam::Vec2;
 use twinlight::model::Picture;
@@ -38,6 +39,9 @@ impl View {
             Input::Hook(path, subject) => Document::open_hook(path, subject)?,
         };
         document.set_build(drawing.build.get());
+        if let Some(name) = self.stage.model_camera() {
+            document.set(Entry::CAMERA, "from", name)?;
+        }
         if let Some(name) = &document.build().target {
             drawing.check_backend(document.project()?.target(name)?.is_board())?;
         }

@@ -10,6 +10,9 @@ pub struct CameraFlags {
     /// Which axis of a model, opened on its own, points up [default: y]
     #[arg(long, value_name = "AXIS", ignore_case = true, allow_hyphen_values = true)]
     up: Option<Axis>,
+    /// Look through one of a glTF model's cameras, by name or number from 0
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["azimuth", "elevation"])]
+    pub camera: Option<String>,
     /// Frame the scene from this many degrees right of its front
     #[arg(long, value_name = "DEGREES", allow_negative_numbers = true, value_parser = within(-360.0f32..=360.0))]
     azimuth: Option<f32>,

@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Affine3, Vec3, Vec4};
 
 use super::{DepthBias, PhaseKind, Surface};
-use crate::model::{Bounds, Mesh};
+use crate::model::{Bounds, Mesh, Topology};
 
 /// A model with the values that may differ from one object to the next.
 #[derive(Clone, Copy)]
@@ -22,7 +22,7 @@ pub struct Object<'a> {
     pub color: Vec4,
     /// Layers draw from the lowest to the highest.
     pub layer: i32,
-    /// Whether it is drawn into shadow maps.
+    /// Whether it is drawn into shadow maps. Points and lines never are.
     pub cast_shadows: bool,
     /// How far `Displace` moves a vertex at most, in object space.
     pub max_displacement: Option<f32>,
@@ -141,7 +141,7 @@ impl Draw {
         self.kind = PhaseKind::of(role, surface.material.alpha);
         self.layer = object.layer;
         self.depth_bias = DepthBias::default();
-        self.cast_shadows = object.cast_shadows && role == Role::Object;
+        self.cast_shadows = object.cast_shadows && role == Role::Object && mesh.topology() == Topology::Triangles;
         self.bounds = reach.map(|reach| mesh.bounds().grown(reach));
         self.tint = object.tint;
         self.color = object.color;

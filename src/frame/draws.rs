@@ -6,7 +6,7 @@ use core::ops::{Deref, Range};
 
 use super::order::stage_of;
 use super::{Draw, Object, PhaseKind, Role, Surface};
-use crate::model::Mesh;
+use crate::model::{Mesh, Topology};
 
 /// Each draw is written over the last frame's at the same place, which mostly has the same mesh and surface. That
 /// saves four atomic counts, each of which waits for the memory that other threads read while drawing.
@@ -16,12 +16,14 @@ pub(crate) struct Draws {
     list: Vec<Draw>,
     count: usize,
     needs_sorting: bool,
+    pub has_points: bool,
 }
 
 impl Draws {
     pub fn begin(&mut self) {
         self.count = 0;
         self.needs_sorting = false;
+        self.has_points = false;
     }
 
     /// Also lets go of every mesh and surface.
@@ -47,6 +49,7 @@ impl Draws {
         let draw = &mut self.list[self.count];
         draw.set(role, object, part, instances, self.count as u32);
         self.needs_sorting |= draw.kind == PhaseKind::Blended || before > Some(stage_of(draw));
+        self.has_points |= part.0.topology() == Topology::Points;
         self.count += 1;
     }
 

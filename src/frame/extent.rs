@@ -146,7 +146,7 @@ fn is_flat(frame: &Frame, draw: &Draw, local: &Bounds) -> bool {
         let middle = sides.element_sum() - sides.min_element() - sides.max_element();
         sides.min_element() <= middle * THICKEST_FLOOR
     };
-    let is_box = draw.mesh.triangle_count() <= BOX_TRIANGLES;
+    let is_box = (1..=BOX_TRIANGLES).contains(&draw.mesh.triangle_count());
     draw.instances.len() == 1 && (local.half_size().min_element() == 0.0 || is_box && is_slab())
 }
 

@@ -330,7 +330,10 @@ impl Frame {
         let first = self.transforms.len() as u32;
         self.transforms.extend(transforms);
         let instances = first..self.transforms.len() as u32;
-        let is_drawn = |(mesh, _): &&(Arc<Mesh>, Arc<Surface>)| !instances.is_empty() && mesh.triangle_count() > 0;
+        let has_strokes = self.settings.is_desktop() && role == Role::Object;
+        let is_drawn = |(mesh, _): &&(Arc<Mesh>, Arc<Surface>)| {
+            !instances.is_empty() && (mesh.triangle_count() > 0 || has_strokes && mesh.primitive_count() > 0)
+        };
         for part in object.parts.iter().filter(is_drawn) {
             self.draws.add(role, object, part, instances.clone());
         }

@@ -157,7 +157,7 @@ impl Overlaps {
         self.measure(draws, transforms, view, metric);
         let shape = |index: usize| OrientedBox::of(&draws[index], transforms);
         let is_proven = |first, second| shape(first).zip(shape(second)).is_some_and(|(a, b)| a.cannot_hide(&b, view));
-        let mut budget: usize = draws.iter().map(|draw| PAIRS_PER_DRAW + draw.mesh.triangle_count()).sum();
+        let mut budget: usize = draws.iter().map(|draw| PAIRS_PER_DRAW + draw.mesh.primitive_count()).sum();
         let object_count = draws.partition_point(|draw| !is_strokes(draw));
         let mut start = None;
         let mut end = 0;
@@ -205,10 +205,10 @@ fn is_strokes(draw: &Draw) -> bool {
 /// At most how many depths a draw has at one pixel.
 fn own_layers(draw: &Draw) -> usize {
     match draw.mesh.convexity() {
-        _ if draw.surface.shader.programs.displace.is_some() => draw.mesh.triangle_count(),
+        _ if draw.surface.shader.programs.displace.is_some() => draw.mesh.primitive_count(),
         Convexity::Flat => 1,
         Convexity::Convex => 1 + usize::from(draw.surface.material.double_sided),
-        Convexity::Unknown | Convexity::Strokes => draw.mesh.triangle_count(),
+        Convexity::Unknown | Convexity::Strokes => draw.mesh.primitive_count(),
     }
 }
 

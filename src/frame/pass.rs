@@ -64,6 +64,7 @@ pub(crate) enum DrawFilter {
     SolidObjects,
     /// All but blended objects.
     Unblended,
+    AllButGlass,
 }
 
 impl DrawFilter {
@@ -83,6 +84,7 @@ impl DrawFilter {
             Self::Objects => draw.role == Role::Object,
             Self::SolidObjects => draw.kind == PhaseKind::Solid,
             Self::Unblended => draw.kind != PhaseKind::Blended,
+            Self::AllButGlass => !draw.surface.material.pbr.is_glass(),
         }
     }
 }
@@ -152,12 +154,13 @@ pub(crate) struct Reads {
     pub scene_color: Option<ImageId>,
     pub scene_depth: Option<ImageId>,
     pub scene_normal: Option<ImageId>,
+    pub backdrop: Option<ImageId>,
 }
 
 impl Reads {
     /// Those that lookups filter: all but the shadow maps.
     pub fn filtered(&self) -> impl Iterator<Item = ImageId> {
-        [self.texture, self.scene_color, self.scene_depth, self.scene_normal].into_iter().flatten()
+        [self.texture, self.scene_color, self.scene_depth, self.scene_normal, self.backdrop].into_iter().flatten()
     }
 
     pub(super) fn find(&self, frame: &Frame, input: Input) -> Option<ImageId> {
@@ -165,6 +168,7 @@ impl Reads {
             Input::SceneColor => self.scene_color,
             Input::SceneDepth => self.scene_depth,
             Input::SceneNormal => self.scene_normal,
+            Input::Backdrop => self.backdrop,
             Input::Buffer(index) => ((index as usize) < frame.images.buffers.len()).then_some(ImageId::Buffer(index)),
         }
     }

@@ -11,7 +11,7 @@ use super::vertices::VertexBatch;
 use super::{Draw, Frame, Object, PhaseKind, Role};
 use crate::lanes::{BATCH, Program};
 use crate::model::meshlet::{Grouping, Meshlets};
-use crate::model::{Bounds, Ray};
+use crate::model::{Bounds, Ray, StrokeSize, Topology};
 
 /// More than rounding changes a distance by, as a share of it.
 const LAYER_MARGIN: f32 = 1e-5;
@@ -24,7 +24,7 @@ pub struct Hit {
     pub id: u32,
     /// Which of the copies that were added together, from 0.
     pub instance: usize,
-    /// The triangle's index in its mesh.
+    /// The index in its mesh of the triangle, the line or the point.
     pub triangle: usize,
     /// The point in the world.
     pub position: Vec3,
@@ -62,6 +62,13 @@ impl Frame {
             }
             for instance in draw.instances.clone() {
                 let transform = &self.transforms[instance as usize];
+                if draw.mesh.topology() != Topology::Triangles {
+                    if let Some((number, distance)) = self.meet_strokes(draw, transform, &mut positions, ray, reach) {
+                        (reach[1], layer) = (distance, draw.layer);
+                        found = Some((draw, instance, number, [Vec3::ZERO; 3], distance));
+                    }
+                    continue;
+                }
                 let local = ray.moved(&transform.inverse());
                 // An object that is scaled flat has no space of its own to take the ray into.
                 let is_flat = !local.direction.is_finite();
@@ -103,6 +110,42 @@ impl Frame {
             normal: if normal.dot(ray.direction) > 0.0 { -normal } else { normal },
             distance,
         })
+    }
+
+    /// The nearest line or point of one copy that a ray passes within half its width of, and how far along the ray.
+    fn meet_strokes(
+        &self,
+        draw: &Draw,
+        transform: &Affine3,
+        moved: &mut Vec<Vec3>,
+        ray: &Ray,
+        reach: [f32; 2],
+    ) -> Option<(usize, f32)> {
+        let (mesh, corner_count) = (&draw.mesh, draw.mesh.topology().corner_count());
+        moved.clear();
+        draw.surface
+            .shader
+            .programs
+            .displace
+            .iter()
+            .for_each(|displace| self.displace(draw, displace, transform, moved));
+        let place =
+            |at: usize| transform.transform_point3(moved.get(at).copied().unwrap_or(mesh.vertices()[at].position));
+        let (pixels, in_world) = draw.surface.material.stroke.parts();
+        let (focal_length, w_row) = (self.camera.focal_length(), self.camera.clip_from_world.row(3));
+        let hits = (0..mesh.primitive_count()).filter_map(|number| {
+            let [from, to] = [0, corner_count - 1].map(|end| place(number * corner_count + end) - ray.origin);
+            let [start, end] = [from, to].map(|end| end.reject_from_normalized(ray.direction));
+            let share = (start.dot(start - end) / start.distance_squared(end).max(f32::MIN_POSITIVE)).clamp(0.0, 1.0);
+            let closest = from.lerp(to, share);
+            let pixel = w_row.dot((closest + ray.origin).extend(1.0)) / focal_length;
+            let width = (pixels + in_world / pixel).clamp(1.0, StrokeSize::MOST_PIXELS) * pixel;
+            // It is drawn nearer by its width.
+            let distance = closest.dot(ray.direction) - width;
+            let is_met = start.lerp(end, share).length() <= width / 2.0 && (reach[0]..reach[1]).contains(&distance);
+            is_met.then_some((number, distance))
+        });
+        hits.min_by(|a, b| a.1.total_cmp(&b.1))
     }
 
     /// Gives `take` the triangles of one copy as it is drawn, in object space. It may leave out those in a box that

@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! buffers, once each step
-//! shadow maps ─▶ scene colour, depth and normals ─▶ the scene ─▶ light posts ─▶ tone map, 2D on top ─▶ picture posts
+//! shadow maps ─▶ scene colour, depth and normals ─▶ backdrop ─▶ the scene ─▶ light posts ─▶ tone map, 2D on top ─▶ picture posts
 //! ```
 //!
 //! A frame has only the passes that it needs. Most often the scene goes straight into the picture's bytes.
@@ -38,6 +38,7 @@ pub(super) fn plan(frame: &mut Frame) {
         None => {
             choose_accumulation(frame, scene.clone());
             let reads = plan_prepasses(frame, scene.clone(), reads);
+            let reads = Reads { backdrop: plan_backdrop(frame, scene.clone(), reads), ..reads };
             plan_scene(frame, scene, reads);
             plan_posts(frame, Role::Post, ImageId::PICTURE, reads);
         }
@@ -93,7 +94,7 @@ fn choose_accumulation(frame: &mut Frame, scene: Range<usize>) {
     for run in phases.split_mut(|phase| !phase.kind.is_blended() || phase.accumulation == Accumulation::Light) {
         // A sprite or a text does not overlap itself.
         let layers = run.iter().flat_map(|phase| &draws[phase.draws.clone()]).map(|draw| match draw.kind {
-            PhaseKind::Blended => draw.mesh.triangle_count(),
+            PhaseKind::Blended => draw.mesh.primitive_count(),
             _ => 1,
         });
         if layers.take(MOST_LAYERS_IN_BYTES + 1).sum::<usize>() > MOST_LAYERS_IN_BYTES {
@@ -132,6 +133,25 @@ fn plan_prepasses(frame: &mut Frame, scene: Range<usize>, reads: Reads) -> Reads
         render_target
     });
     Reads { scene_color, scene_depth, scene_normal, ..reads }
+}
+
+/// Draws the scene without its glass, for that to refract and blur.
+fn plan_backdrop(frame: &mut Frame, scene: Range<usize>, reads: Reads) -> Option<ImageId> {
+    let reader = last_reader(frame, scene.clone(), Input::Backdrop).filter(|_| frame.settings.is_desktop())?;
+    let (format, load, output) = if frame.settings.linear {
+        // The background itself is neither exposed nor tone-mapped, but what is seen through glass will be.
+        let background = frame.settings.background_color();
+        let tone_map = frame.draws[frame.phases[reader].draws.start].surface.shader.tone_map().unwrap_or_default();
+        let light = tone_map.undo(background.truncate()) / frame.settings.exposure.max(1e-6);
+        (Format::Half, Load::Clear(light.extend(background.w)), Output::Light)
+    } else {
+        (Format::Bytes, Load::Background, Output::Color)
+    };
+    let backdrop = frame.images.add(Image { sampler: Some(SMOOTH), ..Image::new(frame.settings.size, format) });
+    let pass = Pass { filter: DrawFilter::AllButGlass, reads, ..Pass::new(backdrop, load, frame.camera, output) };
+    frame.passes.push(drawing(frame, scene.start..reader + 1, pass));
+    frame.engine_uniforms.has_backdrop = 1.0;
+    Some(backdrop)
 }
 
 fn plan_scene(frame: &mut Frame, scene: Range<usize>, reads: Reads) {

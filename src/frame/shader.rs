@@ -61,6 +61,7 @@ pub(crate) trait ShaderSource: Send + Sync {
         output: Output,
         technique: Technique,
         depth: Option<WrittenDepth>,
+        topology: crate::model::Topology,
     ) -> Result<GpuShader, Diagnostics>;
 
     /// The calls of `printf` that the CPU's programs number.

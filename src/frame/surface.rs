@@ -29,6 +29,8 @@ pub(crate) mod binding {
     pub const SCENE_DEPTH: Binding = Binding { group: 2, binding: 401 };
     #[cfg(feature = "std")]
     pub const SCENE_NORMAL: Binding = Binding { group: 2, binding: 402 };
+    #[cfg(feature = "std")]
+    pub const BACKDROP: Binding = Binding { group: 2, binding: 403 };
 }
 
 /// A material that is ready to draw: compiled with its hook, and with the values of that hook's uniforms.
@@ -68,6 +70,8 @@ pub(crate) enum Input {
     SceneColor,
     SceneDepth,
     SceneNormal,
+    /// What glass shows: the scene without it.
+    Backdrop,
     /// By the order of adding to the frame.
     Buffer(u32),
 }

@@ -40,7 +40,8 @@ uniform_block! {
         pub exposure: f32,
         /// Of the depth view.
         pub(super) focus: f32,
-        padding: Vec2,
+        pub(super) has_backdrop: f32,
+        padding: f32,
         pub shadow_maps: [ShadowUniforms; Lighting::MAX_SHADOWS],
         /// In the order of `LightLayout`.
         pub lights: PerLight<LightUniforms>,
@@ -64,7 +65,7 @@ uniform_block! {
         pub color: Vec3,
         /// 0 for a directional light, 1 for a point and 2 for a spot.
         pub kind: f32,
-        /// x is one over the difference of the cone's cosines.
+        /// x is one over the difference of the cone's cosines, and y is 1 if it fades with the square of the distance.
         pub cone: Vec4,
     }
 }
@@ -144,7 +145,7 @@ impl HookUniforms {
             self.light_position[index] = light.position.extend(kind_number(light));
             self.light_direction[index] = light.direction.extend(light.range);
             self.light_color[index] = light.color.extend(1.0);
-            self.light_cone[index] = cone(light).extend(0.0).extend(0.0);
+            self.light_cone[index] = cone(light).extend(light.inverse_square.into()).extend(0.0);
         }
     }
 }
@@ -172,7 +173,7 @@ impl EngineUniforms {
                 cos_outer: cone.x,
                 color: light.color,
                 kind: kind_number(light),
-                cone: Vec4::splat(1.0 / (cone.y - cone.x).max(1e-6)),
+                cone: Vec4::new(1.0 / (cone.y - cone.x).max(1e-6), light.inverse_square.into(), 0.0, 0.0),
             };
         }
     }

@@ -87,7 +87,9 @@ impl VertexBatch {
             row.spread(lanes.clone(), instance[input - VERTEX]);
         }
         let copies = &mut self.vertices[lanes];
-        copies.iter_mut().enumerate().for_each(|(lane, copy)| *copy = mesh.vertices()[index(lane) as usize]);
+        if self.first_color_row > 0 {
+            copies.iter_mut().enumerate().for_each(|(lane, copy)| *copy = mesh.vertices()[index(lane) as usize]);
+        }
         copies
     }
 
@@ -98,7 +100,7 @@ impl VertexBatch {
         let groups: &[[[[f32; 4]; 2]; 8]] = bytemuck::cast_slice(&self.vertices);
         let rows = self.machine.rows_mut();
         let inputs = &program.inputs()[..self.first_color_row];
-        for (group, vertices) in groups.iter().enumerate().take(count.div_ceil(8)) {
+        for (group, vertices) in groups.iter().enumerate().take(if inputs.is_empty() { 0 } else { count.div_ceil(8) }) {
             let fields = [to_fields(simd, |lane| &vertices[lane][0]), to_fields(simd, |lane| &vertices[lane][1])];
             for (row, input) in rows.iter_mut().zip(inputs) {
                 fields[input / 4 % 2][input % 4].to_bits().store_slice(&mut row.0[8 * group..][..8]);

@@ -43,6 +43,11 @@ impl View {
         }
     }
 
+    /// How many pixels a unit of the world spans, where clip-space w is 1.
+    pub fn focal_length(&self) -> f32 {
+        self.clip_from_world.row(1).truncate().length() * self.size[1] as f32 / 2.0
+    }
+
     pub(super) fn screen(size: [u32; 2]) -> Self {
         let across = Vec4::X * (2.0 / size[0] as f32);
         let down = Vec4::Y * (-2.0 / size[1] as f32);

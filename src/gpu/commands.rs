@@ -12,6 +12,8 @@ use super::device::Device;
 use super::layouts::{FRAME_GROUP, HOOK_GROUP, INPUT_GROUP, MATERIAL_GROUP};
 use super::lists::{Lists, Run};
 use super::store::{State, Store};
+use crate::frame::Instance;
+use crate::model::Topology;
 
 /// What all of a frame's commands draw from.
 #[derive(Clone, Copy)]
@@ -60,7 +62,9 @@ impl<'a> Commands<'a> {
     pub fn draw_some(&mut self, runs: &[Run], instances: &Range<u32>) {
         for run in runs {
             for command in &self.sources.lists.commands[run.commands.clone()] {
-                let first_instance = command.first_instance.max(instances.start);
+                // A copy that is listed several times goes with the first of them.
+                let skipped = instances.start.saturating_sub(command.first_instance);
+                let first_instance = command.first_instance + skipped.next_multiple_of(run.state.layout.repeats());
                 let end = instances.end.min(command.first_instance + command.instance_count);
                 if first_instance < end {
                     self.set_state(run.state);
@@ -131,7 +135,7 @@ impl<'a> Commands<'a> {
         let Sources { device, bindings, lists, .. } = self.sources;
         self.set_state(state);
         let commands = &lists.commands[run.commands.clone()];
-        if device.has_indirect_draws && commands.len() > 1 {
+        if device.has_indirect_draws && commands.len() > 1 && state.layout.topology == Topology::Triangles {
             let offset = (run.commands.start * size_of::<DrawIndexedIndirectArgs>()) as u64;
             self.raw.multi_draw_indexed_indirect(&bindings.commands, offset, commands.len() as u32);
             self.stats.draw_calls += 1;
@@ -171,9 +175,26 @@ impl<'a> Commands<'a> {
         }
     }
 
+    /// A command for each copy, whose instances are its lines or points.
+    fn draw_strokes(&mut self, State { layout, .. }: State, command: &DrawIndexedIndirectArgs) {
+        let (vertices, instances) = (&self.sources.store.pool.vertices.buffer, &self.sources.bindings.instances);
+        self.raw.set_vertex_buffer(0, vertices.slice(command.base_vertex as u64 * layout.vertex_size()..));
+        for first in (command.first_instance..).take(command.instance_count as usize).step_by(layout.repeats() as usize)
+        {
+            self.raw.set_vertex_buffer(1, instances.slice(u64::from(first) * size_of::<Instance>() as u64..));
+            self.raw.draw(0..layout.repeats(), 0..command.index_count);
+            self.stats.draw_calls += 1;
+        }
+        self.raw.set_vertex_buffer(0, vertices.slice(..));
+        self.raw.set_vertex_buffer(1, instances.slice(..));
+    }
+
     fn draw_instanced(&mut self, state: State, command: &DrawIndexedIndirectArgs) {
         let DrawIndexedIndirectArgs { index_count, instance_count, first_index, mut base_vertex, first_instance } =
             *command;
+        if state.layout.topology != Topology::Triangles {
+            return self.draw_strokes(state, command);
+        }
         if !self.sources.device.has_base_vertex {
             let offset = std::mem::take(&mut base_vertex) as u64 * state.layout.vertex_size();
             self.raw.set_vertex_buffer(0, self.sources.store.pool.vertices.buffer.slice(offset..));

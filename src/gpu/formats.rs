@@ -69,6 +69,7 @@ impl Formats {
             has_depth_buffer: pass.has_depth_buffer,
             is_peeled: phase.is_some_and(|phase| pass.sorts_pixels(phase)),
             writes_depth: self.writes_depth && !draw.kind.is_flat(),
+            topology: draw.mesh.topology(),
             depth_bias: pass.depth_bias(draw),
         }
     }

@@ -36,6 +36,8 @@ pub(super) struct Lists {
     visible: Vec<(u32, u32)>,
     /// For each packet: first how many of its copies are in view, and then where the next one goes.
     cursors: Vec<u32>,
+    /// For each packet, how often each copy is listed.
+    repeats: Vec<u32>,
 }
 
 impl Lists {
@@ -82,6 +84,7 @@ impl Lists {
         self.visible.clear();
         self.cursors.clear();
         self.cursors.resize(packets.packets.len(), 0);
+        self.repeats.resize(packets.packets.len(), 1);
         let frustum = Frustum::of(pass);
         let mut total = 0;
         let first_of = |draw: usize| packets.groups.partition_point(|group| (group.draw as usize) < draw);
@@ -92,7 +95,8 @@ impl Lists {
                 continue;
             }
             let before = self.visible.len();
-            let bounds = draw.bounds.filter(|_| draw.role == Role::Object);
+            // Points and lines reach past their box.
+            let bounds = draw.bounds.filter(|_| draw.role == Role::Object && draw.mesh.triangle_count() > 0);
             let first = group.transforms.start;
             let transform = &frame.transforms[first as usize];
             // Most lone copies that show have their middle in view, which is far quicker to find out.
@@ -118,7 +122,9 @@ impl Lists {
         let first_run = self.runs.len();
         for &Keyed { phase, state, mesh, packet, .. } in order {
             let first_instance = self.instance_count;
-            let instance_count = std::mem::replace(&mut self.cursors[packet as usize], first_instance);
+            let instance_count =
+                std::mem::replace(&mut self.cursors[packet as usize], first_instance) * state.layout.repeats();
+            self.repeats[packet as usize] = state.layout.repeats();
             if instance_count == 0 {
                 continue;
             }
@@ -153,9 +159,10 @@ impl Lists {
         for &(group, copy) in &self.visible {
             let group = &packets.groups[group as usize];
             let cursor = &mut self.cursors[group.packet as usize];
-            self.instances[*cursor as usize] =
-                frame.draws[group.draw as usize].instance(&frame.transforms[copy as usize]);
-            *cursor += 1;
+            let repeats = self.repeats[group.packet as usize];
+            let instance = frame.draws[group.draw as usize].instance(&frame.transforms[copy as usize]);
+            self.instances[*cursor as usize..][..repeats as usize].fill(instance);
+            *cursor += repeats;
         }
     }
 }

@@ -16,11 +16,13 @@ use super::{Error, gl, narrow};
 use crate::frame::signature::entry;
 use crate::frame::{Attributes, DepthBias, GpuShader, Instance, Output, PhaseKind, Surface, Technique, WrittenDepth};
 use crate::hlsl;
-use crate::model::Id;
+use crate::model::{Id, Topology};
 use crate::shader::ShaderError;
 
 // `VertexInput` in `shaders/gpu.hlsl`. The colour and the detail come last, so that they can be left off.
 const VERTEX: [VertexAttribute; 6] = vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 3 => Float32x4, 10 => Float32x4, 11 => Float32x2];
+const LINE_END: [VertexAttribute; 4] =
+    vertex_attr_array![12 => Float32x3, 13 => Float32x3, 14 => Float32x2, 15 => Float32x4];
 const INSTANCE: [VertexAttribute; 6] =
     vertex_attr_array![4 => Float32x4, 5 => Float32x4, 6 => Float32x4, 7 => Float32x4, 8 => Float32x4, 9 => Float32x4];
 
@@ -43,6 +45,7 @@ pub(super) struct Mode {
     pub writes_depth: bool,
     /// Whether it draws one slice of depths at a time.
     pub is_peeled: bool,
+    pub topology: Topology,
 }
 
 /// A compiled shader.
@@ -72,8 +75,8 @@ pub(super) struct Pipeline {
     pub audits: Vec<wgpu::RenderPipeline>,
 }
 
-/// A shader, its output, technique and depth, and how it reads narrow textures and images.
-type ModuleKey = (Id, Output, Technique, Option<WrittenDepth>, [Option<u64>; 2]);
+/// A shader, its output, topology, technique and depth, and how it reads narrow textures and images.
+type ModuleKey = (Id, Output, Topology, Technique, Option<WrittenDepth>, [Option<u64>; 2]);
 
 #[derive(Default)]
 pub(super) struct Pipelines {
@@ -129,6 +132,7 @@ impl Pipelines {
         let key = (
             shader.id,
             wanted.mode.output,
+            wanted.mode.topology,
             wanted.technique(),
             wanted.mode.written_depth(),
             [narrow::key(wanted.surface), inputs],
@@ -162,8 +166,9 @@ impl Module {
         let Wanted { surface, inputs, mode, .. } = *wanted;
         let baked = || Error::PastLimit("a baked scene has no shaders for a GPU".to_owned());
         let source = surface.shader.source.as_ref().ok_or_else(baked)?;
-        let GpuShader { mut module, name: label } =
-            source.for_gpu(mode.output, wanted.technique(), mode.written_depth()).map_err(ShaderError::from)?;
+        let GpuShader { mut module, name: label } = source
+            .for_gpu(mode.output, wanted.technique(), mode.written_depth(), mode.topology)
+            .map_err(ShaderError::from)?;
         let attributes = source.attributes();
         let mut extras = Extras::after(&surface.hook);
         if narrow::key(surface).is_some() {
@@ -213,6 +218,8 @@ impl Module {
             cull_mode: (!surface.material.double_sided).then_some(wgpu::Face::Back),
             ..Default::default()
         };
+        let strip = wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::TriangleStrip, ..Default::default() };
+        let vertex = vertex_attributes(self.attributes, mode.topology);
         let points = wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::PointList, ..Default::default() };
         let mode = if purpose == Purpose::KeepNearest { Mode { format: None, samples: 1, ..mode } } else { mode };
         let alpha_to_coverage_enabled = purpose == Purpose::Draw && wanted.technique() == Technique::AlphaToCoverage;
@@ -224,9 +231,13 @@ impl Module {
                 module: &self.code,
                 entry_point: Some(vertex_entry),
                 compilation_options: Default::default(),
-                buffers: &vertex_buffers(self.attributes),
+                buffers: &vertex_buffers(&vertex, self.attributes, mode.topology),
             },
-            primitive: if purpose == Purpose::AuditVertices { points } else { triangles },
+            primitive: match (purpose, mode.topology) {
+                (Purpose::AuditVertices, _) => points,
+                (_, Topology::Triangles) => triangles,
+                _ => strip,
+            },
             depth_stencil: mode.has_depth_buffer.then(|| mode.depth(purpose)),
             multisample: wgpu::MultisampleState { count: mode.samples, mask: !0, alpha_to_coverage_enabled },
             fragment: pixel_entry.map(|entry| wgpu::FragmentState {
@@ -250,10 +261,29 @@ impl Module {
     }
 }
 
-fn vertex_buffers(attributes: Attributes) -> [Option<wgpu::VertexBufferLayout<'static>>; 2] {
+/// A line has both of its ends.
+fn vertex_attributes(attributes: Attributes, topology: Topology) -> Vec<VertexAttribute> {
+    let own = &VERTEX[..[3, 4, 6][attributes as usize]];
+    let end = LINE_END.iter().take(if topology == Topology::Lines { own.len() } else { 0 });
+    own.iter()
+        .copied()
+        .chain(end.map(|it| VertexAttribute { offset: it.offset + vertex_size(attributes), ..*it }))
+        .collect()
+}
+
+/// Each line or point is an instance, so for them the two buffers trade their steps.
+fn vertex_buffers(
+    vertex: &[VertexAttribute],
+    attributes: Attributes,
+    topology: Topology,
+) -> [Option<wgpu::VertexBufferLayout<'_>>; 2] {
+    let (vertex_count, of_mesh, of_copy) = match topology {
+        Topology::Triangles => (1, VertexStepMode::Vertex, VertexStepMode::Instance),
+        _ => (topology.corner_count() as u64, VertexStepMode::Instance, VertexStepMode::Vertex),
+    };
     let buffers = [
-        (vertex_size(attributes), VertexStepMode::Vertex, &VERTEX[..[3, 4, 6][attributes as usize]]),
-        (size_of::<Instance>() as u64, VertexStepMode::Instance, &INSTANCE[..]),
+        (vertex_size(attributes) * vertex_count, of_mesh, vertex),
+        (size_of::<Instance>() as u64, of_copy, &INSTANCE[..]),
     ];
     buffers.map(|(array_stride, step_mode, attributes)| {
         Some(wgpu::VertexBufferLayout { array_stride, step_mode, attributes })

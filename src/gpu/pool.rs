@@ -14,7 +14,7 @@ use super::Error;
 use super::cache::{Cache, Handle};
 use super::device::Device;
 use crate::frame::Attributes;
-use crate::model::{Detail, Id, Mesh, Vertex};
+use crate::model::{Detail, Id, Mesh, Topology, Vertex};
 
 const FIRST_SIZE: u64 = 1 << 16;
 
@@ -26,12 +26,19 @@ struct WholeVertex(Vertex, Vec4, Detail);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Layout {
     pub attributes: Attributes,
+    pub topology: Topology,
     has_wide_indices: bool,
 }
 
 impl Layout {
     pub fn vertex_size(self) -> u64 {
         vertex_size(self.attributes)
+    }
+
+    /// How often each copy is listed among the instances: for lines and points, once for each corner of the strip that
+    /// `shaders/widen.hlsl` makes of one. OpenGL ES 3.0 has no stride of zero.
+    pub fn repeats(self) -> u32 {
+        [1, 10, 4][self.topology as usize]
     }
 
     pub fn index_format(self) -> wgpu::IndexFormat {
@@ -48,6 +55,7 @@ pub(super) struct Placed {
     pub layout: Layout,
     pub base_vertex: i32,
     pub first_index: u32,
+    /// Or how many lines or points it has.
     pub index_count: u32,
     vertex_bytes: Range<u64>,
     index_bytes: Range<u64>,
@@ -78,7 +86,11 @@ impl Pool {
     ) -> Result<Handle, Error> {
         self.meshes.get((mesh.id(), attributes), mesh, now, || {
             // On GL the highest index always restarts the primitive.
-            let layout = Layout { attributes, has_wide_indices: mesh.vertices().len() > usize::from(u16::MAX) };
+            let layout = Layout {
+                attributes,
+                topology: mesh.topology(),
+                has_wide_indices: mesh.vertices().len() > usize::from(u16::MAX),
+            };
             let vertex_bytes = self.vertices.add(device, &vertex_bytes(mesh, layout), layout.vertex_size())?;
             let index_bytes = self.indices.add(device, &index_bytes(mesh, layout), wgpu::COPY_BUFFER_ALIGNMENT);
             let index_bytes = index_bytes.inspect_err(|_| self.vertices.free(&vertex_bytes))?;
@@ -86,7 +98,8 @@ impl Pool {
                 layout,
                 base_vertex: (vertex_bytes.start / layout.vertex_size()) as i32,
                 first_index: (index_bytes.start / if layout.has_wide_indices { 4 } else { 2 }) as u32,
-                index_count: mesh.triangles().len() as u32 * 3,
+                index_count: (mesh.primitive_count() * if layout.topology == Topology::Triangles { 3 } else { 1 })
+                    as u32,
                 vertex_bytes,
                 index_bytes,
             })
@@ -120,7 +133,8 @@ fn vertex_bytes(mesh: &Mesh, layout: Layout) -> Cow<'_, [u8]> {
 }
 
 fn index_bytes(mesh: &Mesh, layout: Layout) -> Cow<'_, [u8]> {
-    let indices = mesh.triangles().as_flattened();
+    // Every mesh takes some room, and so has a place of its own.
+    let indices = if layout.topology == Topology::Triangles { mesh.triangles().as_flattened() } else { &[0] };
     if layout.has_wide_indices {
         return bytemuck::cast_slice(indices).into();
     }

@@ -11,6 +11,7 @@ use image::{
 };
 
 use super::color_space::{ColorSpace, Declared};
+use super::ktx2::Ktx2;
 use super::{progress, radiance};
 use crate::model::{Texture, TextureError, srgb};
 use crate::{Error, files, limits};
@@ -43,7 +44,8 @@ pub(super) fn decode_file(path: &Path) -> Result<DynamicImage, Error> {
 pub(super) struct Decoder<'a> {
     path: &'a Path,
     bytes: &'a [u8],
-    format: ImageFormat,
+    /// `None` for KTX2.
+    format: Option<ImageFormat>,
     decoder: Box<dyn ImageDecoder + 'a>,
     radiance: Option<radiance::Header<'a>>,
     orientation: Orientation,
@@ -54,14 +56,14 @@ impl<'a> Decoder<'a> {
     pub fn new(path: &'a Path, bytes: &'a [u8]) -> Result<Self, Error> {
         let mut this = Self::open(path, bytes, bytes.len() as u64).map_err(|cause| Error::unusable(path, cause))?;
         // That decoder makes up the rest of a picture that breaks off, and says nothing.
-        if this.format == ImageFormat::Jpeg && is_jpeg_cut_short(bytes) {
+        if this.format == Some(ImageFormat::Jpeg) && is_jpeg_cut_short(bytes) {
             return Err(Error::unusable(path, "the image is cut short"));
         }
         // Viewers show an image whose metadata is damaged.
         this.orientation =
             this.decoder.exif_metadata().ok().flatten().and_then(orientation).unwrap_or(this.orientation);
         this.color_space = match this.format {
-            ImageFormat::Png => png::Decoder::new(Cursor::new(bytes))
+            Some(ImageFormat::Png) => png::Decoder::new(Cursor::new(bytes))
                 .read_info()
                 .map_or(Ok(None), |reader| ColorSpace::from_png(reader.info())),
             _ => this.decoder.icc_profile().ok().flatten().map_or(Ok(None), |profile| ColorSpace::from_icc(&profile)),
@@ -78,15 +80,19 @@ impl<'a> Decoder<'a> {
     fn open(path: &'a Path, bytes: &'a [u8], length: u64) -> Result<Self, String> {
         let format = match image::guess_format(bytes) {
             _ if super::is_lfs_pointer(bytes) => return Err(super::LFS_POINTER.into()),
-            _ if bytes.starts_with(radiance::Header::SIGNATURE) => ImageFormat::Hdr,
-            Ok(format) if format.reading_enabled() => format,
-            _ if files::extension(path) == "tga" => ImageFormat::Tga,
-            _ => return Err("it is not a PNG, JPEG, WebP, GIF, BMP, TGA or HDR image".into()),
+            _ if bytes.starts_with(radiance::Header::SIGNATURE) => Some(ImageFormat::Hdr),
+            _ if bytes.starts_with(Ktx2::SIGNATURE) => None,
+            Ok(format) if format.reading_enabled() => Some(format),
+            _ if files::extension(path) == "tga" => Some(ImageFormat::Tga),
+            _ => return Err("it is not a PNG, JPEG, WebP, GIF, BMP, TGA, KTX2 or HDR image".into()),
         };
-        let radiance = (format == ImageFormat::Hdr).then(|| radiance::Header::parse(bytes)).transpose()?;
-        let decoder: Box<dyn ImageDecoder> = match &radiance {
-            Some(header) => Box::new(header.decoder().map_err(damaged)?),
-            None => Box::new(ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(damaged)?),
+        let radiance = (format == Some(ImageFormat::Hdr)).then(|| radiance::Header::parse(bytes)).transpose()?;
+        let decoder: Box<dyn ImageDecoder> = match (&radiance, format) {
+            (Some(header), _) => Box::new(header.decoder().map_err(damaged)?),
+            (None, None) => Box::new(Ktx2::new(bytes)?),
+            (None, Some(format)) => {
+                Box::new(ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(damaged)?)
+            }
         };
         check_claimed_size(decoder.dimensions().into(), length)?;
         Ok(Self {
@@ -113,8 +119,8 @@ impl<'a> Decoder<'a> {
     /// Only a Radiance file gives floats, which are linear light.
     pub fn decode(self, metadata: Metadata) -> Result<DynamicImage, Error> {
         let Self { path, bytes, format, decoder, radiance, orientation, color_space } = self;
-        let mut image = read_pixels(path, decoder, scratch_per_sample(format, bytes))?;
-        if let (ImageFormat::Tga | ImageFormat::Bmp, Some(rgba)) = (format, image.as_mut_rgba8()) {
+        let mut image = read_pixels(path, decoder, format.map_or(1, |format| scratch_per_sample(format, bytes)))?;
+        if let (Some(format @ (ImageFormat::Tga | ImageFormat::Bmp)), Some(rgba)) = (format, image.as_mut_rgba8()) {
             ignore_unused_alpha(rgba, format, bytes);
         }
         if let (Some(header), Some(light)) = (radiance, image.as_mut_rgb32f()) {

@@ -1,5 +1,6 @@
-//! Turns a file's polygons into a mesh of triangles for each material.
+//! Turns a file's polygons into meshes: for each material, its triangles, its lines and its points.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
@@ -7,10 +8,10 @@ use std::sync::Arc;
 use glam::{DVec3, Vec2, Vec3, Vec4};
 
 use super::normals::{NormalMaker, Smoothing};
-use super::{Model, polygons, progress, twins};
+use super::{Model, polygons, progress, strokes, twins};
 use crate::model::meshlet::Meshlets;
 use crate::model::weld::Weld;
-use crate::model::{Material, Mesh, MeshError, Vertex};
+use crate::model::{Material, Mesh, MeshError, Topology, Vertex};
 use crate::{Error, files, limits};
 
 /// A model that is this many times its own size away from the origin is stored relative to its centre.
@@ -19,7 +20,7 @@ const NONE: u32 = u32::MAX;
 
 type Triangles = Vec<[u32; 3]>;
 
-/// Faces of three or more corners, on vertices that may lack a normal or a finite position.
+/// Faces, lines of two corners and points of one, on vertices that may lack a normal or a finite position.
 #[derive(Default)]
 pub(super) struct Polygons {
     pub origin: DVec3,
@@ -43,6 +44,8 @@ pub(super) struct Compiled {
     pub names: Vec<String>,
     /// For each mesh, whether its faces have twins that face the other way.
     pub twinned: Vec<bool>,
+    /// For each mesh, whether it is points or lines with no normals.
+    pub unlit: Vec<bool>,
     pub meshes: Vec<Mesh>,
     /// For each mesh, or empty if they are left until they are needed.
     pub meshlets: Vec<Meshlets>,
@@ -62,8 +65,8 @@ impl Polygons {
         if self.arities.is_empty() {
             return Err(Error::unusable(path, super::NO_FACES));
         }
-        let triangle_count = self.corners.len() - 2 * self.arities.len();
-        limits::check_model_triangles(triangle_count as u64).map_err(|cause| Error::unusable(path, cause))?;
+        let primitive_count = self.arities.iter().map(|&arity| u64::from(arity.max(3) - 2)).sum();
+        limits::check_model_triangles(primitive_count).map_err(|cause| Error::unusable(path, cause))?;
         let most_corners = self.arities.iter().copied().max().unwrap_or(0);
         limits::check(most_corners.into(), "corners", limits::CORNERS)
             .map_err(|excess| Error::unusable(path, format!("a face has {excess}")))?;
@@ -71,28 +74,63 @@ impl Polygons {
         if self.has_copies {
             self.weld();
         }
+        let mut compiled = Compiled::new(self.origin);
+        let are_faces = Vec::from_iter(self.arities.iter().map(|&arity| arity > 2));
+        let strokes = self.take_strokes(kinds().map(|(material, _)| material));
+        let kinds = || kinds().zip(&are_faces).filter_map(|(kind, is_face)| is_face.then_some(kind));
+        let strokes = Vec::from_iter(strokes.into_iter().map(|(kind, corners)| {
+            let colors = corners.iter().filter_map(|&index| self.colors.get(index as usize).copied());
+            (kind, Vec::from_iter(corners.iter().map(|&index| self.vertices[index as usize])), colors.collect())
+        }));
         self.add_normals(kinds().map(|(_, smoothing)| smoothing));
         let (triangles, dropped_faces) = self.triangulate(kinds().map(|(material, _)| material), names.len());
+        compiled.dropped_faces = dropped_faces;
 
         let mut new_indices = vec![NONE; self.vertices.len()];
         let lists = names.iter().flat_map(|name| [(name, false), (name, true)]).zip(triangles.into_iter().flatten());
-        let parts = lists.filter(|(_, triangles)| !triangles.is_empty()).map(|((name, is_twinned), triangles)| {
-            Ok((name.clone(), is_twinned, self.mesh(triangles, &mut new_indices)?))
-        });
-        let (names, twinned, meshes): (Vec<_>, _, _) =
-            parts.collect::<Result<_, MeshError>>().map_err(|cause| Error::unusable(path, cause))?;
-        if names.is_empty() {
-            return Err(Error::unusable(path, "the model has no faces whose positions are finite numbers"));
+        let unusable = |cause: MeshError| Error::unusable(path, cause);
+        for ((name, is_twinned), triangles) in lists.filter(|(_, triangles)| !triangles.is_empty()) {
+            compiled.add(name, self.mesh(triangles, &mut new_indices).map_err(unusable)?, is_twinned, false);
         }
-        Ok(Compiled {
-            origin: self.origin,
-            dropped_faces,
-            named_files: Vec::new(),
-            names,
-            twinned,
-            meshes,
-            meshlets: Vec::new(),
-        })
+        for ((material, topology), vertices, colors) in strokes {
+            compiled.add_strokes(&names[material], topology, vertices, colors).map_err(unusable)?;
+        }
+        compiled.unless_empty(path)
+    }
+
+    /// Each vertex is a point, unless it lies at no finite place.
+    pub fn compile_cloud(self, path: &Path, name: &str) -> Result<Compiled, Error> {
+        let Self { origin, mut vertices, mut colors, .. } = self;
+        limits::check_model_triangles(vertices.len() as u64).map_err(|cause| Error::unusable(path, cause))?;
+        let mut are_finite = vertices.iter().map(|vertex| vertex.position.is_finite());
+        colors.retain(|_| are_finite.next() == Some(true));
+        vertices.retain(|vertex| vertex.position.is_finite());
+        let mut compiled = Compiled::new(origin);
+        if !vertices.is_empty() {
+            compiled
+                .add_strokes(name, Topology::Points, vertices, colors)
+                .map_err(|cause| Error::unusable(path, cause))?;
+        }
+        compiled.unless_empty(path)
+    }
+
+    /// Leaves only the faces. Gives the corners of each material's lines and points, but for any at no finite place.
+    fn take_strokes(&mut self, materials: impl Iterator<Item = usize>) -> BTreeMap<(usize, Topology), Vec<u32>> {
+        let mut strokes = BTreeMap::<_, Vec<u32>>::new();
+        if self.arities.iter().all(|&arity| arity > 2) {
+            return strokes;
+        }
+        let corners = std::mem::take(&mut self.corners);
+        for (places, material) in faces(&self.arities).zip(materials) {
+            let topology = if places.len() == 1 { Topology::Points } else { Topology::Lines };
+            match &corners[places] {
+                face @ [_, _, _, ..] => self.corners.extend(face),
+                stroke if self.is_finite(stroke) => strokes.entry((material, topology)).or_default().extend(stroke),
+                _ => {}
+            }
+        }
+        self.arities.retain(|&arity| arity > 2);
+        strokes
     }
 
     /// Uses up the faces. Gives each material's triangles, those without twins and those with, and how many faces are
@@ -174,6 +212,53 @@ impl Polygons {
 }
 
 impl Compiled {
+    pub fn new(origin: DVec3) -> Self {
+        let (named_files, names, twinned, unlit, meshes, meshlets) = Default::default();
+        Self { origin, dropped_faces: 0, named_files, names, twinned, unlit, meshes, meshlets }
+    }
+
+    fn add(&mut self, name: &str, mesh: Mesh, is_twinned: bool, is_unlit: bool) {
+        self.names.push(name.to_owned());
+        self.meshes.push(mesh);
+        self.twinned.push(is_twinned);
+        self.unlit.push(is_unlit);
+    }
+
+    /// Their positions must be finite.
+    fn add_strokes(
+        &mut self,
+        name: &str,
+        topology: Topology,
+        mut vertices: Vec<Vertex>,
+        mut colors: Vec<Vec4>,
+    ) -> Result<(), MeshError> {
+        if topology == Topology::Points {
+            // In place, by following each cycle, since a cloud may take much of the memory.
+            let mut order = strokes::spatial_order(vertices.len(), |index| vertices[index].position);
+            for start in 0..order.len() {
+                let mut place = start;
+                loop {
+                    let source = std::mem::replace(&mut order[place], place as u32) as usize;
+                    if source == start || source == place {
+                        break;
+                    }
+                    vertices.swap(place, source);
+                    if !colors.is_empty() {
+                        colors.swap(place, source);
+                    }
+                    place = source;
+                }
+            }
+        }
+        let has_normals = strokes::fill_normals(&mut vertices);
+        Mesh::strokes(topology, vertices, colors).map(|mesh| self.add(name, mesh, false, !has_normals))
+    }
+
+    fn unless_empty(self, path: &Path) -> Result<Self, Error> {
+        let cause = "the model has no faces, lines or points whose positions are finite numbers";
+        if self.meshes.is_empty() { Err(Error::unusable(path, cause)) } else { Ok(self) }
+    }
+
     /// Takes each mesh's material, and what that does to its uv.
     pub fn into_model(
         self,
@@ -185,7 +270,9 @@ impl Compiled {
             progress::warn(path, format!("left out {count} of its faces, whose positions are not finite numbers"));
         }
         let parts = self.meshes.into_iter().zip(materials);
-        let parts = Vec::from_iter(parts.map(|(mesh, (material, map_uv))| (Arc::new(mesh.with_uv(map_uv)), material)));
+        let parts = Vec::from_iter(parts.zip(self.unlit).map(|((mesh, (material, map_uv)), is_unlit)| {
+            (Arc::new(mesh.with_uv(map_uv)), if is_unlit { strokes::unlit(material) } else { material })
+        }));
         parts.iter().zip(self.meshlets).for_each(|((mesh, _), meshlets)| mesh.adopt(meshlets));
         Model { origin: self.origin, image_count, twinned: self.twinned.into(), ..Model::from_parts(parts) }
     }

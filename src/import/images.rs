@@ -56,6 +56,11 @@ impl Images {
         self.get(Source::File(path), self.encoding, Metadata::Ignored)
     }
 
+    /// The same for a map that is not the surface's colour.
+    pub fn map(&self, path: &Path, encoding: Encoding) -> Loaded {
+        self.get(Source::File(path), encoding, Metadata::Ignored)
+    }
+
     /// The same from a file for the colour, white if absent, and one for the coverage.
     pub fn masked(&self, color: Option<&Path>, coverage: Option<&Path>) -> Loaded {
         // A file that is named for both already has its coverage in its alpha.

@@ -9,15 +9,18 @@ mod geometry;
 mod gltf;
 mod image_source;
 mod images;
+mod ktx2;
 mod lookup;
 mod normals;
 mod obj;
+mod packing;
 mod ply;
 mod polygons;
 mod progress;
 mod radiance;
 mod statements;
 mod stl;
+mod strokes;
 mod tangents;
 mod twins;
 
@@ -44,7 +47,7 @@ use crate::world::rig::Rig;
 use crate::{Error, files};
 
 const EXTENSIONS: [&str; 6] = ["glb", "gltf", "obj", "ply", "stl", "vrm"];
-const NO_FACES: &str = "the model has no faces; points, lines and curves are not drawn";
+const NO_FACES: &str = "the model has no faces, lines or points to draw";
 const LFS_POINTER: &str = "it is a Git LFS pointer, not the file itself; fetch it with `git lfs pull`";
 /// A colour with a channel above this is taken to run from 0 to 255.
 const BRIGHTEST_FRACTION: f32 = 2.0;
@@ -62,6 +65,7 @@ pub struct Model {
     origin: DVec3,
     bounds: Bounds,
     image_count: usize,
+    variant_names: Arc<[String]>,
     companions: Arc<[PathBuf]>,
     missing_files: Arc<[PathBuf]>,
 }
@@ -73,29 +77,35 @@ impl Model {
     /// A large model is kept in the user's cache folder, or in the one that the variable `TWINLIGHT_CACHE` names,
     /// unless that is `off`. Its progress is shown if standard error is a terminal.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::load_sharing(path.as_ref(), &Images::new(Encoding::Plain))
+        Self::load_sharing(path.as_ref(), None, &Images::new(Encoding::Plain))
     }
 
     /// For a model that no scene names.
-    pub(crate) fn load_sharing(path: &Path, images: &Images) -> Result<Self, Error> {
-        Self::load_within(path, &Scope::new(path, None), images)
+    pub(crate) fn load_sharing(path: &Path, variant: Option<&str>, images: &Images) -> Result<Self, Error> {
+        Self::load_within(path, variant, &Scope::new(path, None), images)
     }
 
-    pub(crate) fn load_within(path: &Path, scope: &Scope, images: &Images) -> Result<Self, Error> {
+    /// With its own materials, unless it has the variant.
+    pub(crate) fn load_within(
+        path: &Path,
+        variant: Option<&str>,
+        scope: &Scope,
+        images: &Images,
+    ) -> Result<Self, Error> {
         let start = first_bytes(path).map_err(files::unreadable(path))?;
         let lookup = Lookup::new(path, scope);
         let progress = Progress::new(path);
         let model = match files::extension(path).as_str() {
             _ if is_lfs_pointer(&start) => Err(Error::unusable(path, LFS_POINTER)),
             _ if start.is_empty() => Err(Error::unusable(path, "the file is empty")),
-            _ if Self::is_gltf_path(path) => gltf::load(path, &lookup, images, &progress),
+            _ if Self::is_gltf_path(path) => gltf::load(path, variant, &lookup, images, &progress),
             "obj" => obj::load(path, &lookup, images, &progress),
             "ply" => ply::load(path, &lookup, images, &progress),
             "stl" => stl::load(path, &progress),
             _ => Err(Error::unusable(path, format!("a model's name must end in .{}", EXTENSIONS.join(", .")))),
         }?;
         images.check().map_err(|cause| Error::unusable(path, cause))?;
-        if model.bounds.min == model.bounds.max {
+        if model.bounds.min == model.bounds.max && model.parts.iter().all(|(mesh, _)| mesh.triangle_count() > 0) {
             progress::warn(path, "all of its faces lie at one point, so nothing can be seen of it");
         }
         let (companions, mut missing) = lookup.finish();
@@ -106,6 +116,11 @@ impl Model {
 
     pub(crate) fn is_model_path(path: &Path) -> bool {
         EXTENSIONS.contains(&files::extension(path).as_str())
+    }
+
+    /// Whether it was made to stand in an environment: any glTF model, and an OBJ that has metal.
+    pub(crate) fn wants_environment(path: &Path) -> bool {
+        Self::is_gltf_path(path) || files::extension(path) == "obj" && obj::has_metal(path)
     }
 
     pub(crate) fn is_gltf_path(path: &Path) -> bool {
@@ -125,6 +140,7 @@ impl Model {
             origin: DVec3::ZERO,
             bounds,
             image_count: 0,
+            variant_names: Arc::default(),
             companions: Arc::default(),
             missing_files: Arc::default(),
         }
@@ -162,15 +178,25 @@ impl Model {
         self.rig.iter().flat_map(|rig| rig.clip_names())
     }
 
+    /// The names of its cameras; a name may be empty.
+    pub fn camera_names(&self) -> impl Iterator<Item = &str> {
+        self.rig.iter().flat_map(|rig| &rig.cameras).map(|camera| camera.name.as_str())
+    }
+
+    /// The names of the other sets of materials that it may be shown with.
+    pub fn variant_names(&self) -> &[String] {
+        &self.variant_names
+    }
+
     /// What one copy of it draws.
     pub(crate) fn tally(&self) -> Tally {
         let of = |parts: &[(Arc<Mesh>, Material)]| Tally {
             objects: parts.len() as u64,
-            triangles: parts.iter().map(|(mesh, _)| mesh.triangle_count() as u64).sum(),
+            triangles: parts.iter().map(|(mesh, _)| mesh.primitive_count() as u64).sum(),
         };
         let Some(rig) = &self.rig else { return of(&self.parts) };
         let mut total = Tally::default();
-        rig.groups.iter().for_each(|group| total.add(of(&self.parts[group.parts.clone()]), group.nodes.len() as u64));
+        rig.groups.iter().for_each(|group| total.add(of(&self.parts[group.parts.clone()]), group.copy_count() as u64));
         total
     }
 
@@ -204,6 +230,16 @@ impl Model {
     pub fn missing_files(&self) -> &[PathBuf] {
         &self.missing_files
     }
+}
+
+/// The index of the one of some things that is wanted by its name, or else by its number from 0.
+pub(crate) fn choose(noun: &str, names: &[impl AsRef<str>], wanted: &str) -> Result<usize, String> {
+    let named = names.iter().position(|name| name.as_ref() == wanted);
+    named.or(wanted.parse().ok().filter(|&index| index < names.len())).ok_or_else(|| {
+        let known =
+            Vec::from_iter(names.iter().enumerate().map(|(index, name)| format!("{index} `{}`", name.as_ref())));
+        format!("no {noun} `{wanted}`; it has {}", if known.is_empty() { "none".into() } else { known.join(", ") })
+    })
 }
 
 fn first_bytes(path: &Path) -> io::Result<Vec<u8>> {

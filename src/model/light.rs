@@ -16,6 +16,10 @@ pub struct Light {
     pub position: Vec3,
     /// The distance at which a point or spot light has faded to nothing.
     pub range: f32,
+    /// Whether a point or spot light fades as in glTF: with the square of the distance, from its colour at distance 1.
+    // A baked file holds it apart, as it does `radius`.
+    #[serde(skip)]
+    pub inverse_square: bool,
     /// Degrees from a spot's axis within which it is at full strength.
     pub inner_angle: f32,
     /// Degrees from a spot's axis past which it is dark.
@@ -61,6 +65,7 @@ impl Light {
             direction: Vec3::NEG_Y,
             position: Vec3::ZERO,
             range: 10.0,
+            inverse_square: false,
             inner_angle: 20.0,
             outer_angle: 30.0,
             radius: 0.0,

@@ -24,6 +24,8 @@ pub struct Material {
     pub texture: Option<Arc<Texture>>,
     /// How the texture is read.
     pub sampler: Sampler,
+    /// How wide a mesh's points or lines are.
+    pub stroke: StrokeSize,
     /// The rest, which only [`Shading::Pbr`] reads.
     pub pbr: Pbr,
 }
@@ -38,8 +40,37 @@ impl Default for Material {
             color: Vec4::ONE,
             texture: None,
             sampler: Sampler::default(),
+            stroke: StrokeSize::default(),
             pbr: Pbr::default(),
         }
+    }
+}
+
+/// How wide points and lines are. They are drawn from 1 to 256 pixels wide.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum StrokeSize {
+    /// At any distance. The default is 2.
+    Pixels(f32),
+    /// In the world's units, so that far ones are smaller.
+    World(f32),
+}
+
+impl StrokeSize {
+    /// `shaders/widen.hlsl` has the same.
+    pub(crate) const MOST_PIXELS: f32 = 256.0;
+
+    /// Its pixels and its units of the world, of which one is zero.
+    pub(crate) fn parts(self) -> (f32, f32) {
+        match self {
+            Self::Pixels(size) => (size, 0.0),
+            Self::World(size) => (0.0, size),
+        }
+    }
+}
+
+impl Default for StrokeSize {
+    fn default() -> Self {
+        Self::Pixels(2.0)
     }
 }
 

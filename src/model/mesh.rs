@@ -1,4 +1,4 @@
-//! Triangle meshes.
+//! Meshes of triangles, lines or points.
 
 use alloc::borrow::Cow;
 use alloc::boxed::Box;
@@ -38,9 +38,29 @@ pub struct Detail {
     pub second_uv: Vec2,
 }
 
-/// Triangles that are drawn with one material. Every index is in range and every position is finite.
+/// What a mesh's vertices make. Lines and points are called strokes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Topology {
+    /// Those of [`Mesh::triangles`].
+    #[default]
+    Triangles,
+    /// A line with round ends from each even vertex to the next one.
+    Lines,
+    /// A square at each vertex.
+    Points,
+}
+
+impl Topology {
+    /// Of one triangle, line or point.
+    pub(crate) fn corner_count(self) -> usize {
+        3 - self as usize
+    }
+}
+
+/// Triangles, lines or points that are drawn with one material. Every index is in range and every position is finite.
 pub struct Mesh {
     id: Id,
+    topology: Topology,
     /// A baked mesh borrows these from its file.
     vertices: Cow<'static, [Vertex]>,
     colors: Cow<'static, [Vec4]>,
@@ -77,6 +97,9 @@ pub enum MeshError {
     /// Only some vertices have a [`Detail`].
     #[error("the mesh has {0} details for {1} vertices")]
     DetailCount(usize, usize),
+    /// A line has only one end.
+    #[error("each line needs two vertices, but the mesh has {0}")]
+    HalfLine(usize),
 }
 
 impl Mesh {
@@ -98,10 +121,34 @@ impl Mesh {
         Ok(Self { colors: colors.into(), triangles, triangle_count, ..Self::of_vertices(vertices.into(), bounds) })
     }
 
+    /// Lines between vertices 0 and 1, 2 and 3, and so on. `colors` is empty, or has one for each vertex.
+    pub fn lines(vertices: Vec<Vertex>, colors: Vec<Vec4>) -> Result<Self, MeshError> {
+        Self::strokes(Topology::Lines, vertices, colors)
+    }
+
+    /// A point at each vertex. Very many draw fastest if those that follow each other lie close together.
+    pub fn points(vertices: Vec<Vertex>, colors: Vec<Vec4>) -> Result<Self, MeshError> {
+        Self::strokes(Topology::Points, vertices, colors)
+    }
+
+    pub(crate) fn strokes(topology: Topology, vertices: Vec<Vertex>, colors: Vec<Vec4>) -> Result<Self, MeshError> {
+        if !vertices.len().is_multiple_of(topology.corner_count()) {
+            return Err(MeshError::HalfLine(vertices.len()));
+        }
+        let bounds = Bounds::around(vertices.iter().map(|vertex| vertex.position));
+        Ok(Self { topology, bounds, ..Self::new(vertices, colors, Vec::new())? })
+    }
+
+    #[cfg(feature = "std")]
+    pub(crate) fn empty() -> Self {
+        Self::of_vertices(Cow::default(), Bounds::around([Vec3::ZERO]))
+    }
+
     fn of_vertices(vertices: Cow<'static, [Vertex]>, bounds: Bounds) -> Self {
         let (colors, details, triangles, triangle_count, rest, meshlets, compact) = Default::default();
         Self {
             id: Id::next(),
+            topology: Topology::Triangles,
             vertices,
             colors,
             details,
@@ -150,11 +197,37 @@ impl Mesh {
         for (moved, rest) in vertices.iter_mut().zip(self.vertices()).filter(|(moved, _)| !moved.position.is_finite()) {
             *moved = *rest;
         }
-        let bounds = Bounds::around(self.triangles().as_flattened().iter().map(|&at| vertices[at as usize].position));
+        let bounds = self.bounds_of(|at| vertices[at].position);
         let rest = Some(Arc::clone(self.rest.as_ref().unwrap_or(self)));
         let details = details.into();
         let triangle_count = self.triangle_count;
-        Self { details, triangle_count, rest, ..Self::of_vertices(vertices.into(), bounds) }
+        Self { topology: self.topology, details, triangle_count, rest, ..Self::of_vertices(vertices.into(), bounds) }
+    }
+
+    /// The box around other places for the vertices that are drawn.
+    pub(crate) fn bounds_of(&self, position: impl Fn(usize) -> Vec3) -> Bounds {
+        match self.topology {
+            Topology::Triangles => {
+                Bounds::around(self.triangles().as_flattened().iter().map(|&at| position(at as usize)))
+            }
+            _ => Bounds::around((0..self.vertices.len()).map(position)),
+        }
+    }
+
+    /// What its vertices make.
+    #[inline]
+    pub fn topology(&self) -> Topology {
+        self.topology
+    }
+
+    /// How many triangles, lines or points it has.
+    #[inline]
+    pub fn primitive_count(&self) -> usize {
+        match self.topology {
+            Topology::Triangles => self.triangle_count,
+            Topology::Lines => self.vertices.len() / 2,
+            Topology::Points => self.vertices.len(),
+        }
     }
 
     /// This mesh's own, and no other's.
@@ -179,7 +252,7 @@ impl Mesh {
         &self.details
     }
 
-    /// The triangles, as given.
+    /// The triangles, as given. Lines and points have none.
     #[inline]
     pub fn triangles(&self) -> &[[u32; 3]] {
         let mesh = self.rest.as_deref().unwrap_or(self);
@@ -193,7 +266,7 @@ impl Mesh {
         self.triangle_count
     }
 
-    /// The box around the vertices that some triangle uses.
+    /// The box around the vertices that are drawn.
     #[inline]
     pub fn bounds(&self) -> Bounds {
         self.bounds
@@ -202,7 +275,8 @@ impl Mesh {
     #[cfg(feature = "std")]
     pub(crate) fn convexity(&self) -> Convexity {
         // A pose lasts one frame, which is too short to repay the test.
-        *self.convexity.get_or_init(|| if self.rest.is_some() { Convexity::Unknown } else { Convexity::of(self) })
+        let is_skipped = self.rest.is_some() || self.topology != Topology::Triangles;
+        *self.convexity.get_or_init(|| if is_skipped { Convexity::Unknown } else { Convexity::of(self) })
     }
 
     #[cfg(feature = "std")]
@@ -217,6 +291,7 @@ impl Mesh {
     #[inline]
     pub(crate) fn meshlets(&self, grouping: Grouping) -> &Meshlets {
         self.meshlets[grouping as usize].get_or_init(|| match &self.rest {
+            _ if self.topology != Topology::Triangles => Box::new(Meshlets::of_strokes(self)),
             Some(rest) => Box::new(rest.meshlets(grouping).refitted(self)),
             None => Box::new(Meshlets::new(self, grouping)),
         })
@@ -236,12 +311,14 @@ impl Mesh {
     /// Takes spatial meshlets that were made of an equal mesh, unless it has its own already.
     #[cfg(feature = "std")]
     pub(crate) fn adopt(&self, meshlets: Meshlets) {
-        self.meshlets[Grouping::Spatial as usize].get_or_init(|| Box::new(meshlets.with_normals_of(self)));
+        if self.topology == Topology::Triangles {
+            self.meshlets[Grouping::Spatial as usize].get_or_init(|| Box::new(meshlets.with_normals_of(self)));
+        }
     }
 }
 
 impl core::fmt::Debug for Mesh {
     fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        write!(f, "Mesh({} vertices, {} triangles)", self.vertices.len(), self.triangle_count)
+        write!(f, "Mesh({} vertices, {} {:?})", self.vertices.len(), self.primitive_count(), self.topology)
     }
 }

@@ -7,9 +7,10 @@ use glam::{Affine3, DVec3, Vec2, Vec3, Vec4};
 
 use super::assets::{self, Assets};
 use super::file::{
-    self, BufferEntry, HookEntry, MaterialKeys, ObjectEntry, ObjectKeys, PostEntry, SceneFile, Shape, SpriteEntry,
-    TextEntry, UniformValue,
+    self, BufferEntry, HookEntry, ObjectEntry, ObjectKeys, PostEntry, SceneFile, Shape, SpriteEntry, TextEntry,
+    UniformValue,
 };
+use super::materials::Restyler;
 use super::primitives;
 use super::{Shared, text};
 use crate::Error;
@@ -17,7 +18,7 @@ use crate::frame::layer::Rect;
 use crate::frame::{Frame, Lighting, Object};
 use crate::import::Model;
 use crate::limits::{self, Tally};
-use crate::model::{Alpha, Filter, Material, Mesh, Pbr, Sampler, Shading, Texture, Wrap};
+use crate::model::{Alpha, Filter, Material, Mesh, Sampler, Shading, Texture, Wrap};
 use crate::shader::{Hook, Library, Style, SurfaceRequest, Uniforms, Usage};
 use crate::world::pose::{self, Pose};
 use crate::world::{Instances, Item, Label, Local, Node, NodeTree, Part, Placement, Player, Post, PostStage, World};
@@ -96,7 +97,7 @@ impl<'a> Assembler<'a> {
         let index = world.items.len();
         let model = self.model(&entry.shape)?;
         entry.count_in(&self.file.source, &mut self.drawn, model.tally())?;
-        let parts = self.parts(entry, &model)?;
+        let parts = self.parts(index, &model)?;
         let clip = entry.keys.animation.choose(&self.file.source, &Vec::from_iter(model.clip_names()))?;
         if let Some(rig) = model.rig() {
             let is_playing = !self.assets.converter.target.is_board();
@@ -109,14 +110,17 @@ impl<'a> Assembler<'a> {
         let label = Label::new(entry.keys.name.as_deref(), "object", index + 1);
         let instances = Instances { node: index, origin: model.origin(), repeat, batches: Vec::new() };
         world.items.push(self.item(label.clone(), parts, Placement::Node(instances), values));
-        let pose = if matches!(entry.shape, Shape::FittedModel(_)) { fitted(&model, entry.pose) } else { entry.pose };
-        Ok(Node { label, parent: entry.parent_index, local: Local::Pose(pose) })
+        Ok(Node { label, parent: entry.parent_index, local: Local::Pose(entry.placed(&model)) })
     }
 
-    fn parts(&mut self, entry: &ObjectEntry, model: &Model) -> Result<Vec<Part>, Error> {
+    fn parts(&mut self, index: usize, model: &Model) -> Result<Vec<Part>, Error> {
+        let entry = &self.file.objects[index];
+        let absorbs = model.parts().iter().any(|(_, own)| own.pbr.attenuation_distance.is_finite());
+        let scale = if absorbs { self.file.scale_of(index, model) } else { 1.0 };
+        let restyler = Restyler { entry, assets: self.assets, is_linear: self.file.render.settings.linear, scale };
         let (hook, uniforms) = self.hook(&entry.hook)?.unzip();
-        let materials = Vec::from_iter(model.parts().iter().enumerate().map(|(part, (_, own))| {
-            let mut material = self.material(&entry.material, own);
+        let materials = Vec::from_iter(model.parts().iter().enumerate().map(|(part, (mesh, own))| {
+            let mut material = restyler.material(own, mesh.topology());
             material.double_sided &= !model.is_twinned(part);
             if entry.material.alpha.is_none() && hook.is_some_and(|hook| hook.scene_read().is_some()) {
                 material.alpha = Alpha::Blend;
@@ -237,28 +241,6 @@ impl<'a> Assembler<'a> {
             Shape::Primitive(primitive) => self.shared.primitives.get_or_make(*primitive, || {
                 primitive.mesh().map(Model::from_mesh).map_err(|cause| Error::unusable(&self.file.source.path, cause))
             }),
-        }
-    }
-
-    fn material(&self, entry: &MaterialKeys, own: &Material) -> Material {
-        let texture = entry.texture.as_ref().map(|image| self.assets.textures.get(image));
-        let mut pbr = Pbr {
-            metallic: entry.metallic.unwrap_or(own.pbr.metallic),
-            roughness: entry.roughness.unwrap_or(own.pbr.roughness),
-            ..own.pbr.clone()
-        };
-        for map in pbr.maps.iter_mut() {
-            map.sampler.filter = entry.filter.unwrap_or(map.sampler.filter);
-        }
-        Material {
-            shading: entry.shading.unwrap_or(own.shading),
-            alpha: entry.alpha.unwrap_or(own.alpha),
-            double_sided: entry.double_sided.unwrap_or(own.double_sided),
-            cutoff: own.cutoff,
-            color: own.color,
-            texture: texture.or(own.texture.as_ref()).cloned(),
-            sampler: Sampler { filter: entry.filter.unwrap_or(own.sampler.filter), ..own.sampler },
-            pbr,
         }
     }
 

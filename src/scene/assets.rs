@@ -11,8 +11,8 @@ use super::Shared;
 use super::file::{EnvironmentEntry, SceneFile, TextEntry};
 use super::text::FontList;
 use crate::files::Scope;
-use crate::import::{Model, check_total_size, load_environment};
-use crate::model::{Environment, Texture};
+use crate::import::{Model, check_total_size, choose, load_environment};
+use crate::model::{Encoding, Environment, Texture};
 use crate::shader::{Hook, ShaderError};
 use crate::tables::{Reference, Source};
 use crate::target::Project;
@@ -24,7 +24,8 @@ pub(super) type BuiltInHooks = &'static [(&'static str, &'static str)];
 
 /// Something loaded for each of the references that it was made from.
 pub(super) struct AssetTable<T> {
-    numbers: HashMap<PathBuf, usize>,
+    /// By their path and their variant.
+    numbers: HashMap<PathBuf, Vec<(Option<String>, usize)>>,
     items: Vec<T>,
 }
 
@@ -32,6 +33,8 @@ pub(super) struct Assets {
     pub models: AssetTable<Model>,
     pub hooks: AssetTable<Arc<Hook>>,
     pub textures: AssetTable<Arc<Texture>>,
+    /// Those that hold numbers, and not colours.
+    pub maps: AssetTable<Arc<Texture>>,
     fonts: AssetTable<FontList>,
     pub environment: Option<Environment>,
     /// The models are converted for its target already.
@@ -54,8 +57,17 @@ impl Assets {
         let load_model = |model: &Reference| {
             // A built-in stage is no scene of the user's, and adds no folder.
             let scope = Scope::new(&model.path, model.span.is_some().then_some(&source.path));
-            let load = || Model::load_within(&model.path, &scope, images).map_err(blame(source, model));
-            let whole = shared.models[space].get_or_make((files::place_in_folder(&model.path), scope.clone()), load)?;
+            let variant = shared.build.variant.as_ref().or(model.variant.as_ref());
+            let load = || {
+                Model::load_within(&model.path, variant.map(String::as_str), &scope, images)
+                    .map_err(blame(source, model))
+            };
+            let whole = shared.models[space]
+                .get_or_make((files::place_in_folder(&model.path), scope.clone(), variant.cloned()), load)?;
+            if let Some(wanted) = variant.filter(|_| model.variant.is_some() || !whole.variant_names().is_empty()) {
+                choose("variant", whole.variant_names(), wanted)
+                    .map_err(|cause| at(source, model, format!("the model has {cause}")))?;
+            }
             Ok(converter.model(&model.path, whole))
         };
         let load_hook = |hook: &Reference| {
@@ -75,24 +87,47 @@ impl Assets {
             },
             || rayon::join(|| AssetTable::load(models, load_model), || environment(file, shared).transpose()),
         );
+        let maps = AssetTable::load(file.maps(), |map| {
+            images.map(&map.path, Encoding::Plain).map_err(|error| at(source, map, error))
+        });
         images.check().map_err(|cause| Error::unusable(&source.path, cause))?;
         let fonts = AssetTable::load(file.fonts(), |font| FontList::load(&font.path).map_err(blame(source, font)));
         let assets = Self {
             models: models?,
             hooks: hooks?,
             textures: textures?,
+            maps: maps?,
             fonts: fonts?,
             environment: environment?,
             converter,
         };
         check_total_size(assets.all_textures()).map_err(|cause| Error::unusable(&source.path, cause))?;
+        if let Some(wanted) = shared.build.variant.as_ref().filter(|_| assets.variant_names(file).is_empty()) {
+            return Err(Error::unusable(
+                &source.path,
+                format!("there is no variant `{wanted}`, as no model here has any"),
+            ));
+        }
         Ok(assets)
     }
 
     fn all_textures(&self) -> impl Iterator<Item = &Arc<Texture>> {
         let materials = self.models.items.iter().flat_map(Model::parts).map(|(_, material)| material);
         let of_models = materials.flat_map(|it| it.texture.iter().chain(it.pbr.maps.iter().map(|map| &map.texture)));
-        self.textures.items.iter().chain(of_models)
+        self.textures.items.iter().chain(&self.maps.items).chain(of_models)
+    }
+
+    /// By the index of each object that has any.
+    pub fn variant_names(&self, file: &SceneFile) -> HashMap<usize, Vec<String>> {
+        let models = file
+            .objects
+            .iter()
+            .enumerate()
+            .filter_map(|(index, object)| Some((index, self.models.get(object.shape.model()?))));
+        models
+            .filter(|(_, model)| !model.variant_names().is_empty())
+            .map(|(index, model)| (index, model.variant_names().to_vec()))
+            .collect()
     }
 
     pub fn missing_files(&self) -> Vec<PathBuf> {
@@ -111,23 +146,27 @@ impl<T: Send> AssetTable<T> {
         references: impl Iterator<Item = &'a Reference>,
         load: impl Fn(&Reference) -> Result<T, Error> + Sync,
     ) -> Result<Self, Error> {
-        let mut numbers = HashMap::new();
+        let mut numbers = HashMap::<_, Vec<_>>::new();
         let mut places = HashMap::new();
         let mut distinct = Vec::new();
         for reference in references {
-            numbers.entry(reference.path.clone()).or_insert_with(|| {
-                *places.entry(files::place_in_folder(&reference.path)).or_insert_with(|| {
-                    distinct.push(reference);
-                    distinct.len() - 1
-                })
-            });
+            let known = numbers.entry(reference.path.clone()).or_default();
+            if known.iter().all(|(variant, _)| *variant != reference.variant) {
+                let number =
+                    places.entry((files::place_in_folder(&reference.path), &reference.variant)).or_insert_with(|| {
+                        distinct.push(reference);
+                        distinct.len() - 1
+                    });
+                known.push((reference.variant.clone(), *number));
+            }
         }
         let items: Vec<Result<T, Error>> = distinct.par_iter().map(|reference| load(reference)).collect();
         Ok(Self { numbers, items: items.into_iter().collect::<Result<_, _>>()? })
     }
 
     pub fn get(&self, reference: &Reference) -> &T {
-        &self.items[self.numbers[&reference.path]]
+        let found = self.numbers[&reference.path].iter().find(|(variant, _)| *variant == reference.variant);
+        &self.items[found.map_or(0, |&(_, number)| number)]
     }
 }
 

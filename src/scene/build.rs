@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use super::{Scene, Shared, Up};
 use crate::Error;
-use crate::import::Model;
+use crate::import::{Images, Model, choose};
+use crate::model::Encoding;
 use crate::target::converter::{AssetConverter, ConversionCache};
 use crate::target::{Project, Target};
 
@@ -17,6 +18,8 @@ pub struct Build {
     pub target: Option<String>,
     /// The share of every model's triangles that is kept, in place of what the project says.
     pub detail: Option<f32>,
+    /// The name or the number of the variant of each model that has any, in place of what its object says.
+    pub variant: Option<String>,
 }
 
 impl Build {
@@ -25,7 +28,7 @@ impl Build {
 
     /// For the target of this name.
     pub fn of(target: &str) -> Self {
-        Self { target: Some(target.to_owned()), detail: None }
+        Self { target: Some(target.to_owned()), ..Self::default() }
     }
 
     /// As [`Scene::open`].
@@ -57,7 +60,10 @@ impl Build {
     pub fn load_model(&self, path: impl AsRef<Path>) -> Result<Model, Error> {
         let converter = self.converter(Project::of(&path)?, &Arc::default())?;
         converter.project.warnings().iter().for_each(|warning| log::warn!("{warning}"));
-        Ok(converter.model(path.as_ref(), Model::load(&path)?))
+        let model = Model::load_sharing(path.as_ref(), self.variant.as_deref(), &Images::new(Encoding::Plain))?;
+        let chosen = self.variant.as_ref().map(|wanted| choose("variant", model.variant_names(), wanted));
+        chosen.transpose().map_err(|cause| Error::unusable(path.as_ref(), format!("the model has {cause}")))?;
+        Ok(converter.model(path.as_ref(), model))
     }
 
     pub(super) fn converter(&self, project: Project, cache: &Arc<ConversionCache>) -> Result<AssetConverter, Error> {

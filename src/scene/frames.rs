@@ -21,16 +21,17 @@ impl Scene {
         let Moment { time, mouse, .. } = *moment;
         let size = moment.size.map_or(self.settings.size, within_limits);
         let settings = Settings { size, time, mouse, ..self.settings };
-        let camera = moment.camera.unwrap_or_else(|| self.framing.camera(time, size));
+        let framing = self.framing_at(time);
+        let camera = moment.camera.unwrap_or_else(|| framing.camera(time, size));
         // A baked shader may not know of the origin.
         let origin = if self.is_baked() { Vec3::ZERO } else { origin_for(&camera, &settings) };
         self.world_at(time).fill(frame, settings, origin);
         if !frame.images.buffers.is_empty() {
             // Every picture of a sequence must see the same steps.
-            frame.set_buffer_camera(&moment.camera.unwrap_or_else(|| self.framing.camera(0.0, size)));
+            frame.set_buffer_camera(&moment.camera.unwrap_or_else(|| self.framing_at(0.0).camera(0.0, size)));
         }
         frame.finish_relative(&match moment.camera.is_none() && origin != Vec3::ZERO {
-            true => self.framing.relative_to(origin).camera(time, size),
+            true => framing.relative_to(origin).camera(time, size),
             false => camera.relative_to(origin),
         });
     }

@@ -7,14 +7,15 @@ use std::sync::Mutex;
 use super::assemble::Assembler;
 use super::assets::{Assets, BuiltInHooks};
 use super::bake::{self, Origin};
-use super::file::{ObjectEntry, SceneFile, Shape};
+use super::cameras::ModelCamera;
+use super::file::SceneFile;
+use super::lights::lit_world;
 use super::survey::Clips;
 use super::{Moment, Scene, Shared, stages};
 use crate::frame::{Frame, Lighting};
-use crate::model::{Environment, EyeSpace, Material, Shading};
 use crate::tables::Source;
+use crate::world::Item;
 use crate::world::framing::Framing;
-use crate::world::{Item, World};
 use crate::{Error, files};
 
 impl Scene {
@@ -42,7 +43,13 @@ impl Scene {
         let turns = !world.nodes.moving().is_empty() || file.camera.orbit != 0.0;
         let moves = turns || world.clip_duration() > 0.0 || !file.buffers.is_empty();
         let is_animated = moves || world.all_items().any(has_animated_hook);
+        let find = |(name, span): &(String, Range<usize>)| {
+            ModelCamera::find(&world, name).map_err(|cause| file.source.error(span.clone(), cause))
+        };
         let mut scene = Self {
+            model_camera: file.model_camera.as_ref().map(find).transpose()?,
+            camera_names: ModelCamera::names(&world),
+            variant_names: assets.variant_names(&file),
             settings: file.render.settings,
             options: file.render.options,
             framing: Framing::new(file.camera, turns),
@@ -102,36 +109,4 @@ fn check_texts(file: &SceneFile) -> Result<(), Error> {
 
 fn has_animated_hook(item: &Item) -> bool {
     item.parts.iter().any(|(_, surface)| surface.shader.source.as_ref().is_some_and(|source| source.is_animated()))
-}
-
-/// A world that has only its lights so far.
-fn lit_world(file: &SceneFile, assets: &Assets) -> World {
-    let mut world = World::default();
-    if assets.converter.target.is_board() {
-        world.set_fixed_lights(&file.lights);
-        return world;
-    }
-    let size = file.render.settings.size;
-    let framing = Some(Framing::new(file.camera, false)).filter(|framing| !framing.is_fitted());
-    let view = framing.map(|framing| EyeSpace::new(&framing.camera(0.0, size), size));
-    world.set_lights(&file.lights, environment_in_use(file, assets), view.as_ref());
-    world.set_light_remainders(&file.light_remainders);
-    world
-}
-
-/// `None` if it lights nothing, so that its sun needs no shadow map.
-fn environment_in_use<'a>(file: &SceneFile, assets: &'a Assets) -> Option<&'a Environment> {
-    let is_lit = |object: &ObjectEntry| {
-        let takes_it = |own: Shading| match object.material.shading.unwrap_or(own) {
-            Shading::Pbr => true,
-            shading => file.lights.is_empty() && (shading != Shading::Unlit || object.hook.shader.is_some()),
-        };
-        match &object.shape {
-            Shape::Model(model) | Shape::FittedModel(model) => {
-                assets.models.get(model).parts().iter().any(|(_, material)| takes_it(material.shading))
-            }
-            Shape::Primitive(_) => takes_it(Material::default().shading),
-        }
-    };
-    assets.environment.as_ref().filter(|_| file.objects.iter().any(is_lit))
 }

@@ -7,10 +7,13 @@ mod assemble;
 mod assets;
 mod bake;
 mod build;
+mod cameras;
 pub mod document;
 mod file;
 mod frames;
+mod lights;
 mod load;
+mod materials;
 mod primitives;
 pub(crate) mod schema;
 mod shared;
@@ -19,6 +22,7 @@ mod survey;
 pub(crate) mod text;
 mod wireframe;
 
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Mutex;
 
@@ -51,6 +55,11 @@ pub struct Scene {
     settings: Settings,
     options: Options,
     framing: Framing,
+    /// In place of the framing's own.
+    model_camera: Option<cameras::ModelCamera>,
+    camera_names: Vec<String>,
+    /// By the index of their object.
+    variant_names: HashMap<usize, Vec<String>>,
     /// Setting its time changes it, and a scene is shared between threads.
     world: Mutex<World>,
     clips: survey::Clips,
@@ -130,6 +139,8 @@ impl Scene {
 
     /// Changes the scene's own camera.
     pub fn set_viewpoint(&mut self, viewpoint: &Viewpoint) {
+        self.model_camera.take_if(|_| viewpoint.azimuth.is_some() || viewpoint.elevation.is_some());
+        self.model_camera.iter_mut().for_each(|own| own.fov = viewpoint.fov.or(own.fov));
         let was_measured = self.framing.is_fitted();
         self.framing.set_viewpoint(viewpoint);
         if self.framing.is_fitted() && !was_measured {
@@ -173,12 +184,12 @@ impl Scene {
 
     /// The scene's own camera, at this many seconds.
     pub fn camera(&self, time: f32) -> Camera {
-        self.framing.camera(time, self.settings.size)
+        self.framing_at(time).camera(time, self.settings.size)
     }
 
     /// The same for a picture of another size, to which a fitted camera is fitted instead.
     pub fn camera_for(&self, time: f32, size: [u32; 2]) -> Camera {
-        self.framing.camera(time, within_limits(size))
+        self.framing_at(time).camera(time, within_limits(size))
     }
 
     /// Draws one picture, at this many seconds. For many, keep a [`Renderer`] and use [`Scene::build_frame`].

@@ -22,7 +22,7 @@ pub(crate) struct Shared {
     pub(super) instrumentation: Instrumentation,
     /// For display colour, then for linear colour.
     pub(super) images: [Images; 2],
-    pub(super) models: [Memo<(PathBuf, Scope), Model>; 2],
+    pub(super) models: [Memo<(PathBuf, Scope, Option<String>), Model>; 2],
     pub(super) hooks: Memo<PathBuf, Arc<Hook>>,
     pub(super) primitives: Memo<Primitive, Model>,
     /// By their image, and whether they are shown.

@@ -68,6 +68,11 @@ impl Scene {
         self.clips.rigs.get(&index).iter().flat_map(|rig| rig.clip_names()).map(str::to_owned).collect()
     }
 
+    /// The variants of the model of the object at this index.
+    pub fn variant_names(&self, index: usize) -> &[String] {
+        self.variant_names.get(&index).map_or(&[], Vec::as_slice)
+    }
+
     /// The seconds of the longest clip that an object plays; 0 if none plays one.
     pub fn clip_duration(&self) -> f32 {
         self.clips.duration

@@ -19,6 +19,9 @@ pub(super) fn unweld(world: &mut World) {
 }
 
 fn unwelded(mesh: &Arc<Mesh>) -> Arc<Mesh> {
+    if mesh.triangle_count() == 0 {
+        return Arc::clone(mesh);
+    }
     let indices = || mesh.triangles().as_flattened().iter().map(|&index| index as usize);
     let weights = [Vec2::ZERO, Vec2::X, Vec2::Y].into_iter().cycle();
     let vertices = indices().zip(weights).map(|(index, uv)| Vertex { uv, ..mesh.vertices()[index] }).collect();

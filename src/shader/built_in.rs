@@ -19,10 +19,11 @@ built_in! {
     PRELUDE = "api.hlsl";
     SHADING = "uniforms.hlsl", "shadow.hlsl", "penumbra.hlsl", "color.hlsl", "environment.hlsl", "light.hlsl",
         "anisotropic.hlsl", "cutout.hlsl", "surface.hlsl", "output.hlsl";
-    PBR = "pbr.hlsl";
+    PBR = "maps.hlsl", "brdf.hlsl", "pbr.hlsl";
+    GLASS = "glass.hlsl";
     PAIR = "pair.hlsl";
     INSPECT = "inspect.hlsl";
     FOR_CPU = "soft.hlsl";
-    FOR_GPU = "peel.hlsl", "gpu.hlsl";
+    FOR_GPU = "peel.hlsl", "gpu.hlsl", "widen.hlsl";
     CURVE = "color.hlsl", "curve.hlsl";
 }

@@ -17,7 +17,7 @@ use crate::frame::{
 };
 use crate::hlsl::{self, Compiled, Diagnostics, Request, Source};
 use crate::lanes;
-use crate::model::{Id, ToneMap};
+use crate::model::{Id, ToneMap, Topology};
 
 /// A compilation of the prelude and a hook alone.
 pub(super) fn request<'a>(
@@ -126,6 +126,7 @@ pub(super) fn gpu_module(
     output: Output,
     technique: Technique,
     depth: Option<WrittenDepth>,
+    topology: Topology,
 ) -> Result<naga::Module, Diagnostics> {
     let is_peeled = matches!(technique, Technique::Peeled { .. });
     let [vertices_may_overrun, pixels_may_overrun] = variant.may_overrun().map(|may| may && output.is_shaded());
@@ -150,7 +151,8 @@ pub(super) fn gpu_module(
             ("WRITES_DEPTH", depth.is_some().into()),
             ("SLOPE_BIAS_BITS", depth.unwrap_or_default().slope_bias.cast_signed()),
             ("DEPTH_SCALE_BITS", depth.unwrap_or_default().scale.cast_signed()),
-            ("TAPPED_MAPS", variant.anisotropic_maps().into()),
+            ("TAPPED_MAPS", variant.anisotropic_maps().cast_signed()),
+            ("TOPOLOGY", topology as i32),
             ("PEELED", is_peeled.into()),
             ("TAKES_DERIVATIVES", (technique == Technique::Peeled { takes_derivatives: true }).into()),
         ],
@@ -173,6 +175,7 @@ fn compile<'a>(
     own: Request<'_>,
 ) -> Result<Compiled, Diagnostics> {
     let pbr = built_in::PBR.iter().filter(|_| variant.needs_pbr());
+    let pbr = pbr.chain(built_in::GLASS.iter().filter(|_| variant.is_glass()));
     let pair = variant.calls().into_iter().flat_map(|calls| built_in::PAIR.iter().chain([calls]));
     let main: Vec<Source> = built_in::SHADING.iter().chain(pbr).chain(pair).chain(back_end).cloned().collect();
     let hook = variant.hook();
@@ -236,8 +239,9 @@ impl ShaderSource for CompileInputs {
         output: Output,
         technique: Technique,
         depth: Option<WrittenDepth>,
+        topology: Topology,
     ) -> Result<GpuShader, Diagnostics> {
-        let module = gpu_module(&self.variant, output, technique, depth)?;
+        let module = gpu_module(&self.variant, output, technique, depth, topology)?;
         Ok(GpuShader { module, name: self.variant.name() })
     }
 

@@ -90,7 +90,7 @@ impl Hook {
         let hook = Arc::new(Self { id: Id::next(), source, interface, displace, shade, calls, includes });
         // Only a vertex stage finds what `Displace` may not do.
         if hook.displace.is_some() {
-            compile::gpu_module(&Variant::plain(&hook), Output::Color, Technique::Plain, None)?;
+            compile::gpu_module(&Variant::plain(&hook), Output::Color, Technique::Plain, None, Default::default())?;
         }
         Ok(hook)
     }
@@ -144,12 +144,19 @@ impl Hook {
 
     /// The hook on a textured, pixel-lit surface, as the WGSL that wgpu gets.
     pub fn to_wgsl(self: &Arc<Self>) -> Result<String, ShaderError> {
-        Ok(hlsl::to_wgsl(&compile::gpu_module(&Variant::plain(self), Output::Color, Technique::Plain, None)?)?)
+        Ok(hlsl::to_wgsl(&compile::gpu_module(
+            &Variant::plain(self),
+            Output::Color,
+            Technique::Plain,
+            None,
+            Default::default(),
+        )?)?)
     }
 
     /// The same in GLSL ES 3.00: the vertex shader, then the fragment shader.
     pub fn to_glsl(self: &Arc<Self>) -> Result<[String; 2], ShaderError> {
-        let module = compile::gpu_module(&Variant::plain(self), Output::Color, Technique::Plain, None)?;
+        let module =
+            compile::gpu_module(&Variant::plain(self), Output::Color, Technique::Plain, None, Default::default())?;
         Ok([hlsl::to_glsl(&module, entry::VERTEX)?, hlsl::to_glsl(&module, entry::PIXEL)?])
     }
 

@@ -9,7 +9,8 @@ use crate::frame::{Output, Technique};
 /// Padding only moves the fields after it.
 pub(crate) fn assert_layout(fields: &[Field], block: &str) {
     let hook = Hook::from_text("test.hlsl".as_ref(), "float4 Shade(Fragment f) { return f.base * uTime; }").unwrap();
-    let module = compile::gpu_module(&Variant::plain(&hook), Output::Color, Technique::Plain, None).unwrap();
+    let module =
+        compile::gpu_module(&Variant::plain(&hook), Output::Color, Technique::Plain, None, Default::default()).unwrap();
     let found = module.types.iter().find(|(_, found)| found.name.as_deref() == Some(block));
     let Some(naga::TypeInner::Struct { members, .. }) = found.map(|(_, found)| &found.inner) else {
         panic!("the shaders have no `{block}`");

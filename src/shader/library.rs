@@ -111,8 +111,8 @@ impl Library {
             _ => (is_pbr || self.style.lights.environment.is_alone).then_some((environment, &environment.reflections)),
         });
         let map = light.filter(|_| is_pbr || request.usage == Usage::Background).map(|(_, map)| map);
-        maps::bind(&mut hook, &material.pbr, map);
-        let uniforms = MaterialUniforms::new(&material, light).to_words();
+        maps::bind(&mut hook, &material.pbr, map, self.style.is_board);
+        let uniforms = MaterialUniforms::new(&material, light).to_words(&material.pbr);
         let key = SurfaceKey {
             shader: shader.id,
             material: uniforms.clone(),

@@ -5,7 +5,7 @@ use glam::{Vec2, Vec3, Vec4};
 
 use crate::frame::uniform_block::uniform_block;
 use crate::model::environment::LightMap;
-use crate::model::{Environment, Material};
+use crate::model::{Environment, Material, Pbr};
 
 uniform_block! {
     /// `MaterialUniforms` in `shaders/uniforms.hlsl`, which says what each field means.
@@ -24,10 +24,25 @@ uniform_block! {
         environment_turn: Vec2,
         environment_unit: f32,
         environment_last_level: f32,
-        map_rows: [[Vec4; 2]; 4],
         harmonics: [Vec4; 9],
         toward_sun: Vec4,
         sun_color: Vec4,
+        absorption: Vec3,
+        transmission: f32,
+        thickness: f32,
+        ior: f32,
+        dispersion: f32,
+        specular: f32,
+        clearcoat: f32,
+        clearcoat_roughness: f32,
+        clearcoat_normal_scale: f32,
+        anisotropy: f32,
+        anisotropy_turn: Vec2,
+        film_thickness: Vec2,
+        film_ior: f32,
+        iridescence: f32,
+        stroke_pixels: f32,
+        stroke_in_world: f32,
     }
 }
 
@@ -35,15 +50,16 @@ impl MaterialUniforms {
     /// `light` is the environment, with the one of its maps that the surface reads.
     pub fn new(material: &Material, light: Option<(&Environment, &LightMap)>) -> Self {
         let pbr = &material.pbr;
-        let map_rows = pbr.maps.in_binding_order().map(|map| {
-            let [x, y, offset] = map.map(|map| map.transform.to_cols_array_2d()).unwrap_or_default();
-            [0, 1].map(|row| Vec4::new(x[row], y[row], offset[row], 0.0))
-        });
+        // glTF writes 0 for an infinite one.
+        let ior = if pbr.ior == 0.0 { 1e4 } else { pbr.ior.max(1.0) };
+        // Of Fresnel's reflectance head on, over that at 1.5.
+        let root = 5.0 * (ior - 1.0) / (ior + 1.0);
+        let (stroke_pixels, stroke_in_world) = material.stroke.parts();
         let unlit = Self {
             color: material.color,
             emissive: pbr.emissive,
             cutoff: material.cutoff,
-            reflectance: pbr.reflectance,
+            reflectance: pbr.reflectance * (root * root),
             metallic: pbr.metallic,
             sheen: pbr.sheen,
             sheen_roughness: pbr.sheen_roughness,
@@ -51,7 +67,24 @@ impl MaterialUniforms {
             normal_scale: pbr.normal_scale,
             occlusion_strength: pbr.occlusion_strength,
             dithered_level: material.texture.as_ref().and_then(|texture| texture.dithered_level).unwrap_or(0).into(),
-            map_rows,
+            absorption: pbr
+                .attenuation
+                .map(|left| -libm::log2f(left.clamp(1e-6, 1.0)) / pbr.attenuation_distance.max(1e-20)),
+            transmission: pbr.transmission,
+            thickness: pbr.thickness,
+            ior,
+            dispersion: pbr.dispersion,
+            specular: pbr.specular,
+            clearcoat: pbr.clearcoat,
+            clearcoat_roughness: pbr.clearcoat_roughness,
+            clearcoat_normal_scale: pbr.clearcoat_normal_scale,
+            anisotropy: pbr.anisotropy,
+            anisotropy_turn: Vec2::from_angle(pbr.anisotropy_rotation.to_radians()),
+            film_thickness: pbr.iridescence_thickness.into(),
+            film_ior: pbr.iridescence_ior.max(1.0),
+            iridescence: pbr.iridescence,
+            stroke_pixels,
+            stroke_in_world,
             ..Self::zeroed()
         };
         light.map_or(unlit, |(environment, map)| Self {
@@ -65,7 +98,13 @@ impl MaterialUniforms {
         })
     }
 
-    pub fn to_words(self) -> Vec<u32> {
-        bytemuck::cast_slice(&[self]).to_vec()
+    /// With the rows of each lookup after it.
+    pub fn to_words(self, pbr: &Pbr) -> Vec<u32> {
+        let mut words = bytemuck::cast_slice(&[self]).to_vec();
+        for map in pbr.maps.lookups().0 {
+            let [x, y, offset] = map.transform.to_cols_array_2d();
+            words.extend([0, 1].into_iter().flat_map(|row| [x[row], y[row], offset[row], 0.0].map(f32::to_bits)));
+        }
+        words
     }
 }

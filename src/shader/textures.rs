@@ -7,7 +7,7 @@ use crate::model::{Filter, Material, Shading};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct TextureSwitches {
     /// A bit for each texture that is filtered so, as `shaders/anisotropic.hlsl` numbers them.
-    pub anisotropic: u8,
+    pub anisotropic: u32,
     /// Whether the texture is read through `shaders/cutout.hlsl`.
     pub keeps_coverage: bool,
 }
@@ -29,9 +29,9 @@ pub(super) fn settle(material: &mut Material, request: &SurfaceRequest<'_>) -> T
         material.texture = material.drawn_texture(request.opacity);
     }
     let is_sampler_read = material.texture.is_some() || request.hook.is_some();
-    let maps = material.pbr.maps.in_binding_order().map(|map| map.map(|map| map.sampler));
+    let maps = material.pbr.maps.lookups().0.into_iter().map(|map| Some(map.sampler));
     let samplers = [is_sampler_read.then_some(material.sampler)].into_iter().chain(maps);
-    let bits = samplers.map(|sampler| u8::from(sampler.is_some_and(|sampler| sampler.filter == Filter::Anisotropic)));
+    let bits = samplers.map(|sampler| u32::from(sampler.is_some_and(|sampler| sampler.filter == Filter::Anisotropic)));
     TextureSwitches {
         anisotropic: bits.enumerate().map(|(place, bit)| bit << place).sum(),
         keeps_coverage: material.texture.as_ref().is_some_and(|texture| texture.dithered_level.is_some()),

@@ -10,10 +10,12 @@ use crate::frame::Attributes;
 use crate::frame::{Lighting, Output};
 use crate::hlsl::{Source, UserFunction};
 use crate::lanes::{Fuses, LOOP_BUDGET};
-use crate::model::{Alpha, Id, Light, LightKind, Material, Pbr, Shading};
+use crate::model::{Alpha, Id, Light, LightKind, Material, Pbr, Shading, Topology};
 
 /// More than the iterations of the built-in shader's own loops.
 const BUILT_IN_ITERATIONS: u32 = 2048;
+/// Without `pbr` shading glass is merely blended, and keeps this much of its opacity.
+const GLASS_OPACITY: f32 = 0.25;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Switches {
@@ -69,20 +71,30 @@ impl Variant {
         let flat = Material { shading: Shading::Unlit, double_sided: true, ..Material::default() };
         let Material { color, sampler, texture, shading, .. } = request.material.clone();
         let is_pair = request.hook.is_some_and(|hook| hook.calls.is_some());
-        let shading = if is_pair { Shading::Unlit } else { shading };
+        let shading = match shading {
+            _ if is_pair => Shading::Unlit,
+            Shading::Flat if request.mesh.topology() != Topology::Triangles => Shading::PixelLit,
+            shading => shading,
+        };
         let mut material = match request.usage {
             Usage::Object if shading == Shading::Pbr && (style.lights.is_lit || has_environment) => {
-                request.material.clone()
+                let mut material = request.material.clone();
+                request.material.pbr.drop_idle(&mut material.pbr.maps);
+                material
             }
             Usage::Object => {
                 let shading = if style.lights.is_lit { shading } else { Shading::Unlit };
-                Material { shading, pbr: Pbr::default(), ..request.material.clone() }
+                Material { shading, ..without_pbr(request.material) }
             }
             Usage::Background => flat,
             Usage::Overlay => Material { alpha: Alpha::Blend, color, sampler, texture, ..flat },
             Usage::Post => Material { sampler, ..flat },
         };
         let textures = textures::settle(&mut material, request);
+        let pbr = PbrSwitches::new(&material, request.mesh);
+        if pbr.is_glass() {
+            material.alpha = Alpha::Blend;
+        }
         let switches = Switches {
             textures,
             style,
@@ -97,7 +109,7 @@ impl Variant {
             replaces_alpha: request.replaces_alpha && request.usage == Usage::Post,
             has_environment: has_environment
                 && (material.shading == Shading::Pbr || request.usage == Usage::Background),
-            pbr: PbrSwitches::new(&material.pbr, request.mesh),
+            pbr,
         };
         (Self { switches, hook: request.hook.cloned() }, material)
     }
@@ -160,7 +172,7 @@ impl Variant {
         self.switches.alpha == Alpha::Blend
     }
 
-    pub fn anisotropic_maps(&self) -> u8 {
+    pub fn anisotropic_maps(&self) -> u32 {
         self.switches.textures.anisotropic
     }
 
@@ -180,6 +192,11 @@ impl Variant {
     /// Whether it is compiled with `shaders/pbr.hlsl`.
     pub fn needs_pbr(&self) -> bool {
         self.switches.shading == Shading::Pbr || self.switches.has_environment
+    }
+
+    /// Whether it is compiled with `shaders/glass.hlsl`.
+    pub fn is_glass(&self) -> bool {
+        self.switches.pbr.is_glass()
     }
 
     pub fn is_tone_mapped(&self) -> bool {
@@ -216,6 +233,7 @@ impl Variant {
             ("HAS_OTHER_LIGHTS", style.lights.has_points || style.lights.has_spots),
             ("HAS_POINTS", style.lights.has_points),
             ("HAS_SPOTS", style.lights.has_spots),
+            ("HAS_INVERSE_SQUARE", style.lights.has_inverse_square),
             ("BOARD", style.is_board),
             ("LINEAR", style.linear),
             ("TONE_MAPPED", self.is_tone_mapped()),
@@ -255,4 +273,13 @@ impl Variant {
             .chain(self.switches.pbr.defines())
             .collect()
     }
+}
+
+fn without_pbr(material: &Material) -> Material {
+    let mut plain = Material { pbr: Pbr::default(), ..material.clone() };
+    if material.pbr.is_glass() && material.pbr.maps.transmission.is_none() {
+        plain.alpha = Alpha::Blend;
+        plain.color.w *= 1.0 - material.pbr.transmission.min(1.0) * (1.0 - GLASS_OPACITY);
+    }
+    plain
 }

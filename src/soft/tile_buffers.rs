@@ -10,6 +10,7 @@ use super::bin::grid::{Cells, Tile};
 use super::bin::piece::Item;
 use super::geometry::cull::Rules;
 use super::geometry::project::Projector;
+use super::geometry::stroke::Pen;
 use super::output::accumulation::Accumulator;
 use super::output::color::Colors;
 use super::raster::alpha_test::{Candidates, Waiting};
@@ -19,6 +20,7 @@ use super::raster::layers::Layers;
 use super::raster::opacity::OpacityBuffer;
 use super::raster::opened::{Opened, Raster};
 use super::raster::slots::Slots;
+use super::raster::splats::Splats;
 use super::raster::visibility::Visibility;
 use super::shade::facets::Facets;
 use super::shade::fragments::Fragments;
@@ -27,8 +29,8 @@ use super::shade::{self, Destination, Shader};
 use super::stats::Counts;
 use super::tile::{Context, OutputMerge};
 use crate::frame::{Output, Stages, Surface};
-use crate::model::Id;
-use crate::model::meshlet::GROUP;
+use crate::model::meshlet::{GROUP, MAX_TRIANGLES};
+use crate::model::{Id, Topology};
 use crate::sample::{self};
 
 #[derive(Default)]
@@ -44,6 +46,7 @@ pub(super) struct TileBuffers {
     pub waiting: Waiting,
     pub layers: Layers,
     pub opacity: OpacityBuffer,
+    pub splats: Splats,
     pub shader: Shader,
     pub facets: Facets,
     pub scratch: RefCell<sample::Scratch>,
@@ -64,6 +67,8 @@ pub(super) struct Visible {
 #[derive(Clone, Copy)]
 pub(super) enum Purpose {
     Store,
+    /// The same for the points among the splats.
+    StorePoints,
     Blend,
     Coverage,
     Opacity,
@@ -95,22 +100,35 @@ impl TileBuffers {
             return None;
         }
         let piece = context.bins.piece(context.frame, item);
-        let projector = Projector::new(simd, context.pass.view_of(context.frame, item.draw as usize)?, piece.transform);
-        let is_clipped =
-            projector.project(simd, piece.positions, self.slots.push(*item, piece.positions.len() * GROUP));
+        let view = context.pass.view_of(context.frame, item.draw as usize)?;
+        let projector = Projector::new(simd, view, piece.transform);
+        let pen = (piece.draw.mesh.topology() != Topology::Triangles).then(|| Pen::new(view, piece.draw));
+        let mut is_clipped = false;
+        match pen {
+            None => {
+                is_clipped =
+                    projector.project(simd, piece.positions, self.slots.push(*item, piece.positions.len() * GROUP))
+            }
+            // All points share their three.
+            Some(pen) => pen.place_corners(
+                &projector,
+                &piece,
+                self.slots.push(*item, 3 * piece.numbers.len().min(MAX_TRIANGLES / 2)),
+            ),
+        }
         let bias = context.pass.depth_bias(piece.draw);
         let rules = Rules {
             tile: self.tile,
             scissor: item.footprint.rect.intersection(self.tile.area),
             nearest: item.footprint.nearest,
             is_multisampled: samples > 1,
-            is_double_sided: piece.draw.surface.material.double_sided,
+            is_double_sided: piece.draw.surface.material.double_sided || pen.is_some(),
             is_mirrored: piece.transform.matrix3.determinant() < 0.0,
             slope_bias: Some(bias.slope()).filter(|&slope| slope > 0.0),
             depth_scale: bias.scale(),
             has_float_depth: projector.has_float_depth(),
         };
-        Some(Opened { piece, projector, rules, is_clipped })
+        Some(Opened { piece, projector, rules, is_clipped, pen })
     }
 
     /// If the piece may have holes, rasterises it into `waiting`, asks its shader about each pixel, and returns true.
@@ -161,9 +179,11 @@ impl TileBuffers {
     ) -> Result<(), Error> {
         let Self { colors, accumulator, .. } = self;
         let destination = match (purpose, context.merge) {
-            (Purpose::Store, OutputMerge::Bytes) => Destination::Store(colors),
-            (Purpose::Store, OutputMerge::BesideBytes) => Destination::StoreWithLight(colors, accumulator),
-            (Purpose::Store, OutputMerge::Floats) => Destination::StoreFloats(accumulator),
+            (Purpose::Store | Purpose::StorePoints, OutputMerge::Bytes) => Destination::Store(colors),
+            (Purpose::Store | Purpose::StorePoints, OutputMerge::BesideBytes) => {
+                Destination::StoreWithLight(colors, accumulator)
+            }
+            (Purpose::Store | Purpose::StorePoints, OutputMerge::Floats) => Destination::StoreFloats(accumulator),
             (Purpose::Blend, OutputMerge::Bytes) => Destination::Blend(colors),
             (Purpose::Blend, OutputMerge::BesideBytes | OutputMerge::Floats) => Destination::BlendFloats(accumulator),
             (Purpose::Coverage, _) => Destination::Coverage(&mut self.waiting),
@@ -175,6 +195,7 @@ impl TileBuffers {
             bins: context.bins,
             slots: &self.slots,
             fragments: &self.fragments,
+            splats: matches!(purpose, Purpose::StorePoints).then_some(&self.splats),
             pass: context.pass,
             has_faults: context.has_faults(surface) && !matches!(purpose, Purpose::Coverage),
             probe: self.probe.as_ref().filter(|_| context.pass.is_shown()),

@@ -53,7 +53,7 @@ type Extensions = &'static [&'static str];
 
 const MODELS: Extensions = &["glb", "gltf", "obj", "ply", "stl"];
 const HOOKS: Extensions = &["hlsl", "shader"];
-const IMAGES: Extensions = &["png", "jpg", "jpeg", "webp", "bmp", "tga", "hdr"];
+const IMAGES: Extensions = &["png", "jpg", "jpeg", "webp", "bmp", "tga", "hdr", "ktx2"];
 const FONTS: Extensions = &["ttf", "otf"];
 
 const AXIS_COLORS: [[u8; 3]; 3] = [[240, 98, 104], [132, 204, 96], [92, 156, 250]];

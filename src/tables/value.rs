@@ -21,6 +21,8 @@ pub(crate) struct Reference {
     pub path: PathBuf,
     /// `None` if the name came from the caller instead.
     pub span: Option<Range<usize>>,
+    /// Which of a model's variants is meant.
+    pub variant: Option<String>,
 }
 
 /// A value, with the key that its errors name.
@@ -86,7 +88,7 @@ impl<'a> Value<'a> {
             return Err(self.error(format!("`{}` holds a control character; {}", self.key, super::BACKSLASH_HINT)));
         }
         let path = files::folder_of(&self.source.path).join(files::written_path(name));
-        Ok(Reference { path, span: Some(self.span()) })
+        Ok(Reference { path, span: Some(self.span()), variant: None })
     }
 
     /// One of some words, in any letter case.

@@ -8,7 +8,7 @@ use super::images::{AlphaUse, Conversion, convert, has_soft_alpha};
 use super::{Project, Target, detail};
 use crate::import::Model;
 use crate::memo::Memo;
-use crate::model::{Alpha, Filter, Id, Material, Mesh, TexelFormat, Texture};
+use crate::model::{Alpha, Filter, Id, Material, Mesh, PbrMaps, TexelFormat, Texture};
 
 /// What has been converted before, by what it was made from.
 #[derive(Default)]
@@ -69,8 +69,12 @@ impl AssetConverter {
         if let Some(texture) = &mut material.texture {
             self.texture(texture, &mut material.sampler.filter, alpha_use);
         }
+        let PbrMaps { specular, glossiness, sheen_roughness, .. } = &material.pbr.maps;
+        let with_alpha = [specular, glossiness, sheen_roughness].map(|map| map.as_ref().map(|map| map.texture.id()));
         for map in material.pbr.maps.iter_mut() {
-            self.texture(&mut map.texture, &mut map.sampler.filter, AlphaUse::Ignored);
+            let alpha_use =
+                if with_alpha.contains(&Some(map.texture.id())) { AlphaUse::Data } else { AlphaUse::Ignored };
+            self.texture(&mut map.texture, &mut map.sampler.filter, alpha_use);
         }
         material
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
-use meshopt::{SimplifyOptions, VertexDataAdapter};
+use optimesh::simplifier::{self, Attributes, SimplifyTarget, VertexData};
 use rayon::prelude::*;
 
 use crate::model::weld::Weld;
@@ -18,7 +18,7 @@ const MOST_ERROR: f32 = 0.03;
 
 /// `keeps_vertices` leaves each mesh all its vertices, for a rig that knows them by number.
 pub(super) fn simplify(meshes: &[&Arc<Mesh>], share: f32, keeps_vertices: bool) -> Vec<Arc<Mesh>> {
-    let simplify_part = |(mesh, locks): (&&Arc<Mesh>, Vec<bool>)| {
+    let simplify_part = |(mesh, locks): (&&Arc<Mesh>, Vec<u8>)| {
         let simplified =
             kept_indices(mesh, &locks, share).and_then(|indices| with_indices(mesh, indices, keeps_vertices));
         simplified.map_or_else(|| Arc::clone(mesh), Arc::new)
@@ -26,8 +26,8 @@ pub(super) fn simplify(meshes: &[&Arc<Mesh>], share: f32, keeps_vertices: bool) 
     meshes.par_iter().zip(seams(meshes)).map(simplify_part).collect()
 }
 
-/// Whether each vertex of each mesh lies on a seam: a point where the part, the uvs or the colour change.
-fn seams(meshes: &[&Arc<Mesh>]) -> Vec<Vec<bool>> {
+/// Locks each vertex of each mesh that lies on a seam: a point where the part, the uvs or the colour change.
+fn seams(meshes: &[&Arc<Mesh>]) -> Vec<Vec<u8>> {
     let of_part = |(part, mesh): (u32, &&Arc<Mesh>)| (0..mesh.vertices().len() as u32).map(move |index| (part, index));
     let all = Vec::from_iter((0..).zip(meshes).flat_map(of_part));
     let locate = |item: usize| (meshes[all[item].0 as usize], all[item].1 as usize);
@@ -44,7 +44,8 @@ fn seams(meshes: &[&Arc<Mesh>]) -> Vec<Vec<bool>> {
         let first = points.first_equal(item) as usize;
         is_seam[point as usize] |= first != item && side(first) != side(item);
     }
-    let mut locks = points.groups.iter().map(|&point| is_seam[point as usize]);
+    let mut locks =
+        points.groups.iter().map(|&point| u8::from(is_seam[point as usize]) * simplifier::SIMPLIFY_VERTEX_LOCK);
     meshes.iter().map(|mesh| locks.by_ref().take(mesh.vertices().len()).collect()).collect()
 }
 
@@ -60,40 +61,40 @@ fn uvs_and_color(mesh: &Mesh, index: usize) -> [u32; 8] {
 }
 
 /// `None` if nothing would be left.
-fn kept_indices(mesh: &Mesh, locks: &[bool], share: f32) -> Option<Vec<u32>> {
-    let vertices = mesh.vertices();
+fn kept_indices(mesh: &Mesh, locks: &[u8], share: f32) -> Option<Vec<u32>> {
+    let vertices = Some(mesh.vertices()).filter(|_| mesh.triangle_count() > 0)?;
     // Equal vertices would pass for a seam.
     let weld = Weld::new(vertices.len(), |index| {
         let shape = [point(&vertices[index]), vertices[index].normal + 0.0].map(|vector| vector.extend(0.0));
         [bytemuck::cast(shape), uvs_and_color(mesh, index)]
     });
     let indices = Vec::from_iter(mesh.triangles().as_flattened().iter().map(|&index| weld.first_equal(index as usize)));
-    let positions = VertexDataAdapter::new(bytemuck::cast_slice(vertices), size_of::<Vertex>(), 0).ok()?;
+    let positions =
+        VertexData { positions: bytemuck::cast_slice(vertices), count: vertices.len(), stride: size_of::<Vertex>() };
     let attributes = Vec::from_iter(vertices.iter().map(|Vertex { normal, uv, .. }| {
         [normal.x, normal.y, normal.z, uv.x, uv.y].map(|number| if number.is_finite() { number } else { 0.0 })
     }));
     let wanted = 3 * (mesh.triangle_count() as f64 * f64::from(share)).round().max(1.0) as usize;
-    let run = |options: SimplifyOptions| {
-        let attributes = attributes.as_flattened();
-        let stride = size_of_val(&WEIGHTS);
-        let options = options | SimplifyOptions::LockBorder | SimplifyOptions::Sparse;
-        meshopt::simplify_with_attributes_and_locks(
-            &indices,
-            &positions,
-            attributes,
-            &WEIGHTS,
-            stride,
-            locks,
-            wanted.min(indices.len()),
-            MOST_ERROR,
-            options,
-            None,
-        )
+    let attributes = Attributes {
+        data: attributes.as_flattened(),
+        stride: size_of_val(&WEIGHTS),
+        weights: &WEIGHTS,
+        count: WEIGHTS.len(),
     };
-    let kept = run(SimplifyOptions::None);
+    let run = |options: u32| {
+        let options = options | simplifier::SIMPLIFY_LOCK_BORDER | simplifier::SIMPLIFY_SPARSE;
+        let target =
+            SimplifyTarget { target_index_count: wanted.min(indices.len()), target_error: MOST_ERROR, options };
+        let mut kept = vec![0; indices.len()];
+        let (count, _) =
+            simplifier::simplify_with_attributes(&mut kept, &indices, &positions, &attributes, Some(locks), &target);
+        kept.truncate(count);
+        kept
+    };
+    let kept = run(0);
     // Every edge of a faceted mesh is a crease, and nothing can go unless creases may.
     let is_faceted = kept.len() > wanted && kept.len() * 10 > indices.len() * 9;
-    Some(if is_faceted { run(SimplifyOptions::Permissive) } else { kept }).filter(|kept| !kept.is_empty())
+    Some(if is_faceted { run(simplifier::SIMPLIFY_PERMISSIVE) } else { kept }).filter(|kept| !kept.is_empty())
 }
 
 fn with_indices(mesh: &Mesh, mut indices: Vec<u32>, keeps_vertices: bool) -> Option<Mesh> {

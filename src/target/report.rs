@@ -29,6 +29,9 @@ pub struct Bake {
     pub(crate) frozen: BTreeSet<PathBuf>,
     /// Whether the scene blends unclamped light, as a baked file cannot.
     pub(crate) clamps_early: bool,
+    /// Whether the scene has glass, and whether it has points or lines.
+    pub(crate) lacks_refraction: bool,
+    pub(crate) lacks_strokes: bool,
     pub(crate) bytes: Vec<u8>,
 }
 
@@ -100,6 +103,12 @@ impl Bake {
             log::warn!(
                 "a baked file tone-maps each surface before blending it, so bright glass is dimmer than in the scene"
             );
+        }
+        if self.lacks_refraction {
+            log::warn!("a baked file only blends its glass, which bends, blurs and tints nothing behind it");
+        }
+        if self.lacks_strokes {
+            log::warn!("a baked file holds no points or lines, so the scene's are left out");
         }
         for model in &self.frozen {
             log::warn!("{}: a baked file plays no clips, so it holds the first pose", model.display());

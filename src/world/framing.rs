@@ -74,6 +74,31 @@ impl Framing {
         Self { entry: CameraEntry { position, target, ..self.entry }, bounds: Bounds { min, max }, ..*self }
     }
 
+    /// Takes a model's camera in place of its own. A field of view that was asked for stays.
+    #[cfg(feature = "std")]
+    pub fn through(&self, camera: &Camera, fov: Option<f32>) -> Self {
+        let (own_fov, height) = match camera.projection {
+            Projection::Perspective { fov } => (fov, None),
+            Projection::Orthographic { height } => (self.entry.fov, Some(height)),
+        };
+        let Camera { position, target, up, near, far, .. } = *camera;
+        let (position, target, fov, remainders) =
+            (Some(position), Some(target), fov.unwrap_or(own_fov), [Vec3::ZERO; 2]);
+        let entry = CameraEntry {
+            position,
+            target,
+            up,
+            is_perspective: height.is_none(),
+            fov,
+            height,
+            near,
+            far,
+            orbit: 0.0,
+            remainders,
+        };
+        Self { entry, ..*self }
+    }
+
     pub fn set_viewpoint(&mut self, &Viewpoint { azimuth, elevation, fov, zoom }: &Viewpoint) {
         if azimuth.is_some() || elevation.is_some() {
             let Vec3 { x, y, z } = self.stand.normalize();

@@ -47,9 +47,20 @@ pub(crate) struct World {
     /// Present if it is not the default.
     pub step_rate: Option<f64>,
     pub debug_view: Option<DebugView>,
+    /// Those of its lights that belong to a model.
+    pub attachments: Vec<Attachment>,
     lights: Vec<Light>,
     /// What is drawn of `lights`.
     lighting: Lighting,
+}
+
+/// A light that follows a node of one copy of an item's model.
+pub(crate) struct Attachment {
+    /// Among the world's.
+    pub light: usize,
+    pub item: usize,
+    pub copy: usize,
+    pub node: usize,
 }
 
 impl World {
@@ -114,6 +125,26 @@ impl World {
     pub fn set_time(&mut self, time: f32) {
         self.nodes.set_time(time);
         self.play_clips(|_| time);
+        #[cfg(feature = "std")]
+        self.move_attached_lights();
+    }
+
+    fn move_attached_lights(&mut self) {
+        for &Attachment { light, item, copy, node } in &self.attachments {
+            let player = &self.players[self.players.partition_point(|player| player.item < item)];
+            let Some(model) =
+                self.items[item].instances().and_then(|all| all.copies(&self.nodes, Vec3::ZERO).nth(copy))
+            else {
+                continue;
+            };
+            let node = player.posture.transform(node);
+            let position = model.transform_point3(node.translation.as_vec3());
+            let direction = model.transform_vector3(-node.matrix3.z_axis.as_vec3()).normalize_or(Vec3::NEG_Y);
+            if position.is_finite() {
+                self.lights[light] = Light { position, direction, ..self.lights[light] };
+                self.lighting.move_light(light, position, direction);
+            }
+        }
     }
 
     /// `time` gives a clip's time from its duration.

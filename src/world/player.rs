@@ -15,12 +15,12 @@ pub(crate) struct Player {
     pub item: usize,
     pub rig: Arc<Rig>,
     /// `None` for the rest pose.
-    clip: Option<usize>,
+    pub clip: Option<usize>,
     /// If not, it holds the clip's first pose.
     is_playing: bool,
     /// The item's meshes in the bind pose.
     rest: Vec<Arc<Mesh>>,
-    posture: Posture,
+    pub posture: Posture,
     /// The time that the item shows.
     time: Option<f32>,
     remesh: Remesh,
@@ -57,7 +57,7 @@ impl Player {
         }
         for (group, batch) in self.rig.groups.iter().zip(&mut instances.batches) {
             batch.transforms.clear();
-            batch.transforms.reserve_exact(group.nodes.len());
+            batch.transforms.reserve_exact(group.copy_count());
             batch.transforms.extend(self.rig.transforms(group, &self.posture));
             for part in group.parts.clone() {
                 if let Some(mesh) = self.rig.deformed(group, part, &self.rest[part], &self.posture) {

@@ -29,7 +29,7 @@ impl Repeat {
 
 impl Pose {
     /// From its own space to its parent's, at this many seconds.
-    pub(super) fn at(&self, time: f32) -> DAffine3 {
+    pub(crate) fn at(&self, time: f32) -> DAffine3 {
         let matrix3 = scaled(rotation(self.rotation + self.spin * f64::from(time)), self.scale);
         DAffine3 { matrix3, translation: self.position }
     }

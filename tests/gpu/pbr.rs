@@ -29,8 +29,13 @@ fn maps_agree_with_and_without_tangents() {
             uses_second_uv,
             transform,
         });
-        let maps =
-            PbrMaps { metallic_roughness: map.clone(), normal: map.clone(), occlusion: map.clone(), emissive: map };
+        let maps = PbrMaps {
+            metallic_roughness: map.clone(),
+            normal: map.clone(),
+            occlusion: map.clone(),
+            emissive: map,
+            ..Default::default()
+        };
         let pbr = Pbr {
             metallic: 0.5,
             roughness: 1.0,

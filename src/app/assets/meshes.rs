@@ -56,7 +56,7 @@ impl Engine {
 
     /// Reads a glTF, OBJ, STL or PLY model as one mesh, in its rest pose and with its own materials.
     pub fn load_mesh(&mut self, path: impl AsRef<Path>) -> Result<MeshId> {
-        let model = Model::load_sharing(path.as_ref(), &Images::new(self.assets.encoding))?;
+        let model = Model::load_sharing(path.as_ref(), None, &Images::new(self.assets.encoding))?;
         Ok(self.assets.meshes.add(model.into()))
     }
 

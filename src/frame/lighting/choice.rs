@@ -12,7 +12,8 @@ const FAVOURED_SUNS: usize = 8;
 
 impl Lighting {
     /// As [`Lighting::new`], for a [`Library`](crate::shader::Library) with this environment. Its sun casts shadows if fewer than
-    /// [`Lighting::MAX_SHADOWS`] lights do, and with no lights at all it lights every lit surface.
+    /// [`Lighting::MAX_SHADOWS`] lights do, and it lights every lit surface if there are no lights but
+    /// [`Light::inverse_square`] ones.
     pub fn with_environment(lights: &[Light], environment: Option<&Environment>) -> Self {
         let mut lighting = Self::default();
         lighting.set(lights, environment, None);
@@ -39,8 +40,9 @@ impl Lighting {
             all.clear();
         }
         self.candidates = all;
-        self.environment =
-            EnvironmentLight { has_sun: sun.is_some(), is_alone: lights.is_empty() && environment.is_some() };
+        // The lights that models bring are all of this kind, and are only added to an environment's.
+        let is_alone = environment.is_some() && lights.iter().all(|light| light.inverse_square);
+        self.environment = EnvironmentLight { has_sun: sun.is_some(), is_alone };
         self.is_lit |= self.environment.is_alone;
     }
 

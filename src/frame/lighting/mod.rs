@@ -56,6 +56,7 @@ pub(crate) struct LightLayout {
     pub sun_count: usize,
     pub has_points: bool,
     pub has_spots: bool,
+    pub has_inverse_square: bool,
     pub environment: EnvironmentLight,
 }
 
@@ -118,6 +119,14 @@ impl Lighting {
         }
     }
 
+    /// Gives one of the lights that were given another place and a unit direction.
+    pub(crate) fn move_light(&mut self, index: usize, position: Vec3, direction: Vec3) {
+        let drawn = self.indices.iter().position(|&own| own == index).map(|place| &mut self.lights[place]);
+        for light in drawn.into_iter().chain(self.candidates.get_mut(index)) {
+            *light = Light { position, direction, ..*light };
+        }
+    }
+
     /// Whether a frame has lights to choose among.
     pub(crate) fn is_crowded(&self) -> bool {
         !self.candidates.is_empty()
@@ -162,6 +171,7 @@ impl Lighting {
             sun_count: self.unshadowed(LightKind::Directional).count(),
             has_points: has_unshadowed(LightKind::Point),
             has_spots: has_unshadowed(LightKind::Spot),
+            has_inverse_square: all.iter().any(|light| light.inverse_square),
             environment: self.environment,
         }
     }

@@ -103,8 +103,11 @@ pub(super) fn write_compiled(entry: &mut Writer<'_>, compiled: &Compiled) -> io:
     entry.array(&[compiled.dropped_faces])?;
     entry.words(&compiled.named_files)?;
     entry.words(&compiled.names)?;
-    entry.array(&Vec::from_iter(compiled.twinned.iter().map(|&is_twinned| u8::from(is_twinned))))?;
+    for flags in [&compiled.twinned, &compiled.unlit] {
+        entry.array(&Vec::from_iter(flags.iter().copied().map(u8::from)))?;
+    }
     compiled.meshes.iter().zip(&compiled.meshlets).try_for_each(|(mesh, meshlets)| {
+        entry.array(&[mesh.topology() as u8])?;
         entry.array(mesh.vertices())?;
         entry.array(mesh.colors())?;
         entry.array(mesh.triangles())?;
@@ -117,13 +120,20 @@ pub(super) fn read_compiled(entry: &mut Reader) -> io::Result<Compiled> {
     let [dropped_faces] = entry.fixed()?;
     let named_files = entry.words()?;
     let names = entry.words()?;
-    let twinned = entry.array::<u8>()?.into_iter().map(|byte| byte != 0).collect();
+    let mut flags = || entry.array::<u8>().map(|bytes| bytes.into_iter().map(|byte| byte != 0).collect());
+    let (twinned, unlit) = (flags()?, flags()?);
     let parts = names.iter().map(|_| {
-        let mesh = Mesh::new(entry.array()?, entry.array()?, entry.array()?).map_err(|_| damaged())?;
-        Ok((mesh, read_meshlets(entry)?))
+        let ([topology], vertices, colors, triangles) =
+            (entry.fixed::<u8, 1>()?, entry.array()?, entry.array()?, entry.array()?);
+        let mesh = match topology {
+            0 => Mesh::new(vertices, colors, triangles),
+            1 => Mesh::lines(vertices, colors),
+            _ => Mesh::points(vertices, colors),
+        };
+        Ok((mesh.map_err(|_| damaged())?, read_meshlets(entry)?))
     });
     let (meshes, meshlets) = parts.collect::<io::Result<_>>()?;
-    Ok(Compiled { origin, dropped_faces, named_files, names, twinned, meshes, meshlets })
+    Ok(Compiled { origin, dropped_faces, named_files, names, twinned, unlit, meshes, meshlets })
 }
 
 #[repr(C)]
@@ -179,6 +189,7 @@ mod tests {
             named_files: Vec::new(),
             names,
             twinned: vec![true],
+            unlit: vec![false],
             meshes: vec![mesh],
             meshlets,
         };

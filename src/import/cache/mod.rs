@@ -21,7 +21,7 @@ use crate::{Error, files};
 use folder::Folder;
 
 /// Must be raised with any change to what an importer or the meshlet builder gives, or to how an entry is laid out.
-const FORMAT: u32 = 5;
+const FORMAT: u32 = 6;
 /// Anything smaller is compiled in a few hundredths of a second.
 const LEAST_BYTES: u64 = 2 << 20;
 const LEAST_TRIANGLES: usize = 50_000;
@@ -70,7 +70,8 @@ pub(super) fn add_meshlets(meshes: &[&Arc<Mesh>], progress: &Progress) {
 }
 
 fn build_meshlets(mesh: &Mesh) -> Meshlets {
-    Meshlets::without_normals(mesh, Grouping::Spatial)
+    // Those of points and lines are quicker to make than to read.
+    if mesh.triangle_count() == 0 { Meshlets::default() } else { Meshlets::without_normals(mesh, Grouping::Spatial) }
 }
 
 fn hasher(kind: &str) -> Xxh3 {

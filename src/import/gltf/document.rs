@@ -1,4 +1,4 @@
-//! A glTF file's JSON and its buffers.
+//! A glTF file's JSON and its buffers, with whatever is compressed in them decoded.
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
@@ -9,7 +9,7 @@ use gltf::json::root::Get;
 use gltf::json::{Index, Root, buffer};
 use percent_encoding::percent_decode_str;
 
-use super::{Checked, json};
+use super::{Checked, draco, json, meshopt};
 use crate::import::lookup::{Lookup, Role};
 use crate::import::progress::Progress;
 use crate::import::{LFS_POINTER, is_lfs_pointer};
@@ -35,10 +35,10 @@ impl<'a> Document<'a> {
             lookup.declare_image(&document.file_name(Role::Image, uri), lookup.folder());
         }
         for (index, buffer) in document.root.buffers.iter().enumerate() {
-            let length = buffer.byte_length.0;
-            limits::check(document.size.saturating_add(length), "bytes", limits::FILE_BYTES)
-                .map_err(|excess| unusable(format!("its buffers have {excess}")))?;
+            let length = if meshopt::is_fallback(buffer) { 0 } else { buffer.byte_length.0 };
+            document.check_size(length).map_err(unusable)?;
             let (bytes, name): (Cow<'_, [u8]>, _) = match &buffer.uri {
+                _ if meshopt::is_fallback(buffer) => Default::default(),
                 Some(uri) => {
                     progress.expect(length);
                     let (bytes, name) = document.fetch(Role::Buffer, index, uri).map_err(unusable)?;
@@ -53,7 +53,41 @@ impl<'a> Document<'a> {
             document.size += bytes.len() as u64;
             document.buffers.push(bytes);
         }
+        progress.enter("decoding");
+        meshopt::decode(&mut document).and_then(|()| draco::decode(&mut document)).map_err(unusable)?;
         Ok(document)
+    }
+
+    fn check_size(&self, more: u64) -> Checked<()> {
+        let size = self.size.saturating_add(more);
+        limits::check(size, "bytes", limits::FILE_BYTES).map_err(|excess| format!("its buffers have {excess}"))
+    }
+
+    /// Fails unless so many more bytes may be decoded.
+    pub fn check_room(&self, more: u64) -> Checked<()> {
+        self.check_size(more)?;
+        limits::check_memory(more).map_err(|cause| cause.to_string())
+    }
+
+    /// Takes what was decoded, and gives a view of all of it.
+    pub fn add_buffer(&mut self, bytes: Vec<u8>) -> buffer::View {
+        let view = buffer::View {
+            buffer: Index::new(self.buffers.len() as u32),
+            byte_length: bytes.len().into(),
+            byte_offset: None,
+            byte_stride: None,
+            name: None,
+            target: None,
+            extensions: None,
+            extras: Default::default(),
+        };
+        self.size += bytes.len() as u64;
+        self.buffers.push(bytes.into());
+        view
+    }
+
+    pub fn buffer(&self, index: usize) -> Option<&[u8]> {
+        self.buffers.get(index).map(|bytes| &**bytes)
     }
 
     pub fn get<T>(&self, kind: &str, index: Index<T>) -> Checked<&T>
@@ -65,9 +99,8 @@ impl<'a> Document<'a> {
 
     pub fn view(&self, index: Index<buffer::View>) -> Checked<&[u8]> {
         let view = self.get("buffer view", index)?;
-        self.get("buffer", view.buffer)?;
-        let bytes =
-            slice(&self.buffers[view.buffer.value()], view.byte_offset.unwrap_or_default().0, view.byte_length.0);
+        let buffer = self.buffer(view.buffer.value()).ok_or_else(|| format!("there is no buffer {}", view.buffer))?;
+        let bytes = slice(buffer, view.byte_offset.unwrap_or_default().0, view.byte_length.0);
         bytes.ok_or_else(|| format!("buffer view {index} runs past the end of its buffer"))
     }
 

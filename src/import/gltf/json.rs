@@ -5,21 +5,9 @@ use std::path::Path;
 use gltf::json::Root;
 use serde_json::{Value, json};
 
-use super::Checked;
+use super::{Checked, extensions};
 use crate::Error;
 
-/// The extensions that a file may require.
-const EXTENSIONS: [&str; 9] = [
-    "EXT_texture_webp",
-    "KHR_lights_punctual",
-    "KHR_materials_emissive_strength",
-    "KHR_materials_pbrSpecularGlossiness",
-    "KHR_materials_sheen",
-    "KHR_materials_specular",
-    "KHR_materials_unlit",
-    "KHR_mesh_quantization",
-    "KHR_texture_transform",
-];
 const GLB_HEADER: usize = 12;
 const VERSION_1: &str = "this is glTF 1.0, and only glTF 2.0 can be read";
 
@@ -67,7 +55,7 @@ pub(super) fn parse(path: &Path, text: &str) -> Result<Root, Error> {
 }
 
 fn check_needs(version: &str, required: &[String]) -> Checked<()> {
-    let lacking = Vec::from_iter(required.iter().map(String::as_str).filter(|name| !EXTENSIONS.contains(name)));
+    let lacking = Vec::from_iter(extensions::lacking(required));
     match version.split('.').next() {
         Some("2") if lacking.is_empty() => Ok(()),
         Some("2") => Err(format!("it requires {}, which twinlight lacks; export it without", lacking.join(" and "))),

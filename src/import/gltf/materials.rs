@@ -9,13 +9,11 @@ use serde_json::Value;
 use super::Checked;
 use super::document::Document;
 use super::textures::{ImageUse, Textures, resolve};
+use crate::import::packing;
 use crate::model::{Alpha, Encoding, Map, Material, Pbr, PbrMaps, Sampler, Shading, srgb};
 
 /// `None` is glTF's default material.
 pub(super) type MaterialIndex = Option<Index<json::Material>>;
-
-/// Glass is drawn blended, and keeps this much of its opacity so that its highlights show.
-const GLASS_OPACITY: f32 = 0.25;
 
 /// A material whose images are not decoded yet. That is enough to make its meshes.
 pub(super) struct PendingMaterial {
@@ -62,14 +60,34 @@ impl PendingMaterial {
         untextured.color = for_use(untextured.color, encoding);
         let color =
             slot(if gloss.is_null() { &metal["baseColorTexture"] } else { &gloss["diffuseTexture"] }, encoding)?;
+        let of = |name, key: &str, encoding| slot(&extension(&json, name)[key], encoding);
+        let (plain, srgb) = (Encoding::Plain, Encoding::Srgb);
         let mut maps = PbrMaps {
-            metallic_roughness: slot(&metal["metallicRoughnessTexture"], Encoding::Plain)?.filter(|_| gloss.is_null()),
-            normal: slot(&json["normalTexture"], Encoding::Plain)?,
-            occlusion: slot(&json["occlusionTexture"], Encoding::Plain)?,
-            emissive: slot(&json["emissiveTexture"], Encoding::Srgb)?,
+            metallic_roughness: slot(&metal["metallicRoughnessTexture"], plain)?.filter(|_| gloss.is_null()),
+            normal: slot(&json["normalTexture"], plain)?,
+            occlusion: slot(&json["occlusionTexture"], plain)?,
+            emissive: slot(&json["emissiveTexture"], srgb)?,
+            // Alpha is linear in any image, so these two share a lookup with the colour that they are packed with.
+            specular: of("specular", "specularTexture", srgb)?,
+            sheen_roughness: of("sheen", "sheenRoughnessTexture", srgb)?,
+            reflectance: slot(&gloss["specularGlossinessTexture"], srgb)?.or(of(
+                "specular",
+                "specularColorTexture",
+                srgb,
+            )?),
+            glossiness: slot(&gloss["specularGlossinessTexture"], srgb)?,
+            sheen: of("sheen", "sheenColorTexture", srgb)?,
+            clearcoat: of("clearcoat", "clearcoatTexture", plain)?,
+            clearcoat_roughness: of("clearcoat", "clearcoatRoughnessTexture", plain)?,
+            clearcoat_normal: of("clearcoat", "clearcoatNormalTexture", plain)?,
+            transmission: of("transmission", "transmissionTexture", plain)?,
+            thickness: of("volume", "thicknessTexture", plain)?,
+            iridescence: of("iridescence", "iridescenceTexture", plain)?,
+            iridescence_thickness: of("iridescence", "iridescenceThicknessTexture", plain)?,
+            anisotropy: of("anisotropy", "anisotropyTexture", plain)?,
         };
         if untextured.shading == Shading::Unlit {
-            maps = PbrMaps::default();
+            (untextured.pbr, maps) = Default::default();
         }
         let first_uv = match &color {
             Some(color) => (color.set, color.transform),
@@ -84,9 +102,12 @@ impl PendingMaterial {
         self.maps.iter().chain(&self.color).map(|slot| slot.image)
     }
 
-    /// The set that its normal map follows, and the transform that is applied to that.
-    pub fn normal_uv(&self) -> Option<(u32, Affine2)> {
-        self.maps.normal.as_ref().map(|map| (map.set, map.transform))
+    /// If it needs tangents: the set that they follow, and the transform that is applied to that.
+    pub fn tangent_uv(&self) -> Option<(u32, Affine2)> {
+        let PbrMaps { normal, clearcoat_normal, anisotropy, .. } = &self.maps;
+        let first = [normal, clearcoat_normal, anisotropy].into_iter().flatten().next();
+        let uv = first.map_or((0, Affine2::IDENTITY), |map| (map.set, map.transform));
+        self.untextured.pbr.needs_tangents(&self.maps).then_some(uv)
     }
 
     pub fn material(&self, textures: &Textures) -> Material {
@@ -104,6 +125,11 @@ impl PendingMaterial {
         if self.maps.emissive.is_some() && material.pbr.maps.emissive.is_none() {
             material.pbr.emissive = Vec3::ZERO;
         }
+        // And these would make a white mirror of it.
+        if self.maps.glossiness.is_some() && material.pbr.maps.glossiness.is_none() {
+            (material.pbr.reflectance, material.pbr.roughness) = (Pbr::default().reflectance, Pbr::default().roughness);
+        }
+        packing::fit_texture_slots(&mut material.pbr.maps);
         material
     }
 
@@ -127,10 +153,9 @@ impl Slot {
 
 fn untextured(source: &json::Material, json: &Value) -> Material {
     let metal = &source.pbr_metallic_roughness;
-    let strength = number(&extension(json, "emissive_strength")["emissiveStrength"], 1.0);
-    let sheen = extension(json, "sheen");
-    let specular = extension(json, "specular");
-    let reflectance = Vec3::from(numbers(&specular["specularColorFactor"], 1.0)) * Pbr::default().reflectance;
+    let plain = Pbr::default();
+    let factor = |name, key: &str, default| number(&extension(json, name)[key], default);
+    let color = |name, key: &str, default| Vec3::from(numbers(&extension(json, name)[key], default));
     let mut material = Material {
         shading: if extension(json, "unlit").is_null() { Shading::Pbr } else { Shading::Unlit },
         alpha: match source.alpha_mode {
@@ -144,48 +169,56 @@ fn untextured(source: &json::Material, json: &Value) -> Material {
         pbr: Pbr {
             metallic: metal.metallic_factor.0.clamp(0.0, 1.0),
             roughness: metal.roughness_factor.0,
-            emissive: Vec3::from(source.emissive_factor.0) * strength,
-            reflectance: reflectance.min(Vec3::ONE) * number(&specular["specularFactor"], 1.0),
-            sheen: numbers(&sheen["sheenColorFactor"], 0.0).into(),
-            sheen_roughness: number(&sheen["sheenRoughnessFactor"], 0.0),
+            emissive: Vec3::from(source.emissive_factor.0) * factor("emissive_strength", "emissiveStrength", 1.0),
+            reflectance: color("specular", "specularColorFactor", 1.0) * plain.reflectance,
+            specular: factor("specular", "specularFactor", 1.0).clamp(0.0, 1.0),
+            ior: factor("ior", "ior", plain.ior),
+            sheen: color("sheen", "sheenColorFactor", 0.0),
+            sheen_roughness: factor("sheen", "sheenRoughnessFactor", 0.0),
+            clearcoat: factor("clearcoat", "clearcoatFactor", 0.0),
+            clearcoat_roughness: factor("clearcoat", "clearcoatRoughnessFactor", 0.0),
+            clearcoat_normal_scale: number(&extension(json, "clearcoat")["clearcoatNormalTexture"]["scale"], 1.0),
+            transmission: factor("transmission", "transmissionFactor", 0.0),
+            thickness: factor("volume", "thicknessFactor", 0.0),
+            attenuation: color("volume", "attenuationColor", 1.0),
+            // Some exporters write 0 for no attenuation.
+            attenuation_distance: Some(factor("volume", "attenuationDistance", 0.0))
+                .filter(|&it| it > 0.0)
+                .unwrap_or(f32::INFINITY),
+            dispersion: factor("dispersion", "dispersion", 0.0),
+            iridescence: factor("iridescence", "iridescenceFactor", 0.0),
+            iridescence_ior: factor("iridescence", "iridescenceIor", plain.iridescence_ior),
+            iridescence_thickness: [
+                factor("iridescence", "iridescenceThicknessMinimum", plain.iridescence_thickness[0]),
+                factor("iridescence", "iridescenceThicknessMaximum", plain.iridescence_thickness[1]),
+            ],
+            anisotropy: factor("anisotropy", "anisotropyStrength", 0.0),
+            anisotropy_rotation: factor("anisotropy", "anisotropyRotation", 0.0).to_degrees(),
             normal_scale: source.normal_texture.as_ref().map_or(1.0, |map| map.scale),
             occlusion_strength: source.occlusion_texture.as_ref().map_or(1.0, |map| map.strength.0),
             maps: PbrMaps::default(),
         },
         ..Material::default()
     };
-    use_glossiness(&mut material, extension(json, "pbrSpecularGlossiness"));
-    let glass = extension(json, "transmission");
-    if let (share @ 0.01.., true) = (number(&glass["transmissionFactor"], 0.0), glass["transmissionTexture"].is_null())
-    {
-        material.alpha = Alpha::Blend;
-        material.color.w *= 1.0 - share.min(1.0) * (1.0 - GLASS_OPACITY);
-    }
-    material
-}
-
-/// The older model, by its factors. They are mostly left at 1 where a texture holds the real values.
-fn use_glossiness(material: &mut Material, gloss: &Value) {
-    if gloss.is_null() {
-        return;
-    }
-    material.color = numbers(&gloss["diffuseFactor"], 1.0).into();
-    material.pbr.metallic = 0.0;
-    material.pbr.roughness = Pbr::default().roughness;
-    if gloss["specularGlossinessTexture"].is_null() {
+    // In the older model a metal is a dielectric that reflects much.
+    let gloss = extension(json, "pbrSpecularGlossiness");
+    if !gloss.is_null() {
+        material.color = numbers(&gloss["diffuseFactor"], 1.0).into();
+        material.pbr.metallic = 0.0;
         material.pbr.roughness = 1.0 - number(&gloss["glossinessFactor"], 1.0);
         material.pbr.reflectance = numbers(&gloss["specularFactor"], 1.0).into();
     }
+    material
 }
 
 fn extension<'a>(material: &'a Value, name: &str) -> &'a Value {
     &material["extensions"][format!("KHR_materials_{name}")]
 }
 
-fn number(json: &Value, default: f32) -> f32 {
-    json.as_f64().map_or(default, |number| number as f32)
+pub(super) fn number(json: &Value, default: f32) -> f32 {
+    json.as_f64().map_or(default, |number| number.clamp(-1e30, 1e30) as f32)
 }
 
-fn numbers<const N: usize>(json: &Value, default: f32) -> [f32; N] {
+pub(super) fn numbers<const N: usize>(json: &Value, default: f32) -> [f32; N] {
     std::array::from_fn(|index| number(&json[index], default))
 }

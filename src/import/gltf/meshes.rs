@@ -1,4 +1,4 @@
-//! A glTF mesh's primitives, as meshes of triangles.
+//! A glTF mesh's primitives, as meshes.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -11,20 +11,21 @@ use gltf::json::{self, Accessor, Index};
 use super::Checked;
 use super::document::Document;
 use super::materials::{MaterialIndex, PendingMaterial, for_use};
-use crate::import::{progress, tangents};
+use crate::import::{progress, strokes, tangents};
 use crate::model::normals::add_flat_normals;
-use crate::model::{Detail, Encoding, Mesh, Vertex};
+use crate::model::{Detail, Encoding, Mesh, Topology, Vertex};
 use crate::world::rig::{Deformer, Influence, Morph};
 
 pub(super) struct Primitive {
     pub mesh: Arc<Mesh>,
     pub material: MaterialIndex,
+    /// Whether it is points or lines with no normals.
+    pub is_unlit: bool,
     pub deformer: Arc<Deformer>,
     /// Of those that move some vertex.
     pub highest_joint: Option<u16>,
 }
 
-/// Points and lines are left out.
 pub(super) fn read(
     document: &Document<'_>,
     mesh: &json::Mesh,
@@ -34,12 +35,22 @@ pub(super) fn read(
     let read = |primitive: &json::mesh::Primitive| {
         let Some((mut attributes, mut triangles)) = Attributes::new(document, primitive)? else { return Ok(None) };
         let pending = &pending[&primitive.material];
-        let tangents = pending.normal_uv().map_or(Ok(Vec::new()), |uv| attributes.tangents(&mut triangles, uv))?;
+        let tangents = pending
+            .tangent_uv()
+            .filter(|_| !triangles.is_empty())
+            .map_or(Ok(Vec::new()), |uv| attributes.tangents(&mut triangles, uv))?;
         let mesh = Arc::new(attributes.mesh(triangles, &tangents, pending, encoding)?);
         let deformer = attributes.deformer()?;
         let pairs = deformer.influences.iter().flatten().flat_map(|it| it.joints.into_iter().zip(it.weights));
         let highest_joint = pairs.filter(|&(_, weight)| weight > 0.0).map(|(joint, _)| joint).max();
-        Ok(Some(Primitive { mesh, material: primitive.material, deformer: Arc::new(deformer), highest_joint }))
+        let is_unlit = attributes.topology != Topology::Triangles && attributes.find(Semantic::Normals).is_none();
+        Ok(Some(Primitive {
+            mesh,
+            material: primitive.material,
+            is_unlit,
+            deformer: Arc::new(deformer),
+            highest_joint,
+        }))
     };
     mesh.primitives.iter().filter_map(|primitive| read(primitive).transpose()).collect()
 }
@@ -47,6 +58,7 @@ pub(super) fn read(
 struct Attributes<'a> {
     document: &'a Document<'a>,
     primitive: &'a json::mesh::Primitive,
+    topology: Topology,
     count: usize,
     /// Which of the file's vertices each of ours is, unless they are the same.
     picks: Option<Vec<u32>>,
@@ -68,12 +80,10 @@ impl<'a> Attributes<'a> {
                 indices.windows(3).enumerate().map(|(at, run)| [run[0], run[1 + at % 2], run[2 - at % 2]]).collect()
             }
             Valid(Mode::TriangleFan) => indices.windows(2).skip(1).map(|pair| [pair[0], pair[1], indices[0]]).collect(),
-            Valid(_) => Vec::new(),
+            Valid(mode) => return Ok(Self::of_strokes(document, primitive, mode, &indices)?.map(|it| (it, Vec::new()))),
             _ => return Err("a primitive has an unknown mode".into()),
         };
-        if let Some(index) = triangles.as_flattened().iter().find(|&&index| index as usize >= count) {
-            return Err(format!("the index {index} is out of range: there are {count} vertices"));
-        }
+        check_indices(triangles.as_flattened(), count)?;
         // Many primitives may each use a little of one long list of vertices.
         let mut picks = (indices.len() < count).then(|| renumber(triangles.as_flattened_mut()));
         let positions = document.picked_floats::<3>(positions, picks.as_deref())?;
@@ -88,7 +98,43 @@ impl<'a> Attributes<'a> {
             picks = Some(triangles.as_flattened().iter().map(in_file).collect());
             triangles.as_flattened_mut().iter_mut().zip(0..).for_each(|(index, own)| *index = own);
         }
-        Ok((!triangles.is_empty()).then_some((Self { document, primitive, count, picks, is_flat }, triangles)))
+        Ok((!triangles.is_empty())
+            .then_some((Self { document, primitive, topology: Topology::Triangles, count, picks, is_flat }, triangles)))
+    }
+
+    /// Each end of a line, and each point, becomes a vertex of its own. Those at no finite place are left out.
+    fn of_strokes(
+        document: &'a Document<'a>,
+        primitive: &'a json::mesh::Primitive,
+        mode: Mode,
+        indices: &[u32],
+    ) -> Checked<Option<Self>> {
+        let accessor = primitive.attributes[&Valid(Semantic::Positions)];
+        let count = document.count(accessor)?;
+        check_indices(indices, count)?;
+        let positions = document.picked_floats::<3>(accessor, Some(indices))?;
+        let is_finite = |&at: &usize| Vec3::from(positions[at]).is_finite();
+        let (topology, picks) =
+            if mode == Mode::Points {
+                let kept = Vec::from_iter((0..indices.len()).filter(is_finite));
+                let order = strokes::spatial_order(kept.len(), |at| positions[kept[at]].into());
+                (Topology::Points, Vec::from_iter(order.into_iter().map(|at| indices[kept[at as usize]])))
+            } else {
+                let is_closed = mode == Mode::LineLoop && indices.len() > 2;
+                let starts = (0..indices.len().saturating_sub(usize::from(!is_closed)))
+                    .step_by(if mode == Mode::Lines { 2 } else { 1 });
+                let lines =
+                    starts.map(|start| [start, (start + 1) % indices.len()]).filter(|ends| ends.iter().all(is_finite));
+                (Topology::Lines, Vec::from_iter(lines.flatten().map(|at| indices[at])))
+            };
+        Ok((!picks.is_empty()).then_some(Self {
+            document,
+            primitive,
+            topology,
+            count,
+            picks: Some(picks),
+            is_flat: false,
+        }))
     }
 
     /// One for each vertex, or none at all. Numbers that are not finite become zero.
@@ -119,7 +165,10 @@ impl<'a> Attributes<'a> {
             Vec::from_iter(positions.into_iter().map(|position| Vertex { position, ..Vertex::default() }));
         let normals = self.read::<Vec3, 3>(self.find(Semantic::Normals))?;
         vertices.iter_mut().zip(normals).for_each(|(vertex, normal)| vertex.normal = normal.normalize_or_zero());
-        add_flat_normals(&mut vertices, triangles);
+        match self.topology {
+            Topology::Triangles => add_flat_normals(&mut vertices, triangles),
+            _ => _ = strokes::fill_normals(&mut vertices),
+        }
         vertices.iter_mut().zip(self.uvs(set)?).for_each(|(vertex, uv)| vertex.uv = transform.transform_point2(uv));
         Ok(vertices)
     }
@@ -148,9 +197,11 @@ impl<'a> Attributes<'a> {
         let colors = self.read::<Vec4, 4>(self.find(Semantic::Colors(0)))?;
         let colors = colors.into_iter().map(|color| for_use(color, encoding)).collect();
         let details = self.details(tangents, pending)?;
-        Mesh::new(vertices, colors, triangles)
-            .and_then(|mesh| mesh.with_details(details))
-            .map_err(|cause| cause.to_string())
+        let mesh = match self.topology {
+            Topology::Triangles => Mesh::new(vertices, colors, triangles),
+            strokes => Mesh::strokes(strokes, vertices, colors),
+        };
+        mesh.and_then(|mesh| mesh.with_details(details)).map_err(|cause| cause.to_string())
     }
 
     fn details(&self, tangents: &[Vec4], pending: &PendingMaterial) -> Checked<Vec<Detail>> {
@@ -179,6 +230,11 @@ impl<'a> Attributes<'a> {
             is_flat: self.is_flat,
         })
     }
+}
+
+fn check_indices(indices: &[u32], count: usize) -> Checked<()> {
+    let stray = indices.iter().find(|&&index| index as usize >= count);
+    stray.map_or(Ok(()), |index| Err(format!("the index {index} is out of range: there are {count} vertices")))
 }
 
 /// Returns the numbers that some indices use, in order, and makes each index its place among those.

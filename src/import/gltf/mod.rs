@@ -3,12 +3,17 @@
 mod accessors;
 mod clips;
 mod document;
+mod draco;
+mod extensions;
+mod fixtures;
 mod json;
 mod materials;
 mod meshes;
+mod meshopt;
 mod nodes;
 mod sizes;
 mod textures;
+mod variants;
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
@@ -20,7 +25,7 @@ use rayon::prelude::*;
 use super::geometry::origin_of;
 use super::lookup::Lookup;
 use super::progress::Progress;
-use super::{Images, Model, cache};
+use super::{Images, Model, cache, choose, strokes};
 use crate::model::{Alpha, Bounds, Material, Mesh};
 use crate::world::NodeTree;
 use crate::world::rig::{Group, Rig};
@@ -37,12 +42,23 @@ type Parts = Vec<(Arc<Mesh>, Material)>;
 /// With more corners than this in all copies, the model's box is made from its meshes' boxes.
 const MOST_CORNERS_MEASURED: usize = 1 << 26;
 
-pub(super) fn load(path: &Path, lookup: &Lookup<'_>, images: &Images, progress: &Progress) -> Result<Model, Error> {
+/// A variant that the file lacks is passed over.
+pub(super) fn load(
+    path: &Path,
+    variant: Option<&str>,
+    lookup: &Lookup<'_>,
+    images: &Images,
+    progress: &Progress,
+) -> Result<Model, Error> {
     let bytes = files::read(path).map_err(files::unreadable(path))?;
     progress.advance(bytes.len());
-    let document = Document::open(path, &bytes, lookup, progress)?;
-    progress.enter("decoding");
-    build(&document, images, progress).map_err(|cause| Error::unusable(path, cause))
+    let mut document = Document::open(path, &bytes, lookup, progress)?;
+    let names = variants::names(&document.root);
+    if let Some(Ok(index)) = variant.map(|wanted| choose("variant", &names, wanted)) {
+        variants::apply(&mut document.root, index);
+    }
+    let model = build(&document, images, progress).map_err(|cause| Error::unusable(path, cause))?;
+    Ok(Model { variant_names: names.into(), ..model })
 }
 
 fn build(document: &Document<'_>, images: &Images, progress: &Progress) -> Checked<Model> {
@@ -68,33 +84,52 @@ fn build(document: &Document<'_>, images: &Images, progress: &Progress) -> Check
     let meshes: HashMap<usize, Vec<Primitive>> = meshes.into_iter().collect::<Checked<_>>()?;
     let materials = BTreeMap::from_iter(pending.iter().map(|(&index, pending)| (index, pending.material(&textures))));
 
-    let mut rig = Rig { skins: tree.skins(document)?, clips: clips::read(document, &tree)?, ..Rig::default() };
+    let mut rig = Rig {
+        skins: tree.skins(document)?,
+        clips: clips::read(document, &tree)?,
+        lights: fixtures::lights(document, &tree)?,
+        cameras: fixtures::cameras(document, &tree),
+        ..Rig::default()
+    };
     let mut parts = Parts::new();
     let mut rigid_groups = HashMap::new();
     for holder in &tree.holders {
         let primitives = &meshes[&holder.mesh_index];
         let skin = checked_skin(&rig, holder, primitives)?;
-        if skin.is_none() && primitives.iter().all(|primitive| primitive.deformer.morphs.is_empty()) {
+        let instances = holder.instances(document)?;
+        if skin.is_none()
+            && instances.is_none()
+            && primitives.iter().all(|primitive| primitive.deformer.morphs.is_empty())
+        {
             let group = *rigid_groups.entry(holder.mesh_index).or_insert(rig.groups.len());
             if let Some(group) = rig.groups.get_mut(group) {
                 group.nodes.push(holder.node);
                 continue;
             }
         }
-        rig.groups.push(Group { parts: parts.len()..parts.len() + primitives.len(), nodes: vec![holder.node], skin });
-        parts.extend(primitives.iter().map(|it| (Arc::clone(&it.mesh), materials[&it.material].clone())));
+        rig.groups.push(Group {
+            parts: parts.len()..parts.len() + primitives.len(),
+            nodes: vec![holder.node],
+            instances,
+            skin,
+        });
+        parts.extend(primitives.iter().map(|primitive| {
+            let material = materials[&primitive.material].clone();
+            (Arc::clone(&primitive.mesh), if primitive.is_unlit { strokes::unlit(material) } else { material })
+        }));
         rig.deformers.extend(primitives.iter().map(|primitive| Arc::clone(&primitive.deformer)));
     }
     let parents_first = 0..tree.nodes.len();
     rig.nodes = NodeTree::new(tree.nodes, parents_first);
     let (origin, bounds) = centre(&mut rig, &parts)?;
+    rig.centre = bounds.centre();
 
-    let has_others = used.iter().any(|(index, mesh)| meshes[index].len() < mesh.primitives.len());
-    let others = has_others.then(|| "a part of it has points or lines, and no faces".to_owned());
-    let instancing = document.root.extensions_used.iter().find(|name| *name == "EXT_mesh_gpu_instancing");
-    let instancing = instancing.map(|name| format!("it makes copies of its meshes with {name}, which twinlight lacks"));
-    super::warn_left_out(document.path, textures.warnings.iter().chain(&others).chain(&instancing));
-    let solid = parts.iter().filter(|(_, material)| material.alpha != Alpha::Blend);
+    let ignored = extensions::lacking(&document.root.extensions_used);
+    let ignored = Vec::from_iter(ignored.map(|name| format!("it uses {name}, which twinlight lacks")));
+    super::warn_left_out(document.path, textures.warnings.iter().chain(&ignored));
+    let solid = parts.iter().filter(|(mesh, material)| {
+        mesh.triangle_count() > 0 && material.alpha != Alpha::Blend && !material.pbr.is_glass()
+    });
     cache::add_meshlets(&Vec::from_iter(solid.map(|(mesh, _)| mesh)), progress);
     let image_count = textures.image_count();
     Ok(Model {
@@ -133,13 +168,12 @@ fn centre(rig: &mut Rig, parts: &Parts) -> Checked<(DVec3, Bounds)> {
 }
 
 fn measure(placed: &[(usize, Arc<Mesh>, Affine3)]) -> Bounds {
-    let is_exact = placed.iter().map(|(_, mesh, _)| mesh.triangles().len() * 3).sum::<usize>() <= MOST_CORNERS_MEASURED;
+    let is_exact = placed.iter().map(|(_, mesh, _)| mesh.primitive_count() * 3).sum::<usize>() <= MOST_CORNERS_MEASURED;
     let boxes = placed.iter().map(|(_, mesh, transform)| {
         if !is_exact || transform.matrix3 == glam::Mat3::from_diagonal(transform.matrix3.diagonal()) {
             return mesh.bounds().transformed(transform);
         }
-        let used = mesh.triangles().as_flattened().iter().map(|&index| mesh.vertices()[index as usize].position);
-        Bounds::around(used.map(|position| transform.transform_point3(position)))
+        mesh.bounds_of(|index| transform.transform_point3(mesh.vertices()[index].position))
     });
     boxes.fold(Bounds::EMPTY, Bounds::union)
 }

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use glam::{DAffine3, Mat4, Quat, Vec3, Vec4};
-use gltf::json::{self, Index};
+use glam::{Affine3, DAffine3, Mat4, Quat, Vec3, Vec4};
+use gltf::json::{self, Accessor, Index};
+use serde_json::Value;
 
 use super::Checked;
 use super::document::Document;
@@ -15,8 +16,10 @@ use crate::world::{Label, Local, Node, Trs};
 /// All of the file's nodes, depth first, and those of the chosen scene before any others.
 pub(super) struct Tree<'a> {
     pub nodes: Vec<Node>,
-    /// The scene's nodes that have a mesh.
+    /// The scene's visible nodes that have a mesh.
     pub holders: Vec<Holder<'a>>,
+    /// All of the scene's nodes, each with its place in `nodes` and whether it is visible.
+    pub in_scene: Vec<(usize, &'a json::Node, bool)>,
     /// For each of the file's nodes, its place in `nodes`.
     places: Vec<Option<usize>>,
 }
@@ -26,6 +29,34 @@ pub(super) struct Holder<'a> {
     pub mesh: &'a json::Mesh,
     pub mesh_index: usize,
     pub skin: Option<usize>,
+    /// The accessors of its instances' translations, rotations and scales.
+    instancing: [Option<Index<Accessor>>; 3],
+}
+
+impl Holder<'_> {
+    pub fn instancing(&self) -> impl Iterator<Item = Index<Accessor>> {
+        self.instancing.into_iter().flatten()
+    }
+
+    /// In its node's space; none unless it has `EXT_mesh_gpu_instancing`.
+    pub fn instances(&self, document: &Document<'_>) -> Checked<Option<Vec<Affine3>>> {
+        let [translations, rotations, scales] = self.instancing;
+        let read = |index: Option<_>| index.map_or(Ok(Vec::new()), |index| document.floats::<3>(index));
+        let (translations, scales) = (read(translations)?, read(scales)?);
+        let rotations = rotations.map_or(Ok(Vec::new()), |index| document.floats::<4>(index))?;
+        let instances = (0..translations.len().max(rotations.len()).max(scales.len())).map(|at| {
+            let rotation = rotations.get(at).map_or(Vec4::W, |&numbers| Vec4::from(numbers).normalize_or(Vec4::W));
+            let [scale, translation] = [(&scales, 1.0), (&translations, 0.0)]
+                .map(|(all, default)| all.get(at).map_or(Vec3::splat(default), |&numbers| numbers.into()));
+            Affine3::from_scale_rotation_translation(scale, Quat::from_vec4(rotation), translation)
+        });
+        Ok(self.instancing().next().map(|_| instances.collect()))
+    }
+}
+
+/// Null if the node lacks it.
+pub(super) fn extension<'a>(node: &'a json::Node, name: &str) -> &'a Value {
+    node.extensions.as_ref().and_then(|all| all.others.get(name)).unwrap_or(&Value::Null)
 }
 
 type NodeIndex = Index<json::Node>;
@@ -39,7 +70,8 @@ impl<'a> Tree<'a> {
         let scene = root.scene.map(|index| document.get("scene", index)).transpose()?.or(root.scenes.first());
         let shown = scene.map_or_else(|| tops.clone().collect(), |scene| scene.nodes.clone());
 
-        let mut tree = Self { nodes: Vec::new(), holders: Vec::new(), places: vec![None; root.nodes.len()] };
+        let mut tree =
+            Self { nodes: Vec::new(), holders: Vec::new(), in_scene: Vec::new(), places: vec![None; root.nodes.len()] };
         // Some exporters list children in the scene too. They belong under their parents, so they come last.
         let (children, shown): (Vec<_>, Vec<_>) =
             shown.into_iter().partition(|at| matches!(parents.get(at.value()), Some(Some(_))));
@@ -70,9 +102,9 @@ impl<'a> Tree<'a> {
         tops: impl Iterator<Item = NodeIndex>,
         is_shown: bool,
     ) -> Checked<()> {
-        let mut waiting = Vec::from_iter(tops.map(|index| (index, None)));
+        let mut waiting = Vec::from_iter(tops.map(|index| (index, None, true)));
         waiting.reverse();
-        while let Some((index, parent)) = waiting.pop() {
+        while let Some((index, parent, is_parent_visible)) = waiting.pop() {
             let source = document.get("node", index)?;
             let node = self.nodes.len();
             if self.places[index.value()].is_some() {
@@ -83,15 +115,20 @@ impl<'a> Tree<'a> {
             source.skin.map(|index| document.get("skin", index)).transpose()?;
             let label = Label::new(source.name.as_deref(), "node", index.value());
             self.nodes.push(Node { label, parent, local: Local::Trs(rest_of(source, mesh)) });
-            if let Some((mesh, index)) = mesh.zip(source.mesh).filter(|_| is_shown) {
+            let is_visible = is_parent_visible && extension(source, "KHR_node_visibility")["visible"] != false;
+            self.in_scene.extend(is_shown.then_some((node, source, is_visible)));
+            if let Some((mesh, index)) = mesh.zip(source.mesh).filter(|_| is_shown && is_visible) {
+                let accessor = |name: &str| extension(source, "EXT_mesh_gpu_instancing")["attributes"][name].as_u64();
                 self.holders.push(Holder {
                     node,
                     mesh,
                     mesh_index: index.value(),
                     skin: source.skin.map(|at| at.value()),
+                    instancing: ["TRANSLATION", "ROTATION", "SCALE"]
+                        .map(|name| accessor(name).map(|at| Index::new(at as u32))),
                 });
             }
-            waiting.extend(source.children.iter().flatten().rev().map(|&child| (child, Some(node))));
+            waiting.extend(source.children.iter().flatten().rev().map(|&child| (child, Some(node), is_visible)));
         }
         Ok(())
     }

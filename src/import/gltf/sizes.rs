@@ -18,6 +18,8 @@ const FREE_ELEMENTS: u64 = 1 << 26;
 const ELEMENTS_PER_BYTE: u64 = 8;
 /// About what it takes to read them and make meshes of them.
 const BYTES_PER_ELEMENT: u64 = 12;
+/// An instance's transform takes the room of so many.
+const INSTANCE_ELEMENTS: u64 = 4;
 const BYTES_PER_TRIANGLE: u64 = 32;
 
 pub(super) fn check(document: &Document<'_>, holders: &[Holder<'_>]) -> Checked<()> {
@@ -30,7 +32,9 @@ pub(super) fn check(document: &Document<'_>, holders: &[Holder<'_>]) -> Checked<
         let (each, morphs) = *meshes.entry(holder.mesh_index).or_insert_with(|| {
             (counter.mesh(holder.mesh), holder.mesh.primitives.iter().any(|primitive| primitive.targets.is_some()))
         });
-        drawn.add(each, 1);
+        let copies = holder.instancing().map(|index| counter.count(index)).max();
+        holder.instancing().for_each(|index| (0..INSTANCE_ELEMENTS).for_each(|_| counter.add(index, u64::MAX)));
+        drawn.add(each, copies.unwrap_or(1));
         // A mesh that is deformed has vertices of its own on each node.
         if is_new || morphs || holder.skin.is_some() {
             kept = kept.saturating_add(each.triangles);
@@ -77,7 +81,7 @@ impl ElementCounter<'_> {
         total
     }
 
-    /// Returns its number of triangles.
+    /// Returns its number of triangles, lines or points.
     fn primitive(&mut self, primitive: &Primitive) -> u64 {
         let positions = primitive.attributes.get(&Valid(Semantic::Positions)).copied();
         let corners = primitive.indices.or(positions).map_or(0, |index| self.count(index));
@@ -87,7 +91,8 @@ impl ElementCounter<'_> {
         match primitive.mode {
             Valid(Mode::Triangles) => corners / 3,
             Valid(Mode::TriangleStrip | Mode::TriangleFan) => corners.saturating_sub(2),
-            _ => 0,
+            Valid(Mode::Lines) => corners / 2,
+            _ => corners,
         }
     }
 }

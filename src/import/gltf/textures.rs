@@ -26,7 +26,7 @@ use crate::model::{Encoding, Filter, Sampler, Texture, Wrap};
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct ImageUse {
     image: usize,
-    /// In place of a WebP image that cannot be read.
+    /// In place of a WebP or KTX2 image that cannot be read.
     fallback: Option<usize>,
     encoding: Encoding,
 }
@@ -138,10 +138,11 @@ pub(super) fn resolve(
     encoding: Encoding,
 ) -> Checked<Option<(ImageUse, Sampler)>> {
     let texture = document.get("texture", index)?;
-    let webp = texture.extensions.as_ref().and_then(|all| all.others.get("EXT_texture_webp")?["source"].as_u64());
+    let source_in = |name: &str| texture.extensions.as_ref()?.others.get(name)?["source"].as_u64();
+    let packed = source_in("EXT_texture_webp").or(source_in("KHR_texture_basisu"));
     // The crate gives the highest index for a source that is left out.
     let own = Some(texture.source).filter(|source| source.value() != u32::MAX as usize);
-    let sources = [webp.map(|index| Index::new(index as u32)), own].into_iter().flatten();
+    let sources = [packed.map(|index| Index::new(index as u32)), own].into_iter().flatten();
     let mut sources = sources.map(|image| document.get("image", image).map(|_| image.value()));
     let Some(image) = sources.next().transpose()? else { return Ok(None) };
     let used = ImageUse { image, fallback: sources.next().transpose()?, encoding };
@@ -168,7 +169,7 @@ pub(super) fn decode(document: &Document<'_>, images: &Images, uses: impl Iterat
     let mut textures = Textures::default();
     for index in (0..document.root.textures.len() as u32).map(Index::new) {
         if let Ok(None) = resolve(document, index, images.encoding()) {
-            textures.warnings.push(format!("texture {index} has no PNG, JPEG or WebP image"));
+            textures.warnings.push(format!("texture {index} has no PNG, JPEG, WebP or KTX2 image"));
         }
     }
     let uses = HashSet::<_>::from_iter(uses);

@@ -4,14 +4,14 @@ use std::collections::{BTreeSet, HashMap};
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-use glam::{Vec2, Vec3};
+use glam::{Affine2, Vec2, Vec3};
 use rayon::prelude::*;
 
 use super::mtl::{self, Definition, Map};
 use crate::files;
 use crate::import::lookup::{Lookup, Role};
-use crate::import::{Images, warn_left_out};
-use crate::model::{Alpha, Material, Texture, quasirandom};
+use crate::import::{Images, packing, warn_left_out};
+use crate::model::{self, Alpha, Encoding, Material, Pbr, Sampler, Shading, Texture, quasirandom};
 
 /// A material as it will be drawn, and what was met while making it.
 #[derive(Default)]
@@ -32,9 +32,9 @@ pub(super) fn load(
     images: &Images,
 ) -> Vec<LoadedMaterial> {
     let mut warnings = Vec::new();
-    let definitions = read_libraries(lookup, libraries, &mut warnings);
+    let definitions = read_libraries(lookup, libraries, Some(&mut warnings));
     for definition in definitions.values() {
-        for map in definition.color_map.iter().chain(&definition.coverage_map) {
+        for map in definition.maps() {
             lookup.declare_image(&map.name, files::folder_of(&definition.library));
         }
     }
@@ -55,10 +55,15 @@ pub(super) fn load(
     materials
 }
 
+pub(super) fn have_metal(lookup: &Lookup<'_>, libraries: &[String]) -> bool {
+    read_libraries(lookup, libraries, None).values().any(|it| it.pbr.as_ref().is_some_and(|pbr| pbr.metallic > 0.0))
+}
+
+/// With no list for warnings, it gives none.
 fn read_libraries(
     lookup: &Lookup<'_>,
     statements: &[String],
-    warnings: &mut Vec<String>,
+    mut warnings: Option<&mut Vec<String>>,
 ) -> HashMap<String, Definition> {
     let exists = |name: &&str| lookup.exists(Role::MaterialLibrary, name);
     let mut definitions = HashMap::new();
@@ -68,9 +73,10 @@ fn read_libraries(
         let names = if is_one_name { vec![statement] } else { library_names(statement) };
         for name in names.into_iter().filter(|name| seen.insert(*name)) {
             let found = lookup.find(Role::MaterialLibrary, name, lookup.folder());
-            match found.and_then(|path| mtl::load(&path, lookup).map_err(|error| error.to_string())) {
+            match found.and_then(|path| mtl::load(&path, lookup, warnings.is_some()).map_err(|error| error.to_string()))
+            {
                 Ok(loaded) => definitions.extend(loaded),
-                Err(warning) => warnings.push(warning),
+                Err(warning) => warnings.as_mut().into_iter().for_each(|warnings| warnings.push(warning.clone())),
             }
         }
     }
@@ -134,7 +140,52 @@ impl LoadedMaterial {
         loaded.map = definition.color_map.clone().or_else(|| definition.coverage_map.clone());
         material.sampler.wrap = [loaded.map.as_ref().map(|map| map.wrap).unwrap_or_default(); 2];
         loaded.images = [color, coverage].into_iter().flatten().map(files::real_place).collect();
+        if let Some(pbr) = &definition.pbr {
+            loaded.material.shading = Shading::Pbr;
+            loaded.material.pbr = loaded.with_maps(pbr.clone(), lookup, definition, images);
+        }
         loaded
+    }
+
+    fn with_maps(&mut self, mut pbr: Pbr, lookup: &Lookup<'_>, definition: &Definition, images: &Images) -> Pbr {
+        let to_written = Affine2::from_cols(
+            self.uv(Vec2::X) - self.uv(Vec2::ZERO),
+            self.uv(Vec2::Y) - self.uv(Vec2::ZERO),
+            self.uv(Vec2::ZERO),
+        )
+        .inverse();
+        let mut read = |map: &Option<Map>, encoding| {
+            let map = map.as_ref()?;
+            let found = lookup.find(Role::Image, &map.name, files::folder_of(&definition.library));
+            let file = found.map_err(|warning| self.warnings.push(warning)).ok()?;
+            let texture = images.map(&file, encoding).inspect_err(|_| lookup.reject(&file));
+            let texture = texture.map_err(|error| self.warnings.push(error.to_string())).ok()?;
+            self.images.push(files::real_place(&file));
+            let transform = Some(map.transform() * to_written).filter(Affine2::is_finite).unwrap_or_default();
+            Some(model::Map {
+                transform,
+                ..model::Map::plain(texture, Sampler { wrap: [map.wrap; 2], ..Sampler::default() })
+            })
+        };
+        let remade = |map: model::Map, texture: Option<_>| Some(model::Map { texture: texture?, ..map });
+        pbr.maps.normal = read(&definition.bump_map, Encoding::Plain)
+            .and_then(|map| remade(map.clone(), packing::as_normal_map(map.texture)));
+        pbr.maps.emissive = read(&definition.emissive_map, Encoding::Srgb);
+        let [roughness, metal] =
+            [&definition.roughness_map, &definition.metallic_map].map(|map| read(map, Encoding::Plain));
+        // A factor that stood for a map that is lost would cover the whole surface.
+        let is_lost = |named: &Option<Map>, map: &Option<model::Map>| named.is_some() && map.is_none();
+        if is_lost(&definition.emissive_map, &pbr.maps.emissive) {
+            pbr.emissive = Vec3::ZERO;
+        }
+        if is_lost(&definition.metallic_map, &metal) {
+            pbr.metallic = 0.0;
+        }
+        let white = Texture::white();
+        let [green, blue] = [&roughness, &metal].map(|map| map.as_ref().map_or(&white, |map| &*map.texture));
+        pbr.maps.metallic_roughness =
+            roughness.clone().or(metal.clone()).and_then(|map| remade(map, packing::with_channel(green, blue, 2)));
+        pbr
     }
 
     /// Sets the texture from as many of the two as can be read, and returns those.

@@ -9,6 +9,7 @@ mod preprocess;
 mod vertices;
 
 use std::collections::HashSet;
+use std::io::Read;
 use std::path::Path;
 use std::sync::mpsc;
 use std::thread;
@@ -21,7 +22,9 @@ use super::blocks::Blocks;
 use super::geometry::Compiled;
 use super::lookup::Lookup;
 use super::progress::Progress;
+use super::statements::Statements;
 use super::{Images, Model, cache};
+use crate::files::Scope;
 use crate::{Error, files, limits};
 
 type Parsed = (Vec<tobj::Model>, Outline);
@@ -33,6 +36,15 @@ pub(super) fn load(path: &Path, lookup: &Lookup<'_>, images: &Images, progress: 
     let images: HashSet<_> = loaded.iter().flat_map(|loaded| &loaded.images).collect();
     let materials = loaded.iter().map(|loaded| (loaded.material.clone(), |uv| loaded.uv(uv)));
     Ok(compiled.into_model(path, materials, images.len()))
+}
+
+/// Whether a library that the start of the file names has a metal. It takes no time to speak of.
+pub(super) fn has_metal(path: &Path) -> bool {
+    let mut start = Vec::new();
+    _ = files::open(path).and_then(|file| file.take(1 << 16).read_to_end(&mut start));
+    let text = files::decode(&start);
+    let libraries = Statements::new(&text).filter(|it| it.keyword() == "mtllib").map(|it| it.name().to_owned());
+    materials::have_metal(&Lookup::new(path, &Scope::new(path, None)), &Vec::from_iter(libraries))
 }
 
 fn compile(path: &Path, progress: &Progress) -> Result<Compiled, Error> {
@@ -81,7 +93,12 @@ fn explain(path: &Path, bytes: &[u8], stop: Option<Stop>) -> Error {
 fn parse(path: &Path, progress: &Progress, mode: Mode) -> Result<Parsed, Stop> {
     let pages = Pages::new(progress.follow(files::open(path)?));
     let (sender, receiver) = mpsc::sync_channel(4);
-    let options = tobj::LoadOptions { single_index: true, ..tobj::LoadOptions::default() };
+    let options = tobj::LoadOptions {
+        single_index: true,
+        ignore_points: false,
+        ignore_lines: false,
+        ..tobj::LoadOptions::default()
+    };
     let mut outline = Ok(Outline::default());
     let parsed = thread::scope(|scope| {
         thread::Builder::new().spawn_scoped(scope, || outline = Preprocessor::new(mode).run(pages, sender))?;

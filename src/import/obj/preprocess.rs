@@ -146,6 +146,8 @@ impl Preprocessor {
             "vt" => return self.attribute(statement, 1),
             "vn" => return self.attribute(statement, 2),
             "f" => return self.face(statement),
+            "l" => return self.strokes(statement, 2),
+            "p" => return self.strokes(statement, 1),
             "usemtl" => self.material = Some(self.outline.material_number(statement.name())),
             "mtllib" => self.outline.libraries.push(statement.name().to_owned()),
             "s" => self.smoothing = smoothing(statement.data().trim()),
@@ -196,7 +198,7 @@ impl Preprocessor {
             count += 1;
         }
         if count < 3 {
-            // A point or a line, unless the file breaks off here.
+            // It covers nothing, unless the file breaks off here.
             let cause = "the file ends in the middle of a face".to_owned();
             return if self.is_cut_short { Err(Stop::Fault(statement.span(), cause)) } else { Ok(()) };
         }
@@ -210,6 +212,22 @@ impl Preprocessor {
             corners.for_each(|corner| self.add_corner(corner, [true, has_uv, has_normal]));
         }
         self.block.push(b'\n');
+        Ok(())
+    }
+
+    /// To tobj each point, and each line of a chain, is a face of so many corners.
+    fn strokes(&mut self, statement: &Statement<'_>, corner_count: usize) -> Result<(), Stop> {
+        let corners = statement.data().split_ascii_whitespace();
+        let corners: Vec<_> =
+            corners.map(|word| Ok((word, self.check_corner(statement, word)?))).collect::<Result<_, Stop>>()?;
+        for stroke in corners.windows(corner_count) {
+            let [has_uv, has_normal] =
+                [1, 2].map(|attribute| stroke.iter().all(|(_, indices)| indices[attribute] != 0));
+            self.count_face(has_uv, has_normal);
+            self.block.push(b'f');
+            stroke.iter().for_each(|(corner, _)| self.add_corner(corner, [true, has_uv, has_normal]));
+            self.block.push(b'\n');
+        }
         Ok(())
     }
 

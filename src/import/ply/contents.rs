@@ -11,7 +11,7 @@ use crate::import::geometry::{Polygons, check_memory, origin_of};
 use crate::limits;
 use crate::model::Vertex;
 
-/// A vertex or a face. Other elements, and other properties, are read and forgotten.
+/// A vertex, a face or an edge. Other elements, and other properties, are read and forgotten.
 #[derive(Default)]
 struct Element {
     position: DVec3,
@@ -48,6 +48,7 @@ impl PropertyAccess for Element {
             ("nz", _) => self.normal.z = number as f32,
             ("s" | "u" | "texture_u" | "texture_s", _) => self.uv.x = finite_or(number, 0.0),
             ("t" | "v" | "texture_v" | "texture_t", _) => self.uv.y = finite_or(number, 0.0),
+            ("vertex1" | "vertex2", index) => self.corners.push(whole_number(&index).unwrap_or(-1)),
             ("texnumber", _) => self.texture_number = Some(number as i32),
             ("texcoord", Property::ListFloat(uvs)) => {
                 self.corner_uvs = uvs.into_iter().map(|uv| finite_or(uv.into(), 0.0)).collect();
@@ -68,13 +69,25 @@ impl PropertyAccess for Element {
     }
 }
 
+fn whole_number(property: &Property) -> Option<i64> {
+    match *property {
+        Property::Int(number) => Some(number.into()),
+        Property::UInt(number) => Some(number.into()),
+        _ => property.to_f32_lossy().map(|number| number as i64),
+    }
+}
+
 fn finite_or(number: f64, other: f32) -> f32 {
     Some(number as f32).filter(|number| number.is_finite()).unwrap_or(other)
 }
 
 #[derive(Default)]
 pub(super) struct Contents {
+    /// Empty for a cloud, whose vertices count from the first of them until they are all read. That saves a quarter of the memory.
     positions: Vec<DVec3>,
+    /// Whether it has vertices alone.
+    pub is_cloud: bool,
+    first_point: Option<DVec3>,
     polygons: Polygons,
     /// For each corner, what its face gives it in place of its vertex's own; empty if no face does.
     corner_uvs: Vec<Vec2>,
@@ -90,7 +103,9 @@ impl Contents {
         let header = parser.read_header(&mut reader).map_err(|cause| describe("the header", &cause))?;
         check_counts(&header, file_length)?;
         let vertex_count = check_vertices(&header)?;
-        self.reserve(vertex_count, header.elements.get("face").map_or(0, |faces| faces.count))?;
+        let count_of = |name: &str| header.elements.get(name).map_or(0, |kind| kind.count);
+        self.is_cloud = ["face", "tristrips", "edge"].map(count_of) == [0; 3];
+        self.reserve(vertex_count, count_of("face"))?;
         let mut file = reader.into_inner();
         let mut line = String::new();
         for kind in header.elements.values().filter(|kind| !kind.properties.is_empty()) {
@@ -111,7 +126,11 @@ impl Contents {
                 let element = element.map_err(|cause| describe(&what, &cause))?;
                 match kind.name.as_str() {
                     "vertex" => self.add_vertex(&element),
-                    "face" => self.add_face(&element, vertex_count)?,
+                    "face" => self.add_face(&element, vertex_count, 3)?,
+                    // Beside faces they are only the mesh's own edges.
+                    "edge" if count_of("face") == 0 && element.corners.len() == 2 => {
+                        self.add_face(&element, vertex_count, 2)?
+                    }
                     "tristrips" => self.add_strips(&element.corners, vertex_count)?,
                     _ => {}
                 }
@@ -122,7 +141,7 @@ impl Contents {
 
     fn reserve(&mut self, vertex_count: usize, face_count: usize) -> Result<(), String> {
         check_memory(vertex_count, face_count.saturating_mul(3)).map_err(|cause| cause.to_string())?;
-        self.positions.reserve_exact(vertex_count);
+        self.positions.reserve_exact(if self.is_cloud { 0 } else { vertex_count });
         self.polygons.vertices.reserve_exact(vertex_count);
         self.polygons.corners.reserve_exact(3 * face_count);
         self.polygons.arities.reserve_exact(face_count);
@@ -130,21 +149,25 @@ impl Contents {
     }
 
     fn add_vertex(&mut self, element: &Element) {
-        self.positions.push(element.position);
+        self.positions.extend((!self.is_cloud).then_some(element.position));
+        self.first_point = self.first_point.or(Some(element.position).filter(|position| position.is_finite()));
+        if element.color.is_some() && self.polygons.colors.is_empty() {
+            self.polygons.colors.reserve_exact(self.polygons.vertices.capacity());
+        }
         self.polygons.vertices.push(Vertex {
-            position: Vec3::ZERO,
+            position: (element.position - self.first_point.unwrap_or_default()).as_vec3(),
             normal: element.normal.normalize_or_zero(),
             uv: element.uv,
         });
         self.polygons.colors.extend(element.color);
     }
 
-    fn add_face(&mut self, face: &Element, count: usize) -> Result<(), String> {
+    fn add_face(&mut self, face: &Element, count: usize, least_corners: usize) -> Result<(), String> {
         let Element { corners, corner_uvs, color, texture_number, .. } = face;
         if let Some(index) = corners.iter().find(|&&index| index as u64 >= count as u64) {
             return Err(format!("a face uses vertex {index}, but the file has {count} vertices"));
         }
-        if corners.len() >= 3 {
+        if corners.len() >= least_corners {
             if corner_uvs.len() == corners.len() * 2 {
                 self.corner_uvs.resize(self.polygons.corners.len(), Vec2::ZERO);
                 self.corner_uvs.extend_from_slice(bytemuck::cast_slice(corner_uvs));
@@ -165,16 +188,25 @@ impl Contents {
         let mut triangles = corners.split(|&index| index == -1).flat_map(|strip| strip.windows(3).enumerate());
         triangles.try_for_each(|(place, three)| {
             let corners = vec![three[place % 2], three[1 - place % 2], three[2]];
-            self.add_face(&Element { corners, ..Element::default() }, count)
+            self.add_face(&Element { corners, ..Element::default() }, count, 3)
         })
     }
 
     pub fn polygons(self) -> std::io::Result<Polygons> {
-        let Self { positions, mut polygons, corner_uvs, mut corner_colors, .. } = self;
+        let Self { positions, mut polygons, corner_uvs, mut corner_colors, is_cloud, first_point, .. } = self;
         for colors in [&mut polygons.colors, &mut corner_colors] {
             if colors.iter().any(|color| color.max_element() > BRIGHTEST_FRACTION) {
                 colors.iter_mut().for_each(|color| *color = (color.truncate() / 255.0).extend(1.0));
             }
+        }
+        if is_cloud {
+            let in_file = |vertex: &Vertex| vertex.position.as_dvec3() + first_point.unwrap_or_default();
+            polygons.origin = origin_of(polygons.vertices.iter().map(in_file));
+            polygons
+                .vertices
+                .iter_mut()
+                .for_each(|vertex| vertex.position = (in_file(vertex) - polygons.origin).as_vec3());
+            return Ok(polygons);
         }
         polygons.origin = origin_of(polygons.corners.iter().map(|&index| positions[index as usize]));
         for (vertex, position) in polygons.vertices.iter_mut().zip(positions) {

@@ -1,4 +1,4 @@
-//! PLY, binary or text, with normals, colours and textures. ply-rs-bw parses it.
+//! PLY, binary or text, with faces, edges or points alone, and normals, colours and textures. ply-rs-bw parses it.
 
 mod contents;
 
@@ -89,8 +89,11 @@ fn compile(path: &Path, progress: &Progress) -> Result<Compiled, Error> {
     if textures.len() > 1 && numbers.is_empty() {
         progress::warn(path, "it names several images, but its faces have no `texnumber`, so all get the first");
     }
+    let is_cloud = contents.is_cloud;
     let polygons = contents.polygons().map_err(files::unreadable(path))?;
-    Ok(Compiled { named_files: textures, ..compile_by_texture(path, polygons, &numbers)? })
+    let compiled =
+        if is_cloud { polygons.compile_cloud(path, "0") } else { compile_by_texture(path, polygons, &numbers) };
+    Ok(Compiled { named_files: textures, ..compiled? })
 }
 
 /// Makes a mesh for each `texnumber`. Faces that have none get 0.

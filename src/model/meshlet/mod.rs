@@ -123,6 +123,26 @@ impl Meshlets {
         Self::without_normals(mesh, grouping).with_normals_of(mesh)
     }
 
+    /// Runs of lines or points in their own order, which need no lists of corners. Their `triangles` count them.
+    pub fn of_strokes(mesh: &Mesh) -> Self {
+        let vertices = mesh.vertices();
+        let corner_count = mesh.topology().corner_count() as u32;
+        let mut meshlets = Self {
+            list: Vec::with_capacity(vertices.len().div_ceil(MAX_TRIANGLES)),
+            positions: Vec::with_capacity(vertices.len().div_ceil(GROUP)),
+            vertex_numbers: (0..vertices.len() as u32).collect(),
+            ..Self::default()
+        };
+        let mut positions = Vec::new();
+        for (start, run) in (0..).step_by(MAX_TRIANGLES).zip(vertices.chunks(MAX_TRIANGLES)) {
+            let end = start + run.len() as u32;
+            positions.clear();
+            positions.extend(run.iter().map(|vertex| vertex.position));
+            meshlets.add(&positions, Cone::OPEN, start..end, start / corner_count..end / corner_count);
+        }
+        meshlets
+    }
+
     /// All that depends only on the mesh's positions and triangles.
     pub fn without_normals(mesh: &Mesh, grouping: Grouping) -> Self {
         Self::build(mesh, grouping, false)

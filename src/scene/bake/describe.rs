@@ -16,7 +16,7 @@ use crate::world::{Item, World};
 impl Scene {
     pub(super) fn describe(&self, world: &World) -> Manifest {
         let settings = self.settings;
-        let framing = self.framing.clone();
+        let framing = self.framing_at(0.0);
         if let Some(baked) = &self.origin.baked {
             return Manifest { settings, framing, ..baked.clone() };
         }

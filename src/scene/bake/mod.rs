@@ -21,6 +21,7 @@ use super::{Primitive, Scene};
 use crate::baked::write::write;
 use crate::baked::{self, Manifest, Setup};
 use crate::frame::{Accumulation, Frame};
+use crate::model::Topology;
 use crate::tables::Source;
 use crate::target::{Bake, Build, Target};
 use crate::{Backend, Error, Moment, Options, files};
@@ -104,6 +105,12 @@ impl Scene {
             images: shares::of_images(&world, &manifest.fonts, &written),
             frozen: playing.map(|player| self.origin.models[player.item].clone()).collect(),
             clamps_early: frame.phases.iter().any(|phase| phase.accumulation == Accumulation::Light),
+            lacks_refraction: frame.draws.iter().any(|draw| draw.surface.material.pbr.is_glass()),
+            lacks_strokes: world
+                .items
+                .iter()
+                .flat_map(|item| &item.parts)
+                .any(|(mesh, _)| mesh.topology() != Topology::Triangles),
             bytes: written.bytes,
         })
     }
@@ -113,10 +120,14 @@ impl Scene {
         let baked::Scene { world, manifest, .. } =
             baked::Scene::copy_from(&bytes).map_err(|cause| Error::unusable(path, cause))?;
         let Manifest { target, settings, framing, is_animated, .. } = manifest.clone();
-        if build.detail.is_some() || build.target.as_ref().is_some_and(|name| !name.eq_ignore_ascii_case(&target.name))
+        if build.detail.is_some()
+            || build.variant.is_some()
+            || build.target.as_ref().is_some_and(|name| !name.eq_ignore_ascii_case(&target.name))
         {
-            let cause =
-                format!("it is baked for `{}`; for another target or detail, bake its scene again", target.name);
+            let cause = format!(
+                "it is baked for `{}`; for another target, detail or variant, bake its scene again",
+                target.name
+            );
             return Err(Error::unusable(path, cause));
         }
         let (models, fonts, letters) = Default::default();
@@ -124,6 +135,9 @@ impl Scene {
             settings,
             options: Options { backend: Backend::Software, ..options_for(&target, Options::default()) },
             framing,
+            model_camera: None,
+            camera_names: Vec::new(),
+            variant_names: Default::default(),
             world: Mutex::new(world),
             clips: Default::default(),
             text_areas: Vec::new(),

@@ -39,7 +39,8 @@ fn scene_read(item: &Item) -> Option<String> {
         Input::SceneColor => Some("uSceneColor"),
         Input::SceneDepth => Some("uSceneDepth"),
         Input::SceneNormal => Some("uSceneNormal"),
-        Input::Buffer(_) => None,
+        // Glass does without.
+        Input::Backdrop | Input::Buffer(_) => None,
     })?;
     Some(format!("{} reads `{name}`", item.label))
 }

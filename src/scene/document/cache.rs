@@ -75,12 +75,12 @@ impl Cache {
     /// Drops what has changed on the disk, and what the scene does not name.
     pub fn forget_stale_assets(&mut self, file: &SceneFile) {
         let panorama = file.environment.iter().filter_map(|environment| environment.image.as_ref());
-        let named = file.models().chain(file.images()).chain(file.fonts()).chain(panorama);
+        let named = file.models().chain(file.images()).chain(file.maps()).chain(file.fonts()).chain(panorama);
         let named = BTreeSet::from_iter(named.map(|reference| &reference.path));
         let mut stamps = BTreeMap::from_iter(named.into_iter().map(|path| (files::real_place(path), stamp(path))));
         let is_unchanged = |path: &Path| self.stamps.get(&files::real_place(path)) == Some(&stamp(path));
         for models in &self.shared.models {
-            models.retain(|(path, _), model| {
+            models.retain(|(path, ..), model| {
                 let is_named = stamps.contains_key(&files::real_place(path));
                 let companions = needs(model).filter(|_| is_named);
                 stamps.extend(companions.map(|path| (files::real_place(path), stamp(path))));

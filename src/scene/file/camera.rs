@@ -7,15 +7,19 @@ use glam::{DVec3, Vec3};
 use super::remainder;
 use crate::Error;
 use crate::scene::schema::types::{Choice, Direction, NUMBER, POSITIVE, PRECISE_VECTOR, Precise};
-use crate::scene::schema::{Need, Range, Section, Type, keys};
+use crate::scene::schema::{Listed, Need, Range, Section, Type, keys};
 use crate::tables::Table;
 use crate::world::framing::CameraEntry;
+
+type Span = std::ops::Range<usize>;
 
 const PROJECTIONS: Choice<bool> = Choice(&[("perspective", true), ("orthographic", false)]);
 const FOV: Range = Range::new(Excluded(0.0), Excluded(180.0)).slider(120.0);
 
 keys! {
     struct PlaceKeys as "Place" {
+        /// one of the [models' cameras](models.md#lights-and-cameras), in place of all the other keys
+        from: Option<(String, Span)> = Listed::Camera.optional(),
         /// a fitted one is in front, a little to the right and above, far enough to see everything at time 0
         position: Option<DVec3> = PRECISE_VECTOR.automatic("fitted", DVec3::Z),
         /// the point in the middle of the picture
@@ -47,8 +51,9 @@ pub(super) fn sections() -> Vec<Section> {
     vec![PlaceKeys::section(), LensKeys::section()]
 }
 
-pub(super) fn read(mut table: Table<'_>) -> Result<CameraEntry, Error> {
-    let PlaceKeys { position, target, up, orbit } = PlaceKeys::read(&mut table, false)?;
+/// With the model's camera that takes its place.
+pub(super) fn read(mut table: Table<'_>) -> Result<(CameraEntry, Option<(String, Span)>), Error> {
+    let PlaceKeys { from, position, target, up, orbit } = PlaceKeys::read(&mut table, false)?;
     let LensKeys { projection: is_perspective, fov, height, near, far } = LensKeys::read(&mut table, false)?;
     for plane in ["near", "far"].into_iter().filter(|_| is_perspective) {
         POSITIVE.optional().read(&mut table, plane, false)?;
@@ -65,5 +70,5 @@ pub(super) fn read(mut table: Table<'_>) -> Result<CameraEntry, Error> {
     }
     let remainders = [position, target].map(|point| point.map_or(Vec3::ZERO, remainder));
     let [position, target] = [position, target].map(|point| point.map(|point| point.as_vec3()));
-    Ok(CameraEntry { position, target, up, is_perspective, fov, height, near, far, orbit, remainders })
+    Ok((CameraEntry { position, target, up, is_perspective, fov, height, near, far, orbit, remainders }, from))
 }

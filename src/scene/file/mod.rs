@@ -12,12 +12,13 @@ mod post;
 mod render;
 mod test;
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 pub(super) use buffer::BufferEntry;
 pub(super) use environment::EnvironmentEntry;
 pub(super) use hook::{HookEntry, UniformValue};
-pub(super) use material::MaterialKeys;
+pub(super) use material::{GlassKeys, LayerKeys, MaterialKeys, PbrKeys, StrokeKeys};
 pub(super) use object::{Animation, ObjectEntry, ObjectKeys, Shape};
 pub(super) use overlay::{Placement, SpriteEntry, TextEntry};
 pub(super) use post::PostEntry;
@@ -27,6 +28,7 @@ pub(crate) use test::TestPlan;
 use super::schema::{KeyInfo, Section};
 use crate::Error;
 use crate::document::Kind;
+use crate::import::Model;
 use crate::limits::Tally;
 use crate::memo::QuickMap;
 use crate::model::Light;
@@ -65,6 +67,8 @@ pub(super) struct SceneFile {
     pub source: Source,
     pub render: RenderEntry,
     pub camera: CameraEntry,
+    /// The name or the number of the one that takes its place.
+    pub model_camera: Option<(String, Range<usize>)>,
     pub environment: Option<EnvironmentEntry>,
     pub lights: Vec<Light>,
     /// The [`remainder`] of each one's position.
@@ -86,7 +90,7 @@ impl SceneFile {
         root.get("version", check_version)?;
         let render = RenderEntry::read(root.table("render")?)?;
         let linear = render.settings.linear;
-        let camera = camera::read(root.table("camera")?)?;
+        let (camera, model_camera) = camera::read(root.table("camera")?)?;
         let environment = root.get("environment", environment::read)?;
         let (lights, light_remainders) = root.each("light", |table| light::read(table, linear))?.into_iter().unzip();
         let mut objects = root.each("object", |table| ObjectEntry::read(table, linear))?;
@@ -107,6 +111,7 @@ impl SceneFile {
             source,
             render,
             camera,
+            model_camera,
             environment,
             lights,
             light_remainders,
@@ -121,10 +126,20 @@ impl SceneFile {
     }
 
     pub fn models(&self) -> impl Iterator<Item = &Reference> {
-        self.objects.iter().filter_map(|object| match &object.shape {
-            Shape::Model(model) | Shape::FittedModel(model) => Some(model),
-            Shape::Primitive(_) => None,
-        })
+        self.objects.iter().filter_map(|object| object.shape.model())
+    }
+
+    /// The images that hold numbers, and not colours.
+    pub fn maps(&self) -> impl Iterator<Item = &Reference> {
+        self.objects.iter().filter_map(|object| object.pbr.normal_map.as_ref())
+    }
+
+    /// How many times as large as in its file an object's model is, in the mean of its axes.
+    pub fn scale_of(&self, index: usize, model: &Model) -> f32 {
+        let lineage =
+            std::iter::successors(Some(&self.objects[index]), |object| Some(&self.objects[object.parent_index?]));
+        let volume: f64 = lineage.map(|object| object.placed(model).scale.element_product()).product();
+        libm::cbrt(volume.abs()) as f32
     }
 
     /// Those that become textures, which the environment's does not.

@@ -6,16 +6,18 @@ use std::ops::Range;
 use glam::DVec3;
 
 use super::hook::HOOKED;
-use super::{HookEntry, MaterialKeys};
+use super::{GlassKeys, HookEntry, LayerKeys, MaterialKeys, PbrKeys, StrokeKeys};
 use crate::Error;
 use crate::document::{Kind, Value as Written};
+use crate::import::Model;
 use crate::limits::{self, Tally};
 use crate::model::Shading;
+use crate::scene::assemble::fitted;
 use crate::scene::primitives::Primitive;
 use crate::scene::schema::types::{
-    Boolean, Choice, DEGREES, LAYER, List, NOT_NEGATIVE, PRECISE_VECTOR, Precise, Text, Whole,
+    Boolean, Choice, DEGREES, LAYER, List, NOT_NEGATIVE, PRECISE_VECTOR, Precise, STRENGTH, Text, Whole,
 };
-use crate::scene::schema::{FileKind, Form, Need, Section, Type, keys};
+use crate::scene::schema::{FileKind, Form, Listed, Need, Section, Type, keys};
 use crate::tables::{Reference, Source, Table, Value, suggestion};
 use crate::world::hierarchy::{self, Fault};
 use crate::world::pose::{Pose, Repeat};
@@ -63,6 +65,10 @@ keys! {
         /// it loops on the scene's time; `false` holds the rest pose
         animation: Animation =
             Clip.or(Animation::First).described("the model's first clip").labelled("Clip").needs(Need::Has("model")),
+        /// which of the model's sets of materials it has
+        variant: Option<(String, Range<usize>)> = Listed::Variant.optional().described("its plain one").needs(Need::Has("model")),
+        /// multiplies the [model's own lights](models.md#lights-and-cameras); 0 turns them off
+        lights: Option<f32> = STRENGTH.automatic("1, or less if they would turn it white", 1.0).needs(Need::Has("model")),
         /// `{ count = [4, 1, 4], step = [2, 0, 2] }` makes a grid from `position`
         repeat: Repeat = Grid.or(Repeat::ONCE),
         /// whether it is drawn into shadow maps
@@ -86,6 +92,12 @@ pub(in crate::scene) enum Shape {
     Model(Reference),
     /// A model that is moved and scaled to stand on the floor of the unit cube, whatever its pose says but for its rotation.
     FittedModel(Reference),
+}
+
+impl Shape {
+    pub fn model(&self) -> Option<&Reference> {
+        if let Self::Model(model) | Self::FittedModel(model) = self { Some(model) } else { None }
+    }
 }
 
 /// Which of its model's clips an object plays.
@@ -119,6 +131,10 @@ pub(in crate::scene) struct ObjectEntry {
     pub shape: Shape,
     pub pose: Pose,
     pub material: MaterialKeys,
+    pub pbr: PbrKeys,
+    pub glass: GlassKeys,
+    pub layers: LayerKeys,
+    pub strokes: StrokeKeys,
     pub hook: HookEntry,
     pub displace: DisplaceKeys,
     pub keys: ObjectKeys,
@@ -131,6 +147,10 @@ impl ObjectEntry {
             HookEntry::section(),
             DisplaceKeys::section(),
             MaterialKeys::section(),
+            PbrKeys::section(),
+            GlassKeys::section(),
+            LayerKeys::section(),
+            StrokeKeys::section(),
             ShapeKeys::section(),
             ObjectKeys::section(),
         ]
@@ -138,17 +158,26 @@ impl ObjectEntry {
 
     pub(super) fn read(mut table: Table<'_>, linear: bool) -> Result<Self, Error> {
         let PoseKeys { position, rotation, scale, spin } = PoseKeys::read(&mut table, linear)?;
-        let object = Self {
+        let mut object = Self {
             repeat_span: table.span_of("repeat"),
             parent_index: None,
             shape: read_shape(&mut table)?,
             pose: Pose { position, rotation, spin, scale },
             material: MaterialKeys::read(&mut table, linear)?,
+            pbr: PbrKeys::read(&mut table, linear)?,
+            glass: GlassKeys::read(&mut table, linear)?,
+            layers: LayerKeys::read(&mut table, linear)?,
+            strokes: StrokeKeys::read(&mut table, linear)?,
             hook: HookEntry::read(&mut table, linear)?,
             displace: DisplaceKeys::read(&mut table, linear)?,
             keys: ObjectKeys::read(&mut table, linear)?,
         };
         table.finish()?;
+        match &mut object.shape {
+            Shape::Model(model) => model.variant = object.keys.variant.clone().map(|(name, _)| name),
+            _ => table
+                .warn_if_given(["variant", "lights", "point_size", "line_width", "size_units"], "without a `model`"),
+        }
         if let (None, Some(uniform)) = (&object.hook.shader, object.hook.uniforms.first()) {
             let cause = format!("`uniforms` sets `{}`, but the object has no `shader` to declare it", uniform.name);
             return Err(table.error_at("uniforms", cause));
@@ -162,6 +191,11 @@ impl ObjectEntry {
             table.warn_if_given(for_pbr.map(|key| key.name), "without `shading = \"pbr\"`");
         }
         Ok(object)
+    }
+
+    /// Its pose, once its model is known.
+    pub fn placed(&self, model: &Model) -> Pose {
+        if matches!(self.shape, Shape::FittedModel(_)) { fitted(model, self.pose) } else { self.pose }
     }
 
     /// Adds all of its copies to what the scene draws, and fails if that is too much.

@@ -41,6 +41,7 @@ fn takes(form: &Form) -> String {
         Form::Text => "text",
         Form::ObjectName => "an object's name",
         Form::Clip => "a clip's name or index, or `false`",
+        Form::Listed(_) => "a name, or a number from 0",
         Form::Uniforms => "a table",
         Form::Other(words) | Form::Files(words) => words,
     };

@@ -22,11 +22,19 @@ pub(crate) enum Form {
     Text,
     ObjectName,
     Clip,
+    Listed(Listed),
     /// Those that the table's hook declares.
     Uniforms,
     Table(Vec<KeyInfo>),
     /// Whatever these words say. It is edited as TOML.
     Other(&'static str),
+}
+
+/// One of the things that models list, by its name or its number.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Listed {
+    Camera,
+    Variant,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

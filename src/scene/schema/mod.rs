@@ -7,7 +7,7 @@ mod docs;
 mod form;
 pub(super) mod types;
 
-pub(crate) use form::{FileKind, Form, Range};
+pub(crate) use form::{FileKind, Form, Listed, Range};
 
 use super::document::Value as Written;
 use crate::Error;

@@ -6,7 +6,7 @@ use std::ops::Bound::{Excluded, Included, Unbounded};
 
 use glam::{DVec3, Vec3, Vec4};
 
-use super::{FileKind, Form, Range, Type, Written};
+use super::{FileKind, Form, Listed, Range, Type, Written};
 use crate::Error;
 use crate::frame::Settings;
 use crate::tables::{Reference, Value};
@@ -209,6 +209,21 @@ impl Type for Text {
 
     fn form(&self) -> Form {
         Form::Text
+    }
+}
+
+/// A number is read as its digits.
+impl Type for Listed {
+    type Output = (String, std::ops::Range<usize>);
+
+    fn read(&self, value: Value<'_>, _: bool) -> Result<Self::Output, Error> {
+        let number = || value.whole(0..=u32::MAX).map(|number| number.to_string()).ok();
+        let name = value.as_string().map(str::to_owned).or_else(number);
+        Ok((name.ok_or_else(|| value.must_be("a name, or a number from 0"))?, value.span()))
+    }
+
+    fn form(&self) -> Form {
+        Form::Listed(*self)
     }
 }
 

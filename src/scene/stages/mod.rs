@@ -29,7 +29,11 @@ pub(super) fn demo() -> Result<SceneFile, Error> {
 pub(super) const HOOK: &str = include_str!("hook.toml");
 
 pub(super) fn model_text(path: &Path) -> &'static str {
-    if Model::is_gltf_path(path) { include_str!("pbr.toml") } else { include_str!("model.toml") }
+    match Model::wants_environment(path) {
+        true if Model::is_gltf_path(path) => include_str!("pbr.toml"),
+        true => concat!(include_str!("pbr.toml"), "double_sided = true\n"),
+        false => include_str!("model.toml"),
+    }
 }
 
 pub(super) fn model(path: &Path, up: Up) -> Result<SceneFile, Error> {
@@ -75,5 +79,5 @@ fn parse(path: &Path, text: &str) -> Result<SceneFile, Error> {
 }
 
 fn given(path: &Path) -> Reference {
-    Reference { path: path.to_owned(), span: None }
+    Reference { path: path.to_owned(), span: None, variant: None }
 }

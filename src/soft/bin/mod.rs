@@ -14,14 +14,16 @@ use fearless_simd_macros::simd;
 
 use crate::frame::resources::{DrawResources, Inputs};
 use crate::frame::vertices::VertexBatch;
-use crate::frame::{Draw, Frame, Pass};
+use crate::frame::{Draw, Frame, Pass, View};
 use crate::hints::align_stack;
 use crate::lanes::Program;
 use crate::model::meshlet::{GROUP, PositionGroup};
+use crate::model::{Bounds, Topology};
 use crate::sample;
 use crate::soft::Error;
 use crate::soft::geometry::displace::{Displaced, finite_bounds};
-use crate::soft::geometry::project::{Projector, eye_for_backs};
+use crate::soft::geometry::project::{Footprint, Projector, eye_for_backs};
+use crate::soft::geometry::stroke::{Pen, corners_of};
 use crate::soft::pass::{Tiling, grouping};
 use crate::soft::workers::Workers;
 use piece::{Item, Piece};
@@ -189,13 +191,20 @@ impl Bins {
         } else {
             (part(&meshlets.positions, &meshlet.positions), &[][..])
         };
-        let point_indices = if is_displaced { &meshlets.vertex_indices } else { &meshlets.position_indices };
+        let (vertex_indices, point_indices, numbers): (&[_], &[_], _) = match draw.mesh.topology() {
+            Topology::Triangles => {
+                let point_indices = if is_displaced { &meshlets.vertex_indices } else { &meshlets.position_indices };
+                let first = meshlet.triangles.start as usize;
+                (&meshlets.vertex_indices[first..], &point_indices[first..], &meshlets.numbers)
+            }
+            strokes => (corners_of(strokes)[0], corners_of(strokes)[1], &meshlets.vertex_numbers),
+        };
         Piece {
             draw,
             transform: &frame.transforms[item.instance as usize],
-            vertex_indices: &meshlets.vertex_indices[meshlet.triangles.start as usize..],
-            point_indices: &point_indices[meshlet.triangles.start as usize..],
-            numbers: part(&meshlets.numbers, &meshlet.triangles),
+            vertex_indices,
+            point_indices,
+            numbers: part(numbers, &meshlet.triangles),
             vertex_numbers: part(&meshlets.vertex_numbers, &meshlet.vertices),
             positions,
             normals,
@@ -220,6 +229,7 @@ fn bin_pieces<S: Simd>(
         let own = pieces.start.saturating_sub(starts[index])..pieces.end.min(starts[index + 1]) - starts[index];
         let own = Pieces::of(draw, own);
         match &draw.surface.shader.programs.displace {
+            None if draw.mesh.topology() != Topology::Triangles => bin_strokes(simd, binner, job.work, index, &own),
             None => {
                 for (pass, tiling) in job.work.passes() {
                     binner.bin_rigid(simd, job.work.frame, pass, tiling, index, &own);
@@ -233,6 +243,27 @@ fn bin_pieces<S: Simd>(
         }
     }
     Ok(())
+}
+
+#[simd]
+fn bin_strokes<S: Simd>(simd: S, binner: &mut Binner, work: Work<'_>, index: usize, pieces: &Pieces) {
+    let draw = &work.frame.draws[index];
+    let list = &draw.mesh.meshlets(grouping(draw)).list;
+    for (pass, tiling) in work.passes() {
+        let Some(view) = pass.view_of(work.frame, index) else { continue };
+        let pen = Pen::new(view, draw);
+        for instance in pieces.instances.clone() {
+            let projector = Projector::new(simd, view, &work.frame.transforms[instance as usize]);
+            for meshlet in pieces.meshlets_of(instance) {
+                if let Some(footprint) = pen.footprint(simd, &projector, &list[meshlet].hull.bounds, tiling.scissor) {
+                    binner.add(
+                        tiling,
+                        Item { draw: index as u32, instance, meshlet: meshlet as u32, moved: [0; 2], footprint },
+                    );
+                }
+            }
+        }
+    }
 }
 
 #[simd]
@@ -250,7 +281,7 @@ fn bin_displaced<S: Simd>(
     let mut is_in_reach = false;
     for (pass, tiling) in job.work.passes() {
         if let Some(view) = pass.view_of(job.work.frame, index) {
-            is_in_reach |= may_show(simd, &Projector::new(simd, view, transform), draw, tiling);
+            is_in_reach |= may_show(simd, view, &Projector::new(simd, view, transform), draw, tiling);
         }
     }
     if !is_in_reach {
@@ -273,7 +304,9 @@ fn bin_displaced<S: Simd>(
         binner.moved.extend(displaced.normals());
         for (pass, tiling) in job.work.passes() {
             let Some(view) = pass.view_of(job.work.frame, index).filter(|_| !bounds.is_empty()) else { continue };
-            if let Some(footprint) = Projector::new(simd, view, transform).footprint(simd, &bounds, tiling.scissor) {
+            if let Some(footprint) =
+                footprint(simd, view, &Projector::new(simd, view, transform), draw, &bounds, tiling)
+            {
                 binner.add(tiling, Item { draw: index as u32, instance, meshlet: meshlet as u32, moved, footprint });
             }
         }
@@ -285,9 +318,24 @@ fn bin_displaced<S: Simd>(
 }
 
 #[inline(always)]
-fn may_show<S: Simd>(simd: S, projector: &Projector, draw: &Draw, tiling: &Tiling) -> bool {
+fn footprint<S: Simd>(
+    simd: S,
+    view: &View,
+    projector: &Projector,
+    draw: &Draw,
+    bounds: &Bounds,
+    tiling: &Tiling,
+) -> Option<Footprint> {
+    match draw.mesh.topology() {
+        Topology::Triangles => projector.footprint(simd, bounds, tiling.scissor),
+        _ => Pen::new(view, draw).footprint(simd, projector, bounds, tiling.scissor),
+    }
+}
+
+#[inline(always)]
+fn may_show<S: Simd>(simd: S, view: &View, projector: &Projector, draw: &Draw, tiling: &Tiling) -> bool {
     match &draw.bounds {
-        Some(bounds) => projector.footprint(simd, bounds, tiling.scissor).is_some(),
+        Some(bounds) => footprint(simd, view, projector, draw, bounds, tiling).is_some(),
         None => true,
     }
 }
@@ -337,7 +385,7 @@ impl Binner {
         for instance in pieces.instances.clone() {
             let transform = &frame.transforms[instance as usize];
             let projector = Projector::new(simd, view, transform);
-            if is_large && !may_show(simd, &projector, draw, tiling) {
+            if is_large && !may_show(simd, view, &projector, draw, tiling) {
                 continue;
             }
             let eye = if is_large { eye_for_backs(draw, view, transform) } else { None };

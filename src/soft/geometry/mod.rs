@@ -8,4 +8,5 @@ pub(crate) mod displace;
 pub(crate) mod project;
 pub(crate) mod setup;
 pub(crate) mod shape;
+pub(crate) mod stroke;
 pub(crate) mod width;

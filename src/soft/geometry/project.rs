@@ -177,6 +177,19 @@ impl Projector {
     /// `None` if nothing in the box can show within `area`.
     #[inline(always)]
     pub fn footprint<S: Simd>(&self, simd: S, bounds: &Bounds, area: Rect) -> Option<Footprint> {
+        self.padded_footprint(simd, bounds, area, 0.0)
+    }
+
+    /// The least within a box.
+    pub fn least_w(&self, bounds: &Bounds) -> f32 {
+        let [x, y, z, origin] = self.columns.map(|column| column[3]);
+        Vec3::new(x, y, z).dot(bounds.centre()) - Vec3::new(x, y, z).abs().dot(bounds.half_size()) + origin
+    }
+
+    /// The footprint of what reaches so many subpixels past the box.
+    #[inline(always)]
+    pub fn padded_footprint<S: Simd>(&self, simd: S, bounds: &Bounds, area: Rect, reach: f32) -> Option<Footprint> {
+        let padding = PADDING + reach;
         let mut corners = [f32x8::splat(simd, 0.0); 3];
         for (axis, bits) in [0xaa, 0xcc, 0xf0].into_iter().enumerate() {
             let min = f32x8::splat(simd, bounds.min[axis]);
@@ -184,8 +197,8 @@ impl Projector {
             corners[axis] = mask32x8::from_bitmask(simd, bits).select(max, min);
         }
         let [x, y, z, w] = self.flatten(corners);
-        let reach_x = w * (self.centre[0] + PADDING);
-        let reach_y = w * (self.centre[1] + PADDING);
+        let reach_x = w * (self.centre[0] + padding);
+        let reach_y = w * (self.centre[1] + padding);
         let past = [x.simd_gt(reach_x), x.simd_lt(-reach_x), y.simd_gt(reach_y), y.simd_lt(-reach_y)];
         let too_near = z.simd_gt(w + w.abs() * DEPTH_SLACK);
         let too_far = z.simd_lt(0.0);
@@ -215,7 +228,7 @@ impl Projector {
         }
         let [centre_x, centre_y] = self.centre;
         let sides =
-            (sides + PADDING).max(-GUARD_BAND).min(GUARD_BAND) * f32x4::load_array(simd, [-1.0, -1.0, 1.0, 1.0]);
+            (sides + padding).max(-GUARD_BAND).min(GUARD_BAND) * f32x4::load_array(simd, [-1.0, -1.0, 1.0, 1.0]);
         let subpixels: i32x4<S> = (sides + f32x4::load_array(simd, [centre_x, centre_y, centre_x, centre_y])).to_int();
         let [left, top, last_x, last_y] = (subpixels >> SUBPIXELS.ilog2()).to_array();
         let rect = Rect { left, top, right: last_x + 1, bottom: last_y + 1 }.intersection(area);

@@ -104,8 +104,17 @@ fn draw_clipped<S: Simd>(
     draw(&setups);
 }
 
-#[inline(always)]
-fn set_up<S: Simd>(simd: S, corners: &Corners<S>, ids: i32x8<S>, present: u32, rules: &Rules, setups: &mut Setups) {
+/// Unoptimised, its stack frame is vast. Inlined, it would stay under those of `draw`, and overflow a thread's stack.
+#[simd]
+#[inline]
+pub(super) fn set_up<S: Simd>(
+    simd: S,
+    corners: &Corners<S>,
+    ids: i32x8<S>,
+    present: u32,
+    rules: &Rules,
+    setups: &mut Setups,
+) {
     let Outline { shape, pixels: [left, top, right, bottom], area, is_back, may_show } =
         Outline::of(simd, corners, rules);
     let [a, b, c] = corners;

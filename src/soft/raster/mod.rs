@@ -11,6 +11,7 @@ pub(crate) mod layers;
 pub(crate) mod opacity;
 pub(crate) mod opened;
 pub(crate) mod slots;
+pub(crate) mod splats;
 pub(crate) mod visibility;
 
 use fearless_simd::prelude::*;

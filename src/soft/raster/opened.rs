@@ -9,6 +9,7 @@ use crate::soft::geometry::clip::unround_clipped;
 use crate::soft::geometry::cull::Rules;
 use crate::soft::geometry::project::Projector;
 use crate::soft::geometry::setup::{Setups, set_up_piece};
+use crate::soft::geometry::stroke::{Pen, set_up_strokes};
 use crate::soft::stats::Counts;
 
 /// Working memory for rasterising.
@@ -24,6 +25,8 @@ pub(crate) struct Opened<'a> {
     pub projector: Projector,
     pub rules: Rules,
     pub is_clipped: bool,
+    /// For lines and points.
+    pub pen: Option<Pen>,
 }
 
 impl Opened<'_> {
@@ -45,9 +48,13 @@ impl Opened<'_> {
         counts: &mut Counts,
     ) {
         let id = slots.last_id();
-        set_up_piece(simd, self, slots.points(slots.of(id)), id, setups, &mut |setups| {
+        let draw = &mut |setups: &Setups| {
             counts.triangles_rasterised += u64::from(setups.live.count_ones());
             walk(simd, walker, &self.rules.tile, setups, sink);
-        });
+        };
+        match self.pen {
+            None => set_up_piece(simd, self, slots.points(slots.of(id)), id, setups, draw),
+            Some(pen) => set_up_strokes(simd, self, pen, id, setups, draw),
+        }
     }
 }

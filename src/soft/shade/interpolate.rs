@@ -4,6 +4,8 @@
 //! is then one short loop over all the chunks, which has no branch that depends on a triangle and overlaps one turn
 //! with the next.
 
+use core::ops::Range;
+
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, f32x16};
 use fearless_simd_macros::simd;
@@ -28,16 +30,9 @@ pub(crate) fn interpolate<S: Simd>(
 ) {
     let Interpolator { weights, corners, planes, octets, layout, narrow, wide, counts } = batch;
     let counts = core::mem::take(counts);
-    let tile = &fragments.tile;
+    write_positions(simd, stages, fragments, first..first + counts.lanes, size, rows);
+    let origin = origin_of(fragments);
     let fragments = &fragments.padded()[first..].as_chunks().0[0];
-    let origin = [tile.area.left as f32 + 0.5, tile.area.top as f32 + 0.5];
-    for lane in (0..counts.lanes).step_by(16).filter(|_| stages.pixel_rows != [None; 2]) {
-        let [x, y] = in_tile::<S, f32x16<S>>(simd, fragments, lane);
-        // Hooks count rows from the bottom.
-        for (row, value) in stages.pixel_rows.into_iter().zip([x + origin[0], -y + (size[1] as f32 - origin[1])]) {
-            row.inspect(|&row| write(value, &mut rows[row], lane));
-        }
-    }
 
     let has_varyings = !stages.varying_rows.is_empty();
     if has_varyings {
@@ -58,6 +53,33 @@ pub(crate) fn interpolate<S: Simd>(
     }
     mix::<S, f32x8<S>, 8>(simd, narrow, &triangles, weights, rows);
     mix::<S, f32x16<S>, 16>(simd, wide, &triangles, weights, rows);
+}
+
+/// Fills the rows of the pixels' x and y, if the program reads them.
+#[inline(always)]
+pub(super) fn write_positions<S: Simd>(
+    simd: S,
+    stages: &Stages,
+    fragments: &Fragments,
+    batch: Range<usize>,
+    size: [u32; 2],
+    rows: &mut [Row],
+) {
+    let origin = origin_of(fragments);
+    let fragments = &fragments.padded()[batch.start..].as_chunks().0[0];
+    for lane in (0..batch.len()).step_by(16).filter(|_| stages.pixel_rows != [None; 2]) {
+        let [x, y] = in_tile::<S, f32x16<S>>(simd, fragments, lane);
+        // Hooks count rows from the bottom.
+        for (row, value) in stages.pixel_rows.into_iter().zip([x + origin[0], -y + (size[1] as f32 - origin[1])]) {
+            row.inspect(|&row| write(value, &mut rows[row], lane));
+        }
+    }
+}
+
+/// The centre of the tile's first pixel.
+#[inline(always)]
+fn origin_of(fragments: &Fragments) -> [f32; 2] {
+    [fragments.tile.area.left as f32 + 0.5, fragments.tile.area.top as f32 + 0.5]
 }
 
 /// A batch's fragments, and some that mean nothing.

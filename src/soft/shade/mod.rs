@@ -5,6 +5,7 @@ pub(crate) mod batch;
 pub(crate) mod facets;
 pub(crate) mod fragments;
 pub(crate) mod interpolate;
+mod points;
 #[cfg_attr(not(feature = "std"), expect(dead_code, reason = "only `testing` reads what is found"))]
 pub(crate) mod probe;
 
@@ -32,6 +33,7 @@ use crate::soft::output::accumulation::Accumulator;
 use crate::soft::output::color::Colors;
 use crate::soft::raster::alpha_test::Waiting;
 use crate::soft::raster::slots::Slots;
+use crate::soft::raster::splats::Splats;
 use crate::soft::stats::Counts;
 use crate::transpose::to_elements;
 use batch::{Corners, Interpolator, Layout, Octet, VisiblePiece};
@@ -62,6 +64,8 @@ pub(crate) struct Job<'a> {
     pub bins: &'a Bins,
     pub slots: &'a Slots,
     pub fragments: &'a Fragments,
+    /// Present if the fragments are of these.
+    pub splats: Option<&'a Splats>,
     pub pass: &'a Pass,
     /// Whether the pixel program gives a fault.
     pub has_faults: bool,
@@ -116,6 +120,9 @@ pub(crate) fn shade<S: Simd>(
     pixels.prepare(&stages.pixel, resources);
     interpolator.prepare(stages);
     counts.pixels_shaded += fragments.len() as u64;
+    if let Some(splats) = job.splats {
+        return points::shade(simd, shader, job, splats, &mut destination);
+    }
 
     let front_flat = stages.flats.iter().position(|&flat| flat == INSTANCE);
     let mut spans = fragments.spans();
@@ -279,8 +286,7 @@ fn transpose_varyings<S: Simd>(simd: S, rows: &[Row], stages: &Stages, count: us
 }
 
 /// Shades the batch, whose fragments end at `end`.
-#[simd]
-#[inline(never)]
+#[inline(always)]
 fn run_pixels<S: Simd>(
     simd: S,
     interpolator: &mut Interpolator,
@@ -291,6 +297,18 @@ fn run_pixels<S: Simd>(
 ) -> Result<(), Error> {
     let batch = end - interpolator.lane_count()..end;
     interpolate(simd, interpolator, job.stages, job.fragments, batch.start, job.pass.view.size, machine.rows_mut());
+    run_and_deliver(simd, machine, job, batch, destination)
+}
+
+/// Takes a batch whose inputs are ready.
+#[simd]
+fn run_and_deliver<S: Simd>(
+    simd: S,
+    machine: &mut Machine,
+    job: &Job<'_>,
+    batch: Range<usize>,
+    destination: &mut Destination<'_>,
+) -> Result<(), Error> {
     if let Some(probe) = job.probe {
         probe.borrow_mut().watch(machine, job, batch.clone(), destination)?;
     }

@@ -7,6 +7,7 @@ mod blend;
 mod context;
 mod opacity;
 mod phases;
+mod points;
 
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -148,7 +149,8 @@ fn draw_solid<S: Simd, const N: usize>(
     items: Range<usize>,
 ) -> Result<(), Error> {
     align_stack();
-    worker.enqueue(context, items);
+    let first_splatted = points::set_aside(worker, context, items.clone());
+    worker.enqueue(context, items.start..first_splatted);
     let buffers = &mut worker.buffers;
     buffers.visibility.patch_count = 0;
     buffers.by_surface.clear();
@@ -182,7 +184,8 @@ fn draw_solid<S: Simd, const N: usize>(
             buffers.by_surface.push(Visible { surface: surface.id, is_even, slot: slot as u32 });
         }
     }
-    shade_visible::<S, N>(simd, buffers, context)
+    shade_visible::<S, N>(simd, buffers, context)?;
+    points::draw::<S, N>(simd, worker, context, first_splatted..items.end)
 }
 
 #[simd]

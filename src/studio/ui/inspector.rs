@@ -8,7 +8,7 @@ use super::fields;
 use super::widgets::{self, Flat, Number};
 use super::{FileRequest, icons, outline, theme};
 use crate::document::{Document, Entry, Kind, Value};
-use crate::scene::schema::{Fallback, Form, KeyInfo};
+use crate::scene::schema::{Fallback, Form, KeyInfo, Listed};
 use crate::scene::{keys_of, sections};
 use crate::shader::{Uniform, UniformKind};
 use crate::studio::{Extensions, HOOKS, IMAGES, Studio, file_name};
@@ -127,6 +127,12 @@ impl Studio {
                 }
                 clips => clip_control(ui, own.as_ref(), clips),
             },
+            Form::Listed(Listed::Camera) => {
+                listed_control(ui, own.as_ref(), self.status.scene()?.camera_names(), "The scene's")
+            }
+            Form::Listed(Listed::Variant) => {
+                listed_control(ui, own.as_ref(), self.status.scene()?.variant_names(entry.index), "Plain")
+            }
             Form::Other(_) | Form::Files(_) => controls::toml(ui, value),
             // These have a row for each of their members.
             Form::Uniforms | Form::Table(_) => None,
@@ -293,6 +299,24 @@ fn texture_sources(document: &Document) -> Vec<(String, Edit)> {
     let reading = |name| Edit::Set(Value::Table(vec![("buffer".to_owned(), name)]));
     let buffers = names.filter_map(|name| Some((name.text()?.to_owned(), reading(name))));
     [(AN_IMAGE.to_owned(), Edit::Unset)].into_iter().chain(buffers).collect()
+}
+
+/// `unset` is what holds where the key is left out.
+fn listed_control(ui: &mut Ui, value: Option<&Value>, names: &[String], unset: &str) -> Option<Edit> {
+    if names.is_empty() && value.is_none() {
+        widgets::note(ui, "The model has none");
+        return None;
+    }
+    let shown = |value: &Value| value.text().map_or_else(|| value.to_string(), str::to_owned);
+    controls::choice(ui, &value.map_or(unset.to_owned(), shown), || {
+        let is_own = |index: usize| !names[index].is_empty() && !names[..index].contains(&names[index]);
+        let values = (0..names.len())
+            .map(|index| if is_own(index) { names[index].as_str().into() } else { (index as u32).into() });
+        [(unset.to_owned(), Edit::Unset)]
+            .into_iter()
+            .chain(values.map(|value| (shown(&value), Edit::Set(value))))
+            .collect()
+    })
 }
 
 pub fn clip_control(ui: &mut Ui, value: Option<&Value>, clips: &[String]) -> Option<Edit> {

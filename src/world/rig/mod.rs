@@ -3,6 +3,7 @@
 mod clip;
 mod deform;
 
+use alloc::string::String;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -13,7 +14,7 @@ pub(crate) use clip::{Channel, Clip, Interpolation, Property};
 pub(crate) use deform::{Deformer, Influence, Morph};
 
 use super::NodeTree;
-use crate::model::{Material, Mesh};
+use crate::model::{Camera, Light, Material, Mesh};
 
 /// Takes a skinned mesh to its mirror image, and back.
 const MIRROR: Affine3 =
@@ -29,6 +30,24 @@ pub(crate) struct Rig {
     pub deformers: Vec<Arc<Deformer>>,
     pub skins: Vec<Vec<Joint>>,
     pub clips: Vec<Clip>,
+    pub lights: Vec<MountedLight>,
+    pub cameras: Vec<MountedCamera>,
+    /// The middle of the model's box.
+    pub centre: Vec3,
+}
+
+/// It stands at a node's origin, and shines along its -Z.
+pub(crate) struct MountedLight {
+    pub node: usize,
+    pub light: Light,
+}
+
+/// It stands at a node's origin, and looks along its -Z.
+pub(crate) struct MountedCamera {
+    pub name: String,
+    pub node: usize,
+    /// Only its projection and its planes count.
+    pub lens: Camera,
 }
 
 pub(crate) struct Joint {
@@ -41,11 +60,19 @@ pub(crate) struct Group {
     pub parts: Range<usize>,
     /// Just one, if the parts are skinned or morphed.
     pub nodes: Vec<usize>,
+    /// Copies in the space of each node, in place of the one at its origin.
+    pub instances: Option<Vec<Affine3>>,
     pub skin: Option<usize>,
 }
 
+impl Group {
+    pub fn copy_count(&self) -> usize {
+        self.nodes.len() * self.instances.as_ref().map_or(1, Vec::len)
+    }
+}
+
 /// One object's own copy of a rig's nodes. It keeps its memory from one time to the next.
-pub(super) struct Posture {
+pub(crate) struct Posture {
     nodes: NodeTree,
     /// The matrix palette of each skin, which all of its parts share.
     palettes: Vec<Vec<Affine3>>,
@@ -76,12 +103,12 @@ impl Rig {
         placed
     }
 
-    pub(super) fn posture(&self) -> Posture {
+    pub(crate) fn posture(&self) -> Posture {
         Posture { nodes: self.nodes.clone(), palettes: alloc::vec![Vec::new(); self.skins.len()] }
     }
 
     /// A clip loops. What it does not animate stays as it is.
-    pub(super) fn pose(&self, clip: Option<usize>, time: f32, Posture { nodes, palettes }: &mut Posture) {
+    pub(crate) fn pose(&self, clip: Option<usize>, time: f32, Posture { nodes, palettes }: &mut Posture) {
         if let Some(clip) = clip {
             self.clips[clip].apply(time, nodes);
         }
@@ -106,7 +133,11 @@ impl Rig {
         let skinned = group.skin.map(|_| if self.is_mirrored(group, posture) { MIRROR } else { Affine3::IDENTITY });
         let transforms =
             group.nodes.iter().map(move |&node| skinned.unwrap_or_else(|| narrow(posture.nodes.transforms()[node])));
-        transforms.filter(Affine3::is_finite)
+        let copies = transforms.flat_map(move |node| {
+            let instances = group.instances.iter().flatten().map(move |instance| node * *instance);
+            instances.chain(group.instances.is_none().then_some(node))
+        });
+        copies.filter(Affine3::is_finite)
     }
 
     /// Whether a group's joints would turn its faces inside out. It is then skinned to its mirror image and drawn
@@ -119,6 +150,11 @@ impl Rig {
 }
 
 impl Posture {
+    /// From a node's space to the model's.
+    pub fn transform(&self, node: usize) -> DAffine3 {
+        self.nodes.transforms()[node]
+    }
+
     /// Empty if the group has no skin.
     fn palette(&self, group: &Group) -> &[Affine3] {
         group.skin.map_or(&[], |skin| &self.palettes[skin])

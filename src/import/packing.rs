@@ -1,0 +1,74 @@
+//! Maps that are made of other images: several in the channels of one, and normals from heights.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use crate::model::{Map, PbrMaps, Texture};
+
+/// OpenGL ES 3.0 has 16 textures, of which a surface may need 8 for its colour, its light and what lies behind it.
+const MOST_LOOKUPS: usize = 8;
+/// From black to white, a height map rises by this share of its width.
+const RELIEF: f32 = 0.01;
+
+/// Where a material has too many images for a GPU, puts maps that use different channels into one, as glTF allows.
+pub(super) fn fit_texture_slots(maps: &mut PbrMaps) {
+    if maps.lookups().0.len() <= MOST_LOOKUPS {
+        return;
+    }
+    let pairs = [
+        (&mut maps.metallic_roughness, &mut maps.occlusion, 0),
+        (&mut maps.reflectance, &mut maps.specular, 3),
+        (&mut maps.sheen, &mut maps.sheen_roughness, 3),
+        (&mut maps.clearcoat, &mut maps.clearcoat_roughness, 1),
+        (&mut maps.transmission, &mut maps.thickness, 1),
+        (&mut maps.iridescence, &mut maps.iridescence_thickness, 1),
+    ];
+    for pair in pairs {
+        if let (Some(host), Some(guest), channel) = pair
+            && host.lies_like(guest)
+            && host.texture.id() != guest.texture.id()
+            && let Some(texture) = with_channel(&host.texture, &guest.texture, channel)
+        {
+            *host = Map { texture, ..host.clone() };
+            *guest = host.clone();
+        }
+    }
+}
+
+/// One texture with a channel of another's. The smaller is stretched, and `None` means that there is no memory.
+pub(super) fn with_channel(host: &Texture, guest: &Texture, channel: usize) -> Option<Arc<Texture>> {
+    let [width, height] = [0, 1].map(|axis| host.size(0)[axis].max(guest.size(0)[axis]));
+    let stretched = |texture: &Texture| {
+        let [own_width, own_height] = texture.size(0);
+        let image = image::RgbaImage::from_raw(own_width, own_height, texture.pixels(0).into_flattened())?;
+        Some(image::imageops::resize(&image, width, height, image::imageops::FilterType::Triangle))
+    };
+    let mut packed = stretched(host)?;
+    packed.pixels_mut().zip(stretched(guest)?.pixels()).for_each(|(texel, other)| texel[channel] = other[channel]);
+    made_from(host, [width, height], packed.as_raw().as_chunks().0)
+}
+
+/// A grey image holds heights, and its normals are their central differences. Any other is a normal map already.
+pub(super) fn as_normal_map(texture: Arc<Texture>) -> Option<Arc<Texture>> {
+    let texels = texture.pixels(0);
+    // JPEG leaves a little colour in grey.
+    if !texels.iter().all(|&[red, green, blue, _]| red.abs_diff(blue).max(green.abs_diff(blue)) < 24) {
+        return Some(texture);
+    }
+    let [width, height] = texture.size(0).map(|side| side as usize);
+    let level =
+        |x: usize, y: usize| f32::from(texels[y % height * width + x % width][1]) / 255.0 * RELIEF * width as f32;
+    let normals = (0..texels.len()).map(|index| {
+        let (x, y) = (index % width + width, index / width + height);
+        let normal = Vec3::new(level(x - 1, y) - level(x + 1, y), level(x, y + 1) - level(x, y - 1), 2.0).normalize();
+        (normal * 127.5 + 128.0).extend(255.0).to_array().map(|channel| channel as u8)
+    });
+    made_from(&texture, texture.size(0), &Vec::from_iter(normals))
+}
+
+fn made_from(source: &Texture, [width, height]: [u32; 2], texels: &[[u8; 4]]) -> Option<Arc<Texture>> {
+    let mut texture = Texture::new(width, height, texels, source.encoding()).ok()?;
+    texture.file.clone_from(&source.file);
+    Some(Arc::new(texture))
+}
