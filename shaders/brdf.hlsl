@@ -77,11 +77,11 @@ float Sheen(Lobe lobe, float3 toLight, float3 halfway)
     return fibres / (8.0 * (nl + lobe.facing - nl * lobe.facing));
 }
 
-// A fit to the share of even light that it returns.
+// The share of even light that it returns: a rational fit to the integral, with Estevez and Kulla's own visibility.
 float SheenAlbedo(Lobe lobe)
 {
     float r = lobe.roughness, n = lobe.facing;
-    return saturate((1.0 - 0.41 * r) * (1.0 + 1.5 * n) / (1.0 + 3.9 * n + 8.7 * n * n * n / (r * (r + 0.125))));
+    return saturate((1.0 + 0.31 * r) * (1.0 + 13.2 * n) / (1.0 + 33.3 * n + n * (102.2 * n * n - 0.74) / (r * (r + 0.33))));
 }
 
 #if HAS_IRIDESCENCE

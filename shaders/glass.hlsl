@@ -3,8 +3,8 @@
 
 [[vk::binding(403, 2)]] Texture2D backdrop;
 
-// How wide the blur is, as a share of the picture's height, for each unit of the lobe's alpha.
-static const float BlurWidth = 0.2;
+// How wide the blur is, as a share of the picture's height, for each unit of the lobe's alpha. src/frame/backdrop.rs has the same.
+static const float BlurWidth = 0.4;
 
 // From the picture's top left, from 0 to 1.
 float2 InPicture(float3 position)

@@ -3,6 +3,7 @@
 
 // What is clearer than this is fading out, and its highlights with it.
 static const float ClearestGlass = 0.05;
+static const int StretchedTaps = 5;
 static const float VarnishReflectance = 0.04;
 
 #if HAS_ENVIRONMENT
@@ -117,16 +118,26 @@ float3 Surroundings(float3 direction, float roughness)
 // A rough lobe leans toward the normal.
 float3 Mirrored(float3 normal, float roughness, float3 toEye)
 {
-    return Surroundings(Unit(lerp(reflect(-toEye, normal), normal, roughness * roughness * roughness)), roughness);
+    float alpha = roughness * roughness;
+    return Surroundings(Unit(lerp(reflect(-toEye, normal), normal, alpha * alpha)), roughness);
 }
 
-// A stretched lobe mirrors as a cylinder would: McAuley's bent normal.
-float3 MirrorNormal(Point p)
+// A stretched lobe is a row of round ones, whose normals lean as GGX's facets do: each stands for an equal share of them.
+float3 StretchedMirrored(Point p)
 {
-    float3 across = cross(p.base.normal, p.along);
-    float kept = 1.0 - p.anisotropy * (1.0 - p.base.roughness);
-    float3 bent = Unit(lerp(Unit(p.toEye - across * dot(across, p.toEye)), p.base.normal, kept * kept * kept * kept));
-    return HAS_ANISOTROPY ? bent : p.base.normal;
+    float narrow = p.base.roughness * p.base.roughness, wide = lerp(narrow, 1.0, p.anisotropy * p.anisotropy);
+    float stretch = sqrt(max(wide * wide - narrow * narrow, 0.0));
+    // Blurred enough to join up.
+    float roughness = sqrt(max(narrow, stretch * (1.0 / StretchedTaps)));
+    float4 sum = 0.0;
+    [unroll] for (int tap = 0; tap < StretchedTaps; tap++)
+    {
+        float share = (2.0 * tap + 1.0) / StretchedTaps - 1.0;
+        float3 facet = Unit(p.base.normal + p.along * (stretch * share * rsqrt(1.0 - share * share)));
+        float weight = max(dot(reflect(-p.toEye, facet), p.base.normal), 0.01) * max(dot(facet, p.toEye), 0.01);
+        sum += float4(Mirrored(facet, roughness, p.toEye), 1.0) * weight;
+    }
+    return sum.rgb / sum.a;
 }
 
 // The share of even light that the base returns, by its reflectances head on and at the rim.
@@ -145,16 +156,19 @@ float VarnishAlbedo(Point p)
 
 void GatherSurroundings(inout Point p, float occlusion)
 {
-    float3 around = uAmbient;
+    float3 around = uAmbient, onFibres = uAmbient;
 #if HAS_ENVIRONMENT
     around += Irradiance(p.base.normal);
+    // Fibres send light back the way that it came, and it comes low over the surface, where more of it is hidden.
+    onFibres += Irradiance(Unit(p.base.normal + p.toEye));
     if (!HAS_ENVIRONMENT_SUN && any(sunColor > 0.0))
         Gather(p, TowardSun(), Sunlight(p.base.normal) * occlusion);
 #endif
     p.diffuse += around * occlusion;
-    p.specular += Mirrored(MirrorNormal(p), p.base.roughness, p.toEye) * Returned(p, p.reflectance, p.rimReflectance) * occlusion;
+    float3 mirrored = HAS_ANISOTROPY ? StretchedMirrored(p) : Mirrored(p.base.normal, p.base.roughness, p.toEye);
+    p.specular += mirrored * Returned(p, p.reflectance, p.rimReflectance) * occlusion;
     if (HAS_SHEEN)
-        p.sheen += around * (SheenAlbedo(p.fibres) * occlusion);
+        p.sheen += onFibres * (SheenAlbedo(p.fibres) * occlusion * occlusion);
     if (HAS_CLEARCOAT)
         p.coat += Mirrored(p.varnish.normal, p.varnish.roughness, p.toEye) * (VarnishAlbedo(p) * occlusion);
 }

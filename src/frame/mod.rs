@@ -3,6 +3,7 @@
 //! Fill a [`Frame`] between [`Frame::begin`] and [`Frame::finish`], then hand it to a back end. It keeps its memory,
 //! so one frame serves a whole animation.
 
+mod backdrop;
 #[cfg(feature = "std")]
 mod blended_shadows;
 #[cfg(feature = "std")]

@@ -19,7 +19,7 @@ pub(crate) struct Pass {
     pub samples: u32,
     /// Its size is that of what is drawn. Overlays are seen through the frame's `screen` view instead.
     pub view: View,
-    /// The left, top, right and bottom of the part of a shadow map that is needed.
+    /// The left, top, right and bottom of the part of the target that is needed.
     pub scissor: Option<[u16; 4]>,
     pub has_depth_buffer: bool,
     /// Into the frame's phases. A pass that keeps only depth has none, as order does not matter to it.

@@ -13,7 +13,7 @@ use glam::Vec4;
 
 use super::{
     Accumulation, Curve, DebugView, DrawFilter, Format, Frame, Image, ImageId, Input, Load, Output, Pass, Phase,
-    PhaseKind, Reads, Role, View,
+    PhaseKind, Reads, Role, View, backdrop,
 };
 use crate::model::{Filter, Sampler, Wrap};
 
@@ -38,7 +38,7 @@ pub(super) fn plan(frame: &mut Frame) {
         None => {
             choose_accumulation(frame, scene.clone());
             let reads = plan_prepasses(frame, scene.clone(), reads);
-            let reads = Reads { backdrop: plan_backdrop(frame, scene.clone(), reads), ..reads };
+            let reads = Reads { backdrop: backdrop::plan(frame, scene.clone(), reads), ..reads };
             plan_scene(frame, scene, reads);
             plan_posts(frame, Role::Post, ImageId::PICTURE, reads);
         }
@@ -53,7 +53,7 @@ fn phases_with(frame: &Frame, is_wanted: impl Fn(Role) -> bool) -> Range<usize> 
     start..start + frame.phases[start..].iter().take_while(|phase| is_wanted(phase)).count()
 }
 
-fn drawing(frame: &Frame, phases: Range<usize>, pass: Pass) -> Pass {
+pub(super) fn drawing(frame: &Frame, phases: Range<usize>, pass: Pass) -> Pass {
     let own = &frame.phases[phases.clone()];
     let draws = own.first().zip(own.last()).map_or(0..0, |(first, last)| first.draws.start..last.draws.end);
     Pass { phases, draws, ..pass }
@@ -104,7 +104,7 @@ fn choose_accumulation(frame: &mut Frame, scene: Range<usize>) {
 }
 
 /// The last of some phases in which a surface reads this. Solid ones cannot.
-fn last_reader(frame: &Frame, phases: Range<usize>, input: Input) -> Option<usize> {
+pub(super) fn last_reader(frame: &Frame, phases: Range<usize>, input: Input) -> Option<usize> {
     phases.rev().find(|&index| {
         let phase = &frame.phases[index];
         let mut reads = frame.draws[phase.draws.clone()].iter().flat_map(|draw| &draw.surface.hook.reads);
@@ -133,25 +133,6 @@ fn plan_prepasses(frame: &mut Frame, scene: Range<usize>, reads: Reads) -> Reads
         render_target
     });
     Reads { scene_color, scene_depth, scene_normal, ..reads }
-}
-
-/// Draws the scene without its glass, for that to refract and blur.
-fn plan_backdrop(frame: &mut Frame, scene: Range<usize>, reads: Reads) -> Option<ImageId> {
-    let reader = last_reader(frame, scene.clone(), Input::Backdrop).filter(|_| frame.settings.is_desktop())?;
-    let (format, load, output) = if frame.settings.linear {
-        // The background itself is neither exposed nor tone-mapped, but what is seen through glass will be.
-        let background = frame.settings.background_color();
-        let tone_map = frame.draws[frame.phases[reader].draws.start].surface.shader.tone_map().unwrap_or_default();
-        let light = tone_map.undo(background.truncate()) / frame.settings.exposure.max(1e-6);
-        (Format::Half, Load::Clear(light.extend(background.w)), Output::Light)
-    } else {
-        (Format::Bytes, Load::Background, Output::Color)
-    };
-    let backdrop = frame.images.add(Image { sampler: Some(SMOOTH), ..Image::new(frame.settings.size, format) });
-    let pass = Pass { filter: DrawFilter::AllButGlass, reads, ..Pass::new(backdrop, load, frame.camera, output) };
-    frame.passes.push(drawing(frame, scene.start..reader + 1, pass));
-    frame.engine_uniforms.has_backdrop = 1.0;
-    Some(backdrop)
 }
 
 fn plan_scene(frame: &mut Frame, scene: Range<usize>, reads: Reads) {

@@ -15,6 +15,11 @@ pub struct Bounds {
 }
 
 impl Bounds {
+    /// The bits of an index choose the far side along X, Y and Z.
+    pub(crate) fn corners(self) -> [Vec3; 8] {
+        core::array::from_fn(|corner| Vec3::select([1, 2, 4].map(|bit| corner & bit != 0).into(), self.max, self.min))
+    }
+
     /// Holds nothing, and leaves a union as it is.
     pub const EMPTY: Self = Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
 

@@ -79,6 +79,15 @@ impl FloatTexture {
             let [width, height] = pair[0].size;
             let (above, below) = self.texels[pair[0].start..pair[1].end()].split_at_mut(pair[1].start - pair[0].start);
             for (y, means) in (0..).zip(below.chunks_exact_mut(pair[1].size[0] as usize)) {
+                if width % 2 == 0 && height % 2 == 0 {
+                    let (upper, lower) = above[(2 * y * width) as usize..].split_at(width as usize);
+                    for (mean, ([a, b], [c, d])) in
+                        means.iter_mut().zip(upper.as_chunks().0.iter().zip(lower.as_chunks().0))
+                    {
+                        *mean = core::array::from_fn(|at| a[at] * 0.25 + b[at] * 0.25 + c[at] * 0.25 + d[at] * 0.25);
+                    }
+                    continue;
+                }
                 means.fill([0.0; 4]);
                 let rows = above.chunks_exact(width as usize).skip(2 * y as usize).zip(mips::box_weights(height, y));
                 for (row, row_weight) in rows.filter(|&(_, weight)| weight > 0.0) {

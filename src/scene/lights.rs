@@ -14,7 +14,7 @@ use crate::world::{Attachment, World};
 const MOST_LIT_COPIES: usize = 256;
 /// Exporters write real candelas and lux, which would turn the picture white, as no exposure comes with them. A model's
 /// lights are dimmed if they give it more than the first of these, so that they give the second.
-const BRIGHTEST: f32 = 8.0;
+const BRIGHTEST: f32 = 64.0;
 const DIMMED: f32 = 1.0;
 
 /// A world that has only its lights so far. Those of models find their places when a time is first set.

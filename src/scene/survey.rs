@@ -8,7 +8,6 @@ use glam::{Affine3, Vec3};
 use super::Scene;
 use crate::frame::{Frame, Settings};
 use crate::model::Bounds;
-use crate::world::framing::corners;
 use crate::world::pose::Repeat;
 use crate::world::rig::Rig;
 use crate::world::{World, add_batches};
@@ -55,10 +54,10 @@ impl Scene {
         let corners = if instances.repeat.count == Repeat::ONCE.count {
             let model_to_world = instances.copies(&world.nodes, Vec3::ZERO).next()?;
             add_batches(&mut frame, &item.object(), &instances.batches, || [Affine3::IDENTITY].into_iter());
-            corners(frame.bounds()).map(|corner| model_to_world.transform_point3(corner))
+            frame.bounds().corners().map(|corner| model_to_world.transform_point3(corner))
         } else {
             item.add_to(&mut frame, &world.nodes);
-            corners(frame.bounds())
+            frame.bounds().corners()
         };
         Some(Survey { transform, bounds: Bounds::around(corners), corners })
     }

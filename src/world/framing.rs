@@ -141,7 +141,7 @@ impl Framing {
         let front = front(up);
         let back = (up.cross(front) * self.stand.x + up * self.stand.y + front * self.stand.z).normalize();
         let right = up.cross(back).normalize();
-        let corners = corners(self.bounds).map(|corner| corner - target);
+        let corners = self.bounds.corners().map(|corner| corner - target);
         let radius = corners.iter().map(|corner| corner.as_dvec3().length() as f32).fold(0.0, f32::max);
         let shape = Vec2::new(aspect, 1.0) * FILL;
         let (sin, cos) = sin_cos(f64::from(self.entry.fov) / 2.0);
@@ -164,10 +164,6 @@ impl Framing {
 /// +Z, made square to `up`; -Y if that is Z.
 fn front(up: Vec3) -> Vec3 {
     if up.z.abs() > 0.99 { Vec3::NEG_Y } else { Vec3::Z }.reject_from_normalized(up).normalize()
-}
-
-pub(crate) fn corners(Bounds { min, max }: Bounds) -> [Vec3; 8] {
-    core::array::from_fn(|corner| Vec3::select([1, 2, 4].map(|bit| corner & bit != 0).into(), max, min))
 }
 
 /// Counter-clockwise, seen from the tip of the unit axis.

@@ -10,7 +10,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec4, Vec4Swizzles};
 use serde::{Deserialize, Serialize};
 
-use super::{Alpha, Bounds, Material, Mesh};
+use super::{Alpha, Bounds, Material, Mesh, Topology};
 
 /// The most triangles in a meshlet.
 pub const MAX_TRIANGLES: usize = 128;
@@ -123,13 +123,13 @@ impl Meshlets {
         Self::without_normals(mesh, grouping).with_normals_of(mesh)
     }
 
-    /// Runs of lines or points in their own order, which need no lists of corners. Their `triangles` count them.
+    /// Runs of lines or points in their own order, which need no lists of corners. Their `triangles` count them,
+    /// and points have no `positions`.
     pub fn of_strokes(mesh: &Mesh) -> Self {
         let vertices = mesh.vertices();
         let corner_count = mesh.topology().corner_count() as u32;
         let mut meshlets = Self {
             list: Vec::with_capacity(vertices.len().div_ceil(MAX_TRIANGLES)),
-            positions: Vec::with_capacity(vertices.len().div_ceil(GROUP)),
             vertex_numbers: (0..vertices.len() as u32).collect(),
             ..Self::default()
         };
@@ -139,6 +139,10 @@ impl Meshlets {
             positions.clear();
             positions.extend(run.iter().map(|vertex| vertex.position));
             meshlets.add(&positions, Cone::OPEN, start..end, start / corner_count..end / corner_count);
+            if mesh.topology() == Topology::Points {
+                meshlets.positions.clear();
+                meshlets.list.last_mut().into_iter().for_each(|meshlet| meshlet.positions = 0..0);
+            }
         }
         meshlets
     }

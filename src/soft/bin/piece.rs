@@ -4,6 +4,7 @@ use glam::Affine3;
 
 use crate::frame::{Draw, Instance, Stages, Varies};
 use crate::hints::{prefetch, prefetch_line};
+use crate::model::Vertex;
 use crate::model::meshlet::{Corners, MAX_TRIANGLES, PositionGroup};
 use crate::soft::geometry::project::Footprint;
 
@@ -30,7 +31,7 @@ pub(crate) struct Piece<'a> {
     pub numbers: &'a [u32],
     /// Each vertex's number in the mesh.
     pub vertex_numbers: &'a [u32],
-    /// One for each vertex if the piece is displaced, else each distinct one.
+    /// One for each vertex if the piece is displaced, else each distinct one; but points have none.
     pub positions: &'a [PositionGroup],
     /// Empty unless `Displace` bends them.
     pub normals: &'a [PositionGroup],
@@ -48,6 +49,12 @@ impl Piece<'_> {
             Varies::WithNormal => self.is_faceted,
             Varies::Anyhow => false,
         }
+    }
+
+    /// The vertices of a piece of points.
+    #[inline(always)]
+    pub fn points(&self) -> &[Vertex] {
+        &self.draw.mesh.vertices()[self.numbers[0] as usize..][..self.numbers.len()]
     }
 
     /// Asks for what rasterising reads.

@@ -100,21 +100,25 @@ fn draw_clipped<S: Simd>(
         load_points(simd, |lane| &points[lane + 2]),
     ];
     let mut setups = Setups::default();
-    set_up(simd, &fan, i32x8::splat(simd, id.bits()), (1 << polygon.count.saturating_sub(2)) - 1, rules, &mut setups);
+    set_up_apart(simd, &fan, id, (1 << polygon.count.saturating_sub(2)) - 1, rules, &mut setups);
     draw(&setups);
 }
 
-/// Unoptimised, its stack frame is vast. Inlined, it would stay under those of `draw`, and overflow a thread's stack.
+/// For the rarer callers. Unoptimised, the stack frame of `set_up` is vast, and must not stay under those of `draw`.
 #[simd]
-#[inline]
-pub(super) fn set_up<S: Simd>(
+pub(super) fn set_up_apart<S: Simd>(
     simd: S,
     corners: &Corners<S>,
-    ids: i32x8<S>,
+    id: TriangleId,
     present: u32,
     rules: &Rules,
     setups: &mut Setups,
 ) {
+    set_up(simd, corners, i32x8::splat(simd, id.bits()), present, rules, setups);
+}
+
+#[inline(always)]
+fn set_up<S: Simd>(simd: S, corners: &Corners<S>, ids: i32x8<S>, present: u32, rules: &Rules, setups: &mut Setups) {
     let Outline { shape, pixels: [left, top, right, bottom], area, is_back, may_show } =
         Outline::of(simd, corners, rules);
     let [a, b, c] = corners;

@@ -12,14 +12,15 @@ use glam::{DVec4, Vec2, Vec3, Vec4};
 
 use super::cull::lanes_below;
 use super::project::{Footprint, GUARD_BAND, Point, Projector, SUBPIXELS, load_points, load_positions};
-use super::setup::{Setups, set_up};
+use super::setup::{Setups, set_up_apart};
 use crate::frame::{Draw, View};
-use crate::model::meshlet::{Corners, GROUP, MAX_TRIANGLES, PositionGroup, position_at};
+use crate::model::meshlet::{Corners, GROUP, MAX_TRIANGLES, position_at};
 use crate::model::{Bounds, StrokeSize, Topology};
 use crate::sample::DEPTH_ONE;
 use crate::soft::bin::grid::Rect;
 use crate::soft::bin::piece::{Piece, TriangleId};
 use crate::soft::raster::opened::Opened;
+use crate::transpose::to_fields;
 
 /// The strip around a line's first end, as steps along the line and across it. That of its second end is the opposite.
 const CAP: [Vec2; 5] = [
@@ -111,8 +112,8 @@ impl Pen {
 
     /// Of some points, and only what of them lies in a rectangle.
     #[inline(always)]
-    pub fn squares<S: Simd>(self, simd: S, projector: &Projector, group: &PositionGroup, area: Rect) -> Squares<S> {
-        let [x, y, depth, inverse_w] = projector.point(load_positions(simd, group));
+    pub fn squares<S: Simd>(self, simd: S, projector: &Projector, positions: [f32x8<S>; 3], area: Rect) -> Squares<S> {
+        let [x, y, depth, inverse_w] = projector.point(positions);
         let is_placed = depth.simd_gt(0.0);
         let zero = f32x8::splat(simd, 0.0);
         let width = is_placed.select(inverse_w * self.width[1] + self.width[0], zero);
@@ -177,6 +178,20 @@ impl Pen {
     }
 }
 
+/// Eight of a piece's points, from one on. Spare lanes repeat the last. Meshlets hold no copy, as a cloud is large.
+#[inline(always)]
+pub(crate) fn point_positions<S: Simd>(simd: S, piece: &Piece<'_>, first: usize) -> [f32x8<S>; 3] {
+    if let Some(moved) = piece.positions.get(first / GROUP) {
+        return load_positions(simd, moved);
+    }
+    let own: &[[[f32; 4]; 2]] = bytemuck::cast_slice(&piece.points()[first..]);
+    let [x, y, z, _] = match own.first_chunk::<GROUP>() {
+        Some(whole) => to_fields(simd, |lane| &whole[lane][0]),
+        None => to_fields(simd, |lane| &own[lane.min(own.len() - 1)][0]),
+    };
+    [x, y, z]
+}
+
 fn ends_of(projector: &Projector, piece: &Piece<'_>, line: usize) -> [Vec4; 2] {
     [0, 1].map(|end| projector.to_clip(position_at(piece.positions, (2 * line + end) as u8).to_array()).into())
 }
@@ -207,15 +222,16 @@ pub(crate) fn set_up_strokes<S: Simd>(
             load_points(simd, |lane| &strip[lane + 1]),
             load_points(simd, |lane| &strip[lane + 2]),
         ];
-        set_up(simd, &corners, i32x8::splat(simd, 0), lanes_below(triangle_count), rules, setups);
+        set_up_apart(simd, &corners, first_id, lanes_below(triangle_count), rules, setups);
         // A stroke has no back.
         setups.id = [first_id.plus(stroke).bits(); GROUP];
         draw(setups);
     };
     let mut strip = [Point::default(); GROUP + 2];
     if piece.draw.mesh.topology() == Topology::Points {
-        for (first, group) in (0..piece.numbers.len()).step_by(GROUP).zip(piece.positions) {
-            let Squares { sides, depth, is_shown } = pen.squares(simd, projector, group, rules.scissor);
+        for first in (0..piece.numbers.len()).step_by(GROUP) {
+            let Squares { sides, depth, is_shown } =
+                pen.squares(simd, projector, point_positions(simd, piece, first), rules.scissor);
             let shown = is_shown.to_bitmask() as u32 & lanes_below(piece.numbers.len() - first);
             for lane in (0..GROUP).filter(|lane| shown >> lane & 1 != 0) {
                 for (corner, point) in strip[..4].iter_mut().enumerate() {

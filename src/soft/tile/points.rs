@@ -15,7 +15,7 @@ use crate::soft::Error;
 use crate::soft::bin::grid::Cells;
 use crate::soft::bin::piece::Item;
 use crate::soft::geometry::project::Projector;
-use crate::soft::geometry::stroke::{Pen, Squares};
+use crate::soft::geometry::stroke::{Pen, Squares, point_positions};
 use crate::soft::raster::blocks::samples_of_mut;
 use crate::soft::tile_buffers::{Purpose, TileBuffers};
 
@@ -77,15 +77,16 @@ fn splat<S: Simd>(simd: S, buffers: &mut TileBuffers, context: &Context<'_>, cop
     let mut cells = 0;
     splats.begin();
     for (index, item) in copy.iter().enumerate() {
-        copy.get(index + 1).inspect(|next| prefetch(bins.piece(frame, next).positions));
+        copy.get(index + 1).inspect(|next| prefetch(bins.piece(frame, next).points()));
         if depth.hides(simd, tile, samples, &item.footprint) {
             continue;
         }
         cells |= tile.cells_under(item.footprint.rect);
         let area = item.footprint.rect.intersection(tile.area);
         let piece = bins.piece(frame, item);
-        // The spare lanes of a last group repeat its first point, which wins the tie.
-        for (first_number, group) in (piece.numbers[0]..).step_by(GROUP).zip(piece.positions) {
+        // The spare lanes of a last group repeat a point, whose own number wins the tie.
+        for first in (0..piece.numbers.len()).step_by(GROUP) {
+            let (first_number, group) = (piece.numbers[0] + first as u32, point_positions(simd, &piece, first));
             let Squares { sides, depth, is_shown } = pen.squares(simd, &projector, group, area);
             if is_shown.any_true() {
                 let depth = depth * depth_scale;

@@ -1,0 +1,64 @@
+//! The pass that draws the scene without its glass, for that to refract and blur.
+
+use core::ops::Range;
+
+use glam::{Vec2, Vec4Swizzles};
+
+use super::plan::{SMOOTH, drawing, last_reader};
+use super::{Draw, DrawFilter, Format, Frame, Image, ImageId, Input, Load, Output, Pass, Reads};
+
+/// As in `shaders/glass.hlsl`.
+const BLUR_WIDTH: f32 = 0.4;
+/// How far from its centre a blurred lookup reads, for each pixel of blur: its taps, and the texels of their mip levels.
+const BLUR_REACH: f32 = 2.0;
+
+/// `None` if there is no glass.
+pub(super) fn plan(frame: &mut Frame, scene: Range<usize>, reads: Reads) -> Option<ImageId> {
+    let reader = frame.settings.is_desktop().then(|| last_reader(frame, scene.clone(), Input::Backdrop))??;
+    let (format, load, output) = if frame.settings.linear {
+        // The background itself is neither exposed nor tone-mapped, but what is seen through glass will be.
+        let background = frame.settings.background_color();
+        let tone_map = frame.draws[frame.phases[reader].draws.start].surface.shader.tone_map().unwrap_or_default();
+        let light = tone_map.undo(background.truncate()) / frame.settings.exposure.max(1e-6);
+        (Format::Half, Load::Clear(light.extend(background.w)), Output::Light)
+    } else {
+        (Format::Bytes, Load::Background, Output::Color)
+    };
+    let backdrop = frame.images.add(Image { sampler: Some(SMOOTH), ..Image::new(frame.settings.size, format) });
+    let pass = Pass {
+        scissor: seen_part(frame),
+        filter: DrawFilter::AllButGlass,
+        reads,
+        ..Pass::new(backdrop, load, frame.camera, output)
+    };
+    frame.passes.push(drawing(frame, scene.start..reader + 1, pass));
+    frame.engine_uniforms.has_backdrop = 1.0;
+    Some(backdrop)
+}
+
+/// The rectangle that glass may look up, unless it may be all of the picture.
+fn seen_part(frame: &Frame) -> Option<[u16; 4]> {
+    let size = Vec2::from(frame.settings.size.map(|side| side as f32));
+    let [mut least, mut most] = [size, Vec2::ZERO];
+    for draw in frame.draws.iter().filter(|draw| draw.surface.material.pbr.is_glass()) {
+        let reach = blur_reach(draw) * size.y + 2.0;
+        let bounds = draw.bounds?.grown(draw.surface.material.pbr.thickness.max(0.0));
+        for corner in bounds.corners() {
+            let clip = frame.camera.clip_from_world * frame.copies_of(draw)[0].transform_point3(corner).extend(1.0);
+            let place = Some((clip.xy() / clip.w * Vec2::new(0.5, -0.5) + 0.5) * size)
+                .filter(|it| clip.w > 0.0 && it.is_finite())?;
+            [least, most] = [least.min(place - reach), most.max(place + reach)];
+        }
+    }
+    // Lookups past the picture's edge are clamped to it.
+    let least = least.clamp(Vec2::ZERO, (size - 2.0).max(Vec2::ZERO));
+    let most = (most + 1.0).max(least + 2.0).min(size);
+    Some([least.x, least.y, most.x, most.y].map(|side| side as u16))
+}
+
+/// As a share of the picture's height.
+fn blur_reach(draw: &Draw) -> f32 {
+    let pbr = &draw.surface.material.pbr;
+    let roughness = if pbr.maps.glossiness.is_some() { 1.0 } else { pbr.roughness.clamp(0.06, 1.0) };
+    roughness * roughness * BLUR_WIDTH * BLUR_REACH
+}
