@@ -5,22 +5,43 @@ use rayon::prelude::*;
 
 use crate::model::{Bounds, Material, Shading, Vertex};
 
-/// The order of some points along a Morton curve, in which each run of them lies close together.
+/// Of a cell's place along each axis.
+const BITS: u32 = 10;
+
+/// The order of some points along a Hilbert curve, in which each run of them lies close together.
 pub(super) fn spatial_order(count: usize, position: impl Fn(usize) -> Vec3 + Sync) -> Vec<u32> {
-    const CELLS: f32 = 1023.0;
+    const CELLS: f32 = ((1 << BITS) - 1) as f32;
     let bounds = Bounds::around((0..count).map(&position));
     let scale = CELLS / (2.0 * bounds.half_size().max_element());
-    let spread = |cell: f32| {
+    let spread = |cell: u32| {
         let steps = [(16, 0x0300_00ff), (8, 0x0300_f00f), (4, 0x030c_30c3), (2, 0x0924_9249)];
-        steps.into_iter().fold(cell.min(CELLS) as u64, |bits, (shift, mask)| (bits | bits << shift) & mask)
+        steps.into_iter().fold(u64::from(cell), |bits, (shift, mask)| (bits | bits << shift) & mask)
     };
     let key = |index: usize| {
-        let [x, y, z] = ((position(index) - bounds.min) * scale).to_array().map(spread);
-        (x | y << 1 | z << 2) << 32 | index as u64
+        let cell = ((position(index) - bounds.min) * scale).to_array().map(|along| along.min(CELLS) as u32);
+        let [x, y, z] = hilbert_transpose(cell).map(spread);
+        (x << 2 | y << 1 | z) << 32 | index as u64
     };
     let mut keys: Vec<u64> = (0..count).into_par_iter().map(key).collect();
     keys.par_sort_unstable();
     keys.iter().map(|&key| key as u32).collect()
+}
+
+/// Skilling's transform: the bits of the result, interleaved, are the cell's place along the curve.
+fn hilbert_transpose(mut cell: [u32; 3]) -> [u32; 3] {
+    for bit in (1..BITS).rev() {
+        let below = (1 << bit) - 1;
+        for axis in 0..3 {
+            let is_set = (cell[axis] >> bit & 1).wrapping_neg();
+            let exchanged = (cell[0] ^ cell[axis]) & below & !is_set;
+            cell[0] ^= below & is_set | exchanged;
+            cell[axis] ^= exchanged;
+        }
+    }
+    cell[1] ^= cell[0];
+    cell[2] ^= cell[1];
+    let gray = (1..BITS).fold(0, |gray, bit| gray ^ cell[2] >> bit);
+    cell.map(|along| along ^ gray)
 }
 
 /// Gives a normal to the vertices that lack one, and says whether any had its own.
@@ -39,4 +60,11 @@ pub(super) fn unlit(material: Material) -> Material {
         pbr: Default::default(),
         ..material
     }
+}
+
+#[test]
+fn neighbours_in_the_order_are_neighbours_in_space() {
+    let cell = |index: usize| Vec3::new((index % 8) as f32, (index / 8 % 8) as f32, (index / 64) as f32);
+    let order = spatial_order(512, cell);
+    assert!(order.windows(2).all(|pair| cell(pair[0] as usize).distance(cell(pair[1] as usize)) == 1.0));
 }

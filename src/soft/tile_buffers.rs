@@ -10,7 +10,7 @@ use super::bin::grid::{Cells, Tile};
 use super::bin::piece::Item;
 use super::geometry::cull::Rules;
 use super::geometry::project::Projector;
-use super::geometry::stroke::Pen;
+use super::geometry::stroke::place_corners;
 use super::output::accumulation::Accumulator;
 use super::output::color::Colors;
 use super::raster::alpha_test::{Candidates, Waiting};
@@ -29,7 +29,7 @@ use super::shade::{self, Destination, Shader};
 use super::stats::Counts;
 use super::tile::{Context, OutputMerge};
 use crate::frame::{Output, Stages, Surface};
-use crate::model::meshlet::{GROUP, MAX_TRIANGLES};
+use crate::model::meshlet::{GROUP, MAX_VERTICES};
 use crate::model::{Id, Topology};
 use crate::sample::{self};
 
@@ -102,33 +102,29 @@ impl TileBuffers {
         let piece = context.bins.piece(context.frame, item);
         let view = context.pass.view_of(context.frame, item.draw as usize)?;
         let projector = Projector::new(simd, view, piece.transform);
-        let pen = (piece.draw.mesh.topology() != Topology::Triangles).then(|| Pen::new(view, piece.draw));
-        let mut is_clipped = false;
-        match pen {
-            None => {
-                is_clipped =
-                    projector.project(simd, piece.positions, self.slots.push(*item, piece.positions.len() * GROUP))
-            }
-            // All points share their three.
-            Some(pen) => pen.place_corners(
-                &projector,
-                &piece,
-                self.slots.push(*item, 3 * piece.numbers.len().min(MAX_TRIANGLES / 2)),
-            ),
-        }
+        let is_stroke = piece.draw.mesh.topology() != Topology::Triangles;
+        let points = self.slots.push(
+            *item,
+            if is_stroke { 3 * piece.numbers.len().min(MAX_VERTICES / 4) } else { piece.positions.len() * GROUP },
+        );
+        let is_clipped = !is_stroke && projector.project(simd, piece.positions, points);
         let bias = context.pass.depth_bias(piece.draw);
         let rules = Rules {
             tile: self.tile,
             scissor: item.footprint.rect.intersection(self.tile.area),
             nearest: item.footprint.nearest,
             is_multisampled: samples > 1,
-            is_double_sided: piece.draw.surface.material.double_sided || pen.is_some(),
+            is_double_sided: piece.draw.surface.material.double_sided || is_stroke,
             is_mirrored: piece.transform.matrix3.determinant() < 0.0,
             slope_bias: Some(bias.slope()).filter(|&slope| slope > 0.0),
             depth_scale: bias.scale(),
             has_float_depth: projector.has_float_depth(),
         };
-        Some(Opened { piece, projector, rules, is_clipped, pen })
+        let opened = Opened { piece, projector, rules, is_clipped, view };
+        if is_stroke {
+            place_corners(&opened, points);
+        }
+        Some(opened)
     }
 
     /// If the piece may have holes, rasterises it into `waiting`, asks its shader about each pixel, and returns true.

@@ -13,6 +13,9 @@ const VERSION_1: &str = "this is glTF 1.0, and only glTF 2.0 can be read";
 
 /// A file's JSON, and its buffer if it is a GLB. The crate's own reader refuses chunks that it does not know.
 pub(super) fn split(bytes: &[u8]) -> Checked<(&[u8], Option<&[u8]>)> {
+    if bytes.trim_ascii_start().starts_with(b"<") {
+        return Err("it is a web page or XML, not glTF; a download that fails often leaves one".into());
+    }
     if !bytes.starts_with(b"glTF") {
         return Ok((bytes, None));
     }

@@ -21,6 +21,9 @@ use crate::model::Material;
 use crate::{Error, files};
 use contents::Contents;
 
+/// Of nearly any file.
+const LONGEST_HEADER: u64 = 1 << 16;
+
 pub(super) fn load(path: &Path, lookup: &Lookup<'_>, images: &Images, progress: &Progress) -> Result<Model, Error> {
     let compiled = cache::compiled(path, progress, || compile(path, progress))?;
     compiled.named_files.iter().for_each(|name| lookup.declare_image(name, lookup.folder()));
@@ -48,7 +51,15 @@ fn texture_file(mesh: &str, image_names: &[String], lookup: &Lookup<'_>) -> Resu
 }
 
 fn compile(path: &Path, progress: &Progress) -> Result<Compiled, Error> {
-    let bytes = files::read(path).map_err(files::unreadable(path))?;
+    // The body of a binary file is not held, as a cloud's vertices may take much of the memory.
+    let mut rest = files::open(path).map_err(files::unreadable(path))?;
+    let length = rest.limit();
+    let mut bytes = Vec::new();
+    rest.by_ref().take(LONGEST_HEADER).read_to_end(&mut bytes).map_err(files::unreadable(path))?;
+    if binary_start(&bytes).is_none_or(|start| start >= bytes.len()) {
+        bytes = files::read(path).map_err(files::unreadable(path))?;
+        rest.set_limit(0);
+    }
     let (text, body) = bytes.split_at(binary_start(&bytes).unwrap_or(bytes.len()));
     let text = files::decode(text);
     if !Statements::new(&text).next().is_some_and(|first| first.keyword().eq_ignore_ascii_case("ply")) {
@@ -71,8 +82,8 @@ fn compile(path: &Path, progress: &Progress) -> Result<Compiled, Error> {
         (!is_remark).then(|| statement.plain_line().into_bytes())
     });
     let mut contents = Contents::default();
-    let mut file = Blocks::new(lines).chain(BufReader::new(progress.follow(body)));
-    let read = contents.read(&mut file, bytes.len());
+    let mut file = Blocks::new(lines).chain(BufReader::new(progress.follow(body.chain(rest))));
+    let read = contents.read(&mut file, length as usize);
     if read.is_ok() && body.is_empty() && file.fill_buf().is_ok_and(|rest| !rest.is_empty()) {
         let cause = "the header does not count this line or any after it, so they are left out";
         log::warn!("{}", Error::at(path, &text, place.take(), cause));

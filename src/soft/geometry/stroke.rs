@@ -34,7 +34,7 @@ const CAP: [Vec2; 5] = [
 type CornerList = [Corners; MAX_TRIANGLES];
 
 /// A stroke is shaded as a triangle that has a vertex twice or three times. These are the corners of each among its
-/// piece's vertices, and among the points that [`Pen::place_corners`] gives.
+/// piece's vertices, and among the points that [`place_corners`] gives.
 pub(crate) fn corners_of(topology: Topology) -> [&'static CornerList; 2] {
     const fn list(step: usize, [a, b, c]: [usize; 3]) -> CornerList {
         let mut list = [[0; 4]; MAX_TRIANGLES];
@@ -154,26 +154,27 @@ impl Pen {
         let along = (place(ends[1]) - place(ends[0])).normalize_or(Vec2::X);
         Some(Segment { ends, radii, along, is_cut: (first, last) != (0.0, 1.0) })
     }
+}
 
-    /// Gives each stroke of a piece the three points that its varyings are interpolated between. For a line those are its
-    /// tips, and a point beside the second. Any will do for a point, whose varyings are even.
-    pub fn place_corners(self, projector: &Projector, piece: &Piece<'_>, points: &mut [Point]) {
-        let any =
-            [Vec2::ZERO, Vec2::X, Vec2::Y].map(|at| moved(Point { inverse_w: 1.0, ..Point::default() }, at * 4096.0));
-        for (line, corners) in points.as_chunks_mut::<3>().0.iter_mut().enumerate() {
-            *corners = any;
-            if piece.draw.mesh.topology() == Topology::Points {
-                return;
-            }
-            let clip = ends_of(projector, piece, line);
-            let Some(Segment { ends, radii, along, is_cut }) = self.segment(projector, clip) else { continue };
-            let [from, to] = match is_cut {
-                true => clip.map(|end| bytemuck::cast(projector.divide(end.to_array()))),
-                false => [moved(ends[0], -along * radii[0]), moved(ends[1], along * radii[1])],
-            };
-            if place(from) != place(to) {
-                *corners = [from, to, moved(to, (place(to) - place(from)).perp())];
-            }
+/// Gives each stroke of a piece the three points that its varyings are interpolated between. For a line those are its
+/// tips, and a point beside the second. All points share any three, as their varyings are even.
+#[inline(never)]
+pub(crate) fn place_corners(Opened { piece, projector, view, .. }: &Opened<'_>, points: &mut [Point]) {
+    let pen = Pen::new(view, piece.draw);
+    let any = [Vec2::ZERO, Vec2::X, Vec2::Y].map(|at| moved(Point { inverse_w: 1.0, ..Point::default() }, at * 4096.0));
+    for (line, corners) in points.as_chunks_mut::<3>().0.iter_mut().enumerate() {
+        *corners = any;
+        if piece.draw.mesh.topology() == Topology::Points {
+            return;
+        }
+        let clip = ends_of(projector, piece, line);
+        let Some(Segment { ends, radii, along, is_cut }) = pen.segment(projector, clip) else { continue };
+        let [from, to] = match is_cut {
+            true => clip.map(|end| bytemuck::cast(projector.divide(end.to_array()))),
+            false => [moved(ends[0], -along * radii[0]), moved(ends[1], along * radii[1])],
+        };
+        if place(from) != place(to) {
+            *corners = [from, to, moved(to, (place(to) - place(from)).perp())];
         }
     }
 }
@@ -208,10 +209,10 @@ fn moved(point: Point, step: Vec2) -> Point {
 
 /// Calls `draw` with the triangles of those of a piece's strokes that may cover a sample, in their order.
 #[simd]
+#[inline(never)]
 pub(crate) fn set_up_strokes<S: Simd>(
     simd: S,
-    Opened { piece, projector, rules, .. }: &Opened<'_>,
-    pen: Pen,
+    Opened { piece, projector, rules, view, .. }: &Opened<'_>,
     first_id: TriangleId,
     setups: &mut Setups,
     draw: &mut dyn FnMut(&Setups),
@@ -227,6 +228,7 @@ pub(crate) fn set_up_strokes<S: Simd>(
         setups.id = [first_id.plus(stroke).bits(); GROUP];
         draw(setups);
     };
+    let pen = Pen::new(view, piece.draw);
     let mut strip = [Point::default(); GROUP + 2];
     if piece.draw.mesh.topology() == Topology::Points {
         for first in (0..piece.numbers.len()).step_by(GROUP) {

@@ -4,12 +4,14 @@ use fearless_simd::prelude::*;
 
 use super::slots::Slots;
 use super::{Sink, Walker, walk};
+use crate::frame::View;
+use crate::model::Topology;
 use crate::soft::bin::piece::Piece;
 use crate::soft::geometry::clip::unround_clipped;
 use crate::soft::geometry::cull::Rules;
 use crate::soft::geometry::project::Projector;
 use crate::soft::geometry::setup::{Setups, set_up_piece};
-use crate::soft::geometry::stroke::{Pen, set_up_strokes};
+use crate::soft::geometry::stroke::set_up_strokes;
 use crate::soft::stats::Counts;
 
 /// Working memory for rasterising.
@@ -25,8 +27,7 @@ pub(crate) struct Opened<'a> {
     pub projector: Projector,
     pub rules: Rules,
     pub is_clipped: bool,
-    /// For lines and points.
-    pub pen: Option<Pen>,
+    pub view: &'a View,
 }
 
 impl Opened<'_> {
@@ -52,9 +53,9 @@ impl Opened<'_> {
             counts.triangles_rasterised += u64::from(setups.live.count_ones());
             walk(simd, walker, &self.rules.tile, setups, sink);
         };
-        match self.pen {
-            None => set_up_piece(simd, self, slots.points(slots.of(id)), id, setups, draw),
-            Some(pen) => set_up_strokes(simd, self, pen, id, setups, draw),
+        match self.piece.draw.mesh.topology() {
+            Topology::Triangles => set_up_piece(simd, self, slots.points(slots.of(id)), id, setups, draw),
+            _ => set_up_strokes(simd, self, id, setups, draw),
         }
     }
 }

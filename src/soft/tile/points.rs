@@ -77,15 +77,17 @@ fn splat<S: Simd>(simd: S, buffers: &mut TileBuffers, context: &Context<'_>, cop
     let mut cells = 0;
     splats.begin();
     for (index, item) in copy.iter().enumerate() {
-        copy.get(index + 1).inspect(|next| prefetch(bins.piece(frame, next).points()));
         if depth.hides(simd, tile, samples, &item.footprint) {
             continue;
         }
         cells |= tile.cells_under(item.footprint.rect);
         let area = item.footprint.rect.intersection(tile.area);
         let piece = bins.piece(frame, item);
+        let next = copy.get(index + 1).map(|next| bins.piece(frame, next));
+        let mut upcoming = next.iter().flat_map(|next| next.points().chunks(GROUP));
         // The spare lanes of a last group repeat a point, whose own number wins the tie.
         for first in (0..piece.numbers.len()).step_by(GROUP) {
+            upcoming.next().inspect(|points| prefetch(points));
             let (first_number, group) = (piece.numbers[0] + first as u32, point_positions(simd, &piece, first));
             let Squares { sides, depth, is_shown } = pen.squares(simd, &projector, group, area);
             if is_shown.any_true() {
