@@ -10,7 +10,6 @@ use super::bin::grid::{Cells, Tile};
 use super::bin::piece::Item;
 use super::geometry::cull::Rules;
 use super::geometry::project::Projector;
-use super::geometry::stroke::place_corners;
 use super::output::accumulation::Accumulator;
 use super::output::color::Colors;
 use super::raster::alpha_test::{Candidates, Waiting};
@@ -120,11 +119,7 @@ impl TileBuffers {
             depth_scale: bias.scale(),
             has_float_depth: projector.has_float_depth(),
         };
-        let opened = Opened { piece, projector, rules, is_clipped, view };
-        if is_stroke {
-            place_corners(&opened, points);
-        }
-        Some(opened)
+        Some(Opened { piece, projector, rules, is_clipped, is_stroke, view })
     }
 
     /// If the piece may have holes, rasterises it into `waiting`, asks its shader about each pixel, and returns true.

@@ -71,7 +71,7 @@ pub fn draw(scene: &Scene) {
 fn check(model: &Model) {
     assert!(model.bounds().min.is_finite() && model.bounds().max.is_finite());
     for (mesh, _) in model.parts() {
-        assert!(mesh.triangle_count() > 0 && mesh.vertices().iter().all(|vertex| vertex.normal.is_normalized()));
+        assert!(mesh.primitive_count() > 0 && mesh.vertices().iter().all(|vertex| vertex.normal.is_normalized()));
     }
 }
 

@@ -57,6 +57,9 @@ fn no_damage_to_a_model_is_worse_than_an_error() {
         "binary.ply",
         "text.stl",
         "binary.stl",
+        "draco.glb",
+        "meshopt.glb",
+        "cloud.ply",
     ]
     .into_iter()
     .for_each(|name| try_damage(&samples, name, 200));
@@ -65,7 +68,7 @@ fn no_damage_to_a_model_is_worse_than_an_error() {
 #[test]
 fn no_damage_to_an_image_is_worse_than_an_error() {
     let samples = samples();
-    for extension in ["png", "jpg", "webp", "bmp", "tga", "hdr"] {
+    for extension in ["png", "jpg", "webp", "bmp", "tga", "hdr", "etc1s.ktx2", "uastc.ktx2"] {
         try_damage(&samples, &format!("paint.{extension}"), 100);
     }
 }

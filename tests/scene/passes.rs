@@ -28,6 +28,14 @@ pub fn draw_with(renderer: &mut Renderer, scene: &Scene, time: f32) -> Picture {
     picture
 }
 
+/// Checks the picture that each back end draws.
+pub fn on_each_back_end(scene: &Scene, check: impl Fn(&Picture)) {
+    for mut renderer in renderers() {
+        println!("{}", renderer.description());
+        check(&draw_with(&mut renderer, scene, 0.0));
+    }
+}
+
 /// Holds some pixels of a scene that starts with [`FRONT_VIEW`] to within 2 levels, on each back end.
 #[track_caller]
 pub fn assert_pixels(folder: &Folder, text: &str, time: f32, expected: &[([u32; 2], [u8; 4])]) {

@@ -162,7 +162,7 @@ impl Pen {
 pub(crate) fn place_corners(Opened { piece, projector, view, .. }: &Opened<'_>, points: &mut [Point]) {
     let pen = Pen::new(view, piece.draw);
     let any = [Vec2::ZERO, Vec2::X, Vec2::Y].map(|at| moved(Point { inverse_w: 1.0, ..Point::default() }, at * 4096.0));
-    for (line, corners) in points.as_chunks_mut::<3>().0.iter_mut().enumerate() {
+    for (line, corners) in points.as_chunks_mut::<3>().0.iter_mut().enumerate().take(piece.numbers.len()) {
         *corners = any;
         if piece.draw.mesh.topology() == Topology::Points {
             return;

@@ -5,13 +5,12 @@ use fearless_simd::prelude::*;
 use super::slots::Slots;
 use super::{Sink, Walker, walk};
 use crate::frame::View;
-use crate::model::Topology;
 use crate::soft::bin::piece::Piece;
 use crate::soft::geometry::clip::unround_clipped;
 use crate::soft::geometry::cull::Rules;
 use crate::soft::geometry::project::Projector;
 use crate::soft::geometry::setup::{Setups, set_up_piece};
-use crate::soft::geometry::stroke::set_up_strokes;
+use crate::soft::geometry::stroke::{place_corners, set_up_strokes};
 use crate::soft::stats::Counts;
 
 /// Working memory for rasterising.
@@ -27,6 +26,7 @@ pub(crate) struct Opened<'a> {
     pub projector: Projector,
     pub rules: Rules,
     pub is_clipped: bool,
+    pub is_stroke: bool,
     pub view: &'a View,
 }
 
@@ -36,6 +36,8 @@ impl Opened<'_> {
     pub fn refine<S: Simd>(&self, simd: S, slots: &mut Slots) {
         if self.is_clipped {
             unround_clipped(simd, &self.projector, &self.piece, slots.last_points_mut());
+        } else if self.is_stroke {
+            place_corners(self, slots.last_points_mut());
         }
     }
 
@@ -53,9 +55,9 @@ impl Opened<'_> {
             counts.triangles_rasterised += u64::from(setups.live.count_ones());
             walk(simd, walker, &self.rules.tile, setups, sink);
         };
-        match self.piece.draw.mesh.topology() {
-            Topology::Triangles => set_up_piece(simd, self, slots.points(slots.of(id)), id, setups, draw),
-            _ => set_up_strokes(simd, self, id, setups, draw),
+        match self.is_stroke {
+            false => set_up_piece(simd, self, slots.points(slots.of(id)), id, setups, draw),
+            true => set_up_strokes(simd, self, id, setups, draw),
         }
     }
 }
