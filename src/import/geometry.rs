@@ -229,29 +229,10 @@ impl Compiled {
         &mut self,
         name: &str,
         topology: Topology,
-        mut vertices: Vec<Vertex>,
-        mut colors: Vec<Vec4>,
+        vertices: Vec<Vertex>,
+        colors: Vec<Vec4>,
     ) -> Result<(), MeshError> {
-        if topology == Topology::Points {
-            // In place, by following each cycle, since a cloud may take much of the memory.
-            let mut order = strokes::spatial_order(vertices.len(), |index| vertices[index].position);
-            for start in 0..order.len() {
-                let mut place = start;
-                loop {
-                    let source = std::mem::replace(&mut order[place], place as u32) as usize;
-                    if source == start || source == place {
-                        break;
-                    }
-                    vertices.swap(place, source);
-                    if !colors.is_empty() {
-                        colors.swap(place, source);
-                    }
-                    place = source;
-                }
-            }
-        }
-        let has_normals = strokes::fill_normals(&mut vertices);
-        Mesh::strokes(topology, vertices, colors).map(|mesh| self.add(name, mesh, false, !has_normals))
+        strokes::mesh(topology, vertices, colors).map(|(mesh, has_normals)| self.add(name, mesh, false, !has_normals))
     }
 
     fn unless_empty(self, path: &Path) -> Result<Self, Error> {

@@ -29,7 +29,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use glam::{Affine3, DVec3};
+use glam::{Affine3, DVec3, Vec4};
 
 pub(crate) use budget::check_total_size;
 #[cfg(feature = "studio")]
@@ -42,7 +42,7 @@ use progress::Progress;
 
 use crate::files::Scope;
 use crate::limits::Tally;
-use crate::model::{Bounds, Encoding, Material, Mesh};
+use crate::model::{Bounds, Encoding, Material, Mesh, MeshError, Topology, Vertex};
 use crate::world::rig::Rig;
 use crate::{Error, files};
 
@@ -129,6 +129,17 @@ impl Model {
 
     pub(crate) fn from_mesh(mesh: Mesh) -> Self {
         Self::from_parts(vec![(Arc::new(mesh), Material::default())])
+    }
+
+    /// White points or lines, which are lit if a vertex has a normal.
+    pub(crate) fn from_strokes(
+        topology: Topology,
+        vertices: Vec<Vertex>,
+        colors: Vec<Vec4>,
+    ) -> Result<Self, MeshError> {
+        let (mesh, has_normals) = strokes::mesh(topology, vertices, colors)?;
+        let material = if has_normals { Material::default() } else { strokes::unlit(Material::default()) };
+        Ok(Self::from_parts(vec![(Arc::new(mesh), material)]))
     }
 
     fn from_parts(parts: Vec<(Arc<Mesh>, Material)>) -> Self {

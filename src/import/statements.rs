@@ -38,13 +38,15 @@ impl Statement<'_> {
         &rest[..comment.unwrap_or(rest.len())]
     }
 
-    /// All of it but a comment, as a line with numbers that Rust can parse.
+    /// All of it but a comment, as a line with plain numbers. One that is not finite is written as one that overflows.
     pub fn plain_line(&self) -> String {
         let words = [self.keyword()].into_iter().chain(self.data().split_whitespace());
         let mut line = String::with_capacity(self.text.len() + 1);
         for word in words {
             line.extend((!line.is_empty()).then_some(' '));
-            line.push_str(&respell(word));
+            let word = respell(word);
+            let is_word = word.ends_with(char::is_alphabetic) && self.keyword() != "property";
+            line.push_str(if is_word && word.parse::<f64>().is_ok() { "1e999" } else { &word });
         }
         line + "\n"
     }

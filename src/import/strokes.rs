@@ -1,12 +1,40 @@
 //! What the importers share for points and lines.
 
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
-use crate::model::{Bounds, Material, Shading, Vertex};
+use crate::model::{Bounds, Material, Mesh, MeshError, Shading, Topology, Vertex};
 
 /// Of a cell's place along each axis.
 const BITS: u32 = 10;
+
+/// Points are put in the order that draws fastest. It also says whether any vertex had a normal.
+pub(super) fn mesh(
+    topology: Topology,
+    mut vertices: Vec<Vertex>,
+    mut colors: Vec<Vec4>,
+) -> Result<(Mesh, bool), MeshError> {
+    if topology == Topology::Points {
+        // In place, by following each cycle, since a cloud may take much of the memory.
+        let mut order = spatial_order(vertices.len(), |index| vertices[index].position);
+        for start in 0..order.len() {
+            let mut place = start;
+            loop {
+                let source = std::mem::replace(&mut order[place], place as u32) as usize;
+                if source == start || source == place {
+                    break;
+                }
+                vertices.swap(place, source);
+                if !colors.is_empty() {
+                    colors.swap(place, source);
+                }
+                place = source;
+            }
+        }
+    }
+    let has_normals = fill_normals(&mut vertices);
+    Mesh::strokes(topology, vertices, colors).map(|mesh| (mesh, has_normals))
+}
 
 /// The order of some points along a Hilbert curve, in which each run of them lies close together.
 pub(super) fn spatial_order(count: usize, position: impl Fn(usize) -> Vec3 + Sync) -> Vec<u32> {

@@ -17,12 +17,15 @@ use crate::target::Project;
 use crate::target::converter::ConversionCache;
 use crate::{Error, files};
 
+/// Its real place, what it may read, and its variant.
+type ModelKey = (PathBuf, Scope, Option<String>);
+
 /// Files are known by their real place, and are not read again if they change.
 pub(crate) struct Shared {
     pub(super) instrumentation: Instrumentation,
     /// For display colour, then for linear colour.
     pub(super) images: [Images; 2],
-    pub(super) models: [Memo<(PathBuf, Scope, Option<String>), Model>; 2],
+    pub(super) models: [Memo<ModelKey, Model>; 2],
     pub(super) hooks: Memo<PathBuf, Arc<Hook>>,
     pub(super) primitives: Memo<Primitive, Model>,
     /// By their image, and whether they are shown.

@@ -100,6 +100,34 @@ fn a_line_keeps_its_width_from_behind_the_camera_to_the_distance() {
 }
 
 #[test]
+fn points_and_lines_are_kept_as_meshes_and_hide_each_other() {
+    for mut engine in engines([32, 32]) {
+        let positions = &[Vec3::X, Vec3::Z, Vec3::NEG_Z, Vec3::NEG_X];
+        let points = MeshData { positions, colors: &[BLUE, GREEN, RED, RED], ..MeshData::default() };
+        let cloud = engine.add_points(&points).unwrap();
+        let line = MeshData { positions: &[Vec3::NEG_Y, Vec3::Y], ..MeshData::default() };
+        let wire = engine.add_lines(&line).unwrap();
+        let wide = engine.add_material(Material {
+            stroke: StrokeSize::World(0.5),
+            shading: Shading::Unlit,
+            ..Material::default()
+        });
+        let both = |canvas: &mut Canvas<'_>| {
+            canvas.draw(cloud, Affine3::IDENTITY)?;
+            canvas.draw(Object::with(wire, wide), Affine3::IDENTITY)
+        };
+        let row = |picture: Picture| [8, 14, 16, 24].map(|x| picture.pixel(x, 16));
+        assert_eq!(row(draw(&mut engine, both).unwrap()), [RED, Vec4::ONE, GREEN, BLUE].map(bytes));
+        engine.update_mesh(cloud, &MeshData { positions: &[], colors: &[], ..points }).unwrap();
+        assert_eq!(row(draw(&mut engine, both).unwrap()), [Vec4::W, Vec4::ONE, Vec4::ONE, Vec4::W].map(bytes));
+
+        assert_refused(engine.add_lines(&MeshData { positions: &[Vec3::X], ..line }), "two vertices");
+        assert_refused(engine.add_points(&MeshData { triangles: &[[0, 1, 2]], ..points }), "no `triangles`");
+        assert_refused(engine.add_points(&MeshData { positions: &[Vec3::NAN; 4], ..points }), "finite");
+    }
+}
+
+#[test]
 fn a_sprite_shows_a_part_of_its_texture_turned() {
     for mut engine in engines([8, 8]) {
         let texels = [RED, GREEN, BLUE, Vec4::ONE].map(|color| bytes(color).unwrap());

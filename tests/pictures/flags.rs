@@ -21,12 +21,16 @@ enum Effect {
 const INPUTS: [&str; 4] = ["egg.toml", "egg.obj", "paint.hlsl", "egg.twl"];
 const NO_HOOK: Effect = Refused("`--on` needs a hook");
 const NO_MODEL: Effect = Refused("`--up` needs a model");
+const NO_VARIANT: Effect = Refused("variant");
 const BAKED: Effect = Refused("bake its scene again");
 
 /// What each flag of the commands that open a scene does to each of the [`INPUTS`].
-const SCENE_FLAGS: [(&str, [Effect; 4]); 9] = [
+const SCENE_FLAGS: [(&str, [Effect; 4]); 11] = [
     ("--on cube", [NO_HOOK, NO_HOOK, Acts, NO_HOOK]),
     ("--up z", [NO_MODEL, Acts, NO_MODEL, NO_MODEL]),
+    // `tests/scene/gltf_extensions.rs` has models on which these two act.
+    ("--camera 0", [Refused("no camera"); 4]),
+    ("--variant 0", [NO_VARIANT, NO_VARIANT, NO_VARIANT, BAKED]),
     ("--azimuth 100", [Acts; 4]),
     ("--elevation 60", [Acts; 4]),
     ("--fov 70", [Acts; 4]),

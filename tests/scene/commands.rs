@@ -102,7 +102,8 @@ fn info_counts_what_was_loaded() {
     let bounds = [[0.0, 0.0, -3.0], [0.1, 2.0, 0.0]];
     assert_eq!(
         report,
-        json!({ "triangles": 1, "vertices": 3, "parts": 1, "textures": 0, "animations": [], "bounds": bounds })
+        json!({ "triangles": 1, "vertices": 3, "parts": 1, "textures": 0, "animations": [], "bounds": bounds,
+            "lines": 0, "points": 0, "cameras": [], "variants": [] })
     );
 }
 

@@ -111,7 +111,7 @@ fn a_broken_file_is_refused_with_the_cause() {
     let faults = [
         ("/asset/version", json!("1.0"), "glTF 1.0"),
         ("/asset", json!({ "version": "1.1", "generator": {} }), "glTF 1.0"),
-        ("/extensionsRequired", json!(["KHR_draco_mesh_compression"]), "KHR_draco_mesh_compression"),
+        ("/extensionsRequired", json!(["KHR_gaussian_splatting"]), "KHR_gaussian_splatting"),
         ("/nodes/0", json!({ "mesh": 0, "children": [0] }), "its own ancestor"),
         ("/nodes/0/mesh", json!(7), "no mesh 7"),
         ("/nodes/0/mesh", json!("first"), "model.gltf:"),

@@ -86,8 +86,8 @@ fn a_spot_follows_its_node_and_real_candelas_do_not_turn_the_picture_white() {
     let folder = saved(&file);
     let scene = folder.scene(&format!("{FRONT_VIEW}{OBJECT}"));
     assert_eq!([0.0, 1.0].map(|time| covered(&draw(&scene, time))), [[12, 17, 18, 23], [22, 17, 28, 23]]);
-    assert!(draw(&scene, 0.0).pixel(13, 20).unwrap()[0] < 255);
-    assert_eq!(folder.draw(&format!("{OBJECT}lights = 1")).pixel(13, 20), Some(WHITE));
+    assert!(folder.draw(&format!("{OBJECT}tint = [0.2, 0.2, 0.2]")).pixel(13, 20).unwrap()[0] < 255);
+    assert_eq!(folder.draw(&format!("{OBJECT}tint = [0.2, 0.2, 0.2]\nlights = 1")).pixel(13, 20), Some(WHITE));
     assert_eq!(covered(&folder.draw(&format!("{OBJECT}lights = 0"))), [10, 10, 30, 30]);
 }
 

@@ -48,10 +48,11 @@ fn a_mirror_and_the_background_show_the_environment_as_it_is_turned() {
 
 #[test]
 fn a_highlight_is_as_bright_as_the_gltf_formula_says() {
-    // Head on, pi times D times V is 1 / (4 alpha^2), which is 4 at this roughness.
+    // Head on, pi times D times V is 1 / (4 alpha^2), which is 4 at this roughness. That is a half here, and 0.546 with
+    // the light that bounces between facets, as one bounce returns only 0.915 of it.
     let lit = "[[light]]\nkind = 'directional'\ndirection = [0, 0, -1]\nintensity = 0.125\n";
     let plate = "[[object]]\nprimitive = 'quad'\nshading = 'pbr'\nmetallic = 1\nroughness = 0.5\n";
-    assert_near(middle(&Folder::new(), &format!("{LINEAR}{lit}{plate}")), [188, 188, 188, 255], 1);
+    assert_near(middle(&Folder::new(), &format!("{LINEAR}{lit}{plate}")), [195, 195, 195, 255], 1);
 }
 
 #[test]

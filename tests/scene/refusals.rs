@@ -102,7 +102,7 @@ fn a_wrong_model_is_refused_at_its_line() {
         ("v 1 1 1 0 red 0\nf 1 2 3\n", "bad.obj:4:11", "`red` is not a number"),
         ("f 1 2 3\nv 1 0.", "bad.obj:5:1", "three numbers"),
         ("f 1 2 3\nf 1 2", "bad.obj:5:1", "middle of a face"),
-        ("l 1 2 3\n", "bad.obj", "no faces"),
+        ("g none\n", "bad.obj", "no faces"),
         ("\0\u{1}\nv", "bad.obj", "binary"),
     ];
     let folder = Folder::new();

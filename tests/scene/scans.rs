@@ -130,7 +130,7 @@ fn a_broken_stl_or_ply_is_refused_with_the_place_and_the_cause() {
         ("a.ply", PLY.replace("2 3", "2 3 255 0 0").into_bytes(), "this face has 8 numbers"),
         ("a.ply", PLY.replace("1 1 0\n4", "1 1 0 1\n4").into_bytes(), "a.ply:13:1"),
         ("a.ply", PLY.replace("face 1", "face 9999999").into_bytes(), "cut short"),
-        ("a.ply", PLY.replace("face 1", "face 0").into_bytes(), "no faces"),
+        ("a.ply", PLY.replace("face 1", "face 0").replace("vertex 4", "vertex 0").into_bytes(), "no faces"),
         ("a.ply", binary_ply("big", u32::to_be_bytes)[..200].to_vec(), "cut short"),
     ];
     for (name, bytes, words) in faults {

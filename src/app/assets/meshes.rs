@@ -10,7 +10,7 @@ use crate::app::checks::are_finite;
 use crate::app::{Engine, Primitive};
 use crate::import::{Images, Model};
 use crate::memo::QuickMap;
-use crate::model::{Bounds, Material, Mesh, Vertex};
+use crate::model::{Bounds, Material, Mesh, Topology, Vertex};
 use crate::world::Batch;
 use crate::{Error, Result};
 
@@ -22,7 +22,7 @@ const FARTHEST_POSE: f32 = 0.05;
 pub struct MeshData<'a> {
     /// In object space.
     pub positions: &'a [Vec3],
-    /// Without them, each vertex gets the mean of its triangles'.
+    /// Without them, each vertex gets the mean of its triangles', and the own material of lines or points is unlit.
     pub normals: &'a [Vec3],
     /// (0, 0) is an image's top left.
     pub uvs: &'a [Vec2],
@@ -41,12 +41,24 @@ pub(in crate::app) struct StoredMesh {
     bounds: Bounds,
     /// The mesh from slices that its one part is, or is a pose of.
     rest: Option<Arc<Mesh>>,
+    /// What slices make when they update it.
+    topology: Topology,
 }
 
 impl Engine {
     /// Copies a mesh in. Its own material is white.
     pub fn add_mesh(&mut self, data: &MeshData<'_>) -> Result<MeshId> {
-        Ok(self.assets.meshes.add(data.stored(None)?))
+        Ok(self.assets.meshes.add(data.stored(Topology::Triangles, None)?))
+    }
+
+    /// Copies in a mesh with a point at each position, and no `triangles`. It stores them in an order of its own.
+    pub fn add_points(&mut self, data: &MeshData<'_>) -> Result<MeshId> {
+        Ok(self.assets.meshes.add(data.stored(Topology::Points, None)?))
+    }
+
+    /// Copies in a mesh with a line between each two positions, and no `triangles`.
+    pub fn add_lines(&mut self, data: &MeshData<'_>) -> Result<MeshId> {
+        Ok(self.assets.meshes.add(data.stored(Topology::Lines, None)?))
     }
 
     /// Adds one of the built-in shapes. Its own material is white.
@@ -60,12 +72,12 @@ impl Engine {
         Ok(self.assets.meshes.add(model.into()))
     }
 
-    /// Gives a handle other vertices and triangles. After an error it keeps the old ones.
+    /// Gives a handle other vertices and triangles. Points and lines stay so. After an error it keeps the old ones.
     ///
     /// It is quickest if the triangles and colours stay the same, and the vertices move only a little each time.
     pub fn update_mesh(&mut self, mesh: MeshId, data: &MeshData<'_>) -> Result {
         let stored = self.assets.meshes.get_mut(mesh)?;
-        *stored = data.stored(stored.rest.as_ref())?;
+        *stored = data.stored(stored.topology, stored.rest.as_ref())?;
         self.assets.has_changed = true;
         Ok(())
     }
@@ -90,14 +102,27 @@ impl From<Model> for StoredMesh {
         let batch = |(part, place): (usize, &Affine3)| Batch { parts: part..part + 1, transforms: vec![*place] };
         let are_moved = places.iter().any(|place| *place != Affine3::IDENTITY);
         let batches = if are_moved { places.iter().enumerate().map(batch).collect() } else { Vec::new() };
-        Self { parts, batches, compiled: QuickMap::default(), bounds: model.bounds().transformed(&origin), rest: None }
+        Self {
+            parts,
+            batches,
+            compiled: QuickMap::default(),
+            bounds: model.bounds().transformed(&origin),
+            rest: None,
+            topology: Topology::Triangles,
+        }
     }
 }
 
 impl MeshData<'_> {
     /// A pose of `rest` keeps its meshlets, which take much longer to make than to draw.
-    fn stored(self, rest: Option<&Arc<Mesh>>) -> Result<StoredMesh> {
-        let vertices = self.vertices()?;
+    fn stored(self, topology: Topology, rest: Option<&Arc<Mesh>>) -> Result<StoredMesh> {
+        let vertices = self.vertices(topology == Topology::Triangles)?;
+        if topology != Topology::Triangles {
+            return Ok(StoredMesh {
+                topology,
+                ..Model::from_strokes(topology, vertices, self.colors.to_vec())?.into()
+            });
+        }
         let rest = rest.filter(|rest| self.is_pose_of(rest));
         let model = Model::from_mesh(match rest {
             Some(rest) => rest.posed(|moved, _| moved.copy_from_slice(&vertices)),
@@ -117,7 +142,7 @@ impl MeshData<'_> {
             && self.positions.iter().zip(rest.vertices()).all(is_near)
     }
 
-    fn vertices(&self) -> Result<Vec<Vertex>> {
+    fn vertices(&self, has_faces: bool) -> Result<Vec<Vertex>> {
         let count = self.positions.len();
         let lengths = [("normals", self.normals.len()), ("uvs", self.uvs.len()), ("colors", self.colors.len())];
         if let Some((name, length)) = lengths.iter().find(|(_, length)| ![0, count].contains(length)) {
@@ -128,13 +153,16 @@ impl MeshData<'_> {
         if let Some((name, _)) = finite.iter().find(|(_, is_finite)| !is_finite) {
             return Err(Error::Argument(format!("one of the mesh's {name} is not a finite number")));
         }
-        if self.triangles.is_empty() && count > 0 {
+        if has_faces && self.triangles.is_empty() && count > 0 {
             return Err(Error::Argument(format!("the mesh has {count} positions but no triangles")));
+        }
+        if !has_faces && !self.triangles.is_empty() {
+            return Err(Error::Argument("a mesh of points or lines has no `triangles`".into()));
         }
         let normals = if self.normals.is_empty() { &self.summed_normals() } else { self.normals };
         let vertex = |index: usize| Vertex {
             position: self.positions[index],
-            normal: normals[index].normalize_or(Vec3::Y),
+            normal: normals[index].normalize_or(if has_faces { Vec3::Y } else { Vec3::ZERO }),
             uv: self.uvs.get(index).copied().unwrap_or_default(),
         };
         Ok((0..count).map(vertex).collect())
