@@ -42,7 +42,7 @@ float4 Widen(inout Vertex vertex, Instance instance, VertexInput input)
     return projected.z <= projected.w ? Corner(projected, side, place) : Nowhere;
 }
 #else
-// Ten corners from tip to tip, five around each end. `vertex` becomes the end of this one, once the near plane has cut it.
+// Ten corners from tip to tip, five around each end. `vertex` becomes the place on the line that this one stands for.
 float4 Widen(inout Vertex vertex, Instance instance, VertexInput input)
 {
     Vertex end = { input.endPosition, input.endNormal, input.endUv, (float4)1.0, vertex.tangent, vertex.secondUv };
@@ -56,12 +56,6 @@ float4 Widen(inout Vertex vertex, Instance instance, VertexInput input)
     float2 shares = select(room < 0.0, room.x / (room.x - room.y), float2(0.0, 1.0));
     float4 from = lerp(a, b, shares.x), to = lerp(a, b, shares.y);
     bool isFirst = input.corner < 5u;
-    float share = isFirst ? shares.x : shares.y;
-    vertex.position = lerp(vertex.position, end.position, share);
-    vertex.normal = lerp(vertex.normal, end.normal, share);
-    vertex.uv = lerp(vertex.uv, end.uv, share);
-    vertex.color = lerp(vertex.color, end.color, share);
-
     float2 span = InPixels(to) - InPixels(from);
     float2 along = dot(span, span) > 0.0 ? normalize(span) : float2(1.0, 0.0);
     float turn = float(((isFirst ? input.corner : 9u - input.corner) + 1u) / 2u) * 0.785398163;
@@ -69,7 +63,21 @@ float4 Widen(inout Vertex vertex, Instance instance, VertexInput input)
                    + float2(-along.y, along.x) * ((input.corner & 1u) != 0u ? sin(turn) : -sin(turn));
     float4 own = isFirst ? from : to;
     float width = StrokeWidth(own);
-    return any(room >= 0.0) ? Corner(own, width, InPixels(own) + outward * (0.5 * width)) : Nowhere;
+    float2 place = InPixels(own) + outward * (0.5 * width);
+    float4 corner = Corner(own, width, place);
+
+    // Varyings run from tip to tip, with perspective.
+    float2 radii = 0.5 * float2(StrokeWidth(from), StrokeWidth(to));
+    float inPicture = (dot(place - InPixels(from), along) + radii.x) / (length(span) + radii.x + radii.y);
+    if (any(room < 0.0))
+        inPicture = isFirst ? 0.0 : 1.0;
+    float w = 1.0 / lerp(1.0 / from.w, 1.0 / to.w, inPicture);
+    float share = lerp(shares.x, shares.y, inPicture * w / to.w);
+    vertex.position = lerp(vertex.position, end.position, share);
+    vertex.normal = lerp(vertex.normal, end.normal, share);
+    vertex.uv = lerp(vertex.uv, end.uv, share);
+    vertex.color = lerp(vertex.color, end.color, share);
+    return any(room >= 0.0) ? corner * (w / corner.w) : Nowhere;
 }
 #endif
 #endif
