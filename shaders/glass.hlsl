@@ -1,4 +1,4 @@
-// Transmission. What passes straight through is left to blending, so that glass shows other glass. What is bent, blurred or
+// Transmission, by screen-space refraction. What passes straight through is left to blending, so that glass shows other glass. What is bent, blurred or
 // tinted is looked up in the backdrop: the scene without its glass. A board and a baked file have none, and only blend.
 
 [[vk::binding(403, 2)]] Texture2D backdrop;
@@ -57,6 +57,7 @@ float3 LightFromBehind(Point p, float roughness)
 float4 ThroughGlass(Point p, Instance instance, float3 surface, float3 passing, float thickness)
 {
     float3 inside = Refracted(p, instance, ior, thickness);
+    // Beer and Lambert's law.
     if (HAS_VOLUME)
         passing *= exp2(-absorption * length(inside));
     // Near an index of 1 even a rough surface scatters nothing.
@@ -65,6 +66,7 @@ float4 ThroughGlass(Point p, Instance instance, float3 surface, float3 passing, 
     float2 place = InPicture(p.position + inside);
     float4 behind = Backdrop(place, blur);
 #if HAS_DISPERSION
+    // Half of the difference in index between blue and red, by the Abbe number.
     float spread = (ior - 1.0) * dispersion / 40.0;
     behind.r = Backdrop(InPicture(p.position + Refracted(p, instance, ior - spread, thickness)), blur).r;
     behind.b = Backdrop(InPicture(p.position + Refracted(p, instance, ior + spread, thickness)), blur).b;
@@ -74,8 +76,14 @@ float4 ThroughGlass(Point p, Instance instance, float3 surface, float3 passing, 
     float3 seen = isKnown ? lerp(around, LINEAR ? behind.rgb : DecodeSrgb(behind.rgb), behind.a) : around;
     surface += passing * LightFromBehind(p, roughness);
 
+    // Light counts as straight until it strays by two pixels, and as bent from six.
     float strayed = blur + length((place - InPicture(p.position)) * uViewport);
     float straightness = isKnown ? saturate(1.5 - 0.25 * strayed) : 1.0;
+#if !BOARD && (HAS_VOLUME || IS_FROSTED)
+    // Over one even colour, such as the background, bending changes nothing. Blending then keeps it exact, and its alpha too.
+    float4 change = abs(backdrop.SampleLevel(uTextureSampler, InPicture(p.position), 0.0) - behind);
+    straightness = max(straightness, saturate(1.5 - 64.0 * (Greatest(change.rgb) / (0.1 + Greatest(behind.rgb)) + change.a)));
+#endif
     // Bytes cannot hold a highlight that is brighter than its alpha.
     float blended = clamp(min(-Greatest(-passing) * straightness, 1.0 - Greatest(surface)), 0.0, 0.99);
     return float4((surface + max(passing - blended, 0.0) * seen) / (1.0 - blended), 1.0 - blended);

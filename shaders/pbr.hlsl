@@ -239,9 +239,11 @@ void LightPbr(inout Fragment f, Varyings v, Instance instance, Pixel pixel, bool
     p.iridescence = iridescenceFactor * maps.of[IRIDESCENCE_MAP].r;
 #endif
     float transmission = GLASS ? saturate(transmissionFactor * maps.of[TRANSMISSION_MAP].r) : 0.0;
+    float thickness = thicknessFactor * maps.of[THICKNESS_MAP].g;
+    float3 clarity = HAS_VOLUME ? albedo * exp2(-absorption * (thickness * length(instance.row0.xyz))) : albedo;
     // Glass shades by what it does not let through, and a quarter of the rest, for the light that it bends away.
     if (GLASS)
-        ownAlpha *= 1.0 - 0.75 * transmission * (1.0 - metallic) * saturate(dot(albedo, 1.0 / 3.0));
+        ownAlpha *= 1.0 - 0.75 * transmission * (1.0 - metallic) * saturate(dot(clarity, 1.0 / 3.0));
 
     GatherLights(p);
     GatherSurroundings(p, OCCLUSION_MAP ? lerp(1.0, maps.of[OCCLUSION_MAP].r, occlusionStrength) : 1.0);
@@ -268,7 +270,7 @@ void LightPbr(inout Fragment f, Varyings v, Instance instance, Pixel pixel, bool
     f.light = min(p.diffuse, LightLimit);
     f.base.rgb = FromLinear(color);
 #if GLASS && OUTPUT <= OUTPUT_LIGHT
-    float4 seen = ThroughGlass(p, instance, color, entering * transmission, thicknessFactor * maps.of[THICKNESS_MAP].g);
+    float4 seen = ThroughGlass(p, instance, color, entering * transmission, thickness);
     f.base = float4(FromLinear(seen.rgb), seen.a * f.base.a);
 #elif GLASS
     f.base.a = ownAlpha;

@@ -121,7 +121,8 @@ impl Frame {
         ray: &Ray,
         reach: [f32; 2],
     ) -> Option<(usize, f32)> {
-        let (mesh, corner_count) = (&draw.mesh, draw.mesh.topology().corner_count());
+        let mesh = &draw.mesh;
+        let corner_count = draw.mesh.topology().corner_count();
         moved.clear();
         draw.surface
             .shader
@@ -132,7 +133,8 @@ impl Frame {
         let place =
             |at: usize| transform.transform_point3(moved.get(at).copied().unwrap_or(mesh.vertices()[at].position));
         let (pixels, in_world) = draw.surface.material.stroke.parts();
-        let (focal_length, w_row) = (self.camera.focal_length(), self.camera.clip_from_world.row(3));
+        let focal_length = self.camera.focal_length();
+        let w_row = self.camera.clip_from_world.row(3);
         let hits = (0..mesh.primitive_count()).filter_map(|number| {
             let [from, to] = [0, corner_count - 1].map(|end| place(number * corner_count + end) - ray.origin);
             let [start, end] = [from, to].map(|end| end.reject_from_normalized(ray.direction));

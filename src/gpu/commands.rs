@@ -177,7 +177,8 @@ impl<'a> Commands<'a> {
 
     /// A command for each copy, whose instances are its lines or points.
     fn draw_strokes(&mut self, State { layout, .. }: State, command: &DrawIndexedIndirectArgs) {
-        let (vertices, instances) = (&self.sources.store.pool.vertices.buffer, &self.sources.bindings.instances);
+        let vertices = &self.sources.store.pool.vertices.buffer;
+        let instances = &self.sources.bindings.instances;
         self.raw.set_vertex_buffer(0, vertices.slice(command.base_vertex as u64 * layout.vertex_size()..));
         for first in (command.first_instance..).take(command.instance_count as usize).step_by(layout.repeats() as usize)
         {

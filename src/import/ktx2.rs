@@ -31,8 +31,13 @@ impl ImageDecoder for Ktx2<'_> {
     }
 
     fn read_image(self, pixels: &mut [u8]) -> ImageResult<()> {
-        let transcoded = Transcoder::new(self.bytes)
-            .and_then(|image| image.transcode_into(0, TargetFormat::Rgba32, DecodeFlags::NONE, pixels));
+        // The crate allocates what the level claims to inflate to. A block of 4x4 texels has 16 bytes, in each of six faces.
+        let [columns, rows] = self.size.map(|side| u64::from(side.div_ceil(4)));
+        let claimed = self.bytes.get(96..).and_then(<[u8]>::first_chunk).map_or(0, |&bytes| u64::from_le_bytes(bytes));
+        let transcoded = Transcoder::new(self.bytes).and_then(|image| match claimed <= columns * rows * 16 * 6 {
+            true => image.transcode_into(0, TargetFormat::Rgba32, DecodeFlags::NONE, pixels),
+            false => Err(basisu::Error::InvalidData),
+        });
         transcoded.map_err(|error| {
             let cause = match error {
                 basisu::Error::Truncated => "it is cut short",

@@ -118,11 +118,6 @@ impl Model {
         EXTENSIONS.contains(&files::extension(path).as_str())
     }
 
-    /// Whether it was made to stand in an environment: any glTF model, and an OBJ that has metal.
-    pub(crate) fn wants_environment(path: &Path) -> bool {
-        Self::is_gltf_path(path) || files::extension(path) == "obj" && obj::has_metal(path)
-    }
-
     pub(crate) fn is_gltf_path(path: &Path) -> bool {
         matches!(files::extension(path).as_str(), "gltf" | "glb" | "vrm")
     }
@@ -197,6 +192,11 @@ impl Model {
     /// The names of the other sets of materials that it may be shown with.
     pub fn variant_names(&self) -> &[String] {
         &self.variant_names
+    }
+
+    pub(crate) fn check_variant(&self, wanted: Option<&str>) -> Result<(), String> {
+        let chosen = wanted.map(|wanted| choose("variant", &self.variant_names, wanted));
+        chosen.transpose().map(drop).map_err(|cause| format!("the model has {cause}"))
     }
 
     /// What one copy of it draws.

@@ -1,15 +1,11 @@
-//! Maps that are made of other images: several in the channels of one, and normals from heights.
+//! Channel packing: several maps in one image.
 
 use std::sync::Arc;
-
-use glam::Vec3;
 
 use crate::model::{Map, PbrMaps, Texture};
 
 /// OpenGL ES 3.0 has 16 textures, of which a surface may need 8 for its colour, its light and what lies behind it.
 const MOST_LOOKUPS: usize = 8;
-/// From black to white, a height map rises by this share of its width.
-const RELIEF: f32 = 0.01;
 
 /// Where a material has too many images for a GPU, puts maps that use different channels into one, as glTF allows.
 pub(super) fn fit_texture_slots(maps: &mut PbrMaps) {
@@ -49,25 +45,8 @@ pub(super) fn with_channel(host: &Texture, guest: &Texture, channel: usize) -> O
     made_from(host, [width, height], packed.as_raw().as_chunks().0)
 }
 
-/// A grey image holds heights, and its normals are their central differences. Any other is a normal map already.
-pub(super) fn as_normal_map(texture: Arc<Texture>) -> Option<Arc<Texture>> {
-    let texels = texture.pixels(0);
-    // JPEG leaves a little colour in grey.
-    if !texels.iter().all(|&[red, green, blue, _]| red.abs_diff(blue).max(green.abs_diff(blue)) < 24) {
-        return Some(texture);
-    }
-    let [width, height] = texture.size(0).map(|side| side as usize);
-    let level =
-        |x: usize, y: usize| f32::from(texels[y % height * width + x % width][1]) / 255.0 * RELIEF * width as f32;
-    let normals = (0..texels.len()).map(|index| {
-        let (x, y) = (index % width + width, index / width + height);
-        let normal = Vec3::new(level(x - 1, y) - level(x + 1, y), level(x, y + 1) - level(x, y - 1), 2.0).normalize();
-        (normal * 127.5 + 128.0).extend(255.0).to_array().map(|channel| channel as u8)
-    });
-    made_from(&texture, texture.size(0), &Vec::from_iter(normals))
-}
-
-fn made_from(source: &Texture, [width, height]: [u32; 2], texels: &[[u8; 4]]) -> Option<Arc<Texture>> {
+/// New texels, with a texture's encoding and its file.
+pub(super) fn made_from(source: &Texture, [width, height]: [u32; 2], texels: &[[u8; 4]]) -> Option<Arc<Texture>> {
     let mut texture = Texture::new(width, height, texels, source.encoding()).ok()?;
     texture.file.clone_from(&source.file);
     Some(Arc::new(texture))

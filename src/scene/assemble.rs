@@ -10,7 +10,7 @@ use super::file::{
     self, BufferEntry, HookEntry, ObjectEntry, ObjectKeys, PostEntry, SceneFile, Shape, SpriteEntry, TextEntry,
     UniformValue,
 };
-use super::materials::Restyler;
+use super::materials::MaterialOverrides;
 use super::primitives;
 use super::{Shared, text};
 use crate::Error;
@@ -117,10 +117,11 @@ impl<'a> Assembler<'a> {
         let entry = &self.file.objects[index];
         let absorbs = model.parts().iter().any(|(_, own)| own.pbr.attenuation_distance.is_finite());
         let scale = if absorbs { self.file.scale_of(index, model) } else { 1.0 };
-        let restyler = Restyler { entry, assets: self.assets, is_linear: self.file.render.settings.linear, scale };
+        let overrides =
+            MaterialOverrides { entry, assets: self.assets, is_linear: self.file.render.settings.linear, scale };
         let (hook, uniforms) = self.hook(&entry.hook)?.unzip();
         let materials = Vec::from_iter(model.parts().iter().enumerate().map(|(part, (mesh, own))| {
-            let mut material = restyler.material(own, mesh.topology());
+            let mut material = overrides.material(own, mesh.topology());
             material.double_sided &= !model.is_twinned(part);
             if entry.material.alpha.is_none() && hook.is_some_and(|hook| hook.scene_read().is_some()) {
                 material.alpha = Alpha::Blend;

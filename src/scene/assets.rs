@@ -11,7 +11,7 @@ use super::Shared;
 use super::file::{EnvironmentEntry, SceneFile, TextEntry};
 use super::text::FontList;
 use crate::files::Scope;
-use crate::import::{Model, check_total_size, choose, load_environment};
+use crate::import::{Model, check_total_size, load_environment};
 use crate::model::{Encoding, Environment, Texture};
 use crate::shader::{Hook, ShaderError};
 use crate::tables::{Reference, Source};
@@ -25,7 +25,7 @@ pub(super) type BuiltInHooks = &'static [(&'static str, &'static str)];
 /// Something loaded for each of the references that it was made from.
 pub(super) struct AssetTable<T> {
     /// By their path and their variant.
-    numbers: HashMap<PathBuf, Vec<(Option<String>, usize)>>,
+    numbers: HashMap<PathBuf, HashMap<Option<String>, usize>>,
     items: Vec<T>,
 }
 
@@ -64,9 +64,8 @@ impl Assets {
             };
             let whole = shared.models[space]
                 .get_or_make((files::place_in_folder(&model.path), scope.clone(), variant.cloned()), load)?;
-            if let Some(wanted) = variant.filter(|_| model.variant.is_some() || !whole.variant_names().is_empty()) {
-                choose("variant", whole.variant_names(), wanted)
-                    .map_err(|cause| at(source, model, format!("the model has {cause}")))?;
+            if !whole.variant_names().is_empty() {
+                whole.check_variant(shared.build.variant.as_deref()).map_err(|cause| at(source, model, cause))?;
             }
             Ok(converter.model(&model.path, whole))
         };
@@ -102,6 +101,15 @@ impl Assets {
             converter,
         };
         check_total_size(assets.all_textures()).map_err(|cause| Error::unusable(&source.path, cause))?;
+        for object in &file.objects {
+            if let (Some(model), Some((wanted, span))) = (object.shape.model(), &object.keys.variant) {
+                assets
+                    .models
+                    .get(model)
+                    .check_variant(Some(wanted))
+                    .map_err(|cause| source.error(span.clone(), cause))?;
+            }
+        }
         if let Some(wanted) = shared.build.variant.as_ref().filter(|_| assets.variant_names(file).is_empty()) {
             return Err(Error::unusable(
                 &source.path,
@@ -146,18 +154,18 @@ impl<T: Send> AssetTable<T> {
         references: impl Iterator<Item = &'a Reference>,
         load: impl Fn(&Reference) -> Result<T, Error> + Sync,
     ) -> Result<Self, Error> {
-        let mut numbers = HashMap::<_, Vec<_>>::new();
+        let mut numbers = HashMap::<_, HashMap<_, _>>::new();
         let mut places = HashMap::new();
         let mut distinct = Vec::new();
         for reference in references {
             let known = numbers.entry(reference.path.clone()).or_default();
-            if known.iter().all(|(variant, _)| *variant != reference.variant) {
+            if !known.contains_key(&reference.variant) {
                 let number =
                     places.entry((files::place_in_folder(&reference.path), &reference.variant)).or_insert_with(|| {
                         distinct.push(reference);
                         distinct.len() - 1
                     });
-                known.push((reference.variant.clone(), *number));
+                known.insert(reference.variant.clone(), *number);
             }
         }
         let items: Vec<Result<T, Error>> = distinct.par_iter().map(|reference| load(reference)).collect();
@@ -165,8 +173,7 @@ impl<T: Send> AssetTable<T> {
     }
 
     pub fn get(&self, reference: &Reference) -> &T {
-        let found = self.numbers[&reference.path].iter().find(|(variant, _)| *variant == reference.variant);
-        &self.items[found.map_or(0, |&(_, number)| number)]
+        &self.items[self.numbers[&reference.path][&reference.variant]]
     }
 }
 

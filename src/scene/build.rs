@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::{Scene, Shared, Up};
 use crate::Error;
-use crate::import::{Images, Model, choose};
+use crate::import::{Images, Model};
 use crate::model::Encoding;
 use crate::target::converter::{AssetConverter, ConversionCache};
 use crate::target::{Project, Target};
@@ -61,8 +61,7 @@ impl Build {
         let converter = self.converter(Project::of(&path)?, &Arc::default())?;
         converter.project.warnings().iter().for_each(|warning| log::warn!("{warning}"));
         let model = Model::load_sharing(path.as_ref(), self.variant.as_deref(), &Images::new(Encoding::Plain))?;
-        let chosen = self.variant.as_ref().map(|wanted| choose("variant", model.variant_names(), wanted));
-        chosen.transpose().map_err(|cause| Error::unusable(path.as_ref(), format!("the model has {cause}")))?;
+        model.check_variant(self.variant.as_deref()).map_err(|cause| Error::unusable(path.as_ref(), cause))?;
         Ok(converter.model(path.as_ref(), model))
     }
 

@@ -3,19 +3,17 @@
 use glam::Vec3;
 
 use super::assets::Assets;
-use super::file::{ObjectEntry, SceneFile, Shape};
+use super::file::{ObjectEntry, SceneFile};
 use crate::import::Model;
-use crate::model::{Environment, EyeSpace, Light, LightKind, Material, Shading};
+use crate::model::{Environment, EyeSpace, Light, LightKind, Material, Mesh, Shading, quasirandom};
 use crate::world::framing::Framing;
-use crate::world::rig::MountedLight;
+use crate::world::rig::{MountedLight, Rig};
 use crate::world::{Attachment, World};
 
 /// So many copies of one object have their lights.
 const MOST_LIT_COPIES: usize = 256;
-/// Exporters write real candelas and lux, which would turn the picture white, as no exposure comes with them. A model's
-/// lights are dimmed if they give it more than the first of these, so that they give the second.
+/// Exporters write real candelas and lux, and no exposure. Lights that give a model more than this are dimmed.
 const BRIGHTEST: f32 = 64.0;
-const DIMMED: f32 = 1.0;
 
 /// A world that has only its lights so far. Those of models find their places when a time is first set.
 pub(super) fn lit_world(file: &SceneFile, assets: &Assets) -> World {
@@ -28,7 +26,7 @@ pub(super) fn lit_world(file: &SceneFile, assets: &Assets) -> World {
     for (item, object) in file.objects.iter().enumerate() {
         let Some(model) = object.shape.model().map(|model| assets.models.get(model)) else { continue };
         let Some(rig) = model.rig().filter(|rig| !rig.lights.is_empty()) else { continue };
-        let strength = object.keys.lights.unwrap_or_else(|| usable_strength(model, &rig.lights));
+        let strength = object.keys.lights.or_else(|| dimming(model, BRIGHTEST)).unwrap_or(1.0);
         let scale = file.scale_of(item, model);
         let copy_count: usize = object.keys.repeat.count.iter().map(|&count| count as usize).product();
         for copy in 0..copy_count.min(MOST_LIT_COPIES) {
@@ -50,30 +48,49 @@ pub(super) fn lit_world(file: &SceneFile, assets: &Assets) -> World {
     world
 }
 
-/// By the median of the light at some of the model's vertices, so that what lies close to a lamp may still be white.
-fn usable_strength(model: &Model, lights: &[MountedLight]) -> f32 {
+/// The factor that makes a model's lights give it white, if they give more than `brightest`.
+pub(super) fn dimming(model: &Model, brightest: f32) -> Option<f32> {
+    let rig = model.rig().filter(|rig| !rig.lights.is_empty())?;
+    usual_light(model, rig).filter(|&usual| usual > brightest).map(f32::recip)
+}
+
+/// The median over some places on the model that its lights reach, so that what lies close to a lamp may still be white.
+fn usual_light(model: &Model, rig: &Rig) -> Option<f32> {
     const SAMPLES: usize = 255;
-    let (placed, Some(rig)) = (model.placed(), model.rig()) else { return 1.0 };
     let mut posture = rig.posture();
     rig.pose(None, 0.0, &mut posture);
     let light_at = |position: Vec3| -> f32 {
-        let each = lights.iter().map(|&MountedLight { node, light }| {
-            let distance = posture.transform(node).translation.as_vec3().distance(position);
-            let falloff = if light.kind == LightKind::Directional {
-                1.0
-            } else {
-                f32::from(distance < light.range) / (distance * distance).max(1e-20)
+        let each = rig.lights.iter().map(|&MountedLight { node, light }| {
+            let place = posture.transform(node);
+            let way = position - place.translation.as_vec3();
+            let angle = way.angle_between(place.transform_vector3(light.direction.as_dvec3()).as_vec3()).to_degrees();
+            let falloff = match light.kind {
+                LightKind::Directional => 1.0,
+                LightKind::Spot if angle > light.outer_angle => 0.0,
+                _ => f32::from(way.length() < light.range) / way.length_squared().max(1e-20),
             };
             light.color.max_element() * falloff
         });
         each.sum()
     };
-    let mut samples = Vec::from_iter((0..SAMPLES).map(|sample| {
+    let placed = model.placed();
+    let samples = (0..SAMPLES).map(|sample| {
         let (_, mesh, transform) = &placed[sample * placed.len() / SAMPLES];
-        light_at(transform.transform_point3(mesh.vertices()[sample * 7919 % mesh.vertices().len()].position))
-    }));
-    let median = *samples.select_nth_unstable_by(SAMPLES / 2, f32::total_cmp).1;
-    if median > BRIGHTEST { DIMMED / median } else { 1.0 }
+        light_at(transform.transform_point3(place_on(mesh, sample as u32)))
+    });
+    let mut lit = Vec::from_iter(samples.filter(|&light| light > 0.0));
+    lit.sort_by(f32::total_cmp);
+    lit.get(lit.len() / 2).copied()
+}
+
+/// One of a sequence of places that are spread over a mesh's triangles, or else over its vertices.
+fn place_on(mesh: &Mesh, number: u32) -> Vec3 {
+    let [choice, across, along] = quasirandom::point_in_cube(number);
+    let pick = |count: usize| (f64::from(choice) * count as f64) as usize;
+    let triangle = mesh.triangles().get(pick(mesh.triangle_count())).copied();
+    let corners = triangle.unwrap_or([pick(mesh.vertices().len()) as u32; 3]);
+    let [a, b, c] = corners.map(|index| mesh.vertices()[index as usize].position);
+    a.lerp(b.lerp(c, across), along.sqrt())
 }
 
 /// `None` if it lights nothing, so that its sun needs no shadow map.
@@ -83,11 +100,9 @@ fn environment_in_use<'a>(file: &SceneFile, assets: &'a Assets) -> Option<&'a En
             Shading::Pbr => true,
             shading => file.lights.is_empty() && (shading != Shading::Unlit || object.hook.shader.is_some()),
         };
-        match &object.shape {
-            Shape::Model(model) | Shape::FittedModel(model) => {
-                assets.models.get(model).parts().iter().any(|(_, material)| takes_it(material.shading))
-            }
-            Shape::Primitive(_) => takes_it(Material::default().shading),
+        match object.shape.model() {
+            Some(model) => assets.models.get(model).parts().iter().any(|(_, material)| takes_it(material.shading)),
+            None => takes_it(Material::default().shading),
         }
     };
     assets.environment.as_ref().filter(|_| file.objects.iter().any(is_lit))

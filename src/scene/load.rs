@@ -21,8 +21,8 @@ use crate::{Error, files};
 impl Scene {
     pub(super) fn load(mut file: SceneFile, built_in: BuiltInHooks, shared: &Shared) -> Result<Self, Error> {
         check_texts(&file)?;
-        let assets = Assets::load(&file, built_in, shared)?;
-        stages::suit_to_model(&mut file, &assets);
+        let mut assets = Assets::load(&file, built_in, shared)?;
+        stages::suit_to_model(&mut file, &mut assets);
         bake::suit_to_target(&mut file, &assets);
         let mut world = lit_world(&file, &assets);
         let mut assembler = Assembler::new(&file, &assets, world.lighting(), shared)?;
@@ -84,8 +84,18 @@ impl Scene {
             (lighting.dropped_shadows(), Lighting::MAX_SHADOWS, "cast shadows; drawn without"),
         ];
         for (lights, most, words) in reports.into_iter().filter(|(lights, ..)| !lights.is_empty()) {
-            let list = Vec::from_iter(lights.iter().map(|index| format!("light {}", index + 1))).join(", ");
+            let mut names = Vec::from_iter(lights.iter().map(|&index| self.light_name(index)));
+            names.dedup();
+            let list = names.join(", ");
             source.warn(format!("{path}: only the {most} lights that count most {words}: {list}"));
+        }
+    }
+
+    fn light_name(&self, index: usize) -> String {
+        let world = self.world();
+        match world.attachments.binary_search_by_key(&index, |attachment| attachment.light) {
+            Ok(found) => format!("lights of {}", world.items[world.attachments[found].item].label),
+            Err(_) => format!("light {}", index + 1),
         }
     }
 

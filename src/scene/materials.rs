@@ -6,10 +6,10 @@ use glam::{Vec3, Vec4};
 
 use super::assets::Assets;
 use super::file::{GlassKeys, LayerKeys, ObjectEntry, PbrKeys};
-use crate::model::{Map, Material, Pbr, Sampler, StrokeSize, Topology, srgb};
+use crate::model::{Map, Material, Pbr, Sampler, Topology, srgb};
 
 /// What is the same for all of one object's parts.
-pub(super) struct Restyler<'a> {
+pub(super) struct MaterialOverrides<'a> {
     pub entry: &'a ObjectEntry,
     pub assets: &'a Assets,
     pub is_linear: bool,
@@ -17,7 +17,7 @@ pub(super) struct Restyler<'a> {
     pub scale: f32,
 }
 
-impl Restyler<'_> {
+impl MaterialOverrides<'_> {
     pub fn material(&self, own: &Material, topology: Topology) -> Material {
         let ObjectEntry { material: keys, strokes, .. } = self.entry;
         let texture = keys.texture.as_ref().map(|image| self.assets.textures.get(image));
@@ -34,7 +34,7 @@ impl Restyler<'_> {
             color: own.color,
             texture: texture.or(own.texture.as_ref()).cloned(),
             sampler: Sampler { filter: keys.filter.unwrap_or(own.sampler.filter), ..own.sampler },
-            stroke: size.map_or(own.stroke, if strokes.size_units { StrokeSize::World } else { StrokeSize::Pixels }),
+            stroke: size.map_or(own.stroke, |size| strokes.size_units.of(size)),
             pbr,
         }
     }

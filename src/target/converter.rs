@@ -51,7 +51,9 @@ impl AssetConverter {
             let after: usize = kept.iter().map(|mesh| mesh.triangle_count()).sum();
             let is_more = after as f32 > before as f32 * share * 1.1 + 2.0;
             let why = if is_more { ", since seams, open edges, material borders and the shape stay" } else { "" };
-            log::info!("{}: detail {share} keeps {after} of {before} triangles{why}", path.display());
+            if before > 0 {
+                log::info!("{}: detail {share} keeps {after} of {before} triangles{why}", path.display());
+            }
             Ok::<_, Infallible>(kept)
         });
         model.with_meshes(kept)

@@ -105,9 +105,10 @@ impl Bake {
             );
         }
         if self.lacks_refraction {
-            log::warn!("a baked file only blends its glass, which bends, blurs and tints nothing behind it");
+            log::warn!("a baked file only blends its glass, which bends and blurs nothing behind it");
         }
-        if self.lacks_strokes {
+        // A board's scene has said so already.
+        if self.lacks_strokes && !self.target.is_board() {
             log::warn!("a baked file holds no points or lines, so the scene's are left out");
         }
         for model in &self.frozen {

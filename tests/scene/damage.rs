@@ -98,3 +98,11 @@ fn nan_or_infinity_anywhere_in_a_scene_is_an_error_that_names_its_key() {
         samples.try_with(name, text.as_bytes()).unwrap();
     }
 }
+
+#[test]
+fn a_basis_image_that_claims_to_inflate_past_its_size_is_an_error() {
+    let samples = samples();
+    let whole = std::fs::read(samples.path("paint.uastc.ktx2")).unwrap();
+    let error = samples.try_with("paint.uastc.ktx2", &replaced(&whole, 103..104, &[255])).unwrap_err().to_string();
+    assert!(error.contains("not valid ETC1S or UASTC"), "{error}");
+}

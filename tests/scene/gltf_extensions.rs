@@ -92,10 +92,32 @@ fn a_spot_follows_its_node_and_real_candelas_do_not_turn_the_picture_white() {
 }
 
 #[test]
+fn a_spot_that_points_away_dims_no_other_light() {
+    let mut file = lit_card(json!({ "type": "point" }));
+    let alone = saved(&file).draw(OBJECT);
+    file.json["extensions"]["KHR_lights_punctual"]["lights"] =
+        json!([{ "type": "point" }, { "type": "spot", "intensity": 50000 }]);
+    file.json["nodes"][0]["children"] = json!([1, 2]);
+    let behind = json!({ "translation": [0, 0, -1], "extensions": { "KHR_lights_punctual": { "light": 1 } } });
+    file.json["nodes"].as_array_mut().unwrap().push(behind);
+    assert_eq!(saved(&file).draw(OBJECT).pixel(20, 20), alone.pixel(20, 20));
+}
+
+#[test]
+fn what_a_board_or_a_crowd_of_lights_leaves_out_is_named_by_its_model() {
+    let folder = saved(&lit_card(json!({ "type": "point" })));
+    folder.write("scene.toml", format!("{FRONT_VIEW}{OBJECT}repeat = {{ count = [40, 1, 1], step = [2, 0, 0] }}"));
+    assert!(folder.succeed("render scene.toml -o out.png").messages.contains("left out: lights of object 1\n"));
+    assert!(
+        folder.succeed("render scene.toml -o out.png --target mcu").messages.contains("the model's own are left out")
+    );
+}
+
+#[test]
 fn a_camera_is_chosen_by_name_or_number_and_follows_its_clip() {
     let mut file = GltfFile::card();
     file.json["cameras"] = json!([
-        { "type": "perspective", "perspective": { "yfov": std::f32::consts::FRAC_PI_2, "znear": 0.1 } },
+        { "type": "perspective", "perspective": { "yfov": std::f32::consts::FRAC_PI_2, "znear": 0 } },
         { "type": "orthographic", "orthographic": { "xmag": 4, "ymag": 4, "znear": 0, "zfar": 9 } },
     ]);
     file.json["nodes"] = json!([{ "mesh": 0, "children": [1, 2] }, { "name": "Plan", "camera": 1, "translation": [2, 0, 2] }, { "camera": 0 }]);

@@ -149,6 +149,31 @@ fn the_background_keeps_its_colour_through_glass() {
 }
 
 #[test]
+fn a_glass_ball_over_nothing_shows_the_background_evenly() {
+    let keys = "roughness = 0; transmission = 1; thickness = 1; specular = 0";
+    on_each_back_end(&ball(&format!("render.background = '#00000000'\n{EVEN_LIGHT}"), keys), |picture| {
+        assert!([20, 26, 34].iter().all(|&x| picture.pixel(x, 20).unwrap()[3] < 8));
+    });
+    on_each_back_end(
+        &ball(&format!("render.background = '#ffffff'\nrender.tone_map = 'aces'\n{EVEN_LIGHT}"), keys),
+        |picture| {
+            [20, 26, 34].into_iter().for_each(|x| assert_near(picture, [x, 20], [255; 3], 2));
+        },
+    );
+}
+
+#[test]
+fn glass_shades_by_what_it_absorbs() {
+    let sun = "[[light]]\nkind = 'directional'\ndirection = [1, 0, -1]\nshadows = true\n";
+    for (color, shade) in [("#ffffff", 135), ("#000000", 0)] {
+        let slab = format!("{PANE}; scale = 1; position = [-1, 0, 2]; thickness = 1; attenuation_color = '{color}'")
+            .replace("scale = 3; ", "");
+        let lit = scene(&Folder::new(), sun, &["primitive = 'quad'; scale = 4", &slab]);
+        on_each_back_end(&lit, |picture| assert_near(picture, [30, 20], [shade; 3], 3));
+    }
+}
+
+#[test]
 fn baked_glass_still_shows_what_is_behind_it() {
     let folder = Folder::new();
     let baked = scene(&folder, EVEN_LIGHT, &[HALF_WALL, &format!("{PANE}; thickness = 1")]).bake().unwrap();
@@ -235,7 +260,9 @@ fn a_scene_and_an_mtl_file_give_emission_and_bumps() {
     assert_eq!(with("Ke 0 0 0\nNs 250").0.shading, Shading::PixelLit);
     assert_near(&with("Ke 1 0.5 0").1, [20, 20], [255, 128, 0], 1);
     assert_near(&with("map_Bump -bm 1 right.png").1, [20, 20], [219; 3], 2);
+    folder.image("wood.png", 8, &[255, 255, 255, 255, 0, 0, 0, 0].map(|level| [140, level, 40, 255]));
     let relief = with("bump -bm 20 falling.png").1;
+    assert!(with("bump wood.png -bm 20").1.pixels() == relief.pixels());
     assert!(relief.pixel(20, 20).unwrap()[0] > 180 && relief.pixel(15, 20).unwrap()[0] < 90);
     let pbr = with("Pr 0.2\nmap_Pm white.png\nPc 0.5\nPcr 0.1\naniso 0.3\nanisor 0.25").0.pbr;
     assert_eq!(
@@ -243,4 +270,13 @@ fn a_scene_and_an_mtl_file_give_emission_and_bumps() {
         [0.2, 1.0, 0.5, 0.1, 0.3, 90.0]
     );
     assert!(pbr.maps.metallic_roughness.is_some());
+
+    let alone = |statements: &str| {
+        folder
+            .write("model.mtl", format!("newmtl a\n{statements}\n"))
+            .succeed("render model.obj --size 40x40 -o out.png");
+        folder.picture("out.png").pixel(20, 20).unwrap()
+    };
+    assert_eq!(alone("Kd 1 0 0\nnewmtl unused\nPm 1"), alone("Kd 1 0 0"));
+    assert!(alone("Pm 1\nPr 0")[0] > 155);
 }

@@ -121,7 +121,8 @@ pub(super) fn read_compiled(entry: &mut Reader) -> io::Result<Compiled> {
     let named_files = entry.words()?;
     let names = entry.words()?;
     let mut flags = || entry.array::<u8>().map(|bytes| bytes.into_iter().map(|byte| byte != 0).collect());
-    let (twinned, unlit) = (flags()?, flags()?);
+    let twinned = flags()?;
+    let unlit = flags()?;
     let parts = names.iter().map(|_| {
         let ([topology], vertices, colors, triangles) =
             (entry.fixed::<u8, 1>()?, entry.array()?, entry.array()?, entry.array()?);

@@ -132,7 +132,8 @@ impl Array {
         };
         let shapes = [Type::Scalar, Type::Vec2, Type::Vec3, Type::Vec4];
         let shape = *shapes.get(usize::from(attribute.num_components()).checked_sub(1)?)?;
-        let (size, stride) = (component.size() * shape.multiplicity(), usize::try_from(attribute.byte_stride()).ok()?);
+        let size = component.size() * shape.multiplicity();
+        let stride = usize::try_from(attribute.byte_stride()).ok()?;
         let mut bytes = Vec::with_capacity(size * count);
         for point in 0..count as u32 {
             let start = (attribute.mapped_index(PointIndex(point)).0 as usize).checked_mul(stride)?;

@@ -30,7 +30,7 @@ const DRAWN: [&str; 25] = [
 ];
 
 /// The starts of the names of those that change no picture: metadata, sound, physics and pointing.
-const UNSEEN: [&str; 13] = [
+const NOT_VISUAL: [&str; 13] = [
     "AGI_stk_metadata",
     "EXT_instance_features",
     "EXT_mesh_features",
@@ -48,6 +48,6 @@ const UNSEEN: [&str; 13] = [
 
 /// Those of some that may change the picture, and are not understood.
 pub(super) fn lacking(names: &[String]) -> impl Iterator<Item = &str> {
-    let is_known = |name: &str| DRAWN.contains(&name) || UNSEEN.iter().any(|start| name.starts_with(start));
+    let is_known = |name: &str| DRAWN.contains(&name) || NOT_VISUAL.iter().any(|start| name.starts_with(start));
     names.iter().map(String::as_str).filter(move |name| !is_known(name))
 }

@@ -61,7 +61,8 @@ impl PendingMaterial {
         let color =
             slot(if gloss.is_null() { &metal["baseColorTexture"] } else { &gloss["diffuseTexture"] }, encoding)?;
         let of = |name, key: &str, encoding| slot(&extension(&json, name)[key], encoding);
-        let (plain, srgb) = (Encoding::Plain, Encoding::Srgb);
+        let plain = Encoding::Plain;
+        let srgb = Encoding::Srgb;
         let mut maps = PbrMaps {
             metallic_roughness: slot(&metal["metallicRoughnessTexture"], plain)?.filter(|_| gloss.is_null()),
             normal: slot(&json["normalTexture"], plain)?,

@@ -5,8 +5,8 @@ mod clips;
 mod document;
 mod draco;
 mod extensions;
-mod fixtures;
 mod json;
+mod lights_and_cameras;
 mod materials;
 mod meshes;
 mod meshopt;
@@ -87,8 +87,8 @@ fn build(document: &Document<'_>, images: &Images, progress: &Progress) -> Check
     let mut rig = Rig {
         skins: tree.skins(document)?,
         clips: clips::read(document, &tree)?,
-        lights: fixtures::lights(document, &tree)?,
-        cameras: fixtures::cameras(document, &tree),
+        lights: lights_and_cameras::lights(document, &tree)?,
+        cameras: lights_and_cameras::cameras(document, &tree),
         ..Rig::default()
     };
     let mut parts = Parts::new();

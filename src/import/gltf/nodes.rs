@@ -42,7 +42,8 @@ impl Holder<'_> {
     pub fn instances(&self, document: &Document<'_>) -> Checked<Option<Vec<Affine3>>> {
         let [translations, rotations, scales] = self.instancing;
         let read = |index: Option<_>| index.map_or(Ok(Vec::new()), |index| document.floats::<3>(index));
-        let (translations, scales) = (read(translations)?, read(scales)?);
+        let translations = read(translations)?;
+        let scales = read(scales)?;
         let rotations = rotations.map_or(Ok(Vec::new()), |index| document.floats::<4>(index))?;
         let instances = (0..translations.len().max(rotations.len()).max(scales.len())).map(|at| {
             let rotation = rotations.get(at).map_or(Vec4::W, |&numbers| Vec4::from(numbers).normalize_or(Vec4::W));

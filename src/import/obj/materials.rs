@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use glam::{Affine2, Vec2, Vec3};
 use rayon::prelude::*;
 
+use super::bump;
 use super::mtl::{self, Definition, Map};
 use crate::files;
 use crate::import::lookup::{Lookup, Role};
@@ -32,7 +33,7 @@ pub(super) fn load(
     images: &Images,
 ) -> Vec<LoadedMaterial> {
     let mut warnings = Vec::new();
-    let definitions = read_libraries(lookup, libraries, Some(&mut warnings));
+    let definitions = read_libraries(lookup, libraries, &mut warnings);
     for definition in definitions.values() {
         for map in definition.maps() {
             lookup.declare_image(&map.name, files::folder_of(&definition.library));
@@ -55,15 +56,10 @@ pub(super) fn load(
     materials
 }
 
-pub(super) fn have_metal(lookup: &Lookup<'_>, libraries: &[String]) -> bool {
-    read_libraries(lookup, libraries, None).values().any(|it| it.pbr.as_ref().is_some_and(|pbr| pbr.metallic > 0.0))
-}
-
-/// With no list for warnings, it gives none.
 fn read_libraries(
     lookup: &Lookup<'_>,
     statements: &[String],
-    mut warnings: Option<&mut Vec<String>>,
+    warnings: &mut Vec<String>,
 ) -> HashMap<String, Definition> {
     let exists = |name: &&str| lookup.exists(Role::MaterialLibrary, name);
     let mut definitions = HashMap::new();
@@ -73,10 +69,9 @@ fn read_libraries(
         let names = if is_one_name { vec![statement] } else { library_names(statement) };
         for name in names.into_iter().filter(|name| seen.insert(*name)) {
             let found = lookup.find(Role::MaterialLibrary, name, lookup.folder());
-            match found.and_then(|path| mtl::load(&path, lookup, warnings.is_some()).map_err(|error| error.to_string()))
-            {
+            match found.and_then(|path| mtl::load(&path, lookup).map_err(|error| error.to_string())) {
                 Ok(loaded) => definitions.extend(loaded),
-                Err(warning) => warnings.as_mut().into_iter().for_each(|warnings| warnings.push(warning.clone())),
+                Err(warning) => warnings.push(warning),
             }
         }
     }
@@ -169,7 +164,7 @@ impl LoadedMaterial {
         };
         let remade = |map: model::Map, texture: Option<_>| Some(model::Map { texture: texture?, ..map });
         pbr.maps.normal = read(&definition.bump_map, Encoding::Plain)
-            .and_then(|map| remade(map.clone(), packing::as_normal_map(map.texture)));
+            .and_then(|map| remade(map.clone(), bump::as_normal_map(map.texture)));
         pbr.maps.emissive = read(&definition.emissive_map, Encoding::Srgb);
         let [roughness, metal] =
             [&definition.roughness_map, &definition.metallic_map].map(|map| read(map, Encoding::Plain));

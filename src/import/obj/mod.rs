@@ -1,5 +1,6 @@
 //! Wavefront OBJ and MTL. tobj parses them; this corrects what goes into it and what comes out.
 
+mod bump;
 mod materials;
 mod mtl;
 mod outline;
@@ -9,7 +10,6 @@ mod preprocess;
 mod vertices;
 
 use std::collections::HashSet;
-use std::io::Read;
 use std::path::Path;
 use std::sync::mpsc;
 use std::thread;
@@ -22,9 +22,7 @@ use super::blocks::Blocks;
 use super::geometry::Compiled;
 use super::lookup::Lookup;
 use super::progress::Progress;
-use super::statements::Statements;
 use super::{Images, Model, cache};
-use crate::files::Scope;
 use crate::{Error, files, limits};
 
 type Parsed = (Vec<tobj::Model>, Outline);
@@ -36,15 +34,6 @@ pub(super) fn load(path: &Path, lookup: &Lookup<'_>, images: &Images, progress: 
     let images: HashSet<_> = loaded.iter().flat_map(|loaded| &loaded.images).collect();
     let materials = loaded.iter().map(|loaded| (loaded.material.clone(), |uv| loaded.uv(uv)));
     Ok(compiled.into_model(path, materials, images.len()))
-}
-
-/// Whether a library that the start of the file names has a metal. It takes no time to speak of.
-pub(super) fn has_metal(path: &Path) -> bool {
-    let mut start = Vec::new();
-    _ = files::open(path).and_then(|file| file.take(1 << 16).read_to_end(&mut start));
-    let text = files::decode(&start);
-    let libraries = Statements::new(&text).filter(|it| it.keyword() == "mtllib").map(|it| it.name().to_owned());
-    materials::have_metal(&Lookup::new(path, &Scope::new(path, None)), &Vec::from_iter(libraries))
 }
 
 fn compile(path: &Path, progress: &Progress) -> Result<Compiled, Error> {

@@ -42,7 +42,7 @@ pub(super) struct Map {
 }
 
 /// A library's materials by name. A statement that makes no sense is skipped, with a warning.
-pub(super) fn load(path: &Path, lookup: &Lookup<'_>, warns: bool) -> Result<Vec<(String, Definition)>, Error> {
+pub(super) fn load(path: &Path, lookup: &Lookup<'_>) -> Result<Vec<(String, Definition)>, Error> {
     let text = files::read_text(path).map_err(files::unreadable(path))?;
     if crate::import::is_lfs_pointer(text.as_bytes()) {
         return Err(Error::unusable(path, crate::import::LFS_POINTER));
@@ -57,7 +57,7 @@ pub(super) fn load(path: &Path, lookup: &Lookup<'_>, warns: bool) -> Result<Vec<
             first_bad.get_or_insert((statement.span(), statement.keyword().to_owned()));
         }
     }
-    if let Some((span, keyword)) = first_bad.filter(|_| warns) {
+    if let Some((span, keyword)) = first_bad {
         log::warn!("{}", Error::at(path, &text, span, format!("this `{keyword}` is skipped: it needs finite numbers")));
     }
     let (materials, _) = tobj::load_mtl_buf(&mut rewritten.as_bytes()).map_err(|cause| Error::unusable(path, cause))?;
@@ -161,7 +161,8 @@ fn pbr(material: &tobj::Material, bump_map: Option<&Map>) -> Option<Pbr> {
 impl Map {
     /// From a `vt`, which runs upward, to the image's uv.
     pub fn transform(&self) -> Affine2 {
-        let (scale, offset) = (self.scale * Vec2::new(1.0, -1.0), Vec2::new(self.offset.x, 1.0 - self.offset.y));
+        let scale = self.scale * Vec2::new(1.0, -1.0);
+        let offset = Vec2::new(self.offset.x, 1.0 - self.offset.y);
         Affine2::from_scale_angle_translation(scale, 0.0, offset)
     }
 
@@ -184,7 +185,12 @@ impl Map {
                     after
                 }
                 "" => return None,
-                _ => return Some(Self { name: rest.to_owned(), ..map }),
+                _ => {
+                    // Some exporters write this option after the name.
+                    let (name, after) = rest.rsplit_once(" -bm ").unwrap_or((rest, ""));
+                    take_numbers(after, std::slice::from_mut(&mut map.strength));
+                    return Some(Self { name: name.trim_end().to_owned(), ..map });
+                }
             };
         }
     }

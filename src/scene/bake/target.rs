@@ -1,8 +1,9 @@
 //! Holds a scene's settings to its target.
 
+use crate::model::Topology;
 use crate::scene::Scene;
 use crate::scene::assets::Assets;
-use crate::scene::file::{Animation, SceneFile, Shape};
+use crate::scene::file::{Animation, SceneFile};
 use crate::target::Target;
 use crate::{Backend, Options};
 
@@ -38,11 +39,19 @@ pub(in crate::scene) fn suit_to_target(file: &mut SceneFile, assets: &Assets) {
         file.source.warn(format!("{path}: a board's shadows are hard, so `radius` does nothing there"));
     }
     file.lights.iter_mut().for_each(|light| light.radius = 0.0);
-    for object in file.objects.iter().filter(|object| !matches!(object.keys.animation, Animation::Rest)) {
-        if let Shape::Model(model) | Shape::FittedModel(model) = &object.shape
-            && assets.models.get(model).clip_names().next().is_some()
-        {
-            file.source.warn(format!("{}: a board plays no clips, so it holds the first pose", model.path.display()));
+    for object in &file.objects {
+        let Some(reference) = object.shape.model() else { continue };
+        let model = assets.models.get(reference);
+        let plays = !matches!(object.keys.animation, Animation::Rest) && model.clip_names().next().is_some();
+        let shines = object.keys.lights != Some(0.0) && model.rig().is_some_and(|rig| !rig.lights.is_empty());
+        let has_strokes = model.parts().iter().any(|(mesh, _)| mesh.topology() != Topology::Triangles);
+        let lacks = [
+            (plays, "plays no clips, so it holds the first pose"),
+            (shines, "has only the scene's lights, so the model's own are left out"),
+            (has_strokes, "draws no points or lines, so the model's are left out"),
+        ];
+        for (_, words) in lacks.into_iter().filter(|(applies, _)| *applies) {
+            file.source.warn(format!("{}: a board {words}", reference.path.display()));
         }
     }
 }

@@ -49,14 +49,17 @@ impl Document {
     fn staged(beside: &Path, text: &str, mut stage: SceneFile) -> Result<Self, Error> {
         let without_title = text.split_once("\n\n").map_or(text, |(_, rest)| rest);
         let mut document = Self::from_file(TextFile::new(beside.with_extension("toml"), without_title));
-        let assets = {
+        let mut assets = {
             let mut cache = document.cache();
             cache.forget_stale_assets(&stage);
             let assets = Assets::load(&stage, &[], &cache.shared)?;
             cache.stamp_companions();
             assets
         };
-        stages::suit_to_model(&mut stage, &assets);
+        stages::suit_to_model(&mut stage, &mut assets);
+        if let (None, Some(added)) = (&stage.environment, &assets.environment) {
+            document.set(Entry::ENVIRONMENT, "intensity", added.intensity)?;
+        }
         if stage.render.tone_map == ToneMap::None {
             document.unset(Entry::RENDER, "tone_map")?;
         }
@@ -72,6 +75,9 @@ impl Document {
                 document.set(SUBJECT, "position", pose.position)?;
                 document.set(SUBJECT, "rotation", pose.rotation)?;
                 document.set(SUBJECT, "scale", pose.scale.x)?;
+                if let Some(strength) = stage.objects[0].keys.lights {
+                    document.set(SUBJECT, "lights", strength)?;
+                }
             }
         }
         Ok(document)

@@ -4,7 +4,7 @@ use std::ops::Bound::{Included, Unbounded};
 
 use glam::Vec4;
 
-use crate::model::{Alpha, Filter, Material, Pbr, Shading};
+use crate::model::{Alpha, Filter, Material, Pbr, Shading, StrokeSize};
 use crate::scene::schema::types::{Boolean, Choice, Color, DEGREES, NOT_NEGATIVE, POSITIVE, SHARE, STRENGTH};
 use crate::scene::schema::{FileKind, Need, Range, Type, keys};
 use crate::tables::Reference;
@@ -12,7 +12,22 @@ use crate::tables::Reference;
 const PBR: Need = Need::Is("shading", &["pbr"]);
 const MODELLED: Need = Need::Has("model");
 const INDEX: Range = Range::new(Included(1.0), Unbounded).slider(2.5);
-const UNITS: Choice<bool> = Choice(&[("pixels", false), ("world", true)]);
+const UNITS: Choice<SizeUnits> = Choice(&[("pixels", SizeUnits::Pixels), ("world", SizeUnits::World)]);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(in crate::scene) enum SizeUnits {
+    Pixels,
+    World,
+}
+
+impl SizeUnits {
+    pub fn of(self, size: f32) -> StrokeSize {
+        match self {
+            Self::Pixels => StrokeSize::Pixels(size),
+            Self::World => StrokeSize::World(size),
+        }
+    }
+}
 
 keys! {
     pub(in crate::scene) struct MaterialKeys as "Surface" {
@@ -100,6 +115,6 @@ keys! {
         /// the width of its lines
         line_width: Option<f32> = POSITIVE.automatic("2 pixels", 2.0).needs(MODELLED),
         /// what those two count
-        size_units: bool = UNITS.or(false).needs(MODELLED),
+        size_units: SizeUnits = UNITS.or(SizeUnits::Pixels).needs(MODELLED),
     }
 }

@@ -68,7 +68,7 @@ keys! {
         /// which of the model's sets of materials it has
         variant: Option<(String, Range<usize>)> = Listed::Variant.optional().described("its plain one").needs(Need::Has("model")),
         /// multiplies the [model's own lights](models.md#lights-and-cameras); 0 turns them off
-        lights: Option<f32> = STRENGTH.automatic("1, or less if they would turn it white", 1.0).needs(Need::Has("model")),
+        lights: Option<f32> = STRENGTH.automatic("1, or less for real candelas and lux", 1.0).needs(Need::Has("model")),
         /// `{ count = [4, 1, 4], step = [2, 0, 2] }` makes a grid from `position`
         repeat: Repeat = Grid.or(Repeat::ONCE),
         /// whether it is drawn into shadow maps
@@ -175,8 +175,10 @@ impl ObjectEntry {
         table.finish()?;
         match &mut object.shape {
             Shape::Model(model) => model.variant = object.keys.variant.clone().map(|(name, _)| name),
-            _ => table
-                .warn_if_given(["variant", "lights", "point_size", "line_width", "size_units"], "without a `model`"),
+            _ => table.warn_if_given(["variant", "lights", "point_size", "line_width"], "without a `model`"),
+        }
+        if object.strokes.point_size.or(object.strokes.line_width).is_none() {
+            table.warn_if_given(["size_units"], "without `point_size` or `line_width`");
         }
         if let (None, Some(uniform)) = (&object.hook.shader, object.hook.uniforms.first()) {
             let cause = format!("`uniforms` sets `{}`, but the object has no `shader` to declare it", uniform.name);

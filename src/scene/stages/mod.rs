@@ -7,11 +7,15 @@ use glam::{Vec3, Vec4};
 use super::Up;
 use super::assets::{Assets, BuiltInHooks};
 use super::file::{HookEntry, ObjectEntry, PostEntry, SceneFile, Shape};
+use super::lights::dimming;
 use super::primitives::Primitive;
 use crate::Error;
 use crate::import::Model;
-use crate::model::{Shading, ToneMap};
+use crate::model::{Environment, Shading, ToneMap};
 use crate::tables::{Reference, Source};
+
+/// The intensity of an environment that joins a stage's own lights.
+const AROUND_METAL: f32 = 0.5;
 
 pub(super) const DEMO_HOOKS: BuiltInHooks = &[
     ("heart.hlsl", include_str!("../../../hlsl_hooks/demo/heart.hlsl")),
@@ -29,11 +33,7 @@ pub(super) fn demo() -> Result<SceneFile, Error> {
 pub(super) const HOOK: &str = include_str!("hook.toml");
 
 pub(super) fn model_text(path: &Path) -> &'static str {
-    match Model::wants_environment(path) {
-        true if Model::is_gltf_path(path) => include_str!("pbr.toml"),
-        true => concat!(include_str!("pbr.toml"), "double_sided = true\n"),
-        false => include_str!("model.toml"),
-    }
+    if Model::is_gltf_path(path) { include_str!("pbr.toml") } else { include_str!("model.toml") }
 }
 
 pub(super) fn model(path: &Path, up: Up) -> Result<SceneFile, Error> {
@@ -43,12 +43,17 @@ pub(super) fn model(path: &Path, up: Up) -> Result<SceneFile, Error> {
     Ok(stage)
 }
 
-/// A model that is shown alone and has no `pbr` surface keeps its exact colours.
-pub(super) fn suit_to_model(stage: &mut SceneFile, assets: &Assets) {
-    if let [ObjectEntry { shape: Shape::FittedModel(model), .. }] = &stage.objects[..]
-        && assets.models.get(model).parts().iter().all(|(_, material)| material.shading != Shading::Pbr)
-    {
+/// A model that is shown alone keeps its exact colours if it has no `pbr` surface, and its metal gets something to mirror.
+pub(super) fn suit_to_model(stage: &mut SceneFile, assets: &mut Assets) {
+    let [ObjectEntry { shape: Shape::FittedModel(model), .. }] = &stage.objects[..] else { return };
+    let model = assets.models.get(model);
+    let parts = model.parts();
+    // A stage has light of its own, and no exposure that a user could set.
+    stage.objects[0].keys.lights = dimming(model, 1.0);
+    if parts.iter().all(|(_, material)| material.shading != Shading::Pbr) {
         stage.render.tone_map = ToneMap::None;
+    } else if assets.environment.is_none() && parts.iter().any(|(_, material)| material.pbr.metallic > 0.0) {
+        assets.environment = Some(Environment { intensity: AROUND_METAL, ..Environment::studio(false) });
     }
 }
 

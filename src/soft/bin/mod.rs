@@ -23,7 +23,7 @@ use crate::sample;
 use crate::soft::Error;
 use crate::soft::geometry::displace::{Displaced, finite_bounds};
 use crate::soft::geometry::project::{Footprint, Projector, eye_for_backs};
-use crate::soft::geometry::stroke::{Pen, corners_of};
+use crate::soft::geometry::stroke::{Stroker, corners_of};
 use crate::soft::pass::{Tiling, grouping};
 use crate::soft::workers::Workers;
 use piece::{Item, Piece};
@@ -251,11 +251,12 @@ fn bin_strokes<S: Simd>(simd: S, binner: &mut Binner, work: Work<'_>, index: usi
     let list = &draw.mesh.meshlets(grouping(draw)).list;
     for (pass, tiling) in work.passes() {
         let Some(view) = pass.view_of(work.frame, index) else { continue };
-        let pen = Pen::new(view, draw);
+        let stroker = Stroker::new(view, draw);
         for instance in pieces.instances.clone() {
             let projector = Projector::new(simd, view, &work.frame.transforms[instance as usize]);
             for meshlet in pieces.meshlets_of(instance) {
-                if let Some(footprint) = pen.footprint(simd, &projector, &list[meshlet].hull.bounds, tiling.scissor) {
+                if let Some(footprint) = stroker.footprint(simd, &projector, &list[meshlet].hull.bounds, tiling.scissor)
+                {
                     binner.add(
                         tiling,
                         Item { draw: index as u32, instance, meshlet: meshlet as u32, moved: [0; 2], footprint },
@@ -328,7 +329,7 @@ fn footprint<S: Simd>(
 ) -> Option<Footprint> {
     match draw.mesh.topology() {
         Topology::Triangles => projector.footprint(simd, bounds, tiling.scissor),
-        _ => Pen::new(view, draw).footprint(simd, projector, bounds, tiling.scissor),
+        _ => Stroker::new(view, draw).footprint(simd, projector, bounds, tiling.scissor),
     }
 }
 

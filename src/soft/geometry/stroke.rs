@@ -52,7 +52,7 @@ pub(crate) fn corners_of(topology: Topology) -> [&'static CornerList; 2] {
 
 /// How one draw's strokes are widened in one view.
 #[derive(Clone, Copy)]
-pub(crate) struct Pen {
+pub(crate) struct Stroker {
     /// The width in pixels is the first, plus the second over w.
     width: [f32; 2],
     /// For each pixel of width, depth gains itself times the first, plus the second.
@@ -76,7 +76,7 @@ struct Segment {
     is_cut: bool,
 }
 
-impl Pen {
+impl Stroker {
     pub fn new(view: &View, draw: &Draw) -> Self {
         let (pixels, in_world) = draw.surface.material.stroke.parts();
         let focal_length = view.focal_length();
@@ -160,7 +160,7 @@ impl Pen {
 /// tips, and a point beside the second. All points share any three, as their varyings are even.
 #[inline(never)]
 pub(crate) fn place_corners(Opened { piece, projector, view, .. }: &Opened<'_>, points: &mut [Point]) {
-    let pen = Pen::new(view, piece.draw);
+    let stroker = Stroker::new(view, piece.draw);
     let any = [Vec2::ZERO, Vec2::X, Vec2::Y].map(|at| moved(Point { inverse_w: 1.0, ..Point::default() }, at * 4096.0));
     for (line, corners) in points.as_chunks_mut::<3>().0.iter_mut().enumerate().take(piece.numbers.len()) {
         *corners = any;
@@ -168,7 +168,7 @@ pub(crate) fn place_corners(Opened { piece, projector, view, .. }: &Opened<'_>, 
             return;
         }
         let clip = ends_of(projector, piece, line);
-        let Some(Segment { ends, radii, along, is_cut }) = pen.segment(projector, clip) else { continue };
+        let Some(Segment { ends, radii, along, is_cut }) = stroker.segment(projector, clip) else { continue };
         let [from, to] = match is_cut {
             true => clip.map(|end| bytemuck::cast(projector.divide(end.to_array()))),
             false => [moved(ends[0], -along * radii[0]), moved(ends[1], along * radii[1])],
@@ -228,12 +228,12 @@ pub(crate) fn set_up_strokes<S: Simd>(
         setups.id = [first_id.plus(stroke).bits(); GROUP];
         draw(setups);
     };
-    let pen = Pen::new(view, piece.draw);
+    let stroker = Stroker::new(view, piece.draw);
     let mut strip = [Point::default(); GROUP + 2];
     if piece.draw.mesh.topology() == Topology::Points {
         for first in (0..piece.numbers.len()).step_by(GROUP) {
             let Squares { sides, depth, is_shown } =
-                pen.squares(simd, projector, point_positions(simd, piece, first), rules.scissor);
+                stroker.squares(simd, projector, point_positions(simd, piece, first), rules.scissor);
             let shown = is_shown.to_bitmask() as u32 & lanes_below(piece.numbers.len() - first);
             for lane in (0..GROUP).filter(|lane| shown >> lane & 1 != 0) {
                 for (corner, point) in strip[..4].iter_mut().enumerate() {
@@ -250,7 +250,8 @@ pub(crate) fn set_up_strokes<S: Simd>(
     let [least, most] =
         [[left, top], [right, bottom]].map(|corner| Vec2::from(corner.map(|at| (at * SUBPIXELS) as f32)));
     for line in 0..piece.numbers.len() {
-        let Some(Segment { ends, radii, along, .. }) = pen.segment(projector, ends_of(projector, piece, line)) else {
+        let Some(Segment { ends, radii, along, .. }) = stroker.segment(projector, ends_of(projector, piece, line))
+        else {
             continue;
         };
         let ([a, b], reach) = (ends.map(place), radii[0].max(radii[1]) + 1.0);

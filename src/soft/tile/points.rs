@@ -15,7 +15,7 @@ use crate::soft::Error;
 use crate::soft::bin::grid::Cells;
 use crate::soft::bin::piece::Item;
 use crate::soft::geometry::project::Projector;
-use crate::soft::geometry::stroke::{Pen, Squares, point_positions};
+use crate::soft::geometry::stroke::{Squares, Stroker, point_positions};
 use crate::soft::raster::blocks::samples_of_mut;
 use crate::soft::tile_buffers::{Purpose, TileBuffers};
 
@@ -73,7 +73,8 @@ fn splat<S: Simd>(simd: S, buffers: &mut TileBuffers, context: &Context<'_>, cop
     let TileBuffers { tile, depth, splats, .. } = buffers;
     let draw = &frame.draws[copy[0].draw as usize];
     let projector = Projector::new(simd, &pass.view, &frame.transforms[copy[0].instance as usize]);
-    let (pen, depth_scale) = (Pen::new(&pass.view, draw), pass.depth_bias(draw).scale());
+    let stroker = Stroker::new(&pass.view, draw);
+    let depth_scale = pass.depth_bias(draw).scale();
     let mut cells = 0;
     splats.begin();
     for (index, item) in copy.iter().enumerate() {
@@ -88,8 +89,9 @@ fn splat<S: Simd>(simd: S, buffers: &mut TileBuffers, context: &Context<'_>, cop
         // The spare lanes of a last group repeat a point, whose own number wins the tie.
         for first in (0..piece.numbers.len()).step_by(GROUP) {
             upcoming.next().inspect(|points| prefetch(points));
-            let (first_number, group) = (piece.numbers[0] + first as u32, point_positions(simd, &piece, first));
-            let Squares { sides, depth, is_shown } = pen.squares(simd, &projector, group, area);
+            let first_number = piece.numbers[0] + first as u32;
+            let group = point_positions(simd, &piece, first);
+            let Squares { sides, depth, is_shown } = stroker.squares(simd, &projector, group, area);
             if is_shown.any_true() {
                 let depth = depth * depth_scale;
                 let depth: i32x8<S> = if projector.has_float_depth() { depth.bitcast() } else { depth.to_int() };

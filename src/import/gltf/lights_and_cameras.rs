@@ -32,7 +32,7 @@ fn light(json: &Value, index: u64) -> Checked<Light> {
         Some("spot") => LightKind::Spot,
         _ => return Err(format!("the `type` of light {index} must be \"directional\", \"point\" or \"spot\"")),
     };
-    // Our lights are scaled by pi.
+    // Our lights of 1 make a white surface white, which takes pi lux.
     let color = (Vec3::from(numbers(&json["color"], 1.0)) * number(&json["intensity"], 1.0) / PI)
         .clamp(Vec3::ZERO, Vec3::splat(1e20));
     let outer_angle = number(&json["spot"]["outerConeAngle"], FRAC_PI_4).to_degrees().clamp(0.0, 180.0);
@@ -49,7 +49,7 @@ fn light(json: &Value, index: u64) -> Checked<Light> {
     })
 }
 
-/// In the order of the file's cameras. One that is not valid is left out, as it matters only to those who ask for it.
+/// In the order of the file's cameras. What is not valid of a lens is as in a scene with no `[camera]`.
 pub(super) fn cameras(document: &Document<'_>, tree: &Tree<'_>) -> Vec<MountedCamera> {
     let mut held =
         Vec::from_iter(tree.in_scene.iter().filter_map(|&(node, source, _)| Some((source.camera?, node, source))));
@@ -57,15 +57,17 @@ pub(super) fn cameras(document: &Document<'_>, tree: &Tree<'_>) -> Vec<MountedCa
     let cameras = held.into_iter().filter_map(|(index, node, source)| {
         let own = document.root.get(index)?;
         let (projection, near, far) = match (&own.perspective, &own.orthographic) {
-            (Some(it), _) if it.yfov > 0.0 && it.yfov < PI && it.znear > 0.0 => {
-                (Projection::Perspective { fov: it.yfov.to_degrees() }, it.znear, it.zfar)
-            }
+            (Some(it), _) if it.yfov > 0.0 && it.yfov < PI => (
+                Projection::Perspective { fov: it.yfov.to_degrees() },
+                Some(it.znear).filter(|&near| near > 0.0),
+                it.zfar,
+            ),
             (_, Some(it)) if it.ymag.is_normal() => {
-                (Projection::Orthographic { height: 2.0 * it.ymag.abs() }, it.znear, Some(it.zfar))
+                (Projection::Orthographic { height: 2.0 * it.ymag.abs() }, Some(it.znear), Some(it.zfar))
             }
-            _ => return None,
+            _ => (Camera::default().projection, None, None),
         };
-        let lens = Camera { projection, near: Some(near), far: far.filter(|&far| far > near), ..Camera::default() };
+        let lens = Camera { projection, near, far: far.filter(|&far| far > near.unwrap_or(0.0)), ..Camera::default() };
         Some(MountedCamera { name: source.name.clone().or(own.name.clone()).unwrap_or_default(), node, lens })
     });
     cameras.collect()
