@@ -239,8 +239,8 @@ void LightPbr(inout Fragment f, Varyings v, Instance instance, Pixel pixel, bool
     p.iridescence = iridescenceFactor * maps.of[IRIDESCENCE_MAP].r;
 #endif
     float transmission = GLASS ? saturate(transmissionFactor * maps.of[TRANSMISSION_MAP].r) : 0.0;
-    float thickness = thicknessFactor * maps.of[THICKNESS_MAP].g;
-    float3 clarity = HAS_VOLUME ? albedo * exp2(-absorption * (thickness * length(instance.row0.xyz))) : albedo;
+    // Without the map of thickness, which a shadow pass would have to read at every texel.
+    float3 clarity = HAS_VOLUME ? albedo * exp2(-absorption * (thicknessFactor * length(instance.row0.xyz))) : albedo;
     // Glass shades by what it does not let through, and a quarter of the rest, for the light that it bends away.
     if (GLASS)
         ownAlpha *= 1.0 - 0.75 * transmission * (1.0 - metallic) * saturate(dot(clarity, 1.0 / 3.0));
@@ -270,7 +270,7 @@ void LightPbr(inout Fragment f, Varyings v, Instance instance, Pixel pixel, bool
     f.light = min(p.diffuse, LightLimit);
     f.base.rgb = FromLinear(color);
 #if GLASS && OUTPUT <= OUTPUT_LIGHT
-    float4 seen = ThroughGlass(p, instance, color, entering * transmission, thickness);
+    float4 seen = ThroughGlass(p, instance, color, entering * transmission, thicknessFactor * maps.of[THICKNESS_MAP].g);
     f.base = float4(FromLinear(seen.rgb), seen.a * f.base.a);
 #elif GLASS
     f.base.a = ownAlpha;
