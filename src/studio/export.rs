@@ -52,7 +52,8 @@ pub fn write_camera(document: &mut Document, camera: &Camera) -> Result<(), Erro
         Projection::Perspective { fov } => (None, ("fov", fov)),
         Projection::Orthographic { height } => (Some("orthographic".into()), ("height", height)),
     };
-    let keys: [(&str, Option<Value>); 8] = [
+    let keys: [(&str, Option<Value>); 9] = [
+        ("from", None),
         ("position", Some(camera.position.into())),
         ("target", Some(camera.target.into())),
         ("up", (camera.up != Camera::default().up).then(|| camera.up.into())),
@@ -97,4 +98,11 @@ pub fn store_picture(scene: &Path, build: Build) -> Result<(), Error> {
         Verdict::Failed(failure) => Err(Error::Unusable { path: scene.to_owned(), cause: failure.message }),
         _ => Ok(()),
     })
+}
+
+#[test]
+fn a_camera_that_is_written_replaces_a_models() {
+    let mut document = Document::from_text("scene.toml", "[camera]\nfrom = 0\n");
+    write_camera(&mut document, &Camera::default()).unwrap();
+    assert_eq!(document.get(Entry::CAMERA, "from"), None);
 }

@@ -59,10 +59,7 @@ pub(super) fn read(mut table: Table<'_>) -> Result<(CameraEntry, Option<(String,
         POSITIVE.optional().read(&mut table, plane, false)?;
     }
     table.finish()?;
-    if from.is_some() {
-        let all = sections().into_iter().flat_map(|section| section.keys).map(|key| key.name);
-        table.warn_if_given(all.filter(|&key| key != "from"), "with `from`");
-    } else if is_perspective {
+    if is_perspective {
         table.warn_if_given(["height"], "without `projection = \"orthographic\"`");
     }
     if position.is_some() && position == target {

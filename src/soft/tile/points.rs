@@ -10,7 +10,7 @@ use super::{Context, TileWorker};
 use crate::frame::Draw;
 use crate::hints::prefetch;
 use crate::model::Topology;
-use crate::model::meshlet::GROUP;
+use crate::model::meshlet::{GROUP, MAX_TRIANGLES};
 use crate::soft::Error;
 use crate::soft::bin::grid::Cells;
 use crate::soft::bin::piece::Item;
@@ -76,6 +76,8 @@ fn splat<S: Simd>(simd: S, buffers: &mut TileBuffers, context: &Context<'_>, cop
     let stroker = Stroker::new(&pass.view, draw);
     let depth_scale = pass.depth_bias(draw).scale();
     let mut cells = 0;
+    let zero = i32x8::splat(simd, 0);
+    let mut shown = [([zero; 4], zero, 0); MAX_TRIANGLES / GROUP];
     splats.begin();
     for (index, item) in copy.iter().enumerate() {
         if depth.hides(simd, tile, samples, &item.footprint) {
@@ -86,22 +88,21 @@ fn splat<S: Simd>(simd: S, buffers: &mut TileBuffers, context: &Context<'_>, cop
         let piece = bins.piece(frame, item);
         let next = copy.get(index + 1).map(|next| bins.piece(frame, next));
         let mut upcoming = next.iter().flat_map(|next| next.points().chunks(GROUP));
+        // Projecting has a long latency, which a loop with no branch on its results overlaps.
+        let mut count = 0;
         // The spare lanes of a last group repeat a point, whose own number wins the tie.
         for first in (0..piece.numbers.len()).step_by(GROUP) {
             upcoming.next().inspect(|points| prefetch(points));
             let first_number = piece.numbers[0] + first as u32;
             let group = point_positions(simd, &piece, first);
             let Squares { sides, depth, is_shown } = stroker.squares(simd, &projector, group, area);
-            if is_shown.any_true() {
-                let depth = depth * depth_scale;
-                let depth: i32x8<S> = if projector.has_float_depth() { depth.bitcast() } else { depth.to_int() };
-                splats.add(
-                    tile,
-                    sides,
-                    is_shown.select(depth.min(item.footprint.nearest), i32x8::splat(simd, 0)),
-                    first_number,
-                );
-            }
+            let depth = depth * depth_scale;
+            let depth: i32x8<S> = if projector.has_float_depth() { depth.bitcast() } else { depth.to_int() };
+            shown[count] = (sides, is_shown.select(depth.min(item.footprint.nearest), zero), first_number);
+            count += usize::from(is_shown.any_true());
+        }
+        for &(sides, depths, first_number) in &shown[..count] {
+            splats.add(tile, sides, depths, first_number);
         }
     }
     cells
