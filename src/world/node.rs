@@ -91,11 +91,16 @@ impl NodeTree {
 
     /// From now on, every transform is worked out for each time that is set.
     pub fn pose_mut(&mut self, index: usize) -> Option<&mut Pose> {
+        // Inlined in a sorting network, it would take 25 KiB of a board's flash.
+        #[inline(never)]
+        fn depth(nodes: &[Node], index: usize) -> usize {
+            core::iter::successors(Some(index), |&at| nodes[at].parent).count()
+        }
         let Self { nodes, moving, .. } = self;
         if moving.len() < nodes.len() {
             moving.clear();
             moving.extend(0..nodes.len());
-            moving.sort_unstable_by_key(|&index| core::iter::successors(Some(index), |&at| nodes[at].parent).count());
+            moving.sort_unstable_by_key(|&index| depth(nodes, index));
         }
         if let Local::Pose(pose) = &mut nodes.get_mut(index)?.local { Some(pose) } else { None }
     }

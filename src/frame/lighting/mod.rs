@@ -197,6 +197,8 @@ impl Lighting {
     }
 }
 
+// Inlined in a sorting network, it would take 12 KiB of a board's flash.
+#[inline(never)]
 fn strength(light: &Light) -> f32 {
     light.color.abs().element_sum()
 }
