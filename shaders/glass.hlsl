@@ -1,5 +1,6 @@
-// Transmission, by screen-space refraction. What passes straight through is left to blending, so that glass shows other glass. What is bent, blurred or
-// tinted is looked up in the backdrop: the scene without its glass. A board and a baked file have none, and only blend.
+// Transmission, by screen-space refraction. What passes straight through is left to blending, so that glass shows other
+// glass. What is bent, blurred or tinted is looked up in the backdrop: the scene without its glass. A board and a baked
+// file have none, and only blend.
 
 [[vk::binding(403, 2)]] Texture2D backdrop;
 

@@ -246,11 +246,14 @@ impl Model {
 /// The index of the one of some things that is wanted by its name, or else by its number from 0.
 pub(crate) fn choose(noun: &str, names: &[impl AsRef<str>], wanted: &str) -> Result<usize, String> {
     let named = names.iter().position(|name| name.as_ref() == wanted);
-    named.or(wanted.parse().ok().filter(|&index| index < names.len())).ok_or_else(|| {
-        let known =
-            Vec::from_iter(names.iter().enumerate().map(|(index, name)| format!("{index} `{}`", name.as_ref())));
-        format!("no {noun} `{wanted}`; it has {}", if known.is_empty() { "none".into() } else { known.join(", ") })
-    })
+    let found = named.or(wanted.parse().ok().filter(|&index| index < names.len()));
+    found.ok_or_else(|| format!("no {noun} `{wanted}`; it has {}", numbered(names)))
+}
+
+/// Some names with their numbers from 0, for a message.
+pub(crate) fn numbered(names: &[impl AsRef<str>]) -> String {
+    let each = Vec::from_iter(names.iter().enumerate().map(|(index, name)| format!("{index} `{}`", name.as_ref())));
+    if each.is_empty() { "none".into() } else { each.join(", ") }
 }
 
 fn first_bytes(path: &Path) -> io::Result<Vec<u8>> {

@@ -17,9 +17,7 @@ pub enum ToneMap {
 impl ToneMap {
     /// As a scene file spells them.
     pub const NAMES: [(&str, Self); 3] = [("none", Self::None), ("neutral", Self::Neutral), ("aces", Self::Aces)];
-}
 
-impl ToneMap {
     /// The light that it shows as a colour. Near white that grows without bound, so there it is too little.
     pub(crate) fn undo(self, shown: glam::Vec3) -> glam::Vec3 {
         match self {

@@ -12,7 +12,7 @@ use crate::files;
 use crate::frame::signature::entry;
 use crate::frame::{Output, Technique};
 use crate::hlsl::{self, Compiled, Request, Source, UserFunction, UserInterface};
-use crate::model::Id;
+use crate::model::{Id, Topology};
 
 /// More than the loop iterations of one call of `LightAt`.
 const LIGHT_ITERATIONS: u32 = 64;
@@ -90,7 +90,7 @@ impl Hook {
         let hook = Arc::new(Self { id: Id::next(), source, interface, displace, shade, calls, includes });
         // Only a vertex stage finds what `Displace` may not do.
         if hook.displace.is_some() {
-            compile::gpu_module(&Variant::plain(&hook), Output::Color, Technique::Plain, None, Default::default())?;
+            hook.plain_gpu_module()?;
         }
         Ok(hook)
     }
@@ -142,21 +142,19 @@ impl Hook {
         Uniforms::new(Arc::clone(&self.interface))
     }
 
+    /// On the triangles of a textured, pixel-lit surface.
+    pub(super) fn plain_gpu_module(self: &Arc<Self>) -> Result<naga::Module, hlsl::Diagnostics> {
+        compile::gpu_module(&Variant::plain(self), Output::Color, Technique::Plain, None, Topology::Triangles)
+    }
+
     /// The hook on a textured, pixel-lit surface, as the WGSL that wgpu gets.
     pub fn to_wgsl(self: &Arc<Self>) -> Result<String, ShaderError> {
-        Ok(hlsl::to_wgsl(&compile::gpu_module(
-            &Variant::plain(self),
-            Output::Color,
-            Technique::Plain,
-            None,
-            Default::default(),
-        )?)?)
+        Ok(hlsl::to_wgsl(&self.plain_gpu_module()?)?)
     }
 
     /// The same in GLSL ES 3.00: the vertex shader, then the fragment shader.
     pub fn to_glsl(self: &Arc<Self>) -> Result<[String; 2], ShaderError> {
-        let module =
-            compile::gpu_module(&Variant::plain(self), Output::Color, Technique::Plain, None, Default::default())?;
+        let module = self.plain_gpu_module()?;
         Ok([hlsl::to_glsl(&module, entry::VERTEX)?, hlsl::to_glsl(&module, entry::PIXEL)?])
     }
 

@@ -95,7 +95,7 @@ impl Bake {
         parts.map(|(name, bytes)| format!("{name} {}", in_units(bytes as u64))).join(", ")
     }
 
-    /// Writes the file in one step, if it [fits](Bake::fits), and warns of each model whose clip no longer plays.
+    /// Writes the file in one step, if it [fits](Bake::fits), and warns of what the scene has and a baked file lacks.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let path = path.as_ref();
         self.check()?;

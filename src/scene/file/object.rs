@@ -9,7 +9,7 @@ use super::hook::HOOKED;
 use super::{GlassKeys, HookEntry, LayerKeys, MaterialKeys, PbrKeys, StrokeKeys};
 use crate::Error;
 use crate::document::{Kind, Value as Written};
-use crate::import::Model;
+use crate::import::{Model, numbered};
 use crate::limits::{self, Tally};
 use crate::model::Shading;
 use crate::scene::assemble::fitted;
@@ -118,9 +118,8 @@ impl Animation {
             Self::Named(name, span) => (names.iter().position(|known| known == name), span, format!("`{name}`")),
             Self::Numbered(index, span) => ((*index < names.len()).then_some(*index), span, index.to_string()),
         };
-        let known = Vec::from_iter(names.iter().enumerate().map(|(index, name)| format!("{index} `{name}`")));
-        let known = if known.is_empty() { "none".into() } else { known.join(", ") };
-        let missing = || source.error(span.clone(), format!("the model has no clip {wanted}; it has {known}"));
+        let missing =
+            || source.error(span.clone(), format!("the model has no clip {wanted}; it has {}", numbered(names)));
         found.map(Some).ok_or_else(missing)
     }
 }
