@@ -1,5 +1,8 @@
 //! An open device: what it can do, what has gone wrong on it, and a tally of what it was given.
 
+#[cfg(target_os = "linux")]
+mod float_targets;
+
 use std::cell::{Cell, RefCell};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock, mpsc};
@@ -181,7 +184,17 @@ impl Device {
     }
 
     pub fn format_features(&self, format: TextureFormat) -> wgpu::TextureFormatFeatures {
-        *self.formats.borrow_mut().entry(format).or_insert_with(|| self.adapter.get_texture_format_features(format))
+        *self.formats.borrow_mut().entry(format).or_insert_with(|| {
+            // As wgpu decides it.
+            let features = self.raw.features();
+            let flags = self.adapter.get_downlevel_capabilities().flags;
+            if flags.contains(DownlevelFlags::WEBGPU_TEXTURE_FORMAT_SUPPORT)
+                && !features.contains(Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES)
+            {
+                return format.guaranteed_format_features(features);
+            }
+            self.adapter.get_texture_format_features(format)
+        })
     }
 
     /// Fails unless a pass can draw into this format.
@@ -255,5 +268,7 @@ fn choose_adapter(
     if request.needs_hardware && info.device_type == wgpu::DeviceType::Cpu {
         return Err(Error::Unavailable(format!("the only adapter, {}, runs on the CPU", info.name)));
     }
+    #[cfg(target_os = "linux")]
+    let adapter = float_targets::restore(instance, &adapter).unwrap_or(adapter);
     Ok(adapter)
 }

@@ -53,8 +53,7 @@ fn maps_agree_with_and_without_tangents() {
 #[test]
 fn the_environment_agrees_as_light_and_as_background() {
     let Some(mut gpu) = gpu() else { return };
-    // Occlusion needs whole floats, which not every device can draw into.
-    let text = "render = { size = [160, 120], color_space = 'linear', tone_map = 'neutral', occlusion = false }
+    let text = "render = { size = [160, 120], color_space = 'linear', tone_map = 'neutral' }
         environment = { background = true, rotation = 150 }
         object = [{ primitive = 'torus', shading = 'pbr', metallic = 1, roughness = 0.3 },
             { primitive = 'sphere', shading = 'pbr', position = [1, 0, 0], tint = '#c04020' }]";
