@@ -185,7 +185,12 @@ fn reencode(other: &Texture, encoding: Encoding, file: &Path) -> Result<Arc<Text
 
 /// An equirectangular picture. Radiance and OpenEXR files hold linear light, and the other formats sRGB.
 pub(crate) fn load_environment(path: &Path, is_shown: bool) -> Result<Environment, Error> {
-    let image = Decoder::new(path, &files::read(path).map_err(files::unreadable(path))?)?.decode(Metadata::Applied)?;
+    environment_from_bytes(path, &files::read(path).map_err(files::unreadable(path))?, is_shown)
+}
+
+/// The same from a file's bytes.
+pub(crate) fn environment_from_bytes(path: &Path, bytes: &[u8], is_shown: bool) -> Result<Environment, Error> {
+    let image = Decoder::new(path, bytes)?.decode(Metadata::Applied)?;
     let size @ [width, height] = [image.width(), image.height()];
     let pixels = match image {
         DynamicImage::ImageRgb32F(linear) => bytemuck::cast_vec(linear.into_raw()),
