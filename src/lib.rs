@@ -129,3 +129,11 @@ pub use wgpu;
 #[cfg(all(doctest, feature = "window", feature = "gpu"))]
 #[doc = include_str!("../docs/library.md")]
 struct Tour;
+
+#[cfg(all(doctest, feature = "window", feature = "gpu"))]
+#[doc = include_str!("../docs/library-models.md")]
+struct ModelsPage;
+
+#[cfg(all(doctest, feature = "window", feature = "gpu"))]
+#[doc = include_str!("../docs/library-drawing.md")]
+struct DrawingPage;

@@ -56,8 +56,8 @@ mod ui;
 #[cfg(feature = "window")]
 mod window;
 
-pub use assets::{FontId, MaterialId, MeshData, MeshId, ShaderId, TextureId, UniformValue};
-pub use canvas::{Canvas, Object, Pen, Sprite, Text, View};
+pub use assets::*;
+pub use canvas::*;
 pub use config::Config;
 pub use engine::Engine;
 pub use event::{Button, Event, Key};

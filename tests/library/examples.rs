@@ -16,23 +16,8 @@ mod sliders;
 mod swarm;
 
 use twinlight::prelude::*;
-use twinlight::testing::{Metric, assert_picture_within};
 
-use crate::support::{click, engines};
-
-/// Software must draw the stored picture, and a GPU one that looks the same.
-fn hold(name: &str, size: [u32; 2], play: impl Fn(&mut Engine) -> Result<Picture>) {
-    let stored = format!("{}/tests/library/pictures/{name}.expected.png", env!("CARGO_MANIFEST_DIR"));
-    let pictures = Vec::from_iter(engines(size).iter_mut().map(|engine| play(engine).unwrap()));
-    // egui rasterises its own letters, and does not promise the same bytes on every CPU.
-    let metric = if name == "sliders" { Metric::Pixel { max_pixels: 0, max_difference: 2 } } else { Metric::Exact };
-    assert_picture_within(&pictures[0], stored, metric);
-    for on_gpu in &pictures[1..] {
-        let is_far = |(a, b): &(&[u8; 4], &[u8; 4])| a.iter().zip(*b).any(|(a, b)| a.abs_diff(*b) > 8);
-        let far = pictures[0].pixels().iter().zip(on_gpu.pixels()).filter(is_far).count();
-        assert!(far * 100 < on_gpu.pixels().len(), "{name}: {far} pixels differ on the GPU");
-    }
-}
+use crate::support::{click, hold};
 
 /// The picture one second after the first.
 fn a_second_on(engine: &mut Engine, app: &mut impl App) -> Result<Picture> {

@@ -3,12 +3,14 @@
 #![cfg(test)]
 
 mod drawing;
+mod effects;
 mod embedding;
 mod events;
 mod examples;
 mod handles;
 mod interface;
 mod kept_shadows;
+mod models;
 mod picking;
 mod shaders;
 mod support;

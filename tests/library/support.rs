@@ -1,6 +1,7 @@
 //! Small engines on each back end.
 
 use twinlight::prelude::*;
+use twinlight::testing::{Metric, assert_picture_within};
 
 pub const BLACK: [u8; 4] = [0, 0, 0, 255];
 pub const RED: Vec4 = vec4(1.0, 0.0, 0.0, 1.0);
@@ -54,6 +55,20 @@ pub fn click(engine: &mut Engine, app: &mut impl App, place: Vec2) {
     for event in [Event::PointerMoved(place), Event::ButtonDown(Button::Left), Event::ButtonUp(Button::Left)] {
         engine.send(app, event).unwrap();
         engine.step(app).unwrap();
+    }
+}
+
+/// Software must draw the stored picture, and a GPU one that looks the same.
+pub fn hold(name: &str, size: [u32; 2], play: impl Fn(&mut Engine) -> Result<Picture>) {
+    let stored = format!("{}/tests/library/pictures/{name}.expected.png", env!("CARGO_MANIFEST_DIR"));
+    let pictures = Vec::from_iter(engines(size).iter_mut().map(|engine| play(engine).unwrap()));
+    // egui rasterises its own letters, and does not promise the same bytes on every CPU.
+    let metric = if name == "sliders" { Metric::Pixel { max_pixels: 0, max_difference: 2 } } else { Metric::Exact };
+    assert_picture_within(&pictures[0], stored, metric);
+    for on_gpu in &pictures[1..] {
+        let is_far = |(a, b): &(&[u8; 4], &[u8; 4])| a.iter().zip(*b).any(|(a, b)| a.abs_diff(*b) > 8);
+        let far = pictures[0].pixels().iter().zip(on_gpu.pixels()).filter(is_far).count();
+        assert!(far * 100 < on_gpu.pixels().len(), "{name}: {far} pixels differ on the GPU");
     }
 }
 

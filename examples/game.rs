@@ -1,0 +1,3 @@
+//! A third-person game.
+
+fn main() {}

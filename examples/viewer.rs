@@ -1,0 +1,3 @@
+//! A viewer of assemblies and point clouds.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Effects, kept strokes and read-back on a canvas.

@@ -1,0 +1,1 @@
+//! Models by node, their animation and their loading.
