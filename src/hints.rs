@@ -2,6 +2,13 @@
 
 use alloc::vec::Vec;
 
+use fearless_simd::Level;
+
+/// The widest vectors that the CPU has.
+pub(crate) fn best_simd_level() -> Level {
+    Level::try_detect().unwrap_or(Level::baseline())
+}
+
 /// Asks for memory ahead of its use, where the CPU cannot foresee the order.
 #[inline(always)]
 pub(crate) fn prefetch<T>(values: &[T]) {

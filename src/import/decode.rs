@@ -14,7 +14,7 @@ use super::color_space::{ColorSpace, Declared};
 use super::ktx2::Ktx2;
 use super::{progress, radiance};
 use crate::model::{Texture, TextureError, srgb};
-use crate::{Error, files, limits};
+use crate::{Error, files, hints, limits};
 
 /// So many pixels cost little memory, so their file may be as short as it likes.
 const PIXELS_ON_TRUST: u64 = 4096 * 4096;
@@ -169,7 +169,7 @@ fn read_pixels(path: &Path, decoder: impl ImageDecoder, scratch_per_sample: u64)
         let (width, height) = decoder.dimensions();
         let length = decoder.total_bytes();
         let count = usize::try_from(length / size_of::<P::Subpixel>() as u64).unwrap_or(usize::MAX);
-        let mut samples = bytemuck::try_zeroed_vec(count).map_err(|()| out_of_memory(path, length))?;
+        let mut samples = hints::try_zeroed_on_large_pages(count).map_err(|_| out_of_memory(path, length))?;
         limits::check_memory(length * scratch_per_sample).map_err(files::unreadable(path))?;
         decoder.read_image(bytemuck::cast_slice_mut(&mut samples)).map_err(|it| Error::unusable(path, damaged(it)))?;
         Ok(ImageBuffer::from_raw(width, height, samples).unwrap_or_default())
@@ -234,24 +234,11 @@ fn encode_light(image: &mut DynamicImage) {
 /// Linear light becomes sRGB.
 pub(super) fn into_rgba8(path: &Path, mut image: DynamicImage) -> Result<RgbaImage, Error> {
     encode_light(&mut image);
-    let width = image.width();
-    let height = image.height();
-    let count = width as usize * height as usize;
-    match image {
-        DynamicImage::ImageRgba8(rgba) => Ok(rgba),
-        // The commonest kind grows where it lies, from its end.
-        DynamicImage::ImageRgb8(rgb) => {
-            let mut bytes = rgb.into_raw();
-            bytes.try_reserve_exact(count).map_err(|_| out_of_memory(path, 4 * count as u64))?;
-            bytes.resize(4 * count, 0);
-            for index in (0..count).rev() {
-                let [red, green, blue] = bytes.as_chunks().0[index];
-                bytes.as_chunks_mut().0[index] = [red, green, blue, 255];
-            }
-            Ok(RgbaImage::from_raw(width, height, bytes).unwrap_or_default())
-        }
-        other => limits::check_memory(4 * count as u64).map(|()| other.into_rgba8()).map_err(files::unreadable(path)),
+    if image.color() != ColorType::Rgba8 {
+        limits::check_memory(4 * u64::from(image.width()) * u64::from(image.height()))
+            .map_err(files::unreadable(path))?;
     }
+    Ok(image.into_rgba8())
 }
 
 /// Decoders allocate what a header says before they read any pixel.

@@ -15,7 +15,7 @@ const HEADER_BYTES: usize = 64 << 10;
 /// Is told a size before the memory is taken, and may refuse it.
 type Reserve<'a> = &'a dyn Fn([u32; 2]) -> Result<(), Error>;
 /// With what was done with the image's metadata, if it has any.
-type Decoded = (RgbaImage, Option<Metadata>);
+type Decoded = (DynamicImage, Option<Metadata>);
 
 #[derive(Clone, Copy)]
 pub(super) enum Source<'a> {
@@ -73,7 +73,7 @@ impl<'a> Source<'a> {
     pub fn decode(self, metadata: Metadata, reserve: Reserve<'_>) -> Result<Decoded, Error> {
         match self {
             Self::File(path) => decode(path, &files::read(path).map_err(files::unreadable(path))?, metadata, reserve),
-            Self::Masked { color, coverage } => Ok((masked(color, coverage, reserve)?, None)),
+            Self::Masked { color, coverage } => Ok((masked(color, coverage, reserve)?.into(), None)),
             Self::Embedded { model, bytes, .. } => decode(model, bytes, metadata, reserve),
         }
     }
@@ -83,12 +83,12 @@ fn decode(path: &Path, bytes: &[u8], metadata: Metadata, reserve: Reserve<'_>) -
     let decoder = Decoder::new(path, bytes)?;
     reserve(decoder.size())?;
     let made_with = decoder.has_metadata().then_some(metadata);
-    Ok((into_rgba8(path, decoder.decode(metadata)?)?, made_with))
+    Ok((decoder.decode(metadata)?, made_with))
 }
 
 /// An image file as an image viewer shows it.
 pub(crate) fn load_displayed(path: &Path) -> Result<RgbaImage, Error> {
-    Ok(Source::File(path).decode(Metadata::Applied, &|_| Ok(()))?.0)
+    into_rgba8(path, Source::File(path).decode(Metadata::Applied, &|_| Ok(()))?.0)
 }
 
 pub(super) fn check_memory(path: &Path, [width, height]: [u32; 2], bytes_per_pixel: u64) -> Result<(), Error> {
@@ -97,7 +97,7 @@ pub(super) fn check_memory(path: &Path, [width, height]: [u32; 2], bytes_per_pix
 
 /// The smaller of the two is stretched to the other.
 fn masked(color: Option<&Path>, coverage: &Path, reserve: Reserve<'_>) -> Result<RgbaImage, Error> {
-    let decode = |path| Source::File(path).decode(Metadata::Ignored, reserve).map(|(image, _)| image);
+    let decode = |path| into_rgba8(path, Source::File(path).decode(Metadata::Ignored, reserve)?.0);
     let mut image = color.map_or_else(|| Ok(RgbaImage::from_pixel(1, 1, Rgba([255; 4]))), decode)?;
     let mask = decode(coverage)?;
     let size @ [width, height] = [image.width().max(mask.width()), image.height().max(mask.height())];

@@ -122,10 +122,9 @@ impl Images {
             Some((other, made_with)) => reserve(other.size(0))
                 .and_then(|()| reencode(other, encoding, source.file()))
                 .map(|texture| (texture, *made_with)),
-            None => source.decode(metadata, &reserve).and_then(|(image, made_with)| {
-                let pixels = image.as_raw().as_chunks().0;
-                Ok((to_texture(image.dimensions().into(), pixels, encoding, source.file())?, made_with))
-            }),
+            None => source
+                .decode(metadata, &reserve)
+                .and_then(|(image, made_with)| Ok((from_image(image, encoding, source.file())?, made_with))),
         };
         let (texture, made_with) = made.map_err(Arc::new).inspect_err(|error| match &**error {
             Error::Read { cause, .. } if cause.kind() == io::ErrorKind::OutOfMemory => self.budget.refuse(error),
@@ -168,8 +167,21 @@ impl Images {
     }
 }
 
-fn to_texture(size: [u32; 2], pixels: &[[u8; 4]], encoding: Encoding, file: &Path) -> Result<Arc<Texture>, Error> {
-    let mut texture = Texture::new(size[0], size[1], pixels, encoding).map_err(|cause| match cause {
+fn from_image(image: DynamicImage, encoding: Encoding, file: &Path) -> Result<Arc<Texture>, Error> {
+    let size = [image.width(), image.height()];
+    match image {
+        DynamicImage::ImageRgb8(rgb) => to_texture(size, rgb.as_chunks::<3>().0, encoding, file),
+        other => to_texture(size, into_rgba8(file, other)?.as_chunks::<4>().0, encoding, file),
+    }
+}
+
+fn to_texture<const CHANNELS: usize>(
+    size: [u32; 2],
+    pixels: &[[u8; CHANNELS]],
+    encoding: Encoding,
+    file: &Path,
+) -> Result<Arc<Texture>, Error> {
+    let mut texture = Texture::from_channels(size, pixels, encoding).map_err(|cause| match cause {
         TextureError::OutOfMemory(..) => files::unreadable(file)(io::Error::new(io::ErrorKind::OutOfMemory, cause)),
         _ => Error::unusable(file, cause),
     })?;

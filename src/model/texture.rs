@@ -5,6 +5,8 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::ops::Range;
 
+use fearless_simd::{Simd, dispatch};
+use fearless_simd_macros::simd;
 use once_cell::race::OnceBox;
 use serde::{Deserialize, Serialize};
 
@@ -72,7 +74,12 @@ pub(crate) struct Sheets {
 }
 
 impl Layout {
-    fn for_pixels(size: [u32; 2], level_count: u32, pixels: &[[u8; 4]], encoding: Encoding) -> Self {
+    fn for_pixels<const CHANNELS: usize>(
+        size: [u32; 2],
+        level_count: u32,
+        pixels: &[[u8; CHANNELS]],
+        encoding: Encoding,
+    ) -> Self {
         let is_opaque = are_opaque(pixels);
         let format = if is_opaque { TexelFormat::Rgb888 } else { TexelFormat::Rgba8888 };
         Self { size, level_count, format, encoding, is_opaque }
@@ -110,15 +117,23 @@ impl Texture {
 
     /// Takes pixels in rows from the top.
     pub fn new(width: u32, height: u32, pixels: &[[u8; 4]], encoding: Encoding) -> Result<Self, TextureError> {
+        Self::from_channels([width, height], pixels, encoding)
+    }
+
+    /// The same from RGB or RGBA.
+    pub(crate) fn from_channels<const CHANNELS: usize>(
+        size @ [width, height]: [u32; 2],
+        pixels: &[[u8; CHANNELS]],
+        encoding: Encoding,
+    ) -> Result<Self, TextureError> {
         Self::check_size(width, height, pixels.len())?;
-        let layout = Layout::for_pixels([width, height], width.max(height).ilog2() + 1, pixels, encoding);
-        let bytes = bytemuck::try_zeroed_vec(layout.byte_count().unwrap_or(0));
-        let bytes = bytes.map_err(|()| TextureError::OutOfMemory(width, height))?;
-        hints::advise_large_pages(&bytes);
+        let layout = Layout::for_pixels(size, width.max(height).ilog2() + 1, pixels, encoding);
+        let bytes = hints::try_zeroed_on_large_pages(layout.byte_count().unwrap_or(0));
+        let bytes = bytes.map_err(|_| TextureError::OutOfMemory(width, height))?;
         let mut texture = Self::laid_out(layout, bytes.into(), None);
         let mut colors = Vec::new();
         texture.write_by_way_of(&mut colors, 0, pixels);
-        mips::for_each_row([width, height], pixels, texture.srgb_tables(), |level, y, row| {
+        mips::for_each_row(size, pixels, texture.srgb_tables(), &mut |level, y, row| {
             texture.write_row(&mut colors, level, y, row);
         });
         Ok(texture)
@@ -306,16 +321,30 @@ impl Texture {
         self.write_by_way_of(&mut Vec::new(), level, pixels);
     }
 
-    fn write_by_way_of(&mut self, colors: &mut Vec<[u8; 3]>, level: usize, pixels: &[[u8; 4]]) {
+    fn write_by_way_of<const CHANNELS: usize>(
+        &mut self,
+        colors: &mut Vec<[u8; 3]>,
+        level: usize,
+        pixels: &[[u8; CHANNELS]],
+    ) {
         for (y, row) in (0..).zip(pixels.chunks_exact(self.size(level)[0] as usize)) {
             self.write_row(colors, level, y, row);
         }
     }
 
-    fn write_row(&mut self, colors: &mut Vec<[u8; 3]>, level: usize, y: u32, row: &[[u8; 4]]) {
-        colors.resize(if self.is_opaque() { row.len() } else { 0 }, [0; 3]);
-        colors.iter_mut().zip(row).for_each(|(to, &[r, g, b, _])| *to = [r, g, b]);
-        self.store_row(level, y, if self.is_opaque() { colors.as_flattened() } else { row.as_flattened() });
+    fn write_row<const CHANNELS: usize>(
+        &mut self,
+        colors: &mut Vec<[u8; 3]>,
+        level: usize,
+        y: u32,
+        row: &[[u8; CHANNELS]],
+    ) {
+        if CHANNELS == self.format().size() {
+            return self.store_row(level, y, row.as_flattened());
+        }
+        colors.resize(row.len(), [0; 3]);
+        dispatch!(hints::best_simd_level(), simd => drop_alpha(simd, row, colors));
+        self.store_row(level, y, colors.as_flattened());
     }
 
     /// Takes one row of a level, in the texture's own format.
@@ -336,8 +365,16 @@ impl Texture {
     }
 }
 
-fn are_opaque(pixels: &[[u8; 4]]) -> bool {
-    pixels.iter().fold(!0, |all, &pixel| all & u32::from_le_bytes(pixel)) >> 24 == 255
+#[simd]
+fn drop_alpha<S: Simd, const CHANNELS: usize>(_simd: S, pixels: &[[u8; CHANNELS]], colors: &mut [[u8; 3]]) {
+    for (color, pixel) in colors.iter_mut().zip(pixels) {
+        *color = [pixel[0], pixel[1], pixel[2]];
+    }
+}
+
+fn are_opaque<const CHANNELS: usize>(pixels: &[[u8; CHANNELS]]) -> bool {
+    let words = pixels.as_flattened().as_chunks().0.iter().map(|&pixel| u32::from_le_bytes(pixel));
+    CHANNELS == 3 || words.fold(!0, |all, word| all & word) >> 24 == 255
 }
 
 impl core::fmt::Debug for Texture {

@@ -27,7 +27,7 @@ pub enum Simd {
 
 impl Simd {
     pub(crate) fn level(self) -> Level {
-        let best = Level::try_detect().unwrap_or(Level::baseline());
+        let best = crate::hints::best_simd_level();
         match self {
             Self::Baseline => twinlight_lanes::lowest_level(),
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
