@@ -4,12 +4,9 @@ use std::sync::Arc;
 
 use crate::model::{Map, PbrMaps, Texture};
 
-/// OpenGL ES 3.0 has 16 textures, of which a surface may need 8 for its colour, its light and what lies behind it.
-const MOST_LOOKUPS: usize = 8;
-
 /// Where a material has too many images for a GPU, puts maps that use different channels into one, as glTF allows.
 pub(super) fn fit_texture_slots(maps: &mut PbrMaps) {
-    if maps.lookups().0.len() <= MOST_LOOKUPS {
+    if maps.lookups().0.len() <= PbrMaps::MOST_LOOKUPS {
         return;
     }
     let pairs = [

@@ -233,6 +233,9 @@ impl Map {
 
 #[cfg(feature = "std")]
 impl PbrMaps {
+    /// OpenGL ES 3.0 has 16 textures, of which a surface may need 8 for its colour, its light and what lies behind it.
+    pub(crate) const MOST_LOOKUPS: usize = 8;
+
     /// The lookups that serve them all, and the number of each map's, from 1. Exporters pack maps into one image.
     pub(crate) fn lookups(&self) -> (Vec<Map>, PbrMaps<u8>) {
         let mut lookups: Vec<Map> = Vec::new();

@@ -56,6 +56,8 @@ use crate::{Error, Options, Purpose, Renderer, files, shader};
 pub(crate) const BLANK_PICTURE: &str = "the picture is blank: its objects may be out of view, unlit, transparent, without \
     area, or seen from behind; `twinlight inspect` says what is at a pixel";
 
+pub(crate) const HOOK_EXTENSIONS: &[&str] = &["hlsl", "shader", "glsl", "frag"];
+
 /// Objects, lights, a camera and 2D content, loaded and ready to draw at any time.
 pub struct Scene {
     settings: Settings,
@@ -121,7 +123,7 @@ impl Scene {
     /// Whether [`Scene::open`] takes a file of this name for a hook.
     pub fn is_hook_path(path: impl AsRef<Path>) -> bool {
         let path = path.as_ref();
-        matches!(files::extension(path).as_str(), "hlsl" | "shader" | "glsl" | "frag") && !shader::is_common(path)
+        HOOK_EXTENSIONS.contains(&files::extension(path).as_str()) && !shader::is_common(path)
     }
 
     /// Shows a hook on a model file, on a primitive such as `torus`, or on `screen`: over the whole picture.

@@ -17,6 +17,7 @@ use crate::hlsl::{self, Dialect, Source, UserInterface};
 use crate::model::{Id, Topology};
 
 /// Where a hook is shown when no scene says.
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Showing {
     OnObject,
     /// As a post, on a scene that it reads.
@@ -37,6 +38,7 @@ pub struct Hook {
     pub(super) entries: Entries,
     /// Kept so that every variant is compiled from the same text, whatever happens to the files.
     includes: HashMap<PathBuf, Arc<str>>,
+    pub(crate) warnings: Vec<String>,
 }
 
 impl Hook {
@@ -70,9 +72,8 @@ impl Hook {
         text: &str,
         read: &dyn Fn(&Path) -> io::Result<Arc<str>>,
     ) -> Result<Arc<Self>, ShaderError> {
-        let (hook, warnings) = Self::compile(path, text, read)?;
-        warnings.iter().for_each(|warning| log::warn!("{warning}"));
-        let hook = Arc::new(hook);
+        let hook = Arc::new(Self::compile(path, text, read)?);
+        hook.warnings.iter().for_each(|warning| log::warn!("{warning}"));
         // Only a vertex stage finds what `Displace` may not do.
         if hook.displaces() {
             hook.plain_gpu_module()?;
@@ -80,8 +81,7 @@ impl Hook {
         Ok(hook)
     }
 
-    /// With its warnings.
-    fn compile(path: &Path, text: &str, read: Reader<'_>) -> Result<(Self, Vec<String>), ShaderError> {
+    fn compile(path: &Path, text: &str, read: Reader<'_>) -> Result<Self, ShaderError> {
         let includes = RefCell::new(HashMap::new());
         let read_include = |include: &Path| {
             files::check_include(path, include)?;
@@ -103,7 +103,8 @@ impl Hook {
         }
         let entries = entries.ok_or_else(|| ShaderError::NoHook(path.to_owned()))?;
         let interface = Arc::new(compiled.user);
-        Ok((Self { id: Id::next(), code, interface, entries, includes: includes.into_inner() }, compiled.warnings))
+        let includes = includes.into_inner();
+        Ok(Self { id: Id::next(), code, interface, entries, includes, warnings: compiled.warnings })
     }
 
     /// What an editor needs to know of a hook's text, which may be unfinished. `read` gives the files that it names.
@@ -114,15 +115,24 @@ impl Hook {
     }
 
     /// How a file is best shown on its own. It need not compile.
-    pub(crate) fn showing(path: &Path) -> Showing {
+    pub(crate) fn showing_of(path: &Path) -> Showing {
         let Ok(text) = files::read_text(path) else { return Showing::OnObject };
         match Self::compile(path, &text, &|path| Ok(files::read_text(path)?.into())) {
-            Ok((hook, _)) if !matches!(hook.entries.form, Form::Screen(_)) => Showing::OnObject,
-            Ok(_) if text.contains("shaderTexture") => Showing::AroundObjects,
-            Ok((hook, _)) if hook.interface.uses("uTexture") || hook.reads_first_channel() => Showing::OverPicture,
-            Ok((hook, _)) if hook.scene_read().is_some() => Showing::OverPicture,
+            Ok(hook) => hook.showing(),
             Err(_) if Code::without_common(path, &text).dialect == Dialect::Hlsl => Showing::OnObject,
-            _ => Showing::Alone,
+            Err(_) => Showing::Alone,
+        }
+    }
+
+    pub(crate) fn showing(&self) -> Showing {
+        if !matches!(self.entries.form, Form::Screen(_)) {
+            Showing::OnObject
+        } else if self.code.source.text.contains("shaderTexture") {
+            Showing::AroundObjects
+        } else if self.interface.uses("uTexture") || self.reads_first_channel() || self.scene_read().is_some() {
+            Showing::OverPicture
+        } else {
+            Showing::Alone
         }
     }
 

@@ -2,11 +2,12 @@
 
 use glam::Vec3;
 
+use super::drawing::Status;
 use super::gizmo::rounded;
 use super::ui::FileRequest;
 use super::{Studio, export};
 use crate::Error;
-use crate::document::{Entry, Kind, Value};
+use crate::document::{Document, Entry, Kind, Value};
 
 const NEW_HOOK: &str = "\
 // Colours each pixel. f.base is the lit surface.
@@ -41,6 +42,21 @@ impl Studio {
         self.workspace.end_gesture();
         if was_saved {
             self.workspace.take_as_original();
+        }
+        Ok(())
+    }
+
+    /// Gives a lone hook another stage when its code becomes another kind of shader, as by pasting. A stage that was
+    /// chosen or edited stays.
+    pub(super) fn follow_showing(&mut self, loaded: &Status) -> Result<(), Error> {
+        let showing = |status: &Status| status.shown.as_ref()?.showing;
+        let (Some(hook), Some(before), Some(now)) = (&self.staged, showing(&self.status), showing(loaded)) else {
+            return Ok(());
+        };
+        let scene = self.document().file();
+        if before != now && scene.is_new() && Document::hook_shown(hook, before)?.file().text() == scene.text() {
+            let stage = Document::hook_shown(hook, now)?;
+            self.workspace.restage(stage.file().clone());
         }
         Ok(())
     }

@@ -56,8 +56,7 @@ use crate::{Backend, Error, Options, Result, Viewpoint, Watcher};
 type Extensions = &'static [&'static str];
 
 const MODELS: Extensions = &["glb", "gltf", "obj", "ply", "stl"];
-const HOOKS: Extensions = &["hlsl", "shader", "glsl", "frag"];
-const CODE: Extensions = &["hlsl", "hlsli", "shader", "glsl", "frag"];
+const HOOKS: Extensions = crate::scene::HOOK_EXTENSIONS;
 const PICTURES: Extensions = &["png", "gif", "apng"];
 const IMAGES: Extensions = &["png", "jpg", "jpeg", "webp", "bmp", "tga", "hdr", "ktx2", "exr", "cube"];
 const FONTS: Extensions = &["ttf", "otf"];

@@ -22,6 +22,8 @@ impl Studio {
                 self.workspace.follow_code(&status.code);
                 let watched = self.watcher.as_mut().map_or(Ok(()), |watcher| watcher.watch(&status.files));
                 self.report(watched);
+                let restaged = self.follow_showing(&status);
+                self.report(restaged);
                 self.status = *status;
             }
             Reply::Drawn(drawn) => {

@@ -1,6 +1,7 @@
 //! Shadertoy's shaders in the studio.
 
 use twinlight::Studio;
+use twinlight::document::Kind;
 use twinlight::prelude::*;
 
 use crate::headless::Headless;
@@ -8,7 +9,7 @@ use crate::user::*;
 
 #[test]
 fn glsl_is_completed_in_a_new_file_of_either_name_and_follows_the_pointer_as_on_shadertoy() {
-    for (name, subject) in [("new.glsl", None), ("new.hlsl", Some("screen".as_ref()))] {
+    for (name, subject) in [("new.glsl", None), ("new.hlsl", Some("screen".as_ref())), ("new.hlsl", None)] {
         let project = Project::new();
         let mut user = Headless::show(Studio::start_hook(project.path(name), subject).unwrap(), SIZE);
         user.find(SLIDER);
@@ -26,6 +27,27 @@ fn glsl_is_completed_in_a_new_file_of_either_name_and_follows_the_pointer_as_on_
         user.drag(Button::Left, [vec2(400.0, 100.0), end], GREEN, |place| place == end);
         user.point(end - 60.0);
         user.find_at(BLUE, end);
+    }
+}
+
+#[test]
+fn pasted_code_gets_the_stage_that_suits_it_unless_one_was_chosen() {
+    for (subject, objects) in [(None, 0), (Some("torus".as_ref()), 1)] {
+        let project = Project::new();
+        let mut user = Headless::show(Studio::start_hook(project.path("new.hlsl"), subject).unwrap(), SIZE);
+        user.find(SLIDER);
+        for (code, color, objects) in [
+            ("void mainImage(out vec4 color, vec2 at) { color = vec4(0, 1, 0, 1); }", GREEN, objects),
+            ("float4 Shade(Fragment f) { return float4(0, 0, 1, 1); }", BLUE, 1),
+        ] {
+            user.press("ctrl+a");
+            user.type_text(code);
+            user.find(color);
+            assert_eq!(user.studio.document().entries(Kind::Object).len(), objects);
+        }
+        user.press("ctrl+s");
+        user.press("ctrl+q");
+        assert!(user.engine.is_exiting());
     }
 }
 

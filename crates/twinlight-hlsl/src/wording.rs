@@ -38,6 +38,15 @@ const FOREIGN_NAMES: &[(&str, &str)] = &[
     ("matrixCompMult", "`*`"),
 ];
 
+/// Names that GLSL ES 3.00 and Shadertoy have dropped, and what took their place.
+const OLD_GLSL_NAMES: &[(&str, &str)] = &[
+    ("gl_FragColor", "the first parameter of `void mainImage(out vec4 fragColor, in vec2 fragCoord)`"),
+    ("textureCube", "`texture`"),
+    ("texture2DLod", "`textureLod`"),
+    ("textureCubeLod", "`textureLod`"),
+    ("iGlobalTime", "`iTime`"),
+];
+
 fn hlsl_spelling(name: &str) -> Option<String> {
     let stems = [("vec", "float"), ("ivec", "int"), ("uvec", "uint"), ("bvec", "bool"), ("mat", "float")];
     let as_type = stems.iter().find_map(|(glsl, hlsl)| match (*glsl, name.strip_prefix(glsl)?) {
@@ -64,6 +73,9 @@ fn glsl_spelling(name: &str) -> Option<String> {
 
 /// Adds this dialect's spelling of the other's name, or else the known name that is nearest to it.
 pub fn suggest<'n>(dialect: Dialect, error: Error, name: &str, known: impl Iterator<Item = &'n str>) -> Error {
+    if let Some((_, successor)) = OLD_GLSL_NAMES.iter().find(|(old, _)| *old == name && dialect == Dialect::Glsl) {
+        return error.help(format_args!("`{name}` is from older GLSL; use {successor}"));
+    }
     let (other, spelling) = match dialect {
         Dialect::Hlsl => (Dialect::Glsl, hlsl_spelling(name)),
         Dialect::Glsl => (Dialect::Hlsl, glsl_spelling(name)),

@@ -33,8 +33,12 @@ impl Document {
     /// compile.
     pub fn open_hook(path: impl AsRef<Path>, subject: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        let subject = subject.as_ref();
         files::open(path).map_err(files::unreadable(path))?;
+        Self::hook_on(path, subject.as_ref())
+    }
+
+    /// The same for a hook that need have no file.
+    pub(crate) fn hook_on(path: &Path, subject: &Path) -> Result<Self, Error> {
         let mut stage = stages::hook(path, subject)?;
         let is_on_screen = stage.posts.pop().is_some();
         stage.objects[0].hook.shader = None;
@@ -48,11 +52,17 @@ impl Document {
     }
 
     pub(super) fn open_lone_hook(path: &Path) -> Result<Self, Error> {
-        match Hook::showing(path) {
-            Showing::OnObject => Self::open_hook(path, "sphere"),
-            Showing::OverPicture => Self::open_hook(path, "screen"),
+        files::open(path).map_err(files::unreadable(path))?;
+        Self::hook_shown(path, Hook::showing_of(path))
+    }
+
+    /// The stage of a hook that need have no file.
+    pub(crate) fn hook_shown(path: &Path, showing: Showing) -> Result<Self, Error> {
+        match showing {
+            Showing::OnObject => Self::hook_on(path, "sphere".as_ref()),
+            Showing::OverPicture => Self::hook_on(path, "screen".as_ref()),
             Showing::AroundObjects => {
-                let mut document = Self::open_hook(path, "screen")?;
+                let mut document = Self::hook_on(path, "screen".as_ref())?;
                 document.set(Entry::RENDER, "background", "#00000000")?;
                 document.set(Kind::Post.at(0), "alpha", "replace").map(|()| document)
             }

@@ -59,7 +59,7 @@ pub(super) fn suit_to_model(stage: &mut SceneFile, assets: &mut Assets) {
 
 /// The stage that suits a hook, when nobody names one.
 pub(super) fn lone_hook(path: &Path) -> Result<SceneFile, Error> {
-    match Hook::showing(path) {
+    match Hook::showing_of(path) {
         Showing::OnObject => hook(path, Path::new("sphere")),
         Showing::OverPicture => hook(path, Path::new("screen")),
         Showing::AroundObjects => hook(path, Path::new("screen")).map(|mut stage| {

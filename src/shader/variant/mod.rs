@@ -10,12 +10,10 @@ use super::{Hook, Style, SurfaceRequest, Usage};
 #[cfg(feature = "gpu")]
 use crate::frame::Attributes;
 use crate::frame::{Effect, Lighting, Output};
-use crate::model::{Alpha, FixedCurve, Id, Light, LightKind, Material, Pbr, Shading, ToneMap, Topology};
+use crate::model::{Alpha, FixedCurve, Id, Light, LightKind, Material, Pbr, PbrMaps, Shading, ToneMap, Topology};
 
 /// Without `pbr` shading glass is merely blended, and keeps this much of its opacity.
 const GLASS_OPACITY: f32 = 0.25;
-/// With this many maps, a blended surface may have none of OpenGL ES 3.0's 16 textures left for the frame's occlusion.
-const CROWDED_LOOKUPS: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Switches {
@@ -111,7 +109,8 @@ impl Variant {
             material.alpha = Alpha::Blend;
         }
         if style.has_occlusion && material.alpha == Alpha::Blend {
-            style.has_occlusion = material.pbr.maps.lookups().0.len() < CROWDED_LOOKUPS;
+            // The frame's occlusion takes the place of one.
+            style.has_occlusion = material.pbr.maps.lookups().0.len() < PbrMaps::MOST_LOOKUPS;
         }
         let switches = Switches {
             textures,

@@ -8,7 +8,7 @@ use super::thumbnails;
 use super::tuning::{self, ShownUniforms};
 use crate::analysis::Problem;
 use crate::document::{DebugView, Document, Entry, Kind};
-use crate::shader::Uniforms;
+use crate::shader::{Showing, Uniforms};
 use crate::{Error, Scene, Viewpoint};
 
 type Code = Vec<(PathBuf, Arc<str>)>;
@@ -38,6 +38,10 @@ pub struct Shown {
     /// The first model that has clips, and their names.
     pub clips: Option<(Entry, Vec<String>)>,
     pub reads_mouse: bool,
+    /// How its first hook is best shown on its own.
+    pub showing: Option<Showing>,
+    /// The compiler's.
+    warnings: Vec<String>,
 }
 
 #[derive(Default)]
@@ -67,10 +71,17 @@ impl Shown {
         let mut seen = HashSet::new();
         let users = document.hooked_entries().filter_map(|entry| Some((document.path_of(entry, "shader")?, entry)));
         let firsts = users.filter(|(path, _)| seen.insert(path.clone()));
-        let hooks =
-            firsts.filter_map(|(path, entry)| Some((path, entry, document.hook(entry).ok()??.uniforms()))).collect();
+        let hooks = Vec::from_iter(firsts.filter_map(|(path, entry)| Some((path, entry, document.hook(entry).ok()??))));
         let mut clips = document.entries(Kind::Object).map(|object| (object, scene.clip_names(object.index)));
-        Self { hooks, reads_mouse, clips: clips.find(|(_, names)| !names.is_empty()), scene: Arc::new(scene), document }
+        Self {
+            showing: hooks.first().map(|(.., hook)| hook.showing()),
+            warnings: hooks.iter().flat_map(|(.., hook)| hook.warnings.clone()).collect(),
+            hooks: hooks.into_iter().map(|(path, entry, hook)| (path, entry, hook.uniforms())).collect(),
+            reads_mouse,
+            clips: clips.find(|(_, names)| !names.is_empty()),
+            scene: Arc::new(scene),
+            document,
+        }
     }
 }
 
@@ -182,7 +193,7 @@ impl Loader {
     }
 
     fn list_warnings(&mut self) {
-        let warnings = self.status.scene().into_iter().flat_map(Scene::warnings);
+        let warnings = self.status.shown.iter().flat_map(|shown| shown.scene.warnings().iter().chain(&shown.warnings));
         self.status.problems = warnings.flat_map(|warning| Problem::list(warning, false)).collect();
         for (entry, name) in &self.status.left_behind {
             let warning = format!("the hook does not take the `{name}` of {entry}; saving removes it");
@@ -207,4 +218,22 @@ fn without_hooks(mut document: Document) -> Result<Document, Error> {
         passes.try_for_each(|pass| document.remove(pass.kind.at(0)))
     })?;
     Ok(document)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_compilers_warnings_are_listed_at_their_line_whenever_the_scene_is_loaded() {
+        let mut document = Document::from_text("a.toml", "post = [{ shader = 'a.hlsl' }]");
+        document.set_draft("a.hlsl", "float4 Shade(Fragment f)\n{ float2 cut = f.base; return cut.x; }");
+        let mut loader = Loader::default();
+        for revision in 0..2 {
+            loader.load(&document, revision);
+            let [problem] = &loader.status.problems[..] else { panic!("{:?}", loader.status.problems) };
+            assert_eq!(problem.to_string(), "a.hlsl:2: this `float4` is cut down to a `float2`");
+            assert!(!problem.is_error);
+        }
+    }
 }

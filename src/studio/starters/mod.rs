@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 
 pub use lists::{EXAMPLES, TEMPLATES};
 
-use super::{CODE, export, file_name, has_extension};
+use super::{HOOKS, export, file_name, has_extension};
 use crate::document::Document;
 use crate::hlsl::Dialect;
+use crate::shader::Showing;
 use crate::{Error, Scene, files};
 
 /// Built-in files, by their paths within one folder.
@@ -45,7 +46,7 @@ impl Starter {
         let mut drafts = Vec::new();
         let mut renamed = Vec::new();
         for (name, (path, bytes)) in self.needs() {
-            let new_name = if has_extension(Path::new(path), CODE) {
+            let new_name = if has_extension(Path::new(path), HOOKS) || files::extension(Path::new(path)) == "hlsli" {
                 let own = folder.join(file_name(Path::new(path)));
                 let free = if own.exists() {
                     export::unused_path(&own.with_extension(""), &files::extension(&own))
@@ -98,19 +99,13 @@ fn unpack(path: &Path, bytes: &[u8]) -> Result<String, Error> {
 /// The stage that a hook is opened on, for one that has no file yet and starts as a template's.
 pub fn new_hook(path: &Path, subject: Option<&Path>) -> Result<Document, Error> {
     files::check_writable(path)?;
-    let text = TEMPLATES.text(match subject {
-        _ if Dialect::of_path(path) == Dialect::Glsl => "shadertoy.glsl",
-        Some(subject) if subject.as_os_str().eq_ignore_ascii_case("screen") => "screen.hlsl",
-        _ => "surface.hlsl",
-    });
-    // A stage is made around a file, so one stands in.
-    let folder = tempfile::tempdir().map_err(files::unwritable(path))?;
-    let stand_in = folder.path().join(file_name(path));
-    files::write_bytes(&stand_in, text.as_bytes())?;
-    let mut document = subject.map_or_else(|| Document::open(&stand_in), |on| Document::open_hook(&stand_in, on))?;
-    drop(folder);
-    document.move_to(path.with_extension("toml"))?;
-    document.set_draft(path, &text);
+    let (template, showing) = match subject {
+        _ if Dialect::of_path(path) == Dialect::Glsl => ("shadertoy.glsl", Showing::Alone),
+        Some(subject) if subject.as_os_str().eq_ignore_ascii_case("screen") => ("screen.hlsl", Showing::OverPicture),
+        _ => ("surface.hlsl", Showing::OnObject),
+    };
+    let mut document = subject.map_or_else(|| Document::hook_shown(path, showing), |on| Document::hook_on(path, on))?;
+    document.set_draft(path, &TEMPLATES.text(template));
     Ok(document)
 }
 

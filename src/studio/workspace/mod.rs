@@ -57,6 +57,13 @@ impl Workspace {
         self.originals.insert(file.path().to_owned(), Arc::clone(file.text()));
     }
 
+    /// Takes another text for a scene that has never been edited. That is no step of the history.
+    pub fn restage(&mut self, stage: TextFile) {
+        self.put(stage);
+        self.take_as_original();
+        self.revision += 1;
+    }
+
     /// Opens the document's one draft as a file that saving writes, without asking for a name.
     pub fn adopt_draft(&mut self, path: &Path) {
         self.open_code(path, &[]);

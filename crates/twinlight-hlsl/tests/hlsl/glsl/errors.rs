@@ -36,6 +36,8 @@ fn mistakes_are_told_in_glsls_words() {
         ("texture(1., vec2(0));", "it is `texture(sampler2D s, vec2 p)`"),
         ("float3 v;", "`float3` is HLSL; in GLSL, write `vec3`"),
         ("lerp(1., 2., 3.);", "in GLSL, write `mix`"),
+        ("gl_FragColor = vec4(1);", "`gl_FragColor` is from older GLSL; use the first parameter of `void mainImage"),
+        ("textureCube(1., 2.);", "`textureCube` is from older GLSL; use `texture`"),
         ("smothstep(1., 2., 3.);", "did you mean `smoothstep`?"),
         ("const float k;", "needs a value"),
         ("int n = 2; float a[n];", "must be a constant"),
