@@ -217,6 +217,10 @@ void TestAlpha(inout Shaded shaded, float alpha)
 
 Shaded Finished(Shaded shaded, Instance instance, Pixel pixel)
 {
+#if CLIPPED
+    [unroll] for (int plane = 0; plane < ClipPlaneCount; plane++)
+        shaded.isKept = shaded.isKept && dot(clipPlanes[plane], float4(shaded.given.position, 1.0)) <= 0.0;
+#endif
 #if HAS_FOG && IS_OBJECT
     // What lies behind added light has the fog's own colour already.
     if (ADDS)

@@ -25,6 +25,7 @@ static const float DirectionalLight = 0;
 static const float SpotLight = 2;
 static const int MaxCascades = 8;
 static const int SkyMapCount = 8;
+static const int ClipPlaneCount = 6;
 
 struct LightSource
 {
@@ -114,6 +115,13 @@ struct SkyMap
     float2 draggedTo;       // where the pointer last was while it was
     float4 backdropBox;     // the least and the most place at which glass may look it up
     SkyMap skyMaps[SkyMapCount];
+    float3 frameFogColor;  // with HAS_FRAME_FOG, these take the place of the material's
+    float frameFogDensity;
+    float frameFogStart;
+    float frameFogHeight;
+    float frameFogThinning;
+    float frameFogPadding;
+    float4 clipPlanes[ClipPlaneCount];  // positive on the side that is cut away
 };
 
 [[vk::binding(3, 0)]] Texture2DArray<float> shadowTexture;
@@ -164,3 +172,11 @@ struct SkyMap
     float4 mapRows[2 * LOOKUP_COUNT];  // two for each lookup, which take (u, v, 1) to its own uv
 #endif
 };
+
+#if HAS_FRAME_FOG
+#define fogColor frameFogColor
+#define fogDensity frameFogDensity
+#define fogStart frameFogStart
+#define fogHeight frameFogHeight
+#define fogThinning frameFogThinning
+#endif

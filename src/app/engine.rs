@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::alarm::Alarm;
 use super::assets::Assets;
-use super::canvas::Viewports;
+use super::canvas::{DrawnTextures, Viewports};
 use super::checks::require;
 use super::stats::milliseconds_since;
 use super::{App, Config, Event, FrameStats, Input};
@@ -38,9 +38,12 @@ pub struct Engine {
     /// `None` before the first frame.
     pub(super) time: Option<f64>,
     delta: f64,
-    input: Input,
+    pub(super) input: Input,
     pub(super) assets: Assets,
     pub(super) viewports: Viewports,
+    pub(super) drawn: DrawnTextures,
+    /// Whether a frame has been shown.
+    pub(super) has_shown: bool,
     /// Started when it is first needed, since only then is it known whether there is a window.
     pub(super) renderer: Option<Renderer>,
     /// The last frame that was put together on the CPU.
@@ -69,6 +72,8 @@ impl Engine {
             input: Input::default(),
             assets: Assets::new(config.linear),
             viewports: Viewports::default(),
+            drawn: DrawnTextures::default(),
+            has_shown: false,
             renderer: None,
             picture: Picture::default(),
             stats: FrameStats::default(),
@@ -180,6 +185,7 @@ impl Engine {
     }
 
     pub(super) fn start_renderer(&mut self) -> Result {
+        self.fetch_textures(|_, _| true)?;
         // The old one must first let go of the window.
         self.renderer = None;
         self.renderer = Some(self.new_renderer()?);
@@ -247,6 +253,7 @@ impl Engine {
         self.delta = delta;
         self.alarm.answer();
         self.assets.reload()?;
+        self.restore_textures()?;
         let filled = app.update(self).and_then(|()| app.render(self));
         self.input.end_frame();
         let finished = self.viewports.finish(&mut self.assets);
@@ -261,6 +268,14 @@ impl Engine {
         #[cfg(feature = "ui")]
         self.paint_interface()?;
         let start = Instant::now();
+        self.with_stack(show)?;
+        self.has_shown = true;
+        self.stats.draw_ms = milliseconds_since(start);
+        self.restore_textures()
+    }
+
+    /// Lends the last frame's layers to a job, with the renderer and a picture that it may use.
+    pub(super) fn with_stack(&mut self, job: impl FnOnce(&mut Renderer, &Stack<'_>, &mut Picture) -> Result) -> Result {
         self.with_renderer(|engine, renderer| {
             let layer = |index| {
                 let own = engine.viewports.layer(index);
@@ -269,10 +284,8 @@ impl Engine {
                 own
             };
             let stack = Stack { size: engine.size, background: engine.config.background, layer: &layer };
-            show(renderer, &stack, &mut engine.picture)
-        })?;
-        self.stats.draw_ms = milliseconds_since(start);
-        Ok(())
+            job(renderer, &stack, &mut engine.picture)
+        })
     }
 }
 

@@ -10,6 +10,7 @@ mod blended_shadows;
 #[cfg(feature = "std")]
 mod cascades;
 mod clearance;
+mod clip;
 mod debug_view;
 mod depth_bias;
 mod draw;
@@ -56,6 +57,7 @@ use core::sync::atomic::{AtomicBool, Ordering};
 use glam::{Affine3, Vec3};
 
 pub use crate::model::Ray;
+pub use clip::ClipPlane;
 pub use debug_view::DebugView;
 pub(crate) use depth_bias::DepthBias;
 pub use draw::Object;
@@ -135,6 +137,9 @@ pub struct Frame {
     refining: Option<effects::Refining>,
     #[cfg(feature = "std")]
     background_light: backdrop::BackgroundLight,
+    /// Room for the passes that take the place of its own for a while.
+    #[cfg(feature = "std")]
+    spare_passes: Vec<Pass>,
     debug_view: Option<DebugView>,
     extents: extent::Extents,
     #[cfg(feature = "std")]

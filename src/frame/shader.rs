@@ -46,6 +46,9 @@ pub(crate) trait ShaderSource: Send + Sync {
     /// Whether its hook calls `LightAt`.
     fn asks_for_light(&self) -> bool;
 
+    /// Whether anything but a clip plane drops some of its pixels.
+    fn has_own_holes(&self) -> bool;
+
     /// Whether it is blended by adding.
     fn adds(&self) -> bool;
 
@@ -206,6 +209,14 @@ impl Shader {
     /// Present if it can leave its tone map until after blending.
     pub fn tone_map(&self) -> Option<ToneMap> {
         self.style().filter(|_| self.programs.is_exposed).map(|style| style.tone_map)
+    }
+
+    /// Whether the frame's clip planes cut it, and nothing else does.
+    pub fn is_only_clipped(&self) -> bool {
+        #[cfg(feature = "std")]
+        return self.programs.coverage.is_some() && self.source.as_ref().is_some_and(|source| !source.has_own_holes());
+        #[cfg(not(feature = "std"))]
+        false
     }
 
     pub fn adds(&self) -> bool {

@@ -17,6 +17,7 @@ pub(super) fn find(frame: &Frame) -> Option<ShadowKey> {
     // Hooks see these.
     (frame.settings.size, frame.hook_uniforms.time_delta.to_bits()).hash(&mut key);
     key.write(bytemuck::bytes_of(&frame.origin()));
+    key.write(bytemuck::bytes_of(&frame.engine_uniforms.clip_planes));
     for draw in frame.draws.iter().filter(|draw| draw.cast_shadows) {
         if follows_frame(draw) {
             return None;

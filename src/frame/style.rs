@@ -19,6 +19,10 @@ pub struct Style {
     /// Whether they can take part in refining it.
     pub(crate) may_refine: bool,
     pub(crate) has_fog: bool,
+    /// Whether that fog is the frame's, which may change for free, and not the one in each surface's uniforms.
+    pub(crate) has_frame_fog: bool,
+    /// Whether the frame's clip planes cut objects.
+    pub(crate) is_clipped: bool,
     /// Whether every pixel is known to have full alpha, so that a post need not read that in order to keep it.
     pub(crate) is_opaque: bool,
     pub(crate) instrumentation: Instrumentation,
@@ -48,6 +52,8 @@ impl Style {
             has_occlusion: false,
             may_refine: false,
             has_fog: false,
+            has_frame_fog: false,
+            is_clipped: false,
             is_opaque: false,
             instrumentation: Instrumentation::None,
             lights: lighting.layout(),

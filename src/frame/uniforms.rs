@@ -88,6 +88,21 @@ uniform_block! {
         pub(super) backdrop_box: Vec4,
         #[cfg(feature = "std")]
         pub(super) sky_maps: [SkyMap; SKY_MAP_COUNT],
+        #[cfg(feature = "std")]
+        pub(super) fog_color: Vec3,
+        #[cfg(feature = "std")]
+        pub(super) fog_density: f32,
+        #[cfg(feature = "std")]
+        pub(super) fog_start: f32,
+        #[cfg(feature = "std")]
+        pub(super) fog_height: f32,
+        #[cfg(feature = "std")]
+        pub(super) fog_thinning: f32,
+        #[cfg(feature = "std")]
+        fog_padding: f32,
+        /// Those that are not in use are zero.
+        #[cfg(feature = "std")]
+        pub clip_planes: [Vec4; super::ClipPlane::MAX_COUNT],
     }
 }
 
@@ -206,6 +221,16 @@ impl EngineUniforms {
         self.shadow_maps = Zeroable::zeroed();
         #[cfg(feature = "std")]
         self.shadow_details.fill(Zeroable::zeroed());
+    }
+
+    /// For surfaces whose style has the frame's fog.
+    #[cfg(feature = "std")]
+    pub fn set_fog(&mut self, fog: &crate::model::Fog) {
+        self.fog_color = fog.color;
+        self.fog_density = fog.density;
+        self.fog_start = fog.start;
+        self.fog_height = fog.height;
+        self.fog_thinning = fog.falloff.map_or(0.0, f32::recip);
     }
 
     pub(super) fn set(&mut self, settings: &Settings, lighting: &Lighting) {

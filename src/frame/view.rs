@@ -60,6 +60,12 @@ impl View {
 
 #[cfg(feature = "std")]
 impl Frame {
+    /// How a camera that counts from the frame's origin lies over the picture, with the crop.
+    pub(crate) fn eye_space(&self, camera: &Camera) -> EyeSpace {
+        let centred = EyeSpace::new(camera, self.settings.size);
+        self.crop.map_or(centred, |crop| centred.cropped(&crop))
+    }
+
     /// The camera's view without its crop: centred, as occlusion takes it to be.
     pub(super) fn uncropped_view(&self) -> View {
         let cropped = self.camera.clip_from_world;

@@ -80,6 +80,19 @@ impl Gpu {
         Ok(())
     }
 
+    /// Whether it has flattened a stack of some layers.
+    pub fn has_layers(&self) -> bool {
+        self.render_targets.len() > 1
+    }
+
+    /// Flattens a stack, and waits for its pixels.
+    pub fn capture(&mut self, stack: &Stack<'_>, picture: &mut Picture) -> Result<(), Error> {
+        let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC;
+        let view = self.device.texture("screenshot", TextureShape::new(stack.size, byte_format(false), usage))?;
+        self.compose(stack, &view, ColorWrites::ALL)?;
+        self.read(view.texture(), picture)
+    }
+
     fn upload(&mut self, index: usize, picture: &Picture, id: Id) -> Result<Source, Error> {
         let Self { device, screen, uploads, .. } = self;
         uploads.resize_with(uploads.len().max(index + 1), || None);

@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use wgpu::{Buffer, BufferUsages, CommandEncoder};
 
-use super::Error;
 use super::device::Device;
+use super::{Error, Gpu};
+use crate::model::Picture;
 
 /// The two timestamps of a frame, which follow its pixels.
 const STAMPS_SIZE: u64 = 2 * wgpu::QUERY_SIZE as u64;
@@ -23,6 +24,21 @@ pub(super) struct StagingBuffer {
 
 fn padded(row: u32) -> u32 {
     row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT)
+}
+
+impl Gpu {
+    /// Waits for the first mip level of a texture of RGBA bytes.
+    pub fn read(&mut self, texture: &wgpu::Texture, picture: &mut Picture) -> Result<(), Error> {
+        let mut encoder = self.device.encoder("read-back");
+        self.readback.start_clock(&mut encoder);
+        let staging = self.readback.pack(&self.device, &mut encoder, texture)?;
+        let submission = self.device.submit(encoder)?;
+        staging.start_mapping();
+        self.device.wait(Some(submission))?;
+        self.device.check()?;
+        picture.resize(texture.width(), texture.height());
+        self.readback.unpack(&self.device, staging, picture.pixels_mut().as_flattened_mut()).map(drop)
+    }
 }
 
 impl StagingBuffer {

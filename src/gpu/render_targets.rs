@@ -116,15 +116,20 @@ impl RenderTarget {
         let shape = TextureShape::new(image.size, format, SAMPLED_TARGET | TextureUsages::COPY_SRC);
         let label = if image.format == Format::Bytes { "picture" } else { "picture of floats" };
         let read = device.texture(label, TextureShape { levels: image.level_count(), ..shape })?;
-        let level = |base_mip_level| {
-            let view = wgpu::TextureViewDescriptor { base_mip_level, mip_level_count: Some(1), ..Default::default() };
-            screen.source(device, read.texture().create_view(&view))
-        };
-        let levels = Vec::from_iter((0..image.level_count()).map(level));
+        let levels = mip_levels(device, screen, read.texture());
         let drawn = match image.feeds_back {
             true => screen.source(device, device.texture(label, shape)?),
             false => levels[0].clone(),
         };
         Ok(Self { drawn, read, levels, is_stale: false, made_for })
     }
+}
+
+/// Each of a texture's levels on its own.
+pub(super) fn mip_levels(device: &Device, screen: &Screen, texture: &wgpu::Texture) -> Vec<Source> {
+    let level = |base_mip_level| {
+        let view = wgpu::TextureViewDescriptor { base_mip_level, mip_level_count: Some(1), ..Default::default() };
+        screen.source(device, texture.create_view(&view))
+    };
+    (0..texture.mip_level_count()).map(level).collect()
 }

@@ -1,5 +1,7 @@
 //! Textures and samplers.
 
+mod drawn;
+
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -20,6 +22,7 @@ pub(super) struct Uploaded {
 pub(super) struct Textures {
     white: Arc<Texture>,
     uploaded: Cache<Id, Uploaded>,
+    drawn: drawn::DrawnTextures,
     samplers: QuickMap<Sampler, wgpu::Sampler>,
     pub size_in_bytes: u64,
 }
@@ -29,6 +32,7 @@ impl Textures {
         Self {
             white: Arc::new(Texture::white()),
             uploaded: Cache::default(),
+            drawn: Default::default(),
             samplers: QuickMap::default(),
             size_in_bytes: 0,
         }
@@ -37,6 +41,9 @@ impl Textures {
     /// Uploads the texture unless it is there already. `None` is white.
     pub fn get(&mut self, device: &Device, texture: Option<&Arc<Texture>>, now: Instant) -> Result<&Uploaded, Error> {
         let texture = texture.unwrap_or(&self.white);
+        if let Some(drawn) = self.drawn.get(texture) {
+            return Ok(drawn);
+        }
         let upload = || upload(device, texture).inspect(|own| self.size_in_bytes += own.size_in_bytes());
         let handle = self.uploaded.get(texture.id(), texture, now, upload)?;
         Ok(&self.uploaded[handle])
@@ -48,6 +55,7 @@ impl Textures {
 
     pub fn sweep(&mut self, now: Instant) {
         self.uploaded.sweep(now, |own| self.size_in_bytes -= own.size_in_bytes());
+        self.drawn.sweep(|own| self.size_in_bytes -= own.size_in_bytes());
     }
 }
 

@@ -5,6 +5,9 @@ use glam::{Affine3, Vec2, Vec3};
 
 use super::Ray;
 
+/// Rows count from the top.
+const DOWNWARD: Vec2 = Vec2::new(1.0, -1.0);
+
 /// A point of view. Whatever is not set is `Camera::default()`'s: on +Z, looking at the origin.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
@@ -75,8 +78,10 @@ pub(crate) struct EyeSpace {
     pub is_perspective: bool,
     /// Half the view's sides: at distance 1 with perspective, else everywhere.
     pub half_size: Vec2,
-    /// Half the picture's sides.
+    /// Where its axis meets the picture.
     centre: Vec2,
+    /// One pixel to the right and down, where `half_size` is measured.
+    pixel: Vec2,
 }
 
 impl EyeSpace {
@@ -87,12 +92,23 @@ impl EyeSpace {
             Projection::Orthographic { height } => (false, height / 2.0),
         };
         let [width, height] = size.map(|side| side as f32);
+        let half_size = Vec2::new(width / height, 1.0) * half_height;
+        let centre = Vec2::new(width, height) / 2.0;
         Self {
             eye_from_world: look_along(camera.position, direction, camera.up),
             is_perspective,
-            half_size: Vec2::new(width / height, 1.0) * half_height,
-            centre: Vec2::new(width, height) / 2.0,
+            half_size,
+            centre,
+            pixel: half_size / centre * DOWNWARD,
         }
+    }
+
+    /// The same when the picture shows only a part of clip space, which `crop` scales and moves to fill it.
+    #[cfg(feature = "std")]
+    pub fn cropped(self, crop: &glam::Mat4) -> Self {
+        let scale = Vec2::new(crop.x_axis.x, crop.y_axis.y);
+        let shift = Vec2::new(crop.w_axis.x, crop.w_axis.y) * DOWNWARD;
+        Self { centre: self.centre * (1.0 + shift), pixel: self.pixel / scale, ..self }
     }
 
     /// The point that shows at a place, in pixels from the top left, and lies this far ahead.
@@ -107,7 +123,7 @@ impl EyeSpace {
 
     /// One pixel to the right and down, this far ahead.
     fn pixel_at(&self, depth: f32) -> Vec2 {
-        self.half_size / self.centre * Vec2::new(1.0, -1.0) * if self.is_perspective { depth } else { 1.0 }
+        self.pixel * if self.is_perspective { depth } else { 1.0 }
     }
 }
 

@@ -2,11 +2,12 @@
 
 use glam::Vec3;
 
+/// Exponential fog, which may thin with height.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Fog {
-    /// As a surface would give it.
+pub struct Fog {
+    /// What far things fade to, as a surface would give it.
     pub color: Vec3,
-    /// Light falls by a factor of e over one over this.
+    /// About the share of light that is lost in a unit of distance.
     pub density: f32,
     /// The distance from the camera at which it begins.
     pub start: f32,
@@ -14,4 +15,11 @@ pub(crate) struct Fog {
     pub height: f32,
     /// The rise over which its density falls by a factor of e.
     pub falloff: Option<f32>,
+}
+
+impl Fog {
+    /// Even fog that begins at the camera.
+    pub const fn new(color: Vec3, density: f32) -> Self {
+        Self { color, density, start: 0.0, height: 0.0, falloff: None }
+    }
 }

@@ -43,7 +43,7 @@ pub(crate) use camera::{EyeSpace, look_along};
 #[cfg(feature = "std")]
 pub use environment::Environment;
 #[cfg(feature = "std")]
-pub(crate) use fog::Fog;
+pub use fog::Fog;
 pub use format::{PixelFormat, TexelFormat};
 pub use light::{Light, LightKind};
 pub use material::{Alpha, Filter, Material, Sampler, Shading, StrokeSize, Wrap};

@@ -1,6 +1,5 @@
 //! Keeps the GPU back end running, and knows when to give up on it.
 
-#[cfg(feature = "window")]
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -9,7 +8,7 @@ use crate::Error;
 use crate::frame::layer::Stack;
 use crate::frame::{Frame, ImageId};
 use crate::gpu::{self, Gpu, InFlight, Request};
-use crate::model::Picture;
+use crate::model::{Picture, Texture};
 
 /// A GPU that fails more often than this is of less use than none.
 const MOST_RESTARTS: u32 = 8;
@@ -24,6 +23,8 @@ pub(super) struct Accelerator {
     restarts: u32,
     drew_last_frame: bool,
     has_met_limit: bool,
+    /// Whether it has ever left a frame to the software back end.
+    has_fallen_back: bool,
 }
 
 /// A frame that was sent to the GPU.
@@ -58,7 +59,15 @@ impl Accelerator {
     fn new(backend: Backend, start: Start) -> Result<Self, String> {
         let gpu = start().map_err(|cause| cause.to_string())?;
         let is_demanded = backend == Backend::Gpu;
-        Ok(Self { gpu: Some(gpu), start, is_demanded, restarts: 0, drew_last_frame: true, has_met_limit: false })
+        Ok(Self {
+            gpu: Some(gpu),
+            start,
+            is_demanded,
+            restarts: 0,
+            drew_last_frame: true,
+            has_met_limit: false,
+            has_fallen_back: false,
+        })
     }
 
     /// Gives `false` if the software back end must draw this frame.
@@ -85,6 +94,31 @@ impl Accelerator {
             gpu::Error::Shader(error) => error.into(),
             cause => Error::Gpu(cause.to_string()),
         })
+    }
+
+    /// Gives `false` unless the GPU flattens stacks itself.
+    pub fn capture(&mut self, stack: &Stack<'_>, picture: &mut Picture) -> Result<bool, Error> {
+        let has_layers = self.gpu.as_ref().is_some_and(Gpu::has_layers);
+        Ok(has_layers && self.attempt(|gpu| gpu.capture(stack, picture))?.is_some())
+    }
+
+    pub fn draw_into(&mut self, frame: &Frame, texture: &Arc<Texture>) -> Result<bool, Error> {
+        Ok(self.attempt(|gpu| gpu.draw_into(frame, texture))?.is_some())
+    }
+
+    pub fn holds(&self, texture: &Texture) -> bool {
+        self.gpu.as_ref().is_some_and(|gpu| gpu.drawn_texture(texture).is_some())
+    }
+
+    /// A device that fails here has lost the pixels, so none is started afresh.
+    pub fn fetch(&mut self, texture: &Texture, picture: &mut Picture) -> bool {
+        self.gpu
+            .as_mut()
+            .is_some_and(|gpu| gpu.drawn_texture(texture).is_some_and(|own| gpu.read(&own, picture).is_ok()))
+    }
+
+    pub fn has_drawn_all(&self) -> bool {
+        !self.has_fallen_back
     }
 
     /// Starts a frame. Whatever goes wrong with it is left for `draw` to meet again and deal with.
@@ -155,6 +189,7 @@ impl Accelerator {
                 log::warn!("going on in software, because {cause}");
             }
         }
+        self.has_fallen_back = true;
         Ok(None)
     }
 

@@ -9,6 +9,12 @@ use crate::model::Picture;
 const RUN: usize = 16;
 
 impl Renderer {
+    /// Draws a stack again in the way that it was last shown, and so with the buffers that it had then.
+    pub(crate) fn capture(&mut self, stack: &Stack<'_>, picture: &mut Picture) -> Result<(), Error> {
+        let is_captured = self.accelerator.as_mut().map_or(Ok(false), |gpu| gpu.capture(stack, picture))?;
+        if is_captured { Ok(()) } else { self.draw_stack(stack, picture) }
+    }
+
     /// Draws each frame with this renderer's back end. The picture takes the stack's size.
     pub(crate) fn draw_stack(&mut self, stack: &Stack<'_>, picture: &mut Picture) -> Result<(), Error> {
         let base = stack.base();

@@ -10,6 +10,7 @@ mod options;
 mod refine;
 mod sequence;
 mod shot;
+mod textures;
 
 #[cfg(feature = "window")]
 use std::sync::Arc;
@@ -38,6 +39,8 @@ pub struct Renderer {
     accelerator: Option<Accelerator>,
     /// Holds a frame on its way into a stack's picture.
     layer: Picture,
+    /// Room for the id of each of a frame's transforms.
+    ids: Vec<u32>,
 }
 
 impl Renderer {
@@ -69,7 +72,8 @@ impl Renderer {
         start_gpu: impl FnOnce() -> Result<Accelerator, String>,
     ) -> Result<Self, Error> {
         let backend = options.backend;
-        let mut renderer = Self { rasteriser: options.rasteriser()?, accelerator: None, layer: Picture::default() };
+        let mut renderer =
+            Self { rasteriser: options.rasteriser()?, accelerator: None, layer: Picture::default(), ids: Vec::new() };
         let wants_gpu = !matches!((backend, purpose), (Backend::Software, _) | (Backend::Auto, Purpose::Still));
         match wants_gpu.then(start_gpu).transpose() {
             Ok(accelerator) => {

@@ -1,9 +1,12 @@
 //! What stands for the accelerator in a build without the `gpu` feature. None can be made.
 
+use std::sync::Arc;
+
 use super::{Backend, Stats};
 use crate::Error;
+use crate::frame::layer::Stack;
 use crate::frame::{Frame, ImageId};
-use crate::model::Picture;
+use crate::model::{Picture, Texture};
 
 pub(super) enum Accelerator {}
 pub(super) enum Submission {}
@@ -23,7 +26,27 @@ impl Accelerator {
     }
 
     #[cfg(feature = "window")]
-    pub fn present(&mut self, _: &crate::frame::layer::Stack<'_>, _: bool) -> Result<Option<bool>, Error> {
+    pub fn present(&mut self, _: &Stack<'_>, _: bool) -> Result<Option<bool>, Error> {
+        match *self {}
+    }
+
+    pub fn capture(&mut self, _: &Stack<'_>, _: &mut Picture) -> Result<bool, Error> {
+        match *self {}
+    }
+
+    pub fn draw_into(&mut self, _: &Frame, _: &Arc<Texture>) -> Result<bool, Error> {
+        match *self {}
+    }
+
+    pub fn holds(&self, _: &Texture) -> bool {
+        match *self {}
+    }
+
+    pub fn fetch(&mut self, _: &Texture, _: &mut Picture) -> bool {
+        match *self {}
+    }
+
+    pub fn has_drawn_all(&self) -> bool {
         match *self {}
     }
 

@@ -18,6 +18,11 @@ pub struct Outputs {
     pub ids: bool,
 }
 
+impl Outputs {
+    /// The picture, its depth, its normals and its ids.
+    pub const ALL: Self = Self { color: true, depth: true, normals: true, ids: true };
+}
+
 /// What one frame shows. Each list has a value for each pixel's centre, in rows from the top, or is empty if it was not
 /// wanted. They tell of the nearest surface, with `Displace`, cutouts and `clip` applied.
 #[derive(Clone, Default)]
@@ -30,7 +35,7 @@ pub struct Shot {
     pub depth: Vec<f32>,
     /// Unit normals in the world; zero where there is no surface.
     pub normals: Vec<[f32; 3]>,
-    /// One more than an index into [`Scene::names`](crate::Scene::names), or for a bare frame than an object's `id`; 0 where
+    /// One more than an index into [`Scene::names`](crate::Scene::names), or for a canvas or a bare frame than an object's `id`; 0 where
     /// there is no surface.
     pub ids: Vec<u32>,
 }
@@ -38,11 +43,15 @@ pub struct Shot {
 impl Renderer {
     /// Draws what is wanted of a finished frame, and leaves that as it was. The colour is refined if its scene asks for that.
     pub fn shoot(&mut self, frame: &mut Frame, wanted: Outputs, shot: &mut Shot) -> Result<(), Error> {
-        let mut ids = vec![0; if wanted.ids { frame.transforms.len() } else { 0 }];
+        let mut ids = std::mem::take(&mut self.ids);
+        ids.clear();
+        ids.resize(if wanted.ids { frame.transforms.len() } else { 0 }, 0);
         for draw in frame.draws.iter().filter(|draw| wanted.ids && draw.role == Role::Object) {
             ids[draw.instances.start as usize..draw.instances.end as usize].fill(draw.object.wrapping_add(1));
         }
-        self.shoot_with_ids(frame, wanted, &ids, shot)
+        let outcome = self.shoot_with_ids(frame, wanted, &ids, shot);
+        self.ids = ids;
+        outcome
     }
 
     /// `ids` has one for each of the frame's transforms.
@@ -62,11 +71,12 @@ impl Renderer {
             true => self.draw_refined(frame, color, |_, _| {})?,
             false => *color = Picture::default(),
         }
-        let outputs = [(Output::Copy, wanted.depth || wanted.ids), (Output::Normal, wanted.normals)];
-        let outputs = Vec::from_iter(outputs.into_iter().filter_map(|(output, is_wanted)| is_wanted.then_some(output)));
-        if outputs.is_empty() {
-            return Ok(());
-        }
+        let outputs: &[Output] = match (wanted.depth || wanted.ids, wanted.normals) {
+            (true, true) => &[Output::Copy, Output::Normal],
+            (true, false) => &[Output::Copy],
+            (false, true) => &[Output::Normal],
+            (false, false) => return Ok(()),
+        };
         let mut take = |index: usize, texels: &[[f32; 4]]| {
             if outputs[index] == Output::Normal {
                 return normals.extend(texels.iter().map(|&[x, y, z, _]| [x, y, z]));
@@ -79,7 +89,7 @@ impl Renderer {
                 found.extend(texels.iter().map(|texel| id_of(texel[1])));
             }
         };
-        frame.with_geometry(&outputs, |frame, images| {
+        frame.with_geometry(outputs, |frame, images| {
             if let Some(all) = self.accelerator.as_mut().map_or(Ok(None), |gpu| gpu.draw_floats(frame, images))? {
                 all.iter().enumerate().for_each(|(index, texels)| take(index, texels));
                 return Ok(());

@@ -236,6 +236,10 @@ impl ShaderSource for CompileInputs {
         self.variant.asks_for_light()
     }
 
+    fn has_own_holes(&self) -> bool {
+        self.variant.has_own_holes()
+    }
+
     fn adds(&self) -> bool {
         self.variant.adds()
     }

@@ -1,10 +1,10 @@
 //! Sprites and text.
 
-use glam::{Affine3, Quat, Vec2, Vec4};
+use glam::{Affine3, Quat, Vec2, Vec3, Vec4};
 
 use super::Canvas;
 use crate::app::assets::Assets;
-use crate::app::checks::{check_sprite, check_text};
+use crate::app::checks::{check_sprite, check_text, require};
 use crate::app::{Engine, FontId, TextureId};
 use crate::model::{Encoding, Filter};
 use crate::scene::text::{self, FontList, TextAlign, TextStyle, VerticalAlign};
@@ -111,6 +111,15 @@ impl Canvas<'_> {
         let (part, block) = self.assets.overlays.label(text, font, &style)?;
         let tint = text::tint(&part.0, color);
         self.overlay(part, tint, layer, Affine3::from_translation(block.corner(position, align, vertical).extend(0.0)))
+    }
+
+    /// Draws text that stands centred on a point of the world, unless that is behind the camera. It is 2D content, which
+    /// objects do not hide. The style's position moves it from there.
+    pub fn label(&mut self, text: &str, anchor: Vec3, style: &Text) -> Result {
+        require("a label", &anchor, &[(anchor.is_finite(), "a finite anchor")])?;
+        let Some(place) = self.project(anchor).filter(|place| place.is_finite()) else { return check_text(style) };
+        let style = Text { position: place + style.position, ..*style };
+        self.aligned_text(text, &style, TextAlign::Center, VerticalAlign::Bottom)
     }
 
     /// As [`Engine::measure_text`].

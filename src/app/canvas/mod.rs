@@ -1,23 +1,36 @@
 //! What an app draws on.
 
+mod billboards;
+mod effects;
 mod flat;
 mod object;
 mod overlays;
+mod read_back;
 mod strokes;
+mod textures;
 mod view;
 mod viewports;
 
+pub use billboards::Billboard;
 pub use flat::{Sprite, Text};
 pub use object::Object;
 pub(super) use overlays::OverlayCache;
 pub use strokes::Pen;
+pub(super) use textures::DrawnTextures;
 pub use view::View;
 use viewports::Viewport;
 pub(super) use viewports::Viewports;
 
-use super::Rect;
+use glam::{Vec2, Vec3};
+
 use super::assets::Assets;
+use super::{Input, Rect};
+pub use crate::frame::ClipPlane;
+use crate::frame::Style;
+pub use crate::headless::Calibration;
 use crate::model::Camera;
+pub use crate::model::Fog;
+pub use crate::{Outputs, Shot};
 
 /// One picture under way, with its camera and lights. [`Engine::canvas`](super::Engine::canvas) starts one.
 ///
@@ -43,6 +56,17 @@ pub struct Canvas<'a> {
     assets: &'a mut Assets,
     /// Of the assets' libraries, the one for its style.
     library: usize,
+    style: Style,
+    context: Context<'a>,
+}
+
+/// What a canvas tells of the engine, which it has borrowed.
+#[derive(Clone, Copy)]
+struct Context<'a> {
+    time: f32,
+    delta: f32,
+    scale: f32,
+    input: &'a Input,
 }
 
 impl Canvas<'_> {
@@ -54,5 +78,32 @@ impl Canvas<'_> {
     /// The camera that it is seen with.
     pub fn camera(&self) -> Camera {
         self.viewport.camera.relative_to(-self.viewport.frame.origin())
+    }
+
+    /// Where a point of the world shows, in pixels from its top left; `None` if that is behind the camera.
+    pub fn project(&self, point: Vec3) -> Option<Vec2> {
+        let eye_space = self.viewport.eye_space();
+        let seen = eye_space.eye_from_world.transform_point3(point - self.viewport.frame.origin());
+        (seen.z < 0.0).then(|| eye_space.place_of(seen))
+    }
+
+    /// As [`Engine::time`](super::Engine::time).
+    pub fn time(&self) -> f32 {
+        self.context.time
+    }
+
+    /// As [`Engine::delta`](super::Engine::delta).
+    pub fn delta(&self) -> f32 {
+        self.context.delta
+    }
+
+    /// As [`Engine::scale`](super::Engine::scale).
+    pub fn scale(&self) -> f32 {
+        self.context.scale
+    }
+
+    /// As [`Engine::input`](super::Engine::input).
+    pub fn input(&self) -> &Input {
+        self.context.input
     }
 }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
+use super::effects::EffectCache;
 use crate::app::FontId;
 use crate::frame::{Lighting, Surface};
 use crate::memo::QuickMap;
@@ -30,6 +31,7 @@ pub(in crate::app) struct OverlayCache {
     /// The fonts that have been found to lack a letter.
     warned_of: HashSet<Option<FontId>>,
     strokes: [Option<Arc<Surface>>; 2],
+    pub(super) effects: EffectCache,
 }
 
 /// All but the text. Numbers are their bits.
@@ -107,6 +109,7 @@ impl OverlayCache {
     }
 
     pub fn end_frame(&mut self) {
+        self.effects.end_frame();
         self.sprites.retain(|_, cached| std::mem::take(&mut cached.is_used));
         self.labels.retain(|_, labels| {
             labels.retain(|_, (cached, _)| std::mem::take(&mut cached.is_used));

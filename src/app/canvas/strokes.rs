@@ -108,7 +108,7 @@ impl Canvas<'_> {
         }
         self.viewport.flush_strokes(&mut self.assets.overlays)?;
         let camera = &self.viewport.camera;
-        let eye_space = EyeSpace::new(&self.viewport.camera, self.viewport.frame.settings.size);
+        let eye_space = self.viewport.eye_space();
         let distance = camera.position.distance(camera.target).max(f32::MIN_POSITIVE);
         let near = camera.near.unwrap_or(distance * NEAREST);
         Ok(*self.viewport.strokes.batch.insert(Batch {

@@ -4,10 +4,10 @@ use std::sync::{Arc, Once};
 
 use glam::Vec3;
 
-use super::{Canvas, Viewport};
+use super::{Calibration, Canvas, ClipPlane, Context, Fog, Viewport, Viewports, effects};
 use crate::app::assets::Assets;
 use crate::app::checks::{check_moment, check_view};
-use crate::app::{Engine, Hit, Rect, TextureId};
+use crate::app::{Engine, Hit, Rect};
 use crate::frame::{Frame, Lighting, Settings, origin_for};
 use crate::model::{Camera, Light, LightKind, Picture, ToneMap};
 use crate::shader::Style;
@@ -36,6 +36,17 @@ pub struct View<'a> {
     pub exposure: f32,
     /// With [`Config::linear`](crate::app::Config::linear), how colour above 1 is brought into range.
     pub tone_map: ToneMap,
+    /// Haze over objects, and over an environment if it thins with height. It may change for free.
+    pub fog: Option<Fog>,
+    /// How strongly light above white glows; 0 for not at all.
+    pub bloom: f32,
+    /// Whether hollows get less of the ambient light and the environment's.
+    pub occlusion: bool,
+    /// Up to six, which may move for free. What they cut off objects is not drawn, picked or read back, and casts no
+    /// shadow. Solid objects show their insides.
+    pub clip_planes: &'a [ClipPlane],
+    /// A camera from intrinsics, which takes the place of `camera`.
+    pub calibration: Option<Calibration>,
 }
 
 impl View<'_> {
@@ -55,6 +66,11 @@ impl Default for View<'_> {
             multisample: false,
             exposure: 1.0,
             tone_map: ToneMap::None,
+            fog: None,
+            bloom: 0.0,
+            occlusion: false,
+            clip_planes: &[],
+            calibration: None,
         }
     }
 }
@@ -63,8 +79,7 @@ impl Engine {
     /// Starts a canvas, over those that this frame has already. Hooks get the engine's time and pointer.
     pub fn canvas(&mut self, view: &View<'_>) -> Canvas<'_> {
         let area = view.area.unwrap_or(Rect::of_size(self.size)).limited();
-        let settings = self.settings(view, area);
-        Canvas::begin(self.viewports.add(area), &mut self.assets, view, settings)
+        self.begin(view, area, Viewports::add)
     }
 
     /// Starts a canvas that holds a scene, at the area's size. More can be drawn into it, in the scene's light.
@@ -77,13 +92,15 @@ impl Engine {
 
     /// Starts a canvas from a [`Frame`] that `build` fills and finishes, at the size that it is given.
     pub fn frame_canvas(&mut self, area: Rect, build: impl FnOnce(&mut Frame, [u32; 2])) -> Canvas<'_> {
+        let context = Context { time: self.time(), delta: self.delta(), scale: self.scale(), input: &self.input };
         let viewport = self.viewports.add(area.limited());
         build(&mut viewport.frame, viewport.area.size());
         viewport.camera = viewport.frame.seen_from;
         viewport.is_finished = true;
         let style = viewport.frame.draws.first().and_then(|draw| draw.surface.shader.style());
-        let library = self.assets.library(style.unwrap_or_else(|| viewport.style(ToneMap::None)));
-        Canvas { viewport, assets: &mut self.assets, library }
+        let Frame { lighting, settings, .. } = &viewport.frame;
+        let style = style.unwrap_or_else(|| Style { linear: settings.linear, ..Style::new(lighting) });
+        Canvas { viewport, library: self.assets.library(style), assets: &mut self.assets, style, context }
     }
 
     /// Stretches a picture over an area with no filter, over the canvases that this frame has already. A GPU gets its
@@ -92,33 +109,6 @@ impl Engine {
         if !picture.pixels().is_empty() {
             self.viewports.add_picture(picture, area.limited());
         }
-    }
-
-    /// Draws a canvas now, and makes that a texture's pixels. The texture keeps its size; the view's area is not used.
-    /// A GPU's picture is read back on the way.
-    ///
-    /// ```
-    /// # use twinlight::prelude::*;
-    /// # let mut engine = Engine::new(Config::default());
-    /// let cube = engine.add_primitive(Primitive::Cube)?;
-    /// let portrait = engine.add_texture([8, 8], &[[0; 4]; 64])?;
-    /// engine.draw_into(portrait, &View::default(), |canvas| canvas.draw(cube, Affine3::IDENTITY))?;
-    /// # Ok::<(), Error>(())
-    /// ```
-    pub fn draw_into(
-        &mut self,
-        texture: TextureId,
-        view: &View<'_>,
-        draw: impl FnOnce(&mut Canvas<'_>) -> Result,
-    ) -> Result {
-        let area = Rect::of_size(self.texture_size(texture)?);
-        let settings = self.settings(view, area);
-        let mut picture = Picture::default();
-        let viewport = self.viewports.spare(area);
-        draw(&mut Canvas::begin(viewport, &mut self.assets, view, settings))?;
-        viewport.finish(&mut self.assets)?;
-        self.with_renderer(|engine, renderer| renderer.draw(engine.viewports.spare_frame(), &mut picture))?;
-        self.update_texture(texture, picture.size(), picture.pixels())
     }
 
     /// The 3D object that the last frame showed at a place in the window, with its vertices where `Displace` put them.
@@ -133,6 +123,26 @@ impl Engine {
     /// ```
     pub fn pick(&self, place: glam::Vec2) -> Option<Hit> {
         self.viewports.pick(place)
+    }
+
+    /// Fills and finishes the spare viewport's frame.
+    pub(super) fn fill_spare(
+        &mut self,
+        view: &View<'_>,
+        size: [u32; 2],
+        draw: impl FnOnce(&mut Canvas<'_>) -> Result,
+    ) -> Result {
+        draw(&mut self.begin(view, Rect::of_size(size), Viewports::start_spare))?;
+        self.viewports.spare.finish(&mut self.assets)
+    }
+
+    fn begin(&mut self, view: &View<'_>, area: Rect, start: fn(&mut Viewports, Rect) -> &mut Viewport) -> Canvas<'_> {
+        let settings = self.settings(view, area);
+        let context = Context { time: self.time(), delta: self.delta(), scale: self.scale(), input: &self.input };
+        let viewport = start(&mut self.viewports, area);
+        let style = viewport.begin(&mut self.assets, view, settings);
+        let library = *viewport.library.insert(self.assets.library(style));
+        Canvas { viewport, assets: &mut self.assets, library, style, context }
     }
 
     fn settings(&self, view: &View<'_>, area: Rect) -> Settings {
@@ -157,29 +167,35 @@ impl Engine {
     }
 }
 
-impl<'a> Canvas<'a> {
-    fn begin(viewport: &'a mut Viewport, assets: &'a mut Assets, view: &View<'_>, settings: Settings) -> Self {
-        viewport.world.set_lights(view.lights, assets.environment.as_ref(), None);
-        viewport.world.fill(&mut viewport.frame, settings, origin_for(&view.camera, &settings));
-        viewport.camera = view.camera.relative_to(viewport.frame.origin());
-        viewport.refusal = check_view(view, assets.environment.as_ref()).err();
-        if viewport.world.lighting().is_crowded() {
+impl Viewport {
+    /// Gives the style that its surfaces must have.
+    fn begin(&mut self, assets: &mut Assets, view: &View<'_>, settings: Settings) -> Style {
+        let size = settings.size.map(|side| side.max(1));
+        let (camera, crop) = view.calibration.map_or((view.camera, None), |calibration| calibration.centred(size));
+        let view = &View { camera, ..*view };
+        self.refusal = check_view(view, assets.environment.as_ref()).and_then(|()| effects::check(view)).err();
+        self.world.set_lights(view.lights, assets.environment.as_ref(), None);
+        if self.world.lighting().is_crowded() {
             static SAID: Once = Once::new();
             let lights = Lighting::MAX_LIGHTS;
             let shadows = Lighting::MAX_SHADOWS;
             SAID.call_once(|| log::warn!("a view has only its {lights} chief lights, and {shadows} with shadows"));
         }
-        let library = assets.library(viewport.style(view.tone_map));
-        viewport.library = Some(library);
-        Self { viewport, assets, library }
-    }
-}
-
-impl Viewport {
-    fn style(&self, tone_map: ToneMap) -> Style {
-        let mut style = Style::new(&self.frame.lighting);
-        style.linear = self.frame.settings.linear;
-        style.tone_map = tone_map;
+        let style = Style {
+            linear: settings.linear,
+            tone_map: view.tone_map,
+            has_occlusion: view.occlusion,
+            has_fog: view.fog.is_some(),
+            has_frame_fog: view.fog.is_some(),
+            is_clipped: !view.clip_planes.is_empty(),
+            ..Style::new(self.world.lighting())
+        };
+        self.world.effects = assets.overlays.effects.get(style, view.bloom, &settings);
+        self.world.fill(&mut self.frame, settings, origin_for(&camera, &settings));
+        self.camera = camera.relative_to(self.frame.origin());
+        self.frame.crop = crop;
+        self.frame.set_clip_planes(view.clip_planes);
+        view.fog.inspect(|fog| self.frame.engine_uniforms.set_fog(fog));
         style
     }
 }

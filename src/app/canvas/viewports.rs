@@ -9,7 +9,7 @@ use crate::Result;
 use crate::app::assets::Assets;
 use crate::frame::layer::{Content, Layer, Rect};
 use crate::frame::{Frame, Hit};
-use crate::model::{Camera, Id, Picture};
+use crate::model::{Camera, EyeSpace, Id, Picture};
 use crate::world::World;
 
 #[derive(Default)]
@@ -39,8 +39,8 @@ pub(in crate::app) struct Viewports {
     count: usize,
     /// The last finished frame's, which picking reads while the next is filled.
     shown: Vec<Viewport>,
-    /// For drawing into textures.
-    spare: Box<Viewport>,
+    /// For a canvas that is drawn at once.
+    pub(super) spare: Box<Viewport>,
 }
 
 impl Viewports {
@@ -54,12 +54,18 @@ impl Viewports {
         self.next().start(area).picture = Some((Arc::clone(picture), id));
     }
 
-    pub(super) fn spare(&mut self, area: Rect) -> &mut Viewport {
+    pub(super) fn start_spare(&mut self, area: Rect) -> &mut Viewport {
         self.spare.start(area)
     }
 
-    pub(super) fn spare_frame(&self) -> &Frame {
-        &self.spare.frame
+    /// Those of the canvases that this frame has so far.
+    pub(super) fn pending_frames(&self) -> impl Iterator<Item = &Frame> {
+        self.list[..self.count].iter().filter(|viewport| viewport.picture.is_none()).map(|viewport| &viewport.frame)
+    }
+
+    /// Those of the last frame's canvases.
+    pub(super) fn shown_frames(&mut self) -> impl Iterator<Item = &mut Frame> {
+        self.shown.iter_mut().filter(|viewport| viewport.picture.is_none()).map(|viewport| &mut viewport.frame)
     }
 
     /// Makes this frame's viewports ready to show.
@@ -104,7 +110,7 @@ impl Viewports {
     pub(super) fn pick(&self, place: Vec2) -> Option<Hit> {
         for viewport in self.shown.iter().rev().filter(|viewport| viewport.area.contains(place)) {
             viewport.picture.is_none().then_some(())?;
-            let hit = viewport.frame.pick(place - viewport.area.corner());
+            let hit = viewport.frame.pick(viewport.uncropped(place - viewport.area.corner()));
             if hit.is_some() || viewport.frame.settings.background[3] == u8::MAX {
                 return hit;
             }
@@ -123,10 +129,21 @@ impl Viewport {
     fn start(&mut self, area: Rect) -> &mut Self {
         self.area = area;
         self.frame.keeps_shadow_maps = true;
+        self.frame.crop = None;
         self.is_finished = false;
         self.library = None;
         self.strokes.clear();
         self
+    }
+
+    pub fn eye_space(&self) -> EyeSpace {
+        self.frame.eye_space(&self.camera)
+    }
+
+    /// Where the centred camera sees what shows at a place.
+    fn uncropped(&self, place: Vec2) -> Vec2 {
+        let centred = || EyeSpace::new(&self.camera, self.frame.settings.size);
+        self.frame.crop.map_or(place, |_| centred().place_of(self.eye_space().point_at(place, 1.0)))
     }
 
     /// The frame, ready to take more.

@@ -1,11 +1,14 @@
 //! A camera as computer vision describes it: a pose and a pinhole's intrinsics.
 
-use glam::{DMat3, DMat4, DVec2, DVec3, Mat4, Vec3};
+use glam::{DMat3, DMat4, DVec2, DVec3, Mat4, Vec2, Vec3};
 use serde_json::{Value, json};
 
+use crate::Error;
+use crate::frame::Settings;
 use crate::model::{Camera, Projection, look_along};
 
-/// A camera in a [`Subject`](super::Subject)'s world. Unlike a [`Camera`], it may be off centre and have oblong pixels.
+/// A camera for a [`Subject`](super::Subject) or a [`View`](crate::app::View). Unlike a [`Camera`], it may be off
+/// centre and have oblong pixels.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Calibration {
     pub(super) position: DVec3,
@@ -54,6 +57,32 @@ impl Fit {
 }
 
 impl Calibration {
+    /// A pinhole that stands and looks as a camera does, in place of that one's projection. Its focal lengths and its
+    /// principal point are in pixels of a picture of this size, from the top left corner: add 0.5 to OpenCV's `cx` and `cy`.
+    pub fn pinhole(camera: &Camera, focal: Vec2, principal_point: Vec2, size: [u32; 2]) -> Result<Self, Error> {
+        let is_usable = focal.is_finite() && focal.min_element() > 0.0 && principal_point.is_finite();
+        if !is_usable || size.iter().any(|side| !(1..=Settings::MAX_SIDE).contains(side)) {
+            let most = Settings::MAX_SIDE;
+            let needs = format!("focal lengths above 0, a finite principal point and sides from 1 to {most}");
+            let given = format!("{focal}, {principal_point} and {size:?}");
+            return Err(Error::Argument(format!("a pinhole needs {needs}, but these are {given}")));
+        }
+        Ok(Self {
+            position: camera.position.as_dvec3(),
+            target: camera.target.as_dvec3(),
+            has_focus: true,
+            up: camera.up.as_dvec3(),
+            is_perspective: true,
+            optics: Optics::Pinhole(Intrinsics {
+                focal: focal.as_dvec2(),
+                principal_point: principal_point.as_dvec2(),
+            }),
+            near: camera.near.map(f64::from),
+            far: camera.far.map(f64::from),
+            size: Some(size),
+        })
+    }
+
     /// The size of the picture that it was given for, if it says.
     pub fn size(&self) -> Option<[u32; 2]> {
         self.size
@@ -120,6 +149,11 @@ impl Calibration {
             self.target = self.position + self.ahead() * if distance > 0.0 { distance } else { 1.0 };
         }
         Self { size: Some(size), has_focus: true, ..self }
+    }
+
+    /// As [`Self::staged`], in the world's own units.
+    pub(crate) fn centred(&self, size: [u32; 2]) -> (Camera, Option<Mat4>) {
+        self.staged(size, Fit::NONE)
     }
 
     /// The narrowest centred camera that sees all that this does, and what crops its clip space to this view.

@@ -24,8 +24,13 @@ impl Variant {
         self.pixel_entries().next().is_some()
     }
 
-    /// Whether a cutout or a `discard` drops some pixels.
+    /// Whether a cutout, a `discard` or a clip plane drops some pixels.
     pub fn has_holes(&self) -> bool {
+        self.has_own_holes() || self.is_clipped()
+    }
+
+    /// The same but for clip planes.
+    pub fn has_own_holes(&self) -> bool {
         self.switches.alpha == Alpha::Cutout || self.pixel_entries().any(|entry| entry.discards)
     }
 

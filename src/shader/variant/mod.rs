@@ -110,6 +110,8 @@ impl Variant {
         if pbr.is_glass() {
             material.alpha = Alpha::Blend;
         }
+        // A cut lays the inside of a solid open.
+        material.double_sided |= style.is_clipped && material.alpha != Alpha::Blend;
         if style.has_occlusion && material.alpha == Alpha::Blend {
             style.has_occlusion = material.pbr.maps.lookups().0.len() < CROWDED_LOOKUPS;
         }
@@ -264,6 +266,10 @@ impl Variant {
         matches!(self.switches.usage, Usage::Object | Usage::Background)
     }
 
+    fn is_clipped(&self) -> bool {
+        self.switches.style.is_clipped && self.switches.usage == Usage::Object
+    }
+
     fn has_fog(&self) -> bool {
         self.switches.style.has_fog && self.is_in_world() && !self.switches.catches_shadows
     }
@@ -299,6 +305,8 @@ impl Variant {
             ("HAS_OCCLUSION", self.is_occluded() && output.is_shaded()),
             ("MAY_REFINE", self.is_occluded() && output.is_shaded() && style.may_refine),
             ("HAS_FOG", self.has_fog()),
+            ("HAS_FRAME_FOG", style.has_frame_fog),
+            ("CLIPPED", self.is_clipped()),
             ("IS_EFFECT", self.switches.effect.is_some()),
             ("CATCHES_SHADOWS", self.switches.catches_shadows),
             ("AFFINE_UV", self.has_affine_uv()),

@@ -3,7 +3,7 @@
 use core::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{i32x8, i32x16, mask32x16};
+use fearless_simd::{f32x8, i32x8, i32x16, mask32x16};
 use fearless_simd_macros::simd;
 
 use super::{Context, TileWorker};
@@ -28,7 +28,7 @@ pub(super) fn set_aside(worker: &mut TileWorker, context: &Context<'_>, items: R
         let Draw { mesh, surface, .. } = &context.frame.draws[item.draw as usize];
         let programs = &surface.shader.programs;
         mesh.topology() == Topology::Points
-            && programs.coverage.is_none()
+            && (programs.coverage.is_none() || surface.shader.is_only_clipped())
             && programs.displace.is_none()
             && context.stages(surface).is_ok_and(|stages| !stages.pixel.takes_derivatives())
     };
@@ -75,6 +75,7 @@ fn splat<S: Simd>(simd: S, buffers: &mut TileBuffers, context: &Context<'_>, cop
     let projector = Projector::new(simd, &pass.view, &frame.transforms[copy[0].instance as usize]);
     let stroker = Stroker::new(&pass.view, draw);
     let depth_scale = pass.depth_bias(draw).scale();
+    let (planes, plane_count) = frame.clip_planes_for(draw, &frame.transforms[copy[0].instance as usize]);
     let mut cells = 0;
     let zero = i32x8::splat(simd, 0);
     let mut shown = [([zero; 4], zero, 0); MAX_TRIANGLES / GROUP];
@@ -95,7 +96,11 @@ fn splat<S: Simd>(simd: S, buffers: &mut TileBuffers, context: &Context<'_>, cop
             upcoming.next().inspect(|points| prefetch(points));
             let first_number = piece.numbers[0] + first as u32;
             let group = point_positions(simd, &piece, first);
-            let Squares { sides, depth, is_shown } = stroker.squares(simd, &projector, group, area);
+            let Squares { sides, depth, mut is_shown } = stroker.squares(simd, &projector, group, area);
+            for plane in &planes[..plane_count] {
+                let beyond: f32x8<S> = group[0] * plane.x + group[1] * plane.y + group[2] * plane.z + plane.w;
+                is_shown &= beyond.simd_le(0.0);
+            }
             let depth = depth * depth_scale;
             let depth: i32x8<S> = if projector.has_float_depth() { depth.bitcast() } else { depth.to_int() };
             shown[count] = (sides, is_shown.select(depth.min(item.footprint.nearest), zero), first_number);
