@@ -49,6 +49,7 @@
 //! All are on by default. Warnings, such as a model's missing image, go to the [`log`] crate.
 
 #![cfg_attr(not(feature = "std"), no_std)]
+#![warn(missing_debug_implementations)]
 
 extern crate alloc;
 #[cfg(feature = "cli")]
@@ -56,6 +57,7 @@ extern crate self as twinlight;
 
 pub mod baked;
 mod board;
+mod debug;
 pub mod frame;
 mod hints;
 pub mod model;
@@ -124,6 +126,8 @@ pub use studio::Studio;
 pub use watch::Watcher;
 #[cfg(feature = "gpu")]
 pub use wgpu;
+#[cfg(feature = "window")]
+pub use winit;
 
 /// Runs the code in the tour as tests.
 #[cfg(all(doctest, feature = "window", feature = "gpu"))]

@@ -5,5 +5,8 @@ pub use glam::{Affine3, Mat3, Mat4, Quat, Vec2, Vec3, Vec4, vec2, vec3, vec4};
 pub use crate::app::*;
 #[cfg(feature = "ui")]
 pub use crate::egui;
-pub use crate::model::{Alpha, Camera, Filter, Light, LightKind, Material, Picture, Projection, Shading, StrokeSize};
+pub use crate::model::{
+    Alpha, Bounds, Camera, Environment, Filter, Light, LightKind, Material, Pbr, Picture, Projection, Sampler, Shading,
+    StrokeSize, ToneMap, Wrap,
+};
 pub use crate::{Backend, Error, Moment, Options, Result, Scene};

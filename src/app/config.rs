@@ -1,5 +1,6 @@
 //! How an engine starts.
 
+use super::Cursor;
 use crate::{Backend, Error, Options, Result};
 
 /// Chooses the back end of an app that leaves that open.
@@ -16,6 +17,8 @@ pub struct Config {
     pub scale: f32,
     /// Whether the window fills its screen.
     pub fullscreen: bool,
+    /// Whether the cursor is free, hidden or grabbed.
+    pub cursor: Cursor,
     /// Whether frames keep to the screen's pace.
     pub vsync: bool,
     /// With `false`, a window draws only after an event or a request, and uses no CPU meanwhile.
@@ -58,6 +61,7 @@ impl Default for Config {
             size: [1280, 720],
             scale: 1.0,
             fullscreen: false,
+            cursor: Cursor::Free,
             vsync: true,
             animated: true,
             time_step: 1.0 / 60.0,

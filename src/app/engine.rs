@@ -210,8 +210,8 @@ impl Engine {
     }
 
     /// Runs `init`, unless an app of this type has had it.
-    pub(super) fn start<A: App>(&mut self, app: &mut A) -> Result {
-        let kind = std::any::type_name::<A>();
+    pub(super) fn start(&mut self, app: &mut dyn App) -> Result {
+        let kind = app.type_name();
         if !self.started.contains(&kind) {
             let scale = self.config.scale;
             require("an engine", &scale, &[(scale.is_finite(), "a finite `scale`")])?;

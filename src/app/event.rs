@@ -16,6 +16,8 @@ pub enum Event {
     Focused(bool),
     /// The pointer is here now.
     PointerMoved(Vec2),
+    /// The mouse itself moved this far, in its own units and with y running down. No edge of the screen stops it.
+    MouseMoved(Vec2),
     /// The pointer has left the window.
     PointerLeft,
     /// A button was pressed, where the pointer last moved to.
@@ -28,6 +30,11 @@ pub enum Event {
     KeyDown(Key),
     /// A key was let go.
     KeyUp(Key),
+    /// The key was pressed that a US keyboard has this [`Key::Char`] on, whatever the user's layout makes of it. It
+    /// comes before that key's `KeyDown`.
+    PhysicalKeyDown(Key),
+    /// Such a key was let go.
+    PhysicalKeyUp(Key),
     /// Text was typed.
     Text(String),
     /// A file was dropped on the window.
@@ -35,6 +42,27 @@ pub enum Event {
     /// The user wants the window closed. The run ends, unless the app calls
     /// [`Engine::keep_open`](super::Engine::keep_open).
     CloseRequested,
+}
+
+#[cfg(feature = "window")]
+impl Event {
+    pub(super) fn of_button(button: Button, is_down: bool) -> Self {
+        if is_down { Self::ButtonDown(button) } else { Self::ButtonUp(button) }
+    }
+
+    pub(super) fn of_key(key: Key, is_down: bool) -> Self {
+        if is_down { Self::KeyDown(key) } else { Self::KeyUp(key) }
+    }
+
+    pub(super) fn of_physical_key(key: Key, is_down: bool) -> Self {
+        if is_down { Self::PhysicalKeyDown(key) } else { Self::PhysicalKeyUp(key) }
+    }
+
+    /// From whether Shift, Control, Alt and Super are down.
+    pub(super) fn of_modifiers(are_down: [bool; 4]) -> [Self; 4] {
+        let keys = [Key::Shift, Key::Control, Key::Alt, Key::Super];
+        std::array::from_fn(|index| Self::of_key(keys[index], are_down[index]))
+    }
 }
 
 /// A button of the mouse.

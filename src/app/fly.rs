@@ -3,14 +3,15 @@
 use glam::{Quat, Vec2, Vec3};
 
 use super::orbit::{RADIANS_PER_HEIGHT, allowed_tilt, right_of, up_of};
-use super::{Button, Engine, Key};
+use super::{Button, Cursor, Engine, Key, Rect};
 use crate::model::Camera;
 
 const HURRY: f32 = 4.0;
 const DOUBLINGS_PER_NOTCH: f32 = 0.25;
 
-/// Flies a camera: `W`, `A`, `S` and `D` or the arrows move it, `Q` and `E` sink and rise, and Shift hurries. Dragging
-/// looks around, and the wheel changes the speed.
+/// Flies a camera: `W`, `A`, `S` and `D` or the arrows move it, `Q` and `E` sink and rise, and Shift hurries. The letters
+/// are those of a US keyboard, and keep their places on any other. Dragging looks around, as does any move of the mouse
+/// while the cursor is grabbed, and the wheel changes the speed.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Fly {
     /// Where it has got to.
@@ -27,10 +28,19 @@ impl Fly {
 
     /// Follows the input since the last frame. While the camera moves, it asks for more frames.
     pub fn update(&mut self, engine: &Engine) {
+        self.update_in(engine, Rect::of_size(engine.size()));
+    }
+
+    /// The same for a picture in this area: it follows the drags that began there, the wheel over it, and the keys.
+    pub fn update_in(&mut self, engine: &Engine, area: Rect) {
         let input = engine.input();
-        self.look((input.drag(Button::Left) + input.drag(Button::Right)) / engine.size()[1] as f32);
-        self.speed *= libm::exp2f(input.scroll().y * DOUBLINGS_PER_NOTCH);
-        let held = |keys: &[Key]| f32::from(keys.iter().any(|&key| input.is_key_down(key)));
+        let drag = match engine.config().cursor {
+            Cursor::Grabbed => input.motion(),
+            _ => input.drag_in(Button::Left, area) + input.drag_in(Button::Right, area),
+        };
+        self.look(drag / area.height.max(1) as f32);
+        self.speed *= libm::exp2f(input.scroll_in(area).y * DOUBLINGS_PER_NOTCH);
+        let held = |keys: &[Key]| f32::from(keys.iter().any(|&key| input.is_physical_key_down(key)));
         let way = Vec3::new(
             held(&[Key::Char('d'), Key::Right]) - held(&[Key::Char('a'), Key::Left]),
             held(&[Key::Char('e')]) - held(&[Key::Char('q')]),

@@ -8,25 +8,28 @@ use crate::{Error, Renderer, Result};
 
 impl Engine {
     /// Gives the app an event, as a window would.
-    pub fn send(&mut self, app: &mut impl App, event: Event) -> Result {
+    pub fn send(&mut self, app: &mut dyn App, event: Event) -> Result {
         check_event(&event)?;
         self.start(app)?;
         #[cfg(feature = "ui")]
-        self.interface.hear(&event, self.config.scale);
+        {
+            self.interface.set_cursor(self.config.cursor);
+            self.interface.hear(&event, self.config.scale);
+        }
         self.deliver(app, &event)
     }
 
     /// Draws one frame without a window. The first is at time 0, and each is [`Config::time_step`] after the last.
     ///
     /// [`Config::time_step`]: super::Config::time_step
-    pub fn step(&mut self, app: &mut impl App) -> Result<&Picture> {
+    pub fn step(&mut self, app: &mut dyn App) -> Result<&Picture> {
         self.advance(app, Renderer::draw_stack)?;
         Ok(&self.picture)
     }
 
     /// As [`Engine::step`], into RGBA bytes of your own. Rows start `stride` bytes apart, and what lies between them is
     /// left alone. A new size reaches the app as an event.
-    pub fn step_into(&mut self, app: &mut impl App, bytes: &mut [u8], size: [u32; 2], stride: usize) -> Result {
+    pub fn step_into(&mut self, app: &mut dyn App, bytes: &mut [u8], size: [u32; 2], stride: usize) -> Result {
         let [width, height] = size;
         let row = size[0] as usize * 4;
         let needed = stride.saturating_mul(height.saturating_sub(1) as usize).saturating_add(row);
@@ -58,7 +61,7 @@ impl Engine {
         })
     }
 
-    fn resize(&mut self, app: &mut impl App, size @ [width, height]: [u32; 2]) -> Result {
+    fn resize(&mut self, app: &mut dyn App, size @ [width, height]: [u32; 2]) -> Result {
         if super::engine::usable_size(size) != size {
             let most = crate::frame::Settings::MAX_SIDE;
             return Err(Error::Argument(format!("cannot draw {width}x{height} pixels; a side is from 1 to {most}")));
@@ -68,7 +71,7 @@ impl Engine {
 
     fn advance(
         &mut self,
-        app: &mut impl App,
+        app: &mut dyn App,
         show: impl FnOnce(&mut Renderer, &Stack<'_>, &mut Picture) -> Result,
     ) -> Result {
         #[cfg(feature = "window")]
@@ -102,7 +105,7 @@ impl Engine {
     /// and neither waits nor reads back. A new size reaches the app as an event.
     ///
     /// The texture is a 2D `RENDER_ATTACHMENT` with one sample, in `Rgba8Unorm`, `Bgra8Unorm` or their sRGB forms.
-    pub fn step_into_texture(&mut self, app: &mut impl App, texture: &wgpu::Texture) -> Result {
+    pub fn step_into_texture(&mut self, app: &mut dyn App, texture: &wgpu::Texture) -> Result {
         use wgpu::TextureFormat::{Bgra8Unorm, Rgba8Unorm};
         let needs = [
             (texture.usage().contains(wgpu::TextureUsages::RENDER_ATTACHMENT), "the usage RENDER_ATTACHMENT"),

@@ -8,14 +8,18 @@ use super::{Button, Event, Key, Rect};
 #[derive(Clone, Debug, Default)]
 pub struct Input {
     keys: Switches<Key>,
+    /// `None` until an event tells a key's place. A script that never does is taken to type on a US keyboard.
+    physical_keys: Option<Switches<Key>>,
     buttons: Switches<Button>,
     /// Kept when the pointer leaves.
     place: Option<Vec2>,
     is_inside: bool,
-    click: Option<Vec2>,
+    /// Where each button last went down.
+    presses: [Option<Vec2>; 3],
     /// Where the left button was last let go.
     dragged_to: Option<Vec2>,
     drags: [Vec2; 3],
+    motion: Vec2,
     scroll: Vec2,
 }
 
@@ -34,6 +38,17 @@ impl Input {
     /// Whether a key went down since the last frame.
     pub fn was_key_pressed(&self, key: Key) -> bool {
         self.keys.pressed.contains(&key)
+    }
+
+    /// Whether the key is down that lies where a US keyboard has this one. Use it for keys that are chosen for their
+    /// place: `Key::Char('w')` is then Z in France, and Ц in Russia.
+    pub fn is_physical_key_down(&self, key: Key) -> bool {
+        self.by_place(key).held.contains(&key)
+    }
+
+    /// Whether such a key went down since the last frame.
+    pub fn was_physical_key_pressed(&self, key: Key) -> bool {
+        self.by_place(key).pressed.contains(&key)
     }
 
     /// Whether a button is down.
@@ -56,15 +71,31 @@ impl Input {
         self.drags[button as usize]
     }
 
+    /// As [`Input::drag`], but zero if the button went down outside this area.
+    pub fn drag_in(&self, button: Button, area: Rect) -> Vec2 {
+        only_in(area, self.presses[button as usize], self.drag(button))
+    }
+
+    /// How far the mouse itself moved since the last frame: the sum of each [`Event::MouseMoved`]. It goes on while the
+    /// cursor is [grabbed](super::Cursor::Grabbed). With most mice a unit is about a pixel.
+    pub fn motion(&self) -> Vec2 {
+        self.motion
+    }
+
     /// The notches that were scrolled since the last frame; y is positive away from the user.
     pub fn scroll(&self) -> Vec2 {
         self.scroll
     }
 
+    /// As [`Input::scroll`], but zero if the pointer is outside this area.
+    pub fn scroll_in(&self, area: Rect) -> Vec2 {
+        only_in(area, self.place, self.scroll)
+    }
+
     /// `uMouse` for hooks that draw this area: the pointer, and where the left button last went down. It counts from
     /// the area's bottom left, with a pixel's centre at one half.
     pub fn mouse_uniform(&self, area: Rect) -> Vec4 {
-        (to_hook(self.place, area), to_hook(self.click, area)).into()
+        (to_hook(self.place, area), to_hook(self.presses[Button::Left as usize], area)).into()
     }
 
     /// Where the left button was last let go, in the same pixels.
@@ -80,10 +111,11 @@ impl Input {
                 self.buttons.held.iter().for_each(|&button| self.drags[button as usize] += step);
                 self.is_inside = true;
             }
+            Event::MouseMoved(step) => self.motion += step,
             Event::PointerLeft => self.is_inside = false,
             Event::Scrolled(notches) => self.scroll += notches,
             Event::ButtonDown(button) => {
-                self.click = if button == Button::Left { self.place } else { self.click };
+                self.presses[button as usize] = self.place;
                 return self.buttons.press(button);
             }
             Event::ButtonUp(button) => {
@@ -94,6 +126,8 @@ impl Input {
             }
             Event::KeyDown(key) => return self.keys.press(key),
             Event::KeyUp(key) => return self.keys.release(key),
+            Event::PhysicalKeyDown(key) => return self.physical_keys.get_or_insert_default().press(key),
+            Event::PhysicalKeyUp(key) => return self.physical_keys.get_or_insert_default().release(key),
             _ => {}
         }
         true
@@ -101,15 +135,27 @@ impl Input {
 
     /// The event that lets go of something that is held.
     pub(super) fn next_release(&self) -> Option<Event> {
-        let key = self.keys.held.last().copied().map(Event::KeyUp);
+        let physical = self.physical_keys.as_ref().and_then(|keys| keys.held.last().copied());
+        let key = physical.map(Event::PhysicalKeyUp).or(self.keys.held.last().copied().map(Event::KeyUp));
         key.or(self.buttons.held.last().copied().map(Event::ButtonUp))
     }
 
     pub(super) fn end_frame(&mut self) {
         self.keys.pressed.clear();
+        self.physical_keys.iter_mut().for_each(|keys| keys.pressed.clear());
         self.buttons.pressed.clear();
-        (self.drags, self.scroll) = Default::default();
+        (self.drags, self.motion, self.scroll) = Default::default();
     }
+
+    /// Layouts move only the keys that type something.
+    fn by_place(&self, key: Key) -> &Switches<Key> {
+        self.physical_keys.as_ref().filter(|_| matches!(key, Key::Char(_))).unwrap_or(&self.keys)
+    }
+}
+
+/// A pointer that has never moved may be anywhere.
+fn only_in(area: Rect, place: Option<Vec2>, amount: Vec2) -> Vec2 {
+    if place.is_none_or(|place| area.contains(place)) { amount } else { Vec2::ZERO }
 }
 
 fn to_hook(place: Option<Vec2>, area: Rect) -> Vec2 {

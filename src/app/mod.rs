@@ -44,6 +44,7 @@ mod assets;
 mod canvas;
 mod checks;
 mod config;
+mod cursor;
 mod engine;
 mod event;
 mod fly;
@@ -59,6 +60,7 @@ mod window;
 pub use assets::*;
 pub use canvas::*;
 pub use config::Config;
+pub use cursor::Cursor;
 pub use engine::Engine;
 pub use event::{Button, Event, Key};
 pub use fly::Fly;
@@ -101,10 +103,42 @@ pub trait App {
     fn recover(&mut self, engine: &mut Engine, error: Error) -> Result {
         Err(error)
     }
+
+    /// What an engine tells apps apart by, behind a `dyn App` too.
+    #[doc(hidden)]
+    fn type_name(&self) -> &'static str {
+        std::any::type_name::<Self>()
+    }
 }
 
 impl<F: FnMut(&mut Engine) -> Result> App for F {
     fn render(&mut self, engine: &mut Engine) -> Result {
         self(engine)
+    }
+}
+
+impl App for Box<dyn App + '_> {
+    fn init(&mut self, engine: &mut Engine) -> Result {
+        (**self).init(engine)
+    }
+
+    fn handle_event(&mut self, engine: &mut Engine, event: &Event) -> Result {
+        (**self).handle_event(engine, event)
+    }
+
+    fn update(&mut self, engine: &mut Engine) -> Result {
+        (**self).update(engine)
+    }
+
+    fn render(&mut self, engine: &mut Engine) -> Result {
+        (**self).render(engine)
+    }
+
+    fn recover(&mut self, engine: &mut Engine, error: Error) -> Result {
+        (**self).recover(engine, error)
+    }
+
+    fn type_name(&self) -> &'static str {
+        (**self).type_name()
     }
 }

@@ -4,10 +4,10 @@ use std::f32::consts::PI;
 
 use glam::{Quat, Vec2, Vec3};
 
-use super::{Button, Engine, Key};
+use super::{Button, Engine, Key, Rect};
 use crate::model::{Camera, Projection};
 
-/// How far a drag over the window's whole height turns the camera.
+/// How far a drag over the picture's whole height turns the camera.
 pub(super) const RADIANS_PER_HEIGHT: f32 = PI;
 /// The camera stays this far from the poles, where the picture would spin.
 const LEAST_TILT: f32 = 0.01;
@@ -33,10 +33,15 @@ impl Orbit {
         Self { base, ..Self::default() }
     }
 
-    /// Follows the input since the last frame.
+    /// Follows the input since the last frame, for a picture that fills the window.
     pub fn update(&mut self, engine: &Engine) {
+        self.update_in(engine, Rect::of_size(engine.size()));
+    }
+
+    /// The same for a picture in this area: it follows the drags that began there, and the wheel over it.
+    pub fn update_in(&mut self, engine: &Engine, area: Rect) {
         let input = engine.input();
-        let drag = |button| input.drag(button) / engine.size()[1] as f32;
+        let drag = |button| input.drag_in(button, area) / area.height.max(1) as f32;
         let turn = drag(Button::Left);
         let mut pan = drag(Button::Right) + drag(Button::Middle);
         if input.is_key_down(Key::Shift) {
@@ -45,7 +50,7 @@ impl Orbit {
             self.turn(turn);
         }
         self.pan(pan);
-        self.zoom(input.scroll().y);
+        self.zoom(input.scroll_in(area).y);
     }
 
     /// Goes back to the base.

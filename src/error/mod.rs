@@ -20,6 +20,7 @@ pub enum Error {
         /// The file.
         path: PathBuf,
         /// What the system said.
+        #[source]
         cause: io::Error,
     },
     /// A file cannot be written. Whatever it held before is untouched.
@@ -28,6 +29,7 @@ pub enum Error {
         /// The file.
         path: PathBuf,
         /// What the system said.
+        #[source]
         cause: io::Error,
     },
     /// A file was not saved, because another program has changed it since it was read.
@@ -55,7 +57,7 @@ pub enum Error {
     },
     /// A hook cannot be compiled, or failed while it ran.
     #[error("{}", without_prefix(&.0.to_string()))]
-    Shader(ShaderError),
+    Shader(#[from] ShaderError),
     /// The GPU back end was demanded, and does not work.
     #[error("cannot draw on a GPU: {0}")]
     Gpu(String),
@@ -80,9 +82,12 @@ pub enum Error {
     /// A call was given what it cannot use, such as a stale handle or slices of unequal length.
     #[error("{0}")]
     Argument(String),
+    /// An app's own input or output failed, and it passed that on with `?`.
+    #[error("{0}")]
+    Io(#[from] io::Error),
     /// An app's own error; see [`Error::other`].
-    #[error(transparent)]
-    Other(Box<dyn std::error::Error + Send + Sync>),
+    #[error("{0}")]
+    Other(#[source] Box<dyn std::error::Error + Send + Sync>),
 }
 
 /// What an app's methods, and most of the library's, return.
@@ -108,12 +113,6 @@ impl Error {
 
 fn without_prefix(report: &str) -> &str {
     report.strip_prefix("error: ").unwrap_or(report)
-}
-
-impl From<ShaderError> for Error {
-    fn from(error: ShaderError) -> Self {
-        Self::Shader(error)
-    }
 }
 
 impl From<Diagnostics> for Error {

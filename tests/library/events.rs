@@ -149,3 +149,103 @@ fn the_controllers_follow_a_drag_within_one_frame_and_held_keys() {
     let sight = fly.camera.target - fly.camera.position;
     assert!(sight.y < -2.99 && sight.x > 0.0, "it stops short of straight down: {fly:?}");
 }
+
+#[test]
+fn flying_follows_the_places_of_keys_and_not_their_letters() {
+    let flown = |place, letter| {
+        let mut engine = software([8, 8]);
+        let mut fly = Fly::default();
+        let mut app = |engine: &mut Engine| {
+            fly.update(engine);
+            Ok(())
+        };
+        engine.set_time_step(0.5);
+        engine.step(&mut app).unwrap();
+        for event in [Event::PhysicalKeyDown(Key::Char(place)), Event::KeyDown(Key::Char(letter))] {
+            engine.send(&mut app, event).unwrap();
+        }
+        assert!(engine.input().was_physical_key_pressed(Key::Char(place)));
+        assert!(engine.input().is_key_down(Key::Char(letter)));
+        engine.step(&mut app).unwrap();
+        engine.send(&mut app, Event::Focused(false)).unwrap();
+        engine.step(&mut app).unwrap();
+        fly.camera.position - Camera::default().position
+    };
+    assert_eq!([flown('w', 'z'), flown('w', 'ц')], [Vec3::NEG_Z * 1.5; 2]);
+    assert_eq!([flown('a', 'q'), flown('z', 'w')], [Vec3::NEG_X * 1.5, Vec3::ZERO]);
+}
+
+#[test]
+fn a_grabbed_cursor_turns_a_flying_camera_and_clicks_through_a_panel() {
+    let mut engine = software([8, 8]);
+    let mut fly = Fly::default();
+    let mut clicks = 0;
+    let mut app = |engine: &mut Engine| {
+        engine.ui(|ui, _| egui::CentralPanel::default().show(ui, |ui| ui.button("Quit")));
+        fly.update(engine);
+        clicks += u32::from(engine.input().was_button_pressed(Button::Left));
+        Ok(())
+    };
+    for cursor in [Cursor::Free, Cursor::Grabbed] {
+        engine.set_cursor(cursor);
+        for _ in 0..2 {
+            engine.send(&mut app, Event::MouseMoved(vec2(4.0, 0.0))).unwrap();
+        }
+        assert_eq!(engine.input().motion(), vec2(8.0, 0.0));
+        click(&mut engine, &mut app, vec2(4.0, 4.0));
+    }
+    assert_eq!((clicks, engine.input().motion()), (1, Vec2::ZERO));
+    assert!(fly.camera.target.abs_diff_eq(vec3(3.0, 0.0, 3.0), 1e-4), "{fly:?}");
+}
+
+#[test]
+fn an_orbit_in_an_area_follows_only_its_own_drags_at_its_own_scale() {
+    let mut engine = software([64, 64]);
+    let mut orbits = [Orbit::default(); 2];
+    let mut app = |engine: &mut Engine| {
+        orbits[0].update_in(engine, Rect { x: 0, y: 0, width: 32, height: 16 });
+        orbits[1].update_in(engine, Rect { x: 32, y: 0, width: 32, height: 16 });
+        Ok(())
+    };
+    let [start, end] = [24.0, 40.0].map(|x| Event::PointerMoved(vec2(x, 8.0)));
+    for event in [start, Event::ButtonDown(Button::Left), end, Event::Scrolled(vec2(0.0, 5.0))] {
+        engine.send(&mut app, event).unwrap();
+    }
+    engine.step(&mut app).unwrap();
+    assert!(orbits[0].camera().position.abs_diff_eq(Vec3::NEG_Z * 3.0, 1e-4), "{orbits:?}");
+    assert!(orbits[1].camera().position.abs_diff_eq(Vec3::Z * 1.5, 1e-4), "{orbits:?}");
+}
+
+#[test]
+fn apps_behind_one_dyn_type_each_start_once() {
+    struct Screen<const NUMBER: u8>;
+    impl<const NUMBER: u8> App for Screen<NUMBER> {
+        fn init(&mut self, engine: &mut Engine) -> Result {
+            engine.set_title(&format!("{}{NUMBER}", engine.config().title));
+            Ok(())
+        }
+
+        fn render(&mut self, _: &mut Engine) -> Result {
+            Ok(())
+        }
+    }
+    let mut engine = software([1, 1]);
+    for mut screen in [Box::new(Screen::<1>) as Box<dyn App>, Box::new(Screen::<2>)] {
+        engine.step(&mut screen).unwrap();
+        engine.step(&mut *screen).unwrap();
+    }
+    engine.step(&mut Screen::<1>).unwrap();
+    assert_eq!(engine.config().title, "twinlight12");
+}
+
+#[test]
+fn errors_keep_their_source() {
+    let kind = |error: Error| std::error::Error::source(&error)?.downcast_ref().map(std::io::Error::kind);
+    let mut engine = software([1, 1]);
+    let own = engine.step(&mut |_: &mut Engine| Ok(std::fs::read("no such file").map(drop)?)).unwrap_err();
+    let wrapped = Error::other(std::io::Error::from(std::io::ErrorKind::NotFound));
+    for error in [own, wrapped, Scene::open("no such scene.toml").unwrap_err()] {
+        assert_eq!(kind(error), Some(std::io::ErrorKind::NotFound));
+    }
+    assert!(format!("{engine:?}").starts_with("Engine { size: [1, 1], time: 0.0"), "{engine:?}");
+}

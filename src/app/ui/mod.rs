@@ -18,7 +18,7 @@ use script::Script;
 
 use super::alarm::Alarm;
 use super::stats::milliseconds_since;
-use super::{Engine, Event, Input, Key};
+use super::{Cursor, Engine, Event, Input, Key};
 use crate::Result;
 use crate::frame::layer::Layer;
 use crate::model::Texture;
@@ -37,6 +37,7 @@ pub(super) struct Interface {
     painter: Painter,
     /// The `Ui` that spans the window, if the last frame had an interface.
     root: Option<egui::Id>,
+    cursor: Cursor,
 }
 
 impl Engine {
@@ -111,6 +112,7 @@ impl Interface {
             shapes: None,
             painter: Painter::default(),
             root: None,
+            cursor: Cursor::Free,
         }
     }
 
@@ -122,15 +124,30 @@ impl Interface {
         self.window = Some((Arc::clone(window), state));
     }
 
+    /// A grabbed cursor points at nothing.
+    pub fn set_cursor(&mut self, cursor: Cursor) {
+        if std::mem::replace(&mut self.cursor, cursor) != cursor && cursor == Cursor::Grabbed {
+            self.script.hear(&Event::PointerLeft, 1.0);
+            #[cfg(feature = "window")]
+            if let Some((_, state)) = &mut self.window {
+                state.egui_input_mut().events.push(egui::Event::PointerGone);
+            }
+        }
+    }
+
     /// Says whether the event calls for a frame.
     #[cfg(feature = "window")]
     pub fn hear_window(&mut self, event: &winit::event::WindowEvent) -> bool {
-        let Some((window, state)) = &mut self.window else { return false };
+        use winit::event::{ElementState::Pressed, WindowEvent::MouseInput};
+        let is_hidden = self.cursor == Cursor::Grabbed && matches!(event, MouseInput { state: Pressed, .. });
+        let Some((window, state)) = self.window.as_mut().filter(|_| !is_hidden) else { return false };
         state.on_window_event(window, event).repaint && self.root.is_some()
     }
 
     pub fn hear(&mut self, event: &Event, scale: f32) {
-        self.script.hear(event, scale * self.context.zoom_factor());
+        if self.cursor != Cursor::Grabbed || !matches!(event, Event::ButtonDown(_) | Event::PointerMoved(_)) {
+            self.script.hear(event, scale * self.context.zoom_factor());
+        }
     }
 
     /// Whether an event is the interface's alone.
@@ -146,9 +163,11 @@ impl Interface {
                 || self.context.viewport(|it| it.prev_pass.widgets.get_layer(background).any(is_under))
         };
         match event {
-            Event::ButtonDown(_) | Event::Scrolled(_) => input.pointer().is_some_and(is_covered),
+            Event::ButtonDown(_) | Event::Scrolled(_) => {
+                self.cursor != Cursor::Grabbed && input.pointer().is_some_and(is_covered)
+            }
             Event::KeyDown(Key::Shift | Key::Control | Key::Alt | Key::Super) => false,
-            Event::KeyDown(_) | Event::Text(_) => self.context.egui_wants_keyboard_input(),
+            Event::KeyDown(_) | Event::PhysicalKeyDown(_) | Event::Text(_) => self.context.egui_wants_keyboard_input(),
             _ => false,
         }
     }
@@ -176,7 +195,9 @@ impl Interface {
     fn answer(&mut self, output: egui::PlatformOutput) {
         #[cfg(feature = "window")]
         if let Some((window, state)) = &mut self.window {
-            return state.handle_platform_output(window, output);
+            // egui shows the cursor whenever it gives it a shape.
+            let cursor_icon = if self.cursor == Cursor::Free { output.cursor_icon } else { egui::CursorIcon::None };
+            return state.handle_platform_output(window, egui::PlatformOutput { cursor_icon, ..output });
         }
         self.script.answer(output);
     }

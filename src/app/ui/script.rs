@@ -10,6 +10,8 @@ pub(super) struct Script {
     input: egui::RawInput,
     pointer: egui::Pos2,
     modifiers: egui::Modifiers,
+    /// The place of the key whose event comes next.
+    physical_key: Option<egui::Key>,
     clipboard: String,
 }
 
@@ -25,6 +27,7 @@ impl Script {
                 self.pointer = egui::Pos2::from(place.to_array()) / pixels_per_point;
                 egui::Event::PointerMoved(self.pointer)
             }
+            Event::MouseMoved(step) => egui::Event::MouseMoved(step.to_array().into()),
             Event::PointerLeft => egui::Event::PointerGone,
             Event::ButtonDown(button) | Event::ButtonUp(button) => {
                 let button = match button {
@@ -41,8 +44,10 @@ impl Script {
                 source: egui::MouseWheelSource::Wheel,
                 modifiers,
             },
+            Event::PhysicalKeyDown(key) | Event::PhysicalKeyUp(key) => return self.physical_key = to_egui(key),
             Event::KeyDown(key) | Event::KeyUp(key) => {
-                let heard = self.key(key, matches!(event, Event::KeyDown(_)));
+                let physical_key = self.physical_key.take();
+                let heard = self.key(key, physical_key, matches!(event, Event::KeyDown(_)));
                 return self.input.events.extend(heard);
             }
             Event::Text(ref text) => egui::Event::Text(text.clone()),
@@ -74,29 +79,32 @@ impl Script {
     }
 
     /// Control is the command key on every system, so that a script means the same everywhere.
-    fn key(&mut self, key: Key, pressed: bool) -> Option<egui::Event> {
+    fn key(&mut self, key: Key, physical_key: Option<egui::Key>, pressed: bool) -> Option<egui::Event> {
         let modifiers = &mut self.modifiers;
-        let name = match key {
-            Key::Shift | Key::Alt | Key::Control => {
-                match key {
-                    Key::Shift => modifiers.shift = pressed,
-                    Key::Alt => modifiers.alt = pressed,
-                    _ => (modifiers.ctrl, modifiers.command) = (pressed, pressed),
-                }
-                return Some(egui::Event::ModifiersChanged(*modifiers));
+        let is_command = pressed && modifiers.command;
+        match key {
+            Key::Shift => modifiers.shift = pressed,
+            Key::Alt => modifiers.alt = pressed,
+            Key::Control => (modifiers.ctrl, modifiers.command) = (pressed, pressed),
+            Key::Char('c') if is_command => return Some(egui::Event::Copy),
+            Key::Char('x') if is_command => return Some(egui::Event::Cut),
+            Key::Char('v') if is_command => return Some(egui::Event::Paste(self.clipboard.clone())),
+            _ => {
+                let key = to_egui(key).or(physical_key)?;
+                return Some(egui::Event::Key { key, physical_key, pressed, repeat: false, modifiers: *modifiers });
             }
-            Key::Char('c') if pressed && modifiers.command => return Some(egui::Event::Copy),
-            Key::Char('x') if pressed && modifiers.command => return Some(egui::Event::Cut),
-            Key::Char('v') if pressed && modifiers.command => return Some(egui::Event::Paste(self.clipboard.clone())),
-            Key::Char(letter) => letter.to_string(),
-            Key::F(number) => format!("F{number}"),
-            // egui knows the others by the same names.
-            named => format!("{named:?}"),
-        };
-        let key = egui::Key::from_name(&name)?;
-        let modifiers = *modifiers;
-        Some(egui::Event::Key { key, physical_key: None, pressed, repeat: false, modifiers })
+        }
+        Some(egui::Event::ModifiersChanged(*modifiers))
     }
+}
+
+fn to_egui(key: Key) -> Option<egui::Key> {
+    egui::Key::from_name(&match key {
+        Key::Char(letter) => letter.to_string(),
+        Key::F(number) => format!("F{number}"),
+        // egui knows the others by the same names.
+        named => format!("{named:?}"),
+    })
 }
 
 impl egui::DroppedFile for Dropped {

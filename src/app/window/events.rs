@@ -1,8 +1,8 @@
 //! From winit's events to ours.
 
 use glam::Vec2;
-use winit::event::{KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
-use winit::keyboard::{self, NamedKey};
+use winit::event::{DeviceEvent, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
+use winit::keyboard::{self, KeyCode, NamedKey, PhysicalKey};
 use winit::platform::modifier_supplement::KeyEventExtModifierSupplement;
 
 use crate::app::{Button, Event, Key};
@@ -15,28 +15,52 @@ const FUNCTION_KEYS: [NamedKey; 12] = {
     [F1, F2, F3, F4, F5, F6, F7, F8, F9, F10, F11, F12]
 };
 
-/// Some may be no news, such as a key's repeats; the engine drops those.
-pub(super) fn translate(event: &WindowEvent, scale: f32) -> impl Iterator<Item = Event> + use<> {
-    let key_event = |key, is_down| if is_down { Event::KeyDown(key) } else { Event::KeyUp(key) };
-    let events = match event {
-        WindowEvent::ModifiersChanged(modifiers) => {
-            let held = modifiers.state();
-            let keys = [
-                (Key::Shift, held.shift_key()),
-                (Key::Control, held.control_key()),
-                (Key::Alt, held.alt_key()),
-                (Key::Super, held.super_key()),
-            ];
-            keys.map(|(key, is_down)| Some(key_event(key, is_down)))
-        }
-        WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => {
-            let is_down = event.state.is_pressed();
-            let text = event.text_with_all_modifiers().filter(|text| is_down && !text.contains(char::is_control));
-            [key(event).map(|key| key_event(key, is_down)), text.map(|text| Event::Text(text.into())), None, None]
-        }
-        event => [single(event, scale), None, None, None],
-    };
-    events.into_iter().flatten()
+/// The keys that type something, row by row, with what they type on a US keyboard.
+const US_LAYOUT: [(&[KeyCode], &str); 4] = {
+    use KeyCode::*;
+    [
+        (
+            &[Backquote, Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7, Digit8, Digit9, Digit0, Minus, Equal],
+            "`1234567890-=",
+        ),
+        (
+            &[KeyQ, KeyW, KeyE, KeyR, KeyT, KeyY, KeyU, KeyI, KeyO, KeyP, BracketLeft, BracketRight, Backslash],
+            "qwertyuiop[]\\",
+        ),
+        (&[KeyA, KeyS, KeyD, KeyF, KeyG, KeyH, KeyJ, KeyK, KeyL, Semicolon, Quote], "asdfghjkl;'"),
+        (&[KeyZ, KeyX, KeyC, KeyV, KeyB, KeyN, KeyM, Comma, Period, Slash], "zxcvbnm,./"),
+    ]
+};
+
+impl Event {
+    /// What an event of a winit window of your own comes to, for [`Engine::send`](crate::Engine::send). `scale` is that
+    /// window's scale factor. Some may be no news, such as a key's repeats; the engine drops those.
+    pub fn from_winit(event: &WindowEvent, scale: f32) -> impl Iterator<Item = Self> + use<> {
+        let events = match event {
+            WindowEvent::ModifiersChanged(modifiers) => {
+                let held = modifiers.state();
+                Self::of_modifiers([held.shift_key(), held.control_key(), held.alt_key(), held.super_key()]).map(Some)
+            }
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => {
+                let is_down = event.state.is_pressed();
+                let text = event.text_with_all_modifiers().filter(|text| is_down && !text.contains(char::is_control));
+                [
+                    physical_key(event.physical_key).map(|key| Self::of_physical_key(key, is_down)),
+                    key(event).map(|key| Self::of_key(key, is_down)),
+                    text.map(|text| Self::Text(text.into())),
+                    None,
+                ]
+            }
+            event => [single(event, scale), None, None, None],
+        };
+        events.into_iter().flatten()
+    }
+
+    /// The same for an event of a device: the mouse's own motion.
+    pub fn from_winit_device(event: &DeviceEvent) -> Option<Self> {
+        let DeviceEvent::MouseMotion { delta: (x, y) } = *event else { return None };
+        Some(Self::MouseMoved(Vec2::new(x as f32, y as f32)))
+    }
 }
 
 fn single(event: &WindowEvent, scale: f32) -> Option<Event> {
@@ -53,7 +77,7 @@ fn single(event: &WindowEvent, scale: f32) -> Option<Event> {
                 MouseButton::Middle => Button::Middle,
                 _ => return None,
             };
-            if state.is_pressed() { Event::ButtonDown(button) } else { Event::ButtonUp(button) }
+            Event::of_button(button, state.is_pressed())
         }
         WindowEvent::MouseWheel { delta, .. } => Event::Scrolled(match delta {
             MouseScrollDelta::LineDelta(x, y) => Vec2::new(x, y),
@@ -63,6 +87,11 @@ fn single(event: &WindowEvent, scale: f32) -> Option<Event> {
         WindowEvent::CloseRequested => Event::CloseRequested,
         _ => return None,
     })
+}
+
+fn physical_key(key: PhysicalKey) -> Option<Key> {
+    let mut keys = US_LAYOUT.iter().flat_map(|(codes, typed)| codes.iter().zip(typed.chars()));
+    keys.find(|(code, _)| key == **code).map(|(_, typed)| Key::Char(typed))
 }
 
 fn key(event: &KeyEvent) -> Option<Key> {

@@ -8,12 +8,12 @@ use std::time::{Duration, Instant};
 pub(super) use presenter::Presenter;
 use winit::application::ApplicationHandler;
 use winit::error::EventLoopError;
-use winit::event::WindowEvent;
+use winit::event::{DeviceEvent, DeviceId, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::WindowId;
 
 use super::engine::usable_size;
-use super::{App, Engine, Event, Key};
+use super::{App, Cursor, Engine, Event, Key};
 use crate::frame::Simulation;
 use crate::{Error, Result};
 
@@ -24,7 +24,7 @@ const MINIMISED_POLL: Duration = Duration::from_millis(250);
 impl Engine {
     /// Shows the app in a window, until that is closed or the app exits. Call it on the main thread, and once in a
     /// program.
-    pub fn run(self, app: &mut impl App) -> Result {
+    pub fn run(self, app: &mut dyn App) -> Result {
         let event_loop = event_loop()?;
         let proxy = event_loop.create_proxy();
         self.alarm.bell.get_or_init(|| Box::new(move || proxy.send_event(()).unwrap_or(())));
@@ -42,10 +42,10 @@ impl Engine {
     }
 }
 
-struct Runner<'a, A> {
+struct Runner<'a> {
     /// `None` once the run has ended.
     engine: Option<Engine>,
-    app: &'a mut A,
+    app: &'a mut dyn App,
     last_frame: Option<Instant>,
     /// The earliest time for the next frame.
     beat: Instant,
@@ -55,7 +55,7 @@ struct Runner<'a, A> {
     outcome: Result,
 }
 
-impl<A: App> Runner<'_, A> {
+impl Runner<'_> {
     /// Does a job, and ends the run if that calls for it.
     fn attempt(&mut self, event_loop: &ActiveEventLoop, job: impl FnOnce(&mut Self, &mut Engine) -> Result) {
         let Some(mut engine) = self.engine.take() else { return };
@@ -65,6 +65,7 @@ impl<A: App> Runner<'_, A> {
         }
         if let Some(presenter) = &mut engine.presenter {
             presenter.follow(&engine.config);
+            engine.interface.set_cursor(presenter.cursor);
         }
         self.engine = Some(engine);
     }
@@ -94,12 +95,17 @@ impl<A: App> Runner<'_, A> {
                 engine.presenter.iter_mut().for_each(|presenter| presenter.report_fullscreen(&mut engine.config));
             }
             WindowEvent::Moved(_) => engine.presenter.iter_mut().for_each(Presenter::find_period),
+            WindowEvent::Focused(is_focused) => {
+                engine.presenter.iter_mut().for_each(|presenter| presenter.is_focused = *is_focused);
+            }
+            // Some systems can only confine the cursor, and there it would go on moving.
+            WindowEvent::CursorMoved { .. } if is_grabbed(engine) => return Ok(()),
             _ => {}
         }
         if engine.interface.hear_window(event) {
             engine.request_redraw();
         }
-        events::translate(event, engine.config.scale).try_for_each(|event| {
+        Event::from_winit(event, engine.config.scale).try_for_each(|event| {
             let is_command = cfg!(target_os = "macos") && engine.input().is_key_down(Key::Super);
             let is_quit = is_command && event == Event::KeyDown(Key::Char('q'));
             engine.deliver(self.app, if is_quit { &Event::CloseRequested } else { &event })
@@ -134,13 +140,21 @@ impl<A: App> Runner<'_, A> {
     }
 }
 
-impl<A: App> ApplicationHandler for Runner<'_, A> {
+impl ApplicationHandler for Runner<'_> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         self.attempt(event_loop, |runner, engine| runner.open(engine, event_loop));
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         self.attempt(event_loop, |runner, engine| runner.handle_event(engine, &event));
+    }
+
+    fn device_event(&mut self, event_loop: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
+        let Some(event) = Event::from_winit_device(&event) else { return };
+        // A mouse that moves over other windows must not cost frames.
+        if self.engine.as_ref().is_some_and(|engine| is_grabbed(engine) || engine.input().pointer().is_some()) {
+            self.attempt(event_loop, |runner, engine| engine.deliver(runner.app, &event));
+        }
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
@@ -164,6 +178,10 @@ impl<A: App> ApplicationHandler for Runner<'_, A> {
     fn exiting(&mut self, _: &ActiveEventLoop) {
         self.engine = None;
     }
+}
+
+fn is_grabbed(engine: &Engine) -> bool {
+    engine.presenter.as_ref().is_some_and(|presenter| presenter.cursor == Cursor::Grabbed)
 }
 
 fn event_loop() -> Result<EventLoop<()>> {

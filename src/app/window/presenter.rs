@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use winit::dpi::LogicalSize;
 use winit::event_loop::ActiveEventLoop;
-use winit::window::{Fullscreen, Window};
+use winit::window::{CursorGrabMode, Fullscreen, Window};
 
 use super::window_error;
-use crate::app::Config;
+use crate::app::{Config, Cursor};
 use crate::frame::layer::Stack;
 use crate::model::Picture;
 use crate::{Options, Renderer, Result};
@@ -24,6 +24,9 @@ pub(in crate::app) struct Presenter {
     pub window: Arc<Window>,
     /// The time from one of the monitor's refreshes to the next.
     pub period: Duration,
+    pub is_focused: bool,
+    /// What the window has been told, which is a grab only while it has the focus.
+    pub cursor: Cursor,
     title: String,
     is_fullscreen: bool,
 }
@@ -43,7 +46,8 @@ impl Presenter {
         let screen = Arc::new(Screen { pixels: Mutex::default(), window: Arc::clone(&window) });
         let period = Duration::ZERO;
         let title = config.title.clone();
-        let mut presenter = Self { screen, window, period, title, is_fullscreen: false };
+        let mut presenter =
+            Self { screen, window, period, is_focused: false, cursor: Cursor::Free, title, is_fullscreen: false };
         presenter.find_period();
         Ok(presenter)
     }
@@ -67,6 +71,23 @@ impl Presenter {
         if std::mem::replace(&mut self.is_fullscreen, config.fullscreen) != config.fullscreen {
             self.window.set_fullscreen(config.fullscreen.then_some(Fullscreen::Borderless(None)));
         }
+        let cursor = if config.cursor == Cursor::Grabbed && !self.is_focused { Cursor::Free } else { config.cursor };
+        // X11 refuses a grab while the window manager has one, as during Alt+Tab. The next event tries again.
+        if cursor != self.cursor && self.grab(cursor == Cursor::Grabbed) {
+            self.window.set_cursor_visible(cursor == Cursor::Free);
+            self.cursor = cursor;
+        }
+    }
+
+    /// Says whether it worked. X11 cannot lock the cursor, and macOS cannot confine it.
+    fn grab(&self, is_grabbed: bool) -> bool {
+        let set =
+            |mode| self.window.set_cursor_grab(mode).inspect_err(|cause| log::debug!("{mode:?}: {cause}")).is_ok();
+        if is_grabbed {
+            return set(CursorGrabMode::Locked) || set(CursorGrabMode::Confined);
+        }
+        set(CursorGrabMode::None);
+        true
     }
 
     /// The user may have changed it through the system's own button.

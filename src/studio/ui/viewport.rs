@@ -1,5 +1,7 @@
 //! The picture, and what the pointer does to it.
 
+use std::collections::HashSet;
+
 use egui::{CursorIcon, Id, Key, PointerButton, Pos2, Response, Sense, Ui};
 use glam::{Affine3, DVec3, Vec2, Vec3};
 
@@ -27,6 +29,8 @@ pub struct Viewport {
     pub cost: Cost,
     cost_time: f64,
     drag: Option<Drag>,
+    /// The keys that are down, named as on a US keyboard. egui knows them only by what they type.
+    held: HashSet<Key>,
 }
 
 #[derive(Clone, Copy)]
@@ -75,6 +79,7 @@ impl Mapping {
 
 impl Studio {
     pub(super) fn show_viewport(&mut self, ui: &mut Ui, room: egui::Rect) {
+        ui.input(|input| note_keys(input, &mut self.viewport.held));
         let whole = Rect::from_ui(room, ui);
         let own_size = self.drawn.as_ref().filter(|drawn| drawn.shot.size.is_none()).map(|drawn| drawn.lens.size);
         self.viewport.room = whole.size();
@@ -199,7 +204,9 @@ impl Studio {
                 let was = |button| is_down(button) || response.drag_stopped_by(button);
                 self.viewport.drag = Some(Drag::Camera(point));
                 self.view.camera = Some(match () {
-                    () if was(PointerButton::Secondary) => navigation::flown(camera, drag, travel(ui)),
+                    () if was(PointerButton::Secondary) => {
+                        navigation::flown(camera, drag, travel(ui, &self.viewport.held))
+                    }
                     () if was(PointerButton::Middle) || modifiers.shift => {
                         navigation::orbited(camera, |orbit| orbit.pan(drag))
                     }
@@ -289,11 +296,22 @@ fn letterbox(size: [u32; 2], room: Rect) -> Rect {
     Rect { x: room.x + margin(room.width, width), y: room.y + margin(room.height, height), width, height }
 }
 
+fn note_keys(input: &egui::InputState, held: &mut HashSet<Key>) {
+    for event in &input.raw.events {
+        match *event {
+            egui::Event::Key { key, physical_key, pressed: true, .. } => _ = held.insert(physical_key.unwrap_or(key)),
+            egui::Event::Key { key, physical_key, .. } => _ = held.remove(&physical_key.unwrap_or(key)),
+            egui::Event::WindowFocused(false) => held.clear(),
+            _ => {}
+        }
+    }
+}
+
 /// For how many seconds the keys fly the camera to the right, upward and ahead in this frame.
-fn travel(ui: &Ui) -> Vec3 {
+fn travel(ui: &Ui, held: &HashSet<Key>) -> Vec3 {
     let way = ui.input(|input| {
-        let held = |[forward, back]: [Key; 2]| f32::from(input.key_down(forward)) - f32::from(input.key_down(back));
-        let way = Vec3::from([[Key::D, Key::A], [Key::E, Key::Q], [Key::W, Key::S]].map(held));
+        let along = |[forward, back]: [Key; 2]| f32::from(held.contains(&forward)) - f32::from(held.contains(&back));
+        let way = Vec3::from([[Key::D, Key::A], [Key::E, Key::Q], [Key::W, Key::S]].map(along));
         way.normalize_or_zero() * input.stable_dt.min(0.1) * if input.modifiers.shift { 3.0 } else { 0.75 }
     });
     if way != Vec3::ZERO {
