@@ -1,7 +1,7 @@
 //! Lookups in textures of floats.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f32x4};
+use fearless_simd::{Level, dispatch, f32x4, i32x16};
 use fearless_simd_macros::simd;
 
 use super::address::{SUBTEXELS, choose_levels, subtexel, wrap};
@@ -9,7 +9,7 @@ use super::{Channels, Lanes, Scratch, read, vectors, write};
 use crate::lanes::MipLevel;
 use crate::model::floats::{FloatTexture, Layout, Texel};
 use crate::model::{Filter, Sampler, Wrap};
-use crate::transpose::to_fields;
+use crate::transpose::{deinterleaved, to_fields};
 
 impl FloatTexture {
     /// A filtered lookup.
@@ -155,12 +155,28 @@ fn load<S: Simd>(
     }
     let Some(last) = texture.texels.len().checked_sub(1) else { return };
     let texels = &texture.texels[..=last];
-    for (group, places) in first[..count].as_chunks::<8>().0.iter().enumerate() {
-        let fields = to_fields(simd, |lane| &texels[(places[lane] as u32 as usize).min(last)]);
-        for (lanes, field) in rgba.iter_mut().zip(fields) {
-            if let Some(lanes) = lanes {
-                write(field, lanes, 8 * group);
-            }
+    let steps = i32x16::from_fn(simd, |lane| lane as i32);
+    for (pair, places) in first[..count].as_chunks::<16>().0.iter().enumerate() {
+        // A row of an effect's texels mostly reads a row of neighbours.
+        if S::f32s::LEN == 16
+            && i32x16::load_array_ref(simd, places).simd_eq(steps + places[0]).all_true()
+            && let Some(run) = texels.get(places[0] as usize..).and_then(<[_]>::first_chunk)
+        {
+            write_wanted(deinterleaved(simd, run), &mut rgba, 16 * pair);
+            continue;
+        }
+        for (half, places) in places.as_chunks::<8>().0.iter().enumerate() {
+            let fields = to_fields(simd, |lane| &texels[(places[lane] as u32 as usize).min(last)]);
+            write_wanted(fields, &mut rgba, 16 * pair + 8 * half);
+        }
+    }
+}
+
+#[inline(always)]
+fn write_wanted<S: Simd, V: SimdBase<S, Element = f32>>(fields: [V; 4], rgba: &mut Channels<'_>, at: usize) {
+    for (lanes, field) in rgba.iter_mut().zip(fields) {
+        if let Some(lanes) = lanes {
+            write(field, lanes, at);
         }
     }
 }
@@ -194,11 +210,6 @@ fn place<S: Simd>(
 fn deliver<S: Simd>(simd: S, scratch: &mut Scratch, mut rgba: Channels<'_>) {
     let count = rgba.iter().flatten().map(|lanes| lanes.len()).max().unwrap_or(0);
     for (group, texels) in results(&mut scratch.partial)[..count].as_chunks::<8>().0.iter().enumerate() {
-        let fields = to_fields(simd, |lane| &texels[lane]);
-        for (lanes, field) in rgba.iter_mut().zip(fields) {
-            if let Some(lanes) = lanes {
-                write(field, lanes, 8 * group);
-            }
-        }
+        write_wanted(to_fields(simd, |lane| &texels[lane]), &mut rgba, 8 * group);
     }
 }

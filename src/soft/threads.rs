@@ -90,6 +90,10 @@ impl Threads {
         let is_unread = |area: &Rect| !has_levels && area.intersection(context.tiling.scissor).is_empty();
         self.for_each_tile(context, pixels, pass.view.size[0] as usize, |worker, render_target, has_items| {
             match pass.clear_color(context.frame) {
+                #[cfg(feature = "std")]
+                _ if pass.filter == crate::frame::DrawFilter::Effect => {
+                    dispatch!(level, simd => tile::draw_effect(simd, worker, context, render_target))?;
+                }
                 _ if has_items && pass.samples > 1 => {
                     dispatch!(level, simd => tile::draw_floats::<_, 4>(simd, worker, context, render_target))?;
                 }

@@ -20,7 +20,7 @@ use super::render_target::TilePixels;
 use crate::frame::Blending;
 use crate::soft::bin::grid::{CELL, Cells, Tile};
 use crate::soft::shade::fragments::{MISSES_SHIFT, PLACE_MASK, X_SHIFT, Y_SHIFT};
-use crate::transpose::{to_elements, to_fields};
+use crate::transpose::{interleaved, to_elements, to_fields};
 
 /// Added at each blend. It keeps many layers from decaying to denormals, which are slow, and transmittance above 0.
 const RESIDUE: f32 = 1e-20;
@@ -77,9 +77,13 @@ impl Accumulator {
     #[inline(always)]
     pub fn store<S: Simd>(&mut self, simd: S, fragments: &[i32], channels: [&[f32]; 4]) {
         for (group, fragments) in fragments.chunks(8).enumerate() {
-            if fragments.first_chunk().is_none_or(|whole| self.uses_any(simd, whole)) {
-                self.merge(simd, fragments, &elements(load_group(simd, channels, group)), None);
+            if let Some(whole) = fragments.first_chunk()
+                && self.cells != Cells::MAX
+                && !self.uses_any(simd, whole)
+            {
+                continue;
             }
+            self.merge(simd, fragments, &elements(load_group(simd, channels, group)), None);
         }
     }
 
@@ -164,25 +168,39 @@ impl Accumulator {
     /// Writes the tile out just as it is, from one sample for each pixel.
     #[inline(always)]
     pub fn copy_to(&self, render_target: &mut TilePixels<'_, Sample>) {
-        let samples: &[Sample] = bytemuck::cast_slice(&self.blocks);
-        for (y, row) in render_target.rows().enumerate() {
-            row.iter_mut().enumerate().for_each(|(x, pixel)| *pixel = samples[pixel_place(self.tile, x, y)]);
-        }
+        self.write_out::<1>(render_target, |&[sample]| sample);
     }
 
     /// Writes out the light of a buffer that has nothing below it, with straight alpha. `white` is the least light
     /// that the tone map may show at full strength.
     #[inline(always)]
-    pub fn resolve_to(&self, render_target: &mut TilePixels<'_, Sample>, white: f32) {
-        let samples: &[Sample] = bytemuck::cast_slice(&self.blocks);
+    pub fn resolve_to<const N: usize>(&self, render_target: &mut TilePixels<'_, Sample>, white: f32) {
+        self.write_out::<N>(render_target, |own| {
+            let is_even = own[1..].iter().all(|sample| *sample == own[0]);
+            let mean = if is_even { Vec4::from(own[0]) } else { clamped_mean(own, white) };
+            let alpha = 1.0 - mean.w;
+            let color = if alpha > 0.0 && alpha < 1.0 { mean / alpha } else { mean };
+            color.with_w(alpha).to_array()
+        });
+    }
+
+    /// From blocks to rows.
+    #[inline(always)]
+    fn write_out<const N: usize>(
+        &self,
+        render_target: &mut TilePixels<'_, Sample>,
+        resolve: impl Fn(&[Sample; N]) -> Sample,
+    ) {
+        let pixels = bytemuck::cast_slice::<_, Sample>(&self.blocks).as_chunks::<N>().0;
         for (y, row) in render_target.rows().enumerate() {
-            for (x, pixel) in row.iter_mut().enumerate() {
-                let own = &samples[pixel_place(self.tile, x, y) * self.sample_count..][..self.sample_count];
-                let is_even = own[1..].iter().all(|sample| *sample == own[0]);
-                let mean = if is_even { Vec4::from(own[0]) } else { clamped_mean(own, white) };
-                let alpha = 1.0 - mean.w;
-                let color = if alpha > 0.0 && alpha < 1.0 { mean / alpha } else { mean };
-                *pixel = color.with_w(alpha).to_array();
+            let blocks = pixels[pixel_place(self.tile, 0, y)..].chunks(16);
+            let (fours, rest) = row.as_chunks_mut::<4>();
+            for (four, block) in fours.iter_mut().zip(blocks) {
+                let [a, b, _, _, c, d, ..] = block else { continue };
+                *four = [resolve(a), resolve(b), resolve(c), resolve(d)];
+            }
+            for (x, pixel) in (4 * fours.len()..).zip(rest) {
+                *pixel = resolve(&pixels[pixel_place(self.tile, x, y)]);
             }
         }
     }
@@ -249,16 +267,6 @@ fn load_group<S: Simd, V: SimdFloat<S, Element = f32>>(simd: S, channels: [&[f32
 fn premultiplied<S: Simd, V: SimdFloat<S, Element = f32>>([red, green, blue, alpha]: [V; 4]) -> ([V; 4], V) {
     let residue = V::splat(alpha.token(), RESIDUE);
     ([red * alpha + residue, green * alpha + residue, blue * alpha + residue, residue], -alpha + 1.0)
-}
-
-/// From four fields to their elements in turn.
-#[inline(always)]
-fn interleaved<S: Simd>([a, b, c, d]: [f32x16<S>; 4]) -> [f32x16<S>; 4] {
-    let even = a.interleave(c);
-    let odd = b.interleave(d);
-    let low = even.0.interleave(odd.0);
-    let high = even.1.interleave(odd.1);
-    [low.0, low.1, high.0, high.1]
 }
 
 #[inline(always)]

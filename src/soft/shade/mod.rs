@@ -79,7 +79,7 @@ pub(crate) struct Shader {
     /// The vertex program's results, a vertex at a time.
     varyings: Vec<Octet>,
     interpolator: Box<Interpolator>,
-    pixels: Machine,
+    pub pixels: Machine,
 }
 
 /// The triangles and pieces whose vertices are in the batch.

@@ -5,6 +5,8 @@
 
 mod blend;
 mod context;
+#[cfg(feature = "std")]
+mod effect;
 mod opacity;
 mod phases;
 mod points;
@@ -29,6 +31,8 @@ use super::tile_buffers::{Purpose, TileBuffers, Visible};
 use crate::frame::{Stages, Surface};
 use crate::hints::{align_stack, prefetch};
 pub(super) use context::{Context, OutputMerge};
+#[cfg(feature = "std")]
+pub(super) use effect::draw_effect;
 pub(super) use opacity::draw_opacities;
 pub(super) use phases::{draw_bytes, draw_floats, map};
 

@@ -85,7 +85,7 @@ pub(crate) fn draw_floats<S: Simd, const N: usize>(
     }
     draw_phases::<S, N>(simd, worker, context, &mut cursor, &frame.phases[pass.phases.clone()])?;
     if pass.output.is_light() {
-        worker.buffers.accumulator.resolve_to(render_target, 1.0 / frame.settings.light_scale());
+        worker.buffers.accumulator.resolve_to::<N>(render_target, 1.0 / frame.settings.light_scale());
     } else {
         worker.buffers.accumulator.copy_to(render_target);
     }
