@@ -1,15 +1,15 @@
 //! Finds the files that a model names, which were often written down on another machine.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+mod listing;
+
+use std::collections::{BTreeSet, HashMap};
 use std::convert::Infallible;
-use std::ffi::{OsStr, OsString};
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use unicode_normalization::UnicodeNormalization;
-
 use crate::files::{self, Scope};
 use crate::memo::Memo;
+use listing::{Listing, fold};
 
 /// No system has a longer path.
 const LONGEST_NAME: usize = 4096;
@@ -34,9 +34,6 @@ pub(super) struct Lookup<'a> {
     wider_folders: OnceLock<Vec<PathBuf>>,
     record: Mutex<Record>,
 }
-
-/// A folder's entries, by their [`fold`]ed names.
-type Listing = BTreeMap<String, OsString>;
 
 #[derive(Default)]
 struct Record {
@@ -178,12 +175,7 @@ impl<'a> Lookup<'a> {
 
     fn listing(&self, folder: &Path) -> Arc<Listing> {
         let real = files::real_place(&Path::new(".").join(folder));
-        let Ok(listing) = self.listings.get_or_make(real.clone(), || {
-            let mut names = Vec::from_iter(real.read_dir().into_iter().flatten().flatten().map(|it| it.file_name()));
-            // Of two that fold alike the least stays, whatever the file system's order.
-            names.sort_by(|a, b| b.cmp(a));
-            Ok::<_, Infallible>(Arc::new(names.into_iter().map(|name| (fold(&name), name)).collect()))
-        });
+        let Ok(listing) = self.listings.get_or_make(real.clone(), || Ok::<_, Infallible>(listing::list(&real)));
         listing
     }
 
@@ -245,9 +237,4 @@ impl Role {
             Self::MaterialLibrary => "material library",
         }
     }
-}
-
-/// What Windows and macOS take for one name: its case does not count, nor how its accents are composed.
-fn fold(name: &OsStr) -> String {
-    name.to_string_lossy().to_lowercase().nfc().collect()
 }
