@@ -91,6 +91,9 @@ pub(crate) struct Draw {
     /// Where its object's first transform is, if `Displace` is told the copies' numbers.
     #[cfg(feature = "std")]
     first_copy: Option<u32>,
+    /// One more than the index of its model's node, if an app drew it by nodes.
+    #[cfg(feature = "std")]
+    pub(super) node: Option<core::num::NonZeroU32>,
 }
 
 /// `Instance` in `shaders/surface.hlsl`.
@@ -135,6 +138,8 @@ impl Draw {
             color: Vec4::ZERO,
             #[cfg(feature = "std")]
             first_copy: None,
+            #[cfg(feature = "std")]
+            node: None,
         }
     }
 
@@ -156,6 +161,7 @@ impl Draw {
         #[cfg(feature = "std")]
         {
             self.first_copy = surface.shader.numbers_copies().then_some(instances.start);
+            self.node = None;
         }
         self.instances = instances;
         self.number = number;
@@ -176,6 +182,14 @@ impl Draw {
     pub(super) fn catches_shadows(&self) -> bool {
         self.kind == PhaseKind::Blended
             && self.surface.shader.source.as_ref().is_some_and(|source| source.catches_shadows())
+    }
+
+    /// The node of its model that it belongs to, if an app drew it by nodes.
+    pub fn node(&self) -> Option<usize> {
+        #[cfg(feature = "std")]
+        return self.node.map(|node| node.get() as usize - 1);
+        #[cfg(not(feature = "std"))]
+        None
     }
 
     /// What the shaders know of the copy with this transform.

@@ -53,6 +53,13 @@ impl Draws {
         self.count += 1;
     }
 
+    /// Says which node of their model the draws from `first` on belong to.
+    #[cfg(feature = "std")]
+    #[inline]
+    pub fn set_node(&mut self, first: usize, node: usize) {
+        self.list[first..self.count].iter_mut().for_each(|draw| draw.node = (node as u32 + 1).try_into().ok());
+    }
+
     pub fn slice_mut(&mut self, range: Range<usize>) -> &mut [Draw] {
         &mut self.list[range]
     }

@@ -72,7 +72,7 @@ impl Extents {
     /// Takes in the draws that were added since the last call.
     pub fn measure(&mut self, frame: &Frame) {
         let draws = &frame.draws[self.boxes.len()..];
-        let runs = |draw: &Draw| Some(draw.mesh.vertices().len() * distinct_copies(draw, unbounded_displace(draw)?));
+        let runs = |draw: &Draw| Some(draw.mesh.vertex_count() * distinct_copies(draw, unbounded_displace(draw)?));
         let is_thorough =
             frame.lighting.shadow_count() > 0 && draws.iter().filter_map(runs).sum::<usize>() <= MOST_MEASURED_VERTICES;
         self.is_sampled |= !is_thorough && draws.iter().any(|draw| runs(draw).is_some());

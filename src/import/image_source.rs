@@ -88,7 +88,12 @@ fn decode(path: &Path, bytes: &[u8], metadata: Metadata, reserve: Reserve<'_>) -
 
 /// An image file as an image viewer shows it.
 pub(crate) fn load_displayed(path: &Path) -> Result<RgbaImage, Error> {
-    into_rgba8(path, Source::File(path).decode(Metadata::Applied, &|_| Ok(()))?.0)
+    decode_displayed(path, &files::read(path).map_err(files::unreadable(path))?)
+}
+
+/// The same from the file's bytes.
+pub(crate) fn decode_displayed(name: &Path, bytes: &[u8]) -> Result<RgbaImage, Error> {
+    into_rgba8(name, decode(name, bytes, Metadata::Applied, &|_| Ok(()))?.0)
 }
 
 pub(super) fn check_memory(path: &Path, [width, height]: [u32; 2], bytes_per_pixel: u64) -> Result<(), Error> {

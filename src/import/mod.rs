@@ -6,7 +6,9 @@ mod budget;
 mod cache;
 mod color_space;
 mod color_table;
+mod colors;
 mod decode;
+mod file;
 mod geometry;
 mod gltf;
 mod image_source;
@@ -20,6 +22,7 @@ mod ply;
 mod polygons;
 mod progress;
 mod radiance;
+mod rigged;
 pub(crate) mod shadertoy;
 mod statements;
 mod stl;
@@ -28,23 +31,26 @@ mod tangents;
 mod twins;
 
 use std::collections::BTreeSet;
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use glam::{Affine3, DVec3, Vec4};
+use rayon::prelude::*;
 
 pub(crate) use budget::check_total_size;
 #[cfg(feature = "studio")]
 pub(crate) use cache::folder::cache_folder;
+pub(crate) use colors::reencoded;
 pub(crate) use decode::{check_claimed_size, decode_image};
-pub(crate) use image_source::load_displayed;
-pub(crate) use images::{Images, load_environment};
+use file::ModelFile;
+pub(crate) use image_source::{decode_displayed, load_displayed};
+pub(crate) use images::{Images, environment_from_bytes, load_environment};
 use lookup::Lookup;
 use progress::Progress;
 
 use crate::files::Scope;
 use crate::limits::Tally;
+use crate::model::meshlet::Grouping;
 use crate::model::{Bounds, Encoding, Material, Mesh, MeshError, Topology, Vertex};
 use crate::world::rig::Rig;
 use crate::{Error, files};
@@ -67,6 +73,8 @@ pub struct Model {
     rig: Option<Arc<Rig>>,
     origin: DVec3,
     bounds: Bounds,
+    /// What its colours were made ready for; `None` if they are an app's own.
+    encoding: Option<Encoding>,
     image_count: usize,
     variant_names: Arc<[String]>,
     companions: Arc<[PathBuf]>,
@@ -79,8 +87,27 @@ impl Model {
     ///
     /// A large model is kept in the user's cache folder, or in the one that the variable `TWINLIGHT_CACHE` names,
     /// unless that is `off`. Its progress is shown if standard error is a terminal.
+    ///
+    /// All the slow work is done here, so any thread may do it, and give the model to
+    /// [`Engine::add_model`](crate::Engine::add_model).
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::load_sharing(path.as_ref(), None, &Images::new(Encoding::Plain))
+        Self::load_sharing(path.as_ref(), None, &Images::new(Encoding::Plain)).map(Self::prepared)
+    }
+
+    /// The same from a file's bytes. `name` stands in messages, its ending gives the format, and other files that the
+    /// model names are found from there.
+    pub fn from_bytes(name: impl AsRef<Path>, bytes: &[u8]) -> Result<Self, Error> {
+        let file = ModelFile { path: name.as_ref(), bytes: Some(bytes) };
+        Self::read(file, None, &Scope::new(file.path, None), &Images::new(Encoding::Plain)).map(Self::prepared)
+    }
+
+    /// Makes what its first frame would wait for: the meshlets, and the copies of textures whose alpha is used.
+    pub(crate) fn prepared(self) -> Self {
+        Material::drawn_textures(&Vec::from_iter(self.parts.iter().map(|(_, material)| material.clone())), 1.0);
+        self.parts.par_iter().for_each(|(mesh, material)| {
+            mesh.meshlets(if material.pbr.is_glass() { Grouping::InOrder } else { Grouping::of(material) });
+        });
+        self
     }
 
     /// For a model that no scene names.
@@ -95,16 +122,21 @@ impl Model {
         scope: &Scope,
         images: &Images,
     ) -> Result<Self, Error> {
-        let start = first_bytes(path).map_err(files::unreadable(path))?;
+        Self::read(ModelFile { path, bytes: None }, variant, scope, images)
+    }
+
+    fn read(file: ModelFile<'_>, variant: Option<&str>, scope: &Scope, images: &Images) -> Result<Self, Error> {
+        let path = file.path;
+        let start = file.first_bytes().map_err(files::unreadable(path))?;
         let lookup = Lookup::new(path, scope);
-        let progress = Progress::new(path);
+        let progress = Progress::new(file);
         let model = match files::extension(path).as_str() {
             _ if is_lfs_pointer(&start) => Err(Error::unusable(path, LFS_POINTER)),
             _ if start.is_empty() => Err(Error::unusable(path, "the file is empty")),
-            _ if Self::is_gltf_path(path) => gltf::load(path, variant, &lookup, images, &progress),
-            "obj" => obj::load(path, &lookup, images, &progress),
-            "ply" => ply::load(path, &lookup, images, &progress),
-            "stl" => stl::load(path, &progress),
+            _ if Self::is_gltf_path(path) => gltf::load(file, variant, &lookup, images, &progress),
+            "obj" => obj::load(file, &lookup, images, &progress),
+            "ply" => ply::load(file, &lookup, images, &progress),
+            "stl" => stl::load(file, &progress),
             _ => Err(Error::unusable(path, format!("a model's name must end in .{}", EXTENSIONS.join(", .")))),
         }?;
         images.check().map_err(|cause| Error::unusable(path, cause))?;
@@ -112,9 +144,12 @@ impl Model {
             progress::warn(path, "all of its faces lie at one point, so nothing can be seen of it");
         }
         let (companions, mut missing) = lookup.finish();
-        let is_absent = |path: &&PathBuf| first_bytes(path).map_or(true, |start| is_lfs_pointer(&start));
+        let is_absent = |path: &&PathBuf| {
+            ModelFile { path, bytes: None }.first_bytes().map_or(true, |start| is_lfs_pointer(&start))
+        };
         missing.extend(companions.iter().filter(is_absent).cloned());
-        Ok(Self { companions: Arc::from_iter(companions), missing_files: Arc::from_iter(missing), ..model })
+        let encoding = Some(images.encoding());
+        Ok(Self { encoding, companions: Arc::from_iter(companions), missing_files: Arc::from_iter(missing), ..model })
     }
 
     pub(crate) fn is_model_path(path: &Path) -> bool {
@@ -148,6 +183,7 @@ impl Model {
             rig: None,
             origin: DVec3::ZERO,
             bounds,
+            encoding: None,
             image_count: 0,
             variant_names: Arc::default(),
             companions: Arc::default(),
@@ -257,11 +293,6 @@ pub(crate) fn choose(noun: &str, names: &[impl AsRef<str>], wanted: &str) -> Res
 pub(crate) fn numbered(names: &[impl AsRef<str>]) -> String {
     let each = Vec::from_iter(names.iter().enumerate().map(|(index, name)| format!("{index} `{}`", name.as_ref())));
     if each.is_empty() { "none".into() } else { each.join(", ") }
-}
-
-fn first_bytes(path: &Path) -> io::Result<Vec<u8>> {
-    let mut start = Vec::new();
-    files::open(path)?.take(64).read_to_end(&mut start).map(|_| start)
 }
 
 /// Whether these bytes are the few lines that Git leaves in place of a large file that it has not fetched.

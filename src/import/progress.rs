@@ -7,6 +7,8 @@ use std::time::Duration;
 
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 
+use super::file::ModelFile;
+
 /// A smaller file is loaded before anyone wonders.
 const LEAST_BYTES: u64 = 16 << 20;
 
@@ -20,11 +22,11 @@ pub(super) struct Progress {
 }
 
 impl Progress {
-    pub fn new(path: &Path) -> Self {
-        let name = path.file_name().unwrap_or_default().display().to_string();
+    pub fn new(file: ModelFile<'_>) -> Self {
+        let name = file.path.file_name().unwrap_or_default().display().to_string();
         let progress = Self { bar: ProgressBar::hidden().with_finish(ProgressFinish::AndClear), name };
         progress.enter("reading");
-        progress.expect(path.metadata().map_or(0, |file| file.len()));
+        progress.expect(file.open().map_or(0, |reader| reader.limit()));
         progress
     }
 

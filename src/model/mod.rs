@@ -8,6 +8,8 @@ pub(crate) mod compact;
 #[cfg(feature = "std")]
 pub(crate) mod convexity;
 #[cfg(feature = "std")]
+pub(crate) mod deformer;
+#[cfg(feature = "std")]
 pub(crate) mod environment;
 pub(crate) mod floats;
 #[cfg(feature = "std")]
@@ -47,6 +49,10 @@ pub use fog::Fog;
 pub use format::{PixelFormat, TexelFormat};
 pub use light::{Light, LightKind};
 pub use material::{Alpha, Filter, Material, Sampler, Shading, StrokeSize, Wrap};
+#[cfg(feature = "gpu")]
+pub(crate) use mesh::deformation::Deformation;
+#[cfg(feature = "std")]
+pub(crate) use mesh::deformation::Fit;
 pub use mesh::{Detail, Mesh, MeshError, Topology, Vertex};
 pub use pbr::{Map, Pbr, PbrMaps};
 pub use picture::Picture;

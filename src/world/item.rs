@@ -147,11 +147,22 @@ pub(crate) fn add_batches<I: Iterator<Item = Affine3>>(
     }
     for batch in batches {
         let object = Object { parts: &object.parts[batch.parts.clone()], ..*object };
-        match &batch.transforms[..] {
-            // The usual case keeps its known length.
-            &[node] => frame.add_relative(&object, copies().map(|copy| copy * node)),
-            nodes => frame.add_relative(&object, copies().flat_map(|copy| nodes.iter().map(move |node| copy * *node))),
-        }
+        add_instances(frame, &object, &batch.transforms, copies());
+    }
+}
+
+/// Adds an object at each of some nodes of each copy of its model.
+#[inline]
+pub(crate) fn add_instances(
+    frame: &mut Frame,
+    object: &Object<'_>,
+    nodes: &[Affine3],
+    copies: impl Iterator<Item = Affine3>,
+) {
+    match nodes {
+        // The usual case keeps its known length.
+        &[node] => frame.add_relative(object, copies.map(|copy| copy * node)),
+        nodes => frame.add_relative(object, copies.flat_map(|copy| nodes.iter().map(move |node| copy * *node))),
     }
 }
 

@@ -1,7 +1,7 @@
 //! The scene graph: named nodes, items, clips and lights, and their state at a time.
 //!
 //! Scene files, baked files and apps all fill a [`World`], and it alone fills their frames, so the desktop and a board
-//! work out the same bits. An app's own objects last one frame, and go straight through [`add_batches`].
+//! work out the same bits. An app's own objects last one frame, and go straight through [`add_instances`].
 
 // A baked file has no clips, and its world comes ready made.
 #![cfg_attr(not(feature = "std"), allow(dead_code, unused_imports))]
@@ -11,10 +11,14 @@ pub(crate) mod framing;
 pub(crate) mod hierarchy;
 mod item;
 mod label;
+#[cfg(feature = "std")]
+pub(crate) mod mixer;
 mod node;
+#[cfg(feature = "std")]
 mod player;
 pub(crate) mod pose;
 mod post;
+#[cfg(feature = "std")]
 pub(crate) mod rig;
 pub(crate) mod viewpoint;
 
@@ -23,24 +27,31 @@ use alloc::vec::Vec;
 use glam::Vec3;
 
 pub use item::Item;
-pub(crate) use item::{Batch, Instances, Part, Placement, add_batches};
+pub(crate) use item::{Batch, Instances, Part, Placement, add_batches, add_instances};
 pub(crate) use label::Label;
 pub(crate) use node::{Local, Node, NodeTree, Trs};
+#[cfg(feature = "std")]
 pub(crate) use player::Player;
 pub(crate) use post::{BufferSize, Post, PostStage};
 
 use crate::frame::{DebugView, Frame, Lighting, Settings, held};
 use crate::model::Light;
 #[cfg(feature = "std")]
-use crate::model::{Environment, EyeSpace};
+use crate::model::{Environment, EyeSpace, Fit};
 
-/// It keeps its memory, so a frame allocates nothing but the meshes that a clip skins or morphs.
+/// While no more clips play than this, the CPU skins their meshes to find their exact boxes, which frame the camera and
+/// fit the shadow maps best. A crowd's boxes come from its joints.
+#[cfg(feature = "std")]
+const MOST_MEASURED_CLIPS: usize = 16;
+
+/// It keeps its memory, so a steady frame allocates nothing.
 #[derive(Default)]
 pub(crate) struct World {
     pub nodes: NodeTree,
     /// In the order of adding to a frame.
     pub items: Vec<Item>,
     /// One for each item whose model has a rig.
+    #[cfg(feature = "std")]
     pub players: Vec<Player>,
     /// With the buffers.
     pub posts: Vec<Post>,
@@ -119,6 +130,7 @@ impl World {
     }
 
     /// The seconds of the longest clip that is played.
+    #[cfg(feature = "std")]
     pub fn clip_duration(&self) -> f32 {
         self.players.iter().map(Player::duration).fold(0.0, f32::max)
     }
@@ -126,11 +138,13 @@ impl World {
     /// Moves the nodes and plays the clips.
     pub fn set_time(&mut self, time: f32) {
         self.nodes.set_time(time);
+        #[cfg(feature = "std")]
         self.play_clips(|_| time);
         #[cfg(feature = "std")]
         self.move_attached_lights();
     }
 
+    #[cfg(feature = "std")]
     fn move_attached_lights(&mut self) {
         for &Attachment { light, item, copy, node } in &self.attachments {
             let player = &self.players[self.players.partition_point(|player| player.item < item)];
@@ -150,9 +164,12 @@ impl World {
     }
 
     /// `time` gives a clip's time from its duration.
+    #[cfg(feature = "std")]
     pub fn play_clips(&mut self, time: impl Fn(f32) -> f32) {
+        let mut playing = self.players.iter().filter(|player| player.duration() > 0.0);
+        let fit = if playing.nth(MOST_MEASURED_CLIPS).is_some() { Fit::Loose } else { Fit::Exact };
         for player in &mut self.players {
-            player.play(time(player.duration()), &mut self.items[player.item]);
+            player.play(time(player.duration()), &mut self.items[player.item], fit);
         }
     }
 

@@ -105,6 +105,10 @@ impl NodeTree {
         if let Local::Pose(pose) = &mut nodes.get_mut(index)?.local { Some(pose) } else { None }
     }
 
+    pub fn trs(&self, index: usize) -> Option<&Trs> {
+        if let Local::Trs(trs) = &self.nodes.get(index)?.local { Some(trs) } else { None }
+    }
+
     pub fn trs_mut(&mut self, index: usize) -> Option<&mut Trs> {
         if let Local::Trs(trs) = &mut self.nodes.get_mut(index)?.local { Some(trs) } else { None }
     }
@@ -124,6 +128,21 @@ impl NodeTree {
         }
     }
 
+    /// The same for a model's nodes. `edit` gets each one's index, its parent's transform and its own, before its
+    /// children are worked out.
+    pub fn set_edited(&mut self, edit: impl Fn(usize, DAffine3, &mut DAffine3)) {
+        for turn in 0..self.moving.len() {
+            let index = self.moving[turn];
+            self.update(index, 0.0);
+            edit(index, self.parent_transform(index), &mut self.transforms[index]);
+        }
+    }
+
+    /// From the space that a model's node stands in to the tree's.
+    pub fn parent_transform(&self, index: usize) -> DAffine3 {
+        self.nodes[index].parent.map_or(DAffine3::from_translation(-self.origin), |parent| self.transforms[parent])
+    }
+
     pub(super) fn heap_size(&self) -> usize {
         held(&self.nodes) + held(&self.moving) + held(&self.transforms)
     }
@@ -136,16 +155,19 @@ impl NodeTree {
                 let local = pose.at(time);
                 parent.map_or(local, |parent| *parent * local)
             }
-            Local::Trs(trs) => trs.under(parent.copied().unwrap_or(DAffine3::from_translation(-self.origin))),
+            Local::Trs(trs) => trs.under(self.parent_transform(index)),
         };
     }
 }
 
 impl Trs {
-    fn under(&self, parent: DAffine3) -> DAffine3 {
+    pub const IDENTITY: Self =
+        Self { matrix: None, translation: Vec3::ZERO, rotation: Quat::IDENTITY, scale: Vec3::ONE, weights: Vec::new() };
+
+    pub fn under(&self, parent: DAffine3) -> DAffine3 {
         let Self { matrix, translation, rotation, scale, .. } = self;
         let local =
             DAffine3::from_scale_rotation_translation(scale.as_dvec3(), rotation.as_dquat(), translation.as_dvec3());
-        parent * matrix.as_deref().copied().unwrap_or(DAffine3::IDENTITY) * local
+        matrix.as_deref().map_or(parent, |matrix| parent * *matrix) * local
     }
 }

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 
 use super::rig::{Posture, Rig};
 use super::{Batch, Item, Part, Placement};
-use crate::model::Mesh;
+use crate::model::{Fit, Mesh};
 
 type Remesh = fn(&Arc<Mesh>) -> Arc<Mesh>;
 
@@ -43,7 +43,7 @@ impl Player {
         self.time = None;
     }
 
-    pub(super) fn play(&mut self, time: f32, item: &mut Item) {
+    pub(super) fn play(&mut self, time: f32, item: &mut Item, fit: Fit) {
         let time = if self.duration() > 0.0 { time } else { 0.0 };
         let Placement::Node(instances) = &mut item.placement else { return };
         if self.time.replace(time) == Some(time) {
@@ -60,8 +60,8 @@ impl Player {
             batch.transforms.reserve_exact(group.copy_count());
             batch.transforms.extend(self.rig.transforms(group, &self.posture));
             for part in group.parts.clone() {
-                if let Some(mesh) = self.rig.deformed(group, part, &self.rest[part], &self.posture) {
-                    item.parts[part].0 = (self.remesh)(&Arc::new(mesh));
+                if let Some(mesh) = self.rig.deformed(group, part, &self.rest[part], &mut self.posture, fit) {
+                    item.parts[part].0 = (self.remesh)(&mesh);
                 }
             }
         }

@@ -4,17 +4,19 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::shaders::StoredShader;
-use super::{HandleMap, MaterialId, ShaderId, TextureId, UniformValue};
+use super::{Assets, HandleMap, MaterialId, ShaderId, TextureId, UniformValue};
 use crate::app::Engine;
 use crate::app::checks::{check_material, require};
-use crate::model::{Id, Material, Mesh, Texture};
+use crate::import::reencoded;
+use crate::model::{Id, Material, Texture};
 use crate::shader::{Hook, SurfaceRequest, Uniforms};
 use crate::{Error, Result};
 
 type Textures = HandleMap<TextureId, Arc<Texture>>;
 
 pub(super) struct StoredMaterial {
-    material: Material,
+    /// `None` for each mesh's own.
+    material: Option<Material>,
     texture: Option<TextureId>,
     pub shader: Option<ShaderId>,
     values: BTreeMap<String, UniformValue>,
@@ -25,7 +27,8 @@ pub(super) struct StoredMaterial {
 
 /// A material with its handles looked up.
 pub(super) struct Resolved {
-    material: Material,
+    material: Option<Material>,
+    texture: Option<Arc<Texture>>,
     hook: Option<(Arc<Hook>, Uniforms)>,
     displace_normals: bool,
 }
@@ -33,17 +36,25 @@ pub(super) struct Resolved {
 impl Engine {
     /// Adds a material, which has no shader yet. Drawing one that holds a number that is not finite is an error.
     pub fn add_material(&mut self, material: Material) -> MaterialId {
-        let (texture, shader, values, displace_normals) = Default::default();
-        let stored = StoredMaterial { material, texture, shader, values, displace_normals, version: Id::next() };
-        self.assets.materials.add(stored)
+        self.assets.materials.add(StoredMaterial::new(Some(self.assets.with_own_encoding(material))))
+    }
+
+    /// Adds a material that lays a shader over each mesh's own materials, with their colours, textures and maps. It
+    /// takes uniforms and a texture as any other does.
+    pub fn add_shader_material(&mut self, shader: ShaderId) -> Result<MaterialId> {
+        self.assets.shaders.get(shader)?;
+        Ok(self.assets.materials.add(StoredMaterial { shader: Some(shader), ..StoredMaterial::new(None) }))
     }
 
     /// Changes a material. Its texture handle, shader and uniforms stay, and after an error all of it does.
     pub fn update_material(&mut self, material: MaterialId, change: impl FnOnce(&mut Material)) -> Result {
-        let mut changed = self.assets.materials.get(material)?.material.clone();
+        let borrowed =
+            || Error::Argument("the material is a shader over each mesh's own, with nothing to update".into());
+        let mut changed = self.assets.materials.get(material)?.material.clone().ok_or_else(borrowed)?;
         change(&mut changed);
         check_material(&changed)?;
-        self.change(material, |stored| stored.material = changed)
+        let changed = self.assets.with_own_encoding(changed);
+        self.change(material, |stored| stored.material = Some(changed))
     }
 
     /// Frees a material, and makes its handle stale.
@@ -122,16 +133,27 @@ fn set(uniforms: &mut Uniforms, name: &str, value: &UniformValue, textures: &Tex
     }
 }
 
+impl Assets {
+    /// A texture that is taken from a [`Model`](crate::import::Model) may have been read for another kind of engine.
+    fn with_own_encoding(&self, material: Material) -> Material {
+        let texture = material.texture.map(|texture| reencoded(&texture, self.encoding).unwrap_or(texture));
+        Material { texture, ..material }
+    }
+}
+
 impl StoredMaterial {
+    fn new(material: Option<Material>) -> Self {
+        let (texture, shader, values, displace_normals) = Default::default();
+        Self { material, texture, shader, values, displace_normals, version: Id::next() }
+    }
+
     pub fn uses(&self, texture: TextureId) -> bool {
         self.texture == Some(texture) || self.values.values().any(|value| value.texture == Some(texture))
     }
 
     pub fn resolve(&self, textures: &Textures, shaders: &HandleMap<ShaderId, StoredShader>) -> Result<Resolved> {
-        check_material(&self.material)?;
+        self.material.iter().try_for_each(check_material)?;
         let texture = self.texture.map(|texture| textures.get(texture)).transpose()?;
-        let material =
-            Material { texture: texture.or(self.material.texture.as_ref()).cloned(), ..self.material.clone() };
         let shader = self.shader.map(|shader| shaders.get(shader)).transpose()?;
         let mut hook = shader.map(|shader| (Arc::clone(&shader.hook), shader.hook.uniforms()));
         if let Some((_, uniforms)) = &mut hook {
@@ -143,14 +165,25 @@ impl StoredMaterial {
                 }
             }
         }
-        Ok(Resolved { material, hook, displace_normals: self.displace_normals })
+        Ok(Resolved {
+            material: self.material.clone(),
+            texture: texture.cloned(),
+            hook,
+            displace_normals: self.displace_normals,
+        })
     }
 }
 
 impl Resolved {
-    pub fn request<'a>(&'a self, mesh: &'a Mesh) -> SurfaceRequest<'a> {
+    /// What a mesh with this material of its own is drawn in.
+    pub fn material(&self, own: &Material) -> Material {
+        let material = self.material.as_ref().unwrap_or(own);
+        Material { texture: self.texture.as_ref().or(material.texture.as_ref()).cloned(), ..material.clone() }
+    }
+
+    pub fn hooked<'a>(&'a self, request: SurfaceRequest<'a>) -> SurfaceRequest<'a> {
         let (hook, uniforms) = self.hook.as_ref().map(|(hook, uniforms)| (hook, uniforms)).unzip();
         let displace_normals = self.displace_normals;
-        SurfaceRequest { hook, uniforms, displace_normals, ..SurfaceRequest::new(mesh, &self.material) }
+        SurfaceRequest { hook, uniforms, displace_normals, ..request }
     }
 }

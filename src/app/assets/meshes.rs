@@ -1,17 +1,19 @@
 //! Meshes from slices, shapes and files.
 
+use std::ops::Range;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glam::{Affine3, Vec2, Vec3, Vec4};
 
-use super::{CompiledParts, MaterialId, MeshId};
+use super::actor::Figure;
+use super::{CompiledParts, MaterialId, MeshId, Pieces};
 use crate::app::checks::are_finite;
 use crate::app::{Engine, Primitive};
 use crate::import::{Images, Model};
 use crate::memo::QuickMap;
 use crate::model::{Bounds, Material, Mesh, Topology, Vertex};
-use crate::world::Batch;
+use crate::world::rig::Rig;
 use crate::{Error, Result};
 
 /// As a share of a mesh's size. Meshlets whose vertices have moved farther may be too spread out to draw quickly.
@@ -34,15 +36,23 @@ pub struct MeshData<'a> {
 
 pub(in crate::app) struct StoredMesh {
     pub(super) parts: Vec<(Arc<Mesh>, Material)>,
-    /// One for each part; none if all are where their vertices say.
-    pub(super) batches: Vec<Batch>,
-    /// By material and library.
-    pub(super) compiled: QuickMap<(Option<MaterialId>, usize), CompiledParts>,
+    pub(super) nodes: Nodes,
+    /// By material, library and parts.
+    pub(super) compiled: QuickMap<(Option<MaterialId>, usize, Range<usize>), CompiledParts>,
     bounds: Bounds,
     /// The mesh from slices that its one part is, or is a pose of.
     rest: Option<Arc<Mesh>>,
     /// What slices make when they update it.
     topology: Topology,
+}
+
+/// Where a mesh's parts are drawn. Each of the two is made when it is first needed.
+#[derive(Default)]
+pub(in crate::app) struct Nodes {
+    /// Whether some part may not be where its vertices say. If so, the figure is there from the start.
+    move_parts: bool,
+    figure: OnceLock<Figure>,
+    rest_pieces: OnceLock<Pieces>,
 }
 
 impl Engine {
@@ -66,10 +76,17 @@ impl Engine {
         Ok(self.assets.meshes.add(Model::from_mesh(primitive.mesh()?).into()))
     }
 
-    /// Reads a glTF, OBJ, STL or PLY model as one mesh, in its rest pose and with its own materials.
+    /// Reads a glTF, OBJ, STL or PLY model as one mesh with its own materials. It is drawn in its rest pose, and an
+    /// [`Engine::actor`] poses it.
     pub fn load_mesh(&mut self, path: impl AsRef<Path>) -> Result<MeshId> {
         let model = Model::load_sharing(path.as_ref(), None, &Images::new(self.assets.encoding))?;
         Ok(self.assets.meshes.add(model.into()))
+    }
+
+    /// The same for a model that has been loaded or built, perhaps on another thread. It shares the model's meshes and
+    /// textures, so it takes next to no time, unless it must call [`Model::with_linear_colors`].
+    pub fn add_model(&mut self, model: Model) -> Result<MeshId> {
+        Ok(self.assets.meshes.add(model.with_linear_colors(self.config.linear)?.into()))
     }
 
     /// Gives a handle other vertices and triangles. Points and lines stay so. After an error it keeps the old ones.
@@ -96,21 +113,37 @@ impl Engine {
 
 impl From<Model> for StoredMesh {
     fn from(model: Model) -> Self {
-        let origin = Affine3::from_translation(model.origin().as_vec3());
-        let place = |(part, mesh, place): (usize, _, Affine3)| ((mesh, model.parts()[part].1.clone()), origin * place);
-        let (parts, places): (_, Vec<_>) = model.placed().into_iter().map(place).unzip();
-        let batch = |(part, place): (usize, &Affine3)| Batch { parts: part..part + 1, transforms: vec![*place] };
-        let are_moved = places.iter().any(|place| *place != Affine3::IDENTITY);
-        let batches = if are_moved { places.iter().enumerate().map(batch).collect() } else { Vec::new() };
+        let origin = model.origin().as_vec3();
+        let move_parts = model.rig().is_some() || origin != Vec3::ZERO;
+        let figure = move_parts.then(|| figure(model.parts(), model.rig(), origin));
         Self {
-            parts,
-            batches,
+            parts: model.parts().to_vec(),
+            nodes: Nodes { move_parts, figure: figure.map(OnceLock::from).unwrap_or_default(), ..Nodes::default() },
             compiled: QuickMap::default(),
-            bounds: model.bounds().transformed(&origin),
+            bounds: model.bounds().transformed(&Affine3::from_translation(origin)),
             rest: None,
             topology: Topology::Triangles,
         }
     }
+}
+
+impl StoredMesh {
+    pub(super) fn figure(&self) -> &Figure {
+        self.nodes.figure.get_or_init(|| figure(&self.parts, None, Vec3::ZERO))
+    }
+}
+
+impl Nodes {
+    #[inline]
+    pub(super) fn rest_pieces(&self) -> Option<&Pieces> {
+        let figure = self.move_parts.then(|| self.figure.get())??;
+        Some(self.rest_pieces.get_or_init(|| figure.rest_pieces()))
+    }
+}
+
+fn figure(parts: &[(Arc<Mesh>, Material)], rig: Option<&Arc<Rig>>, origin: Vec3) -> Figure {
+    let rig = rig.map_or_else(|| Arc::new(Rig::of_parts(parts)), Arc::clone);
+    Figure::new(rig, parts.iter().map(|(mesh, _)| Arc::clone(mesh)).collect(), origin)
 }
 
 impl MeshData<'_> {

@@ -1,5 +1,7 @@
 //! What an app draws with, held by handle, and the surfaces that are compiled from it.
 
+mod actor;
+mod builder;
 mod handle;
 mod materials;
 mod meshes;
@@ -8,23 +10,29 @@ mod textures;
 mod value;
 
 use std::collections::hash_map::Entry;
+use std::ops::Range;
 use std::sync::Arc;
 
+pub use actor::{Actor, NameOrIndex, NodeInfo};
+pub(super) use actor::{Piece, Pieces};
+pub use builder::{Keys, ModelBuilder};
 use glam::Vec2;
 use handle::HandleMap;
 pub use handle::{FontId, MaterialId, MeshId, ShaderId, TextureId};
 use materials::StoredMaterial;
 pub use meshes::MeshData;
-pub(super) use meshes::StoredMesh;
+pub(super) use meshes::{Nodes, StoredMesh};
 use shaders::StoredShader;
 pub use value::UniformValue;
 
 use super::canvas::OverlayCache;
+pub use crate::import::Model;
 use crate::model::{Encoding, Environment, Id, Material, Mesh, Texture};
 use crate::scene::rectangles;
 use crate::scene::text::FontList;
 use crate::shader::{Library, Shaders, Style, SurfaceRequest, Usage};
-use crate::world::{Batch, Item, Part};
+pub use crate::world::mixer::Playback;
+use crate::world::{Item, Part};
 use crate::{Result, Watcher};
 
 pub(super) struct Assets {
@@ -84,31 +92,47 @@ impl Assets {
         })
     }
 
-    /// A mesh's parts as a frame takes them, and where its model's nodes put them.
+    /// A mesh's parts as a frame takes them, and where its nodes put them at rest, unless each is drawn as it is.
     #[inline]
     pub fn parts_for(
         &mut self,
         mesh: MeshId,
         material: Option<MaterialId>,
         library: usize,
-    ) -> Result<(&[Part], &[Batch])> {
-        let StoredMesh { parts, batches, compiled, .. } = self.meshes.get_mut(mesh)?;
+    ) -> Result<(&[Part], Option<&Pieces>)> {
+        let (parts, nodes) = self.some_parts(mesh, None, material, library)?;
+        Ok((parts, nodes.rest_pieces()))
+    }
+
+    /// With `None`, all of them.
+    #[inline]
+    pub fn some_parts(
+        &mut self,
+        mesh: MeshId,
+        wanted: Option<Range<usize>>,
+        material: Option<MaterialId>,
+        library: usize,
+    ) -> Result<(&[Part], &Nodes)> {
+        let StoredMesh { parts, nodes, compiled, .. } = self.meshes.get_mut(mesh)?;
+        let wanted = wanted.unwrap_or(0..parts.len());
         let stored = material.map(|material| self.materials.get(material)).transpose()?;
         let version = stored.map(|stored| stored.version);
-        let ready = match compiled.entry((material, library)) {
+        let ready = match compiled.entry((material, library, wanted.clone())) {
             Entry::Occupied(known) if known.get().version == version => known.into_mut(),
             entry => {
                 let resolved = stored.map(|stored| stored.resolve(&self.textures, &self.shaders)).transpose()?;
                 let compile = |(mesh, own): &(Arc<Mesh>, _)| {
-                    let request = resolved.as_ref().map_or(SurfaceRequest::new(mesh, own), |given| given.request(mesh));
+                    let material = resolved.as_ref().map(|given| given.material(own));
+                    let request = SurfaceRequest::new(mesh, material.as_ref().unwrap_or(own));
+                    let request = resolved.as_ref().map_or(request, |given| given.hooked(request));
                     Ok((Arc::clone(mesh), self.styles[library].library.surface(&request)?))
                 };
-                let parts = parts.iter().map(compile).collect::<Result<_>>()?;
+                let parts = parts[wanted].iter().map(compile).collect::<Result<_>>()?;
                 self.has_changed = true;
                 entry.insert_entry(CompiledParts { version, parts }).into_mut()
             }
         };
-        Ok((&ready.parts, batches))
+        Ok((&ready.parts, nodes))
     }
 
     /// The environment, if that is to be seen.
@@ -132,7 +156,7 @@ impl Assets {
         }
         for (_, mesh) in self.meshes.iter_mut() {
             let version = |material| self.materials.get(material).ok().map(|stored| stored.version);
-            mesh.compiled.retain(|(material, _), ready| material.and_then(version) == ready.version);
+            mesh.compiled.retain(|(material, ..), ready| material.and_then(version) == ready.version);
         }
         self.styles.iter_mut().for_each(|styled| styled.library.forget_unused());
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Assets, FontId, TextureId};
 use crate::app::Engine;
-use crate::import::{load_displayed, load_environment};
+use crate::import::{decode_displayed, environment_from_bytes, load_displayed, load_environment};
 use crate::model::{Environment, Texture};
 use crate::scene::text::FontList;
 use crate::{Error, Result};
@@ -19,9 +19,17 @@ impl Engine {
 
     /// Reads a PNG, JPEG, WebP, GIF, BMP, TGA or HDR image, turned as its EXIF says and converted to sRGB.
     pub fn load_texture(&mut self, path: impl AsRef<Path>) -> Result<TextureId> {
-        let image = load_displayed(path.as_ref())?;
+        self.add_image(path.as_ref(), &load_displayed(path.as_ref())?)
+    }
+
+    /// The same from a file's bytes. `name` stands in messages; only a TGA is known by its ending.
+    pub fn add_texture_from_bytes(&mut self, name: impl AsRef<Path>, bytes: &[u8]) -> Result<TextureId> {
+        self.add_image(name.as_ref(), &decode_displayed(name.as_ref(), bytes)?)
+    }
+
+    fn add_image(&mut self, name: &Path, image: &image::RgbaImage) -> Result<TextureId> {
         let added = self.add_texture(image.dimensions().into(), image.as_raw().as_chunks().0);
-        added.map_err(|cause| Error::unusable(path.as_ref(), cause))
+        added.map_err(|cause| Error::unusable(name, cause))
     }
 
     /// Gives a handle other pixels, of any size, for every material that uses it. After an error it keeps the old ones.
@@ -47,6 +55,11 @@ impl Engine {
         Ok(self.assets.fonts.add(FontList::load(path.as_ref())?))
     }
 
+    /// The same from a file's bytes. `name` stands in messages.
+    pub fn add_font_from_bytes(&mut self, name: impl AsRef<Path>, bytes: &[u8]) -> Result<FontId> {
+        Ok(self.assets.fonts.add(FontList::decode(name.as_ref(), bytes.to_vec())?))
+    }
+
     /// Lights every [`Shading::Pbr`](crate::model::Shading::Pbr) material from all around, and in a view with no
     /// lights every lit one. Its sun casts shadows. If the environment is shown, it is the background of each [`Engine::canvas`].
     pub fn set_environment(&mut self, environment: Option<Environment>) {
@@ -60,6 +73,11 @@ impl Environment {
     /// Reads an equirectangular picture. A Radiance file holds linear light, and the other formats sRGB.
     pub fn load(path: impl AsRef<Path>, is_shown: bool) -> Result<Self> {
         load_environment(path.as_ref(), is_shown)
+    }
+
+    /// The same from a file's bytes. `name` stands in messages.
+    pub fn from_bytes(name: impl AsRef<Path>, bytes: &[u8], is_shown: bool) -> Result<Self> {
+        environment_from_bytes(name.as_ref(), bytes, is_shown)
     }
 }
 

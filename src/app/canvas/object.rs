@@ -1,11 +1,15 @@
 //! Meshes on a canvas.
 
+use std::sync::Arc;
+
 use glam::{Affine3, Vec3, Vec4};
 
 use super::Canvas;
+use crate::app::assets::{Piece, Pieces};
 use crate::app::checks::{check_object, is_finite_transform, refusal};
-use crate::app::{MaterialId, MeshId};
-use crate::world::add_batches;
+use crate::app::{Actor, MaterialId, MeshId};
+use crate::frame::Frame;
+use crate::world::{Part, add_instances};
 use crate::{Error, Result, frame};
 
 /// A mesh with the values that may differ from one draw to the next. A [`MeshId`] converts to one, and so does a pair
@@ -49,6 +53,12 @@ impl Object {
     pub fn with(mesh: MeshId, material: MaterialId) -> Self {
         Self { material: Some(material), ..Self::new(mesh) }
     }
+
+    #[inline]
+    fn in_frame(self, parts: &[Part]) -> frame::Object<'_> {
+        let Self { tint, params, color, layer, cast_shadows, max_displacement, id, .. } = self;
+        frame::Object { parts, tint, params, color, layer, cast_shadows, max_displacement, id }
+    }
 }
 
 impl From<MeshId> for Object {
@@ -88,19 +98,45 @@ impl Canvas<'_> {
         })
     }
 
-    fn add_copies(&mut self, object: Object, transforms: impl Iterator<Item = Affine3>) -> Result {
-        let Object { mesh, material, tint, params, color, layer, cast_shadows, max_displacement, id } = object;
-        let (parts, batches) = self.assets.parts_for(mesh, material, self.library)?;
-        let object = frame::Object { parts, tint, params, color, layer, cast_shadows, max_displacement, id };
-        if batches.is_empty() {
-            self.viewport.open().add_object(&object, transforms);
-            return Ok(());
+    /// Draws an actor as it is posed. It may be drawn any number of times, on any canvases, and is skinned for all.
+    pub fn draw_actor(&mut self, actor: &mut Actor, transform: Affine3) -> Result {
+        let object = actor.object;
+        check_object(&object)?;
+        if !is_finite_transform(&transform) {
+            return Err(refusal("an actor", "a finite transform", &transform));
         }
+        let pieces = actor.pieces(self.assets)?;
+        let copy = [Affine3 { translation: transform.translation - self.viewport.frame.origin(), ..transform }];
+        // A node's own material is compiled for its parts alone.
+        for run in pieces.list.chunk_by(|a, b| a.look.material.or(b.look.material).is_none()) {
+            let wanted = run[0].look.material.map(|_| run[0].parts.clone());
+            let first = wanted.as_ref().map_or(0, |wanted| wanted.start);
+            let material = run[0].look.material.or(object.material);
+            let (parts, _) = self.assets.some_parts(object.mesh, wanted, material, self.library)?;
+            for piece in run {
+                let own = &parts[piece.parts.start - first..piece.parts.end - first];
+                add_piece(self.viewport.open(), &object.in_frame(own), pieces, piece, &copy);
+            }
+        }
+        Ok(())
+    }
+
+    fn add_copies(&mut self, object: Object, transforms: impl Iterator<Item = Affine3>) -> Result {
+        let (parts, pieces) = self.assets.parts_for(object.mesh, object.material, self.library)?;
+        let Some(pieces) = pieces.filter(|pieces| !pieces.is_as_stored()) else {
+            let frame = self.viewport.open();
+            let first = frame.draws.len();
+            frame.add_object(&object.in_frame(parts), transforms);
+            pieces.inspect(|pieces| frame.draws.set_node(first, pieces.list[0].node));
+            return Ok(());
+        };
         let mut copies = std::mem::take(&mut self.viewport.copies);
         copies.clear();
         let origin = self.viewport.frame.origin();
         copies.extend(transforms.map(|copy| Affine3 { translation: copy.translation - origin, ..copy }));
-        add_batches(self.viewport.open(), &object, batches, || copies.iter().copied());
+        for piece in &pieces.list {
+            add_piece(self.viewport.open(), &object.in_frame(&parts[piece.parts.clone()]), pieces, piece, &copies);
+        }
         self.viewport.copies = copies;
         Ok(())
     }
@@ -118,4 +154,15 @@ impl Canvas<'_> {
             self.draw(Object { tint: object.tint * *tint, id: object.id.saturating_add(index), ..object }, *transform)
         })
     }
+}
+
+/// The object has the piece's parts. The copies of its model count from the frame's origin.
+fn add_piece(frame: &mut Frame, object: &frame::Object<'_>, pieces: &Pieces, piece: &Piece, copies: &[Affine3]) {
+    let deformed = piece.deformed.as_ref().map(|mesh| [(Arc::clone(mesh), Arc::clone(&object.parts[0].1))]);
+    let parts = deformed.as_ref().map_or(object.parts, |part| part);
+    let id = piece.look.id.unwrap_or(object.id);
+    let object = frame::Object { parts, tint: object.tint * piece.look.tint, id, ..*object };
+    let first = frame.draws.len();
+    add_instances(frame, &object, pieces.transforms(piece), copies.iter().copied());
+    frame.draws.set_node(first, piece.node);
 }

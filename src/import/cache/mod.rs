@@ -7,12 +7,12 @@ mod entry;
 pub(super) mod folder;
 
 use std::io::{self, Read};
-use std::path::Path;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 use xxhash_rust::xxh3::Xxh3;
 
+use super::file::ModelFile;
 use super::geometry::Compiled;
 use super::progress::Progress;
 use crate::model::Mesh;
@@ -28,12 +28,12 @@ const LEAST_TRIANGLES: usize = 50_000;
 
 /// The geometry of a model that lies in one file: from the cache, or else from `compile`.
 pub(super) fn compiled(
-    path: &Path,
+    file: ModelFile<'_>,
     progress: &Progress,
     compile: impl FnOnce() -> Result<Compiled, Error>,
 ) -> Result<Compiled, Error> {
-    let is_large = path.metadata().is_ok_and(|file| file.len() >= LEAST_BYTES);
-    let place = is_large.then(|| Some((Folder::users()?, file_key(path).ok()?))).flatten();
+    let is_large = file.open().is_ok_and(|reader| reader.limit() >= LEAST_BYTES);
+    let place = is_large.then(|| Some((Folder::users()?, file_key(file).ok()?))).flatten();
     let Some((folder, key)) = place else { return compile() };
     if let Some(compiled) = folder.read(key, entry::read_compiled) {
         return Ok(compiled);
@@ -42,7 +42,7 @@ pub(super) fn compiled(
     progress.enter("building meshlets");
     compiled.meshlets = compiled.meshes.par_iter().map(build_meshlets).collect();
     // The file may have been saved again while it was read.
-    if file_key(path).is_ok_and(|now| now == key) {
+    if file_key(file).is_ok_and(|now| now == key) {
         folder.write(key, |entry| entry::write_compiled(entry, &compiled));
     }
     Ok(compiled)
@@ -82,9 +82,9 @@ fn hasher(kind: &str) -> Xxh3 {
     hasher
 }
 
-fn file_key(path: &Path) -> io::Result<u128> {
-    let mut hasher = hasher(&files::extension(path));
-    let mut file = files::open(path)?;
+fn file_key(file: ModelFile<'_>) -> io::Result<u128> {
+    let mut hasher = hasher(&files::extension(file.path));
+    let mut file = file.open()?;
     let mut block = vec![0; 1 << 17];
     while let length @ 1.. = file.read(&mut block)? {
         hasher.update(&block[..length]);

@@ -18,6 +18,8 @@ use crate::{Error, files, limits};
 pub(super) struct Document<'a> {
     pub path: &'a Path,
     pub root: Root,
+    /// For each mesh, if any has morph targets.
+    pub morph_names: Vec<Vec<String>>,
     buffers: Vec<Cow<'a, [u8]>>,
     /// Of all its buffers, in bytes.
     pub size: u64,
@@ -28,8 +30,11 @@ impl<'a> Document<'a> {
     pub fn open(path: &'a Path, bytes: &'a [u8], lookup: &'a Lookup<'a>, progress: &Progress) -> Result<Self, Error> {
         let unusable = |cause: String| Error::unusable(path, cause);
         let (text, mut embedded) = json::split(bytes).map_err(unusable)?;
-        let root = json::parse(path, files::decode(text).trim_end_matches('\0'))?;
-        let mut document = Self { path, root, buffers: Vec::new(), size: 0, lookup };
+        let text = files::decode(text);
+        let root = json::parse(path, text.trim_end_matches('\0'))?;
+        let morph_names = json::morph_names(&root, text.trim_end_matches('\0'));
+        drop(text);
+        let mut document = Self { path, root, morph_names, buffers: Vec::new(), size: 0, lookup };
         let uris = document.root.images.iter().filter_map(|image| image.uri.as_deref());
         for uri in uris.filter(|uri| !uri.starts_with("data:")) {
             lookup.declare_image(&document.file_name(Role::Image, uri), lookup.folder());

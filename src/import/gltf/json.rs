@@ -57,6 +57,23 @@ pub(super) fn parse(path: &Path, text: &str) -> Result<Root, Error> {
     check(&root.asset.version, &root.extensions_required).map(|()| root)
 }
 
+/// Each mesh's `extras.targetNames`, where exporters agree to put them. The crate drops all extras.
+pub(super) fn morph_names(root: &Root, text: &str) -> Vec<Vec<String>> {
+    #[derive(serde::Deserialize)]
+    struct File {
+        meshes: Vec<Mesh>,
+    }
+    #[derive(serde::Deserialize)]
+    struct Mesh {
+        #[serde(default)]
+        extras: Value,
+    }
+    let has_morphs = root.meshes.iter().flat_map(|mesh| &mesh.primitives).any(|primitive| primitive.targets.is_some());
+    let meshes = has_morphs.then(|| serde_json::from_str(text).ok()).flatten().into_iter();
+    let names = |mesh: Mesh| serde_json::from_value(mesh.extras["targetNames"].clone()).unwrap_or_default();
+    meshes.flat_map(|file: File| file.meshes).map(names).collect()
+}
+
 fn check_needs(version: &str, required: &[String]) -> Checked<()> {
     let lacking = Vec::from_iter(extensions::lacking(required));
     match version.split('.').next() {

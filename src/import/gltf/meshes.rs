@@ -12,9 +12,9 @@ use super::Checked;
 use super::document::Document;
 use super::materials::{MaterialIndex, PendingMaterial, for_use};
 use crate::import::{progress, strokes, tangents};
+use crate::model::deformer::{Deformer, Influence, Morph};
 use crate::model::normals::add_flat_normals;
 use crate::model::{Detail, Encoding, Mesh, Topology, Vertex};
-use crate::world::rig::{Deformer, Influence, Morph};
 
 pub(super) struct Primitive {
     pub mesh: Arc<Mesh>,
@@ -40,9 +40,9 @@ pub(super) fn read(
             .filter(|_| !triangles.is_empty())
             .map_or(Ok(Vec::new()), |uv| attributes.tangents(&mut triangles, uv))?;
         let mesh = Arc::new(attributes.mesh(triangles, &tangents, pending, encoding)?);
-        let deformer = attributes.deformer()?;
-        let pairs = deformer.influences.iter().flatten().flat_map(|it| it.joints.into_iter().zip(it.weights));
-        let highest_joint = pairs.filter(|&(_, weight)| weight > 0.0).map(|(joint, _)| joint).max();
+        let deformer = attributes.deformer(&mesh)?;
+        let is_weighted = deformer.influences.iter().flatten().flat_map(|it| it.weights).any(|weight| weight > 0.0);
+        let highest_joint = deformer.joints.last().copied().filter(|_| is_weighted);
         let is_unlit = attributes.topology != Topology::Triangles && attributes.find(Semantic::Normals).is_none();
         Ok(Some(Primitive {
             mesh,
@@ -213,7 +213,7 @@ impl<'a> Attributes<'a> {
         Ok(details.collect())
     }
 
-    fn deformer(&self) -> Checked<Deformer> {
+    fn deformer(&self, mesh: &Mesh) -> Checked<Deformer> {
         let morphs = self.primitive.targets.iter().flatten().map(|target| {
             let [positions, normals, tangents] =
                 [target.positions, target.normals, target.tangents].map(|index| self.read::<Vec3, 3>(index));
@@ -224,11 +224,7 @@ impl<'a> Attributes<'a> {
             let pairs = self.read::<[f32; 4], 4>(Some(joints))?.into_iter().zip(self.read::<_, 4>(Some(weights))?);
             Ok(pairs.map(|(joints, weights)| Influence { joints: joints.map(|joint| joint as u16), weights }).collect())
         });
-        Ok(Deformer {
-            morphs: morphs.collect::<Checked<_>>()?,
-            influences: influences.collect::<Checked<_>>()?,
-            is_flat: self.is_flat,
-        })
+        Ok(Deformer::new(mesh, morphs.collect::<Checked<_>>()?, influences.collect::<Checked<_>>()?, self.is_flat))
     }
 }
 

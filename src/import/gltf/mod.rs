@@ -16,17 +16,15 @@ mod textures;
 mod variants;
 
 use std::collections::{BTreeMap, HashMap};
-use std::path::Path;
 use std::sync::Arc;
 
-use glam::{Affine3, DVec3};
 use rayon::prelude::*;
 
-use super::geometry::origin_of;
+use super::file::ModelFile;
 use super::lookup::Lookup;
 use super::progress::Progress;
 use super::{Images, Model, cache, choose, strokes};
-use crate::model::{Alpha, Bounds, Material, Mesh};
+use crate::model::{Alpha, Material, Mesh};
 use crate::world::NodeTree;
 use crate::world::rig::{Group, Rig};
 use crate::{Error, files};
@@ -39,18 +37,16 @@ use nodes::{Holder, Tree};
 type Checked<T> = Result<T, String>;
 type Parts = Vec<(Arc<Mesh>, Material)>;
 
-/// With more corners than this in all copies, the model's box is made from its meshes' boxes.
-const MOST_CORNERS_MEASURED: usize = 1 << 26;
-
 /// A variant that the file lacks is passed over.
 pub(super) fn load(
-    path: &Path,
+    file: ModelFile<'_>,
     variant: Option<&str>,
     lookup: &Lookup<'_>,
     images: &Images,
     progress: &Progress,
 ) -> Result<Model, Error> {
-    let bytes = files::read(path).map_err(files::unreadable(path))?;
+    let path = file.path;
+    let bytes = file.read().map_err(files::unreadable(path))?;
     progress.advance(bytes.len());
     let mut document = Document::open(path, &bytes, lookup, progress)?;
     let names = variants::names(&document.root);
@@ -112,6 +108,7 @@ fn build(document: &Document<'_>, images: &Images, progress: &Progress) -> Check
             nodes: vec![holder.node],
             instances,
             skin,
+            morph_names: document.morph_names.get(holder.mesh_index).cloned().unwrap_or_default(),
         });
         parts.extend(primitives.iter().map(|primitive| {
             let material = materials[&primitive.material].clone();
@@ -121,25 +118,16 @@ fn build(document: &Document<'_>, images: &Images, progress: &Progress) -> Check
     }
     let parents_first = 0..tree.nodes.len();
     rig.nodes = NodeTree::new(tree.nodes, parents_first);
-    let (origin, bounds) = centre(&mut rig, &parts)?;
-    rig.centre = bounds.centre();
+    let model = Model::from_rig(parts, rig)?;
 
     let ignored = extensions::lacking(&document.root.extensions_used);
     let ignored = Vec::from_iter(ignored.map(|name| format!("it uses {name}, which twinlight lacks")));
     super::warn_left_out(document.path, textures.warnings.iter().chain(&ignored));
-    let solid = parts.iter().filter(|(mesh, material)| {
+    let solid = model.parts.iter().filter(|(mesh, material)| {
         mesh.triangle_count() > 0 && material.alpha != Alpha::Blend && !material.pbr.is_glass()
     });
     cache::add_meshlets(&Vec::from_iter(solid.map(|(mesh, _)| mesh)), progress);
-    let image_count = textures.image_count();
-    Ok(Model {
-        parts: parts.into(),
-        rig: Some(Arc::new(rig)),
-        origin,
-        bounds,
-        image_count,
-        ..Model::from_parts(Vec::new())
-    })
+    Ok(Model { image_count: textures.image_count(), ..model })
 }
 
 /// A skin on a mesh that has no weights is ignored.
@@ -150,30 +138,4 @@ fn checked_skin(rig: &Rig, holder: &Holder<'_>, primitives: &[Primitive]) -> Che
         count if usize::from(highest) < count => Ok(Some(skin)),
         count => Err(format!("mesh {} uses joint {highest}, but skin {skin} has {count}", holder.mesh_index)),
     }
-}
-
-/// Sets the rig's origin, and returns it with the model's box around it.
-fn centre(rig: &mut Rig, parts: &Parts) -> Checked<(DVec3, Bounds)> {
-    let mut bounds = measure(&rig.placed(parts));
-    if bounds.is_empty() {
-        return Err(super::NO_FACES.into());
-    }
-    let origin = origin_of([bounds.min.as_dvec3(), bounds.max.as_dvec3()].into_iter());
-    if origin != DVec3::ZERO {
-        rig.nodes.set_origin(origin);
-        bounds = measure(&rig.placed(parts));
-    }
-    let is_finite = bounds.min.is_finite() && bounds.max.is_finite();
-    is_finite.then_some((origin, bounds)).ok_or_else(|| "its nodes put the model beyond the range of numbers".into())
-}
-
-fn measure(placed: &[(usize, Arc<Mesh>, Affine3)]) -> Bounds {
-    let is_exact = placed.iter().map(|(_, mesh, _)| mesh.primitive_count() * 3).sum::<usize>() <= MOST_CORNERS_MEASURED;
-    let boxes = placed.iter().map(|(_, mesh, transform)| {
-        if !is_exact || transform.matrix3 == glam::Mat3::from_diagonal(transform.matrix3.diagonal()) {
-            return mesh.bounds().transformed(transform);
-        }
-        mesh.bounds_of(|index| transform.transform_point3(mesh.vertices()[index].position))
-    });
-    boxes.fold(Bounds::EMPTY, Bounds::union)
 }

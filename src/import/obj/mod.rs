@@ -19,6 +19,7 @@ use pages::Pages;
 use preprocess::{Mode, Preprocessor, Stop};
 
 use super::blocks::Blocks;
+use super::file::ModelFile;
 use super::geometry::Compiled;
 use super::lookup::Lookup;
 use super::progress::Progress;
@@ -27,8 +28,14 @@ use crate::{Error, files, limits};
 
 type Parsed = (Vec<tobj::Model>, Outline);
 
-pub(super) fn load(path: &Path, lookup: &Lookup<'_>, images: &Images, progress: &Progress) -> Result<Model, Error> {
-    let compiled = cache::compiled(path, progress, || compile(path, progress))?;
+pub(super) fn load(
+    file: ModelFile<'_>,
+    lookup: &Lookup<'_>,
+    images: &Images,
+    progress: &Progress,
+) -> Result<Model, Error> {
+    let path = file.path;
+    let compiled = cache::compiled(file, progress, || compile(file, progress))?;
     let names: Vec<&str> = compiled.names.iter().map(String::as_str).collect();
     let loaded = materials::load(path, lookup, &compiled.named_files, &names, images);
     let images: HashSet<_> = loaded.iter().flat_map(|loaded| &loaded.images).collect();
@@ -36,12 +43,13 @@ pub(super) fn load(path: &Path, lookup: &Lookup<'_>, images: &Images, progress: 
     Ok(compiled.into_model(path, materials, images.len()))
 }
 
-fn compile(path: &Path, progress: &Progress) -> Result<Compiled, Error> {
+fn compile(file: ModelFile<'_>, progress: &Progress) -> Result<Compiled, Error> {
+    let path = file.path;
     // What is parsed takes about as much room as its text.
-    files::open(path).and_then(|file| limits::check_memory(file.limit())).map_err(files::unreadable(path))?;
+    file.open().and_then(|file| limits::check_memory(file.limit())).map_err(files::unreadable(path))?;
     let mut mode = Mode::default();
     let parsed = loop {
-        match parse(path, progress, mode) {
+        match parse(file, progress, mode) {
             Err(Stop::FoundColors) => mode.has_colors = true,
             Err(_) if !mode.checks_all => mode.checks_all = true,
             parsed => break parsed,
@@ -57,7 +65,7 @@ fn compile(path: &Path, progress: &Progress) -> Result<Compiled, Error> {
         }
         failed => {
             let stop = failed.err();
-            Err(explain(path, &files::read(path).map_err(files::unreadable(path))?, stop))
+            Err(explain(path, &file.read().map_err(files::unreadable(path))?, stop))
         }
     }
 }
@@ -79,8 +87,8 @@ fn explain(path: &Path, bytes: &[u8], stop: Option<Stop>) -> Error {
 }
 
 /// The preprocessor runs on a thread of its own, a few blocks ahead of tobj.
-fn parse(path: &Path, progress: &Progress, mode: Mode) -> Result<Parsed, Stop> {
-    let pages = Pages::new(progress.follow(files::open(path)?));
+fn parse(file: ModelFile<'_>, progress: &Progress, mode: Mode) -> Result<Parsed, Stop> {
+    let pages = Pages::new(progress.follow(file.open()?));
     let (sender, receiver) = mpsc::sync_channel(4);
     let options = tobj::LoadOptions {
         single_index: true,

@@ -11,6 +11,7 @@ use glam::Vec2;
 use rayon::prelude::*;
 
 use super::blocks::Blocks;
+use super::file::ModelFile;
 use super::geometry::{Compiled, Polygons};
 use super::lookup::{Lookup, Role};
 use super::normals::Smoothing;
@@ -24,8 +25,14 @@ use contents::Contents;
 /// Of nearly any file.
 const LONGEST_HEADER: u64 = 1 << 16;
 
-pub(super) fn load(path: &Path, lookup: &Lookup<'_>, images: &Images, progress: &Progress) -> Result<Model, Error> {
-    let compiled = cache::compiled(path, progress, || compile(path, progress))?;
+pub(super) fn load(
+    file: ModelFile<'_>,
+    lookup: &Lookup<'_>,
+    images: &Images,
+    progress: &Progress,
+) -> Result<Model, Error> {
+    let path = file.path;
+    let compiled = cache::compiled(file, progress, || compile(file, progress))?;
     compiled.named_files.iter().for_each(|name| lookup.declare_image(name, lookup.folder()));
     let find = |name: &String| texture_file(name, &compiled.named_files, lookup);
     let found = Vec::from_iter(compiled.names.iter().map(find));
@@ -50,14 +57,15 @@ fn texture_file(mesh: &str, image_names: &[String], lookup: &Lookup<'_>) -> Resu
     lookup.find(Role::Image, name, lookup.folder()).map(Some)
 }
 
-fn compile(path: &Path, progress: &Progress) -> Result<Compiled, Error> {
+fn compile(file: ModelFile<'_>, progress: &Progress) -> Result<Compiled, Error> {
+    let path = file.path;
     // The body of a binary file is not held, as a cloud's vertices may take much of the memory.
-    let mut rest = files::open(path).map_err(files::unreadable(path))?;
+    let mut rest = file.open().map_err(files::unreadable(path))?;
     let length = rest.limit();
     let mut bytes = Vec::new();
     rest.by_ref().take(LONGEST_HEADER).read_to_end(&mut bytes).map_err(files::unreadable(path))?;
     if binary_start(&bytes).is_none_or(|start| start >= bytes.len()) {
-        bytes = files::read(path).map_err(files::unreadable(path))?;
+        bytes = file.read().map_err(files::unreadable(path))?.into_owned();
         rest.set_limit(0);
     }
     let (text, body) = bytes.split_at(binary_start(&bytes).unwrap_or(bytes.len()));

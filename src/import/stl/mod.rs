@@ -7,6 +7,7 @@ use std::path::Path;
 
 use glam::{DVec3, Vec3};
 
+use super::file::ModelFile;
 use super::geometry::{Compiled, Polygons, origin_of};
 use super::progress::Progress;
 use super::statements::{Statement, Statements, respell};
@@ -22,15 +23,17 @@ const TRIANGLE_BYTES: usize = 50;
 const FACET: [&str; 7] = ["facet", "outer", "vertex", "vertex", "vertex", "endloop", "endfacet"];
 const END: &str = "endsolid";
 
-pub(super) fn load(path: &Path, progress: &Progress) -> Result<Model, Error> {
-    let compiled = cache::compiled(path, progress, || compile(path, progress))?;
+pub(super) fn load(file: ModelFile<'_>, progress: &Progress) -> Result<Model, Error> {
+    let path = file.path;
+    let compiled = cache::compiled(file, progress, || compile(file, progress))?;
     // The format has facets, and no smooth surfaces.
     let material = Material { shading: Shading::Flat, ..Material::default() };
     Ok(compiled.into_model(path, std::iter::repeat((material, |uv| uv)), 0))
 }
 
-fn compile(path: &Path, progress: &Progress) -> Result<Compiled, Error> {
-    let bytes = files::read(path).map_err(files::unreadable(path))?;
+fn compile(file: ModelFile<'_>, progress: &Progress) -> Result<Compiled, Error> {
+    let path = file.path;
+    let bytes = file.read().map_err(files::unreadable(path))?;
     // A binary file's header may say `solid` too, so its length decides, and failing that whether it reads as text.
     let count = bytes.get(HEADER..).and_then(|rest| rest.first_chunk()).map(|&count| u32::from_le_bytes(count));
     let length = count.map(|count| HEADER as u64 + 4 + u64::from(count) * TRIANGLE_BYTES as u64);

@@ -50,7 +50,7 @@ impl Grouping {
 }
 
 /// A mesh's meshlets, and the arrays that they index.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Meshlets {
     pub list: Vec<Meshlet>,
     /// Each meshlet's distinct positions; a short last group is filled up with one of them.
@@ -65,6 +65,7 @@ pub struct Meshlets {
     pub numbers: Vec<u32>,
 }
 
+#[derive(Clone)]
 pub struct Meshlet {
     pub hull: Hull,
     pub positions: Range<u32>,
@@ -195,23 +196,25 @@ impl Meshlets {
         self
     }
 
-    /// The same meshlets around a pose of their mesh. Vertices that shared a position may have parted, so none do.
-    pub fn refitted(&self, pose: &Mesh) -> Self {
-        let mut refitted = Self {
-            vertex_numbers: self.vertex_numbers.clone(),
-            vertex_indices: self.vertex_indices.clone(),
-            position_indices: self.vertex_indices.clone(),
-            numbers: self.numbers.clone(),
-            ..Self::default()
-        };
-        let mut positions = Vec::new();
-        for Meshlet { vertices, triangles, .. } in &self.list {
-            let numbers = &self.vertex_numbers[vertices.start as usize..vertices.end as usize];
-            positions.clear();
-            positions.extend(numbers.iter().map(|&number| pose.vertices()[number as usize].position));
-            refitted.add(&positions, Cone::OPEN, vertices.clone(), triangles.clone());
+    /// Makes these the meshlets of `rest` around a pose of their mesh. They are new, or were those of another pose.
+    /// Vertices that shared a position may have parted, so none do.
+    pub fn refit(&mut self, rest: &Self, pose: &Mesh) {
+        if self.list.is_empty() {
+            self.vertex_numbers.clone_from(&rest.vertex_numbers);
+            self.vertex_indices.clone_from(&rest.vertex_indices);
+            self.position_indices.clone_from(&rest.vertex_indices);
+            self.numbers.clone_from(&rest.numbers);
         }
-        refitted.with_normals_of(pose)
+        self.list.clear();
+        self.positions.clear();
+        let moved = pose.vertices();
+        let mut positions = [Vec3::ZERO; MAX_VERTICES];
+        for Meshlet { vertices, triangles, .. } in &rest.list {
+            let numbers = &rest.vertex_numbers[vertices.start as usize..vertices.end as usize];
+            positions.iter_mut().zip(numbers).for_each(|(position, &at)| *position = moved[at as usize].position);
+            self.add(&positions[..numbers.len()], Cone::OPEN, vertices.clone(), triangles.clone());
+        }
+        *self = core::mem::take(self).with_normals_of(pose);
     }
 
     fn add(&mut self, positions: &[Vec3], cone: Cone, vertices: Range<u32>, triangles: Range<u32>) {

@@ -95,8 +95,11 @@ impl FontList {
 
     /// Of a collection it takes the first face.
     pub fn load(path: &Path) -> Result<Self, Error> {
-        Self::from_bytes(files::read(path).map_err(files::unreadable(path))?)
-            .ok_or_else(|| Error::unusable(path, "it is not a TrueType or OpenType font"))
+        Self::decode(path, files::read(path).map_err(files::unreadable(path))?)
+    }
+
+    pub fn decode(name: &Path, bytes: Vec<u8>) -> Result<Self, Error> {
+        Self::from_bytes(bytes).ok_or_else(|| Error::unusable(name, "it is not a TrueType or OpenType font"))
     }
 
     pub(super) fn from_bytes(bytes: Vec<u8>) -> Option<Self> {

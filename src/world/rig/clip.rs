@@ -3,9 +3,9 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use glam::{Quat, Vec3, Vec4};
+use glam::{FloatExt, Quat, Vec3, Vec4};
 
-use crate::world::NodeTree;
+use crate::world::{NodeTree, Trs};
 
 pub(crate) struct Clip {
     pub name: String,
@@ -48,23 +48,59 @@ struct Between {
 }
 
 impl Clip {
-    pub(super) fn apply(&self, time: f32, nodes: &mut NodeTree) {
-        let time = if self.duration > 0.0 { time % self.duration } else { 0.0 };
-        let time = if time < 0.0 { time + self.duration } else { time };
+    /// The time within it that some seconds of looping lead to.
+    pub fn looped(&self, time: f32) -> f32 {
+        looped(time, self.duration)
+    }
+
+    /// Adds its pose to a running weighted mean. `totals` are the weights that each node's properties have had so far.
+    pub(super) fn add(&self, time: f32, weight: f32, nodes: &mut NodeTree, totals: &mut [[f32; 4]]) {
         for channel in &self.channels {
             let Some(local) = nodes.trs_mut(channel.node) else { continue };
+            let total = &mut totals[channel.node][channel.property as usize];
+            *total += weight;
+            let share = weight / *total;
             let at = channel.locate(time);
             let vector = || Vec3::from_array([0, 1, 2].map(|axis| channel.number(at, axis)));
             match channel.property {
-                Property::Translation => local.translation = vector(),
-                Property::Scale => local.scale = vector(),
-                Property::Rotation => local.rotation = channel.rotation(at),
+                Property::Translation => mix(&mut local.translation, vector(), share, Vec3::lerp),
+                Property::Scale => mix(&mut local.scale, vector(), share, Vec3::lerp),
+                Property::Rotation => mix(&mut local.rotation, channel.rotation(at), share, Quat::lerp),
                 Property::Weights => {
-                    local.weights.clear();
-                    local.weights.extend((0..channel.width).map(|index| channel.number(at, index)));
+                    mix_weights(&mut local.weights, (0..channel.width).map(|index| channel.number(at, index)), share);
                 }
             }
         }
+    }
+}
+
+pub(in crate::world) fn looped(time: f32, duration: f32) -> f32 {
+    let time = if duration > 0.0 { time % duration } else { 0.0 };
+    if time < 0.0 { time + duration } else { time }
+}
+
+/// The rest pose makes up what each property's total weight lacks of 1.
+pub(super) fn add_rest(local: &mut Trs, rest: &Trs, totals: [f32; 4]) {
+    let [translation, rotation, scale, weights] = totals.map(|total| 1.0 - total);
+    mix(&mut local.translation, rest.translation, translation, Vec3::lerp);
+    mix(&mut local.rotation, rest.rotation, rotation, Quat::lerp);
+    mix(&mut local.scale, rest.scale, scale, Vec3::lerp);
+    mix_weights(&mut local.weights, rest.weights.iter().copied(), weights);
+}
+
+/// A whole share gives the other value's very bits.
+#[inline]
+fn mix<T: Copy>(value: &mut T, other: T, share: f32, interpolate: impl Fn(T, T, f32) -> T) {
+    if share > 0.0 {
+        *value = if share < 1.0 { interpolate(*value, other, share) } else { other };
+    }
+}
+
+/// A list that is shorter ends in zeros.
+fn mix_weights(weights: &mut Vec<f32>, others: impl ExactSizeIterator<Item = f32>, share: f32) {
+    weights.resize(weights.len().max(others.len()), 0.0);
+    for (weight, other) in weights.iter_mut().zip(others.chain(core::iter::repeat(0.0))) {
+        mix(weight, other, share, FloatExt::lerp);
     }
 }
 

@@ -1,20 +1,24 @@
 //! A model's nodes, skins and clips, and where they put its parts at a given time. Back ends see only the result.
 
 mod clip;
-mod deform;
+mod posture;
 
 use alloc::string::String;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::ops::Range;
+use std::collections::BTreeSet;
+use std::sync::OnceLock;
 
 use glam::{Affine3, DAffine3, Vec3};
 
+pub(super) use clip::looped;
 pub(crate) use clip::{Channel, Clip, Interpolation, Property};
-pub(crate) use deform::{Deformer, Influence, Morph};
+pub(crate) use posture::{Edit, Posture, Sample};
 
-use super::NodeTree;
-use crate::model::{Camera, Light, Material, Mesh};
+use super::{Label, Local, Node, NodeTree, Trs};
+use crate::model::deformer::Deformer;
+use crate::model::{Camera, Fit, Light, Material, Mesh};
 
 /// Takes a skinned mesh to its mirror image, and back.
 const MIRROR: Affine3 =
@@ -34,6 +38,8 @@ pub(crate) struct Rig {
     pub cameras: Vec<MountedCamera>,
     /// The middle of the model's box.
     pub centre: Vec3,
+    /// The nodes of all groups, listed when that is first asked.
+    pub holders: OnceLock<BTreeSet<usize>>,
 }
 
 /// It stands at a node's origin, and shines along its -Z.
@@ -63,24 +69,51 @@ pub(crate) struct Group {
     /// Copies in the space of each node, in place of the one at its origin.
     pub instances: Option<Vec<Affine3>>,
     pub skin: Option<usize>,
+    /// Of its parts' morph targets, as far as they have names.
+    pub morph_names: Vec<String>,
 }
 
 impl Group {
+    /// Parts that neither have a skin nor named morphs, once at a node.
+    pub fn at(node: usize, parts: Range<usize>) -> Self {
+        Self { parts, nodes: alloc::vec![node], instances: None, skin: None, morph_names: Vec::new() }
+    }
+
     pub fn copy_count(&self) -> usize {
         self.nodes.len() * self.instances.as_ref().map_or(1, Vec::len)
     }
 }
 
-/// One object's own copy of a rig's nodes. It keeps its memory from one time to the next.
-pub(crate) struct Posture {
-    nodes: NodeTree,
-    /// The matrix palette of each skin, which all of its parts share.
-    palettes: Vec<Vec<Affine3>>,
-}
-
 impl Rig {
-    pub fn clip_names(&self) -> impl Iterator<Item = &str> {
+    /// For a model that has no nodes: one that holds all of its parts.
+    pub fn of_parts(parts: &[(Arc<Mesh>, Material)]) -> Self {
+        let node = Node { label: Label::Numbered("node", 0), parent: None, local: Local::Trs(Trs::IDENTITY) };
+        let rigid = |(mesh, _): &(Arc<Mesh>, _)| Arc::new(Deformer::new(mesh, Vec::new(), Vec::new(), false));
+        Self {
+            nodes: NodeTree::new(alloc::vec![node], [0]),
+            groups: alloc::vec![Group::at(0, 0..parts.len())],
+            deformers: parts.iter().map(rigid).collect(),
+            ..Self::default()
+        }
+    }
+
+    pub fn clip_names(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
         self.clips.iter().map(|clip| clip.name.as_str())
+    }
+
+    pub fn has_mesh(&self, node: usize) -> bool {
+        let holders = self.holders.get_or_init(|| self.groups.iter().flat_map(|group| &group.nodes).copied().collect());
+        holders.contains(&node)
+    }
+
+    /// One for each of a node's morph targets; it may be empty.
+    pub fn morph_names(&self, node: usize) -> impl ExactSizeIterator<Item = &str> + Clone {
+        let groups = self.groups.iter().filter(|group| group.nodes == [node]);
+        let counts =
+            groups.flat_map(|group| self.deformers[group.parts.clone()].iter().map(move |it| (it.morphs.len(), group)));
+        let (count, names) =
+            counts.max_by_key(|(count, _)| *count).map_or((0, &[][..]), |(count, group)| (count, &group.morph_names));
+        (0..count).map(|index| names.get(index).map_or("", String::as_str))
     }
 
     /// Whether some vertex of a group can move within its mesh.
@@ -96,73 +129,66 @@ impl Rig {
         for group in &self.groups {
             for part in group.parts.clone() {
                 let rest = &parts[part].0;
-                let mesh = self.deformed(group, part, rest, &posture).map_or_else(|| Arc::clone(rest), Arc::new);
+                let mesh =
+                    self.deformed(group, part, rest, &mut posture, Fit::Exact).unwrap_or_else(|| Arc::clone(rest));
                 placed.extend(self.transforms(group, &posture).map(|transform| (part, Arc::clone(&mesh), transform)));
             }
         }
         placed
     }
 
-    pub(crate) fn posture(&self) -> Posture {
-        Posture { nodes: self.nodes.clone(), palettes: alloc::vec![Vec::new(); self.skins.len()] }
-    }
-
-    /// A clip loops. What it does not animate stays as it is.
-    pub(crate) fn pose(&self, clip: Option<usize>, time: f32, Posture { nodes, palettes }: &mut Posture) {
-        if let Some(clip) = clip {
-            self.clips[clip].apply(time, nodes);
-        }
-        nodes.set_time(time);
-        for (palette, skin) in palettes.iter_mut().zip(&self.skins) {
-            palette.clear();
-            palette.extend(skin.iter().map(|joint| narrow(nodes.transforms()[joint.node] * joint.inverse_bind)));
-        }
-    }
-
     /// One of a group's parts with its skin and its morphs applied; `None` if it has neither.
-    pub(super) fn deformed(&self, group: &Group, part: usize, rest: &Arc<Mesh>, posture: &Posture) -> Option<Mesh> {
+    pub fn deformed(
+        &self,
+        group: &Group,
+        part: usize,
+        rest: &Arc<Mesh>,
+        posture: &mut Posture,
+        fit: Fit,
+    ) -> Option<Arc<Mesh>> {
         let deformer =
             Some(&self.deformers[part]).filter(|deformer| group.skin.is_some() || !deformer.morphs.is_empty())?;
-        let joints = posture.palette(group);
-        let weights = posture.nodes.morph_weights(group.nodes[0]);
-        Some(deformer.apply(rest, weights, joints, self.is_mirrored(group, posture)))
+        let is_mirrored = self.is_mirrored(group, posture);
+        let mut mesh = posture.take_mesh(part).unwrap_or_else(|| Arc::new(rest.deformable(deformer)));
+        Arc::get_mut(&mut mesh)?.deform(fit, |controls| {
+            let palette = posture.palette(group);
+            let joints = deformer.joints.iter().filter_map(|&joint| palette.get(usize::from(joint)));
+            controls.joints.clear();
+            controls.joints.extend(joints.map(|&joint| if is_mirrored { MIRROR * joint } else { joint }));
+            posture.morph_weights(group.nodes[0]).clone_into(&mut controls.weights);
+        });
+        posture.keep_mesh(part, &mesh);
+        Some(mesh)
     }
 
     /// From each copy of a group to the model's space.
     pub(super) fn transforms(&self, group: &Group, posture: &Posture) -> impl Iterator<Item = Affine3> {
+        group.nodes.iter().flat_map(move |&node| self.transforms_at(group, node, posture))
+    }
+
+    /// The same for the copies at one of its nodes.
+    pub fn transforms_at(&self, group: &Group, node: usize, posture: &Posture) -> impl Iterator<Item = Affine3> {
         let skinned = group.skin.map(|_| if self.is_mirrored(group, posture) { MIRROR } else { Affine3::IDENTITY });
-        let transforms =
-            group.nodes.iter().map(move |&node| skinned.unwrap_or_else(|| narrow(posture.nodes.transforms()[node])));
-        let copies = transforms.flat_map(move |node| {
-            let instances = group.instances.iter().flatten().map(move |instance| node * *instance);
-            instances.chain(group.instances.is_none().then_some(node))
-        });
-        copies.filter(Affine3::is_finite)
+        let node = skinned.unwrap_or_else(|| narrow(posture.transform(node)));
+        let instances = group.instances.iter().flatten().map(move |instance| node * *instance);
+        instances.chain(group.instances.is_none().then_some(node)).filter(Affine3::is_finite)
     }
 
     /// Whether a group's joints would turn its faces inside out. It is then skinned to its mirror image and drawn
     /// mirrored, which reverses the winding, the normals and the tangents' handedness as for any mirrored object.
     fn is_mirrored(&self, group: &Group, posture: &Posture) -> bool {
-        let joints = posture.palette(group);
-        let handedness = |deformer: &Arc<Deformer>| deformer.handedness(joints);
-        !joints.is_empty() && self.deformers[group.parts.clone()].iter().take(4).map(handedness).sum::<i32>() < 0
+        let handedness = |deformer: &Arc<Deformer>| deformer.handedness(posture.palette(group));
+        posture.has_mirrored_joint(group)
+            && self.deformers[group.parts.clone()].iter().take(4).map(handedness).sum::<i32>() < 0
     }
 }
 
-impl Posture {
-    /// From a node's space to the model's.
-    pub fn transform(&self, node: usize) -> DAffine3 {
-        self.nodes.transforms()[node]
-    }
-
-    /// Empty if the group has no skin.
-    fn palette(&self, group: &Group) -> &[Affine3] {
-        group.skin.map_or(&[], |skin| &self.palettes[skin])
-    }
-}
-
-fn narrow(transform: DAffine3) -> Affine3 {
+pub(crate) fn narrow(transform: DAffine3) -> Affine3 {
     Affine3 { matrix3: transform.matrix3.as_mat3(), translation: transform.translation.as_vec3() }
+}
+
+pub(crate) fn widen(transform: Affine3) -> DAffine3 {
+    DAffine3 { matrix3: transform.matrix3.as_dmat3(), translation: transform.translation.as_dvec3() }
 }
 
 impl core::fmt::Debug for Rig {

@@ -1,5 +1,8 @@
 //! Meshes of triangles, lines or points.
 
+#[cfg(feature = "std")]
+pub(crate) mod deformation;
+
 use alloc::borrow::Cow;
 use alloc::boxed::Box;
 use alloc::sync::Arc;
@@ -78,6 +81,9 @@ pub struct Mesh {
     /// Found when it is first blended.
     #[cfg(feature = "std")]
     convexity: std::sync::OnceLock<Convexity>,
+    /// If present, it has the vertices, the details and the meshlets.
+    #[cfg(feature = "std")]
+    deformation: Option<Box<deformation::Deformation>>,
 }
 
 type VertexArrays = (Cow<'static, [Vertex]>, Cow<'static, [Vec4]>, Cow<'static, [Detail]>);
@@ -160,6 +166,8 @@ impl Mesh {
             compact,
             #[cfg(feature = "std")]
             convexity: Default::default(),
+            #[cfg(feature = "std")]
+            deformation: None,
         }
     }
 
@@ -191,17 +199,25 @@ impl Mesh {
 
     /// The same triangles on moved vertices, and in the same meshlets. A vertex that is moved to no finite place stays.
     pub fn posed(self: &Arc<Self>, pose: impl FnOnce(&mut [Vertex], &mut [Detail])) -> Self {
-        let mut vertices = self.vertices.to_vec();
-        let mut details = self.details.to_vec();
+        let mut vertices = self.vertices().to_vec();
+        let mut details = self.details().to_vec();
         pose(&mut vertices, &mut details);
-        for (moved, rest) in vertices.iter_mut().zip(self.vertices()).filter(|(moved, _)| !moved.position.is_finite()) {
+        self.restore_lost(&mut vertices);
+        let bounds = self.bounds_of(|at| vertices[at].position);
+        Self { details: details.into(), ..self.with_same_triangles(vertices.into(), bounds) }
+    }
+
+    fn with_same_triangles(self: &Arc<Self>, vertices: Cow<'static, [Vertex]>, bounds: Bounds) -> Self {
+        let rest = Some(Arc::clone(self.rest.as_ref().unwrap_or(self)));
+        let triangle_count = self.triangle_count;
+        Self { topology: self.topology, triangle_count, rest, ..Self::of_vertices(vertices, bounds) }
+    }
+
+    /// Puts back those of its moved vertices that are at no finite place.
+    pub(super) fn restore_lost(&self, moved: &mut [Vertex]) {
+        for (moved, rest) in moved.iter_mut().zip(self.vertices()).filter(|(moved, _)| !moved.position.is_finite()) {
             *moved = *rest;
         }
-        let bounds = self.bounds_of(|at| vertices[at].position);
-        let rest = Some(Arc::clone(self.rest.as_ref().unwrap_or(self)));
-        let details = details.into();
-        let triangle_count = self.triangle_count;
-        Self { topology: self.topology, details, triangle_count, rest, ..Self::of_vertices(vertices.into(), bounds) }
     }
 
     /// The box around other places for the vertices that are drawn.
@@ -210,7 +226,7 @@ impl Mesh {
             Topology::Triangles => {
                 Bounds::around(self.triangles().as_flattened().iter().map(|&at| position(at as usize)))
             }
-            _ => Bounds::around((0..self.vertices.len()).map(position)),
+            _ => Bounds::around((0..self.vertex_count()).map(position)),
         }
     }
 
@@ -225,9 +241,15 @@ impl Mesh {
     pub fn primitive_count(&self) -> usize {
         match self.topology {
             Topology::Triangles => self.triangle_count,
-            Topology::Lines => self.vertices.len() / 2,
-            Topology::Points => self.vertices.len(),
+            Topology::Lines => self.vertex_count() / 2,
+            Topology::Points => self.vertex_count(),
         }
+    }
+
+    /// Counting them skins none.
+    #[inline]
+    pub(crate) fn vertex_count(&self) -> usize {
+        self.rest.as_deref().unwrap_or(self).vertices.len()
     }
 
     /// This mesh's own, and no other's.
@@ -239,6 +261,10 @@ impl Mesh {
     /// The vertices, as given.
     #[inline]
     pub fn vertices(&self) -> &[Vertex] {
+        #[cfg(feature = "std")]
+        if let Some(deformation) = &self.deformation {
+            return &deformation.deformed().vertices;
+        }
         &self.vertices
     }
 
@@ -249,6 +275,10 @@ impl Mesh {
 
     /// A detail for each vertex, or none at all.
     pub fn details(&self) -> &[Detail] {
+        #[cfg(feature = "std")]
+        if let Some(deformation) = &self.deformation {
+            return &deformation.deformed().details;
+        }
         &self.details
     }
 
@@ -285,14 +315,26 @@ impl Mesh {
     }
 
     pub(crate) fn has_meshlets(&self, grouping: Grouping) -> bool {
+        #[cfg(feature = "std")]
+        if let Some(deformation) = &self.deformation {
+            return deformation.has_meshlets(grouping);
+        }
         self.meshlets[grouping as usize].get().is_some()
     }
 
     #[inline]
     pub(crate) fn meshlets(&self, grouping: Grouping) -> &Meshlets {
+        #[cfg(feature = "std")]
+        if let Some(deformation) = &self.deformation {
+            return deformation.meshlets(self, grouping);
+        }
         self.meshlets[grouping as usize].get_or_init(|| match &self.rest {
             _ if self.topology != Topology::Triangles => Box::new(Meshlets::of_strokes(self)),
-            Some(rest) => Box::new(rest.meshlets(grouping).refitted(self)),
+            Some(rest) => {
+                let mut meshlets = Box::<Meshlets>::default();
+                meshlets.refit(rest.meshlets(grouping), self);
+                meshlets
+            }
             None => Box::new(Meshlets::new(self, grouping)),
         })
     }
@@ -308,6 +350,20 @@ impl Mesh {
         Self { id: Id::next(), meshlets: Default::default(), ..self }
     }
 
+    /// A copy with other colours, and with the meshlets that it has.
+    #[cfg(feature = "std")]
+    pub(crate) fn recolored(&self, map: impl Fn(Vec4) -> Vec4) -> Self {
+        Self {
+            topology: self.topology,
+            colors: self.colors().iter().copied().map(map).collect(),
+            details: self.details().to_vec().into(),
+            triangles: OnceBox::with_value(Box::new(self.triangles().to_vec())),
+            triangle_count: self.triangle_count,
+            meshlets: self.meshlets.clone(),
+            ..Self::of_vertices(self.vertices().to_vec().into(), self.bounds)
+        }
+    }
+
     /// Takes spatial meshlets that were made of an equal mesh, unless it has its own already.
     #[cfg(feature = "std")]
     pub(crate) fn adopt(&self, meshlets: Meshlets) {
@@ -319,6 +375,6 @@ impl Mesh {
 
 impl core::fmt::Debug for Mesh {
     fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        write!(f, "Mesh({} vertices, {} {:?})", self.vertices.len(), self.primitive_count(), self.topology)
+        write!(f, "Mesh({} vertices, {} {:?})", self.vertex_count(), self.primitive_count(), self.topology)
     }
 }

@@ -1,17 +1,20 @@
 //! Finds what a ray meets among a frame's objects.
 
+mod holes;
+
 use alloc::vec::Vec;
 use core::cell::RefCell;
 
 use fearless_simd::{Level, dispatch};
 use glam::{Affine3, Vec2, Vec3};
+use holes::{Sight, Spot};
 
 use super::resources::DrawResources;
 use super::vertices::VertexBatch;
 use super::{Draw, Frame, Object, PhaseKind, Role};
 use crate::lanes::{BATCH, Program};
 use crate::model::meshlet::{Grouping, Meshlets};
-use crate::model::{Bounds, Ray, StrokeSize, Topology};
+use crate::model::{Bounds, StrokeSize, Topology};
 
 /// More than rounding changes a distance by, as a share of it.
 const LAYER_MARGIN: f32 = 1e-5;
@@ -24,6 +27,9 @@ pub struct Hit {
     pub id: u32,
     /// Which of the copies that were added together, from 0.
     pub instance: usize,
+    /// The index of its model's node, as an [`Actor`](crate::app::Actor) numbers them; `None` for a mesh with no
+    /// nodes, and in a scene.
+    pub node: Option<usize>,
     /// The index in its mesh of the triangle, the line or the point.
     pub triangle: usize,
     /// The point in the world.
@@ -38,19 +44,21 @@ impl Frame {
     /// The object that shows at a place in the finished frame's picture, in pixels from its top left.
     pub fn pick(&self, place: Vec2) -> Option<Hit> {
         let camera = &self.seen_from;
-        let ray = camera.ray(place, self.settings.size);
+        let sight = Sight::new(place, |place| camera.ray(place, self.settings.size));
+        let ray = &sight.rays[0];
         let slant = ray.direction.dot((camera.target - camera.position).normalize_or(Vec3::NEG_Z));
         let reach = [camera.near.unwrap_or(0.0), camera.far.unwrap_or(f32::INFINITY)].map(|plane| plane / slant);
         // Objects that follow 2D content are drawn over the earlier ones, however far they are.
         let mut groups = self.phases.chunk_by(|_, next| !next.clears_depth).rev();
         groups.find_map(|phases| {
             let phases = phases.iter().filter(|phase| phase.kind != PhaseKind::Overlay);
-            self.nearest(phases.flat_map(|phase| &self.draws[phase.draws.clone()]), &ray, reach)
+            self.nearest(phases.flat_map(|phase| &self.draws[phase.draws.clone()]), &sight, reach)
         })
     }
 
-    /// Back faces count only if they are drawn; holes and transparency are not looked at.
-    fn nearest<'a>(&self, draws: impl Iterator<Item = &'a Draw>, ray: &Ray, mut reach: [f32; 2]) -> Option<Hit> {
+    /// Back faces count only if they are drawn, and holes never. Transparency is not looked at.
+    fn nearest<'a>(&self, draws: impl Iterator<Item = &'a Draw>, sight: &Sight, mut reach: [f32; 2]) -> Option<Hit> {
+        let ray = &sight.rays[0];
         let mut found = None;
         let mut layer = 0;
         let mut positions = Vec::new();
@@ -63,7 +71,7 @@ impl Frame {
             for instance in draw.instances.clone() {
                 let transform = &self.transforms[instance as usize];
                 if draw.mesh.topology() != Topology::Triangles {
-                    if let Some((number, distance)) = self.meet_strokes(draw, transform, &mut positions, ray, reach) {
+                    if let Some((number, distance)) = self.meet_strokes(draw, instance, &mut positions, sight, reach) {
                         (reach[1], layer) = (distance, draw.layer);
                         found = Some((draw, instance, number, [Vec3::ZERO; 3], distance));
                     }
@@ -84,6 +92,7 @@ impl Frame {
                     // Triangles come in any order, and a tie goes to the mesh's first.
                     if let Some(distance) = distance.filter(|&distance| distance >= reach[0] && distance < reach[1])
                         && nearest_here.is_none_or(|(nearest, _)| (distance, triangle) < nearest)
+                        && !self.is_hole(draw, &Spot::on_triangle(draw, instance, triangle), sight)
                     {
                         nearest_here = Some(((distance, triangle), corners));
                     }
@@ -105,6 +114,7 @@ impl Frame {
         Some(Hit {
             id: draw.object,
             instance: (instance - first?) as usize,
+            node: draw.node(),
             triangle,
             position: ray.origin + ray.direction * distance + self.origin(),
             normal: if normal.dot(ray.direction) > 0.0 { -normal } else { normal },
@@ -116,11 +126,13 @@ impl Frame {
     fn meet_strokes(
         &self,
         draw: &Draw,
-        transform: &Affine3,
+        copy: u32,
         moved: &mut Vec<Vec3>,
-        ray: &Ray,
+        sight: &Sight,
         reach: [f32; 2],
     ) -> Option<(usize, f32)> {
+        let transform = &self.transforms[copy as usize];
+        let ray = &sight.rays[0];
         let mesh = &draw.mesh;
         let corner_count = draw.mesh.topology().corner_count();
         moved.clear();
@@ -145,7 +157,8 @@ impl Frame {
             // It is drawn nearer by its width.
             let distance = closest.dot(ray.direction) - width;
             let is_met = start.lerp(end, share).length() <= width / 2.0 && (reach[0]..reach[1]).contains(&distance);
-            is_met.then_some((number, distance))
+            (is_met && !self.is_hole(draw, &Spot::on_stroke(draw, copy, number, share), sight))
+                .then_some((number, distance))
         });
         hits.min_by(|a, b| a.1.total_cmp(&b.1))
     }
