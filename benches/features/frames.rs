@@ -17,7 +17,24 @@ const SUN: &str = "[[light]]\nkind = 'directional'\ndirection = [0.5, -1, -0.3]\
 const BULB: &str = "[[light]]\nkind = 'point'\nposition = [0, 4, 0]\nrange = 20\nshadows = true\n";
 const SPOT: &str = "[[light]]\nkind = 'spot'\nposition = [0, 9, 0]\nrange = 30\nouter_angle = 45\nshadows = true\n";
 
-const HOOKS: [(&str, &str); 7] = [
+const HOOKS: [(&str, &str); 10] = [
+    ("rust", "void Surface(Fragment f, inout Material m) { m.metallic = step(0.5, frac(f.uv.x * 4)); m.roughness = f.uv.y; }"),
+    (
+        "plasma",
+        "void mainImage(out vec4 color, vec2 at) {
+            vec2 p = at / iResolution.y * 6.0;
+            for (int i = 1; i < 8; i++) p += sin(p.yx * float(i) + iTime) / float(i);
+            color = texture(iChannel0, at / iResolution.xy) * (0.7 + 0.3 * cos(p.xyxy));
+        }",
+    ),
+    (
+        "heat",
+        "float4 Shade(Fragment f) {
+            float4 sum = 0;
+            for (int i = 0; i < 4; i++) sum += uTexture.Load(int3(f.uv * uViewport + float2(i % 2, i / 2) * 2 - 1, 0));
+            return sum * 0.24 + step(length(f.uv - 0.5), 0.1);
+        }",
+    ),
     (
         "geometry",
         "float4 Shade(Fragment f) {
@@ -48,11 +65,11 @@ pub fn all() -> Vec<Feature> {
     let choices = [
         ("shading", &["unlit", "vertex_lit", "flat", "pixel_lit", "pbr"][..]),
         ("filter", &["point", "bilinear", "trilinear", "anisotropic", "pixelated"]),
-        ("alpha", &["cutout", "blend"]),
+        ("alpha", &["cutout", "blend", "add"]),
     ];
     let choices = choices.into_iter().flat_map(|(key, values)| values.iter().map(move |value| (key, value)));
     let choices = choices.map(|(key, value)| yard(&format!("{key}: {value}"), "", &format!("{key} = '{value}'"), ""));
-    choices.chain(by_pixels()).chain(by_count()).collect()
+    choices.chain(by_pixels()).chain(of_light()).chain(strokes()).chain(by_count()).collect()
 }
 
 fn by_pixels() -> Vec<Feature> {
@@ -92,9 +109,46 @@ fn by_pixels() -> Vec<Feature> {
         yard("hook: post, five taps", "", "", "[[post]]\nshader = 'blur.hlsl'"),
         yard("hook: post on light", LINEAR, "", "[[post]]\nshader = 'shade.hlsl'\nstage = 'light'"),
         yard("hook: post on depth and normals", "", "", "[[post]]\nshader = 'geometry.hlsl'"),
+        yard("hook: Surface", LINEAR, "shading = 'pbr'\nshader = 'rust.hlsl'", ""),
+        yard("hook: GLSL post", "", "", "[[post]]\nshader = 'plasma.hlsl'"),
+        yard("hook: buffer, two steps", "", "", "[[buffer]]\nname = 'heat'\nshader = 'heat.hlsl'"),
         board("mcu"),
         board("handheld"),
     ]
+}
+
+fn of_light() -> Vec<Feature> {
+    vec![
+        yard("light: occlusion", "occlusion = true", "", ""),
+        yard("light: bloom", "color_space = 'linear'\ntone_map = 'agx'\nexposure = 3\nbloom = 0.5", "", ""),
+        yard("light: fog", "fog = 0.05\nfog_falloff = 4", "", ""),
+        yard("light: clearcoat and sheen", LINEAR, "shading = 'pbr'\nclearcoat = 1\nsheen = '#888'", SKY),
+        yard(
+            "light: glass",
+            LINEAR,
+            "",
+            "[[object]]\nprimitive = 'sphere'\nscale = 6\nshading = 'pbr'\ntransmission = 1\nthickness = 1\n",
+        ),
+        feature("light: ground", PIXELS, |files, pixels| {
+            Gltf::of(&Shape::new(files, 5000)).write(files, "model.glb");
+            draw(files, size_of(pixels), ("ground = true", &(model("model.glb") + DAYLIGHT)), None)
+        }),
+    ]
+}
+
+fn strokes() -> [Feature; 2] {
+    let points = counted("points", (200_000, "points"), |files, count| {
+        let shape = Shape { triangles: Vec::new(), ..Shape::new(files, 2 * count) };
+        files.write("model.ply", shape.binary_ply());
+        model("model.ply")
+    });
+    let lines = counted("lines", (20_000, "lines"), |files, count| {
+        let shape = Shape { triangles: Vec::new(), ..Shape::new(files, 2 * count) };
+        let lines = repeated(shape.positions.len() - 1, |index| format!("l {} {}", index + 1, index + 2));
+        files.write("model.obj", [shape.bare_obj(), lines.into()].concat());
+        model("model.obj")
+    });
+    [points, lines]
 }
 
 fn by_count() -> Vec<Feature> {

@@ -5,6 +5,7 @@
 //! last one are left in `target/tmp/features`, for a profiler.
 
 mod apps;
+mod bulk;
 mod clock;
 mod frames;
 mod gltf;
@@ -49,7 +50,7 @@ fn size_of(pixels: usize) -> [u32; 2] {
 }
 
 fn main() -> Outcome {
-    let features = [frames::all(), apps::all(), loaders::all(), tools::all()].into_iter().flatten();
+    let features = [frames::all(), apps::all(), loaders::all(), tools::all(), bulk::all()].into_iter().flatten();
     let arguments = Vec::from_iter(std::env::args().skip(1).filter(|argument| argument != "--bench"));
     if let [flag, name, amount] = &arguments[..]
         && flag == MEASURE
