@@ -3,13 +3,22 @@
 from __future__ import annotations
 
 import json
+import re
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ._checks import array_of
 from ._keys import FilePath, to_json
 from ._native import Calibration, Error
+
+_SHAPES = {
+    "size": (2,),
+    **dict.fromkeys(["position", "target", "up"], (3,)),
+    **dict.fromkeys(["R", "K", "camera_matrix", "intrinsics"], (3, 3)),
+    **dict.fromkeys(["pose", "world_to_camera"], (4, 4)),
+}
 
 
 class Camera:
@@ -20,8 +29,15 @@ class Camera:
     """
 
     def __init__(self, **keys: object) -> None:
+        for key, value in keys.items():
+            if key in _SHAPES and value is not None:
+                array_of(key, value, *_SHAPES[key])
         self._given: str | None = to_json(keys)
-        self._native = Calibration(self._given)
+        try:
+            self._native = Calibration(self._given)
+        except Error as error:
+            # The caller never saw the JSON.
+            raise Error(re.sub(r" at line \d+ column \d+$", "", str(error))) from None
 
     @classmethod
     def load(cls, path: FilePath) -> Camera:

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ._checks import array_of
 from ._native import Error
 
 
+@runtime_checkable
 class Trimesh(Protocol):
     """A `trimesh.Trimesh` or a `trimesh.PointCloud`."""
 
@@ -68,15 +70,12 @@ class Mesh:
 
 
 def _rows(name: str, values: ArrayLike | None, width: int) -> NDArray[Any]:
-    rows = np.empty((0, width)) if values is None else np.asarray(values)
-    if rows.ndim != 2 or rows.shape[1] != width:
-        raise Error(f"`{name}` must have the shape (N, {width}), not {rows.shape}")
-    return rows
+    return np.empty((0, width)) if values is None else array_of(name, values, None, width)
 
 
 def _rgba(colors: ArrayLike | None) -> NDArray[Any] | None:
     if colors is None:
         return None
-    rows = np.asarray(colors)
+    rows = array_of("colors", colors)
     shares = rows / 255 if rows.dtype.kind in "iu" else rows
     return np.pad(shares, [(0, 0), (0, 1)], constant_values=1) if shares.shape[1:] == (3,) else shares

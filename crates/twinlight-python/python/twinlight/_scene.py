@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._camera import Camera
+from ._checks import array_of, check_count, check_numbers, check_type
 from ._keys import FilePath, to_json
 from ._mesh import Mesh, Trimesh
 from ._native import Error
@@ -57,8 +58,12 @@ class Scene:
         target: str | None = None,
         detail: float | None = None,
     ) -> None:
+        check_type(str, 'text such as "clear", "white" or "#203040"', background=background)
+        check_type(str, "text", up=up, variant=variant, target=target)
+        check_count("refine", refine, 1)
+        check_numbers(detail=detail)
         self._build = dict(
-            background=background, refine=refine, ground=ground, variant=variant, target=target, detail=detail
+            background=background, refine=refine, ground=bool(ground), variant=variant, target=target, detail=detail
         )
         self._staging = (up, os.path.abspath(on) if on and os.path.splitext(on)[1] else on)
         self._inline: dict[str, Mesh | Hook] = {}
@@ -71,7 +76,7 @@ class Scene:
             return
         if up or on:
             raise Error("`up` needs a model's file, and `on` a hook's")
-        self._path = os.path.abspath("scene.toml")
+        self._path = os.path.abspath("(scene).toml")
         self._text = "" if source is None else _native.STAGE
         if source is not None:
             self.set(Table("object"), model=source)
@@ -139,7 +144,9 @@ class Scene:
         zoom: float | None = None,
     ) -> list[Camera]:
         """The cameras of `--views`: evenly round the scene, at one distance."""
-        return list(map(Camera._of, self._loaded().views((time, size, None, (azimuth, elevation, fov, zoom)), count)))
+        check_count("count", count, 0)
+        take = _take(time, size, None, azimuth=azimuth, elevation=elevation, fov=fov, zoom=zoom)
+        return list(map(Camera._of, self._loaded().views(take, count)))
 
     def render(
         self,
@@ -160,9 +167,12 @@ class Scene:
         asked = {outputs} if isinstance(outputs, str) else set(outputs)
         if unknown := asked.difference(_OUTPUTS):
             raise Error(f"an output must be one of {', '.join(_OUTPUTS)}, not `{min(unknown)}`")
-        wanted = [color or "color" in asked, *(name in asked for name in _OUTPUTS[1:])]
+        if not color and not asked:
+            raise Error("`color=False` needs some `outputs`")
+        check_count("threads", threads, 1)
+        wanted = [bool(color) or "color" in asked, *(name in asked for name in _OUTPUTS[1:])]
+        take = _take(time, size, camera, azimuth=azimuth, elevation=elevation, fov=fov, zoom=zoom)
         subject = self._loaded()
-        take = (time, size, camera._native if camera else None, (azimuth, elevation, fov, zoom))
         images, seen_from = subject.shoot(take, wanted, backend, threads)
         names = {number: Name(*name) for number, name in enumerate(subject.names(), 1)} if "ids" in asked else {}
         return Shot(dict(zip(_OUTPUTS, images, strict=True)), Camera._of(seen_from), names)
@@ -198,18 +208,19 @@ class Scene:
 
     def _written(self, keys: dict[str, Any]) -> str:
         if (pose := keys.pop("pose", None)) is not None:
-            keys["position"], keys["rotation"], keys["scale"] = _native.decompose(np.asarray(pose).tolist())
+            keys["position"], keys["rotation"], keys["scale"] = _native.decompose(array_of("pose", pose, 4, 4).tolist())
         for key in _FILE_KEYS:
             if keys.get(key) is not None:
-                keys[key] = self._name_of(keys[key])
+                keys[key] = self._name_of(key, keys[key])
         return to_json(keys)
 
-    def _name_of(self, source: FilePath | Mesh | Hook | Trimesh) -> str:
+    def _name_of(self, key: str, source: FilePath | Mesh | Hook | Trimesh) -> str:
         if isinstance(source, str | os.PathLike):
+            # Files are read only for the next picture, which is too late to refuse the change.
+            if not os.path.exists(source):
+                raise Error(f"cannot read {os.fspath(source)}: there is no such file")
             return os.path.abspath(source)
-        if not isinstance(source, Mesh | Hook) and not hasattr(source, "vertices"):
-            raise TypeError(f"expected a path, a Mesh, a Hook or a trimesh mesh, not {type(source).__name__}")
-        thing = source if isinstance(source, Mesh | Hook) else Mesh.from_trimesh(source)
+        thing = _inline(key, source)
         name = next((name for name, held in self._inline.items() if held == thing), None)
         if name is None:
             names = (f"({type(thing).__name__.lower()} {number})" for number in count(1))
@@ -226,6 +237,28 @@ class Scene:
 
     def __repr__(self) -> str:
         return f"<Scene {self._path}>"
+
+
+def _inline(key: str, source: Mesh | Hook | Trimesh) -> Mesh | Hook:
+    if key == "shader" and isinstance(source, Hook):
+        return source
+    if key == "model" and isinstance(source, Mesh):
+        return source
+    if key == "model" and isinstance(source, Trimesh):
+        return Mesh.from_trimesh(source)
+    takes = {"model": "a path, a Mesh or one from trimesh", "shader": "a path or a Hook"}.get(key, "a path")
+    raise TypeError(f"`{key}` must be {takes}, not {type(source).__name__}")
+
+
+def _take(time: float, size: Sequence[int] | None, camera: Camera | None, **viewpoint: float | None) -> _native._Take:
+    """`viewpoint` is the azimuth, the elevation, the field of view and the zoom, in that order."""
+    check_type(Camera, "a twinlight.Camera", camera=camera)
+    check_numbers(time=time, **viewpoint)
+    sides = None if size is None else array_of("size", size, 2).tolist()
+    if sides is not None and any(side % 1 for side in sides):
+        raise Error(f"each side of `size` must be a whole number, not {size}")
+    whole = sides and [int(side) for side in sides]
+    return time, whole, camera._native if camera else None, list(viewpoint.values())
 
 
 def render(source: FilePath | Mesh | Trimesh, **keywords: Any) -> Shot:  # noqa: ANN401

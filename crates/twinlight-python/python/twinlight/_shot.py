@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._camera import Camera
+from ._checks import check_count
 from ._keys import FilePath
 
 
@@ -78,6 +79,8 @@ def assert_picture(
     With `TWINLIGHT_ACCEPT=1` in the environment, it stores the picture instead.
     """
     __tracebackhide__ = True
+    check_count("max_pixels", max_pixels, 0)
+    check_count("max_difference", max_difference, 0, 255)
     color = np.ascontiguousarray(picture.color if isinstance(picture, Shot) else picture)
     if color.dtype != np.uint8 or color.ndim != 3:
         raise ValueError(f"a picture is uint8 of the shape (H, W, 4), not {color.dtype} of {color.shape}")
