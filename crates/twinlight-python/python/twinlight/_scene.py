@@ -33,10 +33,11 @@ class Hook:
 
 @dataclass(frozen=True)
 class Table:
-    """One of a scene's objects, lights and so on. Removing one moves the later ones of its kind up."""
+    """One of a scene's objects, lights and so on. It stays the same one when others are removed."""
 
     kind: str
-    index: int = 0
+    number: int = 0
+    """From 0, among all of its kind that the scene has had."""
 
 
 class Scene:
@@ -67,6 +68,7 @@ class Scene:
         )
         self._staging = (up, os.path.abspath(on) if on and os.path.splitext(on)[1] else on)
         self._inline: dict[str, Mesh | Hook] = {}
+        self._removed: frozenset[Table] = frozenset()
         self._text: str | None = None
         self._loader = _native.Loader(self._build)
         self._subject: _native.Subject | None = None
@@ -94,30 +96,31 @@ class Scene:
         text = self.text
         text, index = _native.add_table(self._path, text, kind, self._written(keys))
         self._replace(text)
-        return Table(kind, index)
+        return self._table(kind, index)
 
     def set(self, table: Table | str, /, **keys: object) -> None:
         """Changes keys of a table, or of `"render"`, `"camera"` or `"environment"`. `None` unsets one."""
-        found = Table(table) if isinstance(table, str) else table
+        kind, index = (table, 0) if isinstance(table, str) else self._place(table)
         text = self.text
-        self._replace(_native.set_keys(self._path, text, found.kind, found.index, self._written(keys)))
+        self._replace(_native.set_keys(self._path, text, kind, index, self._written(keys)))
 
     def remove(self, *tables: Table) -> None:
         """Takes some tables away, such as `*scene.tables("light")`."""
-        for table in sorted(set(tables), key=lambda table: -table.index):
+        for (kind, index), table in sorted({self._place(table): table for table in tables}.items(), reverse=True):
             text = self.text
-            self._replace(_native.remove_table(self._path, text, table.kind, table.index))
+            self._replace(_native.remove_table(self._path, text, kind, index))
+            self._removed |= {table}
 
     def tables(self, kind: str) -> list[Table]:
         """Those of one kind, such as `"object"` or `"light"`."""
-        return [Table(kind, index) for index, _ in enumerate(_native.table_names(self.text, kind))]
+        return [self._table(kind, index) for index, _ in enumerate(_native.table_names(self.text, kind))]
 
     def find(self, name: str) -> Table:
         """The first object with this `name`."""
         names = _native.table_names(self.text, "object")
         if name not in names:
             raise Error(f"no object is named `{name}`")
-        return Table("object", names.index(name))
+        return self._table("object", names.index(name))
 
     @property
     def text(self) -> str:
@@ -176,6 +179,22 @@ class Scene:
         images, seen_from = subject.shoot(take, wanted, backend, threads)
         names = {number: Name(*name) for number, name in enumerate(subject.names(), 1)} if "ids" in asked else {}
         return Shot(dict(zip(_OUTPUTS, images, strict=True)), Camera._of(seen_from), names)
+
+    def _table(self, kind: str, index: int) -> Table:
+        """The one that is now at this index in the text."""
+        number = index
+        for gone in sorted(table.number for table in self._removed if table.kind == kind.lower()):
+            number += gone <= number
+        return Table(kind.lower(), number)
+
+    def _place(self, table: Table) -> tuple[str, int]:
+        """Its kind, and its index in the text."""
+        if not isinstance(table, Table):
+            raise TypeError(f"expected a Table, as `add` and `find` give, not {type(table).__name__}")
+        if table in self._removed:
+            raise Error(f"this {table.kind} has been removed")
+        earlier = sum(gone.kind == table.kind and gone.number < table.number for gone in self._removed)
+        return table.kind, table.number - earlier
 
     def _loaded(self) -> _native.Subject:
         if self._subject is None:
