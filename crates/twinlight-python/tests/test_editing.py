@@ -1,5 +1,6 @@
 import pickle
 
+import numpy as np
 import pytest
 
 from twinlight import Error, Scene
@@ -28,3 +29,20 @@ def test_a_table_stays_the_same_one_when_others_are_removed() -> None:
         scene.remove("d")
     scene.remove(second, fifth, second)
     assert scene.tables("object") == [scene.find("d")] == [fourth]
+
+
+def test_a_pose_never_silently_replaces_a_key_beside_it() -> None:
+    scene = lit_scene()
+    for key in ["position", "rotation", "scale"]:
+        with pytest.raises(Error, match=f"`pose` sets `{key}`"):
+            scene.add(pose=np.eye(4), **{key: [2, 2, 2]})
+    with pytest.raises(Error, match="`direction`"):
+        scene.add_light("directional", pose=np.eye(4))
+
+
+def test_none_unsets_a_pose() -> None:
+    scene = lit_scene()
+    cube = scene.add(pose=[[2, 0, 0, 5], [0, 2, 0, 0], [0, 0, 2, 0], [0, 0, 0, 1]])
+    np.testing.assert_allclose(scene.bounds(), [[4, -1, -1], [6, 1, 1]])
+    scene.set(cube, pose=None)
+    np.testing.assert_allclose(scene.bounds(), [[-0.5] * 3, [0.5] * 3])

@@ -22,6 +22,7 @@ from ._shot import Name, Shot
 Output = Literal["color", "depth", "normals", "ids"]
 _OUTPUTS = ("color", "depth", "normals", "ids")
 _FILE_KEYS = ("model", "shader", "texture", "normal_map", "image", "font")
+_POSE_KEYS = ("position", "rotation", "scale")
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,7 @@ class Scene:
     def add_table(self, kind: str, /, **keys: object) -> Table:
         """Adds a table of any kind, such as a `post` effect or some `text`."""
         text = self.text
-        text, index = _native.add_table(self._path, text, kind, self._written(keys))
+        text, index = _native.add_table(self._path, text, kind, self._written(kind, keys))
         self._replace(text)
         return self._table(kind, index)
 
@@ -102,7 +103,7 @@ class Scene:
         """Changes keys of a table, or of `"render"`, `"camera"` or `"environment"`. `None` unsets one."""
         kind, index = (table, 0) if isinstance(table, str) else self._place(table)
         text = self.text
-        self._replace(_native.set_keys(self._path, text, kind, index, self._written(keys)))
+        self._replace(_native.set_keys(self._path, text, kind, index, self._written(kind, keys)))
 
     def remove(self, *tables: Table) -> None:
         """Takes some tables away, such as `*scene.tables("light")`."""
@@ -225,9 +226,9 @@ class Scene:
             self._loader.add_mesh(self._path, name, thing._vertices, thing._faces)
         self._inline[name] = thing
 
-    def _written(self, keys: dict[str, Any]) -> str:
-        if (pose := keys.pop("pose", None)) is not None:
-            keys["position"], keys["rotation"], keys["scale"] = _native.decompose(array_of("pose", pose, 4, 4).tolist())
+    def _written(self, kind: str, keys: dict[str, Any]) -> str:
+        if "pose" in keys:
+            keys = _without_pose(kind, keys)
         for key in _FILE_KEYS:
             if keys.get(key) is not None:
                 keys[key] = self._name_of(key, keys[key])
@@ -256,6 +257,21 @@ class Scene:
 
     def __repr__(self) -> str:
         return f"<Scene {self._path}>"
+
+
+def _without_pose(kind: str, keys: dict[str, Any]) -> dict[str, Any]:
+    """The same keys, with the three that a `pose` stands for in its place."""
+    others = dict(keys)
+    pose = others.pop("pose")
+    if kind.lower() != "object":
+        raise Error(
+            "only an object takes a `pose`; a light has `position` and `direction`, and `render` takes a Camera"
+        )
+    if pose is None:
+        return {**dict.fromkeys(_POSE_KEYS), **others}
+    if clash := next((key for key in _POSE_KEYS if others.get(key) is not None), None):
+        raise Error(f"`pose` sets `{clash}` too, so multiply that into the matrix")
+    return {**others, **dict(zip(_POSE_KEYS, _native.decompose(array_of("pose", pose, 4, 4).tolist()), strict=True))}
 
 
 def _inline(key: str, source: Mesh | Hook | Trimesh) -> Mesh | Hook:
