@@ -1,12 +1,14 @@
-"""Arguments that the native module would refuse without naming them."""
+"""Checks of arguments that the native module would refuse without naming them, or would never see."""
 
+import sys
+import warnings
 from numbers import Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ._native import Error
+from ._native import Error, SceneWarning
 
 MOST_U32 = 2**32 - 1
 
@@ -40,3 +42,11 @@ def array_of(name: str, values: object, *shape: int | None) -> NDArray[Any]:
     if shape and not fits:
         raise Error(f"`{name}` must have the shape {str(shape).replace('None', 'N')}, not {array.shape}")
     return array
+
+
+def warn(message: str) -> None:
+    """Warns at the first line outside this package."""
+    level = 1
+    while sys._getframe(level).f_globals.get("__package__") == __package__:
+        level += 1
+    warnings.warn(message, SceneWarning, stacklevel=level + 1)

@@ -7,8 +7,12 @@ from typing import Any, Protocol, runtime_checkable
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._checks import array_of
+from ._checks import array_of, warn
 from ._native import Error
+
+# Both are shares: of a mesh's size, and of a full channel.
+_MOST_ROUNDING = 1e-3
+_COLOR_SLACK = 0.01
 
 
 @runtime_checkable
@@ -23,7 +27,8 @@ class Mesh:
     """Triangles that wind counter-clockwise, or with no `faces` a cloud of points. The arrays are copied.
 
     `normals`, `uvs` and `colors` have a row for each vertex. The uv 0, 0 is an image's top left. Colours are RGB or
-    RGBA: whole numbers up to 255, or floats up to 1. Without normals, `smooth=False` gives each face its own.
+    RGBA: whole numbers up to 255, or floats up to 1; a single one colours it all. Without normals, `smooth=False`
+    gives each face its own.
     """
 
     def __init__(
@@ -36,11 +41,14 @@ class Mesh:
         colors: ArrayLike | None = None,
         smooth: bool = True,
     ) -> None:
-        given = {"vertices": (vertices, 3), "normals": (normals, 3), "uvs": (uvs, 2), "colors": (_rgba(colors), 4)}
-        self._vertices = [_rows(name, *rows).astype(np.float32, order="C") for name, rows in given.items()]
-        count = len(self._vertices[0])
+        positions = array_of("vertices", vertices, None, 3)
+        count = len(positions)
         if count == 0:
             raise Error("the mesh has no vertices")
+        rgba = None if colors is None else _rgba(colors, count)
+        given = {"vertices": (positions, 3), "normals": (normals, 3), "uvs": (uvs, 2), "colors": (rgba, 4)}
+        self._vertices = [_rows(name, *rows).astype(np.float32, order="C") for name, rows in given.items()]
+        _warn_if_rounded(positions, self._vertices[0])
         for name, rows in zip(given, self._vertices, strict=True):
             if len(rows) not in (0, count):
                 raise Error(f"the mesh has {count} vertices but {len(rows)} {name}")
@@ -73,9 +81,23 @@ def _rows(name: str, values: ArrayLike | None, width: int) -> NDArray[Any]:
     return np.empty((0, width)) if values is None else array_of(name, values, None, width)
 
 
-def _rgba(colors: ArrayLike | None) -> NDArray[Any] | None:
-    if colors is None:
-        return None
-    rows = array_of("colors", colors)
-    shares = rows / 255 if rows.dtype.kind in "iu" else rows
-    return np.pad(shares, [(0, 0), (0, 1)], constant_values=1) if shares.shape[1:] == (3,) else shares
+def _rgba(colors: ArrayLike, count: int) -> NDArray[Any]:
+    given = array_of("colors", colors)
+    if given.ndim not in (1, 2) or given.shape[-1] not in (3, 4):
+        raise Error(f"`colors` must be one colour or have the shape (N, 3) or (N, 4), not {given.shape}")
+    shares = given / 255 if given.dtype.kind in "iu" else given
+    if np.any((shares < -_COLOR_SLACK) | (shares > 1 + _COLOR_SLACK)):
+        found = f"{given.dtype} from {given.min()} to {given.max()}"
+        raise Error(f"`colors` must be whole numbers from 0 to 255 or floats from 0 to 1, not {found}")
+    rows = np.tile(shares, (count, 1)) if shares.ndim == 1 else shares
+    return np.pad(rows, [(0, 0), (0, 4 - rows.shape[1])], constant_values=1)
+
+
+def _warn_if_rounded(given: NDArray[Any], kept: NDArray[np.float32]) -> None:
+    if given.dtype.itemsize > kept.dtype.itemsize and np.isfinite(kept).all():
+        moved = np.abs(given - kept).max()
+        if moved > _MOST_ROUNDING * np.ptp(given, axis=0).max() > 0:
+            warn(
+                f"the mesh is so far from its origin that 32 bits move its vertices by up to {moved:.2g}; "
+                "subtract its centre, and give that as its `position`"
+            )

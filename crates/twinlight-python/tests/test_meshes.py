@@ -1,0 +1,37 @@
+import numpy as np
+import pytest
+import trimesh
+
+from twinlight import Camera, Error, Mesh, Scene, SceneWarning
+
+BOX = trimesh.creation.box()
+FRONT = Camera(position=[0, 0, 5], target=[0, 0, 0], fov=40, size=(48, 36))
+
+
+def middle_row(model: object) -> list[list[int]]:
+    """The unlit colours that show at x = -1, 0 and 1."""
+    scene = Scene()
+    scene.add(model, shading="unlit")
+    return scene.render(camera=FRONT).color[18, [13, 24, 35], :3].tolist()
+
+
+def test_one_colour_covers_a_mesh() -> None:
+    for color in [[255, 0, 51], [1.0, 0.0, 0.2, 1.0]]:
+        assert middle_row(Mesh(BOX.vertices, BOX.faces, colors=color))[1] == [255, 0, 51]
+
+
+@pytest.mark.parametrize("channel", [200.0, 2000, -0.5])
+def test_colours_out_of_range_are_refused(channel: float) -> None:
+    with pytest.raises(Error, match="`colors` must be whole numbers from 0 to 255 or floats"):
+        Mesh(BOX.vertices, BOX.faces, colors=np.full((8, 3), channel))
+
+
+def test_a_mesh_that_32_bits_would_spoil_warns_at_the_callers_line() -> None:
+    far = np.array([5e6 + 0.1, 0, 0])
+    with pytest.warns(SceneWarning, match="far from its origin") as caught:
+        Scene().add(BOX.copy().apply_translation(far))
+    assert caught[0].filename == __file__
+    scene = Scene()
+    scene.add(BOX, position=far, shading="unlit")
+    camera = Camera(position=far + np.array([0, 0, 5]), target=far, fov=40, size=(9, 9))
+    assert scene.render(camera=camera, outputs=["depth"]).depth[4, 4] == pytest.approx(4.5, abs=1e-3)
