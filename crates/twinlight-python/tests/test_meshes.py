@@ -35,3 +35,33 @@ def test_a_mesh_that_32_bits_would_spoil_warns_at_the_callers_line() -> None:
     scene.add(BOX, position=far, shading="unlit")
     camera = Camera(position=far + np.array([0, 0, 5]), target=far, fov=40, size=(9, 9))
     assert scene.render(camera=camera, outputs=["depth"]).depth[4, 4] == pytest.approx(4.5, abs=1e-3)
+
+
+def painted(color: list[int]) -> trimesh.Trimesh:
+    box = BOX.copy()
+    box.visual = trimesh.visual.TextureVisuals(material=trimesh.visual.material.PBRMaterial(baseColorFactor=color))
+    return box
+
+
+def test_a_trimesh_scene_keeps_its_places_and_its_materials_colours() -> None:
+    by_face = BOX.copy()
+    by_face.visual.face_colors = [0, 0, 255, 255]
+    scene = trimesh.Scene()
+    for x, part in [(-1, painted([255, 0, 0, 255])), (0, BOX), (1, by_face)]:
+        scene.add_geometry(part, transform=trimesh.transformations.translation_matrix([x, 0, 0]))
+    assert middle_row(scene) == [[255, 0, 0], [255, 255, 255], [0, 0, 255]]
+    np.testing.assert_allclose(Scene(trimesh.load("ship.glb")).bounds(), Scene("ship.glb").bounds(), atol=1e-5)
+
+
+def test_a_trimesh_scene_that_is_no_one_mesh_is_refused() -> None:
+    for message, parts in {"empty": [], "both": [BOX, trimesh.PointCloud(BOX.vertices)]}.items():
+        with pytest.raises(Error, match=message):
+            Scene(trimesh.Scene(parts))
+
+
+def test_a_trimesh_texture_is_not_lost_in_silence() -> None:
+    image = pytest.importorskip("PIL.Image").new("RGB", (2, 2), (0, 255, 0))
+    box = BOX.copy()
+    box.visual = trimesh.visual.TextureVisuals(uv=np.zeros((8, 2)), image=image)
+    with pytest.warns(SceneWarning, match="texture"):
+        assert middle_row(box)[1] == [0, 255, 0]

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any, Protocol, runtime_checkable
+from collections.abc import Iterable
+from itertools import accumulate
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -21,6 +23,16 @@ class Trimesh(Protocol):
 
     @property
     def vertices(self) -> ArrayLike: ...
+
+
+@runtime_checkable
+class TrimeshScene(Protocol):
+    """A `trimesh.Scene`, which `trimesh.load` gives for most files."""
+
+    def dump(self) -> Iterable[Trimesh]: ...
+
+    @property
+    def graph(self) -> object: ...
 
 
 class Mesh:
@@ -61,20 +73,47 @@ class Mesh:
         self._faces = indices.astype(np.uint32, order="C")
 
     @classmethod
-    def from_trimesh(cls, mesh: Trimesh, *, smooth: bool = True) -> Mesh:
-        """Takes its vertices, faces and colours. A texture is sampled at the vertices."""
-        faces = getattr(mesh, "faces", None)
-        visual: Any = getattr(mesh, "visual", None)
-        kind = getattr(visual, "kind", None)
-        if kind == "face" and faces is not None:
-            corners = np.asarray(mesh.vertices)[faces].reshape(-1, 3)
-            return cls(corners, np.arange(len(corners)).reshape(-1, 3), colors=visual.face_colors.repeat(3, axis=0))
-        colors = (visual.to_color() if kind == "texture" else visual).vertex_colors if kind else []
-        is_colored = np.shape(colors)[:-1] == np.shape(mesh.vertices)[:1]
-        return cls(mesh.vertices, faces, colors=colors if is_colored else None, smooth=smooth)
+    def from_trimesh(cls, mesh: Trimesh | TrimeshScene, *, smooth: bool = True) -> Mesh:
+        """Takes its vertices, faces and colours. A scene becomes one mesh, and a texture is sampled at the vertices."""
+        parts = [_part_of(part) for part in (mesh.dump() if isinstance(mesh, TrimeshScene) else [mesh])]
+        if not parts:
+            raise Error("the trimesh scene is empty")
+        if len({len(part.faces) > 0 for part in parts}) > 1:
+            raise Error("the trimesh scene has both faces and points or paths; add each of its `dump()` on its own")
+        if any(part.is_textured for part in parts):
+            warn("only a texture's colours at the vertices are kept; to draw it all, give the path of a model's file")
+        starts = accumulate((len(part.vertices) for part in parts), initial=0)
+        faces = np.concatenate([part.faces + start for part, start in zip(parts, starts, strict=False)])
+        vertices = np.concatenate([part.vertices for part in parts])
+        return cls(vertices, faces, colors=np.concatenate([part.colors for part in parts]), smooth=smooth)
 
     def __repr__(self) -> str:
         return f"<Mesh of {len(self._vertices[0])} vertices and {len(self._faces)} faces>"
+
+
+class _Part(NamedTuple):
+    vertices: NDArray[Any]
+    faces: NDArray[Any]
+    colors: NDArray[Any]
+    is_textured: bool = False
+
+
+def _part_of(mesh: Trimesh) -> _Part:
+    vertices = array_of("vertices", mesh.vertices, None, 3)
+    faces = np.asarray(getattr(mesh, "faces", []), np.int64).reshape(-1, 3)
+    visual: Any = getattr(mesh, "visual", None)
+    kind = getattr(visual, "kind", None)
+    if kind == "face":
+        corners = np.arange(faces.size).reshape(-1, 3)
+        return _Part(vertices[faces.ravel()], corners, visual.face_colors.repeat(3, axis=0))
+    colors = visual.vertex_colors if kind == "vertex" else []
+    is_textured = False
+    if kind == "texture":
+        images = (getattr(visual.material, key, None) for key in ["image", "baseColorTexture"])
+        is_textured = visual.uv is not None and any(image is not None for image in images)
+        colors = visual.to_color().vertex_colors if is_textured else visual.material.main_color
+    rgba = np.broadcast_to(colors if len(colors) else 255, (len(vertices), 4))
+    return _Part(vertices, faces, rgba, is_textured)
 
 
 def _rows(name: str, values: ArrayLike | None, width: int) -> NDArray[Any]:

@@ -15,10 +15,11 @@ from . import _native
 from ._camera import Camera
 from ._checks import array_of, check_count, check_numbers, check_type
 from ._keys import FilePath, to_json
-from ._mesh import Mesh, Trimesh
+from ._mesh import Mesh, Trimesh, TrimeshScene
 from ._native import Error
 from ._shot import Name, Shot
 
+Model = FilePath | Mesh | Trimesh | TrimeshScene
 Output = Literal["color", "depth", "normals", "ids"]
 _OUTPUTS = ("color", "depth", "normals", "ids")
 _FILE_KEYS = ("model", "shader", "texture", "normal_map", "image", "font")
@@ -49,7 +50,7 @@ class Scene:
 
     def __init__(
         self,
-        source: FilePath | Mesh | Trimesh | None = None,
+        source: Model | None = None,
         *,
         up: str | None = None,
         on: FilePath | None = None,
@@ -84,7 +85,7 @@ class Scene:
         if source is not None:
             self.set(Table("object"), model=source)
 
-    def add(self, model: FilePath | Mesh | Trimesh | None = None, **keys: object) -> Table:
+    def add(self, model: Model | None = None, **keys: object) -> Table:
         """Adds an object: a model's file, a mesh, or a `primitive`. `pose` places it with a 4x4 matrix."""
         return self.add_table("object", **keys, **({} if model is None else {"model": model}))
 
@@ -234,7 +235,7 @@ class Scene:
                 keys[key] = self._name_of(key, keys[key])
         return to_json(keys)
 
-    def _name_of(self, key: str, source: FilePath | Mesh | Hook | Trimesh) -> str:
+    def _name_of(self, key: str, source: Model | Hook) -> str:
         if isinstance(source, str | os.PathLike):
             # Files are read only for the next picture, which is too late to refuse the change.
             if not os.path.exists(source):
@@ -274,12 +275,12 @@ def _without_pose(kind: str, keys: dict[str, Any]) -> dict[str, Any]:
     return {**others, **dict(zip(_POSE_KEYS, _native.decompose(array_of("pose", pose, 4, 4).tolist()), strict=True))}
 
 
-def _inline(key: str, source: Mesh | Hook | Trimesh) -> Mesh | Hook:
+def _inline(key: str, source: Model | Hook) -> Mesh | Hook:
     if key == "shader" and isinstance(source, Hook):
         return source
     if key == "model" and isinstance(source, Mesh):
         return source
-    if key == "model" and isinstance(source, Trimesh):
+    if key == "model" and isinstance(source, Trimesh | TrimeshScene):
         return Mesh.from_trimesh(source)
     takes = {"model": "a path, a Mesh or one from trimesh", "shader": "a path or a Hook"}.get(key, "a path")
     raise TypeError(f"`{key}` must be {takes}, not {type(source).__name__}")
@@ -296,7 +297,7 @@ def _take(time: float, size: Sequence[int] | None, camera: Camera | None, **view
     return time, whole, camera._native if camera else None, list(viewpoint.values())
 
 
-def render(source: FilePath | Mesh | Trimesh, **keywords: Any) -> Shot:  # noqa: ANN401
+def render(source: Model, **keywords: Any) -> Shot:  # noqa: ANN401
     """Opens a source and draws it once. It takes the keywords of `Scene` and of `Scene.render`."""
     opening = {key: keywords.pop(key) for key in Scene.__init__.__kwdefaults__ or () if key in keywords}
     return Scene(source, **opening).render(**keywords)
