@@ -118,3 +118,23 @@ def test_a_picture_is_held_to_its_stored_one(monkeypatch: pytest.MonkeyPatch) ->
     twinlight.assert_picture(shot, "ship.expected.png", max_difference=1)
     with pytest.raises(AssertionError, match=r"1 pixel differs.* 5,3"):
         twinlight.assert_picture(shot, "ship.expected.png")
+
+
+def test_a_mask_joins_the_nodes_of_an_object() -> None:
+    scene = Scene()
+    scene.add("ship.glb", name="ship", shading="unlit")
+    scene.add(name="crate", position=[1, 0.5, 0], shading="unlit")
+    shot = scene.render(camera=FRONT, outputs=["ids"])
+    hull, mast, crate = shot.mask("ship", "hull"), shot.mask("ship", "mast"), shot.mask("crate")
+    assert hull.any() and mast.any() and crate.any()
+    np.testing.assert_array_equal(shot.mask("ship"), hull ^ mast)
+    np.testing.assert_array_equal(shot.mask("ship") ^ crate, shot.ids > 0)
+    with pytest.raises(twinlight.Error, match="`boat`"):
+        shot.mask("boat")
+
+
+def test_a_shot_gives_back_opencvs_matrix() -> None:
+    matrix = [[50, 0, 20.25], [0, 60, 15], [0, 0, 1]]
+    camera = Camera(K=matrix, R=np.diag([1, -1, -1]), t=[0, 0, 5])
+    seen_from = twinlight.render("ship.glb", camera=camera, size=SIZE).camera
+    assert (seen_from.K.tolist(), seen_from.size, camera.size) == (matrix, SIZE, None)

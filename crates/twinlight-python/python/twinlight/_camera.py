@@ -66,6 +66,19 @@ class Camera:
         return self._array("intrinsics")
 
     @property
+    def K(self) -> NDArray[np.float64]:
+        """The same as OpenCV counts: the first pixel's centre is at 0, 0."""
+        matrix = self.intrinsics
+        matrix[:2, 2] -= 0.5
+        return matrix
+
+    @property
+    def size(self) -> tuple[int, int] | None:
+        """The width and the height of its pictures, if it says."""
+        size = self.to_dict()["size"]
+        return None if size is None else (size[0], size[1])
+
+    @property
     def world_to_camera(self) -> NDArray[np.float64]:
         """4x4, to OpenCV's axes: right, down and ahead."""
         return self._array("world_to_camera")

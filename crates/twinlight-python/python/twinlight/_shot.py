@@ -52,6 +52,14 @@ class Shot:
         """(H, W): a number for each object, and for each node of a model."""
         return self._image("ids")
 
+    def mask(self, name: str, node: str | None = None) -> NDArray[np.bool_]:
+        """(H, W): where the objects of this name show, or one node of their model."""
+        ids = self.ids
+        numbers = [number for number, it in self.names.items() if it.object == name and node in (None, it.node)]
+        if not numbers:
+            raise _native.Error(f"no object is named `{name}`" + ("" if node is None else f" and has a node `{node}`"))
+        return np.isin(ids, numbers)
+
     def save(self, path: FilePath) -> None:
         """Writes the colour as `.png`, `.jpg`, `.webp`, `.exr` or `.npy`."""
         _native.save_picture(self.color, path)
