@@ -85,7 +85,8 @@ class Mesh:
         starts = accumulate((len(part.vertices) for part in parts), initial=0)
         faces = np.concatenate([part.faces + start for part, start in zip(parts, starts, strict=False)])
         vertices = np.concatenate([part.vertices for part in parts])
-        return cls(vertices, faces, colors=np.concatenate([part.colors for part in parts]), smooth=smooth)
+        colors = np.concatenate([part.colors for part in parts])
+        return cls(vertices, faces, colors=None if np.all(colors == 255) else colors, smooth=smooth)
 
     def __repr__(self) -> str:
         return f"<Mesh of {len(self._vertices[0])} vertices and {len(self._faces)} faces>"
