@@ -65,3 +65,11 @@ def test_a_trimesh_texture_is_not_lost_in_silence() -> None:
     box.visual = trimesh.visual.TextureVisuals(uv=np.zeros((8, 2)), image=image)
     with pytest.warns(SceneWarning, match="texture"):
         assert middle_row(box)[1] == [0, 255, 0]
+
+
+def test_a_mirrored_node_of_a_trimesh_scene_is_not_inside_out() -> None:
+    mirrored = trimesh.Scene()
+    mirrored.add_geometry(BOX, transform=np.diag([-1, 1, 1, 1]))
+    scene = Scene()
+    scene.add(mirrored, shading="unlit")
+    assert scene.render(camera=FRONT, outputs=["depth"]).depth[18, 24] == pytest.approx(4.5, abs=1e-3)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterator, Mapping
 from itertools import accumulate
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
@@ -29,7 +29,8 @@ class Trimesh(Protocol):
 class TrimeshScene(Protocol):
     """A `trimesh.Scene`, which `trimesh.load` gives for most files."""
 
-    def dump(self) -> Iterable[Trimesh]: ...
+    @property
+    def geometry(self) -> Mapping[str, Any]: ...
 
     @property
     def graph(self) -> object: ...
@@ -75,7 +76,7 @@ class Mesh:
     @classmethod
     def from_trimesh(cls, mesh: Trimesh | TrimeshScene, *, smooth: bool = True) -> Mesh:
         """Takes its vertices, faces and colours. A scene becomes one mesh, and a texture is sampled at the vertices."""
-        parts = [_part_of(part) for part in (mesh.dump() if isinstance(mesh, TrimeshScene) else [mesh])]
+        parts = list(_parts_of(mesh)) if isinstance(mesh, TrimeshScene) else [_part_of(mesh)]
         if not parts:
             raise Error("the trimesh scene is empty")
         if len({len(part.faces) > 0 for part in parts}) > 1:
@@ -97,6 +98,17 @@ class _Part(NamedTuple):
     faces: NDArray[Any]
     colors: NDArray[Any]
     is_textured: bool = False
+
+
+def _parts_of(scene: TrimeshScene) -> Iterator[_Part]:
+    # `Scene.dump` would copy every texture, and needs SciPy to copy the colours of faces.
+    graph: Any = scene.graph
+    for node in graph.nodes_geometry:
+        matrix, name = graph[node]
+        part = _part_of(scene.geometry[name])
+        is_mirrored = np.linalg.det(matrix) < 0
+        vertices = part.vertices @ matrix[:3, :3].T + matrix[:3, 3]
+        yield part._replace(vertices=vertices, faces=part.faces[:, ::-1] if is_mirrored else part.faces)
 
 
 def _part_of(mesh: Trimesh) -> _Part:
