@@ -13,14 +13,17 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._camera import Camera
+from ._checks import array_of, check_count, check_numbers, check_type
 from ._keys import FilePath, to_json
-from ._mesh import Mesh, Trimesh
+from ._mesh import Mesh, Trimesh, TrimeshScene
 from ._native import Error
 from ._shot import Name, Shot
 
+Model = FilePath | Mesh | Trimesh | TrimeshScene
 Output = Literal["color", "depth", "normals", "ids"]
 _OUTPUTS = ("color", "depth", "normals", "ids")
 _FILE_KEYS = ("model", "shader", "texture", "normal_map", "image", "font")
+_POSE_KEYS = ("position", "rotation", "scale")
 
 
 @dataclass(frozen=True)
@@ -32,10 +35,11 @@ class Hook:
 
 @dataclass(frozen=True)
 class Table:
-    """One of a scene's objects, lights and so on. Removing one moves the later ones of its kind up."""
+    """One of a scene's objects, lights and so on. It stays the same one when others are removed."""
 
     kind: str
-    index: int = 0
+    number: int = 0
+    """From 0, among all of its kind that the scene has had."""
 
 
 class Scene:
@@ -46,7 +50,7 @@ class Scene:
 
     def __init__(
         self,
-        source: FilePath | Mesh | Trimesh | None = None,
+        source: Model | None = None,
         *,
         up: str | None = None,
         on: FilePath | None = None,
@@ -57,11 +61,16 @@ class Scene:
         target: str | None = None,
         detail: float | None = None,
     ) -> None:
+        check_type(str, 'text such as "clear", "white" or "#203040"', background=background)
+        check_type(str, "text", up=up, variant=variant, target=target)
+        check_count("refine", refine, 1)
+        check_numbers(detail=detail)
         self._build = dict(
-            background=background, refine=refine, ground=ground, variant=variant, target=target, detail=detail
+            background=background, refine=refine, ground=bool(ground), variant=variant, target=target, detail=detail
         )
         self._staging = (up, os.path.abspath(on) if on and os.path.splitext(on)[1] else on)
         self._inline: dict[str, Mesh | Hook] = {}
+        self._removed: frozenset[Table] = frozenset()
         self._text: str | None = None
         self._loader = _native.Loader(self._build)
         self._subject: _native.Subject | None = None
@@ -71,12 +80,12 @@ class Scene:
             return
         if up or on:
             raise Error("`up` needs a model's file, and `on` a hook's")
-        self._path = os.path.abspath("scene.toml")
+        self._path = os.path.abspath("(scene).toml")
         self._text = "" if source is None else _native.STAGE
         if source is not None:
             self.set(Table("object"), model=source)
 
-    def add(self, model: FilePath | Mesh | Trimesh | None = None, **keys: object) -> Table:
+    def add(self, model: Model | None = None, **keys: object) -> Table:
         """Adds an object: a model's file, a mesh, or a `primitive`. `pose` places it with a 4x4 matrix."""
         return self.add_table("object", **keys, **({} if model is None else {"model": model}))
 
@@ -87,32 +96,33 @@ class Scene:
     def add_table(self, kind: str, /, **keys: object) -> Table:
         """Adds a table of any kind, such as a `post` effect or some `text`."""
         text = self.text
-        text, index = _native.add_table(self._path, text, kind, self._written(keys))
+        text, index = _native.add_table(self._path, text, kind, self._written(kind, keys))
         self._replace(text)
-        return Table(kind, index)
+        return self._table(kind, index)
 
     def set(self, table: Table | str, /, **keys: object) -> None:
         """Changes keys of a table, or of `"render"`, `"camera"` or `"environment"`. `None` unsets one."""
-        found = Table(table) if isinstance(table, str) else table
+        kind, index = (table, 0) if isinstance(table, str) else self._place(table)
         text = self.text
-        self._replace(_native.set_keys(self._path, text, found.kind, found.index, self._written(keys)))
+        self._replace(_native.set_keys(self._path, text, kind, index, self._written(kind, keys)))
 
     def remove(self, *tables: Table) -> None:
         """Takes some tables away, such as `*scene.tables("light")`."""
-        for table in sorted(set(tables), key=lambda table: -table.index):
+        for (kind, index), table in sorted({self._place(table): table for table in tables}.items(), reverse=True):
             text = self.text
-            self._replace(_native.remove_table(self._path, text, table.kind, table.index))
+            self._replace(_native.remove_table(self._path, text, kind, index))
+            self._removed |= {table}
 
     def tables(self, kind: str) -> list[Table]:
         """Those of one kind, such as `"object"` or `"light"`."""
-        return [Table(kind, index) for index, _ in enumerate(_native.table_names(self.text, kind))]
+        return [self._table(kind, index) for index, _ in enumerate(_native.table_names(self.text, kind))]
 
     def find(self, name: str) -> Table:
         """The first object with this `name`."""
         names = _native.table_names(self.text, "object")
         if name not in names:
             raise Error(f"no object is named `{name}`")
-        return Table("object", names.index(name))
+        return self._table("object", names.index(name))
 
     @property
     def text(self) -> str:
@@ -139,7 +149,9 @@ class Scene:
         zoom: float | None = None,
     ) -> list[Camera]:
         """The cameras of `--views`: evenly round the scene, at one distance."""
-        return list(map(Camera._of, self._loaded().views((time, size, None, (azimuth, elevation, fov, zoom)), count)))
+        check_count("count", count, 0)
+        take = _take(time, size, None, azimuth=azimuth, elevation=elevation, fov=fov, zoom=zoom)
+        return list(map(Camera._of, self._loaded().views(take, count)))
 
     def render(
         self,
@@ -160,12 +172,31 @@ class Scene:
         asked = {outputs} if isinstance(outputs, str) else set(outputs)
         if unknown := asked.difference(_OUTPUTS):
             raise Error(f"an output must be one of {', '.join(_OUTPUTS)}, not `{min(unknown)}`")
-        wanted = [color or "color" in asked, *(name in asked for name in _OUTPUTS[1:])]
+        if not color and not asked:
+            raise Error("`color=False` needs some `outputs`")
+        check_count("threads", threads, 1)
+        wanted = [bool(color) or "color" in asked, *(name in asked for name in _OUTPUTS[1:])]
+        take = _take(time, size, camera, azimuth=azimuth, elevation=elevation, fov=fov, zoom=zoom)
         subject = self._loaded()
-        take = (time, size, camera._native if camera else None, (azimuth, elevation, fov, zoom))
         images, seen_from = subject.shoot(take, wanted, backend, threads)
         names = {number: Name(*name) for number, name in enumerate(subject.names(), 1)} if "ids" in asked else {}
         return Shot(dict(zip(_OUTPUTS, images, strict=True)), Camera._of(seen_from), names)
+
+    def _table(self, kind: str, index: int) -> Table:
+        """The one that is now at this index in the text."""
+        number = index
+        for gone in sorted(table.number for table in self._removed if table.kind == kind.lower()):
+            number += gone <= number
+        return Table(kind.lower(), number)
+
+    def _place(self, table: Table) -> tuple[str, int]:
+        """Its kind, and its index in the text."""
+        if not isinstance(table, Table):
+            raise TypeError(f"expected a Table, as `add` and `find` give, not {type(table).__name__}")
+        if table in self._removed:
+            raise Error(f"this {table.kind} has been removed")
+        earlier = sum(gone.kind == table.kind and gone.number < table.number for gone in self._removed)
+        return table.kind, table.number - earlier
 
     def _loaded(self) -> _native.Subject:
         if self._subject is None:
@@ -196,20 +227,21 @@ class Scene:
             self._loader.add_mesh(self._path, name, thing._vertices, thing._faces)
         self._inline[name] = thing
 
-    def _written(self, keys: dict[str, Any]) -> str:
-        if (pose := keys.pop("pose", None)) is not None:
-            keys["position"], keys["rotation"], keys["scale"] = _native.decompose(np.asarray(pose).tolist())
+    def _written(self, kind: str, keys: dict[str, Any]) -> str:
+        if "pose" in keys:
+            keys = _without_pose(kind, keys)
         for key in _FILE_KEYS:
             if keys.get(key) is not None:
-                keys[key] = self._name_of(keys[key])
+                keys[key] = self._name_of(key, keys[key])
         return to_json(keys)
 
-    def _name_of(self, source: FilePath | Mesh | Hook | Trimesh) -> str:
+    def _name_of(self, key: str, source: Model | Hook) -> str:
         if isinstance(source, str | os.PathLike):
+            # Files are read only for the next picture, which is too late to refuse the change.
+            if not os.path.exists(source):
+                raise Error(f"cannot read {os.fspath(source)}: there is no such file")
             return os.path.abspath(source)
-        if not isinstance(source, Mesh | Hook) and not hasattr(source, "vertices"):
-            raise TypeError(f"expected a path, a Mesh, a Hook or a trimesh mesh, not {type(source).__name__}")
-        thing = source if isinstance(source, Mesh | Hook) else Mesh.from_trimesh(source)
+        thing = _inline(key, source)
         name = next((name for name, held in self._inline.items() if held == thing), None)
         if name is None:
             names = (f"({type(thing).__name__.lower()} {number})" for number in count(1))
@@ -228,7 +260,44 @@ class Scene:
         return f"<Scene {self._path}>"
 
 
-def render(source: FilePath | Mesh | Trimesh, **keywords: Any) -> Shot:  # noqa: ANN401
+def _without_pose(kind: str, keys: dict[str, Any]) -> dict[str, Any]:
+    """The same keys, with the three that a `pose` stands for in its place."""
+    others = dict(keys)
+    pose = others.pop("pose")
+    if kind.lower() != "object":
+        raise Error(
+            "only an object takes a `pose`; a light has `position` and `direction`, and `render` takes a Camera"
+        )
+    if pose is None:
+        return {**dict.fromkeys(_POSE_KEYS), **others}
+    if clash := next((key for key in _POSE_KEYS if others.get(key) is not None), None):
+        raise Error(f"`pose` sets `{clash}` too, so multiply that into the matrix")
+    return {**others, **dict(zip(_POSE_KEYS, _native.decompose(array_of("pose", pose, 4, 4).tolist()), strict=True))}
+
+
+def _inline(key: str, source: Model | Hook) -> Mesh | Hook:
+    if key == "shader" and isinstance(source, Hook):
+        return source
+    if key == "model" and isinstance(source, Mesh):
+        return source
+    if key == "model" and isinstance(source, Trimesh | TrimeshScene):
+        return Mesh.from_trimesh(source)
+    takes = {"model": "a path, a Mesh or one from trimesh", "shader": "a path or a Hook"}.get(key, "a path")
+    raise TypeError(f"`{key}` must be {takes}, not {type(source).__name__}")
+
+
+def _take(time: float, size: Sequence[int] | None, camera: Camera | None, **viewpoint: float | None) -> _native._Take:
+    """`viewpoint` is the azimuth, the elevation, the field of view and the zoom, in that order."""
+    check_type(Camera, "a twinlight.Camera", camera=camera)
+    check_numbers(time=time, **viewpoint)
+    sides = None if size is None else array_of("size", size, 2).tolist()
+    if sides is not None and any(side % 1 for side in sides):
+        raise Error(f"each side of `size` must be a whole number, not {size}")
+    whole = sides and [int(side) for side in sides]
+    return time, whole, camera._native if camera else None, list(viewpoint.values())
+
+
+def render(source: Model, **keywords: Any) -> Shot:  # noqa: ANN401
     """Opens a source and draws it once. It takes the keywords of `Scene` and of `Scene.render`."""
     opening = {key: keywords.pop(key) for key in Scene.__init__.__kwdefaults__ or () if key in keywords}
     return Scene(source, **opening).render(**keywords)

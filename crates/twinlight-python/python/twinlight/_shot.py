@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._camera import Camera
+from ._checks import check_count
 from ._keys import FilePath
 
 
@@ -51,6 +52,14 @@ class Shot:
         """(H, W): a number for each object, and for each node of a model."""
         return self._image("ids")
 
+    def mask(self, name: str, node: str | None = None) -> NDArray[np.bool_]:
+        """(H, W): where the objects of this name show, or one node of their model."""
+        ids = self.ids
+        numbers = [number for number, it in self.names.items() if it.object == name and node in (None, it.node)]
+        if not numbers:
+            raise _native.Error(f"no object is named `{name}`" + ("" if node is None else f" and has a node `{node}`"))
+        return np.isin(ids, numbers)
+
     def save(self, path: FilePath) -> None:
         """Writes the colour as `.png`, `.jpg`, `.webp`, `.exr` or `.npy`."""
         _native.save_picture(self.color, path)
@@ -78,6 +87,8 @@ def assert_picture(
     With `TWINLIGHT_ACCEPT=1` in the environment, it stores the picture instead.
     """
     __tracebackhide__ = True
+    check_count("max_pixels", max_pixels, 0)
+    check_count("max_difference", max_difference, 0, 255)
     color = np.ascontiguousarray(picture.color if isinstance(picture, Shot) else picture)
     if color.dtype != np.uint8 or color.ndim != 3:
         raise ValueError(f"a picture is uint8 of the shape (H, W, 4), not {color.dtype} of {color.shape}")
