@@ -44,8 +44,11 @@ pub enum Event {
     CloseRequested,
 }
 
-#[cfg(feature = "window")]
+#[cfg(feature = "ui")]
 impl Event {
+    /// How much scrolling on a touchpad counts as one notch of a wheel.
+    pub(super) const POINTS_PER_NOTCH: f32 = 40.0;
+
     pub(super) fn of_button(button: Button, is_down: bool) -> Self {
         if is_down { Self::ButtonDown(button) } else { Self::ButtonUp(button) }
     }

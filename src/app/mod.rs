@@ -51,9 +51,12 @@ mod fly;
 mod headless;
 mod input;
 mod orbit;
+mod picture_tests;
 mod stats;
 #[cfg(feature = "ui")]
 mod ui;
+#[cfg(feature = "ui")]
+mod widget;
 #[cfg(feature = "window")]
 mod window;
 
@@ -67,12 +70,18 @@ pub use fly::Fly;
 pub use input::Input;
 pub use orbit::Orbit;
 pub use stats::FrameStats;
+#[cfg(feature = "ui")]
+pub use widget::EngineWidget;
 
 pub use crate::frame::layer::Rect;
 pub use crate::frame::{Hit, Ray};
 pub use crate::scene::Primitive;
 pub use crate::scene::text::{TextAlign, VerticalAlign};
 use crate::{Error, Result};
+
+/// On a screen, no frame is more seconds after the last than this, so that nothing leaps after a pause.
+#[cfg(feature = "ui")]
+const LONGEST_DELTA: f64 = 0.25;
 
 /// A program that an [`Engine`] runs. Only `render` is required, and a closure that takes the engine is an app too.
 ///

@@ -49,7 +49,7 @@ impl Inspect {
                 "a baked file names only the objects; for triangles, lights and `printf`, inspect its scene with `--target`"
             );
         }
-        print(if self.json { self.as_json(&found).to_string() } else { self.in_words(&found) })?;
+        print(if self.json { self.as_json(&found).to_string() } else { format!("pixel {x},{y} is {found}") })?;
         Ok(Status::Fine)
     }
 
@@ -62,20 +62,10 @@ impl Inspect {
         report["layers"] = found.layers.iter().map(layer_json).collect();
         report
     }
-
-    fn in_words(&self, found: &Inspection) -> String {
-        let [x, y] = self.pixel;
-        let color @ [red, green, blue, alpha] = found.color;
-        let hex = u32::from_be_bytes(color);
-        let mut lines = vec![format!("pixel {x},{y} is {red}, {green}, {blue}, {alpha} (#{hex:08x})")];
-        lines.extend(found.top().is_none().then(|| "only the background shows there".to_owned()));
-        lines.extend(found.layers.iter().flat_map(layer_lines));
-        lines.join("\n")
-    }
 }
 
 fn layer_json(layer: &Layer) -> Value {
-    let light = |light: &LightShare| json!({ "light": light.number, "kind": kind(light), "share": numbers(&light.share), "shadow": number(light.shadow) });
+    let light = |light: &LightShare| json!({ "light": light.number, "kind": light.kind_name(), "share": numbers(&light.share), "shadow": number(light.shadow) });
     json!({
         "object": layer.name,
         "label": layer.name.as_ref().unwrap_or(&layer.label),
@@ -88,34 +78,6 @@ fn layer_json(layer: &Layer) -> Value {
         "printed": layer.printed,
         "fault": layer.fault,
     })
-}
-
-fn layer_lines(layer: &Layer) -> Vec<String> {
-    let list = |values: &[f64]| Vec::from_iter(values.iter().map(|value| format!("{value:8.4}"))).join(" ");
-    let samples = if layer.samples > 1 { format!(", {} samples", layer.samples) } else { String::new() };
-    let fate = if layer.is_discarded { ", discarded" } else { "" };
-    let Some(triangle) = layer.triangle else { return vec![format!("\n{}", layer.label)] };
-    let mut lines = vec![format!("\n{}, triangle {triangle}{samples}{fate}", layer.label)];
-    lines.extend(layer.fragment.iter().map(|(name, values)| format!("  f.{name:<10}{}", list(values))));
-    lines.extend(layer.lights.iter().map(|light| match light.number {
-        Some(number) => {
-            format!(
-                "  light {number:<6}{}   {}, {:.0}% in shadow",
-                list(&light.share),
-                kind(light),
-                light.shadow * 100.0
-            )
-        }
-        None => format!("  ambient     {}", list(&light.share)),
-    }));
-    lines.push(format!("  result      {}", list(&layer.result)));
-    lines.extend(layer.printed.iter().map(|line| format!("  printed      {line}")));
-    lines.extend(layer.fault.iter().map(|fault| format!("\n{fault}")));
-    lines
-}
-
-fn kind(light: &LightShare) -> String {
-    format!("{:?}", light.kind).to_lowercase()
 }
 
 fn numbers(values: &[f64]) -> Value {

@@ -31,6 +31,7 @@ use std::io::{self, Write};
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use twinlight::Error;
+use twinlight::testing::report::printable;
 
 /// Draws 3D scenes with HLSL hooks: one scene, the same picture on a GPU and without one.
 #[derive(Parser)]
@@ -147,10 +148,4 @@ fn forgive_closed_pipe(error: Error) -> Result<(), Error> {
         Error::Write { cause, .. } if cause.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         _ => Err(error),
     }
-}
-
-/// Text may quote a user's file, whose control characters would garble a terminal and are not allowed in XML.
-fn printable(text: &str) -> String {
-    let is_unfit = |letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}');
-    text.replace(|letter: char| is_unfit(letter) && !matches!(letter, '\n' | '\t'), "?")
 }

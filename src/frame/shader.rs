@@ -61,6 +61,9 @@ pub(crate) trait ShaderSource: Send + Sync {
     /// Those that its hook declares.
     fn uniforms(&self) -> &[Uniform];
 
+    /// The same shader, compiled to tell what it does.
+    fn traced(&self) -> Result<Shader, Diagnostics>;
+
     /// The CPU's programs for another output than colour, compiled when they are first asked for.
     fn stages(&self, output: Output) -> Result<&Stages, Diagnostics>;
 

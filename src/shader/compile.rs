@@ -256,6 +256,10 @@ impl ShaderSource for CompileInputs {
         self.variant.hook().map_or(&[], |hook| &hook.interface.uniforms)
     }
 
+    fn traced(&self) -> Result<Shader, Diagnostics> {
+        shader(self.variant.instrumented(Instrumentation::Trace))
+    }
+
     fn stages(&self, output: Output) -> Result<&Stages, Diagnostics> {
         let compile = || output_stages(&self.variant, &cpu_module(&self.variant, output)?, output);
         self.stages[output as usize].get_or_init(|| Box::new(compile())).as_ref().as_ref().map_err(Clone::clone)

@@ -118,7 +118,10 @@ impl Rasteriser {
             self.draw(frame, picture)?;
         } else {
             let covers = self.draw_probing(frame, picture, &super::Probe::of_covers())?.covers;
-            covers.iter().filter(|cover| cover.pixel == pixel).for_each(|cover| add(cover.object, cover.hides));
+            covers
+                .iter()
+                .filter(|cover| cover.pixel == pixel)
+                .for_each(|cover| add(frame.draws[cover.draw as usize].object, cover.hides));
         }
         Ok(shown.into_inner())
     }

@@ -15,7 +15,7 @@ use crate::{Error, Scene};
 const MOST_NAMED: usize = 8;
 
 /// A pixel's index, and the id of an object that shows there.
-type Cover = (usize, u32);
+pub(super) type Cover = (usize, u32);
 
 /// Which pixels of a frame its scene's `ignore` leaves out of the test.
 pub(super) struct Mask<'a> {
@@ -68,9 +68,8 @@ impl<'a> Mask<'a> {
         }
         let Some(mut mismatch) = Mismatch::find(metric, expected, &masked) else { return Ok(None) };
         let covers = self.covers.map_or_else(|| find_covers(rasteriser, self.frame), Ok)?;
-        let differs = |(&a, &b)| difference(a, b) > metric.tolerance();
-        let differing = Vec::from_iter(expected.pixels().iter().zip(masked.pixels()).map(differs));
-        write!(mismatch.message, "\nnow covered by: {}", name_covers(self.scene, &covers, differing)).ok();
+        let label = |id| self.scene.label(id).to_string();
+        name_covers(&mut mismatch, &covers, find_differing(metric, expected, &masked), label);
         Ok(Some(mismatch))
     }
 }
@@ -84,14 +83,23 @@ fn fill_rectangle(pixels: &mut [bool], size: [u32; 2], [x, y, width, height]: [u
 
 /// Draws the frame again, with a probe. No pair is listed twice.
 fn find_covers(rasteriser: &mut Rasteriser, frame: &Frame) -> Result<Vec<Cover>, Error> {
-    let mut picture = Picture::default();
-    let found = rasteriser.draw_probing(frame, &mut picture, &Probe::of_covers())?;
+    find_covers_by(rasteriser, frame, &mut Picture::default(), |draw| frame.draws[draw].object)
+}
+
+/// The same with any number for each draw, in place of its object's id.
+pub(super) fn find_covers_by(
+    rasteriser: &mut Rasteriser,
+    frame: &Frame,
+    picture: &mut Picture,
+    number_of: impl Fn(usize) -> u32,
+) -> Result<Vec<Cover>, Error> {
+    let found = rasteriser.draw_probing(frame, picture, &Probe::of_covers())?;
     let mut is_hidden = vec![false; picture.pixels().len()];
     let mut covers = Vec::new();
     for cover in found.covers.iter().rev() {
         let pixel = (cover.pixel[1] * picture.width() + cover.pixel[0]) as usize;
         if !is_hidden[pixel] {
-            covers.push((pixel, cover.object));
+            covers.push((pixel, number_of(cover.draw as usize)));
             is_hidden[pixel] = cover.hides;
         }
     }
@@ -100,16 +108,27 @@ fn find_covers(rasteriser: &mut Rasteriser, frame: &Frame) -> Result<Vec<Cover>,
     Ok(covers)
 }
 
-/// Each object with its number of the differing pixels, the most first.
-fn name_covers(scene: &Scene, covers: &[Cover], mut differing: Vec<bool>) -> String {
+/// For each pixel of two pictures of one size, whether the metric minds its difference.
+pub(super) fn find_differing(metric: Metric, expected: &Picture, actual: &Picture) -> Vec<bool> {
+    expected.pixels().iter().zip(actual.pixels()).map(|(&a, &b)| difference(a, b) > metric.tolerance()).collect()
+}
+
+/// Adds each object to the message, with its number of the differing pixels, the most first.
+pub(super) fn name_covers(
+    mismatch: &mut Mismatch,
+    covers: &[Cover],
+    mut differing: Vec<bool>,
+    label: impl Fn(u32) -> String,
+) {
     let mut counts = BTreeMap::new();
     for &(_, id) in covers.iter().filter(|(pixel, _)| differing[*pixel]) {
         *counts.entry(id).or_insert(0) += 1;
     }
     covers.iter().for_each(|&(pixel, _)| differing[pixel] = false);
     let bare = differing.iter().filter(|differs| **differs).count();
-    let objects = counts.into_iter().map(|(id, count)| (scene.label(id).to_string(), count));
-    most_first(objects.chain((bare > 0).then(|| ("the background".to_owned(), bare))))
+    let objects = counts.into_iter().map(|(id, count)| (label(id), count));
+    let names = most_first(objects.chain((bare > 0).then(|| ("the background".to_owned(), bare))));
+    write!(mismatch.message, "\nnow covered by: {names}").ok();
 }
 
 /// A short list of names with their numbers of pixels.

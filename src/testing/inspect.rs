@@ -1,13 +1,14 @@
 //! Why a pixel has its colour.
 
+use std::fmt;
 use std::path::Path;
 
-use crate::frame::Frame;
+use crate::frame::{Draw, Frame};
 use crate::hlsl::Printed;
 use crate::model::{Light, LightKind, Picture};
 use crate::scene::Shared;
 use crate::shader::Instrumentation;
-use crate::soft::{Hit, Probe};
+use crate::soft::{Hit, Probe, Rasteriser};
 use crate::target::Build;
 use crate::{Document, Error, Moment, Options, Scene, Up};
 
@@ -110,9 +111,7 @@ impl Inspector {
             let objects = options.rasteriser()?.draw_naming(&frame, &mut picture, pixel)?;
             objects.into_iter().map(|object| self.bare_layer(object)).collect()
         } else {
-            let mut hits = options.rasteriser()?.draw_probing(&frame, &mut picture, &Probe::of_pixel(pixel))?.hits;
-            hits.sort_by_key(|hit| (!frame.draws[hit.draw].role.is_in_scene()).then_some(hit.draw));
-            hits.iter().map(|hit| self.layer(&frame, hit)).collect::<Result<_, _>>()?
+            trace_pixel(&mut options.rasteriser()?, &frame, &mut picture, pixel, |draw| self.bare_layer(draw.object))?
         };
         if frame.refine_count().is_some_and(|count| count > 1) {
             crate::renderer::still_in_software(&mut options.rasteriser()?, &mut frame, &mut picture)?;
@@ -124,40 +123,49 @@ impl Inspector {
         let label = self.0.label(object);
         Layer { name: label.name().map(str::to_owned), label: label.to_string(), samples: 1, ..Layer::default() }
     }
+}
 
-    /// `shaders/inspect.hlsl` prints what is read here.
-    fn layer(&self, frame: &Frame, hit: &Hit) -> Result<Layer, Error> {
-        let draw = &frame.draws[hit.draw];
-        let shader = &draw.surface.shader;
-        let mut layer = Layer {
-            triangle: Some(hit.triangle),
-            samples: hit.samples,
-            is_post: !draw.role.is_in_scene(),
-            ..self.bare_layer(draw.object)
-        };
-        let mut lights = frame.lighting.numbered();
-        let share = |light: Option<(usize, &Light)>, numbers: &[f64]| LightShare {
-            number: light.map(|(index, _)| index + 1),
-            kind: light.map_or(LightKind::Ambient, |(_, light)| light.kind),
-            share: numbers.iter().copied().take(3).collect(),
-            shadow: numbers.get(3).copied().unwrap_or(0.0),
-        };
-        let prints = shader.source.as_ref().map(|source| source.prints()).transpose()?.unwrap_or_default();
-        for printed in Printed::read(&prints, &hit.words) {
-            match (printed.host_key(), printed.numbers()) {
-                (None, _) => layer.printed.extend(printed.to_string().lines().map(str::to_owned)),
-                (Some("ambient"), numbers) => layer.lights.push(share(None, &numbers)),
-                (Some("light"), numbers) => layer.lights.push(share(lights.next(), &numbers)),
-                (Some("result"), numbers) => layer.result = numbers,
-                (Some(key), numbers) => layer.fragment.push((key.trim_start_matches("f.").to_owned(), numbers)),
-            }
+/// Draws a frame whose shaders tell what they do, and watches a pixel. `bare_layer` names a draw.
+pub(super) fn trace_pixel(
+    rasteriser: &mut Rasteriser,
+    frame: &Frame,
+    picture: &mut Picture,
+    pixel: [u32; 2],
+    bare_layer: impl Fn(&Draw) -> Layer,
+) -> Result<Vec<Layer>, Error> {
+    let mut hits = rasteriser.draw_probing(frame, picture, &Probe::of_pixel(pixel))?.hits;
+    hits.sort_by_key(|hit| (!frame.draws[hit.draw].role.is_in_scene()).then_some(hit.draw));
+    hits.iter().map(|hit| shaded_layer(frame, hit, bare_layer(&frame.draws[hit.draw]))).collect()
+}
+
+/// `shaders/inspect.hlsl` prints what is read here.
+fn shaded_layer(frame: &Frame, hit: &Hit, bare: Layer) -> Result<Layer, Error> {
+    let draw = &frame.draws[hit.draw];
+    let shader = &draw.surface.shader;
+    let mut layer =
+        Layer { triangle: Some(hit.triangle), samples: hit.samples, is_post: !draw.role.is_in_scene(), ..bare };
+    let mut lights = frame.lighting.numbered();
+    let share = |light: Option<(usize, &Light)>, numbers: &[f64]| LightShare {
+        number: light.map(|(index, _)| index + 1),
+        kind: light.map_or(LightKind::Ambient, |(_, light)| light.kind),
+        share: numbers.iter().copied().take(3).collect(),
+        shadow: numbers.get(3).copied().unwrap_or(0.0),
+    };
+    let prints = shader.source.as_ref().map(|source| source.prints()).transpose()?.unwrap_or_default();
+    for printed in Printed::read(&prints, &hit.words) {
+        match (printed.host_key(), printed.numbers()) {
+            (None, _) => layer.printed.extend(printed.to_string().lines().map(str::to_owned)),
+            (Some("ambient"), numbers) => layer.lights.push(share(None, &numbers)),
+            (Some("light"), numbers) => layer.lights.push(share(lights.next(), &numbers)),
+            (Some("result"), numbers) => layer.result = numbers,
+            (Some(key), numbers) => layer.fragment.push((key.trim_start_matches("f.").to_owned(), numbers)),
         }
-        layer.printed.extend(hit.is_cut_short.then(|| "(and more)".to_owned()));
-        layer.lights.sort_by_key(|light| light.number);
-        layer.is_discarded = !hit.is_kept;
-        layer.fault = hit.fault.as_ref().map(|fault| fault.to_string());
-        Ok(layer)
     }
+    layer.printed.extend(hit.is_cut_short.then(|| "(and more)".to_owned()));
+    layer.lights.sort_by_key(|light| light.number);
+    layer.is_discarded = !hit.is_kept;
+    layer.fault = hit.fault.as_ref().map(|fault| fault.to_string());
+    Ok(layer)
 }
 
 impl Inspection {
@@ -167,4 +175,46 @@ impl Inspection {
         let shown = self.layers.iter().filter(|layer| !layer.is_discarded && layer.result.get(3) != Some(&0.0));
         shown.max_by_key(|layer| (!layer.is_post, layer.samples))
     }
+}
+
+/// As `twinlight inspect` prints it: the colour, and then each layer.
+impl fmt::Display for Inspection {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [red, green, blue, alpha] = self.color;
+        write!(formatter, "{red}, {green}, {blue}, {alpha} (#{:08x})", u32::from_be_bytes(self.color))?;
+        let bare = self.top().is_none().then(|| "only the background shows there".to_owned());
+        bare.into_iter()
+            .chain(self.layers.iter().flat_map(layer_lines))
+            .try_for_each(|line| write!(formatter, "\n{line}"))
+    }
+}
+
+impl LightShare {
+    pub(crate) fn kind_name(&self) -> String {
+        format!("{:?}", self.kind).to_lowercase()
+    }
+}
+
+fn layer_lines(layer: &Layer) -> Vec<String> {
+    let list = |values: &[f64]| Vec::from_iter(values.iter().map(|value| format!("{value:8.4}"))).join(" ");
+    let samples = if layer.samples > 1 { format!(", {} samples", layer.samples) } else { String::new() };
+    let fate = if layer.is_discarded { ", discarded" } else { "" };
+    let Some(triangle) = layer.triangle else { return vec![format!("\n{}", layer.label)] };
+    let mut lines = vec![format!("\n{}, triangle {triangle}{samples}{fate}", layer.label)];
+    lines.extend(layer.fragment.iter().map(|(name, values)| format!("  f.{name:<10}{}", list(values))));
+    lines.extend(layer.lights.iter().map(|light| match light.number {
+        Some(number) => {
+            format!(
+                "  light {number:<6}{}   {}, {:.0}% in shadow",
+                list(&light.share),
+                light.kind_name(),
+                light.shadow * 100.0
+            )
+        }
+        None => format!("  ambient     {}", list(&light.share)),
+    }));
+    lines.push(format!("  result      {}", list(&layer.result)));
+    lines.extend(layer.printed.iter().map(|line| format!("  printed      {line}")));
+    lines.extend(layer.fault.iter().map(|fault| format!("\n{fault}")));
+    lines
 }

@@ -14,7 +14,10 @@ mod animation;
 mod asset;
 mod coverage;
 mod inspect;
+mod journal;
+pub(crate) mod report;
 mod sheet;
+pub(crate) mod stack;
 mod stored;
 mod suite;
 
@@ -36,7 +39,8 @@ const ACCEPT: &str = "TWINLIGHT_ACCEPT";
 
 /// Checks that every pixel equals that of the picture stored at `NAME.expected.png`.
 ///
-/// With `TWINLIGHT_ACCEPT=1` in the environment, it stores the picture instead of failing.
+/// With `TWINLIGHT_ACCEPT=1` in the environment, it stores the picture instead of failing. With
+/// `TWINLIGHT_REPORT=report.html`, all of the program's checks are shown on that page.
 ///
 /// # Panics
 ///
@@ -62,15 +66,24 @@ pub fn assert_picture_within(picture: &Picture, stored: impl AsRef<Path>, metric
 /// As [`assert_picture_within`], with an error in place of the panic.
 pub fn check_picture(picture: &Picture, stored: impl AsRef<Path>, metric: Metric) -> Result<(), Error> {
     let stored = stored.as_ref();
+    check_with(picture, stored, |expected| Ok(Mismatch::find(metric, expected, picture)))
+}
+
+/// `judge` gets the stored picture, if any byte of that differs.
+fn check_with(
+    picture: &Picture,
+    stored: &Path,
+    judge: impl FnOnce(&Picture) -> Result<Option<Mismatch>, Error>,
+) -> Result<(), Error> {
     let accept = std::env::var_os(ACCEPT).is_some_and(|value| value == "1");
     files::check_stored(stored, &[])?;
-    match stored::hold(picture, stored, accept, |expected| Ok(Mismatch::find(metric, expected, picture)))? {
-        Verdict::Failed(Failure { message, .. }) => {
-            let advice = format!("If the new picture is right, run again with {ACCEPT}=1 to store it.");
-            Err(Error::unusable(stored, format_args!("{message}\n{advice}")))
-        }
-        _ => Ok(()),
+    let mut verdict = stored::hold(picture, stored, accept, judge)?;
+    let mut outcome = Ok(());
+    if let Verdict::Failed(Failure { message, .. }) = &mut verdict {
+        *message += &format!("\nIf the new picture is right, run again with {ACCEPT}=1 to store it.");
+        outcome = Err(Error::unusable(stored, message));
     }
+    journal::record(stored, verdict).and(outcome)
 }
 
 /// Finds most of what would stop [`save_bytes`], and writes nothing: worth knowing before a long run.

@@ -55,6 +55,16 @@ impl Mismatch {
 }
 
 impl Verdict {
+    /// As cargo's tests would put it.
+    pub(crate) fn word(&self) -> &'static str {
+        match self {
+            Self::Passed => "ok",
+            Self::Accepted => "accepted",
+            Self::Skipped => "skipped",
+            Self::Failed(_) => "FAILED",
+        }
+    }
+
     /// A failure with no picture to accept.
     pub(super) fn refusal(cause: impl ToString) -> Self {
         Self::Failed(Failure { message: cause.to_string(), evidence: None })

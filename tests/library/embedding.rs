@@ -3,6 +3,8 @@
 use std::sync::Arc;
 
 use twinlight::prelude::*;
+#[cfg(feature = "gpu")]
+use twinlight::wgpu;
 
 use crate::support::*;
 
@@ -47,16 +49,44 @@ fn a_slice_gets_the_rows_and_keeps_what_lies_between() {
 }
 
 #[cfg(feature = "gpu")]
-#[test]
-fn a_texture_of_another_device_gets_the_same_bytes_in_each_format() {
-    use twinlight::wgpu::{self, TextureFormat, TextureUsages};
-
+pub fn own_device() -> Option<(wgpu::Adapter, wgpu::Device, wgpu::Queue)> {
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
     let Ok(adapter) = pollster::block_on(instance.request_adapter(&Default::default())) else {
-        return skip_gpu("no adapter");
+        skip_gpu("no adapter");
+        return None;
     };
     let request = wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
     let (device, queue) = pollster::block_on(adapter.request_device(&request)).unwrap();
+    Some((adapter, device, queue))
+}
+
+/// Of 64x32 pixels.
+#[cfg(feature = "gpu")]
+pub fn read(device: &wgpu::Device, queue: &wgpu::Queue, texture: &wgpu::Texture) -> Picture {
+    let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
+    let buffer =
+        device.create_buffer(&wgpu::BufferDescriptor { label: None, size: 8192, usage, mapped_at_creation: false });
+    let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(256), ..Default::default() };
+    let mut encoder = device.create_command_encoder(&Default::default());
+    encoder.copy_texture_to_buffer(
+        texture.as_image_copy(),
+        wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
+        texture.size(),
+    );
+    queue.submit([encoder.finish()]);
+    buffer.map_async(wgpu::MapMode::Read, .., drop);
+    device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+    let mut picture = Picture::new(64, 32);
+    picture.pixels_mut().as_flattened_mut().copy_from_slice(&buffer.get_mapped_range(..).unwrap());
+    picture
+}
+
+#[cfg(feature = "gpu")]
+#[test]
+fn a_texture_of_another_device_gets_the_same_bytes_in_each_format() {
+    use wgpu::{TextureFormat, TextureUsages};
+
+    let Some((adapter, device, queue)) = own_device() else { return };
     let texture = |format, usage| {
         device.create_texture(&wgpu::TextureDescriptor {
             label: None,
@@ -70,24 +100,7 @@ fn a_texture_of_another_device_gets_the_same_bytes_in_each_format() {
             texture_binding_view_dimension: None,
         })
     };
-    let read = |texture: &wgpu::Texture| {
-        let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
-        let buffer =
-            device.create_buffer(&wgpu::BufferDescriptor { label: None, size: 8192, usage, mapped_at_creation: false });
-        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(256), ..Default::default() };
-        let mut encoder = device.create_command_encoder(&Default::default());
-        encoder.copy_texture_to_buffer(
-            texture.as_image_copy(),
-            wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
-            texture.size(),
-        );
-        queue.submit([encoder.finish()]);
-        buffer.map_async(wgpu::MapMode::Read, .., drop);
-        device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
-        let mut picture = Picture::new(64, 32);
-        picture.pixels_mut().as_flattened_mut().copy_from_slice(&buffer.get_mapped_range(..).unwrap());
-        picture
-    };
+    let read = |texture: &wgpu::Texture| read(&device, &queue, texture);
 
     let config = Config { background: [30, 60, 90, 255], ..config([64, 32], Backend::Software) };
     let expected = Engine::new(config.clone()).step(&mut collage()).unwrap().clone();

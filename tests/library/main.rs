@@ -12,5 +12,7 @@ mod interface;
 mod kept_shadows;
 mod models;
 mod picking;
+mod picture_tests;
 mod shaders;
 mod support;
+mod widget;

@@ -239,6 +239,25 @@ fn a_still_scene_uses_no_cpu_and_the_back_end_can_change() {
 }
 
 #[test]
+fn the_keys_that_fly_keep_their_places_on_french_and_russian_keyboards() {
+    let project = Project::new();
+    let Some(mut session) = Session::start("software", &[project.path("yard.toml").to_str().unwrap()]) else { return };
+    // X11's numbers for the keys that are A and D in the US. The first is Q in France, which would sink the camera.
+    for (layout, key, rightward) in [("fr", 38, 1.0), ("ru", 40, -1.0)] {
+        session.run(&format!("setxkbmap {layout}"));
+        let start = session.find(ORANGE);
+        session.point(start);
+        session.button(Button::Right, true);
+        let way = until("the camera flies", || {
+            session.run(&format!("xdotool keydown {key} sleep 0.05 keyup {key} sleep 0.3"));
+            Some(middle(&session.look()?, ORANGE)? - start).filter(|way| way.length() > 8.0)
+        });
+        assert!(way.x * rightward > way.y.abs() * 2.0, "{layout}: the crate moved by {way}");
+        session.button(Button::Right, false);
+    }
+}
+
+#[test]
 fn the_demo_moves_and_fills_the_window_at_any_size() {
     let Some(mut session) = Session::start("software", &[]) else { return };
     session.run("xdotool windowsize WINDOW 1 1 sleep 0.2 windowunmap WINDOW sleep 0.2 windowmap WINDOW");

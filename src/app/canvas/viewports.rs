@@ -64,7 +64,7 @@ impl Viewports {
     }
 
     /// Those of the last frame's canvases.
-    pub(super) fn shown_frames(&mut self) -> impl Iterator<Item = &mut Frame> {
+    pub fn shown_frames(&mut self) -> impl Iterator<Item = &mut Frame> {
         self.shown.iter_mut().filter(|viewport| viewport.picture.is_none()).map(|viewport| &mut viewport.frame)
     }
 
@@ -79,7 +79,6 @@ impl Viewports {
             .try_for_each(|viewport| viewport.finish(assets))
     }
 
-    #[cfg(feature = "ui")]
     pub fn len(&self) -> usize {
         self.shown.len()
     }

@@ -7,9 +7,6 @@ use winit::platform::modifier_supplement::KeyEventExtModifierSupplement;
 
 use crate::app::{Button, Event, Key};
 
-/// How much scrolling on a touchpad counts as one notch of a wheel.
-const POINTS_PER_NOTCH: f32 = 40.0;
-
 const FUNCTION_KEYS: [NamedKey; 12] = {
     use NamedKey::*;
     [F1, F2, F3, F4, F5, F6, F7, F8, F9, F10, F11, F12]
@@ -81,7 +78,7 @@ fn single(event: &WindowEvent, scale: f32) -> Option<Event> {
         }
         WindowEvent::MouseWheel { delta, .. } => Event::Scrolled(match delta {
             MouseScrollDelta::LineDelta(x, y) => Vec2::new(x, y),
-            MouseScrollDelta::PixelDelta(pixels) => Vec2::from_array(pixels.into()) / (scale * POINTS_PER_NOTCH),
+            MouseScrollDelta::PixelDelta(pixels) => Vec2::from_array(pixels.into()) / (scale * Event::POINTS_PER_NOTCH),
         }),
         WindowEvent::DroppedFile(ref path) => Event::FileDropped(path.clone()),
         WindowEvent::CloseRequested => Event::CloseRequested,

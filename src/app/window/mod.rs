@@ -13,11 +13,10 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::WindowId;
 
 use super::engine::usable_size;
-use super::{App, Cursor, Engine, Event, Key};
+use super::{App, Cursor, Engine, Event, Key, LONGEST_DELTA};
 use crate::frame::Simulation;
 use crate::{Error, Result};
 
-const LONGEST_DELTA: f64 = 0.25;
 /// A minimised window may be restored without an event, so one that owes a frame is looked at this often.
 const MINIMISED_POLL: Duration = Duration::from_millis(250);
 

@@ -12,11 +12,12 @@ use std::time::{Duration, Instant};
 use clap::Args;
 use twinlight::Options;
 use twinlight::target::Project;
+use twinlight::testing::report::escaped;
 use twinlight::testing::{self, Case, Failure, Goal, Suite, Verdict};
 
 use super::drawing::Drawing;
 use super::shard::Shard;
-use super::{Outcome, Status, logger, print, printable, progress};
+use super::{Outcome, Status, logger, print, progress};
 use discover::Found;
 pub(super) use discover::draws_something;
 
@@ -167,12 +168,7 @@ fn name(case: &Case) -> String {
 }
 
 fn word(case: &Case) -> &'static str {
-    match case.verdict {
-        Verdict::Passed => "ok",
-        Verdict::Accepted => "accepted",
-        Verdict::Skipped => "skipped",
-        Verdict::Failed(_) => "FAILED",
-    }
+    case.verdict.word()
 }
 
 fn flags(suite: &Suite) -> String {
@@ -188,12 +184,6 @@ fn flags(suite: &Suite) -> String {
 fn quoted(text: &str) -> String {
     let is_plain = text.chars().all(|letter| letter.is_alphanumeric() || "/._-".contains(letter));
     if is_plain { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
-}
-
-/// As text for HTML or XML, in an element or a quoted attribute.
-fn escaped(text: &str) -> String {
-    let entities = [('&', "&amp;"), ('<', "&lt;"), ('>', "&gt;"), ('"', "&quot;"), ('\'', "&#39;")];
-    entities.into_iter().fold(printable(text), |text, (letter, entity)| text.replace(letter, entity))
 }
 
 /// A slip such as `--report scene.toml` must not destroy a file.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::maps::PbrSwitches;
 use super::textures::{self, TextureSwitches};
-use super::{Hook, Style, SurfaceRequest, Usage};
+use super::{Hook, Instrumentation, Style, SurfaceRequest, Usage};
 #[cfg(feature = "gpu")]
 use crate::frame::Attributes;
 use crate::frame::{Effect, Lighting, Output};
@@ -263,6 +263,12 @@ impl Variant {
 
     fn is_in_world(&self) -> bool {
         matches!(self.switches.usage, Usage::Object | Usage::Background)
+    }
+
+    pub fn instrumented(&self, instrumentation: Instrumentation) -> Self {
+        let mut variant = self.clone();
+        variant.switches.style.instrumentation = instrumentation;
+        variant
     }
 
     fn is_clipped(&self) -> bool {

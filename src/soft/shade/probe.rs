@@ -27,7 +27,7 @@ pub(crate) struct Probe {
 /// A triangle left some colour in a pixel.
 pub(crate) struct Cover {
     pub pixel: [u32; 2],
-    pub object: u32,
+    pub draw: u32,
     /// Whether nothing is left of what was there.
     pub hides: bool,
 }
@@ -95,13 +95,9 @@ impl Probe {
             for fragment in watched {
                 let alpha = || f32::from_bits(job.result(machine, COLOR + 3)[fragment - batch.start]);
                 let alpha = if is_blended { alpha() } else { 1.0 };
-                let object = job.resources.frame.draws[job.origin(fragment).0].object;
+                let draw = job.origin(fragment).0 as u32;
                 let hides = alpha == 1.0 && job.fragments.misses(fragment) == 0;
-                self.covers.extend((alpha > 0.0).then(|| Cover {
-                    pixel: job.fragments.pixel(fragment),
-                    object,
-                    hides,
-                }));
+                self.covers.extend((alpha > 0.0).then(|| Cover { pixel: job.fragments.pixel(fragment), draw, hides }));
             }
         }
         machine.rows_mut()[..inputs.len()].copy_from_slice(&inputs);
