@@ -85,15 +85,15 @@ impl Bindings {
         device.write(&self.uniforms.engine, 0, bytes_of(engine));
     }
 
-    /// Records the upload of a frame's data, and gives the ring's buffer that carries it.
+    /// Records the upload of a frame's data and of some more, and gives the ring's buffer that carries it.
     pub fn fill(
         &mut self,
         device: &Device,
         ring: &Ring,
         encoder: &mut wgpu::CommandEncoder,
-        frame: &Frame,
-        lists: &Lists,
+        (frame, lists): (&Frame, &Lists),
         screen: &Screen,
+        more: &[(&Buffer, &[u8])],
     ) -> Result<Buffer, Error> {
         if self.shadow_maps.fit(device, frame)? {
             self.with_shadows = self.uniforms.group(device, &self.shadow_maps);
@@ -102,15 +102,15 @@ impl Bindings {
         let views = [&frame.screen].into_iter().chain(frame.all_passes().map(|pass| &pass.view));
         self.passes.extend(views.map(|view| PassUniforms::new(view, self.shadow_maps.side)));
         if self.uniforms.passes.size() < size_of_val(&self.passes[..]) as u64 {
-            make_room(device, "pass uniforms", &mut self.uniforms.passes, cast_slice(&self.passes))?;
+            make_room(device, "pass uniforms", &mut self.uniforms.passes, size_of_val(&self.passes[..]) as u64)?;
             self.with_shadows = self.uniforms.group(device, &self.shadow_maps);
             self.without_shadows = self.uniforms.group(device, &self.no_shadow_maps);
         }
         let screen_settings = [frame.settings.background_color(), Vec4::X * frame.settings.light_scale()];
-        let instances = cast_slice(lists.instances());
-        let commands = if device.has_indirect_draws { cast_slice(&lists.commands) } else { &[] };
-        make_room(device, "instances", &mut self.instances, instances)?;
-        make_room(device, "draw commands", &mut self.commands, commands)?;
+        let instances: &[u8] = cast_slice(lists.instances());
+        let commands: &[u8] = if device.has_indirect_draws { cast_slice(&lists.commands) } else { &[] };
+        make_room(device, "instances", &mut self.instances, instances.len() as u64)?;
+        make_room(device, "draw commands", &mut self.commands, commands.len() as u64)?;
         let staging_buffers = [
             (&self.uniforms.hook, bytes_of(&frame.hook_uniforms)),
             (&self.uniforms.engine, bytes_of(&frame.engine_uniforms)),
@@ -119,13 +119,14 @@ impl Bindings {
             (&self.instances, instances),
             (&self.commands, commands),
         ];
-        ring.send(device, encoder, &staging_buffers)
+        ring.send(device, encoder, staging_buffers.iter().chain(more).copied())
     }
 }
 
-fn make_room(device: &Device, label: &str, buffer: &mut Buffer, bytes: &[u8]) -> Result<(), Error> {
-    if buffer.size() < bytes.len() as u64 {
-        *buffer = device.buffer(label, device.with_room(bytes.len() as u64), buffer.usage())?;
+/// What a buffer that is too small holds is lost.
+pub(super) fn make_room(device: &Device, label: &str, buffer: &mut Buffer, size: u64) -> Result<(), Error> {
+    if buffer.size() < size {
+        *buffer = device.buffer(label, device.with_room(size), buffer.usage())?;
     }
     Ok(())
 }

@@ -33,6 +33,8 @@ pub(super) struct Commands<'a> {
     state: Option<State>,
     size: [f32; 2],
     depth_scale: f32,
+    /// Whether the vertex buffer is that of posed meshes.
+    is_posed: bool,
 }
 
 impl<'a> Commands<'a> {
@@ -42,7 +44,7 @@ impl<'a> Commands<'a> {
         raw.set_viewport(0.0, 0.0, size[0], size[1], 0.0, 1.0);
         raw.set_vertex_buffer(0, sources.store.pool.vertices.buffer.slice(..));
         raw.set_vertex_buffer(1, sources.bindings.instances.slice(..));
-        Self { raw, sources, stats, view: None, state: None, size, depth_scale: 1.0 }
+        Self { raw, sources, stats, view: None, state: None, size, depth_scale: 1.0, is_posed: false }
     }
 
     /// Takes what [`Bindings::group`] gives.
@@ -167,6 +169,10 @@ impl<'a> Commands<'a> {
         }
         if let Some(inputs) = state.inputs.filter(|_| before.is_none_or(|before| before.inputs != state.inputs)) {
             self.raw.set_bind_group(INPUT_GROUP, &store.materials.input_groups[inputs], &[]);
+            self.stats.state_changes += 1;
+        }
+        if std::mem::replace(&mut self.is_posed, state.layout.is_posed) != state.layout.is_posed {
+            self.raw.set_vertex_buffer(0, store.pool.vertex_buffer(state.layout).slice(..));
             self.stats.state_changes += 1;
         }
         if before.is_none_or(|before| before.layout.index_format() != state.layout.index_format()) {

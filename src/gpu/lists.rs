@@ -8,7 +8,7 @@ use wgpu::util::DrawIndexedIndirectArgs;
 
 use super::cull::Frustum;
 use super::packets::Packets;
-use super::pool::Pool;
+use super::pool::{Placed, Pool};
 use super::store::{Keyed, Orders, State};
 use crate::frame::{Frame, Instance, Pass, Role};
 use crate::model::Bounds;
@@ -129,13 +129,13 @@ impl Lists {
                 continue;
             }
             self.instance_count += instance_count;
-            let mesh = &pool.meshes[mesh];
-            let index_count = mesh.index_count;
-            let first_index = mesh.first_index;
+            let Placed { index_count, first_index, .. } = pool.meshes[mesh.placed];
             let base_vertex = mesh.base_vertex;
+            let is_same =
+                |last: &DrawIndexedIndirectArgs| (last.first_index, last.base_vertex) == (first_index, base_vertex);
             let next = self.commands.len();
             match self.runs[first_run..].last_mut().filter(|run| (run.phase, run.state) == (phase, state)) {
-                Some(_) if self.commands[next - 1].first_index == first_index => {
+                Some(_) if is_same(&self.commands[next - 1]) => {
                     self.commands[next - 1].instance_count += instance_count;
                     continue;
                 }

@@ -30,6 +30,7 @@ mod ring;
 mod screen;
 mod segments;
 mod shadow_maps;
+mod skinning;
 #[cfg(target_os = "linux")]
 mod slots;
 mod spare;
@@ -235,7 +236,10 @@ impl Gpu {
         store.sweep();
         sorted?;
         lists.build(frame, packets, orders, &store.pool);
-        let staging = bindings.fill(device, &self.ring, encoder, frame, lists, screen)?;
+        let poses = store.pool.skinning.as_mut().map(|skinning| skinning.uploads(device)).transpose()?;
+        let staging =
+            bindings.fill(device, &self.ring, encoder, (frame, lists), screen, poses.as_slice().as_flattened())?;
+        store.pool.skinning.iter_mut().for_each(|skinning| skinning.record(device, encoder));
 
         let mut stats = Stats { submitted: lists.submitted, culled: lists.culled, ..Stats::default() };
         if !frame.images.buffers.is_empty() {

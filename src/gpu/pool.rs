@@ -13,6 +13,7 @@ use wgpu::BufferUsages;
 use super::Error;
 use super::cache::{Cache, Handle};
 use super::device::Device;
+use super::skinning::Skinning;
 use crate::frame::Attributes;
 use crate::model::{Detail, Id, Mesh, Topology, Vertex};
 
@@ -28,6 +29,8 @@ pub(super) struct Layout {
     pub attributes: Attributes,
     pub topology: Topology,
     has_wide_indices: bool,
+    /// Whether its vertices are among the frame's posed ones, and not in the pool.
+    pub is_posed: bool,
 }
 
 impl Layout {
@@ -52,8 +55,8 @@ pub(super) fn vertex_size(attributes: Attributes) -> u64 {
 
 /// Where a mesh lies in the pool.
 pub(super) struct Placed {
-    pub layout: Layout,
-    pub base_vertex: i32,
+    layout: Layout,
+    base_vertex: i32,
     pub first_index: u32,
     /// Or how many lines or points it has.
     pub index_count: u32,
@@ -61,10 +64,20 @@ pub(super) struct Placed {
     index_bytes: Range<u64>,
 }
 
+/// Where a frame finds a mesh.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Source {
+    /// Has its indices.
+    pub placed: Handle,
+    pub base_vertex: i32,
+}
+
 pub(super) struct Pool {
     pub vertices: Arena,
     pub indices: Arena,
     pub meshes: Cache<(Id, Attributes), Placed>,
+    /// Made for the first posed mesh.
+    pub skinning: Option<Skinning>,
 }
 
 impl Pool {
@@ -73,11 +86,41 @@ impl Pool {
             vertices: Arena::new(device, "vertex pool", BufferUsages::VERTEX)?,
             indices: Arena::new(device, "index pool", BufferUsages::INDEX)?,
             meshes: Cache::default(),
+            skinning: None,
         })
     }
 
-    /// Uploads the mesh unless it is there already, with the attributes that its shader reads.
+    /// Gets a mesh ready for this frame, with the attributes that its shader reads. A pose that the GPU cannot skin is
+    /// skinned by the CPU, and uploaded as any new mesh is.
     pub fn get(
+        &mut self,
+        device: &Device,
+        mesh: &Arc<Mesh>,
+        attributes: Attributes,
+        now: Instant,
+    ) -> Result<(Source, Layout), Error> {
+        if let Some(deformation) = mesh.deformation().filter(|_| Skinning::is_possible(device)) {
+            let skinning = match &mut self.skinning {
+                Some(skinning) => skinning,
+                none => none.insert(Skinning::new(device)?),
+            };
+            if let Some(base_vertex) = skinning.base_vertex(device, (mesh.id(), deformation), attributes, now)? {
+                let placed = self.upload(device, &deformation.rest, attributes, now)?;
+                return Ok((Source { placed, base_vertex }, Layout { is_posed: true, ..self.meshes[placed].layout }));
+            }
+        }
+        let placed = self.upload(device, mesh, attributes, now)?;
+        let Placed { layout, base_vertex, .. } = self.meshes[placed];
+        Ok((Source { placed, base_vertex }, layout))
+    }
+
+    /// The buffer that holds the vertices of meshes with this layout.
+    pub fn vertex_buffer(&self, layout: Layout) -> &wgpu::Buffer {
+        self.skinning.as_ref().filter(|_| layout.is_posed).map_or(&self.vertices.buffer, |skinning| &skinning.posed)
+    }
+
+    /// Unless it is there already.
+    fn upload(
         &mut self,
         device: &Device,
         mesh: &Arc<Mesh>,
@@ -90,8 +133,9 @@ impl Pool {
                 attributes,
                 topology: mesh.topology(),
                 has_wide_indices: mesh.vertices().len() > usize::from(u16::MAX),
+                is_posed: false,
             };
-            let vertex_bytes = self.vertices.add(device, &vertex_bytes(mesh, layout), layout.vertex_size())?;
+            let vertex_bytes = self.vertices.add(device, &vertex_bytes(mesh, attributes), layout.vertex_size())?;
             let index_bytes = self.indices.add(device, &index_bytes(mesh, layout), wgpu::COPY_BUFFER_ALIGNMENT);
             let index_bytes = index_bytes.inspect_err(|_| self.vertices.free(&vertex_bytes))?;
             Ok(Placed {
@@ -111,18 +155,21 @@ impl Pool {
             self.vertices.free(&placed.vertex_bytes);
             self.indices.free(&placed.index_bytes);
         });
+        self.skinning.iter_mut().for_each(|skinning| skinning.sweep(now));
     }
 
     pub fn size_in_bytes(&self) -> u64 {
-        self.vertices.buffer.size() + self.indices.buffer.size()
+        self.vertices.buffer.size()
+            + self.indices.buffer.size()
+            + self.skinning.as_ref().map_or(0, Skinning::size_in_bytes)
     }
 }
 
-fn vertex_bytes(mesh: &Mesh, layout: Layout) -> Cow<'_, [u8]> {
-    if layout.attributes == Attributes::Plain {
+pub(super) fn vertex_bytes(mesh: &Mesh, attributes: Attributes) -> Cow<'_, [u8]> {
+    if attributes == Attributes::Plain {
         return bytemuck::cast_slice(mesh.vertices()).into();
     }
-    let size = layout.vertex_size() as usize;
+    let size = vertex_size(attributes) as usize;
     let mut bytes = Vec::with_capacity(mesh.vertices().len() * size);
     for (index, &vertex) in mesh.vertices().iter().enumerate() {
         let color = mesh.colors().get(index).copied().unwrap_or(Vec4::ONE);
@@ -150,12 +197,12 @@ pub(super) struct Arena {
 }
 
 impl Arena {
-    fn new(device: &Device, label: &'static str, usage: BufferUsages) -> Result<Self, Error> {
+    pub fn new(device: &Device, label: &'static str, usage: BufferUsages) -> Result<Self, Error> {
         let buffer = device.buffer(label, FIRST_SIZE, usage | BufferUsages::COPY_SRC | BufferUsages::COPY_DST)?;
         Ok(Self { buffer, label, ranges: RangeAllocator::new(0..FIRST_SIZE) })
     }
 
-    fn add(&mut self, device: &Device, bytes: &[u8], alignment: u64) -> Result<Range<u64>, Error> {
+    pub fn add(&mut self, device: &Device, bytes: &[u8], alignment: u64) -> Result<Range<u64>, Error> {
         let length = bytes.len() as u64;
         loop {
             if let Ok(range) = self.ranges.allocate_range_aligned(length, alignment) {
@@ -166,7 +213,7 @@ impl Arena {
         }
     }
 
-    fn free(&mut self, range: &Range<u64>) {
+    pub fn free(&mut self, range: &Range<u64>) {
         self.ranges.free_range(range.clone());
     }
 

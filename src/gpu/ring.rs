@@ -21,20 +21,20 @@ impl Ring {
     }
 
     /// Records the copying of some bytes to the start of each buffer. Gives what to `recall` once that is submitted.
-    pub fn send(
+    pub fn send<'a>(
         &self,
         device: &Device,
         encoder: &mut wgpu::CommandEncoder,
-        staging_buffers: &[(&wgpu::Buffer, &[u8])],
+        staging_buffers: impl Iterator<Item = (&'a wgpu::Buffer, &'a [u8])> + Clone,
     ) -> Result<wgpu::Buffer, Error> {
-        let size = staging_buffers.iter().map(|(_, bytes)| bytes.len() as u64).sum();
+        let size = staging_buffers.clone().map(|(_, bytes)| bytes.len() as u64).sum();
         let staging = match self.returned.try_iter().find(|buffer| buffer.size() >= size) {
             Some(buffer) => buffer,
             None => device.buffer("ring", device.with_room(size), BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC)?,
         };
         let mut mapped = staging.get_mapped_range_mut(..size).map_err(|cause| device.explain(cause))?;
         let mut offset = 0;
-        for &(render_target, bytes) in staging_buffers {
+        for (render_target, bytes) in staging_buffers {
             mapped.slice(offset..offset + bytes.len()).copy_from_slice(bytes);
             encoder.copy_buffer_to_buffer(&staging, offset as u64, render_target, 0, bytes.len() as u64);
             offset += bytes.len();

@@ -13,8 +13,9 @@ use super::layouts::Layouts;
 use super::materials::Materials;
 use super::packets::Packet;
 use super::pipelines::{Pipelines, Wanted};
-use super::pool::{Layout, Pool};
+use super::pool::{Layout, Pool, Source};
 use super::render_targets::RenderTargets;
+use super::skinning::Skinning;
 use crate::frame::{Frame, Output, Pass, PhaseKind, Surface};
 
 /// All that must be set before a draw command. The dearest change comes first.
@@ -34,7 +35,7 @@ pub(super) struct Keyed {
     /// Zero where depth settles what is in front.
     turn: u32,
     pub state: State,
-    pub mesh: Handle,
+    pub mesh: Source,
     pub packet: u32,
 }
 
@@ -81,6 +82,7 @@ impl Store {
     ) -> Result<(), Error> {
         orders.keyed.clear();
         orders.passes.clear();
+        self.pool.skinning.iter_mut().for_each(Skinning::begin_frame);
         let mut before: Option<&Pass> = None;
         for pass in frame.all_passes() {
             // The layers of an array differ only in their views.
@@ -143,7 +145,7 @@ impl Store {
             let pipeline = self.pipelines.get(device, &self.layouts, &wanted, self.now)?;
             let handle = self.pipelines.pipelines[pipeline].module;
             let module = (handle, &self.pipelines.modules[handle]);
-            let mesh = self.pool.get(device, &draw.mesh, module.1.attributes, self.now)?;
+            let (mesh, layout) = self.pool.get(device, &draw.mesh, module.1.attributes, self.now)?;
             let state = State {
                 pipeline,
                 material: self.materials.get(device, surface, module, self.now)?,
@@ -154,7 +156,7 @@ impl Store {
                     (frame, &pass.reads, render_targets),
                     self.now,
                 )?,
-                layout: self.pool.meshes[mesh].layout,
+                layout,
             };
             let turn = if mode.kind == PhaseKind::Solid { 0 } else { index };
             keyed.push(Keyed { phase: phase.unwrap_or(0), turn, state, mesh, packet: index });
