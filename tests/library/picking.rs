@@ -88,3 +88,38 @@ fn a_pick_among_many_triangles_finds_the_one_that_a_search_of_all_does() {
     assert!(quick.iter().flatten().count() > 15);
     assert_eq!(quick, thorough);
 }
+
+#[test]
+fn a_pick_passes_through_what_a_cutout_or_a_clip_has_removed() {
+    let hooks = [
+        "float4 Shade(Fragment f) { return f.base; }",
+        "float4 Shade(Fragment f) { clip(frac(f.position.y * uParams.x) - 0.5); return f.base; }",
+        "float4 Shade(Fragment f) { clip(frac(f.pixel.y / 6) + 9 * ddx(f.uv.x) - 0.9); return f.base; }",
+        "float3 Displace(float3 p, float3 n) { return p.yxz * float3(1, -1, 1); }
+         float4 Shade(Fragment f) { clip(f.position.x + f.normal.z - 0.5); return f.base; }",
+    ];
+    let mut engine = software([32, 32]);
+    let quad = engine.add_primitive(Primitive::Quad).unwrap();
+    let texture = engine.add_texture([2, 2], &[[255; 4], [255, 255, 255, 0], [255; 4], [255; 4]]).unwrap();
+    let place = Affine3::from_scale_rotation_translation(Vec3::splat(3.0), Quat::from_rotation_y(0.5), Vec3::ZERO);
+    for (number, hook) in hooks.into_iter().enumerate() {
+        let alpha = if number == 0 { Alpha::Cutout } else { Alpha::Opaque };
+        let material = engine.add_material(Material { alpha, ..Material::default() });
+        let shader = engine.add_shader("holes.hlsl", hook).unwrap();
+        engine.set_shader(material, shader).and_then(|()| engine.set_texture(material, texture)).unwrap();
+        let mut app = |engine: &mut Engine| {
+            let mut canvas = engine.canvas(&View { camera: Camera::default(), ..flat_view() });
+            canvas.draw(Object { id: 1, params: Vec3::X, ..Object::with(quad, material) }, place)?;
+            canvas.draw(tinted(quad, BLUE), place * at(0.0, 0.0, -0.01))
+        };
+        let picture = engine.step(&mut app).unwrap().clone();
+        let mut counts = [[0; 2]; 2];
+        for (x, y) in (0..32).flat_map(|y| (0..32).map(move |x| (x, y))) {
+            if let Some(hit) = engine.pick(vec2(x as f32, y as f32) + 0.5) {
+                counts[usize::from(picture.pixel(x, y) == bytes(Vec4::ONE))][hit.id as usize] += 1;
+            }
+        }
+        let [[behind, missed], [passed, met]] = counts;
+        assert!(behind > 40 && met > 40 && missed + passed <= 2, "{counts:?} with {hook}");
+    }
+}
