@@ -124,7 +124,7 @@ impl<'a> AssetTester<'a> {
     }
 
     fn draw(&mut self, subject: &Subject, cameras: &Cameras, gpu: Option<&Mutex<Renderer>>) -> Result<Sheet, Error> {
-        let size = self.size();
+        let size = self.suite.size.or(cameras[0].size()).unwrap_or(VIEW_SIZE);
         if let Some(gpu) = gpu {
             let mut gpu = gpu.lock().unwrap_or_else(PoisonError::into_inner);
             let sheet = Sheet::draw(subject, &mut gpu, &mut self.frame, cameras, size)?;

@@ -83,8 +83,12 @@ impl Sheet {
         let mut text = format!("they differ in: {}", Vec::from_iter(rows.map(|row| ROWS[row])).join(", "));
         let now = self.coverage();
         let gone = Coverage::from_iter(before.clone().into_iter().filter(|(name, _)| !now.contains_key(name)));
-        let changed = self.count(|place| (0..ROWS.len()).any(|row| differs(row, place)));
-        for (heading, named) in [("changed", changed), ("no longer seen", gone)] {
+        // What moves changes the shading of its neighbours too, so those are listed apart.
+        let reshaped = self.count(|place| (1..ROWS.len()).any(|row| differs(row, place)));
+        let mut recolored = self.count(|place| differs(0, place));
+        recolored.retain(|name, _| !reshaped.contains_key(name));
+        let color_heading = if reshaped.is_empty() { "changed" } else { "changed in colour only" };
+        for (heading, named) in [("changed", reshaped), (color_heading, recolored), ("no longer seen", gone)] {
             if !named.is_empty() {
                 text += &format!("\n{heading}: {}", most_first(named));
             }

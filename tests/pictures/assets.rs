@@ -19,7 +19,7 @@ fn a_model_that_grew_fails_until_it_is_accepted() {
     folder.succeed("test a.obj --size 24x24 --accept");
     assert_eq!(folder.names(), ["a.obj", "a.obj.expected.png"]);
     assert_eq!(folder.picture("a.obj.expected.png").size(), [96, 72]);
-    folder.succeed("test . --size 24x24");
+    folder.succeed("test .");
     fail(folder.write("a.obj", brick_of(128.0)), "test . --size 24x24", &["128.0000 times as large"]);
     folder.succeed("test . --size 24x24 --accept");
     assert!(folder.succeed("test . --size 24x24").output.contains("1 passed"));

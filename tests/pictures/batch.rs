@@ -96,6 +96,9 @@ fn outputs_that_would_overwrite_each_other_are_refused() {
         (". -o {name}.png --depth d.npy", "{name}"),
         ("a.obj -o out.png --views 2", "{view}"),
         ("a.obj -o out.png --ids out.png", "two outputs"),
+        ("a.obj -o out.png --ids ./out.png", "two outputs"),
+        ("a.obj -o out{frame}.png --frames 2", "numbered by themselves"),
+        ("a.obj -o out.mp4 --frames 2", "`.gif`"),
         ("a.obj --depth out.jpg", "must end in `.npy`"),
     ];
     for (call, cause) in calls {
@@ -103,4 +106,16 @@ fn outputs_that_would_overwrite_each_other_are_refused() {
         assert!(ran.status == Some(2) && ran.messages.contains(cause), "{call}: {}", ran.messages);
     }
     assert_eq!(folder.names(), ["a.obj", "b.obj"]);
+}
+
+#[test]
+fn models_of_other_formats_are_counted() {
+    let folder = Folder::new();
+    folder
+        .write("in/a.obj", brick([DVec3::ZERO, DVec3::ONE]))
+        .write("in/b.FBX", "")
+        .write("in/c.usdz", "")
+        .write("in/d.txt", "");
+    let messages = folder.succeed("render in -o out/{name}.png --size 8x8").messages;
+    assert!(messages.contains("2 of them") && messages.contains("b.FBX"), "{messages}");
 }

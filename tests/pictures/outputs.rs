@@ -188,3 +188,22 @@ fn every_format_holds_the_same_values() {
     let deep = folder.run("render ball.toml --depth d.png --depth-scale 1e6 --strict");
     assert!(deep.status == Some(2) && deep.messages.contains("lower `--depth-scale`"), "{}", deep.messages);
 }
+
+#[test]
+fn likely_slips_in_a_camera_or_a_depth_scale_are_named() {
+    let folder = Folder::new();
+    folder.write("a.obj", brick([DVec3::ZERO, DVec3::ONE]));
+    let aimed = json!({ "position": [0, 0, 5], "target": [0, 0, 0], "fov": 40 });
+    let pose = json!([[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 5], [0, 0, 0, 1]]);
+    for (camera, flags, cause) in [
+        (format!("{aimed}\n{aimed}"), "", "several cameras"),
+        (aimed.to_string().replace("40", "0.8"), "", "not radians"),
+        (json!({ "pose": pose, "position": [1, 1, 1], "fov": 40 }).to_string(), "", "`pose` says otherwise"),
+        (aimed.to_string(), "--depth-scale 1", "raise `--depth-scale`"),
+    ] {
+        let ran = folder
+            .write("c.json", camera)
+            .run(&format!("render a.obj --camera c.json --depth d.png --size 16x16 --strict {flags}"));
+        assert!(ran.status == 2 && ran.messages.contains(cause), "{}", ran.messages);
+    }
+}

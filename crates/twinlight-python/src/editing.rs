@@ -44,6 +44,12 @@ pub fn staged_text(
     })
 }
 
+/// The text of the scene in which a lone model is shown, with no `model` yet.
+#[pyfunction]
+pub fn stage_for(is_gltf: bool) -> &'static str {
+    twinlight::headless::Loader::stage_for(if is_gltf { "model.glb" } else { "model.obj" })
+}
+
 /// The `name` of each table of a kind.
 #[pyfunction]
 pub fn table_names(py: Python<'_>, text: &str, kind: &str) -> PyResult<Vec<Option<String>>> {

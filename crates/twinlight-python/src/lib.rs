@@ -23,7 +23,7 @@ mod _native {
     #[pymodule_export]
     use super::arrays::{check_picture, encode_png, save_picture};
     #[pymodule_export]
-    use super::editing::{add_table, decompose, remove_table, set_keys, staged_text, table_names};
+    use super::editing::{add_table, decompose, remove_table, set_keys, stage_for, staged_text, table_names};
     #[pymodule_export]
     use super::runtime::{after_fork_in_child, after_fork_in_parent, before_fork};
     #[pymodule_export]
@@ -33,7 +33,6 @@ mod _native {
 
     #[pymodule_init]
     fn add_constants(module: &Bound<'_, PyModule>) -> PyResult<()> {
-        module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
-        module.add("STAGE", twinlight::headless::Loader::stage())
+        module.add("VERSION", env!("CARGO_PKG_VERSION"))
     }
 }

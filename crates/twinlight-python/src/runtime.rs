@@ -3,10 +3,10 @@
 //! A child has none of its parent's threads. So no call uses rayon's global pool, and `fork` waits until no call is
 //! running, which leaves every lock free.
 
-use std::ffi::CString;
+use std::cell::OnceCell;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::sync::{Mutex, MutexGuard, Once, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
 use std::time::Duration;
 
 use pyo3::prelude::*;
@@ -17,18 +17,23 @@ use twinlight::{Error, Options, Purpose, Renderer, Shot};
 /// As much as a main thread has, for hooks that nest deeply.
 const STACK_BYTES: usize = 8 << 20;
 const POLL: Duration = Duration::from_millis(1);
-/// From a warning up through the package's own frames.
-const STACK_LEVEL: i32 = 2;
 
 static IDLE: Mutex<Vec<Worker>> = Mutex::new(Vec::new());
-static WARNINGS: Mutex<Vec<String>> = Mutex::new(Vec::new());
 static RUNNING: AtomicUsize = AtomicUsize::new(0);
 static IS_FORKING: AtomicBool = AtomicBool::new(false);
+
+type Warnings = Arc<Mutex<Vec<String>>>;
+
+thread_local! {
+    /// Those of the worker that this thread belongs to.
+    static WARNINGS: OnceCell<Warnings> = const { OnceCell::new() };
+}
 
 /// Each call has one to itself: in a shared pool, a thread that holds a scene's lock could pick up a call that needs it.
 struct Worker {
     pool: ThreadPool,
     workspace: Workspace,
+    warnings: Warnings,
 }
 
 /// What drawing keeps from call to call.
@@ -53,28 +58,28 @@ pub fn run<T: Send>(py: Python<'_>, work: impl FnOnce(&mut Workspace) -> Result<
         let _running = Running::start();
         start_logger();
         let idle = locked(&IDLE).pop();
-        let result = idle.map_or_else(Worker::new, Ok).and_then(|mut worker| {
-            let result = worker.pool.install(|| work(&mut worker.workspace));
-            locked(&IDLE).push(worker);
-            result
-        });
-        (result, std::mem::take(&mut *locked(&WARNINGS)))
+        let mut worker = match idle.map_or_else(Worker::new, Ok) {
+            Ok(worker) => worker,
+            Err(error) => return (Err(error), Vec::new()),
+        };
+        let result = worker.pool.install(|| work(&mut worker.workspace));
+        let warnings = std::mem::take(&mut *locked(&worker.warnings));
+        locked(&IDLE).push(worker);
+        (result, warnings)
     });
     for warning in warnings {
-        PyErr::warn(
-            py,
-            &py.get_type::<crate::SceneWarning>(),
-            &CString::new(warning.replace('\0', "?"))?,
-            STACK_LEVEL,
-        )?;
+        py.import("twinlight._checks")?.call_method1("warn", (warning,))?;
     }
     result.map_err(|error| crate::Error::new_err(error.to_string()))
 }
 
 impl Worker {
     fn new() -> Result<Self, Error> {
-        let pool = ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().map_err(Error::other)?;
-        Ok(Self { pool, workspace: Workspace::default() })
+        let warnings = Warnings::default();
+        let shared = Arc::clone(&warnings);
+        let attach = move |_| WARNINGS.with(|own| _ = own.set(Arc::clone(&shared)));
+        let pool = ThreadPoolBuilder::new().stack_size(STACK_BYTES).start_handler(attach).build();
+        Ok(Self { pool: pool.map_err(Error::other)?, workspace: Workspace::default(), warnings })
     }
 }
 
@@ -145,7 +150,7 @@ impl log::Log for Logger {
 
     fn log(&self, record: &log::Record<'_>) {
         if self.enabled(record.metadata()) {
-            locked(&WARNINGS).push(record.args().to_string());
+            WARNINGS.with(|own| own.get().into_iter().for_each(|own| locked(own).push(record.args().to_string())));
         }
     }
 

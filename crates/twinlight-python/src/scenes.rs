@@ -8,6 +8,7 @@ use pyo3::prelude::*;
 use twinlight::app::MeshData;
 use twinlight::frame::Settings;
 use twinlight::headless::{self, Take, parse_background};
+use twinlight::import::Model;
 use twinlight::target::Build;
 use twinlight::{Backend, Error, Options, Outputs, Scene, Up, Viewpoint};
 
@@ -99,6 +100,10 @@ impl Loader {
             triangles: &rows(&faces)?,
         };
         run(py, |_| self.0.add_mesh(scene, name, &mesh))
+    }
+
+    fn add_model(&self, py: Python<'_>, scene: PathBuf, name: &str, content: &[u8]) -> PyResult<()> {
+        run(py, |_| self.0.add_model(scene, name, Model::from_bytes(name, content)?))
     }
 
     fn add_hook(&self, py: Python<'_>, scene: PathBuf, name: &str, text: &str) -> PyResult<()> {

@@ -1,4 +1,5 @@
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -46,3 +47,20 @@ def test_none_unsets_a_pose() -> None:
     np.testing.assert_allclose(scene.bounds(), [[4, -1, -1], [6, 1, 1]])
     scene.set(cube, pose=None)
     np.testing.assert_allclose(scene.bounds(), [[-0.5] * 3, [0.5] * 3])
+
+
+def test_objects_that_refer_to_each_other_or_are_written_inline_can_be_changed(tmp_path: Path) -> None:
+    (tmp_path / "inline.toml").write_text("object = [{ name = 'first' }]\nlight = [{ kind = 'ambient' }]")
+    for scene in [lit_scene(), Scene(tmp_path / "inline.toml")]:
+        before = len(scene.tables("object"))
+        parent = scene.add(name="parent", position=[5, 0, 0])
+        scene.add_light("directional")
+        child = scene.add(name="child", parent="parent")
+        last = scene.add(name="last")
+        scene.set(parent, name="renamed", position=[9, 0, 0])
+        scene.set(last, position=[0, 7, 0])
+        with pytest.raises(Error, match="nobody"):
+            scene.set(last, parent="nobody")
+        assert scene.tables("object")[before:] == [scene.find("renamed"), child, last]
+        np.testing.assert_allclose(scene.bounds()[1], [9.5, 7.5, 0.5], atol=1e-4)
+        assert 'parent = "renamed"' in scene.text

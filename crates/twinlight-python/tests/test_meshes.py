@@ -1,4 +1,7 @@
+import pickle
+
 import numpy as np
+import PIL.Image
 import pytest
 import trimesh
 
@@ -59,12 +62,21 @@ def test_a_trimesh_scene_that_is_no_one_mesh_is_refused() -> None:
             Scene(trimesh.Scene(parts))
 
 
-def test_a_trimesh_texture_is_not_lost_in_silence() -> None:
-    image = pytest.importorskip("PIL.Image").new("RGB", (2, 2), (0, 255, 0))
-    box = BOX.copy()
-    box.visual = trimesh.visual.TextureVisuals(uv=np.zeros((8, 2)), image=image)
+def test_a_trimesh_texture_is_drawn_whole_or_is_not_lost_in_silence() -> None:
+    image = PIL.Image.fromarray(np.array([[[0, 255, 0]] * 8 + [[0, 0, 255]] * 8 + [[0, 255, 0]] * 8], np.uint8))
+    quad = trimesh.Trimesh([[-2, -2, 0], [2, -2, 0], [2, 2, 0], [-2, 2, 0]], [[0, 1, 2], [0, 2, 3]])
+    material = trimesh.visual.material.PBRMaterial(baseColorTexture=image)
+    quad.visual = trimesh.visual.TextureVisuals(uv=[[0.1, 0], [0.9, 0], [0.9, 1], [0.1, 1]], material=material)
+    for source in [quad, trimesh.Scene(quad)]:
+        assert middle_row(source)[1] == [0, 0, 255]
+        assert pickle.loads(pickle.dumps(Scene(source))).render(size=(8, 8), outputs=["ids"]).ids.any()
     with pytest.warns(SceneWarning, match="texture"):
-        assert middle_row(box)[1] == [0, 255, 0]
+        assert middle_row(Mesh.from_trimesh(quad))[1] == [0, 255, 0]
+
+
+def test_a_box_from_arrays_has_sharp_edges() -> None:
+    shot = Scene(BOX).render(size=(64, 64), outputs=["normals", "depth"])
+    assert len(np.unique(shot.normals[shot.depth > 0].round(3), axis=0)) == 3
 
 
 def test_a_mirrored_node_of_a_trimesh_scene_is_not_inside_out() -> None:

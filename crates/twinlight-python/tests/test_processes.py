@@ -2,6 +2,7 @@ import multiprocessing
 import pickle
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -64,3 +65,19 @@ def test_another_thread_runs_during_a_render() -> None:
     finally:
         sys.setswitchinterval(interval)
         thread.join()
+
+
+def test_a_warning_goes_to_the_thread_that_caused_it() -> None:
+    scene = Scene("ship.glb")
+    away = Camera(position=[0, 0, 50], target=[0, 0, 99], fov=40)
+
+    def warns(is_blank: bool) -> bool:
+        try:
+            scene.render(size=(8, 8), camera=away if is_blank else None, threads=1)
+        except twinlight.SceneWarning:
+            return True
+        return False
+
+    cases = [False, True] * 30
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(warns, cases)) == cases

@@ -15,6 +15,8 @@ use crate::cli::stdout;
 
 const NAME: &str = "{name}";
 const VIEW: &str = "{view}";
+/// What people expect to be filled in as well.
+const OTHER_FIELDS: [&str; 5] = ["{frame}", "{stem}", "{index}", "{input}", "{ext}"];
 const LEAST_FRAME_DIGITS: usize = 4;
 
 #[derive(Args)]
@@ -85,13 +87,23 @@ impl Destinations {
             if template != "-" && holds(template, VIEW) != sequence.views.is_some() {
                 return Err(format!("`{shown}` must hold `{VIEW}` if there is `--views N`, and only then").into());
             }
-            if self.templates().take(index).any(|(_, earlier)| earlier == template) {
+            if self
+                .templates()
+                .take(index)
+                .any(|(_, earlier)| files::real_place(earlier) == files::real_place(template))
+            {
                 return Err(format!("`{shown}` is given for two outputs").into());
+            }
+            if let Some(field) = OTHER_FIELDS.iter().find(|field| holds(template, field)) {
+                return Err(format!("`{shown}` holds `{field}`, but only `{NAME}` and `{VIEW}` are filled in; frames are numbered by themselves").into());
             }
             stdout::yield_to(template);
         }
         for (channel, path) in self.files(sequence, "name", numbers.start) {
-            channel.check_name(&path)?;
+            channel.check_name(&path).map_err(|error| match sequence.frames {
+                Some(_) if channel == Channel::Color => format!("{error}, or for an animation `.apng` or `.gif`"),
+                _ => error.to_string(),
+            })?;
             if !is_batch && sequence.views.is_none() {
                 files::check_writable(&path)?;
             }

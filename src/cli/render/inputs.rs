@@ -9,6 +9,8 @@ use twinlight::{Scene, files};
 
 use crate::cli::test::draws_something;
 
+const OTHER_MODELS: [&str; 9] = ["3ds", "3mf", "blend", "dae", "fbx", "usd", "usda", "usdc", "usdz"];
+
 pub struct Input {
     /// `None` is the demo.
     pub path: Option<PathBuf>,
@@ -24,6 +26,7 @@ pub fn under(given: &[PathBuf]) -> Vec<Input> {
         return vec![Input { path: None, name: "demo".to_owned(), fault: None }];
     }
     let mut found = Vec::new();
+    let mut skipped = Vec::new();
     let mut faults = Vec::new();
     let mut fail = |folder: &Path, cause| {
         faults.push(Input { path: Some(folder.into()), name: String::new(), fault: Some(cause) })
@@ -37,6 +40,7 @@ pub fn under(given: &[PathBuf]) -> Vec<Input> {
         for entry in WalkBuilder::new(root).standard_filters(false).hidden(true).sort_by_file_name(Ord::cmp).build() {
             match entry {
                 Ok(entry) if is_input(entry.path()) => found.push((entry.into_path(), root)),
+                Ok(entry) if is_skipped(entry.path()) => skipped.push(entry.into_path()),
                 Ok(_) => {}
                 Err(error) => fail(root, error.to_string()),
             }
@@ -44,6 +48,13 @@ pub fn under(given: &[PathBuf]) -> Vec<Input> {
         if found.len() == before {
             fail(root, format!("there is no model or scene under {}", root.display()));
         }
+    }
+    if let Some(first) = skipped.first() {
+        let count = skipped.len();
+        log::warn!(
+            "linked folders and models of other formats are not drawn: {count} of them, such as {}",
+            first.display()
+        );
     }
     let mut seen = HashSet::new();
     found.retain(|(path, _)| seen.insert(files::place_in_folder(path)));
@@ -54,6 +65,10 @@ pub fn under(given: &[PathBuf]) -> Vec<Input> {
 
 fn is_input(path: &Path) -> bool {
     !path.is_dir() && (Model::is_model_path(path) || Scene::is_scene_path(path) && draws_something(path))
+}
+
+fn is_skipped(path: &Path) -> bool {
+    OTHER_MODELS.contains(&files::extension(path).as_str()) || path.is_symlink() && path.is_dir()
 }
 
 /// A file's path below the folder that was given, less its extension. Those that share that keep their extension, or
@@ -80,8 +95,10 @@ fn unique_names(found: &[(PathBuf, &Path)]) -> Vec<String> {
         // Some file systems ignore letter case.
         names.iter().for_each(|name| *counts.entry(name.to_lowercase()).or_default() += 1);
         let clashing = lengths.iter_mut().zip(&names).filter(|(_, name)| counts[&name.to_lowercase()] > 1);
-        if clashing.filter(|(length, _)| **length < LONGEST).map(|(length, _)| *length += 1).count() == 0 {
+        let can_grow = Vec::from_iter(clashing.map(|(length, _)| length).filter(|length| **length < LONGEST));
+        if can_grow.is_empty() {
             return names;
         }
+        can_grow.into_iter().for_each(|length| *length += 1);
     }
 }

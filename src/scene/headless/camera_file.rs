@@ -91,7 +91,11 @@ impl Calibration {
 }
 
 fn parse(text: &str) -> Result<Calibration, String> {
-    let whole: serde_json::Value = serde_json::from_str(text).map_err(|error| error.to_string())?;
+    let mut values = serde_json::Deserializer::from_str(text).into_iter::<serde_json::Value>();
+    let whole = values.next().ok_or("it is empty")?.map_err(|error| error.to_string())?;
+    if values.next().is_some_and(|next| next.is_ok()) {
+        return Err("it has several cameras; keep the line of one".to_owned());
+    }
     let keys = match whole.get("camera") {
         Some(_) => serde_json::from_str(text).map(|Line { camera }| camera),
         None if whole.is_object() => serde_json::from_str(text),
@@ -128,6 +132,9 @@ impl Keys {
         if extent.zip(unplaced.extent()).is_some_and(|(given, used)| (given / used - 1.0).abs() > AGREEMENT) {
             let key = if is_perspective { "fov" } else { "height" };
             log::warn!("the camera's `{key}` is not used, since its intrinsics say otherwise");
+        }
+        if let Some(fov) = self.fov.filter(|&fov| fov < std::f64::consts::FRAC_PI_2 && self.intrinsics.is_none()) {
+            log::warn!("the camera's `fov` is {fov} degrees, and not radians");
         }
         let placed = self.placed(unplaced)?;
         let is_usable = |point: DVec3| point.abs().max_element() < LARGEST;
@@ -191,7 +198,7 @@ impl Keys {
             left_over.abs_diff_eq(DMat3::IDENTITY, AGREEMENT) && position.distance(aimed.position) <= reach * AGREEMENT
         };
         Ok(aimed.filter(agrees).unwrap_or_else(|| {
-            if aimed.is_some() {
+            if self.position.or(self.target).is_some() {
                 log::warn!("the camera's `position`, `target` and `up` are not used, since `{key}` says otherwise");
             }
             Calibration { position, target: position + ahead, up: -down, ..unplaced }

@@ -4,6 +4,7 @@ use std::io::{self, Cursor, Write};
 use std::path::Path;
 
 use image::codecs::jpeg::JpegEncoder;
+use image::codecs::webp::WebPEncoder;
 use image::{ExtendedColorType, ImageFormat};
 
 use crate::compare::png;
@@ -11,6 +12,8 @@ use crate::model::{Picture, srgb};
 use crate::{Error, Shot, files};
 
 const JPEG_QUALITY: u8 = 90;
+/// A depth PNG with fewer shows next to no shape.
+const FEWEST_DEPTH_LEVELS: f32 = 32.0;
 /// A float of 32 bits holds every whole number up to this.
 const MOST_EXR_ID: u32 = 1 << 24;
 
@@ -61,7 +64,7 @@ impl Channel {
             (Self::Depth { .. }, "exr") => write_grey_exr(file, *size, depth.iter().copied()),
             (Self::Depth { png_scale }, _) => write_png(file, *size, &depth_levels(depth, png_scale, path)),
             (Self::Normals, "npy") => write_npy(file, *size, 'f', normals.as_flattened()),
-            (Self::Normals, "exr") => write_image(file, *size, normals, ExtendedColorType::Rgb32F),
+            (Self::Normals, "exr") => write_exr(file, *size, normals),
             (Self::Normals, _) => write_png(file, *size, &Vec::from_iter(normals.iter().flat_map(normal_levels))),
             (_, "npy") => write_npy(file, *size, 'u', ids),
             (_, "exr") => write_grey_exr(file, *size, ids_up_to(ids, MOST_EXR_ID)?.map(|id| id as f32)),
@@ -78,8 +81,10 @@ impl Channel {
             "jpg" | "jpeg" => JpegEncoder::new_with_quality(file, JPEG_QUALITY)
                 .encode(&Vec::from_iter(pixels.iter().flat_map(over_white)), width, height, ExtendedColorType::Rgb8)
                 .map_err(io::Error::other),
-            "webp" => write_image(file, size, pixels, ExtendedColorType::Rgba8),
-            "exr" => write_image(file, size, &Vec::from_iter(pixels.iter().map(linear)), ExtendedColorType::Rgba32F),
+            "webp" => WebPEncoder::new_lossless(file)
+                .encode(pixels.as_flattened(), width, height, ExtendedColorType::Rgba8)
+                .map_err(io::Error::other),
+            "exr" => write_exr(file, size, &Vec::from_iter(pixels.iter().map(linear))),
             "npy" => write_npy(file, size, 'u', pixels.as_flattened()),
             _ => picture.write_png(file),
         })
@@ -108,6 +113,11 @@ fn depth_levels(depths: &[f32], scale: f32, path: &Path) -> Vec<u16> {
         let limit = f32::from(u16::MAX) / scale;
         log::warn!(
             "{}: depths reach {deepest}, and the PNG holds them only up to {limit}; lower `--depth-scale`, or write `.npy`",
+            path.display()
+        );
+    } else if deepest > 0.0 && deepest * scale < FEWEST_DEPTH_LEVELS {
+        log::warn!(
+            "{}: depths reach only {deepest}, which is a few of its levels; raise `--depth-scale`, or write `.npy`",
             path.display()
         );
     }
@@ -150,19 +160,19 @@ fn write_png(file: &mut dyn Write, size: [u32; 2], levels: &[u16]) -> io::Result
 }
 
 fn write_grey_exr(file: &mut dyn Write, size: [u32; 2], values: impl Iterator<Item = f32>) -> io::Result<()> {
-    write_image(file, size, &Vec::from_iter(values.map(|value| [value; 3])), ExtendedColorType::Rgb32F)
+    write_exr(file, size, &Vec::from_iter(values.map(|value| [value; 3])))
 }
 
-/// Bytes as WebP, and floats as EXR. Their encoders seek, which a pipe cannot.
-fn write_image<T: bytemuck::Pod>(
+/// RGB or RGBA. The encoder seeks, which a pipe cannot.
+fn write_exr<const CHANNELS: usize>(
     file: &mut dyn Write,
     [width, height]: [u32; 2],
-    pixels: &[T],
-    layout: ExtendedColorType,
+    pixels: &[[f32; CHANNELS]],
 ) -> io::Result<()> {
-    let format = if layout == ExtendedColorType::Rgba8 { ImageFormat::WebP } else { ImageFormat::OpenExr };
+    let layout = if CHANNELS == 3 { ExtendedColorType::Rgb32F } else { ExtendedColorType::Rgba32F };
+    let bytes = bytemuck::cast_slice(pixels.as_flattened());
     let mut encoded = Cursor::new(Vec::new());
-    image::write_buffer_with_format(&mut encoded, bytemuck::cast_slice(pixels), width, height, layout, format)
+    image::write_buffer_with_format(&mut encoded, bytes, width, height, layout, ImageFormat::OpenExr)
         .map_err(io::Error::other)?;
     file.write_all(encoded.get_ref())
 }

@@ -19,9 +19,9 @@ use crate::{Error, Scene, Up, files, tables};
 pub struct Loader(Shared);
 
 impl Loader {
-    /// The text of the scene in which a lone model without materials is shown. Its one object has no `model` yet.
-    pub fn stage() -> &'static str {
-        stages::model_text(Path::new(""))
+    /// The text of the scene in which a lone model of this name is shown. Its one object has no `model` yet.
+    pub fn stage_for(model: impl AsRef<Path>) -> &'static str {
+        stages::model_text(model.as_ref())
     }
 
     /// One whose subjects are of this build.
@@ -33,17 +33,17 @@ impl Loader {
         Self(Shared::new(instrumentation).building(build))
     }
 
-    /// Another, which has read no file, but shares the built-in shaders and environment with this one.
+    /// Another, which has read no file, but shares the built-in shaders and environment with this one. The shaders of
+    /// hooks are dropped from both.
     pub fn fresh(&self, build: &Build) -> Self {
         let mut next = Self::instrumented(build, self.0.instrumentation);
         self.0.shaders.keep_only(std::iter::empty());
         next.0.shaders = Arc::clone(&self.0.shaders);
-        self.0.environments.retain(|key @ (image, _), environment| {
-            if image.is_none() {
-                let Ok(_) = next.0.environments.get_or_make(key.clone(), || Ok::<_, Infallible>(environment.clone()));
+        for key in [(None, false), (None, true)] {
+            if let Some(studio) = self.0.environments.get(&key) {
+                let Ok(_) = next.0.environments.get_or_make(key, || Ok::<_, Infallible>(studio));
             }
-            true
-        });
+        }
         next
     }
 
@@ -80,11 +80,18 @@ impl Loader {
     /// Lets the scene at a path name a mesh as its `model`, though there is no such file. With no triangles it is a cloud
     /// of points.
     pub fn add_mesh(&self, scene: impl AsRef<Path>, name: &str, mesh: &MeshData<'_>) -> Result<(), Error> {
+        self.add_model(scene, name, mesh.model()?)
+    }
+
+    /// The same for a model that has been loaded or built.
+    pub fn add_model(&self, scene: impl AsRef<Path>, name: &str, model: Model) -> Result<(), Error> {
         let scene = scene.as_ref().to_owned();
         let path = files::folder_of(&scene).join(name);
         let key = (files::place_in_folder(&path), Scope::new(&path, Some(&scene)), self.0.build.variant.clone());
-        let model = mesh.model()?;
-        self.0.models.iter().try_for_each(|models| models.get_or_make(key.clone(), || Ok(model.clone())).map(drop))
+        for (models, linear) in self.0.models.iter().zip([false, true]) {
+            models.get_or_make(key.clone(), || model.clone().with_linear_colors(linear))?;
+        }
+        Ok(())
     }
 
     /// The same for the text of a hook, as a `shader`.

@@ -40,8 +40,8 @@ class Mesh:
     """Triangles that wind counter-clockwise, or with no `faces` a cloud of points. The arrays are copied.
 
     `normals`, `uvs` and `colors` have a row for each vertex. The uv 0, 0 is an image's top left. Colours are RGB or
-    RGBA: whole numbers up to 255, or floats up to 1; a single one colours it all. Without normals, `smooth=False`
-    gives each face its own.
+    RGBA: whole numbers up to 255, or floats up to 1; a single one colours it all. Without normals, faces are smooth
+    but for creases, and `smooth=False` gives each its own.
     """
 
     def __init__(
@@ -82,7 +82,7 @@ class Mesh:
         if len({len(part.faces) > 0 for part in parts}) > 1:
             raise Error("the trimesh scene has both faces and points or paths; add each of its `dump()` on its own")
         if any(part.is_textured for part in parts):
-            warn("only a texture's colours at the vertices are kept; to draw it all, give the path of a model's file")
+            warn("only a texture's colours at the vertices are kept; to draw it all, give the trimesh object itself")
         starts = accumulate((len(part.vertices) for part in parts), initial=0)
         faces = np.concatenate([part.faces + start for part, start in zip(parts, starts, strict=False)])
         vertices = np.concatenate([part.vertices for part in parts])
@@ -91,6 +91,27 @@ class Mesh:
 
     def __repr__(self) -> str:
         return f"<Mesh of {len(self._vertices[0])} vertices and {len(self._faces)} faces>"
+
+
+class Glb(NamedTuple):
+    """A binary glTF file."""
+
+    content: bytes
+
+
+def model_of(source: Trimesh | TrimeshScene) -> Mesh | Glb:
+    """What has a texture goes by way of glTF, which keeps its nodes and materials."""
+    parts = source.geometry.values() if isinstance(source, TrimeshScene) else [source]
+    if not any(_is_textured(getattr(part, "visual", None)) for part in parts):
+        return Mesh.from_trimesh(source)
+    exportable: Any = source
+    return Glb(exportable.export(file_type="glb", include_normals=True))
+
+
+def _is_textured(visual: Any) -> bool:  # noqa: ANN401
+    if getattr(visual, "kind", None) != "texture" or visual.uv is None:
+        return False
+    return any(getattr(visual.material, key, None) is not None for key in ["image", "baseColorTexture"])
 
 
 class _Part(NamedTuple):
@@ -120,10 +141,8 @@ def _part_of(mesh: Trimesh) -> _Part:
         corners = np.arange(faces.size).reshape(-1, 3)
         return _Part(vertices[faces.ravel()], corners, visual.face_colors.repeat(3, axis=0))
     colors = visual.vertex_colors if kind == "vertex" else []
-    is_textured = False
+    is_textured = _is_textured(visual)
     if kind == "texture":
-        images = (getattr(visual.material, key, None) for key in ["image", "baseColorTexture"])
-        is_textured = visual.uv is not None and any(image is not None for image in images)
         colors = visual.to_color().vertex_colors if is_textured else visual.material.main_color
     rgba = np.broadcast_to(colors if len(colors) else 255, (len(vertices), 4))
     return _Part(vertices, faces, rgba, is_textured)

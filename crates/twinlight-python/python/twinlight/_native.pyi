@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 __all__ = [
-    "STAGE",
     "VERSION",
     "Calibration",
     "Error",
@@ -25,6 +24,7 @@ __all__ = [
     "run_command",
     "save_picture",
     "set_keys",
+    "stage_for",
     "staged_text",
     "table_names",
 ]
@@ -33,7 +33,6 @@ _Path: TypeAlias = str | PathLike[str]
 _Take: TypeAlias = tuple[float, Sequence[int] | None, Calibration | None, Sequence[float | None]]
 
 VERSION: str
-STAGE: str
 
 class Error(Exception): ...
 class SceneWarning(UserWarning): ...
@@ -53,6 +52,7 @@ class Loader:
     def add_mesh(
         self, scene: _Path, name: str, vertices: Sequence[NDArray[np.float32]], faces: NDArray[np.uint32]
     ) -> None: ...
+    def add_model(self, scene: _Path, name: str, content: bytes) -> None: ...
     def add_hook(self, scene: _Path, name: str, text: str) -> None: ...
 
 @final
@@ -64,6 +64,7 @@ class Subject:
     def names(self) -> list[tuple[str, str | None]]: ...
     def bounds(self, time: float) -> list[list[float]] | None: ...
 
+def stage_for(is_gltf: bool) -> str: ...
 def staged_text(path: _Path, up: str | None, on: _Path | None) -> tuple[Path, str]: ...
 def table_names(text: str, kind: str) -> list[str | None]: ...
 def add_table(path: _Path, text: str, kind: str, keys: str) -> tuple[str, int]: ...

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from itertools import count
 from typing import Any, Literal
@@ -15,9 +16,10 @@ from . import _native
 from ._camera import Camera
 from ._checks import array_of, check_count, check_numbers, check_type
 from ._keys import FilePath, to_json
-from ._mesh import Mesh, Trimesh, TrimeshScene
+from ._mesh import Glb, Mesh, Trimesh, TrimeshScene, model_of
 from ._native import Error
 from ._shot import Name, Shot
+from ._text import SceneText
 
 Model = FilePath | Mesh | Trimesh | TrimeshScene
 Output = Literal["color", "depth", "normals", "ids"]
@@ -31,6 +33,9 @@ class Hook:
     """The HLSL text of a hook, to give as a `shader`."""
 
     text: str
+
+
+_Inline = Mesh | Glb | Hook
 
 
 @dataclass(frozen=True)
@@ -69,9 +74,9 @@ class Scene:
             background=background, refine=refine, ground=bool(ground), variant=variant, target=target, detail=detail
         )
         self._staging = (up, os.path.abspath(on) if on and os.path.splitext(on)[1] else on)
-        self._inline: dict[str, Mesh | Hook] = {}
+        self._inline: dict[str, _Inline] = {}
         self._removed: frozenset[Table] = frozenset()
-        self._text: str | None = None
+        self._text: SceneText | None = None
         self._loader = _native.Loader(self._build)
         self._subject: _native.Subject | None = None
         if isinstance(source, str | os.PathLike):
@@ -81,9 +86,12 @@ class Scene:
         if up or on:
             raise Error("`up` needs a model's file, and `on` a hook's")
         self._path = os.path.abspath("(scene).toml")
-        self._text = "" if source is None else _native.STAGE
-        if source is not None:
-            self.set(Table("object"), model=source)
+        if source is None:
+            self._text = SceneText(self._path, "")
+            return
+        model = _inline("model", source)
+        self._text = SceneText(self._path, _native.stage_for(isinstance(model, Glb)))
+        self.set(Table("object"), model=model)
 
     def add(self, model: Model | None = None, **keys: object) -> Table:
         """Adds an object: a model's file, a mesh, or a `primitive`. `pose` places it with a 4x4 matrix."""
@@ -95,23 +103,26 @@ class Scene:
 
     def add_table(self, kind: str, /, **keys: object) -> Table:
         """Adds a table of any kind, such as a `post` effect or some `text`."""
-        text = self.text
-        text, index = _native.add_table(self._path, text, kind, self._written(kind, keys))
-        self._replace(text)
+        text = self._editable()
+        index = text.add(kind.lower(), self._written(kind, keys))
+        self._subject = None
         return self._table(kind, index)
 
     def set(self, table: Table | str, /, **keys: object) -> None:
         """Changes keys of a table, or of `"render"`, `"camera"` or `"environment"`. `None` unsets one."""
         kind, index = (table, 0) if isinstance(table, str) else self._place(table)
-        text = self.text
-        self._replace(_native.set_keys(self._path, text, kind, index, self._written(kind, keys)))
+        self._editable().set(kind.lower(), index, self._written(kind, keys))
+        self._subject = None
+        if not keys.keys().isdisjoint(_FILE_KEYS):
+            self._free_unnamed()
 
     def remove(self, *tables: Table) -> None:
         """Takes some tables away, such as `*scene.tables("light")`."""
         for (kind, index), table in sorted({self._place(table): table for table in tables}.items(), reverse=True):
-            text = self.text
-            self._replace(_native.remove_table(self._path, text, kind, index))
+            self._editable().remove(kind, index)
+            self._subject = None
             self._removed |= {table}
+        self._free_unnamed()
 
     def tables(self, kind: str) -> list[Table]:
         """Those of one kind, such as `"object"` or `"light"`."""
@@ -127,10 +138,7 @@ class Scene:
     @property
     def text(self) -> str:
         """The scene as TOML."""
-        if self._text is None:
-            path, self._text = _native.staged_text(self._path, *self._staging)
-            self._path = os.fspath(path)
-        return self._text
+        return str(self._editable())
 
     def bounds(self, time: float = 0.0) -> NDArray[np.float64] | None:
         """The least and the greatest corner of the box around its objects, if it has any."""
@@ -203,26 +211,34 @@ class Scene:
             if self._text is None:
                 self._subject = self._loader.open(self._path, *self._staging)
             else:
-                self._subject = self._loader.open_text(self._path, self._text)
+                self._subject = self._loader.open_text(self._path, self.text)
         return self._subject
 
-    def _replace(self, text: str) -> None:
-        self._text = text
-        self._subject = None
+    def _editable(self) -> SceneText:
+        if self._text is None:
+            path, text = _native.staged_text(self._path, *self._staging)
+            self._path = os.fspath(path)
+            self._text = SceneText(self._path, text)
+        return self._text
+
+    def _free_unnamed(self) -> None:
+        text = self.text
         named = {name: thing for name, thing in self._inline.items() if name in text}
         if len(named) < len(self._inline):
             # A loader keeps all that it was given, so only a new one frees a mesh that was replaced.
             self._start_loader(named)
 
-    def _start_loader(self, inline: dict[str, Mesh | Hook]) -> None:
+    def _start_loader(self, inline: dict[str, _Inline]) -> None:
         self._loader = _native.Loader(self._build)
         self._inline = {}
         for name, thing in inline.items():
             self._hold(name, thing)
 
-    def _hold(self, name: str, thing: Mesh | Hook) -> None:
+    def _hold(self, name: str, thing: _Inline) -> None:
         if isinstance(thing, Hook):
             self._loader.add_hook(self._path, name, thing.text)
+        elif isinstance(thing, Glb):
+            self._loader.add_model(self._path, name, thing.content)
         else:
             self._loader.add_mesh(self._path, name, thing._vertices, thing._faces)
         self._inline[name] = thing
@@ -235,7 +251,7 @@ class Scene:
                 keys[key] = self._name_of(key, keys[key])
         return to_json(keys)
 
-    def _name_of(self, key: str, source: Model | Hook) -> str:
+    def _name_of(self, key: str, source: Model | Glb | Hook) -> str:
         if isinstance(source, str | os.PathLike):
             # Files are read only for the next picture, which is too late to refuse the change.
             if not os.path.exists(source):
@@ -244,13 +260,14 @@ class Scene:
         thing = _inline(key, source)
         name = next((name for name, held in self._inline.items() if held == thing), None)
         if name is None:
-            names = (f"({type(thing).__name__.lower()} {number})" for number in count(1))
+            kind, ending = ("model", ".glb") if isinstance(thing, Glb) else (type(thing).__name__.lower(), "")
+            names = (f"({kind} {number}){ending}" for number in count(len(self._inline) + 1))
             name = next(name for name in names if name not in self._inline)
             self._hold(name, thing)
         return name
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "_loader": None, "_subject": None}
+        return {**self.__dict__, "_text": deepcopy(self._text), "_loader": None, "_subject": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
@@ -275,13 +292,13 @@ def _without_pose(kind: str, keys: dict[str, Any]) -> dict[str, Any]:
     return {**others, **dict(zip(_POSE_KEYS, _native.decompose(array_of("pose", pose, 4, 4).tolist()), strict=True))}
 
 
-def _inline(key: str, source: Model | Hook) -> Mesh | Hook:
+def _inline(key: str, source: Model | Glb | Hook) -> _Inline:
     if key == "shader" and isinstance(source, Hook):
         return source
-    if key == "model" and isinstance(source, Mesh):
+    if key == "model" and isinstance(source, Mesh | Glb):
         return source
     if key == "model" and isinstance(source, Trimesh | TrimeshScene):
-        return Mesh.from_trimesh(source)
+        return model_of(source)
     takes = {"model": "a path, a Mesh or one from trimesh", "shader": "a path or a Hook"}.get(key, "a path")
     raise TypeError(f"`{key}` must be {takes}, not {type(source).__name__}")
 
