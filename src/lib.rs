@@ -41,12 +41,14 @@
 //! | --- | --- |
 //! | `std` | threads, files, scenes, the HLSL compiler and headless apps; without it the crate is `no_std` with `alloc` |
 //! | `gpu` | the wgpu back end |
-//! | `ui` | egui in any app |
-//! | `window` | `Engine::run`, and `ui` |
+//! | `run` | `Engine::run`, which opens a window |
+//! | `ui` | egui in any app, and any app in egui |
+//! | `window` | `run` and `ui`, with the system's clipboard and input methods |
 //! | `studio` | `Studio`, the app that `twinlight view` runs, and `window` |
 //! | `cli` | the `twinlight` command |
 //!
-//! All are on by default. Warnings, such as a model's missing image, go to the [`log`] crate.
+//! All are on by default, for the sake of the command. Most apps want `default-features = false` with `run` and `gpu`.
+//! Warnings, such as a model's missing image, go to the [`log`] crate.
 
 #![cfg_attr(not(feature = "std"), no_std)]
 #![warn(missing_debug_implementations)]
@@ -126,7 +128,7 @@ pub use studio::Studio;
 pub use watch::Watcher;
 #[cfg(feature = "gpu")]
 pub use wgpu;
-#[cfg(feature = "window")]
+#[cfg(feature = "run")]
 pub use winit;
 
 /// Runs the code in the tour as tests.

@@ -55,7 +55,7 @@ pub struct Engine {
     is_exiting: bool,
     #[cfg(feature = "ui")]
     pub(super) interface: super::ui::Interface,
-    #[cfg(feature = "window")]
+    #[cfg(feature = "run")]
     pub(super) presenter: Option<super::window::Presenter>,
 }
 
@@ -81,7 +81,7 @@ impl Engine {
             is_exiting: false,
             #[cfg(feature = "ui")]
             interface: super::ui::Interface::new(&alarm),
-            #[cfg(feature = "window")]
+            #[cfg(feature = "run")]
             presenter: None,
             alarm,
             config,
@@ -194,7 +194,7 @@ impl Engine {
 
     fn new_renderer(&mut self) -> Result<Renderer> {
         let options = self.config.options()?;
-        #[cfg(feature = "window")]
+        #[cfg(feature = "run")]
         if let Some(presenter) = &mut self.presenter {
             return presenter.new_renderer(&options);
         }

@@ -37,14 +37,14 @@ pub enum Event {
     PhysicalKeyUp(Key),
     /// Text was typed.
     Text(String),
-    /// A file was dropped on the window.
+    /// A file was dropped on the window. Under Wayland none can be.
     FileDropped(PathBuf),
     /// The user wants the window closed. The run ends, unless the app calls
-    /// [`Engine::keep_open`](super::Engine::keep_open).
+    /// [`Engine::keep_open`](super::Engine::keep_open). On macOS, Quit ends it whatever the app does.
     CloseRequested,
 }
 
-#[cfg(feature = "ui")]
+#[cfg(any(feature = "run", feature = "ui"))]
 impl Event {
     /// How much scrolling on a touchpad counts as one notch of a wheel.
     pub(super) const POINTS_PER_NOTCH: f32 = 40.0;

@@ -74,7 +74,7 @@ impl Engine {
         app: &mut dyn App,
         show: impl FnOnce(&mut Renderer, &Stack<'_>, &mut Picture) -> Result,
     ) -> Result {
-        #[cfg(feature = "window")]
+        #[cfg(feature = "run")]
         if self.presenter.is_some() {
             return Err(Error::Argument("an engine that runs in a window cannot also be stepped".to_owned()));
         }

@@ -57,7 +57,7 @@ mod stats;
 mod ui;
 #[cfg(feature = "ui")]
 mod widget;
-#[cfg(feature = "window")]
+#[cfg(feature = "run")]
 mod window;
 
 pub use assets::*;
@@ -80,7 +80,7 @@ pub use crate::scene::text::{TextAlign, VerticalAlign};
 use crate::{Error, Result};
 
 /// On a screen, no frame is more seconds after the last than this, so that nothing leaps after a pause.
-#[cfg(feature = "ui")]
+#[cfg(any(feature = "run", feature = "ui"))]
 const LONGEST_DELTA: f64 = 0.25;
 
 /// A program that an [`Engine`] runs. Only `render` is required, and a closure that takes the engine is an app too.

@@ -78,7 +78,7 @@ pub(crate) use shader::{Programs, Shader, ShaderFault, Stages, Varies};
 #[cfg(feature = "std")]
 pub(crate) use shader::{ShaderSource, Technique, WrittenDepth};
 pub(crate) use shadow::SHADOW_SLOPE_BIAS;
-#[cfg(feature = "window")]
+#[cfg(feature = "run")]
 pub(crate) use simulation::Simulation;
 pub use simulation::TooManySteps;
 pub(crate) use simulation::{Progress, StepUniforms};

@@ -53,11 +53,11 @@ pub(super) fn step_at(time: f32, rate: f64) -> i32 {
 impl Simulation {
     /// The most seconds by which a window's clock runs ahead of the last picture of a simulation. Every step must be
     /// drawn, so a clock that kept real time would make each slow frame slower than the last.
-    #[cfg(feature = "window")]
+    #[cfg(feature = "run")]
     pub const LONGEST_LEAD: f64 = 0.05;
 
     /// It differs between frames whose buffers do not follow from each other. `None` without buffers.
-    #[cfg(feature = "window")]
+    #[cfg(feature = "run")]
     pub fn identity(&self) -> Option<u64> {
         (!self.passes.is_empty()).then(|| self.key.finish())
     }

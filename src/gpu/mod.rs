@@ -36,7 +36,7 @@ mod slots;
 mod spare;
 mod store;
 mod textures;
-#[cfg(feature = "window")]
+#[cfg(feature = "run")]
 mod window;
 
 use std::ops::Range;
@@ -97,7 +97,7 @@ pub(crate) struct Gpu {
     packets: Packets,
     orders: Orders,
     lists: Lists,
-    #[cfg(feature = "window")]
+    #[cfg(feature = "run")]
     swapchain: Option<window::Swapchain>,
     /// Last, so that all else is dropped before it is lent again.
     device: PooledDevice,
@@ -150,7 +150,7 @@ impl Gpu {
             packets: Packets::default(),
             orders: Orders::default(),
             lists: Lists::default(),
-            #[cfg(feature = "window")]
+            #[cfg(feature = "run")]
             swapchain: None,
             device,
         })

@@ -20,6 +20,7 @@ mod obj;
 mod packing;
 mod ply;
 mod polygons;
+#[cfg_attr(not(feature = "cli"), path = "no_progress.rs")]
 mod progress;
 mod radiance;
 mod rigged;

@@ -43,7 +43,7 @@ impl Accelerator {
         Self::new(backend, Box::new(move || Gpu::new(&request(backend))))
     }
 
-    #[cfg(feature = "window")]
+    #[cfg(feature = "run")]
     pub fn with_window(backend: Backend, window: &Arc<winit::window::Window>) -> Result<Self, String> {
         let window = Arc::clone(window);
         Self::new(backend, Box::new(move || Gpu::with_window(&request(backend), &window)))
@@ -81,7 +81,7 @@ impl Accelerator {
         self.attempt(|gpu| gpu.draw_floats(frame, images))
     }
 
-    #[cfg(feature = "window")]
+    #[cfg(feature = "run")]
     pub fn present(&mut self, stack: &Stack<'_>, vsync: bool) -> Result<Option<bool>, Error> {
         self.attempt(|gpu| gpu.present(stack, vsync))
     }

@@ -8,11 +8,13 @@ mod accelerator;
 mod compose;
 mod options;
 mod refine;
+#[cfg(feature = "run")]
+mod relay;
 mod sequence;
 mod shot;
 mod textures;
 
-#[cfg(feature = "window")]
+#[cfg(feature = "run")]
 use std::sync::Arc;
 
 use accelerator::Accelerator;
@@ -20,11 +22,13 @@ pub use options::{Backend, Description, Options, Purpose, Stats};
 #[cfg(feature = "studio")]
 pub(crate) use refine::Progress;
 pub(crate) use refine::still_in_software;
+#[cfg(feature = "run")]
+pub(crate) use relay::Relay;
 pub use shot::{Outputs, Shot};
 
 use crate::Error;
 use crate::frame::Frame;
-#[cfg(any(feature = "gpu", feature = "window"))]
+#[cfg(any(feature = "gpu", feature = "run"))]
 use crate::frame::layer::Stack;
 use crate::model::Picture;
 use crate::soft::Rasteriser;
@@ -49,7 +53,7 @@ impl Renderer {
         Self::start(options, purpose, || Accelerator::headless(options.backend))
     }
 
-    #[cfg(feature = "window")]
+    #[cfg(feature = "run")]
     pub(crate) fn with_window(options: &Options, window: &Arc<winit::window::Window>) -> Result<Self, Error> {
         Self::start(options, Purpose::Sequence, || Accelerator::with_window(options.backend, window))
     }
@@ -99,7 +103,7 @@ impl Renderer {
 
     /// Draws straight to the window, and says whether the window took the frame. After `None` no GPU holds the
     /// window any more, and the caller must show pictures itself.
-    #[cfg(feature = "window")]
+    #[cfg(feature = "run")]
     pub(crate) fn present(&mut self, stack: &Stack<'_>, vsync: bool) -> Result<Option<bool>, Error> {
         let is_shown = self.accelerator.as_mut().map_or(Ok(None), |gpu| gpu.present(stack, vsync))?;
         if is_shown.is_none() {

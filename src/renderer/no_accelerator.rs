@@ -16,7 +16,7 @@ impl Accelerator {
         Err("this build lacks the `gpu` feature".to_owned())
     }
 
-    #[cfg(feature = "window")]
+    #[cfg(feature = "run")]
     pub fn with_window(backend: Backend, _: &winit::window::Window) -> Result<Self, String> {
         Self::headless(backend)
     }
@@ -25,7 +25,7 @@ impl Accelerator {
         match *self {}
     }
 
-    #[cfg(feature = "window")]
+    #[cfg(feature = "run")]
     pub fn present(&mut self, _: &Stack<'_>, _: bool) -> Result<Option<bool>, Error> {
         match *self {}
     }

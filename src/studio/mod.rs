@@ -274,6 +274,8 @@ impl App for Studio {
                 self.ask_to_close(CloseAction::Quit);
                 if !self.is_quitting {
                     engine.keep_open();
+                    // Quit on macOS waits for no answer.
+                    self.recovery.iter_mut().for_each(Recovery::flush);
                 }
             }
             Event::FileDropped(path) if has_extension(path, IMAGES) && self.dropped.is_none() => {

@@ -30,10 +30,12 @@ pub struct Draft {
 pub struct Recovery {
     folder: PathBuf,
     writer: Option<(Sender<Snapshot>, JoinHandle<()>)>,
+    /// Hangs up when the last snapshot has been written.
+    pending: Option<Receiver<()>>,
 }
 
-/// The file that is open, and the drafts.
-type Snapshot = (PathBuf, Vec<Draft>);
+/// The file that is open, the drafts, and what is dropped once they are written.
+type Snapshot = (PathBuf, Vec<Draft>, Sender<()>);
 
 /// A copy that an earlier studio left.
 pub struct LeftCopy {
@@ -48,7 +50,7 @@ struct CopyFile {
 
 impl Recovery {
     pub fn new(folder: PathBuf) -> Self {
-        Self { folder, writer: None }
+        Self { folder, writer: None, pending: None }
     }
 
     pub fn folder(&self) -> &Path {
@@ -72,7 +74,16 @@ impl Recovery {
             self.writer = Some((sender, thread::spawn(move || write_each(&folder, &snapshots))));
         }
         if let Some((sender, _)) = &self.writer {
-            sender.send((opened.to_owned(), drafts)).ok();
+            let (receipt, pending) = mpsc::channel();
+            self.pending = Some(pending);
+            sender.send((opened.to_owned(), drafts, receipt)).ok();
+        }
+    }
+
+    /// Waits until the copy is up to date, for when the process may end without dropping anything.
+    pub fn flush(&mut self) {
+        if let Some(pending) = self.pending.take() {
+            pending.recv().ok();
         }
     }
 }
@@ -127,12 +138,13 @@ fn write_each(folder: &Path, snapshots: &Receiver<Snapshot>) {
     let mut copy = None;
     let mut has_warned = false;
     while let Ok(first) = snapshots.recv() {
-        let (opened, drafts) = snapshots.try_iter().last().unwrap_or(first);
+        let (opened, drafts, receipt) = snapshots.try_iter().last().unwrap_or(first);
         if let Err(cause) = write(&mut copy, folder, &opened, &drafts)
             && !std::mem::replace(&mut has_warned, true)
         {
             log::warn!("cannot keep a recovery copy in {}: {cause}", folder.display());
         }
+        drop(receipt);
         if !drafts.is_empty() {
             thread::sleep(PERIOD);
         }

@@ -203,3 +203,14 @@ fn work_that_is_discarded_leaves_no_copy() {
     assert!(user.engine.is_exiting());
     assert_eq!((copies(&project), project.read("yard.toml")), (0, SCENE.to_owned()));
 }
+
+#[test]
+fn the_copy_has_the_last_edit_as_soon_as_closing_is_asked_for() {
+    let project = Project::new();
+    let mut user = recovering(&project, "yard.toml");
+    edit_both_files(&mut user);
+    user.type_text("// the last words");
+    user.engine.send(&mut user.studio, Event::CloseRequested).unwrap();
+    let mut copies = project.path("recovery").read_dir().unwrap().map(|copy| copy.unwrap().path());
+    assert!(copies.any(|copy| std::fs::read_to_string(copy).unwrap().contains("// the last words")));
+}

@@ -101,7 +101,7 @@ impl Viewports {
         (frames().map(Frame::object_count).sum(), frames().map(Frame::triangle_count).sum())
     }
 
-    #[cfg(feature = "window")]
+    #[cfg(feature = "run")]
     pub fn has_simulation(&self) -> bool {
         self.shown.iter().any(|viewport| viewport.picture.is_none() && viewport.frame.simulation.identity().is_some())
     }

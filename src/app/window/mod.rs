@@ -2,6 +2,7 @@
 
 mod events;
 mod presenter;
+mod screen;
 
 use std::time::{Duration, Instant};
 
@@ -13,7 +14,7 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::WindowId;
 
 use super::engine::usable_size;
-use super::{App, Cursor, Engine, Event, Key, LONGEST_DELTA};
+use super::{App, Cursor, Engine, Event, LONGEST_DELTA};
 use crate::frame::Simulation;
 use crate::{Error, Result};
 
@@ -39,6 +40,15 @@ impl Engine {
         event_loop.run_app(&mut runner).map_err(window_error)?;
         runner.outcome
     }
+
+    /// Gives the window's size.
+    fn adopt_window(&mut self, presenter: Presenter) -> [u32; 2] {
+        let window = &self.presenter.insert(presenter).window;
+        self.config.scale = window.scale_factor() as f32;
+        #[cfg(feature = "window")]
+        self.interface.attach(window);
+        usable_size(window.inner_size().into())
+    }
 }
 
 struct Runner<'a> {
@@ -55,6 +65,10 @@ struct Runner<'a> {
 }
 
 impl Runner<'_> {
+    fn presenter(&self) -> Option<&Presenter> {
+        self.engine.as_ref()?.presenter.as_ref()
+    }
+
     /// Does a job, and ends the run if that calls for it.
     fn attempt(&mut self, event_loop: &ActiveEventLoop, job: impl FnOnce(&mut Self, &mut Engine) -> Result) {
         let Some(mut engine) = self.engine.take() else { return };
@@ -64,6 +78,7 @@ impl Runner<'_> {
         }
         if let Some(presenter) = &mut engine.presenter {
             presenter.follow(&engine.config);
+            #[cfg(feature = "ui")]
             engine.interface.set_cursor(presenter.cursor);
         }
         self.engine = Some(engine);
@@ -73,12 +88,16 @@ impl Runner<'_> {
         if engine.presenter.is_some() {
             return Ok(());
         }
-        let window = &engine.presenter.insert(Presenter::open(event_loop, &engine.config)?).window;
-        engine.size = usable_size(window.inner_size().into());
-        engine.config.scale = window.scale_factor() as f32;
-        engine.interface.attach(window);
+        engine.size = engine.adopt_window(Presenter::open(event_loop, &engine.config)?);
         engine.start_renderer()?;
         engine.start(self.app)
+    }
+
+    /// Puts a new window in the place of one that nothing can draw to any more.
+    fn reopen(&mut self, engine: &mut Engine, event_loop: &ActiveEventLoop) -> Result {
+        let Some(old) = engine.presenter.take() else { return Ok(()) };
+        let size = engine.adopt_window(old.reopen(event_loop, &engine.config)?);
+        [Event::Focused(false), Event::Resized(size)].iter().try_for_each(|event| engine.deliver(self.app, event))
     }
 
     fn handle_event(&mut self, engine: &mut Engine, event: &WindowEvent) -> Result {
@@ -93,7 +112,6 @@ impl Runner<'_> {
                 self.is_empty = size.width == 0 || size.height == 0;
                 engine.presenter.iter_mut().for_each(|presenter| presenter.report_fullscreen(&mut engine.config));
             }
-            WindowEvent::Moved(_) => engine.presenter.iter_mut().for_each(Presenter::find_period),
             WindowEvent::Focused(is_focused) => {
                 engine.presenter.iter_mut().for_each(|presenter| presenter.is_focused = *is_focused);
             }
@@ -101,21 +119,22 @@ impl Runner<'_> {
             WindowEvent::CursorMoved { .. } if is_grabbed(engine) => return Ok(()),
             _ => {}
         }
+        #[cfg(feature = "window")]
         if engine.interface.hear_window(event) {
             engine.request_redraw();
         }
         Event::from_winit(event, engine.config.scale).try_for_each(|event| {
-            let is_command = cfg!(target_os = "macos") && engine.input().is_key_down(Key::Super);
-            let is_quit = is_command && event == Event::KeyDown(Key::Char('q'));
-            engine.deliver(self.app, if is_quit { &Event::CloseRequested } else { &event })
+            #[cfg(all(feature = "ui", not(feature = "window")))]
+            engine.interface.hear(&event, engine.config.scale);
+            engine.deliver(self.app, &event)
         })
     }
 
     fn redraw(&mut self, engine: &mut Engine) -> Result {
-        let Some(presenter) = engine.presenter.as_ref().filter(|_| !self.is_empty) else { return Ok(()) };
+        let Some(presenter) = engine.presenter.as_mut().filter(|_| !self.is_empty) else { return Ok(()) };
         let now = Instant::now();
         let vsync = engine.config.vsync;
-        let period = presenter.period;
+        let period = presenter.period(now);
         let screen = presenter.screen();
         // Frames keep to a beat, but one that is late is not made up for.
         self.beat = (self.beat.min(now) + if vsync { period } else { Duration::ZERO }).max(now);
@@ -126,7 +145,7 @@ impl Runner<'_> {
         let delta = passed.min(LONGEST_DELTA);
         let mut is_shown = true;
         engine.frame(self.app, time, delta, |renderer, stack, picture| {
-            screen.show(renderer, stack, vsync, picture).map(|shown| is_shown = shown)
+            screen.lock().show(renderer, stack, vsync, picture).map(|shown| is_shown = shown)
         })?;
         if !is_shown {
             // Even without vsync, or a window that goes on refusing frames would keep a core busy.
@@ -144,8 +163,13 @@ impl ApplicationHandler for Runner<'_> {
         self.attempt(event_loop, |runner, engine| runner.open(engine, event_loop));
     }
 
-    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        self.attempt(event_loop, |runner, engine| runner.handle_event(engine, &event));
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, id: WindowId, event: WindowEvent) {
+        if self.presenter().is_some_and(|presenter| presenter.window.id() == id) {
+            self.attempt(event_loop, |runner, engine| runner.handle_event(engine, &event));
+        }
+        if self.presenter().is_some_and(Presenter::is_spent) {
+            self.attempt(event_loop, |runner, engine| runner.reopen(engine, event_loop));
+        }
     }
 
     fn device_event(&mut self, event_loop: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
@@ -175,7 +199,10 @@ impl ApplicationHandler for Runner<'_> {
 
     /// The engine's surfaces and clipboard must go while the display's connection is still open.
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        self.engine = None;
+        // It is still there if the system ends the run, as macOS's Quit does. Then `run` never returns.
+        if let Some(mut engine) = self.engine.take() {
+            self.outcome = engine.deliver(self.app, &Event::CloseRequested);
+        }
     }
 }
 
@@ -184,11 +211,7 @@ fn is_grabbed(engine: &Engine) -> bool {
 }
 
 fn event_loop() -> Result<EventLoop<()>> {
-    let mut builder = EventLoop::builder();
-    // That menu's Quit ends the process at once, where an app may have unsaved work to ask about.
-    #[cfg(target_os = "macos")]
-    winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
-    builder.build().map_err(|cause| {
+    EventLoop::new().map_err(|cause| {
         log::debug!("{cause}");
         window_error(match cause {
             EventLoopError::RecreationAttempt => "a program can call `Engine::run` only once",

@@ -1,29 +1,28 @@
-//! A window, and the two ways of showing a frame in it.
+//! A window, and what it has been told.
 
-use std::num::NonZeroU32;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use winit::dpi::LogicalSize;
 use winit::event_loop::ActiveEventLoop;
-use winit::window::{CursorGrabMode, Fullscreen, Window};
+use winit::window::{CursorGrabMode, Fullscreen, Window, WindowAttributes};
 
+use super::screen::Screen;
 use super::window_error;
 use crate::app::{Config, Cursor};
-use crate::frame::layer::Stack;
-use crate::model::Picture;
 use crate::{Options, Renderer, Result};
 
 /// For a monitor that does not tell its own.
 const USUAL_MILLIHERTZ: u32 = 60_000;
-
-type PixelSurface = softbuffer::Surface<Arc<Window>, Arc<Window>>;
+/// No event says that a Wayland window has reached a monitor, or that a monitor's rate has changed, so it is asked
+/// for this often.
+const RATE_POLL: Duration = Duration::from_millis(250);
 
 pub(in crate::app) struct Presenter {
-    screen: Arc<Screen>,
+    screen: SharedScreen,
     pub window: Arc<Window>,
-    /// The time from one of the monitor's refreshes to the next.
-    pub period: Duration,
+    /// The time from one of the monitor's refreshes to the next, and when that was found.
+    period: Option<(Duration, Instant)>,
     pub is_focused: bool,
     /// What the window has been told, which is a grab only while it has the focus.
     pub cursor: Cursor,
@@ -31,35 +30,60 @@ pub(in crate::app) struct Presenter {
     is_fullscreen: bool,
 }
 
-/// The part that a frame borrows while the app has the engine.
-pub(super) struct Screen {
-    /// Made once no GPU holds the window.
-    pixels: Mutex<Option<PixelSurface>>,
-    window: Arc<Window>,
+#[derive(Clone)]
+pub(super) struct SharedScreen(Arc<Mutex<Screen>>);
+
+impl SharedScreen {
+    pub fn lock(&self) -> MutexGuard<'_, Screen> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 impl Presenter {
     pub fn open(event_loop: &ActiveEventLoop, config: &Config) -> Result<Self> {
         let size = LogicalSize::<u32>::from(crate::app::engine::usable_size(config.size));
-        let attributes = Window::default_attributes().with_title(&config.title).with_inner_size(size);
-        let window = Arc::new(event_loop.create_window(attributes).map_err(window_error)?);
-        let screen = Arc::new(Screen { pixels: Mutex::default(), window: Arc::clone(&window) });
-        let period = Duration::ZERO;
-        let title = config.title.clone();
-        let mut presenter =
-            Self { screen, window, period, is_focused: false, cursor: Cursor::Free, title, is_fullscreen: false };
-        presenter.find_period();
-        Ok(presenter)
+        Self::open_with(event_loop, config, Window::default_attributes().with_inner_size(size))
+    }
+
+    /// Another window of the same size, in the same place.
+    pub fn reopen(self, event_loop: &ActiveEventLoop, config: &Config) -> Result<Self> {
+        let mut attributes = Window::default_attributes().with_inner_size(self.window.inner_size());
+        attributes.position = self.window.outer_position().ok().map(Into::into);
+        Self::open_with(event_loop, config, attributes.with_maximized(self.window.is_maximized()))
+    }
+
+    fn open_with(event_loop: &ActiveEventLoop, config: &Config, attributes: WindowAttributes) -> Result<Self> {
+        #[cfg(target_os = "linux")]
+        let attributes = with_app_id(attributes);
+        let window = Arc::new(event_loop.create_window(attributes.with_title(&config.title)).map_err(window_error)?);
+        Ok(Self {
+            screen: SharedScreen(Arc::new(Mutex::new(Screen::new(&window)))),
+            window,
+            period: None,
+            is_focused: false,
+            cursor: Cursor::Free,
+            title: config.title.clone(),
+            is_fullscreen: false,
+        })
     }
 
     pub fn new_renderer(&mut self, options: &Options) -> Result<Renderer> {
-        *self.screen.pixels() = None;
-        Renderer::with_window(options, &self.window)
+        self.screen.lock().new_renderer(options)
     }
 
-    pub fn find_period(&mut self) {
-        let rate = self.window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
-        self.period = Duration::from_secs(1000) / rate.filter(|&rate| rate > 0).unwrap_or(USUAL_MILLIHERTZ);
+    /// Whether nothing can draw to the window any more.
+    pub fn is_spent(&self) -> bool {
+        self.screen.lock().is_spent()
+    }
+
+    /// The time from one of the monitor's refreshes to the next.
+    pub fn period(&mut self, now: Instant) -> Duration {
+        self.period.take_if(|(_, found)| now - *found > RATE_POLL);
+        let find = || {
+            let rate = self.window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
+            (Duration::from_secs(1000) / rate.filter(|&rate| rate > 0).unwrap_or(USUAL_MILLIHERTZ), now)
+        };
+        self.period.get_or_insert_with(find).0
     }
 
     /// Tells the window what the app has changed.
@@ -96,45 +120,15 @@ impl Presenter {
         config.fullscreen = self.is_fullscreen;
     }
 
-    pub(super) fn screen(&self) -> Arc<Screen> {
-        Arc::clone(&self.screen)
+    pub(super) fn screen(&self) -> SharedScreen {
+        self.screen.clone()
     }
 }
 
-impl Screen {
-    /// Gives `false` if the window takes no frame just now.
-    pub fn show(&self, renderer: &mut Renderer, stack: &Stack<'_>, vsync: bool, picture: &mut Picture) -> Result<bool> {
-        if let Some(is_shown) = renderer.present(stack, vsync)? {
-            return Ok(is_shown);
-        }
-        renderer.draw_stack(stack, picture)?;
-        self.show_picture(picture, vsync).map_err(window_error)?;
-        Ok(true)
-    }
-
-    fn show_picture(&self, picture: &Picture, vsync: bool) -> Result<(), softbuffer::SoftBufferError> {
-        let mut pixels = self.pixels();
-        let surface = match &mut *pixels {
-            Some(surface) => surface,
-            none => {
-                let context = softbuffer::Context::new(Arc::clone(&self.window))?;
-                none.insert(PixelSurface::new(&context, Arc::clone(&self.window))?)
-            }
-        };
-        let side = |side| NonZeroU32::new(side).unwrap_or(NonZeroU32::MIN);
-        surface.resize(side(picture.width()), side(picture.height()))?;
-        let mut buffer = surface.buffer_mut()?;
-        for (shown, &rgba) in buffer.iter_mut().zip(picture.pixels()) {
-            *shown = u32::from_be_bytes(rgba) >> 8;
-        }
-        if vsync {
-            // On Wayland this holds the next frame back until the screen wants one.
-            self.window.pre_present_notify();
-        }
-        buffer.present()
-    }
-
-    fn pixels(&self) -> MutexGuard<'_, Option<PixelSurface>> {
-        self.pixels.lock().unwrap_or_else(PoisonError::into_inner)
-    }
+/// A desktop finds a window's icon and rules by this. It is the program's name, as X11's class is by default.
+#[cfg(target_os = "linux")]
+fn with_app_id(attributes: WindowAttributes) -> WindowAttributes {
+    let program = std::path::PathBuf::from(std::env::args_os().next().unwrap_or_default());
+    let name = program.file_name().map_or("twinlight".into(), |name| name.to_string_lossy());
+    winit::platform::wayland::WindowAttributesExtWayland::with_name(attributes, &*name, &*name)
 }
