@@ -204,6 +204,6 @@ fn likely_slips_in_a_camera_or_a_depth_scale_are_named() {
         let ran = folder
             .write("c.json", camera)
             .run(&format!("render a.obj --camera c.json --depth d.png --size 16x16 --strict {flags}"));
-        assert!(ran.status == 2 && ran.messages.contains(cause), "{}", ran.messages);
+        assert!(ran.status == Some(2) && ran.messages.contains(cause), "{}", ran.messages);
     }
 }

@@ -32,13 +32,13 @@ fn glsl_is_completed_in_a_new_file_of_either_name_and_follows_the_pointer_as_on_
 
 #[test]
 fn pasted_code_gets_the_stage_that_suits_it_unless_one_was_chosen() {
-    for (subject, objects) in [(None, 0), (Some("torus".as_ref()), 1)] {
+    for (subject, objects) in [(None, 0), (Some("torus".as_ref()), 2)] {
         let project = Project::new();
         let mut user = Headless::show(Studio::start_hook(project.path("new.hlsl"), subject).unwrap(), SIZE);
         user.find(SLIDER);
         for (code, color, objects) in [
             ("void mainImage(out vec4 color, vec2 at) { color = vec4(0, 1, 0, 1); }", GREEN, objects),
-            ("float4 Shade(Fragment f) { return float4(0, 0, 1, 1); }", BLUE, 1),
+            ("float4 Shade(Fragment f) { return float4(0, 0, 1, 1); }", BLUE, 2),
         ] {
             user.press("ctrl+a");
             user.type_text(code);

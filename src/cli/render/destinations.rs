@@ -79,6 +79,7 @@ impl Destinations {
         if let Some((_, cause)) = faults.into_iter().find(|(applies, _)| *applies) {
             return Err(cause.into());
         }
+        let place = |path: &Path| files::real_place(&files::place_in_folder(path));
         for (index, (_, template)) in self.templates().enumerate() {
             let shown = template.display();
             if is_batch && !holds(template, NAME) {
@@ -87,11 +88,7 @@ impl Destinations {
             if template != "-" && holds(template, VIEW) != sequence.views.is_some() {
                 return Err(format!("`{shown}` must hold `{VIEW}` if there is `--views N`, and only then").into());
             }
-            if self
-                .templates()
-                .take(index)
-                .any(|(_, earlier)| files::real_place(earlier) == files::real_place(template))
-            {
+            if self.templates().take(index).any(|(_, earlier)| place(earlier) == place(template)) {
                 return Err(format!("`{shown}` is given for two outputs").into());
             }
             if let Some(field) = OTHER_FIELDS.iter().find(|field| holds(template, field)) {

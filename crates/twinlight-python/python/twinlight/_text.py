@@ -1,4 +1,4 @@
-"""A scene's TOML. Objects that were added last are kept apart, so changing one costs the same however many there are."""
+"""A scene's TOML. Objects that were added last are kept apart, so a change to one is quick among any number."""
 
 from __future__ import annotations
 
