@@ -11,6 +11,7 @@ use winit::application::ApplicationHandler;
 use winit::error::EventLoopError;
 use winit::event::{DeviceEvent, DeviceId, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::raw_window_handle::{HasDisplayHandle, RawDisplayHandle};
 use winit::window::WindowId;
 
 use super::engine::usable_size;
@@ -173,9 +174,13 @@ impl ApplicationHandler for Runner<'_> {
     }
 
     fn device_event(&mut self, event_loop: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
-        let Some(event) = Event::from_winit_device(&event) else { return };
+        let Some((Event::MouseMoved(step), engine)) = Event::from_winit_device(&event).zip(self.engine.as_ref()) else {
+            return;
+        };
         // A mouse that moves over other windows must not cost frames.
-        if self.engine.as_ref().is_some_and(|engine| is_grabbed(engine) || engine.input().pointer().is_some()) {
+        if is_grabbed(engine) || engine.input().pointer().is_some() {
+            // During winit's grab, X11 tells each move twice.
+            let event = Event::MouseMoved(if is_grabbed(engine) && is_x11(event_loop) { step / 2.0 } else { step });
             self.attempt(event_loop, |runner, engine| engine.deliver(runner.app, &event));
         }
     }
@@ -208,6 +213,13 @@ impl ApplicationHandler for Runner<'_> {
 
 fn is_grabbed(engine: &Engine) -> bool {
     engine.presenter.as_ref().is_some_and(|presenter| presenter.cursor == Cursor::Grabbed)
+}
+
+fn is_x11(event_loop: &ActiveEventLoop) -> bool {
+    matches!(
+        event_loop.display_handle().map(|it| it.as_raw()),
+        Ok(RawDisplayHandle::Xlib(_) | RawDisplayHandle::Xcb(_))
+    )
 }
 
 fn event_loop() -> Result<EventLoop<()>> {
