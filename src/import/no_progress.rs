@@ -3,10 +3,12 @@
 use std::io::Read;
 use std::path::Path;
 
+use super::ModelFile;
+
 pub(super) struct Progress;
 
 impl Progress {
-    pub fn new(_: &Path) -> Self {
+    pub fn new(_: ModelFile<'_>) -> Self {
         Self
     }
 
