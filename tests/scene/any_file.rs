@@ -4,10 +4,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use twinlight::frame::Frame;
+use twinlight::headless::{Calibration, Loader, Take};
 use twinlight::import::Model;
 use twinlight::model::Picture;
 use twinlight::target::{Build, Project};
-use twinlight::{Backend, Error, Moment, Options, Purpose, Renderer, Scene};
+use twinlight::{Backend, Error, Moment, Options, Outputs, Purpose, Renderer, Scene, Shot};
 
 /// A scene with more takes too long to draw.
 const MOST_DRAWN: usize = 20_000;
@@ -40,6 +41,9 @@ impl Samples {
         let outcome = match name.split_once('.').unwrap() {
             ("scene", "toml") => Scene::open(&path).map(|scene| draw(&scene)),
             ("scene", _) => fs::write(&path, resealed(bytes)).map(|()| Scene::open(&path).map(drop)).unwrap(),
+            ("export", _) => Scene::open(&path).map(drop),
+            ("camera", _) => Calibration::load(&path).map(look_through),
+            ("grade", _) => self.grade(),
             ("twinlight", _) => Project::of(&path).map(|project| self.ask(&project)),
             ("paint", _) => Picture::load(&path).map(|picture| assert!(!picture.pixels().is_empty())),
             (_, "mtl") => Model::load(self.path("model.obj")).map(|model| check(&model)),
@@ -47,6 +51,13 @@ impl Samples {
             _ => Model::load(&path).map(|model| check(&model)),
         };
         outcome.inspect_err(|error| assert!(error.to_string().contains(self.0.path().to_str().unwrap()), "{error}"))
+    }
+
+    fn grade(&self) -> Result<(), Error> {
+        let hook = "Texture3D table; float4 Shade(Fragment f) { return table.Sample(uTextureSampler, f.uv.xyx); }";
+        fs::write(self.path("grade.hlsl"), hook).unwrap();
+        let text = "post = [{ shader = 'grade.hlsl', uniforms.table = 'grade.cube' }]";
+        Scene::from_text(self.path("grade.toml"), text).map(|scene| draw(&scene))
     }
 
     fn ask(&self, project: &Project) {
@@ -66,6 +77,16 @@ pub fn draw(scene: &Scene) {
         Renderer::new(&options, Purpose::Still).unwrap().draw(&frame, &mut picture).unwrap();
         assert_eq!(picture.size(), [24, 16]);
     }
+}
+
+fn look_through(camera: Calibration) {
+    let subject = Loader::default().open_text("cube.toml", "object = [{ shading = 'unlit' }]").unwrap();
+    let take = Take { size: Some([24, 16]), camera: Some(camera), ..Take::default() };
+    let options = Options { backend: Backend::Software, threads: Some(1), ..Options::default() };
+    let mut renderer = Renderer::new(&options, Purpose::Still).unwrap();
+    let mut shot = Shot::default();
+    subject.shoot(&mut renderer, &mut Frame::default(), &take, Outputs::ALL, &mut shot).unwrap();
+    assert!(shot.depth.iter().all(|depth| depth.is_finite()));
 }
 
 fn check(model: &Model) {

@@ -83,6 +83,12 @@ fn no_damage_to_a_scene_or_a_project_is_worse_than_an_error() {
 }
 
 #[test]
+fn no_damage_to_a_camera_a_colour_table_or_an_export_is_worse_than_an_error() {
+    let samples = samples();
+    ["camera.json", "grade.cube", "export.json"].into_iter().for_each(|name| try_damage(&samples, name, 40));
+}
+
+#[test]
 fn nan_or_infinity_anywhere_in_a_scene_is_an_error_that_names_its_key() {
     let samples = samples();
     for name in ["twinlight.toml", "scene.toml"] {
