@@ -70,15 +70,7 @@ impl Deformer {
     /// The influences number the joints of a skin.
     pub fn new(mesh: &Mesh, morphs: Vec<Morph>, mut influences: Vec<Vec<Influence>>, is_flat: bool) -> Self {
         let joints = renumber_joints(&mut influences);
-        let mut joint_bounds = vec![Bounds::EMPTY; joints.len()];
-        let skinned = if influences.is_empty() && morphs.is_empty() { &[] } else { mesh.vertices() };
-        for (index, vertex) in skinned.iter().enumerate() {
-            let mut moving = influences.iter().flat_map(|set| set[index].pairs()).map(|(joint, _)| joint);
-            for joint in [moving.next().unwrap_or(0)].into_iter().chain(moving) {
-                let bounds = &mut joint_bounds[usize::from(joint)];
-                *bounds = bounds.union(Bounds::around([vertex.position]));
-            }
-        }
+        let joint_bounds = joint_bounds(mesh, &influences, joints.len());
         let reach = |morph: &Morph| morph.positions.iter().fold(Vec3::ZERO, |most, step| most.max(step.abs()));
         Self {
             #[cfg(feature = "gpu")]
@@ -184,6 +176,20 @@ fn renumber_joints(influences: &mut [Vec<Influence>]) -> Vec<u16> {
         *joint = used.binary_search(joint).unwrap_or(0) as u16;
     }
     used
+}
+
+fn joint_bounds(mesh: &Mesh, influences: &[Vec<Influence>], joint_count: usize) -> Vec<Bounds> {
+    if influences.is_empty() {
+        return vec![mesh.bounds()];
+    }
+    let mut boxes = vec![Bounds::EMPTY; joint_count];
+    for (index, vertex) in mesh.vertices().iter().enumerate() {
+        let mut moving = influences.iter().flat_map(|set| set[index].pairs()).map(|(joint, _)| usize::from(joint));
+        for joint in [moving.next().unwrap_or(0)].into_iter().chain(moving) {
+            boxes[joint] = boxes[joint].union(Bounds::around([vertex.position]));
+        }
+    }
+    boxes
 }
 
 /// The inverse transpose, times the determinant.

@@ -39,10 +39,10 @@ use crate::model::Light;
 #[cfg(feature = "std")]
 use crate::model::{Environment, EyeSpace, Fit};
 
-/// While no more clips play than this, the CPU skins their meshes to find their exact boxes, which frame the camera and
-/// fit the shadow maps best. A crowd's boxes come from its joints.
+/// While several clips skin or morph no more vertices than this, those are moved at once to find their exact boxes,
+/// which fit the shadow maps best. A crowd's boxes come from its joints, and the back end moves its vertices.
 #[cfg(feature = "std")]
-const MOST_MEASURED_CLIPS: usize = 16;
+const MOST_MEASURED_VERTICES: usize = 1 << 15;
 
 /// It keeps its memory, so a steady frame allocates nothing.
 #[derive(Default)]
@@ -139,7 +139,7 @@ impl World {
     pub fn set_time(&mut self, time: f32) {
         self.nodes.set_time(time);
         #[cfg(feature = "std")]
-        self.play_clips(|_| time);
+        self.play_fitted(|_| time, self.fit());
         #[cfg(feature = "std")]
         self.move_attached_lights();
     }
@@ -166,8 +166,17 @@ impl World {
     /// `time` gives a clip's time from its duration.
     #[cfg(feature = "std")]
     pub fn play_clips(&mut self, time: impl Fn(f32) -> f32) {
-        let mut playing = self.players.iter().filter(|player| player.duration() > 0.0);
-        let fit = if playing.nth(MOST_MEASURED_CLIPS).is_some() { Fit::Loose } else { Fit::Exact };
+        self.play_fitted(time, Fit::Exact);
+    }
+
+    #[cfg(feature = "std")]
+    fn fit(&self) -> Fit {
+        let counts = || self.players.iter().map(Player::moving_vertex_count).filter(|&count| count > 0);
+        if counts().count() > 1 && counts().sum::<usize>() > MOST_MEASURED_VERTICES { Fit::Loose } else { Fit::Exact }
+    }
+
+    #[cfg(feature = "std")]
+    fn play_fitted(&mut self, time: impl Fn(f32) -> f32, fit: Fit) {
         for player in &mut self.players {
             player.play(time(player.duration()), &mut self.items[player.item], fit);
         }

@@ -21,15 +21,35 @@ pub(crate) struct Player {
     /// The item's meshes in the bind pose.
     rest: Vec<Arc<Mesh>>,
     pub posture: Posture,
-    /// The time that the item shows.
-    time: Option<f32>,
+    /// Of the meshes that are skinned or morphed.
+    deformed_vertex_count: usize,
+    /// The time that the item shows, and how its meshes' boxes were found.
+    shown: Option<(f32, Fit)>,
     remesh: Remesh,
 }
 
 impl Player {
     pub fn new(item: usize, parts: &[Part], rig: Arc<Rig>, clip: Option<usize>, is_playing: bool) -> Self {
         let rest = parts.iter().map(|(mesh, _)| Arc::clone(mesh)).collect();
-        Self { item, posture: rig.posture(), rig, clip, is_playing, rest, time: None, remesh: Arc::clone }
+        let deformed = rig.groups.iter().filter(|group| rig.deforms(group));
+        let deformed_parts = deformed.flat_map(|group| &parts[group.parts.clone()]);
+        let deformed_vertex_count = deformed_parts.map(|(mesh, _)| mesh.vertex_count()).sum();
+        Self {
+            item,
+            posture: rig.posture(),
+            rig,
+            clip,
+            is_playing,
+            rest,
+            deformed_vertex_count,
+            shown: None,
+            remesh: Arc::clone,
+        }
+    }
+
+    /// How many vertices it skins or morphs for each new time.
+    pub(super) fn moving_vertex_count(&self) -> usize {
+        if self.duration() > 0.0 { self.deformed_vertex_count } else { 0 }
     }
 
     /// In seconds; 0 if it holds still.
@@ -40,13 +60,13 @@ impl Player {
     /// Each mesh that it deforms goes through this before it is drawn.
     pub fn set_remesh(&mut self, remesh: Remesh) {
         self.remesh = remesh;
-        self.time = None;
+        self.shown = None;
     }
 
     pub(super) fn play(&mut self, time: f32, item: &mut Item, fit: Fit) {
-        let time = if self.duration() > 0.0 { time } else { 0.0 };
+        let (time, fit) = if self.duration() > 0.0 { (time, fit) } else { (0.0, Fit::Exact) };
         let Placement::Node(instances) = &mut item.placement else { return };
-        if self.time.replace(time) == Some(time) {
+        if self.shown.replace((time, fit)) == Some((time, fit)) {
             return;
         }
         self.rig.pose(self.clip, time, &mut self.posture);
