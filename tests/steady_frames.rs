@@ -36,6 +36,7 @@ const HOOK: &str = "
 fn a_steady_frame_allocates_nothing() {
     from_a_scene();
     from_code();
+    with_actors();
     on_a_board();
 }
 
@@ -75,6 +76,33 @@ fn from_code() {
             canvas.draw_many((cube, material), [-1.5, 1.5].map(|x| Affine3::from_translation(vec3(x, time, 0.0))))?;
             canvas.sprite(&Sprite::rectangle(Vec2::splat(time), Vec2::splat(9.0), Vec4::ONE))?;
             canvas.text("steady", &Text::default())
+        };
+        engine.step(&mut app).unwrap();
+    });
+}
+
+fn with_actors() {
+    let mut builder = ModelBuilder::default();
+    let [skin, joint] = ["skin", "joint"].map(|name| builder.add_node(name, None, Affine3::IDENTITY).unwrap());
+    builder.add_primitive(skin, Primitive::Quad, Material::default()).unwrap();
+    builder.add_skin(skin, &[[(skin, 0.5), (joint, 0.5), (0, 0.0), (0, 0.0)]; 4]).unwrap();
+    builder.add_morph(skin, "near", &[Vec3::Z; 4], &[]).unwrap();
+    builder.add_keys("slide", joint, &[0.0, 2.0], Keys::Translation(&[Vec3::ZERO, Vec3::X])).unwrap();
+    builder.add_keys("loom", skin, &[0.0, 2.0], Keys::Morphs(&[0.0, 0.5])).unwrap();
+    let options = Options { backend: Backend::Software, threads: Some(1), ..Options::default() };
+    let mut engine = Engine::new(Config { size: [80, 60], options, ..Config::default() });
+    let mesh = engine.add_model(builder.build().unwrap()).unwrap();
+    let mut actors = [(); 2].map(|()| engine.actor(mesh).unwrap());
+    assert_steady(|time| {
+        let mut app = |engine: &mut Engine| {
+            let lights = &[Light { shadows: true, shadow_size: 64, ..Light::new(LightKind::Directional) }];
+            let mut canvas = engine.canvas(&View { lights, ..View::default() });
+            actors.iter_mut().try_for_each(|actor| {
+                actor.blend(&[("slide", 0.5), ("loom", time + 0.1)], 0.0)?;
+                actor.clip("slide")?.time = time;
+                actor.set_offset("joint", Affine3::from_rotation_z(time))?;
+                canvas.draw_actor(actor, Affine3::IDENTITY)
+            })
         };
         engine.step(&mut app).unwrap();
     });

@@ -47,6 +47,7 @@ use file::ModelFile;
 pub(crate) use image_source::{decode_displayed, load_displayed};
 pub(crate) use images::{Images, environment_from_bytes, load_environment};
 use lookup::Lookup;
+pub(crate) use normals::with_normals_by_angle;
 use progress::Progress;
 
 use crate::files::Scope;

@@ -5,8 +5,8 @@ use glam::{DVec3, Vec3};
 use super::polygons;
 use crate::hints;
 use crate::memo::QuickMap;
-use crate::model::Vertex;
 use crate::model::weld::Weld;
+use crate::model::{Mesh, MeshError, Vertex};
 
 /// Which faces share a normal where they meet.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -31,6 +31,19 @@ struct Patch {
     sum: DVec3,
     /// The previous patch at the same point.
     previous: u32,
+}
+
+/// A mesh of triangles with the normals that a file which has none would get: smooth, but for its creases.
+pub(crate) fn with_normals_by_angle(mesh: &Mesh) -> Result<Mesh, MeshError> {
+    let mut vertices = Vec::from_iter(mesh.vertices().iter().map(|&vertex| Vertex { normal: Vec3::ZERO, ..vertex }));
+    let mut triangles = mesh.triangles().to_vec();
+    let mut maker = NormalMaker::new(&vertices, 3 * triangles.len());
+    for (number, triangle) in triangles.iter().enumerate() {
+        maker.add_face(&vertices, 3 * number, triangle, Smoothing::ByAngle);
+    }
+    let originals = maker.apply(&mut vertices, triangles.as_flattened_mut());
+    let copied_colors = originals.iter().filter_map(|&original| mesh.colors().get(original as usize));
+    Mesh::new(vertices, mesh.colors().iter().chain(copied_colors).copied().collect(), triangles)
 }
 
 /// Gathers faces, and then gives each of their corners the mean normal of its patch.

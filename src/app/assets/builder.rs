@@ -69,7 +69,7 @@ impl ModelBuilder {
 
     /// Gives a node a mesh in its own space; it may have several. One with no `triangles` is of points.
     pub fn add_mesh(&mut self, node: usize, data: &MeshData<'_>, material: Material) -> Result {
-        self.add_part(node, Arc::clone(&data.model()?.parts()[0].0), material)
+        self.add_part(node, Arc::clone(&data.plain_model()?.parts()[0].0), material)
     }
 
     /// The same with a built-in shape.

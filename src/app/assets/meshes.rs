@@ -10,7 +10,7 @@ use super::actor::Figure;
 use super::{CompiledParts, MaterialId, MeshId, Pieces};
 use crate::app::checks::are_finite;
 use crate::app::{Engine, Primitive};
-use crate::import::{Images, Model};
+use crate::import::{Images, Model, with_normals_by_angle};
 use crate::memo::QuickMap;
 use crate::model::{Bounds, Material, Mesh, Topology, Vertex};
 use crate::world::rig::Rig;
@@ -165,8 +165,17 @@ impl MeshData<'_> {
         Ok(StoredMesh { rest: Some(rest), ..model.into() })
     }
 
-    /// Of points, if it has no triangles.
+    /// Of points, if it has no triangles. Normals that it lacks are made as a file's are, with sharp creases.
     pub(crate) fn model(self) -> Result<Model> {
+        let model = self.plain_model()?;
+        if self.triangles.is_empty() || !self.normals.is_empty() {
+            return Ok(model);
+        }
+        Ok(Model::from_mesh(with_normals_by_angle(&model.parts()[0].0)?))
+    }
+
+    /// The same with each vertex's mean normal, so that triangles keep their own vertices.
+    pub(super) fn plain_model(self) -> Result<Model> {
         let vertices = self.vertices(!self.triangles.is_empty())?;
         Ok(match self.triangles {
             [] => Model::from_strokes(Topology::Points, vertices, self.colors.to_vec())?,
@@ -221,4 +230,15 @@ impl MeshData<'_> {
         }
         sums
     }
+}
+
+#[test]
+fn a_model_from_slices_with_no_normals_is_sharp_at_a_crease() {
+    let positions = &[Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z];
+    let data =
+        MeshData { positions, colors: &[Vec4::ONE; 4], triangles: &[[0, 1, 2], [0, 3, 1]], ..MeshData::default() };
+    let model = data.model().unwrap();
+    let mesh = &model.parts()[0].0;
+    let normals = mesh.triangles().iter().map(|corners| corners.map(|at| mesh.vertices()[at as usize].normal));
+    assert!(normals.eq([[Vec3::Z; 3], [Vec3::Y; 3]]));
 }
