@@ -20,6 +20,7 @@ mod material;
 mod mesh;
 pub(crate) mod meshlet;
 pub(crate) mod mips;
+#[cfg(feature = "std")]
 pub(crate) mod normals;
 pub(crate) mod packed;
 #[cfg(feature = "std")]

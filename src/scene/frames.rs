@@ -15,8 +15,7 @@ const CLIP_SAMPLES: u32 = 8;
 const FAR_FOR_SIZE: f32 = 256.0;
 
 impl Scene {
-    /// Fills and finishes a frame. Once the frame has held this scene, it allocates nothing but the meshes
-    /// that a clip skins or morphs.
+    /// Fills and finishes a frame. Once the frame has held this scene, it allocates nothing.
     pub fn build_frame(&self, frame: &mut Frame, moment: &Moment) {
         let Moment { time, mouse, mouse_down, mouse_drag, .. } = *moment;
         let size = moment.size.map_or(self.settings.size, within_limits);

@@ -120,6 +120,7 @@ impl Lighting {
     }
 
     /// Gives one of the lights that were given another place and a unit direction.
+    #[cfg(feature = "std")]
     pub(crate) fn move_light(&mut self, index: usize, position: Vec3, direction: Vec3) {
         let drawn = self.indices.iter().position(|&own| own == index).map(|place| &mut self.lights[place]);
         for light in drawn.into_iter().chain(self.candidates.get_mut(index)) {
