@@ -34,16 +34,19 @@ impl DepthBias {
 /// Gives the sorted draws their biases, and says whether there are any.
 #[inline(never)]
 pub(super) fn separate_layers(frame: &mut Frame, camera: &Camera) -> bool {
-    let Some(first) = frame.phases.iter().position(|phase| phase.kind == PhaseKind::Solid) else { return false };
+    let scene = frame.phases.partition_point(|phase| frame.draws[phase.draws.start].role.is_in_scene());
+    let Some(first) = frame.phases[..scene].iter().position(|phase| phase.kind == PhaseKind::Solid) else {
+        return false;
+    };
     let lowest = frame.draws[frame.phases[first].draws.start].layer;
-    let mut later = frame.phases[first..].iter().filter(|phase| !phase.kind.is_flat());
+    let mut later = frame.phases[first..scene].iter().filter(|phase| !phase.kind.is_flat());
     if later.all(|phase| frame.draws[phase.draws.start].layer == lowest) {
         return false;
     }
     let stride = steps_per_layer(frame, camera);
     let mut layer = lowest;
     let mut steps = 0;
-    for phase in frame.phases[first..].iter().filter(|phase| !phase.kind.is_flat()) {
+    for phase in frame.phases[first..scene].iter().filter(|phase| !phase.kind.is_flat()) {
         let draws = frame.draws.slice_mut(phase.draws.clone());
         if core::mem::replace(&mut layer, draws[0].layer) != layer {
             steps = (steps + stride).min(MOST_STEPS);

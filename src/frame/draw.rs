@@ -56,6 +56,9 @@ pub(crate) enum Role {
     /// A built-in pass over a whole image.
     #[cfg(feature = "std")]
     Effect(super::Effect),
+    /// An object again, in the mask of the outline that its layer numbers.
+    #[cfg(feature = "std")]
+    Outlined,
 }
 
 impl Role {

@@ -29,6 +29,8 @@ mod lighting;
 mod order;
 mod origin;
 #[cfg(feature = "std")]
+mod outline;
+#[cfg(feature = "std")]
 mod overlap;
 mod pass;
 mod pick;
@@ -78,6 +80,8 @@ pub(crate) use shader::{Programs, Shader, ShaderFault, Stages, Varies};
 #[cfg(feature = "std")]
 pub(crate) use shader::{ShaderSource, Technique, WrittenDepth};
 pub(crate) use shadow::SHADOW_SLOPE_BIAS;
+#[cfg(feature = "std")]
+pub(crate) use simulation::LiveBuffers;
 #[cfg(feature = "run")]
 pub(crate) use simulation::Simulation;
 pub use simulation::TooManySteps;
@@ -137,6 +141,9 @@ pub struct Frame {
     refining: Option<effects::Refining>,
     #[cfg(feature = "std")]
     background_light: backdrop::BackgroundLight,
+    /// The part of its mask that each outline reads.
+    #[cfg(feature = "std")]
+    outlines: Vec<[u16; 4]>,
     /// Room for the passes that take the place of its own for a while.
     #[cfg(feature = "std")]
     spare_passes: Vec<Pass>,
@@ -168,7 +175,10 @@ impl Frame {
         self.engine_uniforms.set(&self.settings, lighting);
         self.images.buffers.clear();
         self.simulation.camera = None;
+        self.simulation.first_step = None;
         self.debug_view = None;
+        #[cfg(feature = "std")]
+        self.outlines.clear();
         #[cfg(feature = "std")]
         drop((self.effects.take(), self.refining.take()));
         self.set_step_rate(Self::DEFAULT_STEP_RATE);

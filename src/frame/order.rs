@@ -78,6 +78,8 @@ impl PhaseKind {
             (Role::Overlay, Alpha::Blend) => Self::Overlay,
             #[cfg(feature = "std")]
             (Role::Effect(_), Alpha::Blend) => Self::Overlay,
+            #[cfg(feature = "std")]
+            (Role::Outlined, _) => Self::Solid,
             _ => Self::Fill,
         }
     }
@@ -102,6 +104,8 @@ pub(super) fn stage_of(draw: &Draw) -> Stage {
         Role::Buffer(_) => (3, 0, draw.kind),
         #[cfg(feature = "std")]
         Role::Effect(effect) => (4, effect as i32, draw.kind),
+        #[cfg(feature = "std")]
+        Role::Outlined => (5, draw.layer, draw.kind),
     }
 }
 
@@ -154,7 +158,7 @@ fn sort_draws(draws: &mut Vec<Draw>, distance: impl Fn(&Draw) -> u32) {
     });
 }
 
-/// One phase for each stage of the scene, and for each other draw.
+/// One phase for each stage of the scene and each outline, and for each other draw.
 #[inline]
 fn list_phases(draws: &[Draw], mut add: impl FnMut(Phase)) {
     let mut start = 0;
@@ -162,7 +166,8 @@ fn list_phases(draws: &[Draw], mut add: impl FnMut(Phase)) {
     let mut is_covered = false;
     while let Some(first @ &Draw { kind, role, .. }) = draws.get(start) {
         let stage = stage_of(first);
-        let end = if role.is_in_scene() { draws.partition_point(|draw| stage_of(draw) <= stage) } else { start + 1 };
+        let is_shared = role.is_in_scene() || kind == PhaseKind::Solid;
+        let end = if is_shared { draws.partition_point(|draw| stage_of(draw) <= stage) } else { start + 1 };
         let clears_depth = !kind.is_flat() && is_covered;
         let layer_count = if kind == PhaseKind::Blended { u8::MAX } else { 1 };
         add(Phase { kind, draws: start..end, clears_depth, accumulation: Accumulation::None, layer_count });

@@ -3,7 +3,7 @@
 //!
 //! ```text
 //! buffers, once each step
-//! shadow maps ─▶ occlusion ─▶ scene colour, depth and normals ─▶ backdrop ─▶ the scene
+//! shadow maps ─▶ occlusion ─▶ outlines' masks ─▶ scene colour, depth and normals ─▶ backdrop ─▶ the scene
 //!     ─▶ light posts ─▶ bloom ─▶ tone map, 2D on top ─▶ picture posts
 //! ```
 //!
@@ -18,7 +18,7 @@ use super::{
     PhaseKind, Reads, Role, View,
 };
 #[cfg(feature = "std")]
-use super::{backdrop, effects};
+use super::{backdrop, effects, outline};
 use crate::model::{Filter, Sampler, Wrap};
 
 /// Each blend into bytes may be half a level off. More layers than this are accumulated in floats.
@@ -45,6 +45,8 @@ pub(super) fn plan(frame: &mut Frame) {
             choose_accumulation(frame, scene.clone());
             #[cfg(feature = "std")]
             let reads = Reads { occlusion: effects::plan_occlusion(frame, scene.clone()), ..reads };
+            #[cfg(feature = "std")]
+            let reads = outline::plan(frame, reads);
             let reads = plan_prepasses(frame, scene.clone(), reads);
             #[cfg(feature = "std")]
             let reads = Reads { backdrop: backdrop::plan(frame, scene.clone(), reads), ..reads };

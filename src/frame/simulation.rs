@@ -20,6 +20,8 @@ pub(crate) struct Simulation {
     pub passes: Vec<Pass>,
     pub(super) rate: f64,
     pub(super) camera: Option<Camera>,
+    /// Present if the buffers are live: they start at this step of the frame's, and go on when their hooks' values change.
+    pub(super) first_step: Option<i32>,
     /// All that the buffers' contents depend on, but for the step and the pointer.
     key: Key,
 }
@@ -67,6 +69,31 @@ impl Simulation {
     }
 }
 
+/// An app's buffers, from the frame that first had them.
+#[cfg(feature = "std")]
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct LiveBuffers {
+    /// Of their sizes and shaders.
+    identity: u64,
+    first_step: i32,
+}
+
+#[cfg(feature = "std")]
+impl Frame {
+    /// Makes a finished frame's buffers go on from those of an earlier one, or start now if those are others.
+    pub(crate) fn continue_buffers(&mut self, earlier: Option<LiveBuffers>) -> LiveBuffers {
+        self.simulation.first_step = Some(0);
+        find_key(self);
+        let fresh = LiveBuffers { identity: self.simulation.key.finish(), first_step: self.hook_uniforms.frame };
+        let goes_on =
+            |earlier: &LiveBuffers| earlier.identity == fresh.identity && earlier.first_step <= fresh.first_step;
+        let live = earlier.filter(goes_on).unwrap_or(fresh);
+        self.simulation.first_step = Some(live.first_step);
+        find_key(self);
+        live
+    }
+}
+
 pub(super) fn find_key(frame: &mut Frame) {
     let mut key = core::mem::take(&mut frame.simulation.key);
     key.0.clear();
@@ -74,6 +101,11 @@ pub(super) fn find_key(frame: &mut Frame) {
         let image = &frame.images[pass.render_target];
         (image.size, image.has_levels, frame.simulation.rate.to_bits()).hash(&mut key);
         let draw = &frame.draws[pass.draws.start];
+        #[cfg(feature = "std")]
+        if let Some(first_step) = frame.simulation.first_step {
+            (draw.surface.shader.id, first_step).hash(&mut key);
+            continue;
+        }
         draw.surface.hash_contents(&mut key);
         key.write(bytemuck::bytes_of(&draw.instance(&frame.transforms[draw.instances.start as usize])));
         if draw.surface.shader.sees_world() {
@@ -93,11 +125,11 @@ pub(crate) struct StepUniforms {
 
 impl StepUniforms {
     pub fn new(frame: &Frame, pass: &Pass, step: u32) -> Self {
-        let Simulation { rate, camera, .. } = frame.simulation;
+        let Simulation { rate, camera, first_step, .. } = frame.simulation;
         let camera = camera.unwrap_or_else(|| frame.seen_from.relative_to(-frame.origin()));
         let mut hook = frame.hook_uniforms;
         hook.camera_position = camera.position;
-        hook.time = (f64::from(step) / rate) as f32;
+        hook.time = ((f64::from(step) + f64::from(first_step.unwrap_or(0))) / rate) as f32;
         hook.frame = step as i32;
         hook.viewport = pass.view.size.map(|side| side as f32).into();
 
@@ -139,7 +171,8 @@ impl Progress {
     ///
     /// The buffers count as spoiled until [`Progress::reach`] is called.
     pub fn take_steps(&mut self, frame: &Frame) -> Result<core::ops::Range<u32>, TooManySteps> {
-        let end = u32::try_from(i64::from(frame.hook_uniforms.frame) + 1).unwrap_or(0);
+        let last = i64::from(frame.hook_uniforms.frame) - i64::from(frame.simulation.first_step.unwrap_or(0));
+        let end = u32::try_from(last + 1).unwrap_or(0);
         let kept = self.next_step.filter(|&next| next <= end && self.key == frame.simulation.key);
         let steps = kept.unwrap_or(0)..end;
         if steps.len() > Frame::MAX_STEPS as usize {

@@ -114,6 +114,9 @@ impl Uniforms {
 
     /// Sets a `Texture2D` to the latest contents of one of the frame's buffers, which are numbered from 0.
     pub fn set_buffer(&mut self, name: &str, number: u32) -> Result<(), UniformError> {
+        if self.dimension(name) != Some(ImageDimension::D2) {
+            return Err(self.mismatch(name));
+        }
         self.set_input(name, Input::Buffer(number))
     }
 

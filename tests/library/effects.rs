@@ -1,5 +1,7 @@
 //! Effects, kept strokes and read-back on a canvas.
 
+mod outlines;
+mod posts;
 mod read_back;
 
 use twinlight::prelude::*;

@@ -129,6 +129,7 @@ impl Engine {
 fn set(uniforms: &mut Uniforms, name: &str, value: &UniformValue, textures: &Textures) -> Result {
     match value.texture {
         Some(texture) => Ok(uniforms.set_texture(name, Arc::clone(textures.get(texture)?))?),
+        None if let Some(buffer) = value.buffer => Ok(uniforms.set_buffer(name, buffer.0)?),
         None => Ok(uniforms.set(name, &value.numbers)?),
     }
 }

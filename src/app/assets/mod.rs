@@ -5,6 +5,7 @@ mod builder;
 mod handle;
 mod materials;
 mod meshes;
+mod posts;
 mod shaders;
 mod textures;
 mod value;
@@ -23,7 +24,7 @@ use materials::StoredMaterial;
 pub use meshes::MeshData;
 pub(super) use meshes::{Nodes, StoredMesh};
 use shaders::StoredShader;
-pub use value::UniformValue;
+pub use value::{Buffer, UniformValue};
 
 use super::canvas::OverlayCache;
 pub use crate::import::Model;
@@ -57,6 +58,7 @@ struct Styled {
     library: Library,
     /// The environment as the camera sees it, once that has been drawn.
     background: Option<Item>,
+    posts: posts::CompiledPosts,
 }
 
 /// A mesh's parts with the surfaces of one material in one style.
@@ -158,12 +160,13 @@ impl Assets {
             let version = |material| self.materials.get(material).ok().map(|stored| stored.version);
             mesh.compiled.retain(|(material, ..), ready| material.and_then(version) == ready.version);
         }
+        self.forget_stale_posts();
         self.styles.iter_mut().for_each(|styled| styled.library.forget_unused());
     }
 
     fn styled(&self, style: Style) -> Styled {
         let library = Library::with_environment(style, self.environment.clone()).sharing(&self.compiled);
-        Styled { style, library, background: None }
+        Styled { style, library, background: None, posts: Default::default() }
     }
 
     /// Makes every material that passes the test be compiled afresh when it is next drawn.

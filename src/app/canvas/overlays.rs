@@ -8,8 +8,9 @@ use std::sync::Arc;
 use glam::Vec2;
 
 use super::effects::EffectCache;
+use super::posts::KeptBuffers;
 use crate::app::FontId;
-use crate::frame::{Lighting, Surface};
+use crate::frame::{Frame, Input, Lighting, Surface};
 use crate::memo::QuickMap;
 use crate::model::{Filter, Id, Material, Mesh, Sampler, Texture, Wrap};
 use crate::scene::rectangles;
@@ -19,6 +20,7 @@ use crate::world::Part;
 use crate::{Error, Result};
 
 const STROKE_HOOK: &str = include_str!("../../../shaders/stroke.hlsl");
+const OUTLINE_HOOK: &str = include_str!("../../../shaders/outline.hlsl");
 
 /// Each key ends in whether colour is linear.
 #[derive(Default)]
@@ -31,7 +33,11 @@ pub(in crate::app) struct OverlayCache {
     /// The fonts that have been found to lack a letter.
     warned_of: HashSet<Option<FontId>>,
     strokes: [Option<Arc<Surface>>; 2],
+    outline_hook: Option<Arc<Hook>>,
+    /// By the number of their masks.
+    outlines: [[Option<Part>; 2]; Frame::MAX_OUTLINES],
     pub(super) effects: EffectCache,
+    pub(super) buffers: KeptBuffers,
 }
 
 /// All but the text. Numbers are their bits.
@@ -108,8 +114,29 @@ impl OverlayCache {
         Ok(Arc::clone(slot.insert(self.libraries.surface(request, linear)?)))
     }
 
+    /// A unit square that dilates one of the frame's masks.
+    pub fn outline(&mut self, number: usize, linear: bool) -> Result<&Part> {
+        match &mut self.outlines[number][usize::from(linear)] {
+            Some(part) => Ok(part),
+            slot => {
+                let compile = || Hook::from_text(Path::new("<built in>/outline.hlsl"), OUTLINE_HOOK);
+                let hook = self.outline_hook.take().map_or_else(compile, Ok)?;
+                let hook = &*self.outline_hook.insert(hook);
+                let mut uniforms = hook.uniforms();
+                uniforms.set_input("mask", Input::Source(number as u8))?;
+                let square = rectangles([[[Vec2::ZERO, Vec2::ONE]; 2]])?;
+                let material = Material::default();
+                let plain = SurfaceRequest::new(&square, &material);
+                let request = SurfaceRequest { hook: Some(hook), uniforms: Some(&uniforms), ..plain };
+                let surface = self.libraries.surface(request, linear)?;
+                Ok(slot.insert((Arc::new(square), surface)))
+            }
+        }
+    }
+
     pub fn end_frame(&mut self) {
         self.effects.end_frame();
+        self.buffers.end_frame();
         self.sprites.retain(|_, cached| std::mem::take(&mut cached.is_used));
         self.labels.retain(|_, labels| {
             labels.retain(|_, (cached, _)| std::mem::take(&mut cached.is_used));

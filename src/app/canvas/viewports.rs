@@ -157,12 +157,13 @@ impl Viewport {
     pub fn finish(&mut self, assets: &mut Assets) -> Result {
         self.flush_strokes(&mut assets.overlays)?;
         self.refusal.take().map_or(Ok(()), Err)?;
-        if let Some(item) = self.library.take().map_or(Ok(None), |library| assets.background(library))? {
+        let library = self.library.take();
+        if let Some(item) = library.map_or(Ok(None), |library| assets.background(library))? {
             item.add_to(&mut self.frame, &self.world.nodes);
         }
         if !std::mem::replace(&mut self.is_finished, true) {
             self.frame.finish_relative(&self.camera);
         }
-        Ok(())
+        library.map_or(Ok(()), |_| self.continue_buffers(&mut assets.overlays.buffers))
     }
 }
