@@ -2,6 +2,11 @@
 
 #![cfg(test)]
 
+#[cfg(feature = "window")]
+#[path = "../examples/viewer.rs"]
+#[expect(dead_code, reason = "its `main` opens a window")]
+mod viewer;
+
 use std::alloc::System;
 
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
@@ -37,6 +42,9 @@ fn a_steady_frame_allocates_nothing() {
     from_a_scene();
     from_code();
     with_actors();
+    with_effects();
+    #[cfg(feature = "window")]
+    in_the_viewer();
     on_a_board();
 }
 
@@ -64,8 +72,7 @@ fn from_a_scene() {
 }
 
 fn from_code() {
-    let options = Options { backend: Backend::Software, threads: Some(1), ..Options::default() };
-    let mut engine = Engine::new(Config { size: [80, 60], options, ..Config::default() });
+    let mut engine = one_thread([80, 60]);
     let cube = engine.add_primitive(Primitive::Cube).unwrap();
     let material = engine.add_material(Material::default());
     assert_steady(|time| {
@@ -106,6 +113,45 @@ fn with_actors() {
         };
         engine.step(&mut app).unwrap();
     });
+}
+
+fn one_thread(size: [u32; 2]) -> Engine {
+    let options = Options { backend: Backend::Software, threads: Some(1), ..Options::default() };
+    Engine::new(Config { size, options, ..Config::default() })
+}
+
+fn with_effects() {
+    let mut engine = one_thread([40, 30]);
+    let cube = engine.add_primitive(Primitive::Cube).unwrap();
+    let spark = engine.add_particle(Alpha::Add).unwrap();
+    let shader =
+        engine.add_shader("post.hlsl", "float4 Shade(Fragment f) { return f.base.gbra + uParams.x; }").unwrap();
+    let material = engine.add_shader_material(shader).unwrap();
+    assert_steady(|time| {
+        let mut app = |engine: &mut Engine| {
+            let fog = Some(Fog::new(Vec3::splat(time), 0.1));
+            let clip_planes = &[ClipPlane { point: Vec3::X * time, normal: Vec3::X }];
+            let mut canvas = engine.canvas(&View { fog, bloom: 1.0, occlusion: true, clip_planes, ..View::default() });
+            let post = Post { params: Vec3::splat(time), ..Post::new(material) };
+            canvas.draw(cube, Affine3::IDENTITY)?;
+            canvas
+                .draw_billboards(spark, [Vec3::Z, Vec3::NEG_X].map(|at| Billboard::new(at, 0.5 + time, Vec4::ONE)))?;
+            canvas.buffer(post, [4, 4])?;
+            canvas.post(post)
+        };
+        // An engine fills two frames in turn.
+        assert!((0..2).all(|_| engine.step(&mut app).is_ok()));
+    });
+}
+
+#[cfg(feature = "window")]
+fn in_the_viewer() {
+    let mut engine = one_thread([160, 90]);
+    let mut app = viewer::Viewer::new(&mut engine, None, 40).unwrap();
+    app.selected = Some(4);
+    // The scanner changes the same number of points in each frame, and the sensor goes on round.
+    engine.set_time_step(0.25);
+    assert_steady(|_| assert!((0..3).all(|_| engine.step(&mut app).is_ok())));
 }
 
 /// A board allocates nothing even in its first frame, and holds just the memory that it says.

@@ -49,6 +49,7 @@ pub(crate) use images::{Images, environment_from_bytes, load_environment};
 use lookup::Lookup;
 pub(crate) use normals::with_normals_by_angle;
 use progress::Progress;
+pub(crate) use strokes::spatial_key;
 
 use crate::files::Scope;
 use crate::limits::Tally;

@@ -38,21 +38,25 @@ pub(super) fn mesh(
 
 /// The order of some points along a Hilbert curve, in which each run of them lies close together.
 pub(super) fn spatial_order(count: usize, position: impl Fn(usize) -> Vec3 + Sync) -> Vec<u32> {
+    let key = spatial_key(Bounds::around((0..count).map(&position)));
+    let mut keys: Vec<u64> = (0..count).into_par_iter().map(|index| key(position(index)) | index as u64).collect();
+    keys.par_sort_unstable();
+    keys.iter().map(|&key| key as u32).collect()
+}
+
+/// Gives a point's place along a Hilbert curve through a box, in the upper half of a word.
+pub(crate) fn spatial_key(bounds: Bounds) -> impl Fn(Vec3) -> u64 {
     const CELLS: f32 = ((1 << BITS) - 1) as f32;
-    let bounds = Bounds::around((0..count).map(&position));
     let scale = CELLS / (2.0 * bounds.half_size().max_element());
     let spread = |cell: u32| {
         let steps = [(16, 0x0300_00ff), (8, 0x0300_f00f), (4, 0x030c_30c3), (2, 0x0924_9249)];
         steps.into_iter().fold(u64::from(cell), |bits, (shift, mask)| (bits | bits << shift) & mask)
     };
-    let key = |index: usize| {
-        let cell = ((position(index) - bounds.min) * scale).to_array().map(|along| along.min(CELLS) as u32);
+    move |position| {
+        let cell = ((position - bounds.min) * scale).to_array().map(|along| along.min(CELLS) as u32);
         let [x, y, z] = hilbert_transpose(cell).map(spread);
-        (x << 2 | y << 1 | z) << 32 | index as u64
-    };
-    let mut keys: Vec<u64> = (0..count).into_par_iter().map(key).collect();
-    keys.par_sort_unstable();
-    keys.iter().map(|&key| key as u32).collect()
+        (x << 2 | y << 1 | z) << 32
+    }
 }
 
 /// Skilling's transform: the bits of the result, interleaved, are the cell's place along the curve.

@@ -1,8 +1,10 @@
 //! Effects, kept strokes and read-back on a canvas.
 
+mod clouds;
 mod outlines;
 mod posts;
 mod read_back;
+mod viewer;
 
 use twinlight::prelude::*;
 
@@ -127,6 +129,10 @@ fn clip_planes_cut_objects_points_and_what_is_read_back() {
         let picture = picture.unwrap();
         assert_eq!([WHITE, bytes(RED), bytes(GREEN)].map(|color| count(&picture, color)), [8 * 16, 4, 8]);
         assert_eq!((picture.pixel(12, 16), picture.pixel(4, 4)), (WHITE, bytes(RED)));
+
+        let picked = [12.5, 20.5].map(|x| engine.pick(vec2(x, 16.5)).map(|hit| (hit.id, hit.position.z.round())));
+        assert_eq!(picked, [Some((4, -1.0)), None]);
+        assert_eq!([4.0, 28.0].map(|x| engine.pick(vec2(x, 4.0)).is_some()), [true, false]);
 
         let mut shot = Shot::default();
         engine.shoot_canvas(0, Outputs::ALL, &mut shot).unwrap();

@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 use glam::{Affine3, Vec2, Vec3, Vec4};
 
 use super::actor::Figure;
+use super::chunks::Chunks;
 use super::{CompiledParts, MaterialId, MeshId, Pieces};
 use crate::app::checks::are_finite;
 use crate::app::{Engine, Primitive};
@@ -39,11 +40,13 @@ pub(in crate::app) struct StoredMesh {
     pub(super) nodes: Nodes,
     /// By material, library and parts.
     pub(super) compiled: QuickMap<(Option<MaterialId>, usize, Range<usize>), CompiledParts>,
-    bounds: Bounds,
+    pub(super) bounds: Bounds,
     /// The mesh from slices that its one part is, or is a pose of.
     rest: Option<Arc<Mesh>>,
     /// What slices make when they update it.
-    topology: Topology,
+    pub(super) topology: Topology,
+    /// Present for a cloud or a polyline. They are drawn in place of its one part.
+    pub(super) chunks: Option<Box<Chunks>>,
 }
 
 /// Where a mesh's parts are drawn. Each of the two is made when it is first needed.
@@ -123,6 +126,7 @@ impl From<Model> for StoredMesh {
             bounds: model.bounds().transformed(&Affine3::from_translation(origin)),
             rest: None,
             topology: Topology::Triangles,
+            chunks: None,
         }
     }
 }

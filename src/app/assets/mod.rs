@@ -2,6 +2,8 @@
 
 mod actor;
 mod builder;
+mod chunks;
+mod clouds;
 mod handle;
 mod materials;
 mod meshes;
@@ -115,7 +117,7 @@ impl Assets {
         material: Option<MaterialId>,
         library: usize,
     ) -> Result<(&[Part], &Nodes)> {
-        let StoredMesh { parts, nodes, compiled, .. } = self.meshes.get_mut(mesh)?;
+        let StoredMesh { parts, nodes, compiled, chunks, .. } = self.meshes.get_mut(mesh)?;
         let wanted = wanted.unwrap_or(0..parts.len());
         let stored = material.map(|material| self.materials.get(material)).transpose()?;
         let version = stored.map(|stored| stored.version);
@@ -134,7 +136,7 @@ impl Assets {
                 entry.insert_entry(CompiledParts { version, parts }).into_mut()
             }
         };
-        Ok((&ready.parts, nodes))
+        Ok((chunks.as_mut().map_or(&ready.parts, |chunks| chunks.parts(&ready.parts[0].1)), nodes))
     }
 
     /// The environment, if that is to be seen.

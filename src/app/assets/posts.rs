@@ -29,7 +29,8 @@ impl Assets {
         let square = rectangles([[[Vec2::ZERO, Vec2::ONE]; 2]])?;
         let material =
             &Material { sampler: Sampler { filter: Filter::Bilinear, wrap: [Wrap::Clamp; 2] }, ..Material::default() };
-        let request = SurfaceRequest { usage: Usage::Post, replaces_alpha, material, ..resolved.request(&square) };
+        let plain = SurfaceRequest::new(&square, material);
+        let request = resolved.hooked(SurfaceRequest { usage: Usage::Post, replaces_alpha, ..plain });
         if !request.hook.is_some_and(|hook| hook.shades()) {
             let cause = "the material of a post or a buffer needs a shader that defines `float4 Shade(Fragment f)`";
             return Err(Error::Argument(cause.to_owned()));

@@ -13,6 +13,8 @@ const WIDEST: f32 = 64.0;
 impl Canvas<'_> {
     /// Draws a line around all the objects so far that have one of these ids. It follows their holes, `Displace` and the
     /// clip planes, and is 2D content, so it shows through other objects. A canvas may have five.
+    ///
+    /// [`Actor::set_id`](crate::app::Actor::set_id) gives a node an id of its own.
     pub fn outline(&mut self, ids: &[u32], pen: &Pen) -> Result {
         check_stroke(&[], pen)?;
         require(

@@ -2,6 +2,8 @@
 
 #[cfg(feature = "std")]
 pub(crate) mod deformation;
+#[cfg(feature = "std")]
+mod rewriting;
 
 use alloc::borrow::Cow;
 use alloc::boxed::Box;
@@ -84,6 +86,9 @@ pub struct Mesh {
     /// If present, it has the vertices, the details and the meshlets.
     #[cfg(feature = "std")]
     deformation: Option<Box<deformation::Deformation>>,
+    /// Those of strokes that are written again and again, for either grouping.
+    #[cfg(feature = "std")]
+    rewritten_meshlets: Option<Box<Meshlets>>,
 }
 
 type VertexArrays = (Cow<'static, [Vertex]>, Cow<'static, [Vec4]>, Cow<'static, [Detail]>);
@@ -168,6 +173,8 @@ impl Mesh {
             convexity: Default::default(),
             #[cfg(feature = "std")]
             deformation: None,
+            #[cfg(feature = "std")]
+            rewritten_meshlets: None,
         }
     }
 
@@ -318,6 +325,8 @@ impl Mesh {
         #[cfg(feature = "std")]
         if let Some(deformation) = &self.deformation {
             return deformation.has_meshlets(grouping);
+        } else if self.rewritten_meshlets.is_some() {
+            return true;
         }
         self.meshlets[grouping as usize].get().is_some()
     }
@@ -327,6 +336,8 @@ impl Mesh {
         #[cfg(feature = "std")]
         if let Some(deformation) = &self.deformation {
             return deformation.meshlets(self, grouping);
+        } else if let Some(meshlets) = &self.rewritten_meshlets {
+            return meshlets;
         }
         self.meshlets[grouping as usize].get_or_init(|| match &self.rest {
             _ if self.topology != Topology::Triangles => Box::new(Meshlets::of_strokes(self)),

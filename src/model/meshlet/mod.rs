@@ -10,7 +10,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec4, Vec4Swizzles};
 use serde::{Deserialize, Serialize};
 
-use super::{Alpha, Bounds, Material, Mesh, Topology};
+use super::{Alpha, Bounds, Material, Mesh, Topology, Vertex};
 
 /// The most triangles in a meshlet.
 pub const MAX_TRIANGLES: usize = 128;
@@ -127,25 +127,31 @@ impl Meshlets {
     /// Runs of lines or points in their own order, which need no lists of corners. Their `triangles` count them,
     /// and points have no `positions`.
     pub fn of_strokes(mesh: &Mesh) -> Self {
-        let vertices = mesh.vertices();
-        let corner_count = mesh.topology().corner_count() as u32;
-        let mut meshlets = Self {
-            list: Vec::with_capacity(vertices.len().div_ceil(MAX_TRIANGLES)),
-            vertex_numbers: (0..vertices.len() as u32).collect(),
-            ..Self::default()
-        };
-        let mut positions = Vec::new();
+        let mut meshlets = Self::default();
+        meshlets.set_strokes(mesh.topology(), mesh.vertices());
+        meshlets
+    }
+
+    /// The same in the memory of those of other strokes.
+    pub fn set_strokes(&mut self, topology: Topology, vertices: &[Vertex]) {
+        let corner_count = topology.corner_count() as u32;
+        self.list.clear();
+        self.list.reserve_exact(vertices.len().div_ceil(MAX_TRIANGLES));
+        self.positions.clear();
+        self.vertex_numbers.truncate(vertices.len());
+        self.vertex_numbers.extend(self.vertex_numbers.len() as u32..vertices.len() as u32);
+        let mut positions = [Vec3::ZERO; MAX_TRIANGLES];
         for (start, run) in (0..).step_by(MAX_TRIANGLES).zip(vertices.chunks(MAX_TRIANGLES)) {
-            let end = start + run.len() as u32;
-            positions.clear();
-            positions.extend(run.iter().map(|vertex| vertex.position));
-            meshlets.add(&positions, Cone::OPEN, start..end, start / corner_count..end / corner_count);
-            if mesh.topology() == Topology::Points {
-                meshlets.positions.clear();
-                meshlets.list.last_mut().into_iter().for_each(|meshlet| meshlet.positions = 0..0);
+            let vertices = start..start + run.len() as u32;
+            let triangles = vertices.start / corner_count..vertices.end / corner_count;
+            if topology == Topology::Points {
+                let hull = Hull::new(Bounds::around(run.iter().map(|vertex| vertex.position)), Cone::OPEN);
+                self.list.push(Meshlet { hull, positions: 0..0, vertices, triangles, is_faceted: false });
+            } else {
+                positions.iter_mut().zip(run).for_each(|(position, vertex)| *position = vertex.position);
+                self.add(&positions[..run.len()], Cone::OPEN, vertices, triangles);
             }
         }
-        meshlets
     }
 
     /// All that depends only on the mesh's positions and triangles.

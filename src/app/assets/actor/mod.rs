@@ -75,7 +75,11 @@ impl Engine {
     /// A new actor of a mesh, in its rest pose. Only a glTF model or one from a
     /// [`ModelBuilder`](crate::app::ModelBuilder) has more than one node.
     pub fn actor(&self, mesh: MeshId) -> Result<Actor> {
-        Ok(Actor::new(mesh, self.assets.meshes.get(mesh)?.figure().clone()))
+        let stored = self.assets.meshes.get(mesh)?;
+        if stored.chunks.is_some() {
+            return Err(Error::Argument("a cloud or a polyline has no nodes, so it needs no actor".into()));
+        }
+        Ok(Actor::new(mesh, stored.figure().clone()))
     }
 }
 
