@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use twinlight::prelude::*;
 
-const HELP: &str = "H hide   C colour\nS section, arrows move it\nP screenshot";
+const HELP: &str = "H hide C tint\nS, arrows cut\nP screenshot";
 const LIGHTS: [Light; 2] = [
     Light { color: Vec3::splat(0.45), ..Light::new(LightKind::Ambient) },
     Light { color: Vec3::splat(0.7), direction: vec3(-0.5, -1.0, -0.7), ..Light::new(LightKind::Directional) },
@@ -16,6 +16,9 @@ const AMBER: Vec4 = vec4(1.0, 0.7, 0.15, 1.0);
 const TINTS: [Vec4; 4] = [Vec4::ONE, vec4(1.0, 0.35, 0.3, 1.0), vec4(0.4, 1.0, 0.45, 1.0), vec4(0.4, 0.6, 1.0, 1.0)];
 /// The scanner's turns in a second.
 const SCAN_RATE: f32 = 0.5;
+const GROUND: f32 = -1.15;
+const TROUGH: Vec4 = vec4(0.1, 0.2, 0.35, 1.0);
+const CREST: Vec4 = vec4(0.3, 0.8, 0.7, 1.0);
 
 pub(crate) struct Viewer {
     assembly: Actor,
@@ -45,21 +48,12 @@ impl Viewer {
         let parts = Vec::from_iter(assembly.nodes().filter(|node| node.has_mesh).map(|node| node.index));
         parts.iter().try_for_each(|&part| assembly.set_id(part, part as u32))?;
         let perspective = Camera { position: vec3(1.5, 1.1, 2.3), ..Camera::default() };
-        let parallel =
-            |position| Camera { position, projection: Projection::Orthographic { height: 2.6 }, ..perspective };
-        let orbits =
-            [perspective, parallel(Vec3::Y * 9.0), parallel(Vec3::Z * 9.0), parallel(Vec3::X * 9.0)].map(Orbit::new);
+        let parallel = Camera { projection: Projection::Orthographic { height: 2.6 }, ..perspective };
+        let [top, front, side_on] = [Vec3::Y, Vec3::Z, Vec3::X].map(|axis| Camera { position: axis * 9.0, ..parallel });
+        let orbits = [perspective, top, front, side_on].map(Orbit::new);
         let scan = Scan::new(engine, side)?;
-        Ok(Self {
-            assembly,
-            fit,
-            parts,
-            selected: None,
-            section: Some(0.1),
-            orbits,
-            scan,
-            sensor: Sensor::new(engine)?,
-        })
+        let sensor = Sensor::new(engine)?;
+        Ok(Self { assembly, fit, parts, selected: None, section: Some(0.1), orbits, scan, sensor })
     }
 
     fn click(&mut self, engine: &Engine, place: Vec2) {
@@ -108,11 +102,8 @@ impl Viewer {
             let part = self.assembly.node(part)?;
             let corner = Vec2::Y * row as f32 * layout.row;
             if self.selected == Some(part.index) {
-                canvas.sprite(&Sprite::rectangle(
-                    corner,
-                    vec2(layout.panel.width as f32, layout.row),
-                    AMBER.with_w(0.35),
-                ))?;
+                let size = vec2(layout.panel.width as f32, layout.row);
+                canvas.sprite(&Sprite::rectangle(corner, size, AMBER.with_w(0.35)))?;
             }
             let color = part.tint.with_w(if part.is_visible { 1.0 } else { 0.3 });
             canvas.text(part.name, &Text { position: corner + vec2(0.4, 0.1) * layout.row, color, ..text })?;
@@ -141,18 +132,17 @@ impl App for Viewer {
         let text = Text { height: 0.75 * layout.row, ..Text::default() };
         let plane = self.section.map(|z| ClipPlane { point: Vec3::Z * z, normal: Vec3::Z });
         let view = View { lights: &LIGHTS, clip_planes: plane.as_slice(), ..View::default() };
-        self.sensor
-            .shoot(engine, &view, layout.gauges[0].size(), |canvas| canvas.draw_actor(&mut self.assembly, self.fit))?;
+        let assembly = |canvas: &mut Canvas<'_>| canvas.draw_actor(&mut self.assembly, self.fit);
+        self.sensor.shoot(engine, &view, layout.gauges[0].size(), assembly)?;
         for (index, title) in ["perspective", "top", "front", "side"].into_iter().enumerate() {
             let view = View { area: Some(layout.views[index]), camera: self.orbits[index].camera(), ..view };
             self.draw_view(&mut engine.canvas(&view), title, text)?;
         }
         let panel = View { area: Some(layout.panel), background: [38, 41, 48, 255], ..View::default() };
         self.draw_list(&mut engine.canvas(&panel), &layout, text)?;
-        self.sensor.pictures[0]
-            .iter()
-            .zip(layout.gauges)
-            .for_each(|(picture, area)| engine.show_picture(picture, area));
+        for (picture, area) in self.sensor.pictures[0].iter().zip(layout.gauges) {
+            engine.show_picture(picture, area);
+        }
         Ok(())
     }
 }
@@ -208,15 +198,11 @@ impl Scan {
                 self.positions.extend((0..self.side).map(|step| {
                     let radius = 0.3 + 2.7 * (step as f32 / self.side as f32).sqrt();
                     let wave = (((radius * 1.5 + spoke * 0.37).fract() - 0.5) * 2.0).abs();
-                    vec3(
-                        outward.x * radius,
-                        0.05 * radius * wave * wave * (3.0 - 2.0 * wave) - 1.15,
-                        outward.y * radius,
-                    )
+                    let height = 0.05 * radius * wave * wave * (3.0 - 2.0 * wave);
+                    vec3(outward.x * radius, GROUND + height, outward.y * radius)
                 }));
             }
-            let color =
-                |point: &Vec3| vec4(0.1, 0.2, 0.35, 1.0).lerp(vec4(0.3, 0.8, 0.7, 1.0), (point.y + 1.15) / 0.15);
+            let color = |point: &Vec3| TROUGH.lerp(CREST, (point.y - GROUND) / 0.15);
             self.colors.clear();
             self.colors.extend(self.positions.iter().map(color));
             engine.update_vertices(self.cloud, first * self.side, &self.positions, &self.colors)?;

@@ -2,7 +2,7 @@
 
 #![cfg(test)]
 
-#[cfg(feature = "window")]
+#[cfg(feature = "run")]
 #[path = "../examples/viewer.rs"]
 #[expect(dead_code, reason = "its `main` opens a window")]
 mod viewer;
@@ -43,7 +43,7 @@ fn a_steady_frame_allocates_nothing() {
     from_code();
     with_actors();
     with_effects();
-    #[cfg(feature = "window")]
+    #[cfg(feature = "run")]
     in_the_viewer();
     on_a_board();
 }
@@ -144,12 +144,11 @@ fn with_effects() {
     });
 }
 
-#[cfg(feature = "window")]
+#[cfg(feature = "run")]
 fn in_the_viewer() {
     let mut engine = one_thread([160, 90]);
     let mut app = viewer::Viewer::new(&mut engine, None, 40).unwrap();
     app.selected = Some(4);
-    // The scanner changes the same number of points in each frame, and the sensor goes on round.
     engine.set_time_step(0.25);
     assert_steady(|_| assert!((0..3).all(|_| engine.step(&mut app).is_ok())));
 }

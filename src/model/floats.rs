@@ -35,10 +35,11 @@ impl FloatTexture {
             self.levels.push(Layout { start, size: size.map(|side| (side >> level).max(1)) });
         }
         let count = self.levels.last().map_or(0, |last| last.end());
-        if count != self.texels.len() {
+        if count > self.texels.capacity() {
             self.texels = Vec::new();
             self.texels = crate::hints::try_zeroed_on_large_pages(count)?;
         }
+        self.texels.resize(count, [0.0; 4]);
         Ok(())
     }
 
