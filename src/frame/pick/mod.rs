@@ -147,7 +147,20 @@ impl Frame {
         let (pixels, in_world) = draw.surface.material.stroke.parts();
         let focal_length = self.camera.focal_length();
         let w_row = self.camera.clip_from_world.row(3);
-        let hits = (0..mesh.primitive_count()).filter_map(|number| {
+        let is_near = |bounds: Bounds| {
+            let bounds = bounds.transformed(transform);
+            let radius = bounds.half_size().length();
+            let pixel =
+                (w_row.dot(bounds.centre().extend(1.0)).abs() + radius * w_row.truncate().length()) / focal_length;
+            let aside = (bounds.centre() - ray.origin).reject_from_normalized(ray.direction);
+            aside.length() <= radius + (pixels + 1.0) * pixel + in_world
+        };
+        // A large cloud has few meshlets near the ray.
+        let grouping = Grouping::of(&draw.surface.material);
+        let meshlets = (moved.is_empty() && mesh.has_meshlets(grouping)).then(|| &mesh.meshlets(grouping).list);
+        let near = meshlets.into_iter().flatten().filter(|meshlet| is_near(meshlet.hull.bounds));
+        let runs = near.map(|meshlet| meshlet.triangles.start as usize..meshlet.triangles.end as usize);
+        let hits = runs.chain(meshlets.is_none().then(|| 0..mesh.primitive_count())).flatten().filter_map(|number| {
             let [from, to] = [0, corner_count - 1].map(|end| place(number * corner_count + end) - ray.origin);
             let [start, end] = [from, to].map(|end| end.reject_from_normalized(ray.direction));
             let share = (start.dot(start - end) / start.distance_squared(end).max(f32::MIN_POSITIVE)).clamp(0.0, 1.0);

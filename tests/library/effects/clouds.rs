@@ -29,6 +29,8 @@ fn a_cloud_changes_in_part_across_its_chunks_and_its_points_hide_each_other() {
         let counts =
             |picture: Picture| [WHITE, bytes(RED), bytes(GREEN), bytes(BLUE)].map(|color| count(&picture, color));
         assert_eq!(counts(show(&mut engine, cloud)), [512 - 4, 32, 4, 0]);
+        let picked = [3.5, 5.5, 20.5, 22.5].map(|y| engine.pick(vec2(9.5, y)).map(|hit| hit.position.z.round()));
+        assert_eq!(picked, [Some(1.0), Some(0.0), Some(0.0), None]);
 
         engine.truncate_vertices(cloud, 32_760).unwrap();
         assert_eq!(counts(show(&mut engine, cloud)), [512 - 10, 10, 0, 0]);
