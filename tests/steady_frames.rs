@@ -96,8 +96,7 @@ fn with_actors() {
     builder.add_morph(skin, "near", &[Vec3::Z; 4], &[]).unwrap();
     builder.add_keys("slide", joint, &[0.0, 2.0], Keys::Translation(&[Vec3::ZERO, Vec3::X])).unwrap();
     builder.add_keys("loom", skin, &[0.0, 2.0], Keys::Morphs(&[0.0, 0.5])).unwrap();
-    let options = Options { backend: Backend::Software, threads: Some(1), ..Options::default() };
-    let mut engine = Engine::new(Config { size: [80, 60], options, ..Config::default() });
+    let mut engine = one_thread([80, 60]);
     let mesh = engine.add_model(builder.build().unwrap()).unwrap();
     let mut actors = [(); 2].map(|()| engine.actor(mesh).unwrap());
     assert_steady(|time| {
