@@ -1,5 +1,5 @@
 //! A third-person game: `cargo run --release --example game [CHARACTER.glb]`. WASD walks, Shift runs, the mouse looks
-//! around, and Escape lets it go. A character from a file needs clips for idling, walking and running, and a hand.
+//! around, and Escape lets it go. A character from a file needs clips for walking and running, and a hand.
 
 use std::f32::consts::{FRAC_PI_2, TAU};
 use std::path::PathBuf;
@@ -52,7 +52,7 @@ impl App for Game {
         let character = engine.add_model(self.path.as_ref().map_or_else(character, Model::load)?)?;
         self.hero = engine.actor(character)?;
         let clip = |word| find(self.hero.clip_names(), word);
-        self.gaits = [clip("idle")?, clip("walk")?, clip("run")?];
+        self.gaits = [clip("idle").unwrap_or(0), clip("walk")?, clip("run")?];
         let node = |word| find(self.hero.nodes().map(|node| node.name), word);
         self.hand = node("handslot.r").or_else(|_| node("righthand")).or_else(|_| node("hand"))?;
         // It may come with weapons of its own.

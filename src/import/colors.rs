@@ -16,15 +16,15 @@ impl Model {
     /// levels did, so a thread that loads for a linear engine should call this first.
     pub fn with_linear_colors(self, linear: bool) -> Result<Self, Error> {
         let encoding = if linear { Encoding::Srgb } else { Encoding::Plain };
-        if self.encoding.is_none_or(|own| own == encoding) {
+        let own = self.parts.iter().filter_map(|(_, material)| material.texture.as_ref());
+        // Only glTF says what its factors and vertex colours mean. Any others are used as they are written.
+        let has_factors = self.rig.is_some() && self.encoding.is_some_and(|own| own != encoding);
+        if !has_factors && own.clone().all(|texture| fits(texture, encoding)) {
             return Ok(self);
         }
-        let own = self.parts.iter().filter_map(|(_, material)| material.texture.as_ref());
         let textures = HashMap::<_, _>::from_iter(own.map(|texture| (texture.id(), texture)));
         let textures = textures.into_par_iter().map(|(id, texture)| Ok((id, reencoded(texture, encoding)?)));
         let textures: HashMap<_, _> = textures.collect::<Result<_, Error>>()?;
-        // Only glTF says what its factors and vertex colours mean. The other formats' are used as they are written.
-        let has_factors = self.rig.is_some();
         let curve = if linear { srgb::decode } else { srgb::encode };
         let convert = |color: Vec4| color.truncate().map(curve).extend(color.w);
         let parts = self.parts.par_iter().map(|(mesh, material): &(Arc<Mesh>, Material)| {
@@ -34,17 +34,22 @@ impl Model {
             let mesh = if is_recolored { Arc::new(mesh.recolored(convert)) } else { Arc::clone(mesh) };
             (mesh, Material { texture, color, ..material.clone() })
         });
-        Ok(Self { parts: parts.collect::<Vec<_>>().into(), encoding: Some(encoding), ..self }.prepared())
+        Ok(Self { parts: parts.collect::<Vec<_>>().into(), encoding: self.encoding.and(Some(encoding)), ..self }
+            .prepared())
     }
 }
 
 /// A texture of colours with this encoding, if it was read from a file. An app's own has the one that it was given.
 pub(crate) fn reencoded(texture: &Arc<Texture>, encoding: Encoding) -> Result<Arc<Texture>, Error> {
-    if texture.file.is_none() || texture.encoding() == encoding {
+    if fits(texture, encoding) {
         return Ok(Arc::clone(texture));
     }
     let [width, height] = texture.size(0);
     let mut other = Texture::new(width, height, &texture.pixels(0), encoding)?;
     other.file.clone_from(&texture.file);
     Ok(Arc::new(other))
+}
+
+fn fits(texture: &Texture, encoding: Encoding) -> bool {
+    texture.file.is_none() || texture.encoding() == encoding
 }

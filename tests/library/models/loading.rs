@@ -78,6 +78,11 @@ fn a_texture_from_a_model_or_from_bytes_keeps_its_colour_in_a_linear_engine() {
     let mut engine = Engine::new(Config { linear: true, ..config([32, 32], Backend::Software) });
     let quad = engine.add_primitive(Primitive::Quad).unwrap();
     let texture = Model::from_bytes("a.gltf", &gltf()).unwrap().parts()[0].1.texture.clone();
+    let mut builder = ModelBuilder::default();
+    let node = builder.add_node("card", None, Affine3::IDENTITY).unwrap();
+    builder.add_primitive(node, Primitive::Quad, Material { texture: texture.clone(), ..Material::default() }).unwrap();
+    let mut built = actor_of(&mut engine, builder);
+    assert_eq!(shown(&mut engine, &mut built).pixel(16, 16), Some(BROWN));
     let materials = [texture, None].map(|texture| engine.add_material(Material { texture, ..Material::default() }));
     let decoded = engine.add_texture_from_bytes("brown", &png()).unwrap();
     engine.set_texture(materials[1], decoded).unwrap();
@@ -107,6 +112,31 @@ fn an_actor_draws_what_a_scene_does_at_the_same_time() {
         let mut app = |engine: &mut Engine| engine.canvas(&view).draw_actor(&mut actor, Affine3::IDENTITY);
         assert!(distance(engine.step(&mut app).unwrap(), &expected) <= 2);
     }
+}
+
+#[test]
+fn a_scene_s_crowd_is_drawn_as_one_of_it_is() {
+    // With no normals each corner is a vertex, so empty triangles make two copies too many to be measured.
+    let mut file: serde_json::Value = serde_json::from_slice(&gltf()).unwrap();
+    let count = 18_000;
+    let indices = base64::engine::general_purpose::STANDARD.encode([&[0, 1, 2][..], &vec![0; count - 3]].concat());
+    let mut add = |list: &str, item| file[list].as_array_mut().unwrap().push(item);
+    add("buffers", json!({ "uri": format!("data:;base64,{indices}"), "byteLength": count }));
+    add("bufferViews", json!({ "buffer": 1, "byteLength": count }));
+    add("accessors", json!({ "bufferView": 1, "count": count, "type": "SCALAR", "componentType": 5121 }));
+    file["meshes"][0]["primitives"][0]["indices"] = json!(4);
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("a.gltf"), file.to_string()).unwrap();
+    let [one, crowd] = [1, 2].map(|copies| {
+        let objects = "[[object]]\nmodel = 'a.gltf'\nanimation = 'gust'\n".repeat(copies);
+        Scene::from_text(folder.path().join("a.toml"), &format!("render.size = [24, 24]\n{objects}")).unwrap()
+    });
+    let [exact, loose] = [&one, &crowd].map(|scene| scene.bounds(0.5));
+    assert!(loose != exact && loose.union(exact) == loose, "{loose:?} and {exact:?}");
+    let options = Options { backend: Backend::Software, ..one.options() };
+    let picture = one.render(0.5, &options).unwrap();
+    assert_ne!(picture.pixel(12, 12), picture.pixel(0, 0));
+    assert_eq!(crowd.render(0.5, &options).unwrap(), picture);
 }
 
 #[test]
