@@ -2,6 +2,11 @@
 
 #![cfg(test)]
 
+#[cfg(feature = "run")]
+#[path = "../examples/viewer.rs"]
+#[expect(dead_code, reason = "its `main` opens a window")]
+mod viewer;
+
 use std::alloc::System;
 
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
@@ -36,6 +41,10 @@ const HOOK: &str = "
 fn a_steady_frame_allocates_nothing() {
     from_a_scene();
     from_code();
+    with_actors();
+    with_effects();
+    #[cfg(feature = "run")]
+    in_the_viewer();
     on_a_board();
 }
 
@@ -63,8 +72,7 @@ fn from_a_scene() {
 }
 
 fn from_code() {
-    let options = Options { backend: Backend::Software, threads: Some(1), ..Options::default() };
-    let mut engine = Engine::new(Config { size: [80, 60], options, ..Config::default() });
+    let mut engine = one_thread([80, 60]);
     let cube = engine.add_primitive(Primitive::Cube).unwrap();
     let material = engine.add_material(Material::default());
     assert_steady(|time| {
@@ -78,6 +86,70 @@ fn from_code() {
         };
         engine.step(&mut app).unwrap();
     });
+}
+
+fn with_actors() {
+    let mut builder = ModelBuilder::default();
+    let [skin, joint] = ["skin", "joint"].map(|name| builder.add_node(name, None, Affine3::IDENTITY).unwrap());
+    builder.add_primitive(skin, Primitive::Quad, Material::default()).unwrap();
+    builder.add_skin(skin, &[[(skin, 0.5), (joint, 0.5), (0, 0.0), (0, 0.0)]; 4]).unwrap();
+    builder.add_morph(skin, "near", &[Vec3::Z; 4], &[]).unwrap();
+    builder.add_keys("slide", joint, &[0.0, 2.0], Keys::Translation(&[Vec3::ZERO, Vec3::X])).unwrap();
+    builder.add_keys("loom", skin, &[0.0, 2.0], Keys::Morphs(&[0.0, 0.5])).unwrap();
+    let mut engine = one_thread([80, 60]);
+    let mesh = engine.add_model(builder.build().unwrap()).unwrap();
+    let mut actors = [(); 2].map(|()| engine.actor(mesh).unwrap());
+    assert_steady(|time| {
+        let mut app = |engine: &mut Engine| {
+            let lights = &[Light { shadows: true, shadow_size: 64, ..Light::new(LightKind::Directional) }];
+            let mut canvas = engine.canvas(&View { lights, ..View::default() });
+            actors.iter_mut().try_for_each(|actor| {
+                actor.blend(&[("slide", 0.5), ("loom", time + 0.1)], 0.0)?;
+                actor.clip("slide")?.time = time;
+                actor.set_offset("joint", Affine3::from_rotation_z(time))?;
+                canvas.draw_actor(actor, Affine3::IDENTITY)
+            })
+        };
+        engine.step(&mut app).unwrap();
+    });
+}
+
+fn one_thread(size: [u32; 2]) -> Engine {
+    let options = Options { backend: Backend::Software, threads: Some(1), ..Options::default() };
+    Engine::new(Config { size, options, ..Config::default() })
+}
+
+fn with_effects() {
+    let mut engine = one_thread([40, 30]);
+    let cube = engine.add_primitive(Primitive::Cube).unwrap();
+    let spark = engine.add_particle(Alpha::Add).unwrap();
+    let shader =
+        engine.add_shader("post.hlsl", "float4 Shade(Fragment f) { return f.base.gbra + uParams.x; }").unwrap();
+    let material = engine.add_shader_material(shader).unwrap();
+    assert_steady(|time| {
+        let mut app = |engine: &mut Engine| {
+            let fog = Some(Fog::new(Vec3::splat(time), 0.1));
+            let clip_planes = &[ClipPlane { point: Vec3::X * time, normal: Vec3::X }];
+            let mut canvas = engine.canvas(&View { fog, bloom: 1.0, occlusion: true, clip_planes, ..View::default() });
+            let post = Post { params: Vec3::splat(time), ..Post::new(material) };
+            canvas.draw(cube, Affine3::IDENTITY)?;
+            canvas
+                .draw_billboards(spark, [Vec3::Z, Vec3::NEG_X].map(|at| Billboard::new(at, 0.5 + time, Vec4::ONE)))?;
+            canvas.buffer(post, [4, 4])?;
+            canvas.post(post)
+        };
+        // An engine fills two frames in turn.
+        assert!((0..2).all(|_| engine.step(&mut app).is_ok()));
+    });
+}
+
+#[cfg(feature = "run")]
+fn in_the_viewer() {
+    let mut engine = one_thread([160, 90]);
+    let mut app = viewer::Viewer::new(&mut engine, None, 40).unwrap();
+    app.selected = Some(4);
+    engine.set_time_step(0.25);
+    assert_steady(|_| assert!((0..3).all(|_| engine.step(&mut app).is_ok())));
 }
 
 /// A board allocates nothing even in its first frame, and holds just the memory that it says.

@@ -7,10 +7,11 @@ use std::sync::{Arc, OnceLock};
 use glam::{Affine3, Vec2, Vec3, Vec4};
 
 use super::actor::Figure;
+use super::chunks::Chunks;
 use super::{CompiledParts, MaterialId, MeshId, Pieces};
 use crate::app::checks::are_finite;
 use crate::app::{Engine, Primitive};
-use crate::import::{Images, Model};
+use crate::import::{Images, Model, with_normals_by_angle};
 use crate::memo::QuickMap;
 use crate::model::{Bounds, Material, Mesh, Topology, Vertex};
 use crate::world::rig::Rig;
@@ -39,11 +40,13 @@ pub(in crate::app) struct StoredMesh {
     pub(super) nodes: Nodes,
     /// By material, library and parts.
     pub(super) compiled: QuickMap<(Option<MaterialId>, usize, Range<usize>), CompiledParts>,
-    bounds: Bounds,
+    pub(super) bounds: Bounds,
     /// The mesh from slices that its one part is, or is a pose of.
     rest: Option<Arc<Mesh>>,
     /// What slices make when they update it.
-    topology: Topology,
+    pub(super) topology: Topology,
+    /// Present for a cloud or a polyline. They are drawn in place of its one part.
+    pub(super) chunks: Option<Box<Chunks>>,
 }
 
 /// Where a mesh's parts are drawn. Each of the two is made when it is first needed.
@@ -123,6 +126,7 @@ impl From<Model> for StoredMesh {
             bounds: model.bounds().transformed(&Affine3::from_translation(origin)),
             rest: None,
             topology: Topology::Triangles,
+            chunks: None,
         }
     }
 }
@@ -165,8 +169,17 @@ impl MeshData<'_> {
         Ok(StoredMesh { rest: Some(rest), ..model.into() })
     }
 
-    /// Of points, if it has no triangles.
+    /// Of points, if it has no triangles. Normals that it lacks are made as a file's are, with sharp creases.
     pub(crate) fn model(self) -> Result<Model> {
+        let model = self.plain_model()?;
+        if self.triangles.is_empty() || !self.normals.is_empty() {
+            return Ok(model);
+        }
+        Ok(Model::from_mesh(with_normals_by_angle(&model.parts()[0].0)?))
+    }
+
+    /// The same with each vertex's mean normal, so that triangles keep their own vertices.
+    pub(super) fn plain_model(self) -> Result<Model> {
         let vertices = self.vertices(!self.triangles.is_empty())?;
         Ok(match self.triangles {
             [] => Model::from_strokes(Topology::Points, vertices, self.colors.to_vec())?,
@@ -221,4 +234,15 @@ impl MeshData<'_> {
         }
         sums
     }
+}
+
+#[test]
+fn a_model_from_slices_with_no_normals_is_sharp_at_a_crease() {
+    let positions = &[Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z];
+    let data =
+        MeshData { positions, colors: &[Vec4::ONE; 4], triangles: &[[0, 1, 2], [0, 3, 1]], ..MeshData::default() };
+    let model = data.model().unwrap();
+    let mesh = &model.parts()[0].0;
+    let normals = mesh.triangles().iter().map(|corners| corners.map(|at| mesh.vertices()[at as usize].normal));
+    assert!(normals.eq([[Vec3::Z; 3], [Vec3::Y; 3]]));
 }

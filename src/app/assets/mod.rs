@@ -2,9 +2,12 @@
 
 mod actor;
 mod builder;
+mod chunks;
+mod clouds;
 mod handle;
 mod materials;
 mod meshes;
+mod posts;
 mod shaders;
 mod textures;
 mod value;
@@ -23,7 +26,7 @@ use materials::StoredMaterial;
 pub use meshes::MeshData;
 pub(super) use meshes::{Nodes, StoredMesh};
 use shaders::StoredShader;
-pub use value::UniformValue;
+pub use value::{Buffer, UniformValue};
 
 use super::canvas::OverlayCache;
 pub use crate::import::Model;
@@ -57,6 +60,7 @@ struct Styled {
     library: Library,
     /// The environment as the camera sees it, once that has been drawn.
     background: Option<Item>,
+    posts: posts::CompiledPosts,
 }
 
 /// A mesh's parts with the surfaces of one material in one style.
@@ -113,7 +117,7 @@ impl Assets {
         material: Option<MaterialId>,
         library: usize,
     ) -> Result<(&[Part], &Nodes)> {
-        let StoredMesh { parts, nodes, compiled, .. } = self.meshes.get_mut(mesh)?;
+        let StoredMesh { parts, nodes, compiled, chunks, .. } = self.meshes.get_mut(mesh)?;
         let wanted = wanted.unwrap_or(0..parts.len());
         let stored = material.map(|material| self.materials.get(material)).transpose()?;
         let version = stored.map(|stored| stored.version);
@@ -132,7 +136,7 @@ impl Assets {
                 entry.insert_entry(CompiledParts { version, parts }).into_mut()
             }
         };
-        Ok((&ready.parts, nodes))
+        Ok((chunks.as_mut().map_or(&ready.parts, |chunks| chunks.parts(&ready.parts[0].1)), nodes))
     }
 
     /// The environment, if that is to be seen.
@@ -158,12 +162,13 @@ impl Assets {
             let version = |material| self.materials.get(material).ok().map(|stored| stored.version);
             mesh.compiled.retain(|(material, ..), ready| material.and_then(version) == ready.version);
         }
+        self.forget_stale_posts();
         self.styles.iter_mut().for_each(|styled| styled.library.forget_unused());
     }
 
     fn styled(&self, style: Style) -> Styled {
         let library = Library::with_environment(style, self.environment.clone()).sharing(&self.compiled);
-        Styled { style, library, background: None }
+        Styled { style, library, background: None, posts: Default::default() }
     }
 
     /// Makes every material that passes the test be compiled afresh when it is next drawn.
