@@ -13,6 +13,8 @@ use super::srgb;
 use crate::hints;
 
 type Wide = [u16; 4];
+/// Gets a row's level, its number and its pixels.
+type TakeRow<'a> = &'a mut dyn FnMut(usize, u32, &[[u8; 4]]);
 
 /// So many texels are halved at once, so rows are padded to a multiple.
 const RUN: usize = 16;
@@ -30,13 +32,13 @@ pub(crate) fn levels(size: [u32; 2], pixels: Vec<[u8; 4]>, tables: Option<&srgb:
     levels
 }
 
-/// Calls `take` with the level, the number and the pixels of each row of each level after the first. A level's rows
-/// come in order. The pixels are RGB or RGBA. With `tables`, colour is averaged in linear light.
+/// Calls `take` with each row of each level after the first. A level's rows come in order.
+/// The pixels are RGB or RGBA. With `tables`, colour is averaged in linear light.
 pub(super) fn for_each_row<const CHANNELS: usize>(
     size: [u32; 2],
     pixels: &[[u8; CHANNELS]],
     tables: Option<&srgb::Tables>,
-    take: &mut dyn FnMut(usize, u32, &[[u8; 4]]),
+    take: TakeRow<'_>,
 ) {
     let level = hints::best_simd_level();
     let sizes = core::iter::successors(Some(size), |&size| (size != [1, 1]).then(|| size.map(half)));

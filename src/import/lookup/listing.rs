@@ -15,10 +15,12 @@ const LEAST_KEPT: usize = 64;
 
 /// By their [`fold`]ed names.
 pub(super) type Listing = BTreeMap<String, OsString>;
+/// Its place, and when it last changed.
+type FolderState = (PathBuf, SystemTime);
 
 /// Each of a folder's thousands of models may lack a file, so the last large listing is kept until its folder changes.
 pub(super) fn list(folder: &Path) -> Arc<Listing> {
-    static KEPT: Mutex<Option<((PathBuf, SystemTime), Arc<Listing>)>> = Mutex::new(None);
+    static KEPT: Mutex<Option<(FolderState, Arc<Listing>)>> = Mutex::new(None);
     let kept = || KEPT.lock().unwrap_or_else(PoisonError::into_inner);
     let changed = folder.metadata().and_then(|it| it.modified()).ok();
     let settled = changed.filter(|time| time.elapsed().is_ok_and(|age| age > COARSEST_TICK));
