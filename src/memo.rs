@@ -13,15 +13,11 @@ impl<K: Hash + Eq, V: Clone> Memo<K, V> {
     /// Threads that ask at the same time may each make the value, and all get the first. Waiting instead could
     /// deadlock, since a thread that is making one runs other threads' jobs meanwhile. Errors are not remembered.
     pub fn get_or_make<E>(&self, key: K, make: impl FnOnce() -> Result<V, E>) -> Result<V, E> {
-        if let Some(known) = self.get(&key) {
-            return Ok(known);
+        if let Some(known) = self.lock().get(&key) {
+            return Ok(known.clone());
         }
         let made = make()?;
         Ok(self.lock().entry(key).or_insert(made).clone())
-    }
-
-    pub fn get(&self, key: &K) -> Option<V> {
-        self.lock().get(key).cloned()
     }
 
     pub fn retain(&self, mut keep: impl FnMut(&K, &V) -> bool) {

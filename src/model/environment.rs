@@ -4,10 +4,12 @@
 //! `(rgb * (1 + BOOST * alpha^2))^2` times the map's unit. That fits a wide range into the bytes that both back ends
 //! filter, and leaves alpha at 0 for all but lamps, so that a GPU's coarse filtering of it does not show.
 
+use alloc::boxed::Box;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
 use glam::{Quat, Vec3, Vec4};
+use once_cell::race::OnceBox;
 
 use super::panorama::Panorama;
 use super::{Light, LightKind, Texture, TextureError, sky};
@@ -77,6 +79,12 @@ impl Environment {
 
     /// A grey room with three soft lamps. It lights a white surface that faces +Z to about full.
     pub fn studio(is_shown: bool) -> Self {
+        // Filtering it takes longer than a thumbnail does.
+        static MADE: [OnceBox<Environment>; 2] = [const { OnceBox::new() }; 2];
+        MADE[usize::from(is_shown)].get_or_init(|| Box::new(Self::new_studio(is_shown))).clone()
+    }
+
+    fn new_studio(is_shown: bool) -> Self {
         // Each is a direction, the cosines between which its edge fades, and a brightness.
         let lamps = [
             (Vec3::new(-0.4, 0.65, 0.65).normalize(), [0.9, 0.94], 5.0),

@@ -1,13 +1,13 @@
 //! Lookups in textures of floats.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f32x4, i32x16};
+use fearless_simd::{Level, dispatch, f32x8, i32x8, i32x16};
 use fearless_simd_macros::simd;
 
 use super::address::{SUBTEXELS, choose_levels, subtexel, wrap};
 use super::{Channels, Lanes, Scratch, read, vectors, write};
 use crate::lanes::MipLevel;
-use crate::model::floats::{FloatTexture, Layout, Texel};
+use crate::model::floats::{FloatTexture, Texel};
 use crate::model::{Filter, Sampler, Wrap};
 use crate::transpose::{deinterleaved, to_fields};
 
@@ -22,8 +22,7 @@ impl FloatTexture {
         wanted: MipLevel<'_>,
         rgba: Channels<'_>,
     ) {
-        dispatch!(level, simd => filter(simd, scratch, self, sampler, uv, wanted));
-        dispatch!(level, simd => deliver(simd, scratch, rgba));
+        dispatch!(level, simd => filter(simd, scratch, (self, sampler), uv, wanted, rgba));
     }
 
     /// The texel at whole coordinates; outside the image, the nearest one.
@@ -55,37 +54,56 @@ impl FloatTexture {
         }
         dispatch!(level, simd => deliver(simd, scratch, corners));
     }
+}
 
-    /// `place` is in subtexels. A lookup at a texel's centre gives just that texel, whatever its neighbours hold.
-    #[inline(always)]
-    fn bilinear<S: Simd>(
-        &self,
-        simd: S,
-        Layout { start, size: [width, height] }: Layout,
-        [x, y]: [i32; 2],
-    ) -> f32x4<S> {
-        let width = width as usize;
-        let left = (x >> 8) as usize;
-        let top = (y >> 8) as usize;
-        let row = start + top * width;
-        let first = f32x4::load_array_ref(simd, &self.texels[row + left]);
-        if (x | y) & (SUBTEXELS - 1) == 0 {
-            return first;
-        }
-        // At a clamped edge the texel that this wraps round to has no weight, and the first stands in for it.
-        let across = x & (SUBTEXELS - 1);
-        let down = y & (SUBTEXELS - 1);
-        let right = left + usize::from(across != 0);
-        let right = if right == width { 0 } else { right };
-        let bottom = top + usize::from(down != 0);
-        let below = start + if bottom == height as usize { 0 } else { bottom * width };
-        let texel = |index: usize| f32x4::load_array_ref(simd, &self.texels[index]);
-        let across = across as f32 / SUBTEXELS as f32;
-        let down = down as f32 / SUBTEXELS as f32;
-        let upper = first + (texel(row + right) - first) * across;
-        let lower = texel(below + left) + (texel(below + right) - texel(below + left)) * across;
-        upper + (lower - upper) * down
+/// Eight lookups, whose places are in subtexels. One at a texel's centre gives just that texel, whatever its neighbours hold.
+#[inline(always)]
+fn bilinear<S: Simd>(texels: &[Texel], [start, width, height]: [i32x8<S>; 3], [x, y]: [i32x8<S>; 2]) -> [f32x8<S>; 4] {
+    let left = x >> 8;
+    let top = y >> 8;
+    let row = start + top * width;
+    let mut fields = fetch(texels, row + left);
+    let across = x & (SUBTEXELS - 1);
+    let down = y & (SUBTEXELS - 1);
+    let is_centre = (across | down).simd_eq(0);
+    if is_centre.all_true() {
+        return fields;
     }
+    // At a clamped edge the texel that this wraps round to has no weight, and the first stands in for it.
+    let right = left + across.min(1);
+    let right = right & right.simd_ne(width).to_vector();
+    let bottom = top + down.min(1);
+    let below = start + (bottom & bottom.simd_ne(height).to_vector()) * width;
+    let others = [fetch(texels, row + right), fetch(texels, below + left), fetch(texels, below + right)];
+    let across = across.to_float::<f32x8<S>>() * (1.0 / SUBTEXELS as f32);
+    let down = down.to_float::<f32x8<S>>() * (1.0 / SUBTEXELS as f32);
+    for (channel, first) in fields.iter_mut().enumerate() {
+        let upper = *first + (others[0][channel] - *first) * across;
+        let lower = others[1][channel] + (others[2][channel] - others[1][channel]) * across;
+        *first = is_centre.select(*first, upper + (lower - upper) * down);
+    }
+    fields
+}
+
+/// `texels` is not empty.
+#[inline(always)]
+fn fetch<S: Simd>(texels: &[Texel], indices: i32x8<S>) -> [f32x8<S>; 4] {
+    let places = indices.to_array();
+    to_fields(indices.simd, |lane| &texels[(places[lane] as u32 as usize).min(texels.len() - 1)])
+}
+
+/// The start, the width and the height of each lane's mip level.
+#[inline(always)]
+fn layouts<S: Simd, V: SimdInt<S, Element = i32>>(
+    simd: S,
+    texture: &FloatTexture,
+    level: impl Fn(usize) -> usize,
+) -> [V; 3] {
+    [
+        V::from_fn(simd, |lane| texture.layout(level(lane)).start as i32),
+        V::from_fn(simd, |lane| texture.layout(level(lane)).size[0] as i32),
+        V::from_fn(simd, |lane| texture.layout(level(lane)).size[1] as i32),
+    ]
 }
 
 /// Room for a texel for each lane.
@@ -98,36 +116,48 @@ fn results(room: &mut [Lanes<f32>; 4]) -> &mut Lanes<Texel> {
 fn filter<S: Simd>(
     simd: S,
     scratch: &mut Scratch,
-    texture: &FloatTexture,
-    sampler: Sampler,
+    (texture, sampler): (&FloatTexture, Sampler),
     uv: [&[f32]; 2],
     wanted: MipLevel<'_>,
+    mut rgba: Channels<'_>,
 ) {
     let count = uv[0].len();
+    let texels = &texture.texels[..];
+    if texels.is_empty() {
+        return;
+    }
     wrap(simd, scratch, sampler.wrap, uv);
     if !sampler.filter.has_mip_levels() || texture.level_count() == 1 || matches!(wanted, MipLevel::Zero) {
-        let layout = texture.layout(0);
+        let largest = layouts(simd, texture, |_| 0);
         place(simd, scratch, texture, sampler, None, count);
-        let [x, y] = &scratch.footprints[0].fractions;
-        for (lane, result) in results(&mut scratch.partial)[..count].iter_mut().enumerate() {
-            *result = texture.bilinear(simd, layout, [x[lane], y[lane]]).to_array();
+        for at in (0..count).step_by(8) {
+            write_wanted(bilinear(texels, largest, places(simd, scratch, 0, at)), &mut rgba, at);
         }
         return;
     }
     let (needs_next, _) = choose_levels(simd, scratch, texture.size(0), texture.level_count(), wanted, count);
     for next in 0..=usize::from(needs_next) {
         place(simd, scratch, texture, sampler, Some(next), count);
-        let [x, y] = &scratch.footprints[0].fractions;
-        for (lane, result) in results(&mut scratch.partial)[..count].iter_mut().enumerate() {
-            let share = scratch.level_fraction[lane];
-            if next == 0 || share > 0.0 {
-                let layout = texture.layout(scratch.level[lane] as usize + next);
-                let texel = texture.bilinear(simd, layout, [x[lane], y[lane]]);
-                let chosen = f32x4::load_array_ref(simd, result);
-                *result = if next == 0 { texel } else { chosen + (texel - chosen) * share }.to_array();
+    }
+    for at in (0..count).step_by(8) {
+        let chosen = |lane: usize| scratch.level[at + lane] as usize;
+        let mut fields = bilinear(texels, layouts(simd, texture, chosen), places(simd, scratch, 0, at));
+        let share: f32x8<S> = read(simd, &scratch.level_fraction, at);
+        if share.simd_gt(0.0).any_true() {
+            let next = layouts(simd, texture, |lane| chosen(lane) + 1);
+            for (field, next) in fields.iter_mut().zip(bilinear(texels, next, places(simd, scratch, 1, at))) {
+                *field = share.simd_gt(0.0).select(*field + (next - *field) * share, *field);
             }
         }
+        write_wanted(fields, &mut rgba, at);
     }
+}
+
+/// Eight of those that [`place`] found.
+#[inline(always)]
+fn places<S: Simd>(simd: S, scratch: &Scratch, next: usize, at: usize) -> [i32x8<S>; 2] {
+    let [x, y] = &scratch.footprints[next].fractions;
+    [read(simd, x, at), read(simd, y, at)]
 }
 
 #[simd]
@@ -142,19 +172,17 @@ fn load<S: Simd>(
     let count = x.len();
     let first = &mut scratch.footprints[0].first;
     for at in vectors::<S>(count) {
-        let mut layout = [0, texture.size(0)[0], texture.size(0)[1]].map(|number| S::i32s::splat(simd, number as i32));
-        if texture.level_count() > 1 {
-            let own = |lane: usize| texture.layout(levels[at + lane].max(0) as usize);
-            layout[0] = S::i32s::from_fn(simd, |lane| own(lane).start as i32);
-            layout[1] = S::i32s::from_fn(simd, |lane| own(lane).size[0] as i32);
-            layout[2] = S::i32s::from_fn(simd, |lane| own(lane).size[1] as i32);
-        }
-        let [start, width, height] = layout;
+        let [start, width, height]: [S::i32s; 3] = match texture.level_count() {
+            1 => layouts(simd, texture, |_| 0),
+            _ => layouts(simd, texture, |lane| levels[at + lane].max(0) as usize),
+        };
         let column = read::<S, S::i32s>(simd, x, at).max(0).min(width - 1);
         write(start + read::<S, S::i32s>(simd, y, at).max(0).min(height - 1) * width + column, first, at);
     }
-    let Some(last) = texture.texels.len().checked_sub(1) else { return };
-    let texels = &texture.texels[..=last];
+    let texels = &texture.texels[..];
+    if texels.is_empty() {
+        return;
+    }
     let steps = i32x16::from_fn(simd, |lane| lane as i32);
     for (pair, places) in first[..count].as_chunks::<16>().0.iter().enumerate() {
         // A row of an effect's texels mostly reads a row of neighbours.
@@ -166,8 +194,7 @@ fn load<S: Simd>(
             continue;
         }
         for (half, places) in places.as_chunks::<8>().0.iter().enumerate() {
-            let fields = to_fields(simd, |lane| &texels[(places[lane] as u32 as usize).min(last)]);
-            write_wanted(fields, &mut rgba, 16 * pair + 8 * half);
+            write_wanted(fetch(texels, i32x8::load_array_ref(simd, places)), &mut rgba, 16 * pair + 8 * half);
         }
     }
 }
@@ -200,7 +227,7 @@ fn place<S: Simd>(
                 side = (side >> level.min(texture.level_count() as i32 - 1)).max(1);
             }
             let place = subtexel::<S>(read(simd, &scratch.uv[axis], at), side, sampler.filter, sampler.wrap[axis]);
-            write(place & whole_texels, &mut scratch.footprints[0].fractions[axis], at);
+            write(place & whole_texels, &mut scratch.footprints[next.unwrap_or(0)].fractions[axis], at);
         }
     }
 }

@@ -15,7 +15,7 @@ use twinlight::{Backend, Error, Options, Outputs, Scene, Up, Viewpoint};
 use crate::arrays::{image, rows};
 use crate::runtime::{locked, run};
 
-/// It holds no file, and hands its shaders on to each new loader.
+/// It opens no file, and hands its shaders on to each new loader.
 static COMMON: LazyLock<Mutex<headless::Loader>> = LazyLock::new(Mutex::default);
 
 #[pyclass(frozen, module = "twinlight._native")]
@@ -74,7 +74,6 @@ impl Loader {
                 (_, Some(subject)) => self.0.open_hook(path, subject),
                 _ => self.0.open(path),
             };
-            *locked(&COMMON) = self.0.fresh(&Build::default());
             subject.map(Subject)
         })
     }

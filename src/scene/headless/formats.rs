@@ -101,9 +101,9 @@ fn over_white(&[red, green, blue, alpha]: &[u8; 4]) -> [u8; 3] {
 }
 
 fn linear(pixel: &[u8; 4]) -> [f32; 4] {
-    let [red, green, blue, alpha] = pixel.map(|level| f32::from(level) / 255.0);
-    let [red, green, blue] = [red, green, blue].map(|level| srgb::decode(level) * alpha);
-    [red, green, blue, alpha]
+    let alpha = f32::from(pixel[3]) / 255.0;
+    let light = |channel: usize| srgb::Tables::get().decode_to_float(pixel[channel]) * alpha;
+    [light(0), light(1), light(2), alpha]
 }
 
 /// Only where there is no surface is the level 0.

@@ -1,6 +1,5 @@
 //! Opens one input after another, and compiles each shader once for all of them.
 
-use std::convert::Infallible;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -33,17 +32,12 @@ impl Loader {
         Self(Shared::new(instrumentation).building(build))
     }
 
-    /// Another, which has read no file, but shares the built-in shaders and environment with this one. The shaders of
+    /// Another, which has read no file, but shares the built-in shaders with this one. The shaders of
     /// hooks are dropped from both.
     pub fn fresh(&self, build: &Build) -> Self {
         let mut next = Self::instrumented(build, self.0.instrumentation);
         self.0.shaders.keep_only(std::iter::empty());
         next.0.shaders = Arc::clone(&self.0.shaders);
-        for key in [(None, false), (None, true)] {
-            if let Some(studio) = self.0.environments.get(&key) {
-                let Ok(_) = next.0.environments.get_or_make(key, || Ok::<_, Infallible>(studio));
-            }
-        }
         next
     }
 

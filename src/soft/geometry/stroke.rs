@@ -10,7 +10,7 @@ use fearless_simd::{f32x8, i32x8, mask32x8};
 use fearless_simd_macros::simd;
 use glam::{DVec4, Vec2, Vec3, Vec4};
 
-use super::cull::lanes_below;
+use super::cull::{Rules, lanes_below};
 use super::project::{Footprint, GUARD_BAND, Point, Projector, SUBPIXELS, load_points, load_positions};
 use super::setup::{Setups, set_up_apart};
 use crate::frame::{Draw, View};
@@ -127,39 +127,52 @@ impl Stroker {
         Squares { sides, depth, is_shown: is_placed & sides[0].simd_lt(sides[2]) & sides[1].simd_lt(sides[3]) }
     }
 
-    /// Liang and Barsky's clipping, to the near and far planes and well within the guard band.
-    fn segment(self, projector: &Projector, [from, to]: [Vec4; 2]) -> Option<Segment> {
-        const REACH: f64 = GUARD_BAND as f64 * 0.9;
-        let [a, b] = [from, to].map(|end| end.as_dvec4());
-        let heights = |DVec4 { x, y, z, w }| [w - z, z, w * REACH - x, w * REACH + x, w * REACH - y, w * REACH + y];
-        let [mut first, mut last] = [0.0, 1.0f64];
-        for (at_a, at_b) in heights(a).into_iter().zip(heights(b)) {
-            match (at_a >= 0.0, at_b >= 0.0) {
-                (true, true) => {}
-                (true, false) => last = last.min(at_a / (at_a - at_b)),
-                (false, true) => first = f64::max(first, at_a / (at_a - at_b)),
-                (false, false) => return None,
-            }
-        }
-        if first > last || !(a + b).is_finite() {
-            return None;
-        }
-        let mut ends = [first, last]
-            .map(|share| bytemuck::cast::<_, Point>(projector.divide(a.lerp(b, share).as_vec4().to_array())));
-        let radii = ends.each_mut().map(|end| {
+    #[inline(always)]
+    fn segment(self, projector: &Projector, whole @ [from, to]: [Vec4; 2]) -> Option<Segment> {
+        let is_well_inside =
+            |end: Vec4| end.x.abs().max(end.y.abs()) < end.w * (GUARD_BAND * 0.5) && end.z >= 0.0 && end.z <= end.w;
+        let is_whole = is_well_inside(from) && is_well_inside(to) && (from + to).is_finite();
+        let ([from, to], is_cut) = if is_whole { (whole, false) } else { clip_line(whole)? };
+        let mut ends: [Point; 2] = bytemuck::cast([projector.divide(from.to_array()), projector.divide(to.to_array())]);
+        let mut radii = [0.0; 2];
+        for (end, radius) in ends.iter_mut().zip(&mut radii) {
             let width = self.width_at(end.inverse_w);
             end.depth = self.lifted(end.depth.max(0.0), width);
-            width * (SUBPIXELS / 2) as f32
-        });
+            *radius = width * (SUBPIXELS / 2) as f32;
+        }
         let along = (place(ends[1]) - place(ends[0])).normalize_or(Vec2::X);
-        Some(Segment { ends, radii, along, is_cut: (first, last) != (0.0, 1.0) })
+        Some(Segment { ends, radii, along, is_cut })
     }
+}
+
+/// Liang and Barsky's clipping, to the near and far planes and well within the guard band. Also says whether it cut.
+#[cold]
+fn clip_line(ends: [Vec4; 2]) -> Option<([Vec4; 2], bool)> {
+    const REACH: f64 = GUARD_BAND as f64 * 0.9;
+    let [a, b] = ends.map(|end| end.as_dvec4());
+    let heights = |DVec4 { x, y, z, w }| [w - z, z, w * REACH - x, w * REACH + x, w * REACH - y, w * REACH + y];
+    let [mut first, mut last] = [0.0, 1.0f64];
+    for (at_a, at_b) in heights(a).into_iter().zip(heights(b)) {
+        match (at_a >= 0.0, at_b >= 0.0) {
+            (true, true) => {}
+            (true, false) => last = last.min(at_a / (at_a - at_b)),
+            (false, true) => first = f64::max(first, at_a / (at_a - at_b)),
+            (false, false) => return None,
+        }
+    }
+    let is_left = first <= last && (a + b).is_finite();
+    is_left.then(|| ([first, last].map(|share| a.lerp(b, share).as_vec4()), (first, last) != (0.0, 1.0)))
 }
 
 /// Gives each stroke of a piece the three points that its varyings are interpolated between. For a line those are its
 /// tips, and a point beside the second. All points share any three, as their varyings are even.
+#[simd]
 #[inline(never)]
-pub(crate) fn place_corners(Opened { piece, projector, view, .. }: &Opened<'_>, points: &mut [Point]) {
+pub(crate) fn place_corners<S: Simd>(
+    _simd: S,
+    Opened { piece, projector, view, .. }: &Opened<'_>,
+    points: &mut [Point],
+) {
     let stroker = Stroker::new(view, piece.draw);
     let any = [Vec2::ZERO, Vec2::X, Vec2::Y].map(|at| moved(Point { inverse_w: 1.0, ..Point::default() }, at * 4096.0));
     for (line, corners) in points.as_chunks_mut::<3>().0.iter_mut().enumerate().take(piece.numbers.len()) {
@@ -193,8 +206,11 @@ pub(crate) fn point_positions<S: Simd>(simd: S, piece: &Piece<'_>, first: usize)
     [x, y, z]
 }
 
+#[inline(always)]
 fn ends_of(projector: &Projector, piece: &Piece<'_>, line: usize) -> [Vec4; 2] {
-    [0, 1].map(|end| projector.to_clip(position_at(piece.positions, (2 * line + end) as u8).to_array()).into())
+    let from = position_at(piece.positions, (2 * line) as u8);
+    let to = position_at(piece.positions, (2 * line + 1) as u8);
+    [projector.to_clip(from.to_array()).into(), projector.to_clip(to.to_array()).into()]
 }
 
 fn place(point: Point) -> Vec2 {
@@ -202,6 +218,7 @@ fn place(point: Point) -> Vec2 {
 }
 
 /// To whole subpixels.
+#[inline(always)]
 fn moved(point: Point, step: Vec2) -> Point {
     let whole = |step: f32| (step + 0.5f32.copysign(step)) as i64 as f32;
     Point { x: point.x + whole(step.x), y: point.y + whole(step.y), ..point }
@@ -217,17 +234,6 @@ pub(crate) fn set_up_strokes<S: Simd>(
     setups: &mut Setups,
     draw: &mut dyn FnMut(&Setups),
 ) {
-    let mut draw_strip = |strip: &[Point; GROUP + 2], triangle_count: usize, stroke: usize| {
-        let corners = [
-            load_points(simd, |lane| &strip[lane]),
-            load_points(simd, |lane| &strip[lane + 1]),
-            load_points(simd, |lane| &strip[lane + 2]),
-        ];
-        set_up_apart(simd, &corners, first_id, lanes_below(triangle_count), rules, setups);
-        // A stroke has no back.
-        setups.id = [first_id.plus(stroke).bits(); GROUP];
-        draw(setups);
-    };
     let stroker = Stroker::new(view, piece.draw);
     let mut strip = [Point::default(); GROUP + 2];
     if piece.draw.mesh.topology() == Topology::Points {
@@ -241,7 +247,8 @@ pub(crate) fn set_up_strokes<S: Simd>(
                         [corner % 2 * 2, corner / 2 * 2 + 1].map(|side| (sides[side][lane] * SUBPIXELS) as f32);
                     *point = Point { x, y, depth: depth[lane], inverse_w: 1.0 };
                 }
-                draw_strip(&strip, 2, first + lane);
+                set_up_strip(simd, &strip, 2, first_id.plus(first + lane), rules, setups);
+                draw(setups);
             }
         }
         return;
@@ -254,14 +261,36 @@ pub(crate) fn set_up_strokes<S: Simd>(
         else {
             continue;
         };
-        let ([a, b], reach) = (ends.map(place), radii[0].max(radii[1]) + 1.0);
+        let [a, b] = [place(ends[0]), place(ends[1])];
+        let reach = radii[0].max(radii[1]) + 1.0;
         if (a.min(b) - reach).cmpgt(most).any() || (a.max(b) + reach).cmplt(least).any() {
             continue;
         }
-        for (index, step) in CAP.map(|step| along.rotate(step)).into_iter().enumerate() {
+        for (index, &step) in CAP.iter().enumerate() {
+            let step = along.rotate(step);
             strip[index] = moved(ends[0], step * radii[0]);
             strip[GROUP + 1 - index] = moved(ends[1], -step * radii[1]);
         }
-        draw_strip(&strip, GROUP, line);
+        set_up_strip(simd, &strip, GROUP, first_id.plus(line), rules, setups);
+        draw(setups);
     }
+}
+
+#[simd]
+fn set_up_strip<S: Simd>(
+    simd: S,
+    strip: &[Point; GROUP + 2],
+    triangle_count: usize,
+    id: TriangleId,
+    rules: &Rules,
+    setups: &mut Setups,
+) {
+    let corners = [
+        load_points(simd, |lane| &strip[lane]),
+        load_points(simd, |lane| &strip[lane + 1]),
+        load_points(simd, |lane| &strip[lane + 2]),
+    ];
+    set_up_apart(simd, &corners, id, lanes_below(triangle_count), rules, setups);
+    // A stroke has no back.
+    setups.id = [id.bits(); GROUP];
 }

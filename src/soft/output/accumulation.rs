@@ -69,7 +69,15 @@ impl Accumulator {
     pub fn copy_from<'a>(&mut self, rows: impl Iterator<Item = &'a [Sample]>) {
         let samples: &mut [Sample] = bytemuck::cast_slice_mut(&mut self.blocks);
         for (y, row) in rows.enumerate() {
-            row.iter().enumerate().for_each(|(x, pixel)| samples[pixel_place(self.tile, x, y)] = *pixel);
+            let blocks = samples[pixel_place(self.tile, 0, y)..].chunks_mut(16);
+            let (fours, rest) = row.as_chunks::<4>();
+            for (four, block) in fours.iter().zip(blocks) {
+                let [a, b, _, _, c, d, ..] = block else { continue };
+                [*a, *b, *c, *d] = *four;
+            }
+            for (x, pixel) in (4 * fours.len()..).zip(rest) {
+                samples[pixel_place(self.tile, x, y)] = *pixel;
+            }
         }
     }
 
@@ -101,7 +109,7 @@ impl Accumulator {
     #[inline(always)]
     pub fn blend<S: Simd>(&mut self, simd: S, fragments: &[i32], channels: [&[f32]; 4]) {
         if self.blending != Blending::Over {
-            return self.add(fragments, channels);
+            return self.add(simd, fragments, channels);
         }
         for (pair, fragments) in fragments.chunks(16).enumerate() {
             let samples: &mut [Sample] = bytemuck::cast_slice_mut(&mut self.blocks);
@@ -126,17 +134,22 @@ impl Accumulator {
     }
 
     /// Additive blending. Transmittance falls by a hair at least, which marks the sample as blended.
-    fn add(&mut self, fragments: &[i32], channels: [&[f32]; 4]) {
+    #[inline(always)]
+    fn add<S: Simd>(&mut self, simd: S, fragments: &[i32], channels: [&[f32]; 4]) {
         let samples: &mut [Sample] = bytemuck::cast_slice_mut(&mut self.blocks);
-        for (lane, &fragment) in fragments.iter().enumerate().filter(|&(lane, _)| channels[3][lane] > 0.0) {
-            let [red, green, blue, alpha] = channels.map(|channel| channel[lane]);
-            let cover = if self.blending == Blending::AddAndCover { alpha } else { 0.0 };
-            let kept = Vec4::ONE.with_w(1.0 - cover.max(f32::EPSILON));
-            let added = (Vec4::new(red, green, blue, 0.0) * alpha).with_w(RESIDUE);
-            let pixel = samples.chunks_exact_mut(self.sample_count).nth((fragment & PLACE_MASK) as usize);
-            for (sample, index) in pixel.into_iter().flatten().zip(0..) {
-                if fragment >> (MISSES_SHIFT + index) & 1 == 0 {
-                    *sample = (Vec4::from(*sample) * kept + added).to_array();
+        let one = f32x8::splat(simd, 1.0);
+        for (group, fragments) in fragments.chunks(8).enumerate() {
+            let [red, green, blue, alpha]: [f32x8<S>; 4] = load_group(simd, channels, group);
+            let cover = if self.blending == Blending::AddAndCover { alpha } else { f32x8::splat(simd, 0.0) };
+            let kept = elements([one, one, one, one - cover.max(f32::EPSILON)]);
+            let added = elements([red * alpha, green * alpha, blue * alpha, f32x8::splat(simd, RESIDUE)]);
+            for (lane, &fragment) in fragments.iter().enumerate().filter(|&(lane, _)| alpha[lane] > 0.0) {
+                let first = (fragment & PLACE_MASK) as usize * self.sample_count;
+                for (sample, index) in samples.iter_mut().skip(first).take(self.sample_count).zip(0..) {
+                    if fragment >> (MISSES_SHIFT + index) & 1 == 0 {
+                        let below = f32x4::load_array_ref(simd, sample) * f32x4::load_array(simd, kept[lane]);
+                        *sample = (below + f32x4::load_array(simd, added[lane])).to_array();
+                    }
                 }
             }
         }

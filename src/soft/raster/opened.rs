@@ -37,7 +37,7 @@ impl Opened<'_> {
         if self.is_clipped {
             unround_clipped(simd, &self.projector, &self.piece, slots.last_points_mut());
         } else if self.is_stroke {
-            place_corners(self, slots.last_points_mut());
+            place_corners(simd, self, slots.last_points_mut());
         }
     }
 
