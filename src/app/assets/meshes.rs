@@ -235,14 +235,3 @@ impl MeshData<'_> {
         sums
     }
 }
-
-#[test]
-fn a_model_from_slices_with_no_normals_is_sharp_at_a_crease() {
-    let positions = &[Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z];
-    let data =
-        MeshData { positions, colors: &[Vec4::ONE; 4], triangles: &[[0, 1, 2], [0, 3, 1]], ..MeshData::default() };
-    let model = data.model().unwrap();
-    let mesh = &model.parts()[0].0;
-    let normals = mesh.triangles().iter().map(|corners| corners.map(|at| mesh.vertices()[at as usize].normal));
-    assert!(normals.eq([[Vec3::Z; 3], [Vec3::Y; 3]]));
-}

@@ -140,6 +140,19 @@ fn a_scene_s_crowd_is_drawn_as_one_of_it_is() {
 }
 
 #[test]
+fn a_scene_s_mesh_from_slices_with_no_normals_is_sharp_at_a_crease() {
+    let positions = &[vec3(0.0, -2.0, 1.0), vec3(0.0, 2.0, 1.0), vec3(-2.0, 0.0, -1.0), vec3(2.0, 0.0, -1.0)];
+    let ridge = MeshData { positions, colors: &[RED; 4], triangles: &[[0, 1, 2], [0, 3, 1]], ..MeshData::default() };
+    let loader = twinlight::headless::Loader::default();
+    loader.add_mesh("ridge.toml", "ridge.obj", &ridge).unwrap();
+    let text = "render.size = [32, 32]\ncamera = { position = [0, 0, 5], target = [0, 0, 0] }\n\
+        light = [{ kind = 'directional', direction = [-1, 0, -1] }]\nobject = [{ model = 'ridge.obj' }]";
+    let subject = loader.open_text("ridge.toml", text).unwrap();
+    let picture = subject.scene().render(0.0, &Options { backend: Backend::Software, ..Options::default() }).unwrap();
+    assert_eq!([15, 16].map(|x| picture.pixel(x, 16)), [Some(BLACK), bytes(RED)]);
+}
+
+#[test]
 fn a_font_and_an_environment_come_from_bytes() {
     let mut engine = software([8, 8]);
     let font = engine.add_font_from_bytes("Ubuntu", epaint_default_fonts::UBUNTU_LIGHT).unwrap();
