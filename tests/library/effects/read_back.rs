@@ -122,3 +122,39 @@ fn a_gpu_uploads_no_pixels_of_a_drawn_texture() {
         assert!(uploaded < 256 * 256, "{uploaded} bytes");
     }
 }
+
+#[cfg(feature = "gpu")]
+#[test]
+fn a_clear_linear_texture_is_in_a_screenshot_of_a_hosts_device_and_outlives_that() {
+    use twinlight::wgpu;
+
+    let Some((adapter, device, queue)) = crate::embedding::own_device() else { return };
+    let target = device.create_texture(&wgpu::TextureDescriptor {
+        label: None,
+        size: wgpu::Extent3d { width: 32, height: 32, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format: wgpu::TextureFormat::Rgba8Unorm,
+        usage: wgpu::TextureUsages::RENDER_ATTACHMENT,
+        view_formats: &[],
+        texture_binding_view_dimension: None,
+    });
+    let config = Config { size: SIZE, linear: true, ..Config::default() };
+    let mut engine = Engine::on_device(config, &adapter, &device, &queue).unwrap();
+    let quad = tinted(engine.add_primitive(Primitive::Quad).unwrap(), vec4(0.25, 0.0, 0.0, 1.0));
+    let texture = engine.add_texture(SIZE, &[[0; 4]; 1024]).unwrap();
+    let clear = View { background: [0; 4], ..flat_view() };
+    engine.draw_into(texture, &clear, |canvas| canvas.draw(quad, Affine3::IDENTITY)).unwrap();
+    let green = View { background: [0, 255, 0, 255], ..flat_view() };
+    let mut app = |engine: &mut Engine| engine.canvas(&green).sprite(&Sprite::new(texture, Vec2::ZERO));
+    let counts = |picture: &Picture| [Some([137, 0, 0, 255]), bytes(GREEN)].map(|color| count(picture, color));
+
+    engine.step_into_texture(&mut app, &target).unwrap();
+    assert_eq!(counts(&engine.screenshot().unwrap()), [64, 960]);
+    device.on_uncaptured_error(std::sync::Arc::new(drop));
+    device.destroy();
+    // The loss is found while this frame is drawn.
+    engine.step(&mut app).unwrap();
+    assert_eq!(counts(engine.step(&mut app).unwrap()), [64, 960]);
+}
