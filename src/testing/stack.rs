@@ -99,7 +99,7 @@ impl<'b> Probed<'_, 'b> {
         let what = match (draw.role, draw.object, draw.mesh.topology()) {
             (Role::Overlay, ..) => "2D content".to_owned(),
             (Role::Object, id, _) if id != 0 && id != Object::UNPICKABLE => format!("object {id}"),
-            (Role::Object, _, Topology::Triangles) => format!("a {}-triangle mesh", draw.mesh.primitive_count()),
+            (Role::Object, _, Topology::Triangles) => format!("a mesh of {} triangles", draw.mesh.primitive_count()),
             (Role::Object, _, Topology::Lines) => "lines".to_owned(),
             (Role::Object, _, Topology::Points) => "points".to_owned(),
             _ => "an effect".to_owned(),

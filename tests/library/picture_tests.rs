@@ -44,7 +44,7 @@ fn a_failure_names_what_covers_the_pixels_that_differ() {
     for mut engine in engines([32, 32]) {
         let message = fail_in(tempfile::tempdir().unwrap().path(), &mut engine);
         let covers = "now covered by: the interface (128), object 7 in canvas 1 (64), \
-                      a 12-triangle mesh in canvas 1 (32), 2D content in canvas 2 (6)\n";
+                      a mesh of 12 triangles in canvas 1 (32), 2D content in canvas 2 (6)\n";
         assert!(message.contains(covers) && message.contains("squares.diff.png"), "{message}");
     }
 }
