@@ -47,8 +47,15 @@ impl Scene {
     /// The box around all objects, at this many seconds.
     pub fn bounds(&self, time: f32) -> Bounds {
         let mut frame = Frame::default();
-        self.world_at(time).fill_with_objects(&mut frame, Settings { time, ..self.settings }, Vec3::ZERO);
+        self.measured_world_at(time).fill_with_objects(&mut frame, Settings { time, ..self.settings }, Vec3::ZERO);
         frame.bounds()
+    }
+
+    /// With the exact boxes of its meshes, which a crowd's frames do without.
+    pub(super) fn measured_world_at(&self, time: f32) -> MutexGuard<'_, World> {
+        let mut world = self.world_at(time);
+        world.play_clips(|_| time);
+        world
     }
 
     /// At whatever time was last set.

@@ -43,7 +43,7 @@ impl Clips {
 impl Scene {
     /// The object at this index in the file, which is also its id in a frame, at this many seconds.
     pub fn survey(&self, index: usize, time: f32) -> Option<Survey> {
-        let world = self.world_at(time);
+        let world = self.measured_world_at(time);
         let item = world.items.get(index)?;
         let instances = item.instances()?;
         let place = world.nodes.transforms()[instances.node];
