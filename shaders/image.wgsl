@@ -24,15 +24,15 @@ fn image__bilinear(image: texture_2d<f32>, repeats: bool, uv: vec2<f32>, level: 
 fn image__sample(image: texture_2d<f32>, is_nearest: bool, has_levels: bool, repeats: bool, mirrors: bool,
                  at: vec2<f32>, wanted_level: f32) -> vec4<f32> {
     let given = select(select(at, 1.0 - abs(at - floor(at * 0.5) * 2.0 - 1.0), mirrors), fract(at), repeats);
-    // NaN gives 0, here and for the level.
-    let uv = min(select(vec2(0.0), given, given > vec2(0.0)), vec2(1.0));
+    // NaN gives 0, here and for the level, as all else does whose bits are above infinity's. Fast maths leaves bits alone.
+    let uv = min(select(vec2(0.0), given, bitcast<vec2<u32>>(given) <= vec2(0x7f800000u)), vec2(1.0));
     let full = vec2<i32>(textureDimensions(image));
     if is_nearest {
         return textureLoad(image, min(vec2<i32>(uv * vec2<f32>(full)), full - 1), 0);
     }
     // A float's exponent is the number of the last level.
     let last = f32((bitcast<i32>(f32(max(full.x, full.y))) >> 23u) - 127);
-    let level = min(select(0.0, wanted_level, wanted_level > 0.0 && has_levels), last);
+    let level = min(select(0.0, wanted_level, bitcast<u32>(wanted_level) <= 0x7f800000u && has_levels), last);
     let chosen = image__bilinear(image, repeats, uv, i32(level));
     if !has_levels || fract(level) == 0.0 {
         return chosen;

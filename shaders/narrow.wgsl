@@ -21,15 +21,15 @@ fn narrow__sample(stored: texture_2d<f32>, table: texture_2d<f32>, is_word: bool
     let repeats = vec2(wrap_u, wrap_v) == vec2(narrow__repeat);
     let mirrored = 1.0 - abs(given - floor(given * 0.5) * 2.0 - 1.0);
     let wrapped = select(select(given, mirrored, vec2(wrap_u, wrap_v) == vec2(narrow__mirror)), fract(given), repeats);
-    // NaN gives 0, here and for the level.
-    let uv = min(select(vec2(0.0), wrapped, wrapped > vec2(0.0)), vec2(1.0));
+    // NaN gives 0, here and for the level, as all else does whose bits are above infinity's. Fast maths leaves bits alone.
+    let uv = min(select(vec2(0.0), wrapped, bitcast<vec2<u32>>(wrapped) <= vec2(0x7f800000u)), vec2(1.0));
     let full = vec2<i32>(textureDimensions(stored));
     if filtering == narrow__point {
         return narrow__load(stored, table, is_word, false, min(vec2<i32>(uv * vec2<f32>(full)), full - 1), 0);
     }
     // A float's exponent is the number of the last level.
     let last = f32((bitcast<i32>(f32(max(full.x, full.y))) >> 23u) - 127);
-    let level = min(select(0.0, wanted_level, wanted_level > 0.0 && has_levels && filtering == narrow__trilinear), last);
+    let level = min(select(0.0, wanted_level, bitcast<u32>(wanted_level) <= 0x7f800000u && has_levels && filtering == narrow__trilinear), last);
 
     // Drivers copy this function for each lookup, so it is one short loop: four texels, and four of the next level.
     var sum = vec4(0.0);

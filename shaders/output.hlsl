@@ -1,9 +1,9 @@
 // What a pass takes from a shaded fragment.
 
-// NaN gives 0, which `clamp` need not do on a GPU.
+// NaN gives 0, which `clamp` need not do on a GPU. It goes by the bits, as fast maths lets a compiler assume that no float is NaN.
 float4 Limited(float4 color, float most)
 {
-    return min(select(color > 0.0, color, 0.0), float4(most, most, most, 1.0));
+    return min(select(asuint(color) <= 0x7f800000u, color, 0.0), float4(most, most, most, 1.0));
 }
 
 // The colour for a render target of bytes, before it is clamped or dithered. It has straight alpha, and is linear with LINEAR.

@@ -34,6 +34,7 @@ pub(super) struct Device {
     pub has_base_vertex: bool,
     pub has_timestamps: bool,
     pub is_gl: bool,
+    pub is_direct3d: bool,
     /// Buffers, textures, bind groups and pipelines made since this was last taken.
     pub created: Cell<u64>,
     /// Bytes sent since this was last taken.
@@ -77,7 +78,11 @@ impl Device {
         compatible_surface: Option<&wgpu::Surface<'_>>,
     ) -> Result<Self, Error> {
         let adapter = choose_adapter(instance, request, compatible_surface)?;
-        let features = adapter.features() & (Features::INDIRECT_FIRST_INSTANCE | TIMESTAMPS | FLOAT_TARGETS);
+        let mut features = adapter.features() & (Features::INDIRECT_FIRST_INSTANCE | TIMESTAMPS | FLOAT_TARGETS);
+        // wgpu would hold us to the adapter's word on its formats, and wine's Direct3D claims less than every GPU can do.
+        if !adapter.get_texture_format_features(TextureFormat::Depth32Float).flags.sample_count_supported(4) {
+            features.remove(Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES);
+        }
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("twinlight"),
             required_features: features,
@@ -112,6 +117,7 @@ impl Device {
             has_base_vertex: flags.contains(DownlevelFlags::BASE_VERTEX),
             has_timestamps: features.contains(TIMESTAMPS),
             is_gl: adapter.get_info().backend == wgpu::Backend::Gl,
+            is_direct3d: adapter.get_info().backend == wgpu::Backend::Dx12,
             formats: RefCell::default(),
             created: Cell::new(0),
             uploaded: Cell::new(0),

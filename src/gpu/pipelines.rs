@@ -196,6 +196,9 @@ impl Module {
             bind_group_layouts: &Vec::from_iter(groups.map(Some)),
             immediate_size: 0,
         });
+        if device.is_direct3d {
+            hlsl::fxc::adapt(&mut module).map_err(ShaderError::from)?;
+        }
         let source = wgpu::ShaderSource::Wgsl(hlsl::to_wgsl(&module).map_err(ShaderError::from)?.into());
         let code = device.raw.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(&label), source });
         device.check()?;

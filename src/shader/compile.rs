@@ -165,6 +165,7 @@ pub(super) fn gpu_module(
         entry_points: &wanted.collect::<Vec<_>>(),
         options: hlsl::Options {
             explicit_mip_levels: !variant.hook_is_anisotropic(),
+            bounded_tanh: true,
             loop_budget,
             ..hlsl::Options::default()
         },

@@ -4,6 +4,7 @@
 #![cfg(test)]
 
 mod batching;
+mod drivers;
 mod formats;
 mod hooks;
 mod pbr;

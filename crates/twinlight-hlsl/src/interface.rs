@@ -35,6 +35,9 @@ pub struct Options {
     pub flat_textures: bool,
     /// Makes every filtered lookup in a `Texture2D` work out its own mip level, so that all GPUs choose the same.
     pub explicit_mip_levels: bool,
+    /// Keeps the argument of `tanh` within 10, where its value is 1 already. Under fast maths, as on Metal, it is a
+    /// quotient of exponentials, and so NaN from about 44.
+    pub bounded_tanh: bool,
     /// Checks `assert`s: `__failed_assert()` is one more than the index of the first that failed.
     pub asserts: bool,
     /// Makes `printf` write a stream of words, which [`Printed`](crate::Printed) reads. `__keep_printed(n)` asks for the

@@ -49,6 +49,7 @@ mod diagnostics;
 mod dialect;
 mod direct3d9;
 pub mod editor;
+pub mod fxc;
 mod interface;
 pub mod ir;
 mod lex;

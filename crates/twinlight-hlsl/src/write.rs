@@ -11,7 +11,7 @@ pub struct WriteError {
     cause: String,
 }
 
-fn failure<E: std::fmt::Display>(language: &'static str) -> impl Fn(E) -> WriteError {
+pub(super) fn failure<E: std::fmt::Display>(language: &'static str) -> impl Fn(E) -> WriteError {
     move |error| WriteError { language, cause: error.to_string() }
 }
 
@@ -20,7 +20,7 @@ pub(super) fn validate(module: &naga::Module) -> Result<ModuleInfo, Box<naga::Wi
 }
 
 /// What the writers need to know of a module that was validated when it was compiled.
-fn analyze(module: &naga::Module) -> Result<ModuleInfo, Box<naga::WithSpan<naga::valid::ValidationError>>> {
+pub(super) fn analyze(module: &naga::Module) -> Result<ModuleInfo, Box<naga::WithSpan<naga::valid::ValidationError>>> {
     Validator::new(ValidationFlags::empty(), Capabilities::default()).validate(module)
 }
 

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use naga::ShaderStage;
+use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use twinlight_hlsl::{self as hlsl, Compiled, Diagnostics, Options, Request, Source};
 use twinlight_lanes::{self as lanes, Binding, Level, Machine, MipLevel, Resources};
 
@@ -75,22 +76,29 @@ pub fn error(text: &str) -> String {
 
 /// Does what wgpu does with the module: reads its WGSL, and for GL writes that as GLSL.
 pub fn check_output(compiled: &Compiled) {
-    let module = &compiled.module;
+    check_module(&compiled.module);
+}
+
+fn check_module(module: &naga::Module) {
     let wgsl = hlsl::to_wgsl(module).expect("WGSL");
     let parsed = naga::front::wgsl::parse_str(&wgsl).unwrap_or_else(|error| panic!("{}", error.emit_to_string(&wgsl)));
     hlsl::to_glsl(&parsed, &module.entry_points[0].name).unwrap_or_else(|error| panic!("{error}\n{wgsl}"));
 }
 
+/// Runs the module as it is, and as FXC gets it.
 pub fn run_compiled(compiled: &Compiled) -> [f32; 4] {
-    check_output(compiled);
-    let function = compiled.module.functions.iter().find(|(_, function)| function.name.as_deref() == Some("Run"));
-    let program = lanes::lower(
-        &compiled.module,
-        &compiled.info,
-        function.expect("the export").0,
-        &[true; 4],
-        twinlight_hlsl::ir::is_users,
-    );
+    let mut adapted = compiled.module.clone();
+    hlsl::fxc::adapt(&mut adapted).expect("a module for FXC");
+    let info = Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&adapted).expect("a valid one");
+    let result = run_module(compiled, &compiled.module, &compiled.info);
+    assert_eq!(run_module(compiled, &adapted, &info).map(f32::to_bits), result.map(f32::to_bits), "adapted for FXC");
+    result
+}
+
+fn run_module(compiled: &Compiled, module: &naga::Module, info: &ModuleInfo) -> [f32; 4] {
+    check_module(module);
+    let function = module.functions.iter().find(|(_, function)| function.name.as_deref() == Some("Run"));
+    let program = lanes::lower(module, info, function.expect("the export").0, &[true; 4], twinlight_hlsl::ir::is_users);
     let program = program.expect("a program");
     let mut machine = Machine::default();
     let resources = MockResources(&compiled.user.uniform_defaults);

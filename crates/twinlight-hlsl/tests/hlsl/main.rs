@@ -1,5 +1,6 @@
 //! The compiler: what programs mean, and what is said of wrong ones.
 
+mod drivers;
 mod editor;
 mod errors;
 mod glsl;

@@ -154,6 +154,10 @@ impl<'a> Lowerer<'a> {
         });
         let values: Vec<_> = values.collect();
         match intrinsic.how {
+            How::Unary(MathFunction::Tanh, fold) if self.options.bounded_tanh && values[0].bits().is_none() => {
+                let bounded = self.formula("clamp(x, -10.0, 10.0)", &[("x", values[0])])?;
+                Ok(self.on_floats(MathFunction::Tanh, &[bounded], &|x| fold(x(0))))
+            }
             How::Unary(function, fold) => Ok(self.on_floats(function, &values, &|x| fold(x(0)))),
             How::Binary(function, fold) => Ok(self.on_floats(function, &values, &|x| fold(x(0), x(1)))),
             How::Native(function, _) if values.iter().any(|value| value.bits().is_none()) => {
