@@ -39,7 +39,23 @@ impl From<wgpu::Error> for Error {
     fn from(error: wgpu::Error) -> Self {
         match error {
             wgpu::Error::OutOfMemory { .. } => Self::OutOfMemory,
-            other => Self::Refused(other.to_string().trim_end().to_owned()),
+            other => Self::Refused(one_line(&other.to_string())),
         }
+    }
+}
+
+/// wgpu's report opens with headings that say nothing, and a status bar shows only a message's first line.
+fn one_line(report: &str) -> String {
+    let lines = report.lines().map(str::trim).filter(|line| !matches!(*line, "" | "Validation Error" | "Caused by:"));
+    // FXC's warnings come before its error.
+    Vec::from_iter(lines.filter(|line| !line.contains("): warning X"))).join(": ")
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_refusal_has_its_cause_on_its_first_line() {
+        let report = "Validation Error\n\nCaused by:\n  In Device::create_render_pipeline\n    a(1,1): warning X3570\nerror X3511\n\n";
+        assert_eq!(super::one_line(report), "In Device::create_render_pipeline: error X3511");
     }
 }

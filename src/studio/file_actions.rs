@@ -181,7 +181,7 @@ impl Studio {
     fn export(&mut self, footage: Footage, path: &Path) -> Result<(), Error> {
         self.refuse_if_broken(path)?;
         let Some((drawn, shown)) = self.drawn.as_ref().zip(self.status.shown.as_ref()) else { return Ok(()) };
-        let backend = if shown.scene.target().is_board() { Backend::Software } else { drawn.shot.backend };
+        let backend = if shown.scene.target().is_board() { Backend::Software } else { drawn.backend() };
         let options = Options { backend, ..self.options };
         let scale = footage.size[1] as f32 / drawn.lens.size[1] as f32;
         let moment = Moment { camera: self.view.camera, ..drawn.shot.pointer.moment(scale) };

@@ -50,7 +50,7 @@ use crate::app::{App, Engine, Event, Rect};
 use crate::document::{Document, Kind, Value};
 use crate::model::Camera;
 use crate::testing::Inspection;
-use crate::{Backend, Error, Options, Result, Viewpoint, Watcher};
+use crate::{Backend, Description, Error, Options, Result, Viewpoint, Watcher};
 
 /// File names' extensions.
 type Extensions = &'static [&'static str];
@@ -330,7 +330,11 @@ impl App for Studio {
 }
 
 fn backend_of(engine: &Engine) -> Backend {
-    if engine.description().is_some_and(|it| it.backend == "gpu") { Backend::Gpu } else { Backend::Software }
+    backend_described(engine.description().as_ref())
+}
+
+fn backend_described(renderer: Option<&Description>) -> Backend {
+    if renderer.is_some_and(|it| it.backend == "gpu") { Backend::Gpu } else { Backend::Software }
 }
 
 fn file_name(path: &Path) -> String {

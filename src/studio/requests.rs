@@ -2,6 +2,7 @@
 
 use super::drawing::{Look, Reply, Shot};
 use super::file_actions::CloseAction;
+use super::ui::Notice;
 use super::{Studio, backend_of};
 use crate::app::Engine;
 use crate::document::{Entry, Kind};
@@ -33,6 +34,9 @@ impl Studio {
             Reply::Restarted => {
                 self.view.time = 0.0;
                 self.view.is_restarting = true;
+            }
+            Reply::Refused(cause) => {
+                self.notice = Some(Notice::new(format!("Drawing in software, because {cause}"), true));
             }
             Reply::Picked(entry) => {
                 self.workspace.selection = entry.filter(|entry| entry.index < self.document().entries(entry.kind).len())

@@ -7,6 +7,8 @@ mod editor;
 mod glsl;
 mod headless;
 mod lost_work;
+#[cfg(feature = "gpu")]
+mod refused;
 mod scenes;
 mod scripts;
 mod starting;

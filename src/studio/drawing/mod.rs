@@ -103,6 +103,8 @@ pub enum Reply {
     Drawn(Box<Drawn>),
     /// The buffers must start again, and the clock with them.
     Restarted,
+    /// Why software draws in the GPU's place.
+    Refused(String),
     Picked(Option<Entry>),
     Inspected([u32; 2], Option<Inspection>),
     /// With the revision of the workspace that the user agreed to leave.
@@ -162,6 +164,11 @@ enum Pace {
 }
 
 impl Drawn {
+    /// What drew it, which is not the shot's for a board or after a refusal.
+    pub fn backend(&self) -> Backend {
+        super::backend_described(self.cost.renderer.as_ref())
+    }
+
     pub fn is_coarse(&self) -> bool {
         self.picture.size() != self.lens.size
     }

@@ -33,6 +33,8 @@ struct Worker<'a> {
     sender: &'a ReplySender,
     engine: Engine,
     backend: Backend,
+    /// The revision that the GPU's driver refused. Software draws it, and the GPU gets the next.
+    refused: Option<u64>,
     loader: Loader,
     shadows: ShadowSheet,
     /// The last that was asked for.
@@ -65,6 +67,7 @@ pub(super) fn run(mailbox: &Mailbox, sender: &ReplySender, options: Options, vie
         sender,
         engine,
         backend,
+        refused: None,
         loader,
         shadows,
         shot: None,
@@ -110,13 +113,20 @@ impl Worker<'_> {
             self.report();
         }
         let is_board = self.loader.status.scene().is_some_and(|scene| scene.target().is_board());
-        let backend = if is_board { Backend::Software } else { shot.backend };
+        self.set_backend(if is_board || self.refused == Some(shot.revision) {
+            Backend::Software
+        } else {
+            shot.backend
+        });
+        self.draw(Pace::Hurried);
+    }
+
+    fn set_backend(&mut self, backend: Backend) {
         if std::mem::replace(&mut self.backend, backend) != backend
             && let Err(error) = self.engine.set_backend(backend)
         {
             self.sender.send(Reply::Failed(error));
         }
-        self.draw(Pace::Hurried);
     }
 
     fn report(&self) {
@@ -180,6 +190,13 @@ impl Worker<'_> {
                     self.unrefined = Some(drawn.clone());
                 }
                 self.sender.send(Reply::Drawn(Box::new(drawn)));
+            }
+            Err(Error::Gpu(cause)) if self.backend != Backend::Software => {
+                log::warn!("going on in software, because {cause}");
+                self.sender.send(Reply::Refused(cause));
+                self.refused = Some(shot.revision);
+                self.set_backend(Backend::Software);
+                self.owed = Some((Pace::Hurried, Duration::ZERO));
             }
             Err(error) => {
                 self.owed = self.loader.fail(&error).then_some((Pace::Hurried, Duration::ZERO));

@@ -141,7 +141,8 @@ impl Studio {
         let backend = backend_of(engine);
         let names = [(Backend::Software, "Software"), (Backend::Gpu, "GPU")];
         let is_board = self.status.scene().is_some_and(|scene| scene.target().is_board());
-        let button = Flat { has_menu: true, ..Flat::text(names[usize::from(backend == Backend::Gpu && !is_board)].1) };
+        let drawing = self.drawn.as_ref().map_or(backend, |drawn| drawn.backend());
+        let button = Flat { has_menu: true, ..Flat::text(names[usize::from(drawing == Backend::Gpu)].1) };
         let button = ui.add_enabled(!is_board, button);
         widgets::menu(&button, 110.0, |ui| {
             for (other, name) in names {
