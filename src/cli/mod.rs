@@ -19,6 +19,7 @@ mod progress;
 mod render;
 mod sequence;
 mod shard;
+mod shell;
 mod stage;
 mod stdout;
 mod test;
@@ -85,7 +86,7 @@ type Outcome = Result<Status, Box<dyn std::error::Error>>;
 
 /// Gives the exit status. It is in the library so that the Python package has the command too.
 pub fn run(words: impl IntoIterator<Item = std::ffi::OsString>) -> u8 {
-    let matches = program().get_matches_from(words);
+    let matches = program().get_matches_from(shell::arguments(words));
     let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     logger::start(arguments.verbose);
     let outcome = access::apply(&matches).map_err(Into::into).and_then(|()| dispatch(arguments.command));

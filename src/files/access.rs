@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{PoisonError, RwLock};
 
 use super::write::{check_kind, destination};
-use super::{extension, folder_of, real_folder_of, real_place, unreadable};
+use super::{canonical, extension, folder_of, real_folder_of, real_place, unreadable};
 use crate::Error;
 
 /// What makes a folder a project.
@@ -33,7 +33,7 @@ static ALLOWED: RwLock<Vec<PathBuf>> = RwLock::new(Vec::new());
 /// If there is no such folder.
 pub fn allow(folder: impl AsRef<Path>) -> Result<(), Error> {
     let folder = folder.as_ref();
-    let real = folder.canonicalize().map_err(unreadable(folder))?;
+    let real = canonical(folder).map_err(unreadable(folder))?;
     if !real.is_dir() {
         return Err(Error::unusable(folder, "only a folder can be allowed, and this is a file"));
     }
@@ -177,7 +177,7 @@ pub(crate) fn check_unshared(picture: &Path) -> io::Result<()> {
 
 /// A file that does not exist is left to its reader, which may have an editor's text for it.
 fn existing(path: &Path) -> io::Result<Option<PathBuf>> {
-    match path.canonicalize() {
+    match canonical(path) {
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
         real => real.map(Some),
     }

@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use super::real_place;
+use super::{canonical, real_place};
 
 /// Real paths. Unset in a program that has not asked for the protection.
 static INPUTS: OnceLock<Mutex<HashSet<PathBuf>>> = OnceLock::new();
@@ -26,7 +26,7 @@ pub(crate) fn note(path: &Path) {
 
 pub(super) fn check_unread(path: &Path) -> io::Result<()> {
     let is_read = |inputs: &Mutex<HashSet<PathBuf>>| {
-        path.canonicalize().is_ok_and(|real| inputs.lock().unwrap_or_else(PoisonError::into_inner).contains(&real))
+        canonical(path).is_ok_and(|real| inputs.lock().unwrap_or_else(PoisonError::into_inner).contains(&real))
     };
     if INPUTS.get().is_some_and(is_read) {
         return Err(io::Error::other("it would replace one of the files that this command reads"));

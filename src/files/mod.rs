@@ -81,9 +81,28 @@ pub(crate) fn written_path(name: &str) -> PathBuf {
     name.replace('\\', "/").into()
 }
 
+/// [`Path::canonicalize`], but on Windows without the `\\?\` that it puts first, which people and shells do not know.
+pub(crate) fn canonical(path: &Path) -> io::Result<PathBuf> {
+    let real = path.canonicalize()?;
+    // A few names, such as `nul` and `a.`, mean another file without it.
+    let is_the_same = |plain: &PathBuf| std::path::absolute(plain).is_ok_and(|whole| whole == *plain);
+    Ok(real.to_str().and_then(without_verbatim_prefix).filter(is_the_same).unwrap_or(real))
+}
+
+fn without_verbatim_prefix(path: &str) -> Option<PathBuf> {
+    let rest = path.strip_prefix(r"\\?\")?;
+    Some(rest.strip_prefix(r"UNC\").map_or_else(|| rest.into(), |share| format!(r"\\{share}").into()))
+}
+
+/// Whether Windows has refused something because another program has the file open.
+pub(crate) fn is_in_use(cause: &io::Error) -> bool {
+    const SHARING_VIOLATION: i32 = 32;
+    cfg!(windows) && cause.raw_os_error() == Some(SHARING_VIOLATION)
+}
+
 /// One path for all the ways of naming a file.
 pub(crate) fn real_place(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+    canonical(path).unwrap_or_else(|_| path.to_owned())
 }
 
 /// As [`real_place`], but a link stays apart from its target, since the files that they name are found beside each.
@@ -98,4 +117,16 @@ pub(crate) fn real_folder_of(path: &Path) -> PathBuf {
 /// In lower case, and empty if there is none.
 pub(crate) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_verbatim_path_is_written_as_people_write_it() {
+        assert_eq!(without_verbatim_prefix(r"\\?\C:\art\a.obj"), Some(r"C:\art\a.obj".into()));
+        assert_eq!(without_verbatim_prefix(r"\\?\UNC\host\art"), Some(r"\\host\art".into()));
+        assert_eq!(without_verbatim_prefix("/art/a.obj"), None);
+    }
 }

@@ -7,7 +7,7 @@ use std::fs::{self, File};
 use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use super::{extension, folder_of, inputs, unwritable};
+use super::{canonical, extension, folder_of, inputs, is_in_use, unwritable};
 use crate::Error;
 
 /// As many as Linux follows.
@@ -42,11 +42,11 @@ pub(crate) fn check_kind(path: &Path) -> io::Result<()> {
 
 /// The real path that is written, behind any links. The file need not exist yet, but its folder must.
 pub(super) fn destination(path: &Path) -> io::Result<PathBuf> {
-    path.canonicalize().or_else(|cause| {
+    canonical(path).or_else(|cause| {
         let follow = |link: &PathBuf| Some(folder_of(link).join(link.read_link().ok()?));
         let mut chain = std::iter::successors(Some(std::path::absolute(path)?), follow).take(MOST_LINKS);
         let last = chain.find(|step| !step.is_symlink()).ok_or(cause)?;
-        Ok(folder_of(&last).canonicalize()?.join(last.file_name().unwrap_or_default()))
+        Ok(canonical(folder_of(&last))?.join(last.file_name().unwrap_or_default()))
     })
 }
 
@@ -120,19 +120,35 @@ impl PendingFile {
         // Only a rename can replace a file, and that needs a name for a moment.
         let name = |path: &Path| link(&self.file, path).or_else(|_| copy(&self.file, path));
         let named = tempfile::Builder::new().prefix(".twinlight").make_in(folder_of(&self.destination), name)?;
-        if let Some(mut old) = self.old {
+        let mut named = named.into_temp_path();
+        if let Some(old) = self.old.take() {
             let metadata = old.metadata()?;
-            if set_owner(named.path(), &metadata).is_err() {
+            if set_owner(&named, &metadata).is_err() {
                 // Only root may give a file away, so another user's is written in place.
-                self.file.rewind()?;
-                return io::copy(&mut self.file, &mut old).and_then(|length| old.set_len(length));
+                return self.write_in_place();
             }
             #[cfg(target_os = "linux")]
-            copy_extended_attributes(&old, named.path());
-            fs::set_permissions(named.path(), metadata.permissions())?;
+            copy_extended_attributes(&old, &named);
+            fs::set_permissions(&named, metadata.permissions())?;
         }
-        named.persist(self.destination).map_err(|failure| failure.error)
+        // Unlike `persist`, this can replace a file that is open on Windows, if the other program allows that.
+        match fs::rename(&named, &self.destination) {
+            Err(cause) if is_held(&cause) && self.destination.is_file() => self.write_in_place(),
+            renamed => renamed.inspect(|()| named.disable_cleanup(true)),
+        }
     }
+
+    fn write_in_place(mut self) -> io::Result<()> {
+        let mut old = File::options().write(true).open(&self.destination)?;
+        self.file.rewind()?;
+        io::copy(&mut self.file, &mut old).and_then(|length| old.set_len(length))
+    }
+}
+
+/// Whether a file cannot be replaced, though it may be written: most programs on Windows hold one so, and so does a
+/// container's mount.
+fn is_held(cause: &io::Error) -> bool {
+    is_in_use(cause) || matches!(cause.kind(), io::ErrorKind::PermissionDenied | io::ErrorKind::ResourceBusy)
 }
 
 #[cfg(unix)]

@@ -8,6 +8,7 @@ use ls_types::{
 };
 use twinlight::analysis::{Analysis, Code};
 use twinlight::document::TextFile;
+use twinlight::files::canonical;
 
 use super::positions;
 
@@ -72,18 +73,15 @@ impl Documents {
 
     /// A file's name in the protocol and its text: the editor's own if it is open.
     pub fn locate(&self, path: &Path) -> Option<(Uri, Arc<str>)> {
-        let on_disk = || {
-            Some((Uri::from_file_path(path.canonicalize().ok()?)?, with_line_feeds(TextFile::open(path).ok()?.text())))
-        };
+        let on_disk =
+            || Some((Uri::from_file_path(canonical(path).ok()?)?, with_line_feeds(TextFile::open(path).ok()?.text())));
         self.find(path).map(|document| (document.uri.clone(), Arc::clone(&document.text))).or_else(on_disk)
     }
 
     /// An include may be named by way of `..` or a link.
     fn find(&self, path: &Path) -> Option<&Document> {
-        let real = path.canonicalize().ok();
-        self.0
-            .iter()
-            .find(|document| document.path == path || real.is_some() && document.path.canonicalize().ok() == real)
+        let real = canonical(path).ok();
+        self.0.iter().find(|document| document.path == path || real.is_some() && canonical(&document.path).ok() == real)
     }
 }
 

@@ -17,6 +17,7 @@ use twinlight::testing::{self, Case, Failure, Goal, Suite, Verdict};
 
 use super::drawing::Drawing;
 use super::shard::Shard;
+use super::shell::quoted;
 use super::{Outcome, Status, logger, print, progress};
 use discover::Found;
 pub(super) use discover::draws_something;
@@ -178,12 +179,6 @@ fn flags(suite: &Suite) -> String {
     let backend = if suite.options.backend == twinlight::Backend::Gpu { " --backend gpu" } else { "" };
     let allow = |folder: PathBuf| format!(" --allow {}", quoted(&folder.to_string_lossy()));
     size + &target + &detail + backend + &String::from_iter(twinlight::files::allowed().into_iter().map(allow))
-}
-
-/// As one word for a shell.
-fn quoted(text: &str) -> String {
-    let is_plain = text.chars().all(|letter| letter.is_alphanumeric() || "/._-".contains(letter));
-    if is_plain { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
 }
 
 /// A slip such as `--report scene.toml` must not destroy a file.

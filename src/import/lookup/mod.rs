@@ -138,7 +138,7 @@ impl<'a> Lookup<'a> {
         let mut miss = if is_network { Miss::Network } else { Miss::Absent };
         for (folder, name, is_guess) in whole.chain(ends) {
             let Some(path) = self.in_any_case(folder, Path::new(&name)) else { continue };
-            let Ok(real) = path.canonicalize() else { continue };
+            let Ok(real) = files::canonical(&path) else { continue };
             files::note_input(&real);
             let is_readable = if role == Role::Image { self.scope.holds_image(&real) } else { self.scope.holds(&real) };
             if is_readable {

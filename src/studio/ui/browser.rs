@@ -148,7 +148,7 @@ impl Browser {
             FileRequest::Export(_) => has_extension(path, PICTURES),
             FileRequest::Set(.., extensions) | FileRequest::Add(.., extensions) => has_extension(path, extensions),
         };
-        match folder.canonicalize().and_then(|folder| Ok((folder.read_dir()?, folder))) {
+        match crate::files::canonical(folder).and_then(|folder| Ok((folder.read_dir()?, folder))) {
             Ok((entries, folder)) => {
                 let paths = entries.flatten().map(|entry| entry.path()).filter(|path| path.is_dir() || is_wanted(path));
                 let mut listing = Vec::from_iter(paths.map(|path| (!path.is_dir(), file_name(&path))));

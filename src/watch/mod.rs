@@ -1,5 +1,7 @@
 //! Tells when files are saved.
 
+mod settling;
+
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -9,7 +11,13 @@ use notify::{Config, Event, EventKind, EventKindMask, PathOp, RecommendedWatcher
 
 use crate::{Error, files};
 
+/// Whether the system says when a writer closes a file.
+const SEES_CLOSING: bool = cfg!(target_os = "linux");
+
 /// Tells when some files are saved, whether an editor writes into them or renames a new file over them.
+///
+/// Linux says when a writer is done. Elsewhere a file counts as saved once it has been left alone for a tenth of a second,
+/// or for two seconds if it is empty, gone or still being written.
 ///
 /// ```
 /// # let folder = tempfile::tempdir()?;
@@ -44,10 +52,25 @@ impl Watcher {
     pub fn new(wake: impl Fn() + Send + 'static) -> Result<Self, Error> {
         let state = Arc::<Mutex<State>>::default();
         let shared = Arc::clone(&state);
-        let hear = move |event: notify::Result<Event>| {
-            if event.inspect_err(|cause| log::debug!("{cause}")).is_ok_and(|event| lock(&shared).note(&event)) {
+        let report = move |saved: Vec<PathBuf>| {
+            if !saved.is_empty() {
+                lock(&shared).changed.extend(saved);
                 wake();
             }
+        };
+        let report: Box<dyn Fn(Vec<PathBuf>) + Send> = if SEES_CLOSING {
+            Box::new(report)
+        } else {
+            let settling = settling::start(report).map_err(|cause| Error::Watch(cause.to_string()))?;
+            Box::new(move |touched| touched.into_iter().for_each(|file| _ = settling.send(file)))
+        };
+        let shared = Arc::clone(&state);
+        let hear = move |event: notify::Result<Event>| match event {
+            Ok(event) => {
+                let concerned = lock(&shared).note(&event);
+                report(concerned);
+            }
+            Err(cause) => log::debug!("{cause}"),
         };
         let config = Config::default().with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
         let system = RecommendedWatcher::new(hear, config);
@@ -94,20 +117,19 @@ impl std::fmt::Debug for Watcher {
 }
 
 impl State {
-    /// Says whether a watched file is concerned.
-    fn note(&mut self, event: &Event) -> bool {
-        let mut is_concerned = false;
+    /// Gives the watched files that are concerned.
+    fn note(&mut self, event: &Event) -> Vec<PathBuf> {
+        let mut concerned = Vec::new();
         for (place, name) in &self.files {
             let path = event.paths.last().filter(|path| place.starts_with(path));
             let is_file = path == Some(place);
             let is_folder = event.need_rescan() || path.is_some() && !is_file && comes_or_goes(event.kind);
             if is_folder || is_file && ends_a_save(event.kind, place) {
-                self.changed.insert(name.clone());
-                is_concerned = true;
+                concerned.push(name.clone());
                 self.is_astray = self.is_astray || is_folder;
             }
         }
-        is_concerned
+        concerned
     }
 }
 
@@ -117,7 +139,7 @@ fn comes_or_goes(kind: EventKind) -> bool {
     is_renamed || kind.is_create() || kind.is_remove()
 }
 
-/// Linux says when a writer is done, so there a half-written file is never reported.
+/// Where closing is not seen, any event may be a save's last.
 fn ends_a_save(kind: EventKind, file: &Path) -> bool {
     match kind {
         EventKind::Access(access) => access == AccessKind::Close(AccessMode::Write),
@@ -125,14 +147,14 @@ fn ends_a_save(kind: EventKind, file: &Path) -> bool {
         EventKind::Modify(ModifyKind::Name(mode)) => !matches!(mode, RenameMode::From | RenameMode::Both),
         EventKind::Create(_) if file.is_symlink() => true,
         EventKind::Remove(_) => true,
-        _ => !cfg!(target_os = "linux"),
+        _ => !SEES_CLOSING,
     }
 }
 
 /// The path by which events will name a file: that of its nearest folder that exists, and the rest as it is.
 fn place(path: &Path) -> PathBuf {
     let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let real = |folder: &Path| Some(folder.canonicalize().ok()?.join(path.strip_prefix(folder).ok()?));
+    let real = |folder: &Path| Some(files::canonical(folder).ok()?.join(path.strip_prefix(folder).ok()?));
     path.ancestors().skip(1).find_map(real).unwrap_or_else(|| path.clone())
 }
 
