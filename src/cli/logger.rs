@@ -95,7 +95,9 @@ fn is_ours(metadata: &Metadata<'_>) -> bool {
 
 impl Log for Logger {
     fn enabled(&self, metadata: &Metadata<'_>) -> bool {
-        is_ours(metadata) || (self.is_verbose && metadata.level() <= Level::Info)
+        // wgpu says only at the debug level why a back end did not start, or an adapter was passed over.
+        let is_of_use = metadata.level() <= Level::Info || metadata.target() == "wgpu_core::instance";
+        is_ours(metadata) || self.is_verbose && is_of_use
     }
 
     fn log(&self, record: &Record<'_>) {

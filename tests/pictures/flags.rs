@@ -306,3 +306,21 @@ fn the_tables_hold_every_flag_that_the_help_lists() {
         }
     }
 }
+
+#[test]
+fn threads_may_be_more_than_256() {
+    let folder = Folder::new();
+    folder.write("a.toml", "render.size = [16, 16]\n[[object]]");
+    let messages = folder.succeed("render a.toml -o a.png --threads 257").messages;
+    assert!(messages.contains("on 257 threads"), "{messages}");
+}
+
+#[cfg(all(feature = "gpu", target_os = "linux"))]
+#[test]
+fn verbose_says_why_a_back_end_did_not_start() {
+    let folder = Folder::new();
+    let mut command = folder.command("render -o a.png --size 16x16 --backend gpu --verbose");
+    command.envs([("WGPU_BACKEND", "vulkan"), ("VK_ICD_FILENAMES", "none.json"), ("VK_DRIVER_FILES", "none.json")]);
+    let messages = String::from_utf8(command.output().unwrap().stderr).unwrap();
+    assert!(messages.contains("failed to create Vulkan backend: "), "{messages}");
+}
