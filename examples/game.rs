@@ -127,7 +127,7 @@ impl App for Game {
         let mut canvas = engine.canvas(&view);
         self.draw_world(&mut canvas, 1.0)?;
 
-        let (_, grip, hand) = (self.body(1.0) * self.hero.place(self.hand)?).to_scale_rotation_translation();
+        let (_, grip, hand) = (self.body(1.0) * self.hero.model_transform(self.hand)?).to_scale_rotation_translation();
         let sword = Affine3::from_rotation_translation(grip, hand);
         canvas.draw(self.sword, sword)?;
         let sparks = (0..120).map(|seed| {

@@ -90,7 +90,7 @@ impl Viewer {
         canvas.draw(Object { id: Object::UNPICKABLE, ..Object::new(self.sensor.frustum) }, self.sensor.pose)?;
         if let Some(part) = self.selected {
             canvas.outline(&[part as u32], &Pen::new(AMBER, 2.0 * canvas.scale()))?;
-            let anchor = (self.fit * self.assembly.place(part)?).translation;
+            let anchor = (self.fit * self.assembly.model_transform(part)?).translation;
             canvas.label(self.assembly.node(part)?.name, anchor, &text)?;
         }
         canvas.text(title, &Text { position: Vec2::splat(text.height / 2.0), ..text })

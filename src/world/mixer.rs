@@ -3,7 +3,7 @@
 use super::rig::{Rig, Sample, looped};
 
 /// How an [`Actor`](crate::app::Actor) plays one of its clips.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Playback {
     /// In seconds from the clip's start.
     pub time: f32,
@@ -41,6 +41,11 @@ impl Playback {
         if self.is_looping { looped(time, self.duration) } else { time.clamp(0.0, self.duration) }
     }
 
+    /// A time that is set to just the end shows the end, as a timeline expects.
+    fn shown_time(&self) -> f32 {
+        if self.time == self.duration { self.time } else { self.within(self.time) }
+    }
+
     fn rewind(&mut self) {
         self.time = if self.speed < 0.0 { self.duration } else { 0.0 };
     }
@@ -63,13 +68,15 @@ impl Mixer {
         Self { wanted: vec![0.0; clips.len()], clips, fade: 0.0 }
     }
 
-    /// Cross-fades to the weights that `fill` writes over zeros, unless it fails. Asking again for the same ones lets
-    /// the fade go on. A clip that comes in starts from its beginning.
+    /// Cross-fades to the weights that `fill` writes over zeros, unless it fails. Asking again for the same clips lets
+    /// the fade go on, whatever their weights. A clip that comes in starts from its beginning.
     pub fn fade_to<E>(&mut self, seconds: f32, fill: impl FnOnce(&mut [f32]) -> Result<(), E>) -> Result<(), E> {
         self.wanted.fill(0.0);
         fill(&mut self.wanted)?;
-        let is_same = self.clips.iter().map(|clip| clip.target).eq(self.wanted.iter().copied());
-        self.fade = if is_same { self.fade.min(seconds) } else { seconds };
+        let is_same = self.clips.iter().zip(&self.wanted).all(|(clip, &wanted)| (clip.target > 0.0) == (wanted > 0.0));
+        let is_retargeted = self.clips.iter().map(|clip| clip.target).ne(self.wanted.iter().copied());
+        let starts_anew = !is_same || is_retargeted && self.fade == 0.0;
+        self.fade = if starts_anew { seconds } else { self.fade.min(seconds) };
         for (clip, &wanted) in self.clips.iter_mut().zip(&self.wanted) {
             if wanted > 0.0 && (!clip.is_active() || clip.target == 0.0 && !clip.is_looping) {
                 clip.rewind();
@@ -93,7 +100,7 @@ impl Mixer {
 
     pub fn samples(&self) -> impl Iterator<Item = Sample> {
         let weighted = self.clips.iter().enumerate().filter(|(_, clip)| clip.weight > 0.0);
-        weighted.map(|(clip, own)| Sample { clip, time: own.within(own.time), weight: own.weight })
+        weighted.map(|(clip, own)| Sample { clip, time: own.shown_time(), weight: own.weight })
     }
 
     /// All weights cover the same share of their way, which keeps their sum.

@@ -139,7 +139,11 @@ impl ModelBuilder {
             (values.len() == times.len() * width, "a value for each time"),
             (are_finite(values), "finite values"),
         ];
-        require(&format!("the clip `{clip}`"), &(times, keys), &needs)?;
+        require(
+            &format!("the clip `{clip}`"),
+            &format_args!("{} times and {} numbers", times.len(), values.len()),
+            &needs,
+        )?;
         let clips = &mut self.rig.clips;
         let index = clips.iter().position(|known| known.name == clip).unwrap_or(clips.len());
         clips.extend((index == clips.len()).then(|| Clip { name: clip.into(), duration: 0.0, channels: Vec::new() }));

@@ -144,8 +144,14 @@ impl Assets {
 
 impl StoredMaterial {
     fn new(material: Option<Material>) -> Self {
-        let (texture, shader, values, displace_normals) = Default::default();
-        Self { material, texture, shader, values, displace_normals, version: Id::next() }
+        Self {
+            material,
+            texture: None,
+            shader: None,
+            values: Default::default(),
+            displace_normals: Default::default(),
+            version: Id::next(),
+        }
     }
 
     pub fn uses(&self, texture: TextureId) -> bool {

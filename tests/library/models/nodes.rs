@@ -51,13 +51,13 @@ fn a_transform_replaces_the_clip_s_and_an_offset_adds_to_it() {
     let mut actor = actor_of(&mut engine, assembly());
     actor.play("grow", 0.0).unwrap();
     actor.set_offset("right", at(-1.0, 0.0, 0.0)).unwrap();
-    assert_eq!(actor.place("top").unwrap().translation, vec3(-1.0, 2.0, 0.0));
+    assert_eq!(actor.model_transform("top").unwrap().translation, vec3(-1.0, 2.0, 0.0));
     actor.set_transform("right", at(2.0, -1.0, 0.0)).unwrap();
     assert_eq!(actor.transform("right").unwrap(), at(2.0, -1.0, 0.0));
     assert_eq!(colors(&shown(&mut engine, &mut actor)), [bytes(RED), bytes(Vec4::ONE), Some(BLACK)]);
     actor.set_transform("right", None).unwrap();
     actor.set_offset("right", None).unwrap();
-    assert_eq!(actor.place("top").unwrap().translation, vec3(1.0, 2.0, 0.0));
+    assert_eq!(actor.model_transform("top").unwrap().translation, vec3(1.0, 2.0, 0.0));
 }
 
 #[test]
@@ -89,7 +89,7 @@ fn bad_names_numbers_and_handles_are_errors_that_say_so() {
     let mut engine = software([8, 8]);
     let mut actor = actor_of(&mut engine, assembly());
     assert_refused(actor.set_visible("lfet", false), "no node `lfet`; it has 0 `root`, 1 `left`");
-    assert_refused(actor.place(4), "no node 4");
+    assert_refused(actor.model_transform(4), "no node 4");
     assert_refused(actor.set_tint(0, Vec4::NAN), "a finite `tint`");
     assert_refused(actor.set_offset(0, Affine3::NAN), "a finite transform");
     let mut refuse = |actor: &mut Actor, transform, words| {

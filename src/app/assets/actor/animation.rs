@@ -1,6 +1,6 @@
 //! An actor's clips and morph weights.
 
-use super::{Actor, NameOrIndex, Progress};
+use super::{Actor, NameOrIndex, Stage};
 use crate::Result;
 use crate::app::checks::require;
 use crate::world::mixer::Playback;
@@ -26,7 +26,7 @@ impl Actor {
     /// pose makes up the difference.
     pub fn blend<'a>(&mut self, clips: &[(impl Into<NameOrIndex<'a>> + Copy, f32)], fade: f32) -> Result {
         check_amount("a fade", fade)?;
-        self.progress = Progress::Nothing;
+        self.stage = Stage::Changed;
         self.mixer.fade_to(fade, |weights| {
             clips.iter().try_for_each(|&(clip, weight)| {
                 let total = &mut weights[find_clip(&self.figure.rig, clip.into())?];
@@ -44,7 +44,7 @@ impl Actor {
     /// A clip's time, its speed and whether it loops, to be read or changed.
     pub fn clip<'a>(&mut self, clip: impl Into<NameOrIndex<'a>>) -> Result<&mut Playback> {
         let clip = find_clip(&self.figure.rig, clip.into())?;
-        self.progress = Progress::Nothing;
+        self.stage = Stage::Changed;
         Ok(&mut self.mixer.clips[clip])
     }
 
@@ -53,7 +53,7 @@ impl Actor {
         check_amount("a step in time", seconds)?;
         self.check_clips()?;
         if self.mixer.advance(seconds) {
-            self.progress = Progress::Nothing;
+            self.stage = Stage::Changed;
         }
         Ok(())
     }

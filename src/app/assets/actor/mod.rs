@@ -1,15 +1,15 @@
 //! One copy of a model with a pose and a look of its own.
 
 mod animation;
-mod key;
+mod name_or_index;
 mod nodes;
 mod pieces;
 
 use std::sync::Arc;
 
-pub use key::NameOrIndex;
+pub use name_or_index::NameOrIndex;
 pub use nodes::NodeInfo;
-use pieces::Look;
+use pieces::Appearance;
 pub(in crate::app) use pieces::{Piece, Pieces};
 
 use super::{Assets, MeshId};
@@ -45,9 +45,9 @@ pub struct Actor {
     mixer: Mixer,
     posture: Posture,
     /// For each node.
-    looks: Vec<Look>,
+    appearances: Vec<Appearance>,
     pieces: Pieces,
-    progress: Progress,
+    stage: Stage,
 }
 
 /// What all of a model's actors share.
@@ -64,8 +64,8 @@ pub(super) struct Figure {
 
 /// How much has been worked out since the last change.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Progress {
-    Nothing,
+enum Stage {
+    Changed,
     Posed,
     /// Its pieces too.
     Listed,
@@ -93,7 +93,7 @@ impl Figure {
         let mut posture = self.rig.posture();
         let mut pieces = Pieces::default();
         self.rig.pose(None, 0.0, &mut posture);
-        pieces.list(self, &mut posture, &vec![Look::default(); self.rig.nodes.nodes().len()], Fit::Exact);
+        pieces.list(self, &mut posture, &vec![Appearance::default(); self.rig.nodes.nodes().len()], Fit::Exact);
         pieces
     }
 }
@@ -104,9 +104,9 @@ impl Actor {
             object: Object::new(mesh),
             mixer: Mixer::new(&figure.rig),
             posture: figure.rig.posture(),
-            looks: vec![Look::default(); figure.rig.nodes.nodes().len()],
+            appearances: vec![Appearance::default(); figure.rig.nodes.nodes().len()],
             pieces: Pieces::default(),
-            progress: Progress::Nothing,
+            stage: Stage::Changed,
             figure,
         }
     }
@@ -128,19 +128,19 @@ impl Actor {
     }
 
     fn pose(&mut self) -> Result<&Posture> {
-        if self.progress < Progress::Posed {
+        if self.stage < Stage::Posed {
             self.check_clips()?;
             self.figure.rig.blend(self.mixer.samples(), &mut self.posture);
-            self.progress = Progress::Posed;
+            self.stage = Stage::Posed;
         }
         Ok(&self.posture)
     }
 
     fn list(&mut self) -> Result {
         self.pose()?;
-        if self.progress < Progress::Listed {
-            self.pieces.list(&self.figure, &mut self.posture, &self.looks, Fit::Loose);
-            self.progress = Progress::Listed;
+        if self.stage < Stage::Listed {
+            self.pieces.list(&self.figure, &mut self.posture, &self.appearances, Fit::Loose);
+            self.stage = Stage::Listed;
         }
         Ok(())
     }

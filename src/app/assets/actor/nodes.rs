@@ -1,8 +1,8 @@
-//! An actor's nodes: their tree, their places and their looks.
+//! An actor's nodes: their tree, their places and their appearances.
 
 use glam::{Affine3, Vec4};
 
-use super::{Actor, Look, NameOrIndex, Progress};
+use super::{Actor, Appearance, NameOrIndex, Stage};
 use crate::Result;
 use crate::app::MaterialId;
 use crate::app::checks::{is_finite_transform, require};
@@ -33,7 +33,12 @@ pub struct NodeInfo<'a> {
 impl Actor {
     /// All of them, each after its parent.
     pub fn nodes(&self) -> impl ExactSizeIterator<Item = NodeInfo<'_>> {
-        (0..self.looks.len()).map(|index| self.info(index))
+        (0..self.appearances.len()).map(|index| self.info(index))
+    }
+
+    /// How many there are, for a loop that changes them.
+    pub fn node_count(&self) -> usize {
+        self.appearances.len()
     }
 
     /// One of them. The error for a wrong name lists the right ones.
@@ -43,13 +48,13 @@ impl Actor {
 
     /// Hides a node and all below it, from the camera, the lights and picking alike.
     pub fn set_visible<'a>(&mut self, node: impl Into<NameOrIndex<'a>>, is_visible: bool) -> Result {
-        self.change_look(node.into(), |look| look.is_visible = is_visible)
+        self.change_appearance(node.into(), |look| look.is_visible = is_visible)
     }
 
-    /// Multiplies the colour of a node and of all below it.
+    /// Multiplies the colour of a node and of all below it. Alpha counts only on a material that blends.
     pub fn set_tint<'a>(&mut self, node: impl Into<NameOrIndex<'a>>, tint: Vec4) -> Result {
         require("a node", &tint, &[(tint.is_finite(), "a finite `tint`")])?;
-        self.change_look(node.into(), |look| look.tint = tint)
+        self.change_appearance(node.into(), |look| look.tint = tint)
     }
 
     /// Draws a node, and those below it that have been given none, in another material. `None` takes that back.
@@ -58,17 +63,17 @@ impl Actor {
         node: impl Into<NameOrIndex<'a>>,
         material: impl Into<Option<MaterialId>>,
     ) -> Result {
-        self.change_look(node.into(), |look| look.material = material.into())
+        self.change_appearance(node.into(), |look| look.material = material.into())
     }
 
     /// The same for the [`Object::id`](crate::app::Object::id).
     pub fn set_id<'a>(&mut self, node: impl Into<NameOrIndex<'a>>, id: impl Into<Option<u32>>) -> Result {
-        self.change_look(node.into(), |look| look.id = id.into())
+        self.change_appearance(node.into(), |look| look.id = id.into())
     }
 
     /// From a node's space to the model's, as it is posed. To put a sword in a hand, draw it with the actor's
     /// transform times this.
-    pub fn place<'a>(&mut self, node: impl Into<NameOrIndex<'a>>) -> Result<Affine3> {
+    pub fn model_transform<'a>(&mut self, node: impl Into<NameOrIndex<'a>>) -> Result<Affine3> {
         let node = self.find_node(node.into())?;
         Ok(Affine3::from_translation(self.figure.origin) * narrow(self.pose()?.transform(node)))
     }
@@ -103,7 +108,7 @@ impl Actor {
     }
 
     pub(super) fn edit(&mut self, node: usize) -> &mut Edit {
-        self.progress = Progress::Nothing;
+        self.stage = Stage::Changed;
         self.posture.edit(node)
     }
 
@@ -111,16 +116,16 @@ impl Actor {
         let node = &self.figure.rig.nodes.nodes()[index];
         let name = node.label.name().unwrap_or_default();
         let has_mesh = self.figure.rig.has_mesh(index);
-        let Look { is_visible, tint, material, id } = self.looks[index];
+        let Appearance { is_visible, tint, material, id } = self.appearances[index];
         NodeInfo { index, name, parent: node.parent, has_mesh, is_visible, tint, material, id }
     }
 
-    fn change_look(&mut self, node: NameOrIndex<'_>, change: impl FnOnce(&mut Look)) -> Result {
+    fn change_appearance(&mut self, node: NameOrIndex<'_>, change: impl FnOnce(&mut Appearance)) -> Result {
         let node = self.find_node(node)?;
-        let before = self.looks[node];
-        change(&mut self.looks[node]);
-        if self.looks[node] != before && self.progress == Progress::Listed {
-            self.progress = Progress::Posed;
+        let before = self.appearances[node];
+        change(&mut self.appearances[node]);
+        if self.appearances[node] != before && self.stage == Stage::Listed {
+            self.stage = Stage::Posed;
         }
         Ok(())
     }

@@ -12,7 +12,7 @@ use crate::world::rig::{Group, Posture};
 
 /// What an app has set of a node, or what that comes to with its parents'.
 #[derive(Clone, Copy, PartialEq)]
-pub(in crate::app) struct Look {
+pub(in crate::app) struct Appearance {
     pub is_visible: bool,
     pub tint: Vec4,
     pub material: Option<MaterialId>,
@@ -23,7 +23,7 @@ pub(in crate::app) struct Look {
 #[derive(Clone)]
 pub(in crate::app) struct Piece {
     pub node: usize,
-    pub look: Look,
+    pub look: Appearance,
     pub parts: Range<usize>,
     /// If present there is one part, and this is drawn in place of its mesh.
     pub deformed: Option<Arc<Mesh>>,
@@ -36,16 +36,16 @@ pub(in crate::app) struct Pieces {
     pub list: Vec<Piece>,
     transforms: Vec<Affine3>,
     /// For each node, with its parents'.
-    looks: Vec<Look>,
+    appearances: Vec<Appearance>,
 }
 
-impl Default for Look {
+impl Default for Appearance {
     fn default() -> Self {
         Self { is_visible: true, tint: Vec4::ONE, material: None, id: None }
     }
 }
 
-impl Look {
+impl Appearance {
     fn under(self, parent: Self) -> Self {
         Self {
             is_visible: self.is_visible && parent.is_visible,
@@ -57,16 +57,16 @@ impl Look {
 }
 
 impl Pieces {
-    pub(super) fn list(&mut self, figure: &Figure, posture: &mut Posture, looks: &[Look], fit: Fit) {
+    pub(super) fn list(&mut self, figure: &Figure, posture: &mut Posture, appearances: &[Appearance], fit: Fit) {
         self.list.clear();
         self.transforms.clear();
-        self.looks.clear();
-        for (node, look) in figure.rig.nodes.nodes().iter().zip(looks) {
-            self.looks.push(node.parent.map_or(*look, |parent| look.under(self.looks[parent])));
+        self.appearances.clear();
+        for (node, look) in figure.rig.nodes.nodes().iter().zip(appearances) {
+            self.appearances.push(node.parent.map_or(*look, |parent| look.under(self.appearances[parent])));
         }
         for group in &figure.rig.groups {
             for &node in &group.nodes {
-                if self.looks[node].is_visible {
+                if self.appearances[node].is_visible {
                     self.add(figure, posture, group, node, fit);
                 }
             }
@@ -104,7 +104,8 @@ impl Pieces {
         let copies = rig.transforms_at(group, node, posture);
         self.transforms.extend(copies.map(|copy| Affine3 { translation: copy.translation + *origin, ..copy }));
         let transforms = first..self.transforms.len();
-        let whole = Piece { node, look: self.looks[node], parts: group.parts.clone(), deformed: None, transforms };
+        let whole =
+            Piece { node, look: self.appearances[node], parts: group.parts.clone(), deformed: None, transforms };
         if !rig.deforms(group) {
             return self.list.push(whole);
         }

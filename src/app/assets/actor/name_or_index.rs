@@ -45,6 +45,10 @@ impl NameOrIndex<'_> {
                 Self::Name(name) => format!("`{name}`"),
                 Self::Index(index) => index.to_string(),
             };
+            let is_near = |known: &&str| matches!(self, Self::Name(name) if known.eq_ignore_ascii_case(name));
+            if let Some(near) = names.clone().find(is_near) {
+                return Error::Argument(format!("{lack} {wanted}; did you mean `{near}`?"));
+            }
             let more = names.len().checked_sub(MOST_LISTED + 1).map(|more| format!(" and {} more", more + 1));
             let listed = numbered(&Vec::from_iter(names.take(MOST_LISTED)));
             Error::Argument(format!("{lack} {wanted}; it has {listed}{}", more.unwrap_or_default()))
