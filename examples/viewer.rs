@@ -189,6 +189,8 @@ impl Scan {
     }
 
     fn sweep_to(&mut self, engine: &mut Engine, end: usize) -> Result {
+        // After a pause, one turn replaces every point.
+        self.done = self.done.max(end.saturating_sub(self.side));
         while self.done < end {
             let first = self.done % self.side;
             let count = (end - self.done).min(self.side - first);
