@@ -30,7 +30,8 @@ impl Engine {
     }
 
     /// Draws the last frame again in software, and tells all that happened at one pixel: each triangle's fragment and
-    /// lights, and what its hook printed. It compiles the frame's shaders anew, so it is slow.
+    /// lights, and what its hook printed. It compiles the frame's shaders anew, so it is slow. It refuses a canvas
+    /// that has a [`buffer`](super::Canvas::buffer).
     ///
     /// ```
     /// # use twinlight::prelude::*;
@@ -47,6 +48,10 @@ impl Engine {
         let [width, height] = picture.size();
         let outside = || Error::Argument(format!("pixel {x},{y} is outside the picture, which is {width}x{height}"));
         let color = picture.pixel(x, y).ok_or_else(outside)?;
+        if self.viewports.has_live_buffers_at(glam::Vec2::new(x as f32, y as f32)) {
+            let cause = "it is on a canvas with a `buffer`, whose earlier steps cannot be drawn again";
+            return Err(Error::Argument(format!("cannot inspect pixel {x},{y}: {cause}")));
+        }
         self.fetch_textures(|_, _| true)?;
         let mut surfaces = self.viewports.shown_frames().map(|frame| traced(frame)).collect::<Result<Vec<_>>>()?;
         self.swap_surfaces(&mut surfaces);

@@ -69,7 +69,7 @@ pub(crate) enum DrawFilter {
     /// Solid triangles, and a floor that catches shadows.
     #[cfg(feature = "std")]
     Receivers,
-    /// Objects but for that floor.
+    /// Objects but for that floor, added light, and blended ones that picking passes through.
     #[cfg(feature = "std")]
     OwnObjects,
     /// The one draw of a built-in effect, which is no part of the scene.
@@ -91,7 +91,11 @@ impl DrawFilter {
             #[cfg(feature = "std")]
             Self::Effect => true,
             #[cfg(feature = "std")]
-            Self::OwnObjects => draw.role == Role::Object && !draw.catches_shadows(),
+            Self::OwnObjects if draw.kind == PhaseKind::Blended => {
+                draw.object != super::Object::UNPICKABLE && !draw.catches_shadows() && !draw.surface.shader.adds()
+            }
+            #[cfg(feature = "std")]
+            Self::OwnObjects => draw.role == Role::Object,
             Self::ShadowCasters => draw.cast_shadows,
             #[cfg(feature = "std")]
             Self::SolidCasters | Self::BlendedCasters => draw.cast_shadows && self.takes_kind(draw.kind),

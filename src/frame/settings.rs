@@ -40,6 +40,12 @@ impl Settings {
     /// The longest side that a picture or a shadow map may have.
     pub const MAX_SIDE: u32 = 16384;
 
+    /// Whether a picture may have this size.
+    #[cfg(feature = "std")]
+    pub(crate) fn allows(size: [u32; 2]) -> bool {
+        size.iter().all(|side| (1..=Self::MAX_SIDE).contains(side))
+    }
+
     /// What the picture's bytes mean.
     pub(crate) fn encoding(&self) -> Encoding {
         if self.linear { Encoding::Srgb } else { Encoding::Plain }

@@ -64,6 +64,11 @@ impl Simulation {
         (!self.passes.is_empty()).then(|| self.key.finish())
     }
 
+    /// Whether the buffers hold what earlier frames put there, which no one frame can work out.
+    pub fn is_live(&self) -> bool {
+        self.first_step.is_some()
+    }
+
     pub(super) fn heap_size(&self) -> usize {
         held(&self.passes) + held(&self.key.0)
     }
@@ -173,7 +178,10 @@ impl Progress {
     pub fn take_steps(&mut self, frame: &Frame) -> Result<core::ops::Range<u32>, TooManySteps> {
         let last = i64::from(frame.hook_uniforms.frame) - i64::from(frame.simulation.first_step.unwrap_or(0));
         let end = u32::try_from(last + 1).unwrap_or(0);
-        let kept = self.next_step.filter(|&next| next <= end && self.key == frame.simulation.key);
+        let next = self.next_step.filter(|_| self.key == frame.simulation.key);
+        // Live buffers cannot be worked out again, so an earlier frame gets them as they are now.
+        let end = if frame.simulation.is_live() { end.max(next.unwrap_or(0)) } else { end };
+        let kept = next.filter(|&next| next <= end);
         let steps = kept.unwrap_or(0)..end;
         if steps.len() > Frame::MAX_STEPS as usize {
             return Err(TooManySteps(steps.len() as u32));

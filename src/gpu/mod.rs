@@ -91,6 +91,7 @@ pub(crate) struct Gpu {
     readback: Readback,
     /// The first are for frames that are read back, and the rest for each layer of a stack.
     render_targets: Vec<RenderTargets>,
+    live_buffers: render_targets::LiveBuffers,
     /// For each layer.
     uploads: Vec<Option<compose::Upload>>,
     audits: Audits,
@@ -145,6 +146,7 @@ impl Gpu {
             screen: Screen::new(&device)?,
             readback: Readback::new(&device)?,
             render_targets: Vec::new(),
+            live_buffers: Default::default(),
             uploads: Vec::new(),
             audits: Audits::default(),
             packets: Packets::default(),
@@ -222,12 +224,27 @@ impl Gpu {
         encoder: &mut wgpu::CommandEncoder,
         now: Instant,
     ) -> Result<Recording, Error> {
+        self.render_targets.resize_with(self.render_targets.len().max(slot + 1), RenderTargets::default);
+        let lent = self.live_buffers.lend(&mut self.render_targets[slot], frame);
+        let recording = self.record_into(frame, slot, encoder, now);
+        if let Some(generation) = lent {
+            self.live_buffers.take_back(&mut self.render_targets[slot], generation);
+        }
+        recording
+    }
+
+    fn record_into(
+        &mut self,
+        frame: &Frame,
+        slot: usize,
+        encoder: &mut wgpu::CommandEncoder,
+        now: Instant,
+    ) -> Result<Recording, Error> {
         let Self { device, store, bindings, screen, packets, orders, lists, .. } = self;
         device.check()?;
         if frame.settings.format.is_board() {
             return Err(Error::PastLimit("a GPU does not draw a board's frame".to_owned()));
         }
-        self.render_targets.resize_with(self.render_targets.len().max(slot + 1), RenderTargets::default);
         self.render_targets[slot].fit(device, screen, frame)?;
 
         packets.collect(frame);

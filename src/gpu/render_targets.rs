@@ -43,8 +43,45 @@ pub(super) struct RenderTargets {
     pub peels: Peels,
     /// Is replaced whenever an image is, and takes with it the bind groups that held the old one.
     pub generation: Arc<Id>,
+    /// The version of the live buffers that its bind groups hold, if they hold those.
+    live_version: Option<Id>,
     /// With whether the frame has used it.
     attachments: Vec<(Attachment, TextureView, Option<Source>, bool)>,
+}
+
+/// An app's buffers, which are lent to the targets of whichever frame has them.
+#[derive(Default)]
+pub(super) struct LiveBuffers {
+    images: Vec<Option<RenderTarget>>,
+    progress: Progress,
+    /// Changes whenever an image may have been replaced.
+    version: Option<Id>,
+}
+
+impl LiveBuffers {
+    /// Puts them in the place of the targets' own, if a frame's are live. Gives what [`Self::take_back`] then needs.
+    pub fn lend(&mut self, to: &mut RenderTargets, frame: &Frame) -> Option<Id> {
+        let wanted = frame.simulation.is_live().then(|| *self.version.get_or_insert_with(Id::next));
+        if !frame.images.buffers.is_empty() && std::mem::replace(&mut to.live_version, wanted) != wanted {
+            to.generation = Arc::new(Id::next());
+        }
+        wanted?;
+        self.swap(to);
+        Some(*to.generation)
+    }
+
+    pub fn take_back(&mut self, from: &mut RenderTargets, generation: Id) {
+        self.swap(from);
+        if *from.generation != generation {
+            self.version = Some(Id::next());
+            from.live_version = self.version;
+        }
+    }
+
+    fn swap(&mut self, other: &mut RenderTargets) {
+        std::mem::swap(&mut self.images, &mut other.images.buffers);
+        std::mem::swap(&mut self.progress, &mut other.progress);
+    }
 }
 
 pub(super) fn texture_format(frame: &Frame, format: Format) -> TextureFormat {
@@ -61,7 +98,7 @@ impl Default for RenderTargets {
     fn default() -> Self {
         let generation = Arc::new(Id::next());
         let (images, progress, peels, attachments) = Default::default();
-        Self { images, progress, peels, generation, attachments }
+        Self { images, progress, peels, generation, live_version: None, attachments }
     }
 }
 

@@ -56,8 +56,7 @@ impl<'a> Assembler<'a> {
         let keeps_alpha = !file.posts.is_empty() && file.posts.iter().all(|post| !post.replaces_alpha);
         style.is_opaque = keeps_alpha && file.render.settings.background[3] == u8::MAX && !style.is_board;
         style.instrumentation = shared.instrumentation;
-        let square = primitives::rectangles([[[Vec2::ZERO, Vec2::ONE]; 2]]);
-        let unit_square = Arc::new(square.map_err(|cause| Error::unusable(&file.source.path, cause))?);
+        let unit_square = Arc::new(primitives::unit_square());
         Ok(Self {
             file,
             assets,

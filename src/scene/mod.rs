@@ -41,7 +41,7 @@ pub(crate) use file::keys_of;
 pub(crate) use file::sections;
 pub use outputs::Named;
 pub use primitives::Primitive;
-pub(crate) use primitives::rectangles;
+pub(crate) use primitives::{rectangles, unit_square};
 pub(crate) use shared::Shared;
 pub use survey::Survey;
 

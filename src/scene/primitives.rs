@@ -94,6 +94,11 @@ pub(crate) fn rectangles(corners_and_uvs: impl IntoIterator<Item = [[Vec2; 2]; 2
     shape.finish()
 }
 
+/// From (0, 0) to (1, 1), with the same uv.
+pub(crate) fn unit_square() -> Mesh {
+    rectangles([[[Vec2::ZERO, Vec2::ONE]; 2]]).expect("its corners are finite")
+}
+
 /// The unit vector that is this many degrees from +Y, toward +X.
 fn from_top(degrees: f32) -> Vec2 {
     sin_cos(degrees.into()).into()

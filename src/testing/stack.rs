@@ -104,7 +104,7 @@ impl<'b> Probed<'_, 'b> {
             (Role::Object, _, Topology::Points) => "points".to_owned(),
             _ => "an effect".to_owned(),
         };
-        if self.first_of_interface > 1 { format!("{what} in canvas {}", layer + 1) } else { what }
+        if self.first_of_interface > 1 { format!("{what} in canvas {layer}") } else { what }
     }
 
     fn picture_label(&self, layer: usize) -> String {

@@ -43,8 +43,8 @@ fn fail_in(folder: &Path, engine: &mut Engine) -> String {
 fn a_failure_names_what_covers_the_pixels_that_differ() {
     for mut engine in engines([32, 32]) {
         let message = fail_in(tempfile::tempdir().unwrap().path(), &mut engine);
-        let covers = "now covered by: the interface (128), object 7 in canvas 1 (64), \
-                      a mesh of 12 triangles in canvas 1 (32), 2D content in canvas 2 (6)\n";
+        let covers = "now covered by: the interface (128), object 7 in canvas 0 (64), \
+                      a mesh of 12 triangles in canvas 0 (32), 2D content in canvas 1 (6)\n";
         assert!(message.contains(covers) && message.contains("squares.diff.png"), "{message}");
     }
 }
@@ -57,7 +57,7 @@ fn a_report_shows_a_programs_failures() {
     tests.args(["a_failure_names_what_covers", "the_cube_spins"]).env("TWINLIGHT_REPORT", &report);
     assert!(tests.env_remove("TWINLIGHT_ACCEPT").output().unwrap().status.success());
     let page = std::fs::read_to_string(report).unwrap();
-    for part in ["<title>Failed", "1 passed", "object 7 in canvas 1", "<img alt=\"diff\"", "cube.expected.png"] {
+    for part in ["<title>Failed", "1 passed", "object 7 in canvas 0", "<img alt=\"diff\"", "cube.expected.png"] {
         assert!(page.contains(part), "{part}");
     }
 }
@@ -73,9 +73,9 @@ fn a_pixel_is_inspected_through_the_canvases_and_the_frame_is_left_as_it_was() {
             (found.color, &found.top().unwrap().printed[..]),
             ([255, 0, 0, 255], &["x is -0.94".to_owned()][..])
         );
-        assert!(found.to_string().contains("object 7 in canvas 1, triangle"), "{found}");
+        assert!(found.to_string().contains("object 7 in canvas 0, triangle"), "{found}");
         let mut labels = |pixel| Vec::from_iter(engine.inspect(pixel).unwrap().layers.into_iter().map(|it| it.label));
-        assert_eq!([labels([1, 1]), labels([24, 9])], [["the interface"], ["2D content in canvas 2"]]);
+        assert_eq!([labels([1, 1]), labels([24, 9])], [["the interface"], ["2D content in canvas 1"]]);
         assert!(labels([26, 16]).is_empty(), "the inset's background hides the cube");
         assert_refused(engine.inspect([32, 0]), "pixel 32,0 is outside the picture, which is 32x32");
         assert_eq!(engine.screenshot().unwrap(), before);

@@ -18,6 +18,7 @@ const POLYLINE_CHUNK: usize = 1 << 11;
 /// A chunk's points are sorted again when its meshlets have grown this much since the last time.
 const MOST_GROWTH: f32 = 1.5;
 
+#[derive(Default)]
 pub(super) struct Chunks {
     /// With lines, they join each vertex to the next.
     topology: Topology,
@@ -43,8 +44,7 @@ struct Chunk {
 
 impl Chunks {
     pub fn new(topology: Topology) -> Self {
-        let (positions, colors, list, retired, parts, keys) = Default::default();
-        Self { topology, positions, colors, list, retired, parts, keys }
+        Self { topology, ..Self::default() }
     }
 
     pub fn bounds(&self) -> Bounds {

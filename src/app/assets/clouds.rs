@@ -82,6 +82,11 @@ impl StoredMesh {
     }
 }
 
+/// A material whose `stroke` is the default leaves a cloud or a polyline its own.
+pub(super) fn sized(given: Material, own: &Material) -> Material {
+    Material { stroke: if given.stroke == StrokeSize::default() { own.stroke } else { given.stroke }, ..given }
+}
+
 /// After an error nothing has changed.
 fn update(chunks: &mut Chunks, first: usize, positions: &[Vec3], colors: &[Vec4]) -> Result {
     let count = chunks.positions.len();

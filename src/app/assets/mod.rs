@@ -19,7 +19,6 @@ use std::sync::Arc;
 pub use actor::{Actor, NameOrIndex, NodeInfo};
 pub(super) use actor::{Piece, Pieces};
 pub use builder::{Keys, ModelBuilder};
-use glam::Vec2;
 use handle::HandleMap;
 pub use handle::{FontId, MaterialId, MeshId, ShaderId, TextureId};
 use materials::StoredMaterial;
@@ -31,8 +30,8 @@ pub use value::{Buffer, UniformValue};
 use super::canvas::OverlayCache;
 pub use crate::import::Model;
 use crate::model::{Encoding, Environment, Id, Material, Mesh, Texture};
-use crate::scene::rectangles;
 use crate::scene::text::FontList;
+use crate::scene::unit_square;
 use crate::shader::{Library, Shaders, Style, SurfaceRequest, Usage};
 pub use crate::world::mixer::Playback;
 use crate::world::{Item, Part};
@@ -127,6 +126,8 @@ impl Assets {
                 let resolved = stored.map(|stored| stored.resolve(&self.textures, &self.shaders)).transpose()?;
                 let compile = |(mesh, own): &(Arc<Mesh>, _)| {
                     let material = resolved.as_ref().map(|given| given.material(own));
+                    let material =
+                        material.map(|given| if chunks.is_some() { clouds::sized(given, own) } else { given });
                     let request = SurfaceRequest::new(mesh, material.as_ref().unwrap_or(own));
                     let request = resolved.as_ref().map_or(request, |given| given.hooked(request));
                     Ok((Arc::clone(mesh), self.styles[library].library.surface(&request)?))
@@ -143,7 +144,7 @@ impl Assets {
     pub fn background(&mut self, library: usize) -> Result<Option<&Item>> {
         let Styled { library, background, .. } = &mut self.styles[library];
         if background.is_none() && self.environment.as_ref().is_some_and(|around| around.background.is_some()) {
-            let square = rectangles([[[Vec2::ZERO, Vec2::ONE]; 2]])?;
+            let square = unit_square();
             let material = Material::default();
             let request = SurfaceRequest { usage: Usage::Background, ..SurfaceRequest::new(&square, &material) };
             let surface = library.surface(&request)?;

@@ -3,12 +3,10 @@
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
-use glam::Vec2;
-
 use super::{Assets, MaterialId, Styled};
 use crate::memo::QuickMap;
 use crate::model::{Filter, Id, Material, Sampler, Wrap};
-use crate::scene::rectangles;
+use crate::scene::unit_square;
 use crate::shader::{SurfaceRequest, Usage};
 use crate::world::Part;
 use crate::{Error, Result};
@@ -26,7 +24,7 @@ impl Assets {
             entry => entry,
         };
         let resolved = stored.resolve(&self.textures, &self.shaders)?;
-        let square = rectangles([[[Vec2::ZERO, Vec2::ONE]; 2]])?;
+        let square = unit_square();
         let material =
             &Material { sampler: Sampler { filter: Filter::Bilinear, wrap: [Wrap::Clamp; 2] }, ..Material::default() };
         let plain = SurfaceRequest::new(&square, material);

@@ -2,15 +2,13 @@
 
 use std::sync::Arc;
 
-use glam::Vec2;
-
 use super::{Canvas, ClipPlane, View};
 use crate::Result;
 use crate::app::checks::{are_finite, require};
 use crate::frame::{Effects, Finish, Settings};
 use crate::memo::QuickMap;
 use crate::model::Fog;
-use crate::scene::rectangles;
+use crate::scene::unit_square;
 use crate::shader::{Library, Shaders, Style};
 
 /// The built-in passes of bloom and occlusion, kept for as long as frames use them.
@@ -37,7 +35,7 @@ impl EffectCache {
         let Settings { exposure, background, .. } = *settings;
         let key = EffectKey { style, bloom: bloom.to_bits(), exposure: exposure.to_bits(), background };
         let (effects, is_used) = self.effects.entry(key).or_insert_with(|| {
-            let square = rectangles([[[Vec2::ZERO, Vec2::ONE]; 2]]).expect("a unit square is a mesh");
+            let square = unit_square();
             let finish = Finish { has_occlusion: style.has_occlusion, bloom, ..Finish::default() };
             let compile = Library::new(style).sharing(&self.shaders).effects();
             (Arc::new(Effects::new(finish, None, Arc::new(square), compile)), true)

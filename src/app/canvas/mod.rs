@@ -1,5 +1,6 @@
 //! What an app draws on.
 
+mod begin;
 mod billboards;
 mod effects;
 mod flat;
@@ -27,7 +28,7 @@ pub(super) use viewports::Viewports;
 use glam::{Vec2, Vec3};
 
 use super::assets::Assets;
-use super::{Input, Rect};
+use super::{Input, Ray, Rect};
 pub use crate::frame::ClipPlane;
 use crate::frame::Style;
 pub use crate::headless::Calibration;
@@ -60,16 +61,16 @@ pub struct Canvas<'a> {
     /// Of the assets' libraries, the one for its style.
     library: usize,
     style: Style,
-    context: Context<'a>,
+    clock: Clock,
+    input: &'a Input,
 }
 
 /// What a canvas tells of the engine, which it has borrowed.
 #[derive(Clone, Copy)]
-struct Context<'a> {
+struct Clock {
     time: f32,
     delta: f32,
     scale: f32,
-    input: &'a Input,
 }
 
 impl Canvas<'_> {
@@ -78,7 +79,8 @@ impl Canvas<'_> {
         self.viewport.area
     }
 
-    /// The camera that it is seen with.
+    /// The camera that it is seen with. For a [`View::calibration`] that is a centred one which sees more, so use
+    /// [`Canvas::project`] and [`Canvas::ray`] in place of the camera's own.
     pub fn camera(&self) -> Camera {
         self.viewport.camera.relative_to(-self.viewport.frame.origin())
     }
@@ -90,23 +92,28 @@ impl Canvas<'_> {
         (seen.z < 0.0).then(|| eye_space.place_of(seen))
     }
 
+    /// The ray that is seen at a place, in pixels from its top left. Its direction has unit length.
+    pub fn ray(&self, place: Vec2) -> Ray {
+        self.camera().ray(self.viewport.uncropped(place), self.viewport.frame.settings.size)
+    }
+
     /// As [`Engine::time`](super::Engine::time).
     pub fn time(&self) -> f32 {
-        self.context.time
+        self.clock.time
     }
 
     /// As [`Engine::delta`](super::Engine::delta).
     pub fn delta(&self) -> f32 {
-        self.context.delta
+        self.clock.delta
     }
 
     /// As [`Engine::scale`](super::Engine::scale).
     pub fn scale(&self) -> f32 {
-        self.context.scale
+        self.clock.scale
     }
 
     /// As [`Engine::input`](super::Engine::input).
     pub fn input(&self) -> &Input {
-        self.context.input
+        self.input
     }
 }

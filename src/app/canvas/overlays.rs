@@ -13,8 +13,8 @@ use crate::app::FontId;
 use crate::frame::{Frame, Input, Lighting, Surface};
 use crate::memo::QuickMap;
 use crate::model::{Filter, Id, Material, Mesh, Sampler, Texture, Wrap};
-use crate::scene::rectangles;
 use crate::scene::text::{self, Block, TextAlign, TextStyle, Typeset, Typesetter};
+use crate::scene::{rectangles, unit_square};
 use crate::shader::{Hook, Library, Style, SurfaceRequest, Usage};
 use crate::world::Part;
 use crate::{Error, Result};
@@ -124,7 +124,7 @@ impl OverlayCache {
                 let hook = &*self.outline_hook.insert(hook);
                 let mut uniforms = hook.uniforms();
                 uniforms.set_input("mask", Input::Source(number as u8))?;
-                let square = rectangles([[[Vec2::ZERO, Vec2::ONE]; 2]])?;
+                let square = unit_square();
                 let material = Material::default();
                 let plain = SurfaceRequest::new(&square, &material);
                 let request = SurfaceRequest { hook: Some(hook), uniforms: Some(&uniforms), ..plain };

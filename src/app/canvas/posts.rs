@@ -69,11 +69,11 @@ impl Canvas<'_> {
     /// Buffers go on for as long as each frame adds them with the same shaders and sizes, whatever else changes. In
     /// their hooks, `uFrame` counts from their start. All the canvases of a frame that have buffers must have the same.
     pub fn buffer(&mut self, post: impl Into<Post>, size: [u32; 2]) -> Result {
-        let fits = size.iter().all(|side| (1..=Settings::MAX_SIDE).contains(side));
-        require("a buffer", &size, &[(fits, "sides from 1 to 16384")])?;
+        require("a buffer", &size, &[(Settings::allows(size), "sides from 1 to 16384")])?;
         if self.viewport.frame.images.buffers.len() == MOST_BUFFERS {
             return Err(Error::Argument(format!("a canvas may have {MOST_BUFFERS} buffers, and this is one more")));
         }
+        self.viewport.adds_buffers = true;
         self.add_hook(Post { replaces_alpha: true, ..post.into() }, true, |frame, object| {
             frame.add_buffer(object, size)
         })
@@ -93,7 +93,7 @@ impl Canvas<'_> {
 }
 
 impl Viewport {
-    /// For a finished frame that was begun from a view.
+    /// For a finished frame that was begun from a view, or has been given a buffer.
     pub(super) fn continue_buffers(&mut self, kept: &mut KeptBuffers) -> Result {
         let count = self.frame.images.buffers.len();
         let mut inputs = self.frame.draws.iter().flat_map(|draw| &draw.surface.hook.reads).map(|read| read.input);

@@ -31,7 +31,7 @@ impl Engine {
     ) -> Result {
         let size @ [width, height] =
             view.area.map(Rect::size).or_else(|| view.calibration?.size()).unwrap_or(self.size);
-        if size.iter().any(|side| !(1..=Settings::MAX_SIDE).contains(side)) {
+        if !Settings::allows(size) {
             let most = Settings::MAX_SIDE;
             return Err(Error::Argument(format!("cannot shoot {width}x{height} pixels; a side is from 1 to {most}")));
         }
@@ -41,11 +41,11 @@ impl Engine {
     }
 
     /// Reads back what is wanted of one of the last frame's canvases, which are numbered from 0 as they were started.
+    /// A picture from [`Engine::show_picture`] takes a number too.
     pub fn shoot_canvas(&mut self, index: usize, wanted: Outputs, shot: &mut Shot) -> Result {
-        let count = self.viewports.shown_frames().count();
-        let missing = || Error::Argument(format!("cannot shoot canvas {index}: the last frame had {count}"));
+        let missing = || Error::Argument(format!("cannot shoot canvas {index}: the last frame had no such canvas"));
         self.with_renderer(|engine, renderer| {
-            renderer.shoot(engine.viewports.shown_frames().nth(index).ok_or_else(missing)?, wanted, shot)
+            renderer.shoot(engine.viewports.shown_frame(index).ok_or_else(missing)?, wanted, shot)
         })
     }
 

@@ -26,6 +26,8 @@ pub(super) struct Viewport {
     /// Room for the copies of a mesh whose parts each have a place of their own.
     pub copies: Vec<Affine3>,
     pub is_finished: bool,
+    /// Whether the app has given it one.
+    pub adds_buffers: bool,
     /// That of its style, if it was begun from a view and is still to be finished.
     pub library: Option<usize>,
     /// Shown instead of the frame.
@@ -61,6 +63,15 @@ impl Viewports {
     /// Those of the canvases that this frame has so far.
     pub(super) fn pending_frames(&self) -> impl Iterator<Item = &Frame> {
         self.list[..self.count].iter().filter(|viewport| viewport.picture.is_none()).map(|viewport| &viewport.frame)
+    }
+
+    /// Of the last frame's canvases and pictures.
+    pub(super) fn shown_frame(&mut self, index: usize) -> Option<&mut Frame> {
+        self.shown.get_mut(index).filter(|viewport| viewport.picture.is_none()).map(|viewport| &mut viewport.frame)
+    }
+
+    pub fn has_live_buffers_at(&self, place: Vec2) -> bool {
+        self.shown.iter().any(|viewport| viewport.adds_buffers && viewport.area.contains(place))
     }
 
     /// Those of the last frame's canvases.
@@ -130,6 +141,7 @@ impl Viewport {
         self.frame.keeps_shadow_maps = true;
         self.frame.crop = None;
         self.is_finished = false;
+        self.adds_buffers = false;
         self.library = None;
         self.strokes.clear();
         self
@@ -140,7 +152,7 @@ impl Viewport {
     }
 
     /// Where the centred camera sees what shows at a place.
-    fn uncropped(&self, place: Vec2) -> Vec2 {
+    pub fn uncropped(&self, place: Vec2) -> Vec2 {
         let centred = || EyeSpace::new(&self.camera, self.frame.settings.size);
         self.frame.crop.map_or(place, |_| centred().place_of(self.eye_space().point_at(place, 1.0)))
     }
@@ -164,6 +176,10 @@ impl Viewport {
         if !std::mem::replace(&mut self.is_finished, true) {
             self.frame.finish_relative(&self.camera);
         }
-        library.map_or(Ok(()), |_| self.continue_buffers(&mut assets.overlays.buffers))
+        if library.is_some() || self.adds_buffers {
+            self.continue_buffers(&mut assets.overlays.buffers)
+        } else {
+            Ok(())
+        }
     }
 }

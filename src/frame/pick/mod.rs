@@ -30,7 +30,8 @@ pub struct Hit {
     /// The index of its model's node, as an [`Actor`](crate::app::Actor) numbers them; `None` for a mesh with no
     /// nodes, and in a scene.
     pub node: Option<usize>,
-    /// The index in its mesh of the triangle, the line or the point.
+    /// The index in its mesh of the triangle, the line or the point. Points, and the lines of a polyline, are stored
+    /// in an order of their own, so tell those by `position`.
     pub triangle: usize,
     /// The point in the world.
     pub position: Vec3,

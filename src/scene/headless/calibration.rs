@@ -61,7 +61,7 @@ impl Calibration {
     /// principal point are in pixels of a picture of this size, from the top left corner: add 0.5 to OpenCV's `cx` and `cy`.
     pub fn pinhole(camera: &Camera, focal: Vec2, principal_point: Vec2, size: [u32; 2]) -> Result<Self, Error> {
         let is_usable = focal.is_finite() && focal.min_element() > 0.0 && principal_point.is_finite();
-        if !is_usable || size.iter().any(|side| !(1..=Settings::MAX_SIDE).contains(side)) {
+        if !is_usable || !Settings::allows(size) {
             let most = Settings::MAX_SIDE;
             let needs = format!("focal lengths above 0, a finite principal point and sides from 1 to {most}");
             let given = format!("{focal}, {principal_point} and {size:?}");

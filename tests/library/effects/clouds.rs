@@ -84,3 +84,14 @@ fn a_wrong_update_is_refused_and_changes_nothing() {
     assert_refused(engine.actor(cloud), "no nodes");
     assert_eq!(engine.mesh_bounds(cloud).unwrap().max, Vec3::ZERO);
 }
+
+#[test]
+fn a_material_leaves_a_cloud_its_size_unless_it_has_one() {
+    let mut engine = engines(SIZE).remove(0);
+    let cloud = engine.add_cloud(&[Vec3::ZERO], &[], StrokeSize::Pixels(6.0)).unwrap();
+    let areas = [StrokeSize::default(), StrokeSize::Pixels(4.0)].map(|stroke| {
+        let material = engine.add_material(Material { stroke, ..Material::default() });
+        count(&draw(&mut engine, |canvas| canvas.draw((cloud, material), Affine3::IDENTITY)).unwrap(), WHITE)
+    });
+    assert_eq!(areas, [36, 16]);
+}

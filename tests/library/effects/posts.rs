@@ -70,3 +70,42 @@ fn hooks_that_cannot_run_over_an_image_are_refused() {
     };
     assert_refused(engine.step(&mut two), "must have the same");
 }
+
+#[test]
+fn every_kind_of_canvas_shares_the_buffers_and_none_rewinds_them() {
+    let scene = Scene::from_text("scene.toml", "object = [{ primitive = 'cube' }]").unwrap();
+    for mut engine in engines(SIZE) {
+        let sum = hook(&mut engine, "", "f.base + uParams.x");
+        let show = hook(&mut engine, "Texture2D sums;", "float4(sums.Load(int3(1, 1, 0)).rgb / 255, 1)");
+        let texture = engine.add_texture([8, 8], &[[0; 4]; 64]).unwrap();
+        engine.set_uniform(show, "sums", Buffer(0)).unwrap();
+        engine.set_time_step(2.0 / 60.0);
+        let sums = [0, 1, 2].map(|frame| {
+            let post = Post { params: Vec3::X * [50.0, 10.0, 5.0][frame], ..Post::new(sum) };
+            let fill = |canvas: &mut Canvas<'_>| canvas.buffer(post, [4, 4]).and_then(|()| canvas.post(show));
+            let mut app = |engine: &mut Engine| {
+                if frame == 2 {
+                    engine.draw_into(texture, &flat_view(), fill)?;
+                    assert_refused(engine.inspect([1, 1]), "a canvas with a `buffer`");
+                }
+                fill(&mut engine.canvas(&flat_view()))
+            };
+            engine.step(&mut app).unwrap().pixel(1, 1).unwrap()[0]
+        });
+        assert_eq!(sums, [50, 70, 80]);
+        let mut shot = Shot::default();
+        engine.shoot_texture(texture, Outputs { color: true, ..Outputs::default() }, &mut shot).unwrap();
+        assert_eq!(shot.color.pixel(1, 1).unwrap()[0], 80);
+
+        engine.step(&mut |_: &mut Engine| Ok(())).unwrap();
+        let on_a_scene = [50.0, 10.0, 5.0].map(|added| {
+            let mut app = |engine: &mut Engine| {
+                let mut canvas = engine.scene_canvas(&scene, &Moment::at(engine.time()), Rect::of_size(SIZE));
+                canvas.buffer(Post { params: Vec3::X * added, ..Post::new(sum) }, [4, 4])?;
+                canvas.post(show)
+            };
+            engine.step(&mut app).unwrap().pixel(1, 1).unwrap()[0]
+        });
+        assert_eq!(on_a_scene, [50, 70, 80]);
+    }
+}

@@ -30,7 +30,7 @@ fn a_view_a_canvas_and_a_texture_give_the_same_shot() {
             );
             assert_eq!((ids[on], ids.iter().sum::<u32>(), depth[0]), (7, 7 * 64, 0.0));
         }
-        assert_refused(engine.shoot_canvas(1, COLOR, &mut shots[0]), "the last frame had 1");
+        assert_refused(engine.shoot_canvas(1, COLOR, &mut shots[0]), "no such canvas");
         let empty = View { area: Some(Rect::default()), ..flat_view() };
         assert_refused(engine.shoot(&empty, COLOR, &mut shots[0], fill), "0x0");
     }
@@ -45,6 +45,7 @@ fn a_calibrated_camera_projects_as_its_intrinsics_say() {
         let quad = tinted(engine.add_primitive(Primitive::Quad).unwrap(), RED);
         let picture = draw_in(&mut engine, &view, |canvas| {
             assert!(canvas.project(vec3(1.0, 1.0, 0.0)).unwrap().abs_diff_eq(vec2(18.0, 16.0), 1e-3));
+            assert!(canvas.ray(vec2(18.0, 16.0)).direction.abs_diff_eq(vec3(1.0, 1.0, -3.0).normalize(), 1e-4));
             canvas.draw(quad, at(1.0, 1.0, 0.0))?;
             canvas.point(vec3(2.0, -1.0, 0.0), &Pen::new(GREEN, 4.0))
         });
@@ -157,4 +158,22 @@ fn a_clear_linear_texture_is_in_a_screenshot_of_a_hosts_device_and_outlives_that
     // The loss is found while this frame is drawn.
     engine.step(&mut app).unwrap();
     assert_eq!(counts(engine.step(&mut app).unwrap()), [64, 960]);
+}
+
+#[test]
+fn particles_and_pen_strokes_hide_no_depth_or_id() {
+    for mut engine in engines(SIZE) {
+        let cube = engine.add_primitive(Primitive::Cube).unwrap();
+        let smoke = engine.add_particle(Alpha::Blend).unwrap();
+        let spark = Object { id: 5, ..engine.add_particle(Alpha::Add).unwrap() };
+        let mut shot = Shot::default();
+        let fill = |canvas: &mut Canvas<'_>| {
+            canvas.draw(cube, Affine3::IDENTITY)?;
+            canvas.draw_billboards(smoke, [Billboard::new(Vec3::Z, 2.0, RED)])?;
+            canvas.draw_billboards(spark, [Billboard::new(Vec3::Z, 3.0, RED)])?;
+            canvas.line(vec3(-2.0, 0.0, 1.0), vec3(2.0, 0.0, 1.0), &Pen::new(RED, 4.0))
+        };
+        engine.shoot(&flat_view(), Outputs::ALL, &mut shot, fill).unwrap();
+        assert_eq!((shot.ids.iter().sum::<u32>(), shot.depth.iter().filter(|&&depth| depth > 0.0).count()), (64, 64));
+    }
 }
