@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use twinlight::prelude::*;
 
-const SKY: Vec3 = vec3(0.72, 0.8, 0.88);
+const SKY: Vec4 = vec4(0.72, 0.8, 0.88, 1.0);
 const LIGHTS: [Light; 2] = [
     Light { color: vec3(0.42, 0.45, 0.52), ..Light::new(LightKind::Ambient) },
     Light {
@@ -121,7 +121,7 @@ impl App for Game {
         camera.target += self.position;
         camera.position += self.position;
         camera.position.y = camera.position.y.max(on_ground(camera.position).y + 0.5);
-        let background = (SKY * 255.0).round().extend(255.0).to_array().map(|channel| channel as u8);
+        let background = (SKY * 255.0).round().to_array().map(|channel| channel as u8);
         let view = View { lights: &LIGHTS, background, fog: Some(Fog::new(SKY, 0.018)), ..View::new(camera) };
         let time = engine.time();
         let mut canvas = engine.canvas(&view);

@@ -128,7 +128,7 @@ fn with_effects() {
     let material = engine.add_shader_material(shader).unwrap();
     assert_steady(|time| {
         let mut app = |engine: &mut Engine| {
-            let fog = Some(Fog::new(Vec3::splat(time), 0.1));
+            let fog = Some(Fog::new(Vec4::splat(time), 0.1));
             let clip_planes = &[ClipPlane { point: Vec3::X * time, normal: Vec3::X }];
             let mut canvas = engine.canvas(&View { fog, bloom: 1.0, occlusion: true, clip_planes, ..View::default() });
             let post = Post { params: Vec3::splat(time), ..Post::new(material) };

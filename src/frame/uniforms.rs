@@ -226,7 +226,7 @@ impl EngineUniforms {
     /// For surfaces whose style has the frame's fog.
     #[cfg(feature = "std")]
     pub fn set_fog(&mut self, fog: &crate::model::Fog) {
-        self.fog_color = fog.color;
+        self.fog_color = fog.color.truncate();
         self.fog_density = fog.density;
         self.fog_start = fog.start;
         self.fog_height = fog.height;

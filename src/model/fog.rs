@@ -1,12 +1,12 @@
 //! Haze between the camera and what it sees.
 
-use glam::Vec3;
+use glam::Vec4;
 
 /// Exponential fog, which may thin with height.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Fog {
-    /// What far things fade to, as a surface would give it.
-    pub color: Vec3,
+    /// What far things fade to, as a surface would give it. Alpha is ignored.
+    pub color: Vec4,
     /// About the share of light that is lost in a unit of distance.
     pub density: f32,
     /// The distance from the camera at which it begins.
@@ -19,7 +19,7 @@ pub struct Fog {
 
 impl Fog {
     /// Even fog that begins at the camera.
-    pub const fn new(color: Vec3, density: f32) -> Self {
+    pub const fn new(color: Vec4, density: f32) -> Self {
         Self { color, density, start: 0.0, height: 0.0, falloff: None }
     }
 }

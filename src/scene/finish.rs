@@ -76,7 +76,7 @@ pub(super) fn fog(file: &SceneFile, assets: &Assets) -> Option<Fog> {
                 / settings.light_scale().max(1e-6)
         }
     };
-    Some(Fog { color: given.map_or_else(behind, |color| color.truncate()), ..fog })
+    Some(Fog { color: given.unwrap_or_else(|| behind().extend(1.0)), ..fog })
 }
 
 impl Scene {

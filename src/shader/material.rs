@@ -92,7 +92,7 @@ impl MaterialUniforms {
             iridescence: pbr.iridescence,
             stroke_pixels,
             stroke_in_world,
-            fog_color: fog.color,
+            fog_color: fog.color.truncate(),
             fog_density: fog.density,
             fog_start: fog.start,
             fog_height: fog.height,

@@ -41,7 +41,7 @@ fn fog_bloom_and_occlusion_are_those_of_a_scene() {
     let lights = [Light { color: Vec3::splat(1.5), ..Light::new(LightKind::Ambient) }];
     let camera = Camera { position: vec3(1.0, 2.0, 3.0), ..Camera::default() };
     let plain = View { lights: &lights, background: BLACK, ..View::new(camera) };
-    let fog = Fog { start: 1.0, height: 0.2, falloff: Some(2.0), ..Fog::new(Vec3::Z, 0.4) };
+    let fog = Fog { start: 1.0, height: 0.2, falloff: Some(2.0), ..Fog::new(Vec4::Z, 0.4) };
     let fog_keys = "fog = 0.4, fog_color = [0, 0, 1], fog_start = 1, fog_height = 0.2, fog_falloff = 2";
     let cases = [
         (fog_keys, View { fog: Some(fog), ..plain }),
@@ -68,7 +68,7 @@ fn a_view_refuses_what_could_only_give_a_wrong_picture() {
     let mut engine = engines(SIZE).remove(0);
     let plane = ClipPlane { point: Vec3::ZERO, normal: Vec3::X };
     let cases = [
-        (View { fog: Some(Fog::new(Vec3::ONE, -1.0)), ..flat_view() }, "`density`"),
+        (View { fog: Some(Fog::new(Vec4::ONE, -1.0)), ..flat_view() }, "`density`"),
         (View { bloom: f32::NAN, ..flat_view() }, "`bloom`"),
         (View { clip_planes: &[plane; 7], ..flat_view() }, "at most 6"),
         (View { clip_planes: &[ClipPlane { normal: Vec3::ZERO, ..plane }], ..flat_view() }, "not zero"),
