@@ -6,9 +6,9 @@ use twinlight_hlsl::{Options, Request, fxc, to_wgsl};
 use crate::harness::*;
 
 fn adapted(text: &str) -> String {
-    let mut module = compile(text).unwrap().module;
-    fxc::adapt(&mut module).unwrap();
-    to_wgsl(&module).unwrap()
+    let mut module = compile(text).expect("the test's shader compiles").module;
+    fxc::adapt(&mut module).expect("the test's shader compiles");
+    to_wgsl(&module).expect("the test's shader compiles")
 }
 
 #[test]
