@@ -68,3 +68,10 @@ fn nothing_is_stored_for_an_asset_that_shows_nothing_or_lacks_a_file() {
     fail(&folder, "test . --assets --accept --size 8x8", &["0 passed; 2 failed", "gone.mtl"]);
     assert_eq!(folder.names(), ["bare.obj", "flat.obj"]);
 }
+
+#[test]
+fn the_command_that_accepts_a_picture_has_the_flags_that_made_it() {
+    let folder = Folder::new();
+    folder.write("a.obj", brick_of(1.0));
+    fail(&folder, "test a.obj --size 8x8 --refine 2 --ground", &["test a.obj --size 8x8 --refine 2 --ground --accept"]);
+}

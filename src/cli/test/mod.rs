@@ -176,9 +176,18 @@ fn flags(suite: &Suite) -> String {
     let size = suite.size.map(|[width, height]| format!(" --size {width}x{height}")).unwrap_or_default();
     let target = suite.build.target.as_ref().map(|name| format!(" --target {name}")).unwrap_or_default();
     let detail = suite.build.detail.map(|detail| format!(" --detail {detail}")).unwrap_or_default();
+    let variant = suite.build.variant.as_ref().map(|name| format!(" --variant {}", quoted(name))).unwrap_or_default();
+    let refine = suite.build.refine.map(|count| format!(" --refine {count}")).unwrap_or_default();
+    let ground = if suite.build.ground { " --ground" } else { "" };
     let backend = if suite.options.backend == twinlight::Backend::Gpu { " --backend gpu" } else { "" };
     let allow = |folder: PathBuf| format!(" --allow {}", quoted(&folder.to_string_lossy()));
-    size + &target + &detail + backend + &String::from_iter(twinlight::files::allowed().into_iter().map(allow))
+    size + &target
+        + &detail
+        + &variant
+        + &refine
+        + ground
+        + backend
+        + &String::from_iter(twinlight::files::allowed().into_iter().map(allow))
 }
 
 /// A slip such as `--report scene.toml` must not destroy a file.

@@ -131,7 +131,11 @@ fn a_scene_s_crowd_is_drawn_as_one_of_it_is() {
         let objects = "[[object]]\nmodel = 'a.gltf'\nanimation = 'gust'\n".repeat(copies);
         Scene::from_text(folder.path().join("a.toml"), &format!("render.size = [24, 24]\n{objects}")).unwrap()
     });
-    let [exact, loose] = [&one, &crowd].map(|scene| scene.bounds(0.5));
+    let exact = one.bounds(0.5);
+    assert_eq!(crowd.bounds(0.5), exact);
+    let mut frame = twinlight::frame::Frame::default();
+    crowd.build_frame(&mut frame, &Moment::at(0.5));
+    let loose = frame.bounds();
     assert!(loose != exact && loose.union(exact) == loose, "{loose:?} and {exact:?}");
     let options = Options { backend: Backend::Software, ..one.options() };
     let picture = one.render(0.5, &options).unwrap();
