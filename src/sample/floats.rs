@@ -57,7 +57,9 @@ impl FloatTexture {
 }
 
 /// Eight lookups, whose places are in subtexels. One at a texel's centre gives just that texel, whatever its neighbours hold.
-#[inline(always)]
+// A microcontroller has no vectors to keep in registers, and no flash for three copies.
+#[cfg_attr(target_os = "none", inline(never))]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn bilinear<S: Simd>(texels: &[Texel], [start, width, height]: [i32x8<S>; 3], [x, y]: [i32x8<S>; 2]) -> [f32x8<S>; 4] {
     let left = x >> 8;
     let top = y >> 8;
