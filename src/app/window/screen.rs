@@ -11,7 +11,7 @@ use crate::model::Picture;
 use crate::renderer::Relay;
 use crate::{Options, Renderer, Result};
 
-/// On Windows, GDI no longer reaches a window that has had a flip-model swap chain; see `DXGI_SWAP_EFFECT`.
+/// On Windows, GDI cannot draw to a window that has had a flip-model swap chain; see `DXGI_SWAP_EFFECT`.
 const SWAP_CHAIN_IS_FOR_GOOD: bool = cfg!(windows);
 
 type PixelSurface = softbuffer::Surface<Arc<Window>, Arc<Window>>;
