@@ -15,7 +15,6 @@ use crate::tools::yard;
 use crate::{Feature, Outcome, PIXELS, feature};
 
 const COLOR: Outputs = Outputs { color: true, depth: false, normals: false, ids: false };
-const ALL: Outputs = Outputs { color: true, depth: true, normals: true, ids: true };
 
 pub fn all() -> Vec<Feature> {
     let saved_as = |name: &str, extension: &'static str| {
@@ -51,7 +50,8 @@ fn geometry(files: &mut Files, pixels: usize, extension: &str) -> Outcome<Timing
         ["depth", "normals", "ids"].map(|name| files.folder.join(format!("{name}.{extension}")));
     let outputs =
         [(Channel::Depth { png_scale: 1000.0 }, &*depth), (Channel::Normals, &*normals), (Channel::Ids, &*ids)];
-    let cost = time(|| Batch::new(Outputs { color: false, ..ALL })?.shoot(&path, Take::default(), 1, &outputs))?;
+    let cost =
+        time(|| Batch::new(Outputs { color: false, ..Outputs::ALL })?.shoot(&path, Take::default(), 1, &outputs))?;
     let flags = format!("--depth depth.{extension} --normals normals.{extension} --ids ids.{extension}");
     cost.beside(|| files.run(&format!("render scene.toml {flags} --backend software")))
 }

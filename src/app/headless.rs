@@ -2,6 +2,7 @@
 
 use super::checks::{check_event, require};
 use super::{App, Engine, Event};
+use crate::frame::Settings;
 use crate::frame::layer::Stack;
 use crate::model::Picture;
 use crate::{Error, Renderer, Result};
@@ -62,8 +63,8 @@ impl Engine {
     }
 
     fn resize(&mut self, app: &mut dyn App, size @ [width, height]: [u32; 2]) -> Result {
-        if super::engine::usable_size(size) != size {
-            let most = crate::frame::Settings::MAX_SIDE;
+        if !Settings::allows(size) {
+            let most = Settings::MAX_SIDE;
             return Err(Error::Argument(format!("cannot draw {width}x{height} pixels; a side is from 1 to {most}")));
         }
         if size == self.size { Ok(()) } else { self.send(app, Event::Resized(size)) }

@@ -3,7 +3,6 @@
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 
-use fearless_simd::Level;
 use glam::{Affine3, Vec3};
 
 use super::{Error, Pixel, Scene, Work};
@@ -138,7 +137,7 @@ impl<P: Pixel> Board<P> {
         }
         let mut frame = Box::default();
         let (needs, plan, memory) = scene.plan(&mut frame, setup)?;
-        let strips = Strips::new(&needs, plan, Level::try_detect().unwrap_or(Level::baseline()))?;
+        let strips = Strips::new(&needs, plan, crate::hints::best_simd_level())?;
         let band = alloc::vec![P::default(); if setup.strips { needs.band_length(plan) } else { 0 }];
         Ok(Self { scene, frame, strips, band, memory })
     }

@@ -6,8 +6,8 @@
 
 use std::f32::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E, PI};
 
+use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch};
 use glam::{Mat3, Vec3};
 use rayon::prelude::*;
 
@@ -92,7 +92,7 @@ fn composite(picture: &Picture, backdrop: u8) -> Picture {
 fn opaque_mean_error(a: &Picture, b: &Picture) -> f64 {
     let filters = Filters::new();
     let [width, height] = a.size().map(|side| side as usize);
-    let level = Level::try_detect().unwrap_or(Level::baseline());
+    let level = crate::hints::best_simd_level();
     let corners = (0..height).step_by(TILE[1]).flat_map(|y| (0..width).step_by(TILE[0]).map(move |x| [x, y]));
     let sum = |planes: &mut [Planes; 2], corner: [usize; 2]| {
         if rows(a, corner).zip(rows(b, corner)).all(|(a, b)| a == b) {

@@ -160,6 +160,9 @@ impl Frame {
     pub const DEFAULT_STEP_RATE: f64 = 60.0;
     /// The most steps that the buffers may take to reach one picture.
     pub const MAX_STEPS: u32 = 1_000_000;
+    /// The most buffers that a scene or a canvas may have.
+    #[cfg(feature = "std")]
+    pub(crate) const MAX_BUFFERS: usize = 64;
     /// The most frames that a refined picture is the mean of.
     pub const MAX_REFINE: u32 = 4096;
 

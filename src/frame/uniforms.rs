@@ -230,7 +230,7 @@ impl EngineUniforms {
         self.fog_density = fog.density;
         self.fog_start = fog.start;
         self.fog_height = fog.height;
-        self.fog_thinning = fog.falloff.map_or(0.0, f32::recip);
+        self.fog_thinning = fog.thinning();
     }
 
     pub(super) fn set(&mut self, settings: &Settings, lighting: &Lighting) {

@@ -7,6 +7,7 @@ use glam::Vec4;
 use rayon::prelude::*;
 
 use super::Model;
+use super::images::reencode;
 use crate::Error;
 use crate::model::{Encoding, Material, Mesh, Texture, srgb};
 
@@ -41,13 +42,10 @@ impl Model {
 
 /// A texture of colours with this encoding, if it was read from a file. An app's own has the one that it was given.
 pub(crate) fn reencoded(texture: &Arc<Texture>, encoding: Encoding) -> Result<Arc<Texture>, Error> {
-    if fits(texture, encoding) {
-        return Ok(Arc::clone(texture));
+    match &texture.file {
+        Some(file) if !fits(texture, encoding) => reencode(texture, encoding, file),
+        _ => Ok(Arc::clone(texture)),
     }
-    let [width, height] = texture.size(0);
-    let mut other = Texture::new(width, height, &texture.pixels(0), encoding)?;
-    other.file.clone_from(&texture.file);
-    Ok(Arc::new(other))
 }
 
 fn fits(texture: &Texture, encoding: Encoding) -> bool {

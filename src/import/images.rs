@@ -190,7 +190,7 @@ fn to_texture<const CHANNELS: usize>(
 }
 
 /// One image may be read both as colour and as plain numbers. Only their mip levels differ.
-fn reencode(other: &Texture, encoding: Encoding, file: &Path) -> Result<Arc<Texture>, Error> {
+pub(super) fn reencode(other: &Texture, encoding: Encoding, file: &Path) -> Result<Arc<Texture>, Error> {
     check_memory(file, other.size(0), 4)?;
     to_texture(other.size(0), &other.pixels(0), encoding, file)
 }

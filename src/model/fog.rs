@@ -22,4 +22,9 @@ impl Fog {
     pub const fn new(color: Vec4, density: f32) -> Self {
         Self { color, density, start: 0.0, height: 0.0, falloff: None }
     }
+
+    /// One over its falloff, as shaders take that; 0 for even fog.
+    pub(crate) fn thinning(&self) -> f32 {
+        self.falloff.map_or(0.0, f32::recip)
+    }
 }

@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::Simd;
 use crate::Error;
+use crate::soft::workers::Workers;
 use crate::soft::{Rasteriser, Tuning};
 
 /// How to draw. Only the back end can change a pixel; the rest change speed alone.
@@ -21,7 +22,7 @@ pub struct Options {
 
 impl Options {
     /// The most threads that a scene file or the command line may ask for.
-    pub const MAX_THREADS: usize = 1024;
+    pub const MAX_THREADS: usize = Workers::MOST;
 
     pub(crate) fn rasteriser(&self) -> Result<Rasteriser, Error> {
         let Self { threads, tile_size, simd, .. } = *self;

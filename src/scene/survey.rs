@@ -47,7 +47,7 @@ impl Scene {
         let item = world.items.get(index)?;
         let instances = item.instances()?;
         let place = world.nodes.transforms()[instances.node];
-        let transform = Affine3 { matrix3: place.matrix3.as_mat3(), translation: place.translation.as_vec3() };
+        let transform = place.as_affine3();
 
         let mut frame = Frame::default();
         frame.begin(Settings { time, ..self.settings }, world.lighting());

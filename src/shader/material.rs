@@ -96,7 +96,7 @@ impl MaterialUniforms {
             fog_density: fog.density,
             fog_start: fog.start,
             fog_height: fog.height,
-            fog_thinning: fog.falloff.map_or(0.0, f32::recip),
+            fog_thinning: fog.thinning(),
             ..Self::zeroed()
         };
         light.map_or(unlit, |(environment, map)| Self {

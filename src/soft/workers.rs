@@ -12,8 +12,8 @@ pub(crate) struct Workers {
 
 #[cfg(feature = "std")]
 impl Workers {
-    /// As many as may be asked for: `Options::MAX_THREADS`.
-    const MOST: usize = 1024;
+    /// More threads than this only cost memory.
+    pub const MOST: usize = 1024;
 
     pub fn new(threads: Option<usize>) -> Result<Self, Error> {
         let threads = threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));

@@ -60,6 +60,26 @@ pub fn own_device() -> Option<(wgpu::Adapter, wgpu::Device, wgpu::Queue)> {
     Some((adapter, device, queue))
 }
 
+#[cfg(feature = "gpu")]
+pub fn own_texture(
+    device: &wgpu::Device,
+    [width, height]: [u32; 2],
+    format: wgpu::TextureFormat,
+    usage: wgpu::TextureUsages,
+) -> wgpu::Texture {
+    device.create_texture(&wgpu::TextureDescriptor {
+        label: None,
+        size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage,
+        view_formats: &[],
+        texture_binding_view_dimension: None,
+    })
+}
+
 /// Of 64x32 pixels.
 #[cfg(feature = "gpu")]
 pub fn read(device: &wgpu::Device, queue: &wgpu::Queue, texture: &wgpu::Texture) -> Picture {
@@ -87,19 +107,7 @@ fn a_texture_of_another_device_gets_the_same_bytes_in_each_format() {
     use wgpu::{TextureFormat, TextureUsages};
 
     let Some((adapter, device, queue)) = own_device() else { return };
-    let texture = |format, usage| {
-        device.create_texture(&wgpu::TextureDescriptor {
-            label: None,
-            size: wgpu::Extent3d { width: 64, height: 32, depth_or_array_layers: 1 },
-            mip_level_count: 1,
-            sample_count: 1,
-            dimension: wgpu::TextureDimension::D2,
-            format,
-            usage: usage | TextureUsages::COPY_SRC,
-            view_formats: &[],
-            texture_binding_view_dimension: None,
-        })
-    };
+    let texture = |format, usage| own_texture(&device, [64, 32], format, usage | TextureUsages::COPY_SRC);
     let read = |texture: &wgpu::Texture| read(&device, &queue, texture);
 
     let config = Config { background: [30, 60, 90, 255], ..config([64, 32], Backend::Software) };

@@ -66,10 +66,14 @@ pub fn hold(name: &str, size: [u32; 2], play: impl Fn(&mut Engine) -> Result<Pic
     let metric = if name == "sliders" { Metric::Pixel { max_pixels: 0, max_difference: 2 } } else { Metric::Exact };
     assert_picture_within(&pictures[0], stored, metric);
     for on_gpu in &pictures[1..] {
-        let is_far = |(a, b): &(&[u8; 4], &[u8; 4])| a.iter().zip(*b).any(|(a, b)| a.abs_diff(*b) > 8);
-        let far = pictures[0].pixels().iter().zip(on_gpu.pixels()).filter(is_far).count();
+        let far = count_far(&pictures[0], on_gpu);
         assert!(far * 100 < on_gpu.pixels().len(), "{name}: {far} pixels differ on the GPU");
     }
+}
+
+/// How many pixels differ by more than 8 in some channel.
+pub fn count_far(a: &Picture, b: &Picture) -> usize {
+    a.pixels().iter().zip(b.pixels()).filter(|(a, b)| a.iter().zip(*b).any(|(a, b)| a.abs_diff(*b) > 8)).count()
 }
 
 /// The greatest difference in any channel.

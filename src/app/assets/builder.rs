@@ -11,7 +11,7 @@ use crate::app::checks::{are_finite, check_material, is_finite_transform, requir
 use crate::import::Model;
 use crate::model::deformer::{Deformer, Influence, Morph};
 use crate::model::{Material, Mesh};
-use crate::world::rig::{Channel, Clip, Group, Interpolation, Joint, Property, Rig, widen};
+use crate::world::rig::{Channel, Clip, Group, Interpolation, Joint, Property, Rig};
 use crate::world::{Label, Local, Node, NodeTree, Trs};
 use crate::{Error, Result};
 
@@ -202,7 +202,7 @@ fn decomposed(transform: Affine3) -> Trs {
     if again.abs_diff_eq(transform, scale.abs().max_element() * 1e-5) {
         return Trs { translation, rotation, scale, ..Trs::IDENTITY };
     }
-    Trs { matrix: Some(Arc::new(widen(transform))), ..Trs::IDENTITY }
+    Trs { matrix: Some(Arc::new(transform.as_daffine3())), ..Trs::IDENTITY }
 }
 
 impl std::fmt::Debug for ModelBuilder {

@@ -8,9 +8,6 @@ use crate::app::checks::require;
 use crate::frame::{self, Frame, Input, LiveBuffers, Settings};
 use crate::{Error, Result};
 
-/// As in a scene.
-const MOST_BUFFERS: usize = 64;
-
 /// A hook that runs over a whole image, which is its `uTexture`. A [`MaterialId`] converts to one.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Post {
@@ -70,8 +67,9 @@ impl Canvas<'_> {
     /// their hooks, `uFrame` counts from their start. All the canvases of a frame that have buffers must have the same.
     pub fn buffer(&mut self, post: impl Into<Post>, size: [u32; 2]) -> Result {
         require("a buffer", &size, &[(Settings::allows(size), "sides from 1 to 16384")])?;
-        if self.viewport.frame.images.buffers.len() == MOST_BUFFERS {
-            return Err(Error::Argument(format!("a canvas may have {MOST_BUFFERS} buffers, and this is one more")));
+        let count = self.viewport.frame.images.buffers.len();
+        if count == Frame::MAX_BUFFERS {
+            return Err(Error::Argument(format!("a canvas may have {count} buffers, and this is one more")));
         }
         self.viewport.adds_buffers = true;
         self.add_hook(Post { replaces_alpha: true, ..post.into() }, true, |frame, object| {

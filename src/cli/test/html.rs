@@ -3,7 +3,7 @@
 use twinlight::testing::report::{self, EXPECTED_AND_ACTUAL, list};
 use twinlight::testing::{Goal, Verdict};
 
-use super::{Run, escaped, name, word};
+use super::{Run, escaped, name};
 
 pub fn page(run: &Run) -> String {
     let captions = if run.goal == Goal::CrossCheck { ["software", "GPU"] } else { EXPECTED_AND_ACTUAL };
@@ -14,6 +14,6 @@ pub fn page(run: &Run) -> String {
     let orphans = run.orphans.iter().map(|path| escaped(&path.to_string_lossy()));
     let orphans = list("Stored pictures with no scene", orphans);
     let others = run.cases.iter().filter(|case| !matches!(case.verdict, Verdict::Failed(_)));
-    let others = report::others_section(others.map(|case| (word(case), name(case))));
+    let others = report::others_section(others.map(|case| (case.verdict.word(), name(case))));
     report::page(run.result(), &run.totals(), &[failures, warnings, orphans, others].concat())
 }

@@ -131,9 +131,9 @@ impl Run {
         })
     }
 
-    /// How many cases have this [`word`].
+    /// How many cases have this [`Verdict::word`].
     fn count(&self, wanted: &str) -> usize {
-        self.cases.iter().filter(|case| word(case) == wanted).count()
+        self.cases.iter().filter(|case| case.verdict.word() == wanted).count()
     }
 
     /// The whole run in a word or so.
@@ -166,10 +166,6 @@ impl Run {
 
 fn name(case: &Case) -> String {
     format!("{}{}", case.scene.display(), case.time.map(|time| format!(" at {time}s")).unwrap_or_default())
-}
-
-fn word(case: &Case) -> &'static str {
-    case.verdict.word()
 }
 
 fn flags(suite: &Suite) -> String {

@@ -1,9 +1,10 @@
 //! A run's results in words, laid out as cargo's are.
 
-use super::{Run, name, word};
+use super::{Run, name};
 
 pub fn text(run: &Run) -> String {
-    let mut lines = Vec::from_iter(run.cases.iter().map(|case| format!("test {} ... {}", name(case), word(case))));
+    let mut lines =
+        Vec::from_iter(run.cases.iter().map(|case| format!("test {} ... {}", name(case), case.verdict.word())));
     let has_failed = run.failures().next().is_some();
     lines.extend(has_failed.then(|| "\nfailures:".to_owned()));
     lines.extend(

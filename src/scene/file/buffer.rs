@@ -4,12 +4,12 @@ use std::ops::Bound::{Excluded, Included};
 
 use super::HookEntry;
 use crate::Error;
+use crate::frame::Frame;
 use crate::scene::schema::types::{SIZE, Text};
 use crate::scene::schema::{Need, Range, Section, Type, keys};
 use crate::tables::Table;
 use crate::world::BufferSize;
 
-const MOST_BUFFERS: usize = 64;
 const SCALE: Range = Range::new(Excluded(0.0), Included(4.0)).step(0.01);
 
 keys! {
@@ -43,10 +43,9 @@ impl BufferEntry {
         if taken.contains(&name) {
             return Err(table.error_at("name", format!("there is already a buffer named `{name}`")));
         }
-        if taken.len() == MOST_BUFFERS {
-            return Err(
-                table.error_at("name", format!("a scene may have {MOST_BUFFERS} buffers, and this is one more"))
-            );
+        if taken.len() == Frame::MAX_BUFFERS {
+            return Err(table
+                .error_at("name", format!("a scene may have {} buffers, and this is one more", Frame::MAX_BUFFERS)));
         }
         if hook.shader.is_none() {
             return Err(table.error_at("shader", "a buffer needs a `shader`"));

@@ -169,7 +169,7 @@ impl Rig {
     /// The same for the copies at one of its nodes.
     pub fn transforms_at(&self, group: &Group, node: usize, posture: &Posture) -> impl Iterator<Item = Affine3> {
         let skinned = group.skin.map(|_| if self.is_mirrored(group, posture) { MIRROR } else { Affine3::IDENTITY });
-        let node = skinned.unwrap_or_else(|| narrow(posture.transform(node)));
+        let node = skinned.unwrap_or_else(|| posture.transform(node).as_affine3());
         let instances = group.instances.iter().flatten().map(move |instance| node * *instance);
         instances.chain(group.instances.is_none().then_some(node)).filter(Affine3::is_finite)
     }
@@ -181,14 +181,6 @@ impl Rig {
         posture.has_mirrored_joint(group)
             && self.deformers[group.parts.clone()].iter().take(4).map(handedness).sum::<i32>() < 0
     }
-}
-
-pub(crate) fn narrow(transform: DAffine3) -> Affine3 {
-    Affine3 { matrix3: transform.matrix3.as_mat3(), translation: transform.translation.as_vec3() }
-}
-
-pub(crate) fn widen(transform: Affine3) -> DAffine3 {
-    DAffine3 { matrix3: transform.matrix3.as_dmat3(), translation: transform.translation.as_dvec3() }
 }
 
 impl core::fmt::Debug for Rig {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::{Affine3, DAffine3};
 
 use super::clip::add_rest;
-use super::{Group, Rig, narrow, widen};
+use super::{Group, Rig};
 use crate::model::Mesh;
 use crate::world::NodeTree;
 
@@ -85,7 +85,7 @@ impl Rig {
         let transforms = posture.nodes.transforms();
         for (Palette { joints, has_mirrored_joint }, skin) in posture.palettes.iter_mut().zip(&self.skins) {
             joints.clear();
-            joints.extend(skin.iter().map(|joint| narrow(transforms[joint.node] * joint.inverse_bind)));
+            joints.extend(skin.iter().map(|joint| (transforms[joint.node] * joint.inverse_bind).as_affine3()));
             *has_mirrored_joint = joints.iter().any(|joint| joint.matrix3.as_dmat3().determinant() < 0.0);
         }
     }
@@ -100,7 +100,7 @@ impl Posture {
     /// From a node's space to its parent's, but for its offset.
     pub fn local_transform(&self, node: usize) -> Affine3 {
         let given = self.edits.get(&node).and_then(|edit| edit.transform);
-        given.or_else(|| Some(narrow(self.nodes.trs(node)?.under(DAffine3::IDENTITY)))).unwrap_or_default()
+        given.or_else(|| Some(self.nodes.trs(node)?.under(DAffine3::IDENTITY).as_affine3())).unwrap_or_default()
     }
 
     /// Those past its end are 0.
@@ -154,8 +154,8 @@ impl Posture {
         }
         nodes.set_edited(|node, parent, own| {
             let Some(Edit { transform, offset, .. }) = edits.get(&node) else { return };
-            *own = transform.map_or(*own, |transform| parent * widen(transform));
-            *own = offset.map_or(*own, |offset| *own * widen(offset));
+            *own = transform.map_or(*own, |transform| parent * transform.as_daffine3());
+            *own = offset.map_or(*own, |offset| *own * offset.as_daffine3());
         });
     }
 }

@@ -127,20 +127,12 @@ fn a_gpu_uploads_no_pixels_of_a_drawn_texture() {
 #[cfg(feature = "gpu")]
 #[test]
 fn a_clear_linear_texture_is_in_a_screenshot_of_a_hosts_device_and_outlives_that() {
-    use twinlight::wgpu;
+    use twinlight::wgpu::{TextureFormat, TextureUsages};
 
-    let Some((adapter, device, queue)) = crate::embedding::own_device() else { return };
-    let target = device.create_texture(&wgpu::TextureDescriptor {
-        label: None,
-        size: wgpu::Extent3d { width: 32, height: 32, depth_or_array_layers: 1 },
-        mip_level_count: 1,
-        sample_count: 1,
-        dimension: wgpu::TextureDimension::D2,
-        format: wgpu::TextureFormat::Rgba8Unorm,
-        usage: wgpu::TextureUsages::RENDER_ATTACHMENT,
-        view_formats: &[],
-        texture_binding_view_dimension: None,
-    });
+    use crate::embedding::{own_device, own_texture};
+
+    let Some((adapter, device, queue)) = own_device() else { return };
+    let target = own_texture(&device, SIZE, TextureFormat::Rgba8Unorm, TextureUsages::RENDER_ATTACHMENT);
     let config = Config { size: SIZE, linear: true, ..Config::default() };
     let mut engine = Engine::on_device(config, &adapter, &device, &queue).unwrap();
     let quad = tinted(engine.add_primitive(Primitive::Quad).unwrap(), vec4(0.25, 0.0, 0.0, 1.0));

@@ -83,15 +83,12 @@ fn crowd(engine: &mut Engine, material: Material, shadows: bool) -> Picture {
 
 #[test]
 fn a_crowd_and_its_shadows_are_the_same_on_both_back_ends() {
-    let differing = |a: &Picture, b: &Picture| {
-        a.pixels().iter().zip(b.pixels()).filter(|(a, b)| a.iter().zip(*b).any(|(a, b)| a.abs_diff(*b) > 8)).count()
-    };
     for alpha in [Alpha::Opaque, Alpha::Blend] {
         let material = Material { alpha, color: vec4(1.0, 1.0, 1.0, 0.7), ..Material::default() };
         let mut engines = engines([80, 32]);
         let pictures = Vec::from_iter(engines.iter_mut().map(|engine| crowd(engine, material.clone(), true)));
-        assert!(differing(&pictures[0], &crowd(&mut engines[0], material, false)) > 100, "there are no shadows");
-        assert!(pictures.iter().all(|picture| differing(picture, &pictures[0]) <= 8), "with {alpha:?}");
+        assert!(count_far(&pictures[0], &crowd(&mut engines[0], material, false)) > 100, "there are no shadows");
+        assert!(pictures.iter().all(|picture| count_far(picture, &pictures[0]) <= 8), "with {alpha:?}");
     }
 }
 

@@ -6,7 +6,7 @@ use super::{Actor, Appearance, NameOrIndex, Stage};
 use crate::Result;
 use crate::app::MaterialId;
 use crate::app::checks::{is_finite_transform, require};
-use crate::world::rig::{Edit, narrow};
+use crate::world::rig::Edit;
 
 /// One of an [`Actor`]'s nodes. Its look is what was set on it, without what it takes from its parents.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -75,7 +75,7 @@ impl Actor {
     /// transform times this.
     pub fn model_transform<'a>(&mut self, node: impl Into<NameOrIndex<'a>>) -> Result<Affine3> {
         let node = self.find_node(node.into())?;
-        Ok(Affine3::from_translation(self.figure.origin) * narrow(self.pose()?.transform(node)))
+        Ok(Affine3::from_translation(self.figure.origin) * self.pose()?.transform(node).as_affine3())
     }
 
     /// From a node's space to its parent's: what has been set, or else what the clips or the rest pose say.
