@@ -13,7 +13,7 @@ use crate::{Error, files, limits};
 const HEADER_BYTES: usize = 64 << 10;
 
 /// Is told a size before the memory is taken, and may refuse it.
-type Reserve<'a> = &'a dyn Fn([u32; 2]) -> Result<(), Error>;
+pub(super) type Reserve<'a> = &'a dyn Fn([u32; 2]) -> Result<(), Error>;
 /// With what was done with the image's metadata, if it has any.
 type Decoded = (DynamicImage, Option<Metadata>);
 

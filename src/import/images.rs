@@ -3,15 +3,17 @@
 use std::collections::HashMap;
 use std::io;
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use glam::Vec3;
 use image::{DynamicImage, Rgba};
+use xxhash_rust::xxh3::xxh3_128;
 
 use super::budget::Budget;
 use super::color_table;
 use super::decode::{Decoder, Metadata, into_rgba8};
-use super::image_source::{Key, Source, check_memory};
+use super::image_source::{Key, Reserve, Source, check_memory};
+use super::recent::{Contents, Made, Recent};
 use crate::model::{Encoding, Environment, Texture, TextureError, srgb};
 use crate::{Error, files};
 
@@ -23,8 +25,7 @@ type Loaded = Result<Arc<Texture>, Arc<Error>>;
 /// What has been made of one source.
 #[derive(Default)]
 struct Entry {
-    /// Each with what was done with the image's metadata, unless that makes no difference.
-    textures: Vec<(Arc<Texture>, Option<Metadata>)>,
+    textures: Vec<Made>,
     with_range: Option<Arc<Texture>>,
     error: Option<Arc<Error>>,
 }
@@ -34,16 +35,23 @@ pub(crate) struct Images {
     encoding: Encoding,
     cache: Arc<Mutex<HashMap<Key, Arc<Mutex<Entry>>>>>,
     budget: Budget<Key>,
+    /// Set only where one input follows another.
+    recent: OnceLock<Arc<Recent>>,
 }
 
 impl Images {
     pub fn new(encoding: Encoding) -> Self {
-        Self { encoding, cache: Arc::default(), budget: Budget::default() }
+        Self { encoding, cache: Arc::default(), budget: Budget::default(), recent: OnceLock::new() }
     }
 
     /// For another scene, which shares the textures and has a limit of its own.
     pub fn for_scene(&self) -> Self {
-        Self { cache: Arc::clone(&self.cache), ..Self::new(self.encoding) }
+        Self { cache: Arc::clone(&self.cache), recent: self.recent.clone(), ..Self::new(self.encoding) }
+    }
+
+    /// For a later input, which reads its files afresh, and is spared decoding those that hold the same bytes.
+    pub fn for_next_input(&self) -> Self {
+        Self { recent: Arc::clone(self.recent.get_or_init(Arc::default)).into(), ..Self::new(self.encoding) }
     }
 
     /// Of colour in this scene.
@@ -122,9 +130,7 @@ impl Images {
             Some((other, made_with)) => reserve(other.size(0))
                 .and_then(|()| reencode(other, encoding, source.file()))
                 .map(|texture| (texture, *made_with)),
-            None => source
-                .decode(metadata, &reserve)
-                .and_then(|(image, made_with)| Ok((from_image(image, encoding, source.file())?, made_with))),
+            None => self.make(source, encoding, metadata, &reserve),
         };
         let (texture, made_with) = made.map_err(Arc::new).inspect_err(|error| match &**error {
             Error::Read { cause, .. } if cause.kind() == io::ErrorKind::OutOfMemory => self.budget.refuse(error),
@@ -134,6 +140,38 @@ impl Images {
         })?;
         entry.textures.push((Arc::clone(&texture), made_with));
         Ok(texture)
+    }
+
+    fn make(
+        &self,
+        source: Source<'_>,
+        encoding: Encoding,
+        metadata: Metadata,
+        reserve: Reserve<'_>,
+    ) -> Result<Made, Error> {
+        let file = source.file();
+        let decode = |source: Source<'_>| {
+            let (image, made_with) = source.decode(metadata, reserve)?;
+            Ok((from_image(image, encoding, file)?, made_with))
+        };
+        // Applying metadata may give a warning, which each input must get.
+        let Some(recent) = self.recent.get().filter(|_| metadata == Metadata::Ignored) else { return decode(source) };
+        match source {
+            Source::Masked { .. } => decode(source),
+            Source::File(_) => {
+                let bytes = &files::read(file).map_err(files::unreadable(file))?;
+                self.make(Source::Embedded { model: file, bytes, hash: xxh3_128(bytes) }, encoding, metadata, reserve)
+            }
+            Source::Embedded { hash, .. } => {
+                let contents = Contents { hash, extension: files::extension(file), encoding };
+                let Some((texture, made_with)) = recent.get(&contents) else {
+                    return decode(source).inspect(|made| recent.add(contents, made.clone()));
+                };
+                reserve(texture.size(0))?;
+                check_memory(file, texture.size(0), 6)?;
+                Ok((Arc::new(texture.copy_for(file)), made_with))
+            }
+        }
     }
 
     /// Counts an image file by its header, so that too many of them are refused before any is decoded.

@@ -23,6 +23,7 @@ mod polygons;
 #[cfg_attr(not(feature = "cli"), path = "no_progress.rs")]
 mod progress;
 mod radiance;
+mod recent;
 mod rigged;
 pub(crate) mod shadertoy;
 mod statements;

@@ -167,6 +167,12 @@ impl Texture {
         texture
     }
 
+    /// The same texels, as another file holds them.
+    #[cfg(feature = "std")]
+    pub(crate) fn copy_for(&self, file: &std::path::Path) -> Self {
+        Self { file: Some(file.to_owned()), ..Self::laid_out(self.layout, self.bytes.clone(), None) }
+    }
+
     /// One white texel: what a missing texture reads as.
     pub fn white() -> Self {
         Self::without_mips(1, 1, &[[255; 4]], Encoding::Plain)

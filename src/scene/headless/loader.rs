@@ -7,7 +7,7 @@ use super::Subject;
 use super::calibration::Fit;
 use crate::app::MeshData;
 use crate::files::Scope;
-use crate::import::Model;
+use crate::import::{Images, Model};
 use crate::scene::{Build, Shared, stages};
 use crate::shader::{Hook, Instrumentation};
 use crate::{Error, Scene, Up, files, tables};
@@ -32,12 +32,13 @@ impl Loader {
         Self(Shared::new(instrumentation).building(build))
     }
 
-    /// Another, which has read no file, but shares the built-in shaders with this one. The shaders of
-    /// hooks are dropped from both.
+    /// Another, which has read no file, but shares the built-in shaders with this one, and the work of decoding
+    /// images that are alike. The shaders of hooks are dropped from both.
     pub fn fresh(&self, build: &Build) -> Self {
         let mut next = Self::instrumented(build, self.0.instrumentation);
         self.0.shaders.keep_only(std::iter::empty());
         next.0.shaders = Arc::clone(&self.0.shaders);
+        next.0.images = self.0.images.each_ref().map(Images::for_next_input);
         next
     }
 
