@@ -19,12 +19,17 @@ float FogTransmittance(float3 position)
     return exp(-min(fogDensity * fogged * mean, 60.0));
 }
 
-// A tone map shows only a very bright light as white. Thin fog is held to white, or it would outshine all that it covers.
+// A tone map shows only a very bright light as a pale colour, and pales it on the way. So thin fog takes the colour that is
+// shown, or it would outshine all that it covers, and be too saturated.
 float3 MixFog(float3 color, float transmittance)
 {
     float peak = max(fogColor.r, max(fogColor.g, fogColor.b)) * (TONE_MAPPED ? exposure : 1.0);
-    float share = 1.0 - transmittance, thick = share * share * share * share;
-    return lerp(color, fogColor * lerp(1.0 / max(peak, 1.0), 1.0, thick * thick * thick * thick), share);
+    float3 thin = fogColor / max(peak, 1.0);
+    if (TONE_MAPPED && TONE_MAP != 0)
+        thin = lerp(thin, ToneMap(fogColor, exposure) / max(exposure, 1e-20), saturate(peak - 1.0));
+    float share = 1.0 - transmittance, fourthPower = share * share * share * share;
+    float thickness = fourthPower * fourthPower * fourthPower * fourthPower;
+    return lerp(color, lerp(thin, fogColor, thickness), share);
 }
 
 float3 Fogged(float3 color, float3 position)

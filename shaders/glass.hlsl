@@ -44,6 +44,11 @@ float4 Backdrop(float2 place, float blur)
 #endif
 }
 
+float4 UnlikeBackground(float4 texel)
+{
+    return abs(float4(texel.rgb * texel.a - backdropClear.rgb * backdropClear.a, texel.a - backdropClear.a));
+}
+
 // Lamps behind frosted glass make it glow: each is mirrored to the front, and reflected there.
 float3 LightFromBehind(Point p, float roughness)
 {
@@ -85,8 +90,9 @@ float4 ThroughGlass(Point p, Instance instance, float3 surface, float3 passing, 
     float strayed = blur + length((place - InPicture(p.position)) * uViewport);
     float straightness = isKnown ? saturate(1.5 - 0.25 * strayed) : 1.0;
 #if !BOARD && (HAS_VOLUME || IS_FROSTED)
-    // Over one even colour, such as the background, bending changes nothing. Blending then keeps it exact, and its alpha too.
-    float4 change = abs(backdrop.SampleLevel(uTextureSampler, InPicture(p.position), 0.0) - behind);
+    // Over the bare background, bending changes nothing. Blending then keeps it exact, and its alpha too.
+    float4 straight = backdrop.SampleLevel(uTextureSampler, InPicture(p.position), 0.0);
+    float4 change = max(UnlikeBackground(straight), UnlikeBackground(behind));
     straightness = max(straightness, saturate(1.5 - 64.0 * (Greatest(change.rgb) / (0.1 + Greatest(behind.rgb)) + change.a)));
 #endif
     // Bytes cannot hold a highlight that is brighter than its alpha.

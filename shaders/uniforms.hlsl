@@ -82,7 +82,7 @@ struct SkyMap
     float texelWidth;
     float light;      // what it adds to a surface that faces it
     float share;      // the same for an even white sky
-    float2 skyPadding;
+    float2 inverseSlice;  // one over the distances at which the part of the view that it serves starts and ends
 };
 
 [[vk::binding(1, 0)]] cbuffer EngineUniforms
@@ -114,6 +114,9 @@ struct SkyMap
     float isButtonHeld;
     float2 draggedTo;       // where the pointer last was while it was
     float4 backdropBox;     // the least and the most place at which glass may look it up
+    float4 backdropClear;   // what it holds where there is only the background
+    float4 skySliceEnds;    // the distance at which each slice of the view ends,
+    float4 skyTexelWidths;  // and about how fine its maps are
     SkyMap skyMaps[SkyMapCount];
     float3 frameFogColor;  // with HAS_FRAME_FOG, these take the place of the material's
     float frameFogDensity;

@@ -1,6 +1,6 @@
-// Gathers the light of the surfaces that hide the sky, by marching rays through the picture. From the coarse receivers, their
-// light, the sky's sums and the mean so far. It gives the light that arrives, and the share of the hemisphere that is hidden
-// by something too near for the sky's maps to tell.
+// Screen-space global illumination (SSGI): gathers the light of the surfaces that hide the sky. From the coarse receivers,
+// their light, the sky's sums and the mean so far. It gives the light that arrives, and the share of the hemisphere that is
+// hidden by something too near for the sky's maps to tell.
 
 static const int Rays = 4;
 static const int RaySteps = 12;
@@ -32,6 +32,45 @@ float3 CosineRay(float3 normal, float2 place)
     return (tangent * way.x + cross(normal, tangent) * way.y) * sqrt(place.y) + normal * sqrt(1.0 - place.y);
 }
 
+// What is nearer than this to a surface does not show in the sky's maps.
+float Unresolved(float ahead)
+{
+    return 2.0 * (ahead < skySliceEnds.x ? skyTexelWidths.x : ahead < skySliceEnds.y ? skyTexelWidths.y : skyTexelWidths.z);
+}
+
+// Its places are among the receivers, and negative if there is none.
+struct Hit
+{
+    float2 place;
+    float distance;
+    float2 passedBehind;  // the first surface that hid the ray
+};
+
+// Marches a ray through the picture, in steps that grow. Only what lies above the surface that it leaves counts.
+Hit March(float3 start, float3 normal, float3 direction, float travelled, float growth)
+{
+    float2 size = SizeOf(source0);
+    Hit hit = { (float2)-1.0, 0.0, (float2)-1.0 };
+    [unroll] for (int step = 0; step < RaySteps; step++)
+    {
+        float3 end = start + direction * travelled;
+        float2 place = TexelOf(end, size);
+        bool isOpen = hit.place.x < 0.0 && end.z > 0.0 && all(place > 0.0) && all(place < size);
+        Receiver other = ReceiverAt(source0, isOpen ? place : 0.0);
+        float sunk = end.z - other.position.z;
+        bool isAbove = dot(other.position - start, normal) > 0.0;
+        if (isOpen && sunk > 0.0 && isAbove && hit.passedBehind.x < 0.0)
+            hit.passedBehind = place;
+        if (isOpen && sunk > 0.0 && sunk < travelled * Thickness && isAbove)
+        {
+            hit.place = place;
+            hit.distance = travelled;
+        }
+        travelled *= growth;
+    }
+    return hit;
+}
+
 float4 Effect(int2 texel)
 {
     Receiver own = ReceiverAt(source0, texel);
@@ -54,26 +93,8 @@ float4 Effect(int2 texel)
         {
             float3 choice = frac(scatter + (stepNumber * Rays + ray) * float3(0.8191725, 0.6710436, 0.5497005));
             float3 way = CosineRay(own.normal, choice.xy);
-            float gone = width * pow(growth, choice.z);
-            float2 found = -1.0, passed = -1.0;
-            float foundAfter = 0.0;
-            [unroll] for (int step = 0; step < RaySteps; step++)
-            {
-                float3 end = start + way * gone;
-                float2 place = TexelOf(end, size);
-                bool isOpen = found.x < 0.0 && end.z > 0.0 && all(place > 0.0) && all(place < size);
-                Receiver other = ReceiverAt(source0, isOpen ? place : 0.0);
-                float sunk = end.z - other.position.z;
-                bool isAbove = dot(other.position - start, own.normal) > 0.0;
-                if (isOpen && sunk > 0.0 && isAbove && passed.x < 0.0)
-                    passed = place;
-                if (isOpen && sunk > 0.0 && sunk < gone * Thickness && isAbove)
-                {
-                    found = place;
-                    foundAfter = gone;
-                }
-                gone *= growth;
-            }
+            Hit hit = March(start, own.normal, way, width * pow(growth, choice.z), growth);
+            float2 found = hit.place, passed = hit.passedBehind;
             bool isFound = found.x >= 0.0;
             float3 light = min(TexelAt(source1, isFound ? found : passed).rgb, BrightestBounce * dot(mean, 1.0 / 3.0));
             // The far side of a surface is taken to lie between its near side and the place that it shades.
@@ -81,7 +102,7 @@ float4 Effect(int2 texel)
                 light = sqrt(light * behind);
             if (isFound)
             {
-                gathered += float4(light, foundAfter < 2.0 * skyMaps[0].texelWidth) * (1.0 / Rays);
+                gathered += float4(light, hit.distance < Unresolved(start.z)) * (1.0 / Rays);
                 foundShare += 1.0 / Rays;
             }
             if (passed.x >= 0.0)

@@ -17,6 +17,10 @@ float4 Effect(int2 texel)
         [unroll] for (int layer = 0; layer < SkyMapCount; layer++)
         {
             SkyMap map = skyMaps[layer];
+            // Each slice fades into the next over the last fifth of its distance.
+            float2 passed = saturate(max(own.position.z, 1e-10) * map.inverseSlice * 5.0 - 4.0);
+            map.light *= passed.x - passed.y;
+            map.share *= passed.x - passed.y;
             float facing = saturate(dot(lobe.xyz, map.toward));
             float4 lifted = float4(own.position + own.normal * (map.texelWidth * NormalOffsetTexels), 1.0);
             float3 place = float3(dot(map.rows[0], lifted), dot(map.rows[1], lifted), dot(map.rows[2], lifted));

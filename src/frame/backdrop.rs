@@ -51,6 +51,7 @@ pub(super) fn plan(frame: &mut Frame, scene: Range<usize>, reads: Reads) -> Opti
         reads,
         ..Pass::new(backdrop, load, frame.camera, output)
     };
+    frame.engine_uniforms.backdrop_clear = pass.clear_color(frame).unwrap_or_default();
     frame.passes.push(drawing(frame, scene.start..reader + 1, pass));
     frame.engine_uniforms.has_backdrop = 1.0;
     Some(backdrop)

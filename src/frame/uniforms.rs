@@ -87,6 +87,12 @@ uniform_block! {
         #[cfg(feature = "std")]
         pub(super) backdrop_box: Vec4,
         #[cfg(feature = "std")]
+        pub(super) backdrop_clear: Vec4,
+        #[cfg(feature = "std")]
+        pub(super) sky_slice_ends: Vec4,
+        #[cfg(feature = "std")]
+        pub(super) sky_texel_widths: Vec4,
+        #[cfg(feature = "std")]
         pub(super) sky_maps: [SkyMap; SKY_MAP_COUNT],
         #[cfg(feature = "std")]
         pub(super) fog_color: Vec3,
@@ -116,7 +122,7 @@ uniform_block! {
         pub texel_width: f32,
         pub light: f32,
         pub share: f32,
-        pub padding: Vec2,
+        pub inverse_slice: Vec2,
     }
 }
 

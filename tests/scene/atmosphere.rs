@@ -148,3 +148,13 @@ fn a_glow_darkens_no_background_and_keeps_its_colour_on_a_clear_one() {
         assert!(red > 220 && (1..128).contains(&alpha), "{red} {alpha}");
     });
 }
+
+#[test]
+fn pale_fog_is_no_more_saturated_than_its_background() {
+    for curve in ["neutral", "aces", "agx"] {
+        let head = format!("{LINEAR}render.tone_map = '{curve}'\nrender.background = '#e0e8ff'\nrender.fog = 0.1\n");
+        let picture = Folder::new().draw(&format!("{head}{}", quad("shading = 'unlit'; tint = '#808080'")));
+        let [red, _, blue, _] = picture.pixel(20, 20).unwrap();
+        assert!((red..=red + 31).contains(&blue), "{curve}: {red} and {blue}");
+    }
+}

@@ -225,3 +225,19 @@ fn a_board_and_a_baked_file_refuse_what_they_lack_by_name() {
     let refused = Scene::from_text("a.toml", "render.refine = 4097").unwrap_err().to_string();
     assert!(refused.contains("4096"), "{refused}");
 }
+
+#[test]
+fn something_far_away_leaves_the_refined_shade_nearby_as_it_was() {
+    let near = format!(
+        "render = {{ size = [80, 80], color_space = 'linear', occlusion = true, refine = 32 }}
+        camera = {{ position = [0, 1.2, 4], target = [0, 0.5, 0] }}\n{SKY}[[object]]\nprimitive = 'plane'\nscale = 800\n{}",
+        ball("")
+    );
+    let folder = Folder::new();
+    let alone = draw(&folder.scene(&near), 0.0);
+    let with_far = draw(&folder.scene(&format!("{near}[[object]]\nposition = [60, 0.5, -300]\n")), 0.0);
+    let pixels = Vec::from_iter((34..54).flat_map(|y| (30..50).map(move |x| (x, y))));
+    let errors = pixels.iter().map(|&(x, y)| (light_at(&alone, x, y)[0] - light_at(&with_far, x, y)[0]).abs());
+    let mean = errors.sum::<f32>() / pixels.len() as f32;
+    assert!(mean < 0.009, "{mean}");
+}

@@ -4,6 +4,7 @@ mod bloom;
 mod jitter;
 mod occlusion;
 mod refining;
+mod sky_maps;
 
 use std::sync::{Arc, OnceLock};
 

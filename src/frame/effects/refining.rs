@@ -5,18 +5,17 @@
 //! that the last steps look up in place of one frame's occlusion. Each of those is a whole picture with its own jitter.
 
 use core::ops::Range;
+use std::sync::Arc;
 
-use glam::{Mat4, Vec2, Vec4};
+use glam::{Vec2, Vec4};
 
 use super::occlusion::{Kind, coarse_size, draw_receivers, table};
+use super::sky_maps::SkyMaps;
 use super::{Effect, Effects, jitter, run};
 use crate::frame::plan::{SMOOTH, drawing};
-use crate::frame::shadow::{self, ParallelMaps};
-use crate::frame::uniforms::{SKY_MAP_COUNT, SkyMap};
 use crate::frame::view::Lens;
-use crate::frame::{DrawFilter, Format, Frame, Image, ImageId, Load, Output, Pass, Reads, View, blended_shadows};
-use crate::model::sky::{Sky, SkyDirection};
-use crate::model::{Light, LightKind};
+use crate::frame::{DrawFilter, Format, Frame, Image, ImageId, Load, Output, Pass, Reads, View, shadow};
+use crate::model::sky::Sky;
 
 /// The images that are kept from step to step. They follow the picture in every step, in this order.
 const RECEIVERS: ImageId = ImageId::Transient(1);
@@ -44,7 +43,8 @@ pub(crate) enum Step {
 pub(in crate::frame) struct Refining {
     step: Step,
     counts: Counts,
-    directions: Vec<SkyDirection>,
+    /// Only with occlusion.
+    sky_maps: Option<Arc<SkyMaps>>,
     was_multisampled: bool,
 }
 
@@ -67,18 +67,18 @@ impl Frame {
         let Some(effects) = self.effects.as_ref().filter(|_| pictures > 1 && self.debug_view.is_none()) else {
             return Vec::new();
         };
-        let has_occlusion = u32::from(self.has_occlusion());
+        let sky = Sky::new(effects.environment.as_ref(), self.lighting.environment.has_sun, self.lighting.ambient);
+        // A short run spends more on the sky, whose too few directions would show as bands.
+        let sky_steps = (pictures / 2).max(pictures.min(20)).clamp(4, 256);
+        let sky_maps = self.has_occlusion().then(|| Arc::new(SkyMaps::new(self, &sky, sky_steps)));
         let counts = Counts {
-            skies: has_occlusion * (pictures / 2).max(pictures.min(20)).clamp(4, 256),
-            bounces: has_occlusion * (pictures / 4).clamp(3, 64),
+            skies: sky_maps.as_ref().map_or(0, |maps| maps.step_count()),
+            bounces: if sky_maps.is_some() { (pictures / 4).clamp(3, 64) } else { 0 },
             pictures,
         };
-        let sky = Sky::new(effects.environment.as_ref(), self.lighting.environment.has_sun, self.lighting.ambient);
-        let directions =
-            if counts.skies > 0 { sky.directions(counts.skies * SKY_MAP_COUNT as u32) } else { Vec::new() };
         let was_multisampled = self.settings.multisample;
         self.settings.multisample &= pictures < FRAMES_WITHOUT_MULTISAMPLING;
-        self.refining = Some(Refining { step: Step::Picture(0), counts, directions, was_multisampled });
+        self.refining = Some(Refining { step: Step::Picture(0), counts, sky_maps, was_multisampled });
         let gathering = (0..counts.skies).map(Step::Sky).chain((0..counts.bounces).map(Step::Bounce));
         gathering.chain((0..pictures).map(Step::Picture)).collect()
     }
@@ -117,7 +117,9 @@ pub(super) fn prepare(frame: &mut Frame, lens: &Lens, effects: &Effects) {
     match step {
         Step::Sky(index) => {
             (uniforms.step, uniforms.kept_share) = (0.0, f32::from(index > 0));
-            fit_sky_maps(frame, lens, index, counts.skies);
+            if let Some(maps) = frame.refining.as_ref().and_then(|refining| refining.sky_maps.clone()) {
+                maps.fit(frame, lens, index);
+            }
         }
         Step::Bounce(index) => {
             // Early steps are soon forgotten, so that light goes round the room; the last half are averaged.
@@ -148,39 +150,6 @@ fn add_kept_images(frame: &mut Frame) {
     frame.engine_uniforms.occlusion_size = Vec2::from(fine.size.map(|side| side as f32));
 }
 
-/// They take the place of the lights' maps. Faces cast from both sides, since a wall hides the sky whichever way it faces.
-fn fit_sky_maps(frame: &mut Frame, lens: &Lens, step: u32, step_count: u32) {
-    let Some(refining) = frame.refining.as_ref() else { return };
-    let count = step_count * SKY_MAP_COUNT as u32;
-    let directions: [_; SKY_MAP_COUNT] =
-        core::array::from_fn(|layer| refining.directions[step as usize * SKY_MAP_COUNT + layer]);
-    let size = (frame.settings.size[0].max(frame.settings.size[1]) / 2).next_multiple_of(64).clamp(256, 2048);
-    let image = frame.images.add(Image::new([0; 2], Format::Depth));
-    let eye_from_world = frame.engine_uniforms.eye_from_world.transpose();
-    frame.measure();
-    for (layer, direction) in directions.into_iter().enumerate() {
-        let light = Light { direction: -direction.toward, ..Light::new(LightKind::Directional) };
-        let maps = ParallelMaps::new(frame, lens, image, &light, size);
-        let (centre, sides) = maps.region(lens);
-        let depths = ParallelMaps::depths(maps.extent.all, sides.max_element());
-        let pass = maps.add_layer(frame, centre, sides, depths);
-        pass.view.shows_backs = true;
-        let texel_from_eye: Mat4 = shadow::texel_from_world(&pass.view).transpose() * eye_from_world.inverse();
-        frame.engine_uniforms.sky_maps[layer] = SkyMap {
-            rows: [0, 1, 2].map(|row| texel_from_eye.row(row)),
-            toward: eye_from_world.transform_vector3(direction.toward),
-            texel_width: maps.uniforms(sides.max_element() / size as f32, depths).texel_width,
-            light: direction.light,
-            share: direction.share,
-            padding: Vec2::ZERO,
-        };
-    }
-    let has_blended = blended_shadows::add_transmittance(frame, image);
-    frame.engine_uniforms.sky_has_blended = has_blended.into();
-    frame.engine_uniforms.sky_map_size = size as f32;
-    frame.engine_uniforms.narrowest_lobe = 16.0 / count as f32;
-}
-
 /// The passes of a step that gives no picture. `reads` has its shadow maps.
 pub(in crate::frame) fn plan(frame: &mut Frame, scene: Range<usize>, reads: Reads) {
     let Some(&Refining { step, counts, .. }) = frame.refining.as_ref() else { return };
@@ -192,6 +161,7 @@ pub(in crate::frame) fn plan(frame: &mut Frame, scene: Range<usize>, reads: Read
     if let Step::Sky(index) = step {
         run(frame, Effect::Sky, &[RECEIVERS, LOBES, SKY], SKY).reads.shadow_maps = reads.shadow_maps;
         if index + 1 == counts.skies {
+            // There is no bounce yet, so its image is not read.
             run(frame, Effect::Openness, &[RECEIVERS, LOBES, SKY, COARSE_RECEIVERS, COARSE_RECEIVERS], OPENNESS);
         }
         return;
