@@ -119,3 +119,21 @@ fn models_of_other_formats_are_counted() {
     let messages = folder.succeed("render in -o out/{name}.png --size 8x8").messages;
     assert!(messages.contains("2 of them") && messages.contains("b.FBX"), "{messages}");
 }
+
+#[test]
+fn models_share_an_image_by_its_bytes_and_not_by_its_name() {
+    let folder = Folder::new();
+    let colors = [("a", [255, 0, 0, 255]), ("b", [0, 255, 0, 255]), ("c", [255, 0, 0, 255])];
+    for (name, color) in colors {
+        folder
+            .write(&format!("in/{name}/card.obj"), TEXTURED)
+            .write(&format!("in/{name}/card.mtl"), "newmtl a\nmap_Kd card.png");
+        let mut picture = twinlight::model::Picture::new(2, 2);
+        picture.pixels_mut().fill(color);
+        picture.save(folder.path(&format!("in/{name}/card.png"))).unwrap();
+    }
+    folder.succeed("render in -o out/{name}.png --size 24x24 --threads 1");
+    let [a, b, c] = colors.map(|(name, _)| folder.read(&format!("out/{name}/card.png")));
+    folder.succeed("render in/c/card.obj -o alone.png --size 24x24");
+    assert!(a == c && a != b && c == folder.read("alone.png"));
+}

@@ -261,3 +261,20 @@ fn made_tangents_are_smooth_across_an_edge() {
         assert!(below[0] > 200 && below[1].abs_diff(128) > 10, "{below:?}");
     }
 }
+
+#[test]
+fn primitives_share_a_mesh_unless_their_materials_need_other_vertices() {
+    let folder = Folder::new();
+    let mut card = GltfFile::card();
+    let shifted = json!({ "index": 0, "extensions": { "KHR_texture_transform": { "offset": [0.5, 0] } } });
+    let materials = [json!({}), json!({ "metallicFactor": 0 }), json!({ "baseColorTexture": shifted })];
+    card.json["materials"] = materials.map(|metal| json!({ "pbrMetallicRoughness": metal })).into_iter().collect();
+    let mut primitives = [0, 1, 2].map(|_| card.primitive().clone());
+    primitives.iter_mut().zip(0..).for_each(|(primitive, index)| primitive["material"] = json!(index));
+    card.json["meshes"][0]["primitives"] = json!(primitives);
+    card.save(folder.quarters("paint.png"));
+    let model = Model::load(folder.path("model.gltf")).unwrap();
+    let [(metal, first), (plastic, second), (shifted, _)] = model.parts() else { panic!("{model:?}") };
+    assert!(metal.id() == plastic.id() && metal.id() != shifted.id());
+    assert_eq!([first.pbr.metallic, second.pbr.metallic], [1.0, 0.0]);
+}

@@ -1,12 +1,13 @@
 //! A glTF mesh's primitives, as meshes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use glam::{Affine2, Vec2, Vec3, Vec4};
 use gltf::json::mesh::{Mode, Semantic};
 use gltf::json::validation::Checked::Valid;
 use gltf::json::{self, Accessor, Index};
+use rayon::prelude::*;
 
 use super::Checked;
 use super::document::Document;
@@ -16,6 +17,7 @@ use crate::model::deformer::{Deformer, Influence, Morph};
 use crate::model::normals::add_flat_normals;
 use crate::model::{Detail, Encoding, Mesh, Topology, Vertex};
 
+#[derive(Clone)]
 pub(super) struct Primitive {
     pub mesh: Arc<Mesh>,
     pub material: MaterialIndex,
@@ -26,33 +28,61 @@ pub(super) struct Primitive {
     pub highest_joint: Option<u16>,
 }
 
+/// The primitives of some meshes, by their index. Those that differ only in their material share one mesh, since that
+/// is how glTF gives a shape several.
 pub(super) fn read(
     document: &Document<'_>,
-    mesh: &json::Mesh,
+    meshes: &BTreeMap<usize, &json::Mesh>,
     pending: &BTreeMap<MaterialIndex, PendingMaterial>,
     encoding: Encoding,
-) -> Checked<Vec<Primitive>> {
-    let read = |primitive: &json::mesh::Primitive| {
-        let Some((mut attributes, mut triangles)) = Attributes::new(document, primitive)? else { return Ok(None) };
-        let pending = &pending[&primitive.material];
-        let tangents = pending
-            .tangent_uv()
-            .filter(|_| !triangles.is_empty())
-            .map_or(Ok(Vec::new()), |uv| attributes.tangents(&mut triangles, uv))?;
-        let mesh = Arc::new(attributes.mesh(triangles, &tangents, pending, encoding)?);
-        let deformer = attributes.deformer(&mesh)?;
-        let is_weighted = deformer.influences.iter().flatten().flat_map(|it| it.weights).any(|weight| weight > 0.0);
-        let highest_joint = deformer.joints.last().copied().filter(|_| is_weighted);
-        let is_unlit = attributes.topology != Topology::Triangles && attributes.find(Semantic::Normals).is_none();
-        Ok(Some(Primitive {
-            mesh,
-            material: primitive.material,
-            is_unlit,
-            deformer: Arc::new(deformer),
-            highest_joint,
-        }))
-    };
-    mesh.primitives.iter().filter_map(|primitive| read(primitive).transpose()).collect()
+) -> Checked<HashMap<usize, Vec<Primitive>>> {
+    let all = meshes.iter().flat_map(|(&index, mesh)| mesh.primitives.iter().map(move |primitive| (index, primitive)));
+    let mut distinct = Vec::new();
+    let mut places = HashMap::new();
+    let uses = Vec::from_iter(all.map(|(index, primitive)| {
+        let place = places.entry(shape_key(primitive, &pending[&primitive.material])).or_insert_with(|| {
+            distinct.push((index, primitive));
+            distinct.len() - 1
+        });
+        (index, primitive.material, *place)
+    }));
+    let shapes = distinct.into_par_iter().map(|(index, primitive)| {
+        let shape = read_primitive(document, primitive, &pending[&primitive.material], encoding);
+        shape.map_err(|cause| format!("in mesh {index}, {cause}"))
+    });
+    let shapes = shapes.collect::<Vec<_>>().into_iter().collect::<Checked<Vec<_>>>()?;
+    let mut primitives = HashMap::from_iter(meshes.keys().map(|&index| (index, Vec::new())));
+    for (index, material, place) in uses {
+        let own = shapes[place].clone().map(|shape| Primitive { material, ..shape });
+        primitives.entry(index).or_default().extend(own);
+    }
+    Ok(primitives)
+}
+
+/// All that a primitive's mesh is made from. It is text, since some of that has floats or no `Hash`.
+fn shape_key(primitive: &json::mesh::Primitive, pending: &PendingMaterial) -> String {
+    let json::mesh::Primitive { attributes, indices, mode, targets, .. } = primitive;
+    format!("{:?}", (attributes, indices, mode, targets, pending.first_uv, pending.second_uv, pending.tangent_uv()))
+}
+
+/// `None` if it has nothing to draw.
+fn read_primitive(
+    document: &Document<'_>,
+    primitive: &json::mesh::Primitive,
+    pending: &PendingMaterial,
+    encoding: Encoding,
+) -> Checked<Option<Primitive>> {
+    let Some((mut attributes, mut triangles)) = Attributes::new(document, primitive)? else { return Ok(None) };
+    let tangents = pending
+        .tangent_uv()
+        .filter(|_| !triangles.is_empty())
+        .map_or(Ok(Vec::new()), |uv| attributes.tangents(&mut triangles, uv))?;
+    let mesh = Arc::new(attributes.mesh(triangles, &tangents, pending, encoding)?);
+    let deformer = attributes.deformer(&mesh)?;
+    let is_weighted = deformer.influences.iter().flatten().flat_map(|it| it.weights).any(|weight| weight > 0.0);
+    let highest_joint = deformer.joints.last().copied().filter(|_| is_weighted);
+    let is_unlit = attributes.topology != Topology::Triangles && attributes.find(Semantic::Normals).is_none();
+    Ok(Some(Primitive { mesh, material: primitive.material, is_unlit, deformer: Arc::new(deformer), highest_joint }))
 }
 
 struct Attributes<'a> {

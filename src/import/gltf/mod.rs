@@ -15,10 +15,8 @@ mod sizes;
 mod textures;
 mod variants;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
-
-use rayon::prelude::*;
 
 use super::file::ModelFile;
 use super::lookup::Lookup;
@@ -68,16 +66,12 @@ fn build(document: &Document<'_>, images: &Images, progress: &Progress) -> Check
             slot.insert(PendingMaterial::new(document, index, encoding)?);
         }
     }
-    let read_mesh = |(&index, mesh): (&usize, &&gltf::json::Mesh)| {
-        let primitives = meshes::read(document, mesh, &pending, encoding);
-        Ok((index, primitives.map_err(|cause| format!("in mesh {index}, {cause}"))?))
-    };
-    let (meshes, textures): (Vec<Checked<_>>, _) = rayon::join(
-        || used.par_iter().map(read_mesh).collect(),
+    let (meshes, textures) = rayon::join(
+        || meshes::read(document, &used, &pending, encoding),
         || textures::decode(document, images, pending.values().flat_map(PendingMaterial::images)),
     );
     images.check()?;
-    let meshes: HashMap<usize, Vec<Primitive>> = meshes.into_iter().collect::<Checked<_>>()?;
+    let meshes = meshes?;
     let materials = BTreeMap::from_iter(pending.iter().map(|(&index, pending)| (index, pending.material(&textures))));
 
     let mut rig = Rig {
@@ -126,7 +120,9 @@ fn build(document: &Document<'_>, images: &Images, progress: &Progress) -> Check
     let solid = model.parts.iter().filter(|(mesh, material)| {
         mesh.triangle_count() > 0 && material.alpha != Alpha::Blend && !material.pbr.is_glass()
     });
-    cache::add_meshlets(&Vec::from_iter(solid.map(|(mesh, _)| mesh)), progress);
+    let mut seen = HashSet::new();
+    let distinct = solid.map(|(mesh, _)| mesh).filter(|mesh| seen.insert(mesh.id()));
+    cache::add_meshlets(&Vec::from_iter(distinct), progress);
     Ok(Model { image_count: textures.image_count(), ..model })
 }
 
