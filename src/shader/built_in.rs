@@ -18,6 +18,7 @@ macro_rules! built_in {
 built_in! {
     PRELUDE = "api.hlsl";
     SHADERTOY_INPUTS = "inputs/shadertoy.glsl";
+    MAIN_IMAGE_MACRO = "inputs/main_image_macro.glsl";
     SCREEN_INPUTS = "inputs/screen.hlsl";
     SHADING = "uniforms.hlsl", "shadow.hlsl", "penumbra.hlsl", "color.hlsl", "environment.hlsl", "occlusion.hlsl",
         "light.hlsl", "fog.hlsl", "anisotropic.hlsl", "cutout.hlsl", "surface.hlsl", "hook.hlsl", "output.hlsl";

@@ -1,4 +1,4 @@
-//! A hook's text, with its language and all that is read before it.
+//! A hook's text, with its language and all that is read around it.
 
 use std::io;
 use std::path::Path;
@@ -24,6 +24,7 @@ pub(super) struct Code {
     /// The built-in names as its first host calls them.
     inputs: Vec<Source>,
     common: Option<Source>,
+    epilogue: &'static [Source],
     /// The functions that may be called.
     entries: &'static [&'static str],
 }
@@ -54,15 +55,27 @@ impl Code {
         let source = Source::new(path, text);
         if is_glsl {
             let inputs = shadertoy_inputs([false; 4]);
-            return Self { source, dialect: Dialect::Glsl, inputs, common: None, entries: &[screen::MAIN_IMAGE] };
+            return Self {
+                source,
+                dialect: Dialect::Glsl,
+                inputs,
+                common: None,
+                epilogue: &[],
+                entries: &[screen::MAIN_IMAGE],
+            };
         }
         let entries = &["Displace", "Surface", "Shade", pair::VERTEX, pair::PIXEL];
-        Self { source, dialect: Dialect::Hlsl, inputs: Vec::new(), common: None, entries }
+        Self { source, dialect: Dialect::Hlsl, inputs: Vec::new(), common: None, epilogue: &[], entries }
     }
 
     /// As one whose lone `main` is a pixel shader.
     pub fn as_screen_shader(&self) -> Self {
         Self { inputs: built_in::SCREEN_INPUTS.clone(), entries: &["main"], ..self.clone() }
+    }
+
+    /// As one whose `mainImage` may be a macro.
+    pub fn with_main_image_macro(&self) -> Self {
+        Self { epilogue: &built_in::MAIN_IMAGE_MACRO, ..self.clone() }
     }
 
     /// A compilation of it alone.
@@ -72,6 +85,7 @@ impl Code {
             user_prelude: &self.inputs,
             user_common: self.common.as_slice(),
             user: Some(&self.source),
+            user_epilogue: self.epilogue,
             read_include,
             ..bare_request()
         }

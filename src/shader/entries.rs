@@ -1,9 +1,12 @@
 //! Finds which of a hook's functions the built-in shader calls.
 
+use std::path::Path;
+
 use super::pair::Pair;
 use super::screen::{self, MAIN_IMAGE};
-use crate::hlsl::{Compiled, Diagnostics, Source, UserFunction};
+use crate::hlsl::{Compiled, Diagnostics, Dialect, Source, UserFunction};
 
+const MAIN_IMAGE_SIGNATURE: &str = "void mainImage(out vec4 fragColor, in vec2 fragCoord)";
 const OF_VERTEX: &str = "float3(Vertex)";
 
 #[derive(Debug, Default)]
@@ -61,8 +64,7 @@ impl Entries {
     }
 
     pub fn of_main_image(compiled: &Compiled) -> Result<Option<Self>, Diagnostics> {
-        let wanted = "void mainImage(out vec4 fragColor, in vec2 fragCoord)";
-        let found = find(compiled, MAIN_IMAGE, screen::is_main_image, wanted)?;
+        let found = find(compiled, MAIN_IMAGE, screen::is_main_image, MAIN_IMAGE_SIGNATURE)?;
         Ok(found.map(|function| Self::of_screen(function, screen::call_main_image())))
     }
 
@@ -83,6 +85,17 @@ impl Entries {
     /// Those that run for each pixel.
     pub fn of_pixels(&self) -> impl Iterator<Item = &UserFunction> {
         self.shade.iter().chain(&self.surface)
+    }
+}
+
+/// What a file of this name lacks, if nothing in it can be called.
+pub(super) fn wanted_of(path: &Path) -> String {
+    match Dialect::of_path(path) {
+        Dialect::Glsl => format!("does not define `{MAIN_IMAGE_SIGNATURE}`"),
+        Dialect::Hlsl => "defines neither `float3 Displace(float3 position, float3 normal)` nor \
+            `float4 Shade(Fragment f)`, nor `Surface`, the pair `VSMain` and `PSMain`, a `main` that returns `SV_Target`, \
+            or in GLSL `mainImage`"
+            .to_owned(),
     }
 }
 

@@ -95,6 +95,11 @@ impl Hook {
             Dialect::Glsl => Entries::of_main_image(&compiled)?,
             Dialect::Hlsl => Entries::of_hook(&compiled)?,
         };
+        if entries.is_none() && code.dialect == Dialect::Glsl {
+            code = code.with_main_image_macro();
+            compiled = code.check(&read_include)?;
+            entries = Entries::of_main_image(&compiled)?;
+        }
         // Other programs' names are fed only to their shaders, since a hook's `float Time` is the scene's to set.
         if entries.is_none() && compiled.user.screen_shader().is_some() {
             code = code.as_screen_shader();

@@ -52,12 +52,7 @@ pub enum ShaderError {
         cause: std::io::Error,
     },
     /// It defines no function that could be called.
-    #[error(
-        "{} is not a hook: it defines neither `float3 Displace(float3 position, float3 normal)` nor \
-         `float4 Shade(Fragment f)`, nor `Surface`, the pair `VSMain` and `PSMain`, a `main` that returns `SV_Target`, \
-         or in GLSL `mainImage`",
-        .0.display()
-    )]
+    #[error("{} is not a hook: it {}", .0.display(), entries::wanted_of(.0))]
     NoHook(PathBuf),
     /// It reads the scene where that is not drawn yet.
     #[error("{} reads `{name}`, which only the `Shade` of a post, or of an object with `alpha = \"blend\"`, can", path.display())]

@@ -254,3 +254,13 @@ fn an_input_that_is_declared_with_another_type_is_an_error() {
         .write("toy.glsl", "uniform vec2 iResolution;\nvoid mainImage(out vec4 o, vec2 p) { o.xy = p / iResolution; }");
     assert!(folder.run("check toy.glsl").messages.contains("`iResolution` is a built-in `vec3`"));
 }
+
+#[test]
+fn main_image_may_be_a_macro_and_a_misspelt_one_is_named() {
+    let folder = Folder::new();
+    folder.write("toy.glsl", "#define mainImage(O, U) \\\n vec2 uv = U / iResolution.xy; O.rg += step(0.5, uv)");
+    assert_pixels(&folder, POST, 0.0, &in_quarters([GREEN, [255, 255, 0, 255], BLACK, RED]));
+    let error =
+        Hook::from_text("toy.glsl".as_ref(), &toy("").replace("mainImage", "mainimage")).unwrap_err().to_string();
+    assert!(error.contains("does not define `void mainImage(") && !error.contains("Shade"), "{error}");
+}

@@ -16,6 +16,8 @@ const FIRST_EXPANDED: u32 = 1 << 31;
 const MACROS_SHOWN: usize = 3;
 /// How far a comment after a declaration is looked for, so that one very long line does not take quadratic time.
 const LINE_BYTES_READ: usize = 512;
+/// In bytes. A minified file is one line.
+const LONGEST_QUOTE: usize = 2000;
 
 /// A range of positions in a [`SourceMap`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -266,10 +268,21 @@ impl SourceMap {
         let config = term::Config { chars: term::Chars::ascii(), ..term::Config::default() };
         let texts = errors.iter().map(|error| {
             term::emit_into_string(&config, &files, &self.diagnostic(error))
-                .unwrap_or_else(|_| format!("error: {}\n\n", error.0.message))
+                .map_or_else(|_| format!("error: {}\n\n", error.0.message), without_long_quotes)
         });
         texts.collect()
     }
+}
+
+/// Leaves out the quoted code and its carets, if some line of that is too long to read.
+fn without_long_quotes(report: String) -> String {
+    let is_quote = |line: &&str| {
+        line.trim_start().trim_start_matches(|it: char| it.is_ascii_digit()).trim_start().starts_with('|')
+    };
+    if report.lines().filter(is_quote).all(|line| line.len() <= LONGEST_QUOTE) {
+        return report;
+    }
+    report.split_inclusive('\n').filter(|line| !is_quote(line)).collect()
 }
 
 /// Why a compilation failed: each error with `path:line:column`, the line and a caret.

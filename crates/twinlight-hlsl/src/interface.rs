@@ -58,7 +58,7 @@ pub struct Options {
 pub struct Request<'a> {
     /// The host's declarations that the user's file sees, apart from `namespace engine`.
     pub prelude: &'a [Source],
-    /// The language of `user_prelude`, `user_common` and `user`.
+    /// The language of `user_prelude`, `user_common`, `user` and `user_epilogue`.
     pub dialect: Dialect,
     /// The host's declarations in the user's dialect. The user's file sees their macros, and may hide their names.
     ///
@@ -70,6 +70,8 @@ pub struct Request<'a> {
     pub user_common: &'a [Source],
     /// The user's file.
     pub user: Option<&'a Source>,
+    /// Read as if they ended the user's file, so that they can use its macros.
+    pub user_epilogue: &'a [Source],
     /// The host's own code, as if concatenated. It sees the prelude, and the user's globals as `user::Name`.
     pub main: &'a [Source],
     /// Macros for the prelude and main only.
@@ -97,6 +99,7 @@ impl Default for Request<'_> {
             user_prelude: &[],
             user_common: &[],
             user: None,
+            user_epilogue: &[],
             main: &[],
             defines: &[],
             entry_points: &[],

@@ -1,6 +1,7 @@
 //! Cuts text into the tokens of the C preprocessor.
 
 use super::diagnostics::{Error, Result, Span};
+use crate::limits::FILE_TOKENS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TokenKind {
@@ -34,7 +35,10 @@ impl<'a> Token<'a> {
 pub fn tokenize(text: &str, base: u32) -> Result<Vec<Token<'_>>> {
     match scan(text, base) {
         (_, Some(comment)) => Err(Error::new(comment, "this comment is never closed with `*/`")),
-        (tokens, None) => Ok(tokens),
+        (tokens, None) => match tokens.get(FILE_TOKENS) {
+            Some(extra) => Err(Error::new(extra.span, format!("the file has more than {FILE_TOKENS} tokens"))),
+            None => Ok(tokens),
+        },
     }
 }
 
@@ -43,14 +47,14 @@ pub fn tokenize_leniently(text: &str) -> Vec<Token<'_>> {
     scan(text, 0).0
 }
 
-/// The tokens, and the start of a comment that runs to the end of the text.
+/// The tokens, up to one past the limit, and the start of a comment that runs to the end of the text.
 fn scan(text: &str, base: u32) -> (Vec<Token<'_>>, Option<Span>) {
     let span = |start: usize, length: usize| Span { start: base + start as u32, end: base + (start + length) as u32 };
-    let mut tokens = Vec::with_capacity(text.len() / 4);
+    let mut tokens = Vec::with_capacity(FILE_TOKENS.min(text.len() / 4));
     let mut at = text.len() - text.trim_start_matches('\u{feff}').len();
     let mut starts_line = true;
     let mut follows_space = false;
-    while at < text.len() {
+    while at < text.len() && tokens.len() <= FILE_TOKENS {
         let rest = &text[at..];
         at += match rest.as_bytes() {
             [b'\n', ..] => {

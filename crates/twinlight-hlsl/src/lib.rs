@@ -103,6 +103,7 @@ fn read<'a>(arena: &'a Arena, request: &Request<'a>, sources: &mut SourceMap) ->
     let user_prelude = users.run(request.user_prelude)?;
     let mut user = users.run(request.user_common)?;
     user.append(&mut users.run(user_files)?);
+    user.append(&mut users.run(request.user_epilogue)?);
 
     let mut classes = parse::Classes::default();
     let mut errors = Errors::default();

@@ -4,6 +4,8 @@
 pub const SOURCE_BYTES: usize = 64 << 20;
 /// Files open inside one another.
 pub const INCLUDE_DEPTH: usize = 64;
+/// Tokens in one file.
+pub const FILE_TOKENS: usize = 4_000_000;
 /// Tokens that includes and macros may produce.
 pub const EXPANDED_TOKENS: usize = 2_000_000;
 /// Brackets, operators, statements, macro arguments or types inside one another.

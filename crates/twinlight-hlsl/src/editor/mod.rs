@@ -118,6 +118,7 @@ impl Analysis {
         let cursor = Cursor::new(self.index.text(), offset);
         let candidates = match cursor.before_word() {
             _ if !cursor.is_in_code => Vec::new(),
+            [.., Token { text: "#", starts_line: true, .. }, Token { text: "define", .. }] => Vec::new(),
             [.., Token { text: "#", starts_line: true, .. }] => builtins::directives(),
             before => self.index.candidates(before, cursor.word.start, None),
         };

@@ -87,13 +87,14 @@ impl<'a> Lowerer<'a> {
     pub(super) fn conversion_error(&self, from: Type<'a>, to: Type<'a>, span: Span) -> Error {
         let error = Error::new(span, format!("cannot convert `{}` to `{}`", self.shown(from), self.shown(to)));
         match (from, to) {
+            (Type::Numeric(_), Type::Numeric(_)) if (2..to.size().scalars).contains(&from.size().scalars) => {
+                let to = self.shown(to);
+                error.help(format_args!("only a scalar spreads; give the other components, as in `{to}(value, ...)`"))
+            }
             (Type::Numeric(_), Type::Numeric(_)) if self.is_glsl() => {
                 error.help(format_args!("if that is meant, say so with a constructor: `{}(...)`", self.shown(to)))
             }
             _ if self.is_glsl() => error,
-            (Type::Numeric(_), Type::Numeric(_)) if from.size().scalars < to.size().scalars => {
-                error.help(format_args!("only a scalar spreads; give the other components, as in `{to}(value, ...)`"))
-            }
             _ if from.is_single() && to.is_data() => error.help(format_args!("the cast `({to})value` fills it")),
             _ => error,
         }

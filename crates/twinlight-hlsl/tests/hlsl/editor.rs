@@ -235,3 +235,9 @@ fn every_truncation_of_a_program_is_analysed() {
         assert!(field_count > 20, "only {field_count} fields were offered in {dialect}");
     }
 }
+
+#[test]
+fn nothing_is_offered_for_the_name_of_a_new_macro() {
+    assert_eq!(offered(Glsl, "#define T$"), Vec::<String>::new());
+    offers(Glsl, "#define T ta$", "tan", "");
+}

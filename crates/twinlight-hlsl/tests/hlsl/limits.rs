@@ -88,3 +88,9 @@ pub fn mangle(program: &str, compile: fn(&str) -> Result<Compiled, Diagnostics>)
     }
     assert!(compiled_count > 20, "only {compiled_count} were valid");
 }
+
+#[test]
+fn a_file_of_too_many_tokens_is_refused_and_its_long_line_is_not_quoted() {
+    let message = error(&";".repeat(4_000_001));
+    assert!(message.contains("more than 4000000 tokens") && message.contains(":1:4000001") && message.len() < 200);
+}
