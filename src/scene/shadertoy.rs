@@ -26,8 +26,12 @@ impl Scene {
 impl ExportedScene {
     pub fn load(path: &Path) -> Result<Self, Error> {
         let export = shadertoy::load(path)?;
-        let folder = format!("{}-passes", path.file_stem().unwrap_or_default().to_string_lossy());
         let place = |name: &str| files::folder_of(path).join(name);
+        // An earlier save of it may have taken the name.
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        let mut names =
+            [format!("{stem}-passes")].into_iter().chain((1..).map(|number| format!("{stem}-{number}-passes")));
+        let folder = names.find(|name| !place(name).exists()).unwrap_or_default();
         let mut files = vec![(place(&format!("{folder}/Common.glsl")), export.common)];
         let mut tables = Vec::new();
         let buffers = export.buffers.into_iter().enumerate().map(|(index, pass)| (Some(buffer_name(index)), pass));

@@ -198,7 +198,12 @@ impl<'a> Tester<'a> {
         let plan = scene.test_plan();
         let test = |&time: &f32| {
             let listed = plan.lists_times.then_some(time);
-            let name = listed.map_or_else(|| path.with_extension(""), |time| path.with_extension(format!("{time}s")));
+            let name = match listed {
+                Some(time) => path.with_extension(format!("{time}s")),
+                // A scene that was saved from it has its stem.
+                None if Scene::is_export_path(path) => path.to_owned(),
+                None => path.with_extension(""),
+            };
             let name = for_target(name, &scene);
             let stored = name.with_added_extension("expected.png");
             scene.build_frame(&mut self.frame, &Moment { size: self.suite.size.or(plan.size), ..Moment::at(time) });

@@ -90,3 +90,17 @@ fn a_bad_export_is_refused_with_its_place_and_cause() {
         assert!(error.contains(words) && error.len() < 2000, "{words}: {error:.2000}");
     }
 }
+
+#[test]
+fn an_export_is_a_test_and_its_passes_avoid_those_of_an_earlier_save() {
+    let folder = Folder::new();
+    let with = |body| json!({ "renderpass": [{ "type": "image", "code": toy(body) }] }).to_string();
+    folder.write("toy.json", with("color = uv.xyxy;")).write("other.json", "{}");
+    folder.succeed("test toy.json --accept");
+    folder.succeed("test .");
+    folder.write("toy.json", with("color = uv.yxyx;"));
+    assert_eq!(folder.run("test .").status, Some(1));
+
+    folder.write("toy-passes/Image.glsl", "edited");
+    assert!(Document::open(folder.path("toy.json")).unwrap().text().contains("toy-1-passes/Image.glsl"));
+}

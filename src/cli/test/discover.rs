@@ -35,12 +35,14 @@ impl Found {
         for root in roots {
             if root.metadata().map_err(|cause| unreadable(root, cause))?.is_dir() {
                 found.search(root, takes_all_assets)?;
-            } else if Scene::is_scene_path(root) || is_asset_path(root) {
+            } else if is_testable(root) {
                 found.scenes.insert(root.clone(), root.clone());
             } else {
-                return Err(
-                    format!("{} is neither a folder nor a scene (.toml), a model or a hook", root.display()).into()
-                );
+                return Err(format!(
+                    "{} is neither a folder nor a scene (.toml), a model, a hook or an export",
+                    root.display()
+                )
+                .into());
             }
         }
         // Roots may overlap, or name one folder in two ways.
@@ -57,7 +59,7 @@ impl Found {
         let visible = walk::visible(root)?;
         let is_picture =
             |path: &PathBuf| path.to_string_lossy().ends_with(STORED_SUFFIX) && !walk::has_hidden_name(path);
-        let may_be_tested = |path: &Path| (Scene::is_scene_path(path) || is_asset_path(path)) && !path.is_dir();
+        let may_be_tested = |path: &Path| is_testable(path) && !path.is_dir();
         let files = walk::everything(root).filter(|path| is_picture(path) || may_be_tested(path));
         let (pictures, files): (Vec<_>, Vec<_>) = files.partition(is_picture);
         let pictured = BTreeSet::from_iter(pictures.iter().flat_map(|picture| owners(picture)));
@@ -65,9 +67,12 @@ impl Found {
         let mut scenes = Vec::new();
         for path in files {
             let is_shown = visible.contains(&path);
-            let is_tested = match is_asset_path(&path) {
+            let is_tested = match !Scene::is_scene_path(&path) {
                 // The picture of `ship.glb.toml` has the same name.
-                true => (takes_all_assets || pictured.contains(&path)) && !path.with_added_extension("toml").exists(),
+                true => {
+                    (takes_all_assets && is_asset_path(&path) || pictured.contains(&path))
+                        && !path.with_added_extension("toml").exists()
+                }
                 false if pictured.contains(&path) => true,
                 false if is_shown => draws_or_warn(&path),
                 false => has_any(&path, &DRAWN_TABLES) == Some(true),
@@ -149,6 +154,10 @@ fn split_target(picture: &Path) -> (String, String) {
     (stem.to_owned(), target.to_owned())
 }
 
+fn is_testable(path: &Path) -> bool {
+    Scene::is_scene_path(path) || Scene::is_export_path(path) || is_asset_path(path)
+}
+
 /// The scenes that a stored picture could belong to: `a.1.5s.expected.png` may be of `a`, `a.1` or `a.1.5s`.
 fn owners(picture: &Path) -> impl Iterator<Item = PathBuf> {
     let stem = split_target(picture).0;
@@ -157,7 +166,9 @@ fn owners(picture: &Path) -> impl Iterator<Item = PathBuf> {
     let timed = stem.match_indices('.').filter(|&(dot, _)| is_time(&stem[dot + 1..])).map(|(dot, _)| &stem[..dot]);
     let scenes = Vec::from_iter(timed.chain([stem]).map(|stem| picture.with_file_name(format!("{stem}.toml"))));
     // A sound picture with no record of its views was stored by something else, such as `assert_picture`.
-    let is_recorded = |asset: &PathBuf| is_asset_path(asset) && !matches!(load_record(picture), Ok(None));
+    let is_recorded = |own: &PathBuf| {
+        Scene::is_export_path(own) && own.exists() || is_asset_path(own) && !matches!(load_record(picture), Ok(None))
+    };
     scenes.into_iter().chain(Some(picture.with_file_name(stem)).filter(is_recorded))
 }
 
