@@ -63,8 +63,12 @@ const KEYS: [(Modifiers, Key, Command); 42] = [
     (Modifiers::SHIFT, Key::G, Command::Ground),
     (Modifiers::SHIFT, Key::F3, Command::FindAgain { is_backward: true }),
     (PLAIN, Key::F3, Command::FindAgain { is_backward: false }),
+    // Cmd+H hides a program.
+    match cfg!(target_os = "macos") {
+        true => (CONTROL.plus(Modifiers::ALT), Key::F, Command::Search(Search::Replace)),
+        false => (CONTROL, Key::H, Command::Search(Search::Replace)),
+    },
     (CONTROL, Key::F, Command::Search(Search::Find)),
-    (CONTROL, Key::H, Command::Search(Search::Replace)),
     (CONTROL, Key::G, Command::Search(Search::Line)),
     (PLAIN, Key::F6, Command::SwitchKeyboard),
     (CONTROL, Key::N, Command::New),
@@ -178,7 +182,8 @@ impl Command {
             let is_free = |command: &Self| takes_letters || command.works_while_typing() && key != Key::Questionmark;
             let found = KEYS.iter().find(|(needed, own, _)| *own == key && modifiers.matches_logically(*needed));
             // Some layouts type letters with Ctrl+Alt.
-            let command = found.map(|(.., command)| *command).filter(|command| is_free(command) && !modifiers.alt);
+            let found = found.filter(|(needed, ..)| needed.alt || !modifiers.alt);
+            let command = found.map(|(.., command)| *command).filter(is_free);
             commands.extend(command);
             command.is_none()
         });

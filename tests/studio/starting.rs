@@ -110,11 +110,13 @@ fn an_image_that_is_dropped_on_a_textures_row_fills_it_and_a_range_bounds_a_slid
     user.point(slider + Vec2::Y * 26.0);
     user.find(GREEN);
 
+    // The filling's end follows the pointer, so its middle goes half as far.
     user.point(slider);
     user.button(Button::Left, true);
-    [20.0, 80.0].into_iter().for_each(|way| user.point(slider + Vec2::X * way));
+    [20.0, 40.0].into_iter().for_each(|way| user.point(slider + Vec2::X * way));
+    let moved = user.find(SLIDER).x - slider.x;
     let level = user.studio.document().get(Kind::Post.at(0), "uniforms.uLevel").unwrap().number().unwrap();
-    assert!((195.0..205.0).contains(&level), "half of the track is 50, but it went to {level}");
+    assert!((17.0..23.0).contains(&moved) && (160.0..200.0).contains(&level), "it moved {moved} to {level}");
 }
 
 #[test]

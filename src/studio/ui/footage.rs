@@ -6,6 +6,7 @@ use egui::{Align2, Rect, Ui};
 
 use super::widgets::{self, Flat, Number};
 use super::{cards, controls, theme};
+use crate::document::Kind;
 use crate::frame::Settings;
 use crate::studio::recording::Footage;
 use crate::studio::{Studio, file_name, has_extension};
@@ -64,7 +65,10 @@ impl Studio {
         if let Some(outcome) = recording.outcome() {
             self.recording = None;
             if outcome.is_ok() {
-                self.say(format!("Wrote {name}"));
+                let has_buffers = self.document().entries(Kind::Buffer).next().is_some();
+                let may_lack_strokes = has_buffers && self.status.shown.as_ref().is_some_and(|shown| shown.reads_mouse);
+                let caveat = if may_lack_strokes { ", without what the pointer painted; P saves that" } else { "" };
+                self.say(format!("Wrote {name}{caveat}"));
             }
             return self.report(outcome);
         }

@@ -163,7 +163,7 @@ pub struct Number {
     pub limits: RangeInclusive<f64>,
     /// With this, it fills like a slider.
     pub track: Option<RangeInclusive<f64>>,
-    /// For one point of dragging.
+    /// For one point of dragging, where there is no track.
     pub speed: f64,
     pub is_whole: bool,
     /// The colour of a mark at its side.
@@ -210,7 +210,10 @@ impl Number {
         }
         let old = *value;
         let shown = figures(*value);
-        let number = egui::DragValue::new(value).speed(self.speed).range(self.limits.clone());
+        // A slider's filling follows the pointer.
+        let speed =
+            self.track.as_ref().map_or(self.speed, |track| (track.end() - track.start()) / f64::from(width.max(1.0)));
+        let number = egui::DragValue::new(value).speed(speed).range(self.limits.clone());
         let number = number.clamp_existing_to_range(false).custom_formatter(|value, _| figures(value));
         inner.add(if self.is_whole { number.fixed_decimals(0) } else { number });
         *value = if self.is_whole { value.round() } else { *value };
