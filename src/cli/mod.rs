@@ -52,7 +52,7 @@ enum Command {
     View(view::View),
     /// Write a starter scene and hook into a folder
     New(new::New),
-    /// Draw a scene, a model or a hook to a PNG file or an animation, with no window or display
+    /// Draw scenes, models or hooks to pictures, animations, depth, normals or ids, with no window or display
     Render(render::Render),
     /// Time the frames of a scene
     Bench(bench::Bench),
@@ -66,7 +66,7 @@ enum Command {
     Info(info::Info),
     /// Compare the pixels of two pictures
     Compare(compare::Compare),
-    /// Hold the scenes in a folder to their stored pictures
+    /// Hold scenes, models and hooks to their stored pictures
     Test(test::Test),
     /// Say why a pixel has its colour
     Inspect(inspect::Inspect),

@@ -8,6 +8,7 @@ use crate::{Error, files};
 
 /// A column of this many slices is as tall as a texture may be.
 const SIDES: RangeInclusive<u32> = 2..=128;
+const OTHER_RANGE: &str = "only a table whose inputs run from 0 to 1 can be read";
 
 /// A column of square slices: red runs across, green down, and blue from slice to slice.
 pub(super) fn load(path: &Path) -> Result<([u32; 2], Vec<Texel>), Error> {
@@ -40,7 +41,7 @@ impl Table {
         let Some((first, rest)) = words.split_first() else { return Ok(()) };
         let domain = |wanted: &[f32]| match numbers(rest) {
             Some(given) if given == wanted => Ok(()),
-            _ => Err("only a table whose inputs run from 0 to 1 can be read".to_owned()),
+            _ => Err(OTHER_RANGE.to_owned()),
         };
         match first.to_ascii_uppercase().as_str() {
             "LUT_3D_SIZE" if self.side.is_some() => Err("the table has a size already".to_owned()),
@@ -53,6 +54,7 @@ impl Table {
             "DOMAIN_MIN" => domain(&[0.0; 3]),
             "DOMAIN_MAX" => domain(&[1.0; 3]),
             "LUT_3D_INPUT_RANGE" => domain(&[0.0, 1.0]),
+            "LUT_IN_VIDEO_RANGE" => Err(OTHER_RANGE.to_owned()),
             // A title, or some program's own note.
             word if self.colors.is_empty() && word.starts_with(char::is_alphabetic) => Ok(()),
             _ => self.add_color(words),

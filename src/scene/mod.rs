@@ -53,7 +53,7 @@ pub use crate::world::viewpoint::{Up, Viewpoint};
 use crate::world::{Label, World};
 use crate::{Error, Options, Purpose, Renderer, files, shader};
 
-pub(crate) const BLANK_PICTURE: &str = "the picture is blank: its objects may be out of view, unlit, transparent, without \
+pub(crate) const BLANK_PICTURE: &str = "the picture is blank: its objects may be out of view, unlit, unexposed, in fog, transparent, without \
     area, or seen from behind; `twinlight inspect` says what is at a pixel";
 
 pub(crate) const HOOK_EXTENSIONS: &[&str] = &["hlsl", "shader", "glsl", "frag"];

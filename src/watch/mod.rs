@@ -17,7 +17,7 @@ const SEES_CLOSING: bool = cfg!(target_os = "linux");
 /// Tells when some files are saved, whether an editor writes into them or renames a new file over them.
 ///
 /// Linux says when a writer is done. Elsewhere a file counts as saved once it has been left alone for a tenth of a second,
-/// or for two seconds if it is empty, gone or still being written.
+/// or for two seconds if it is empty or gone, or on Windows still being written.
 ///
 /// ```
 /// # let folder = tempfile::tempdir()?;

@@ -113,6 +113,7 @@ fn opencv_and_opengl_cameras_mean_what_ours_do() {
     let cameras = [
         json!({ "position": [0.25, 0, 3], "target": [0.25, 0, 0], "intrinsics": lens }),
         json!({ "R": [[1, 0, 0], [0, -1, 0], [0, 0, -1]], "t": [-0.25, 0, 3], "K": opencv }),
+        json!({ "R": [1, 0, 0, 0, -1, 0, 0, 0, -1], "t": [-0.25, 0, 3], "K": opencv }),
         json!({ "rvec": [[half_turn], [0], [0]], "tvec": [[-0.25], [0], [3]], "camera_matrix": opencv }),
         json!({ "pose": [[1, 0, 0, 0.25], [0, 1, 0, 0], [0, 0, 1, 3], [0, 0, 0, 1]], "intrinsics": lens }),
     ];

@@ -31,16 +31,16 @@ struct Keys {
     world_to_camera: Option<[[f64; 4]; 4]>,
     pose: Option<[[f64; 4]; 4]>,
     #[serde(rename = "R")]
-    rotation: Option<[[f64; 3]; 3]>,
+    rotation: Option<Numbers>,
     rvec: Option<Numbers>,
     #[serde(alias = "tvec")]
     t: Option<Numbers>,
     projection: Option<Kind>,
     fov: Option<f64>,
     height: Option<f64>,
-    intrinsics: Option<[[f64; 3]; 3]>,
+    intrinsics: Option<Numbers>,
     #[serde(rename = "K", alias = "camera_matrix")]
-    opencv_intrinsics: Option<[[f64; 3]; 3]>,
+    opencv_intrinsics: Option<Numbers>,
     dist_coeffs: Option<Numbers>,
     near: Option<f64>,
     far: Option<f64>,
@@ -54,7 +54,7 @@ enum Kind {
     Orthographic,
 }
 
-/// OpenCV gives its vectors as matrices of one row or column.
+/// OpenCV gives its vectors as matrices of one row or column, and ROS its matrices as one list.
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "expected a list of numbers")]
 enum Numbers {
@@ -68,6 +68,13 @@ impl Numbers {
             Self::Flat(numbers) => numbers.clone(),
             Self::Nested(rows) => rows.concat(),
         }
+    }
+
+    fn matrix(&self, key: &str) -> Result<[[f64; 3]; 3], String> {
+        self.flat()
+            .try_into()
+            .map(bytemuck::cast::<[f64; 9], _>)
+            .map_err(|_| format!("`{key}` must have 3 rows of 3 numbers"))
     }
 
     fn vector(&self, key: &str) -> Result<DVec3, String> {
@@ -159,13 +166,13 @@ impl Keys {
             return Err("lens distortion is not drawn, so `dist_coeffs` must be zeros".to_owned());
         }
         // OpenCV counts from the first pixel's centre, and we from its corner.
-        let (key, rows, shift) = match (self.intrinsics, self.opencv_intrinsics) {
+        let (key, rows, shift) = match (&self.intrinsics, &self.opencv_intrinsics) {
             (Some(_), Some(_)) => return Err("it has both `intrinsics` and `K`; keep one".to_owned()),
             (Some(rows), None) => ("intrinsics", rows, 0.0),
             (None, Some(rows)) => ("K", rows, 0.5),
             (None, None) => return Ok(None),
         };
-        match rows {
+        match rows.matrix(key)? {
             [[fx, 0.0, cx], [0.0, fy, cy], [0.0, 0.0, 1.0]] if fx > 0.0 && fy > 0.0 => {
                 Ok(Some(Intrinsics { focal: DVec2::new(fx, fy), principal_point: DVec2::new(cx, cy) + shift }))
             }
@@ -214,11 +221,11 @@ impl Keys {
             Ok::<_, String>(DMat4::from_translation(translation) * DMat4::from_mat3(rotation))
         };
         let rodrigues = |axis: DVec3| DMat3::from_axis_angle(axis.normalize_or(DVec3::X), axis.length());
-        let (key, matrix) = match (self.world_to_camera, self.pose, self.rotation, &self.rvec) {
+        let (key, matrix) = match (self.world_to_camera, self.pose, &self.rotation, &self.rvec) {
             (None, None, None, None) if translation.is_none() => return Ok(None),
             (Some(rows), None, None, None) if translation.is_none() => ("world_to_camera", by_rows(rows)),
             (None, Some(rows), None, None) if translation.is_none() => ("pose", by_rows(rows)),
-            (None, None, Some(rows), None) => ("R", with_t(DMat3::from_cols_array_2d(&rows).transpose())?),
+            (None, None, Some(rows), None) => ("R", with_t(DMat3::from_cols_array_2d(&rows.matrix("R")?).transpose())?),
             (None, None, None, Some(axis)) => ("rvec", with_t(rodrigues(axis.vector("rvec")?))?),
             _ => return Err("it needs just one of `world_to_camera`, `pose`, `R` with `t`, and `rvec` with `t`".into()),
         };
