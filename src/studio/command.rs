@@ -52,9 +52,9 @@ pub enum Command {
     Help,
 }
 
-const PLAIN: Modifiers = Modifiers::NONE;
-const CONTROL: Modifiers = Modifiers::COMMAND;
-const BOTH: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
+pub const PLAIN: Modifiers = Modifiers::NONE;
+pub const CONTROL: Modifiers = Modifiers::COMMAND;
+pub const BOTH: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
 
 /// A shortcut also matches with Shift held, so those that need it come first. A command's first is the one shown.
 const KEYS: [(Modifiers, Key, Command); 42] = [

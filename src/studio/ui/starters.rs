@@ -56,6 +56,8 @@ impl Studio {
             }
             chosen = chosen.or((row.clicked() || is_pressed(Key::Enter)).then_some(starter));
         }
-        chosen.inspect(|&starter| self.ask_to_close(CloseAction::Start(starter))).is_some()
+        let Some(starter) = chosen else { return false };
+        self.ask_to_close(CloseAction::Start(starter));
+        true
     }
 }

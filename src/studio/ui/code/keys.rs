@@ -2,13 +2,11 @@
 
 use egui::{Key, Modifiers};
 
+use crate::studio::command::{BOTH, CONTROL, PLAIN};
 use crate::studio::editor::{Action, Motion};
 
-const PLAIN: Modifiers = Modifiers::NONE;
 const SHIFT: Modifiers = Modifiers::SHIFT;
 const ALT: Modifiers = Modifiers::ALT;
-const CONTROL: Modifiers = Modifiers::COMMAND;
-const BOTH: Modifiers = CONTROL.plus(SHIFT);
 /// What makes an arrow go by words.
 const WORD: Modifiers = if cfg!(target_os = "macos") { ALT } else { CONTROL };
 
