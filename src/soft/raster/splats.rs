@@ -46,7 +46,13 @@ impl Splats {
             let stored = &mut words[place as usize % PIXELS];
             *stored = word.max(*stored);
         };
-        if (is_shown & (last_x - left).max(last_y - top).simd_gt(1)).any_true() {
+        let spans = (last_x - left).max(last_y - top);
+        // Four updates of one word would each wait for the one before.
+        if !(is_shown & spans.simd_gt(0)).any_true() {
+            let places = (row!(top, tile) + column!(left)).to_array();
+            return (0..8).for_each(|lane| raise(places[lane], word(lane)));
+        }
+        if (is_shown & spans.simd_gt(1)).any_true() {
             for lane in (0..8).filter(|&lane| depths[lane] > 0) {
                 for y in top[lane]..=last_y[lane] {
                     (left[lane]..=last_x[lane]).for_each(|x| raise(row!(y, tile) + column!(x), word(lane)));
