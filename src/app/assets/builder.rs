@@ -149,8 +149,7 @@ impl ModelBuilder {
         clips.extend((index == clips.len()).then(|| Clip { name: clip.into(), duration: 0.0, channels: Vec::new() }));
         let Clip { duration, channels, .. } = &mut clips[index];
         *duration = times.iter().copied().fold(*duration, f32::max);
-        let interpolation = Interpolation::Linear;
-        channels.push(Channel { node, property, interpolation, times: times.to_vec(), values: values.to_vec(), width });
+        channels.push(Channel::new(node, property, Interpolation::Linear, times.to_vec(), values.to_vec(), width));
         Ok(())
     }
 

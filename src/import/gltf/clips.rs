@@ -60,5 +60,5 @@ fn read_channel(
     if values.len() < times.len() * values_per_key * width {
         return Err(format!("accessor {} has too few values for {} keys", sampler.output, times.len()));
     }
-    Ok(Some(Channel { node: tree.place(channel.target.node)?, property, interpolation, times, values, width }))
+    Ok(Some(Channel::new(tree.place(channel.target.node)?, property, interpolation, times, values, width)))
 }

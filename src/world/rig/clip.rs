@@ -15,14 +15,16 @@ pub(crate) struct Clip {
 }
 
 pub(crate) struct Channel {
-    pub node: usize,
-    pub property: Property,
-    pub interpolation: Interpolation,
+    node: usize,
+    property: Property,
+    interpolation: Interpolation,
     /// Never empty, and never falling.
     pub times: Vec<f32>,
     /// `width` numbers for each key. A cubic key has three times as many: a slope in, the value, and a slope out.
-    pub values: Vec<f32>,
-    pub width: usize,
+    values: Vec<f32>,
+    width: usize,
+    /// The vector or rotation of all its keys. Exporters key every property of every joint, so most channels have one.
+    constant: Option<Vec4>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -60,13 +62,13 @@ impl Clip {
             let total = &mut totals[channel.node][channel.property as usize];
             *total += weight;
             let share = weight / *total;
-            let at = channel.locate(time);
-            let vector = || Vec3::from_array([0, 1, 2].map(|axis| channel.number(at, axis)));
+            let value = || channel.constant.unwrap_or_else(|| channel.value(time));
             match channel.property {
-                Property::Translation => mix(&mut local.translation, vector(), share, Vec3::lerp),
-                Property::Scale => mix(&mut local.scale, vector(), share, Vec3::lerp),
-                Property::Rotation => mix(&mut local.rotation, channel.rotation(at), share, Quat::lerp),
+                Property::Translation => mix(&mut local.translation, value().truncate(), share, Vec3::lerp),
+                Property::Scale => mix(&mut local.scale, value().truncate(), share, Vec3::lerp),
+                Property::Rotation => mix(&mut local.rotation, Quat::from_vec4(value()), share, Quat::lerp),
                 Property::Weights => {
+                    let at = channel.locate(time);
                     mix_weights(&mut local.weights, (0..channel.width).map(|index| channel.number(at, index)), share);
                 }
             }
@@ -105,6 +107,30 @@ fn mix_weights(weights: &mut Vec<f32>, others: impl ExactSizeIterator<Item = f32
 }
 
 impl Channel {
+    pub fn new(
+        node: usize,
+        property: Property,
+        interpolation: Interpolation,
+        times: Vec<f32>,
+        values: Vec<f32>,
+        width: usize,
+    ) -> Self {
+        let is_constant = property != Property::Weights
+            && interpolation != Interpolation::Cubic
+            && values.chunks(width).all(|key| key == &values[..width]);
+        let channel = Self { node, property, interpolation, times, values, width, constant: None };
+        Self { constant: is_constant.then(|| channel.value(0.0)), ..channel }
+    }
+
+    /// A vector or a rotation.
+    fn value(&self, time: f32) -> Vec4 {
+        let at = self.locate(time);
+        match self.property {
+            Property::Rotation => self.rotation(at).into(),
+            _ => Vec3::from_array([0, 1, 2].map(|axis| self.number(at, axis))).extend(0.0),
+        }
+    }
+
     fn locate(&self, time: f32) -> Between {
         let next = self.times.partition_point(|&key| key <= time);
         let keys = [next.saturating_sub(1), next.min(self.times.len() - 1)];
