@@ -10,6 +10,13 @@ install() {
     $sudo env DEBIAN_FRONTEND=noninteractive apt-get -q -y -o DPkg::Lock::Timeout=300 install --no-install-recommends "$@"
 }
 
+# Debian 12's lavapipe draws some loops wrongly.
+use_current_lavapipe() {
+    local mesa=${XDG_CACHE_HOME:-$HOME/.cache}/twinlight-ci/lavapipe
+    export VK_ICD_FILENAMES=$mesa/share/vulkan/icd.d/lvp_icd.x86_64.json TWINLIGHT_REQUIRE_GPU=1
+    [ -f "$VK_ICD_FILENAMES" ] || micromamba create -q -y -p "$mesa" -c conda-forge mesa-lavapipe
+}
+
 # Lets `cargo -Zbuild-std` build the standard library, so that no target has to be installed.
 use_rust_source() {
     local version source
