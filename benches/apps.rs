@@ -7,6 +7,8 @@ mod game;
 #[path = "../examples/viewer.rs"]
 mod viewer;
 
+mod statistics;
+
 use std::time::Instant;
 
 use twinlight::prelude::*;
@@ -20,9 +22,7 @@ fn engine(backend: Backend) -> Engine {
 }
 
 fn median(frames: usize, mut sample: impl FnMut() -> Result<f64>) -> Result<f64> {
-    let mut samples = (0..frames).map(|_| sample()).collect::<Result<Vec<_>>>()?;
-    samples.sort_by(f64::total_cmp);
-    Ok(samples[frames / 2])
+    (0..frames).map(|_| sample()).collect::<Result<_>>().map(statistics::median)
 }
 
 fn frame_ms(engine: &mut Engine, app: &mut impl App) -> Result<f64> {

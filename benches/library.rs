@@ -2,6 +2,8 @@
 //!
 //! The things that are compared take turns frame by frame, so that both meet the same machine.
 
+mod statistics;
+
 use std::alloc::System;
 use std::time::Instant;
 
@@ -203,9 +205,8 @@ impl Samples {
     }
 
     /// In milliseconds.
-    fn median(&mut self) -> f64 {
-        self.0.sort_by(f64::total_cmp);
-        self.0[self.0.len() / 2]
+    fn median(self) -> f64 {
+        statistics::median(self.0)
     }
 }
 

@@ -1,10 +1,13 @@
 //! What the studio costs in software, in a window of 1280x720: how soon a saved hook or a key shows, and what the interface
 //! adds to each frame. It runs headless, so no screen's pace is waited for.
 
+mod statistics;
+
 use std::fmt::Write;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use statistics::median;
 use twinlight::frame::Frame;
 use twinlight::prelude::*;
 use twinlight::{Document, Purpose, Renderer, Studio, Viewpoint};
@@ -142,11 +145,6 @@ impl Bare {
 
 fn milliseconds(since: Instant) -> f64 {
     since.elapsed().as_secs_f64() * 1e3
-}
-
-fn median(mut times: Vec<f64>) -> f64 {
-    times.sort_by(f64::total_cmp);
-    times[times.len() / 2]
 }
 
 fn time_saves(scene: &Path, has_panes: bool) -> Outcome {
